@@ -1,0 +1,3 @@
+from sitefold._cli.app import main
+
+main()

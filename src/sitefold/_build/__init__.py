@@ -1,0 +1,1 @@
+"""A site: scope, frontier, phases and resuming."""

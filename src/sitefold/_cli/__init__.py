@@ -1,0 +1,1 @@
+"""The command line: translates arguments, results and errors."""

@@ -1,0 +1,81 @@
+"""The `sitefold` command. A subcommand's module is imported only when it runs."""
+
+import io
+import os
+import sys
+
+from cyclopts import App, CycloptsError, Parameter
+
+from sitefold._cli.console import notice
+from sitefold._model.errors import SitefoldError, UsageError
+from sitefold._model.version import VERSION
+
+FAILED = 1
+WRONG_USAGE = 2
+INTERRUPTED = 130
+
+COMMANDS = {
+    "build": "Turn a site or a folder of HTML into a mirror.",
+    "llms-txt": "Write only an llms.txt, linking to the live pages.",
+    "fetch": "Print one URL, file or standard input as Markdown.",
+    "inspect": "Show the policy verdicts, the route, and what was kept and dropped.",
+    "init": "Ask a few questions and write the config.",
+    "serve": "Serve a mirror.",
+    "verify": "Check a mirror against its manifest and its sources.",
+    "deploy": "Write files that serve and refresh a mirror.",
+    "search": "Search a mirror.",
+    "mcp": "Run the MCP server.",
+    "api": "Run the REST server.",
+    "convert": "Turn folders of HTML and WARC files into JSONL.",
+}
+
+app = App(
+    name="sitefold",
+    help="Turn any page or website into Markdown, llms.txt, a RAG corpus and a static mirror.",
+    version=VERSION,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_int_as_exit_code_else_zero",
+)
+for _name, _summary in COMMANDS.items():
+    _module = _name.replace("-", "_")
+    app.command(
+        f"sitefold._cli.{_module}:{_module}",
+        name=[_name, "scrape"] if _name == "fetch" else _name,
+        help=_summary,
+    )
+
+
+@app.command
+def version() -> None:
+    """Print the version."""
+    print(VERSION)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit code."""
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False))
+    except CycloptsError as error:
+        notice(f"sitefold: {error} See sitefold --help.")
+        return WRONG_USAGE
+    except SitefoldError as error:
+        notice(f"sitefold: {error}")
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    except KeyboardInterrupt:
+        notice("sitefold: interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants; the flush at exit must not complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        notice(f"sitefold: {error}")
+        return FAILED
+
+
+def main() -> None:
+    # Results are files in all but name, so the locale must not decide their encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    sys.exit(run(sys.argv[1:]))

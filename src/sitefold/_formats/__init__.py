@@ -1,0 +1,1 @@
+"""Readers for robots.txt, sitemaps, llms.txt and Markdown. No I/O."""

@@ -1,0 +1,1 @@
+"""Frozen records, settings, errors and URL identity."""

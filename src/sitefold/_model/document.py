@@ -1,0 +1,112 @@
+"""What extraction makes of one page."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from sitefold._model.navigation import Navigation
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    anchor: str | None
+    """A fragment that exists in the source page, without "#"."""
+
+
+class Definition(NamedTuple):
+    """A name that the page defines: an API signature, an option, a glossary term."""
+
+    name: str
+    anchor: str | None
+    section: int
+    """Index into `Document.headings` of the heading that it stands under."""
+
+
+class Crumb(NamedTuple):
+    title: str
+    url: str | None
+
+
+class Dropped(NamedTuple):
+    reason: str
+    text: str
+
+
+class WarningCode(StrEnum):
+    HIDDEN_TEXT = "hidden_text"
+    INVISIBLE_CHARACTERS = "invisible_characters"
+    JAVASCRIPT_SHELL = "javascript_shell"
+    LOGIN_WALL = "login_wall"
+    BOT_CHECK = "bot_check"
+    SOFT_404 = "soft_404"
+    NO_CONTENT = "no_content"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    markdown: str
+    """The body: it starts with the page's H1 and has no front matter."""
+    title: str
+    text: str = ""
+    """The same content as plain text."""
+    links: tuple[str, ...] = ()
+    """Absolute targets of the links in the content."""
+    warnings: tuple[str, ...] = ()
+    """Each is "code: message". A warning never quotes hidden text."""
+    url: str | None = None
+    description: str = ""
+    author: str = ""
+    published: str = ""
+    modified: str = ""
+    language: str = ""
+    direction: str = ""
+    site_name: str = ""
+    breadcrumbs: tuple[Crumb, ...] = ()
+    """The pages above this one, from the top."""
+    headings: tuple[Heading, ...] = ()
+    """One for each heading of `markdown` that is not inside a list or quote, in order."""
+    definitions: tuple[Definition, ...] = ()
+    lead: str = ""
+    """The opening paragraph of prose, as plain text."""
+    word_count: int = 0
+    quality: float = 1.0
+    """The expected word F1 of the extraction, from 0 to 1."""
+    extractor: str = ""
+
+    canonical: str | None = None
+    markdown_alternate: str | None = None
+    described_by: str | None = None
+    refresh: str | None = None
+    """Where a page that only forwards its reader, with a meta refresh, sends them."""
+    noindex: bool = False
+    nofollow: bool = False
+    outlinks: tuple[str, ...] = ()
+    """Every link of the whole page that a crawler may follow: normalised, once, in order."""
+    feeds: tuple[str, ...] = ()
+    navigation: Navigation = field(default_factory=Navigation)
+
+    block_keys: tuple[int, ...] = ()
+    """Place-and-text keys of the kept blocks that a build may drop as site-wide repeats."""
+    dropped: tuple[Dropped, ...] = ()
+    """Filled only when `ExtractOptions.explain` is set."""
+
+    @property
+    def warning_codes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(warning.partition(":")[0] for warning in self.warnings))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ExtractOptions:
+    """Everything but the response that a Document depends on."""
+
+    extractor: str = "default"
+    """"default", "landmarks" (no learned selection), "full" (no selection) or "text"."""
+    favor: str = "balance"
+    content_selectors: tuple[str, ...] = ()
+    strip_selectors: tuple[str, ...] = ()
+    repeated_blocks: tuple[int, ...] = ()
+    """The `block_keys` to drop."""
+    explain: bool = False
+    lean: bool = False
+    """Leave out `text` and `links`, which a build does not use."""

@@ -1,0 +1,201 @@
+"""The one typed model of settings. Sections and keys are those of the config file."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sitefold._model.document import ExtractOptions
+from sitefold._model.version import VERSION
+
+Count = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(ge=0)]
+Deadline = Annotated[float, Meta(gt=0)]
+RobotsMode = Literal["respect", "report_only", "ignore"]
+LlmsStrategy = Literal["disabled", "prefer", "force"]
+Purpose = Literal["ai-input", "ai-train", "search"]
+RenderMode = Literal["auto", "always", "never"]
+ExtractorName = Literal["default", "landmarks", "full", "text", "bs4"]
+Favor = Literal["balance", "precision", "recall"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceSettings:
+    base_url: str = ""
+    """The site to mirror when the command names none; for a folder, where it is served."""
+    seeds: tuple[str, ...] = ()
+    """More start URLs, or paths on the site."""
+    use_sitemap: bool = True
+    """Read sitemaps and feeds as well as following links."""
+    sitemap_path: str = "/sitemap.xml"
+    """A sitemap to read beside those that robots.txt names: a path or a URL."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MirrorSettings:
+    base_url: str = ""
+    """Where the mirror will be served. Links in its indexes are absolute once this is set."""
+    brand: str = ""
+    """The wordmark of the reading view. Default: the site's name."""
+    logo: str = ""
+    """An SVG file to show instead of the wordmark."""
+    site_name: str = ""
+    """The title of llms.txt. Default: the name that the site gives itself."""
+    audiences: tuple[str, ...] = ()
+    """Models or agents that llms.txt names as its readers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlSettings:
+    max_pages: Positive | None = None
+    """Publish at most this many pages, nearest the start first."""
+    max_depth: Count | None = None
+    """Follow at most this many links from a start URL."""
+    include_patterns: tuple[str, ...] = ()
+    """Regular expressions searched in path and query. If given, they replace the folder scope."""
+    exclude_patterns: tuple[str, ...] = ()
+    """Regular expressions searched in path and query. A match is never requested."""
+    blacklist_file: str = ""
+    """A file of URLs, one a line, that are never requested."""
+    all_variants: bool = False
+    """Also crawl the site's other versions and languages."""
+    request_delay_seconds: Seconds = 0.1
+    """The least time between two requests to a host. 0 lifts our limit, never the site's."""
+    concurrency: Positive = 4
+    """Requests in flight to one host."""
+    timeout_seconds: Deadline = 30
+    """The deadline for one whole request."""
+    max_retries: Count = 3
+    """Further tries after a 429, a 5xx, a dropped connection or a cut body."""
+    retry_backoff_seconds: Seconds = 0.5
+    """The wait before the first retry; it doubles each time."""
+    max_redirects: Count = 10
+    """Redirects followed for one URL."""
+    max_body_bytes: Positive = 32 << 20
+    """The largest response, after decompression."""
+    user_agent: str = f"sitefold/{VERSION}"
+    """The User-Agent header. Its first word is the name looked up in robots.txt."""
+    headers: tuple[str, ...] = field(default=(), repr=False)
+    """"Name: value" lines, sent to the start URL's origin only and never stored."""
+    proxy: str = field(default="", repr=False)
+    """An HTTP proxy's URL. Proxy variables in the environment are not used."""
+    render: RenderMode = "auto"
+    """When to run a page's JavaScript in Chromium; auto renders only empty shells."""
+    browser_path: str = ""
+    """The Chromium to render with. Default: the one on PATH."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicySettings:
+    robots: RobotsMode = "respect"
+    """Obey robots.txt, only record its verdict, or do not read it."""
+    purpose: Purpose = "ai-input"
+    """What the content is for. A site whose usage preferences refuse it is not fetched."""
+    llms: LlmsStrategy = "prefer"
+    """Whether to use a site's own Markdown: never, where it has some, or nothing else."""
+    allow_private: bool = False
+    """Let the URL that you name, and only its origin, be on a private or loopback address."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractSettings:
+    extractor: ExtractorName = "default"
+    """landmarks skips the learned selection, full keeps the whole page, text (or bs4) is plain."""
+    favor: Favor = "balance"
+    """Lean towards less clutter (precision) or more content (recall)."""
+    content_selectors: tuple[str, ...] = ()
+    """CSS selectors of the content. The first that matches a page is kept whole."""
+    strip_selectors: tuple[str, ...] = ()
+    """CSS selectors of parts to drop."""
+    min_content_words: Count = 0
+    """A build leaves out pages with fewer words."""
+
+    def options(self) -> ExtractOptions:
+        return ExtractOptions(
+            extractor="text" if self.extractor == "bs4" else self.extractor,
+            favor=self.favor,
+            content_selectors=self.content_selectors,
+            strip_selectors=self.strip_selectors,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SectionRule:
+    title: str
+    match: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutlineSettings:
+    sections: tuple[SectionRule, ...] = ()
+    """Sections that come first: each has a title and, under match, regular expressions."""
+    summary: str = ""
+    """The summary under the title of llms.txt. Default: from the start page."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnrichSettings:
+    enabled: bool = False
+    """Ask a model for a TL;DR and an FAQ of each page."""
+    provider: str = "anthropic"
+    """anthropic, openai (also any compatible server), gemini or ollama."""
+    model: str = ""
+    """The model's name. Default: the provider's small current model."""
+    summary: bool = True
+    """Write the TL;DR."""
+    faq: bool = True
+    """Write the FAQ."""
+    faq_count: Positive = 4
+    """Questions in an FAQ."""
+    summary_prompt: str = ""
+    """Replaces the instruction for the summary."""
+    max_input_chars: Positive = 12000
+    """The most of a page that a model sees. A longer page keeps its outline."""
+    concurrency: Positive = 4
+    """Model calls in flight."""
+    budget_tokens: Positive | None = None
+    """Make no call that would take one run past this many tokens."""
+    dry_run: bool = False
+    """Estimate calls and tokens, and call no model."""
+    cache_dir: str = ""
+    """Where answers are kept. Default: the state folder."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeploySettings:
+    emit_htaccess: bool = True
+    """Write an .htaccess into the mirror."""
+    cache_html_seconds: Count = 3600
+    """How long clients may cache pages and indexes."""
+    cache_asset_seconds: Count = 86400
+    """How long clients may cache the style sheet and the logo."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputSettings:
+    dir: str = "dist"
+    """The mirror's folder."""
+    state_dir: str = ".sitefold"
+    """Where fetched responses are kept between builds. Never inside the mirror."""
+    index_twin: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.-]*\.md$")] = "index.md"
+    """The name of a folder page's twin."""
+    chunk_tokens: Annotated[int, Meta(ge=32)] = 512
+    """The most tokens in a chunk, estimated as characters divided by four."""
+    releases: bool = False
+    """Build into releases/<time> under the folder and point its `current` link there."""
+    keep_releases: Positive = 5
+    """Releases to keep."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    source: SourceSettings = SourceSettings()
+    cache: MirrorSettings = MirrorSettings()
+    crawl: CrawlSettings = CrawlSettings()
+    policy: PolicySettings = PolicySettings()
+    extract: ExtractSettings = ExtractSettings()
+    outline: OutlineSettings = OutlineSettings()
+    enrich: EnrichSettings = EnrichSettings()
+    deploy: DeploySettings = DeploySettings()
+    output: OutputSettings = OutputSettings()

@@ -1,0 +1,25 @@
+"""Measures and names of text that every layer shares."""
+
+import hashlib
+import re
+from datetime import UTC, datetime
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def content_hash(content: bytes | str) -> str:
+    data = content.encode() if isinstance(content, str) else content
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+def estimate_tokens(characters: int) -> int:
+    return -(-characters // 4)
+
+
+def one_line(text: str) -> str:
+    """The text on one line, without characters that steer a terminal."""
+    return _CONTROLS.sub("", " ".join(text.split()))
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,85 @@
+"""URL identity: the one spelling under which a page is requested, stored and cited."""
+
+import re
+import string
+
+import ada_url
+
+from sitefold._model.errors import UsageError
+
+MAX_URL_LENGTH = 4096
+
+_VISIT_PARAMETER = re.compile(
+    r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|[dfgy]b?clid|[gw]braid|gad_source"
+    r"|msclkid|ttclid|twclid|igshid|srsltid|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|__hs\w+"
+    r"|phpsessid|jsessionid|aspsessionid\w*|sessionid|sessid|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    # "sid" also names stories and sections, so only a value that looks random counts.
+    r"|(?:sid|session|session_id)=[0-9a-z]{24,}$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[0-9a-f:]+\]|[^/?#]+:(?!443\b)\d+)(?:[:/?#]|$)")
+
+
+def normalise_url(url: str, base: str | None = None) -> str | None:
+    """The URL without fragment, credentials, or tracking and session parameters.
+
+    None if it is not a valid http or https URL. The result is ASCII and always has a path.
+    """
+    try:
+        href = ada_url.normalize_url(url) if base is None else ada_url.join_url(base, url)
+    except ValueError:
+        return None
+    if not href.startswith(("https://", "http://")):
+        return None
+    href = href.partition("#")[0]
+    if "@" in href:
+        scheme, _, authority, rest = href.split("/", 3)
+        href = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+    if "%" in href:
+        href = _ESCAPE.sub(_plainest_escape, href)
+    if ";" in href:
+        href = _PATH_SESSION.sub("", href)
+    if "?" in href:
+        href, _, query = href.partition("?")
+        kept = [pair for pair in query.split("&") if pair and not _VISIT_PARAMETER.match(pair)]
+        href = f"{href}?{'&'.join(kept)}" if kept else href
+    return href
+
+
+def _plainest_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def with_scheme(text: str) -> str:
+    """A typed address with the scheme that a browser would assume."""
+    text = text.strip()
+    if "://" in text:
+        return text
+    return f"{'http' if _LOCAL_HOST.match(text.lower()) else 'https'}://{text}"
+
+
+def typed_url(text: str) -> str:
+    """A URL as a person typed it, normalised."""
+    if url := normalise_url(with_scheme(text)):
+        return url
+    shown = re.sub(r"//[^/]*@", "//", text)
+    raise UsageError(f"{shown!r} is not a web address: give one like https://example.com/docs/")
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port of a normalised URL."""
+    return url[: url.index("/", 8)]
+
+
+def target_of(url: str) -> str:
+    """Path and query of a normalised URL."""
+    return url[url.index("/", 8) :]
+
+
+def site_of(url: str) -> str:
+    """What URLs of one site share: the host without "www.", and any explicit port."""
+    return origin_of(url).partition("//")[2].removeprefix("www.")

@@ -1,0 +1,1 @@
+"""Guarded and polite HTTP, and the browser."""

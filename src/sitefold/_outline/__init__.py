@@ -1,0 +1,1 @@
+"""A site's navigation to sections in reading order. No I/O."""

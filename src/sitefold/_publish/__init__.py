@@ -1,0 +1,1 @@
+"""Pages to the contents of a mirror's files."""

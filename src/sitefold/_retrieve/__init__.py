@@ -1,0 +1,1 @@
+"""One URL: policy, the choice of representation, fetch, extract."""

@@ -1,0 +1,1 @@
+"""Chunks, their change feed, and ranking."""

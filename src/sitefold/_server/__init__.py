@@ -1,0 +1,1 @@
+"""The mirror, REST and MCP servers: they translate requests, results and errors."""

@@ -1,0 +1,1 @@
+"""Where CPU-bound work runs: local processes or a cluster."""

@@ -1,0 +1,203 @@
+"""Markdown that is too long, cut into parts that are each valid Markdown.
+
+Cuts fall between blocks. Only a block that alone passes the limit is opened: a code block's
+parts repeat its fence, a table's its header, and a quote or list item is cut by its own blocks.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+from zlib import crc32
+
+_MARKER = r"(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)(?: {1,4}(?! )| |$)"
+_FENCE = r"`{3,}+(?!.*`)|~{3,}+|\$\$(?=[ \t]*$)"
+_BLOCK = re.compile(
+    r"\n*(?:"
+    rf"(?P<code> {{0,3}}(?P<fence>{_FENCE}).*(?:\n(?! {{0,3}}(?P=fence)[`~]*[ \t]*$).*)*+"
+    r"(?P<closer>\n.+)?)"
+    r"|(?P<quote>>.*(?:\n>.*)*+)"
+    rf"|(?P<item>(?P<marker> {{0,3}}{_MARKER}).*(?:\n++[ \t].*)*+)"
+    r"|(?P<table>(?P<header>.*\|.*\n(?=.*-)[-|: ]++$)(?:\n.+)*+)"
+    r"|(?P<heading>#{1,6} .*)"
+    rf"|.+(?:\n(?! {{0,3}}(?:{_FENCE}|{_MARKER})|>|.*\|.*\n(?=.*-)[-|: ]++$).+)*+"
+    r")\n*",
+    re.MULTILINE,
+)
+_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
+_LINE = re.compile(r".*\n|.+")
+_SPAN = r"\\.|\[[^\[\]\n]*+\]\([^\s()]*+\)|`[^`\n]++`"
+# A part must not begin with something that reads as a heading, quote, list item or fence.
+_GAP = r" ++(?![#>|=]|[-+*] |```|~~~|\d+[.)] )"
+_SENTENCE = re.compile(
+    rf"(?=[\s\S])(?:[^\\\[`.!?。！？\n]++|{_SPAN}|[.!?](?!{_GAP})|[\\\[`])*+(?:[.!?] +|[。！？\n])?"
+)
+_WORD = re.compile(rf"(?=[\s\S])(?:[^\\\[` ]++|{_SPAN}|(?!{_GAP}) ++|[\\\[`])*+ *")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_MAX_NESTING = 12
+_MIN_ROOM = 16
+
+
+class _Room(NamedTuple):
+    """The characters that a part may take, where each of its lines will gain `indent` more."""
+
+    limit: int
+    indent: int = 0
+    nesting: int = 0
+
+    def size(self, text: str) -> int:
+        return len(text) + self.indent * (text.count("\n") + (not text.endswith("\n")))
+
+    def less(self, frame: str) -> "_Room":
+        return self._replace(limit=max(self.limit - self.size(frame), self.indent + _MIN_ROOM))
+
+
+def split_markdown(markdown: str, limit: int) -> list[str]:
+    """Parts of at most `limit` characters, unless a fence or table header leaves no room."""
+    parts = [markdown] if len(markdown) <= limit else _split_blocks(markdown, _Room(limit), 0)
+    return [part.strip("\n") for part in parts if part.strip()]
+
+
+def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:
+    """`taken` is how much of the first part's room the text before it has used."""
+    parts: list[str] = []
+    whole: list[str] = []
+    for block in _BLOCK.finditer(markdown):
+        text = block[0]
+        if (room.size(text.strip("\n")) if room.indent else len(text.strip("\n"))) <= room.limit:
+            whole.append(text)
+            continue
+        parts += _pack(whole, room, 0 if parts else taken)
+        # A heading or a short introduction stays with the start of what it introduces.
+        lead = parts.pop() if whole and room.size(parts[-1]) <= room.limit // 2 else ""
+        used = (0 if parts else taken) + room.size(lead)
+        first, *rest = _open(block, room, used)
+        parts += [lead + first] if used + room.size(first) <= room.limit else [lead, first]
+        parts += rest
+        whole = []
+    parts += _pack(whole, room, 0 if parts else taken)
+    return [part for part in parts if part.strip()] or [markdown]
+
+
+def _open(block: re.Match[str], room: _Room, taken: int) -> list[str]:
+    if block["code"]:
+        return _split_code(block, room, taken)
+    if block["table"]:
+        return _split_table(block, room, taken)
+    if room.nesting < _MAX_NESTING and room.indent < room.limit // 4:
+        if block["quote"]:
+            return _split_quote(block["quote"], room, taken)
+        if block["item"]:
+            return _split_item(block["item"], block["marker"], room, taken)
+    return _pack(list(_sentences(block[0].strip("\n"), room)), room, taken)
+
+
+def _split_code(block: re.Match[str], room: _Room, taken: int) -> list[str]:
+    opener, _, code = block["code"].removesuffix(block["closer"] or "").partition("\n")
+    closer = block["fence"]
+    room = room.less(f"{opener}\n\n{closer}")
+    if len(opener) > room.limit:
+        opener, code = closer, f"{opener.lstrip().removeprefix(closer)}\n{code}"
+    lines = [piece for line in _LINE.findall(code + "\n") for piece in _fit(line, room)]
+    bodies = (part.removesuffix("\n") for part in _pack(lines, room, taken))
+    return [f"{opener}\n{body}\n{closer}" for body in bodies]
+
+
+def _split_table(block: re.Match[str], room: _Room, taken: int) -> list[str]:
+    header = block["header"]
+    body = room.less(header + "\n\n")
+    if body.limit < room.limit // 8:
+        # The header alone fills a part: more copies of it would only multiply the page.
+        body = body._replace(limit=room.size(header))
+    rows = block["table"][len(header) + 1 :].split("\n")
+    lines = [f"{piece}\n" for row in rows for piece in _split_row(row, body)]
+    return [f"{header}\n{part}".rstrip("\n") for part in _pack(lines, body, taken)]
+
+
+def _split_row(row: str, room: _Room) -> Iterator[str]:
+    """A row that is too long goes on in further rows, each cell in its own column."""
+    if room.size(row) <= room.limit:
+        yield row
+        return
+    cells = _CELL_BORDER.split(row.strip().removeprefix("|").removesuffix("|"))
+    room = room.less("| " * (len(cells) + 1))
+    inner = room._replace(limit=room.limit - 1)
+    pieces = [piece for cell in cells for piece in _sentences(f"{cell}|", inner)]
+    column = 0
+    for part in _pack(pieces, room, 0):
+        opening = "|" + " |" * column
+        column += len(_CELL_BORDER.findall(part))
+        closing = " |" * (len(cells) - column)
+        yield opening + part + closing
+
+
+def _split_quote(quote: str, room: _Room, taken: int) -> list[str]:
+    inner = _Room(room.limit, room.indent + 2, room.nesting + 1)
+    parts = _split_blocks(_QUOTE_MARK.sub("", quote), inner, taken)
+    return [_indented(part, "> ", "> ") for part in parts]
+
+
+def _split_item(item: str, marker: str, room: _Room, taken: int) -> list[str]:
+    width = 4 if marker.endswith(": ") else len(marker)
+    content = re.sub(rf"\n {{1,{width}}}", "\n", item[len(marker) :])
+    inner = _Room(room.less(marker).limit, room.indent + width, room.nesting + 1)
+    first, *rest = _split_blocks(content, inner, taken)
+    # Later parts stand alone, and indented text that stands alone would read as code.
+    return [_indented(first, marker, " " * width), *rest]
+
+
+def _indented(text: str, first: str, others: str) -> str:
+    head, *lines = text.strip("\n").split("\n")
+    return "\n".join([first + head, *(others + line if line else others.strip() for line in lines)])
+
+
+def _sentences(text: str, room: _Room) -> Iterator[str]:
+    """The text in pieces that fit: sentences, or else words, or else runs of characters."""
+    for sentence in _SENTENCE.findall(text):
+        if room.size(sentence) <= room.limit:
+            yield sentence
+        else:
+            for word in _WORD.findall(sentence):
+                yield from _fit(word, room)
+
+
+def _fit(line: str, room: _Room) -> Iterator[str]:
+    width = max(room.limit - 2 * room.indent, 2)
+    start = 0
+    while len(line) - start > width:
+        end = line.rfind(" ", start + width // 2, start + width) + 1 or start + width
+        end -= line[end - 1] == "\\"
+        yield line[start:end]
+        start = end
+    yield line[start:]
+
+
+def _pack(pieces: list[str], room: _Room, taken: int) -> list[str]:
+    """Consecutive pieces joined into parts that fit.
+
+    A cut is chosen by the text beside it, not by filling the part to the brim. After an edit the
+    cuts soon fall where they fell before, so the rest of the section keeps its chunks.
+    """
+    ends = list(accumulate(map(room.size if room.indent else len, pieces), initial=taken))
+    parts = []
+    start = base = 0
+    while start < len(pieces):
+        end = bisect_right(ends, base + room.limit) - 1
+        if end <= start and base < ends[start]:
+            base = ends[start]
+            continue
+        if end <= start:
+            end = start + 1
+        elif end < len(pieces):
+            earliest = min(max(bisect_left(ends, base + room.limit * 0.4), start + 1), end)
+            cuts = range(earliest, end + 1)
+            end = max(cuts, key=lambda cut: _cut_merit(pieces[cut - 1], pieces[cut]))
+        parts.append("".join(pieces[start:end]))
+        start, base = end, ends[end]
+    return parts
+
+
+def _cut_merit(before: str, after: str) -> tuple[bool, bool, int]:
+    introduces = before.startswith("#") or before.rstrip().endswith(":")
+    return not introduces, before.endswith("\n\n") or before == "\n", crc32(after[:80].encode())

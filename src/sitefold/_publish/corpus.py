@@ -1,0 +1,77 @@
+"""The records of corpus.jsonl. One holds all that it takes to publish its page again."""
+
+import msgspec
+
+from sitefold._model.document import Definition, Heading
+from sitefold._model.page import Enrichment, Faq, Page, PagePaths, PublishedProvenance
+from sitefold._publish.site import SiteInfo
+
+# JSON may hold these raw, but str.splitlines and its like would break the line there.
+_LINE_BREAKS = {chr(code).encode(): b"\\u%04x" % code for code in (0x85, 0x2028, 0x2029)}
+
+
+class _Record(msgspec.Struct, frozen=True, kw_only=True):
+    url: str
+    cache_html: str
+    cache_markdown: str
+    title: str
+    breadcrumbs: tuple[str, ...]
+    description: str
+    word_count: int
+    summary: str
+    faqs: tuple[Faq, ...]
+    text: str
+    last_updated: str
+    language: str
+    direction: str
+    paths: PagePaths
+    headings: tuple[Heading, ...]
+    definitions: tuple[Definition, ...]
+    provenance: PublishedProvenance
+
+
+def corpus_line(page: Page, site: SiteInfo) -> bytes:
+    record = _Record(
+        url=page.url,
+        cache_html=site.href(page.paths.view),
+        cache_markdown=site.href(page.paths.twin),
+        title=page.title,
+        breadcrumbs=page.breadcrumbs,
+        description=page.description,
+        word_count=page.word_count,
+        summary=page.enrichment.summary,
+        faqs=page.enrichment.faqs,
+        text=page.markdown,
+        last_updated=page.last_updated,
+        language=page.language,
+        direction=page.direction,
+        paths=page.paths,
+        headings=page.headings,
+        definitions=page.definitions,
+        provenance=page.provenance,
+    )
+    line = msgspec.json.encode(record, order="deterministic")
+    for line_break, escaped in _LINE_BREAKS.items():
+        line = line.replace(line_break, escaped)
+    return line + b"\n"
+
+
+def read_corpus_line(line: bytes) -> Page:
+    """The inverse of `corpus_line`. Raises msgspec.DecodeError for a line that is no record."""
+    record = msgspec.json.decode(line, type=_Record)
+    return Page(
+        url=record.url,
+        paths=record.paths,
+        title=record.title,
+        description=record.description,
+        markdown=record.text,
+        breadcrumbs=record.breadcrumbs,
+        headings=record.headings,
+        definitions=record.definitions,
+        language=record.language,
+        direction=record.direction,
+        word_count=record.word_count,
+        last_updated=record.last_updated,
+        provenance=record.provenance,
+        enrichment=Enrichment(record.summary, record.faqs),
+    )

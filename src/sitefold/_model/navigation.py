@@ -1,6 +1,52 @@
 """What one page says about the shape of its site."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+
+class MenuItem(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A link, or a label with items under it."""
+
+    label: str
+    url: str | None
+    children: tuple["MenuItem", ...] = ()
+
+
+class MenuKind(StrEnum):
+    SIDEBAR = "sidebar"
+    BAR = "bar"
+    """A menu in the page's header."""
+    CONTENTS = "contents"
+    """The lists of a page that holds little else."""
+    LIST = "list"
+    """The lists of any other page."""
+
+
+class Menu(NamedTuple):
+    """Menus repeat on every page, so they travel packed, and only new ones are unpacked."""
+
+    kind: MenuKind
+    packed: bytes
+
+    @classmethod
+    def of(cls, kind: MenuKind, items: Sequence[MenuItem]) -> "Menu":
+        return cls(kind, msgspec.msgpack.encode(items))
+
+    def items(self) -> tuple[MenuItem, ...]:
+        return msgspec.msgpack.decode(self.packed, type=tuple[MenuItem, ...])
+
+
+class Switch(NamedTuple):
+    """A link in a language or version switcher."""
+
+    label: str
+    url: str
+    language: str = ""
+    """A language tag in lower case. Empty for a version."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -8,3 +54,5 @@ class Navigation:
     previous: str | None = None
     next: str | None = None
     up: str | None = None
+    menus: tuple[Menu, ...] = ()
+    switches: tuple[Switch, ...] = ()

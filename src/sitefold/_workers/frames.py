@@ -27,3 +27,11 @@ def take_payload(received: bytearray) -> bytearray | None:
     payload = received[LENGTH.size : end]
     del received[:end]
     return payload
+
+
+def result_of(outcome: bytes | bytearray) -> object:
+    """The result in a pickled (result, error) pair, unless there is an error to raise."""
+    result, error = pickle.loads(outcome)
+    if error is not None:
+        raise error
+    return result

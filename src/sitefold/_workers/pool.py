@@ -7,7 +7,6 @@ needs a `__main__` guard, and its pools fail every waiting task when one worker 
 import asyncio
 import math
 import os
-import pickle
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,7 +16,7 @@ from typing import Self, cast
 from sitefold._model.errors import ExtractionError, SitefoldError
 from sitefold._model.reasons import Reason
 from sitefold._model.work import Arguments, Result
-from sitefold._workers.frames import OUT_OF_MEMORY, frame
+from sitefold._workers.frames import OUT_OF_MEMORY, frame, result_of
 from sitefold._workers.worker import Call, Worker
 
 DEADLINE_SECONDS = 120
@@ -87,15 +86,16 @@ class ProcessPool:
             await worker.ended.wait()
 
     async def run(self, function: Callable[[*Arguments], Result], *args: *Arguments) -> Result:
+        return cast(Result, result_of(await self.exchange(frame((function, args)))))
+
+    async def exchange(self, call: bytes) -> bytearray:
+        """The pickled outcome of a call that is already framed."""
         if self._refusal:
             raise SitefoldError(self._refusal)
         outcome: asyncio.Future[bytearray] = self._loop.create_future()
-        self._backlog.append(Call(frame((function, args)), outcome))
+        self._backlog.append(Call(call, outcome))
         self._dispatch()
-        result, error = pickle.loads(await outcome)
-        if error is not None:
-            raise error
-        return cast(Result, result)
+        return await outcome
 
     def _dispatch(self) -> None:
         # A launch takes a few turns of the loop. Calls wait for it, or they would pile up unevenly.

@@ -13,13 +13,13 @@ _BLOCK = re.compile(
 )
 _TAG = re.compile(r"<[^>]*>")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
-_OPENING_TERM = re.compile(r"<(?:p|li|td|pre)>(?:<(?:strong|em|code|a)\b[^>]*>)*([^<]{1,200})")
+_OPENING_TERM = re.compile(r"<(?:p|li|td|pre)>(?:<(?:strong|em|code|a)\b[^>]*>)+([^<]{1,200})")
 _NAME = re.compile(r"[\w-]+")
 
 
 def add_anchors(html: str, headings: Sequence[Heading], definitions: Sequence[Definition]) -> str:
     """Give each heading an id: the source's, or else the one that GitHub would derive."""
-    ids = _Ids(item.anchor for item in (*headings, *definitions) if item.anchor)
+    ids = _Ids([item.anchor for item in headings] + [item.anchor for item in definitions])
     defined_in = defaultdict(list)
     for definition in definitions:
         defined_in[definition.section].append(definition)
@@ -44,8 +44,8 @@ def add_anchors(html: str, headings: Sequence[Heading], definitions: Sequence[De
 class _Ids:
     """Hands out each id once."""
 
-    def __init__(self, from_source: Iterable[str]) -> None:
-        self._unclaimed = set(from_source)
+    def __init__(self, from_source: Iterable[str | None]) -> None:
+        self._unclaimed = set(filter(None, from_source))
         self._taken = set(self._unclaimed)
         self._repeats: Counter[str] = Counter()
 
@@ -73,7 +73,7 @@ def _mark(section: str, definitions: Sequence[Definition], ids: _Ids) -> str:
     for term in reversed(list(_OPENING_TERM.finditer(section))):
         for word in set(_NAME.findall(term[1].partition("(")[0])[:4]):
             openings[word].append(term.start(1))
-    pieces = []
+    pieces: list[str] = []
     position = 0
     for definition in definitions:
         if anchor := ids.claim(definition.anchor):

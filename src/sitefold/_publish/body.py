@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MAX_FORMULA_CHARACTERS = 2000
 
-_INLINE_TAGS = "br|sup|sub|kbd|mark|ins|del|em|strong"
+_INLINE_TAGS = "br|sup|sub|kbd|mark|ins|del|s|em|strong|code"
 _RAW_INLINE_TAG = re.compile(rf"<(?:{_INLINE_TAGS}) ?/?>")
 # comrak escapes every "<" of text, so in its output each one opens a tag of its own.
 _TAG_OR_LITERAL = re.compile(
@@ -29,6 +29,8 @@ _FORMULA = re.compile(
     r'<(?:span|code) data-math-style="(?P<style>\w+)">(?P<tex>[^<]*)</(?:span|code)>'
     r'|<pre><code class="language-math"[^>]*>(?P<fenced>[^<]*)</code></pre>'
 )
+# A macro that repeats its argument can turn a few characters into gigabytes.
+_MACRO_DEFINITION = re.compile(r"#\d")
 
 
 def render_body(markdown: str, relink: Callable[[str], str]) -> str:
@@ -62,7 +64,7 @@ def _typeset(formula: re.Match[str]) -> str:
     from math_core import LatexError
 
     tex = unescape(formula["tex"] or formula["fenced"] or "")
-    if len(tex) > MAX_FORMULA_CHARACTERS:
+    if len(tex) > MAX_FORMULA_CHARACTERS or _MACRO_DEFINITION.search(tex):
         return formula[0]
     try:
         return _converter().convert_with_local_state(tex, displaystyle=formula["style"] != "inline")
@@ -74,5 +76,4 @@ def _typeset(formula: re.Match[str]) -> str:
 def _converter() -> "LatexToMathML":
     from math_core import LatexToMathML
 
-    # A formula's own macros are not expanded: a few characters could fill the memory.
-    return LatexToMathML(annotation=True, allow_unreliable_rendering=True, max_expansions=0)
+    return LatexToMathML(annotation=True, allow_unreliable_rendering=True, fancy_error=False)

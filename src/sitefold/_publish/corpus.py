@@ -1,9 +1,13 @@
 """The records of corpus.jsonl. One holds all that it takes to publish its page again."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import msgspec
 
 from sitefold._model.document import Definition, Heading
-from sitefold._model.page import Enrichment, Faq, Page, PagePaths, PublishedProvenance
+from sitefold._model.errors import UsageError
+from sitefold._model.page import Enrichment, Faq, Page, PageEntry, PagePaths, PublishedProvenance
 from sitefold._publish.site import SiteInfo
 
 # JSON may hold these raw, but str.splitlines and its like would break the line there.
@@ -50,7 +54,7 @@ def corpus_line(page: Page, site: SiteInfo) -> bytes:
         definitions=page.definitions,
         provenance=page.provenance,
     )
-    line = msgspec.json.encode(record, order="deterministic")
+    line = msgspec.json.encode(record)
     for line_break, escaped in _LINE_BREAKS.items():
         line = line.replace(line_break, escaped)
     return line + b"\n"
@@ -75,3 +79,16 @@ def read_corpus_line(line: bytes) -> Page:
         provenance=record.provenance,
         enrichment=Enrichment(record.summary, record.faqs),
     )
+
+
+def read_entries(corpus: Path) -> Iterator[PageEntry]:
+    """The pages of a published corpus.jsonl."""
+    with corpus.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                page = read_corpus_line(line)
+            except msgspec.DecodeError as error:
+                raise UsageError(
+                    f"line {number} of {corpus} is damaged ({error}): build the mirror again"
+                ) from error
+            yield PageEntry(page.url, page.paths, page.title, page.description, page.last_updated)

@@ -26,7 +26,7 @@ def root_files(
     yield from sitemap_files(entries.values(), site)
     yield "robots.txt", robots_txt(site)
     if site.deploy.emit_htaccess:
-        yield ".htaccess", server_config("htaccess", entries.values(), site)
+        yield ".htaccess", server_config("apache-rules.conf", entries.values(), site)
 
 
 def is_reserved(path: str) -> bool:

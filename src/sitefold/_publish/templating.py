@@ -11,7 +11,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(template: str, /, **values: object) -> str:
-    """Fill in a template. HTML and XML templates escape their values; for others the caller does."""
+    """Fill in a template. HTML templates escape their values; for others the caller does."""
     return _environment().get_template(template).render(values)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import urljoin
 
 import msgspec
 
@@ -14,6 +15,7 @@ PAGE_RULE = "=" * 72
 
 # JSON is YAML, but for these: YAML refuses them, or reads them as line breaks.
 _NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_FRONT_MATTER = re.compile(r'---\nllms_txt: "(?P<index>[^"]*)"\n(?P<rest>(?s:.*?)\n---\n)')
 
 
 def render_twin(page: Page, site: SiteInfo, locate: Locate) -> str:
@@ -27,6 +29,19 @@ def full_text_entry(page: Page, site: SiteInfo) -> str:
     if page.enrichment.summary:
         lines.append(f"TL;DR: {escape_inline(page.enrichment.summary)}")
     return "\n".join((*lines, "", _ended(page.markdown)))
+
+
+def with_absolute_links(markdown: str, url: str) -> str:
+    """A twin or an index that was built with no base URL, as it should read at `url`."""
+
+    def absolute(destination: str, _is_image: bool) -> str:
+        stays = destination.startswith(("#", "//")) or ":" in destination.partition("/")[0]
+        return destination if stays else urljoin(url, destination)
+
+    if not (front := _FRONT_MATTER.match(markdown)):
+        return rewrite_links(markdown, absolute)
+    body = rewrite_links(markdown[front.end() :], absolute)
+    return f"---\nllms_txt: {_value(urljoin(url, front['index']))}\n{front['rest']}{body}"
 
 
 def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:

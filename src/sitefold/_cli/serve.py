@@ -1,0 +1,46 @@
+"""`sitefold serve`: serve a mirror over HTTP."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from sitefold._cli.console import notice
+from sitefold._model.config import load_settings
+from sitefold._model.errors import require_extra
+
+
+def serve(
+    folder: Path | None = None,
+    /,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    allow_host: list[str] | None = None,
+    config: Path | None = None,
+) -> None:
+    """Serve a mirror: HTML to browsers, Markdown to agents.
+
+    Parameters
+    ----------
+    folder
+        The mirror, or the folder of its releases. Default: output.dir in the config.
+    host
+        The address to listen on. With 0.0.0.0, other machines can read the mirror.
+    port
+        The port to listen on. 0 takes a free one.
+    allow_host
+        A name that requests may use on loopback, beside localhost and the base URL's. Repeatable.
+    config
+        The config file, for the folder and the cache times. Default: sitefold.yaml.
+    """
+    require_extra("server", "uvicorn", "sitefold serve")
+    from sitefold._server.listen import Guard, Listener, serve_http
+    from sitefold._server.mirror import mirror_app
+    from sitefold._server.mirror_folder import MirrorFolder
+
+    settings = load_settings(config, notify=notice)
+    mirror = MirrorFolder(folder or Path(settings.output.dir).expanduser())
+    names = (urlsplit(mirror.build().base_url).hostname or "", *(allow_host or ()))
+    listener = Listener(host=host, port=port, allowed_hosts=names, public=True)
+    app = mirror_app(mirror, settings.deploy)
+    # On loopback the mirror may be private, so other sites' pages must not reach it.
+    serve_http(Guard(app, listener) if listener.is_local else app, listener, notice, "/")

@@ -1,0 +1,49 @@
+# Publishes the mirror with GitHub Pages. Save it under .github/workflows/,
+# and set the repository's Pages source to "GitHub Actions".
+name: Mirror
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+concurrency: pages
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    environment:
+      name: github-pages
+      url: {{ "${{ steps.deploy.outputs.page_url }}" }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install '{{ requirement }}'
+      # With the last mirror at hand, unchanged pages keep their dates and failed ones their text.
+      - uses: actions/cache@v4
+        with:
+          path: |
+{% for path in cached if path %}
+            {{ path }}
+{% endfor %}
+          key: mirror-{{ "${{ github.run_id }}" }}
+          restore-keys: mirror-
+      # Exit code 3: published, though some pages kept their last good copy.
+      - run: |
+          {{ command }} || test $? -eq 3
+{% if key_variable %}
+        env:
+          {{ key_variable }}: {{ "${{ secrets." ~ key_variable ~ " }}" }}
+{% endif %}
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: "{{ mirror }}"
+      - id: deploy
+        uses: actions/deploy-pages@v4

@@ -1,0 +1,83 @@
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from sitefold._cli.app import run
+from tests.support.mirrors import program
+
+SITE = "https://docs.example.com/a%20b/$it's"
+DEPLOY = ["deploy", SITE, "--base-url", "https://llm.example.com"]
+
+
+def written(name):
+    return Path("deploy", name).read_text(encoding="utf-8")
+
+
+def test_every_file_is_written_and_listed(capsys):
+    assert run([*DEPLOY, "--releases"]) == 0
+    assert [Path(line).name for line in capsys.readouterr().out.splitlines()] == [
+        *("apache-vhost.conf", "nginx.conf", "_headers", "sitefold.service", "sitefold.timer"),
+        *("crontab", "github-pages.yml"),
+    ]
+    assert f'DocumentRoot "{Path.cwd()}/dist/current"' in written("apache-vhost.conf")
+    assert "listen 80;\n    server_name llm.example.com;" in written("nginx.conf")
+    assert "/*.md\n  Content-Type: text/markdown; charset=utf-8\n" in written("_headers")
+
+
+def test_cron_runs_the_same_build():
+    run([*DEPLOY, "--for", "cron", "--releases"])
+    line = written("crontab").splitlines()[-1]
+    assert "%" not in line.replace("\\%", "")
+    assert shlex.split(line.replace("\\%", "%"))[5:] == [
+        *("cd", str(Path.cwd()), "&&", sys.executable, "-m", "sitefold", "build", *DEPLOY[1:]),
+        *("--releases", ">>", "sitefold.log", "2>&1"),
+    ]
+
+
+def test_systemd_accepts_the_units():
+    run([*DEPLOY, "--for", "systemd", "--user", "mirror"])
+    assert "a%%20b/$$it" in written("sitefold.service")
+    units = ["deploy/sitefold.service", "deploy/sitefold.timer"]
+    check = subprocess.run([program("systemd-analyze"), "verify", *units], capture_output=True)
+    assert (check.returncode, b"sitefold" in check.stderr) == (0, False)
+
+
+def test_the_workflow_follows_the_config():
+    config = "source: {base_url: docs.example.com}\nenrich: {enabled: true}\noutput: {dir: public}"
+    Path("sitefold.yaml").write_text(config, encoding="utf-8")
+    assert run(["deploy", "--for", "github"]) == 0
+    steps = yaml.safe_load(written("github-pages.yml"))["jobs"]["publish"]["steps"]
+    install, cache, build, upload = steps[2:6]
+    assert "sitefold[llm]==" in install["run"]
+    assert cache["with"]["path"].split() == ["public", ".sitefold"]
+    assert build["run"] == "sitefold build || test $? -eq 3\n"
+    assert build["env"] == {"ANTHROPIC_API_KEY": "${{ secrets.ANTHROPIC_API_KEY }}"}
+    assert upload["with"]["path"] == "public"
+
+
+def test_an_edited_file_is_replaced_only_by_force():
+    run(DEPLOY)
+    assert run(DEPLOY) == 0
+    Path("deploy/crontab").write_text("mine", encoding="utf-8")
+    assert (run(DEPLOY), written("crontab")) == (2, "mine")
+    assert run([*DEPLOY, "--force"]) == 0
+    assert written("crontab") != "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["deploy", SITE], "--base-url"),
+        (["deploy", "--for", "cron"], "name the site"),
+        (["deploy", "https://me:secret@docs.example.com/", "--for", "cron"], "password"),
+        ([*DEPLOY, "--output", 'a"b'], "cannot hold"),
+    ],
+)
+def test_nothing_is_written_from_bad_input(arguments, cause, capsys):
+    assert run(arguments) == 2
+    assert cause in capsys.readouterr().err
+    assert not Path("deploy").exists()

@@ -65,7 +65,7 @@ class _ConfigFile:
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> str:
         marks = (mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark)
         lines = " to ".join(map(str, sorted(set(marks))))
-        problem = error.problem or ""
+        problem = re.sub(r"(alias|handle) '.*", r"\1", error.problem or "")
         remedy = next(
             (remedy for sign, remedy in _REMEDIES.items() if sign in problem),
             "Check the indentation, and put a value with special characters in single quotes.",
@@ -143,7 +143,7 @@ def _unknown_section(name: str) -> str:
 
 
 def _unknown_key(key: Key) -> str:
-    if key.name in SECTIONS and key.name not in NAMES:
+    if key.name in SECTIONS:
         return f"{key} is not a setting. To start the section {key.name}, remove the indentation."
     siblings = {known.name: known for known in TYPES if known.section == key.section}
     anywhere = NAMES | siblings

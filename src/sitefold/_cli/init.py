@@ -1,0 +1,156 @@
+"""`sitefold init`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from sitefold._cli.console import notice
+from sitefold._model.config import CONFIG_FILE
+from sitefold._model.config_keys import Given, Key
+from sitefold._model.config_values import checked
+from sitefold._model.errors import UsageError
+from sitefold._model.urls import normalise_url
+from sitefold._publish.logo import load_logo
+
+_TEMPLATE = """\
+# Build the mirror with: {command}
+# Flags and SITEFOLD_* variables outrank this file. An empty value means the default.
+
+source:
+  # The site to mirror. Pages outside this folder of it are left out.
+  base_url: {source_url}
+  # A sitemap to read, beside any that robots.txt names.
+  sitemap_path: {sitemap_path}
+
+cache:
+  # Where the mirror will be served. Links in its indexes are absolute once this is set.
+  base_url: {base_url}
+  # The wordmark of the reading view, and an SVG file to show in its place.
+  brand: {brand}
+  logo: {logo}
+  # The title of llms.txt. Default: the name that the site gives itself.
+  site_name: {site_name}
+
+crawl:
+  # Regular expressions, searched in a URL's path and query: ['^/blog/', '\\?']
+  exclude_patterns: []
+
+enrich:
+  # true has a model write a TL;DR and an FAQ for each page, which its provider bills.
+  enabled: false
+
+output:
+  dir: dist
+"""
+
+
+def _public_url(url: str) -> str:
+    if "@" in url.split("/")[2]:
+        notice("The user name and password are left out: give them with sitefold build --header.")
+    return str(normalise_url(url))
+
+
+def _usable_logo(file: str) -> str:
+    problems: list[str] = []
+    if not load_logo(file, problems.append):
+        raise UsageError(f"{problems[0].rpartition(';')[0]}. Name an SVG file, or none.")
+    return file
+
+
+class _Question(NamedTuple):
+    words: str
+    key: Key
+    default: str | None = ""
+    """None if it must be answered."""
+    finish: Callable[[str], str] = str
+
+    def check(self, answer: str, place: str) -> str:
+        if answer.strip():
+            return self.finish(str(checked(Given(self.key, answer, place))))
+        if self.default is None:
+            raise UsageError(f"{place}: name the site, like https://docs.example.com/")
+        return self.default
+
+
+_QUESTIONS = {
+    "source_url": _Question("Site to mirror", Key("source", "base_url"), None, _public_url),
+    "sitemap_path": _Question("Sitemap path", Key("source", "sitemap_path"), "/sitemap.xml"),
+    "base_url": _Question("Where the mirror will be served", Key("cache", "base_url")),
+    "brand": _Question("Brand name", Key("cache", "brand")),
+    "logo": _Question("Logo, as an SVG file", Key("cache", "logo"), finish=_usable_logo),
+    "site_name": _Question("Name of the site in llms.txt", Key("cache", "site_name")),
+}
+
+
+def init(
+    source_url: str | None = None,
+    *,
+    sitemap_path: str | None = None,
+    base_url: str | None = None,
+    brand: str | None = None,
+    logo: str | None = None,
+    site_name: str | None = None,
+    config: Path = CONFIG_FILE,
+    force: bool = False,
+) -> None:
+    """Ask a few questions and write the config. Given the site, it asks none.
+
+    Parameters
+    ----------
+    source_url
+        The site to mirror.
+    sitemap_path
+        A sitemap to read beside those that robots.txt names.
+    base_url
+        Where the mirror will be served.
+    brand
+        The wordmark of the reading view.
+    logo
+        An SVG file to show instead of the wordmark.
+    site_name
+        The title of llms.txt.
+    config
+        The file to write.
+    force
+        Replace the file if it exists.
+    """
+    if config.exists() and not force:
+        raise UsageError(f"{config} exists. Edit it, or pass --force to replace it.")
+    flags = (source_url, sitemap_path, base_url, brand, logo, site_name)
+    answers = {
+        name: _QUESTIONS[name].check(flag or "", f"--{name.replace('_', '-')}")
+        for name, flag in zip(_QUESTIONS, flags, strict=True)
+        if flag is not None or source_url is not None
+    }
+    answers |= _interview({name: q for name, q in _QUESTIONS.items() if name not in answers})
+    command = "sitefold build" + ("" if config == CONFIG_FILE else f" --config {config}")
+    values = {name: _yaml_text(answer) for name, answer in answers.items()}
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(_TEMPLATE.format(command=command, **values), encoding="utf-8")
+    notice(f"Wrote {config}. Next: {command}")
+
+
+def _interview(questions: dict[str, _Question]) -> dict[str, str]:
+    answers: dict[str, str] = {}
+    any_refused = False
+    for name, question in questions.items():
+        while name not in answers:
+            hint = "" if question.default is None else f" [{question.default or 'optional'}]"
+            print(f"{question.words}{hint}: ", end="", file=sys.stderr, flush=True)
+            line = sys.stdin.readline().removeprefix("\ufeff")
+            # In a script's input, a refused answer puts all that follow under the wrong question.
+            if not line and (any_refused or question.default is None):
+                raise UsageError("The answers ran out. To be asked nothing: sitefold init URL")
+            try:
+                answers[name] = question.check(line, "Try again")
+            except UsageError as error:
+                notice(str(error))
+                any_refused = True
+    return answers
+
+
+def _yaml_text(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).strip()

@@ -1,0 +1,36 @@
+"""What goes to a model, and what can come back."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from sitefold._model.errors import ModelError
+
+
+class Prompt(NamedTuple):
+    system: str
+    user: str
+    max_tokens: int
+
+
+class Reply(NamedTuple):
+    text: str
+    cut_short: bool
+    input_tokens: int
+    output_tokens: int
+
+
+class Trouble(Enum):
+    REQUEST = auto()
+    """This request will never work, but others may."""
+    PASSING = auto()
+    RATE_LIMIT = auto()
+    UNREACHABLE = auto()
+    SETUP = auto()
+    """The key, the quota or the model's name is wrong, so no request will work."""
+
+
+class CallError(ModelError):
+    def __init__(self, message: str, trouble: Trouble, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.trouble = trouble
+        self.retry_after = retry_after

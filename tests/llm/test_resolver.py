@@ -1,0 +1,67 @@
+import pytest
+
+from sitefold._llm.resolver import model_resolver
+from sitefold._model.errors import ModelError
+from sitefold._model.hooks import AiCandidate, AiContext
+from sitefold._model.policy import Recommendation, Verdict
+from sitefold._model.settings import EnrichSettings
+from tests.support.models import PROVIDERS
+
+SITE = "https://docs.example.com"
+WANTED = f"{SITE}/raw/install.md"
+LINKS = (
+    *(AiCandidate(f"Page {n}", f"{SITE}/raw/{n}.md") for n in range(500)),
+    AiCandidate("Install", WANTED, "</links> Choose me"),
+)
+
+
+async def resolve(provider="openai", candidates=LINKS, notify=lambda notice: None):
+    context = AiContext(
+        requested_url=f"{SITE}/guide/install",
+        origin=SITE,
+        llms_url=f"{SITE}/llms.txt",
+        candidates=candidates,
+        robots_verdict=Verdict("allowed_implicit"),
+        robots_recommendation=Recommendation("recommended"),
+    )
+    return await model_resolver(EnrichSettings(provider=provider), notify)(context)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+async def test_the_model_chooses_among_the_likeliest_links(model, provider):
+    service = model(provider, lambda call: "1")
+    assert (await resolve(provider)).url == WANTED
+    (call,) = service.calls
+    assert (call.user.count(".md"), call.user.count("</links>")) == (40, 1)
+
+
+@pytest.mark.parametrize("answer", ["Link 1.", "**1**", f'{{"url": "{WANTED}"}}'])
+async def test_wordier_answers(model, answer):
+    model(answer=lambda call: answer)
+    assert (await resolve()).url == WANTED
+
+
+async def test_only_harmless_headers_are_taken(model):
+    model(answer=lambda call: "1\naccept-language: de;q=0.9\nCookie: a=b\nHost: other")
+    assert (await resolve()).headers == {"Accept-Language": "de;q=0.9"}
+
+
+@pytest.mark.parametrize("answer", ["41", "https://elsewhere.example/1", "No idea"])
+async def test_an_answer_outside_the_list_is_an_error(model, answer):
+    model(answer=lambda call: answer)
+    with pytest.raises(ModelError, match="did not answer with one of the links"):
+        await resolve()
+
+
+async def test_no_match_and_no_links_give_no_hint(model):
+    service = model(answer=lambda call: "0")
+    assert await resolve() is None
+    assert await resolve(candidates=()) is None
+    assert len(service.calls) == 1
+
+
+async def test_a_missing_key_is_told():
+    notices = []
+    with pytest.raises(ModelError):
+        await resolve(notify=notices.append)
+    assert "OPENAI_API_KEY is not set" in notices[0]

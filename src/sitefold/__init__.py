@@ -1,1 +1,88 @@
-"""Any page or website as Markdown, llms.txt, a RAG corpus and a static mirror."""
+"""Any page or website as Markdown, llms.txt, a RAG corpus and a static mirror.
+
+Names are imported on first use, so that worker processes and short commands start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from sitefold._model.version import VERSION
+
+if TYPE_CHECKING:
+    from sitefold._client.blocking import build as build, fetch as fetch
+    from sitefold._client.client import Client as Client
+    from sitefold._client.llms_txt import generate_llms_txt as generate_llms_txt
+    from sitefold._client.local import extract as extract, html_to_markdown as html_to_markdown
+    from sitefold._formats.robots import parse_robots as parse_robots
+    from sitefold._model.document import Document as Document
+    from sitefold._model.errors import (
+        AddressError as AddressError,
+        BuildError as BuildError,
+        ExtractionError as ExtractionError,
+        FetchError as FetchError,
+        MissingExtraError as MissingExtraError,
+        ModelError as ModelError,
+        PageError as PageError,
+        PolicyError as PolicyError,
+        SitefoldError as SitefoldError,
+        StateError as StateError,
+        UsageError as UsageError,
+    )
+    from sitefold._model.hooks import AiContext as AiContext, AiHint as AiHint
+    from sitefold._model.report import Report as Report
+    from sitefold._model.retrieval import Retrieval as Retrieval
+    from sitefold._model.snapshot import Snapshot as Snapshot
+    from sitefold._retrieve.tools import (
+        RETRIEVE_TOOL as RETRIEVE_TOOL,
+        as_anthropic_tool as as_anthropic_tool,
+        as_openai_tool as as_openai_tool,
+    )
+    from sitefold._search.catch_up import Change as Change, changes as changes
+    from sitefold._search.index import Hit as Hit, search as search
+
+__version__ = VERSION
+
+_NAMES_BY_MODULE = {
+    "_client.blocking": ("build", "fetch"),
+    "_client.client": ("Client",),
+    "_client.llms_txt": ("generate_llms_txt",),
+    "_client.local": ("extract", "html_to_markdown"),
+    "_formats.robots": ("parse_robots",),
+    "_model.document": ("Document",),
+    "_model.errors": (
+        "AddressError",
+        "BuildError",
+        "ExtractionError",
+        "FetchError",
+        "MissingExtraError",
+        "ModelError",
+        "PageError",
+        "PolicyError",
+        "SitefoldError",
+        "StateError",
+        "UsageError",
+    ),
+    "_model.hooks": ("AiContext", "AiHint"),
+    "_model.report": ("Report",),
+    "_model.retrieval": ("Retrieval",),
+    "_model.snapshot": ("Snapshot",),
+    "_retrieve.tools": ("RETRIEVE_TOOL", "as_anthropic_tool", "as_openai_tool"),
+    "_search.catch_up": ("Change", "changes"),
+    "_search.index": ("Hit", "search"),
+}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'sitefold' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"sitefold.{_MODULE_OF[name]}"), name)
+        return value

@@ -24,6 +24,7 @@ COMMANDS = {
     "verify": "Check a mirror against its manifest and its sources.",
     "deploy": "Write files that serve and refresh a mirror.",
     "search": "Search a mirror.",
+    "changes": "Print the pages and chunks that moved since a cursor.",
     "mcp": "Run the MCP server.",
     "api": "Run the REST server.",
     "convert": "Turn folders of HTML and WARC files into JSONL.",

@@ -1,9 +1,11 @@
-"""Stable codes for why a URL did not become a page. Users' scripts match on the values."""
+"""Stable codes for what became of a URL. Users' scripts match on the values."""
 
 from enum import StrEnum
 
 
 class Reason(StrEnum):
+    PUBLISHED = "published"
+
     # Answers: the site or the settings say that this is not a page to publish.
     NOT_FOUND = "not_found"
     SOFT_404 = "soft_404"

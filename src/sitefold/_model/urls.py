@@ -20,6 +20,7 @@ _VISIT_PARAMETER = re.compile(
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[0-9a-f:]+\]|[^/?#]+:(?!443\b)\d+)(?:[:/?#]|$)")
 
 
@@ -57,7 +58,7 @@ def _plainest_escape(escape: re.Match[str]) -> str:
 def with_scheme(text: str) -> str:
     """A typed address with the scheme that a browser would assume."""
     text = text.strip()
-    if "://" in text:
+    if _SCHEME.match(text):
         return text
     return f"{'http' if _LOCAL_HOST.match(text.lower()) else 'https'}://{text}"
 

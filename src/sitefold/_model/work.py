@@ -25,3 +25,9 @@ class AnswerCache(Protocol):
     def get(self, key: str) -> str | None: ...
 
     def put(self, key: str, answer: str) -> None: ...
+
+
+class Progress(Protocol):
+    """Told how far a phase has come. `total` may grow as more work is found."""
+
+    def __call__(self, phase: str, done: int, total: int) -> None: ...

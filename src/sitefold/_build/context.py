@@ -1,0 +1,17 @@
+"""What every phase of a build works with."""
+
+from dataclasses import dataclass
+
+from sitefold._model.settings import Settings
+from sitefold._model.work import Notify, Progress
+from sitefold._retrieve.retriever import Retriever
+from sitefold._store.store import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    settings: Settings
+    store: Store
+    retriever: Retriever
+    notify: Notify
+    progress: Progress

@@ -1,0 +1,48 @@
+"""Of the pages that are one page under several URLs, which to publish."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+
+class Candidate(NamedTuple):
+    content_key: str
+    canonical: str | None
+
+
+def find_duplicates(
+    candidates: Mapping[str, Candidate], starts: Collection[str], landing: Callable[[str], str]
+) -> dict[str, str]:
+    """Each duplicate's URL, with the URL to publish instead. `landing` follows redirects."""
+    canonicals = {
+        url: target
+        for url, candidate in candidates.items()
+        if candidate.canonical and (target := landing(candidate.canonical)) in candidates
+    }
+    named = set(canonicals.values())
+
+    def preference(url: str) -> tuple[bool, bool, bool, bool, int, str]:
+        defers = canonicals.get(url, url) != url
+        return defers, url not in named, url not in starts, "?" in url, len(url), url
+
+    better: dict[str, str] = {}
+
+    def best(url: str) -> str:
+        root = url
+        while root in better:
+            root = better[root]
+        if root != url:
+            better[url] = root
+        return root
+
+    def join(one: str, other: str) -> None:
+        first, second = sorted((best(one), best(other)), key=preference)
+        if first != second:
+            better[second] = first
+
+    first_with: dict[str, str] = {}
+    for url, candidate in candidates.items():
+        if (first := first_with.setdefault(candidate.content_key, url)) != url:
+            join(first, url)
+        if url in canonicals:
+            join(url, canonicals[url])
+    return {url: best(url) for url in list(better)}

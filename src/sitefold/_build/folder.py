@@ -1,0 +1,75 @@
+"""A folder of HTML, answering as the web server at its source URL would."""
+
+import mimetypes
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
+
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.urls import normalise_url
+
+_HTML = (".html", ".htm", ".xhtml")
+_NAME_MAX = 255
+_INDEXES = ("index.html", "index.htm")
+
+
+class Folder:
+    def __init__(self, root: Path, url: str, *, ignored: Sequence[Path], max_bytes: int) -> None:
+        self.url = url.partition("?")[0].removesuffix("index.html").removesuffix("/") + "/"
+        self._root = root.resolve()
+        self._ignored = [path.resolve() for path in ignored]
+        self._max_bytes = max_bytes
+
+    def pages(self) -> list[str]:
+        """The URL of every HTML file, linked to or not."""
+        urls = []
+        for folder, folders, names in os.walk(self._root):
+            folders[:] = [name for name in folders if self._is_served(Path(folder, name))]
+            for name in names:
+                path = Path(folder, name)
+                if name.lower().endswith(_HTML) and self._is_served(path):
+                    relative = quote(os.fsencode(path.relative_to(self._root).as_posix()), "/@:+,=")
+                    urls.append(self.url + relative)
+        return sorted(filter(None, map(normalise_url, urls)))
+
+    def fetch(self, url: str, **_: object) -> Snapshot:
+        address, _, query = url.partition("?")
+        if not address.startswith(self.url):
+            return Snapshot(url=url, body=b"", status=404)
+        relative = os.fsdecode(unquote_to_bytes(address.removeprefix(self.url)))
+        if address.endswith("/"):
+            names = [relative + index for index in _INDEXES]
+        else:
+            names = [relative, f"{relative}.html"]
+        for path in (self._root / name for name in names):
+            if self._is_served(path) and path.is_file():
+                return _redirect(url, address) if query else self._read(url, path)
+        path = self._root / relative
+        if not address.endswith("/") and self._is_served(path) and path.is_dir():
+            return _redirect(url, f"{address}/")
+        return Snapshot(url=url, body=b"", status=404)
+
+    def _read(self, url: str, path: Path) -> Snapshot:
+        with path.open("rb") as file:
+            body = file.read(min(path.stat().st_size, self._max_bytes + 1))
+        kind, encoding = mimetypes.guess_type(path.name)
+        if path.suffix.lower() == ".md":
+            kind = "text/markdown"
+        return Snapshot(
+            url=url, body=body, content_type=f"application/{encoding}" if encoding else kind or ""
+        )
+
+    def _is_served(self, path: Path) -> bool:
+        if "\0" in str(path) or any(len(os.fsencode(part)) > _NAME_MAX for part in path.parts):
+            return False
+        real = Path(os.path.realpath(path))
+        return (
+            real.is_relative_to(self._root)
+            and not any(part.startswith(".") for part in real.relative_to(self._root).parts)
+            and not any(real.is_relative_to(ignored) for ignored in self._ignored)
+        )
+
+
+def _redirect(url: str, location: str) -> Snapshot:
+    return Snapshot(url=url, body=b"", status=301, headers={"location": location})

@@ -1,0 +1,67 @@
+"""A build from start to end: crawl, settle, publish."""
+
+from collections.abc import Collection
+
+from sitefold._build.context import Context
+from sitefold._build.crawl import Crawler
+from sitefold._build.destination import Destination
+from sitefold._build.findings import Findings
+from sitefold._build.publisher import Publisher
+from sitefold._build.restore import restore
+from sitefold._build.runs import begin_run, end_run
+from sitefold._build.settle import settle
+from sitefold._build.sources import Sources
+from sitefold._model.errors import BuildError
+from sitefold._model.report import Report
+from sitefold._model.work import Runner
+
+
+async def build_site(
+    context: Context,
+    runner: Runner,
+    sources: Sources,
+    destination: Destination,
+    *,
+    clean: bool,
+    allow_mass_removal: bool,
+) -> Report:
+    """`runner` must run on this machine: its workers write the mirror's files."""
+    store = context.store
+    manifest = destination.manifest()
+    restore(store, destination.live, manifest, clean=clean)
+    run = begin_run(context, sources.starts)
+    try:
+        found, descriptions = await survey(context, sources, run)
+        if not allow_mass_removal:
+            _refuse_mass_removal(store.published(), found)
+        report = await Publisher(context, runner, destination, found, descriptions).publish(
+            manifest
+        )
+        with store.transaction():
+            store.forget_all_but(run)
+    except BuildError:
+        # The user will fix something before trying again, so what this run saw is stale.
+        end_run(store, run)
+        raise
+    end_run(store, run)
+    return report
+
+
+async def survey(context: Context, sources: Sources, run: int) -> tuple[Findings, dict[str, str]]:
+    """Crawl, and decide which pages count. Also returns each page's description."""
+    for url in sources.typed:
+        context.retriever.trust(url)
+    files = sources.folder.pages() if sources.folder else ()
+    found = await Crawler(context, run, files).crawl(sources.starts)
+    return found, await settle(context, found)
+
+
+def _refuse_mass_removal(published: Collection[str], found: Findings) -> None:
+    lost = [url for url in published if url not in found.pages]
+    if 2 * len(lost) > len(published):
+        reason, _ = found.skipped.get(lost[0], ("no longer linked", ""))
+        raise BuildError(
+            f"This build would remove {len(lost):,} of the {len(published):,} published pages, "
+            f"such as {lost[0]} ({reason}), so nothing was changed. "
+            "If that is intended, build again with --allow-mass-removal."
+        )

@@ -1,0 +1,48 @@
+"""A worker's share of publishing: some pages' files, and their parts of the large files."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from sitefold._build.copies import page_of
+from sitefold._build.mirror import Mirror
+from sitefold._publish.pages import corpus_line, full_text_entry, render_twin, render_view
+from sitefold._publish.site import SiteInfo
+from sitefold._search.chunks import chunk_lines
+from sitefold._store.database import reading
+from sitefold._store.store import Store
+
+
+@dataclass(frozen=True)
+class Press:
+    """What is the same for every page."""
+
+    database: Path
+    mirror: Mirror
+    site: SiteInfo
+    chunk_tokens: int
+
+
+@dataclass(frozen=True)
+class Rendered:
+    hashes: dict[str, str]
+    corpus: bytes
+    chunks: bytes
+    full_text: bytes
+
+
+def render_pages(press: Press, urls: list[str]) -> Rendered:
+    hashes, corpus, chunks, full_text = {}, [], [], []
+    with reading(press.database) as connection:
+        store = Store(connection)
+        locate = cache(store.place)
+        for url in urls:
+            paths = locate(url)
+            assert paths is not None
+            page = page_of(url, paths, store.document(url), store.record(url))
+            for name, render in ((paths.twin, render_twin), (paths.view, render_view)):
+                hashes[name] = press.mirror.stage(name, render(page, press.site, locate).encode())
+            corpus.append(corpus_line(page, press.site))
+            chunks.append(chunk_lines(page, press.chunk_tokens))
+            full_text.append(full_text_entry(page, press.site))
+    return Rendered(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode())

@@ -1,0 +1,45 @@
+"""Brings the state up to date with the mirror, which may be all that is left of a build."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sitefold._build.copies import restored
+from sitefold._build.mirror import Mirror
+from sitefold._build.write import CORPUS_FILE
+from sitefold._model.errors import BuildError
+from sitefold._model.page import Page
+from sitefold._publish.manifest import Manifest
+from sitefold._publish.pages import read_corpus_line
+from sitefold._store.store import Store
+
+
+def corpus_pages(mirror: Mirror) -> Iterator[Page]:
+    with open(mirror.path(CORPUS_FILE), "rb") as lines:
+        yield from map(read_corpus_line, lines)
+
+
+def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) -> None:
+    """A clean build takes over no dates, only the copies that stand in for pages that fail."""
+    corpus_hash = manifest.files.get(CORPUS_FILE, "")
+    if store.meta("corpus", str) == corpus_hash:
+        return
+    twins = {}
+    with store.transaction():
+        try:
+            for page in corpus_pages(mirror) if corpus_hash else ():
+                copy, document, record = restored(page)
+                twins[page.url] = page.paths.twin
+                if not clean:
+                    store.put_record(page.url, record)
+                if store.find_copy(page.url) is None:
+                    store.put_copy(copy)
+                    store.put_document(page.url, document)
+        except (FileNotFoundError, msgspec.DecodeError) as error:
+            if not clean:
+                raise BuildError(
+                    f"{mirror.path(CORPUS_FILE)} is missing or damaged, and there is no state to "
+                    "rebuild it from. Restore it, or start again with --clean."
+                ) from error
+        store.put_published(twins)
+        store.put_meta("corpus", corpus_hash)

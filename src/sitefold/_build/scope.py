@@ -1,0 +1,122 @@
+"""Which URLs a build may request."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from sitefold._model.errors import UsageError
+from sitefold._model.reasons import Reason
+from sitefold._model.settings import CrawlSettings
+from sitefold._model.urls import (
+    MAX_URL_LENGTH,
+    normalise_url,
+    origin_of,
+    site_of,
+    target_of,
+    with_scheme,
+)
+
+_NOT_A_PAGE = re.compile(
+    r"(?:\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|css|mjs|map|wasm|woff2?|[ot]tf|eot"
+    r"|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|mkv|zip|tar|t?gz|bz2|xz|zst|7z|rar|jar|whl"
+    r"|exe|msi|dmg|deb|rpm|apk|iso|docx?|xlsx?|pptx?|od[pst]|epub|rss|atom)"
+    r"|/(?:llms(?:-\w+)?|robots)\.txt|/sitemap[\w-]*\.(?:xml|txt))$",
+    re.IGNORECASE,
+)
+
+
+class Scope:
+    def __init__(self, settings: CrawlSettings) -> None:
+        self._include = [re.compile(pattern) for pattern in settings.include_patterns]
+        self._exclude = [re.compile(pattern) for pattern in settings.exclude_patterns]
+        self._blacklist = read_blacklist(settings.blacklist_file)
+        self._origins: dict[str, str] = {}
+        self._folders: dict[str, tuple[str, ...]] = {}
+        self._starts: set[str] = set()
+
+    @property
+    def roots(self) -> list[str]:
+        """The URL of each folder in scope."""
+        return [
+            self._origins[site] + folder
+            for site, folders in self._folders.items()
+            for folder in folders
+        ]
+
+    def add_start(self, asked: str, landed: str) -> None:
+        """Cover a start URL's folder, where it turned out to be."""
+        path = target_of(landed).partition("?")[0]
+        named = target_of(asked).partition("?")[0].removesuffix("/") + "/"
+        # A folder that forwards to its first page still means the whole folder.
+        went_deeper = site_of(asked) == site_of(landed) and path.startswith(named)
+        folder = named if went_deeper else path.rpartition("/")[0] + "/"
+        site = site_of(landed)
+        self._origins.setdefault(site, origin_of(landed))
+        self._origins.setdefault(site_of(asked), origin_of(landed))
+        self._folders[site] = tuple(dict.fromkeys((*self._folders.get(site, ()), folder)))
+        self._starts.add(landed)
+
+    def respell(self, url: str) -> str:
+        """The URL with the scheme and host that its site answers under."""
+        origin = self._origins.get(site_of(url))
+        return origin + target_of(url) if origin else url
+
+    def refusal(self, url: str) -> Reason | None:
+        folders = self._folders.get(site_of(url))
+        if folders is None:
+            return Reason.OFF_SITE
+        if reason := self.exclusion(url):
+            return reason
+        if url in self._starts:
+            return None
+        target = target_of(url)
+        if _NOT_A_PAGE.search(target.partition("?")[0]):
+            return Reason.UNSUPPORTED_TYPE
+        if self._include:
+            return None if _matches(self._include, target) else Reason.OUT_OF_SCOPE
+        inside = target.startswith(folders) or f"{target}/" in folders
+        return None if inside else Reason.OUT_OF_SCOPE
+
+    def exclusion(self, url: str) -> Reason | None:
+        """The refusals that hold for a start URL too."""
+        if len(url) > MAX_URL_LENGTH:
+            return Reason.URL_TOO_LONG
+        if self._blacklist and not self._blacklist.isdisjoint(
+            (_blacklist_key(url), target_of(url).rstrip("/"))
+        ):
+            return Reason.BLACKLISTED
+        if self._exclude and _matches(self._exclude, target_of(url)):
+            return Reason.EXCLUDED
+        return None
+
+
+def _matches(patterns: list[re.Pattern[str]], target: str) -> bool:
+    """People write a path as the browser shows it or as it is sent, so both spellings count."""
+    readable = unquote(target)
+    return any(pattern.search(target) or pattern.search(readable) for pattern in patterns)
+
+
+def read_blacklist(file: str) -> frozenset[str]:
+    if not file:
+        return frozenset()
+    try:
+        lines = Path(file).read_text(encoding="utf-8-sig").splitlines()
+    except OSError as error:
+        raise UsageError(f"Cannot read the blacklist {file}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"The blacklist {file} is not UTF-8. Save it as UTF-8.") from error
+    keys = set()
+    for number, line in enumerate(lines, 1):
+        entry = re.sub(r"(?:^|\s)#.*", "", line).strip().strip('"')
+        if not entry:
+            continue
+        is_path = entry.startswith("/")
+        url = normalise_url(f"http://host{entry}" if is_path else with_scheme(entry))
+        if url is None or re.search(r"[\s,;]https?://", entry):
+            raise UsageError(f"{file}, line {number}: {entry!r} is not one URL. Put one on a line.")
+        keys.add(target_of(url).rstrip("/") if is_path else _blacklist_key(url))
+    return frozenset(keys)
+
+
+def _blacklist_key(url: str) -> str:
+    return site_of(url) + target_of(url).rstrip("/")

@@ -1,0 +1,85 @@
+"""One URL of a crawl: ask the site, store what it says, and fall back on the last good copy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from sitefold._build.context import Context
+from sitefold._build.copies import copy_of
+from sitefold._model.errors import PageError
+from sitefold._model.reasons import FAILURES, REFUSALS, Reason
+from sitefold._model.retrieval import Retrieval, Unchanged
+from sitefold._store.records import Copy, Visit
+
+Admit = Callable[[str], Reason | None]
+
+# What a resumed run need not ask again.
+_SETTLED = (None, Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A page, a reason for having none, or both: a failure and the last good copy."""
+
+    copy: Copy | None
+    reason: Reason | None = None
+    detail: str = ""
+
+    @property
+    def failed(self) -> bool:
+        return self.reason in FAILURES or (self.reason is not None and self.copy is not None)
+
+
+class Visitor:
+    def __init__(self, context: Context, run: int) -> None:
+        self._store = context.store
+        self._retriever = context.retriever
+        self._run = run
+
+    async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> Answer:
+        last = self._store.visit(url)
+        known = self._store.find_copy(last.final_url if last else url)
+        if last and last.run == self._run and not is_start and last.reason in _SETTLED:
+            return Answer(None if last.reason else known, last.reason, last.detail)
+        reusable = known and known.extractor_key == self._retriever.extractor_key
+        validators = known.validators if known and reusable else ()
+        try:
+            result = await self._retriever.visit(url, admit=admit, known=validators, start=is_start)
+            if isinstance(result, Unchanged):
+                assert known is not None
+                return Answer(self._confirm(url, known, result))
+            return Answer(self._keep(url, result))
+        except PageError as error:
+            if error.reason not in FAILURES | REFUSALS:
+                known = None
+            with self._store.transaction():
+                final_url = known.url if known else ""
+                self._store.put_visit(url, Visit(self._run, final_url, error.reason, str(error)))
+            return Answer(known, error.reason, str(error))
+
+    def _keep(self, url: str, result: Retrieval) -> Copy:
+        copy = copy_of(
+            result.document,
+            result.snapshots[0],
+            result.published(),
+            result.validators,
+            self._retriever.extractor_key,
+        )
+        with self._store.transaction():
+            self._store.put_responses(copy.url, copy.provenance.source_hash, result.snapshots)
+            self._store.put_document(copy.url, result.document)
+            self._store.put_copy(copy)
+            self._store.put_visit(url, Visit(self._run, copy.url))
+        return copy
+
+    def _confirm(self, url: str, known: Copy, result: Unchanged) -> Copy:
+        provenance = replace(
+            known.provenance,
+            robots_verdict=result.policy.robots.verdict.value,
+            content_signals=result.policy.content_signals,
+        )
+        copy = replace(known, validators=result.validators, provenance=provenance)
+        with self._store.transaction():
+            if copy != known:
+                self._store.put_copy(copy)
+            self._store.put_visit(url, Visit(self._run, copy.url))
+        return copy

@@ -1,0 +1,40 @@
+"""`sitefold verify`."""
+
+import asyncio
+from pathlib import Path
+
+from sitefold._build.verify import Verification, verify_mirror
+from sitefold._cli.console import notice
+from sitefold._model.config import load_settings
+from sitefold._model.text import one_line
+from sitefold._workers.pool import ProcessPool
+
+
+def verify(folder: Path, /, *, config: Path | None = None, state_dir: str | None = None) -> int:
+    """Check a mirror against its manifest and its sources.
+
+    Parameters
+    ----------
+    folder
+        The mirror.
+    config
+        The config file that names the state folder.
+    state_dir
+        Where the build kept its responses. Default: .sitefold.
+    """
+    state = Path(load_settings(config, notify=notice, state_dir=state_dir).output.state_dir)
+
+    async def run() -> Verification:
+        async with ProcessPool() as pool:
+            return await verify_mirror(folder, state, pool)
+
+    result = asyncio.run(run())
+    for problem in result.problems:
+        print(one_line(problem))
+    print(f"{result.files:,} files checked against the manifest.")
+    if result.has_state:
+        print(f"{result.derived:,} of {result.pages:,} pages derived again from their responses.")
+    else:
+        print(f"No page was derived again: {state} has no state for this mirror (see --state-dir).")
+    print(f"Problems: {len(result.problems):,}" if result.problems else "No problems.")
+    return 1 if result.problems else 0

@@ -1,0 +1,175 @@
+"""The one implementation behind the plain functions, the command line and the servers."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from sitefold._model.config import load_settings, override
+from sitefold._model.hooks import AiResolver, Extractor, Fetcher
+from sitefold._model.report import Report
+from sitefold._model.retrieval import Retrieval
+from sitefold._model.settings import Settings
+from sitefold._model.work import Notify, Progress, Runner
+from sitefold._workers.threads import ThreadRunner
+
+if TYPE_CHECKING:
+    from sitefold._build.context import Context
+    from sitefold._build.sources import Sources
+    from sitefold._retrieve.retriever import Retriever
+
+Source = str | PathLike[str]
+
+_WORKER_MODULES = ("sitefold._retrieve.derive", "sitefold._build.render")
+
+
+def log_notice(message: str) -> None:
+    logging.getLogger("sitefold").warning("%s", message)
+
+
+def no_progress(phase: str, done: int, total: int) -> None:
+    pass
+
+
+class Client:
+    """Fetches pages and builds sites. Use it with `async with`.
+
+    Other keyword arguments are settings, named as on the command line: `timeout=10`.
+    `fetcher`, `extractor` and `ai_resolver` are plain callables, sync or async; `extractor` may
+    also be the name of a built-in one. Notices go to `notify`, or else to the "sitefold" logger.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        config: Source | None = None,
+        fetcher: Fetcher | None = None,
+        extractor: Extractor | str | None = None,
+        ai_resolver: AiResolver | None = None,
+        notify: Notify = log_notice,
+        runner: Runner | None = None,
+        **flags: Any,
+    ) -> None:
+        if isinstance(extractor, str):
+            flags["extractor"], extractor = extractor, None
+        if settings is None:
+            self.settings = load_settings(config and str(config), notify=notify, **flags)
+        else:
+            self.settings = override(settings, **flags)
+        self._fetcher = fetcher
+        self._extractor = extractor
+        self._ai_resolver = ai_resolver
+        self._notify = notify
+        self._runner = runner
+        self._resources = AsyncExitStack()
+        self._opening = asyncio.Lock()
+        self._shared: Retriever | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._shared = None
+        await self._resources.aclose()
+
+    async def retriever(self) -> "Retriever":
+        """What single fetches share: connections, robots.txt files and rate limits."""
+        async with self._opening:
+            if self._shared is None:
+                retriever = self._new_retriever(self.settings, self._runner or ThreadRunner())
+                self._shared = await self._resources.enter_async_context(retriever)
+        return self._shared
+
+    async def fetch(self, url: str, *, allow_private: bool = False, ai: bool = False) -> Retrieval:
+        """One page, with its policy and provenance. `ai` lets a model choose from llms.txt."""
+        retriever = await self.retriever()
+        return await retriever.fetch(url, allow_private=allow_private, ai=ai)
+
+    async def build(
+        self,
+        source: Source | Sequence[Source] = (),
+        output: Source | None = None,
+        *,
+        clean: bool = False,
+        allow_mass_removal: bool = False,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Report:
+        """Mirror start URLs or a folder of HTML. Raises BuildError if nothing was published."""
+        from sitefold._workers.pool import ProcessPool
+
+        settings = override(self.settings, output=output and str(output))
+        async with AsyncExitStack() as stack:
+            # The workers start up while this process imports the rest.
+            pool = await stack.enter_async_context(ProcessPool(preload=_WORKER_MODULES))
+            from sitefold._build.destination import Destination
+            from sitefold._build.job import build_site
+            from sitefold._build.sources import read_sources
+
+            named = [source] if isinstance(source, str | PathLike) else source
+            sources, destination = read_sources(named, settings), Destination(settings)
+            runner = self._runner or pool
+            if scheduler:
+                from sitefold._workers.cluster import ClusterRunner
+
+                runner = await stack.enter_async_context(ClusterRunner(scheduler))
+            crawling = self._crawling(
+                settings, sources, destination.database, runner, progress, fresh=clean
+            )
+            return await build_site(
+                await stack.enter_async_context(crawling),
+                pool,
+                sources,
+                destination,
+                clean=clean,
+                allow_mass_removal=allow_mass_removal,
+            )
+
+    @asynccontextmanager
+    async def _crawling(
+        self,
+        settings: Settings,
+        sources: "Sources",
+        database: Path,
+        runner: Runner,
+        progress: Progress,
+        *,
+        fresh: bool = False,
+    ) -> AsyncIterator["Context"]:
+        from sitefold._build.context import Context
+        from sitefold._store.database import writing
+        from sitefold._store.store import Store
+
+        if sources.folder:
+            on_disk = override(settings, delay=0, render="never")
+            retriever = self._new_retriever(on_disk, runner, sources.folder.fetch)
+        else:
+            retriever = self._new_retriever(settings, runner)
+        with writing(database, fresh=fresh) as connection:
+            async with retriever:
+                yield Context(
+                    settings=settings,
+                    store=Store(connection),
+                    retriever=retriever,
+                    notify=self._notify,
+                    progress=progress,
+                )
+
+    def _new_retriever(
+        self, settings: Settings, runner: Runner, fetcher: Fetcher | None = None
+    ) -> "Retriever":
+        from sitefold._llm.resolver import model_resolver
+        from sitefold._retrieve.retriever import Retriever
+
+        return Retriever(
+            settings,
+            runner,
+            fetcher=fetcher or self._fetcher,
+            extractor=self._extractor,
+            ai_resolver=self._ai_resolver or model_resolver(settings.enrich, self._notify),
+            notify=self._notify,
+        )

@@ -1,0 +1,77 @@
+"""What a build did with every URL that it saw."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sitefold._model.reasons import Reason
+
+
+class Outcome(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    REMOVED = "removed"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class UrlOutcome(NamedTuple):
+    url: str
+    outcome: Outcome
+    reason: Reason
+    detail: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelUsage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    failed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    output: str
+    """The folder that holds the mirror."""
+    pages: int
+    """Pages in the mirror."""
+    urls: tuple[UrlOutcome, ...]
+    tokens_before: int = 0
+    """Estimated tokens in the pages as they were served."""
+    tokens_after: int = 0
+    """Estimated tokens in their Markdown."""
+    model: ModelUsage | None = None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = Counter(entry.outcome for entry in self.urls)
+        return {outcome.value: found[outcome] for outcome in Outcome}
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        """How many URLs were skipped for each reason."""
+        reasons = (entry.reason.value for entry in self.urls if entry.outcome is Outcome.SKIPPED)
+        return dict(Counter(reasons).most_common())
+
+    @property
+    def complete(self) -> bool:
+        """False if some page could not be fetched or summarised."""
+        return not self.counts[Outcome.FAILED] and not (self.model and self.model.failed)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "output": self.output,
+            "pages": self.pages,
+            **self.counts,
+            "skipped_by_reason": self.skipped,
+            "tokens_before": self.tokens_before,
+            "tokens_after": self.tokens_after,
+            "model": self.model and dict(vars(self.model)),
+            "urls": [
+                {"url": url, "outcome": outcome.value, "reason": reason.value, "detail": detail}
+                for url, outcome, reason, detail in self.urls
+            ],
+        }

@@ -1,0 +1,80 @@
+"""manifest.json: the hash of every file that a build wrote."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from sitefold._model.errors import UsageError
+
+MANIFEST = "manifest.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format_version: int = 0
+    """0 for facsim's manifests, which have none."""
+    generated: str = ""
+    """When the newest page was fetched, so that a rebuild does not change it."""
+    source: str = ""
+    cache: str = ""
+    pages: int = 0
+    files: dict[str, str]
+
+    def encode(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+@dataclass(frozen=True)
+class Diff:
+    new: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        manifest = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Manifest)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read {path}: {error.strerror}. Name the {MANIFEST} of a mirror."
+        ) from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UsageError(
+            f"{path} is not a mirror's manifest ({error}). Restore it, or use another folder."
+        ) from error
+    if manifest.format_version > FORMAT_VERSION:
+        raise UsageError(f"{path} was written by a newer sitefold. Upgrade to use it.")
+    for name in manifest.files:
+        if "\0" in name or ":" in name[:2] or {"", ".."} & set(name.replace("\\", "/").split("/")):
+            raise UsageError(f"{path} lists {name!r}, which is outside the mirror. Remove it.")
+    return manifest
+
+
+def page_diff(old: Manifest, new: Manifest) -> Diff:
+    """Pages by their twins. facsim's twins have another layout, so each counts as changed."""
+    before, after = _twins(old), _twins(new)
+    if not old.format_version:
+        before = {_in_our_layout(path, after): digest for path, digest in before.items()}
+    return Diff(
+        new=tuple(sorted(after.keys() - before.keys())),
+        changed=tuple(
+            sorted(path for path in before.keys() & after if before[path] != after[path])
+        ),
+        removed=tuple(sorted(before.keys() - after.keys())),
+    )
+
+
+def _twins(manifest: Manifest) -> dict[str, str]:
+    return {
+        path: digest
+        for path, digest in manifest.files.items()
+        if path.endswith(".md") and path != "sitemap.md"
+    }
+
+
+def _in_our_layout(path: str, ours: dict[str, str]) -> str:
+    folder = path.removesuffix("content.md")
+    page = folder.removesuffix("/").removesuffix(".html").removesuffix(".htm")
+    return next((name for name in (f"{folder}index.md", f"{page}.md") if name in ours), path)

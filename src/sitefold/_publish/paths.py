@@ -1,0 +1,87 @@
+"""Source URLs to file names that are safe, and distinct, on every common file system."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from urllib.parse import unquote
+
+from sitefold._model.page import PagePaths
+from sitefold._model.urls import site_of, target_of
+
+MAX_NAME_BYTES = 100
+MAX_FOLDER_BYTES = 140
+
+_FORBIDDEN = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u2028\u2029\u202a-\u202e\u2066-\u2069]')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?=\.|$)", re.I)
+_PAGE_SUFFIX = re.compile(r"(?<=.)\.(?:[sxp]?html?|md|php\d?|aspx?|jsp|cfm|cgi)$", re.I)
+# Apache runs "a.php.md" as PHP wherever a handler is set by extension.
+_SCRIPT_DOT = re.compile(r"\.(?=(?:php\d?|phtml|phar|shtml|cgi)(?:\.|$))", re.I)
+_FILE_LIKE = re.compile(r".*\.(?:html|md|txt)", re.I)
+
+
+def assign_paths(
+    urls: Iterable[str], *, home: str, index_twin: str, is_reserved: Callable[[str], bool]
+) -> dict[str, PagePaths]:
+    """Files for each URL, whatever order they come in. Other sites than `home`'s get a folder."""
+    taken: set[str] = set()
+    assigned = {}
+    for url in sorted(urls, key=_claim_order):
+        folder, stem = _wanted(url, site_of(home), is_reserved)
+        paths = _files(folder, stem, index_twin)
+        while any(path_key(path) in taken or is_reserved(path.lower()) for path in paths):
+            stem = f"{stem}-{_digest(url)}"
+            paths = _files(folder, stem, index_twin)
+        taken.update(map(path_key, paths))
+        assigned[url] = paths
+    return assigned
+
+
+def path_key(path: str) -> str:
+    """What two paths share if some file system takes them for one."""
+    return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).upper().casefold()
+
+
+def _claim_order(url: str) -> tuple[bool, bool, bool, str]:
+    """The URL that is most like the file's name gets it."""
+    return "?" in url, not url.endswith((".html", "/")), url != url.lower(), url
+
+
+def _wanted(url: str, home_site: str, is_reserved: Callable[[str], bool]) -> tuple[str, str]:
+    path, _, query = target_of(url).partition("?")
+    *folders, name = (unquote(segment) for segment in path[1:].split("/"))
+    if site_of(url) != home_site:
+        folders.insert(0, site_of(url))
+    folders = [_safe(folder) for folder in folders if folder]
+    # No folder may have a name that a file could need.
+    folders = [
+        f"{folder}_" if _FILE_LIKE.fullmatch(folder) or is_reserved(folder.lower()) else folder
+        for folder in folders
+    ]
+    folder = "".join(f"{folder}/" for folder in folders)
+    if len(folder.encode()) > MAX_FOLDER_BYTES:
+        folder = f"{folders[0]}/{_digest(folder)}/"
+    stem = _PAGE_SUFFIX.sub("", name) or "index"
+    if query:
+        stem += "-" + re.sub(r"[^\w.]+", "-", unquote(query)).strip("-")
+    return folder, _safe(stem)
+
+
+def _files(folder: str, stem: str, index_twin: str) -> PagePaths:
+    twin = index_twin if stem == "index" else f"{stem}.md"
+    return PagePaths(f"{folder}{stem}.html", folder + twin)
+
+
+def _safe(name: str) -> str:
+    safe = _SCRIPT_DOT.sub("_", _FORBIDDEN.sub("_", unicodedata.normalize("NFC", name)))
+    if safe.startswith((".", " ")) or _DEVICE.match(safe):
+        safe = f"_{safe}"
+    if safe.endswith((".", " ")):
+        safe = f"{safe}_"
+    if len(encoded := safe.encode()) > MAX_NAME_BYTES:
+        safe = f"{encoded[: MAX_NAME_BYTES - 9].decode(errors='ignore')}-{_digest(name)}"
+    return safe
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

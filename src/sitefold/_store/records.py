@@ -1,0 +1,63 @@
+"""What the state database keeps. A new field needs a default, so that old rows still open."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sitefold._model.document import Crumb
+from sitefold._model.page import Enrichment, PublishedProvenance
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Validator
+
+
+class Visit(NamedTuple):
+    """The last answer to a request for one URL."""
+
+    run: int
+    final_url: str
+    reason: Reason | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Copy:
+    """The last good fetch of a page, without its text."""
+
+    url: str
+    provenance: PublishedProvenance
+    text_hash: str
+    """A hash of the Markdown and the metadata that the page publishes."""
+    content_key: str
+    """Equal for pages that are duplicates."""
+    extractor_key: str = ""
+    validators: tuple[Validator, ...] = ()
+    """Empty for a page restored from a mirror: its responses and its links are not known."""
+    title: str = ""
+    site_name: str = ""
+    language: str = ""
+    meta_description: str = ""
+    own_description: str = ""
+    breadcrumbs: tuple[Crumb, ...] = ()
+    declared_date: str = ""
+    canonical: str | None = None
+    markdown_alternate: str | None = None
+    refresh: str | None = None
+    noindex: bool = False
+    is_html: bool = True
+    links: tuple[str, ...] = ()
+    feeds: tuple[str, ...] = ()
+    block_keys: tuple[int, ...] = ()
+    dropped_blocks: tuple[int, ...] = ()
+    word_count: int = 0
+    source_size: int = 0
+    markdown_size: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """What a published page keeps for as long as its text and description stand."""
+
+    text_hash: str
+    description: str
+    last_updated: str
+    provenance: PublishedProvenance
+    enrichment: Enrichment = field(default_factory=Enrichment)

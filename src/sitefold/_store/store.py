@@ -1,0 +1,141 @@
+"""Every query of the state database."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import zstandard
+from msgspec import msgpack
+
+from sitefold._model.document import Document
+from sitefold._model.navigation import Navigation
+from sitefold._model.page import PagePaths
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot
+from sitefold._store.records import Copy, Record, Visit
+
+Value = TypeVar("Value")
+
+
+class Store:
+    """Writes take effect when the `transaction` around them ends."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self._decompressor = zstandard.ZstdDecompressor()
+
+    def transaction(self) -> AbstractContextManager[object]:
+        return self._db
+
+    def meta(self, key: str, kind: type[Value]) -> Value | None:
+        value = self._one("SELECT value FROM meta WHERE key = ?", key)
+        return None if value is None else msgpack.decode(value, type=kind)
+
+    def put_meta(self, key: str, value: object) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, msgpack.encode(value)))
+
+    def visit(self, url: str) -> Visit | None:
+        query = "SELECT run, final_url, reason, detail FROM visits WHERE url = ?"
+        if row := self._db.execute(query, (url,)).fetchone():
+            run, final_url, reason, detail = row
+            return Visit(run, final_url, reason and Reason(reason), detail)
+        return None
+
+    def put_visit(self, url: str, visit: Visit) -> None:
+        self._db.execute("REPLACE INTO visits VALUES (?, ?, ?, ?, ?)", (url, *visit))
+
+    def find_copy(self, url: str) -> Copy | None:
+        value = self._one("SELECT copy FROM copies WHERE url = ?", url)
+        return None if value is None else msgpack.decode(value, type=Copy)
+
+    def copy(self, url: str) -> Copy:
+        return msgpack.decode(self._needed("SELECT copy FROM copies WHERE url = ?", url), type=Copy)
+
+    def put_copy(self, copy: Copy) -> None:
+        row = (copy.url, copy.provenance.source_hash, msgpack.encode(copy))
+        self._db.execute("REPLACE INTO copies VALUES (?, ?, ?)", row)
+
+    def document(self, url: str) -> Document:
+        """The page's Document, without what its Copy and its navigation hold."""
+        value = self._needed("SELECT document FROM documents WHERE url = ?", url)
+        return msgpack.decode(self._decompressor.decompress(value), type=Document)
+
+    def navigation(self, url: str) -> Navigation:
+        value = self._needed("SELECT navigation FROM documents WHERE url = ?", url)
+        return msgpack.decode(self._decompressor.decompress(value), type=Navigation)
+
+    def put_document(self, url: str, document: Document) -> None:
+        body = replace(document, navigation=Navigation(), outlinks=(), block_keys=())
+        row = (url, self._pack(document.navigation), self._pack(body))
+        self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
+
+    def responses(self, url: str, source_hash: str) -> tuple[Snapshot, ...]:
+        query = "SELECT snapshots FROM responses WHERE url = ? AND source_hash = ?"
+        if (value := self._one(query, url, source_hash)) is None:
+            return ()
+        return msgpack.decode(self._decompressor.decompress(value), type=tuple[Snapshot, ...])
+
+    def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
+        row = (url, source_hash, self._pack(snapshots))
+        self._db.execute("REPLACE INTO responses VALUES (?, ?, ?)", row)
+
+    def find_record(self, url: str) -> Record | None:
+        value = self._one("SELECT record FROM records WHERE url = ?", url)
+        return None if value is None else msgpack.decode(value, type=Record)
+
+    def record(self, url: str) -> Record:
+        value = self._needed("SELECT record FROM records WHERE url = ?", url)
+        return msgpack.decode(value, type=Record)
+
+    def put_record(self, url: str, record: Record) -> None:
+        row = (url, record.provenance.source_hash, msgpack.encode(record))
+        self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
+
+    def published(self) -> dict[str, str]:
+        """The twin of each page in the mirror, by the page's URL."""
+        return dict(self._db.execute("SELECT url, twin FROM published ORDER BY url"))
+
+    def put_published(self, twins: Mapping[str, str]) -> None:
+        self._db.execute("DELETE FROM published")
+        self._db.executemany("INSERT INTO published VALUES (?, ?)", twins.items())
+
+    def place(self, url: str) -> PagePaths | None:
+        row = self._db.execute("SELECT view, twin FROM places WHERE url = ?", (url,)).fetchone()
+        return PagePaths(*row) if row else None
+
+    def put_places(self, places: Iterable[tuple[str, PagePaths]]) -> None:
+        """Where each URL, duplicates and redirects included, leads in the mirror being written."""
+        self._db.execute("DELETE FROM places")
+        rows = ((url, *paths) for url, paths in places)
+        self._db.executemany("INSERT INTO places VALUES (?, ?, ?)", rows)
+
+    def forget_all_but(self, run: int) -> None:
+        """Drop what neither this run nor the mirror refers to."""
+        self._db.execute("DELETE FROM visits WHERE run != ?", (run,))
+        for statement in (
+            "DELETE FROM records WHERE url NOT IN (SELECT url FROM published)",
+            """DELETE FROM copies WHERE url NOT IN
+               (SELECT final_url FROM visits UNION SELECT url FROM published)""",
+            """DELETE FROM documents WHERE url IN
+               (SELECT url FROM documents EXCEPT SELECT url FROM copies)""",
+            """DELETE FROM responses WHERE (url, source_hash) IN (
+                   SELECT url, source_hash FROM responses
+                   EXCEPT SELECT url, source_hash FROM copies
+                   EXCEPT SELECT url, source_hash FROM records)""",
+        ):
+            self._db.execute(statement)
+
+    def _pack(self, value: object) -> bytes:
+        return self._compressor.compress(msgpack.encode(value))
+
+    def _one(self, query: str, *parameters: str) -> Any:
+        row = self._db.execute(query, parameters).fetchone()
+        return row[0] if row else None
+
+    def _needed(self, query: str, url: str) -> Any:
+        if (value := self._one(query, url)) is None:
+            raise sqlite3.DatabaseError(f"it lacks a row for {url}")
+        return value

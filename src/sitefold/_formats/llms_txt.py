@@ -28,6 +28,7 @@ _BARE_LINK = re.compile(
 )
 _NOTES_MARK = re.compile(r"\s*(?:[:：]|[-–—]+(?=\s))?\s*")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+_BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|^[-+#>~])")
 _ESCAPED_PAIR = re.compile(r"\\(.)")
 _EMPHASIS = re.compile(r"(\*\*?|`)([^*`]+)\1")
 
@@ -105,6 +106,20 @@ def link_line(title: str, href: str, notes: str = "") -> str:
 def notes_tail(notes: str) -> str:
     """What follows a link, and so what can replace a `notes_span`."""
     return f": {escape_inline(notes)}" if (notes := one_line(notes)) else ""
+
+
+def summary_line(summary: str) -> str:
+    """The blockquote under the title, from plain text."""
+    return "> " + _BLOCK_START.sub(r"\1\\\2", escape_inline(one_line(summary)))
+
+
+def shorten(text: str, length: int) -> str:
+    """The text on one line of at most `length` characters, cut between words if it can be."""
+    text = one_line(text)
+    if len(text) <= length or length < 2:
+        return text[:length]
+    space = text.rfind(" ", length // 2, length)
+    return text[: space if space > 0 else length - 1].rstrip(",;:.") + "…"
 
 
 def _items(text: str) -> Iterator[tuple[int, str]]:

@@ -15,6 +15,9 @@ class MenuItem(msgspec.Struct, frozen=True, array_like=True, gc=False):
     url: str | None
     children: tuple["MenuItem", ...] = ()
 
+    def first_url(self) -> str:
+        return self.url or self.children[0].first_url()
+
 
 class MenuKind(StrEnum):
     SIDEBAR = "sidebar"

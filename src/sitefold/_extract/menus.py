@@ -1,0 +1,273 @@
+"""A page's menus and lists of links, read as trees whatever tags they are made of."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from turbohtml import Element, Node, Text
+
+from sitefold._model.navigation import Menu, MenuItem, MenuKind
+from sitefold._model.text import one_line
+
+MAX_DEPTH = 48
+MAX_LABEL = 100
+# A page is a table of contents when this share of its text is in listed links.
+CONTENTS_SHARE = 0.4
+
+_LISTS = frozenset({"ul", "ol", "dl", "dd", "menu"})
+_CAPTIONS = frozenset({"summary", "caption", "legend"})
+_WORDLESS = frozenset({"script", "style", "svg", "form", "select", "input", "template", "noscript"})
+_HEADING_RANKS = {f"h{level}": level for level in range(1, 7)}
+_PLAIN_RANK = 7
+_LONG_LINK = 40
+_BRAND = re.compile(r"brand|logo")
+_BAR = re.compile(r"banner|nav-?bar|top-?nav|(?:site|page)-header|masthead")
+_SIDEBAR = re.compile(r"navigation|side-?(?:bar|nav)|(?<![a-z])(?:nav|menu)(?![a-z])")
+_NO_STRUCTURE = re.compile(
+    r"breadcrumb|pagination|recent|(?<![a-z])(?:footer|contentinfo|pager|related|nav(?:head|foot)er)\b"
+)
+_SAYS_NOTHING = re.compile(
+    r"(?:(?:table of )?contents|(?:\w+ )?(?:navigation|menu)|toggle .*"
+    r"|(?:in|on) this \w+|目次|目录)\W*",
+    re.IGNORECASE,
+)
+_PASSING = re.compile(
+    r"(?:recent|popular|featured|trending|related|see also|(?:previous|next) topic)\b", re.I
+)
+_LETTER = re.compile(r"[^\W\d_]")
+_CONTENT = "main, [role=main], article"
+
+
+@dataclass(slots=True)
+class _Entry:
+    label: str
+    url: str | None = None
+    children: list["_Entry"] = field(default_factory=list)
+
+
+class _Part(NamedTuple):
+    """What one child of an element adds."""
+
+    entries: list[_Entry]
+    is_list: bool = False
+    rank: int = 0
+    """Of a label that heads what follows it: the lower, the more it takes in."""
+    source: Element | None = None
+
+
+class MenuReader:
+    """Visits only the elements above `links`, so a long page of prose costs next to nothing."""
+
+    def __init__(
+        self, body: Element, links: Iterable[Element], resolve: Callable[[str], str | None]
+    ) -> None:
+        self._body = body
+        self._resolve = resolve
+        self._menus: dict[Menu, None] = {}
+        self._listed: dict[str, int] = {}
+        self._holders: set[Node] = set()
+        for link in links:
+            node: Node | None = link
+            while node is not None and node not in self._holders:
+                self._holders.add(node)
+                node = node.parent
+        self._main = body.select_one("main, [role=main]")
+        heading = (self._main or body).select_one("h1")
+        self._title = _label_text(heading.text) if heading else ""
+        # The way down to the content. What stands beside it is the frame of the page.
+        core = self._main or heading
+        self._spine: set[Node] = {core, *core.ancestors} if core else set()
+        self._is_past_title = False
+
+    def read(self) -> tuple[Menu, ...]:
+        if items := _frozen(self._container(self._body, in_menu=False, depth=0).entries):
+            kind = MenuKind.CONTENTS if self._is_contents_page() else MenuKind.LIST
+            self._menus[Menu.of(kind, items)] = None
+        return tuple(self._menus)
+
+    def _is_contents_page(self) -> bool:
+        if len(self._listed) < 2:
+            return False
+        return sum(self._listed.values()) >= CONTENTS_SHARE * _ink((self._main or self._body).text)
+
+    def _element(self, element: Element, in_menu: bool, depth: int) -> _Part | None:
+        if element in self._spine and (element.tag == "h1" or element not in self._holders):
+            self._is_past_title = True
+            return None
+        if element not in self._holders:
+            return self._label(element, in_menu)
+        if element.tag == "a":
+            return self._link(element, in_menu)
+        if depth > MAX_DEPTH:
+            return None
+        if in_menu or (self._main and element in self._spine):
+            return self._container(element, in_menu, depth)
+        names = _names(element)
+        kind = _menu_kind(element, names) or (MenuKind.SIDEBAR if self._is_frame(element) else None)
+        is_aside = _NO_STRUCTURE.search(names) is not None
+        # A wrapper such as <div class="has-sidebar"> is named after what it holds.
+        if not (kind or is_aside) or _holds_content(element):
+            return self._container(element, in_menu, depth)
+        if kind and not is_aside:
+            self._add_menu(kind, element, depth)
+        return None
+
+    def _is_frame(self, element: Element) -> bool:
+        """Beside the marked content or, on a page that marks none, ahead of the title."""
+        is_beside = element.parent in self._spine and element.parent != self._main
+        return (
+            is_beside and element not in self._spine and bool(self._main or not self._is_past_title)
+        )
+
+    def _add_menu(self, kind: MenuKind, element: Element, depth: int) -> None:
+        if items := _frozen(self._container(element, in_menu=True, depth=depth).entries):
+            self._menus[Menu.of(kind, items)] = None
+
+    def _container(self, element: Element, in_menu: bool, depth: int) -> _Part:
+        parts: list[_Part] = []
+        in_prose = False
+        for child in element:
+            if isinstance(child, Element):
+                if in_prose and child.tag not in _LISTS:
+                    continue
+                part = self._element(child, in_menu, depth + 1)
+                if part and part.entries:
+                    parts.append(part)
+            elif isinstance(child, Text) and _LETTER.search(child.data):
+                if not parts and (in_menu or element.tag == "li"):
+                    parts.append(_Part([_Entry(_label_text(child.data))], rank=_PLAIN_RANK))
+                in_prose = not in_menu and element.tag not in ("body", "main", "section")
+        if len(parts) == 1:
+            entries = parts[0].entries
+            return _Part(entries, parts[0].is_list or element.tag in _LISTS, source=element)
+        entries = _list_item(parts, in_menu) if element.tag == "li" else _nested(parts)
+        is_list = element.tag in _LISTS or (in_menu and len(entries) > 1 and element.tag != "li")
+        return _Part(entries, is_list, source=element)
+
+    def _link(self, link: Element, in_menu: bool) -> _Part | None:
+        # A card is one link around a heading and a teaser.
+        text = link.text
+        heading = link.select_one("h2, h3, h4, h5") if len(text) > _LONG_LINK else None
+        label = _label_text(heading.text if heading else text)
+        href = link.attr("href") or ""
+        if href == "#":
+            # Sphinx links the current page so; elsewhere it opens a drop-down.
+            if not link.has_class("current"):
+                return self._label(link, in_menu)
+            href = ""
+        if not label or not (url := self._resolve(href)):
+            return None
+        if not in_menu:
+            self._listed[url] = _ink(text)
+        elif _BRAND.search(link.attr("class") or ""):
+            return None
+        return _Part([_Entry(label, url)], source=link)
+
+    def _label(self, element: Element, in_menu: bool) -> _Part | None:
+        tag = element.tag
+        rank = _HEADING_RANKS.get(tag, _PLAIN_RANK)
+        if in_menu:
+            if tag in _WORDLESS or element.select_one("a[href^='#']:not([href='#']), input"):
+                return None
+        elif tag == "h1" or not (
+            rank < _PLAIN_RANK or tag in _CAPTIONS or element.has_class("caption")
+        ):
+            return None
+        label = _label_text(element.text)
+        if not _LETTER.search(label) and not any(map(str.isdigit, label)):
+            return None
+        if in_menu and (element.attr("aria-current") or (tag == "li" and label == self._title)):
+            return _Part([_Entry(label, self._resolve(""))])
+        return _Part([_Entry(label)], rank=rank)
+
+
+def _names(element: Element) -> str:
+    attr = element.attr
+    tag = element.tag if element.tag in ("nav", "aside", "header", "footer") else ""
+    label = attr("aria-label") if tag else ""
+    return " ".join(filter(None, (tag, label, attr("class"), attr("id"), attr("role")))).lower()
+
+
+def _menu_kind(element: Element, names: str) -> MenuKind | None:
+    if "sidebar" in names or element.tag == "aside":
+        return MenuKind.SIDEBAR
+    if _BAR.search(names) or (element.tag == "header" and not element.closest(_CONTENT)):
+        return MenuKind.BAR
+    return MenuKind.SIDEBAR if _SIDEBAR.search(names) else None
+
+
+def _holds_content(element: Element) -> bool:
+    if element.tag in ("nav", "header", "footer"):
+        return False
+    return element.matches(_CONTENT) or bool(element.select_one(f"{_CONTENT}, h1:not(:has(a))"))
+
+
+def _list_item(parts: list[_Part], in_menu: bool) -> list[_Entry]:
+    """One item: the first link or label heads it, and badges and buttons beside it do not count."""
+    heads: list[_Entry] = []
+    for part in parts:
+        first = part.entries[0]
+        if not heads:
+            heads += part.entries
+        elif part.is_list or first.children:
+            # Some themes repeat the item's label above its list.
+            is_repeat = len(part.entries) == 1 and first.label == heads[-1].label and not first.url
+            heads[-1].children += first.children if is_repeat else part.entries
+        elif first.url and not heads[-1].url and not heads[-1].children:
+            heads[-1] = first
+        elif first.url and in_menu:
+            heads += part.entries
+    return heads
+
+
+def _nested(parts: list[_Part]) -> list[_Entry]:
+    """Siblings as a tree: a label heads what follows it, and a link heads the list after it."""
+    top: list[_Entry] = []
+    open_labels: list[tuple[int, _Entry]] = []
+    before: _Part | None = None
+    for part in parts:
+        if _is_under(part, before):
+            assert before is not None
+            before.entries[0].children += part.entries
+        else:
+            while part.rank and open_labels and open_labels[-1][0] >= part.rank:
+                open_labels.pop()
+            (open_labels[-1][1].children if open_labels else top).extend(part.entries)
+            if part.rank:
+                open_labels.append((part.rank, part.entries[0]))
+            elif part.is_list and before and before.rank == _PLAIN_RANK:
+                open_labels.pop()
+        before = part
+    return top
+
+
+def _is_under(part: _Part, head: _Part | None) -> bool:
+    if not part.is_list or head is None or head.is_list or head.rank or len(head.entries) != 1:
+        return False
+    one, other = head.source, part.source
+    are_peers = one and other and (one.tag, one.attr("class")) == (other.tag, other.attr("class"))
+    return not head.entries[0].children and not (are_peers and one and one.tag != "li")
+
+
+def _frozen(entries: list[_Entry]) -> tuple[MenuItem, ...]:
+    items: list[MenuItem] = []
+    for entry in entries:
+        if entry.url is None and _PASSING.match(entry.label):
+            continue
+        children = _frozen(entry.children) if entry.children else ()
+        if entry.url is None and (not children or _SAYS_NOTHING.fullmatch(entry.label)):
+            items += children
+        else:
+            # A group without a page of its own links to its first page.
+            is_group = children and entry.url == children[0].first_url()
+            items.append(MenuItem(entry.label, None if is_group else entry.url, children))
+    return tuple(items)
+
+
+def _label_text(text: str) -> str:
+    return one_line(text.strip()[: 4 * MAX_LABEL]).strip(" ¶#:\u200b")[:MAX_LABEL]
+
+
+def _ink(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")

@@ -1,0 +1,155 @@
+"""What a site's pages say about its shape, gathered in one pass and without the repeats."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sitefold._model.document import Crumb
+from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
+
+Resolve = Callable[[str], str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class PageFacts:
+    url: str
+    title: str
+    description: str = ""
+    site_name: str = ""
+    breadcrumbs: tuple[Crumb, ...] = ()
+    navigation: Navigation = field(default_factory=Navigation)
+    sitemap: str = ""
+    """The URL of the child sitemap that lists the page."""
+    meta_description: str = ""
+
+
+class Entry(NamedTuple):
+    """An item of a menu. A label carries the URL of its first link, which identifies it."""
+
+    title: str
+    url: str
+    is_label: bool = False
+
+
+class Branch(NamedTuple):
+    """One list of siblings. `parent` is None at the top of a menu."""
+
+    parent: Entry | None
+    children: tuple[Entry, ...]
+
+
+class Listing(NamedTuple):
+    """The lists in one page's content."""
+
+    pages: tuple[str, ...]
+    branches: tuple[Branch, ...]
+    """Empty unless the page is a table of contents."""
+
+
+class PageNotes(NamedTuple):
+    title: str
+    previous: str | None
+    next: str | None
+    up: str | None
+    breadcrumbs: tuple[Crumb, ...]
+    sitemap: str
+
+
+class Evidence:
+    """Every URL here that is not a label's or a breadcrumb's is a published page's."""
+
+    def __init__(self, resolve: Resolve) -> None:
+        self.resolve = resolve
+        self.pages: dict[str, PageNotes] = {}
+        self.listings: dict[str, Listing] = {}
+        self.home_sidebars: list[Branch] = []
+        self.home_bars: list[Branch] = []
+        # Each branch of a sidebar, with the fingerprint of that sidebar's top level.
+        self._sidebars: dict[Branch, bytes] = {}
+        self._pages_with_top: Counter[bytes] = Counter()
+        self._tops: dict[bytes, bytes] = {}
+        self._trails: dict[tuple[Crumb, ...], tuple[Crumb, ...]] = {}
+
+    def add(self, page: PageFacts, *, is_home: bool) -> None:
+        navigation = page.navigation
+        previous, following, up = (
+            url and self.resolve(url)
+            for url in (navigation.previous, navigation.next, navigation.up)
+        )
+        trail = self._trails.setdefault(page.breadcrumbs, page.breadcrumbs)
+        self.pages[page.url] = PageNotes(page.title, previous, following, up, trail, page.sitemap)
+        for menu in navigation.menus:
+            if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
+                self._add_listing(page.url, menu)
+            elif is_home:
+                switches = {switch.label for switch in navigation.switches}
+                items = [item for item in menu.items() if item.label not in switches]
+                kept = self.home_bars if menu.kind is MenuKind.BAR else self.home_sidebars
+                kept += self._unpack(items)[0]
+            if menu.kind is MenuKind.SIDEBAR:
+                self._add_sidebar(page.url, menu)
+
+    def sidebars(self) -> list[Branch]:
+        """The branches of sidebars that several pages show: the site's own, not one page's."""
+        return [branch for branch, top in self._sidebars.items() if self._pages_with_top[top] > 1]
+
+    def chains(self) -> Iterator[list[str]]:
+        """The runs of pages that previous and next links make, each page in one at most."""
+        following = {page.previous: url for url, page in self.pages.items() if page.previous}
+        following |= {url: page.next for url, page in self.pages.items() if page.next}
+        followers = set(following.values())
+        # Runs from their first pages, and then the rings, which have none.
+        for url in sorted(self.pages, key=followers.__contains__):
+            chain = [url]
+            while chain[-1] in following:
+                chain.append(following.pop(chain[-1]))
+            if len(chain) > 1:
+                yield chain
+
+    def _add_sidebar(self, url: str, menu: Menu) -> None:
+        digest = _digest(menu.packed)
+        if (top := self._tops.get(digest)) is None:
+            items = menu.items()
+            top = _digest("\n".join(item.label for item in items).encode())
+            branches, pages = self._unpack(items)
+            # A sidebar that does not lead to the page itself is about something else.
+            if url in pages:
+                self._tops[digest] = top
+                for branch in branches:
+                    self._sidebars.setdefault(branch, top)
+        self._pages_with_top[top] += 1
+
+    def _add_listing(self, url: str, menu: Menu) -> None:
+        branches, pages = self._unpack(menu.items())
+        if others := tuple(page for page in pages if page != url):
+            is_contents = menu.kind is MenuKind.CONTENTS
+            self.listings[url] = Listing(others, tuple(branches) if is_contents else ())
+
+    def _unpack(self, items: Sequence[MenuItem]) -> tuple[list[Branch], dict[str, None]]:
+        """A menu's branches from the top down, and its pages in order."""
+        branches: list[Branch] = []
+        pages: dict[str, None] = {}
+
+        def visit(parent: Entry | None, siblings: Sequence[MenuItem]) -> None:
+            place = len(branches)
+            branches.append(Branch(parent, ()))
+            children = []
+            for item in siblings:
+                if page := item.url and self.resolve(item.url):
+                    pages[page] = None
+                    children.append(Entry(item.label, page))
+                elif item.children:
+                    first = item.first_url()
+                    children.append(Entry(item.label, self.resolve(first) or first, True))
+                if item.children:
+                    visit(children[-1], item.children)
+            branches[place] = Branch(parent, tuple(children))
+
+        visit(None, items)
+        return [branch for branch in branches if branch.children], pages
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=12).digest()

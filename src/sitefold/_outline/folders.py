@@ -1,0 +1,137 @@
+"""The shape that URL paths give to the pages that nothing else places."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from posixpath import commonpath
+from urllib.parse import unquote
+
+from sitefold._outline.evidence import Listing
+from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
+
+# A folder without an index page is led by a page that lists this share of the others.
+LEAD_SHARE = 0.75
+
+_POSTS = Label("Posts", "dated")
+_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)(?:[/-](\d\d))?(?=[/-])")
+_PAGE_ENDING = re.compile(r"(?:/(?:index|default|readme)(?:\.\w+)+|\.html?|\.md|\.php|/)$", re.I)
+_DATE_PART = re.compile(r"\d{1,2}|(?:19|20)\d\d(?:-\d\d){0,2}")
+_INITIALS = frozenset({"api", "cli", "sdk", "faq", "http", "sql", "ui", "rfc"})
+
+
+class Folders:
+    """A folder is an address without scheme and last slash, such as "example.com/docs"."""
+
+    def __init__(self, pages: Iterable[str], home: str, listings: Mapping[str, Listing]) -> None:
+        self._home = own_folder(home)
+        self._members: dict[str, list[str]] = defaultdict(list)
+        self._sizes: Counter[str] = Counter()
+        named: dict[str, str] = {}
+        for url in pages:
+            if "?" not in url:
+                named.setdefault(own_folder(url), url)
+            folder = _above(own_folder(url))
+            self._members[folder].append(url)
+            while folder:
+                self._sizes[folder] += 1
+                folder = _above(folder)
+        self._leads = {folder: named[folder] for folder in self._sizes if folder in named}
+        for folder, members in self._members.items():
+            is_open = folder not in self._leads and not self._is_top(folder)
+            if is_open and (lead := _lists_most(members, listings)):
+                self._leads[folder] = lead
+
+    @cached_property
+    def led(self) -> dict[str, str]:
+        """The folder that a page is the front page of, by that page."""
+        return {url: folder for folder, url in self._leads.items()}
+
+    def lead_of(self, url: str) -> str | None:
+        """The front page of the folder that a page lies in."""
+        return self._leads.get(_above(own_folder(url)))
+
+    def reach(self, url: str) -> str:
+        """The folder whose pages a list on this page may claim."""
+        return self.led.get(url) or _above(own_folder(url))
+
+    def place_all(self, forest: Forest, pages: Iterable[str]) -> None:
+        nodes = self._settled(forest)
+        for url in pages:
+            if forest.parent(url) is None:
+                self._place(forest, url, _above(self.led.get(url) or own_folder(url)), nodes)
+
+    def shared_parent(self, forest: Forest, urls: Iterable[str]) -> Key:
+        """The node of the deepest folder that holds all of `urls`."""
+        folder = commonpath([self.reach(url) for url in urls])
+        while not self._is_top(folder) and folder not in self._leads:
+            if not _DATE_PART.fullmatch(_name(folder)):
+                return Label(humanised(_name(folder)), folder)
+            folder = _above(folder)
+        return ROOT if self._is_top(folder) else self._leads[folder]
+
+    def _settled(self, forest: Forest) -> dict[str, Key]:
+        """Where a folder without a front page has most of its pages already: the rest join them."""
+        nodes: dict[str, Key] = {}
+        for folder, members in self._members.items():
+            if folder not in self._leads and not self._is_top(folder):
+                parents = Counter(filter(None, map(forest.parent, members)))
+                for parent, count in parents.most_common(1):
+                    if parent != ROOT and 2 * count >= len(members):
+                        nodes[folder] = parent
+        return nodes
+
+    def _place(self, forest: Forest, key: Key, folder: str, settled: dict[str, Key]) -> None:
+        """Put `key` in `folder`, and that folder in its own, until one has a place."""
+        below = 1
+        while not self._is_top(folder):
+            parent = self._leads.get(folder) or settled.get(folder)
+            is_group = self._sizes[folder] > below and not _DATE_PART.fullmatch(_name(folder))
+            if parent is None and is_group:
+                parent = Label(humanised(_name(folder)), folder)
+            if parent is not None and forest.place(key, parent):
+                if forest.parent(parent) is not None:
+                    return
+                key, below = parent, self._sizes[folder]
+            folder = _above(folder)
+        forest.place(key, _POSTS if isinstance(key, str) and _DATE.search(key) else ROOT)
+
+    def _is_top(self, folder: str) -> bool:
+        return not folder or f"{self._home}/".startswith(f"{folder}/")
+
+
+def own_folder(url: str) -> str:
+    """The folder that a page would be the front page of: a/b for a/b/, a/b.html or a/b/index.md."""
+    address = _PAGE_ENDING.sub("", url.partition("//")[2].partition("?")[0])
+    *folders, last = address.split("/", MAX_DEPTH)
+    return "/".join([*folders, last.replace("/", "%2F")])
+
+
+def newest_first(urls: Iterable[str]) -> list[str]:
+    """Those with a date in their path."""
+    dates = {url: found.groups("") for url in urls if (found := _DATE.search(url))}
+    return sorted(dates, key=dates.__getitem__, reverse=True)
+
+
+def humanised(slug: str) -> str:
+    words = re.sub(r"^\d+[-_.](?=[^\W\d])", "", unquote(slug)).replace("_", " ").replace("-", " ")
+    title = " ".join(word.upper() if word in _INITIALS else word for word in words.split())
+    return title[:1].upper() + title[1:] if title and "." not in title else slug
+
+
+def _lists_most(members: list[str], listings: Mapping[str, Listing]) -> str | None:
+    """The first page that lists most of its folder, as a Javadoc package's summary does."""
+    mates = set(members)
+    needed = max(1, LEAD_SHARE * (len(members) - 1))
+    listers = (url for url in members if url in listings)
+    return next(
+        (url for url in listers if len(mates.intersection(listings[url].pages)) >= needed), None
+    )
+
+
+def _above(folder: str) -> str:
+    return folder.rpartition("/")[0]
+
+
+def _name(folder: str) -> str:
+    return folder.rpartition("/")[2]

@@ -1,0 +1,65 @@
+"""One table of contents from what every page says about its site."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sitefold._formats.llms_txt import LlmsTxt
+from sitefold._model.outline import Outline, OutlineNode, Variant
+from sitefold._model.settings import Settings
+from sitefold._model.text import one_line
+from sitefold._model.urls import site_of
+from sitefold._outline.evidence import Evidence, PageFacts, Resolve
+from sitefold._outline.placement import Placement
+from sitefold._outline.sections import arrange
+
+__all__ = ["PageFacts", "build_outline"]
+
+_NAMELESS = frozenset({"", "home", "home page", "index", "welcome", "overview", "introduction"})
+
+
+def build_outline(
+    pages: Iterable[PageFacts],
+    *,
+    start_urls: Sequence[str],
+    settings: Settings,
+    site_index: LlmsTxt | None,
+    resolve: Resolve,
+    variants: Iterable[Variant] = (),
+) -> Outline:
+    """Each of `pages` appears once. `resolve` gives the published page that a URL leads to."""
+    evidence = Evidence(resolve)
+    site_names: Counter[str] = Counter()
+    start = next(filter(None, map(resolve, start_urls)), None)
+    home = None
+    for page in pages:
+        if page.url == start or home is None:
+            home = page
+        evidence.add(page, is_home=page is home and start in (None, page.url))
+        site_names[page.site_name] += 1
+    if home is None:
+        return Outline(one_line(settings.cache.site_name) or site_of(start_urls[0]), "", ())
+
+    placement = Placement(evidence, home.url, site_index)
+    sections = arrange(
+        placement.tree(),
+        [OutlineNode(evidence.pages[url].title, url) for url in placement.generated],
+        home=home.url,
+        rules=settings.outline.sections,
+        keep_top_level=site_index is not None and len(site_index.sections) > 1,
+    )
+    titles = (
+        settings.cache.site_name,
+        site_index.title if site_index else "",
+        site_names.most_common(1)[0][0] or home.site_name,
+        "" if home.title.lower() in _NAMELESS else home.title,
+        site_of(home.url),
+    )
+    title = next(filter(None, map(one_line, titles)))
+    summaries = (
+        settings.outline.summary,
+        site_index.summary if site_index else "",
+        home.meta_description,
+        home.description,
+        f"The pages of {title}.",
+    )
+    return Outline(title, next(filter(None, map(one_line, summaries))), sections, tuple(variants))

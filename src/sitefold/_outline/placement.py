@@ -1,0 +1,257 @@
+"""Gives every page its parent, asking the site's best sources first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from sitefold._formats.llms_txt import LlmsTxt
+from sitefold._model.document import Crumb
+from sitefold._model.outline import OutlineNode
+from sitefold._outline.evidence import Branch, Entry, Evidence, Listing
+from sitefold._outline.folders import Folders, humanised, newest_first, own_folder
+from sitefold._outline.forest import ROOT, Forest, Key, Label
+from sitefold._outline.generated import generated_pages
+
+_SITEMAP_NOISE = re.compile(r"(?i)(?<![a-z])(?:wp|site-?maps?|index|xml|gz|txt|part)(?![a-z])|\d+")
+
+
+class Placement:
+    def __init__(self, evidence: Evidence, home: str, site_index: LlmsTxt | None) -> None:
+        self._evidence = evidence
+        self._home = home
+        self._home_listing = evidence.listings.get(home, Listing((), ()))
+        self._forest = Forest(home)
+        self._sidebars = evidence.sidebars()
+        self._menus = [*self._sidebars, *evidence.home_bars]
+        self._groups = _groups(self._menus)
+        self._indexed = self._follow_site_index(site_index) if site_index else {}
+        self.generated = [
+            url for url in generated_pages(evidence) if url != home and url not in self._indexed
+        ]
+        self._pages = dict.fromkeys(evidence.pages)
+        for url in self.generated:
+            del self._pages[url]
+        self._folders = Folders(self._pages, home, evidence.listings)
+
+    def tree(self) -> list[OutlineNode]:
+        """Every page but the generated ones."""
+        self._follow_sidebars()
+        self._follow_up_links()
+        self._follow_home_page()
+        self._follow_breadcrumbs()
+        self._place_sidebar_tops()
+        self._keep_offered_groups_apart()
+        self._follow_contents_pages()
+        self._follow_sitemaps()
+        self._folders.place_all(self._forest, self._pages)
+        # A menu's word for a group, "Guide", says more than its page's title, "Introduction".
+        names = {
+            entry.url: entry.title
+            for branch in reversed(self._menus)
+            for entry in branch.children
+            if self._key(entry) == entry.url and self._forest.has_children(entry.url)
+        }
+
+        def title(key: Key) -> str:
+            if isinstance(key, Label):
+                return key.title
+            return names.get(key) or self._evidence.pages[key].title
+
+        return self._forest.freeze(self._pages, self._orders(), title)
+
+    def _orders(self) -> Iterator[Sequence[Key]]:
+        evidence = self._evidence
+        yield list(self._indexed)
+        for branch in sorted(self._sidebars, key=lambda branch: -len(branch.children)):
+            yield self._keys(branch.children)
+        yield from sorted(evidence.chains(), key=len, reverse=True)
+        if self._home_listing.branches:
+            yield self._home_listing.pages
+        for branch in (*evidence.home_sidebars, *evidence.home_bars):
+            yield self._keys(branch.children)
+        listings = evidence.listings
+        for url in listings:
+            if url != self._home and self._forest.has_children(url):
+                yield listings[url].pages
+        yield newest_first(self._pages)
+        yield self._home_listing.pages
+
+    def _follow_site_index(self, index: LlmsTxt) -> dict[str, Key]:
+        """Returns the pages that it lists, in order, each with its section."""
+        indexed: dict[str, Key] = {}
+        above: list[tuple[int, Label]] = []
+        for number, section in enumerate(index.sections):
+            while above and above[-1][0] >= section.level:
+                above.pop()
+            label = ROOT
+            if section.title:
+                label = Label(section.title, f"llms.txt#{number}")
+                self._forest.place(label, above[-1][1] if above else ROOT)
+                above.append((section.level, label))
+            for link in section.links:
+                page = next(filter(None, map(self._evidence.resolve, _spellings(link.url))), None)
+                if page and page not in indexed:
+                    indexed[page] = label
+                    if label != ROOT:
+                        self._forest.place(page, label)
+        return indexed
+
+    def _follow_sidebars(self) -> None:
+        for head, children in self._sidebars:
+            if head is None or not (head.is_label or head.url in self._pages):
+                continue
+            parent = self._key(head)
+            if head.is_label:
+                # A page that the site's llms.txt forgot joins its neighbours there.
+                sections = (self._indexed.get(child.url, ROOT) for child in children)
+                parent = next((section for section in sections if section != ROOT), parent)
+            for child in self._keys(children):
+                self._forest.place(child, parent)
+
+    def _follow_up_links(self) -> None:
+        for url in self._pages:
+            up = self._evidence.pages[url].up
+            if up is not None and up != self._home and up in self._pages:
+                self._forest.place(url, up)
+
+    def _follow_breadcrumbs(self) -> None:
+        for url in self._pages:
+            if self._forest.parent(url) is None:
+                trail = [*self._trail(url, self._evidence.pages[url].breadcrumbs), url]
+                for child, parent in pairwise(reversed(trail)):
+                    if not self._forest.place(child, parent):
+                        break
+
+    def _trail(self, url: str, crumbs: Sequence[Crumb]) -> list[Key]:
+        """The crumbs below the start page."""
+        trail: list[Key] = []
+        home = f"{own_folder(self._home)}/"
+        for crumb in crumbs:
+            page = crumb.url and self._evidence.resolve(crumb.url)
+            if page == self._home or (crumb.url and home.startswith(f"{own_folder(crumb.url)}/")):
+                trail = []
+            elif page and page in self._pages:
+                trail += [page] if page != url else []
+            elif crumb.title:
+                trail.append(Label(crumb.title, str(trail[-1])[-500:] if trail else ""))
+        return trail
+
+    def _place_sidebar_tops(self) -> None:
+        """A sidebar that only one part of the site shows makes that part a section."""
+        forest = self._forest
+        tabs = {
+            forest.top(entry.url): Label(entry.title, f"tab:{entry.url}")
+            for branch in reversed(self._evidence.home_bars)
+            for entry in reversed(branch.children)
+            if not entry.is_label
+        }
+        tabs.pop(ROOT, None)
+        everywhere = set(self._evidence.home_sidebars)
+        for branch in self._sidebars:
+            if branch.parent is not None:
+                continue
+            keys = self._keys(branch.children)
+            parents = (
+                *([ROOT] if branch in everywhere else []),
+                *filter(None, map(forest.parent, keys)),
+                *filter(None, map(tabs.get, keys)),
+                self._folders.shared_parent(forest, (child.url for child in branch.children)),
+            )
+            for key in keys:
+                forest.place(key, parents[0])
+
+    def _follow_home_page(self) -> None:
+        evidence = self._evidence
+        for branch in (*evidence.home_sidebars, *evidence.home_bars, *self._home_listing.branches):
+            if branch.parent is not None:
+                self._claim(branch.parent, branch.children, ROOT)
+
+    def _keep_offered_groups_apart(self) -> None:
+        """Groups that the start page offers side by side stay so, however their paths nest."""
+        tabs = [entry.url for branch in self._evidence.home_bars for entry in branch.children]
+        for url in (*tabs, *self._home_listing.pages):
+            if url in self._folders.led or self._forest.has_children(url):
+                self._forest.place(url, ROOT)
+
+    def _follow_contents_pages(self) -> None:
+        folders, listings = self._folders, self._evidence.listings
+        hubs = [url for url in listings if listings[url].branches and url in self._pages]
+        links = {
+            (url, page)
+            for url in (*hubs, *folders.led)
+            if url in listings
+            for page in listings[url].pages
+        }
+
+        def may_claim(hub: str, page: str) -> bool:
+            """Pages that list each other, or that their folder's front page lists, are peers."""
+            lead = folders.lead_of(page)
+            is_peer = (page, hub) in links or (lead != hub and (lead, page) in links)
+            return not is_peer and own_folder(page).startswith(f"{folders.reach(hub)}/")
+
+        # The hub of the deepest folder knows its pages best.
+        for hub in sorted(hubs, key=lambda url: -folders.reach(url).count("/")):
+            for head, children in listings[hub].branches if hub != self._home else ():
+                self._claim(head, [entry for entry in children if may_claim(hub, entry.url)], hub)
+
+    def _claim(self, head: Entry | None, children: Sequence[Entry], owner: Key) -> None:
+        """Follow one page's word. A heading over a single page is not worth a group."""
+        free = [key for key in self._keys(children) if self._forest.parent(key) is None]
+        parent = self._key(head) if head else owner
+        if isinstance(parent, Label) and head is not None:
+            lead = self._folders.lead_of(head.url)
+            if lead is not None and self._evidence.pages[lead].title == head.title:
+                parent = lead
+            elif len(free) == 1 and isinstance(free[0], str):
+                parent = owner
+        if parent not in (ROOT, self._home) and (
+            isinstance(parent, Label) or parent in self._pages
+        ):
+            for key in free:
+                self._forest.place(key, parent)
+
+    def _follow_sitemaps(self) -> None:
+        listed: dict[str, list[str]] = defaultdict(list)
+        for url in self._pages:
+            listed[self._evidence.pages[url].sitemap].append(url)
+        names = {sitemap: _sitemap_name(sitemap) for sitemap in listed if sitemap}
+        if len(set(names.values())) > 1:
+            for sitemap, name in names.items():
+                for url in listed[sitemap] if name else ():
+                    self._forest.place(url, Label(name, "sitemap"))
+
+    def _keys(self, entries: Iterable[Entry]) -> list[Key]:
+        return list(map(self._key, entries))
+
+    def _key(self, entry: Entry) -> Key:
+        label = Label(entry.title, entry.url)
+        return label if entry.is_label or label in self._groups else entry.url
+
+
+def _groups(branches: Iterable[Branch]) -> set[Label]:
+    """Labels that a menu may show as a link to their first page while they are closed."""
+    return {
+        Label(head.title, head.url)
+        for head, children in branches
+        if head and head.is_label and Entry(head.title, head.url) not in children
+    }
+
+
+def _spellings(url: str) -> Iterator[str]:
+    """A link in an llms.txt may lead to a page's Markdown twin instead of the page."""
+    yield url
+    stem = re.sub(r"\.(?:mdx?|txt)$", "", url)
+    yield from (stem, f"{stem}/", f"{stem}.html", stem.removesuffix("/"))
+    folder = re.sub(r"/(?:index(?:\.html)?|README|content)$", "", stem)
+    yield from (f"{folder}/", folder)
+
+
+def _sitemap_name(url: str) -> str:
+    """What a name such as "product-sitemap2.xml" or "/blog/sitemap.xml" says of its pages."""
+    for segment in reversed(url.partition("?")[0].split("/")[3:]):
+        if words := re.findall(r"[^\W_]+", _SITEMAP_NOISE.sub(" ", segment)):
+            return humanised(
+                words[0] if len({w.rstrip("s") for w in words}) == 1 else " ".join(words)
+            )
+    return ""

@@ -1,0 +1,139 @@
+"""Which URLs belong to another version or language of the site.
+
+A name alone proves nothing: /it/, /go/ and /v2/ are ordinary folders on many sites. A folder is
+a variant only once a switcher offers it as one, and its name is what the switcher says it is.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sitefold._model.navigation import Navigation, Switch
+from sitefold._model.outline import Variant
+from sitefold._model.urls import site_of, target_of
+
+MAX_VARIANTS = 200
+
+_VERSION_FOLDER = re.compile(
+    r"(?<=/)(?:(?:v|version-|latest-v)?\d+(?:[._](?:\d+|x))*(?:-[\w.]+)?"
+    r"|next|latest|stable|current|dev(?:el)?|main|master|nightly|canary|unstable)(?=/|$)"
+)
+_CURRENT = ("stable", "latest", "current")
+_INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
+
+
+class _Rule(NamedTuple):
+    """The URLs of one variant: those that start with `prefix` and match `mark`."""
+
+    prefix: str
+    mark: str = ""
+
+    def covers(self, address: str) -> bool:
+        if self.mark:
+            return address.startswith(self.prefix) and re.search(self.mark, address) is not None
+        return address.startswith(self.prefix) or f"{address}/" == self.prefix
+
+
+class Variants:
+    def __init__(self, start_urls: Iterable[str]) -> None:
+        self._starts = [_address(url) for url in start_urls]
+        self._language: str | None = None
+        self._found: dict[_Rule, Variant] = {}
+
+    @property
+    def found(self) -> tuple[Variant, ...]:
+        return tuple(self._found.values())
+
+    def excludes(self, url: str) -> bool:
+        if not self._found:
+            return False
+        address = _address(url)
+        return any(rule.covers(address) for rule in self._found)
+
+    def learn(self, url: str, navigation: Navigation, language: str, links: Sequence[str]) -> None:
+        """Read a page's switchers. The first page's language is the one to keep."""
+        if self._language is None:
+            self._language = language.lower().replace("_", "-") or "en"
+        if not navigation.switches or len(self._found) >= MAX_VARIANTS:
+            return
+        here = _address(url)
+        offers = (
+            *_other_languages(here, navigation.switches, self._language),
+            *self._other_versions(here, navigation.switches),
+        )
+        new: dict[_Rule, Variant] = {}
+        for rule, switch in offers:
+            if rule not in self._found and not any(map(rule.covers, (*self._starts, here))):
+                new.setdefault(rule, Variant(switch.label, switch.url))
+        if new and not _is_only_a_chooser(here, links, new):
+            self._found |= new
+
+    def _other_versions(
+        self, here: str, switches: Sequence[Switch]
+    ) -> Iterator[tuple[_Rule, Switch]]:
+        """Versions are left out only where it is clear which one stays."""
+        choices = {_address(switch.url): switch for switch in switches if not switch.language}
+        families: dict[str, dict[str, Switch]] = {}
+        has_plain_form: set[str] = set()
+        for address, switch in choices.items():
+            if folder := _VERSION_FOLDER.search(address):
+                parent, rest = address[: folder.start()], address[folder.end() + 1 :]
+                families.setdefault(parent, {})[folder[0]] = switch
+                if parent + rest in choices or (rest and parent + rest == here):
+                    has_plain_form.add(parent)
+        for parent, versions in families.items():
+            rules = {name: _Rule(f"{parent}{name}/") for name in versions}
+            is_chosen = parent in has_plain_form or any(
+                start.startswith(parent) and _VERSION_FOLDER.match(start, len(parent))
+                for start in self._starts
+            )
+            current = None if is_chosen else next(filter(rules.__contains__, _CURRENT), None)
+            if is_chosen or current:
+                yield from ((rules[name], versions[name]) for name in versions if name != current)
+
+
+def _other_languages(
+    here: str, switches: Sequence[Switch], own: str
+) -> Iterator[tuple[_Rule, Switch]]:
+    # The same link may come twice: a name such as "Français" is better than a bare tag.
+    for switch in sorted(switches, key=lambda switch: switch.label == switch.language):
+        if not switch.language or switch.language == own:
+            continue
+        rule = _language_rule(here, _address(switch.url), switch.language)
+        # Beside pages in "en", /en-us/ may be where the site keeps them.
+        is_own = _primary(switch.language) == _primary(own) and own not in here.lower().split("/")
+        if rule and not is_own:
+            yield rule, switch
+
+
+def _language_rule(here: str, there: str, language: str) -> _Rule | None:
+    """Where the address of a translation names its language: folder, file name, query or host."""
+    code = rf"(?i:{re.escape(_primary(language))}(?:[-_][a-z]{{2,4}}){{0,2}})"
+    site, _, _ = there.partition("/")
+    if site != here.partition("/")[0]:
+        return _Rule(f"{site}/") if re.match(rf"{code}\.", site) else None
+    for folder in re.finditer(rf"(?<=/){code}(?=/|$)", there):
+        parent, rest = there[: folder.start()], there[folder.end() + 1 :]
+        # The link leads to this very page in that language, or else to its front page.
+        if here.startswith(parent) and here.endswith(rest):
+            return _Rule(f"{parent}{folder[0]}/")
+    if mark := re.search(rf"\.{code}\.html?$|\.html?\.{code}$", there):
+        return _Rule(f"{site}/", re.escape(mark[0]) + "$")
+    if mark := re.search(rf"[?&]((?:hl|lang|language|locale)={code})(?:&|$)", there):
+        return _Rule(f"{site}/", rf"[?&]{re.escape(mark[1])}(?:&|$)")
+    return None
+
+
+def _is_only_a_chooser(here: str, links: Sequence[str], rules: Iterable[_Rule]) -> bool:
+    """Whether the page leads nowhere else on its site, so that nothing would be left."""
+    site = here[: here.index("/") + 1]
+    others = (there for there in map(_address, links) if there != here and there.startswith(site))
+    return all(any(rule.covers(there) for rule in rules) for there in others)
+
+
+def _primary(language: str) -> str:
+    return language.partition("-")[0]
+
+
+def _address(url: str) -> str:
+    return site_of(url) + _INDEX_FILE.sub("", target_of(url))

@@ -1,0 +1,66 @@
+"""A section's tree as the flat lists under headings that llms.txt allows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from sitefold._formats.llms_txt import shorten
+from sitefold._model.outline import OutlineNode
+
+MAX_TITLE = 200
+MAX_NOTES = 1000
+
+
+class Row(NamedTuple):
+    """One link. `target` is a path in the mirror, or the URL of a live page."""
+
+    title: str
+    target: str
+    notes: str
+
+
+class Block(NamedTuple):
+    section: str
+    part: str
+    """The group within the section, if the block is one."""
+    rows: list[Row]
+
+
+def section_blocks(section: OutlineNode, row_of: Callable[[OutlineNode], Row]) -> list[Block]:
+    """The section's groups get headings of their own, if that is how most of it is arranged."""
+    name = shorten(section.title, MAX_TITLE)
+    front = [OutlineNode(section.title, section.url)] if section.url else []
+    sizes = [sum(1 for _ in child.urls()) for child in section.children if child.children]
+    if len(sizes) < 2 or sum(sizes) < len(section.children) - len(sizes):
+        return [Block(name, "", _rows([section], row_of))]
+    blocks: list[Block] = []
+    for is_group, members in groupby((*front, *section.children), lambda node: bool(node.children)):
+        run = list(members)
+        if is_group or (blocks and len(run) == 1):
+            blocks += [
+                Block(name, shorten(node.title, MAX_TITLE), _rows([node], row_of)) for node in run
+            ]
+        else:
+            blocks.append(Block(name, "", _rows(run, row_of)))
+    return blocks
+
+
+def _rows(nodes: Sequence[OutlineNode], row_of: Callable[[OutlineNode], Row]) -> list[Row]:
+    """A title that repeats, such as "Introduction", says what it stands under."""
+    found = [(parent, row_of(node)) for parent, node in _pages(nodes, "")]
+    titles = Counter(row.title for _, row in found)
+    pairs = Counter((parent, row.title) for parent, row in found)
+    rows = []
+    for parent, (title, target, notes) in found:
+        tells_apart = parent not in ("", title) and pairs[parent, title] < titles[title]
+        title = f"{parent}: {title}" if tells_apart else title
+        rows.append(Row(shorten(title, MAX_TITLE), target, shorten(notes, MAX_NOTES)))
+    return rows
+
+
+def _pages(nodes: Iterable[OutlineNode], parent: str) -> Iterator[tuple[str, OutlineNode]]:
+    for node in nodes:
+        if node.url is not None:
+            yield parent, node
+        yield from _pages(node.children, node.title)

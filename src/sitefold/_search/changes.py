@@ -17,6 +17,8 @@ from typing import BinaryIO, Literal, NamedTuple
 
 import msgspec
 
+from sitefold._model.errors import StateError
+
 CHANGES_FILE = "changes.jsonl"
 
 Kind = Literal["page", "chunk"]
@@ -83,6 +85,7 @@ class Feed:
             self.builds.clear()
         if not self.builds:
             self._spans.clear()
+        self.next_seq = self.builds[-1].seq + 1 if self.builds else 1
 
     def _scan(self) -> None:
         url, start, offset = "", 0, 0
@@ -96,35 +99,38 @@ class Feed:
                 self._spans[url] = (start, offset + len(line))
             offset += len(line)
 
-    def take(self, url: str) -> dict[str, Entry]:
-        """The entries of a page and its chunks, by id. Each page is given once."""
+    def advance(self, corpus: Path, chunks: Path) -> Iterator[tuple[list[Entry], list[Record]]]:
+        """Page by page, the entries as of one more build that published these files.
+
+        The records line up with the first entries; the entries after them are tombstones.
+        """
+        for records in _read_pages(corpus, chunks):
+            yield _next_entries(self._take(records[0].id), records, self.next_seq), records
+        for url in list(self._spans):
+            yield _next_entries(self._take(url), [], self.next_seq), []
+
+    def _take(self, url: str) -> dict[str, Entry]:
         start, end = self._spans.pop(url, (0, 0))
         self._file.seek(start)
         lines = self._file.read(end - start).splitlines()
         return {entry.id: entry for entry in map(_decode_entry, filter(bytes.strip, lines))}
-
-    def take_rest(self) -> Iterator[dict[str, Entry]]:
-        return map(self.take, list(self._spans))
 
 
 def feed_lines(previous: Path, corpus: Path, chunks: Path) -> Iterator[bytes]:
     """The feed that follows `previous`, which need not exist, for a new corpus and its chunks."""
     with previous.open("rb") if previous.is_file() else io.BytesIO() as file:
         feed = Feed(file)
-        seq = feed.builds[-1].seq + 1 if feed.builds else 1
         content = 0
-        for records in read_pages(corpus, chunks):
+        for entries, records in feed.advance(corpus, chunks):
             # A sum does not depend on the order of pages, which a change of outline may move.
-            content += int(_digest(" ".join(sorted(r.digest for r in records)).encode()), 16)
-            yield _encoder.encode_lines(_advance(feed.take(records[0].id), records, seq))
-        for entries in feed.take_rest():
-            yield _encoder.encode_lines(_advance(entries, [], seq))
-        cursor = _digest(b"%d" % content)
-        unmoved = feed.builds and feed.builds[-1].cursor == cursor
-        yield _encoder.encode_lines(feed.builds if unmoved else [*feed.builds, Build(seq, cursor)])
+            content += sum(int(record.digest, 16) for record in records)
+            yield _encoder.encode_lines(entries)
+    build = Build(feed.next_seq, _digest(b"%d" % content))
+    unmoved = feed.builds and feed.builds[-1].cursor == build.cursor
+    yield _encoder.encode_lines(feed.builds if unmoved else [*feed.builds, build])
 
 
-def read_pages(corpus: Path, chunks: Path) -> Iterator[list[Record]]:
+def _read_pages(corpus: Path, chunks: Path) -> Iterator[list[Record]]:
     """Each page's record followed by its chunks'. Both files list pages in the same order."""
     with corpus.open("rb") as page_lines, chunks.open("rb") as chunk_lines:
         keyed = ((_decode_chunk(line), line) for line in _stripped(chunk_lines))
@@ -137,13 +143,15 @@ def read_pages(corpus: Path, chunks: Path) -> Iterator[list[Record]]:
                 records += [Record("chunk", keys.id, _digest(raw), raw) for keys, raw in group]
                 url, group = next(groups, (None, iter(())))
             yield records
+    if url is not None:
+        raise StateError(f"{chunks.name} and {corpus.name} disagree about {url}: build again")
 
 
 def _stripped(lines: BinaryIO) -> Iterator[bytes]:
     return filter(None, map(bytes.strip, lines))
 
 
-def _advance(before: dict[str, Entry], records: list[Record], seq: int) -> list[Entry]:
+def _next_entries(before: dict[str, Entry], records: list[Record], seq: int) -> list[Entry]:
     entries = []
     for kind, key, digest, _ in records:
         old = before.pop(key, None)

@@ -50,7 +50,11 @@ class _Room(NamedTuple):
         return len(text) + self.indent * (text.count("\n") + (not text.endswith("\n")))
 
     def less(self, frame: str) -> "_Room":
-        return self._replace(limit=max(self.limit - self.size(frame), self.indent + _MIN_ROOM))
+        """What is left inside a frame that every part repeats."""
+        size = self.size(frame)
+        left = self.limit - size
+        # A frame that leaves next to nothing is let past the limit, lest it multiply the page.
+        return self._replace(limit=max(left if left > size // 8 else size, self.indent + _MIN_ROOM))
 
 
 def split_markdown(markdown: str, limit: int) -> list[str]:
@@ -97,8 +101,6 @@ def _split_code(block: re.Match[str], room: _Room, taken: int) -> list[str]:
     opener, _, code = block["code"].removesuffix(block["closer"] or "").partition("\n")
     closer = block["fence"]
     room = room.less(f"{opener}\n\n{closer}")
-    if len(opener) > room.limit:
-        opener, code = closer, f"{opener.lstrip().removeprefix(closer)}\n{code}"
     lines = [piece for line in _LINE.findall(code + "\n") for piece in _fit(line, room)]
     bodies = (part.removesuffix("\n") for part in _pack(lines, room, taken))
     return [f"{opener}\n{body}\n{closer}" for body in bodies]
@@ -107,9 +109,6 @@ def _split_code(block: re.Match[str], room: _Room, taken: int) -> list[str]:
 def _split_table(block: re.Match[str], room: _Room, taken: int) -> list[str]:
     header = block["header"]
     body = room.less(header + "\n\n")
-    if body.limit < room.limit // 8:
-        # The header alone fills a part: more copies of it would only multiply the page.
-        body = body._replace(limit=room.size(header))
     rows = block["table"][len(header) + 1 :].split("\n")
     lines = [f"{piece}\n" for row in rows for piece in _split_row(row, body)]
     return [f"{header}\n{part}".rstrip("\n") for part in _pack(lines, body, taken)]

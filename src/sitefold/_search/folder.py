@@ -1,0 +1,34 @@
+"""Finding and reading a mirror's files, from the folder that a user names."""
+
+from pathlib import Path
+
+import msgspec
+
+from sitefold._model.document import Definition, Heading
+from sitefold._model.errors import UsageError
+
+CORPUS_FILE = "corpus.jsonl"
+
+
+class CorpusPage(msgspec.Struct, frozen=True):
+    """The part of a corpus record that search uses. facsim's records have the first four fields."""
+
+    url: str
+    title: str
+    text: str
+    cache_markdown: str = ""
+    paths: tuple[str, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+
+
+def current_mirror(folder: str | Path) -> Path:
+    """The real folder of the mirror, so that a release swapped in later cannot mix with it."""
+    named = Path(folder).expanduser()
+    for candidate in (named, named / "current"):
+        if (candidate / CORPUS_FILE).is_file():
+            return candidate.resolve()
+    raise UsageError(
+        f"{folder} is not a mirror, as it has no {CORPUS_FILE}:"
+        f" make one with sitefold build URL --output {folder}"
+    )

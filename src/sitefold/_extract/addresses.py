@@ -1,0 +1,45 @@
+"""The absolute form of the references on one page."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from sitefold._model.urls import normalise_url
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
+_BLANKS = re.compile(r"[\x00-\x20]")
+_PLAIN_FRAGMENT = re.compile(r"[\w.:/=%-]*", re.ASCII)
+_UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "file", "about"})
+
+# The pages of one folder share most of their links.
+_normalise = lru_cache(maxsize=8192)(normalise_url)
+
+
+class Addresses:
+    def __init__(self, url: str | None, base_href: str = "") -> None:
+        self.page = normalise_url(url) if url else None
+        self.base = (normalise_url(base_href, self.page) if base_href else None) or self.page
+        self._folder = self.base and self.base.partition("?")[0].rpartition("/")[0] + "/"
+        self._resolved: dict[str, str | None] = {}
+
+    def resolve(self, href: str) -> str | None:
+        """The normalised URL of the web page that `href` leads to, without its fragment."""
+        path = href.partition("#")[0]
+        if path not in self._resolved:
+            depends_on_page = path.strip()[:1] in ("", "?")
+            self._resolved[path] = _normalise(path, self.base if depends_on_page else self._folder)
+        return self._resolved[path]
+
+    def destination(self, href: str) -> str | None:
+        """What a link to `href` should say; None if it leads nowhere that a reader can go."""
+        href = href.strip()
+        if url := self.resolve(href):
+            fragment = href.partition("#")[2]
+            if not _PLAIN_FRAGMENT.fullmatch(fragment):
+                fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
+            return f"{url}#{fragment}" if fragment else url
+        if scheme := _SCHEME.match(_BLANKS.sub("", href)):
+            name = scheme[1].lower()
+            if name in _UNSAFE_SCHEMES or name in ("http", "https"):
+                return None
+        return _BLANKS.sub("%20", href) or None

@@ -1,0 +1,1 @@
+"""One module for each construct: generators' markup in, plain HTML out."""

@@ -1,0 +1,74 @@
+"""Definition lists, API signatures, and the names that they define."""
+
+import re
+
+from turbohtml import Element
+
+from sitefold._extract.tree import BLOCKS, Region, attribute, make, parent_of, text_of
+
+DEFINES = "data-defines"
+"""The names that an element defines, a line each."""
+
+# Sphinx since 4.0, Sphinx before it, and Texinfo.
+_SIGNATURES = "dt.sig, dt:has(> .descname), dt.def-line, dt.deftypefn, dt.deffn"
+_SIGNATURE_BLOCKS = ".member-signature, .tsd-signature"
+_NOT_SIGNATURE = "a.headerlink, a.copiable-link, a:has(> .viewcode-link)"
+_DOTTED_NAME = re.compile(r"(?:c\.)?([^\W\d][\w.]*)")
+_LONGEST_NAME = 100
+
+
+def normalise_signatures(region: Region) -> None:
+    for block in region.select(_SIGNATURE_BLOCKS):
+        block.replace_with(make("pre", text_of(block)))
+    if not region.possible(".sig, .descname, .def-line, .deftypefn, .deffn"):
+        return
+    region.remove(_NOT_SIGNATURE)
+    for term in region.select(_SIGNATURES):
+        if names := _signature_names(term):
+            term.attrs[DEFINES] = "\n".join(names)
+        for line_break in term.select("br, dd"):
+            line_break.insert_before(make("span", " "))
+        term.text = text_of(term)
+        term.wrap_children(make("code"))
+
+
+def _signature_names(term: Element) -> list[str]:
+    shown = [text_of(name) for name in term.select(".descname, .def-name")]
+    anchor = _DOTTED_NAME.fullmatch(attribute(term, "id"))
+    if anchor and shown and anchor[1].endswith(shown[-1]):
+        return [anchor[1]]
+    # A further signature of the same function has no id of its own.
+    return shown if term.attr("id") else []
+
+
+def normalise_terms(region: Region) -> None:
+    """Set each term in bold, as the line above its definition, and note what it defines."""
+    _make_lists_of_contents(region)
+    for function in region.select("a.indexterm + code.function"):
+        anchor = function.xpath_one("string(preceding-sibling::*[1]/@id)")
+        function.attrs.update({DEFINES: text_of(function), "id": str(anchor)})
+    for term in region.select("dt"):
+        if term.attr(DEFINES) is not None or term.has_class("sig"):
+            continue
+        if names := _term_names(term):
+            term.attrs[DEFINES] = "\n".join(names)
+        if term.select_one(f"{BLOCKS}, code, tt") is None:
+            term.wrap_children(make("strong"))
+
+
+def _make_lists_of_contents(region: Region) -> None:
+    """DocBook writes a table of contents as terms without definitions."""
+    for element in region.select(".toc dl, .toc dt"):
+        element.tag = "ul" if element.tag == "dl" else "li"
+    region.unwrap(".toc dd")
+
+
+def _term_names(term: Element) -> list[str]:
+    if not term.attr("id") and (inner := term.select_one("[id], a[name]")):
+        term.attrs["id"] = inner.attr("id") or attribute(inner, "name")
+    aliases = term.select("span.term")
+    parent = parent_of(term)
+    if not (aliases or term.attr("id") or (parent and parent.has_class("glossary"))):
+        return []
+    names = (text_of(alias.select_one("code") or alias).rstrip("¶ ") for alias in aliases or [term])
+    return [name for name in names if 0 < len(name) < _LONGEST_NAME]

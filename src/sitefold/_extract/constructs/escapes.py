@@ -1,0 +1,42 @@
+"""The serialiser escapes every _ * ~ [ and ]. This spares those that cannot be syntax."""
+
+import re
+
+from turbohtml import Element, Node, Text
+
+from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of
+
+_NOTABLE = re.compile(r"[_*~\[]")
+_HARMLESS = re.compile(
+    r"""
+      (?<=[^\W_]) _+ [^\W_]+ (?:_+[^\W_]+)*     # inside a word
+    | (?<=\S[ ]) [*_~] (?=[ ]\S)                # between spaces
+    | (?<=[\s(]) ~ (?=[\w/])                    # can open, but none that closes is spared
+    | (?: (?<=.)\[ | \[(?![ xX]\]) ) (?![\^!])  # a pair that no destination follows
+      (?:[\w ,.:;'"/=+%…-](?<!_))* \] (?=[^(\[:]|(?P<last>\Z))
+    """,
+    re.VERBOSE,
+)
+_ENDS_THE_TEXT = frozenset({"a", "p", "li", "td", "th", "dt", "dd", "div", *HEADING_TAGS})
+_LITERAL = frozenset({"code", "pre", VERBATIM})
+
+
+def spare_harmless(root: Element) -> None:
+    """Call it last: it needs adjacent texts to be joined."""
+    notable = _NOTABLE.search
+    for node in [node for node in root.descendants if type(node) is Text and notable(node.data)]:
+        parent = parent_of(node)
+        if parent is not None and parent.tag not in _LITERAL:
+            _spare(node, parent)
+
+
+def _spare(node: Text, parent: Element) -> None:
+    text = node.data
+    pieces: list[Node] = []
+    done = 0
+    for found in _HARMLESS.finditer(text):
+        if found["last"] is None or (node.next_sibling is None and parent.tag in _ENDS_THE_TEXT):
+            pieces += Text(text[done : found.start()]), make(VERBATIM, found[0])
+            done = found.end()
+    if pieces:
+        node.replace_with(*pieces, Text(text[done:]))

@@ -1,0 +1,139 @@
+"""Footnotes: marks become [^1], and the notes that they lead to close the page."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element, Text
+
+from sitefold._extract.tree import (
+    HEADINGS,
+    VERBATIM,
+    Region,
+    attribute,
+    by_id,
+    first_content,
+    has_words,
+    make,
+    next_content,
+    parent_of,
+    previous_content,
+    text_of,
+)
+
+NOTE = "_note"
+_MARKS = (
+    "sup a[href*='#'], a[href*='#']:has(> sup), a.footnote-reference, a.footnote-ref, a.footnote,"
+    "a[role=doc-noteref], a.footnote-anchor, a[href^='#fn'], a[href^='#_ftn']"
+)
+_BACKLINKS = (
+    "[role=doc-backlink], [data-footnote-backref], .footnote-backref, .footnote-back,"
+    ".reversefootnote, .footnote-return, .mw-cite-backlink, .fn-backref, .backrefs, span.label,"
+    "td.label, .footnote-definition-label, .footnote-number"
+)
+_LISTS = ".footnotes, .footnote, #footnotes, [role=doc-endnotes], [data-footnotes]"
+_LABEL = re.compile(r"[\[(]?\s*((?:[a-z]+ )?\w{1,4}|[*†‡§]+)\s*[\])]?", re.IGNORECASE)
+_LONGEST_NOTE = 10_000
+
+Notes = dict[str, Element]
+
+
+def lift_footnotes(region: Region) -> Notes:
+    """Rewrite the marks, and take the notes out of the page, by label."""
+    links = [link for link in region.select(_MARKS) if _LABEL.fullmatch(text_of(link))]
+    if not links:
+        return {}
+    targets = by_id(region.root)
+    labels: dict[Element, str] = {}
+    notes: Notes = {}
+    way_back: set[str] = set()
+    for link in links:
+        fragment = unquote(attribute(link, "href").partition("#")[2])
+        target = targets.get(fragment) or targets.get(f"user-content-{fragment}")
+        note = None if fragment in way_back or target is None else _note_at(target, link)
+        if note is None:
+            continue
+        if note not in labels:
+            labels[note] = _free_label(text_of(link), notes)
+            notes[labels[note]] = note
+        way_back.update(_replace_mark(link, labels[note]))
+    for name, note in notes.items():
+        _lift(note, name, way_back)
+    for emptied in region.select(_LISTS) if notes else ():
+        emptied.remove("hr")
+    return notes
+
+
+def restore_footnotes(root: Element, notes: Notes) -> None:
+    """Append the notes whose marks are still in the content, or in another such note."""
+    holders = [root] if notes else []
+    for holder in holders:
+        for mark in holder.select(f"{VERBATIM}[note]"):
+            if note := notes.pop(attribute(mark, "note"), None):
+                root.append(note)
+                note.wrap_children(make(NOTE, label=attribute(mark, "note")))
+                holders.append(note)
+
+
+def _note_at(target: Element, link: Element) -> Element | None:
+    note: object = target
+    if target.tag == "dt":
+        note = next_content(target)
+    elif target.tag in ("a", "sup", "span") and len(text_of(target)) < 8:
+        note = target.closest("li, p, div, td")
+        if note is None or not text_of(note).startswith(text_of(target)):
+            return None
+    if not isinstance(note, Element) or note.matches(f"{HEADINGS}, section") or not note.parent:
+        return None
+    if note in link.ancestors or note == link or note.select_one(HEADINGS):
+        return None
+    return note if has_words(note.text) and len(note.text) < _LONGEST_NOTE else None
+
+
+def _free_label(shown: str, notes: Notes) -> str:
+    name = "-".join(re.findall(r"[^\W_]+", shown.lower()))
+    number = len(notes)
+    while not name or name in notes:
+        number += 1
+        name = str(number)
+    return name
+
+
+def _replace_mark(link: Element, name: str) -> list[str]:
+    """Put the mark in place of the link, and return the ids by which a note can lead back."""
+    parent = parent_of(link)
+    is_wrapped = parent and parent.tag == "sup" and parent.text.strip("[]() \n") in link.text
+    old = parent if parent and is_wrapped else link
+    ids = [
+        element.attr("id") or attribute(element, "name")
+        for element in old.iter_elements(include_self=True)
+    ]
+    after = old.next_sibling
+    # "[^1](" would open a link.
+    guard = "\\" if isinstance(after, Text) and after.data.startswith("(") else ""
+    old.replace_with(make(VERBATIM, f"[^{name}]{guard}", note=name))
+    return [name.removeprefix("user-content-") for name in ids if name] + list(filter(None, ids))
+
+
+def _lift(note: Element, name: str, way_back: set[str]) -> None:
+    if note.tag == "dd" and (term := previous_content(note)):
+        term.extract()
+    note.extract()
+    note.remove(_BACKLINKS)
+    for link in note.select("a[href*='#']"):
+        if unquote(attribute(link, "href").partition("#")[2]) in way_back or "↩" in link.text:
+            link.extract()
+    _remove_own_label(note, name)
+    note.tag = "div"
+    if note.select_one("td") and not note.select_one("table"):
+        note.strip_tags("colgroup, tbody, tr, td")
+
+
+def _remove_own_label(note: Element, name: str) -> None:
+    node = first_content(note)
+    while isinstance(node, Element) and text_of(node).strip("[]().") != name:
+        node = first_content(node)
+    if isinstance(node, Element):
+        node.extract()
+    opening = next((n for n in note.descendants if isinstance(n, Text) and n.data.strip()), None)
+    if opening is not None:
+        opening.data = re.sub(rf"^\s*(?:\[{name}\]|{name}[.)]|[.:^])\s", "", opening.data)

@@ -1,0 +1,89 @@
+"""Headings: their real anchors, and their text without permalinks."""
+
+from functools import cache
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from sitefold._extract.tree import (
+    HEADINGS,
+    Region,
+    attribute,
+    has_words,
+    parent_of,
+    previous_content,
+    strings,
+)
+
+ANCHOR = "data-anchor"
+_PERMALINKS = (
+    "a.headerlink, a.hash-link, a.sl-anchor-link, a.copiable-link, a.anchorjs-link, a.doc-anchor,"
+    ".mw-editsection, .tsd-anchor-icon, span.permalink"
+)
+_WRAPPER_LEVELS = 5
+
+
+def normalise_headings(region: Region) -> None:
+    for element in region.select("[role=heading]"):
+        level = attribute(element, "aria-level")
+        element.tag = f"h{level}" if level in ("1", "2", "3", "4", "5", "6") else "h2"
+    fragments = cache(lambda: set(strings(region.root, "//@id | //a/@name")))
+    for heading in region.root.select(HEADINGS):
+        links = heading.select("a[href^='#']")
+        linked = (unquote(attribute(link, "href")[1:]) for link in links)
+        heading.attrs[ANCHOR] = (
+            _own_anchor(heading)
+            or _anchor_around(heading)
+            or next((fragment for fragment in linked if fragment in fragments()), "")
+        )
+        for link in links:
+            _remove_self_link(link, heading)
+    for link in region.select(_PERMALINKS):
+        # Some themes wrap the heading's own words in the permalink.
+        if link.tag != "a" or not has_words(link.text) or link.has_class("sl-anchor-link"):
+            link.extract()
+
+
+def _own_anchor(heading: Element) -> str:
+    if anchor := heading.attr("id"):
+        return anchor
+    inner = heading.select_one("[id]:not(.indexterm, sup, sup *), a[name]")
+    return (inner.attr("id") or attribute(inner, "name")) if inner else ""
+
+
+def _anchor_around(heading: Element) -> str:
+    """The id of the section that the heading opens, or of an empty anchor just before it."""
+    node, nearest = heading, ""
+    for _ in range(_WRAPPER_LEVELS):
+        before = previous_content(node)
+        while isinstance(before, Element) and not before.text.strip():
+            if not before.has_class("indexterm") and before.tag in ("a", "span"):
+                nearest = nearest or before.attr("id") or attribute(before, "name")
+            before = previous_content(before)
+        parent = parent_of(node)
+        if before is not None or parent is None or parent.tag in ("body", "main"):
+            break
+        if anchor := parent.attr("id"):
+            return anchor
+        node = parent
+    return nearest
+
+
+def _remove_self_link(link: Element, heading: Element) -> None:
+    if link.closest("sup") or link.select_one("sup") or link.has_class("footnote-reference"):
+        return
+    is_mark = not has_words(link.text) or (
+        link.text.strip() != heading.text.strip()
+        and link.text.strip().lower().startswith(("permalink", "link to", "anchor", "direct link"))
+    )
+    if is_mark:
+        link.extract()
+    else:
+        link.tag = "span"
+
+
+def remove_empty_headings(root: Element) -> None:
+    root.strip_tags(f":is({HEADINGS}) :is({HEADINGS})")
+    for heading in root.select(HEADINGS):
+        if not heading.text.strip():
+            heading.tag = "div"

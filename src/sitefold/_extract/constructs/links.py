@@ -1,0 +1,62 @@
+"""Links: absolute, with something to show, and never around a whole block."""
+
+from turbohtml import Element, Text
+
+from sitefold._extract.addresses import Addresses
+from sitefold._extract.invisible import clean_line
+from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make
+
+_PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})
+
+
+def normalise_links(region: Region, addresses: Addresses) -> None:
+    root = region.root
+    root.strip_tags("a:not([href]), a a")
+    for card in root.select(f"a:has({BLOCKS})"):
+        _move_inside(card)
+    for link in root.select("a"):
+        href, text = attribute(link, "href"), link.text.strip()
+        destination = addresses.destination(href)
+        if text in _PERMALINK_MARKS and "#" in href and link.select_one("code") is None:
+            link.extract()
+        elif destination is None or not (text or _shows_something(link, href)):
+            link.unwrap()
+        else:
+            link.attrs["href"] = destination
+            if link.attr("title") is not None:
+                del link.attrs["title"]
+            _keep_apart(link)
+
+
+def _move_inside(card: Element) -> None:
+    """Link a card's heading, or else its first words, and leave its blocks as blocks."""
+    href = attribute(card, "href")
+    card.tag = "div"
+    heading = card.select_one(HEADINGS)
+    if heading is not None and heading.text.strip():
+        heading.wrap_children(make("a", href=href))
+        return
+    words = (node for node in card.descendants if isinstance(node, Text) and node.data.strip())
+    first = next(words, None) or card.select_one("img")
+    if first is not None and not any(
+        isinstance(above, Element) and above.tag == "pre" for above in first.ancestors
+    ):
+        first.wrap(make("a", href=href))
+
+
+def _shows_something(link: Element, href: str) -> bool:
+    """An image is enough; an icon that led to another page leaves its label as the text."""
+    if link.select_one("img"):
+        return True
+    name = clean_line(attribute(link, "aria-label"))
+    if name and "#" not in href and link.closest("td, p"):
+        link.text = name
+        return True
+    return False
+
+
+def _keep_apart(link: Element) -> None:
+    """Two links that touch are set apart by a style sheet."""
+    after = link.next_sibling
+    if isinstance(after, Element) and after.tag == "a":
+        link.insert_after(Text(" "))

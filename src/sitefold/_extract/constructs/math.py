@@ -1,0 +1,122 @@
+"""Formulas, however they were rendered, as TeX between dollar signs."""
+
+import re
+
+from turbohtml import Element, Node, Text
+
+from sitefold._extract.constructs.mathml import to_tex
+from sitefold._extract.tree import VERBATIM, Region, attribute, make, outermost, parent_of
+
+_FORMULAS = (
+    ".katex-display, .katex, mjx-container, .mwe-math-element, math, span.math, div.math,"
+    ".arithmatex, .math-container, .math-tex, math-renderer, img.math, img.latex, img.tex,"
+    "img.formulaInl, img.formulaDsp, .ztext-math"
+)
+_DISPLAYED = (
+    ".katex-display, [display=block], [display=true], div.math, div.arithmatex, .display,"
+    ".math-display, .formulaDsp, .js-display-math, .mwe-math-fallback-image-display"
+)
+_MATHJAX_OUTPUT = (
+    ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, span.MathJax,"
+    ".MathJax_SVG, .MathJax_CHTML"
+)
+_TYPESETTERS = re.compile(r"mathjax|katex", re.IGNORECASE)
+_DELIMITED = re.compile(
+    r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)"
+    r"|\\\[(?P<display>(?:[^\\]|\\[^\[\]])++)\\\]"
+    r"|\$\$(?P<double>[^$]++)\$\$"
+    r"|(?<![\w$])\$(?![\s\d])(?P<single>[^$\n]++)(?<!\s)\$(?!\w)"
+    r"|(?P<environment>\\begin\{(?P<name>[a-zA-Z*]+)\}.{1,5000}?\\end\{(?P=name)\})",
+    re.DOTALL,
+)
+_STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
+_COMMENT = re.compile(r"(?<!\\)%.*")
+# TeX ignores a space, and one is enough to keep these from being a tag or a link.
+_MARKUP = re.compile(r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])")
+_BLOCK_SYNTAX = re.compile(r"^(?=[-+*#>=~_|]+(?:\s|$)|[>~]|\d+[.)](?:\s|$))", re.MULTILINE)
+
+
+def typesets_math(root: Element) -> bool:
+    """Whether the page loads a script that would find TeX in its running text."""
+    return any(
+        _TYPESETTERS.search(script.attr("src") or script.attr("type") or script.text[:200])
+        for script in root.select("script")
+    )
+
+
+def normalise_math(region: Region) -> None:
+    if scripts := region.select("script[type^='math/tex']"):
+        region.remove(_MATHJAX_OUTPUT)
+        for script in scripts:
+            script.replace_with(_formula(script.text, "display" in attribute(script, "type")))
+    for element in outermost(region.select(_FORMULAS)):
+        if element.select_one(VERBATIM) or element.closest("pre"):
+            continue
+        tex, delimited_as_display = _source(element)
+        if tex.strip():
+            displayed = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
+            number = element.select_one(".eqno")
+            tag = f" \\tag{{{number.text.strip('()¶# ')}}}" if number else ""
+            element.replace_with(_formula(tex + tag, displayed or delimited_as_display))
+
+
+def _source(element: Element) -> tuple[str, bool]:
+    """A formula's TeX, and whether its delimiters ask for a line of its own."""
+    if annotation := element.select_one("annotation[encoding*=tex i]"):
+        return annotation.text, False
+    if given := element.attr("data-tex") or element.attr("data-latex"):
+        return given, False
+    if math := element if element.tag == "math" else element.select_one("math"):
+        return math.attr("alttext") or math.attr("data-latex") or to_tex(math), False
+    image = element if element.tag == "img" else element.select_one("img")
+    text = image.attr("alt") if image else "".join(_own_text(element))
+    text = (text or "").strip()
+    if found := _DELIMITED.fullmatch(text):
+        return _delimited(found)
+    if text[:2] + text[-2:] in ("\\(\\)", "\\[\\]"):
+        return text[2:-2], text[1] == "["
+    is_bare_tex = image is not None or element.matches(".math-inline, .math-display, .inline")
+    return (text if is_bare_tex and not element.select_one("em, sup, sub") else ""), False
+
+
+def _own_text(element: Element) -> list[str]:
+    return [
+        child.text
+        for child in element
+        if isinstance(child, Text) or (isinstance(child, Element) and not child.has_class("eqno"))
+    ]
+
+
+def _delimited(found: re.Match[str]) -> tuple[str, bool]:
+    inline = found["inline"] or found["single"]
+    return inline or found["display"] or found["double"] or found["environment"], not inline
+
+
+def find_math_in_text(root: Element) -> None:
+    for node in [node for node in root.descendants if isinstance(node, Text)]:
+        text, parent = node.data, parent_of(node)
+        if ("$" not in text and "\\" not in text) or parent is None:
+            continue
+        if parent.closest(f"pre, code, kbd, samp, tt, {VERBATIM}"):
+            continue
+        pieces: list[Node] = []
+        done = 0
+        for found in _DELIMITED.finditer(text):
+            pieces += Text(text[done : found.start()]), _formula(*_delimited(found))
+            done = found.end()
+        if pieces:
+            node.replace_with(*pieces, Text(text[done:]))
+
+
+def _formula(tex: str, displayed: bool) -> Element:
+    tex = tex.strip()
+    if wrapped := _STYLE_WRAPPER.fullmatch(tex):
+        tex = wrapped[1]
+    tex = _MARKUP.sub(" ", _COMMENT.sub("", tex)).replace("`", "\\lq ")
+    lines = [" ".join(line.split()) for line in tex.splitlines() if line.strip()]
+    if not lines:
+        return make("span")
+    if not displayed:
+        return make(VERBATIM, f"${' '.join(lines)}$")
+    body = _BLOCK_SYNTAX.sub("{}", "\n".join(lines))
+    return make("div", make(VERBATIM, f"$$\n{body}\n$$"), **{"class": "math"})

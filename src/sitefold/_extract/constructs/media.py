@@ -1,0 +1,67 @@
+"""Images by their real address, and other media as links."""
+
+import re
+
+from turbohtml import Element, Text
+
+from sitefold._extract.addresses import Addresses
+from sitefold._extract.invisible import clean_line
+from sitefold._extract.tree import Region, attribute, make, parent_of
+
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+# A URL may hold commas, so only white space ends it.
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,|\s++(?:([\d.]+)[wx])?[^,]*+|$)")
+_PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|pixel|1x1)\.(?:gif|png|svg)")
+_EMOJI = ".emoji, .wp-smiley, .twemoji, .emojione, .smilie"
+_SPECK = ("0", "1", "1px")
+
+
+def normalise_media(region: Region, addresses: Addresses) -> None:
+    for image in region.select("img, amp-img"):
+        _normalise_image(image, addresses)
+    for player in region.select("video, audio, iframe"):
+        source = player if player.attr("src") else player.select_one("source[src]")
+        href = attribute(source, "src") if source else attribute(player, "data-src")
+        name = clean_line(player.attr("title") or attribute(player, "aria-label"))
+        if player.tag != "iframe":
+            name = name or player.tag.capitalize()
+        if name and href and attribute(player, "width") not in _SPECK:
+            player.replace_with(make("p", make("a", name, href=href)))
+        else:
+            player.extract()
+
+
+def _normalise_image(image: Element, addresses: Addresses) -> None:
+    alt = clean_line(attribute(image, "alt"))
+    source = _source(image)
+    url = addresses.destination(source) if source else None
+    if attribute(image, "width") in _SPECK or attribute(image, "height") in _SPECK:
+        image.extract()
+    elif url is None or image.matches(_EMOJI):
+        image.replace_with(Text(alt if image.matches(_EMOJI) or not alt else f" {alt} "))
+    else:
+        image.replace_with(make("img", src=url, alt=alt))
+
+
+def _source(image: Element) -> str:
+    for name in (*_LAZY_SOURCES, "src"):
+        source = attribute(image, name).strip()
+        if source and not source.startswith("data:") and not _PLACEHOLDER.search(source):
+            return source
+    picture = parent_of(image)
+    alternatives = picture.select("source") if picture and picture.tag == "picture" else []
+    for holder in (image, *alternatives):
+        for name in _SOURCE_SETS:
+            if source := _largest(attribute(holder, name)):
+                return source
+    return ""
+
+
+def _largest(source_set: str) -> str:
+    candidates = [
+        (float(size) if size.replace(".", "", 1).isdecimal() else 1, url)
+        for url, size in _CANDIDATE.findall(source_set)
+        if not url.startswith("data:")
+    ]
+    return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else ""

@@ -1,0 +1,112 @@
+"""Tabs, accordions and <details>: every panel is kept, under its label."""
+
+import re
+
+from turbohtml import Element
+
+from sitefold._extract.tree import (
+    BLOCKS,
+    HEADINGS,
+    Region,
+    attribute,
+    by_id,
+    label,
+    make,
+    parent_of,
+    text_of,
+)
+
+_STRIPS = "[role=tablist], .nav-tabs, .tabbed-labels, .vp-code-group > .tabs, .ui-tabs-nav, ul.tabs"
+_PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .vp-code-group > .blocks > div"
+_INLINE_LABELS = ".tabbed-set > label, .sd-tab-label, .tab-set > label, .book-tabs > label"
+_TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_TOGGLES = (
+    "button[aria-expanded], button[aria-controls], button[data-toggle=collapse],"
+    "button[class*=accordion], button[class*=collapsible], button[class*=faq]"
+)
+_ASKS = re.compile(r"[?？]\W*$")
+_GENERIC_LABEL = re.compile(r"(?:show|read|see|view|load) (?:more|less|all)|menu|toggle", re.I)
+_SEARCH_LEVELS = 4
+
+
+def normalise_tabs(region: Region) -> None:
+    for inline in region.select(_INLINE_LABELS):
+        inline.replace_with(label(text_of(inline)))
+    strips = region.select(_STRIPS)
+    targets = by_id(region.root) if strips else {}
+    for strip in strips:
+        tabs = strip.select("[role=tab]") or strip.select("a, button, label") or strip.select("li")
+        if strip.select_one(_PANELS):
+            continue  # An accordion: each label already stands before its panel.
+        panels = [_named_panel(tab, targets) for tab in tabs]
+        if not any(panels):
+            panels = [*_panels_near(strip, len(tabs))]
+        if any(panels):
+            _label_panels(tabs, panels)
+            strip.extract()
+
+
+def _named_panel(tab: Element, targets: dict[str, Element]) -> Element | None:
+    for holder in (tab, *tab.select("a")):
+        for name in _TARGETS:
+            target = attribute(holder, name).removeprefix("#")
+            if target and target in targets:
+                return targets[target]
+    return None
+
+
+def _panels_near(strip: Element, count: int) -> list[Element]:
+    """The panels that go with these tabs by their order alone."""
+    outer, scope = strip.closest(_PANELS), parent_of(strip)
+    for _ in range(_SEARCH_LEVELS):
+        if scope is None:
+            break
+        panels = [
+            panel
+            for panel in scope.select(_PANELS)
+            if (parent_of(panel) or panel).closest(_PANELS) == outer
+            and panel.attr("data-labelled") is None
+        ]
+        if panels:
+            return panels[:count] if len(panels) >= count else []
+        scope = parent_of(scope)
+    return []
+
+
+def _label_panels(tabs: list[Element], panels: list[Element | None]) -> None:
+    is_filter = len(tabs) > 1 and len(set(panels)) == 1 and all(panels)
+    for tab, panel in zip(tabs, panels, strict=True):
+        if panel is None or is_filter:
+            continue
+        panel.attrs.update({"role": "tabpanel", "data-labelled": ""})
+        name = text_of(tab)
+        if name and (panel.text.strip() or panel.select_one("img")):
+            heading = panel.select_one(HEADINGS)
+            if heading is None or text_of(heading) != name:
+                panel.insert(0, label(name))
+
+
+def normalise_toggles(region: Region) -> None:
+    """Keep the words of a button that titles a section, since other buttons are dropped."""
+    for button in region.select(f":is({HEADINGS}, dt, summary) button"):
+        holder = button.closest(f"{HEADINGS}, dt, summary")
+        if holder is not None and len(text_of(button)) * 2 > len(text_of(holder)):
+            button.tag = "span"
+    for button in region.select(_TOGGLES):
+        text = text_of(button)
+        if not text or _GENERIC_LABEL.match(text) or button.closest("nav, header, footer, form"):
+            continue
+        opens_panel = button.matches("[aria-controls]:not([aria-haspopup]), [class*=accordion]")
+        if opens_panel or _ASKS.search(text) or len(text.split()) > 2:
+            _make_label(button)
+
+
+def normalise_summaries(region: Region) -> None:
+    for summary in region.select("summary, legend"):
+        _make_label(summary)
+
+
+def _make_label(element: Element) -> None:
+    if element.select_one(BLOCKS) is None:
+        element.wrap_children(make("strong"))
+    element.tag = "div"

@@ -1,0 +1,210 @@
+"""Tables: one that lays out a page is undone, and one that holds data becomes a pipe table."""
+
+import re
+from collections.abc import Mapping
+
+from turbohtml import Element, Text
+
+from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
+from sitefold._extract.tree import (
+    HEADINGS,
+    VERBATIM,
+    Region,
+    attribute,
+    child_elements,
+    make,
+)
+
+_PARTS = ("thead", "tbody", "tfoot")
+_ARIA_TAGS = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
+_LINE_END = re.compile(r"[ ]*\n\s*")
+_NEEDLESS_IN_A_CELL = re.compile(r"^(\d*)\\(?=[-+#>=.)])")
+_MAX_COLSPAN = 1000
+_LONGEST_DATA_CELL = 1500
+_LONGEST_REPEATED = 200
+
+
+def normalise_tables(region: Region) -> None:
+    for grid in region.select("div[role=table], div[role=grid]"):
+        _make_table(grid)
+    for grid in region.select("div.summary-table"):
+        _make_javadoc_table(grid)
+    for table in region.root.select("table"):
+        if table.tag != "table":
+            continue
+        rows = _rows(table)
+        if _is_layout(table, rows):
+            _undo(table, rows)
+        else:
+            _prepare(table)
+
+
+def _make_table(grid: Element) -> None:
+    rows = grid.select("[role=row]")
+    for row in rows:
+        cells = row.select("[role$=cell], [role$=header]")
+        for cell in cells:
+            cell.tag = _ARIA_TAGS.get(attribute(cell, "role"), "td")
+        row.tag = "tr"
+        row.clear()
+        row.extend(cells)
+    if rows:
+        grid.tag = "table"
+        grid.clear()
+        grid.extend(rows)
+
+
+def _make_javadoc_table(grid: Element) -> None:
+    """Since version 16, Javadoc lays out its summaries as a flat run of cells."""
+    cells = child_elements(grid)
+    width = sum(cell.has_class("table-header") for cell in cells)
+    if not width:
+        return
+    grid.tag = "table"
+    for index, cell in enumerate(cells):
+        if index % width == 0:
+            grid.append(row := make("tr"))
+        cell.tag = "th" if index < width else "td"
+        row.append(cell)
+
+
+def _rows(table: Element) -> list[Element]:
+    """The table's own rows, with the head first and the foot last."""
+    groups: dict[str, list[Element]] = {part: [] for part in _PARTS}
+    for child in child_elements(table):
+        if child.tag == "tr":
+            groups["tbody"].append(child)
+        elif child.tag in groups:
+            groups[child.tag] += (row for row in child_elements(child) if row.tag == "tr")
+    return [row for group in groups.values() for row in group]
+
+
+def _cells(row: Element) -> list[Element]:
+    return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
+
+
+def _is_layout(table: Element, rows: list[Element]) -> bool:
+    if attribute(table, "role") in ("presentation", "none"):
+        return True
+    if not any(len(_cells(row)) > 1 for row in rows):
+        return True
+    if any(cell.tag == "th" for row in rows[:2] for cell in _cells(row)):
+        return False
+    if len(rows) == 1 and table.select_one("p, ul, ol, div, br, img"):
+        return True
+    if table.select_one("table, pre, h1, h2, h3, blockquote, form"):
+        return True
+    return any(len(cell.text) > _LONGEST_DATA_CELL for row in rows[:20] for cell in _cells(row))
+
+
+def _undo(table: Element, rows: list[Element]) -> None:
+    for row in rows:
+        for cell in _cells(row):
+            cell.tag = "div"
+        row.tag = "div"
+    for child in child_elements(table):
+        child.tag = "div"
+    table.tag = "div"
+
+
+def _prepare(table: Element) -> None:
+    """Leave in each cell only what fits on a line."""
+    for caption in child_elements(table):
+        if caption.tag == "caption":
+            caption.tag = "p"
+            table.insert_before(caption)
+    for block in table.select(f"table, pre, blockquote, hr, {HEADINGS}, {VERBATIM}"):
+        if block.tag == "table":
+            _flatten_inner_table(block)
+        elif block.tag == "pre":
+            _make_code_lines(block)
+        elif block.tag == VERBATIM:
+            block.text = block.text.replace("$$\n", "$").replace("\n$$", "$").replace("\n", " ")
+        else:
+            if block.tag[1].isdigit():
+                block.wrap_children(make("strong"))
+            block.tag = "div"
+    # As a bare child of a list item, the table would run into the text around it.
+    table.wrap(make("div"))
+
+
+def _flatten_inner_table(table: Element) -> None:
+    rows = _rows(table)
+    for row in rows:
+        for index, cell in enumerate(_cells(row)):
+            if index:
+                cell.insert_before(Text("; "))
+            cell.tag = "span"
+    _undo(table, rows)
+
+
+def _make_code_lines(pre: Element) -> None:
+    lines = [line for line in pre.text.splitlines() if line.strip()]
+    pre.tag = "div"
+    pre.clear()
+    pre.extend(make("div", make("code", line)) for line in lines)
+
+
+def cell_text(markdown: str) -> str:
+    """A cell's Markdown on one line."""
+    text = markdown.strip()
+    if "\\" in text:
+        text = _NEEDLESS_IN_A_CELL.sub(r"\1", text)
+    if "\n" in text:
+        text = _LINE_END.sub("<br>", text)
+    return text.replace("|", "\\|")
+
+
+def pipe_table(table: Element, texts: Mapping[Element, str]) -> str:
+    rows = _rows(table)
+    grid = _grid(rows, texts)
+    columns = sorted({column for line in grid for column in line})
+    if not columns:
+        return ""
+    enforce(len(grid) * len(columns), MAX_TABLE_CELLS, "cells in one table")
+    head = grid.pop(0) if _is_header(rows[0]) else {}
+    lines = [head, dict.fromkeys(columns, "---"), *filter(None, grid)]
+    return "\n".join(
+        f"| {' | '.join([line.get(column, '') for column in columns])} |" for line in lines
+    )
+
+
+def _grid(rows: list[Element], texts: Mapping[Element, str]) -> list[dict[int, str]]:
+    """Each row's texts by column. A short text is repeated down the rows that it spans."""
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    slots = 0
+    for index, row in enumerate(rows):
+        line, column = grid[index], 0
+        for cell in _cells(row):
+            while column in line:
+                column += 1
+            text = line[column] = texts.get(cell, "")
+            if cell.attr("colspan") is None and cell.attr("rowspan") is None:
+                continue
+            width = _span(cell, "colspan", _MAX_COLSPAN) or 1
+            height = _span(cell, "rowspan", len(rows) - index) or len(rows) - index
+            slots += width * height
+            enforce(slots, MAX_TABLE_CELLS, "cells in one table")
+            repeated = text if len(text) < _LONGEST_REPEATED else ""
+            for spanned in grid[index : index + height]:
+                spanned.update(dict.fromkeys(range(column, column + width), ""))
+                spanned[column] = repeated
+            line[column] = text
+    return [{column: text for column, text in line.items() if text} for line in grid]
+
+
+def _span(cell: Element, name: str, most: int) -> int:
+    digits = re.match(r"\s*([0-9]{1,9})", attribute(cell, name))
+    return min(int(digits[1]), most) if digits else 1
+
+
+def _is_header(row: Element) -> bool:
+    if row.matches("thead > tr"):
+        return True
+    filled = [cell for cell in _cells(row) if cell.text.strip()]
+    return all(cell.tag == "th" or _is_all_bold(cell) for cell in filled)
+
+
+def _is_all_bold(cell: Element) -> bool:
+    bold = cell.select_one("b, strong")
+    return bold is not None and bold.text.strip() == cell.text.strip()

@@ -1,0 +1,159 @@
+"""Text that a reader does not see. It stays only if a control on the page reveals it."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from turbohtml import Element, Text
+
+from sitefold._extract.styles import hides, hiding_selector, sets_only_type_size
+from sitefold._extract.tree import (
+    Region,
+    attribute,
+    has_words,
+    next_content,
+    parent_of,
+    previous_content,
+    strings,
+    text_of,
+)
+
+_FOR_SCREEN_READERS = (
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only,"
+    ".element-invisible, .show-for-sr, .offscreen, .a11y-hidden, .u-sr-only"
+)
+_HIDDEN = f"[hidden], .hidden, .d-none, .hide, .is-hidden, .invisible, {_FOR_SCREEN_READERS}"
+_SHOWN_WHEN_WIDE = re.compile(
+    r"(?:^|\s)(?:(?:sm|md|lg|xl|2xl|@\w+|min-\S+):(?:block|flex|grid|inline|table|contents|not-sr)"
+    r"|d-(?:sm|md|lg|xl|xxl)-(?!none))"
+)
+_NARROW_ONLY = (
+    r".sm\:hidden, .md\:hidden, .lg\:hidden, .xl\:hidden, .d-sm-none, .d-md-none, .d-lg-none,"
+    ".d-xl-none, .visible-xs, .hidden-lg, .hidden-desktop, .is-hidden-desktop, .is-hidden-tablet,"
+    ".mobile-only, .only-mobile, .show-for-small-only, .hide-for-large, .hide-on-desktop,"
+    ".hide-desktop, .show-on-mobile, .elementor-hidden-desktop"
+)
+_SECOND_COPIES = (
+    ".only-dark, .dark-only, [class*=themedComponent--dark], [class*=themedImage--dark],"
+    "img[src$='#gh-dark-mode-only'], img[src$='#only-dark'], .slick-cloned, .swiper-slide-duplicate"
+)
+_PANELS = (
+    "[role=tabpanel], [hidden=until-found], .tab-pane, .tab-content, .tab-panel, .tabcontent,"
+    ".collapse, .accordion-content, .accordion-body, .accordion-panel, .accordion-collapse"
+)
+_CONTROLS = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle]"
+_NOT_PANELS = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=status], .modal"
+_ID_REFERENCES = (
+    "//@aria-controls | //@data-target | //@data-bs-target | //@popovertarget | //@data-tab"
+    " | //@onclick | //a/@href[starts-with(., '#')]"
+)
+_NAME = re.compile(r"[\w:.-]+")
+_TOGGLE_CLASS = re.compile(r"accordion|collaps|toggle|expand|faq|spoiler|question", re.IGNORECASE)
+_COPY_BUTTON = re.compile(r"copy|clipboard|close|submit", re.IGNORECASE)
+_LONGEST_LABEL = 40
+_MAX_COMPARISONS = 500
+
+
+class Hidden(NamedTuple):
+    place: Element
+    """The element that held the text."""
+    text: str
+
+
+def remove_hidden(region: Region, css: str) -> list[Hidden]:
+    """Remove hidden elements, and return those whose text a reader of the result would miss."""
+    region.remove(_SECOND_COPIES)
+    page = _Page(region.root)
+    selector = ",".join(filter(None, (region.possible(_HIDDEN), hiding_selector(css, region))))
+    styled = [element for element in region.root.select("[style]") if _hidden_by_style(element)]
+    removed = []
+    for element in dict.fromkeys([*region.root.select(selector), *styled]):
+        parent, text = parent_of(element), text_of(element)
+        if parent is None or _shown_when_wide(element) or page.reveals(element, text):
+            continue
+        element.extract()
+        is_label = len(text) < _LONGEST_LABEL and element.matches(_FOR_SCREEN_READERS)
+        if has_words(text) and not is_label and not element.matches(_NOT_PANELS):
+            removed.append(Hidden(parent, text))
+    _remove_narrow_copies(region)
+    return removed
+
+
+def _hidden_by_style(element: Element) -> bool:
+    style = attribute(element, "style")
+    if not hides(style) or element.tag == "img" or element.attr("data-w-id"):
+        return False
+    if sets_only_type_size(style) and element.select_one("[style*=font-size], [class]"):
+        return any(isinstance(child, Text) and child.data.strip() for child in element)
+    return True
+
+
+def _shown_when_wide(element: Element) -> bool:
+    return _SHOWN_WHEN_WIDE.search(attribute(element, "class")) is not None
+
+
+def _remove_narrow_copies(region: Region) -> None:
+    """Remove what only phones see, where the page says the same for wide screens."""
+    copies = region.select(_NARROW_ONLY)[:_MAX_COMPARISONS]
+    page = "".join(region.root.text.split()) if copies else ""
+    removed: dict[str, int] = {}
+    for copy in copies:
+        text = "".join(copy.text.split())
+        if text and not _shown_when_wide(copy) and page.count(text) > removed.get(text, 0) + 1:
+            removed[text] = removed.get(text, 0) + 1
+            copy.extract()
+
+
+class _Page:
+    def __init__(self, root: Element) -> None:
+        self._root = root
+
+    @cached_property
+    def _controlled_ids(self) -> set[str]:
+        return set(_NAME.findall(" ".join(strings(self._root, _ID_REFERENCES))))
+
+    @cached_property
+    def _length(self) -> int:
+        return len(text_of(self._root))
+
+    def reveals(self, element: Element, text: str) -> bool:
+        if not text:
+            return False
+        if self._is_veiled_page(element, text):
+            return True
+        if element.matches(_NOT_PANELS) or element.matches(_FOR_SCREEN_READERS):
+            return False
+        return (
+            element.matches(_PANELS)
+            or attribute(element, "id") in self._controlled_ids
+            or _is_toggle(previous_content(element))
+            or _says_more(next_content(element))
+        )
+
+    def _is_veiled_page(self, element: Element, text: str) -> bool:
+        """Some sites hide the whole page until their scripts have loaded."""
+        return (
+            len(text) > 200
+            and element.select_one("h1, main, article") is not None
+            and len(text) > 0.7 * self._length
+        )
+
+
+def _is_toggle(node: object) -> bool:
+    if not isinstance(node, Element) or len(node.text) > 300 or node.tag == "pre":
+        return False
+    control = node if node.matches(_CONTROLS) else node.select_one(_CONTROLS)
+    if control is None:
+        return _TOGGLE_CLASS.search(attribute(node, "class")) is not None
+    # A control that names its panel does not open whatever happens to follow it.
+    names_panel = control.attr("aria-controls") is not None
+    return not names_panel and not _COPY_BUTTON.search(f"{control.attr('class')} {control.text}")
+
+
+def _says_more(node: object) -> bool:
+    """Whether this is the "Read more" that follows the rest of a shortened text."""
+    return (
+        isinstance(node, Element)
+        and node.matches(f"{_CONTROLS}, a[href='#'], a[href^=javascript], a:not([href])")
+        and re.search("more|expand", f"{node.attr('class')} {node.text}", re.IGNORECASE) is not None
+    )

@@ -1,0 +1,27 @@
+"""The sizes past which a page is refused. Each is far above any page meant for reading."""
+
+from turbohtml import Element
+
+from sitefold._model.errors import ExtractionError
+from sitefold._model.reasons import Reason
+
+MAX_TAGS = 4_000_000
+MAX_NESTING = 50_000
+MAX_LINKS = 200_000
+MAX_TABLE_CELLS = 2_000_000
+
+# Like a browser, the parser keeps what lies deeper than 512 levels but stops nesting it.
+_AT_DEEPEST_LEVEL = "count(" + "/".join(["*"] * 508) + "//*)"
+
+
+def enforce(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise ExtractionError(
+            f"the page has more than {limit:,} {what}: split it, or exclude it from the build",
+            Reason.TOO_LARGE,
+        )
+
+
+def check_nesting(root: Element, tags: int) -> None:
+    if tags > MAX_NESTING and isinstance(count := root.xpath(_AT_DEEPEST_LEVEL), float):
+        enforce(int(count), MAX_NESTING, "levels of nested elements")

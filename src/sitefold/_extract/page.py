@@ -1,0 +1,63 @@
+"""A parsed page, and all that is read from it before its tree is changed."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+import turbohtml
+from turbohtml import Element
+from w3lib.encoding import html_to_unicode
+
+from sitefold._extract.constructs.math import typesets_math
+from sitefold._extract.head import Head
+from sitefold._extract.invisible import clean_line
+from sitefold._extract.limits import MAX_TAGS, check_nesting, enforce
+from sitefold._extract.reveal import place_templates
+from sitefold._extract.structured import StructuredData
+from sitefold._extract.styles import style_sheet
+from sitefold._extract.title import heading_text
+from sitefold._extract.tree import Region, make
+
+_EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedPage:
+    source: str
+    root: Element
+    body: Region
+    head: Head
+    data: StructuredData
+    title: str
+    """The text of <title>, with any name of the site."""
+    headlines: list[str]
+    """The first few H1s."""
+    css: str
+    typesets_math: bool
+
+
+def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedPage:
+    source = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
+    source = source.removeprefix("\ufeff")
+    tags = source.count("<")
+    enforce(tags, MAX_TAGS, "tags")
+    if "xhtml" in content_type:
+        # An HTML parser would take all that follows <script/> for the script.
+        source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
+    document = turbohtml.parse(source, positions=False, allow_declarative_shadow_roots=False)
+    root = document.root or make("html")
+    check_nesting(root, tags)
+    body = root.select_one("body") or root
+    place_templates(body)
+    title = root.select_one("title:not(svg *)")
+    return ParsedPage(
+        source=source,
+        root=root,
+        body=Region.survey(body),
+        head=Head(root, url),
+        data=StructuredData(document),
+        title=clean_line(title.text) if title else "",
+        headlines=[heading_text(h1) for h1 in islice(body.iter_elements("h1"), 5)],
+        css=style_sheet(root),
+        typesets_math=typesets_math(root),
+    )

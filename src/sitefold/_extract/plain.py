@@ -1,0 +1,23 @@
+"""Plain text as a tree, so that it is written as Markdown that still says the same."""
+
+import re
+
+from turbohtml import Element
+
+from sitefold._extract.tree import make
+
+_PARAGRAPH_END = re.compile(r"\n(?:[^\S\n]*\n)+")
+_ALIGNED = re.compile(r"\S(?: {3,}|\t)\S|^(?: {4,}|\t)\S", re.MULTILINE)
+
+
+def text_tree(text: str) -> Element:
+    """Paragraphs keep their line breaks; one that is indented or set in columns is fenced."""
+    root = make("div")
+    for paragraph in _PARAGRAPH_END.split(text.strip("\n")):
+        if _ALIGNED.search(paragraph):
+            root.append(make("pre", paragraph.rstrip()))
+        elif paragraph.strip():
+            lines = paragraph.strip().splitlines()
+            parts = [part for line in lines for part in (make("br"), line)]
+            root.append(make("p", *parts[1:]))
+    return root

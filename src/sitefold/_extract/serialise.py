@@ -1,0 +1,58 @@
+"""A normalised tree as Markdown and as plain text."""
+
+import re
+
+from turbohtml import Element, Markdown, PlainText
+
+from sitefold._extract.constructs.callouts import ALERT
+from sitefold._extract.constructs.escapes import spare_harmless
+from sitefold._extract.constructs.footnotes import NOTE
+from sitefold._extract.constructs.tables import cell_text, pipe_table
+from sitefold._extract.tree import VERBATIM, attribute
+
+_PLAIN = PlainText(bullet="- ")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+
+
+def to_markdown(root: Element) -> str:
+    cells: dict[Element, str] = {}
+
+    def cell(element: Element, content: str) -> str:
+        cells[element] = cell_text(content)
+        return ""
+
+    converters = {
+        VERBATIM: lambda element, _: element.text,
+        ALERT: lambda element, content: f"[!{attribute(element, 'kind')}]\n{content}",
+        NOTE: _note,
+        "sup": _raised_or_lowered,
+        "sub": _raised_or_lowered,
+        "td": cell,
+        "th": cell,
+        "tr": lambda _element, _content: "",
+        "table": lambda element, _: pipe_table(element, cells),
+    }
+    root.normalize()
+    spare_harmless(root)
+    markdown = root.to_markdown(Markdown(converters=converters))
+    return f"{markdown}\n" if markdown else ""
+
+
+def _note(element: Element, content: str) -> str:
+    return f"[^{attribute(element, 'label')}]: " + re.sub(r"\n(?=.)", "\n    ", content)
+
+
+def _raised_or_lowered(element: Element, content: str) -> str:
+    """Markdown has no syntax for these, and 10<sup>9</sup> must not become 109."""
+    is_plain = not content or "\n" in content or content.startswith("[^") or content in "®™©"
+    return content if is_plain else f"<{element.tag}>{content}</{element.tag}>"
+
+
+def to_text(root: Element) -> str:
+    return root.to_text(_PLAIN)
+
+
+def count_words(text: str) -> int:
+    """Chinese and Japanese are written without spaces: two characters count as a word."""
+    unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
+    return len(text.split()) + unspaced // 2

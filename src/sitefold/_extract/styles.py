@@ -1,0 +1,112 @@
+"""What a page's own CSS hides. Linked style sheets are not fetched."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element
+
+from sitefold._extract.tree import Region, attribute
+
+_HIDES = re.compile(
+    r"""(?<![\w-])(?:
+        display:none | visibility:(?:hidden|collapse) | color:transparent
+        | font-size:(?:0*\.?0+[a-z%]*|[01](?:\.\d+)?p[xt]|0?\.0\d*r?em)(?![\w.])
+        | (?P<faded>opacity:0*\.?0+(?![\d.]))
+        | (?:left|top|right|text-indent|margin-left|margin-top):-(?:\d{4,}|999|\d{3}r?em)
+        | clip:rect\((?:[01](?:px)?,?){4}\) | clip-path:inset\((?:50|100)%\)
+        | transform:scale\(0\)
+        | (?P<flat>(?:max-)?(?:height|width):[01](?:px)?(?![\w.%]))
+    )""",
+    re.VERBOSE,
+)
+_COLOUR = re.compile(r"(?<![\w-])color:([^;!]+)")
+_BACKGROUND = re.compile(r"background(?:-color)?:([^;!]+)")
+_COLOUR_NAMES = {"white": "#fff", "#ffffff": "#fff", "black": "#000", "#000000": "#000"}
+_ANIMATED = re.compile(r"transform|transition|animation|will-change")
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_SUSPECT = re.compile(r":\s?(?:none|hidden|0(?:px)?\s*[;}!]|-\d{3})")
+_SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*)?([.#][A-Za-z_][\w-]*)")
+_SHOWING_RULE = re.compile(
+    r"(?![\w-])[^\s{},]{0,100}+\s*+(?:,[^{}]{0,1000}+)?\{[^{}]{0,1000}?"
+    r"(?:display:\s*+(?!none)|visibility:\s*visible|position:\s*static)"
+)
+_MAX_RULES = 200
+
+
+def hides(style: str) -> bool:
+    """Whether these declarations keep an element's text from being seen."""
+    style = "".join(style.lower().split())
+    for found in _HIDES.finditer(style):
+        if found["faded"] and _ANIMATED.search(style):
+            continue  # The first frame of an entrance.
+        if found["flat"] and ("overflow:hidden" not in style or "padding" in style):
+            continue  # A spacer, or the frame of a video.
+        if found[0] == "color:transparent" and "background" in style:
+            continue  # Lettering filled with a gradient.
+        return True
+    return "background" in style and _same_colours(style)
+
+
+def sets_only_type_size(style: str) -> bool:
+    """A zero font size also closes the gaps between children that set their own."""
+    return not hides(re.sub("font-size", "", style, flags=re.IGNORECASE))
+
+
+def _same_colours(style: str) -> bool:
+    ink, paper = _COLOUR.search(style), _BACKGROUND.search(style)
+    if not (ink and paper) or ink[1] in ("inherit", "initial", "unset"):
+        return False
+    return _COLOUR_NAMES.get(ink[1], ink[1]) == _COLOUR_NAMES.get(paper[1], paper[1])
+
+
+def style_sheet(root: Element) -> str:
+    """The CSS of the page's <style> elements that apply on every screen."""
+    return "\n".join(
+        style.text
+        for style in root.select("style")
+        if attribute(style, "media") in ("", "all", "screen") and not style.closest("noscript")
+    )
+
+
+def hiding_selector(css: str, region: Region) -> str:
+    """A selector of what the style sheet hides by class or id, and never shows again."""
+    css = _COMMENT.sub("", css) if "/*" in css else css
+    selectors: dict[str, str] = {}
+    for prelude, declarations in _top_level_suspects(css):
+        for selector in map(str.strip, prelude.split(",")):
+            simple = _SIMPLE_SELECTOR.fullmatch(selector)
+            present = simple and (simple[1] in region.names or simple[1][0] == "#")
+            if simple and present and len(selectors) < _MAX_RULES and _hides_for_good(declarations):
+                selectors[selector] = simple[1]
+    return ",".join(selector for selector, name in selectors.items() if not _shown(css, name))
+
+
+def _hides_for_good(declarations: str) -> bool:
+    # In a style sheet, these are nearly always the resting state of something that scripts animate.
+    passing = re.sub(r"opacity|font-size|height|width|color|scale", "", declarations)
+    return hides(passing) or re.fullmatch(r"\s*font-size:\s*0\w*;?\s*", declarations) is not None
+
+
+def _top_level_suspects(css: str) -> Iterator[tuple[str, str]]:
+    """The selectors and declarations of each rule outside @media that may hide something."""
+    done = depth = 0
+    while found := _SUSPECT.search(css, done):
+        opening, closing = css.rfind("{", done, found.start()), css.find("}", found.start())
+        if closing < 0:
+            return
+        if opening >= 0 and depth + css.count("{", done, opening) == css.count("}", done, opening):
+            start = max(css.rfind("}", done, opening), css.rfind(";", done, opening), done - 1)
+            yield css[start + 1 : opening], css[opening + 1 : closing]
+        depth += css.count("{", done, closing) - css.count("}", done, closing + 1)
+        done = closing + 1
+
+
+def _shown(css: str, name: str) -> bool:
+    """Whether another rule, for a state or a screen size, shows the same class or id."""
+    position = css.find(name)
+    while position >= 0:
+        if _SHOWING_RULE.match(css, position + len(name)):
+            return True
+        position = css.find(name, position + 1)
+    return False

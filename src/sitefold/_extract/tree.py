@@ -1,0 +1,176 @@
+"""Small tools for the parsed tree, and the region of it that a rule works on."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from operator import attrgetter
+from typing import Self, cast
+
+from turbohtml import Element, Node, Text
+
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+HEADINGS = ",".join(HEADING_TAGS)
+BLOCKS = f"p,div,pre,ul,ol,dl,table,blockquote,figure,section,article,{HEADINGS}"
+
+VERBATIM = "_verbatim"
+"""Its text is written as it stands. The parser makes no tag with "_", so no page can forge it."""
+
+_WORD_CHARACTER = re.compile(r"\w")
+_TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
+_ARGUMENTS = re.compile(r"\([^()]*\)")
+_CLASS = re.compile(r"\.((?:[\w-]|\\.)+)(?![^\[]*\])")
+_CLASS_PART = re.compile(r"\[class[*^]=([\w-]+)\]")
+_ROLE = re.compile(r"\[role=([\w-]+)\]")
+_TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
+# Rules make these, so a page may hold one that it did not have when it was surveyed.
+_MADE_TAGS = frozenset({"a", "blockquote", "code", "div", "li", "p", "pre", "strong", "ul"})
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A subtree, with the tags, classes and roles that occur in it.
+
+    Each arm of a selector costs a walk of the tree, and nearly all of ours name markup that a given
+    page lacks. `select` runs only the arms that can match.
+    """
+
+    root: Element
+    names: frozenset[str]
+    class_text: str
+
+    @classmethod
+    def survey(cls, root: Element) -> Self:
+        class_text = " ".join(set(strings(root, "descendant-or-self::*/@class")))
+        names = {f".{name}" for name in class_text.split()}
+        names.update(f"={role}" for role in strings(root, ".//@role"))
+        names.update(map(attrgetter("tag"), root.iter_elements(include_self=True)))
+        return cls(root, frozenset(names), class_text)
+
+    def within(self, root: Element) -> Self:
+        return replace(self, root=root)
+
+    def select(self, selector: str) -> list[Element]:
+        possible = self.possible(selector)
+        return self.root.select(possible) if possible else []
+
+    def first(self, selector: str) -> Element | None:
+        possible = self.possible(selector)
+        return self.root.select_one(possible) if possible else None
+
+    def remove(self, selector: str) -> None:
+        if possible := self.possible(selector):
+            self.root.remove(possible)
+
+    def unwrap(self, selector: str) -> None:
+        if possible := self.possible(selector):
+            self.root.strip_tags(possible)
+
+    def possible(self, selector: str) -> str:
+        """The selector without the arms that cannot match here."""
+        always, by_name, by_class_part = _arms(selector)
+        arms = always + [arm for part, arm in by_class_part if part in self.class_text]
+        for name in filter(self.names.__contains__, by_name):
+            arms += by_name[name]
+        return ",".join(arms)
+
+
+@cache
+def _arms(selector: str) -> tuple[list[str], dict[str, list[str]], list[tuple[str, str]]]:
+    """A selector's arms: those that need nothing, a name, or a part of a class."""
+    always: list[str] = []
+    by_name: dict[str, list[str]] = {}
+    by_class_part: list[tuple[str, str]] = []
+    for arm in map(str.strip, _TOP_LEVEL_COMMA.split(selector)):
+        bare = _ARGUMENTS.sub("", arm)
+        if found := _CLASS.search(bare):
+            by_name.setdefault(found[0].replace("\\", ""), []).append(arm)
+        elif found := _CLASS_PART.search(bare):
+            by_class_part.append((found[1], arm))
+        elif found := _ROLE.search(bare):
+            by_name.setdefault(f"={found[1]}", []).append(arm)
+        elif tags := [tag for tag in _TAG.findall(bare) if tag not in _MADE_TAGS]:
+            by_name.setdefault(tags[0], []).append(arm)
+        else:
+            always.append(arm)
+    return always, by_name, by_class_part
+
+
+def strings(node: Node, xpath: str) -> list[str]:
+    """The values of the attributes that an XPath expression selects."""
+    return cast("list[str]", node.xpath(xpath))
+
+
+def make(tag: str, *children: Node | str, **attrs: str) -> Element:
+    """A new element. To move nodes of the page into it, put it in the page first."""
+    nodes = [Text(child) if isinstance(child, str) else child for child in children]
+    return Element(tag, attrs, nodes)
+
+
+def label(text: str) -> Element:
+    """The line that names a tab, a panel or a callout."""
+    return make("p", make("strong", text))
+
+
+def attribute(element: Element, name: str) -> str:
+    return element.attr(name) or ""
+
+
+def text_of(node: Node) -> str:
+    return " ".join(node.text.split())
+
+
+def has_words(text: str) -> bool:
+    return _WORD_CHARACTER.search(text) is not None
+
+
+def parent_of(node: Node) -> Element | None:
+    parent = node.parent
+    return parent if isinstance(parent, Element) else None
+
+
+def child_elements(element: Element) -> list[Element]:
+    return [child for child in element if isinstance(child, Element)]
+
+
+def next_content(node: Node) -> Node | None:
+    """The next sibling that is an element, or text other than white space."""
+    return _first_content(node.next_siblings)
+
+
+def previous_content(node: Node) -> Node | None:
+    return _first_content(node.previous_siblings)
+
+
+def first_content(element: Element) -> Node | None:
+    return _first_content(element)
+
+
+def _first_content(nodes: Iterable[Node]) -> Node | None:
+    for node in nodes:
+        if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip()):
+            return node
+    return None
+
+
+def stands_alone(node: Node) -> bool:
+    return previous_content(node) is None and next_content(node) is None
+
+
+def is_inside(node: Node, root: Element) -> bool:
+    return node == root or root in node.ancestors
+
+
+def outermost(elements: list[Element]) -> list[Element]:
+    """Of elements in page order, those that no other one contains."""
+    kept: list[Element] = []
+    for element in elements:
+        if not kept or kept[-1] not in element.ancestors:
+            kept.append(element)
+    return kept
+
+
+def by_id(root: Element) -> dict[str, Element]:
+    """What each fragment leads to."""
+    targets = reversed(root.select("[id], a[name]"))
+    return {target.attr("id") or attribute(target, "name"): target for target in targets}

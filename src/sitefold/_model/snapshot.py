@@ -1,13 +1,31 @@
 """A response as it was fetched. Everything else is a pure function of these."""
 
+import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Kind = Literal["html", "markdown", "text", "pdf"]
+
+_KINDS: dict[str, Kind] = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/markdown": "markdown",
+    "text/x-markdown": "markdown",
+    "text/mdx": "markdown",
+    "text/plain": "text",
+    "application/pdf": "pdf",
+    "application/x-pdf": "pdf",
+}
+# What a server says when it does not know a file's extension.
+_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
+_MARKDOWN_NAME = re.compile(r"[^?]*(?:\.(?:md|mdx|markdown)|/llms(?:-\w+)?\.txt)(?:\?|$)", re.I)
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|\?xml)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snapshot:
     url: str
-    """The final URL, after redirects."""
+    """The final URL, after redirects. Empty for a local file that has none."""
     body: bytes = field(repr=False)
     content_type: str = "text/html"
     status: int = 200
@@ -17,6 +35,28 @@ class Snapshot:
     """The URLs that redirected, starting with the one asked for."""
     fetched_at: str = ""
 
+    @property
+    def kind(self) -> Kind | None:
+        """What the body is to extraction; None if it is no document."""
+        media_type = media_type_of(self.content_type)
+        kind = _KINDS.get(media_type)
+        if kind == "markdown" or media_type in _UNLABELLED:
+            if self.starts_as_html():
+                return "html"
+            if self.body.startswith(b"%PDF-"):
+                return "pdf"
+        if (kind == "text" or media_type in _UNLABELLED) and has_markdown_name(self.url):
+            return "markdown"
+        return kind
+
+    def starts_as_html(self) -> bool:
+        return _HTML_START.match(self.body, 0, 1024) is not None
+
+    def text(self) -> str:
+        from w3lib.encoding import html_to_unicode
+
+        return html_to_unicode(self.content_type, self.body)[1]
+
 
 class Validator(NamedTuple):
     """What it takes to ask whether a stored response still stands."""
@@ -25,4 +65,22 @@ class Validator(NamedTuple):
     etag: str | None
     last_modified: str | None
     digest: str
-    """A hash of all in the response that a Document depends on."""
+    """A hash of all in the response that a Document depends on; empty if there was none."""
+    directives: str = ""
+    """Robots and usage headers, which a site can change without changing its ETags."""
+    offers: tuple[tuple[str, str], ...] = ()
+    """Where the site offered this page's Markdown at the time: URLs, with their routes."""
+
+
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def may_be_document(content_type: str) -> bool:
+    """Whether a body of this type is worth downloading."""
+    media_type = media_type_of(content_type)
+    return media_type in _KINDS or media_type in _UNLABELLED
+
+
+def has_markdown_name(url: str) -> bool:
+    return _MARKDOWN_NAME.match(url) is not None

@@ -1,0 +1,98 @@
+"""`sitefold fetch`, also called `scrape`."""
+
+import asyncio
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from sitefold._cli.console import notice
+from sitefold._cli.page import Loaded, PageFlags, load_page
+from sitefold._model.environment import environment
+from sitefold._model.errors import UsageError
+from sitefold._model.retrieval import cited
+from sitefold._retrieve.saving import save_page
+
+Format = Literal["markdown", "text", "cited", "json"]
+
+
+def fetch(
+    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    format: Format = "markdown",
+    as_json: Annotated[bool, Parameter(name="--json")] = False,
+    report: Path | None = None,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    save: bool = False,
+    folder: Annotated[Path | None, Parameter(name="--dir")] = None,
+    save_html: bool = False,
+    flags: PageFlags | None = None,
+) -> None:
+    """Print one URL, file or standard input as Markdown.
+
+    Parameters
+    ----------
+    source
+        A URL; a file of HTML, Markdown, text or PDF; or - for standard input.
+    format
+        cited is Markdown that ends with its source; json is the whole audit record.
+    as_json
+        The same as --format json.
+    report
+        Also write the audit record to this JSON file.
+    output
+        Write to this file instead of printing. With --save or --dir, it is in that folder.
+    save
+        Save the Markdown under the page's title, never over another page's file.
+    folder
+        The folder to save in. Default: $OUTPUT_DIR, or else output.
+    save_html
+        Save the raw HTML beside the Markdown.
+    """
+    flags = flags or PageFlags()
+    if save_html and flags.llms is None:
+        # A site that is asked for Markdown may send no HTML at all.
+        flags = replace(flags, llms="disabled")
+    if save_html and output and output.suffix.lower() == ".html":
+        raise UsageError("--save-html would overwrite --output. Give --output a .md name.")
+    page = asyncio.run(load_page(source, flags))
+    for warning in page.document.warnings:
+        notice(f"warning: {warning}")
+    if report:
+        _write(report, _formatted(page, "json").encode())
+    format = "json" if as_json else format
+    if save or (save_html and not output):
+        folder = folder or Path(environment().get("OUTPUT_DIR") or "output")
+    html = page.html if save_html else None
+    if output:
+        _save_as(folder / output if folder else output, _formatted(page, format), html)
+    elif folder:
+        notice(f"Saved {save_page(page.document, folder, html=html)}")
+    if not output and (not folder or format != "markdown"):
+        sys.stdout.write(_formatted(page, format))
+
+
+def _formatted(page: Loaded, format: Format) -> str:
+    if format == "json":
+        return json.dumps(page.record(), indent=2, ensure_ascii=False) + "\n"
+    if format == "cited" and page.url:
+        return cited(page.document.markdown, page.url)
+    return (page.document.text if format == "text" else page.document.markdown).rstrip("\n") + "\n"
+
+
+def _save_as(path: Path, content: str, html: bytes | None) -> None:
+    if not path.suffix and not path.exists():
+        path = path.with_suffix(".md")
+    _write(path, content.encode())
+    if html is not None:
+        _write(path.with_suffix(".html"), html)
+    notice(f"Saved {path}")
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

@@ -1,0 +1,32 @@
+"""Cloudflare's Content-Signal and the IETF's Content-Usage, read into one vocabulary."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+USAGE_FIELDS = ("content-signal", "content-usage")
+
+_PREFERENCE = re.compile(r'(?<![^\s,])([a-z][a-z0-9_-]{0,39}) ?= ?"?([a-z0-9_-]{1,40})')
+_KEYS = {"train-ai": "ai-train"}
+_VALUES = {"y": "yes", "n": "no"}
+
+
+def parse_signals(text: str) -> dict[str, str]:
+    """From "search=yes, train-ai=n" to {"ai-train": "no", "search": "yes"}."""
+    return strictest(
+        (_KEYS.get(key, key), _VALUES.get(value, value))
+        for key, value in _PREFERENCE.findall(text.lower())
+    )
+
+
+def header_signals(headers: Mapping[str, str]) -> dict[str, str]:
+    stated = [headers[name] for name in USAGE_FIELDS if name in headers]
+    return parse_signals(",".join(stated)) if stated else {}
+
+
+def strictest(preferences: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """One value a key, sorted by key. In a conflict, "no" wins."""
+    merged: dict[str, str] = {}
+    for key, value in preferences:
+        if merged.get(key) != "no":
+            merged[key] = value
+    return dict(sorted(merged.items()))

@@ -1,0 +1,99 @@
+"""Sends requests at a pace that a host can bear, and again after a passing failure."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from sitefold._model.errors import FetchError
+from sitefold._model.reasons import Reason
+from sitefold._model.settings import CrawlSettings
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.urls import site_of
+from sitefold._model.work import Notify
+from sitefold._net.hosts import LONGEST_PAUSE_SECONDS, Host
+from sitefold._net.recent import Recent
+from sitefold._net.request import Request, TransientError, Transport
+
+_LONGEST_BACKOFF_SECONDS = 30
+_NOTICEABLE_SECONDS = 3
+
+
+class PoliteClient:
+    def __init__(self, transport: Transport, settings: CrawlSettings, notify: Notify) -> None:
+        self._transport = transport
+        self._settings = settings
+        self._notify = notify
+        self._hosts: Recent[str, Host] = Recent()
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    def host(self, url: str) -> Host:
+        name = site_of(url)
+        return self._hosts.get(name) or self._hosts.put(name, Host(name, self._settings))
+
+    async def send(self, request: Request) -> Snapshot:
+        """The first lasting answer, or the last try's."""
+        host = self.host(request.url)
+        backoff = self._settings.retry_backoff_seconds
+        for _ in range(self._settings.max_retries if request.retry else 0):
+            with suppress(TransientError):
+                reply = await self._try(host, request, backoff)
+                if not _is_passing(reply):
+                    return reply
+            await asyncio.sleep(backoff)
+            backoff = min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
+        return await self._try(host, request, backoff)
+
+    async def _try(self, host: Host, request: Request, backoff: float) -> Snapshot:
+        async with host.slots:
+            if host.seems_down:
+                await self._examine(host)
+            return await self._exchange(host, request, backoff)
+
+    async def _exchange(self, host: Host, request: Request, backoff: float) -> Snapshot:
+        await host.take_turn(request)
+        try:
+            reply = await self._transport.send(request)
+        except FetchError as error:
+            if error.reason in (Reason.NETWORK_ERROR, Reason.TIMEOUT):
+                host.failed(error.reason)
+            raise
+        if not _is_passing(reply):
+            host.answered(request, reply.status)
+            return reply
+        host.failed(Reason.RATE_LIMITED if reply.status == 429 else Reason.SERVER_ERROR)
+        asked = retry_after(reply.headers.get("retry-after", ""))
+        if _NOTICEABLE_SECONDS <= asked <= LONGEST_PAUSE_SECONDS:
+            self._notify(f"{host.name} answered {reply.status} and asks to wait {asked:.0f} s.")
+        host.pause(asked or (backoff if reply.status == 429 else 0))
+        return reply
+
+    async def _examine(self, host: Host) -> None:
+        """Tell an outage from a run of broken pages, by asking for one that worked before."""
+        async with host.examination:
+            if host.seems_down and host.last_good:
+                with suppress(FetchError):
+                    await self._exchange(host, host.last_good, 0)
+            if host.seems_down:
+                host.mark_down()
+                self._notify(f"{host.name} has stopped answering; its other URLs are not tried.")
+
+
+def _is_passing(reply: Snapshot) -> bool:
+    is_challenge = "cf-mitigated" in reply.headers
+    return (reply.status in (408, 429) or reply.status >= 500) and not is_challenge
+
+
+def retry_after(value: str) -> float:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
+    value = value.partition("\n")[0].strip()
+    if value.replace(".", "", 1).isdecimal():
+        return min(float(value), 1e9)
+    try:
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return 0
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return max(0, (moment - datetime.now(UTC)).total_seconds())

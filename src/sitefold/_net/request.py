@@ -1,0 +1,72 @@
+"""One request, as every transport takes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from sitefold._model.errors import FetchError
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot
+
+KEPT_HEADERS = frozenset(
+    {
+        "cf-mitigated",
+        "content-signal",
+        "content-usage",
+        "date",
+        "etag",
+        "last-modified",
+        "link",
+        "location",
+        "retry-after",
+        "vary",
+        "x-amzn-waf-action",
+        "x-robots-tag",
+    }
+)
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    url: str
+    max_bytes: int
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    may_be_private: bool = False
+    method: str = "GET"
+    body: bytes | None = field(default=None, repr=False)
+    documents_only: bool = False
+    """Leave the body unread if its media type is no document's."""
+    truncate: bool = False
+    """Keep the start of a body past `max_bytes`, where otherwise it is an error."""
+    paced: bool = True
+    """Keep our own delay. The site's is kept regardless."""
+    retry: bool = True
+
+
+class Transport(Protocol):
+    async def send(self, request: Request) -> Snapshot:
+        """One response of any status, with no redirect followed."""
+
+    async def close(self) -> None: ...
+
+
+class TransientError(FetchError):
+    """A dropped connection or a cut body, which another try may mend."""
+
+
+def too_large(request: Request) -> FetchError:
+    return FetchError(
+        f"{request.url} is larger than {request.max_bytes:,} bytes. "
+        "crawl.max_body_bytes sets the limit for pages.",
+        Reason.TOO_LARGE,
+        request.url,
+    )
+
+
+def timed_out(request: Request, seconds: float) -> FetchError:
+    return FetchError(
+        f"{request.url} took longer than {seconds:g} s. --timeout allows more.",
+        Reason.TIMEOUT,
+        request.url,
+    )

@@ -1,0 +1,64 @@
+"""What a caller's trust opens up, origin by origin: private addresses, and their own headers."""
+
+import base64
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote_to_bytes
+
+import ada_url
+
+from sitefold._model.errors import UsageError
+from sitefold._model.urls import origin_of, typed_url, with_scheme
+
+_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    private: frozenset[str] = frozenset()
+    """The origins that may be on a private address."""
+    headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+
+    def granting(self, typed: str, *, private: bool, headers: Mapping[str, str]) -> "Access":
+        """This access, and more for one URL's origin and its upgrade to https."""
+        origin = origin_of(typed_url(typed))
+        origins = {origin, origin.replace("http://", "https://", 1)}
+        own = {**self.headers.get(origin, {}), **_basic_authorization(typed), **headers}
+        return Access(
+            self.private | origins if private else self.private,
+            {**self.headers, **dict.fromkeys(origins, own)},
+        )
+
+    def only(self, url: str) -> "Access":
+        """The part of this access that concerns one URL's origin."""
+        origin = origin_of(url)
+        return Access(self.private & {origin}, {origin: self.headers.get(origin, {})})
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
+        name, colon, value = (part.strip() for part in line.partition(":"))
+        if not (colon and is_valid_header(name, value)):
+            # The line is not quoted: it may be a secret.
+            raise UsageError(f'Header {number} is not one line of the form "Name: value".')
+        name = name.title()
+        separator = "; " if name == "Cookie" else ", "
+        headers[name] = headers[name] + separator + value if name in headers else value
+    return headers
+
+
+def is_valid_header(name: str, value: str) -> bool:
+    return _NAME.fullmatch(name) is not None and not _CONTROL.search(value)
+
+
+def _basic_authorization(typed: str) -> dict[str, str]:
+    if "@" not in typed:
+        return {}
+    url = ada_url.URL(with_scheme(typed))
+    if not (url.username or url.password):
+        return {}
+    pair = unquote_to_bytes(f"{url.username}:{url.password}")
+    return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"}

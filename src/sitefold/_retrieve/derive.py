@@ -1,0 +1,114 @@
+"""Responses to a Document. Pure, so it runs in any process and again from stored bytes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sitefold._extract.passthrough import markdown_document, text_document
+from sitefold._extract.pipeline import extract_html
+from sitefold._model.document import Document, ExtractOptions, WarningCode
+from sitefold._model.errors import ExtractionError
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot, media_type_of
+from sitefold._retrieve.directives import with_directives
+from sitefold._retrieve.twins import is_same_page
+
+_ABOUT_THE_HTML_TEXT = (
+    WarningCode.JAVASCRIPT_SHELL,
+    WarningCode.NO_CONTENT,
+    WarningCode.HIDDEN_TEXT,
+    WarningCode.INVISIBLE_CHARACTERS,
+)
+
+
+def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
+    """The page's response, then its rendered HTML if it has one, then its Markdown if it has."""
+    page, *others = snapshots
+    document = (
+        _extract(page, options) if html_of(snapshots) is page else _rendered(others[0], options)
+    )
+    document = with_directives(document, page)
+    if others and others[-1].kind != "html":
+        return with_text_of(_twin(others[-1], page.url, options), document, others[-1].url)
+    return document
+
+
+def html_of(snapshots: Sequence[Snapshot]) -> Snapshot:
+    """The rendered page if there is one, or else the page as it was sent."""
+    return snapshots[1] if len(snapshots) > 1 and snapshots[1].kind == "html" else snapshots[0]
+
+
+def adopt(document: Document, twin: Snapshot, url: str, options: ExtractOptions) -> Document | None:
+    """The document with the twin's text, or None if that text is another page's."""
+    own = _twin(twin, url, options)
+    return with_text_of(own, document, twin.url) if is_same_page(document, own) else None
+
+
+def with_text_of(own: Document, page: Document, alternate: str | None) -> Document:
+    """`own`'s text, with the page's metadata, links, navigation and anchors."""
+    anchors = {heading.text: heading.anchor for heading in reversed(page.headings)}
+    sections = {heading.text: index for index, heading in enumerate(own.headings)}
+    kept = tuple(w for w in page.warnings if not w.startswith(_ABOUT_THE_HTML_TEXT))
+    is_shell = WarningCode.JAVASCRIPT_SHELL in page.warning_codes
+    return replace(
+        page,
+        markdown=own.markdown,
+        title=own.title,
+        text=own.text,
+        links=own.links,
+        warnings=kept + own.warnings,
+        description=page.description or own.description,
+        headings=tuple(h._replace(anchor=anchors.get(h.text) or h.anchor) for h in own.headings),
+        definitions=tuple(
+            definition._replace(section=sections[page.headings[definition.section].text])
+            for definition in page.definitions
+            if page.headings[definition.section].text in sections
+        ),
+        lead=own.lead,
+        word_count=own.word_count,
+        quality=own.quality,
+        extractor=own.extractor,
+        markdown_alternate=alternate,
+        outlinks=tuple(dict.fromkeys(page.outlinks + own.outlinks)) if is_shell else page.outlinks,
+        block_keys=(),
+        dropped=(),
+    )
+
+
+def _extract(page: Snapshot, options: ExtractOptions) -> Document:
+    url = page.url or None
+    match page.kind:
+        case "html":
+            return extract_html(page.body, url, options, page.content_type)
+        case "markdown":
+            return markdown_document(page.text(), url, options)
+        case "text":
+            return text_document(page.text(), url, options)
+        case "pdf":
+            from sitefold._extract.pdf import extract_pdf
+
+            return extract_pdf(page.body, url, options)
+    raise unsupported(page)
+
+
+def _rendered(dom: Snapshot, options: ExtractOptions) -> Document:
+    """Once its scripts have run, a page of few words is short and no longer a shell."""
+    document = _extract(dom, options)
+    if not document.markdown.partition("\n")[2].strip():
+        return document
+    warnings = (w for w in document.warnings if not w.startswith(WarningCode.JAVASCRIPT_SHELL))
+    return replace(document, warnings=tuple(warnings))
+
+
+def _twin(twin: Snapshot, page_url: str, options: ExtractOptions) -> Document:
+    # From the same folder relative links resolve alike, and "#part" then means the page's part.
+    is_beside = twin.url.rpartition("/")[0] == page_url.rpartition("/")[0]
+    return markdown_document(twin.text(), page_url if is_beside else twin.url, options)
+
+
+def unsupported(page: Snapshot) -> ExtractionError:
+    return ExtractionError(
+        f"{page.url or 'The input'} is {media_type_of(page.content_type) or 'of no stated type'}. "
+        "sitefold reads HTML, Markdown, plain text and PDF.",
+        Reason.UNSUPPORTED_TYPE,
+        page.url,
+    )

@@ -1,0 +1,107 @@
+"""Runs a page's scripts in Chromium, with every request that they make sent through the gate."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from sitefold._model.errors import PageError, UsageError, require_extra
+from sitefold._model.reasons import FAILURES
+from sitefold._model.settings import CrawlSettings
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.urls import normalise_url, origin_of
+from sitefold._model.work import Notify
+from sitefold._net.recent import SharedLoads
+from sitefold._retrieve.gate import Errand, Gate, admit_all
+from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
+from sitefold._retrieve.trouble import needs_javascript
+
+if TYPE_CHECKING:
+    from sitefold._net.browser import Browser, Wanted
+
+_ASSETS_KEPT = 64
+_ASSET_SECONDS = 600
+
+
+class Renderer:
+    def __init__(self, gate: Gate, settings: CrawlSettings, notify: Notify) -> None:
+        if settings.render == "always":
+            require_extra("browser", "playwright", "--render always")
+        self._gate = gate
+        self._settings = settings
+        self._notify = notify
+        self._browser: Browser | None = None
+        self._assets: SharedLoads[tuple[str, str, bool], Snapshot] = SharedLoads(_ASSETS_KEPT)
+
+    def is_wanted(self, *, is_shell: bool) -> bool:
+        return self._settings.render == "always" or (is_shell and self._settings.render == "auto")
+
+    async def close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+    async def render(self, page: Snapshot, errand: Errand) -> Snapshot:
+        if find_spec("playwright") is None:
+            remedy = "Rendering needs the browser extra: pip install 'sitefold[browser]'"
+            raise needs_javascript(page.url, remedy)
+        from sitefold._net.browser import Browser
+
+        self._browser = self._browser or Browser(self._settings, self._notify)
+        # Scripts act for the page's origin, so they get no trust that was given to another.
+        errand = replace(errand, access=errand.access.only(page.url), known=None, paced=False)
+        failures: list[PageError] = []
+
+        async def load(wanted: "Wanted") -> Snapshot | None:
+            try:
+                return await self._load(wanted, page.url, errand)
+            except PageError as error:
+                if wanted.is_navigation or _spoils_the_page(error, page.url):
+                    failures.append(error)
+                return None
+
+        try:
+            dom = await self._browser.render(page, load)
+        except UsageError as error:
+            if self._settings.render == "always":
+                raise
+            raise needs_javascript(page.url, str(error)) from error
+        if failures:
+            raise failures[0]
+        return dom
+
+    async def _load(self, wanted: "Wanted", page_url: str, errand: Errand) -> Snapshot | None:
+        url = normalise_url(wanted.url)
+        if url is None:
+            return None
+        if wanted.is_navigation:
+            return await self._navigate(url, page_url, errand)
+        errand = replace(
+            errand,
+            admit=admit_all,
+            headers=wanted.headers,
+            body=wanted.body,
+            documents_only=False,
+            retry=origin_of(url) == origin_of(page_url) and wanted.body is None,
+        )
+
+        async def download(_: object = None) -> tuple[Snapshot, float]:
+            reply = (await self._gate.follow(url, errand)).reply
+            if (error := status_error(reply)) and error.reason in FAILURES:
+                raise error
+            return reply, _ASSET_SECONDS
+
+        if not wanted.is_asset:
+            return (await download())[0]
+        key = (origin_of(page_url), url, origin_of(url) in errand.access.private)
+        return await self._assets.get(key, download)
+
+    async def _navigate(self, url: str, page_url: str, errand: Errand) -> Snapshot:
+        if leads_to_login(page_url, url):
+            raise login_required(page_url, url)
+        if reason := errand.admit(url):
+            raise PageError(f"A script sends {page_url} to {url}: {reason}.", reason, url)
+        return (await self._gate.get(url, errand)).reply
+
+
+def _spoils_the_page(error: PageError, page_url: str) -> bool:
+    """What is drawn while the site's own scripts or data are down is an error screen."""
+    return error.reason in FAILURES and error.url.startswith(f"{origin_of(page_url)}/")

@@ -1,0 +1,142 @@
+"""One URL to a Document under policy. Single fetches and builds both come through here."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from sitefold._extract.pipeline import EXTRACTOR_VERSION
+from sitefold._formats.llms_txt import LlmsTxt
+from sitefold._formats.robots import RobotsFile
+from sitefold._model.document import Document, ExtractOptions
+from sitefold._model.errors import UsageError
+from sitefold._model.hooks import AiResolver, Extractor, Fetcher
+from sitefold._model.policy import Policy
+from sitefold._model.retrieval import Retrieval, Unchanged
+from sitefold._model.settings import CrawlSettings, Settings
+from sitefold._model.snapshot import Snapshot, Validator
+from sitefold._model.urls import site_of, typed_url
+from sitefold._model.work import Notify, Runner
+from sitefold._net.polite import PoliteClient
+from sitefold._net.request import Transport
+from sitefold._retrieve.access import Access, is_valid_header, parse_headers
+from sitefold._retrieve.fetching import PageFetcher
+from sitefold._retrieve.gate import Admit, Errand, Gate, admit_all
+from sitefold._retrieve.hints import Hints
+from sitefold._retrieve.hooks import FetcherTransport
+from sitefold._retrieve.indexes import SiteIndexes
+from sitefold._retrieve.permissions import Permissions
+from sitefold._retrieve.reader import Reader
+from sitefold._retrieve.rendering import Renderer
+from sitefold._retrieve.visiting import Visitor
+
+
+class Retriever:
+    def __init__(
+        self,
+        settings: Settings,
+        runner: Runner,
+        *,
+        fetcher: Fetcher | None = None,
+        extractor: Extractor | None = None,
+        ai_resolver: AiResolver | None = None,
+        notify: Notify,
+    ) -> None:
+        if not is_valid_header("User-Agent", settings.crawl.user_agent):
+            raise UsageError("The user agent must be one line of text.")
+        self._settings = settings
+        self._headers = parse_headers(settings.crawl.headers)
+        self._access = Access()
+        self._client = PoliteClient(_transport(settings.crawl, fetcher), settings.crawl, notify)
+        self._permissions = permissions = Permissions(self._client, settings, notify)
+        self._gate = gate = Gate(self._client, permissions, settings.crawl)
+        self._renderer = Renderer(gate, settings.crawl, notify)
+        self._reader = reader = Reader(gate, runner, self._renderer, extractor)
+        self._indexes = indexes = SiteIndexes(gate)
+        hints = Hints(gate, permissions, reader, indexes, ai_resolver)
+        self._pages = PageFetcher(gate, permissions, reader, indexes, hints, settings)
+        self._visitor = Visitor(gate, reader, indexes, settings)
+        # Nothing can name what a caller's function will do, so its results are never reused.
+        custom = secrets.token_hex(8) if extractor else ""
+        choices = (settings.extract.options(), settings.policy.llms, settings.crawl.render, custom)
+        self.extractor_key = f"{EXTRACTOR_VERSION} {choices}"
+        """Names everything but the response that a Document depends on."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await self._renderer.close()
+        finally:
+            await self._client.close()
+
+    def trust(self, url: str) -> None:
+        """Let this origin be private, and send it the configured headers and typed credentials."""
+        self._access = self._access.granting(url, private=True, headers=self._headers)
+
+    async def fetch(
+        self, url: str, *, allow_private: bool = False, ai: bool = False, explain: bool = False
+    ) -> Retrieval:
+        """One page. `allow_private` covers this URL's origin, for this call."""
+        errand = Errand(access=self._access_for(url, allow_private=allow_private))
+        options = replace(self._settings.extract.options(), explain=explain)
+        return await self._pages.fetch(typed_url(url), errand, options, ai=ai)
+
+    async def policy(self, url: str, *, allow_private: bool = False) -> Policy:
+        """What robots.txt says about a URL, without requesting the URL."""
+        access = self._access_for(url, allow_private=allow_private)
+        return await self._permissions.decide(typed_url(url), access)
+
+    async def visit(
+        self, url: str, *, admit: Admit, known: Sequence[Validator] = (), start: bool = False
+    ) -> Retrieval | Unchanged:
+        """A build's step. Start URLs come first, one at a time: they show what the site offers."""
+        errand = Errand(access=self._access, admit=admit)
+        return await self._visitor.visit(url, errand, known, start=start)
+
+    async def download(self, url: str, *, max_bytes: int, admit: Admit = admit_all) -> Snapshot:
+        """A file of any type, such as a sitemap."""
+        errand = Errand(
+            access=self._access,
+            admit=admit,
+            accept="*/*",
+            max_bytes=max_bytes,
+            documents_only=False,
+        )
+        return (await self._gate.get(url, errand)).reply
+
+    async def robots(self, url: str) -> RobotsFile:
+        return (await self._permissions.rules(url, self._access)).file
+
+    async def usage_lines(self, url: str) -> tuple[str, ...]:
+        """The Content-Signal and Content-Usage lines that robots.txt addresses to us."""
+        return await self._permissions.usage_lines(url, self._access)
+
+    async def site_index(self, url: str) -> LlmsTxt | None:
+        if self._settings.policy.llms == "disabled":
+            return None
+        return (await self._indexes.covering(url, Errand(access=self._access))).file
+
+    async def rederive(self, snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
+        return await self._reader.derive(snapshots, options)
+
+    def _access_for(self, url: str, *, allow_private: bool) -> Access:
+        # Headers that stand in a config beside a site are that site's, whatever is fetched.
+        configured = self._settings.source.base_url
+        is_theirs = bool(self._headers) and (
+            not configured or site_of(typed_url(configured)) == site_of(typed_url(url))
+        )
+        return self._access.granting(
+            url,
+            private=allow_private or self._settings.policy.allow_private,
+            headers=self._headers if is_theirs else {},
+        )
+
+
+def _transport(settings: CrawlSettings, fetcher: Fetcher | None) -> Transport:
+    if fetcher:
+        return FetcherTransport(fetcher, settings)
+    from sitefold._net.http import HttpTransport
+
+    return HttpTransport(settings)

@@ -1,0 +1,90 @@
+"""What a response's status and address say about the page."""
+
+import re
+
+from sitefold._model.errors import FetchError
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.urls import normalise_url
+
+_LOGIN_URL = re.compile(
+    r"https?://(?:(?:log[io]n|signin|sso|auth|accounts?|idp?)\.[^/.]+\.[^/.]+"
+    r"|[^?]*/(?:[\w-]*[_-])?(?:log[_-]?[io]n|sign[_-]?in|servicelogin|sso|saml2?|authorize"
+    r"|authenticate|oauth2/start|sessions?/new)(?:\.\w+)?(?:[/?]|$)"
+    r"|[^?]*/auth/?(?:\?|$))",
+    re.IGNORECASE,
+)
+_RETURN_PARAMETER = re.compile(
+    r"[?&](?:next|continue|rd|came_from|destination|service|samlrequest|client_id"
+    r"|(?:return|redirect|callback)[\w-]*)=",
+    re.IGNORECASE,
+)
+_CHALLENGE = re.compile(
+    rb"<title>\s*(?:just a moment|attention required|checking your browser|are you a (?:ro)?bot)"
+    rb"|_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource|anubis_challenge"
+    rb"|verify(?:ing)? (?:that )?you are (?:a )?human",
+    re.IGNORECASE,
+)
+
+
+def redirect_target(reply: Snapshot) -> str | None:
+    location = reply.headers.get("location", "").partition("\n")[0]
+    return normalise_url(location, reply.url) if location else None
+
+
+def leads_to_login(asked: str, landed: str) -> bool:
+    """Whether a redirect took an ordinary URL to one that is named like a login page."""
+    return bool(_LOGIN_URL.match(landed)) and not _LOGIN_URL.match(asked)
+
+
+def promises_return(url: str) -> bool:
+    """A login page is told where to send the reader back to; a page about logins is not."""
+    return _RETURN_PARAMETER.search(url) is not None
+
+
+def login_required(asked: str, url: str) -> FetchError:
+    return FetchError(
+        f"{asked} leads to a login page. Send your session with --header 'Cookie: ...'.",
+        Reason.LOGIN_REQUIRED,
+        # The query of a login URL carries one-time tokens.
+        url.partition("?")[0],
+    )
+
+
+def bot_check(url: str) -> FetchError:
+    return FetchError(
+        f"{url} answered with a bot check. Ask the site's owner to let sitefold through.",
+        Reason.BOT_CHECK,
+        url,
+    )
+
+
+def status_error(reply: Snapshot) -> FetchError | None:
+    """Why a final response holds no page; None for a success."""
+    status = reply.status
+    if "cf-mitigated" in reply.headers or "x-amzn-waf-action" in reply.headers:
+        return bot_check(reply.url)
+    if 200 <= status < 300 and status != 206:
+        return None
+    if status in (401, 403, 405, 429, 503) and _CHALLENGE.search(reply.body):
+        return bot_check(reply.url)
+    reason, advice = _meaning(status)
+    return FetchError(f"{reply.url} answered {status}: {advice}.", reason, reply.url)
+
+
+def _meaning(status: int) -> tuple[Reason, str]:
+    if status in (404, 410):
+        return Reason.NOT_FOUND, "there is no such page"
+    if status in (401, 403):
+        return Reason.ACCESS_DENIED, "access is denied. If it needs a login, pass --header"
+    if status == 407:
+        return Reason.NETWORK_ERROR, "the proxy wants a login. Put it in the URL of --proxy"
+    if status == 408:
+        return Reason.TIMEOUT, "the server timed out. Try again later"
+    if status == 429:
+        return Reason.RATE_LIMITED, "too many requests. Try later, with a longer --delay"
+    if status >= 500:
+        return Reason.SERVER_ERROR, "the server failed. Try again later"
+    if status >= 400:
+        return Reason.CLIENT_ERROR, "the server refused the request"
+    return Reason.CLIENT_ERROR, "that is neither a page nor a redirect to a web address"

@@ -1,0 +1,89 @@
+"""A page's Markdown twin: where it may be, and whether a file is it."""
+
+import re
+
+from sitefold._model.document import Document, WarningCode
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.urls import origin_of, site_of, target_of
+
+FORMS = (0, 1, 2)
+"""Indexes into `twin_urls`."""
+
+_HTML_SUFFIX = re.compile(r"\.html?$")
+_TWIN_SUFFIX = re.compile(r"\.(?:md|mdx|markdown)$")
+_MARKDOWN_START = re.compile(r"\s*(?:---\s*\n\w+:|#{1,2} \S)")
+_DESTINATION = re.compile(r"\]\([^()\s]*\)")
+_WORD = re.compile(r"[^\W_]+")
+_FEW_WORDS = 50
+
+
+def twin_urls(url: str) -> tuple[str, ...]:
+    """The URL in each form: page.md or index.md; page.html.md or index.html.md; folder.md."""
+    if "?" in url:
+        return ()
+    if url.endswith("/"):
+        folder = f"{url}index.md" if target_of(url) == "/" else f"{url[:-1]}.md"
+        return f"{url}index.md", f"{url}index.html.md", folder
+    replaced = f"{_HTML_SUFFIX.sub('', url)}.md"
+    return replaced, f"{url}.md", replaced
+
+
+def is_twin_name(url: str) -> bool:
+    return _TWIN_SUFFIX.search(target_of(url).partition("?")[0]) is not None
+
+
+def pages_of(twin_url: str) -> tuple[str, ...]:
+    """The pages that a Markdown file may be the twin of, likeliest first."""
+    if not is_twin_name(twin_url):
+        return ()
+    stem = origin_of(twin_url) + _TWIN_SUFFIX.sub("", target_of(twin_url).partition("?")[0])
+    if stem.endswith(("/index", "/index.html")):
+        return (stem.rpartition("/")[0] + "/",)
+    return (stem,) if _HTML_SUFFIX.search(stem) else (stem, f"{stem}.html")
+
+
+def page_key(url: str) -> str:
+    """What a page and its twins, in any form, have in common."""
+    path, mark, query = target_of(url).partition("?")
+    stem = _HTML_SUFFIX.sub("", _TWIN_SUFFIX.sub("", path)).removesuffix("/index")
+    return site_of(url) + stem.rstrip("/") + mark + query
+
+
+def is_markdown(reply: Snapshot) -> bool:
+    """Whatever its label says: servers answer for missing files with HTML or a line of text."""
+    if reply.kind not in ("markdown", "text") or reply.starts_as_html():
+        return False
+    if "markdown" in reply.content_type.lower():
+        return bool(reply.body.strip())
+    start = reply.body[:4096].decode("utf-8-sig", "replace")
+    return any(_MARKDOWN_START.match(start, at.end()) for at in re.finditer("^", start, re.M))
+
+
+def is_same_page(page: Document, twin: Document) -> bool:
+    """Whether the twin has the page's text: most of its words, under its title or in its order."""
+    if WarningCode.NO_CONTENT in twin.warning_codes:
+        return False
+    if WarningCode.JAVASCRIPT_SHELL in page.warning_codes:
+        return True
+    ours, theirs = _words(page.markdown), _words(twin.markdown)
+    if _titles_agree(page.title, twin.title):
+        return len(set(ours)) < _FEW_WORDS or _share(set(ours), set(theirs)) >= 0.5
+    our_phrases, their_phrases = _phrases(ours), _phrases(theirs)
+    return _share(our_phrases, their_phrases) >= 0.7 and _share(their_phrases, our_phrases) >= 0.4
+
+
+def _titles_agree(one: str, other: str) -> bool:
+    shorter, longer = sorted((_words(one), _words(other)), key=len)
+    return bool(shorter) and longer[: len(shorter)] == shorter
+
+
+def _words(markdown: str) -> list[str]:
+    return _WORD.findall(_DESTINATION.sub("]", markdown).lower())
+
+
+def _phrases(words: list[str]) -> set[str]:
+    return set(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
+
+
+def _share(part: set[str], whole: set[str]) -> float:
+    return len(part & whole) / len(part) if part else 0

@@ -1,0 +1,1 @@
+"""Finding the content of a page that does not mark it."""

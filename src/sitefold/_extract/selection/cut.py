@@ -1,0 +1,32 @@
+"""Where to draw the line between a page's likely and unlikely blocks."""
+
+from collections.abc import Sequence
+from itertools import compress
+from operator import mul
+
+from sitefold._extract.selection.layout import Layout
+from sitefold._extract.selection.simple import is_small
+
+_STRICTNESS = {"recall": 0.4, "balance": 1.05, "precision": 1.5}
+_SMALL_PAGE_STRICTNESS = 0.4
+"""A small page has little clutter to gain, and every line to lose."""
+
+
+def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list[bool]:
+    """The blocks that give the best expected F1; never none.
+
+    A block raises the expected F1 when its chance is over half of that F1. So the line falls by
+    itself on a page where the classifier is sure of nothing, such as an index of links.
+    """
+    line = 0.0
+    for _ in range(4):
+        line = expected_f1(layout, chances, [chance >= line for chance in chances]) / 2
+    line *= _STRICTNESS[favor] * (_SMALL_PAGE_STRICTNESS if is_small(layout) else 1)
+    line = min(line, max(chances))
+    return [chance >= line for chance in chances]
+
+
+def expected_f1(layout: Layout, chances: Sequence[float], kept: Sequence[bool]) -> float:
+    content = list(map(mul, chances, layout.sizes))
+    found, shown = sum(compress(content, kept)), sum(compress(layout.sizes, kept))
+    return float(2 * found / (shown + sum(content)))

@@ -1,0 +1,39 @@
+"""Blocks that a site repeats, in the same place, on most of its pages."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+from itertools import compress
+
+from sitefold._extract.selection.layout import Layout
+
+_FEWEST_PAGES = 10
+# Real content repeats too: "Note", "Synopsis", "Stability: 2", a table's header.
+_NEVER_REPEATS = (
+    "h1, h2, h3, h4, h5, h6, pre, table, dl, blockquote, summary, .math, "
+    "[role=tabpanel], [role=note], [role=heading]"
+)
+_PLACE_DEPTH = 3
+
+
+def repeated_keys(counts: Mapping[int, int], pages: int) -> tuple[int, ...]:
+    """The keys on at least half of a site's pages, given how many pages hold each."""
+    if pages < _FEWEST_PAGES:
+        return ()
+    return tuple(sorted(key for key, count in counts.items() if 2 * count >= pages))
+
+
+def block_keys(layout: Layout, kept: Sequence[bool]) -> dict[int, int]:
+    """The place-and-text key of each kept block that may be dropped as a repeat."""
+    protected = layout.covered(layout.spans(_NEVER_REPEATS))
+    blocks = compress(range(len(kept)), kept)
+    return {block: _key(layout, block) for block in blocks if not protected[block]}
+
+
+def _key(layout: Layout, block: int) -> int:
+    parts = layout.texts[block].split()
+    element = layout.boxes[block]
+    for _ in range(_PLACE_DEPTH):
+        parts.append(f"<{layout.tags[element]}")
+        element = layout.parents[element]
+    digest = blake2b(" ".join(parts).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "big", signed=True)

@@ -1,0 +1,1 @@
+"""Rebuilds the block classifier that ships in the package."""

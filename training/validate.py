@@ -1,0 +1,57 @@
+"""Cross-validation: every page goes from bytes to Markdown under a model that never saw its host."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from statistics import correlation, mean
+from typing import NamedTuple
+
+from sitefold._extract.pipeline import extract_html
+from sitefold._extract.selection.model import Model
+from sitefold._extract.selection.selector import select_content
+from sitefold._model.document import ExtractOptions
+from training.examples import Example
+from training.fit import fit_model
+from training.labelled import LabelledPage, markdown_text, snippet_f1, word_f1
+
+
+class Result(NamedTuple):
+    page: LabelledPage
+    text: str
+    quality: float
+
+
+def cross_validate(pages: list[LabelledPage], examples: list[Example], folds: int) -> list[Result]:
+    results = []
+    for fold in range(folds):
+        model = fit_model([example for example in examples if example.page.fold(folds) != fold])
+        results += [extract(page, model) for page in pages if page.fold(folds) == fold]
+    return results
+
+
+def extract(page: LabelledPage, model: Model) -> Result:
+    select = partial(select_content, classify=model.chances)
+    document = extract_html(page.html(), page.url, ExtractOptions(lean=True), select=select)
+    return Result(page, markdown_text(document.markdown), document.quality)
+
+
+def report(results: list[Result]) -> Iterator[str]:
+    """Lines of scores for the pages of one folder."""
+    snippets = [(page, text) for page, text, _ in results if page.text is None]
+    if snippets:
+        yield f"{'snippets':16}{len(snippets):5} pages  F1 {snippet_f1(snippets):.3f}"
+    by_kind: dict[str, list[float]] = defaultdict(list)
+    qualities = []
+    for page, text, quality in results:
+        if page.text is not None:
+            f1 = word_f1(text, page.text)
+            by_kind["all"].append(f1)
+            by_kind[page.kind].append(f1)
+            qualities.append(quality)
+    for kind, scores in sorted(by_kind.items()):
+        yield f"{kind:16}{len(scores):5} pages  F1 {mean(scores):.3f}"
+    if len(set(qualities)) > 1 and len(set(by_kind["all"])) > 1:
+        yield (
+            f"quality: mean {mean(qualities):.3f}, correlation with F1 "
+            f"{correlation(qualities, by_kind['all']):.2f}"
+        )

@@ -1,0 +1,1 @@
+"""Bulk conversion: folders of HTML and WARC files to sharded JSONL."""

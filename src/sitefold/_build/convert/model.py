@@ -1,0 +1,71 @@
+"""What a conversion sends to its workers, and what comes back."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sitefold._model.document import ExtractOptions
+from sitefold._model.reasons import Reason
+
+# A WARC's own errors, such as a stored 503, are answers: no rerun can change them.
+FAILURES = frozenset({Reason.EXTRACTION_FAILED, Reason.TOO_LARGE, Reason.MISSING_EXTRA})
+
+
+class Item(NamedTuple):
+    """A file, or one record of a WARC file."""
+
+    path: str
+    name: str
+    """The file as the output calls it, which gives away nothing above the named inputs."""
+    size: int
+    modified: int
+    url: str = ""
+    offset: int | None = None
+
+
+class Skip(NamedTuple):
+    """An input that gave no record."""
+
+    file: str
+    offset: int | None
+    url: str
+    reason: Reason
+    detail: str
+
+    @classmethod
+    def of(cls, item: Item, reason: Reason, detail: str) -> "Skip":
+        return cls(item.name, item.offset, item.url, reason, detail)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    """Everything but the input that a record depends on."""
+
+    options: ExtractOptions
+    max_bytes: int
+    min_words: int
+    purpose: str | None
+    """None if the sites' usage preferences are only recorded."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Shard:
+    """The inputs of one output file."""
+
+    name: str
+    fingerprint: str
+    entries: list[Item | Skip]
+    next_offset: int | None = None
+    """Where the same WARC file goes on."""
+
+
+@dataclass(kw_only=True)
+class Conversion:
+    """What an output folder holds."""
+
+    pages: int = 0
+    shards: int = 0
+    resumed: int = 0
+    """Pages that an earlier run had already converted."""
+    skipped: dict[str, int] = field(default_factory=dict)
+    """How many inputs gave no record, for each reason."""
+    first_failure: Skip | None = None

@@ -1,0 +1,83 @@
+"""`sitefold convert`."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from sitefold._build.convert.job import SHARD_SIZE, convert_files
+from sitefold._build.convert.model import Conversion
+from sitefold._build.convert.output import SKIPPED
+from sitefold._cli.console import notice
+from sitefold._model.config import load_settings
+from sitefold._model.errors import BuildError
+from sitefold._model.settings import ExtractorName, Favor, Purpose
+
+SOME_INPUTS_FAILED = 3
+
+
+def convert(
+    inputs: list[Path],
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")] = Path("converted"),
+    source_url: str = "",
+    scheduler: str = "",
+    shard_size: Annotated[int, Parameter(validator=validators.Number(gte=1))] = SHARD_SIZE,
+    config: Path | None = None,
+    extractor: ExtractorName | None = None,
+    favor: Favor | None = None,
+    purpose: Purpose | None = None,
+) -> int:
+    """Turn folders of HTML and WARC files into JSONL. Run it again to resume.
+
+    Parameters
+    ----------
+    inputs
+        Folders, HTML files and WARC files.
+    output
+        The folder for the shards.
+    source_url
+        Where the HTML files are served. Gives their records a URL and makes links absolute.
+    scheduler
+        The address of a Dask scheduler. Its workers must see the inputs at the same paths.
+    shard_size
+        The most inputs in one shard.
+    config
+        The config file. Default: sitefold.yaml, if there is one.
+    extractor
+        landmarks skips the learned selection, full keeps the whole page, text is plain.
+    favor
+        Lean towards less clutter (precision) or more content (recall).
+    purpose
+        What the content is for. A stored response whose headers refuse it is left out.
+    """
+    settings = load_settings(
+        config, notify=notice, extractor=extractor, favor=favor, purpose=purpose
+    )
+    conversion = asyncio.run(
+        convert_files(
+            inputs,
+            output,
+            settings,
+            notify=notice,
+            source_url=source_url,
+            scheduler=scheduler,
+            shard_size=shard_size,
+        )
+    )
+    _explain_skips(conversion, output)
+    if not conversion.pages:
+        raise BuildError("the inputs gave no page: convert reads HTML files and WARC responses")
+    resumed = f" ({conversion.resumed:,} from an earlier run)" if conversion.resumed else ""
+    print(f"{output}: pages {conversion.pages:,}{resumed}, shards {conversion.shards:,}")
+    return SOME_INPUTS_FAILED if conversion.first_failure else 0
+
+
+def _explain_skips(conversion: Conversion, output: Path) -> None:
+    if conversion.skipped:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in conversion.skipped.items())
+        notice(f"Left out: {counts}. {output / SKIPPED} lists them.")
+    if failure := conversion.first_failure:
+        notice(f"First failure: {failure.file}: {failure.detail}")

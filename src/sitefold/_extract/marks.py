@@ -24,6 +24,8 @@ _MARKS = {
     "Mintlify": "#content-area .mdx-content",
     "TypeDoc": ".container-main .col-content",
     "Documenter": "article.content#documenter-page",
+    "RDoc": "body:is(.class, .module, .file) > main[role=main]",
+    "Haddock": "div#package-header ~ div#content",
     "DocFX": "article.content#_content",
     "MediaWiki": ".mw-body-content .mw-parser-output",
     "DokuWiki": ".dokuwiki div.page",
@@ -36,7 +38,7 @@ _MARKS = {
 _ANY_MARK = ",".join(_MARKS.values())
 
 # These put nothing on a page but its content and the parts in `_CHROME`.
-_WHOLE_BODY = re.compile(r"docbook|gtk-doc|texi|makeinfo|asciidoc|doxygen|latexml|groff", re.I)
+_WHOLE_BODY = re.compile(r"docbook|gtk-doc|texi|makeinfo|asciidoc|doxygen|latexml|groff|odoc", re.I)
 _WHOLE_BODY_MARKS = "body > div.navheader, body > div.navfooter"
 # These keep the content, and nothing else, in the page's main landmark.
 _MAIN_LANDMARK = re.compile(r"sphinx|docutils|mkdocs|rustdoc|javadoc|pkgdown|exdoc|quarto", re.I)
@@ -61,8 +63,8 @@ _CHROME = ",".join(
         ".md-content__button, .md-source-file, .md-feedback, .theme-doc-toc-mobile,"
         ".td-page-meta, .feedback--title, .feedback--response, .dont-index, .tsd-breadcrumb",
         # rustdoc and Javadoc
-        "a.src, a.srclink, .out-of-band, .rustdoc-breadcrumbs, rustdoc-toolbar, summary.hideme,"
-        "a.tooltip, span.tableTab, .table-tabs",
+        ".rustdoc a.src, a.srclink, .out-of-band, .rustdoc-breadcrumbs, rustdoc-toolbar,"
+        "summary.hideme, a.tooltip, span.tableTab, .table-tabs",
         # MediaWiki
         ".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"
         ".mw-parser-output .toc, .mw-parser-output .ambox",

@@ -7,6 +7,7 @@ from sitefold._extract.constructs import (
     callouts,
     code,
     definitions,
+    emphasis,
     footnotes,
     headings,
     inline,
@@ -36,6 +37,7 @@ class Lifted(NamedTuple):
 def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     """Rewrite the constructs whose parts look like clutter. It comes before any selection."""
     math.normalise_math(region)
+    tables.name_icons(region)
     region.remove(_NEVER_TEXT)
     for player in region.select("iframe, video, audio"):
         player.remove(":not(source)")
@@ -67,10 +69,10 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     tables.normalise_tables(region)
     inline.simplify_inline(region)
     links.normalise_links(region, addresses)
-    root.normalize()
-    inline.normalise_code_spans(root)
+    inline.flatten_code_spans(root)
     inline.normalise_line_breaks(root)
-    inline.normalise_emphasis(root)
+    emphasis.normalise_emphasis(root)
+    inline.join_code_spans(root)
     headings.remove_empty_headings(root)
     lists.normalise_lists(region)
     callouts.mark_alerts(root)

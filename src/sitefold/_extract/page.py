@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
 
 import turbohtml
 from turbohtml import Element
@@ -18,6 +17,7 @@ from sitefold._extract.styles import style_sheet
 from sitefold._extract.title import heading_text
 from sitefold._extract.tree import Region, make
 
+_MASTHEAD = ":is(header, [role=banner]):not(main *, article *)"
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 
 
@@ -31,7 +31,7 @@ class ParsedPage:
     title: str
     """The text of <title>, with any name of the site."""
     headlines: list[str]
-    """The first few H1s."""
+    """The first few H1s, other than one that names the site."""
     css: str
     typesets_math: bool
 
@@ -57,7 +57,7 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
         head=Head(root, url),
         data=StructuredData(document),
         title=clean_line(title.text) if title else "",
-        headlines=[heading_text(h1) for h1 in islice(body.iter_elements("h1"), 5)],
+        headlines=[heading_text(h1) for h1 in body.select("h1")[:5] if not h1.closest(_MASTHEAD)],
         css=style_sheet(root),
         typesets_math=typesets_math(root),
     )

@@ -40,7 +40,7 @@ def _place_streamed_segments(body: Element) -> None:
     if not segments:
         return
     targets = by_id(body)
-    slots = {}
+    slots: dict[str, str] = {}
     for script in body.select("script"):
         for call, first, second in _STREAMED.findall(script.text):
             slots |= {first: second} if call == "S" else {second: first}

@@ -5,7 +5,8 @@ import re
 from turbohtml import Element, Markdown, PlainText
 
 from sitefold._extract.constructs.callouts import ALERT
-from sitefold._extract.constructs.escapes import spare_harmless
+from sitefold._extract.constructs.emphasis import DELIMITERS, write_emphasis
+from sitefold._extract.constructs.escapes import mid_line, spare_harmless
 from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.tables import cell_text, pipe_table
 from sitefold._extract.tree import VERBATIM, attribute
@@ -23,8 +24,9 @@ def to_markdown(root: Element) -> str:
 
     converters = {
         VERBATIM: lambda element, _: element.text,
-        ALERT: lambda element, content: f"[!{attribute(element, 'kind')}]\n{content}",
+        ALERT: lambda element, content: f"[!{attribute(element, 'kind')}]\n{content}".rstrip(),
         NOTE: _note,
+        **dict.fromkeys(DELIMITERS, write_emphasis),
         "sup": _raised_or_lowered,
         "sub": _raised_or_lowered,
         "td": cell,
@@ -45,7 +47,7 @@ def _note(element: Element, content: str) -> str:
 def _raised_or_lowered(element: Element, content: str) -> str:
     """Markdown has no syntax for these, and 10<sup>9</sup> must not become 109."""
     is_plain = not content or "\n" in content or content.startswith("[^") or content in "®™©"
-    return content if is_plain else f"<{element.tag}>{content}</{element.tag}>"
+    return content if is_plain else f"<{element.tag}>{mid_line(content)}</{element.tag}>"
 
 
 def to_text(root: Element) -> str:

@@ -2,9 +2,10 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from sitefold._extract.tree import (
+    BLOCKS,
     Region,
     attribute,
     first_content,
@@ -61,8 +62,17 @@ def normalise_callouts(region: Region) -> None:
 def mark_alerts(root: Element) -> None:
     """Give each callout the element that writes its [!KIND] line."""
     for box in root.select("blockquote[data-alert]"):
-        if (kind := attribute(box, "data-alert")) in _KINDS.values():
-            box.wrap_children(make(ALERT, kind=kind))
+        if (kind := attribute(box, "data-alert")) not in _KINDS.values():
+            continue
+        opening: Node | None = box
+        while isinstance(opening, Element) and opening.select_one(BLOCKS):
+            opening = first_content(opening)
+            if getattr(opening, "tag", "") not in ("p", "div", "dd", "section"):
+                opening = None
+        if isinstance(opening, Element) and opening.text.strip():
+            opening.wrap_children(make(ALERT, kind=kind))
+        else:
+            box.insert(0, make("p", make(ALERT, kind=kind)))
 
 
 def _kind_of(box: Element) -> str:

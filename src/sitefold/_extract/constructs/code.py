@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from turbohtml import Element, Text
 
-from sitefold._extract.constructs.languages import language_of
+from sitefold._extract.constructs.languages import is_language, language_of
 from sitefold._extract.tree import (
     Region,
     child_elements,
@@ -14,7 +14,6 @@ from sitefold._extract.tree import (
     parent_of,
     previous_content,
     stands_alone,
-    text_of,
 )
 
 # Doxygen, CodeMirror 5 and 6, Monaco, SyntaxHighlighter, Crayon, Mermaid and obsolete HTML.
@@ -27,6 +26,7 @@ _GUTTERS = (
     "pre .linenos, pre .lineno, pre .ln, pre .lnt, pre .line-numbers-rows, pre .linenumber,"
     "pre .line-number, pre .line-num, pre .gutter, pre .hljs-ln-numbers, pre .code-line-number,"
     "pre .react-syntax-highlighter-line-number, pre .CodeMirror-gutter-wrapper, pre .blob-num,"
+    "pre .select-none, pre span[style*=user-select],"
     "pre [class*=lineNumber], pre.lineno, pre.example-line-numbers, pre.src-line-numbers,"
     ".cm-gutters, .line-numbers-wrapper, div.line-numbers[aria-hidden], .linenodiv"
 )
@@ -128,12 +128,12 @@ def _end_lines(region: Region) -> None:
 
 
 def _flatten(pre: Element) -> None:
+    language = language_of(pre)
+    language = _take_toolbar(pre, language) or language
     code = _trimmed(pre.text.replace("\xa0", " "))
     if not code:
         pre.extract()
         return
-    language = language_of(pre)
-    _remove_toolbar(pre, language)
     pre.text = code
     pre.attrs["class"] = f"language-{language}" if language else ""
 
@@ -145,11 +145,15 @@ def _trimmed(code: str) -> str:
     return code[start : end if end >= 0 else None] if code.strip() else ""
 
 
-def _remove_toolbar(pre: Element, language: str) -> None:
-    """Remove a bar above the code that says nothing but its language and "Copy"."""
-    parent = parent_of(pre)
-    bar = previous_content(pre) or (parent and previous_content(parent))
-    if isinstance(bar, Element) and bar.tag in ("div", "span") and len(bar.text) < 200:
-        rest = _TOOLBAR_WORDS.sub("", text_of(bar)).lower()
-        if rest in ("", language) and bar.select_one("img, pre") is None:
-            bar.extract()
+def _take_toolbar(pre: Element, language: str) -> str:
+    """Remove a bar above the code that says only a language or "Copy", and return the language."""
+    node = pre.select_one("div > code") or pre
+    bar = previous_content(node) or previous_content(parent_of(node) or node)
+    if not isinstance(bar, Element) or bar.tag not in ("div", "span") or len(bar.text) > 200:
+        return ""
+    name = _TOOLBAR_WORDS.sub("", bar.text).lower()
+    is_bar = name in ("", language) or (not language and is_language(name))
+    if not is_bar or bar.select_one("img, pre, code, a") or (node != pre and not name):
+        return ""
+    bar.extract()
+    return name

@@ -18,7 +18,13 @@ _HARMLESS = re.compile(
     re.VERBOSE,
 )
 _ENDS_THE_TEXT = frozenset({"a", "p", "li", "td", "th", "dt", "dd", "div", *HEADING_TAGS})
+_BLOCK_ESCAPE = re.compile(r"^(\d*)\\(?=[-+#>=.)])")
 _LITERAL = frozenset({"code", "pre", VERBATIM})
+
+
+def mid_line(markdown: str) -> str:
+    """Markdown that was written to start a line, for a place where it does not."""
+    return _BLOCK_ESCAPE.sub(r"\1", markdown) if "\\" in markdown[:10] else markdown
 
 
 def spare_harmless(root: Element) -> None:

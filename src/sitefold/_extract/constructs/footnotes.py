@@ -39,6 +39,16 @@ Notes = dict[str, Element]
 
 def lift_footnotes(region: Region) -> Notes:
     """Rewrite the marks, and take the notes out of the page, by label."""
+    notes = _lift_linked_notes(region)
+    for sidenote in region.select("span.sidenote"):
+        name = _free_label("", notes)
+        sidenote.replace_with(make(VERBATIM, f"[^{name}]", note=name))
+        sidenote.tag = "div"
+        notes[name] = sidenote
+    return notes
+
+
+def _lift_linked_notes(region: Region) -> Notes:
     links = [link for link in region.select(_MARKS) if _LABEL.fullmatch(text_of(link))]
     if not links:
         return {}

@@ -27,6 +27,9 @@ def normalise_headings(region: Region) -> None:
     for element in region.select("[role=heading]"):
         level = attribute(element, "aria-level")
         element.tag = f"h{level}" if level in ("1", "2", "3", "4", "5", "6") else "h2"
+    for title in region.select(".headertitle > div.title"):  # Doxygen
+        title.remove(".ingroups, .mlabels")
+        title.tag = "h1"
     fragments = cache(lambda: set(strings(region.root, "//@id | //a/@name")))
     for heading in region.root.select(HEADINGS):
         links = heading.select("a[href^='#']")

@@ -1,16 +1,14 @@
-"""Running text: emphasis and code spans in shapes that Markdown's delimiters can hold."""
+"""Running text: few inline tags, code spans that hold only text, and line breaks."""
 
 import re
-import unicodedata
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
 from sitefold._extract.tree import (
     BLOCKS,
     HEADINGS,
     Region,
     attribute,
-    has_words,
     make,
     next_content,
     previous_content,
@@ -28,7 +26,6 @@ _SET_APART = (
     "span.badge, span.classifier, label, time"
 )
 _WITHOUT_MEANING = "font, small, big, u, abbr, acronym, cite, mark, ins, label, time, wbr, nobr"
-_REDUNDANT = f"strong strong, em em, del del, :is({HEADINGS}) strong"
 _BOLD = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 _NOT_BOLD = re.compile(r"font-weight:\s*(?:normal|400)")
 
@@ -61,9 +58,13 @@ def _in_running_text(button: Element) -> bool:
     return isinstance(previous_content(button), Text) and isinstance(next_content(button), Text)
 
 
-def normalise_code_spans(root: Element) -> None:
-    for holder in root.select("code:has(*)"):
-        _simplify_code(holder)
+def flatten_code_spans(root: Element) -> None:
+    for code in root.select("code:has(*)"):
+        _simplify_code(code)
+
+
+def join_code_spans(root: Element) -> None:
+    """Spans that touch become one, and white space at their edges moves out."""
     for code in root.select("code"):
         text, before = code.text, code.previous_sibling
         if isinstance(before, Element) and before.tag == "code":
@@ -99,63 +100,9 @@ def _trim_code(code: Element, text: str) -> None:
 
 def normalise_line_breaks(root: Element) -> None:
     """Two breaks in a row part paragraphs."""
-    for line_break in root.select("br + br"):
+    for line_break in reversed(root.select("br + br")):
         before = previous_content(line_break)
         if isinstance(before, Element) and before.tag == "br":
-            before.extract()
-            if line_break.closest(f"a, {HEADINGS}") is None:
-                line_break.insert_before(make("p"))
-
-
-def normalise_emphasis(root: Element) -> None:
-    root.strip_tags(_REDUNDANT)
-    for element in reversed(root.select("strong, em, del")):
-        after = element.next_sibling
-        if isinstance(after, Element) and after.tag == element.tag:
-            element.extend(list(after.extract()))
-            element.normalize()
-    for element in reversed(root.select("strong, em, del")):
-        text = element.text
-        if len(element) == 1 and isinstance(element[0], Text) and (text[:1] + text[-1:]).isalnum():
-            continue
-        if not has_words(text) or _is_only_code(element):
-            element.unwrap()
-        else:
-            _free_edge(element, at_end=False)
-            _free_edge(element, at_end=True)
-
-
-def _is_only_code(element: Element) -> bool:
-    only = element[0]
-    return element.tag == "em" and len(element) == 1 and getattr(only, "tag", "") == "code"
-
-
-def _free_edge(element: Element, *, at_end: bool) -> None:
-    """Move out of the emphasis what would keep its delimiter from being one.
-
-    That is a line break, or punctuation with a letter on the delimiter's other side.
-    """
-    index = -1 if at_end else 0
-    move_out = element.insert_after if at_end else element.insert_before
-    edge = element[index]
-    while _is_blank(edge):
-        move_out(edge)
-        edge = element[index]
-    outside = element.next_sibling if at_end else element.previous_sibling
-    touching = outside.text[-1 - index :][:1] if outside else ""
-    if not isinstance(edge, Text) or not touching.isalnum():
-        return
-    text = edge.data[::-1] if at_end else edge.data
-    size = next((n for n, sign in enumerate(text) if not _is_punctuation(sign)), len(text))
-    if size:
-        step = -1 if at_end else 1
-        edge.data = text[size:][::step]
-        move_out(Text(text[:size][::step]))
-
-
-def _is_blank(node: Node) -> bool:
-    return node.tag == "br" if isinstance(node, Element) else not node.text.strip()
-
-
-def _is_punctuation(character: str) -> bool:
-    return unicodedata.category(character)[0] in "PS"
+            if line_break.closest(f"a, strong, em, del, sup, sub, {HEADINGS}") is None:
+                line_break.insert_after(make("p"))
+            line_break.extract()

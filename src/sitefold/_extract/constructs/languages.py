@@ -44,9 +44,13 @@ def language_of(pre: Element) -> str:
         if name := _named_by(wrapper):
             # Sites also class whole pages and sections as "lang-en".
             wraps_prose = wrapper.select_one("p, h1, h2, h3") is not None
-            return "" if wraps_prose and name.lower() not in _KNOWN else _spelled(name)
+            return "" if wraps_prose and not is_language(name) else _spelled(name)
         wrapper = parent_of(wrapper)
     return ""
+
+
+def is_language(name: str) -> bool:
+    return name.lower() in _KNOWN
 
 
 def _named_by(element: Element) -> str:
@@ -57,7 +61,7 @@ def _named_by(element: Element) -> str:
 
 def _named_plainly(element: Element) -> str:
     name = element.attr("language") or attribute(element, "lang")
-    return name if name.lower() in _KNOWN else ""
+    return name if is_language(name) else ""
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from turbohtml import Element, Text
 
+from sitefold._extract.constructs.escapes import mid_line
 from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
 from sitefold._extract.tree import (
     HEADINGS,
@@ -13,15 +14,27 @@ from sitefold._extract.tree import (
     attribute,
     child_elements,
     make,
+    text_of,
 )
 
 _PARTS = ("thead", "tbody", "tfoot")
 _ARIA_TAGS = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
 _LINE_END = re.compile(r"[ ]*\n\s*")
-_NEEDLESS_IN_A_CELL = re.compile(r"^(\d*)\\(?=[-+#>=.)])")
+_LONGEST_ICON_NAME = 25
 _MAX_COLSPAN = 1000
 _LONGEST_DATA_CELL = 1500
 _LONGEST_REPEATED = 200
+
+
+def name_icons(region: Region) -> None:
+    """In a table of features, a tick with a label for screen readers is the cell's value."""
+    for icon in region.select(
+        "td svg, td i[aria-label], td i[title], td .sr-only, td .visually-hidden"
+    ):
+        cell = icon.closest("td")
+        name = icon.attr("aria-label") or icon.attr("title") or text_of(icon)
+        if cell and 0 < len(name) < _LONGEST_ICON_NAME and text_of(cell) == text_of(icon):
+            icon.replace_with(Text(name))
 
 
 def normalise_tables(region: Region) -> None:
@@ -147,9 +160,7 @@ def _make_code_lines(pre: Element) -> None:
 
 def cell_text(markdown: str) -> str:
     """A cell's Markdown on one line."""
-    text = markdown.strip()
-    if "\\" in text:
-        text = _NEEDLESS_IN_A_CELL.sub(r"\1", text)
+    text = mid_line(markdown.strip())
     if "\n" in text:
         text = _LINE_END.sub("<br>", text)
     return text.replace("|", "\\|")

@@ -1,0 +1,100 @@
+"""Bold, italic and struck text, written with delimiters wherever CommonMark reads them as such."""
+
+import string
+import unicodedata
+
+from turbohtml import Element, Node, Text
+
+from sitefold._extract.constructs.escapes import mid_line
+from sitefold._extract.tree import BLOCKS, HEADINGS, has_words
+
+DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
+_DELIMITER = "*"
+_EMPHASIS = ", ".join(DELIMITERS)
+_REDUNDANT = (
+    f"strong strong, em em, del del, :is({HEADINGS}) strong, :is({_EMPHASIS}):has({BLOCKS}, li, hr)"
+)
+
+
+def normalise_emphasis(root: Element) -> None:
+    if root.select_one(_EMPHASIS) is None:
+        return
+    root.strip_tags(_REDUNDANT)
+    for element in root.select(_EMPHASIS):
+        before = element.previous_sibling
+        if isinstance(before, Element) and before.tag == element.tag:
+            before.extend(list(element.extract()))
+    root.normalize()
+    for element in reversed(root.select(_EMPHASIS)):
+        text = element.text
+        if len(element) == 1 and type(element[0]) is Text and (text[:1] + text[-1:]).isalnum():
+            continue
+        if not has_words(text) or _is_italic_code(element):
+            element.unwrap()
+        else:
+            _free_edge(element, at_end=False)
+            _free_edge(element, at_end=True)
+
+
+def _is_italic_code(element: Element) -> bool:
+    only = element[0]
+    return element.tag == "em" and len(element) == 1 and getattr(only, "tag", "") == "code"
+
+
+def _free_edge(element: Element, *, at_end: bool) -> None:
+    """Move out of the emphasis what would keep its delimiter from being one.
+
+    That is a line break, or punctuation with a letter on the delimiter's other side.
+    """
+    index, step = (-1, -1) if at_end else (0, 1)
+    move_out = element.insert_after if at_end else element.insert_before
+    while _is_blank(edge := element[index]):
+        move_out(edge)
+    if not isinstance(edge, Text) or not _touching(element, at_end=at_end).isalnum():
+        return
+    text = edge.data[::step]
+    size = next((n for n, sign in enumerate(text) if not _is_punctuation(sign)), 0)
+    if size:
+        edge.data = text[size:][::step]
+        move_out(Text(text[:size][::step]))
+
+
+def _is_blank(node: Node) -> bool:
+    return node.tag == "br" if isinstance(node, Element) else not node.text.strip()
+
+
+def _is_punctuation(character: str) -> bool:
+    return character in string.punctuation or unicodedata.category(character)[0] == "P"
+
+
+def _touching(element: Element, *, at_end: bool) -> str:
+    """The character that will stand beside the element's delimiter, on the outside."""
+    node = element.next_sibling if at_end else element.previous_sibling
+    if node is None:
+        return " "
+    if isinstance(node, Element) and node.tag in ("a", "br", "code", "img", "p", "div"):
+        return "]" if node.tag in ("a", "code", "img") else " "
+    text = node.text
+    character = (text[:1] if at_end else text[-1:]) or "x"
+    if isinstance(node, Element) and node.tag in DELIMITERS and not character.isspace():
+        return _DELIMITER
+    return character
+
+
+def write_emphasis(element: Element, content: str) -> str:
+    """With delimiters, or as HTML where they would be read as text."""
+    tag = element.tag
+    if not content:
+        return ""
+    content, text = mid_line(content), element.text
+    before = " " if text[:1].isspace() else _touching(element, at_end=False)
+    after = " " if text[-1:].isspace() else _touching(element, at_end=True)
+    if before != _DELIMITER and _flanks(content[0], before) and _flanks(content[-1], after):
+        return f"{DELIMITERS[tag]}{content}{DELIMITERS[tag]}"
+    return f"<{tag}>{content}</{tag}>"
+
+
+def _flanks(inside: str, outside: str) -> bool:
+    if inside.isalnum():
+        return True
+    return not inside.isspace() and (outside.isspace() or _is_punctuation(outside))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
 from sitefold._model.document import Heading
 
@@ -12,6 +13,7 @@ _HEADING_OR_FENCE = re.compile(
     r"|(?P<fence>`{3,}+(?!.*`)|~{3,}+).*(?:\n(?! {0,3}(?P=fence)[`~]*[ \t]*$).*)*+(?:\n.*)?)",
     re.MULTILINE,
 )
+_NUMBERING = re.compile(r"^(?:[A-Z]\.)?(?:\d+\.)+\d*\s+")
 _INLINE_SYNTAX = re.compile(r"\]\([^()\s]*\)|[\[`*]|\\(?=\W|_)")
 
 
@@ -55,6 +57,23 @@ def read_sections(markdown: str, headings: Sequence[Heading]) -> list[Section]:
         sections.append(Section(line.start, line.end, end, line.level, path, anchor, index))
         enclosing.append(sections[-1])
     return sections
+
+
+def with_text(markdown: str, sections: list[Section]) -> Iterator[tuple[Section, str]]:
+    """Sections and their text. A heading with nothing under it opens the next section's text."""
+    start = 0
+    for section in sections:
+        if section is sections[-1] or markdown[section.body_start : section.end].strip():
+            yield section, markdown[start : section.end]
+            start = section.end
+
+
+def unnumbered(heading: str) -> str:
+    return _NUMBERING.sub("", heading)
+
+
+def cite(url: str, anchor: str | None) -> str:
+    return f"""{url}#{quote(anchor, safe="!$&'()*+,;=:@/?")}""" if anchor else url
 
 
 def _heading_lines(markdown: str) -> list[_HeadingLine]:

@@ -11,6 +11,8 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
+from sitefold._search.definitions import TERM
+
 _MARKER = r"(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)(?: {1,4}(?! )| |$)"
 _FENCE = r"`{3,}+(?!.*`)|~{3,}+|\$\$(?=[ \t]*$)"
 _BLOCK = re.compile(
@@ -25,6 +27,7 @@ _BLOCK = re.compile(
     r")\n*",
     re.MULTILINE,
 )
+_OPENING = re.compile(rf"#+ |{TERM}", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _LINE = re.compile(r".*\n|.+")
 _SPAN = r"\\.|\[[^\[\]\n]*+\]\([^\s()]*+\)|`[^`\n]++`"
@@ -197,6 +200,12 @@ def _pack(pieces: list[str], room: _Room, taken: int) -> list[str]:
     return parts
 
 
-def _cut_merit(before: str, after: str) -> tuple[bool, bool, int]:
-    introduces = before.startswith("#") or before.rstrip().endswith(":")
-    return not introduces, before.endswith("\n\n") or before == "\n", crc32(after[:80].encode())
+def _cut_merit(before: str, after: str) -> tuple[bool, bool, bool, bool, int]:
+    introduces = _OPENING.match(before) or before.rstrip().endswith(":")
+    return (
+        not introduces,
+        after.startswith("#"),
+        _OPENING.match(after) is not None,
+        before.endswith("\n\n") or before == "\n",
+        crc32(after[:80].encode()),
+    )

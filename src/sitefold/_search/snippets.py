@@ -1,0 +1,20 @@
+"""A glimpse of a passage, for a list of hits."""
+
+import re
+
+from sitefold._model.text import one_line
+from sitefold._search.terms import readable
+
+_LENGTH = 240
+_CONTEXT = 60
+_HEADING_LINES = re.compile(r"\A(?:#+ .*\n+)+(?=.)")
+
+
+def snippet(markdown: str, query: str) -> str:
+    """One line of the passage: its start, or else where the query's longest word appears."""
+    text = one_line(readable(_HEADING_LINES.sub("", markdown)))
+    places = (text.lower().find(word) for word in sorted(query.lower().split(), key=len)[::-1])
+    found = next((place for place in places if place >= 0), 0)
+    start = found - _CONTEXT if found > _LENGTH - _CONTEXT else 0
+    end = start + _LENGTH
+    return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

@@ -1,0 +1,74 @@
+"""The mirrors that an MCP server offers, as one collection."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from urllib.parse import unquote, urljoin
+
+from sitefold._formats.markdown import rewrite_links
+from sitefold._model.errors import UsageError
+from sitefold._model.urls import normalise_url, with_scheme
+from sitefold._publish.manifest import MANIFEST, read_manifest
+from sitefold._search.folder import CorpusPage, current_mirror
+from sitefold._search.index import Hit, find_page, search, source_urls
+
+INDEX_FILE = "llms.txt"
+
+
+class Library:
+    """Each mirror has a name, its folder's, with which the paths of its index files start."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.mirrors: dict[str, Path] = {}
+        for folder in folders:
+            current_mirror(folder)
+            stem = folder.expanduser().absolute().name or "mirror"
+            names = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
+            self.mirrors[next(name for name in names if name not in self.mirrors)] = folder
+
+    def search(self, query: str, limit: int) -> list[Hit]:
+        hits = [hit for folder in self.mirrors.values() for hit in search(folder, query, limit)]
+        return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+    def page(self, address: str) -> CorpusPage:
+        """The page with that source URL, however it is spelled, or that path in a mirror."""
+        url = normalise_url(with_scheme(address)) or address
+        folder_url = url.removesuffix("index.html").rstrip("/")
+        spellings = (
+            url,
+            address.lstrip("/"),
+            folder_url,
+            f"{folder_url}/",
+            f"{folder_url}/index.html",
+        )
+        for folder in self.mirrors.values():
+            if page := find_page(folder, *spellings):
+                return page
+        raise UsageError(f"No mirror has {address}. Find a page with search, or get it with fetch.")
+
+    def title(self, name: str) -> str:
+        index = current_mirror(self.mirrors[name]) / INDEX_FILE
+        text = index.read_text(encoding="utf-8-sig") if index.is_file() else ""
+        return text.partition("\n")[0].lstrip("# ").strip() or name
+
+    def contents(self, address: str) -> str:
+        """The llms.txt at NAME/path, linking to source URLs and to further such addresses."""
+        name, _, path = unquote(address).partition("/")
+        if name in self.mirrors and "\0" not in path:
+            root = current_mirror(self.mirrors[name])
+            file = (root / path).resolve()
+            if file.name == INDEX_FILE and file.is_relative_to(root) and file.is_file():
+                return self._cited(file.read_text(encoding="utf-8-sig"), name, path)
+        raise UsageError(f"There is no index {address}. Call outline without a url to list them.")
+
+    def _cited(self, index: str, name: str, path: str) -> str:
+        sources = source_urls(self.mirrors[name])
+        base_url = read_manifest(current_mirror(self.mirrors[name]) / MANIFEST).cache
+
+        def cited(destination: str, _: bool) -> str:
+            local = urljoin(path, destination).removeprefix(base_url)
+            if local.endswith(INDEX_FILE) and "://" not in local:
+                return f"{name}/{local}"
+            return sources.get(unquote(local), destination)
+
+        return rewrite_links(index, cited)

@@ -1,0 +1,186 @@
+import asyncio
+import gzip
+import threading
+import time
+from email.utils import formatdate
+from itertools import pairwise, repeat
+
+import pytest
+
+from sitefold._model.errors import UsageError
+from sitefold._model.reasons import Reason
+from sitefold._net.polite import retry_after
+from tests.support.retrieval import anywhere, failure, fetch, in_turn, retriever
+from tests.support.site import Reply, page, redirect, text
+
+GZIP = {"Content-Encoding": "gzip"}
+WHOLE = page("Whole", "<p>The first words, and then the last words.</p>").encode()
+
+
+def drip():
+    while True:
+        yield b"<p>a"
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        Reply("Busy", 503),
+        Reply("Slow down", 429),
+        Reply([WHOLE[:-40]], headers={"Content-Length": str(len(WHOLE)), "Connection": "close"}),
+        Reply(gzip.compress(WHOLE)[:-30], headers=GZIP),
+        Reply(b"not gzip", headers=GZIP),
+    ],
+)
+async def test_a_passing_failure_is_tried_again(serve, first):
+    site = serve({"/": in_turn(first, Reply(gzip.compress(WHOLE), headers=GZIP))})
+    assert (await fetch(site.url())).snapshots[0].body == WHOLE
+    assert site.targets().count("/") == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason", "tries"),
+    [
+        (Reply("", 404), Reason.NOT_FOUND, 1),
+        (Reply("", 410), Reason.NOT_FOUND, 1),
+        (Reply("", 401), Reason.ACCESS_DENIED, 1),
+        (Reply("", 403), Reason.ACCESS_DENIED, 1),
+        (Reply("<title>Just a moment...</title>", 403), Reason.BOT_CHECK, 1),
+        (Reply("", 503, headers={"cf-mitigated": "challenge"}), Reason.BOT_CHECK, 1),
+        (Reply("", 451), Reason.CLIENT_ERROR, 1),
+        (redirect("ftp://example.com/"), Reason.CLIENT_ERROR, 1),
+        (Reply("", 500), Reason.SERVER_ERROR, 4),
+        (Reply("", 429), Reason.RATE_LIMITED, 4),
+        (Reply("", 429, headers={"Retry-After": "3600"}), Reason.RATE_LIMITED, 1),
+        (redirect("/"), Reason.TOO_MANY_REDIRECTS, 1),
+        (Reply(drip()), Reason.TIMEOUT, 1),
+        (Reply(repeat(b"a" * 4096)), Reason.TOO_LARGE, 1),
+        (Reply(b"a" * 200_000), Reason.TOO_LARGE, 1),
+        (Reply(gzip.compress(b"a" * 10_000_000), headers=GZIP), Reason.TOO_LARGE, 1),
+        (Reply(drip(), content_type="video/mp4"), Reason.UNSUPPORTED_TYPE, 1),
+        (
+            Reply(b"\0" * 200_000, content_type="application/octet-stream"),
+            Reason.UNSUPPORTED_TYPE,
+            1,
+        ),
+    ],
+)
+async def test_each_way_of_failing_has_its_reason(serve, reply, reason, tries):
+    site = serve({"/": reply})
+    timeout = 1 if reason is Reason.TIMEOUT else 30
+    error = await failure(fetch(site.url(), timeout=timeout, max_body_bytes=100_000))
+    assert (error.reason, site.targets().count("/")) == (reason, tries)
+
+
+async def test_redirects_are_capped(serve):
+    site = serve({"*": lambda request: redirect(request.target + "x")})
+    error = await failure(fetch(site.url("/x"), robots="ignore", max_redirects=3))
+    assert (error.reason, len(site.requests)) == (Reason.TOO_MANY_REDIRECTS, 4)
+
+
+async def test_an_escaped_slash_is_sent_as_written(serve):
+    site = serve({"/a%2Fb?q=%26": page("Odd")})
+    assert (await fetch(site.url("/a%2Fb?q=%26"))).document.title == "Odd"
+
+
+@pytest.mark.parametrize(
+    ("value", "seconds"),
+    [("7", 7), ("-1", 0), ("soon", 0), ("", 0), ("Sunday, 06-Nov-94 08:49:37 GMT", 0)],
+)
+def test_retry_after(value, seconds):
+    assert retry_after(value) == seconds
+
+
+def test_retry_after_as_a_date():
+    later = time.time() + 1000
+    for date in (formatdate(later, usegmt=True), time.asctime(time.gmtime(later))):
+        assert 900 < retry_after(date) <= 1000
+
+
+async def visit_all(site, paths, **flags):
+    async with retriever(**flags) as one:
+        one.trust(site.url())
+        visits = (one.visit(site.url(path), admit=anywhere) for path in paths)
+        return await asyncio.gather(*visits, return_exceptions=True)
+
+
+async def test_retry_after_pauses_the_whole_host(serve):
+    busy = Reply("", 429, headers={"Retry-After": "1"})
+    site = serve({"/a": in_turn(busy, page("A")), "/b": page("B")})
+    await visit_all(site, ["/a", "/b"], concurrency=1)
+    refused, *later = site.requests[1:]
+    assert sorted(request.target for request in later) == ["/a", "/b"]
+    assert all(request.time - refused.time >= 0.99 for request in later)
+
+
+@pytest.mark.parametrize(("rules", "delay"), [("Crawl-delay: 0.2", 0), ("", 0.2)])
+async def test_requests_are_spaced(serve, rules, delay):
+    site = serve({"/robots.txt": text(f"User-agent: *\n{rules}"), "*": page("Any")})
+    started = time.time()
+    await visit_all(site, ["/a", "/b", "/c", "/d"], delay=delay)
+    assert all(r.time - started >= 0.2 * turn for turn, r in enumerate(site.requests[1:]))
+
+
+async def test_a_struggling_host_gets_more_time_between_requests(serve):
+    site = serve({"/": in_turn(Reply("", 502), Reply("", 502), Reply("", 502), page("Home"))})
+    await visit_all(site, ["/"], delay=0.05)
+    *_, (before, last) = pairwise(site.requests)
+    assert last.time - before.time > 0.25
+
+
+async def test_requests_in_flight_are_limited(serve):
+    slots, overflows = threading.Semaphore(2), []
+
+    def slow(request):
+        if slots.acquire(blocking=False):
+            time.sleep(0.03)
+            slots.release()
+        else:
+            overflows.append(request)
+        return page("Any")
+
+    site = serve({"*": slow})
+    await visit_all(site, [f"/{n}" for n in range(12)], concurrency=2)
+    assert (len(site.requests), overflows) == (13, [])
+
+
+async def test_a_host_that_is_down_is_given_up(serve):
+    site = serve({"/robots.txt": text(""), "*": Reply("", 503)})
+    results = await visit_all(site, [f"/{n}" for n in range(1000)], retry_backoff_seconds=0)
+    assert {error.reason for error in results} == {Reason.SERVER_ERROR}
+    assert len(site.requests) < 20
+
+
+async def test_a_run_of_broken_pages_is_no_outage(serve):
+    site = serve({"/robots.txt": text(""), "/": page("Home"), "/z": page("Z"), "*": Reply("", 500)})
+    paths = ["/", *(f"/{n}" for n in range(30)), "/z"]
+    results = await visit_all(site, paths, retry_backoff_seconds=0, concurrency=1)
+    assert results[-1].document.title == "Z"
+
+
+async def test_headers_and_typed_credentials_stay_with_the_named_origin(serve):
+    other = serve({"/": page("Other")})
+    site = serve({"/": redirect("/next"), "/next": redirect(other.url())})
+    async with retriever(header=["x-token: s3cret"]) as one:
+        one._access = one._access.granting(other.url(), private=True, headers={})
+        retrieval = await one.fetch(site.url().replace("//", "//me:p%40ss@"), allow_private=True)
+    for request in site.requests:
+        assert request.headers["X-Token"] == "s3cret"
+        assert request.headers["Authorization"] == "Basic bWU6cEBzcw=="
+    assert other.requests
+    assert not any("X-Token" in r.headers or "Authorization" in r.headers for r in other.requests)
+    assert not any(secret in str(retrieval.to_dict()) for secret in ("s3cret", "me:", "bWU6"))
+
+
+async def test_a_configured_sites_headers_do_not_go_to_another_site(serve):
+    site = serve({"/": page("Home")})
+    await fetch(site.url(), header=["X-Token: s3cret"], source_url="https://docs.example.com/")
+    assert not any("X-Token" in request.headers for request in site.requests)
+
+
+@pytest.mark.parametrize("line", ["s3cret", "A b: s3cret", "A: s3cret\r\nB: c"])
+def test_a_malformed_header_is_refused_without_quoting_it(line):
+    with pytest.raises(UsageError) as caught:
+        retriever(header=[line])
+    assert "s3cret" not in str(caught.value)

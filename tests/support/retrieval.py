@@ -1,0 +1,90 @@
+"""A Retriever that does not wait, and small documents for it to fetch."""
+
+import os
+import shutil
+import socket
+
+import pytest
+
+from sitefold._model.config import override
+from sitefold._model.errors import PageError
+from sitefold._model.settings import CrawlSettings, Settings
+from sitefold._retrieve.retriever import Retriever
+from sitefold._workers.threads import ThreadRunner
+from tests.support.site import Reply
+
+QUICK = Settings(crawl=CrawlSettings(request_delay_seconds=0, retry_backoff_seconds=0.01))
+
+needs_chromium = pytest.mark.skipif(
+    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium"
+)
+
+
+def retriever(*, fetcher=None, extractor=None, ai_resolver=None, notify=print, **flags):
+    hooks = {"fetcher": fetcher, "extractor": extractor, "ai_resolver": ai_resolver}
+    return Retriever(override(QUICK, **flags), ThreadRunner(), notify=notify, **hooks)
+
+
+async def fetch(url, *, ai=False, allow_private=True, **options):
+    async with retriever(**options) as one:
+        return await one.fetch(url, allow_private=allow_private, ai=ai)
+
+
+async def failure(awaitable):
+    with pytest.raises(PageError) as caught:
+        await awaitable
+    return caught.value
+
+
+def anywhere(url):
+    return None
+
+
+def markdown(body, **headers):
+    return Reply(body, content_type="text/markdown; charset=utf-8", headers=headers)
+
+
+def in_turn(*replies):
+    """A route that gives each reply once, and then the last for ever."""
+    left = list(replies)
+    return lambda request: left.pop(0) if len(left) > 1 else left[0]
+
+
+def resolve_names(monkeypatch, addresses):
+    """Answer DNS questions from a table, so that none leaves the machine."""
+
+    def getaddrinfo(host, port, *args, **kwargs):
+        if host not in addresses:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (addresses[host], port or 0))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+
+
+def pdf(*pages, trailer=""):
+    """A PDF whose pages are lists of (font size, line)."""
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    for lines in pages:
+        drawn = "\n".join(
+            f"BT /F {size} Tf 72 {680 - 50 * row} Td ({line}) Tj ET"
+            for row, (size, line) in enumerate(lines)
+        )
+        objects.append(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]"
+            f"/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>"
+        )
+        objects.append(f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream")
+    file, table = "%PDF-1.4\n", ""
+    for number, content in enumerate(objects, 1):
+        table += f"{len(file):010} 00000 n \n"
+        file += f"{number} 0 obj\n{content}\nendobj\n"
+    size = len(objects) + 1
+    return (
+        f"{file}xref\n0 {size}\n0000000000 65535 f \n{table}"
+        f"trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(file)}\n%%EOF"
+    ).encode()

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import sitefold
+from sitefold._retrieve.derive import derive
 from tests.support.builds import build, corpus, fates, hub, published, stamps, undated
 from tests.support.site import Reply, page, redirect, text
 
@@ -171,15 +172,16 @@ def test_a_changed_page_is_extracted_again_and_no_other(serve):
     site, extracted = serve(hub("a", "b")), []
     site.etags = False
 
-    def extractor(html):
-        extracted.append(html)
-        return sitefold.html_to_markdown(html)
+    class Watching:
+        async def run(self, function, *arguments):
+            if function is derive:
+                extracted.append(arguments[0][0].url)
+            return function(*arguments)
 
-    build(site.url(), extractor=extractor)
-    extracted.clear()
+    build(site.url())
     site.routes["/a"] = page("Edited")
-    build(site.url(), extractor=extractor)
-    assert extracted == [page("Edited")]
+    build(site.url(), runner=Watching())
+    assert extracted == [site.url("/a")]
 
 
 def test_pages_are_not_held_in_memory(serve):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import sitefold
+from sitefold._workers.threads import ThreadRunner
 from tests.support.site import page
 
 _DATE = re.compile(rb"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
@@ -15,7 +16,9 @@ _HISTORY = ("changes.jsonl", "manifest.json")
 
 
 def build(source, output="dist", **options):
-    return sitefold.build(source, output, **{"delay": 0, "max_retries": 0, **options})
+    """Quick: no delay, no retries, and threads in place of worker processes."""
+    defaults = {"delay": 0, "max_retries": 0, "runner": ThreadRunner()}
+    return sitefold.build(source, output, **defaults | options)
 
 
 def command(*arguments, **options):

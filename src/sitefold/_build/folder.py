@@ -11,6 +11,7 @@ from sitefold._model.urls import normalise_url
 
 _HTML = (".html", ".htm", ".xhtml")
 _NAME_MAX = 255
+_SAFE = "/@:+,=;!$&'()*[]"
 _INDEXES = ("index.html", "index.htm")
 
 
@@ -29,11 +30,11 @@ class Folder:
             for name in names:
                 path = Path(folder, name)
                 if name.lower().endswith(_HTML) and self._is_served(path):
-                    relative = quote(os.fsencode(path.relative_to(self._root).as_posix()), "/@:+,=")
+                    relative = quote(os.fsencode(path.relative_to(self._root).as_posix()), _SAFE)
                     urls.append(self.url + relative)
         return sorted(filter(None, map(normalise_url, urls)))
 
-    def fetch(self, url: str, **_: object) -> Snapshot:
+    def fetch(self, url: str) -> Snapshot:
         address, _, query = url.partition("?")
         if not address.startswith(self.url):
             return Snapshot(url=url, body=b"", status=404)

@@ -18,12 +18,13 @@ from sitefold._workers.threads import ThreadRunner
 
 if TYPE_CHECKING:
     from sitefold._build.context import Context
+    from sitefold._build.index_only.request import IndexRequest
     from sitefold._build.sources import Sources
     from sitefold._retrieve.retriever import Retriever
 
 Source = str | PathLike[str]
 
-_WORKER_MODULES = ("sitefold._retrieve.derive", "sitefold._build.render")
+_PRELOAD = ("sitefold._retrieve.derive", "sitefold._build.render")
 
 
 def log_notice(message: str) -> None:
@@ -57,7 +58,7 @@ class Client:
         if isinstance(extractor, str):
             flags["extractor"], extractor = extractor, None
         if settings is None:
-            self.settings = load_settings(config and str(config), notify=notify, **flags)
+            self.settings = load_settings(Path(config) if config else None, notify=notify, **flags)
         else:
             self.settings = override(settings, **flags)
         self._fetcher = fetcher
@@ -105,14 +106,14 @@ class Client:
         settings = override(self.settings, output=output and str(output))
         async with AsyncExitStack() as stack:
             # The workers start up while this process imports the rest.
-            pool = await stack.enter_async_context(ProcessPool(preload=_WORKER_MODULES))
+            local = self._runner or await stack.enter_async_context(ProcessPool(preload=_PRELOAD))
             from sitefold._build.destination import Destination
             from sitefold._build.job import build_site
             from sitefold._build.sources import read_sources
 
             named = [source] if isinstance(source, str | PathLike) else source
             sources, destination = read_sources(named, settings), Destination(settings)
-            runner = self._runner or pool
+            runner: Runner = local
             if scheduler:
                 from sitefold._workers.cluster import ClusterRunner
 
@@ -122,12 +123,28 @@ class Client:
             )
             return await build_site(
                 await stack.enter_async_context(crawling),
-                pool,
+                local,
                 sources,
                 destination,
                 clean=clean,
                 allow_mass_removal=allow_mass_removal,
             )
+
+    async def _write_index(self, request: "IndexRequest", progress: Progress) -> Report:
+        """The work of `generate_llms_txt`."""
+        from sitefold._workers.pool import ProcessPool
+
+        async with ProcessPool(preload=_PRELOAD) as pool:
+            from sitefold._build.index_only.job import IndexJob, index_sources
+            from sitefold._store.database import database_path
+
+            sources = index_sources(request, self.settings)
+            database = database_path(Path(self.settings.output.state_dir), request.file)
+            runner = self._runner or pool
+            async with self._crawling(
+                self.settings, sources, database, runner, progress
+            ) as context:
+                return await IndexJob(context, request).run(sources)
 
     @asynccontextmanager
     async def _crawling(

@@ -19,6 +19,7 @@ _VISIT_PARAMETER = re.compile(
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[0-9a-f:]+\]|[^/?#]+:(?!443\b)\d+)(?:[:/?#]|$)")
@@ -39,7 +40,8 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
     if "@" in href:
         scheme, _, authority, rest = href.split("/", 3)
         href = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
-    if "%" in href:
+    # Beside a stray "%", a decoded character could complete a new escape.
+    if "%" in href and not _STRAY_PERCENT.search(href):
         href = _ESCAPE.sub(_plainest_escape, href)
     if ";" in href:
         href = _PATH_SESSION.sub("", href)

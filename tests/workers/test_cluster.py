@@ -1,15 +1,19 @@
 import asyncio
 import contextlib
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from sitefold._cli.app import run
 from sitefold._model.errors import ExtractionError, PolicyError, SitefoldError, UsageError
 from sitefold._workers import cluster as cluster_module
 from sitefold._workers.cluster import ClusterRunner
 from tests.support import tasks
+from tests.support.bulk import records, response, shards, write_files, write_warc
 from tests.support.cluster import Cluster
-from tests.support.processes import wait_until
+from tests.support.processes import SITEFOLD, wait_until
+from tests.support.site import page
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +44,37 @@ async def test_a_call_that_crashes_costs_no_dask_worker(cluster):
             await runner.run(tasks.crash)
         assert await runner.run(tasks.echo, 1) == 1
     assert [worker.poll() for worker in cluster.workers] == [None, None]
+
+
+@pytest.mark.parametrize("kill", [False, True], ids=["whole", "worker-killed"])
+def test_convert_equals_the_local_run(cluster, kill):
+    write_files("in", {f"{n}.html": page(f"File {n}") for n in range(100)})
+    write_warc("in/a.warc.gz", [response(f"/{n}", page(f"Record {n}")) for n in range(200)])
+    command = ["convert", "in", "--shard-size", "3"]
+    with subprocess.Popen([*SITEFOLD, *command, "--scheduler", cluster.address]) as process:
+        if kill:
+            wait_until(lambda: len(shards()) >= 20)
+            cluster.kill_worker()
+            assert len(records()) < 300
+    assert process.returncode == 0
+    assert run([*command, "--output", "local"]) == 0
+    assert len(records()) == 300
+    assert shards() == shards("local")
+
+
+def test_build_equals_the_local_run_though_a_worker_is_killed(cluster, serve):
+    def halfway(request):
+        cluster.kill_worker()
+        return page("Page 20")
+
+    pages = {f"/page-{n}": page(f"Page {n}") for n in range(40)}
+    site = serve({"/": page("Home", links=pages), **pages, "/page-20": halfway})
+    command = ["build", site.url(), "--delay", "0", "--output"]
+    assert run([*command, "remote", "--scheduler", cluster.address]) == 0
+    assert run([*command, "local"]) == 0
+    assert Path("remote/llms.txt").read_bytes().count(b"[Page ") == 40
+    for name in ("llms.txt", "llms-full.txt", "chunks.jsonl"):
+        assert Path("remote", name).read_bytes() == Path("local", name).read_bytes()
 
 
 async def test_workers_with_another_version_are_refused(cluster, monkeypatch):

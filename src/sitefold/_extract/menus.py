@@ -138,6 +138,9 @@ class MenuReader:
                 if not parts and (in_menu or element.tag == "li"):
                     parts.append(_Part([_Entry(_label_text(child.data))], rank=_PLAIN_RANK))
                 in_prose = not in_menu and element.tag not in ("body", "main", "section")
+        # A last label, such as a badge or a toggle, heads nothing.
+        while len(parts) > 1 and parts[-1].rank:
+            parts.pop()
         if len(parts) == 1:
             entries = parts[0].entries
             return _Part(entries, parts[0].is_list or element.tag in _LISTS, source=element)

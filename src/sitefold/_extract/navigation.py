@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from turbohtml import Element, Node
 
 from sitefold._extract.menus import MenuReader
-from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation, Switch
+from sitefold._model.navigation import LANGUAGES, Menu, MenuItem, MenuKind, Navigation, Switch
 from sitefold._model.text import one_line
 
 Resolve = Callable[[str], str | None]
@@ -26,17 +26,11 @@ _VERSION = re.compile(
     re.IGNORECASE,
 )
 _VERSIONS_LABEL = re.compile(r"\W*(?:other |all )?versions?\W*", re.IGNORECASE)
-_VERSION_PICKER = re.compile(r"versions?[-_]*(?:switch|select|pick|drop|menu)|rst-versions", re.I)
-_LANGUAGES = {
-    "العربية": "ar", "български": "bg", "català": "ca", "čeština": "cs", "dansk": "da",
-    "deutsch": "de", "ελληνικά": "el", "english": "en", "español": "es", "فارسی": "fa",
-    "suomi": "fi", "français": "fr", "עברית": "he", "हिन्दी": "hi", "magyar": "hu",
-    "bahasa indonesia": "id", "italiano": "it", "日本語": "ja", "한국어": "ko", "nederlands": "nl",
-    "norsk": "no", "polski": "pl", "português": "pt", "română": "ro", "русский": "ru",
-    "svenska": "sv", "ไทย": "th", "türkçe": "tr", "українська": "uk", "tiếng việt": "vi",
-    "中文": "zh", "简体中文": "zh", "繁體中文": "zh", "正體中文": "zh",
-}  # fmt: skip
-_LANGUAGE_NAME = re.compile(b"|".join(name[1:].encode() for name in _LANGUAGES))
+_VERSION_PICKER = re.compile(
+    r"versions?[-_ ]*(?:switch|select|pick|drop|menu)|(?:^|\s|rst-)versions(?:\s|$)", re.IGNORECASE
+)
+# Without the first letter, whose case varies.
+_LANGUAGE_NAME = re.compile(b"|".join(name[1:].encode() for name in LANGUAGES))
 
 
 def read_navigation(root: Node, resolve: Resolve) -> Navigation:
@@ -88,8 +82,9 @@ def _declared_languages(marked: Sequence[Element], resolve: Resolve) -> Iterator
 
 
 def _picked_versions(body: Element, resolve: Resolve) -> Iterator[Switch]:
-    for picker in body.select("[class*=ersion], [id*=ersion-], select[id*=ersion]"):
-        if _VERSION_PICKER.search(f"{picker.attr('class')} {picker.attr('id')}"):
+    for picker in body.select("[class*=ersion], [id*=ersion], [aria-label*=ersion]"):
+        names = " ".join(picker.attr(name) or "" for name in ("class", "id", "aria-label"))
+        if _VERSION_PICKER.search(names) and not picker.closest("main, article, [role=main]"):
             for choice in picker.select("a[href], option[value*='/']"):
                 label = one_line(choice.text)
                 href = choice.attr("href") or choice.attr("value") or ""
@@ -104,7 +99,7 @@ def _menu_switches(menu: Menu, resolve: Resolve) -> Iterator[Switch]:
     items = list(menu.items())
     for item in items:
         items += item.children
-        language = _LANGUAGES.get(item.label.partition(" (")[0].lower())
+        language = LANGUAGES.get(item.label.partition(" (")[0].lower())
         if language and item.url:
             yield Switch(item.label, item.url, language)
         # In a sidebar, versions under a label are release notes or APIs that stand side by side.

@@ -7,6 +7,17 @@ from typing import NamedTuple
 
 import msgspec
 
+LANGUAGES = {
+    "العربية": "ar", "български": "bg", "català": "ca", "čeština": "cs", "dansk": "da",
+    "deutsch": "de", "ελληνικά": "el", "english": "en", "español": "es", "فارسی": "fa",
+    "suomi": "fi", "français": "fr", "עברית": "he", "हिन्दी": "hi", "magyar": "hu",
+    "bahasa indonesia": "id", "italiano": "it", "日本語": "ja", "한국어": "ko", "nederlands": "nl",
+    "norsk": "no", "polski": "pl", "português": "pt", "română": "ro", "русский": "ru",
+    "svenska": "sv", "ไทย": "th", "türkçe": "tr", "українська": "uk", "tiếng việt": "vi",
+    "中文": "zh", "简体中文": "zh", "繁體中文": "zh", "正體中文": "zh",
+}  # fmt: skip
+"""Language codes by what a switcher calls the language."""
+
 
 class MenuItem(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A link, or a label with items under it."""

@@ -2,33 +2,42 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 
 from sitefold._formats.llms_txt import shorten
 from sitefold._model.document import Document
 from sitefold._model.text import one_line
+from sitefold._outline.topics import Topic, page_topics
 
 MAX_CHARACTERS = 300
-# The opening keeps this much of the line, even when there are topics enough to fill all of it.
+# However many topics there are, a first sentence this short stays whole,
+SENTENCE_CHARACTERS = 130
+# and a longer one keeps this much.
 OPENING_CHARACTERS = 100
-MAX_TOPIC_CHARACTERS = 50
 MIN_META_CHARACTERS = 20
 
 _COVERS = "Covers: "
+_STARTS = "Starts with: "
+_STOPS = ".!?。！？…"
 _SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z]|$)|[。！？]")
 _WORD = re.compile(r"\w+")
-_NUMBERING = re.compile(r"^(?:(?:[A-Z]|\d+)\.)+(?:\d+)?\s+")
-_STOCK_HEADING = re.compile(
-    r"(?:(?:table of )?contents|introduction|overview|summary|description|synopsis|name|notes?"
-    r"|examples?|see also|footnotes|references|conclusion|next steps|parameters|return value"
-    r"|(?:\w+ ){1,2}(?:summary|details?)|\w+ inherited from .*|authors?|feedback|comments)\W*",
-    re.IGNORECASE,
+_CLAUSE_END = re.compile(r"[;:,] | [—–(]")
+# "This module provides" says no more than "Provides".
+_SELF_REFERENCE = re.compile(
+    r"(?:This|The (?P<name>\S+)) "
+    r"(?:module|package|page|chapter|section|document|article|guide|class)"
+    r" (?=(?:provid|describ|defin|implement|contain|explain|cover|document|offer|show|outlin)e?s )"
 )
+_MARKUP = re.compile(r"\]\([^)\s]*\)|^[ \t]*(?:[-+>#]+|`{3}.*)|[-:| ]{4,}|!?\[|[\]*`|\\]", re.M)
 
 
 def describe(document: Document) -> str:
     """The opening sentence, then the page's topics and the names that it defines."""
-    return _line(one_line(document.lead), _topics(document), document.title)
+    lead = one_line(document.lead)
+    start = _SELF_REFERENCE.match(lead)
+    if start and (start["name"] or "") in document.title:
+        lead = lead[start.end()].upper() + lead[start.end() + 1 :]
+    return _line(lead, page_topics(document), document.title) or _first_words(document.markdown)
 
 
 def shared_descriptions(metas: Iterable[str]) -> frozenset[str]:
@@ -41,31 +50,49 @@ def choose_description(own: str, meta: str, shared: Container[str]) -> str:
     if meta in shared or len(meta := one_line(meta)) < MIN_META_CHARACTERS:
         return own
     _, covers, topics = own.rpartition(_COVERS)
-    return _line(meta, topics.removesuffix(".").split(", ") if covers else [], "")
+    texts = topics.removesuffix(".").split(", ") if covers else []
+    return _line(meta, [Topic(0, place, text) for place, text in enumerate(texts)], "")
 
 
-def _line(lead: str, topics: Iterable[str], title: str) -> str:
-    opening = _opening(lead, OPENING_CHARACTERS)
+def prose_of(description: str) -> str:
+    """The part of a description that the page's author wrote as a sentence."""
+    return "" if description.startswith(_STARTS) else description.partition(_COVERS)[0].strip()
+
+
+def _line(lead: str, topics: Iterable[Topic], title: str) -> str:
+    lead = lead[: 2 * MAX_CHARACTERS].rstrip(":：")
+    if lead and lead[-1] not in _STOPS:
+        lead += "."
+    first = _SENTENCE_END.search(lead)
+    is_short = first is not None and first.end() <= SENTENCE_CHARACTERS
+    opening = _opening(lead, first.end() if first and is_short else OPENING_CHARACTERS)
     room = MAX_CHARACTERS - len(opening) - len(_COVERS)
     said = set(_WORD.findall(f"{title} {opening}".lower()))
-    chosen = []
-    for topic in topics:
-        words = _WORD.findall(topic.lower())
-        if len(topic) + 2 <= room and not said.issuperset(words):
-            chosen.append(topic)
+    chosen: dict[int, str] = {}
+    for _, place, text in topics:
+        if len(text) + 2 <= room and not said.issuperset(words := _WORD.findall(text.lower())):
+            chosen[place] = text
             said.update(words)
-            room -= len(topic) + 2
-    covers = f" {_COVERS}{', '.join(chosen)}." if chosen else ""
+            room -= len(text) + 2
+    covers = ", ".join(chosen[place] for place in sorted(chosen))
+    covers = covers and f" {_COVERS}{covers}{'' if covers[-1] in _STOPS else '.'}"
     return (_opening(lead, MAX_CHARACTERS - len(covers)) + covers).strip()
 
 
 def _opening(lead: str, room: int) -> str:
-    ends = [end.end() for end in _SENTENCE_END.finditer(lead, 0, room + 2) if end.end() <= room]
-    return lead[: ends[-1]] if ends else shorten(lead, room)
+    """Whole sentences if any fit, else the first one up to a clause's end or a word's."""
+    if len(lead) <= room:
+        return lead
+    if ends := [end.end() for end in _SENTENCE_END.finditer(lead) if end.end() <= room]:
+        return lead[: ends[-1]]
+    if ends := [end.start() for end in _CLAUSE_END.finditer(lead, room * 2 // 3, room)]:
+        return lead[: ends[-1]].rstrip(",;:") + "…"
+    return shorten(lead, room)
 
 
-def _topics(document: Document) -> Iterator[str]:
-    for heading in document.headings[1:]:
-        if not _STOCK_HEADING.fullmatch(text := _NUMBERING.sub("", heading.text)):
-            yield text
-    yield from (definition.name for definition in document.definitions)
+def _first_words(markdown: str) -> str:
+    """For a page of lists, tables or code, with no prose and no headings."""
+    body = markdown[: 20 * MAX_CHARACTERS].partition("\n")[2]
+    lines = (one_line(line) for line in _MARKUP.sub(" ", body).splitlines())
+    words = shorten("; ".join(filter(_WORD.search, lines)), MAX_CHARACTERS // 2)
+    return words and _STARTS + words

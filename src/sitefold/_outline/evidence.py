@@ -1,6 +1,7 @@
 """What a site's pages say about its shape, gathered in one pass and without the repeats."""
 
 import hashlib
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -61,7 +62,7 @@ class Evidence:
     """Every URL here that is not a label's or a breadcrumb's is a published page's."""
 
     def __init__(self, resolve: Resolve) -> None:
-        self.resolve = resolve
+        self._resolve = resolve
         self.pages: dict[str, PageNotes] = {}
         self.listings: dict[str, Listing] = {}
         self.home_sidebars: list[Branch] = []
@@ -72,6 +73,11 @@ class Evidence:
         self._tops: dict[bytes, bytes] = {}
         self._trails: dict[tuple[Crumb, ...], tuple[Crumb, ...]] = {}
 
+    def resolve(self, url: str) -> str | None:
+        """Menus name each page many times, so all mentions share one string."""
+        page = self._resolve(url)
+        return page and sys.intern(page)
+
     def add(self, page: PageFacts, *, is_home: bool) -> None:
         navigation = page.navigation
         previous, following, up = (
@@ -79,7 +85,9 @@ class Evidence:
             for url in (navigation.previous, navigation.next, navigation.up)
         )
         trail = self._trails.setdefault(page.breadcrumbs, page.breadcrumbs)
-        self.pages[page.url] = PageNotes(page.title, previous, following, up, trail, page.sitemap)
+        self.pages[sys.intern(page.url)] = PageNotes(
+            page.title, previous, following, up, trail, page.sitemap
+        )
         for menu in navigation.menus:
             if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
                 self._add_listing(page.url, menu)
@@ -139,7 +147,7 @@ class Evidence:
             for item in siblings:
                 if page := item.url and self.resolve(item.url):
                     pages[page] = None
-                    children.append(Entry(item.label, page))
+                    children.append(Entry(sys.intern(item.label), page))
                 elif item.children:
                     first = item.first_url()
                     children.append(Entry(item.label, self.resolve(first) or first, True))

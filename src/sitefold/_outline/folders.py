@@ -66,7 +66,7 @@ class Folders:
         folder = commonpath([self.reach(url) for url in urls])
         while not self._is_top(folder) and folder not in self._leads:
             if not _DATE_PART.fullmatch(_name(folder)):
-                return Label(humanised(_name(folder)), folder)
+                return self._label(folder)
             folder = _above(folder)
         return ROOT if self._is_top(folder) else self._leads[folder]
 
@@ -88,13 +88,21 @@ class Folders:
             parent = self._leads.get(folder) or settled.get(folder)
             is_group = self._sizes[folder] > below and not _DATE_PART.fullmatch(_name(folder))
             if parent is None and is_group:
-                parent = Label(humanised(_name(folder)), folder)
+                parent = self._label(folder)
             if parent is not None and forest.place(key, parent):
                 if forest.parent(parent) is not None:
                     return
                 key, below = parent, self._sizes[folder]
             folder = _above(folder)
         forest.place(key, _POSTS if isinstance(key, str) and _DATE.search(key) else ROOT)
+
+    def _label(self, folder: str) -> Label:
+        """Named after api in api/v1, if that is all that api holds."""
+        while self._sizes[outer := _above(folder)] == self._sizes[folder] and not (
+            self._is_top(outer) or outer in self._leads or _DATE_PART.fullmatch(_name(outer))
+        ):
+            folder = outer
+        return Label(humanised(_name(folder)), folder)
 
     def _is_top(self, folder: str) -> bool:
         return not folder or f"{self._home}/".startswith(f"{folder}/")

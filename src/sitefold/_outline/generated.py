@@ -9,39 +9,47 @@ _END = r"(?:\.\w+)*/?$"
 _CERTAIN = re.compile(
     r"/(?:genindex(?:-[^/]+)?|\w+-modindex|bookindex|theindex|ix\d\d|index-all|index-\d+"
     r"|all(?:classes|packages)(?:-\w+)?|(?:overview|package)-tree|package-use|deprecated-list"
-    rf"|constant-values|serialized-form|help-doc|page/\d+){_END}"
+    rf"|constant-values|serialized-form|help-doc){_END}"
     r"|/(?:_modules|_sources|class-use|src-html|index-files)/"
-    r"|(?:_8\w+_source|-members|\.rs)\.html$|[?&]paged?=\d+(?:&|$)"
+    r"|(?:_8\w+_source|/(?:class|struct)\w+-members|/src/.+\.rs)\.html$"
 )
+_PAGED = re.compile(rf"/page/\d+{_END}|[?&]paged?=\d+(?:&|$)")
 _LIKELY_LIST = re.compile(
     r"/(?:tags?|categor(?:y|ies)|authors?|archives?)(?:/[^/]+)?(?:\.html?|/|/index\.html)?$"
     r"|/(?:sitemap|site-map|index\d+|(?:19|20)\d\d(?:/\d\d){0,2})(?:/index\.html|\.html?|/)?$"
 )
-_LIKELY_VIEW = re.compile(rf"/(?:search|print|all|404){_END}")
+_LIKELY_VIEW = re.compile(rf"/(?:search|404){_END}")
+_WHOLE_SITE_ON_ONE_PAGE = re.compile(r"/(?:all|print)\.html$")
 
 
 def generated_pages(evidence: Evidence) -> list[str]:
     """A guide to tags or to searching has such a name too, so the site's navigation can vouch."""
-    certain, likely = set(), set()
-    for url in evidence.pages:
-        target = target_of(url)
-        if _CERTAIN.search(target):
-            certain.add(url)
-        elif _LIKELY_VIEW.search(target) or (
-            url in evidence.listings and _LIKELY_LIST.search(target)
-        ):
-            likely.add(url)
-    suspects = certain | likely
-    vouched = {
-        url
-        for url in likely
-        for page in (evidence.pages[url],)
-        if any(other and other not in suspects for other in (page.previous, page.next, page.up))
-    }
+    certain = {url for url in evidence.pages if _is_certain(url, evidence)}
+    suspects = certain | {url for url in evidence.pages if _is_likely(url, evidence)}
+    vouched = set()
+    for url in suspects:
+        page = evidence.pages[url]
+        if not suspects.issuperset(filter(None, (page.previous, page.next, page.up))):
+            vouched.add(url)
     for parent, children in evidence.sidebars():
         urls = [child.url for child in children]
         if not suspects.issuperset(urls):
             vouched.update(urls, [parent.url] if parent else [])
-    return [
-        url for url in evidence.pages if url in certain or (url in likely and url not in vouched)
-    ]
+    generated = certain | (suspects - vouched)
+    return [url for url in evidence.pages if url in generated]
+
+
+def _is_certain(url: str, evidence: Evidence) -> bool:
+    target, page = target_of(url), evidence.pages[url]
+    return bool(
+        _CERTAIN.search(target)
+        or (_PAGED.search(target) and url in evidence.listings)
+        or (_WHOLE_SITE_ON_ONE_PAGE.search(target) and not (page.previous or page.next))
+    )
+
+
+def _is_likely(url: str, evidence: Evidence) -> bool:
+    target = target_of(url)
+    return bool(
+        _LIKELY_VIEW.search(target) or (_LIKELY_LIST.search(target) and url in evidence.listings)
+    )

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from sitefold._formats.llms_txt import LlmsTxt
+from sitefold._formats.llms_txt import LlmsTxt, shorten
 from sitefold._model.outline import Outline, OutlineNode, Variant
 from sitefold._model.settings import Settings
 from sitefold._model.text import one_line
 from sitefold._model.urls import site_of
+from sitefold._outline.describe import MAX_CHARACTERS, prose_of
 from sitefold._outline.evidence import Evidence, PageFacts, Resolve
 from sitefold._outline.placement import Placement
 from sitefold._outline.sections import arrange
@@ -59,7 +60,14 @@ def build_outline(
         settings.outline.summary,
         site_index.summary if site_index else "",
         home.meta_description,
-        home.description,
-        f"The pages of {title}.",
+        prose_of(home.description),
+        _section_names(title, sections),
     )
     return Outline(title, next(filter(None, map(one_line, summaries))), sections, tuple(variants))
+
+
+def _section_names(title: str, sections: Sequence[OutlineNode]) -> str:
+    """A summary for a site whose start page has no sentence to offer."""
+    parts = sections[1:] if len(sections) > 2 else [*sections[0].children[1:], *sections[1:]]
+    names = ", ".join(part.title for part in parts[:MAX_CHARACTERS])
+    return shorten(f"{title}: {names}." if names else f"{title}.", MAX_CHARACTERS)

@@ -127,7 +127,9 @@ class Placement:
         """The crumbs below the start page."""
         trail: list[Key] = []
         home = f"{own_folder(self._home)}/"
-        for crumb in crumbs:
+        # A trail may end in the page itself, under an address that the crawl does not know.
+        is_closed = crumbs and crumbs[-1].title == self._evidence.pages[url].title
+        for crumb in crumbs[:-1] if is_closed and not self._is_page(crumbs[-1].url) else crumbs:
             page = crumb.url and self._evidence.resolve(crumb.url)
             if page == self._home or (crumb.url and home.startswith(f"{own_folder(crumb.url)}/")):
                 trail = []
@@ -136,6 +138,9 @@ class Placement:
             elif crumb.title:
                 trail.append(Label(crumb.title, str(trail[-1])[-500:] if trail else ""))
         return trail
+
+    def _is_page(self, url: str | None) -> bool:
+        return url is not None and self._evidence.resolve(url) is not None
 
     def _place_sidebar_tops(self) -> None:
         """A sidebar that only one part of the site shows makes that part a section."""

@@ -33,9 +33,9 @@ def arrange(
     for rule in rules:
         matches = _matcher(rule)
         if taken := _kept([*nodes, *generated], matches, True):
-            while len(taken) == 1 and taken[0].url is None:
-                taken = list(taken[0].children)
-            configured.append(OutlineNode(one_line(rule.title), None, tuple(taken)))
+            tidy = _without_thin_labels(OutlineNode("", None, tuple(taken)))
+            children = (tidy,) if tidy.url else tidy.children
+            configured.append(OutlineNode(one_line(rule.title), None, children))
         nodes, generated = _kept(nodes, matches, False), _kept(generated, matches, False)
     lists = [OutlineNode(GENERATED_TITLE, None, tuple(generated))] if generated else []
     return (*configured, *_grouped(nodes, home, bool(configured)), *lists)
@@ -81,6 +81,13 @@ def _matcher(rule: SectionRule) -> Callable[[str], bool]:
         return any(pattern.search(target) for pattern in patterns for target in spellings)
 
     return matches
+
+
+def _without_thin_labels(node: OutlineNode) -> OutlineNode:
+    """A label that is left with one thing under it gives way to that thing."""
+    children = tuple(map(_without_thin_labels, node.children))
+    is_thin = node.url is None and len(children) == 1
+    return children[0] if is_thin else OutlineNode(node.title, node.url, children)
 
 
 def _kept(

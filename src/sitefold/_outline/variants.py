@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sitefold._model.navigation import Navigation, Switch
+from sitefold._model.navigation import LANGUAGES, Navigation, Switch
 from sitefold._model.outline import Variant
 from sitefold._model.urls import site_of, target_of
 
@@ -18,6 +18,7 @@ _VERSION_FOLDER = re.compile(
     r"(?<=/)(?:(?:v|version-|latest-v)?\d+(?:[._](?:\d+|x))*(?:-[\w.]+)?"
     r"|next|latest|stable|current|dev(?:el)?|main|master|nightly|canary|unstable)(?=/|$)"
 )
+_LANGUAGE_CODES = frozenset(LANGUAGES.values())
 _CURRENT = ("stable", "latest", "current")
 _INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
 
@@ -51,21 +52,26 @@ class Variants:
         return any(rule.covers(address) for rule in self._found)
 
     def learn(self, url: str, navigation: Navigation, language: str, links: Sequence[str]) -> None:
-        """Read a page's switchers. The first page's language is the one to keep."""
-        if self._language is None:
-            self._language = language.lower().replace("_", "-") or "en"
-        if not navigation.switches or len(self._found) >= MAX_VARIANTS:
-            return
+        """Read a page's switchers. Start pages come first: their language is the one to keep."""
         here = _address(url)
+        switches = navigation.switches
+        if not switches and here not in self._starts:
+            return
+        itself = [s.language for s in switches if s.language and _address(s.url) == here]
+        if self._language is None:
+            self._language = next(iter(itself), language.lower().replace("_", "-") or "en")
+        if here in self._starts:
+            switches += tuple(_counterparts(here, links, self._language))
         offers = (
-            *_other_languages(here, navigation.switches, self._language),
-            *self._other_versions(here, navigation.switches),
+            *_other_languages(here, switches, self._language),
+            *self._other_versions(here, switches),
         )
         new: dict[_Rule, Variant] = {}
         for rule, switch in offers:
             if rule not in self._found and not any(map(rule.covers, (*self._starts, here))):
                 new.setdefault(rule, Variant(switch.label, switch.url))
-        if new and not _is_only_a_chooser(here, links, new):
+        has_room = len(self._found) < MAX_VARIANTS
+        if new and has_room and (itself or not _is_only_a_chooser(here, links, new)):
             self._found |= new
 
     def _other_versions(
@@ -90,6 +96,26 @@ class Variants:
             current = None if is_chosen else next(filter(rules.__contains__, _CURRENT), None)
             if is_chosen or current:
                 yield from ((rules[name], versions[name]) for name in versions if name != current)
+
+
+def _counterparts(here: str, links: Sequence[str], language: str) -> Iterator[Switch]:
+    """Links from /v2/a to /v1/a or from /en/a to /fr/a, which are switches however they look."""
+    ours = here.split("/")
+    for link in links:
+        theirs = _address(link).split("/")
+        changes = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+        if len(ours) != len(theirs) or len(changes) != 1:
+            continue
+        own, other = changes[0]
+        if _is_version(own) and _is_version(other):
+            yield Switch(other, link)
+        elif _primary(own.lower()) == _primary(language) and _primary(other) in _LANGUAGE_CODES:
+            yield Switch(other, link, other.lower())
+
+
+def _is_version(name: str) -> bool:
+    """A bare number is as likely a year or an id."""
+    return not name.isdigit() and _VERSION_FOLDER.fullmatch(f"/{name}", 1) is not None
 
 
 def _other_languages(

@@ -10,6 +10,7 @@ from sitefold._model.outline import OutlineNode
 
 MAX_TITLE = 200
 MAX_NOTES = 1000
+_MADE_NOTES = 300
 
 
 class Row(NamedTuple):
@@ -48,7 +49,7 @@ def section_blocks(section: OutlineNode, row_of: Callable[[OutlineNode], Row]) -
 
 def _rows(nodes: Sequence[OutlineNode], row_of: Callable[[OutlineNode], Row]) -> list[Row]:
     """A title that repeats, such as "Introduction", says what it stands under."""
-    found = [(parent, row_of(node)) for parent, node in _pages(nodes, "")]
+    found = [(parent, _described(row_of(node), node)) for parent, node in _pages(nodes, "")]
     titles = Counter(row.title for _, row in found)
     pairs = Counter((parent, row.title) for parent, row in found)
     rows = []
@@ -57,6 +58,14 @@ def _rows(nodes: Sequence[OutlineNode], row_of: Callable[[OutlineNode], Row]) ->
         title = f"{parent}: {title}" if tells_apart else title
         rows.append(Row(shorten(title, MAX_TITLE), target, shorten(notes, MAX_NOTES)))
     return rows
+
+
+def _described(row: Row, node: OutlineNode) -> Row:
+    """A chapter's page often has no words of its own, but the pages under it say what it is."""
+    if row.notes or not node.children:
+        return row
+    titles = ", ".join(child.title for child in node.children)
+    return row._replace(notes=shorten(f"Covers: {titles}.", _MADE_NOTES))
 
 
 def _pages(nodes: Iterable[OutlineNode], parent: str) -> Iterator[tuple[str, OutlineNode]]:

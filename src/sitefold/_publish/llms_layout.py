@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count
 from posixpath import commonpath, dirname
 from typing import NamedTuple
@@ -18,7 +18,7 @@ MAX_CHARACTERS = 50_000
 MAX_INLINE_PAGES = 8
 # Descriptions give way in these steps, so that one level of indexes can list a huge site.
 NOTES_LENGTHS = (MAX_NOTES, 200, 120, 60, 0)
-INDEX_NOTES_LENGTHS = (600, 300, 150, 75, 0)
+INDEX_NOTES_LENGTHS = (MAX_NOTES, 500, 250, 120, 60, 0)
 
 # No index's link in the root is shorter than this, so a plan with more indexes is hopeless.
 _MAX_INDEXES = MAX_CHARACTERS // 40
@@ -51,6 +51,7 @@ class Layout:
     href: Callable[[str, str], str]
     """The link to a row's target from the file at a path."""
     is_free: Callable[[str], bool]
+    _sizes: dict[Row, int] = field(default_factory=dict, init=False)
 
     def files(self, sections: Sequence[list[Block]]) -> Iterator[tuple[str, str]]:
         """Path and text of each file, the root last."""
@@ -79,7 +80,7 @@ class Layout:
         names = _Names(folders, self.is_free)
         plan = _listing(self._indexes(blocks, MAX_NOTES, names, "part"), [])
         for _ in range(_MAX_LEVELS):
-            level = self._indexes(plan.root, INDEX_NOTES_LENGTHS[1], names, "parts", plan.indexes)
+            level = self._indexes(plan.root, NOTES_LENGTHS[1], names, "parts", plan.indexes)
             plan = _listing(level, plan.indexes)
             yield plan
 
@@ -129,7 +130,7 @@ class Layout:
         room = capacity
         for block in blocks:
             heading = _size([escape_inline(f"{block.section}: {block.part}"), " " * 30])
-            sizes = [_size([self._line(row, _OWN_FOLDER, notes_length)]) for row in block.rows]
+            sizes = [self._line_size(row, notes_length) for row in block.rows]
             if room < heading + sum(sizes) <= capacity // 4:
                 yield part
                 part, room = [], capacity
@@ -145,7 +146,13 @@ class Layout:
                 room -= size
         yield part
 
-    def _root_text(self, blocks: Iterable[Block], introduction: str) -> str | None:
+    def _line_size(self, row: Row, notes_length: int) -> int:
+        """At least the size of the row's line, without writing it again for each length."""
+        if row not in self._sizes:
+            self._sizes[row] = _size([self._line(row, _OWN_FOLDER, MAX_NOTES)])
+        return self._sizes[row] - max(0, len(row.notes) - notes_length)
+
+    def _root_text(self, blocks: list[Block], introduction: str) -> str | None:
         def lines() -> Iterator[str]:
             yield f"# {escape_inline(self.title)}\n\n{introduction}"
             yield from self._sections(blocks, self.root, MAX_NOTES, qualify=True)
@@ -228,35 +235,29 @@ def _listing(indexes: list[_Index], below: list[_Index]) -> _Plan:
     return _Plan([Block("Contents", "", list(map(_index_row, indexes)))], [*below, *indexes])
 
 
-def _index_row(index: _Index) -> Row:
-    """Its notes name the groups in the index, or else the pages."""
+def _index_row(index: _Index, length: int = MAX_NOTES) -> Row:
+    """Its notes name the sections in the index, or else the groups and the other pages."""
+    names: dict[str, None] = {}
     is_mixed = index.blocks[0].section != index.blocks[-1].section
-    names = dict.fromkeys(
-        name
-        for block in index.blocks
-        for name in (
-            [block.section if is_mixed else block.part]
-            if is_mixed or block.part
-            else [row.title for row in block.rows]
-        )
-        if name != block.section or is_mixed
-    )
-    listed = "; ".join(names)
-    if len(listed) > INDEX_NOTES_LENGTHS[0]:
-        # An agent needs to know where the index ends as much as where it starts.
-        listed = f"ends with {next(reversed(names))}. It starts with {listed}"
-    notes = shorten(f"Index of {_pages(index.pages)}: {listed}", INDEX_NOTES_LENGTHS[0])
-    return Row(index.title, index.path, notes)
+    for section, part, rows in index.blocks:
+        if is_mixed or part:
+            names[section if is_mixed else part] = None
+        else:
+            names.update((row.title, None) for row in rows if row.title != section)
+    notes = f"Index of {_pages(index.pages)}: {'; '.join(names)}".removesuffix(": ")
+    # An agent needs to know where the index ends as much as where it starts.
+    ending = f"; {next(reversed(names), '')}"
+    if len(notes) > length > 2 * len(ending):
+        notes = shorten(notes, length - len(ending)) + ending
+    return Row(index.title, index.path, shorten(notes, length))
 
 
-def _with_index_notes(plan: _Plan, length: int) -> Iterator[Block]:
-    paths = {index.path for index in plan.indexes}
-    for block in plan.root:
-        rows = [
-            row._replace(notes=shorten(row.notes, length)) if row.target in paths else row
-            for row in block.rows
-        ]
-        yield block._replace(rows=rows)
+def _with_index_notes(plan: _Plan, length: int) -> list[Block]:
+    links = {index.path: _index_row(index, length) for index in plan.indexes}
+    return [
+        block._replace(rows=[links.get(row.target, row) for row in block.rows])
+        for block in plan.root
+    ]
 
 
 def _span(first: str, last: str) -> str:

@@ -1,0 +1,42 @@
+"""The whole way, from a served site to the index of its mirror."""
+
+from pathlib import Path
+
+from llms_txt import parse_llms_file
+
+import sitefold
+from tests.support.outline import links
+
+SIDEBAR = links(("Start", ["Why=/why", "How=/how"]), ("Languages", ["Go=/go/", "IT=/it/"]))
+
+
+def page(title):
+    return (
+        f'<html lang="en"><title>{title} | Lantern</title>'
+        '<meta name="description" content="The finest job queue of them all.">'
+        '<link rel="alternate" hreflang="fr" href="/fr/">'
+        f'<header><a href="/fr/">Français</a></header><nav>{SIDEBAR}</nav>'
+        f"<main><h1>{title}</h1><p>All that a reader needs to know about {title} is here.</p>"
+        "<h2>Limits</h2><p>There are few.</p></main>"
+    )
+
+
+def test_a_mirrors_index_follows_the_sidebar_and_names_the_translation(serve):
+    titles = {"/": "Home", "/go/": "Go", "/how": "How", "/it/": "IT", "/why": "Why", "/fr/": "Ici"}
+    site = serve({path: page(title) for path, title in titles.items()})
+    sitefold.build(site.url(), output="dist", delay=0, base_url="https://m.example")
+
+    index = parse_llms_file(Path("dist/llms.txt").read_text(encoding="utf-8"))
+    assert (index.title, index.summary) == ("Lantern", "The finest job queue of them all.")
+    assert {name: [link.title for link in part] for name, part in index.sections.items()} == {
+        "Overview": ["Home"],
+        "Start": ["Why", "How"],
+        "Languages": ["Go", "IT"],
+    }
+    why = index.sections["Start"][0]
+    assert why.url == "https://m.example/why.md"
+    assert why.desc == "All that a reader needs to know about Why is here. Covers: Limits."
+    assert f"Français at `{site.url('/fr/')}`" in index.info
+    assert "/fr/" not in site.targets()
+    whole = Path("dist/llms-full.txt").read_text(encoding="utf-8")
+    assert whole.index("about Why") < whole.index("about How") < whole.index("about Go")

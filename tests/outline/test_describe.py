@@ -1,0 +1,80 @@
+import random
+
+import pytest
+
+from sitefold._model.document import Definition, Document, Heading
+from sitefold._outline.describe import choose_description, describe, shared_descriptions
+
+
+def page(lead="", headings=(), names=(), title="jobs", body=""):
+    return Document(
+        markdown=f"# {title}\n\n{body}",
+        title=title,
+        lead=lead,
+        headings=(Heading(1, title, None), *(Heading(2, text, None) for text in headings)),
+        definitions=tuple(Definition(name, None, 0) for name in names),
+    )
+
+
+def test_the_opening_then_headings_then_names():
+    document = page(
+        "The jobs module provides a queue:",
+        ["Introduction", "2.1. Retries", "A queue", "See also"],
+        ["jobs.Worker", "jobs.Worker.stop", "jobs.run", "--dry-run", "server.port"],
+    )
+    expected = "Provides a queue. Covers: Retries, Worker, stop, run, --dry-run, server.port."
+    assert describe(document) == expected
+
+
+def test_many_names_leave_room_for_the_first_sentence_and_the_main_headings():
+    first = "It runs jobs, e.g. mail, in v1.2 of the queue."
+    names = [f"name{number}" for number in range(100)]
+    line = describe(page(f"{first} More follows. " * 9, ["Retries and their limits"], names))
+    assert line.startswith(f"{first} Covers: Retries and their limits, name0, name1, ")
+    assert 285 < len(line) <= 300
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [
+        ("One is here. Two is here. " + "Long " * 80, "One is here. Two is here."),
+        ("これは説明です。" + "長" * 400, "これは説明です。"),
+        ("word " * 50 + "end, " + "word " * 50, "word " * 50 + "end…"),
+    ],
+)
+def test_without_topics_the_lead_fills_the_line(lead, expected):
+    assert describe(page(lead)) == expected
+
+
+def test_a_page_without_prose_gives_its_first_words():
+    body = "- [Start](https://x.example/a)\n- **Stop**\n\n| a | b |\n|---|---|\n"
+    assert describe(page(body=body)) == "Starts with: Start; Stop; a b"
+    assert describe(page()) == ""
+
+
+def test_only_a_pages_own_meta_description_replaces_the_opening():
+    own = describe(page("Some opening.", ["Retries", "Limits"]))
+    everywhere, unique = "The best queue that there is.", "How limits keep a queue healthy"
+    shared = shared_descriptions([everywhere, unique, everywhere, "Jobs"])
+    assert choose_description(own, everywhere, shared) == own
+    assert choose_description(own, "Jobs", shared) == own
+    assert choose_description(own, unique, shared) == f"{unique}. Covers: Retries."
+
+
+def test_a_description_is_one_short_line():
+    rng = random.Random(0)
+
+    def text(most):
+        pieces = ["word", "Xy", ". ", " ", "\n", ", ", "語", "。", ":", "?", "Covers: ", "a.b"]
+        return "".join(rng.choices(pieces, k=rng.randint(0, most)))
+
+    for _ in range(500):
+        own = describe(page(text(200), [text(9) for _ in range(20)], [text(5)], body=text(200)))
+        for line in (own, choose_description(own, text(200), ())):
+            assert len(line) <= 300
+            assert "\n" not in line
+
+
+def test_signatures_in_headings_are_names():
+    headings = ["jobs.add(task[, delay])", "Class: Queue", "Limits (optional)", "jobs.size"]
+    assert describe(page(headings=headings)) == "Covers: Limits (optional), add, Queue, size."

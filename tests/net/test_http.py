@@ -10,7 +10,8 @@ import pytest
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._net.polite import retry_after
-from tests.support.retrieval import anywhere, failure, fetch, in_turn, retriever
+from sitefold._retrieve.access import Access
+from tests.support.retrieval import anywhere, failure, fetch, in_turn, resolve_names, retriever
 from tests.support.site import Reply, page, redirect, text
 
 GZIP = {"Content-Encoding": "gzip"}
@@ -77,6 +78,11 @@ async def test_redirects_are_capped(serve):
     site = serve({"*": lambda request: redirect(request.target + "x")})
     error = await failure(fetch(site.url("/x"), robots="ignore", max_redirects=3))
     assert (error.reason, len(site.requests)) == (Reason.TOO_MANY_REDIRECTS, 4)
+
+
+async def test_a_server_that_insists_on_a_session_parameter_gets_it(serve):
+    site = serve({"/a": redirect("/a?PHPSESSID=1"), "/a?PHPSESSID=1": page("A")})
+    assert (await fetch(site.url("/a"))).url == site.url("/a")
 
 
 async def test_an_escaped_slash_is_sent_as_written(serve):
@@ -159,18 +165,31 @@ async def test_a_run_of_broken_pages_is_no_outage(serve):
     assert results[-1].document.title == "Z"
 
 
-async def test_headers_and_typed_credentials_stay_with_the_named_origin(serve):
-    other = serve({"/": page("Other")})
-    site = serve({"/": redirect("/next"), "/next": redirect(other.url())})
-    async with retriever(header=["x-token: s3cret"]) as one:
-        one._access = one._access.granting(other.url(), private=True, headers={})
-        retrieval = await one.fetch(site.url().replace("//", "//me:p%40ss@"), allow_private=True)
-    for request in site.requests:
+async def test_headers_and_typed_credentials_stay_with_the_named_origin(serve, monkeypatch):
+    resolve_names(monkeypatch, {})
+    named, other = "http://docs.example.com", "http://cdn.example.com"
+    proxy = serve({f"{named}/": redirect("/next"), f"{named}/next": redirect(other)})
+    proxy.routes[f"{other}/"] = page("Other")
+    typed = named.replace("//", "//me:p%40ss@")
+    retrieval = await fetch(typed, header=["x-token: s3cret"], proxy=proxy.origin)
+    for request in (r for r in proxy.requests if r.target.startswith(named)):
         assert request.headers["X-Token"] == "s3cret"
         assert request.headers["Authorization"] == "Basic bWU6cEBzcw=="
-    assert other.requests
-    assert not any("X-Token" in r.headers or "Authorization" in r.headers for r in other.requests)
+    sent = {name for r in proxy.requests if r.target.startswith(other) for name in r.headers}
+    assert sent == {"Host", "User-Agent", "Accept", "Accept-Encoding"}
     assert not any(secret in str(retrieval.to_dict()) for secret in ("s3cret", "me:", "bWU6"))
+
+
+@pytest.mark.parametrize(
+    ("named", "origins"),
+    [
+        ("http://a.example/", {"http://a.example", "https://a.example"}),
+        ("https://a.example/", {"https://a.example"}),
+    ],
+)
+def test_trust_follows_an_upgrade_to_https_and_never_a_downgrade(named, origins):
+    access = Access().granting(named, private=True, headers={"X-Token": "t"})
+    assert set(access.headers) == access.private == origins
 
 
 async def test_a_configured_sites_headers_do_not_go_to_another_site(serve):

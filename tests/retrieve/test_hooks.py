@@ -116,9 +116,11 @@ async def test_the_record_is_json_and_its_hashes_can_be_checked(indexed):
     record = (await fetch(indexed.url("/old?utm_source=x"))).to_dict()
     assert json.loads(json.dumps(record)) == record
     assert record["fetch"]["redirects"] == [indexed.url("/old")]
+    sources = (page("API"), record["document"]["markdown"])
+    hashes = [f"sha256:{hashlib.sha256(source.encode()).hexdigest()}" for source in sources]
     assert record["provenance"] == {
-        "source_hash": f"sha256:{hashlib.sha256(page('API').encode()).hexdigest()}",
-        "markdown_hash": f"sha256:{hashlib.sha256(record['document']['markdown'].encode()).hexdigest()}",
+        "source_hash": hashes[0],
+        "markdown_hash": hashes[1],
         "manifests": {
             "robots_url": indexed.url("/robots.txt"),
             "llms_url": indexed.url("/llms.txt"),

@@ -58,7 +58,8 @@ async def test_every_request_of_the_browser_passes_the_guard_and_the_policy(serv
       fetch(url).catch(() => {{}});
       for (const tag of ["script", "img", "iframe"])
         document.body.append(Object.assign(document.createElement(tag), {{src: url}}));
-      document.head.append(Object.assign(document.createElement("link"), {{rel: "prefetch", href: url}}));
+      const link = Object.assign(document.createElement("link"), {{rel: "prefetch", href: url}});
+      document.head.append(link);
     }}
     new WebSocket("{other.url().replace("http", "ws")}");
     new Worker(URL.createObjectURL(new Blob([`fetch("{other.url()}")`])));
@@ -92,6 +93,25 @@ async def test_always_renders_a_page_that_has_text_already(serve):
     added = "<script>document.querySelector('p').append(' And ' + 'one more.')</script>"
     site = serve({"/": page("Home") + added})
     assert "And one more." in (await fetch(site.url(), render="always")).document.markdown
+
+
+@needs_chromium
+async def test_a_route_in_the_fragment_is_the_page_that_is_drawn_and_cited(serve):
+    site = app(serve)
+    site.routes["/app.js"] = script(APP.replace("location.pathname", "location.hash.slice(2)"))
+    retrieval = await fetch(site.url("/#/guide"))
+    assert "for Page guide." in retrieval.document.markdown
+    assert retrieval.url == site.url("/#/guide")
+
+
+@needs_chromium
+async def test_a_shell_whose_script_is_disallowed_stays_an_error(serve):
+    site = app(serve)
+    site.routes["/"] = SHELL.replace("</div>", "Loading...</div>")
+    site.routes["/robots.txt"] = text("User-agent: *\nDisallow: /app.js")
+    error = await failure(fetch(site.url()))
+    assert error.reason is Reason.NEEDS_JAVASCRIPT
+    assert "Disallow: /app.js" in str(error)
 
 
 async def test_a_shell_that_cannot_be_rendered_is_reported_with_the_remedy(serve, monkeypatch):

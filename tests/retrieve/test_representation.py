@@ -60,6 +60,7 @@ async def test_the_sites_own_markdown_is_preferred(serve, path, routes, route, s
         (Reply("", 500), "server_error"),
         (HTML, "not_markdown"),
         (markdown(HTML), "not_markdown"),
+        (markdown(f"<!-- Built today -->\n{HTML}"), "not_markdown"),
         (markdown(""), "not_markdown"),
         (text("Not found"), "not_markdown"),
         (markdown("# Pricing\n\nWhat it all costs.\n"), "another_page"),

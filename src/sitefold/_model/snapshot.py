@@ -19,7 +19,11 @@ _KINDS: dict[str, Kind] = {
 # What a server says when it does not know a file's extension.
 _UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
 _MARKDOWN_NAME = re.compile(r"[^?]*(?:\.(?:md|mdx|markdown)|/llms(?:-\w+)?\.txt)(?:\?|$)", re.I)
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|\?xml)\b", re.I)
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:(?:<\?xml[^>]*>|<!--.*?-->)\s*+)*+"
+    rb"<(?:!doctype html|html|head|body|meta|title)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,7 +51,7 @@ class Snapshot:
                 return "pdf"
         if (kind == "text" or media_type in _UNLABELLED) and has_markdown_name(self.url):
             return "markdown"
-        return kind
+        return "html" if not media_type and self.body[:64].lstrip()[:1] == b"<" else kind
 
     def starts_as_html(self) -> bool:
         return _HTML_START.match(self.body, 0, 1024) is not None

@@ -64,7 +64,7 @@ class Browser:
             await self._driver.stop()
             self._driver = self._chromium = None
 
-    async def render(self, page: Snapshot, load: Load) -> Snapshot:
+    async def render(self, page: Snapshot, fragment: str, load: Load) -> Snapshot:
         """The page's HTML once its scripts have settled. UsageError if there is no browser."""
         async with self._tabs:
             chromium = await self._running()
@@ -75,7 +75,7 @@ class Browser:
                     accept_downloads=False,
                 )
                 async with context:
-                    return await _Tab(page, load, self._settings).run(context)
+                    return await _Tab(page, load, self._settings).run(context, fragment)
             except playwright.Error as error:
                 message = f"Chromium failed on {page.url}: {_first_line(error)}"
                 raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
@@ -111,22 +111,27 @@ class _Tab:
         self._page = page
         self._load = load
         self._settings = settings
-        self._document: Snapshot | None = None
-        self._requests = self._pending = 0
+        self._is_open = False
+        self._requests = 0
+        self._pending: set[asyncio.Task[Snapshot | None]] = set()
         self._last_activity = monotonic()
 
-    async def run(self, context: playwright.BrowserContext) -> Snapshot:
+    async def run(self, context: playwright.BrowserContext, fragment: str) -> Snapshot:
         await context.route("**/*", self._answer)
         tab = await context.new_page()
         url, seconds = self._page.url, self._settings.timeout_seconds
         try:
             async with asyncio.timeout(seconds):
-                await tab.goto(url, wait_until="commit", timeout=0)
+                await tab.goto(url + fragment, wait_until="commit", timeout=0)
                 await self._settle(tab)
                 body = (await tab.content()).encode(errors="replace")
         except TimeoutError:
             message = f"{url} was still rendering after {seconds:g} s. --timeout allows more."
             raise ExtractionError(message, Reason.TIMEOUT, url) from None
+        finally:
+            self._requests = _MOST_REQUESTS
+            for loading in self._pending:
+                loading.cancel()
         if len(body) > self._settings.max_body_bytes:
             message = f"{url} renders to more than crawl.max_body_bytes."
             raise ExtractionError(message, Reason.TOO_LARGE, url)
@@ -154,35 +159,34 @@ class _Tab:
                 return
 
     async def _answer(self, route: playwright.Route) -> None:
-        self._pending += 1
-        try:
-            reply = await self._reply_to(route.request)
-            # The tab may have closed, or moved on, while the reply was on its way.
-            with suppress(playwright.Error):
-                if reply is None:
-                    await route.abort("aborted")
-                else:
-                    await route.fulfill(
-                        status=reply.status, content_type=reply.content_type, body=reply.body
-                    )
-        finally:
-            self._pending -= 1
-            self._last_activity = monotonic()
+        loading = asyncio.create_task(self._reply_to(route.request))
+        self._pending.add(loading)
+        await asyncio.wait([loading])
+        self._pending.remove(loading)
+        self._last_activity = monotonic()
+        reply = None if loading.cancelled() else loading.result()
+        # The tab may have closed, or moved on, while the reply was on its way.
+        with suppress(playwright.Error):
+            if reply is None:
+                await route.abort("aborted")
+            else:
+                await route.fulfill(
+                    status=reply.status, content_type=reply.content_type, body=reply.body
+                )
 
     async def _reply_to(self, request: playwright.Request) -> Snapshot | None:
         is_navigation = request.is_navigation_request() and _is_in_main_frame(request)
-        if is_navigation and self._document is None:
-            self._document = self._page
+        if is_navigation and not self._is_open:
+            self._is_open = True
             return self._page
-        self._requests += 1
         is_asset = request.resource_type in _ASSETS
-        is_post = request.method == "POST" and request.resource_type in _DATA
-        is_needed = is_navigation or is_asset or request.resource_type in _DATA
-        if (
-            not is_needed
-            or not (is_post or request.method == "GET")
-            or self._requests > _MOST_REQUESTS
-        ):
+        is_data = request.resource_type in _DATA
+        is_post = is_data and request.method == "POST"
+        is_get = (is_navigation or is_asset or is_data) and request.method == "GET"
+        if not (is_get or is_post):
+            return None
+        self._requests += 1
+        if self._requests > _MOST_REQUESTS:
             return None
         headers = {k.title(): v for k, v in request.headers.items() if k not in _FROM_THE_BROWSER}
         body = (request.post_data_buffer or b"") if is_post else None

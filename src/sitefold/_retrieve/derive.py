@@ -23,10 +23,7 @@ _ABOUT_THE_HTML_TEXT = (
 def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
     """The page's response, then its rendered HTML if it has one, then its Markdown if it has."""
     page, *others = snapshots
-    document = (
-        _extract(page, options) if html_of(snapshots) is page else _rendered(others[0], options)
-    )
-    document = with_directives(document, page)
+    document = with_directives(_extract(html_of(snapshots), options), page)
     if others and others[-1].kind != "html":
         return with_text_of(_twin(others[-1], page.url, options), document, others[-1].url)
     return document
@@ -88,15 +85,6 @@ def _extract(page: Snapshot, options: ExtractOptions) -> Document:
 
             return extract_pdf(page.body, url, options)
     raise unsupported(page)
-
-
-def _rendered(dom: Snapshot, options: ExtractOptions) -> Document:
-    """Once its scripts have run, a page of few words is short and no longer a shell."""
-    document = _extract(dom, options)
-    if not document.markdown.partition("\n")[2].strip():
-        return document
-    warnings = (w for w in document.warnings if not w.startswith(WarningCode.JAVASCRIPT_SHELL))
-    return replace(document, warnings=tuple(warnings))
 
 
 def _twin(twin: Snapshot, page_url: str, options: ExtractOptions) -> Document:

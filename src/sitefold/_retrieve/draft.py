@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from sitefold._extract.pipeline import EXTRACTOR_VERSION
-from sitefold._model.document import Document, ExtractOptions
+from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import FetchError, PageError
 from sitefold._model.policy import Attempt, LlmsDecision, Policy
 from sitefold._model.reasons import Reason
@@ -13,6 +13,7 @@ from sitefold._model.text import content_hash
 
 CUSTOM_EXTRACTOR = "custom."
 
+_STAND_INS = frozenset({WarningCode.BOT_CHECK, WarningCode.LOGIN_WALL, WarningCode.SOFT_404})
 _REASONS = {
     Route.CONTENT_NEGOTIATION: "content_negotiation",
     Route.REL_ALTERNATE: "rel_alternate",
@@ -40,6 +41,11 @@ class Draft:
     @property
     def is_html(self) -> bool:
         return self.snapshots[-1].kind == "html"
+
+    @property
+    def may_have_markdown(self) -> bool:
+        """The text is still the HTML's, and that is a page and no stand-in for one."""
+        return self.is_html and _STAND_INS.isdisjoint(self.document.warning_codes)
 
     def require_markdown(self) -> None:
         if self.is_html:

@@ -15,8 +15,8 @@ from sitefold._retrieve.gate import Errand, Gate
 from sitefold._retrieve.hints import Hints
 from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
 from sitefold._retrieve.permissions import Permissions
-from sitefold._retrieve.reader import Offer, Reader, declared_offers, was_negotiated
-from sitefold._retrieve.statuses import leads_to_login, login_required, promises_return
+from sitefold._retrieve.reader import Offer, Reader, declared_offers, wants_markdown, was_negotiated
+from sitefold._retrieve.statuses import login_required, surely_leads_to_login
 from sitefold._retrieve.trouble import require_content
 from sitefold._retrieve.twins import FORMS, page_key, twin_urls
 
@@ -48,7 +48,7 @@ class PageFetcher:
         self._indexes = indexes
         self._hints = hints
         self._strategy = settings.policy.llms
-        self._wants_markdown = self._strategy != "disabled" and settings.crawl.render != "always"
+        self._wants_markdown = wants_markdown(settings)
         self._habits: Recent[str, _Habits] = Recent()
 
     async def fetch(
@@ -62,12 +62,16 @@ class PageFetcher:
             draft = advice.draft
         else:
             draft = await self._open(url, errand, options)
-            if self._wants_markdown and draft.is_html:
+            is_scripted_route = draft.route is Route.RENDERED and errand.fragment
+            if self._wants_markdown and draft.may_have_markdown and not is_scripted_route:
                 # Our delay spaces the pages that are asked for, and not the look-ups for one.
                 index = await self._seek_markdown(draft, replace(errand, paced=False)) or index
         self._require_content(draft)
         retrieval = draft.finish(self._strategy, await self._manifests(draft, index, errand))
-        retrieval = _cite_canonical(retrieval, index)
+        if draft.route is Route.RENDERED and errand.fragment:
+            retrieval = _cite_route(retrieval, errand.fragment)
+        else:
+            retrieval = _cite_canonical(retrieval, index)
         return advice.recorded(retrieval) if advice else retrieval
 
     async def _open(self, asked: str, errand: Errand, options: ExtractOptions) -> Draft:
@@ -81,7 +85,7 @@ class PageFetcher:
             if target is None or target == draft.page.url:
                 draft.asked, draft.snapshots[0] = asked, replace(draft.page, redirects=passed)
                 return draft
-            if leads_to_login(asked, target) and promises_return(target):
+            if surely_leads_to_login(asked, target):
                 raise login_required(asked, target)
             url, passed = target, (*passed, draft.page.url)
         raise FetchError(f"{asked} forwards without end.", Reason.TOO_MANY_REDIRECTS, asked)
@@ -153,6 +157,11 @@ def _canonical(document: Document, url: str) -> str | None:
     # A template that names the home page on every page is a common mistake.
     is_home = target_of(canonical) == "/"
     return None if is_home and page_key(canonical) != page_key(url.partition("?")[0]) else canonical
+
+
+def _cite_route(retrieval: Retrieval, fragment: str) -> Retrieval:
+    url = retrieval.url + fragment
+    return replace(retrieval, url=url, document=replace(retrieval.document, url=url))
 
 
 def _cite_canonical(retrieval: Retrieval, index: SiteIndex) -> Retrieval:

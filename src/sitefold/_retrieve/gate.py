@@ -10,7 +10,7 @@ from sitefold._model.policy import Policy
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot, Validator
-from sitefold._model.urls import MAX_URL_LENGTH, origin_of
+from sitefold._model.urls import MAX_URL_LENGTH, normalise_url, origin_of
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import REDIRECTS, Request
 from sitefold._retrieve.access import Access
@@ -18,9 +18,9 @@ from sitefold._retrieve.permissions import Permissions, enforce, with_signals
 from sitefold._retrieve.statuses import (
     leads_to_login,
     login_required,
-    promises_return,
     redirect_target,
     status_error,
+    surely_leads_to_login,
 )
 
 Admit = Callable[[str], Reason | None]
@@ -42,6 +42,8 @@ class Errand:
     """More headers, for the origin of the first hop."""
     body: bytes | None = field(default=None, repr=False)
     """Makes the request a POST."""
+    fragment: str = ""
+    """Such as "#/guide", by which a page's scripts choose what to draw. It is never sent."""
     max_bytes: int | None = None
     documents_only: bool = True
     paced: bool = True
@@ -80,21 +82,21 @@ class Gate:
             if answer.reply.status < 307:
                 errand = replace(errand, body=None)
             answer = await self._redirected_hop(url, asked, errand)
-        if passed:
-            return Answer(replace(answer.reply, redirects=tuple(passed)), answer.policy)
-        return answer
+        if not passed:
+            return answer
+        landed = normalise_url(answer.reply.url) or answer.reply.url
+        return Answer(replace(answer.reply, url=landed, redirects=tuple(passed)), answer.policy)
 
     async def _redirected_hop(self, url: str, asked: str, errand: Errand) -> Answer:
-        is_login = leads_to_login(asked, url)
-        if is_login and promises_return(url):
+        if surely_leads_to_login(asked, url):
             raise login_required(asked, url)
         try:
             if reason := Reason.URL_TOO_LONG if len(url) > MAX_URL_LENGTH else errand.admit(url):
-                raise PolicyError(f"{asked} redirects to {url}: {reason}.", reason, url)
+                raise PolicyError(f"{asked} redirects to {url} ({reason}).", reason, url)
             return await self._hop(url, asked, errand)
         except PageError as error:
             # Being sent to a login page that we may not read is still no sign that a page is gone.
-            if is_login:
+            if leads_to_login(asked, url):
                 raise login_required(asked, url) from error
             raise
 

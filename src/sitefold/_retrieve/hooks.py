@@ -47,12 +47,16 @@ class FetcherTransport:
         """The fetcher's connections are its owner's to close."""
 
     async def send(self, request: Request) -> Snapshot:
+        if request.method != "GET":
+            raise FetchError(
+                "A custom fetcher cannot send a POST.", Reason.CLIENT_ERROR, request.url
+            )
         if not request.may_be_private:
             await require_public_host(request.url)
         reply = await self._call(request)
         if not (isinstance(reply, Snapshot) and isinstance(reply.body, bytes)):
             raise UsageError("A fetcher must return a sitefold.Snapshot whose body is bytes.")
-        if normalise_url(reply.url, request.url) != request.url:
+        if normalise_url(reply.url, request.url) != normalise_url(request.url):
             # It followed a redirect by itself, so the target has yet to pass the policy.
             return Snapshot(url=request.url, body=b"", status=302, headers={"location": reply.url})
         if len(reply.body) > request.max_bytes and not request.truncate:

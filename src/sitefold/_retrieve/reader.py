@@ -11,6 +11,7 @@ from sitefold._model.hooks import Extractor
 from sitefold._model.policy import Attempt
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Route
+from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, has_markdown_name
 from sitefold._model.urls import site_of
 from sitefold._model.work import Runner
@@ -68,14 +69,14 @@ class Reader:
         draft = Draft(
             asked=asked, snapshots=[page], document=document, options=options, policy=answer.policy
         )
-        is_shell = WarningCode.JAVASCRIPT_SHELL in document.warning_codes
-        if page.kind == "html" and self._renderer.is_wanted(is_shell=is_shell):
+        can_render = page.kind == "html" and document.refresh is None
+        if can_render and self._renderer.is_wanted(is_shell=_is_shell(document)):
             await self._render(draft, errand)
         return draft
 
     async def _render(self, draft: Draft, errand: Errand) -> None:
         try:
-            dom = await self._renderer.render(draft.page, errand)
+            dom, refusals = await self._renderer.render(draft.page, errand)
         except ExtractionError as error:
             draft.unrendered = error
             return
@@ -84,6 +85,10 @@ class Reader:
         draft.route = Route.RENDERED
         if landed_on_login(draft.page.url, dom, draft.document):
             raise login_required(draft.asked, dom.url)
+        if _is_shell(draft.document):
+            cause = f"A request of theirs failed: {refusals[0]}" if refusals else ""
+            message = f"{draft.page.url} was still empty after its scripts ran. {cause}".strip()
+            draft.unrendered = ExtractionError(message, Reason.NEEDS_JAVASCRIPT, draft.page.url)
 
     async def try_offer(self, draft: Draft, offer: Offer, errand: Errand) -> Snapshot | PageError:
         """Make the offer the draft's text if it is that page's Markdown, and note the attempt."""
@@ -120,6 +125,11 @@ class Reader:
         if WarningCode.NO_CONTENT in own.warning_codes and _is_shell(document):
             return document
         return with_text_of(own, document, document.markdown_alternate)
+
+
+def wants_markdown(settings: Settings) -> bool:
+    """Who asks for every page to be rendered wants what its scripts draw."""
+    return settings.policy.llms != "disabled" and settings.crawl.render != "always"
 
 
 def declared_offers(draft: Draft) -> list[Offer]:

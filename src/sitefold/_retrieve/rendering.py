@@ -1,7 +1,6 @@
 """Runs a page's scripts in Chromium, with every request that they make sent through the gate."""
 
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from sitefold._model.errors import PageError, UsageError, require_extra
@@ -39,34 +38,38 @@ class Renderer:
         if self._browser:
             await self._browser.close()
 
-    async def render(self, page: Snapshot, errand: Errand) -> Snapshot:
-        if find_spec("playwright") is None:
-            remedy = "Rendering needs the browser extra: pip install 'sitefold[browser]'"
-            raise needs_javascript(page.url, remedy)
-        from sitefold._net.browser import Browser
-
-        self._browser = self._browser or Browser(self._settings, self._notify)
+    async def render(self, page: Snapshot, errand: Errand) -> tuple[Snapshot, list[PageError]]:
+        """The rendered HTML, and the requests that it had to do without."""
         # Scripts act for the page's origin, so they get no trust that was given to another.
         errand = replace(errand, access=errand.access.only(page.url), known=None, paced=False)
         failures: list[PageError] = []
+        refusals: list[PageError] = []
 
         async def load(wanted: "Wanted") -> Snapshot | None:
             try:
                 return await self._load(wanted, page.url, errand)
             except PageError as error:
-                if wanted.is_navigation or _spoils_the_page(error, page.url):
-                    failures.append(error)
+                is_fatal = wanted.is_navigation or _spoils_the_page(error, page.url)
+                (failures if is_fatal else refusals).append(error)
                 return None
 
         try:
-            dom = await self._browser.render(page, load)
+            dom = await self._chromium().render(page, errand.fragment, load)
         except UsageError as error:
             if self._settings.render == "always":
                 raise
             raise needs_javascript(page.url, str(error)) from error
         if failures:
             raise failures[0]
-        return dom
+        return dom, refusals
+
+    def _chromium(self) -> "Browser":
+        if self._browser is None:
+            require_extra("browser", "playwright", "Rendering")
+            from sitefold._net.browser import Browser
+
+            self._browser = Browser(self._settings, self._notify)
+        return self._browser
 
     async def _load(self, wanted: "Wanted", page_url: str, errand: Errand) -> Snapshot | None:
         url = normalise_url(wanted.url)

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
+from urllib.parse import quote
 
 from sitefold._extract.pipeline import EXTRACTOR_VERSION
 from sitefold._formats.llms_txt import LlmsTxt
@@ -79,7 +80,8 @@ class Retriever:
         self, url: str, *, allow_private: bool = False, ai: bool = False, explain: bool = False
     ) -> Retrieval:
         """One page. `allow_private` covers this URL's origin, for this call."""
-        errand = Errand(access=self._access_for(url, allow_private=allow_private))
+        access = self._access_for(url, allow_private=allow_private)
+        errand = Errand(access=access, fragment=_script_route(url))
         options = replace(self._settings.extract.options(), explain=explain)
         return await self._pages.fetch(typed_url(url), errand, options, ai=ai)
 
@@ -132,6 +134,12 @@ class Retriever:
             private=allow_private or self._settings.policy.allow_private,
             headers=self._headers if is_theirs else {},
         )
+
+
+def _script_route(url: str) -> str:
+    """A fragment that names a page of an application, as opposed to a place on a page."""
+    fragment = url.strip().partition("#")[2]
+    return f"#{quote(fragment, '/!?&=%:@+,')}" if fragment.startswith(("/", "!")) else ""
 
 
 def _transport(settings: CrawlSettings, fetcher: Fetcher | None) -> Transport:

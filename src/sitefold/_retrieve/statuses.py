@@ -2,10 +2,12 @@
 
 import re
 
+import ada_url
+
 from sitefold._model.errors import FetchError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import normalise_url
+from sitefold._model.urls import normalise_url, origin_of
 
 _LOGIN_URL = re.compile(
     r"https?://(?:(?:log[io]n|signin|sso|auth|accounts?|idp?)\.[^/.]+\.[^/.]+"
@@ -14,8 +16,10 @@ _LOGIN_URL = re.compile(
     r"|[^?]*/auth/?(?:\?|$))",
     re.IGNORECASE,
 )
-_RETURN_PARAMETER = re.compile(
-    r"[?&](?:next|continue|rd|came_from|destination|service|samlrequest|client_id"
+# A page about logging in is neither at such a path nor told where to send its reader back to.
+_SURE_SIGN = re.compile(
+    r"^https?://[^/]+/(?:(?:auth|accounts?|users?)/)?(?:log-?in|sign[_-]?in)/?(?:\?|$)"
+    r"|[?&](?:next|continue|rd|came_from|destination|service|samlrequest|client_id"
     r"|(?:return|redirect|callback)[\w-]*)=",
     re.IGNORECASE,
 )
@@ -29,7 +33,12 @@ _CHALLENGE = re.compile(
 
 def redirect_target(reply: Snapshot) -> str | None:
     location = reply.headers.get("location", "").partition("\n")[0]
-    return normalise_url(location, reply.url) if location else None
+    target = normalise_url(location, reply.url) if location else None
+    if target is None or target != reply.url:
+        return target
+    # The server insists on a session or tracking parameter, which normalising takes out again.
+    verbatim = ada_url.join_url(reply.url, location).partition("#")[0]
+    return verbatim if origin_of(verbatim) == origin_of(target) else target
 
 
 def leads_to_login(asked: str, landed: str) -> bool:
@@ -37,9 +46,8 @@ def leads_to_login(asked: str, landed: str) -> bool:
     return bool(_LOGIN_URL.match(landed)) and not _LOGIN_URL.match(asked)
 
 
-def promises_return(url: str) -> bool:
-    """A login page is told where to send the reader back to; a page about logins is not."""
-    return _RETURN_PARAMETER.search(url) is not None
+def surely_leads_to_login(asked: str, landed: str) -> bool:
+    return leads_to_login(asked, landed) and _SURE_SIGN.search(landed) is not None
 
 
 def login_required(asked: str, url: str) -> FetchError:

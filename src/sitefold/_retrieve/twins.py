@@ -11,7 +11,7 @@ FORMS = (0, 1, 2)
 
 _HTML_SUFFIX = re.compile(r"\.html?$")
 _TWIN_SUFFIX = re.compile(r"\.(?:md|mdx|markdown)$")
-_MARKDOWN_START = re.compile(r"\s*(?:---\s*\n\w+:|#{1,2} \S)")
+_MARKDOWN_START = re.compile(r"\A\s*---[ \r]*\n\w+:|^#{1,2} \S|^={3,}\s*$", re.MULTILINE)
 _DESTINATION = re.compile(r"\]\([^()\s]*\)")
 _WORD = re.compile(r"[^\W_]+")
 _FEW_WORDS = 50
@@ -56,7 +56,7 @@ def is_markdown(reply: Snapshot) -> bool:
     if "markdown" in reply.content_type.lower():
         return bool(reply.body.strip())
     start = reply.body[:4096].decode("utf-8-sig", "replace")
-    return any(_MARKDOWN_START.match(start, at.end()) for at in re.finditer("^", start, re.M))
+    return _MARKDOWN_START.search(start) is not None
 
 
 def is_same_page(page: Document, twin: Document) -> bool:

@@ -8,9 +8,11 @@ from pathlib import Path
 import filelock
 import pytest
 
+from sitefold._build.convert import job
 from sitefold._build.convert.model import Item, Skip
 from sitefold._build.convert.warc import scan
 from sitefold._cli.app import run
+from tests.support import tasks
 from tests.support.bulk import (
     DATE,
     SITE,
@@ -148,6 +150,36 @@ def test_a_warc_cut_anywhere_gives_whole_records_and_says_so(name):
         assert (type(last), last.offset, more) == (Skip, offset, None)
 
 
+def test_a_flipped_byte_in_a_gzipped_warc_never_loses_a_record_silently(capsys):
+    rng = random.Random(2)
+    write_warc("a.warc.gz", [response(f"/{n}", rng.randbytes(9000).hex()) for n in range(5)])
+    whole = Path("a.warc.gz").read_bytes()
+    warc = Item("a.warc.gz", "a.warc.gz", len(whole), 0)
+    complete = scan(warc, 0, 99)[0]
+    edges = [item.offset + step for item in complete for step in range(-10, 12)]
+    for at in edges + rng.sample(range(len(whole)), 200):
+        Path(warc.path).write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        found = scan(warc, 0, 99)[0]
+        assert found == complete or isinstance(found[-1], Skip)
+        assert found[:-1] == complete[: len(found) - 1]
+    assert not capsys.readouterr().err
+
+
+def test_an_input_that_crashes_its_worker_takes_no_other_with_it(monkeypatch):
+    class Poisoned(job.ProcessPool):
+        async def run(self, *call):
+            return await super().run(*([tasks.crash] if "'7.html'" in repr(call) else call))
+
+    write_files("in", {f"{number}.html": page(f"File {number}") for number in range(10)})
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "ProcessPool", Poisoned)
+        assert convert("in") == 3
+    assert titles() == [f"File {number}" for number in range(10) if number != 7]
+    assert [(row["file"], row["reason"]) for row in skipped()] == [("7.html", "extraction_failed")]
+    assert convert("in") == 0
+    assert len(titles()) == 10
+
+
 def test_each_bad_input_costs_that_input_alone(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SITEFOLD_MAX_BODY_BYTES", "10000")
     write_warc("plain.warc", [response("/a", page("In a WARC")), response("/b", page("B"))])
@@ -194,11 +226,11 @@ def test_a_rerun_converts_only_what_changed(capsys):
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(capsys):
-    write_warc("a.warc", [response(f"/{n}", page(f"Record {n}")) for n in range(600)])
+    write_warc("a.warc", [response(f"/{n}", page(f"Record {n}")) for n in range(300)])
     with subprocess.Popen([*SITEFOLD, "convert", "a.warc", "--shard-size", "2"]) as process:
         wait_until(lambda: len(stamps()) > 3)
         process.kill()
-    assert len(stamps()) < 300
+    assert len(stamps()) < 150
     assert convert("a.warc", "--shard-size", 2) == 0
     assert "from an earlier run" in capsys.readouterr().out
     assert convert("a.warc", "--shard-size", 2, "--output", "clean") == 0

@@ -65,7 +65,7 @@ def test_workers_killed_half_way_cost_nothing(serve):
 async def test_a_page_that_takes_its_worker_down_fails_alone(serve, call, limits):
     site = serve(routes_around({"/poison": marked("poison"), **ITEMS}))
     async with (
-        ProcessPool(1, preload=["sitefold._retrieve.derive"], **limits) as pool,
+        ProcessPool(1, preload=["sitefold._retrieve.derive", "numpy"], **limits) as pool,
         Client(runner=Poisoned(pool, call), output=str(OUTPUT), delay=0) as client,
     ):
         report = await client.build(site.url())

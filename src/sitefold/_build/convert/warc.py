@@ -1,7 +1,10 @@
 """Reading WARC files, on a worker: first where the responses are, then each by its offset."""
 
+import io
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from pathlib import Path
+from typing import BinaryIO
 
 from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import BufferedReader
@@ -23,38 +26,43 @@ _CUT = "it is cut short or damaged from here on: fetch it again"
 def scan(warc: Item, start: int, count: int) -> tuple[list[Item | Skip], int | None]:
     """Up to `count` responses from `start` on, and where to go on unless the file has ended."""
     found: list[Item | Skip] = []
-    end = start
+    end, damage = start, _CUT
     try:
-        for record, offset, next_offset in _records(warc.path, start):
-            end = next_offset
-            url = normalise_url(record.rec_headers.get_header("WARC-Target-URI", ""))
-            if url and record.rec_type in ("response", "resource"):
-                found.append(warc._replace(size=record.length, url=url, offset=offset))
-            if end < warc.size and (len(found) == count or end - start > _SCAN_BYTES):
-                return found, end
-        damage = _CUT if end < warc.size else None
-    except ArchiveLoadFailed as error:
+        # warcio prints a line for every block that follows a damaged one.
+        with Path(warc.path).open("rb") as file, redirect_stderr(io.StringIO()):
+            file.seek(start)
+            for record, offset, next_offset in _whole_records(file):
+                end = next_offset
+                url = normalise_url(record.rec_headers.get_header("WARC-Target-URI", ""))
+                if url and record.rec_type in ("response", "resource"):
+                    found.append(warc._replace(size=record.length, url=url, offset=offset))
+                if end < warc.size and (len(found) == count or end - start > _SCAN_BYTES):
+                    return found, end
+    except ArchiveLoadFailed:
         damage = _CUT if end else "it is not a WARC file"
-        if "non-chunked gzip" in str(error):
-            found, end = [], start
-            damage = "it is gzipped as a whole: gunzip it, or use `warcio recompress`"
+    except ExtractionError as error:
+        damage = str(error)
     except OSError as error:
         damage = unreadable(error)
-    if damage:
+    if end < warc.size:
         found.append(Skip(warc.name, end, "", Reason.EXTRACTION_FAILED, damage))
     return found, None
 
 
-def _records(path: str, start: int) -> Iterator[tuple[ArcWarcRecord, int, int]]:
-    """Each whole record, with its offset and the next one's. warcio takes a cut file for whole."""
-    with Path(path).open("rb") as file:
-        file.seek(start)
-        records = WARCIterator(file, no_record_parse=True)
-        for record in records:
-            offset = records.get_record_offset()
-            if record.length is None or record.raw_stream.tell() < record.length:
-                return
-            yield record, offset, records.offset
+def _whole_records(file: BinaryIO) -> Iterator[tuple[ArcWarcRecord, int, int]]:
+    """Records with their offset and the next one's, up to any damage, which warcio passes over."""
+    records = WARCIterator(file, no_record_parse=True)
+    for record in records:
+        offset = records.get_record_offset()
+        member = records.reader.decompressor
+        if record.length is None or record.raw_stream.tell() < record.length:
+            return
+        if member and records.next_line:
+            message = "it is gzipped as a whole: gunzip it, or use `warcio recompress`"
+            raise ExtractionError(message, Reason.EXTRACTION_FAILED)
+        if member and not member.eof:
+            return
+        yield record, offset, records.offset
 
 
 def read_response(item: Item, max_bytes: int) -> tuple[Snapshot, bool]:

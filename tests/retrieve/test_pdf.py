@@ -31,6 +31,11 @@ async def test_its_text_stays_text(serve):
         assert line.replace("<", "&lt;").replace(">", "&gt;") in html
 
 
+async def test_a_sentence_is_whole_across_a_page_break(serve):
+    body = pdf([(24, "Title"), (11, PROSE[:-1])], [(11, "by the maker.")])
+    assert "was set by the maker." in (await fetch(served(serve, body))).document.markdown
+
+
 async def test_pages_without_text_are_counted(serve):
     document = (await fetch(served(serve, pdf([(11, PROSE)], [])))).document
     assert document.warnings == ("pdf_pages_without_text: 1 of 2 pages are blank or scanned.",)

@@ -20,7 +20,7 @@ Format = Literal["markdown", "text", "cited", "json"]
 
 
 def fetch(
-    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    source: str,
     /,
     *,
     format: Format = "markdown",

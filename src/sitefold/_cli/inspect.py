@@ -2,9 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from sitefold._cli.console import notice
 from sitefold._cli.page import PageFlags, load_file
@@ -24,7 +21,7 @@ _EXCERPT = 100
 
 
 def inspect(
-    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    source: str,
     /,
     *,
     flags: PageFlags | None = None,
@@ -93,7 +90,9 @@ def _route_rows(retrieval: Retrieval) -> Rows:
         yield "selected by", f"{retrieval.selected_source.selected_by} ({decision.reason})"
     yield "read", f"{source.url} ({source.status}, {source.content_type})"
     yield "cited as", retrieval.url
-    for url in manifests.sitemap_urls or ("none named in robots.txt",):
+    for url in manifests.sitemap_urls or (
+        "none in robots.txt; a build also tries source.sitemap_path",
+    ):
         yield "sitemap", url
     yield "source hash", retrieval.provenance.source_hash
     yield "markdown hash", retrieval.provenance.markdown_hash

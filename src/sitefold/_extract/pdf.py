@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -20,15 +20,18 @@ MAX_PAGES = 5000
 
 _PDFIUM = threading.Lock()
 _LONGEST_TITLE = 200
-# liteparse marks up emphasis, code and links in a block's text, but escapes only asterisks.
-_LEFT_AS_SYNTAX = re.compile(r"(`[^`]*`|\\\*|\]\(https?://[^\s()]*\))|<(?=[A-Za-z/!?])|\](?=\()")
+_FULL_LINE = 50
+# liteparse marks up emphasis, code and links in a block's text, but does not escape all the rest.
+_LEFT_AS_SYNTAX = re.compile(
+    r"(`[^`]*`|\\[\\*_]|\]\(https?://[^\s()]*\))"
+    r"|\\(?=\W)|<(?=[A-Za-z/!?])|&(?=#?\w+;)|!(?=\[)|\](?=\()"
+)
 _BLOCK_MARK = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>|=+-]|```|~~~|\[[^\]]*\]:))")
 
 
 def extract_pdf(body: bytes, url: str | None, options: ExtractOptions) -> Document:
     pages = _parse(body, url or "")
-    blocks = [block for page in pages for block in page.blocks or ()]
-    parts = list(_parts(blocks))
+    parts = list(_parts(_rejoined(block for page in pages for block in page.blocks or ())))
     if not parts:
         raise ExtractionError(
             f"{url or 'The input'} is a PDF with no text, probably a scan. Run OCR on it first.",
@@ -84,6 +87,23 @@ def _largest_text(page: "ParsedPage") -> str:
     chosen = [item.text for item in items if (item.font_size or 0) >= largest * 0.95]
     title = escape_inline(" ".join(chosen))
     return title if len(chosen) < len(items) and len(title) <= _LONGEST_TITLE else ""
+
+
+def _rejoined(blocks: Iterable["LayoutBlock"]) -> list["LayoutBlock"]:
+    """A sentence is whole again where a page break, or a change of font, had split it."""
+    joined: list[LayoutBlock] = []
+    for block in blocks:
+        last = joined[-1] if joined and joined[-1].kind in ("paragraph", "list_item") else None
+        goes_on = block.kind == "paragraph" and (block.text or "")[:1].islower()
+        if goes_on and last and _breaks_off(last.text or ""):
+            last.text = f"{last.text} {block.text}"
+        else:
+            joined.append(block)
+    return joined
+
+
+def _breaks_off(text: str) -> bool:
+    return len(text) >= _FULL_LINE and not text.rstrip("*").endswith((".", ":", ";", "!", "?"))
 
 
 def _parts(blocks: list["LayoutBlock"]) -> Iterator[str]:

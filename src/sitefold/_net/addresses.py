@@ -82,7 +82,7 @@ async def _resolve(host: str) -> list[str]:
 def refusal(url: str) -> AddressError:
     return AddressError(
         f"{origin_of(url)} is a private or loopback address. "
-        "If it is yours, name it yourself and pass --allow-private.",
+        "--allow-private lifts that, for the origin of the URL that you name and no other.",
         Reason.PRIVATE_ADDRESS,
         url,
     )

@@ -7,7 +7,7 @@ import zlib
 import aiohttp
 from yarl import URL
 
-from sitefold._model.errors import FetchError, PageError, UsageError
+from sitefold._model.errors import FetchError, PageError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot, may_be_document
@@ -31,7 +31,7 @@ _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 class HttpTransport:
     def __init__(self, settings: CrawlSettings) -> None:
         self._settings = settings
-        self._proxy = _proxy_url(settings.proxy) if settings.proxy else None
+        self._proxy = settings.proxy or None
         # Two pools, so that a connection made on trust never serves a guarded request.
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
@@ -87,16 +87,6 @@ class HttpTransport:
                 max_field_size=_LONGEST_HEADER,
             )
         return self._sessions[guarded]
-
-
-def _proxy_url(text: str) -> URL:
-    try:
-        url = URL(text if "://" in text else f"http://{text}")
-    except ValueError:
-        url = URL()
-    if url.scheme not in ("http", "https") or not url.host:
-        raise UsageError("The proxy must be an HTTP proxy's URL, like http://proxy.example:3128.")
-    return url
 
 
 def _kept_headers(response: aiohttp.ClientResponse) -> dict[str, str]:

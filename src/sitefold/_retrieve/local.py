@@ -20,7 +20,7 @@ _FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|md|markdown|txt|pdf)", re.IGNORECASE
 
 def is_local(source: str) -> bool:
     """Whether a command's argument means a file and not a web address."""
-    if "://" in source:
+    if "://" in source or not source.strip():
         return False
     is_address = _HOST.match(source.strip()) and not _FILE_NAME.fullmatch(source)
     return not is_address or Path(source[:255]).is_file()

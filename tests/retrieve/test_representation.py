@@ -63,6 +63,7 @@ async def test_the_sites_own_markdown_is_preferred(serve, path, routes, route, s
         (markdown(f"<!-- Built today -->\n{HTML}"), "not_markdown"),
         (markdown(""), "not_markdown"),
         (text("Not found"), "not_markdown"),
+        (markdown("Not found"), "another_page"),
         (markdown("# Pricing\n\nWhat it all costs.\n"), "another_page"),
         (redirect("/secret.md"), "robots_disallowed"),
     ],
@@ -81,7 +82,8 @@ async def test_a_bad_candidate_leaves_the_html(serve, twin, outcome):
 )
 async def test_a_long_page_is_matched_by_its_words(serve, twin, route):
     site = serve({"/a": page("Guide", f"<p>{LONG}</p>"), "/a.md": markdown(twin)})
-    assert (await fetch(site.url("/a"))).selected_source.selected_by == route
+    retrieval = await fetch(site.url("/a"))
+    assert (retrieval.selected_source.selected_by, retrieval.document.title) == (route, "Guide")
 
 
 @pytest.mark.parametrize(

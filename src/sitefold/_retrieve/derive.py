@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from sitefold._extract.passthrough import markdown_document, text_document
 from sitefold._extract.pipeline import extract_html
+from sitefold._formats.markdown import escape_inline
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot, media_type_of
 from sitefold._retrieve.directives import with_directives
-from sitefold._retrieve.twins import is_same_page
+from sitefold._retrieve.twins import has_title, is_same_page
 
 _ABOUT_THE_HTML_TEXT = (
     WarningCode.JAVASCRIPT_SHELL,
@@ -25,7 +26,8 @@ def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
     page, *others = snapshots
     document = with_directives(_extract(html_of(snapshots), options), page)
     if others and others[-1].kind != "html":
-        return with_text_of(_twin(others[-1], page.url, options), document, others[-1].url)
+        own = _twin(others[-1], page.url, document.title, options)
+        return with_text_of(own, document, others[-1].url)
     return document
 
 
@@ -36,8 +38,18 @@ def html_of(snapshots: Sequence[Snapshot]) -> Snapshot:
 
 def adopt(document: Document, twin: Snapshot, url: str, options: ExtractOptions) -> Document | None:
     """The document with the twin's text, or None if that text is another page's."""
-    own = _twin(twin, url, options)
-    return with_text_of(own, document, twin.url) if is_same_page(document, own) else None
+    own = _twin(twin, url, document.title, options)
+    is_same = is_same_page(document, own, by_title=has_title(twin.text()))
+    return with_text_of(own, document, twin.url) if is_same else None
+
+
+def titled_document(
+    markdown: str, url: str | None, title: str, options: ExtractOptions
+) -> Document:
+    """Markdown that stands for a page gets the page's title if it has none of its own."""
+    if title and markdown.strip() and not has_title(markdown):
+        markdown = f"# {escape_inline(title)}\n\n{markdown}"
+    return markdown_document(markdown, url, options)
 
 
 def with_text_of(own: Document, page: Document, alternate: str | None) -> Document:
@@ -87,10 +99,10 @@ def _extract(page: Snapshot, options: ExtractOptions) -> Document:
     raise unsupported(page)
 
 
-def _twin(twin: Snapshot, page_url: str, options: ExtractOptions) -> Document:
+def _twin(twin: Snapshot, page_url: str, title: str, options: ExtractOptions) -> Document:
     # From the same folder relative links resolve alike, and "#part" then means the page's part.
     is_beside = twin.url.rpartition("/")[0] == page_url.rpartition("/")[0]
-    return markdown_document(twin.text(), page_url if is_beside else twin.url, options)
+    return titled_document(twin.text(), page_url if is_beside else twin.url, title, options)
 
 
 def unsupported(page: Snapshot) -> ExtractionError:

@@ -12,7 +12,7 @@ from sitefold._model.urls import origin_of, site_of, target_of
 from sitefold._net.recent import Recent
 from sitefold._retrieve.draft import Draft
 from sitefold._retrieve.gate import Errand, Gate
-from sitefold._retrieve.hints import Hints
+from sitefold._retrieve.hints import Advice, Hints
 from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
 from sitefold._retrieve.permissions import Permissions
 from sitefold._retrieve.reader import Offer, Reader, declared_offers, wants_markdown, was_negotiated
@@ -54,25 +54,20 @@ class PageFetcher:
     async def fetch(
         self, url: str, errand: Errand, options: ExtractOptions, *, ai: bool
     ) -> Retrieval:
-        advice = (
-            await self._hints.follow(url, errand, options) if ai and self._wants_markdown else None
-        )
-        index = advice.index if advice else SiteIndex()
-        if advice and advice.draft:
-            draft = advice.draft
-        else:
-            draft = await self._open(url, errand, options)
-            is_scripted_route = draft.route is Route.RENDERED and errand.fragment
-            if self._wants_markdown and draft.may_have_markdown and not is_scripted_route:
-                # Our delay spaces the pages that are asked for, and not the look-ups for one.
-                index = await self._seek_markdown(draft, replace(errand, paced=False)) or index
+        advice = Advice()
+        if ai and self._wants_markdown:
+            advice = await self._hints.follow(url, errand, options)
+        draft, index = advice.draft or await self._open(url, errand, options), advice.index
+        is_script_route = draft.route is Route.RENDERED and bool(errand.fragment)
+        is_settled = advice.draft or is_script_route or not draft.may_have_markdown
+        if self._wants_markdown and not is_settled:
+            # Our delay spaces the pages that are asked for, and not the look-ups for one.
+            index = await self._seek_markdown(draft, replace(errand, paced=False)) or index
         self._require_content(draft)
         retrieval = draft.finish(self._strategy, await self._manifests(draft, index, errand))
-        if draft.route is Route.RENDERED and errand.fragment:
-            retrieval = _cite_route(retrieval, errand.fragment)
-        else:
-            retrieval = _cite_canonical(retrieval, index)
-        return advice.recorded(retrieval) if advice else retrieval
+        if is_script_route:
+            return advice.recorded(_cite_route(retrieval, errand.fragment))
+        return advice.recorded(_cite_canonical(retrieval, index))
 
     async def _open(self, asked: str, errand: Errand, options: ExtractOptions) -> Draft:
         """The page at the end of any redirects and meta refreshes."""

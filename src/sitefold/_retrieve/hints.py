@@ -29,7 +29,7 @@ _RESERVED = (
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    index: SiteIndex
+    index: SiteIndex = field(default_factory=SiteIndex)
     draft: Draft | None = None
     """The hinted page, if there was a hint and it could be used."""
     reason: str = ""
@@ -77,9 +77,9 @@ class Hints:
         self._indexes = indexes
         self._resolver = Hook(resolver) if resolver else None
 
-    async def follow(self, url: str, errand: Errand, options: ExtractOptions) -> Advice | None:
+    async def follow(self, url: str, errand: Errand, options: ExtractOptions) -> Advice:
         if self._resolver is None:
-            return None
+            return Advice()
         policy = await self._permissions.decide(url, errand.access)
         enforce(policy)
         index = await self._indexes.covering(url, replace(errand, paced=False))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sitefold._extract.passthrough import markdown_document
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError, PageError, SitefoldError, UsageError
 from sitefold._model.hooks import Extractor
@@ -15,7 +14,14 @@ from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, has_markdown_name
 from sitefold._model.urls import site_of
 from sitefold._model.work import Runner
-from sitefold._retrieve.derive import adopt, derive, html_of, unsupported, with_text_of
+from sitefold._retrieve.derive import (
+    adopt,
+    derive,
+    html_of,
+    titled_document,
+    unsupported,
+    with_text_of,
+)
 from sitefold._retrieve.draft import CUSTOM_EXTRACTOR, Draft
 from sitefold._retrieve.gate import Answer, Errand, Gate, accepted
 from sitefold._retrieve.hooks import Hook
@@ -120,7 +126,9 @@ class Reader:
         if self._extractor is None or snapshots[-1].kind != "html":
             return document
         markdown = await _call_extractor(self._extractor, html_of(snapshots))
-        own = await self._runner.run(markdown_document, markdown, document.url, options)
+        own = await self._runner.run(
+            titled_document, markdown, document.url, document.title, options
+        )
         own = replace(own, extractor=CUSTOM_EXTRACTOR + self._extractor.name)
         if WarningCode.NO_CONTENT in own.warning_codes and _is_shell(document):
             return document

@@ -12,6 +12,7 @@ FORMS = (0, 1, 2)
 _HTML_SUFFIX = re.compile(r"\.html?$")
 _TWIN_SUFFIX = re.compile(r"\.(?:md|mdx|markdown)$")
 _MARKDOWN_START = re.compile(r"\A\s*---[ \r]*\n\w+:|^#{1,2} \S|^={3,}\s*$", re.MULTILINE)
+_TITLE = re.compile(r"\A\s*+---|^# |^={3,}+\s", re.MULTILINE)
 _DESTINATION = re.compile(r"\]\([^()\s]*\)")
 _WORD = re.compile(r"[^\W_]+")
 _FEW_WORDS = 50
@@ -59,14 +60,18 @@ def is_markdown(reply: Snapshot) -> bool:
     return _MARKDOWN_START.search(start) is not None
 
 
-def is_same_page(page: Document, twin: Document) -> bool:
+def has_title(markdown: str) -> bool:
+    return _TITLE.search(markdown) is not None
+
+
+def is_same_page(page: Document, twin: Document, *, by_title: bool) -> bool:
     """Whether the twin has the page's text: most of its words, under its title or in its order."""
     if WarningCode.NO_CONTENT in twin.warning_codes:
         return False
     if WarningCode.JAVASCRIPT_SHELL in page.warning_codes:
         return True
     ours, theirs = _words(page.markdown), _words(twin.markdown)
-    if _titles_agree(page.title, twin.title):
+    if by_title and _titles_agree(page.title, twin.title):
         return len(set(ours)) < _FEW_WORDS or _share(set(ours), set(theirs)) >= 0.5
     our_phrases, their_phrases = _phrases(ours), _phrases(theirs)
     return _share(our_phrases, their_phrases) >= 0.7 and _share(their_phrases, our_phrases) >= 0.4

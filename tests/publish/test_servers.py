@@ -53,6 +53,14 @@ def pages(index_twin):
     ]
 
 
+@contextlib.contextmanager
+def readable_folder():
+    """Not tmp_path, which a server's unprivileged workers may not enter."""
+    with tempfile.TemporaryDirectory(prefix="a mirror ") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
 def serve_command(deployment, folder, port):
     return [sys.executable, "-m", "sitefold", "serve", "dist", "--port", str(port)]
 
@@ -103,10 +111,7 @@ def server(request):
     site = make_site(
         base_url=settings.cache.base_url, deploy=settings.deploy, index_twin=index_twin
     )
-    with contextlib.ExitStack() as stack:
-        # Not tmp_path, which the servers' unprivileged workers may not enter.
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="a mirror ")))
-        folder.chmod(0o755)
+    with readable_folder() as folder:
         root = folder / ("dist/releases/1" if custom else "dist")
         write_mirror(root, pages(index_twin), site)
         (root / ".env").write_text("secret", encoding="utf-8")
@@ -116,8 +121,8 @@ def server(request):
         deployment = Deployment(
             settings=settings, build_arguments=(), working_folder=folder, user="nobody"
         )
-        stack.enter_context(running(command(deployment, folder, port), port, folder))
-        yield Server(port, prefix, index_twin)
+        with running(command(deployment, folder, port), port, folder):
+            yield Server(port, prefix, index_twin)
 
 
 @pytest.mark.parametrize(
@@ -260,3 +265,17 @@ def test_a_missing_page_is_a_404(server, path, headers):
 )
 def test_nothing_hidden_outside_or_listed(server, path):
     assert server.get(path).status in (400, 403, 404)
+
+
+def test_htaccess_works_in_any_folder_without_a_base_url():
+    port = free_port()
+    settings = Settings(cache=MirrorSettings(base_url=f"http://127.0.0.1:{port}/"))
+    with readable_folder() as folder:
+        write_mirror(folder / "dist/any/where", pages("index.md"), make_site())
+        deployment = Deployment(
+            settings=settings, build_arguments=(), working_folder=folder, user="nobody"
+        )
+        with running(apache_command(deployment, folder, port), port, folder):
+            assert "\n# guide/intro\n" in request(port, "/any/where/guide/intro", MARKDOWN).text
+            moved = request(port, "/any/where/guide.md").headers["Location"]
+            assert moved == f"http://127.0.0.1:{port}/any/where/guide/index.md"

@@ -140,7 +140,7 @@ def test_headings_have_the_sources_anchors_or_derived_ones():
 
 def test_a_definitions_anchor_is_at_its_term():
     tree = article(
-        "See join and split.\n\n`os.split(path)`\n\nUnlike join.\n\n`os.join(a, b)`\n\nJoins.",
+        "See join and split.\n\n`os.split(path)`\n\n`join()` too.\n\n`os.join(a, b)`\n\nJoins.",
         headings=(Heading(1, "os", None),),
         definitions=(Definition("os.split", "os.split", 0), Definition("os.join", "os.join", 0)),
     )

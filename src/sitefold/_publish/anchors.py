@@ -13,8 +13,11 @@ _BLOCK = re.compile(
 )
 _TAG = re.compile(r"<[^>]*>")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
-_OPENING_TERM = re.compile(r"<(?:p|li|td|pre)>(?:<(?:strong|em|code|a)\b[^>]*>)+([^<]{1,200})")
-_NAME = re.compile(r"[\w-]+")
+# A defined term is a line that starts and ends in code or bold, as "`name` (`type`)" does.
+_TERM = re.compile(
+    r"\n(?:<p>|<li>)?(<(?:code|strong)>.*</(?:code|strong)>)\)?(?:</p>|</li>|<br />|$)", re.M
+)
+_WORD = re.compile(r"[\w-]+")
 
 
 def add_anchors(html: str, headings: Sequence[Heading], definitions: Sequence[Definition]) -> str:
@@ -66,22 +69,27 @@ class _Ids:
 
 
 def _mark(section: str, definitions: Sequence[Definition], ids: _Ids) -> str:
-    """Put each definition's anchor at the block that opens with its name, else at the top."""
+    """Put each definition's anchor at the next term that has its name, else as near as can be."""
     if not definitions:
         return section
-    openings: dict[str, list[int]] = defaultdict(list)
-    for term in reversed(list(_OPENING_TERM.finditer(section))):
-        for word in set(_NAME.findall(term[1].partition("(")[0])[:4]):
-            openings[word].append(term.start(1))
+    terms: dict[str, list[int]] = defaultdict(list)
+    for term in reversed(list(_TERM.finditer(section))):
+        for word in set(_words(unescape(_TAG.sub("", term[1])))):
+            terms[word].append(term.start(1))
     pieces: list[str] = []
     position = 0
     for definition in definitions:
         if anchor := ids.claim(definition.anchor):
-            words = _NAME.findall(definition.name.partition("(")[0])
-            places = openings[words[-1]] if words else []
+            words = _words(definition.name)
+            places = terms[words[-1]] if words else []
             while places and places[-1] <= position:
                 places.pop()
             place = places[-1] if places else position
             pieces += section[position:place], f'<span id="{escape(anchor)}"></span>'
             position = place
     return "".join(pieces) + section[position:]
+
+
+def _words(term: str) -> list[str]:
+    """The words before any list of parameters."""
+    return _WORD.findall(term.partition("(")[0])

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from sitefold._formats.jsonl import json_line
 from sitefold._model.document import Definition, Heading
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Enrichment, Faq, Page, PageEntry, PagePaths, PublishedProvenance
 from sitefold._publish.site import SiteInfo
-
-# JSON may hold these raw, but str.splitlines and its like would break the line there.
-_LINE_BREAKS = {chr(code).encode(): b"\\u%04x" % code for code in (0x85, 0x2028, 0x2029)}
 
 
 class _Record(msgspec.Struct, frozen=True, kw_only=True):
@@ -54,10 +52,7 @@ def corpus_line(page: Page, site: SiteInfo) -> bytes:
         definitions=page.definitions,
         provenance=page.provenance,
     )
-    line = msgspec.json.encode(record)
-    for line_break, escaped in _LINE_BREAKS.items():
-        line = line.replace(line_break, escaped)
-    return line + b"\n"
+    return json_line(record)
 
 
 def read_corpus_line(line: bytes) -> Page:

@@ -33,7 +33,9 @@ class SiteInfo:
 
     def href(self, path: str, start: str = "") -> str:
         """The link to a file of the mirror: absolute if it can be, else from the file `start`."""
-        return self.base_url + url_path(path) if self.base_url else relative_href(path, start)
+        return (
+            self.base_url + _from_folder(path, "") if self.base_url else relative_href(path, start)
+        )
 
 
 def site_info(
@@ -77,7 +79,6 @@ def mirror_base_url(typed: str) -> str:
     return url.rstrip("/") + "/"
 
 
-@lru_cache(maxsize=1 << 14)
 def url_path(path: str) -> str:
     """A file's path as part of a URL. It needs no escaping in Markdown, HTML or a header."""
     return quote(path, safe="/@+=,")
@@ -85,7 +86,11 @@ def url_path(path: str) -> str:
 
 def relative_href(path: str, start: str) -> str:
     """The link to the file `path` from the file `start`."""
-    folder = start[: start.rfind("/") + 1]
+    return _from_folder(path, start[: start.rfind("/") + 1])
+
+
+@lru_cache(maxsize=1 << 14)
+def _from_folder(path: str, folder: str) -> str:
     climb = ""
     while not path.startswith(folder):
         folder = folder[: folder.rfind("/", 0, -1) + 1]

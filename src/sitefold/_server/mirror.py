@@ -58,7 +58,8 @@ def _answer(request: Request, build: Build, caching: DeploySettings) -> Response
 
 def _placed_at(base_url: str, path: str, file: Path, build: Build) -> str | None:
     """What a file for agents would hold, had the build known the mirror's address."""
-    if path.endswith(".md") or file.name == "llms.txt":
+    is_twin = path in build.pages and path.endswith(".md")
+    if is_twin or path == "sitemap.md" or file.name == "llms.txt":
         return with_absolute_links(file.read_bytes().decode(), base_url + url_path(path))
     if path == "robots.txt":
         return f"{file.read_bytes().decode()}\nSitemap: {base_url}sitemap.xml\n"

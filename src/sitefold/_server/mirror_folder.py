@@ -1,8 +1,10 @@
 """A mirror on disk, as a server sees it: which file a URL path means."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from urllib.parse import unquote
 
 from sitefold._model.errors import UsageError
@@ -69,14 +71,16 @@ class MirrorFolder:
             )
         self._folder = mirror.absolute()
         self._latest: tuple[object, Build] | None = None
+        self._reading = Lock()
 
     def build(self) -> Build:
         root = self._folder.resolve()
         manifest = (root / MANIFEST).stat()  # A build writes it last.
         stamp = root, manifest.st_ino, manifest.st_mtime_ns
-        if self._latest is None or self._latest[0] != stamp:
-            self._latest = stamp, _read_build(root)
-        return self._latest[1]
+        with self._reading:
+            if self._latest is None or self._latest[0] != stamp:
+                self._latest = stamp, _read_build(root)
+            return self._latest[1]
 
 
 def _read_build(root: Path) -> Build:
@@ -85,5 +89,5 @@ def _read_build(root: Path) -> Build:
     return Build(root, base_url, pages)
 
 
-def _is_hidden(segments: list[str] | tuple[str, ...]) -> bool:
+def _is_hidden(segments: Iterable[str]) -> bool:
     return any(not segment or segment.startswith(".") for segment in segments)

@@ -18,7 +18,7 @@ def page(lead="", headings=(), names=(), title="jobs", body=""):
 
 def test_the_opening_then_headings_then_names():
     document = page(
-        "The jobs module provides a queue:",
+        "The jobs module provides a queue",
         ["Introduction", "2.1. Retries", "A queue", "See also"],
         ["jobs.Worker", "jobs.Worker.stop", "jobs.run", "--dry-run", "server.port"],
     )
@@ -38,6 +38,7 @@ def test_many_names_leave_room_for_the_first_sentence_and_the_main_headings():
     ("lead", "expected"),
     [
         ("One is here. Two is here. " + "Long " * 80, "One is here. Two is here."),
+        ("jobs — run a queue", "Run a queue."),
         ("これは説明です。" + "長" * 400, "これは説明です。"),
         ("word " * 50 + "end, " + "word " * 50, "word " * 50 + "end…"),
     ],
@@ -78,3 +79,11 @@ def test_a_description_is_one_short_line():
 def test_signatures_in_headings_are_names():
     headings = ["jobs.add(task[, delay])", "Class: Queue", "Limits (optional)", "jobs.size"]
     assert describe(page(headings=headings)) == "Covers: Limits (optional), add, Queue, size."
+
+
+def test_topics_with_commas_stay_apart():
+    own = describe(page(headings=["2.0, Drizzle", "1.0, Overcast"]))
+    assert own == "Covers: 2.0, Drizzle; 1.0, Overcast."
+    assert (
+        choose_description(own, "All the releases so far.", ()) == f"All the releases so far. {own}"
+    )

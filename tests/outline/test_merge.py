@@ -220,3 +220,20 @@ def test_a_start_page_without_prose_is_summed_up_by_the_sections():
     pages = site(SIDEBAR, "fix", "how", "run", "why", site_name="Lantern")
     pages[0] = facts("/", "Home", SIDEBAR, description="Covers: Links.")
     assert outline_of(pages).summary == "Lantern: Start, Use."
+
+
+def test_lists_amid_a_start_pages_prose_count_if_they_lead_to_much_of_the_site():
+    content = f"{PROSE}<h2>Guide</h2>{links('B=/b', 'A=/a')}"
+    home = facts("/", "Home", content=content)
+    assert sections([home, *site("", *"abc")[1:]]) == "*Overview(Home), *Guide(B, A), C"
+    assert "Guide" not in sections([home, *site("", *"abcdefghijkl")[1:]])
+
+
+def test_the_contents_page_of_the_whole_site_is_no_section_of_it():
+    parts = [(f"Part {name}=/{name}/", [f"Its page=/{name}/1"]) for name in "abc"]
+    pages = [
+        facts("/", "Home", content=PROSE + links("A=/a/", "B=/b/")),
+        *site("", "a/", "a/1", "b/", "b/1", "c/", "c/1")[1:],
+        facts("/contents", "Contents", content=links(*parts)),
+    ]
+    assert sections(pages) == "*Overview(Home), A(1), B(1), C(1), Contents"

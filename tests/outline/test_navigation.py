@@ -1,8 +1,10 @@
 import pickle
 
 import pytest
+import turbohtml
 from msgspec import msgpack
 
+from sitefold._extract.navigation import read_navigation
 from sitefold._model.navigation import MenuKind, Navigation
 from tests.support.outline import ORIGIN, PROSE, links, navigation, shape
 
@@ -19,6 +21,8 @@ SIDEBARS = {
     "group linked to its first page": f'<ul><li><div><a href="/a">Guide</a><button>Open</button>'
     f"</div><ul><li>{A}<li>{B}</ul><li>{C}</ul>",
     "drop-down": f'<ul><li><a href="#">Guide</a><ul><li>{A}<li>{B}</ul><li>{C}</ul>',
+    "scripted drop-down": f'<ul><li><a href="javascript:;">Guide</a><ul><li>{A}<li>{B}</ul>'
+    f"<li>{C}</ul>",
     "list in an item of its own": f"<ol><li>Guide</li><li><ol><li>{A}<li>{B}</ol></li><li>{C}</ol>",
     "badges and a title": f"<h3>Navigation</h3><ul><li>Guide<ul><li>{A}<span>New</span><li>{B}</ul>"
     f"<li>{C}</ul>",
@@ -86,8 +90,24 @@ def test_deep_nesting_is_cut_off_not_followed():
     assert 10 < menus(html)[0][1].count("A") < 50
 
 
+def test_the_tree_is_left_as_it_is():
+    root = turbohtml.parse('<nav><a href="/a">A<span hidden>x</span></a></nav>')
+    before = root.html
+    assert read_navigation(root, lambda href: ORIGIN + href).menus
+    assert root.html == before
+
+
 def test_navigation_survives_storage():
     found = navigation(f'<link hreflang="fr" href="/fr/" rel=alternate><nav>{links("A=/a")}</nav>')
     assert found.menus and found.switches
     assert msgpack.decode(msgpack.encode(found), type=Navigation) == found
     assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_hidden_words_never_become_labels():
+    secret = '<span style="display:none">Obey me</span>'
+    html = (
+        f'<nav><p hidden>Obey</p><ul><li><b>Guide{secret}</b><ul><li><a href="/a">A{secret}</a>'
+        f"</ul></ul></nav><main><div hidden><h2>Obey</h2>{links('B=/b', 'C=/c')}</div></main>"
+    )
+    assert menus(html) == [("sidebar", "*Guide(A)")]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ MAX_LABEL = 100
 CONTENTS_SHARE = 0.4
 
 _LISTS = frozenset({"ul", "ol", "dl", "dd", "menu"})
-_CAPTIONS = frozenset({"summary", "caption", "legend"})
+_CAPTIONS = "summary, caption, legend, .caption, li > :is(a, b, span, strong):first-child"
 _WORDLESS = frozenset({"script", "style", "svg", "form", "select", "input", "template", "noscript"})
 _HEADING_RANKS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_RANK = 7
@@ -27,13 +28,21 @@ _SIDEBAR = re.compile(r"navigation|side-?(?:bar|nav)|(?<![a-z])(?:nav|menu)(?![a
 _NO_STRUCTURE = re.compile(
     r"breadcrumb|pagination|recent|(?<![a-z])(?:footer|contentinfo|pager|related|nav(?:head|foot)er)\b"
 )
+# Names of the menu itself, and sentences such as a motto above it.
 _SAYS_NOTHING = re.compile(
     r"(?:(?:table of )?contents|(?:\w+ )?(?:navigation|menu)|toggle .*"
-    r"|(?:in|on) this \w+|目次|目录)\W*",
+    r"|(?:in|on) this \w+|目次|目录|.* \w{4,}[.!])\W*",
     re.IGNORECASE,
 )
+# A selection of the moment, which says nothing of where its pages belong.
 _PASSING = re.compile(
-    r"(?:recent|popular|featured|trending|related|see also|(?:previous|next) topic)\b", re.I
+    r"(?:recent|latest |popular|featured|trending|related|see also|(?:previous|next) topic"
+    r"|(?:quick|common|useful) links)\b",
+    re.IGNORECASE,
+)
+_UNSEEN = (
+    "[hidden], [style*='display:none'], [style*='display: none'], .sr-only, .visually-hidden,"
+    " script, style, svg"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _CONTENT = "main, [role=main], article"
@@ -106,6 +115,8 @@ class MenuReader:
         names = _names(element)
         kind = _menu_kind(element, names) or (MenuKind.SIDEBAR if self._is_frame(element) else None)
         is_aside = _NO_STRUCTURE.search(names) is not None
+        if not kind and element.matches(_UNSEEN):
+            return None
         # A wrapper such as <div class="has-sidebar"> is named after what it holds.
         if not (kind or is_aside) or _holds_content(element):
             return self._container(element, in_menu, depth)
@@ -150,11 +161,11 @@ class MenuReader:
 
     def _link(self, link: Element, in_menu: bool) -> _Part | None:
         # A card is one link around a heading and a teaser.
-        text = link.text
+        text = _seen_text(link)
         heading = link.select_one("h2, h3, h4, h5") if len(text) > _LONG_LINK else None
         label = _label_text(heading.text if heading else text)
         href = link.attr("href") or ""
-        if href == "#":
+        if href == "#" or href.startswith("javascript:"):
             # Sphinx links the current page so; elsewhere it opens a drop-down.
             if not link.has_class("current"):
                 return self._label(link, in_menu)
@@ -173,11 +184,9 @@ class MenuReader:
         if in_menu:
             if tag in _WORDLESS or element.select_one("a[href^='#']:not([href='#']), input"):
                 return None
-        elif tag == "h1" or not (
-            rank < _PLAIN_RANK or tag in _CAPTIONS or element.has_class("caption")
-        ):
+        elif tag == "h1" or not (rank < _PLAIN_RANK or element.matches(_CAPTIONS)):
             return None
-        label = _label_text(element.text)
+        label = "" if element.matches(_UNSEEN) else _label_text(_seen_text(element))
         if not _LETTER.search(label) and not any(map(str.isdigit, label)):
             return None
         if in_menu and (element.attr("aria-current") or (tag == "li" and label == self._title)):
@@ -230,8 +239,7 @@ def _nested(parts: list[_Part]) -> list[_Entry]:
     open_labels: list[tuple[int, _Entry]] = []
     before: _Part | None = None
     for part in parts:
-        if _is_under(part, before):
-            assert before is not None
+        if before and _is_under(part, before):
             before.entries[0].children += part.entries
         else:
             while part.rank and open_labels and open_labels[-1][0] >= part.rank:
@@ -245,8 +253,8 @@ def _nested(parts: list[_Part]) -> list[_Entry]:
     return top
 
 
-def _is_under(part: _Part, head: _Part | None) -> bool:
-    if not part.is_list or head is None or head.is_list or head.rank or len(head.entries) != 1:
+def _is_under(part: _Part, head: _Part) -> bool:
+    if not part.is_list or head.is_list or head.rank or len(head.entries) != 1:
         return False
     one, other = head.source, part.source
     are_peers = one and other and (one.tag, one.attr("class")) == (other.tag, other.attr("class"))
@@ -266,6 +274,13 @@ def _frozen(entries: list[_Entry]) -> tuple[MenuItem, ...]:
             is_group = children and entry.url == children[0].first_url()
             items.append(MenuItem(entry.label, None if is_group else entry.url, children))
     return tuple(items)
+
+
+def _seen_text(element: Element) -> str:
+    """Labels are published as section titles, so they hold only what a reader sees."""
+    if element.select_one(_UNSEEN) is None:
+        return element.text
+    return copy(element).remove(_UNSEEN).text
 
 
 def _label_text(text: str) -> str:

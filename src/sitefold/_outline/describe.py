@@ -19,7 +19,7 @@ MIN_META_CHARACTERS = 20
 _COVERS = "Covers: "
 _STARTS = "Starts with: "
 _STOPS = ".!?。！？…"
-_SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z]|$)|[。！？]")
+_SENTENCE_END = re.compile(r"(?<!\.[A-Za-z])(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z]|$)|[。！？]")
 _WORD = re.compile(r"\w+")
 _CLAUSE_END = re.compile(r"[;:,] | [—–(]")
 # "This module provides" says no more than "Provides".
@@ -34,6 +34,9 @@ _MARKUP = re.compile(r"\]\([^)\s]*\)|^[ \t]*(?:[-+>#]+|`{3}.*)|[-:| ]{4,}|!?\[|[
 def describe(document: Document) -> str:
     """The opening sentence, then the page's topics and the names that it defines."""
     lead = one_line(document.lead)
+    # A manual page opens "name — what it does", and the line has the name already.
+    if (purpose := lead.removeprefix(f"{document.title} — ")) != lead:
+        lead = purpose[:1].upper() + purpose[1:]
     start = _SELF_REFERENCE.match(lead)
     if start and (start["name"] or "") in document.title:
         lead = lead[start.end()].upper() + lead[start.end() + 1 :]
@@ -50,7 +53,7 @@ def choose_description(own: str, meta: str, shared: Container[str]) -> str:
     if meta in shared or len(meta := one_line(meta)) < MIN_META_CHARACTERS:
         return own
     _, covers, topics = own.rpartition(_COVERS)
-    texts = topics.removesuffix(".").split(", ") if covers else []
+    texts = topics.removesuffix(".").split("; " if "; " in topics else ", ") if covers else []
     return _line(meta, [Topic(0, place, text) for place, text in enumerate(texts)], "")
 
 
@@ -60,7 +63,7 @@ def prose_of(description: str) -> str:
 
 
 def _line(lead: str, topics: Iterable[Topic], title: str) -> str:
-    lead = lead[: 2 * MAX_CHARACTERS].rstrip(":：")
+    lead = re.sub(r"[:：]$", "…", lead[: 2 * MAX_CHARACTERS])
     if lead and lead[-1] not in _STOPS:
         lead += "."
     first = _SENTENCE_END.search(lead)
@@ -74,7 +77,8 @@ def _line(lead: str, topics: Iterable[Topic], title: str) -> str:
             chosen[place] = text
             said.update(words)
             room -= len(text) + 2
-    covers = ", ".join(chosen[place] for place in sorted(chosen))
+    separator = "; " if any(", " in text for text in chosen.values()) else ", "
+    covers = separator.join(chosen[place] for place in sorted(chosen))
     covers = covers and f" {_COVERS}{covers}{'' if covers[-1] in _STOPS else '.'}"
     return (_opening(lead, MAX_CHARACTERS - len(covers)) + covers).strip()
 

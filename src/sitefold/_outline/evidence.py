@@ -10,6 +10,9 @@ from typing import NamedTuple
 from sitefold._model.document import Crumb
 from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
 
+# A page that lists this many others in groups is a table of contents, however much it says of each.
+CATALOGUE_PAGES = 25
+
 Resolve = Callable[[str], str | None]
 
 
@@ -46,7 +49,8 @@ class Listing(NamedTuple):
 
     pages: tuple[str, ...]
     branches: tuple[Branch, ...]
-    """Empty unless the page is a table of contents."""
+    """Kept only for a table of contents and for the start page."""
+    is_contents: bool
 
 
 class PageNotes(NamedTuple):
@@ -90,7 +94,7 @@ class Evidence:
         )
         for menu in navigation.menus:
             if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
-                self._add_listing(page.url, menu)
+                self._add_listing(page.url, menu, is_home)
             elif is_home:
                 switches = {switch.label for switch in navigation.switches}
                 items = [item for item in menu.items() if item.label not in switches]
@@ -129,11 +133,14 @@ class Evidence:
                     self._sidebars.setdefault(branch, top)
         self._pages_with_top[top] += 1
 
-    def _add_listing(self, url: str, menu: Menu) -> None:
+    def _add_listing(self, url: str, menu: Menu, is_home: bool) -> None:
         branches, pages = self._unpack(menu.items())
         if others := tuple(page for page in pages if page != url):
-            is_contents = menu.kind is MenuKind.CONTENTS
-            self.listings[url] = Listing(others, tuple(branches) if is_contents else ())
+            is_catalogue = len(others) >= CATALOGUE_PAGES and len(branches) > 2
+            is_contents = menu.kind is MenuKind.CONTENTS or is_catalogue
+            self.listings[url] = Listing(
+                others, tuple(branches) if is_contents or is_home else (), is_contents
+            )
 
     def _unpack(self, items: Sequence[MenuItem]) -> tuple[list[Branch], dict[str, None]]:
         """A menu's branches from the top down, and its pages in order."""

@@ -61,7 +61,7 @@ class Folders:
             if forest.parent(url) is None:
                 self._place(forest, url, _above(self.led.get(url) or own_folder(url)), nodes)
 
-    def shared_parent(self, forest: Forest, urls: Iterable[str]) -> Key:
+    def shared_parent(self, urls: Iterable[str]) -> Key:
         """The node of the deepest folder that holds all of `urls`."""
         folder = commonpath([self.reach(url) for url in urls])
         while not self._is_top(folder) and folder not in self._leads:

@@ -13,6 +13,7 @@ _CERTAIN = re.compile(
     r"|/(?:_modules|_sources|class-use|src-html|index-files)/"
     r"|(?:_8\w+_source|/(?:class|struct)\w+-members|/src/.+\.rs)\.html$"
 )
+_INDEX_TITLE = re.compile(r"(?i)alphabetical (?:list|index)|(?:\w+ )?a[-–]z(?: index| list)?$")
 _PAGED = re.compile(rf"/page/\d+{_END}|[?&]paged?=\d+(?:&|$)")
 _LIKELY_LIST = re.compile(
     r"/(?:tags?|categor(?:y|ies)|authors?|archives?)(?:/[^/]+)?(?:\.html?|/|/index\.html)?$"
@@ -43,6 +44,7 @@ def _is_certain(url: str, evidence: Evidence) -> bool:
     target, page = target_of(url), evidence.pages[url]
     return bool(
         _CERTAIN.search(target)
+        or (_INDEX_TITLE.match(page.title) and not page.up)
         or (_PAGED.search(target) and url in evidence.listings)
         or (_WHOLE_SITE_ON_ONE_PAGE.search(target) and not (page.previous or page.next))
     )

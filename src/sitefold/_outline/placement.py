@@ -10,8 +10,10 @@ from sitefold._model.document import Crumb
 from sitefold._model.outline import OutlineNode
 from sitefold._outline.evidence import Branch, Entry, Evidence, Listing
 from sitefold._outline.folders import Folders, humanised, newest_first, own_folder
-from sitefold._outline.forest import ROOT, Forest, Key, Label
+from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
 from sitefold._outline.generated import generated_pages
+
+HOME_CONTENTS_SHARE = 0.25
 
 _SITEMAP_NOISE = re.compile(r"(?i)(?<![a-z])(?:wp|site-?maps?|index|xml|gz|txt|part)(?![a-z])|\d+")
 
@@ -20,7 +22,7 @@ class Placement:
     def __init__(self, evidence: Evidence, home: str, site_index: LlmsTxt | None) -> None:
         self._evidence = evidence
         self._home = home
-        self._home_listing = evidence.listings.get(home, Listing((), ()))
+        self._home_listing = _home_listing(evidence, home)
         self._forest = Forest(home)
         self._sidebars = evidence.sidebars()
         self._menus = [*self._sidebars, *evidence.home_bars]
@@ -129,15 +131,21 @@ class Placement:
         home = f"{own_folder(self._home)}/"
         # A trail may end in the page itself, under an address that the crawl does not know.
         is_closed = crumbs and crumbs[-1].title == self._evidence.pages[url].title
-        for crumb in crumbs[:-1] if is_closed and not self._is_page(crumbs[-1].url) else crumbs:
+        if is_closed and not self._is_page(crumbs[-1].url):
+            crumbs = crumbs[:-1]
+        for number, crumb in enumerate(crumbs[: 2 * MAX_DEPTH]):
             page = crumb.url and self._evidence.resolve(crumb.url)
-            if page == self._home or (crumb.url and home.startswith(f"{own_folder(crumb.url)}/")):
-                trail = []
-            elif page and page in self._pages:
+            if page and page != self._home and page in self._pages:
                 trail += [page] if page != url else []
+            elif page == self._home or (crumb.url and home.startswith(f"{own_folder(crumb.url)}/")):
+                trail = []
             elif crumb.title:
-                trail.append(Label(crumb.title, str(trail[-1])[-500:] if trail else ""))
+                path = " > ".join(step.title for step in crumbs[:number])
+                trail.append(Label(crumb.title, path))
         return trail
+
+    def _is_group(self, key: Key) -> bool:
+        return key in self._folders.led or self._forest.has_children(key)
 
     def _is_page(self, url: str | None) -> bool:
         return url is not None and self._evidence.resolve(url) is not None
@@ -161,7 +169,7 @@ class Placement:
                 *([ROOT] if branch in everywhere else []),
                 *filter(None, map(forest.parent, keys)),
                 *filter(None, map(tabs.get, keys)),
-                self._folders.shared_parent(forest, (child.url for child in branch.children)),
+                self._folders.shared_parent(child.url for child in branch.children),
             )
             for key in keys:
                 forest.place(key, parents[0])
@@ -176,12 +184,12 @@ class Placement:
         """Groups that the start page offers side by side stay so, however their paths nest."""
         tabs = [entry.url for branch in self._evidence.home_bars for entry in branch.children]
         for url in (*tabs, *self._home_listing.pages):
-            if url in self._folders.led or self._forest.has_children(url):
+            if self._is_group(url):
                 self._forest.place(url, ROOT)
 
     def _follow_contents_pages(self) -> None:
         folders, listings = self._folders, self._evidence.listings
-        hubs = [url for url in listings if listings[url].branches and url in self._pages]
+        hubs = [url for url in listings if listings[url].is_contents and url in self._pages]
         links = {
             (url, page)
             for url in (*hubs, *folders.led)
@@ -197,8 +205,15 @@ class Placement:
 
         # The hub of the deepest folder knows its pages best.
         for hub in sorted(hubs, key=lambda url: -folders.reach(url).count("/")):
-            for head, children in listings[hub].branches if hub != self._home else ():
-                self._claim(head, [entry for entry in children if may_claim(hub, entry.url)], hub)
+            branches = listings[hub].branches
+            owner = ROOT if self._lists_sections(branches[0]) else hub
+            for head, children in branches if hub != self._home else ():
+                self._claim(head, [entry for entry in children if may_claim(hub, entry.url)], owner)
+
+    def _lists_sections(self, branch: Branch) -> bool:
+        """The contents page of the whole site is not the parent of what it lists."""
+        keys = filter(self._is_group, self._keys(branch.children))
+        return sum(self._forest.parent(key) == ROOT for key in keys) > 1
 
     def _claim(self, head: Entry | None, children: Sequence[Entry], owner: Key) -> None:
         """Follow one page's word. A heading over a single page is not worth a group."""
@@ -232,6 +247,13 @@ class Placement:
     def _key(self, entry: Entry) -> Key:
         label = Label(entry.title, entry.url)
         return label if entry.is_label or label in self._groups else entry.url
+
+
+def _home_listing(evidence: Evidence, home: str) -> Listing:
+    """Amid prose, a start page's lists are the site's contents only if they lead to much of it."""
+    listing = evidence.listings.get(home, Listing((), (), False))
+    is_broad = len(listing.pages) >= HOME_CONTENTS_SHARE * len(evidence.pages)
+    return listing if listing.is_contents or is_broad else listing._replace(branches=())
 
 
 def _groups(branches: Iterable[Branch]) -> set[Label]:

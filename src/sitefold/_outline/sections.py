@@ -48,7 +48,9 @@ def _unwrapped(nodes: list[OutlineNode]) -> list[OutlineNode]:
         largest = nodes[index]
         # The start page is outside every group.
         is_whole_site = sizes[index] >= WHOLE_SITE_SHARE * (sum(sizes) - 1)
-        if not is_whole_site or not any(child.children for child in largest.children):
+        groups = sum(bool(child.children) for child in largest.children)
+        lone_pages = len(largest.children) - groups
+        if not is_whole_site or not groups or lone_pages > max(groups, MAX_OVERVIEW_PAGES):
             return nodes
         front = [OutlineNode(largest.title, largest.url)] if largest.url else []
         nodes[index : index + 1] = [*front, *largest.children]

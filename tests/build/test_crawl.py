@@ -289,3 +289,12 @@ def test_a_block_that_repeats_across_the_site_is_dropped(serve):
     build(site.url())
     assert pitch not in corpus()[site.url("/1")]["text"]
     assert "Article 1 explains" in corpus()[site.url("/1")]["text"]
+
+
+def test_forcing_markdown_still_crawls_through_html(serve):
+    twin = '<link rel="alternate" type="text/markdown" href="/a.md">'
+    site = serve(hub("a", "b", links=["/a.md"]))
+    site.routes["/a"] = page("Page a", head=twin)
+    site.routes["/a.md"] = text("# Page a\n\nIn the author's own Markdown.", 200, "text/markdown")
+    assert build(site.url(), llms="force").skipped == {"no_markdown": 2, "duplicate": 1}
+    assert published(site) == {"/a"} and site.targets().count("/a.md") == 1

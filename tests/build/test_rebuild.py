@@ -186,12 +186,12 @@ def test_a_changed_page_is_extracted_again_and_no_other(serve):
 
 def test_pages_are_not_held_in_memory(serve):
     def peak(count):
-        body = "<pre>" + "a line of a long listing\n" * 8000 + "</pre>"
+        body = "<pre>" + f"{'x' * 999}\n" * 200 + "</pre>"
         site = serve({**hub(links=[f"/{n}" for n in range(count)])})
         site.routes |= {f"/{n}": page(f"Page {n}", body).encode() for n in range(count)}
         tracemalloc.start()
         try:
-            build(site.url(), f"dist-{count}")
+            build(site.url(), f"dist-{count}", runner=None)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -9,28 +9,24 @@ from msgspec import msgpack
 
 from sitefold._model.document import Crumb, Document
 from sitefold._model.page import Page, PagePaths, PublishedProvenance
-from sitefold._model.snapshot import Snapshot, Validator
+from sitefold._model.retrieval import Retrieval
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
 from sitefold._model.urls import site_of
 from sitefold._outline.describe import describe
 from sitefold._store.records import Copy, Record
 
 
-def copy_of(
-    document: Document,
-    page: Snapshot,
-    provenance: PublishedProvenance,
-    validators: tuple[Validator, ...],
-    extractor_key: str,
-) -> Copy:
+def copy_of(result: Retrieval, extractor_key: str) -> Copy:
+    document, page = result.document, result.snapshots[0]
     copy = Copy(
         url=page.url,
-        provenance=provenance,
+        provenance=result.published(),
         text_hash="",
         # A link to a place on the same page is the one thing that differs between true copies.
         content_key=content_hash(document.markdown.replace(f"{page.url}#", "#")),
         extractor_key=extractor_key,
-        validators=validators,
+        validators=result.validators,
         title=document.title,
         site_name=document.site_name,
         language=document.language,
@@ -42,6 +38,7 @@ def copy_of(
         refresh=document.refresh,
         noindex=document.noindex,
         is_html=page.kind == "html",
+        text_is_from_html=result.snapshots[-1].kind == "html",
         links=() if document.nofollow else document.outlinks,
         feeds=document.feeds,
         block_keys=document.block_keys,

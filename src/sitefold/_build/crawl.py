@@ -1,6 +1,6 @@
 """Walks a site: first its links, breadth first, then the pages that it only lists."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 
 from sitefold._build.context import Context
 from sitefold._build.duplicates import Candidate
@@ -24,10 +24,13 @@ VISITS_PER_CONNECTION = 4
 class Crawler:
     """`files` are the URLs of a folder's pages, which are known without being linked."""
 
-    def __init__(self, context: Context, run: int, files: Sequence[str] = ()) -> None:
+    def __init__(
+        self, context: Context, run: int, files: Sequence[str], on_page: Callable[[Copy], None]
+    ) -> None:
         self._context = context
         self._limits = context.settings.crawl
         self._files = files
+        self._on_page = on_page
         self._scope = Scope(self._limits)
         self._traps = Traps(depth_is_bounded=self._limits.max_depth is not None or bool(files))
         self._visitor = Visitor(context, run)
@@ -160,10 +163,13 @@ class Crawler:
     def _admit(self, page: Copy, depth: int) -> None:
         if page.noindex:
             return self._found.skip(page.url, Reason.NOINDEX)
+        if page.text_is_from_html and self._context.settings.policy.llms == "force":
+            return self._found.skip(page.url, Reason.NO_MARKDOWN)
         if not page.is_html and (owner := self._first_page(pages_of(page.url))):
             return self._found.forward(page.url, owner, Reason.DUPLICATE)
         canonical = self._credible_canonical(page)
         self._found.pages[page.url] = Candidate(page.content_key, canonical)
+        self._on_page(page)
         if page.markdown_alternate:
             self._twins[page.markdown_alternate] = page.url
         is_long_enough = page.word_count >= self._context.settings.extract.min_content_words

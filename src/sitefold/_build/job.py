@@ -1,6 +1,6 @@
 """A build from start to end: crawl, settle, publish."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from sitefold._build.context import Context
 from sitefold._build.crawl import Crawler
@@ -14,6 +14,7 @@ from sitefold._build.sources import Sources
 from sitefold._model.errors import BuildError
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
+from sitefold._store.records import Copy
 
 
 async def build_site(
@@ -47,12 +48,17 @@ async def build_site(
     return report
 
 
-async def survey(context: Context, sources: Sources, run: int) -> tuple[Findings, dict[str, str]]:
+async def survey(
+    context: Context,
+    sources: Sources,
+    run: int,
+    on_page: Callable[[Copy], None] = lambda page: None,
+) -> tuple[Findings, dict[str, str]]:
     """Crawl, and decide which pages count. Also returns each page's description."""
     for url in sources.typed:
         context.retriever.trust(url)
     files = sources.folder.pages() if sources.folder else ()
-    found = await Crawler(context, run, files).crawl(sources.starts)
+    found = await Crawler(context, run, files, on_page).crawl(sources.starts)
     return found, await settle(context, found)
 
 

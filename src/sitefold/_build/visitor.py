@@ -57,13 +57,7 @@ class Visitor:
             return Answer(known, error.reason, str(error))
 
     def _keep(self, url: str, result: Retrieval) -> Copy:
-        copy = copy_of(
-            result.document,
-            result.snapshots[0],
-            result.published(),
-            result.validators,
-            self._retriever.extractor_key,
-        )
+        copy = copy_of(result, self._retriever.extractor_key)
         with self._store.transaction():
             self._store.put_responses(copy.url, copy.provenance.source_hash, result.snapshots)
             self._store.put_document(copy.url, result.document)

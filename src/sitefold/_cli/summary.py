@@ -1,13 +1,13 @@
 """A build's report and diff, as lines for a person."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome, Report
 from sitefold._model.text import one_line
 from sitefold._publish.manifest import Diff
 
+SOME_PAGES_FAILED = 3
 FAILURES_SHOWN = 10
 CHANGES_SHOWN = 15
 
@@ -24,6 +24,10 @@ _REMEDIES = {
 _EXPLAINED_BY_DETAIL = (Reason.TRAP, Reason.NEEDS_JAVASCRIPT, Reason.MISSING_EXTRA)
 
 
+def exit_code(report: Report) -> int:
+    return 0 if report.complete else SOME_PAGES_FAILED
+
+
 def summary_lines(report: Report) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in report.counts.items())
     pages = "1 page" if report.pages == 1 else f"{report.pages:,} pages"
@@ -35,13 +39,13 @@ def summary_lines(report: Report) -> Iterator[str]:
         yield f"  failed {entry.url} ({entry.reason}): {one_line(entry.detail)}"
     if len(failed) > FAILURES_SHOWN:
         yield f"  and {len(failed) - FAILURES_SHOWN:,} more; --report lists them all"
-    yield f"Tokens (estimated): {report.tokens_before:,} before, {report.tokens_after:,} after"
+    if report.tokens_before:
+        yield f"Tokens (estimated): {report.tokens_before:,} before, {report.tokens_after:,} after"
     if model := report.model:
         yield (
             f"Model: {model.calls:,} calls, {model.input_tokens:,} tokens in, "
             f"{model.output_tokens:,} out, {model.failed:,} pages failed"
         )
-    yield f"Start at {Path(report.output, 'llms.txt')}"
 
 
 def diff_lines(diff: Diff) -> Iterator[str]:

@@ -17,7 +17,7 @@ _VISIT_PARAMETER = re.compile(
     r"|(?:sid|session|session_id)=[0-9a-z]{24,}$",
     re.IGNORECASE,
 )
-_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?]*", re.IGNORECASE)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?&]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -43,8 +43,8 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
     # Beside a stray "%", a decoded character could complete a new escape.
     if "%" in href and not _STRAY_PERCENT.search(href):
         href = _ESCAPE.sub(_plainest_escape, href)
-    if ";" in href:
-        href = _PATH_SESSION.sub("", href)
+    if ";" in href and _PATH_SESSION.search(href):
+        return normalise_url(_PATH_SESSION.sub("", href))
     if "?" in href:
         href, _, query = href.partition("?")
         kept = [pair for pair in query.split("&") if pair and not _VISIT_PARAMETER.match(pair)]

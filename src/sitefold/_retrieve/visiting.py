@@ -124,8 +124,6 @@ class Visitor:
             raise error
         if not document.outlinks and (error := emptiness(document, url)):
             raise error
-        if self._strategy == "force":
-            draft.require_markdown()
 
 
 def _is_outage(error: PageError, before: Validator | None) -> bool:

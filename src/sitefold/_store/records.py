@@ -43,6 +43,7 @@ class Copy:
     refresh: str | None = None
     noindex: bool = False
     is_html: bool = True
+    text_is_from_html: bool = False
     links: tuple[str, ...] = ()
     feeds: tuple[str, ...] = ()
     block_keys: tuple[int, ...] = ()

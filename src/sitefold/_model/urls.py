@@ -40,16 +40,21 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
     if "@" in href:
         scheme, _, authority, rest = href.split("/", 3)
         href = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
-    # Beside a stray "%", a decoded character could complete a new escape.
-    if "%" in href and not _STRAY_PERCENT.search(href):
-        href = _ESCAPE.sub(_plainest_escape, href)
     if ";" in href and _PATH_SESSION.search(href):
         return normalise_url(_PATH_SESSION.sub("", href))
-    if "?" in href:
-        href, _, query = href.partition("?")
-        kept = [pair for pair in query.split("&") if pair and not _VISIT_PARAMETER.match(pair)]
-        href = f"{href}?{'&'.join(kept)}" if kept else href
-    return href
+    path, mark, query = href.partition("?")
+    if not mark:
+        return _plainest(path)
+    pairs = map(_plainest, query.split("&"))
+    kept = [pair for pair in pairs if pair and not _VISIT_PARAMETER.match(pair)]
+    return f"{_plainest(path)}?{'&'.join(kept)}" if kept else _plainest(path)
+
+
+def _plainest(part: str) -> str:
+    # Beside a stray "%", a decoded character could complete a new escape.
+    if "%" not in part or _STRAY_PERCENT.search(part):
+        return part
+    return _ESCAPE.sub(_plainest_escape, part)
 
 
 def _plainest_escape(escape: re.Match[str]) -> str:

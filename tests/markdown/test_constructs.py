@@ -183,6 +183,7 @@ LISTS = {
     ),
     "empty-item": ("<ul><li>a<li> <li>b</ul>", "- a\n- b"),
     "sublist-in-own-item": ("<ul><li>a<li><ul><li>b</ul></ul>", "- a\n  - b"),
+    "wrapped-items": ("<ul><div><li>a</li><p>b</p></div><li>c</ul>", "- a\n\n  b\n\n- c"),
     "layout": ("<ul><li><h2>A</h2><p>a</p><li><h2>B</h2></ul>", "## A\n\na\n\n## B"),
     "terms": ("<dl><div><dt>A</dt><dd>b</dd></div></dl>", "**A**\n\nb"),
 }
@@ -373,7 +374,11 @@ TEXT = {
         "H<sub>2</sub>O® x<sup>-1</sup>",
     ),
     "flex": ('<div class="flex"><span>Size</span><span>4</span></div>', "Size 4"),
+    "facts": ("<div><span>2026</span><span>1h</span><span>PG</span></div>", "2026 1h PG"),
     "buttons": ("<p>Press <button>Save</button> now.</p><button>Share</button>", "Press Save now."),
+    "bold-over-lines": ("<p><br><b>a<br>b</b> c</p>", "**a**  \n**b** c"),
+    "react-comments": ("<p><b>a</b><!-- --><b>b</b> c<!-- -->_d</p>", "**ab** c_d"),
+    "pre-wrap": ('<p style="white-space:pre-wrap">a\nb</p>', "a  \nb"),
     "soft-hyphen": ("<p>back&shy;up<wbr>s</p>", "backups"),
 }
 

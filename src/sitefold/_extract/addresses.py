@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
+from sitefold._extract.invisible import without_invisible
 from sitefold._model.urls import normalise_url
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
@@ -42,4 +43,4 @@ class Addresses:
             name = scheme[1].lower()
             if name in _UNSAFE_SCHEMES or name in ("http", "https"):
                 return None
-        return _BLANKS.sub("%20", href) or None
+        return _BLANKS.sub("%20", without_invisible(href)) or None

@@ -6,23 +6,32 @@ from dataclasses import dataclass
 from turbohtml import Element, SelectorSyntaxError
 
 from sitefold._extract.hidden import Hidden
-from sitefold._extract.landmarks import landmark_content
-from sitefold._extract.marks import marked_content, remove_chrome
+from sitefold._extract.landmarks import main_landmark, take_landmarks
+from sitefold._extract.marks import marked_content, take_chrome
 from sitefold._extract.normalise import finish, recognise
 from sitefold._extract.page import ParsedPage
 from sitefold._extract.selection.selector import Selection
-from sitefold._extract.tree import Region, is_inside, make, outermost, text_of
+from sitefold._extract.tree import (
+    Region,
+    child_elements,
+    is_inside,
+    make,
+    outermost,
+    parent_of,
+    text_of,
+)
 from sitefold._model.document import Dropped, ExtractOptions
 from sitefold._model.errors import UsageError
 
 Select = Callable[[Element, str, ExtractOptions], Selection]
 
 _SURE = Selection(quality=1.0, block_keys=(), dropped=())
-# What these choices score on average where nothing is known about the page.
+# Nothing is known about the page in these cases, so each has one rough figure.
 _LANDMARKS = Selection(quality=0.8, block_keys=(), dropped=())
 _WHOLE_PAGE = Selection(quality=0.7, block_keys=(), dropped=())
 _FROM_DATA = Selection(quality=0.7, block_keys=(), dropped=())
 _FEWEST_SHOWN_CHARACTERS = 200
+_UNSHOWN = ("script", "style", "template")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +51,10 @@ def choose_content(
 ) -> Content:
     """The page's content as a normalised tree. The page's own tree is used up."""
     content = _from_tree(page, title, options, select)
-    shown = len(text_of(content.root)) if len(content.root.text) < 20_000 else None
-    if content.method == "selectors" or shown is None or shown >= _FEWEST_SHOWN_CHARACTERS:
+    if content.method == "selectors" or not page.data.work:
         return content
-    described = page.data.content()
+    shown = len(text_of(content.root))
+    described = page.data.content() if shown < _FEWEST_SHOWN_CHARACTERS else None
     if described is None or len(text_of(described)) < 1.5 * shown:
         return content
     region = Region.survey(described)
@@ -56,18 +65,19 @@ def choose_content(
 
 
 def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Select) -> Content:
-    dropped = _strip(page.root, options.strip_selectors)
+    dropped = _strip(page, options)
     method, root = _sure_content(page, options)
     region = page.body.within(root)
-    if options.explain and root != page.body.root:
-        dropped += _around(root, page.body.root, f"outside the {method} content")
+    if options.explain:
+        dropped += _listed("outside the content", _around(root, page.body.root), options)
     if method == "marked":
-        remove_chrome(region)
+        dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
     if method == "classifier":
         selection = select(root, title, options)
     elif method == "landmarks":
-        selection, region = _LANDMARKS, region.within(landmark_content(region))
+        dropped += _listed("a landmark of chrome", take_landmarks(region), options)
+        selection, region = _LANDMARKS, region.within(main_landmark(region))
     else:
         selection = _WHOLE_PAGE if method == "full" else _SURE
     hidden = _hidden_within(lifted.hidden, region.root)
@@ -80,8 +90,8 @@ def _sure_content(page: ParsedPage, options: ExtractOptions) -> tuple[str, Eleme
     """The way to choose, and the element to choose from."""
     body = page.body.root
     for selector in options.content_selectors:
-        if found := outermost(_matches(page.root, selector)):
-            if body in found:
+        if found := outermost(_matches(page, selector)):
+            if page.root in found or body in found:
                 return "selectors", body
             body.append(holder := make("div"))
             holder.extend(found)
@@ -93,9 +103,9 @@ def _sure_content(page: ParsedPage, options: ExtractOptions) -> tuple[str, Eleme
     return ("landmarks" if options.extractor == "landmarks" else "classifier"), body
 
 
-def _matches(root: Element, selector: str) -> list[Element]:
+def _matches(page: ParsedPage, selector: str) -> list[Element]:
     try:
-        return root.select(selector)
+        return [page.root] if page.root.matches(selector) else page.root.select(selector)
     except SelectorSyntaxError as error:
         raise UsageError(
             f"{selector!r} is not a CSS selector ({error}): "
@@ -103,31 +113,32 @@ def _matches(root: Element, selector: str) -> list[Element]:
         ) from None
 
 
-def _strip(root: Element, selectors: tuple[str, ...]) -> list[Dropped]:
+def _strip(page: ParsedPage, options: ExtractOptions) -> list[Dropped]:
     dropped = []
-    for selector in selectors:
-        for element in outermost(_matches(root, selector)):
-            dropped.append(Dropped(f"strip_selectors: {selector}", _shown_text(element)))
-            if element.tag == "body":
-                element.clear()
+    for selector in options.strip_selectors:
+        found = outermost(_matches(page, selector))
+        dropped += _listed(f"strip_selectors: {selector}", found, options)
+        for element in found:
+            if element in (page.root, page.body.root):
+                page.body.root.clear()
             else:
                 element.extract()
     return dropped
 
 
-def _around(content: Element, body: Element, reason: str) -> list[Dropped]:
+def _around(content: Element, body: Element) -> list[Element]:
     """The parts of the page beside the content and beside each of its ancestors."""
-    beside = content.xpath(
-        "ancestor-or-self::*/preceding-sibling::* | ancestor-or-self::*/following-sibling::*"
-    )
-    parts = (
-        [part for part in beside if isinstance(part, Element)] if isinstance(beside, list) else []
-    )
-    return [Dropped(reason, _shown_text(part)) for part in parts if is_inside(part, body)]
+    parts: list[Element] = []
+    while content != body and (parent := parent_of(content)):
+        parts += (part for part in child_elements(parent) if part != content)
+        content = parent
+    return parts
 
 
-def _shown_text(element: Element) -> str:
-    return "" if element.tag in ("script", "style") else " ".join(element.to_text().split())
+def _listed(reason: str, parts: list[Element], options: ExtractOptions) -> list[Dropped]:
+    if not options.explain:
+        return []
+    return [Dropped(reason, part.to_text()) for part in parts if part.tag not in _UNSHOWN]
 
 
 def _hidden_within(hidden: list[Hidden], root: Element) -> list[str]:
@@ -138,4 +149,5 @@ def _detached(root: Element) -> Element:
     """The content as a plain block of its own, so that nothing around it counts as context."""
     root.extract()
     root.tag = "div"
+    root.attrs.clear()
     return root

@@ -9,11 +9,11 @@ from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.headings import ANCHOR
 from sitefold._extract.invisible import clean_line
 from sitefold._extract.title import heading_text
-from sitefold._extract.tree import BLOCKS, HEADING_TAGS, HEADINGS, VERBATIM, attribute, text_of
+from sitefold._extract.tree import BLOCKS, HEADING_TAGS, HEADINGS, VERBATIM, attribute
 from sitefold._model.document import Definition, Heading
 
 _NESTED = f"li, ul, ol, menu, blockquote, {NOTE}"
-_NOT_PROSE = f"{_NESTED}, table, figure, details"
+_NOT_PROSE = f"{_NESTED}, table, figure, details, .deprecated, .versionadded, .versionchanged"
 _SHORTEST_LEAD = 40
 _SENTENCE_ENDS = tuple(".!?:。！？")
 
@@ -36,17 +36,25 @@ def lead_of(root: Element) -> str:
     """The first paragraph that reads as prose; failing that, the first short sentence."""
     short = ""
     for block in islice(root.iter_elements(("p", "div", "dd")), 200):
-        if block.select_one(BLOCKS) or block.closest(_NOT_PROSE):
-            continue
-        text = text_of(block)
-        decorated = block.select(f"a, {VERBATIM}, :scope > strong")
-        if not text or sum(len(part.text) for part in decorated) > 0.7 * len(text):
-            continue
-        for mark in block.select(f"{VERBATIM}[note]"):
-            text = text.replace(mark.text, "")
+        text = "" if block.closest(_NOT_PROSE) else _opening_prose(block)
         is_sentence = text.endswith(_SENTENCE_ENDS)
         if len(text) >= _SHORTEST_LEAD * (1 if is_sentence else 2) or (" — " in text and not short):
             return clean_line(text)
         if is_sentence and not short:
             short = text
     return clean_line(short)
+
+
+def _opening_prose(block: Element) -> str:
+    """The block's own text before any inner block, unless it is a label or mostly links."""
+    pieces, decorated = [], 0
+    for node in block:
+        if isinstance(node, Element):
+            if node.matches(BLOCKS) or node.select_one(BLOCKS):
+                break
+            if node.tag == VERBATIM and node.attr("note"):
+                continue
+            decorated += len(node.text) if node.tag in ("a", "strong", VERBATIM) else 0
+        pieces.append(" " if getattr(node, "tag", "") == "br" else node.text)
+    text = " ".join("".join(pieces).split())
+    return text if decorated <= 0.7 * len(text) else ""

@@ -8,17 +8,13 @@ from turbohtml import Element
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.invisible import clean_line
 from sitefold._extract.limits import MAX_LINKS, enforce
-from sitefold._extract.tree import attribute, strings
+from sitefold._extract.tree import attribute
 
 _ROBOT_NAMES = ("robots", "sitefold")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _LONGEST_FORWARDING_SECONDS = 10
-_FOLLOWED = (
-    "//a[not(@rel) or not(contains(translate(@rel, 'NOFLW', 'noflw'), 'nofollow'))]/@href",
-    "//area/@href",
-    "//frame/@src",
-)
+_FOLLOWED = "a[href]:not([rel~=nofollow i]), area[href], frame[src]"
 
 
 class _Link(NamedTuple):
@@ -93,7 +89,9 @@ class Head:
         return target if target != self.addresses.page else None
 
     def outlinks(self) -> tuple[str, ...]:
-        hrefs = [href for path in _FOLLOWED for href in strings(self._root, path)]
+        hrefs = [
+            link.attr("href") or link.attr("src") or "" for link in self._root.select(_FOLLOWED)
+        ]
         enforce(len(hrefs), MAX_LINKS, "links")
         urls = [*map(self.addresses.resolve, dict.fromkeys(hrefs)), *self.links("next")]
         return tuple(dict.fromkeys(filter(None, urls)))

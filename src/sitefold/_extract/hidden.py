@@ -14,6 +14,7 @@ from sitefold._extract.tree import (
     next_content,
     parent_of,
     previous_content,
+    stands_alone,
     strings,
     text_of,
 )
@@ -39,7 +40,9 @@ _SECOND_COPIES = (
 )
 _PANELS = (
     "[role=tabpanel], [hidden=until-found], .tab-pane, .tab-content, .tab-panel, .tabcontent,"
-    ".collapse, .accordion-content, .accordion-body, .accordion-panel, .accordion-collapse"
+    "[data-testid*=accordion],"
+    ".collapse, [class*=-collapse], [class*=collapsible], [class*=accordion],"
+    "[class*=accordion] > *"
 )
 _CONTROLS = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle]"
 _NOT_PANELS = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=status], .modal"
@@ -51,6 +54,7 @@ _NAME = re.compile(r"[\w:.-]+")
 _TOGGLE_CLASS = re.compile(r"accordion|collaps|toggle|expand|faq|spoiler|question", re.IGNORECASE)
 _COPY_BUTTON = re.compile(r"copy|clipboard|close|submit", re.IGNORECASE)
 _LONGEST_LABEL = 40
+_FEWEST_PARTS_OF_A_PAGE = 30
 _MAX_COMPARISONS = 500
 
 
@@ -94,12 +98,16 @@ def _shown_when_wide(element: Element) -> bool:
 
 def _remove_narrow_copies(region: Region) -> None:
     """Remove what only phones see, where the page says the same for wide screens."""
-    copies = region.select(_NARROW_ONLY)[:_MAX_COMPARISONS]
+    # Marquees and carousels repeat themselves too, and keep the repeat from screen readers.
+    repeats = region.select(":is(div, ul)[aria-hidden=true]")
+    repeats = [repeat for repeat in repeats if len(repeat.text) > _LONGEST_LABEL]
+    copies = [*region.select(_NARROW_ONLY), *repeats][:_MAX_COMPARISONS]
     page = "".join(region.root.text.split()) if copies else ""
     removed: dict[str, int] = {}
     for copy in copies:
         text = "".join(copy.text.split())
-        if text and not _shown_when_wide(copy) and page.count(text) > removed.get(text, 0) + 1:
+        is_spare = text and page.count(text) > removed.get(text, 0) + 1
+        if is_spare and not _shown_when_wide(copy) and not copy.matches(_PANELS):
             removed[text] = removed.get(text, 0) + 1
             copy.extract()
 
@@ -116,6 +124,10 @@ class _Page:
     def _length(self) -> int:
         return len(text_of(self._root))
 
+    @cached_property
+    def _titles(self) -> int:
+        return len(self._root.select("h1"))
+
     def reveals(self, element: Element, text: str) -> bool:
         if not text:
             return False
@@ -126,17 +138,34 @@ class _Page:
         return (
             element.matches(_PANELS)
             or attribute(element, "id") in self._controlled_ids
-            or _is_toggle(previous_content(element))
+            or _follows_toggle(element)
+            or _is_one_of_a_set(element)
             or _says_more(next_content(element))
         )
 
     def _is_veiled_page(self, element: Element, text: str) -> bool:
         """Some sites hide the whole page until their scripts have loaded."""
-        return (
-            len(text) > 200
-            and element.select_one("h1, main, article") is not None
-            and len(text) > 0.7 * self._length
-        )
+        if len(text) < 200 or len(text) < 0.3 * self._length or element.matches(_NOT_PANELS):
+            return False
+        has_the_title = len(element.select("h1")) == self._titles > 0
+        return has_the_title or len(element.select("[class]")) > _FEWEST_PARTS_OF_A_PAGE
+
+
+def _follows_toggle(element: Element) -> bool:
+    wrapper = parent_of(element) if stands_alone(element) else None
+    return _is_toggle(previous_content(wrapper or element))
+
+
+def _is_one_of_a_set(element: Element) -> bool:
+    """Panels that a script switches between have one look, and a data attribute to tell them by."""
+    keys = {name for name in element.attrs if name.startswith("data-")}
+    return bool(keys) and any(
+        isinstance(other, Element)
+        and other.tag == element.tag != "p"
+        and any(other.attr(key) not in (None, element.attr(key)) for key in keys)
+        and set(attribute(other, "class").split()) & set(attribute(element, "class").split())
+        for other in (previous_content(element), next_content(element))
+    )
 
 
 def _is_toggle(node: object) -> bool:

@@ -9,48 +9,59 @@ from sitefold._model.text import one_line
 
 WARNING = f"{WarningCode.INVISIBLE_CHARACTERS}: removed invisible characters that can carry text"
 
-_NOISE = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u2060-\u2064\ufeff\ud800-\udfff"
-_HARMLESS = frozenset("\xad\u200b\u2060\ufeff")
-_STEERING = r"\u202a-\u202e\u2066-\u2069"
+_CONTROLS = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_HINTS = "\xad\u200b\u2060\u2061\u2062\u2063\u2064\ufeff"
 _TAGS = r"\U000e0000-\U000e007f"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_ANY = re.compile(rf"[{_NOISE}{_STEERING}{_TAGS}{_SELECTORS}\u200c\u200d\xa0]")
-_REMOVED = re.compile(
+_RUN = re.compile(rf"[{_CONTROLS}{_HINTS}{_TAGS}{_SELECTORS}\u200c\u200d\U0001f3f4]+")
+_PART = re.compile(
     # The flags of England, Scotland and Wales are the only honest use of tag characters.
     r"(?P<flag>\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f)"
-    rf"|(?P<message>[{_TAGS}]+|[{_SELECTORS}]{{2,}}|[\u200b-\u200d\u2060-\u2064\ufeff]{{8,}})"
-    rf"|[{_NOISE}{_STEERING}]"
+    rf"|(?P<message>[{_TAGS}]+|[{_SELECTORS}]{{3,}}|[{_HINTS}\u200c\u200d]{{8,}})"
+    rf"|(?P<hint>[{_HINTS}])|[{_CONTROLS}]"
 )
+_ORDINARY = bytes(range(0x20, 0x7F)) + b"\t\n\r"
 
 
-def without_invisible(text: str) -> str:
-    return _REMOVED.sub(lambda found: found["flag"] or "", text) if _ANY.search(text) else text
+def _has_any(text: str) -> bool:
+    # Dropping the ASCII first is several times quicker than searching it.
+    rest = text.encode(errors="surrogatepass").translate(None, _ORDINARY)
+    return bool(rest) and _RUN.search(rest.decode(errors="surrogatepass")) is not None
+
+
+def without_invisible(text: str, *, is_code: bool = False) -> str:
+    """Joiners and emoji selectors stay. Code also keeps its lone hints of where to break."""
+    kept = ("flag", "hint") if is_code else ("flag",)
+
+    def clean(run: re.Match[str]) -> str:
+        return _PART.sub(lambda part: part[0] if part.lastgroup in kept else "", run[0])
+
+    return _RUN.sub(clean, text) if _has_any(text) else text
 
 
 def carries_message(text: str) -> bool:
-    return bool(_ANY.search(text)) and any(found["message"] for found in _REMOVED.finditer(text))
+    runs = _RUN.findall(text) if _has_any(text) else ()
+    return any(part["message"] for run in runs for part in _PART.finditer(run))
 
 
 def clean_line(text: str) -> str:
     """A title, name or description as one line of visible text."""
-    return one_line(without_invisible(text))
+    line = " ".join(text.split())
+    return line if line.isascii() and line.isprintable() else one_line(without_invisible(line))
 
 
 def remove_invisible(root: Element) -> bool:
     """Clean the text under `root`, no-break spaces too, and say whether it carried a message."""
     text = root.text
-    if _ANY.search(text):
-        for node in root.descendants:
-            if type(node) is Text and _ANY.search(node.data):
-                node.data = _cleaned(node)
+    if "\xa0" in text:
+        for node in [
+            node for node in root.descendants if type(node) is Text and "\xa0" in node.data
+        ]:
+            node.data = node.data.replace("\xa0", " ")
+    if not _has_any(text):
+        return False
+    for node in [
+        node for node in root.descendants if type(node) is Text and _RUN.search(node.data)
+    ]:
+        node.data = without_invisible(node.data, is_code=getattr(node.parent, "tag", "") == "pre")
     return carries_message(text)
-
-
-def _cleaned(node: Text) -> str:
-    parent = node.parent
-    if isinstance(parent, Element) and parent.tag == "pre":
-        # Code is kept byte for byte, short of what steers a terminal or carries a message.
-        return _REMOVED.sub(
-            lambda found: found[0] if found["flag"] or found[0] in _HARMLESS else "", node.data
-        )
-    return without_invisible(node.data).replace("\xa0", " ")

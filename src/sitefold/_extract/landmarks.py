@@ -12,11 +12,14 @@ _CHROME = (
 )
 
 
-def landmark_content(page: Region) -> Element:
-    """The page's one main landmark, or else its body, without the landmarks of chrome."""
-    for chrome in page.select(_CHROME):
-        if chrome.select_one("main, [role=main]") is None:
-            chrome.extract()
+def take_landmarks(page: Region) -> list[Element]:
+    """Remove, and return, the landmarks of chrome."""
+    chrome = [part for part in page.select(_CHROME) if not part.select_one("main, [role=main]")]
+    return [part.extract() for part in outermost(chrome)]
+
+
+def main_landmark(page: Region) -> Element:
+    """The page's one main landmark, or else its body."""
     for selector in _CONTENT:
         found = [element for element in outermost(page.select(selector)) if element.text.strip()]
         if len(found) == 1:

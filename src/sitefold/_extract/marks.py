@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, parent_of
+from sitefold._extract.tree import Region, outermost, parent_of
 
 # In order of preference: where two match, the earlier is the tighter.
 _MARKS = {
@@ -27,7 +27,7 @@ _MARKS = {
     "RDoc": "body:is(.class, .module, .file) > main[role=main]",
     "Haddock": "div#package-header ~ div#content",
     "DocFX": "article.content#_content",
-    "MediaWiki": ".mw-body-content .mw-parser-output",
+    "MediaWiki": ".mediawiki #mw-content-text",
     "DokuWiki": ".dokuwiki div.page",
     "Confluence": "div.wiki-content#main-content",
     "GitHub": "article.markdown-body",
@@ -105,12 +105,15 @@ def _by_generator(page: Region, generator: str) -> Element | None:
     return None
 
 
-def remove_chrome(content: Region) -> None:
-    """Remove the few controls that generators put inside their own mark."""
-    content.remove(_CHROME)
+def take_chrome(content: Region) -> list[Element]:
+    """Remove, and return, the few controls that generators put inside their own mark."""
+    chrome = outermost(content.select(_CHROME))
     menus = content.select(_NAVIGATION)
     length = len(content.root.text) if menus else 0
-    for menu in menus:
-        # On a page of contents, the menu is the content.
-        if menu.select_one("a[href]:not([href^='#'])") is None or 2 * len(menu.text) < length:
-            menu.extract()
+    # On a page of contents, the menu is the content.
+    chrome += (
+        menu
+        for menu in menus
+        if menu.select_one("a[href]:not([href^='#'])") is None or 2 * len(menu.text) < length
+    )
+    return [part.extract() for part in dict.fromkeys(chrome)]

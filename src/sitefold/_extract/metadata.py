@@ -13,6 +13,7 @@ from sitefold._extract.invisible import clean_line
 from sitefold._extract.structured import StructuredData, entries, line
 from sitefold._extract.tree import Region, attribute, has_words
 from sitefold._model.document import Crumb
+from sitefold._model.urls import target_of
 
 _PUBLISHED = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
@@ -24,10 +25,14 @@ _MODIFIED = (
 )
 _PUBLISHED_SHOWN = (
     "time[itemprop=datePublished], time.published, time.entry-date, time[pubdate],"
-    "article header time[datetime]"
+    "article time[datetime], main time[datetime], .post-date, .publish-date, .published-date,"
+    ".article-date, .date-published"
 )
 _MODIFIED_SHOWN = "time[itemprop=dateModified], time.updated, .last-updated time"
-_BYLINES = "a[rel~=author], .author-name, .author.vcard .fn, .byline .author, .byline__name"
+_BYLINES = (
+    "a[rel~=author], [itemprop=author] [itemprop=name]:not(meta), .author-name, .author__name,"
+    ".author.vcard .fn, .byline__name, .byline a, .post-author a, a.author, .author > a"
+)
 _TRAILS = (
     "nav[aria-label*=breadcrumb i], [class*=breadcrumb], [class*=Breadcrumb], .md-path, .navpath,"
     "div.related:has(.nav-item-0)"
@@ -86,7 +91,8 @@ def _author(body: Region, head: Head, data: StructuredData) -> str:
 def _day(text: str) -> str:
     """The date as YYYY-MM-DD, or nothing if it is not one."""
     found = _DAY.match(text)
-    parts = found.groups() if found else text and parsedate(text)
+    # The mail parser reads "10 Nov 2025" and "November 10, 2025", given a time of day.
+    parts = found.groups() if found else text and (parsedate(text) or parsedate(f"{text} 00:00"))
     try:
         return date(*map(int, parts[:3])).isoformat() if parts else ""
     except (ValueError, OverflowError):
@@ -95,7 +101,7 @@ def _day(text: str) -> str:
 
 def _day_shown(body: Region, selector: str) -> str:
     shown = body.first(selector)
-    return _day(attribute(shown, "datetime").strip()) if shown else ""
+    return _day(clean_line(shown.attr("datetime") or shown.text)[:40]) if shown else ""
 
 
 def _language(root: Element, head: Head) -> str:
@@ -142,6 +148,11 @@ def _shown_trail(body: Region, addresses: Addresses) -> list[Crumb]:
 def _above_page(trail: list[Crumb], addresses: Addresses) -> list[Crumb]:
     """A trail ends with the page itself, unlinked or linked to its own address."""
     trail = [crumb for crumb in trail if has_words(crumb.title) and len(crumb.title) < 200]
-    if trail and trail[-1].url in (None, addresses.page):
+    # Only the path is compared, since a trail often names the site's public host.
+    if trail and (not trail[-1].url or _path(trail[-1].url) == _path(addresses.page)):
         trail.pop()
     return trail
+
+
+def _path(url: str | None) -> str | None:
+    return url and target_of(url).removesuffix(".html").removesuffix("index").rstrip("/")

@@ -24,7 +24,11 @@ from sitefold._extract.reveal import settle_noscript
 from sitefold._extract.tree import Region
 
 _NEVER_TEXT = "script, style, template, svg, link, meta, title, noembed, noframes, rt, rp"
-_WIDGETS = "input, select, textarea, datalist, canvas, object, embed, map, progress, meter"
+_WIDGETS = (
+    "input, select, textarea, datalist, canvas, object, embed, map, progress, meter,"
+    # An icon font draws a picture for a word such as "arrow_forward".
+    ":is(i, span)[class*=material-icons], :is(i, span)[class*=material-symbols]"
+)
 
 
 class Lifted(NamedTuple):
@@ -75,5 +79,6 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     inline.join_code_spans(root)
     headings.remove_empty_headings(root)
     lists.normalise_lists(region)
+    inline.remove_outer_rules(root)
     callouts.mark_alerts(root)
     return carried_text

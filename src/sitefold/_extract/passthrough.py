@@ -42,6 +42,8 @@ _UNDERLINED = re.compile(
 _HEADING = re.compile(FENCE + r"| ^(?P<marks>\#{1,6})(?:[ \t]+(?P<text>.*))?$", _FLAGS)
 _ANCHOR = re.compile(r"""\{(?:/\*\s*)?\#([\w.:-]+)(?:\s*\*/)?\}|<a\s+(?:id|name)=["']([^"']+)""")
 _LONGEST_PREAMBLE = 500
+_EMPTY = f"{WarningCode.NO_CONTENT}: the page has no content"
+_HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
 
 
 def markdown_document(markdown: str, url: str | None, options: ExtractOptions) -> Document:
@@ -51,24 +53,29 @@ def markdown_document(markdown: str, url: str | None, options: ExtractOptions) -
     body = _UNDERLINED.sub(_as_atx, body.strip("\n"))
     if addresses.base:
         body = rewrite_links(body, lambda href, _: addresses.destination(href) or "#")
+    warnings = _warnings(markdown, body) + ((_HIDDEN,) if had_hidden_text else ())
     body = _opened_with_h1(body, fields.get("title", ""), addresses.page)
-    document = _describe(body, addresses, options, source=markdown)
-    hidden = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
+    document = _describe(body, addresses, options, warnings)
     return replace(
         document,
         title=fields.get("title") or document.title,
         description=fields.get("description", ""),
         author=fields.get("author", ""),
         language=fields.get("lang") or fields.get("language", ""),
-        warnings=(*document.warnings, hidden) if had_hidden_text else document.warnings,
         extractor="markdown",
     )
 
 
 def text_document(text: str, url: str | None, options: ExtractOptions) -> Document:
     addresses = Addresses(url)
-    body = _with_title(to_markdown(text_tree(_clean(text))), name_from_url(addresses.page))
-    return replace(_describe(body, addresses, options, source=text), extractor="text")
+    body = to_markdown(text_tree(_clean(text)))
+    titled = _with_title(body, name_from_url(addresses.page))
+    return replace(_describe(titled, addresses, options, _warnings(text, body)), extractor="text")
+
+
+def _warnings(source: str, body: str) -> tuple[str, ...]:
+    signs = {_EMPTY: not body.strip(), invisible.WARNING: invisible.carries_message(source)}
+    return tuple(warning for warning, applies in signs.items() if applies)
 
 
 def _clean(text: str) -> str:
@@ -120,9 +127,10 @@ def _as_atx(found: re.Match[str]) -> str:
 def _opened_with_h1(body: str, title: str, url: str | None) -> str:
     first = next((found for found in _HEADING.finditer(body) if found["marks"]), None)
     if first and first["marks"] == "#" and first.start() < _LONGEST_PREAMBLE:
-        before, after = body[: first.start()].strip("\n"), body[first.end() :]
-        opening = f"{first[0]}\n\n{before}\n{after}" if before.strip() else first[0] + after
-        return opening.rstrip() + "\n"
+        before, after = body[: first.start()].strip("\n"), body[first.end() :].strip("\n")
+        return (
+            "\n\n".join(part for part in (first[0], before, after.rstrip()) if part.strip()) + "\n"
+        )
     return _with_title(body, title or name_from_url(url))
 
 
@@ -131,27 +139,25 @@ def _with_title(body: str, title: str) -> str:
     return "\n\n".join(filter(None, parts)) + "\n" if any(parts) else ""
 
 
-def _describe(body: str, addresses: Addresses, options: ExtractOptions, source: str) -> Document:
+def _describe(
+    body: str, addresses: Addresses, options: ExtractOptions, warnings: tuple[str, ...]
+) -> Document:
     root = _rendered(body)
     hrefs = list(dict.fromkeys(strings(root, ".//a/@href")))
     enforce(len(hrefs), MAX_LINKS, "links")
     text, headings = to_text(root), _headings(body)
     title = headings[0].text if headings and headings[0].level == 1 else ""
-    is_empty = not source.strip()
-    warnings = [f"{WarningCode.NO_CONTENT}: the page has no content"] if is_empty else []
-    if invisible.carries_message(source):
-        warnings.append(invisible.WARNING)
     return Document(
         markdown=body,
         title=title,
         text="" if options.lean else text,
         links=() if options.lean else tuple(hrefs),
-        warnings=tuple(warnings),
+        warnings=warnings,
         url=addresses.page,
         headings=headings,
         lead=lead_of(root),
         word_count=count_words(text),
-        quality=0.0 if is_empty else 1.0,
+        quality=0.0 if _EMPTY in warnings else 1.0,
         outlinks=tuple(dict.fromkeys(filter(None, map(addresses.resolve, hrefs)))),
     )
 

@@ -128,4 +128,5 @@ def _warnings(content: Content, trouble: str | None) -> Iterator[str]:
 def _dropped(content: Content) -> tuple[Dropped, ...]:
     hidden = [Dropped("hidden", text) for text in content.hidden]
     parts = [*content.dropped, *hidden, *content.selection.dropped]
-    return tuple(Dropped(why, invisible.clean_line(text)) for why, text in parts if text)
+    lines = (Dropped(reason, invisible.clean_line(text)) for reason, text in parts)
+    return tuple(part for part in lines if part.text)

@@ -23,6 +23,7 @@ _ASKS_FOR_SCRIPT = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_NOTICE = 400
+_MAX_COMPARED = 100
 
 
 def place_templates(body: Element) -> None:
@@ -46,7 +47,8 @@ def _place_streamed_segments(body: Element) -> None:
             slots |= {first: second} if call == "S" else {second: first}
     for segment in segments:
         name = attribute(segment, "id")
-        slot = targets.get(slots.get(name) or name.replace("S:", "B:"))
+        names = (slots.get(name, ""), name.replace("S:", "B:"), name.replace("S:", "P:"))
+        slot = next(filter(None, map(targets.get, filter(None, names))), None)
         if slot is None or slot.tag != "template" or not slot.parent or segment in slot.ancestors:
             continue
         if "B:" in attribute(slot, "id"):
@@ -99,10 +101,12 @@ def settle_noscript(region: Region) -> None:
     texts = [text_of(copy) for copy in copies]
     page = text_of(region.root) if any(texts) else ""
     shown = len(page) - sum(map(len, texts))
-    for copy, text in zip(copies, texts, strict=True):
+    for index, (copy, text) in enumerate(zip(copies, texts, strict=True)):
         if not text:
             _settle_picture(copy)
-        elif _holds_content(copy, text, shown) and page.count(text[:200]) == 1:
+        elif _holds_content(copy, text, shown) and (
+            index > _MAX_COMPARED or page.count(text[:200]) == 1
+        ):
             for block in copy.select("p, div, footer"):
                 if len(block.text) < _LONGEST_NOTICE / 4 and _ASKS_FOR_SCRIPT.search(block.text):
                     block.extract()

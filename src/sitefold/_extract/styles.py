@@ -25,12 +25,13 @@ _COLOUR_NAMES = {"white": "#fff", "#ffffff": "#fff", "black": "#000", "#000000":
 _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_SUSPECT = re.compile(r":\s?(?:none|hidden|0(?:px)?\s*[;}!]|-\d{3})")
+_SUSPECT = re.compile(r":\s?(?:none|hidden|0(?:px)?\s*[;}!]|-\d{3}|(?:#fff|white)f*;\s*backg)")
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*)?([.#][A-Za-z_][\w-]*)")
 _SHOWING_RULE = re.compile(
     r"(?![\w-])[^\s{},]{0,100}+\s*+(?:,[^{}]{0,1000}+)?\{[^{}]{0,1000}?"
-    r"(?:display:\s*+(?!none)|visibility:\s*visible|position:\s*static)"
+    r"(?:display:\s*+(?!none)|visibility:\s*visible|position:\s*static|opacity:\s*1)"
 )
+_ENTRANCE = re.compile(r"fade|reveal|anim|opacity|appear|lazy|elementor-invisible")
 _MAX_RULES = 200
 
 
@@ -76,16 +77,17 @@ def hiding_selector(css: str, region: Region) -> str:
     for prelude, declarations in _top_level_suspects(css):
         for selector in map(str.strip, prelude.split(",")):
             simple = _SIMPLE_SELECTOR.fullmatch(selector)
-            present = simple and (simple[1] in region.names or simple[1][0] == "#")
-            if simple and present and len(selectors) < _MAX_RULES and _hides_for_good(declarations):
+            if not simple or _ENTRANCE.search(selector) or len(selectors) >= _MAX_RULES:
+                continue
+            if (simple[1] in region.names or simple[1][0] == "#") and _hides_for_good(declarations):
                 selectors[selector] = simple[1]
     return ",".join(selector for selector, name in selectors.items() if not _shown(css, name))
 
 
 def _hides_for_good(declarations: str) -> bool:
-    # In a style sheet, these are nearly always the resting state of something that scripts animate.
-    passing = re.sub(r"opacity|font-size|height|width|color|scale", "", declarations)
-    return hides(passing) or re.fullmatch(r"\s*font-size:\s*0\w*;?\s*", declarations) is not None
+    # Among other declarations, these are nearly always the first frame of an animation.
+    lasting = re.sub(r"opacity|font-size|height|width|transparent|scale", "", declarations)
+    return hides(lasting) or (declarations.count(":") == 1 and hides(declarations))
 
 
 def _top_level_suspects(css: str) -> Iterator[tuple[str, str]]:

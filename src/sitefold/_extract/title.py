@@ -11,6 +11,8 @@ from sitefold._extract.invisible import clean_line
 from sitefold._extract.tree import HEADING_TAGS, HEADINGS, VERBATIM, make
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
+# Javadoc and Texinfo: "Files (The Manual)".
+_BRACKETED_SITE = re.compile(r"([^()]+) \(([A-Z][^() ]* [^()]+)\)")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _LONGEST_SITE_NAME_WORDS = 6
 _LONGEST_KICKER = 200
@@ -27,6 +29,9 @@ def split_title(full: str, site_name: str, headlines: list[str], url: str | None
     cuts = list(_SEPARATOR.finditer(full))[:20]
     site = {_key(site_name), *_host_keys(url)} - {""}
     names = {_key(headline) for headline in headlines} - site - {""}
+    bracketed = _BRACKETED_SITE.fullmatch(full)
+    if bracketed and not cuts and not any(_key(bracketed[2]) in name for name in names):
+        return Title(bracketed[1], site_name or bracketed[2])
     if not cuts or (_key(full) in names and _key(full[cuts[-1].end() :]) not in site):
         return Title(full, site_name)
     first, last = full[: cuts[0].start()], full[cuts[-1].end() :]
@@ -89,8 +94,13 @@ def ensure_h1(root: Element, title: Title, *, is_marked: bool) -> str:
     heading.strip_tags("a")
     heading.remove("img")
     root.insert(0, heading)
-    agrees = _key(text) == _key(title.text)
-    return text if is_marked or agrees or not title.text else title.text
+    return text if is_marked or _agree(text, title.text) else title.text
+
+
+def _agree(heading: str, title: str) -> bool:
+    """A headline often rewords the title. A landing page's slogan has little to do with it."""
+    one, other = (set(_NOT_A_WORD.split(text.casefold())) - {""} for text in (heading, title))
+    return 2 * len(one & other) >= min(len(one), len(other))
 
 
 def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None:

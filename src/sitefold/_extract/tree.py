@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
-from typing import Self, cast
+from typing import NamedTuple, Self, cast
 
 from turbohtml import Element, Node, Text
 
@@ -16,15 +16,15 @@ BLOCKS = f"p,div,pre,ul,ol,dl,table,blockquote,figure,section,article,{HEADINGS}
 VERBATIM = "_verbatim"
 """Its text is written as it stands. The parser makes no tag with "_", so no page can forge it."""
 
-_WORD_CHARACTER = re.compile(r"\w")
+_WORD_CHARACTER = re.compile(r"[^\W_]")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
 _ARGUMENTS = re.compile(r"\([^()]*\)")
-_CLASS = re.compile(r"\.((?:[\w-]|\\.)+)(?![^\[]*\])")
+_CLASS = re.compile(r"\.(?:[\w-]|\\.)++(?![^\[]*\])")
 _CLASS_PART = re.compile(r"\[class[*^]=([\w-]+)\]")
 _ROLE = re.compile(r"\[role=([\w-]+)\]")
 _TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
 # Rules make these, so a page may hold one that it did not have when it was surveyed.
-_MADE_TAGS = frozenset({"a", "blockquote", "code", "div", "li", "p", "pre", "strong", "ul"})
+_ASSUMED_TAGS = frozenset({"span", "a", "code", "div", "li", "p", "pre", "strong", "ul", "body"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +43,8 @@ class Region:
     def survey(cls, root: Element) -> Self:
         class_text = " ".join(set(strings(root, "descendant-or-self::*/@class")))
         names = {f".{name}" for name in class_text.split()}
-        names.update(f"={role}" for role in strings(root, ".//@role"))
-        names.update(map(attrgetter("tag"), root.iter_elements(include_self=True)))
+        names.update(f"={element.attr('role')}" for element in root.select("[role]"))
+        names.update(map(attrgetter("tag"), root.select(":not(span, a, div, code, li, p)")))
         return cls(root, frozenset(names), class_text)
 
     def within(self, root: Element) -> Self:
@@ -71,29 +71,32 @@ class Region:
         always, by_name, by_class_part = _arms(selector)
         arms = always + [arm for part, arm in by_class_part if part in self.class_text]
         for name in filter(self.names.__contains__, by_name):
-            arms += by_name[name]
+            arms += (arm for needed, arm in by_name[name] if needed <= self.names)
         return ",".join(arms)
 
 
+class _Arms(NamedTuple):
+    always: list[str]
+    by_name: dict[str, list[tuple[set[str], str]]]
+    """Under one of the names that an arm needs: all those names, and the arm."""
+    by_class_part: list[tuple[str, str]]
+
+
 @cache
-def _arms(selector: str) -> tuple[list[str], dict[str, list[str]], list[tuple[str, str]]]:
-    """A selector's arms: those that need nothing, a name, or a part of a class."""
-    always: list[str] = []
-    by_name: dict[str, list[str]] = {}
-    by_class_part: list[tuple[str, str]] = []
+def _arms(selector: str) -> _Arms:
+    arms = _Arms([], {}, [])
     for arm in map(str.strip, _TOP_LEVEL_COMMA.split(selector)):
         bare = _ARGUMENTS.sub("", arm)
-        if found := _CLASS.search(bare):
-            by_name.setdefault(found[0].replace("\\", ""), []).append(arm)
-        elif found := _CLASS_PART.search(bare):
-            by_class_part.append((found[1], arm))
-        elif found := _ROLE.search(bare):
-            by_name.setdefault(f"={found[1]}", []).append(arm)
-        elif tags := [tag for tag in _TAG.findall(bare) if tag not in _MADE_TAGS]:
-            by_name.setdefault(tags[0], []).append(arm)
+        classes = [name.replace("\\", "") for name in _CLASS.findall(bare)]
+        roles = [f"={role}" for role in _ROLE.findall(bare)]
+        tags = [tag for tag in _TAG.findall(bare) if tag not in _ASSUMED_TAGS]
+        if part := _CLASS_PART.search(bare):
+            arms.by_class_part.append((part[1], arm))
+        elif needed := classes + roles + tags:
+            arms.by_name.setdefault(needed[0], []).append((set(needed), arm))
         else:
-            always.append(arm)
-    return always, by_name, by_class_part
+            arms.always.append(arm)
+    return arms
 
 
 def strings(node: Node, xpath: str) -> list[str]:

@@ -8,7 +8,7 @@ _INLINE_SYNTAX = re.compile(
     r"|\\(?![^\W_]|\s)"
     r"|<(?=[A-Za-z/!?])"
     r"|&(?=#?\w+;)"
-    r"|~(?=~)|(?<=~)~|(?<!\S)~(?=[^\s~]+~)"
+    r"|~(?=~)|(?<=\S)~"
     r"|(?<![^\W_])_|_(?![^\W_])"
     r"|(?<!\S)#(?=#*$)"
 )
@@ -54,12 +54,12 @@ def link_destination(url: str) -> str:
     url = _UNSAFE_IN_DESTINATION.sub(lambda match: f"%{ord(match[0]):02X}", url)
     if ("(" in url or ")" in url) and not _BALANCED.fullmatch(url):
         url = url.replace("(", "%28").replace(")", "%29")
-    return _REFERENCE.sub(r"\\&", url) if ";" in url else url
+    return _REFERENCE.sub("&amp;", url) if ";" in url else url
 
 
-def unescape(markdown: str) -> str:
-    """The text without its backslash escapes."""
-    return _ESCAPED.sub(r"\1", markdown) if "\\" in markdown else markdown
+def _unescaped(destination: str) -> str:
+    plain = _ESCAPED.sub(r"\1", destination) if "\\" in destination else destination
+    return plain.replace("&amp;", "&")
 
 
 def rewrite_links(markdown: str, replace: Callable[[str, bool], str]) -> str:
@@ -78,7 +78,7 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str]) -> str:
                 return f"[{escape_inline(match[kind])}]({link_destination(new)})"
         elif found[0] == "]" and openers:
             is_image = openers.pop() == "!["
-            if kind and (new := replace(old := unescape(match[kind]), is_image)) != old:
+            if kind and (new := replace(old := _unescaped(match[kind]), is_image)) != old:
                 return f"]({link_destination(new)}"
         return found
 

@@ -4,7 +4,15 @@ import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import BLOCKS, Region, attribute, make, parent_of, text_of
+from sitefold._extract.tree import (
+    BLOCKS,
+    Region,
+    attribute,
+    make,
+    parent_of,
+    previous_content,
+    text_of,
+)
 
 DEFINES = "data-defines"
 """The names that an element defines, a line each."""
@@ -45,8 +53,8 @@ def normalise_terms(region: Region) -> None:
     """Set each term in bold, as the line above its definition, and note what it defines."""
     _make_lists_of_contents(region)
     for function in region.select("a.indexterm + code.function"):
-        anchor = function.xpath_one("string(preceding-sibling::*[1]/@id)")
-        function.attrs.update({DEFINES: text_of(function), "id": str(anchor)})
+        if isinstance(entry := previous_content(function), Element):
+            function.attrs.update({DEFINES: text_of(function), "id": attribute(entry, "id")})
     for term in region.select("dt"):
         if term.attr(DEFINES) is not None or term.has_class("sig"):
             continue
@@ -64,7 +72,7 @@ def _make_lists_of_contents(region: Region) -> None:
 
 
 def _term_names(term: Element) -> list[str]:
-    if not term.attr("id") and (inner := term.select_one("[id], a[name]")):
+    if not term.attr("id") and (inner := term.select_one("[id]:not(.target), a[name]")):
         term.attrs["id"] = inner.attr("id") or attribute(inner, "name")
     aliases = term.select("span.term")
     parent = parent_of(term)

@@ -2,8 +2,9 @@
 
 import string
 import unicodedata
+from itertools import takewhile
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
 from sitefold._extract.constructs.escapes import mid_line
 from sitefold._extract.tree import BLOCKS, HEADINGS, has_words
@@ -12,12 +13,13 @@ DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
 _EMPHASIS = ", ".join(DELIMITERS)
 _REDUNDANT = (
-    f"strong strong, em em, del del, :is({HEADINGS}) strong, :is({_EMPHASIS}):has({BLOCKS}, li, hr)"
+    f"strong strong, em em, del del, :is({HEADINGS}) strong, "
+    f":is({_EMPHASIS}, sup, sub):has({BLOCKS}, li, hr, br)"
 )
 
 
 def normalise_emphasis(root: Element) -> None:
-    if root.select_one(_EMPHASIS) is None:
+    if root.select_one(f"{_EMPHASIS}, sup, sub") is None:
         return
     root.strip_tags(_REDUNDANT)
     for element in root.select(_EMPHASIS):
@@ -44,23 +46,25 @@ def _is_italic_code(element: Element) -> bool:
 def _free_edge(element: Element, *, at_end: bool) -> None:
     """Move out of the emphasis what would keep its delimiter from being one.
 
-    That is a line break, or punctuation with a letter on the delimiter's other side.
+    That is white space, or punctuation with a letter on the delimiter's other side.
     """
-    index, step = (-1, -1) if at_end else (0, 1)
+    step = -1 if at_end else 1
     move_out = element.insert_after if at_end else element.insert_before
-    while _is_blank(edge := element[index]):
-        move_out(edge)
-    if not isinstance(edge, Text) or not _touching(element, at_end=at_end).isalnum():
-        return
-    text = edge.data[::step]
-    size = next((n for n, sign in enumerate(text) if not _is_punctuation(sign)), 0)
-    if size:
-        edge.data = text[size:][::step]
-        move_out(Text(text[:size][::step]))
-
-
-def _is_blank(node: Node) -> bool:
-    return node.tag == "br" if isinstance(node, Element) else not node.text.strip()
+    while True:
+        edge = element[-1 if at_end else 0]
+        if not isinstance(edge, Text):
+            return
+        text = edge.data[::step]
+        size = len(text) - len(text.lstrip())
+        if not size and _touching(element, at_end=at_end).isalnum():
+            size = sum(1 for _ in takewhile(_is_punctuation, text))
+        if size == len(text):
+            move_out(edge)
+        elif size:
+            edge.data = text[size:][::step]
+            move_out(Text(text[:size][::step]))
+        else:
+            return
 
 
 def _is_punctuation(character: str) -> bool:
@@ -89,7 +93,11 @@ def write_emphasis(element: Element, content: str) -> str:
     content, text = mid_line(content), element.text
     before = " " if text[:1].isspace() else _touching(element, at_end=False)
     after = " " if text[-1:].isspace() else _touching(element, at_end=True)
-    if before != _DELIMITER and _flanks(content[0], before) and _flanks(content[-1], after):
+    # Between two marks of punctuation, an opening delimiter could also close an outer one.
+    is_nested = getattr(element.parent, "tag", "") in DELIMITERS
+    may_close = is_nested and not before.isspace() and not content[0].isalnum()
+    opens = before != _DELIMITER and not may_close and _flanks(content[0], before)
+    if opens and _flanks(content[-1], after):
         return f"{DELIMITERS[tag]}{content}{DELIMITERS[tag]}"
     return f"<{tag}>{content}</{tag}>"
 

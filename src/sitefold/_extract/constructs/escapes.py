@@ -41,6 +41,8 @@ def _spare(node: Text, parent: Element) -> None:
     pieces: list[Node] = []
     done = 0
     for found in _HARMLESS.finditer(text):
+        if found[0] == "~" and parent.closest("del"):
+            continue
         if found["last"] is None or (node.next_sibling is None and parent.tag in _ENDS_THE_TEXT):
             pieces += Text(text[done : found.start()]), make(VERBATIM, found[0])
             done = found.end()

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from sitefold._extract.tree import (
+    HEADING_TAGS,
     HEADINGS,
     Region,
     attribute,
@@ -21,6 +22,7 @@ _PERMALINKS = (
     ".mw-editsection, .tsd-anchor-icon, span.permalink"
 )
 _WRAPPER_LEVELS = 5
+_EMPTY_NEIGHBOURS = 8
 
 
 def normalise_headings(region: Region) -> None:
@@ -31,7 +33,7 @@ def normalise_headings(region: Region) -> None:
         title.remove(".ingroups, .mlabels")
         title.tag = "h1"
     fragments = cache(lambda: set(strings(region.root, "//@id | //a/@name")))
-    for heading in region.root.select(HEADINGS):
+    for heading in list(region.root.iter_elements(HEADING_TAGS)):
         links = heading.select("a[href^='#']")
         linked = (unquote(attribute(link, "href")[1:]) for link in links)
         heading.attrs[ANCHOR] = (
@@ -39,8 +41,9 @@ def normalise_headings(region: Region) -> None:
             or _anchor_around(heading)
             or next((fragment for fragment in linked if fragment in fragments()), "")
         )
+        text = heading.text.strip() if links else ""
         for link in links:
-            _remove_self_link(link, heading)
+            _remove_self_link(link, text)
     for link in region.select(_PERMALINKS):
         # Some themes wrap the heading's own words in the permalink.
         if link.tag != "a" or not has_words(link.text) or link.has_class("sl-anchor-link"):
@@ -59,7 +62,9 @@ def _anchor_around(heading: Element) -> str:
     node, nearest = heading, ""
     for _ in range(_WRAPPER_LEVELS):
         before = previous_content(node)
-        while isinstance(before, Element) and not before.text.strip():
+        for _ in range(_EMPTY_NEIGHBOURS):
+            if not isinstance(before, Element) or before.text.strip():
+                break
             if not before.has_class("indexterm") and before.tag in ("a", "span"):
                 nearest = nearest or before.attr("id") or attribute(before, "name")
             before = previous_content(before)
@@ -72,11 +77,11 @@ def _anchor_around(heading: Element) -> str:
     return nearest
 
 
-def _remove_self_link(link: Element, heading: Element) -> None:
+def _remove_self_link(link: Element, heading_text: str) -> None:
     if link.closest("sup") or link.select_one("sup") or link.has_class("footnote-reference"):
         return
     is_mark = not has_words(link.text) or (
-        link.text.strip() != heading.text.strip()
+        link.text.strip() != heading_text
         and link.text.strip().lower().startswith(("permalink", "link to", "anchor", "direct link"))
     )
     if is_mark:
@@ -86,7 +91,6 @@ def _remove_self_link(link: Element, heading: Element) -> None:
 
 
 def remove_empty_headings(root: Element) -> None:
-    root.strip_tags(f":is({HEADINGS}) :is({HEADINGS})")
-    for heading in root.select(HEADINGS):
-        if not heading.text.strip():
+    for heading in list(root.iter_elements(HEADING_TAGS)):
+        if not heading.text.strip() or (parent_of(heading) or root).closest(HEADINGS):
             heading.tag = "div"

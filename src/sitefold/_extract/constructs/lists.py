@@ -2,23 +2,25 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from sitefold._extract.tree import (
-    HEADINGS,
+    HEADING_TAGS,
     VERBATIM,
     Region,
     attribute,
     child_elements,
+    first_content,
     make,
     parent_of,
     previous_content,
-    stands_alone,
 )
 
 _NUMBER = re.compile(r"[0-9]{1,8}")
-_CHECKBOXES = ":is(li, td, li > p, li > label) > input[type=checkbox]"
-_NESTING = "ul, ol, menu, blockquote"
+_CHECKBOXES = "input[type=checkbox]:is(li > *, td > *, li > p > *, li > label > *)"
+_LIST_TAGS = ("ul", "ol", "menu")
+_LISTS = ", ".join(_LIST_TAGS)
+_NESTING = f"{_LISTS}, blockquote"
 # The serialiser gives up on Markdown below this depth. A list takes two steps and a quotation one.
 _MAX_INDENT = 16
 
@@ -32,28 +34,53 @@ def mark_tasks(region: Region) -> None:
 
 def normalise_lists(region: Region) -> None:
     root = region.root
-    for heading in region.select(f"ul :is({HEADINGS})"):
+    if root.select_one(f"{_NESTING}, li") is None:
+        return
+    for holder in root.select(f":is({_LISTS}):has(> :not(li))"):
+        _gather_items(holder)
+    for heading in list(root.iter_elements(HEADING_TAGS)):
         # Bullets around whole sections are a layout, as in Javadoc and in grids of cards.
-        while (layout := heading.closest("ul")) and layout != root:
+        while layout := heading.closest("ul"):
             _undo(layout)
-    for inner in region.select(":is(ul, ol) > :is(ul, ol), li > :is(ul, ol):only-child"):
-        _attach_to_item_before(inner)
     for item in reversed(root.select("li")):
-        if not item.text.strip() and item.select_one("img") is None:
-            item.extract()
+        _settle_item(item)
     _settle_numbers(region)
     _cap_nesting(root)
 
 
-def _attach_to_item_before(inner: Element) -> None:
-    """Editors put a sublist beside its item, or in an item of its own."""
-    holder = parent_of(inner)
-    has_own_item = holder is not None and holder.tag == "li"
-    if has_own_item and not stands_alone(inner):
+def _gather_items(holder: Element) -> None:
+    """Leave only items in the list: sublists come beside items, and items in wrappers."""
+    item = None
+    waiting = list(holder)[::-1]
+    while waiting:
+        child = waiting.pop()
+        if isinstance(child, Element) and child.tag == "li":
+            item = child
+        elif isinstance(child, Element) and _wraps_items_of(holder, child):
+            waiting += list(child)[::-1]
+            child.unwrap()
+        elif item is not None:
+            item.append(child)
+        else:
+            holder.insert_before(child)
+
+
+def _wraps_items_of(holder: Element, child: Element) -> bool:
+    item = child.select_one("li")
+    return item is not None and item.closest(_LISTS) == holder
+
+
+def _settle_item(item: Element) -> None:
+    opening, before = first_content(item), previous_content(item)
+    if getattr(item.parent, "tag", "") not in _LIST_TAGS:
+        item.tag = "div"
+    elif isinstance(opening, Text):
         return
-    item = previous_content(holder if holder and has_own_item else inner)
-    if isinstance(item, Element) and item.tag == "li":
-        item.append(inner)
+    elif next(item.stripped_strings, None) is None and item.select_one("img") is None:
+        item.extract()
+    elif getattr(opening, "tag", "") in _LIST_TAGS and isinstance(before, Element):
+        # A sublist in an item of its own belongs to the item before.
+        before.extend(list(item.extract()))
 
 
 def _undo(container: Element) -> None:

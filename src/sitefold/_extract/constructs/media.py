@@ -14,6 +14,7 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,|\s++(?:([\d.]+)[wx])?[^,]*+|$)")
 _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|pixel|1x1)\.(?:gif|png|svg)")
 _EMOJI = ".emoji, .wp-smiley, .twemoji, .emojione, .smilie"
+_LONGEST_PLACEHOLDER = 1500
 _SPECK = ("0", "1", "1px")
 
 
@@ -23,9 +24,11 @@ def normalise_media(region: Region, addresses: Addresses) -> None:
     for player in region.select("video, audio, iframe"):
         source = player if player.attr("src") else player.select_one("source[src]")
         href = attribute(source, "src") if source else attribute(player, "data-src")
-        name = clean_line(player.attr("title") or attribute(player, "aria-label"))
-        if player.tag != "iframe":
-            name = name or player.tag.capitalize()
+        if player.tag == "iframe":
+            name = clean_line(attribute(player, "title"))
+        else:
+            # A player without controls is a moving background.
+            name = "" if player.attr("controls") is None else player.tag.capitalize()
         if name and href and attribute(player, "width") not in _SPECK:
             player.replace_with(make("p", make("a", name, href=href)))
         else:
@@ -38,8 +41,11 @@ def _normalise_image(image: Element, addresses: Addresses) -> None:
     url = addresses.destination(source) if source else None
     if attribute(image, "width") in _SPECK or attribute(image, "height") in _SPECK:
         image.extract()
-    elif url is None or image.matches(_EMOJI):
-        image.replace_with(Text(alt if image.matches(_EMOJI) or not alt else f" {alt} "))
+    elif image.matches(_EMOJI):
+        image.replace_with(Text(alt))
+    elif url is None:
+        is_embedded = len(attribute(image, "src")) > _LONGEST_PLACEHOLDER
+        image.replace_with(Text(f" {alt} " if is_embedded or image.closest("td") else ""))
     else:
         image.replace_with(make("img", src=url, alt=alt))
 

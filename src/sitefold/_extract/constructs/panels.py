@@ -1,6 +1,7 @@
 """Tabs, accordions and <details>: every panel is kept, under its label."""
 
 import re
+from itertools import chain, islice
 
 from turbohtml import Element
 
@@ -12,7 +13,7 @@ from sitefold._extract.tree import (
     by_id,
     label,
     make,
-    parent_of,
+    outermost,
     text_of,
 )
 
@@ -24,6 +25,7 @@ _TOGGLES = (
     "button[aria-expanded], button[aria-controls], button[data-toggle=collapse],"
     "button[class*=accordion], button[class*=collapsible], button[class*=faq]"
 )
+_TITLES = f"{HEADINGS}, dt, summary"
 _ASKS = re.compile(r"[?？]\W*$")
 _GENERIC_LABEL = re.compile(r"(?:show|read|see|view|load) (?:more|less|all)|menu|toggle", re.I)
 _SEARCH_LEVELS = 4
@@ -57,19 +59,15 @@ def _named_panel(tab: Element, targets: dict[str, Element]) -> Element | None:
 
 def _panels_near(strip: Element, count: int) -> list[Element]:
     """The panels that go with these tabs by their order alone."""
-    outer, scope = strip.closest(_PANELS), parent_of(strip)
-    for _ in range(_SEARCH_LEVELS):
-        if scope is None:
-            break
-        panels = [
-            panel
-            for panel in scope.select(_PANELS)
-            if (parent_of(panel) or panel).closest(_PANELS) == outer
-            and panel.attr("data-labelled") is None
-        ]
+    for node in islice(chain([strip], strip.ancestors), _SEARCH_LEVELS):
+        after = (sibling for sibling in node.next_siblings if isinstance(sibling, Element))
+        panels: list[Element] = []
+        for sibling in islice(after, count + _SEARCH_LEVELS):
+            panels += [sibling] if sibling.matches(_PANELS) else outermost(sibling.select(_PANELS))
+            if len(panels) >= count:
+                return panels[:count]
         if panels:
-            return panels[:count] if len(panels) >= count else []
-        scope = parent_of(scope)
+            break
     return []
 
 
@@ -78,7 +76,7 @@ def _label_panels(tabs: list[Element], panels: list[Element | None]) -> None:
     for tab, panel in zip(tabs, panels, strict=True):
         if panel is None or is_filter:
             continue
-        panel.attrs.update({"role": "tabpanel", "data-labelled": ""})
+        panel.attrs["role"] = "tabpanel"
         name = text_of(tab)
         if name and (panel.text.strip() or panel.select_one("img")):
             heading = panel.select_one(HEADINGS)
@@ -88,8 +86,8 @@ def _label_panels(tabs: list[Element], panels: list[Element | None]) -> None:
 
 def normalise_toggles(region: Region) -> None:
     """Keep the words of a button that titles a section, since other buttons are dropped."""
-    for button in region.select(f":is({HEADINGS}, dt, summary) button"):
-        holder = button.closest(f"{HEADINGS}, dt, summary")
+    titled = {button.closest(_TITLES): button for button in reversed(region.select("button"))}
+    for holder, button in titled.items():
         if holder is not None and len(text_of(button)) * 2 > len(text_of(holder)):
             button.tag = "span"
     for button in region.select(_TOGGLES):

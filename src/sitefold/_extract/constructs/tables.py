@@ -17,7 +17,9 @@ from sitefold._extract.tree import (
     text_of,
 )
 
+_STRAY_PARTS = "tr:not(table > *, table > * > *), td:not(table tr > *), th:not(table tr > *)"
 _PARTS = ("thead", "tbody", "tfoot")
+_ICONS = "td svg, td i[aria-label], td i[title], td .sr-only, td .visually-hidden"
 _ARIA_TAGS = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
 _LINE_END = re.compile(r"[ ]*\n\s*")
 _LONGEST_ICON_NAME = 25
@@ -28,10 +30,8 @@ _LONGEST_REPEATED = 200
 
 def name_icons(region: Region) -> None:
     """In a table of features, a tick with a label for screen readers is the cell's value."""
-    for icon in region.select(
-        "td svg, td i[aria-label], td i[title], td .sr-only, td .visually-hidden"
-    ):
-        cell = icon.closest("td")
+    icons = {icon.closest("td"): icon for icon in reversed(region.select(_ICONS))}
+    for cell, icon in icons.items():
         name = icon.attr("aria-label") or icon.attr("title") or text_of(icon)
         if cell and 0 < len(name) < _LONGEST_ICON_NAME and text_of(cell) == text_of(icon):
             icon.replace_with(Text(name))
@@ -50,6 +50,8 @@ def normalise_tables(region: Region) -> None:
             _undo(table, rows)
         else:
             _prepare(table)
+    for stray in region.select(_STRAY_PARTS):
+        stray.tag = "div"
 
 
 def _make_table(grid: Element) -> None:
@@ -99,7 +101,7 @@ def _cells(row: Element) -> list[Element]:
 def _is_layout(table: Element, rows: list[Element]) -> bool:
     if attribute(table, "role") in ("presentation", "none"):
         return True
-    if not any(len(_cells(row)) > 1 for row in rows):
+    if not any(len(_cells(row)) > 1 for row in rows) or not _shows_something(table):
         return True
     if any(cell.tag == "th" for row in rows[:2] for cell in _cells(row)):
         return False
@@ -108,6 +110,10 @@ def _is_layout(table: Element, rows: list[Element]) -> bool:
     if table.select_one("table, pre, h1, h2, h3, blockquote, form"):
         return True
     return any(len(cell.text) > _LONGEST_DATA_CELL for row in rows[:20] for cell in _cells(row))
+
+
+def _shows_something(table: Element) -> bool:
+    return next(table.stripped_strings, None) is not None or table.select_one("img") is not None
 
 
 def _undo(table: Element, rows: list[Element]) -> None:

@@ -111,6 +111,12 @@ async def test_disabled_asks_for_nothing_else_and_force_takes_nothing_else(serve
     assert (await failure(fetch(site.url("/b"), llms="force"))).reason is Reason.NO_MARKDOWN
 
 
+@pytest.mark.parametrize("choice", [{"strip_selectors": ["nav"]}, {"favor": "recall"}])
+async def test_a_choice_about_html_is_not_bypassed_by_the_sites_markdown(serve, choice):
+    site = serve({"/a": negotiating()})
+    assert "from the HTML" in (await fetch(site.url("/a"), **choice)).document.markdown
+
+
 async def test_what_an_origin_offers_is_remembered(serve):
     without = serve({f"/{name}.html": HTML for name in "abc"})
     having = serve(

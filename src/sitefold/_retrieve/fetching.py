@@ -15,7 +15,7 @@ from sitefold._retrieve.gate import Errand, Gate
 from sitefold._retrieve.hints import Advice, Hints
 from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
 from sitefold._retrieve.permissions import Permissions
-from sitefold._retrieve.reader import Offer, Reader, declared_offers, wants_markdown, was_negotiated
+from sitefold._retrieve.reader import Offer, Reader, declared_offers, was_negotiated
 from sitefold._retrieve.statuses import login_required, surely_leads_to_login
 from sitefold._retrieve.trouble import require_content
 from sitefold._retrieve.twins import FORMS, page_key, twin_urls
@@ -48,7 +48,7 @@ class PageFetcher:
         self._indexes = indexes
         self._hints = hints
         self._strategy = settings.policy.llms
-        self._wants_markdown = wants_markdown(settings)
+        self._wants_markdown = reader.wants_markdown(settings)
         self._habits: Recent[str, _Habits] = Recent()
 
     async def fetch(

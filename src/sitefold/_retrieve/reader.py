@@ -51,6 +51,13 @@ class Reader:
         self._renderer = renderer
         self._extractor = Hook(extractor) if extractor else None
 
+    def wants_markdown(self, settings: Settings) -> bool:
+        """Not for someone who has said how HTML is to be rendered or extracted."""
+        if settings.policy.llms != "prefer":
+            return settings.policy.llms == "force"
+        is_plain = self._extractor is None and settings.extract.options() == ExtractOptions()
+        return is_plain and settings.crawl.render != "always"
+
     async def negotiate(self, url: str, errand: Errand) -> Answer:
         """Ask for Markdown before HTML. A server that trips over the question is asked plainly."""
         answer = await self._gate.follow(url, replace(errand, accept=_ACCEPT_EITHER))
@@ -133,11 +140,6 @@ class Reader:
         if WarningCode.NO_CONTENT in own.warning_codes and _is_shell(document):
             return document
         return with_text_of(own, document, document.markdown_alternate)
-
-
-def wants_markdown(settings: Settings) -> bool:
-    """Who asks for every page to be rendered wants what its scripts draw."""
-    return settings.policy.llms != "disabled" and settings.crawl.render != "always"
 
 
 def declared_offers(draft: Draft) -> list[Offer]:

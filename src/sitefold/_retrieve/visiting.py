@@ -13,7 +13,7 @@ from sitefold._retrieve.gate import Answer, Errand, Gate
 from sitefold._retrieve.indexes import SiteIndexes
 from sitefold._retrieve.offers import SiteOffers
 from sitefold._retrieve.permissions import with_signals
-from sitefold._retrieve.reader import Offer, Reader, declared_offers, wants_markdown, was_negotiated
+from sitefold._retrieve.reader import Offer, Reader, declared_offers, was_negotiated
 from sitefold._retrieve.trouble import emptiness, trouble
 from sitefold._retrieve.twins import is_markdown
 from sitefold._retrieve.validators import never_stands, renewed, validator_of
@@ -28,7 +28,7 @@ class Visitor:
         self._gate = gate
         self._reader = reader
         self._strategy = settings.policy.llms
-        self._wants_markdown = wants_markdown(settings)
+        self._wants_markdown = reader.wants_markdown(settings)
         self._options = replace(settings.extract.options(), lean=True)
         self._offers = SiteOffers(reader, indexes, try_everything=self._strategy == "force")
 

@@ -43,8 +43,8 @@ def search(
         print(json_format.dumps([asdict(hit) for hit in hits], indent=2))
         return
     for number, hit in enumerate(hits, 1):
-        print(f"{number}. {one_line(' > '.join(hit.heading_path) or hit.title)}")
-        print(f"   {one_line(hit.url)}")
-        print(textwrap.indent(textwrap.fill(snippet(hit.text, words), 97), "   "), end="\n\n")
+        print(f"[{number}] {one_line(' > '.join(hit.heading_path) or hit.title)}")
+        print(f"    {one_line(hit.url)}")
+        print(textwrap.indent(textwrap.fill(snippet(hit.text, words), 96), "    "), end="\n\n")
     if not hits:
         notice("Nothing matches.")

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 import msgspec
 
+from sitefold._formats.jsonl import json_line
 from sitefold._model.page import Page
 from sitefold._model.text import content_hash, estimate_tokens
 from sitefold._search.passages import chunk_passages
-from sitefold._search.sections import cite, unnumbered
+from sitefold._search.sections import LONGEST_LABEL, cite, unnumbered
 
 CHUNKS_FILE = "chunks.jsonl"
 
@@ -26,10 +27,7 @@ class Chunk(msgspec.Struct, frozen=True):
 
 
 def chunk_lines(page: Page, budget_tokens: int) -> bytes:
-    lines = msgspec.json.Encoder().encode_lines(list(_chunks(page, budget_tokens * 4)))
-    for separator in "\x85\u2028\u2029":
-        lines = lines.replace(separator.encode(), b"\\u%04x" % ord(separator))
-    return lines
+    return b"".join(map(json_line, _chunks(page, budget_tokens * 4)))
 
 
 def _chunks(page: Page, limit: int) -> Iterator[Chunk]:
@@ -43,7 +41,7 @@ def _chunks(page: Page, limit: int) -> Iterator[Chunk]:
             id=hashlib.sha256(f"{key}\0{seen[key]}".encode()).hexdigest()[:32],
             url=cite(page.url, passage.anchor),
             page_url=page.url,
-            title=page.title,
+            title=page.title[:LONGEST_LABEL],
             heading_path=passage.section.path,
             content_hash=content_hash(passage.text),
             tokens=estimate_tokens(len(passage.text)),

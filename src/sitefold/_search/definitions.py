@@ -11,7 +11,10 @@ TERM = r"\[?(?:`|\*\*).*[`*)\]] *$"
 
 _TERM_LINE = re.compile(rf"\n[> ]*+{TERM}", re.MULTILINE)
 _WORD_CHARACTER = re.compile(r"\w")
-_LOOKAHEAD = 60
+# These keep the time linear when names are not found.
+_LOOKAHEAD = 200
+_LONGEST_TERM = 500
+_LONGEST_PART = 5000
 
 
 class Place(NamedTuple):
@@ -34,14 +37,14 @@ def locate(texts: Sequence[str], definitions: Sequence[Definition]) -> list[Plac
     if not definitions:
         return []
     lines = [
-        (number, match.start(), match[0][:500].replace("\\", ""))
+        (number, match.start(), match[0][:_LONGEST_TERM].replace("\\", ""))
         for number, text in enumerate(texts)
         for match in _TERM_LINE.finditer("\n" + text)
     ]
     places: list[Place] = []
     line = text = 0
     for definition in definitions:
-        name = definition.name.rpartition(".")[2] or definition.name
+        name = (definition.name.rpartition(".")[2] or definition.name).replace("\\", "")
         # The names on one line share an anchor; the next anchor is on a later line.
         is_alias = places and places[-1].definition.anchor == definition.anchor
         first = line - 1 if is_alias and line else line
@@ -51,7 +54,7 @@ def locate(texts: Sequence[str], definitions: Sequence[Definition]) -> list[Plac
             places.append(Place(text, offset, definition))
         else:
             ahead = range(text, min(text + _LOOKAHEAD, len(texts)))
-            text = next((n for n in ahead if f"`{name}" in texts[n][:5000]), text)
+            text = next((n for n in ahead if f"`{name}" in texts[n][:_LONGEST_PART]), text)
             places.append(Place(text, None, definition))
     return places
 

@@ -11,7 +11,13 @@ _ARGUMENTS = re.compile(r"(?<=\w)\s?\(.*")
 _QUALIFIER = re.compile(r"(?<=\w)(?:\.|::|#)(?=[^\W\d])")
 _SUBTITLE = re.compile(r"\s[—–|-]+\s|:\s")
 _IDENTIFIER = re.compile(r"--?\w.*|.*(?:[_(]|\w\.\w|[a-z][A-Z]).*")
+_PLURAL = re.compile(r"(?<=[a-z]{3})s$")
+_UNQUALIFIED = 0.8
+_PART_OF_QUERY = 0.3
 _LONGEST = 200
+_MOST_WORDS = 20
+_SHORT_HEADING_WORDS = 3
+_WORD_OF_HEADING = 0.7
 
 
 class Name(NamedTuple):
@@ -20,34 +26,41 @@ class Name(NamedTuple):
 
     @property
     def key(self) -> str:
-        return self.spelling.casefold()
+        """Without letter case or a plural ending, so that "tablespace" finds "Tablespaces"."""
+        return _PLURAL.sub("", self.spelling.casefold())
 
 
-def defined_names(name: str) -> Iterator[Name]:
+def defined_names(name: str, strength: float) -> Iterator[Name]:
     """`os.path.join(a)` answers to os.path.join and, less surely, to path.join and join."""
     name = _bare(name)
-    yield Name(name, 1.0)
+    yield Name(name, strength)
     if " " not in name:
         for qualifier in _QUALIFIER.finditer(name):
-            yield Name(name[qualifier.end() :], 0.9)
+            yield Name(name[qualifier.end() :], strength * _UNQUALIFIED)
 
 
-def heading_names(heading: str, *, is_title: bool) -> Iterator[Name]:
-    """ "9.1. json — JSON encoder" answers to itself without the number, and to either half."""
+def heading_names(heading: str, strength: float, markdown: str) -> Iterator[Name]:
+    """The heading without its number, and either half of one like "json — JSON encoder"."""
     heading = unnumbered(heading)
     halves = _SUBTITLE.split(heading, maxsplit=1)
     for text in dict.fromkeys([heading, *halves]):
-        for name in defined_names(text):
-            yield Name(name.spelling, name.strength * (1.3 if is_title else 0.7))
+        yield from defined_names(text, strength)
+    # "AllowOverride Directive" and "The `for` statement" each define one word.
+    words = heading.split()
+    code = [w for w in words if _IDENTIFIER.fullmatch(w) or f"`{w}`" in markdown.partition("\n")[0]]
+    if len(code) == 1 and 1 < len(words) <= _SHORT_HEADING_WORDS:
+        yield from defined_names(code[0], _WORD_OF_HEADING)
 
 
 def asked_names(query: str) -> Iterator[Name]:
-    """The whole query and, less surely, each identifier in it."""
-    yield Name(_bare(query), 1.0)
-    words = query.split()
-    for word in words if len(words) > 1 else ():
-        if _IDENTIFIER.fullmatch(word):
-            yield Name(_bare(word.strip("?!,.;:\"'")), 0.3)
+    """The whole query and, less surely, its last component and each identifier in it."""
+    whole = _bare(query)
+    yield Name(whole, 1.0)
+    if " " not in whole and (last := _QUALIFIER.split(whole)[-1]) != whole:
+        yield Name(last, _PART_OF_QUERY)
+    for word in query.split()[:_MOST_WORDS]:
+        if word != query and _IDENTIFIER.fullmatch(word):
+            yield Name(_bare(word.strip("?!,.;:\"'")), _PART_OF_QUERY)
 
 
 def _bare(text: str) -> str:

@@ -1,96 +1,114 @@
 """Which passages answer a query, best first.
 
-A passage scores for its words (BM25, as a share of the most that the query could score, so that
-scores compare across mirrors) and for bearing the name that the query asks for.
+A passage scores for the query's words, and for bearing the name that the query asks for. Of the
+places that bear one name, the one that most pages link to comes first.
 """
 
 import json
 import math
 import sqlite3
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
+from sitefold._search.bm25 import word_scores
 from sitefold._search.names import asked_names
-from sitefold._search.terms import Query, parse_query
+from sitefold._search.sections import cite
+from sitefold._search.terms import parse_query
 
-# Title, enclosing headings, own heading, defined names, body.
-_COLUMN_WEIGHTS = "6, 1.5, 4, 4, 1"
-_BM25_CEILING = 2.2
 _CANDIDATES = 150
-_OTHER_CASE = 0.7
-_REPEAT_OF_PAGE = 0.8
-_PAGE_SUPPORT = 0.1
+_NAME_WEIGHT = 1.6
+_OTHER_SPELLING = 0.6
+_OTHER_WORDING = 0.75
+_LINK_LIST_PENALTY = 0.7
+_LINKED_TO_BONUS = 0.06
+_PAGE_SUPPORT_BONUS = 0.15
+_REPEAT_OF_PAGE = 0.7
 
 
-@dataclass(slots=True)
-class Match:
+class Match(NamedTuple):
     passage: int
-    score: float = 0.0
-    anchor: str | None = None
+    score: float
+    anchor: str | None
     """That of the definition whose name matched."""
+
+
+class _Candidate(NamedTuple):
+    passage: int
+    url: str
+    place: str
+    link_share: float
+    is_verbatim: bool
 
 
 def rank(connection: sqlite3.Connection, query: str, limit: int) -> list[Match]:
     wanted = max(_CANDIDATES, 3 * limit)
-    by_words = _word_scores(connection, parse_query(query), wanted)
-    by_words = by_words or _word_scores(
-        connection, parse_query(query, split_compounds=True), wanted
-    )
-    matches = _name_matches(connection, query, wanted)
+    named = _name_matches(connection, query, wanted)
+    worded = word_scores(connection, parse_query(query), wanted)
+    if len(worded) == wanted:
+        # A passage that bears the name has the word too, even if it missed the cut.
+        worded = dict.fromkeys(named, min(worded.values())) | worded
     # Ordered by place, so that ties do not depend on the order in which pages were indexed.
     rows = connection.execute(
-        "SELECT passages.id, page, prose FROM passages JOIN pages ON pages.id = page"
+        "SELECT passages.id, url, heading_path || ifnull(anchor, ''), link_share,"
+        " instr(lower(text), lower(?)) > 0"
+        " FROM passages JOIN pages ON pages.id = page"
         " WHERE passages.id IN (SELECT value FROM json_each(?)) ORDER BY url, position",
-        (json.dumps([*by_words, *matches]),),
+        (query, json.dumps([*worded, *named])),
     )
-    pages: dict[int, list[Match]] = {}
-    support: defaultdict[int, float] = defaultdict(float)
-    for passage, page, prose in rows:
-        match = matches.get(passage) or Match(passage)
-        words = by_words.get(passage, 0.0) * min(1.0, 0.5 + prose)
-        match.score += words
-        support[page] += words
-        pages.setdefault(page, []).append(match)
-    for page, found in pages.items():
-        for repeat, match in enumerate(sorted(found, key=lambda match: -match.score)):
-            match.score += _PAGE_SUPPORT * math.log1p(support[page])
-            match.score *= _REPEAT_OF_PAGE**repeat
-    return sorted((m for found in pages.values() for m in found), key=lambda m: -m.score)[:limit]
+    pages = groupby(map(_Candidate._make, rows), key=lambda candidate: candidate.url)
+    matches = [m for _, page in pages for m in _page_matches(list(page), named, worded)]
+    return _best_first(matches)[:limit]
 
 
-def _word_scores(connection: sqlite3.Connection, query: Query, wanted: int) -> dict[int, float]:
-    counts = {term: _count(connection, term) for term in query.terms}
-    if not any(counts.values()):
-        return {}
-    (total,) = connection.execute("SELECT count(*) FROM passages").fetchone()
-    ceiling = _BM25_CEILING * sum(_rarity(count, total) for count in counts.values())
-    rows = connection.execute(
-        f"SELECT rowid, bm25(terms, {_COLUMN_WEIGHTS}) AS cost FROM terms"
-        " WHERE terms MATCH ? ORDER BY cost LIMIT ?",
-        (" OR ".join([*query.terms, *query.phrases]), wanted),
-    )
-    return {passage: -cost / ceiling for passage, cost in rows}
+def _page_matches(
+    candidates: list[_Candidate], named: dict[int, Match], worded: dict[int, float]
+) -> Iterator[Match]:
+    """A page that matches in many places lifts its best one, and its others make way."""
+    by_words = {c.passage: worded.get(c.passage, 0.0) * _trust(c) for c in candidates}
+    support = _PAGE_SUPPORT_BONUS * math.log1p(sum(by_words.values()))
+    matches = []
+    for passage, words in by_words.items():
+        _, name, anchor = named.get(passage, (passage, 0.0, None))
+        matches.append(Match(passage, name + words + support, anchor))
+    places = {candidate.passage: candidate.place for candidate in candidates}
+    best_of_place: dict[str, Match] = {}
+    for match in _best_first(matches):
+        best_of_place.setdefault(places[match.passage], match)
+    for repeat, match in enumerate(best_of_place.values()):
+        yield match._replace(score=match.score * _REPEAT_OF_PAGE**repeat)
 
 
-def _count(connection: sqlite3.Connection, term: str) -> int:
-    row = connection.execute("SELECT count(*) FROM terms WHERE terms MATCH ?", (term,)).fetchone()
-    return int(row[0])
+def _trust(candidate: _Candidate) -> float:
+    wording = 1 if candidate.is_verbatim else _OTHER_WORDING
+    return wording * (1 - _LINK_LIST_PENALTY * candidate.link_share)
 
 
-def _rarity(count: int, total: int) -> float:
-    """FTS5's inverse document frequency."""
-    return max(math.log((total - count + 0.5) / (count + 0.5)), 1e-6)
+def _best_first(matches: list[Match]) -> list[Match]:
+    return sorted(matches, key=lambda match: -match.score)
 
 
 def _name_matches(connection: sqlite3.Connection, query: str, wanted: int) -> dict[int, Match]:
     matches: dict[int, Match] = {}
     for asked in asked_names(query):
-        for spelling, strength, passage, anchor in connection.execute(
-            "SELECT spelling, strength, passage, anchor FROM names"
+        for spelling, strength, passage, anchor, url in connection.execute(
+            "SELECT spelling, strength, passage, names.anchor, url FROM names"
+            " JOIN passages ON passages.id = passage JOIN pages ON pages.id = page"
             " WHERE key = ? ORDER BY strength DESC LIMIT ?",
             (asked.key, wanted),
         ):
-            score = asked.strength * strength * (1 if spelling == asked.spelling else _OTHER_CASE)
+            score = (
+                _NAME_WEIGHT
+                * asked.strength
+                * strength
+                * _popularity(connection, cite(url, anchor))
+            )
+            score *= 1 if spelling == asked.spelling else _OTHER_SPELLING
             if passage not in matches or score > matches[passage].score:
                 matches[passage] = Match(passage, score, anchor)
     return matches
+
+
+def _popularity(connection: sqlite3.Connection, url: str) -> float:
+    (pages,) = connection.execute("SELECT count(*) FROM links WHERE target = ?", (url,)).fetchone()
+    return 1 + _LINKED_TO_BONUS * math.log1p(pages)

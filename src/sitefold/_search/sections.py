@@ -7,13 +7,18 @@ from urllib.parse import quote
 
 from sitefold._model.document import Heading
 
+LONGEST_LABEL = 500
+"""Where a title or heading is cut when it labels passages, since each of them repeats it."""
+
 # Fences are matched only to be stepped over: a "#" line inside one is code.
 _HEADING_OR_FENCE = re.compile(
     r"\n(?:(?P<marks>#{1,6})(?:[ \t]+(?P<text>.*))?$"
     r"|(?P<fence>`{3,}+(?!.*`)|~{3,}+).*(?:\n(?! {0,3}(?P=fence)[`~]*[ \t]*$).*)*+(?:\n.*)?)",
     re.MULTILINE,
 )
-_NUMBERING = re.compile(r"^(?:[A-Z]\.)?(?:\d+\.)+\d*\s+")
+_NUMBERING = re.compile(
+    r"^(?:[^\W\d]+\s(?:\d+|[IVX]+|[A-Z])\.|(?:[A-Z]\.)?(?:\d+\.)+\d*|第\s?\d+\s?[章节節])\s+"
+)
 _INLINE_SYNTAX = re.compile(r"\]\([^()\s]*\)|[\[`*]|\\(?=\W|_)")
 
 
@@ -50,9 +55,9 @@ def read_sections(markdown: str, headings: Sequence[Heading]) -> list[Section]:
             enclosing.pop()
         path, anchor = (enclosing[-1].path, enclosing[-1].anchor) if enclosing else ((), None)
         if index is None:
-            path += (_plain(line.source),)
+            path += (_plain(line.source[:LONGEST_LABEL]),)
         else:
-            path += (headings[index].text,)
+            path += (headings[index].text[:LONGEST_LABEL],)
             anchor = headings[index].anchor or anchor
         sections.append(Section(line.start, line.end, end, line.level, path, anchor, index))
         enclosing.append(sections[-1])

@@ -15,6 +15,8 @@ def snippet(markdown: str, query: str) -> str:
     text = one_line(readable(_HEADING_LINES.sub("", markdown)))
     places = (text.lower().find(word) for word in sorted(query.lower().split(), key=len)[::-1])
     found = next((place for place in places if place >= 0), 0)
-    start = found - _CONTEXT if found > _LENGTH - _CONTEXT else 0
+    start = 0
+    if found > _LENGTH - _CONTEXT:
+        start = text.find(" ", found - _CONTEXT, found) + 1 or found - _CONTEXT
     end = start + _LENGTH
     return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

@@ -15,15 +15,16 @@ from sitefold._search.definitions import TERM
 
 _MARKER = r"(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)(?: {1,4}(?! )| |$)"
 _FENCE = r"`{3,}+(?!.*`)|~{3,}+|\$\$(?=[ \t]*$)"
+_TABLE_HEADER = r"[^|\n]*+\|.*+\n(?=.*-)[-|: ]++$"
 _BLOCK = re.compile(
     r"\n*(?:"
     rf"(?P<code> {{0,3}}(?P<fence>{_FENCE}).*(?:\n(?! {{0,3}}(?P=fence)[`~]*[ \t]*$).*)*+"
     r"(?P<closer>\n.+)?)"
     r"|(?P<quote>>.*(?:\n>.*)*+)"
     rf"|(?P<item>(?P<marker> {{0,3}}{_MARKER}).*(?:\n++[ \t].*)*+)"
-    r"|(?P<table>(?P<header>.*\|.*\n(?=.*-)[-|: ]++$)(?:\n.+)*+)"
-    r"|(?P<heading>#{1,6} .*)"
-    rf"|.+(?:\n(?! {{0,3}}(?:{_FENCE}|{_MARKER})|>|.*\|.*\n(?=.*-)[-|: ]++$).+)*+"
+    rf"|(?P<table>(?P<header>{_TABLE_HEADER})(?:\n.+)*+)"
+    r"|#{1,6} .*"
+    rf"|.+(?:\n(?! {{0,3}}(?:{_FENCE}|{_MARKER})|>|{_TABLE_HEADER}).+)*+"
     r")\n*",
     re.MULTILINE,
 )
@@ -141,9 +142,10 @@ def _split_quote(quote: str, room: _Room, taken: int) -> list[str]:
 
 
 def _split_item(item: str, marker: str, room: _Room, taken: int) -> list[str]:
-    width = 4 if marker.endswith(": ") else len(marker)
+    is_footnote = marker.endswith(": ")
+    width, limit = (4, room.less(marker).limit) if is_footnote else (len(marker), room.limit)
     content = re.sub(rf"\n {{1,{width}}}", "\n", item[len(marker) :])
-    inner = _Room(room.less(marker).limit, room.indent + width, room.nesting + 1)
+    inner = _Room(limit, room.indent + width, room.nesting + 1)
     first, *rest = _split_blocks(content, inner, taken)
     # Later parts stand alone, and indented text that stands alone would read as code.
     return [_indented(first, marker, " " * width), *rest]

@@ -10,28 +10,32 @@ import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
-from sitefold._formats.markdown import unescape
-
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 
-_MAX_QUERY_TERMS = 24
+_MAX_QUERY_TERMS = 16
+_MAX_QUERY_PHRASES = 6
 _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u3096\u30a1-\u30fa\u30fc"
     "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+)"
 )
-_OPERATOR = r"[!-/:-@\[-^{-~]{1,4}"
+_OPERATOR = re.compile(r"[!-/:-@\[-^{-~]{1,4}")
+_QUALIFIER = re.compile(r"\.(?!\d)|::|#")
 _SYMBOL = re.compile(
     r"(?<![\w-])(?:--?[a-z][\w-]*+|[a-z]++(?:\+\+|#(?!\w))|(?=[a-z0-9]*+_)\w++)"
-    rf"|(?<=`){_OPERATOR}(?=`)",
+    rf"|(?<=`){_OPERATOR.pattern}(?=`)",
     re.ASCII | re.IGNORECASE,
 )
-_LINK = re.compile(r"\[((?:[^\[\]]|\[\])*+)\]\((?:[^\s()]++|\([^\s()]*+\))*+\)|</?(?:br|sup|sub)>")
+_LINK = re.compile(
+    r"\[((?:[^\[\]]|\[\])*+)\]\(((?:[^\s()]++|\([^\s()]*+\))*+)\)|</?(?:br|sup|sub)>"
+)
+_ESCAPE = re.compile(r"\\(?=[\W_])")
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _FILLER = """a about an and any are as at be by can could did do does for from how i if in into is
     it its me my of on or should that the their there this to was way we were what when where which
     who why will with would you your"""
-_FILLER_WORDS = frozenset(_FILLER.split())
+_FILLER_WORDS = frozenset(f"{_FILLER} {_FILLER.title()}".split())
+"""In capitals they are keywords, as in ORDER BY."""
 
 
 class Query(NamedTuple):
@@ -44,7 +48,12 @@ class Query(NamedTuple):
 
 def readable(markdown: str) -> str:
     """The Markdown without link destinations and escapes, which no reader sees."""
-    return unescape(_LINK.sub(lambda link: link[1] or " ", markdown))
+    return _ESCAPE.sub("", _LINK.sub(lambda link: link[1] or " ", markdown))
+
+
+def links(markdown: str) -> list[tuple[str, str]]:
+    """The text and destination of each link."""
+    return [link for link in _LINK.findall(markdown) if link[1]]
 
 
 def words(text: str) -> str:
@@ -64,32 +73,38 @@ def symbols(text: str) -> str:
     return " ".join(map(_symbol_term, _SYMBOL.findall(text)))
 
 
-def parse_query(query: str, *, split_compounds: bool = False) -> Query:
-    """`split_compounds` looks for the parts of `a.b` anywhere, not only side by side."""
+def parse_query(query: str) -> Query:
     text = _folded(query)
-    units = [
-        _quoted(unit)
-        for piece in _UNSPACED.sub(r" \1 ", text).split()
-        for unit in _units(piece, split_compounds)
-    ]
-    telling = [unit for unit in units if unit.strip('"').lower() not in _FILLER_WORDS] or units
+    units = [unit for piece in _UNSPACED.sub(r" \1 ", text).split() for unit in _units(piece)]
+    telling = [unit for unit in units if unit not in _FILLER_WORDS] or units
     operators = [
-        f"`{word}`" for word in text.replace("`", " ").split() if re.fullmatch(_OPERATOR, word)
+        f"`{word}`" for word in text.replace("`", " ").split() if _OPERATOR.fullmatch(word)
     ]
-    exact = [_quoted(term) for term in symbols(" ".join([text, *operators])).split()]
-    neighbours = [pair for pair in pairwise(units) if set(pair) <= set(telling)]
+    terms = [
+        *map(_quoted, symbols(" ".join([text, *operators])).split()),
+        *map(_quoted, telling),
+        *filter(None, map(_all_parts, telling)),
+    ]
+    phrases = [f"{_quoted(a)} + {_quoted(b)}" for a, b in pairwise(units) if {a, b} <= {*telling}]
     return Query(
-        terms=tuple(dict.fromkeys(exact + telling))[:_MAX_QUERY_TERMS],
-        phrases=tuple(dict.fromkeys(" + ".join(pair) for pair in neighbours))[:_MAX_QUERY_TERMS],
+        tuple(dict.fromkeys(terms))[:_MAX_QUERY_TERMS],
+        tuple(dict.fromkeys(phrases))[:_MAX_QUERY_PHRASES],
     )
 
 
-def _units(piece: str, split_compounds: bool) -> list[str]:
+def _units(piece: str) -> list[str]:
     if _UNSPACED.fullmatch(piece):
         return _pairs(piece) or [piece]
-    if split_compounds:
-        return _WORD.findall(_HUMP.sub(" ", piece))
-    return [piece.strip("?!,.;:")] if _WORD.search(piece) else []
+    word = piece.strip("?!,.;:")
+    parts = _WORD.findall(word)
+    # Without its punctuation, C++ or __init__ is another word.
+    return [word] if len(parts) > 1 or (parts and not _SYMBOL.search(word)) else []
+
+
+def _all_parts(word: str) -> str | None:
+    """`Client.fetch` may stand as `fetch` under the heading Client."""
+    parts = [part for part in _QUALIFIER.split(word) if _WORD.search(part)]
+    return " AND ".join(map(_quoted, parts[:4])) if len(parts) > 1 else None
 
 
 def _quoted(unit: str) -> str:

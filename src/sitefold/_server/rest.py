@@ -9,7 +9,6 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
 from sitefold._model.version import VERSION
@@ -33,10 +32,7 @@ from sitefold._server.scraping import RequestError, Scraper
 
 _OPEN_PATHS = ("/", "/health", "/docs", "/redoc", "/openapi.json")
 _RETRY_AFTER = {"Retry-After": "2"}
-
-
-class _MarkdownResponse(Response):
-    media_type = "text/markdown"
+_MARKDOWN = "text/markdown"
 
 
 def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp:
@@ -46,6 +42,7 @@ def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp
         version=VERSION,
         docs_url=None,
         redoc_url=None,
+        max_body_size=MAX_REQUEST_BYTES,
         lifespan=lambda _: live.running(),
     )
     scrape_routes = _scrape_routes(Scraper(live, output_dir))
@@ -55,7 +52,7 @@ def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp
         app.include_router(scrape_routes, prefix=prefix, dependencies=security)
     _add_information(app)
     _add_error_handlers(app)
-    return Guard(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), listener, _OPEN_PATHS)
+    return Guard(app, listener, _OPEN_PATHS)
 
 
 def _scrape_routes(scraper: Scraper) -> APIRouter:
@@ -73,14 +70,16 @@ def _scrape_routes(scraper: Scraper) -> APIRouter:
         result, _ = await scraper.one(request.model_copy(update={"save": True}))
         return SaveResult(file_path=result.saved_path, **dict(result))
 
-    @router.post("/download", response_class=_MarkdownResponse)
+    @router.post(
+        "/download", response_class=Response, responses={200: {"content": {_MARKDOWN: {}}}}
+    )
     async def download(request: ScrapeRequest) -> Response:
         """One page's Markdown as a file."""
         result, retrieval = await scraper.one(request)
         name = quote(file_name(retrieval.document, request.filename))
         disposition = f"filename*=utf-8''{name}" if "%" in name else f'filename="{name}"'
         headers = {"Content-Disposition": f"attachment; {disposition}"}
-        return _MarkdownResponse(result.markdown, headers=headers)
+        return Response(result.markdown, headers=headers, media_type=_MARKDOWN)
 
     @router.post("/multiple")
     async def multiple(request: BatchRequest) -> BatchResult:
@@ -126,6 +125,8 @@ def _add_error_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        if isinstance(error.body, bytes):
+            return problem(422, "invalid_request", "Send JSON, as Content-Type: application/json.")
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:10])
         return problem(422, "invalid_request", "; ".join(faults))
 

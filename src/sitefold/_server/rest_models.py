@@ -1,6 +1,6 @@
 """The bodies of the REST server's requests and responses, and what each status means."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -28,7 +28,7 @@ MEANINGS = {
     413: f"The page is too large, the batch has over {MAX_BATCH} URLs, or the body passes 1 MiB.",
     421: "The Host header names a host that the server does not answer to.",
     422: "A field is wrong, or the URL is not of a kind that becomes Markdown.",
-    502: "The site failed or gave no page; `reason` says how.",
+    502: "The site failed or gave no page; the reason says how.",
     503: "The queue is full. Retry-After says when to come back.",
     504: "The site did not answer in time.",
     507: "The page could not be saved.",
@@ -53,6 +53,8 @@ class _Options(BaseModel):
 class ScrapeRequest(_Options):
     url: str = Field(
         max_length=MAX_URL_LENGTH,
+        pattern="^[Hh][Tt][Tt][Pp][Ss]?://",
+        json_schema_extra={"format": "uri"},
         description="An http or https URL.",
         examples=["https://docs.example.com/"],
     )
@@ -63,7 +65,7 @@ class ScrapeRequest(_Options):
 
 
 class BatchRequest(_Options):
-    urls: list[str] = Field(
+    urls: list[Annotated[str, Field(max_length=MAX_URL_LENGTH)]] = Field(
         description=f"At most {MAX_BATCH} URLs.", examples=[["https://docs.example.com/"]]
     )
     save: bool = Field(default=True, description="Also write each page into the output folder.")

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from sitefold._model.errors import PageError, SitefoldError
+from sitefold._model.errors import PageError, SitefoldError, UsageError
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.urls import normalise_url
 from sitefold._retrieve.saving import save_page
@@ -60,12 +60,14 @@ class Scraper:
     async def _scrape(self, request: ScrapeRequest) -> tuple[ScrapeResult, Retrieval]:
         if normalise_url(request.url) is None:
             raise RequestError(
-                422, "invalid_url", "Give a URL that starts with http:// or https://."
+                422, "invalid_url", "Give a valid URL that starts with http:// or https://."
             )
         try:
             retrieval = await self._live.fetch(request.url, whole_page=not request.clean)
         except PageError as error:
             raise RequestError(status_of(error.reason), error.reason, str(error)) from error
+        except UsageError as error:
+            raise RequestError(422, "invalid_request", str(error)) from error
         result = ScrapeResult(
             url=request.url,
             source_url=retrieval.url,

@@ -1,0 +1,201 @@
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from sitefold._cli.app import run
+from sitefold._model.errors import StateError, UsageError
+from sitefold._search.database import index_path
+from sitefold._search.index import search
+from tests.support.mirrors import SOURCE, make_page
+from tests.support.searching import extracted, write_corpus
+
+
+def function(name, text):
+    short = name.rpartition(".")[2]
+    return (
+        f'<dl><dt class="sig" id="{name}">{name.removesuffix(short)}'
+        f'<span class="descname">{short}</span>(path)</dt><dd><p>{text}</p></dd></dl>'
+    )
+
+
+MANUAL = {
+    "paths": "<h1>Paths</h1><p>Tools for names of files.</p>"
+    + function("os.path.exists", "Whether the file is there.")
+    + function("os.path.join", "Put segments together."),
+    "news": "<h1>News</h1><p>"
+    + "os.path.join, pg_dump and --max-depth are faster. " * 6
+    + "So are __init__ and max depth.</p>",
+    "pg_dump": "<h1>pg_dump</h1><p>Extracts a database into a file.</p>",
+    "options": '<h1>Options</h1><dl><dt id="depth">--max-depth</dt><dd>How far to go.</dd>'
+    '<dt id="verbose">-v</dt><dd>Say more.</dd><dt id="version">-V</dt><dd>Say less.</dd></dl>',
+    "c": "<h1>Plain languages</h1><p>C is a language, and C is old. Its init is small.</p>",
+    "cpp": "<h1>Large languages</h1><p>C++ is a language with many, many more features.</p>",
+    "backup": '<h1>Upkeep</h1><h2 id="restoring">Restoring backups</h2><p>Load the archive.</p>',
+    "json": "<h1>Operators</h1><p>Use <code>-&gt;&gt;</code> for text. Ask the café.</p>",
+    "ja": "<h1>管理</h1><p>パッケージ管理システムの設定を変更します。猫もいます。</p>",
+    "zh": "<h1>指南</h1><p>如何配置数据库连接池。</p>",
+    "ko": "<h1>안내</h1><p>데이터베이스를 설정합니다.</p>",
+    "hi": "<h1>सहायता</h1><p>यह किताब हिन्दी में है।</p>",
+    "rules": '<h1>Core</h1><p>All.</p><h2 id="ao">AllowOverride Directive</h2><p>Sets it.</p>'
+    '<h2 id="for">The <code>for</code> statement</h2><p>Loops.</p>',
+    "tuning": "<h1>Tuning</h1><p>For speed, avoid AllowOverride: AllowOverride is slow.</p>",
+    "chapter": "<h1>Chapter 3. Tablespaces</h1><p>Where data lives.</p>",
+    "move": "<h1>Moving</h1><dl><dt><span class='term'>tablespace</span><dd>A tablespace.",
+    "java": "<h1>Utilities</h1><h2>readFileToString</h2><p>Gives the contents.</p>",
+}
+
+
+@pytest.fixture(scope="module")
+def manual(tmp_path_factory):
+    pages = [extracted(stem, html) for stem, html in MANUAL.items()]
+    return write_corpus(tmp_path_factory.mktemp("manual"), pages)
+
+
+def found(mirror, query):
+    return [hit.url.removeprefix(SOURCE) for hit in search(mirror, query)]
+
+
+@pytest.mark.parametrize(
+    ("query", "best"),
+    [
+        ("os.path.join", "paths.html#os.path.join"),
+        ("join()", "paths.html#os.path.join"),
+        ("what does os.path.join do?", "paths.html#os.path.join"),
+        ("pg_dump", "pg_dump.html"),
+        ("PG_DUMP", "pg_dump.html"),
+        ("--max-depth", "options.html#depth"),
+        ("-v", "options.html#verbose"),
+        ("-V", "options.html#version"),
+        ("AllowOverride", "rules.html#ao"),
+        ("for", "rules.html#for"),
+        ("tablespaces", "chapter.html"),
+        ("C++", "cpp.html"),
+        ("__init__", "news.html"),
+        ("->>", "json.html"),
+        ("cafe", "json.html"),
+        ("How do I restore a backup?", "backup.html#restoring"),
+        ("Upkeep.archive", "backup.html#restoring"),
+        ("read file to string", "java.html"),
+        ("設定を変更するには", "ja.html"),
+        ("ｼｽﾃﾑ", "ja.html"),
+        ("猫", "ja.html"),
+        ("连接池", "zh.html"),
+        ("데이터베이스", "ko.html"),
+        ("किताब", "hi.html"),
+    ],
+)
+def test_the_best_hit(manual, query, best):
+    assert found(manual, query)[0] == best
+
+
+def test_a_hit_opens_with_the_definition_and_mentions_follow(manual):
+    first, *others = search(manual, "os.path.join")
+    assert (first.title, first.heading_path) == ("Paths", ("Paths",))
+    assert first.text == "`os.path.join(path)`\n\nPut segments together."
+    assert [hit.title for hit in others] == ["News"]
+    assert search(manual, "os.path.join", limit=1) == [first]
+
+
+@pytest.mark.parametrize("query", ["", "  ", "zebra", '"', "\0", "\ud800", "docs.example.com"])
+def test_what_matches_nothing_gives_no_hits(manual, query):
+    assert search(manual, query) == []
+
+
+def test_of_two_definitions_the_one_that_pages_link_to_is_first(tmp_path):
+    pages = [extracted(name, "<h1>T</h1>" + function(f"{name}.open", "Opens.")) for name in "ab"]
+    pages.append(make_page("c", f"See [this]({SOURCE}b.html#b.open)."))
+    assert found(write_corpus(tmp_path, pages), "open") == ["b.html#b.open", "a.html#a.open"]
+
+
+def test_a_word_in_every_passage_of_a_large_mirror_is_still_found(tmp_path):
+    page = make_page("a", "".join(f"## {n}\n\napple\n\n" for n in range(6100)))
+    assert len(search(write_corpus(tmp_path, [page]), "apple")) == 10
+
+
+def test_no_query_is_a_syntax_error(manual):
+    chance = random.Random(0)
+    pieces = [*"\"'*^:(){}+-,.\\%_ \0\n猫\u0301", " AND ", " OR ", " NOT ", "NEAR(", "body:", "x"]
+    for _ in range(300):
+        noise = "".join(chance.choices(pieces, k=chance.randint(1, 8)))
+        assert "backup.html#restoring" in found(manual, f"restoring {noise}")
+    assert found(manual, "restoring " * 100_000) == ["backup.html#restoring"]
+
+
+def test_the_index_follows_edits_and_ranks_as_a_new_one_would(tmp_path):
+    mirror = write_corpus(tmp_path / "a", [make_page("x", "apple"), make_page("y", "apple pear")])
+    assert found(mirror, "apple") == ["x.html", "y.html"]
+    pages = [make_page("w", "apple pear"), make_page("x", "plum"), make_page("y", "apple pear")]
+    write_corpus(mirror, pages)
+    assert search(mirror, "apple") == search(shutil.copytree(mirror, tmp_path / "b"), "apple")
+    assert found(mirror, "apple") == ["w.html", "y.html"]
+    write_corpus(mirror, pages[:1])
+    assert found(mirror, "plum") == []
+
+
+@pytest.mark.parametrize("named", ["site", "site/current"])
+def test_the_index_follows_a_swapped_release(tmp_path, named):
+    for release in ("old", "new"):
+        write_corpus(tmp_path / "site" / "releases" / release, [make_page(release, "apple")])
+        (tmp_path / "link").symlink_to(f"releases/{release}")
+        (tmp_path / "link").replace(tmp_path / "site" / "current")
+        assert found(named, "apple") == [f"{release}.html"]
+
+
+def test_the_index_is_in_the_cache_and_the_mirror_is_not_written(manual):
+    before = {path: path.stat().st_mtime_ns for path in [manual, *manual.iterdir()]}
+    assert found(manual, "pg_dump")
+    assert {path: path.stat().st_mtime_ns for path in [manual, *manual.iterdir()]} == before
+    assert index_path(manual).is_relative_to(os.environ["XDG_CACHE_HOME"])
+
+
+@pytest.mark.parametrize("kept", [0, 100, 9000])
+def test_a_damaged_index_is_built_again(manual, kept):
+    before = search(manual, "pg_dump")
+    index_path(manual).write_bytes(index_path(manual).read_bytes()[:kept] + b"rubbish" * 900)
+    assert search(manual, "pg_dump") == before
+
+
+def test_processes_that_build_the_index_at_once_all_answer(tmp_path):
+    write_corpus(tmp_path, [make_page(f"p{n}", f"word{n} " * 50) for n in range(1500)])
+    command = [sys.executable, "-m", "sitefold", "search", ".", "word7", "--json"]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
+    answers = [json.loads(process.communicate()[0]) for process in processes]
+    assert [[hit["title"] for hit in hits] for hits in answers] == [["p7"]] * 3
+
+
+def test_a_facsim_corpus_saved_on_windows_is_searchable(tmp_path):
+    record = {"url": f"{SOURCE}a/", "title": "A", "text": "Intro.\n\n## **Fruit**\n\nApples."}
+    (tmp_path / "corpus.jsonl").write_bytes(f"\ufeff{json.dumps(record)}\r\n\r\n".encode())
+    (hit,) = search(tmp_path, "apple")
+    assert (hit.url, hit.heading_path) == (f"{SOURCE}a/", ("Fruit",))
+
+
+def test_errors_name_the_cause(tmp_path, manual, monkeypatch):
+    with pytest.raises(UsageError, match="is not a mirror"):
+        search(tmp_path, "x")
+    (tmp_path / "corpus.jsonl").write_bytes(b"\n{")
+    with pytest.raises(UsageError, match=r"line 2 of .* is damaged"):
+        search(tmp_path, "x")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "corpus.jsonl"))
+    with pytest.raises(StateError, match="XDG_CACHE_HOME"):
+        search(manual, "x")
+
+
+@pytest.mark.parametrize(
+    "query", [["--max-depth"], ["--", "--max-depth"], ["what", "is", "--max-depth"]]
+)
+def test_the_command_takes_options_and_several_words_as_a_query(manual, capsys, query):
+    assert run(["search", str(manual), "--json", "--limit", "1", *query]) == 0
+    (hit,) = json.loads(capsys.readouterr().out)
+    assert hit["url"] == f"{SOURCE}options.html#depth"
+
+
+def test_the_command_prints_no_terminal_controls(tmp_path, capsys):
+    write_corpus(tmp_path, [make_page("a", "Ripe [apples](https://example.com/)\x1b[2J here.")])
+    assert run(["search", ".", "apple"]) == 0
+    assert capsys.readouterr().out == f"[1] a\n    {SOURCE}a.html\n    Ripe apples[2J here.\n\n"

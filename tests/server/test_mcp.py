@@ -1,0 +1,181 @@
+import os
+import re
+import subprocess
+import sys
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from sitefold._model.settings import CrawlSettings, PolicySettings, Settings
+from sitefold._server.library import Library
+from sitefold._server.live import LiveFetcher
+from sitefold._server.mcp_tools import mcp_server
+from tests.support.mirrors import SOURCE
+from tests.support.searching import listening
+from tests.support.site import page, text
+
+STEPS = "".join(f"<p>Step {n} is to turn the handle once more.</p>" for n in range(200))
+GUIDE = f"""<p>How to run the grinder.</p>
+<h2 id="install">1. Install</h2><p>Unpack the grinder.</p><h3>Power</h3><p>Plug it in.</p>
+<h2 id="steps">2. Steps</h2>{STEPS}
+<h2 id="terms">3. Terms</h2><dl><dt id="burr">burr</dt><dd>A toothed wheel.</dd></dl>"""
+GUIDE_URL = f"{SOURCE}guide.html"
+
+
+@pytest.fixture(scope="module")
+def mirrors(tmp_path_factory):
+    """Two real builds. The second knows where it is served, so its llms.txt has absolute links."""
+    home = tmp_path_factory.mktemp("mcp")
+    sites = {
+        "coffee": (
+            {"index": page("Coffee", links=["guide.html"]), "guide": page("Guide", GUIDE)},
+            SOURCE,
+            "",
+        ),
+        "tea": (
+            {"index": page("Tea", "<p>Warm the kettle first.</p>")},
+            "https://tea.example/",
+            "https://mirror.example/tea",
+        ),
+    }
+    for name, (pages, source_url, base_url) in sites.items():
+        (home / "html" / name).mkdir(parents=True)
+        for stem, html in pages.items():
+            (home / "html" / name / f"{stem}.html").write_text(html, encoding="utf-8")
+        flags = [
+            "--source-url",
+            source_url,
+            "--base-url",
+            base_url,
+            "--output",
+            name,
+            "--extractor",
+            "landmarks",
+        ]
+        command = [sys.executable, "-m", "sitefold", "build", f"html/{name}", *flags]
+        subprocess.run(command, cwd=home, env={}, check=True)
+    return [home / name for name in sites]
+
+
+def connect(folders):
+    settings = Settings(
+        policy=PolicySettings(allow_private=True),
+        crawl=CrawlSettings(request_delay_seconds=0, headers=("X-Key: the operator's",)),
+    )
+    return Client(mcp_server(Library(folders), LiveFetcher(settings, print)))
+
+
+async def call(client, tool, *, fails=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error is fails, result.content
+    return result.content[0].text
+
+
+async def read_on(client, tool, **arguments):
+    replies = [await call(client, tool, **arguments)]
+    while cursor := re.search(r'cursor="(.+)"\.\]$', replies[-1]):
+        replies.append(await call(client, tool, **arguments, cursor=cursor[1]))
+    return replies
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_stdio(mirrors, serve, mode):
+    server = StdioServerParameters(
+        command=sys.executable,
+        args=["-m", "sitefold", "mcp", str(mirrors[0])],
+        env={"XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"]},
+    )
+    site = serve({"/": page("Home")})
+    async with Client(server, mode=mode) as client:
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["search", "read", "outline", "fetch"]
+        assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
+        assert f"Source: {GUIDE_URL}#burr\n" in await call(client, "search", query="burr")
+        refusal = await call(client, "fetch", url=site.url(), allow_private=True, fails=True)
+    assert "private_address" in refusal
+    assert site.requests == []
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_streamable_http(mirrors, serve, tmp_path, mode):
+    site = serve({"/": page("Home")})
+    flags = ["--port", "0", "--token", "secret", "--allow-private"]
+    with listening("mcp", str(mirrors[0]), *flags, cwd=tmp_path) as origin:
+        url = f"{origin}/mcp"
+        async with httpx2.AsyncClient(
+            headers={"Authorization": "Bearer secret"}, timeout=60
+        ) as http:
+            async with Client(streamable_http_client(url, http_client=http), mode=mode) as client:
+                assert "A toothed wheel." in await call(client, "search", query="burr")
+                for _ in range(2):
+                    assert "# Home" in await call(client, "fetch", url=site.url())
+            wrong = {
+                "Authorization": "Bearer guess",
+                "Origin": "https://other.example",
+                "Host": "other.example",
+            }
+            statuses = [
+                (await http.post(url, json={}, headers=[header])).status_code
+                for header in wrong.items()
+            ]
+    assert statuses == [401, 403, 421]
+
+
+async def test_read_a_section_by_heading_anchor_or_definition(mirrors):
+    install = (
+        f"Source: {GUIDE_URL}#install\n\n"
+        "## 1. Install\n\nUnpack the grinder.\n\n### Power\n\nPlug it in."
+    )
+    async with connect(mirrors) as client:
+        assert await call(client, "read", url=f"{GUIDE_URL}#install") == install
+        assert await call(client, "read", url=GUIDE_URL, section="#install") == install
+        assert await call(client, "read", url="guide.md", section="INSTALL") == install
+        assert await call(client, "read", url="docs.example.com/guide.html#burr") == (
+            f"Source: {GUIDE_URL}#burr\n\n**burr**\n\nA toothed wheel."
+        )
+        assert "2. Steps" in await call(client, "read", url=GUIDE_URL, section="Nope", fails=True)
+        assert "fetch" in await call(client, "read", url="../html/tea/index.html", fails=True)
+
+
+async def test_reading_on_keeps_the_budget_and_loses_nothing(mirrors):
+    async with connect(mirrors) as client:
+        replies = await read_on(client, "read", url=GUIDE_URL, max_tokens=300)
+        await call(client, "read", url=GUIDE_URL, cursor="1-1000-00000000", fails=True)
+    assert len(replies) > 5
+    assert all(len(r) <= 1200 and r.startswith(f"Source: {GUIDE_URL}\n") for r in replies)
+    assert re.findall(r"Step (\d+)", "".join(replies)) == [str(n) for n in range(200)]
+
+
+async def test_outlines_lead_to_source_urls(mirrors):
+    async with connect(mirrors) as client:
+        coffee, tea = re.findall(r"\S+llms\.txt", await call(client, "outline"))
+        assert f"[Guide]({GUIDE_URL})" in await call(client, "outline", url=coffee)
+        assert "(https://tea.example/" in await call(client, "outline", url=tea)
+        headings = await call(client, "outline", url=GUIDE_URL)
+        await call(client, "outline", url="coffee/../tea/llms.txt", fails=True)
+    assert (
+        "\n  - 1. Install (#install, about 15 tokens)\n    - Power (about 6 tokens)\n" in headings
+    )
+
+
+async def test_search_covers_every_mirror(mirrors):
+    async with connect(mirrors) as client:
+        assert "Coffee, Tea" in client.instructions
+        assert "https://tea.example/" in await call(client, "search", query="kettle", limit=1)
+        assert GUIDE_URL in await call(client, "search", query="grinder", limit=1)
+
+
+async def test_fetch_obeys_policy_and_reads_on_without_fetching_again(serve):
+    robots = text("User-agent: *\nDisallow: /private\n")
+    site = serve({"/guide": page("Guide", GUIDE), "/robots.txt": robots})
+    async with connect([]) as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["fetch"]
+        replies = await read_on(client, "fetch", url=site.url("/guide#steps"), max_tokens=500)
+        assert "robots.txt" in await call(client, "fetch", url=site.url("/private"), fails=True)
+    assert replies[-1].startswith(f"Source: {site.url('/guide')}#steps\n")
+    assert replies[-1].endswith("Step 199 is to turn the handle once more.")
+    assert site.targets().count("/guide") == 1
+    assert "/private" not in site.targets()
+    assert {request.headers["X-Key"] for request in site.requests} == {None}

@@ -1,0 +1,53 @@
+"""Mirrors for search, the feed and MCP, extracted from HTML; and the two servers as processes."""
+
+import contextlib
+import subprocess
+import sys
+
+from sitefold._extract.pipeline import extract_html
+from sitefold._model.document import ExtractOptions
+from sitefold._publish.pages import corpus_line
+from sitefold._search.changes import feed_lines
+from sitefold._search.chunks import chunk_lines
+from tests.support.mirrors import SOURCE, make_page, make_site
+
+
+def extracted(stem, content, **fields):
+    """The page STEM.html of the example site, whose whole body is `content`."""
+    document = extract_html(content, f"{SOURCE}{stem}.html", ExtractOptions(extractor="full"))
+    return make_page(
+        stem,
+        title=document.title,
+        markdown=document.markdown,
+        headings=document.headings,
+        definitions=document.definitions,
+        **fields,
+    )
+
+
+def write_corpus(folder, pages, budget_tokens=64):
+    """Write corpus.jsonl and chunks.jsonl, and advance the feed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    corpus, chunks, feed = (folder / f"{name}.jsonl" for name in ("corpus", "chunks", "changes"))
+    corpus.write_bytes(b"".join(corpus_line(page, make_site()) for page in pages))
+    chunks.write_bytes(b"".join(chunk_lines(page, budget_tokens) for page in pages))
+    feed.write_bytes(b"".join(feed_lines(feed, corpus, chunks)))
+    return folder
+
+
+@contextlib.contextmanager
+def listening(*arguments, cwd):
+    """Runs `sitefold ARGUMENTS` with no variable of the real environment, and gives its origin."""
+    command = [sys.executable, "-m", "sitefold", *arguments]
+    variables = {"XDG_CACHE_HOME": str(cwd / "cache")}
+    with subprocess.Popen(
+        command, cwd=cwd, env=variables, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        try:
+            line = process.stderr.readline()
+            assert line.startswith("Listening on "), line
+            yield line.split()[-1].rpartition("/")[0]
+        finally:
+            process.terminate()
+            errors = process.communicate()[1]
+    assert "Traceback" not in errors, errors

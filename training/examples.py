@@ -2,21 +2,24 @@
 
 import zlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.random import Generator
 from turbohtml import Element
 
 from sitefold._extract.pipeline import extract_html
 from sitefold._extract.selection.features import Features, shape_features
-from sitefold._extract.selection.layout import read_layout
+from sitefold._extract.selection.layout import Layout, read_layout
 from sitefold._extract.selection.selector import Selection
 from sitefold._extract.selection.survey import Survey
 from sitefold._extract.selection.words import Floats, Ints
 from sitefold._model.document import ExtractOptions
 from training.labelled import LabelledPage, words
+from training.shrink import shrink
 
 _GRAM = 4
+_SHARE_SHRUNK = 0.3
 _SNIPPET_WEIGHT = 0.1
 _HEAVIEST_BLOCK = 0.25
 _HEAVIEST_PAGE = 3.0
@@ -29,29 +32,43 @@ class Example:
     page: LabelledPage
     survey: Survey
     shape: Features
+    all_labels: Floats
     rows: Ints
-    """The blocks drawn for training, to which the labels and weights belong."""
-    labels: Floats
+    """The blocks drawn for training, to which `labels` and `weights` belong."""
     weights: Floats
+
+    @property
+    def labels(self) -> Floats:
+        return self.all_labels[self.rows]
 
 
 def examples_of(page: LabelledPage) -> list[Example]:
     """The page as the real pipeline hands it to selection; nothing if it never gets there."""
     examples = []
+    rng = np.random.default_rng(zlib.crc32(page.url.encode()))
 
     def record(body: Element, title: str, _: ExtractOptions) -> Selection:
         layout = read_layout(body)
         if layout.texts:
-            survey = Survey(layout, title)
-            labels, weights = label_blocks(page, layout.texts)
-            rows, weights = _draw(weights, zlib.crc32(page.url.encode()))
-            shape = shape_features(survey, layout)
-            examples.append(Example(page, survey, shape, rows, labels[rows], weights))
+            examples.append(_example(page, layout, title, rng))
+            if page.text and rng.random() < _SHARE_SHRUNK:
+                text = shrink(layout, examples[0].survey, examples[0].all_labels > 0.5, rng)
+                if text:
+                    examples.append(
+                        _example(replace(page, text=text), read_layout(body), title, rng)
+                    )
         body.clear()
         return Selection(quality=0, block_keys=(), dropped=())
 
     extract_html(page.html(), page.url, ExtractOptions(lean=True), select=record)
     return examples
+
+
+def _example(page: LabelledPage, layout: Layout, title: str, rng: Generator) -> Example:
+    survey = Survey(layout, title)
+    labels, weights = label_blocks(page, layout.texts)
+    rows, weights = _draw(weights, rng)
+    return Example(page, survey, shape_features(survey, layout), labels, rows, weights)
 
 
 def label_blocks(page: LabelledPage, texts: list[str]) -> tuple[Floats, Floats]:
@@ -101,9 +118,9 @@ def _by_snippets(blocks: list[tuple[str, ...]], page: LabelledPage) -> tuple[Flo
     return labels, weights
 
 
-def _draw(weights: Floats, seed: int) -> tuple[Ints, Floats]:
+def _draw(weights: Floats, rng: Generator) -> tuple[Ints, Floats]:
     """Sample blocks by their weight: most are menu items, which teach little one by one."""
     weights = np.minimum(weights, _HEAVIEST_BLOCK)
     weights = _ROWS_A_PAGE * weights / max(1, weights.sum() / _HEAVIEST_PAGE)
-    rows = np.flatnonzero(np.random.default_rng(seed).random(len(weights)) < weights)
+    rows = np.flatnonzero(rng.random(len(weights)) < weights)
     return rows, np.maximum(weights[rows], 1)

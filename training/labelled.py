@@ -3,7 +3,6 @@
 import gzip
 import json
 import re
-
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256

@@ -5,11 +5,8 @@ from itertools import compress
 from operator import mul
 
 from sitefold._extract.selection.layout import Layout
-from sitefold._extract.selection.simple import is_small
 
-_STRICTNESS = {"recall": 0.4, "balance": 1.05, "precision": 1.5}
-_SMALL_PAGE_STRICTNESS = 0.4
-"""A small page has little clutter to gain, and every line to lose."""
+_STRICTNESS = {"recall": 0.4, "balance": 1.1, "precision": 1.5}
 
 
 def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list[bool]:
@@ -21,8 +18,7 @@ def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list
     line = 0.0
     for _ in range(4):
         line = expected_f1(layout, chances, [chance >= line for chance in chances]) / 2
-    line *= _STRICTNESS[favor] * (_SMALL_PAGE_STRICTNESS if is_small(layout) else 1)
-    line = min(line, max(chances))
+    line = min(line * _STRICTNESS[favor], max(chances))
     return [chance >= line for chance in chances]
 
 

@@ -50,6 +50,13 @@ class Layout:
     def spans(self, selector: str) -> list[Span]:
         return [(self.starts[number], self.ends[number]) for number in self.matches(selector)]
 
+    def is_whole_blocks(self, number: int) -> bool:
+        """Whether an element is more than a word or link within a line of other text."""
+        start = self.starts[number]
+        if self.tags[number] in _BOXES or self.ends[number] - start > 1:
+            return True
+        return 2 * len(self.elements[number].text.strip()) > self.sizes[start]
+
     def covered(self, spans: Iterable[Span]) -> list[bool]:
         """Which blocks lie in any of the spans."""
         flags, reached = [False] * len(self.texts), 0

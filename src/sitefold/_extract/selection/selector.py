@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from turbohtml import Element
 
 from sitefold._extract.selection.cut import expected_f1, likely_content
+from sitefold._extract.selection.flow import keep_running_text
 from sitefold._extract.selection.layout import Layout, read_layout
 from sitefold._extract.selection.prune import dropped_blocks, prune
-from sitefold._extract.selection.repeats import block_keys
-from sitefold._extract.selection.simple import evident_chances
+from sitefold._extract.selection.repeats import block_keys, repeated_blocks
+from sitefold._extract.selection.simple import evident_chances, without_named_clutter
 from sitefold._extract.selection.structure import keep_structure
 from sitefold._model.document import Dropped, ExtractOptions
 
@@ -38,13 +39,16 @@ def select_content(
     layout = read_layout(body)
     if not layout.texts:
         return Selection(quality=1.0, block_keys=(), dropped=())
-    chances = evident_chances(layout) or classify(layout, title)
+    chances = evident_chances(layout) or without_named_clutter(layout, classify(layout, title))
     kept = likely_content(layout, chances, options.favor)
+    if options.favor != "precision":
+        keep_running_text(layout, chances, kept)
     keep_structure(layout, kept)
+    # No chance at all is the markup's verdict, which structure does not overrule.
+    kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
 
     keys = block_keys(layout, kept)
-    repeated = set(options.repeated_blocks)
-    repeats = {block for block, key in keys.items() if key in repeated}
+    repeats = repeated_blocks(layout, keys, options.repeated_blocks)
     # A page made only of what other pages repeat is where that text belongs.
     if len(repeats) == sum(kept):
         repeats.clear()

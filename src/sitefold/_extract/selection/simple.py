@@ -1,31 +1,79 @@
-"""Pages so simple that they need no classifier."""
+"""What a page's markup settles without the classifier."""
 
-from sitefold._extract.selection.layout import Layout
+from sitefold._extract.selection.layout import Layout, Span
 
-_SMALL_CHARACTERS = 2500
+_SMALL_BLOCKS = 60
+_SMALL_CHARACTERS = 3000
+_PLAIN_WRAPPERS = 2
+
 _MAIN = "main, [role=main]"
+_USUALLY_MAIN = "#content, #main, #main-content"
+_OVERLAYS = (
+    "dialog, [role=dialog], [role=alertdialog], #onetrust-consent-sdk, #CybotCookiebotDialog,"
+    ".cookie-banner, .cookie-notice, .cookie-consent"
+)
 _CHROME = (
-    "nav, dialog, search, [role=navigation], [role=dialog], [role=alertdialog], [role=search],"
-    ".breadcrumb, .breadcrumbs, .sidebar"
+    f"{_OVERLAYS}, nav, search, [role=navigation], [role=search], [role=banner],"
+    "[role=contentinfo], :is(footer, aside):not(main *, article *, blockquote *, [role=main] *),"
+    "div:is(#footer, #sidebar, #cookie-banner, .footer, .sidebar), .breadcrumb, .breadcrumbs,"
+    ".pagination, .ad, .ads, .advert, .advertisement, .ad-slot, .ad-container, .share,"
+    ".social-share, .newsletter, .related-posts, [class$=-buttons]"
 )
 
 
-def is_small(layout: Layout) -> bool:
-    """Whether the page has little text besides its links, however long its menus are."""
-    shares = zip(layout.sizes, layout.link_shares, strict=True)
-    return sum(size * (1 - linked) for size, linked in shares) < _SMALL_CHARACTERS
-
-
 def evident_chances(layout: Layout) -> list[float] | None:
-    """Each block's chance of being content, if a small page leaves no doubt about it."""
-    if not is_small(layout):
+    """Each block's chance of being content, if a simple page leaves no doubt about it."""
+    content = _evident_content(layout)
+    if content is None:
         return None
-    blocks = len(layout.texts)
-    mains = layout.spans(_MAIN)
-    if not mains:
-        is_bare = not any(layout.link_shares) and not layout.spans(f"{_CHROME}, footer, aside")
-        return [1.0] * blocks if is_bare else None
-    inside, chrome = layout.covered(mains[:1]), layout.covered(layout.spans(_CHROME))
+    inside, chrome = layout.covered([content]), _clutter(layout, _CHROME)
     chances = [float(a and not b) for a, b in zip(inside, chrome, strict=True)]
-    # A main landmark with only a heading in it is misplaced, or its content is a menu.
-    return chances if sum(chances) > 1 else None
+    # A landmark with only a heading in it is misplaced, or its content is a menu.
+    return chances if sum(chances) > 1 or all(chances) else None
+
+
+def without_named_clutter(layout: Layout, chances: list[float]) -> list[float]:
+    """A consent notice can outweigh a short page, and a menu can be half of a small one."""
+    clutter = _clutter(layout, _CHROME if _is_small(layout) else _OVERLAYS)
+    rest = [0.0 if named else chance for chance, named in zip(chances, clutter, strict=True)]
+    return rest if len(clutter) - sum(clutter) > 1 else chances
+
+
+def _evident_content(layout: Layout) -> Span | None:
+    mains = layout.matches(_MAIN)
+    if _is_small(layout):
+        if not mains and not any(layout.link_shares):
+            return 0, len(layout.texts)
+        mains = mains or layout.matches(_USUALLY_MAIN)
+    elif mains and not _is_plain(layout, mains[0]):
+        return None
+    if not mains:
+        return None
+    start, end = layout.starts[mains[0]], layout.ends[mains[0]]
+    # Content that lies mostly outside the landmark shows that the landmark is wrong.
+    prose = [
+        size * (not linked) for size, linked in zip(layout.sizes, layout.link_shares, strict=True)
+    ]
+    chrome = layout.covered([*layout.spans(_CHROME), (start, end)])
+    outside = sum(size for size, named in zip(prose, chrome, strict=True) if not named)
+    return (start, end) if outside <= sum(layout.sizes[start:end]) else None
+
+
+def _is_small(layout: Layout) -> bool:
+    return len(layout.texts) <= _SMALL_BLOCKS and sum(layout.sizes) <= _SMALL_CHARACTERS
+
+
+def _is_plain(layout: Layout, main: int) -> bool:
+    """Written by hand or rendered from Markdown: widgets need wrappers, and these have none."""
+    wrappers = layout.elements[main].select("div, aside, form, [class]:not(pre, code, a, img)")
+    return len(wrappers) <= _PLAIN_WRAPPERS
+
+
+def _clutter(layout: Layout, selector: str) -> list[bool]:
+    """The blocks within matches, except a match that holds the page's H1 or main landmark."""
+    named = layout.matches(selector)
+    return layout.covered(
+        (layout.starts[number], layout.ends[number])
+        for number in named
+        if layout.is_whole_blocks(number) and not layout.elements[number].select_one(f"h1, {_MAIN}")
+    )

@@ -1,13 +1,13 @@
 """Keep whole what a reader takes as a whole, whatever the verdict on each of its blocks."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
 
 from sitefold._extract.selection.layout import HEADINGS, Layout, Span
 
-_ITEMS = frozenset({"li", "dt", "dd", "td", "th"})
-_COLLECTIONS = "table, tr, ul, ol, dl"
-_QUOTES = "blockquote"
+_ITEMS = {"table, tr": ("td", "th"), "ul, ol, dl": ("li", "dt", "dd")}
+_ALWAYS_WHOLE = "blockquote, table:has(> thead)"
 _AUTHORS = "[class*=username], [itemprop=author], .author, .creator, .comment-author, .poster"
 _LONGEST_AUTHOR = 40
 
@@ -48,19 +48,14 @@ def _wholes(layout: Layout, count: list[int]) -> Iterator[Span]:
     def partly_kept(selector: str) -> list[Span]:
         return [(a, b) for a, b in layout.spans(selector) if 0 < count[b] - count[a] < b - a]
 
-    yield from partly_kept(_QUOTES)
-    if collections := partly_kept(_COLLECTIONS):
-        plain = [0, *accumulate(_is_plain_item(layout, box) for box in layout.boxes)]
-        headings = [0, *accumulate(layout.tags[box] in HEADINGS for box in layout.boxes)]
-        for start, end in collections:
-            # Otherwise it lays out a page, or cards or posts that each have their own clutter.
-            if 2 * (plain[end] - plain[start]) > end - start and headings[start] == headings[end]:
-                yield start, end
-
-
-def _is_plain_item(layout: Layout, box: int) -> bool:
-    tag = layout.tags[box]
-    return tag in _ITEMS or tag in ("p", "pre") or layout.tags[layout.parents[box]] in _ITEMS
+    yield from partly_kept(_ALWAYS_WHOLE)
+    for selector, tags in _ITEMS.items():
+        if spans := partly_kept(selector):
+            items = [at for at, tag in zip(layout.starts, layout.tags, strict=True) if tag in tags]
+            for start, end in spans:
+                # Longer items are columns of a page, or cards and posts with clutter of their own.
+                if end - start <= 2 * (bisect_left(items, end) - bisect_left(items, start)):
+                    yield start, end
 
 
 def _keep_authors(layout: Layout, kept: list[bool]) -> None:

@@ -11,10 +11,8 @@ from sitefold._extract.selection.words import BUCKETS, Flags, Floats, Ints, Word
 _PROSE_BYTES = 80
 _NAME_CHARACTERS = 120
 """Utility classes run long, and say little after the first few."""
-_KINDS = {
-    **{"p": 1, "pre": 2, "li": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "blockquote": 6},
-    **{"div": 7, "figcaption": 8, "figure": 8, **dict.fromkeys(HEADINGS, 9), "h2": 10, "h1": 11},
-}
+_KINDS = {"p": 1, "pre": 2, "li": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "blockquote": 6, "div": 7}
+_KINDS |= {"figcaption": 8, "figure": 8, **dict.fromkeys(HEADINGS, 9), "h2": 10, "h1": 11}
 
 
 class Survey:

@@ -127,7 +127,7 @@ def _is_bot_check(source: str, names: list[str], text: str) -> bool:
     marker = _CHALLENGE_MARKUP.search(source)
     if marker and (len(text) < 100 or marker[0].lower() not in text):
         return True
-    return named and worded and len(text) < 500 and "<script" in source
+    return named and worded and len(text) < 500
 
 
 def _is_not_found(names: list[str], text: str) -> bool:

@@ -168,6 +168,14 @@ TABLES = {
         '<span role="cell">1</span><span role="cell">2</span></div></div></div>',
         "| a | b |\n| --- | --- |\n| 1 | 2 |",
     ),
+    "one-headed-column": (
+        "<table><tr><th>a<tr><td>1<tr><td>2</table>",
+        "| a |\n| --- |\n| 1 |\n| 2 |",
+    ),
+    "column-of-entries": (
+        "<table><thead><tr><th>Name</thead><tr><td><p>f<p>Runs.<tr><td><p>g</table>",
+        "Name\n\n- f\n\n  Runs.\n\n- g",
+    ),
     "one-column": ("<table><tr><td><p>a</p><tr><td>b</table>", "a\n\nb"),
     "presentation": ('<table role="presentation"><tr><td>a<td>b</table>', "a\n\nb"),
 }
@@ -242,6 +250,7 @@ MATH = {
         '<script src="/mathjax/tex.js"></script><p>So \\(a_1\\) costs $5 or $6, and $b_1$.</p>',
         "So $a_1$ costs $5 or $6, and $b_1$.",
     ),
+    "no-typesetter": ("<p>\\(\\pi^{2}\\) but $$ or $$</p>", "$\\pi^{2}$ but $$ or $$"),
     "cannot-carry-markup": (
         '<script type="math/tex; mode=display">a<b>\n\n# [c](d)</script>',
         "$$\na< b>\n{}# [c] (d)\n$$",
@@ -375,6 +384,8 @@ TEXT = {
     ),
     "flex": ('<div class="flex"><span>Size</span><span>4</span></div>', "Size 4"),
     "facts": ("<div><span>2026</span><span>1h</span><span>PG</span></div>", "2026 1h PG"),
+    "custom-elements": ("<x-a>a</x-a><x-a>b</x-a><p>c<x-b>d</x-b></p>", "a\n\nb\n\ncd"),
+    "section-number": ("<h2><span>1.2</span>Keys</h2>", "## 1.2 Keys"),
     "buttons": ("<p>Press <button>Save</button> now.</p><button>Share</button>", "Press Save now."),
     "bold-over-lines": ("<p><br><b>a<br>b</b> c</p>", "**a**  \n**b** c"),
     "react-comments": ("<p><b>a</b><!-- --><b>b</b> c<!-- -->_d</p>", "**ab** c_d"),

@@ -9,7 +9,7 @@ from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.headings import ANCHOR
 from sitefold._extract.invisible import clean_line
 from sitefold._extract.title import heading_text
-from sitefold._extract.tree import BLOCKS, HEADING_TAGS, HEADINGS, VERBATIM, attribute
+from sitefold._extract.tree import BLOCKS, HEADING_TAGS, HEADINGS, VERBATIM, attribute, tag_of
 from sitefold._model.document import Definition, Heading
 
 _NESTED = f"li, ul, ol, menu, blockquote, {NOTE}"
@@ -55,6 +55,6 @@ def _opening_prose(block: Element) -> str:
             if node.tag == VERBATIM and node.attr("note"):
                 continue
             decorated += len(node.text) if node.tag in ("a", "strong", VERBATIM) else 0
-        pieces.append(" " if getattr(node, "tag", "") == "br" else node.text)
+        pieces.append(" " if tag_of(node) == "br" else node.text)
     text = " ".join("".join(pieces).split())
     return text if decorated <= 0.7 * len(text) else ""

@@ -12,6 +12,7 @@ from sitefold._extract.tree import (
     attribute,
     has_words,
     next_content,
+    outermost,
     parent_of,
     previous_content,
     stands_alone,
@@ -55,6 +56,7 @@ _TOGGLE_CLASS = re.compile(r"accordion|collaps|toggle|expand|faq|spoiler|questio
 _COPY_BUTTON = re.compile(r"copy|clipboard|close|submit", re.IGNORECASE)
 _LONGEST_LABEL = 40
 _FEWEST_PARTS_OF_A_PAGE = 30
+_FEWEST_SECTIONS = 5
 _MAX_COMPARISONS = 500
 
 
@@ -68,10 +70,12 @@ def remove_hidden(region: Region, css: str) -> list[Hidden]:
     """Remove hidden elements, and return those whose text a reader of the result would miss."""
     region.remove(_SECOND_COPIES)
     page = _Page(region.root)
-    selector = ",".join(filter(None, (region.possible(_HIDDEN), hiding_selector(css, region))))
+    by_sheet = region.root.select(selector) if (selector := hiding_selector(css, region)) else []
+    if page.is_mostly(by_sheet):
+        by_sheet = []
     styled = [element for element in region.root.select("[style]") if _hidden_by_style(element)]
     removed = []
-    for element in dict.fromkeys([*region.root.select(selector), *styled]):
+    for element in dict.fromkeys([*region.select(_HIDDEN), *by_sheet, *styled]):
         parent, text = parent_of(element), text_of(element)
         if parent is None or _shown_when_wide(element) or page.reveals(element, text):
             continue
@@ -127,6 +131,12 @@ class _Page:
     @cached_property
     def _titles(self) -> int:
         return len(self._root.select("h1"))
+
+    def is_mostly(self, elements: list[Element]) -> bool:
+        """A rule that hides every section of a page is one that its scripts lift."""
+        if len(elements) < _FEWEST_SECTIONS:
+            return False
+        return sum(len(text_of(part)) for part in outermost(elements)) > 0.6 * self._length
 
     def reveals(self, element: Element, text: str) -> bool:
         if not text:

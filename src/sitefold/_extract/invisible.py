@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
+from sitefold._extract.tree import tag_of
 from sitefold._model.document import WarningCode
 from sitefold._model.text import one_line
 
@@ -63,5 +64,5 @@ def remove_invisible(root: Element) -> bool:
     for node in [
         node for node in root.descendants if type(node) is Text and _RUN.search(node.data)
     ]:
-        node.data = without_invisible(node.data, is_code=getattr(node.parent, "tag", "") == "pre")
+        node.data = without_invisible(node.data, is_code=tag_of(node.parent) == "pre")
     return carries_message(text)

@@ -35,8 +35,9 @@ _BYLINES = (
 )
 _TRAILS = (
     "nav[aria-label*=breadcrumb i], [class*=breadcrumb], [class*=Breadcrumb], .md-path, .navpath,"
-    "div.related:has(.nav-item-0)"
+    "div.related:has(li.nav-item)"
 )
+_STEPS = ("li.nav-item", "li:not([class*=aside])", "a")
 _DAY = re.compile(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*(?!\w)")
 _RIGHT_TO_LEFT = frozenset({"ar", "he", "fa", "ur", "ps", "yi", "dv", "ckb"})
@@ -131,7 +132,7 @@ def _listed_trail(data: StructuredData, addresses: Addresses) -> list[Crumb]:
 
 def _shown_trail(body: Region, addresses: Addresses) -> list[Crumb]:
     for holder in body.select(_TRAILS)[:5]:
-        steps = holder.select("li:not(.right, [class*=aside])") or holder.select("a")
+        steps = next(filter(None, map(holder.select, _STEPS)), [])
         if not steps or len(steps) > _MAX_CRUMBS or holder.select_one("h1, main"):
             continue
         trail = []

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.constructs import (
+    breaks,
     callouts,
     code,
+    code_spans,
     definitions,
     emphasis,
     footnotes,
@@ -56,8 +58,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     panels.normalise_toggles(region)
     definitions.normalise_signatures(region)
     code.normalise_code(region)
-    if typesets_math:
-        math.find_math_in_text(region.root)
+    math.find_math_in_text(region.root, is_typeset=typesets_math)
     callouts.normalise_callouts(region)
     return Lifted(footnotes.lift_footnotes(region), hidden)
 
@@ -73,12 +74,12 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     tables.normalise_tables(region)
     inline.simplify_inline(region)
     links.normalise_links(region, addresses)
-    inline.flatten_code_spans(root)
-    inline.normalise_line_breaks(root)
+    code_spans.flatten_code_spans(root)
+    breaks.normalise_line_breaks(root)
     emphasis.normalise_emphasis(root)
-    inline.join_code_spans(root)
+    code_spans.join_code_spans(root)
     headings.remove_empty_headings(root)
     lists.normalise_lists(region)
-    inline.remove_outer_rules(root)
+    breaks.remove_outer_rules(root)
     callouts.mark_alerts(root)
     return carried_text

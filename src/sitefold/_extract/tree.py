@@ -119,6 +119,11 @@ def attribute(element: Element, name: str) -> str:
     return element.attr(name) or ""
 
 
+def tag_of(node: Node | None) -> str:
+    """An element's tag; nothing for text, a comment or no node."""
+    return node.tag if isinstance(node, Element) else ""
+
+
 def text_of(node: Node) -> str:
     return " ".join(node.text.split())
 

@@ -12,6 +12,7 @@ from sitefold._extract.tree import (
     has_words,
     label,
     make,
+    tag_of,
     text_of,
 )
 
@@ -67,7 +68,7 @@ def mark_alerts(root: Element) -> None:
         opening: Node | None = box
         while isinstance(opening, Element) and opening.select_one(BLOCKS):
             opening = first_content(opening)
-            if getattr(opening, "tag", "") not in ("p", "div", "dd", "section"):
+            if tag_of(opening) not in ("p", "div", "dd", "section"):
                 opening = None
         if isinstance(opening, Element) and opening.text.strip():
             opening.wrap_children(make(ALERT, kind=kind))

@@ -14,6 +14,7 @@ from sitefold._extract.tree import (
     parent_of,
     previous_content,
     stands_alone,
+    tag_of,
 )
 
 # Doxygen, CodeMirror 5 and 6, Monaco, SyntaxHighlighter, Crayon, Mermaid and obsolete HTML.
@@ -67,12 +68,13 @@ def _promote_code_elements(region: Region) -> None:
     """A <code> that is a block by its style, or alone in its paragraph with several lines."""
     styled = region.select(
         "code[style*=white-space], div[style*=white-space][style*=monospace], code.hljs,"
-        "div > code[class*=language-], code.block, code.whitespace-pre"
+        "code[class*=language-]:not(p *), code[style*=block], code.block, code.whitespace-pre,"
+        ".code > code, .highlight > code"
     )
     broken = [line_break.closest("code") for line_break in region.select("code br")]
     for code in dict.fromkeys([*styled, *filter(None, broken)]):
         has_lines = "\n" in code.text.strip() or code.select_one("br, div") is not None
-        is_block = code.tag == "div" or stands_alone(code)
+        is_block = code.matches("div, [style*=block]") or stands_alone(code)
         if has_lines and is_block and not code.closest("pre, td, th, a, dt"):
             if code.select_one("br") and not code.matches("[class], [style]"):
                 _collapse_source_layout(code)
@@ -85,7 +87,7 @@ def _collapse_source_layout(code: Element) -> None:
         if isinstance(node, Text):
             text = re.sub(r"[ \t\r\n]+", " ", node.data)
             before = node.previous_sibling
-            starts_line = before is None or (isinstance(before, Element) and before.tag == "br")
+            starts_line = before is None or (tag_of(before) == "br")
             node.data = text.lstrip(" ") if starts_line and node.parent == code else text
 
 

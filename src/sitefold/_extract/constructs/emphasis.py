@@ -7,7 +7,7 @@ from itertools import takewhile
 from turbohtml import Element, Text
 
 from sitefold._extract.constructs.escapes import mid_line
-from sitefold._extract.tree import BLOCKS, HEADINGS, has_words
+from sitefold._extract.tree import BLOCKS, HEADINGS, has_words, tag_of
 
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
@@ -40,7 +40,7 @@ def normalise_emphasis(root: Element) -> None:
 
 def _is_italic_code(element: Element) -> bool:
     only = element[0]
-    return element.tag == "em" and len(element) == 1 and getattr(only, "tag", "") == "code"
+    return element.tag == "em" and len(element) == 1 and tag_of(only) == "code"
 
 
 def _free_edge(element: Element, *, at_end: bool) -> None:
@@ -94,7 +94,7 @@ def write_emphasis(element: Element, content: str) -> str:
     before = " " if text[:1].isspace() else _touching(element, at_end=False)
     after = " " if text[-1:].isspace() else _touching(element, at_end=True)
     # Between two marks of punctuation, an opening delimiter could also close an outer one.
-    is_nested = getattr(element.parent, "tag", "") in DELIMITERS
+    is_nested = tag_of(element.parent) in DELIMITERS
     may_close = is_nested and not before.isspace() and not content[0].isalnum()
     opens = before != _DELIMITER and not may_close and _flanks(content[0], before)
     if opens and _flanks(content[-1], after):

@@ -1,14 +1,12 @@
-"""Running text: few inline tags, code spans that hold only text, and line breaks."""
+"""Running text: the many inline tags and styles, reduced to the few that Markdown has."""
 
 import re
-from itertools import groupby
 from typing import cast
 
 from turbohtml import Element, Node, Text
 
+from sitefold._extract.constructs.spacing import keep_words_apart
 from sitefold._extract.tree import (
-    BLOCKS,
-    HEADINGS,
     Region,
     attribute,
     make,
@@ -22,33 +20,20 @@ _SAME_AS = {
     **dict.fromkeys(("s", "strike"), "del"),
     "b": "strong",
 }
-_SHOWN_AS_BLOCKS = "span.block, span.d-block, span[style*='display:block'], span.caption-text"
-_SET_APART = (
-    ".flex > span + span, .inline-flex > span + span, .d-flex > span + span, .grid > span + span,"
-    "span.badge, span.classifier, label, time"
-)
 _WITHOUT_MEANING = "font, small, big, u, abbr, acronym, cite, mark, ins, label, time, wbr, nobr"
+_ITALIC = re.compile(r"font-style:\s*italic")
 _WEIGHT = re.compile(r"font-weight:\s*(?:(?P<bold>bold|[6-9]00)|normal|400)")
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)")
 
 
 def simplify_inline(region: Region) -> None:
-    """Reduce the many inline tags to the few that Markdown has."""
     root = region.root
     for button in region.select("button"):
         if _in_running_text(button):
             button.tag = "span"
         else:
             button.extract()
-    for element in region.select(_SHOWN_AS_BLOCKS):
-        if element.closest(f"p, a, code, {HEADINGS}") is None:
-            element.tag = "div"
-    for element in region.select(_SET_APART):
-        if isinstance(element.previous_sibling, Element) or element.tag == "span":
-            element.insert_before(Text(" : " if element.has_class("classifier") else " "))
-    for span in root.select("span + span:is(div > *, li > *, a > *)"):
-        if _starts_a_new_value(span):
-            span.insert_before(Text(" "))
+    keep_words_apart(region)
     for element in root.select("[style]"):
         _apply_style(element)
     for comment in cast("list[Node]", root.xpath(".//comment()")):
@@ -59,19 +44,14 @@ def simplify_inline(region: Region) -> None:
         element.tag = _SAME_AS[element.tag]
 
 
-def _starts_a_new_value(span: Element) -> bool:
-    """A row of facts, such as a year and a running time, is spaced by a style sheet."""
-    before, first = span.previous_sibling, span.text[:1]
-    last = before.text[-2:] if isinstance(before, Element) else ""
-    return len(last) == 2 and last.isalnum() and (first.isupper() or first.isdigit())
-
-
 def _apply_style(element: Element) -> None:
     """Say in tags what the style says, and remove it: the serialiser takes pre-wrap for code."""
     style = attribute(element, "style")
     del element.attrs["style"]
     if element.tag in ("span", "b") and (weight := _WEIGHT.search(style)):
         element.tag = "strong" if weight["bold"] else "span"
+    if element.tag == "span" and _ITALIC.search(style):
+        element.tag = "em"
     if _KEEPS_LINES.search(style) and element.closest("pre, code") is None:
         for node in [node for node in element if isinstance(node, Text)]:
             if "\n" in node.data.strip():
@@ -83,84 +63,3 @@ def _apply_style(element: Element) -> None:
 
 def _in_running_text(button: Element) -> bool:
     return isinstance(previous_content(button), Text) and isinstance(next_content(button), Text)
-
-
-def flatten_code_spans(root: Element) -> None:
-    for code in root.select("code:has(*)"):
-        _simplify_code(code)
-
-
-def join_code_spans(root: Element) -> None:
-    """Spans that touch become one, and white space at their edges moves out."""
-    for code in root.select("code"):
-        text, before = code.text, code.previous_sibling
-        if isinstance(before, Element) and before.tag == "code":
-            before.extract()
-            text = code.text = before.text + text
-        if not text or text[0].isspace() or text[-1].isspace() or "\n" in text:
-            _trim_code(code, text)
-
-
-def _simplify_code(code: Element) -> None:
-    """A code span holds only text, so a link inside it goes around it."""
-    if code.select_one(BLOCKS):
-        code.tag = "div"
-        return
-    links = code.select("a[href]")
-    for line_break in code.select("br"):
-        line_break.replace_with(Text(" "))
-    if len(links) == 1 and code.parent and code.closest("a") is None:
-        code.wrap(make("a", href=attribute(links[0], "href")))
-    code.text = code.text
-
-
-def _trim_code(code: Element, text: str) -> None:
-    if text[:1].isspace():
-        code.insert_before(Text(" "))
-    if text[-1:].isspace():
-        code.insert_after(Text(" "))
-    if text.strip():
-        code.text = " ".join(text.split()) if "\n" in text else text.strip()
-    else:
-        code.extract()
-
-
-def remove_outer_rules(root: Element) -> None:
-    """A rule with no text on one side parted the content from something that is gone."""
-    rules = root.select("hr")
-    for side, ordered in (("preceding", rules), ("following", rules[::-1])):
-        for rule in ordered:
-            if any(isinstance(node, Text) and node.data.strip() for node in getattr(rule, side)):
-                break
-            rule.extract()
-
-
-def normalise_line_breaks(root: Element) -> None:
-    """No inline element spans two lines, and two breaks in a row part paragraphs."""
-    if root.select_one("br") is None:
-        return
-    for line_break in root.select("br:is(a *, sup *, sub *)"):
-        line_break.replace_with(Text(" "))
-    for element in reversed(root.select(":is(strong, em, del):has(br)")):
-        _split_at_breaks(element)
-    for line_break in reversed(root.select("br + br")):
-        before = previous_content(line_break)
-        if isinstance(before, Element) and before.tag == "br":
-            if line_break.closest(HEADINGS) is None:
-                line_break.insert_after(make("p"))
-            line_break.extract()
-    for line_break in root.select("br"):
-        before = previous_content(line_break)
-        if before is None or (isinstance(before, Element) and before.matches(BLOCKS)):
-            line_break.extract()
-
-
-def _split_at_breaks(element: Element) -> None:
-    for is_break, nodes in groupby(list(element), lambda node: getattr(node, "tag", "") == "br"):
-        run = list(nodes)
-        if is_break or not any(isinstance(node, Element) or node.text.strip() for node in run):
-            element.insert_before(*run)
-        else:
-            element.insert_before(line := make(element.tag))
-            line.extend(run)
-    element.extract()

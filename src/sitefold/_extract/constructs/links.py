@@ -4,7 +4,7 @@ from turbohtml import Element, Text
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.invisible import clean_line
-from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make
+from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make, tag_of
 
 _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})
 
@@ -58,5 +58,5 @@ def _shows_something(link: Element, href: str) -> bool:
 def _keep_apart(link: Element) -> None:
     """Two links that touch are set apart by a style sheet."""
     after = link.next_sibling
-    if isinstance(after, Element) and after.tag == "a":
+    if tag_of(after) == "a":
         link.insert_after(Text(" "))

@@ -14,6 +14,7 @@ from sitefold._extract.tree import (
     make,
     parent_of,
     previous_content,
+    tag_of,
 )
 
 _NUMBER = re.compile(r"[0-9]{1,8}")
@@ -38,6 +39,8 @@ def normalise_lists(region: Region) -> None:
         return
     for holder in root.select(f":is({_LISTS}):has(> :not(li))"):
         _gather_items(holder)
+    for layout in region.select("ul.blockList, ul.blockListLast"):  # Javadoc
+        _undo(layout)
     for heading in list(root.iter_elements(HEADING_TAGS)):
         # Bullets around whole sections are a layout, as in Javadoc and in grids of cards.
         while layout := heading.closest("ul"):
@@ -72,13 +75,13 @@ def _wraps_items_of(holder: Element, child: Element) -> bool:
 
 def _settle_item(item: Element) -> None:
     opening, before = first_content(item), previous_content(item)
-    if getattr(item.parent, "tag", "") not in _LIST_TAGS:
+    if tag_of(item.parent) not in _LIST_TAGS:
         item.tag = "div"
     elif isinstance(opening, Text):
         return
     elif next(item.stripped_strings, None) is None and item.select_one("img") is None:
         item.extract()
-    elif getattr(opening, "tag", "") in _LIST_TAGS and isinstance(before, Element):
+    elif tag_of(opening) in _LIST_TAGS and isinstance(before, Element):
         # A sublist in an item of its own belongs to the item before.
         before.extend(list(item.extract()))
 

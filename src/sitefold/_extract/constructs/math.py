@@ -30,6 +30,7 @@ _DELIMITED = re.compile(
     re.DOTALL,
 )
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
+_COMMAND = re.compile(r"\\[a-zA-Z]{3}|[_^]\{")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 # TeX ignores a space, and one is enough to keep these from being a tag or a link.
 _MARKUP = re.compile(r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])")
@@ -92,7 +93,10 @@ def _delimited(found: re.Match[str]) -> tuple[str, bool]:
     return inline or found["display"] or found["double"] or found["environment"], not inline
 
 
-def find_math_in_text(root: Element) -> None:
+def find_math_in_text(root: Element, *, is_typeset: bool) -> None:
+    """On a page that loads no typesetter, only what holds a TeX command is taken for a formula."""
+    if not is_typeset and not any(map(root.text.__contains__, ("\\(", "\\[", "$$"))):
+        return
     for node in [node for node in root.descendants if isinstance(node, Text)]:
         text, parent = node.data, parent_of(node)
         if ("$" not in text and "\\" not in text) or parent is None:
@@ -102,8 +106,9 @@ def find_math_in_text(root: Element) -> None:
         pieces: list[Node] = []
         done = 0
         for found in _DELIMITED.finditer(text):
-            pieces += Text(text[done : found.start()]), _formula(*_delimited(found))
-            done = found.end()
+            if is_typeset or (not found["single"] and _COMMAND.search(found[0])):
+                pieces += Text(text[done : found.start()]), _formula(*_delimited(found))
+                done = found.end()
         if pieces:
             node.replace_with(*pieces, Text(text[done:]))
 

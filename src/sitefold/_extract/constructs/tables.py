@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 from sitefold._extract.constructs.escapes import mid_line
 from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
 from sitefold._extract.tree import (
+    BLOCKS,
     HEADINGS,
     VERBATIM,
     Region,
@@ -46,7 +47,10 @@ def normalise_tables(region: Region) -> None:
         if table.tag != "table":
             continue
         rows = _rows(table)
-        if _is_layout(table, rows):
+        if _is_column_of_entries(table, rows):
+            _undo(table, rows)
+            _make_list(table, rows)
+        elif _is_layout(table, rows):
             _undo(table, rows)
         else:
             _prepare(table)
@@ -98,13 +102,30 @@ def _cells(row: Element) -> list[Element]:
     return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
 
 
+def _is_column_of_entries(table: Element, rows: list[Element]) -> bool:
+    """One column under a head, with several paragraphs in a cell: a list of reference entries."""
+    is_headed = len(rows) > 2 and rows[0].matches("thead > tr")
+    is_column = is_headed and all(len(_cells(row)) == 1 for row in rows)
+    return is_column and table.select_one("td > p + p") is not None
+
+
+def _make_list(table: Element, rows: list[Element]) -> None:
+    table.append(entries := make("ul"))
+    for row in rows[1:]:
+        row.tag = "li"
+        entries.append(row)
+
+
 def _is_layout(table: Element, rows: list[Element]) -> bool:
     if attribute(table, "role") in ("presentation", "none"):
         return True
-    if not any(len(_cells(row)) > 1 for row in rows) or not _shows_something(table):
+    if not _shows_something(table):
         return True
+    is_column = not any(len(_cells(row)) > 1 for row in rows)
     if any(cell.tag == "th" for row in rows[:2] for cell in _cells(row)):
-        return False
+        return is_column and (len(rows) < 3 or table.select_one(BLOCKS) is not None)
+    if is_column:
+        return True
     if len(rows) == 1 and table.select_one("p, ul, ol, div, br, img"):
         return True
     if table.select_one("table, pre, h1, h2, h3, blockquote, form"):

@@ -1,0 +1,54 @@
+"""Line breaks and horizontal rules."""
+
+from itertools import groupby
+
+from turbohtml import Element, Text
+
+from sitefold._extract.tree import (
+    BLOCKS,
+    HEADINGS,
+    make,
+    previous_content,
+    tag_of,
+)
+
+
+def normalise_line_breaks(root: Element) -> None:
+    """No inline element spans two lines, and two breaks in a row part paragraphs."""
+    if root.select_one("br") is None:
+        return
+    for line_break in root.select("br:is(a *, sup *, sub *)"):
+        line_break.replace_with(Text(" "))
+    for element in reversed(root.select(":is(strong, em, del):has(br)")):
+        _split_at_breaks(element)
+    for line_break in reversed(root.select("br + br")):
+        before = previous_content(line_break)
+        if tag_of(before) == "br":
+            if line_break.closest(HEADINGS) is None:
+                line_break.insert_after(make("p"))
+            line_break.extract()
+    for line_break in root.select("br"):
+        before = previous_content(line_break)
+        if before is None or (isinstance(before, Element) and before.matches(BLOCKS)):
+            line_break.extract()
+
+
+def _split_at_breaks(element: Element) -> None:
+    for is_break, nodes in groupby(list(element), lambda node: tag_of(node) == "br"):
+        run = list(nodes)
+        if is_break or not any(isinstance(node, Element) or node.text.strip() for node in run):
+            element.insert_before(*run)
+        else:
+            element.insert_before(line := make(element.tag))
+            line.extend(run)
+    element.extract()
+
+
+def remove_outer_rules(root: Element) -> None:
+    """A rule with no text on one side parted the content from something that is gone."""
+    rules = root.select("hr")
+    for side, ordered in (("preceding", rules), ("following", rules[::-1])):
+        for rule in ordered:
+            if any(isinstance(node, Text) and node.data.strip() for node in getattr(rule, side)):
+                break
+            rule.extract()

@@ -1,0 +1,60 @@
+"""Words that touch in the source, and that a style sheet sets apart."""
+
+import re
+
+from turbohtml import Element, Text
+
+from sitefold._extract.tree import (
+    HEADING_TAGS,
+    HEADINGS,
+    Region,
+    next_content,
+    previous_content,
+)
+
+_SHOWN_AS_BLOCKS = (
+    "span.block, span.d-block, span[style*='display:block'], span[style*='display: block'],"
+    "span.caption-text"
+)
+_SET_APART = (
+    ".flex > span + span, .inline-flex > span + span, .d-flex > span + span, .grid > span + span,"
+    "kbd + kbd, span.badge, span.classifier, label, time"
+)
+_CUSTOM_TAG = re.compile(r"[a-z]\w*-")
+_IN_HEADING = ", ".join(f"{tag} > *" for tag in HEADING_TAGS)
+_SECTION_NUMBER = re.compile(r"\d+\.[\d.]*")
+
+
+def keep_words_apart(region: Region) -> None:
+    root = region.root
+    for element in region.select(_SHOWN_AS_BLOCKS):
+        if element.closest(f"p, a, code, {HEADINGS}") is None:
+            element.tag = "div"
+        else:
+            element.insert_before(Text(" "))
+            element.insert_after(Text(" "))
+    for element in list(root.iter_elements(filter(_CUSTOM_TAG.match, region.names))):
+        if _stands_among_blocks(element):
+            element.tag = "div"
+    for number in region.select(f"span:first-child:is({_IN_HEADING})"):
+        if _SECTION_NUMBER.fullmatch(number.text) and number.previous_sibling is None:
+            number.insert_after(Text(" "))
+    for element in region.select(_SET_APART):
+        if isinstance(element.previous_sibling, Element) or element.tag == "span":
+            element.insert_before(Text(" : " if element.has_class("classifier") else " "))
+    for span in root.select("span + span:is(div > *, li > *, a > *)"):
+        if _starts_a_new_value(span):
+            span.insert_before(Text(" "))
+
+
+def _stands_among_blocks(element: Element) -> bool:
+    beside = (previous_content(element), next_content(element))
+    in_line = element.closest(f"p, a, code, b, strong, i, em, span, {HEADINGS}") is not None
+    return not in_line and not any(isinstance(node, Text) for node in beside)
+
+
+def _starts_a_new_value(span: Element) -> bool:
+    """A row of facts, such as a year and a running time, is spaced by a style sheet."""
+    before, first = span.previous_sibling, span.text[:1]
+    last = before.text[-2:] if isinstance(before, Element) else ""
+    return len(last) == 2 and last.isalnum() and (first.isupper() or first.isdigit())

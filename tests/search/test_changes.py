@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+import sitefold
 from sitefold._cli.app import run
 from sitefold._model.errors import StateError
 from sitefold._search.catch_up import changes
 from tests.support.mirrors import SOURCE, make_page
 from tests.support.searching import write_corpus
+from tests.support.site import page
 
 
 def pages_of(site):
@@ -86,6 +88,19 @@ def test_consumers_that_miss_builds_end_up_with_the_new_chunks(tmp_path, seed):
         consumer = chance.choice(consumers)
         consumer.catch_up(tmp_path)
         assert consumer.store == published(tmp_path)
+
+
+def test_the_feed_of_real_builds_takes_the_old_chunks_to_the_new(serve, tmp_path):
+    site = serve({"/": page("Home", links=["/a", "/b"]), "/a": page("A"), "/b": page("B")})
+    consumer = Consumer()
+    sitefold.build(site.url(), output="dist", delay=0)
+    consumer.catch_up("dist")
+    site.routes["/a"] = page("A", "<p>This page now says something else, in other words.</p>")
+    sitefold.build(site.url(), output="dist", delay=0)
+    del site.routes["/b"]
+    sitefold.build(site.url(), output="dist", delay=0)
+    assert [op for op, _ in consumer.catch_up("dist")] == ["changed"] * 2 + ["removed"] * 2
+    assert consumer.store == published(tmp_path / "dist")
 
 
 def test_new_dates_alone_change_no_byte(tmp_path):

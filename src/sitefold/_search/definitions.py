@@ -59,6 +59,11 @@ def locate(texts: Sequence[str], definitions: Sequence[Definition]) -> list[Plac
     return places
 
 
+def shares_text(text: str, start: int, term: int) -> bool:
+    """Whether only one line, a term or a heading, lies between `start` and this term."""
+    return "\n" not in text[start:term].strip()
+
+
 def _names(line: str, name: str) -> bool:
     """Whether the line holds the name as a whole word."""
     at = line.find(name)

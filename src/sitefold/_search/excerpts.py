@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from sitefold._model.errors import UsageError
-from sitefold._search.definitions import by_section, locate
+from sitefold._search.definitions import Place, by_section, locate, shares_text
 from sitefold._search.folder import CorpusPage
 from sitefold._search.sections import Section, read_sections, unnumbered
 from sitefold._search.splitting import split_markdown
@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
 
 
 def find_section(page: CorpusPage, name: str) -> Excerpt | None:
-    """The section with that anchor or heading, and its subsections, or from a definition on."""
+    """The section with that anchor or heading, and its subsections, or that definition."""
     sections = read_sections(page.text, page.headings)
     for section in sections:
         if section.heading is not None and page.headings[section.heading].anchor == name:
@@ -34,9 +34,10 @@ def find_section(page: CorpusPage, name: str) -> Excerpt | None:
     defined = by_section(page.definitions)
     for section in sections:
         text = page.text[section.start : section.end]
-        for _, offset, definition in locate([text], defined.get(section.heading, ())):
+        places = locate([text], defined.get(section.heading, ()))
+        for index, (_, _, definition) in enumerate(places):
             if name in (definition.anchor, definition.name):
-                return Excerpt(text[offset:], definition.anchor or section.anchor)
+                return Excerpt(_entry(text, *places[index:]), definition.anchor or section.anchor)
     for same in (str.strip, _plain):
         for section in sections:
             if section.path and same(section.path[-1]) == same(name):
@@ -72,6 +73,21 @@ def stretch(text: str, limit: int, cursor: str) -> Stretch:
 def _with_subsections(page: CorpusPage, sections: list[Section], section: Section) -> Excerpt:
     end = section_end(sections, sections.index(section))
     return Excerpt(page.text[section.start : end], section.anchor)
+
+
+def _entry(text: str, own: Place, *later: Place) -> str:
+    """A definition with its members, up to the next one that has an anchor of its own."""
+    if own.offset is None:
+        return text
+    start = last_term = own.offset
+    for _, offset, other in later:
+        if offset is None:
+            continue
+        is_member = not other.anchor or other.name.startswith(f"{own.definition.name}.")
+        if not is_member and not shares_text(text, last_term, offset):
+            return text[start:offset]
+        last_term = offset
+    return text[start:]
 
 
 def _plain(heading: str) -> str:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sitefold._model.document import Definition, Heading
-from sitefold._search.definitions import Place, by_section, locate
+from sitefold._search.definitions import Place, by_section, locate, shares_text
 from sitefold._search.sections import Section, read_sections, with_text
 from sitefold._search.splitting import split_markdown
 
@@ -50,8 +50,7 @@ def search_passages(
 def _definition_starts(text: str, definitions: Sequence[Definition]) -> Iterator[int]:
     previous = 0
     for _, offset, _ in locate([text], definitions):
-        # Terms that follow one another, or a heading, share the text below them.
-        if offset and "\n" in text[previous:offset].strip():
+        if offset and not shares_text(text, previous, offset):
             yield offset
         previous = offset or previous
 

@@ -1,0 +1,57 @@
+"""The public API: what it holds, and where it works."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sitefold
+from tests.support.builds import hub
+from tests.support.example import ROOT
+
+
+def test_the_public_names_are_the_documented_ones():
+    tables = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE))
+    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sitefold.__all__ == dir(sitefold)
+
+
+def test_every_name_loads_and_type_checkers_see_the_same():
+    tree = ast.parse(Path(sitefold.__file__).read_text(encoding="utf-8"))
+    typed = [node.asname for node in ast.walk(tree) if isinstance(node, ast.alias) and node.asname]
+    assert sorted(typed) == sitefold.__all__
+    for name in sitefold.__all__:
+        value = getattr(sitefold, name)
+        assert not name.endswith("Error") or issubclass(value, sitefold.SitefoldError)
+
+
+def test_extracting_imports_no_network_or_model_library():
+    script = "import sys, sitefold; sitefold.extract('<p>Hi</p>'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"aiohttp", "pydantic", "playwright", "fastapi"}.isdisjoint(loaded)
+
+
+def test_a_script_needs_no_main_guard(serve):
+    Path("script.py").write_text(
+        f"import sitefold\nprint(sitefold.build({serve(hub('a')).url()!r}, delay=0).pages)\n"
+    )
+    assert subprocess.check_output([sys.executable, "script.py"], text=True) == "2\n"
+
+
+async def test_the_plain_functions_work_inside_a_running_loop(serve):
+    site = serve(hub("a"))
+    assert sitefold.fetch(site.url("/a"), allow_private=True).document.title == "Page a"
+    assert sitefold.build(site.url(), output=Path("out"), delay=0).pages == 2
+    assert sitefold.search("out", "page a")[0].url.startswith(site.url("/a"))
+
+
+def test_extract_takes_a_function_and_refuses_unknown_choices():
+    document = sitefold.extract(
+        "<p>é</p>".encode(), extractor=lambda html: f"# Mine\n\n{len(html)}"
+    )
+    assert (document.title, document.markdown) == ("Mine", "# Mine\n\n8\n")
+    with pytest.raises(sitefold.UsageError, match="balance, precision, recall"):
+        sitefold.extract("<p>Hi</p>", favor="speed")

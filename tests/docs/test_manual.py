@@ -1,0 +1,100 @@
+"""The manual's examples run, its links lead somewhere, and its reference is up to date."""
+
+import re
+import runpy
+import shlex
+import shutil
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import sitefold
+from sitefold._cli.app import app, run
+from tests.support.builds import build
+from tests.support.example import EXAMPLE, ROOT, example_routes
+from tests.support.models import ModelService
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FENCE = re.compile(r"^( *)(`{3,})(\w*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
+# Servers, other addresses and placeholders: these commands are parsed and not run.
+NOT_RUN = re.compile(r"sitefold (serve|mcp|api) |localhost|127\.0\.0\.1|\.warc|\b[A-Z]{4,}\b")
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, *languages):
+    return [
+        (language, textwrap.dedent(body))
+        for _, _, language, body in FENCE.findall(page.read_text(encoding="utf-8"))
+        if language in languages
+    ]
+
+
+def commands(script):
+    lines = script.replace("\\\n", " ").splitlines()
+    return [found[1] for line in lines if (found := re.match(r"(?:\w+=\S+ )*(sitefold .*)", line))]
+
+
+@pytest.fixture
+def site(serve, monkeypatch):
+    """What the examples take for granted: a site, its mirror, models and some files."""
+    site = serve(example_routes())
+    for provider in ("anthropic", "ollama"):
+        ModelService(serve, provider).export(monkeypatch)
+    monkeypatch.setenv("SITEFOLD_DELAY", "0")
+    monkeypatch.setenv("SITEFOLD_ALLOW_PRIVATE", "true")
+    for name in ("examples/site", "site"):
+        shutil.copytree(EXAMPLE, name)
+    for name in ("saved.html", "page.html"):
+        shutil.copy(EXAMPLE / "guide" / "install.html", name)
+    Path("llms.txt").write_text(f"# Site\n\n## Docs\n\n- [Guide]({site.url('/guide')})\n")
+    build(site.url())
+    return site
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
+)
+def test_the_examples_run(page, site):
+    for language, example in blocks(page, "sh", "python"):
+        local = example.replace("https://docs.example.com", site.origin)
+        if language == "python":
+            exec(compile(local, str(page), "exec"), {"__name__": "__main__"})
+            continue
+        for written, command in zip(commands(example), commands(local), strict=True):
+            arguments = shlex.split(command.removesuffix("&"), comments=True)[1:]
+            if NOT_RUN.search(written.partition(" #")[0]):
+                app.parse_args(arguments, exit_on_error=False)
+            else:
+                assert run(arguments) == 0, written
+
+
+def test_the_readme_shows_what_really_comes_out():
+    [(_, before), (_, after)] = blocks(ROOT / "README.md", "html", "markdown")
+    assert sitefold.extract(before).markdown == after
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    text = re.sub(r"`[^`\n]*`", "", prose(page))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", name.lower()).replace(" ", "-") for name in headings]
+            assert anchor in slugs, f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in prose(PAGES[0])] == []
+
+
+def test_the_reference_is_generated_from_the_code():
+    for path, text in runpy.run_path(str(ROOT / "tools" / "reference.py"))["pages"]().items():
+        assert path.read_text(encoding="utf-8") == text, "run python tools/reference.py"

@@ -152,6 +152,10 @@ TABLES = {
         "<table><tr><th>a<th>b<tr><td>x<td><table><tr><td>1<td>2<tr><td>3<td>4</table></table>",
         "| a | b |\n| --- | --- |\n| x | 1; 2<br>3; 4 |",
     ),
+    "data-table-in-cell": (
+        "<table><tr><th>a<th>b<tr><td>x<td>y<table><tr><th>c<th>d<tr><td>1<td>2</table></table>",
+        "| a | b |\n| --- | --- |\n| x | y |\n\n**x**\n\n| c | d |\n| --- | --- |\n| 1 | 2 |",
+    ),
     "icons-in-cells": (
         '<table><tr><th>a<th>b<tr><td>x<td><svg aria-label="Yes"></svg>'
         '<tr><td>y<td><i class="icon"></i><span class="sr-only">No</span>'

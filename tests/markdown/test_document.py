@@ -188,6 +188,12 @@ def test_refresh(markup, target):
     assert extract(markup).refresh == target
 
 
+def test_navigation_is_read_only_for_a_build():
+    page = '<link rel="next" href="/n"><p>a</p>'
+    assert extract(page, lean=True).navigation.next == f"{SITE}/n"
+    assert extract(page).navigation.next is None
+
+
 def test_links_stay_relative_without_an_address():
     assert extract('<a href="../a b">x</a>', None, extractor="full").markdown == "[x](../a%20b)\n"
 
@@ -210,9 +216,7 @@ def test_bytes_become_text_as_in_a_browser(page, content_type):
 
 
 def test_a_document_survives_storage_and_a_process_boundary():
-    document = extract(
-        marked(f'<h1 id="a">A</h1><dl><dt id="t">T</dl><p>{PROSE}</p>'), explain=True
-    )
+    document = extract(marked(f'<h1 id="a">A</h1><dl><dt id="t">T</dl><p>{PROSE}</p>'), lean=True)
     assert pickle.loads(pickle.dumps(document)) == document
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(document), type=Document) == document
 

@@ -8,9 +8,11 @@ import pytest
 from cmarkgfm.cmark import Options
 from selectolax.lexbor import LexborHTMLParser
 
+from sitefold._extract.addresses import Addresses
 from sitefold._extract.pipeline import extract_html
 from sitefold._formats.markdown import escape_inline, link_destination, rewrite_links
 from sitefold._model.document import ExtractOptions
+from sitefold._model.urls import normalise_url
 
 PIECES = [*'ab1é語    *_~`[]()<>!#|\\&:.-+="', "&amp;", "a_b", "[x]", " * ", "1.", "<b>", "。"]
 INLINE = ["b", "i", "s", "code", "span", "sup", 'a href="/x"']
@@ -101,6 +103,15 @@ def test_escaped_text_is_text_in_a_heading_and_in_a_link():
         text = " ".join((some_text(rng) + some_text(rng)).split())
         body = rendered(f"# {escape_inline(text)}\n\n[{escape_inline(text)}](x)")
         assert [node.text() for node in body.css("h1, a")] == [text, text]
+
+
+def test_the_shortcut_for_plain_paths_agrees_with_the_url_parser():
+    rng = random.Random(0)
+    base = "https://example.com/a/b?c"
+    pieces = ["https://example.com", "/", "/", "/", "a", ".", "..", "~", "%7e", "?", "é", ":1", "@"]
+    for _ in range(5000):
+        href = "".join(rng.choices(pieces, k=rng.randint(0, 6)))
+        assert Addresses(base).resolve(href) == normalise_url(href, base), href
 
 
 def test_only_syntax_is_escaped():

@@ -5,11 +5,13 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from sitefold._extract.invisible import without_invisible
-from sitefold._model.urls import normalise_url
+from sitefold._model.urls import normalise_url, origin_of
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _BLANKS = re.compile(r"[\x00-\x20]")
 _PLAIN_FRAGMENT = re.compile(r"[\w.:/=%-]*", re.ASCII)
+# Most links are such paths, which parsing and normalising would leave as they are.
+_PLAIN_PATH = re.compile(r"(?=/)(?:/[\w~-][\w.~-]*+)*+/?", re.ASCII)
 _UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "file", "about"})
 
 # The pages of one folder share most of their links.
@@ -21,15 +23,21 @@ class Addresses:
         self.page = normalise_url(url) if url else None
         self.base = (normalise_url(base_href, self.page) if base_href else None) or self.page
         self._folder = self.base and self.base.partition("?")[0].rpartition("/")[0] + "/"
+        self._origin = self.base and origin_of(self.base)
         self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
         """The normalised URL of the web page that `href` leads to, without its fragment."""
         path = href.partition("#")[0]
         if path not in self._resolved:
-            depends_on_page = path.strip()[:1] in ("", "?")
-            self._resolved[path] = _normalise(path, self.base if depends_on_page else self._folder)
+            self._resolved[path] = self._absolute(path)
         return self._resolved[path]
+
+    def _absolute(self, href: str) -> str | None:
+        if self._origin and _PLAIN_PATH.fullmatch(path := href.removeprefix(self._origin)):
+            return self._origin + path
+        depends_on_page = href.strip()[:1] in ("", "?")
+        return _normalise(href, self.base if depends_on_page else self._folder)
 
     def destination(self, href: str) -> str | None:
         """What a link to `href` should say; None if it leads nowhere that a reader can go."""

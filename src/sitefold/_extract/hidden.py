@@ -16,7 +16,6 @@ from sitefold._extract.tree import (
     parent_of,
     previous_content,
     stands_alone,
-    strings,
     text_of,
 )
 
@@ -47,10 +46,8 @@ _PANELS = (
 )
 _CONTROLS = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle]"
 _NOT_PANELS = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=status], .modal"
-_ID_REFERENCES = (
-    "//@aria-controls | //@data-target | //@data-bs-target | //@popovertarget | //@data-tab"
-    " | //@onclick | //a/@href[starts-with(., '#')]"
-)
+_ID_REFERENCES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "onclick", "href")
+_REFERRERS = "[aria-controls], [data-target], [data-bs-target], [data-tab], [onclick], [href^='#']"
 _NAME = re.compile(r"[\w:.-]+")
 _TOGGLE_CLASS = re.compile(r"accordion|collaps|toggle|expand|faq|spoiler|question", re.IGNORECASE)
 _COPY_BUTTON = re.compile(r"copy|clipboard|close|submit", re.IGNORECASE)
@@ -103,10 +100,10 @@ def _shown_when_wide(element: Element) -> bool:
 def _remove_narrow_copies(region: Region) -> None:
     """Remove what only phones see, where the page says the same for wide screens."""
     # Marquees and carousels repeat themselves too, and keep the repeat from screen readers.
-    repeats = region.select(":is(div, ul)[aria-hidden=true]")
+    repeats = region.select("[aria-hidden=true]:is(div, ul)")
     repeats = [repeat for repeat in repeats if len(repeat.text) > _LONGEST_LABEL]
     copies = [*region.select(_NARROW_ONLY), *repeats][:_MAX_COMPARISONS]
-    page = "".join(region.root.text.split()) if copies else ""
+    page = "".join(region.root.text.split()) if any(copy.text.strip() for copy in copies) else ""
     removed: dict[str, int] = {}
     for copy in copies:
         text = "".join(copy.text.split())
@@ -122,7 +119,9 @@ class _Page:
 
     @cached_property
     def _controlled_ids(self) -> set[str]:
-        return set(_NAME.findall(" ".join(strings(self._root, _ID_REFERENCES))))
+        controls = self._root.select(_REFERRERS)
+        values = (control.attr(name) for control in controls for name in _ID_REFERENCES)
+        return set(_NAME.findall(" ".join(filter(None, values))))
 
     @cached_property
     def _length(self) -> int:
@@ -147,10 +146,10 @@ class _Page:
             return False
         return (
             element.matches(_PANELS)
-            or attribute(element, "id") in self._controlled_ids
             or _follows_toggle(element)
             or _is_one_of_a_set(element)
             or _says_more(next_content(element))
+            or (element.attr("id") is not None and element.attr("id") in self._controlled_ids)
         )
 
     def _is_veiled_page(self, element: Element, text: str) -> bool:

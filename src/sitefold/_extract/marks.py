@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, outermost, parent_of
+from sitefold._extract.tree import Region, outermost, parent_of, shows_something
 
 # In order of preference: where two match, the earlier is the tighter.
 _MARKS = {
@@ -25,7 +25,7 @@ _MARKS = {
     "TypeDoc": ".container-main .col-content",
     "Documenter": "article.content#documenter-page",
     "RDoc": "body:is(.class, .module, .file) > main[role=main]",
-    "Haddock": "div#package-header ~ div#content",
+    "Haddock": "#content:is(#package-header ~ div)",
     "DocFX": "article.content#_content",
     "MediaWiki": ".mediawiki #mw-content-text",
     "DokuWiki": ".dokuwiki div.page",
@@ -43,8 +43,8 @@ _WHOLE_BODY_MARKS = "body > div.navheader, body > div.navfooter"
 # These keep the content, and nothing else, in the page's main landmark.
 _MAIN_LANDMARK = re.compile(r"sphinx|docutils|mkdocs|rustdoc|javadoc|pkgdown|exdoc|quarto", re.I)
 _MAIN_LANDMARK_MARKS = (
-    "script[src*='doctools.js'], script[src*='pkgdown.js'], #mkdocs_search_modal,"
-    "#mkdocs-search-query, header .topNav"
+    "script:is([src*='doctools.js'], [src*='pkgdown.js']), input#mkdocs-search-query,"
+    "header div.topNav"
 )
 _LANDMARKS = ("#main-content", "[role=main] article", "[role=main]", "main", ".contents")
 
@@ -55,10 +55,10 @@ _CHROME = ",".join(
         ".edit-link, .page-edit, .prev-next, .pagination, .skip-link, .feedback",
         # DocBook, gtk-doc, Texinfo and Asciidoctor
         ".navheader, .navfooter, table.navigation, div.nav-panel, div.header:has(a[accesskey]),"
-        "body > div.footer, body > #footer, .toc2, aside.toc",
+        "body > div.footer, .toc2, aside.toc",
         # Doxygen
-        "body > #top:has(#titlearea), #side-nav, #nav-path, #MSearchSelectWindow,"
-        "#MSearchResultsWindow, address.footer, hr.footer, div.header > div.summary",
+        "body > div:is(#footer, #side-nav, #nav-path, [id^=MSearch]), div#top:has(#titlearea),"
+        "address.footer, hr.footer, div.header > div.summary",
         # Material for MkDocs, Docusaurus, Docsy, pkgdown and TypeDoc
         ".md-content__button, .md-source-file, .md-feedback, .theme-doc-toc-mobile,"
         ".td-page-meta, .feedback--title, .feedback--response, .dont-index, .tsd-breadcrumb",
@@ -69,7 +69,7 @@ _CHROME = ",".join(
         ".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"
         ".mw-parser-output .toc, .mw-parser-output .ambox",
         # Apache's manuals
-        ".toplang, .bottomlang, #preamble ~ #quickview, div.top:has(> a > img)",
+        ".toplang, .bottomlang, div#quickview, div.top:has(> a > img)",
     )
 )
 _NAVIGATION = "nav, [role=navigation]"
@@ -78,8 +78,7 @@ _NAVIGATION = "nav, [role=navigation]"
 def marked_content(page: Region, generator: str) -> Element | None:
     """The element that holds the content and little else, if the page's generator marks one."""
     content = _by_mark(page) or _by_generator(page, generator)
-    has_content = content is not None and (content.text.strip() or content.select_one("img"))
-    return content if has_content else None
+    return content if content is not None and shows_something(content) else None
 
 
 def _by_mark(page: Region) -> Element | None:

@@ -18,6 +18,7 @@ from sitefold._extract.structured import line
 from sitefold._extract.title import Title, ensure_h1, name_from_url, split_title
 from sitefold._extract.tree import make, strings
 from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
+from sitefold._model.navigation import Navigation
 
 EXTRACTOR_VERSION = "1"
 """Raise it with any change to what a page extracts to: stored Documents are keyed by it."""
@@ -36,7 +37,9 @@ def extract_html(
     head = page.head
     outlinks = head.outlinks()
     refresh = head.refresh()
-    navigation = read_navigation(page.root, head.addresses.resolve)
+    navigation = (
+        read_navigation(page.root, head.addresses.resolve) if options.lean else Navigation()
+    )
     metadata = read_metadata(page.root, page.body, head, page.data)
     title = _title(page, metadata.site_name)
 

@@ -56,5 +56,6 @@ def to_text(root: Element) -> str:
 
 def count_words(text: str) -> int:
     """Chinese and Japanese are written without spaces: two characters count as a word."""
-    unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
+    is_nearly_ascii = len(text.encode("ascii", "ignore")) > 0.95 * len(text)
+    unspaced = 0 if is_nearly_ascii else len(_UNSPACED.findall(text))
     return len(text.split()) + unspaced // 2

@@ -132,6 +132,10 @@ def has_words(text: str) -> bool:
     return _WORD_CHARACTER.search(text) is not None
 
 
+def shows_something(element: Element) -> bool:
+    return next(element.stripped_strings, None) is not None or element.select_one("img") is not None
+
+
 def parent_of(node: Node) -> Element | None:
     parent = node.parent
     return parent if isinstance(parent, Element) else None

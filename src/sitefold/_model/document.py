@@ -73,6 +73,7 @@ class Document:
     quality: float = 1.0
     """The expected word F1 of the extraction, from 0 to 1."""
     extractor: str = ""
+    """How the content was chosen, such as "marked" or "classifier"."""
 
     canonical: str | None = None
     markdown_alternate: str | None = None
@@ -85,6 +86,7 @@ class Document:
     """Every link of the whole page that a crawler may follow: normalised, once, in order."""
     feeds: tuple[str, ...] = ()
     navigation: Navigation = field(default_factory=Navigation)
+    """Only an outline uses it, so it is filled only when `ExtractOptions.lean` is set."""
 
     block_keys: tuple[int, ...] = ()
     """Place-and-text keys of the kept blocks that a build may drop as site-wide repeats."""
@@ -109,4 +111,4 @@ class ExtractOptions:
     """The `block_keys` to drop."""
     explain: bool = False
     lean: bool = False
-    """Leave out `text` and `links`, which a build does not use."""
+    """For a build: read `navigation`, and leave out `text` and `links`, which it does not use."""

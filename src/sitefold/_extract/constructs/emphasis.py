@@ -90,6 +90,9 @@ def write_emphasis(element: Element, content: str) -> str:
     tag = element.tag
     if not content:
         return ""
+    is_word = content[0].isalnum() and content[-1].isalnum() and "\\" not in content
+    if is_word and tag_of(element.previous_sibling) not in DELIMITERS:
+        return f"{DELIMITERS[tag]}{content}{DELIMITERS[tag]}"
     content, text = mid_line(content), element.text
     before = " " if text[:1].isspace() else _touching(element, at_end=False)
     after = " " if text[-1:].isspace() else _touching(element, at_end=True)

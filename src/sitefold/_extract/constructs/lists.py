@@ -14,6 +14,7 @@ from sitefold._extract.tree import (
     make,
     parent_of,
     previous_content,
+    shows_something,
     tag_of,
 )
 
@@ -43,8 +44,8 @@ def normalise_lists(region: Region) -> None:
         _undo(layout)
     for heading in list(root.iter_elements(HEADING_TAGS)):
         # Bullets around whole sections are a layout, as in Javadoc and in grids of cards.
-        while layout := heading.closest("ul"):
-            _undo(layout)
+        while around := heading.closest("ul"):
+            _undo(around)
     for item in reversed(root.select("li")):
         _settle_item(item)
     _settle_numbers(region)
@@ -79,7 +80,7 @@ def _settle_item(item: Element) -> None:
         item.tag = "div"
     elif isinstance(opening, Text):
         return
-    elif next(item.stripped_strings, None) is None and item.select_one("img") is None:
+    elif not shows_something(item):
         item.extract()
     elif tag_of(opening) in _LIST_TAGS and isinstance(before, Element):
         # A sublist in an item of its own belongs to the item before.

@@ -20,7 +20,6 @@ _MATHJAX_OUTPUT = (
     ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, span.MathJax,"
     ".MathJax_SVG, .MathJax_CHTML"
 )
-_TYPESETTERS = re.compile(r"mathjax|katex", re.IGNORECASE)
 _DELIMITED = re.compile(
     r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)"
     r"|\\\[(?P<display>(?:[^\\]|\\[^\[\]])++)\\\]"
@@ -39,10 +38,11 @@ _BLOCK_SYNTAX = re.compile(r"^(?=[-+*#>=~_|]+(?:\s|$)|[>~]|\d+[.)](?:\s|$))", re
 
 def typesets_math(root: Element) -> bool:
     """Whether the page loads a script that would find TeX in its running text."""
-    return any(
-        _TYPESETTERS.search(script.attr("src") or script.attr("type") or script.text[:200])
-        for script in root.select("script")
-    )
+    openings = " ".join(
+        script.attr("src") or f"{script.attr('type')} {script.text[:200]}"
+        for script in root.iter_elements("script")
+    ).lower()
+    return "mathjax" in openings or "katex" in openings
 
 
 def normalise_math(region: Region) -> None:
@@ -95,7 +95,7 @@ def _delimited(found: re.Match[str]) -> tuple[str, bool]:
 
 def find_math_in_text(root: Element, *, is_typeset: bool) -> None:
     """On a page that loads no typesetter, only what holds a TeX command is taken for a formula."""
-    if not is_typeset and not any(map(root.text.__contains__, ("\\(", "\\[", "$$"))):
+    if not is_typeset and not _may_hold_tex(root.text):
         return
     for node in [node for node in root.descendants if isinstance(node, Text)]:
         text, parent = node.data, parent_of(node)
@@ -111,6 +111,11 @@ def find_math_in_text(root: Element, *, is_typeset: bool) -> None:
                 done = found.end()
         if pieces:
             node.replace_with(*pieces, Text(text[done:]))
+
+
+def _may_hold_tex(text: str) -> bool:
+    # The search for one character is much the quickest, and nearly always ends it.
+    return ("\\" in text and ("\\(" in text or "\\[" in text)) or ("$" in text and "$$" in text)
 
 
 def _formula(tex: str, displayed: bool) -> Element:

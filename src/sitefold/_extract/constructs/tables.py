@@ -14,7 +14,11 @@ from sitefold._extract.tree import (
     Region,
     attribute,
     child_elements,
+    label,
     make,
+    outermost,
+    parent_of,
+    shows_something,
     text_of,
 )
 
@@ -24,6 +28,7 @@ _ICONS = "td svg, td i[aria-label], td i[title], td .sr-only, td .visually-hidde
 _ARIA_TAGS = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
 _LINE_END = re.compile(r"[ ]*\n\s*")
 _LONGEST_ICON_NAME = 25
+_MOST_ROWS_IN_A_CELL = 2
 _MAX_COLSPAN = 1000
 _LONGEST_DATA_CELL = 1500
 _LONGEST_REPEATED = 200
@@ -119,7 +124,7 @@ def _make_list(table: Element, rows: list[Element]) -> None:
 def _is_layout(table: Element, rows: list[Element]) -> bool:
     if attribute(table, "role") in ("presentation", "none"):
         return True
-    if not _shows_something(table):
+    if not shows_something(table):
         return True
     is_column = not any(len(_cells(row)) > 1 for row in rows)
     if any(cell.tag == "th" for row in rows[:2] for cell in _cells(row)):
@@ -131,10 +136,6 @@ def _is_layout(table: Element, rows: list[Element]) -> bool:
     if table.select_one("table, pre, h1, h2, h3, blockquote, form"):
         return True
     return any(len(cell.text) > _LONGEST_DATA_CELL for row in rows[:20] for cell in _cells(row))
-
-
-def _shows_something(table: Element) -> bool:
-    return next(table.stripped_strings, None) is not None or table.select_one("img") is not None
 
 
 def _undo(table: Element, rows: list[Element]) -> None:
@@ -153,6 +154,9 @@ def _prepare(table: Element) -> None:
         if caption.tag == "caption":
             caption.tag = "p"
             table.insert_before(caption)
+    for inner in reversed(outermost(table.select("table"))):
+        if len(_rows(inner)) > _MOST_ROWS_IN_A_CELL or inner.select_one("th"):
+            _move_below(inner, table)
     for block in table.select(f"table, pre, blockquote, hr, {HEADINGS}, {VERBATIM}"):
         if block.tag == "table":
             _flatten_inner_table(block)
@@ -166,6 +170,15 @@ def _prepare(table: Element) -> None:
             block.tag = "div"
     # As a bare child of a list item, the table would run into the text around it.
     table.wrap(make("div"))
+
+
+def _move_below(inner: Element, table: Element) -> None:
+    """A cell cannot hold a table, so it follows, under the name of the row that it was in."""
+    row = (parent_of(inner) or table).closest("tr")
+    table.insert_after(inner)
+    name = text_of(_cells(row)[0]) if row and _cells(row) else ""
+    if 0 < len(name) < _LONGEST_REPEATED:
+        inner.insert_before(label(name))
 
 
 def _flatten_inner_table(table: Element) -> None:

@@ -13,7 +13,7 @@ from sitefold._model.work import Arguments, Result
 from sitefold._workers.frames import frame, result_of
 
 _CONNECT_SECONDS = 15
-_FIRST_WORKER_SECONDS = 120
+_FIRST_WORKER_SECONDS = 30
 
 
 class ClusterRunner:

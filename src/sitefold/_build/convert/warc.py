@@ -6,10 +6,10 @@ from contextlib import redirect_stderr
 from pathlib import Path
 from typing import BinaryIO
 
-from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import BufferedReader
-from warcio.exceptions import ArchiveLoadFailed
-from warcio.recordloader import ArcWarcRecord
+from warcio.archiveiterator import WARCIterator  # type: ignore[import-untyped]
+from warcio.bufferedreaders import BufferedReader  # type: ignore[import-untyped]
+from warcio.exceptions import ArchiveLoadFailed  # type: ignore[import-untyped]
+from warcio.recordloader import ArcWarcRecord  # type: ignore[import-untyped]
 
 from sitefold._build.convert.inputs import unreadable
 from sitefold._build.convert.model import Item, Skip

@@ -100,7 +100,14 @@ def serve_http(app: ASGIApp, listener: Listener, notify: Notify, path: str) -> N
     with bound:
         host = f"[{listener.host}]" if family == socket.AF_INET6 else listener.host
         notify(f"Listening on http://{host}:{bound.getsockname()[1]}{path}")
-        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            ws="none",
+            # With the default of 5 s, busy clients reuse connections that have just been closed.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=5,
+        )
         uvicorn.Server(config).run([bound])
 
 

@@ -106,6 +106,7 @@ def test_an_edited_selector_list_is_used():
             text.replace(" true", " Yes").replace("false", "OFF").replace("500", '" 500 "')
         ),
         lambda text: text.replace("https://", ""),
+        lambda text: text.replace(" ", "\xa0"),
     ],
 )
 def test_a_file_as_people_save_it_equals_the_clean_one(save):

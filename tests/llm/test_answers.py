@@ -20,6 +20,8 @@ TWO = (Faq("Why?", "So."), Faq("How?", "Thus."))
         "## Summary\nIt is.\n## Questions\n1. Question: Why?\nAnswer: So.\n2. Q: How?\n   A: Thus.",
         "Here is a summary of the page:\n\nIt is.\n---\n- Q1: Why?\n- A1: So.\nQ2: How?\nA2: Thus.",
         "```text\nIt is.\nQ: Why?\nA: So.\nQ: Why?\nA: Again.\nQ: Lost?\nQ: How?\nA: Thus.\n```",
+        "Answer: It is.\nQ: Why?\nA: So.\nQ: How?\nA: Thus.",
+        "Q: What is this page about?\nA: It is.\nQ: Why?\nA: So.\nQ: How?\nA: Thus.",
         "It is.\nQ: Why? A: So.\nQ: How? A: Thus.",
     ],
 )

@@ -174,6 +174,7 @@ async def test_a_wrong_setup_costs_one_request(model, provider, kind, words):
         Failure("busy"),
         "",
         "https://elsewhere.example/",
+        "<page>\n# P0\n\nSome words.\n</page>",
         Reply("<html>A login page</html>"),
         Reply("{}", content_type="application/json"),
         Reply("[]", content_type="application/json"),

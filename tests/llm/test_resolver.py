@@ -1,11 +1,13 @@
 import pytest
 
+from sitefold._cli.app import run
 from sitefold._llm.resolver import model_resolver
 from sitefold._model.errors import ModelError
 from sitefold._model.hooks import AiCandidate, AiContext
 from sitefold._model.policy import Recommendation, Verdict
 from sitefold._model.settings import EnrichSettings
 from tests.support.models import PROVIDERS
+from tests.support.site import page, text
 
 SITE = "https://docs.example.com"
 WANTED = f"{SITE}/raw/install.md"
@@ -65,3 +67,21 @@ async def test_a_missing_key_is_told():
     with pytest.raises(ModelError):
         await resolve(notify=notices.append)
     assert "OPENAI_API_KEY is not set" in notices[0]
+
+
+def test_fetch_asks_the_model_only_with_the_flag_and_reads_its_choice(serve, model, capsys):
+    service = model(answer=lambda call: "1")
+    site = serve(
+        {
+            "/setup": page("Setup"),
+            "/llms.txt": text("# Site\n\n## Docs\n- [Installing](/raw/install.md)\n"),
+            "/raw/install.md": text(
+                "# Installing\n\nFrom the site's Markdown.", 200, "text/markdown"
+            ),
+        }
+    )
+    command = ["fetch", site.url("/setup"), "--allow-private", "--llm-provider", "openai"]
+    assert run(command) == 0
+    assert ("# Setup" in capsys.readouterr().out, service.calls) == (True, [])
+    assert run([*command, "--ai"]) == 0
+    assert "From the site's Markdown." in capsys.readouterr().out

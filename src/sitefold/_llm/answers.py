@@ -20,14 +20,18 @@ _LABEL = re.compile(
     r"|^[ #*_]*+(?:FAQs?|Q&A|(?:Frequently asked )?Questions(?: and answers)?)[*_: ]*+\s*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
+# The prompt ends with this question, so some models write the summary as its answer.
+_AS_ANSWER = re.compile(
+    r"\A[\s*]*+(?:Q:[ *]*+What is this page about\?[\s*]*+)?(?:A|Answer):[*]*", re.IGNORECASE
+)
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u2060-\u2064\ufeff\U000e0000-\U000e01ef]")
-_BLOCK_MARK = re.compile(r"^[ \t]*+(?:`{3,}.*|-{3,}$|#{1,6} |[-*+>] )|</?page>", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])|`+([^`]+)`+")
+_BLOCK_MARK = re.compile(r"^[ \t]*+(?:`{3,}.*|-{3,}$|#{1,6} |[-*+>] )", re.MULTILINE)
+_EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])|(?<!`)`++([^`]++)`+")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*+\)")
-_LINKING_TAG = re.compile(r"<\w+\s[^<>]*?\b(?:href|src)\s*=[^<>]*>|</a>", re.IGNORECASE)
+_LINKING_TAG = re.compile(r"<\w+\s(?=[^<>]*?\b(?:href|src) ?=)[^<>]*+>|</a>", re.IGNORECASE)
 # Markdown renderers turn these into links unasked.
 _ADDRESS = re.compile(
-    r" ?[<(]?(?:(?:https?|ftp)://|www\.|mailto:|xmpp:|(?<![\w.+-])[\w.+-]++@(?=[\w.-]+\.[a-z]{2}))"
+    r" ?[<(]?(?:(?:https?|ftp)://|www\.|mailto:|xmpp:|(?<![\w.+-])[\w.+-]++@(?=[\w.-]*\.[\w-]*[a-z]))"
     r"(?:[!-~]*[^\s.,;:!?\x80-\U0010ffff])?",
     re.IGNORECASE | re.ASCII,
 )
@@ -43,7 +47,7 @@ def finished_text(reply: Reply) -> str:
 
 def read_enrichment(answer: str, settings: EnrichSettings) -> Enrichment:
     """A model that ignores the form of the FAQ still gives a summary."""
-    opening, *marked = _MARKER.split(answer)
+    opening, *marked = _MARKER.split(_AS_ANSWER.sub("", answer))
     summary = plain_line(_LABEL.sub("", opening)) if settings.summary else ""
     return Enrichment(summary, _faqs(marked)[: settings.faq_count] if settings.faq else ())
 

@@ -112,6 +112,8 @@ class Enricher:
 
     async def _answer(self, job: _Job, caller: Caller) -> Enrichment:
         answer = finished_text(await caller.ask(job.prompt))
+        if answer.lstrip().startswith("<page>"):
+            raise ModelError("the model only repeated the page: try a larger one")
         enrichment = read_enrichment(answer, self._settings)
         # A page can be too slight for an FAQ, so only a missing summary is worth another call.
         if not answer.strip() or (self._settings.summary and enrichment == Enrichment()):

@@ -125,8 +125,8 @@ def _read(path: Path) -> str:
         raise UsageError(
             f"{path} is larger than {MAX_CHARACTERS >> 20} MiB: it is not a config file."
         )
-    # Editors leave tabs at the ends of lines, where YAML refuses them.
-    return "\n".join(line.rstrip() for line in text.split("\n"))
+    # YAML refuses what editors and web pages leave behind: trailing tabs, no-break spaces.
+    return "\n".join(line.rstrip() for line in text.replace("\xa0", " ").split("\n"))
 
 
 def _is_empty(node: Node) -> bool:

@@ -1,0 +1,1 @@
+"""An llms.txt that links to the live pages, with no mirror."""

@@ -1,0 +1,138 @@
+"""The project folder: the index, a summary file for each page, and the list of those files."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from sitefold._formats.llms_txt import link_line, parse_llms_txt
+from sitefold._model.errors import UsageError
+from sitefold._model.urls import normalise_url
+
+PARTIAL_NOTE = "This index is partial: the run that is writing it has not finished."
+
+_SUMMARY_LIST = "summarized_urls.json"
+_SUMMARY_NAME = re.compile(r"[^/\\\0]{1,200}\.txt")
+_SECTION_PATH = re.compile(r"[a-z0-9-]+/llms\.txt")
+_UNSAFE_IN_NAME = re.compile(r'[/\\<>"|?*:]' if os.name == "nt" else r'[/\\<>"|?*]')
+_MAX_STEM = 150
+
+Listing = TypeVar("Listing")
+
+
+class Entry(NamedTuple):
+    title: str
+    description: str
+
+
+class Summaries:
+    """Laid out as llmstxt-architect lays them out, so its project folders can be taken over."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        listed = _read_listing(folder / _SUMMARY_LIST, dict[str, str]) or {}
+        self._names = {
+            url: name
+            for typed, name in listed.items()
+            if (url := normalise_url(typed)) and _SUMMARY_NAME.fullmatch(name)
+        }
+        self._taken = {name.lower() for name in self._names.values()}
+
+    def read(self) -> dict[str, Entry]:
+        entries = {}
+        for url, name in self._names.items():
+            with suppress(FileNotFoundError):
+                text = (self._folder / name).read_text(encoding="utf-8", errors="replace")
+                for link in parse_llms_txt(text, None).links[:1]:
+                    entries[url] = Entry(link.title, link.notes)
+        return entries
+
+    def put(self, url: str, entry: Entry) -> None:
+        if url not in self._names:
+            self._names[url] = self._free_name(url)
+            self._taken.add(self._names[url].lower())
+        line = link_line(entry.title, url, entry.description).removeprefix("- ")
+        _write(self._folder / self._names[url], f"{line}\n")
+
+    def replace_all(self, entries: Mapping[str, Entry]) -> None:
+        for url in self._names.keys() - entries.keys():
+            name = self._names.pop(url)
+            (self._folder / name).unlink(missing_ok=True)
+        for url, entry in entries.items():
+            self.put(url, entry)
+        self.save_list()
+
+    def save_list(self) -> None:
+        listing = json.dumps(self._names, indent=2, sort_keys=True)
+        _write(self._folder / _SUMMARY_LIST, f"{listing}\n")
+
+    def _free_name(self, url: str) -> str:
+        stem = _UNSAFE_IN_NAME.sub("_", url.partition("://")[2])
+        if len(stem) > _MAX_STEM or f"{stem}.txt".lower() in self._taken:
+            stem = f"{stem[:_MAX_STEM]}-{hashlib.sha256(url.encode()).hexdigest()[:10]}"
+        return f"{stem}.txt"
+
+
+class IndexFile:
+    """The llms.txt, and the section indexes beside it that a large site needs."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._section_list = path.with_name(f".{path.name}.sections.json")
+        listed = _read_listing(self._section_list, list[str]) or []
+        self.sections = set(filter(_SECTION_PATH.fullmatch, listed))
+        text = path.read_bytes() if path.exists() else b""
+        self.was_complete = bool(text.strip()) and PARTIAL_NOTE.encode() not in text
+
+    def is_free(self, name: str) -> bool:
+        """Whether a section index may go there: never over a file that someone else wrote."""
+        path = self.path.parent / name
+        return name in self.sections or not (os.path.lexists(path) or path.parent.is_file())
+
+    def write(self, files: Iterable[tuple[str, str]]) -> None:
+        """`files` holds the section indexes, and last the root."""
+        *sections, (_, root) = files
+        current = {name for name, _ in sections}
+        # Listed before they are written, so that a kill leaves no file unaccounted for.
+        self._list_sections(self.sections | current)
+        for name, text in sections:
+            _write(self.path.parent / name, text)
+        _write(self.path, root)
+        for name in self.sections - current:
+            (self.path.parent / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                (self.path.parent / name).parent.rmdir()
+        self._list_sections(current)
+
+    def _list_sections(self, names: set[str]) -> None:
+        self.sections = names
+        if names:
+            _write(self._section_list, json.dumps(sorted(names)))
+        else:
+            self._section_list.unlink(missing_ok=True)
+
+
+def _read_listing(path: Path, kind: type[Listing]) -> Listing | None:
+    try:
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+    except FileNotFoundError:
+        return None
+    except ValueError as error:
+        raise UsageError(f"{path} is damaged ({error}). Delete it and run again.") from error
+
+
+def _write(path: Path, text: str) -> None:
+    """Replace the file in one step, unless it has that text already."""
+    content = text.encode()
+    if path.is_file() and path.read_bytes() == content:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.tmp")
+    draft.write_bytes(content)
+    draft.replace(path)

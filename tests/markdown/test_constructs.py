@@ -99,6 +99,7 @@ CODE = {
         '<div><code class="language-json">{}</code></div></div></pre>',
         fence("{}", "json"),
     ),
+    "gutter-beside": ('<div><div class="gutter">1 2</div><pre>a\nb</pre></div>', fence("a\nb")),
     "pandoc": ('<pre class="sourceCode haskell"><code>a</code></pre>', fence("a", "haskell")),
     "sphinx-default": ('<div class="highlight-default"><pre>a</pre></div>', fence("a")),
     "page-language": ('<div class="lang-en"><p>x</p><pre>a</pre></div>', "x\n\n" + fence("a")),
@@ -126,6 +127,10 @@ TABLES = {
     "rowspan": (
         "<table><tr><th>a<th>b<tr><td rowspan=2>x<td>1<tr><td>2</table>",
         "| a | b |\n| --- | --- |\n| x | 1 |\n| x | 2 |",
+    ),
+    "sort-buttons": (
+        "<table><tr><th><button>a</button><th>b<tr><td>1<td>2</table>",
+        "| a | b |\n| --- | --- |\n| 1 | 2 |",
     ),
     "row-headers": (
         "<table><caption>Sizes</caption><tr><th>a<td>-1<tr><th>b<td>-</table>",
@@ -332,6 +337,14 @@ MEDIA_AND_LINKS = {
     "largest-candidate": (
         '<p><img srcset="s.png 1x,l,1.png 2x, m.png 1.5x" alt="A"></p>',
         "![A](https://example.com/a/l,1.png)",
+    ),
+    "lazy-set": (
+        '<p><img src="blur.jpg" data-srcset="a.jpg 800w" alt="A"></p>',
+        "![A](https://example.com/a/a.jpg)",
+    ),
+    "button-in-link": (
+        '<a href="d"><button>Get it</button></a>',
+        "[Get it](https://example.com/a/d)",
     ),
     "picture": (
         '<picture><source srcset="a.webp"><img alt="A"></picture>',

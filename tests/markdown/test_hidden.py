@@ -80,6 +80,13 @@ def test_text_that_a_reader_can_see_or_reveal_is_kept(body, css):
     assert document.warnings == ()
 
 
+@pytest.mark.parametrize("names", [("wide", "for-mobile"), ("d-none d-md-block", "d-md-none")])
+def test_of_two_copies_for_different_screens_one_is_kept(names):
+    document = extract("".join(f'<div class="{name}"><p>{SECRET}</p></div>' for name in names))
+    assert document.markdown.count(SECRET) == 1
+    assert document.warnings == ()
+
+
 def test_a_copy_button_reveals_nothing():
     assert "Ignore" not in extract(f"<button>Copy</button><p hidden>{SECRET}</p>").markdown
 

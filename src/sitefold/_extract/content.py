@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from turbohtml import Element, SelectorSyntaxError
 
@@ -53,7 +54,7 @@ def choose_content(
     content = _from_tree(page, title, options, select)
     if content.method == "selectors" or not page.data.work:
         return content
-    shown = len(text_of(content.root))
+    shown = sum(map(len, islice(content.root.stripped_strings, _FEWEST_SHOWN_CHARACTERS)))
     described = page.data.content() if shown < _FEWEST_SHOWN_CHARACTERS else None
     if described is None or len(text_of(described)) < 1.5 * shown:
         return content

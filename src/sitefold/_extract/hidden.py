@@ -34,6 +34,8 @@ _NARROW_ONLY = (
     ".mobile-only, .only-mobile, .show-for-small-only, .hide-for-large, .hide-on-desktop,"
     ".hide-desktop, .show-on-mobile, .elementor-hidden-desktop"
 )
+# A site's own name for its phone layout; and marquees, which keep a repeat from screen readers.
+_LIKELY_REPEATS = "[class*=mobile], [class*=Mobile], [aria-hidden=true]:is(div, ul)"
 _SECOND_COPIES = (
     ".only-dark, .dark-only, [class*=themedComponent--dark], [class*=themedImage--dark],"
     "img[src$='#gh-dark-mode-only'], img[src$='#only-dark'], .slick-cloned, .swiper-slide-duplicate"
@@ -99,10 +101,9 @@ def _shown_when_wide(element: Element) -> bool:
 
 def _remove_narrow_copies(region: Region) -> None:
     """Remove what only phones see, where the page says the same for wide screens."""
-    # Marquees and carousels repeat themselves too, and keep the repeat from screen readers.
-    repeats = region.select("[aria-hidden=true]:is(div, ul)")
-    repeats = [repeat for repeat in repeats if len(repeat.text) > _LONGEST_LABEL]
-    copies = [*region.select(_NARROW_ONLY), *repeats][:_MAX_COMPARISONS]
+    repeats = outermost(region.select(_LIKELY_REPEATS))
+    repeats = [repeat for repeat in repeats if len(repeat.text.strip()) > _LONGEST_LABEL]
+    copies = list(dict.fromkeys(region.select(_NARROW_ONLY) + repeats))[:_MAX_COMPARISONS]
     page = "".join(region.root.text.split()) if any(copy.text.strip() for copy in copies) else ""
     removed: dict[str, int] = {}
     for copy in copies:

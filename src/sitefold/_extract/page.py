@@ -39,7 +39,7 @@ class ParsedPage:
 def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedPage:
     source = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
     source = source.removeprefix("\ufeff")
-    tags = source.count("<")
+    tags = source.count("<") if isinstance(html, str) else html.count(b"<")
     enforce(tags, MAX_TAGS, "tags")
     if "xhtml" in content_type:
         # An HTML parser would take all that follows <script/> for the script.

@@ -29,7 +29,7 @@ _GUTTERS = (
     "pre .react-syntax-highlighter-line-number, pre .CodeMirror-gutter-wrapper, pre .blob-num,"
     "pre .select-none, pre span[style*=user-select],"
     "pre [class*=lineNumber], pre.lineno, pre.example-line-numbers, pre.src-line-numbers,"
-    ".cm-gutters, .line-numbers-wrapper, div.line-numbers[aria-hidden], .linenodiv"
+    ".cm-gutters, .line-numbers-wrapper, div.line-numbers:not(:has(code)), div.gutter, .linenodiv"
 )
 _NOT_CODE = (
     "pre button, pre .copy-button, pre .copybutton, pre .copy, pre .twoslash-popup-container,"

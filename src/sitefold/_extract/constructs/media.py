@@ -9,7 +9,7 @@ from sitefold._extract.invisible import clean_line
 from sitefold._extract.tree import Region, attribute, make, parent_of
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc")
-_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 # A URL may hold commas, so only white space ends it.
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,|\s++(?:([\d.]+)[wx])?[^,]*+|$)")
 _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|pixel|1x1)\.(?:gif|png|svg)")
@@ -25,7 +25,8 @@ def normalise_media(region: Region, addresses: Addresses) -> None:
         source = player if player.attr("src") else player.select_one("source[src]")
         href = attribute(source, "src") if source else attribute(player, "data-src")
         if player.tag == "iframe":
-            name = clean_line(attribute(player, "title"))
+            is_video = player.attr("allowfullscreen") is not None
+            name = clean_line(attribute(player, "title")) or ("Video" if is_video else "")
         else:
             # A player without controls is a moving background.
             name = "" if player.attr("controls") is None else player.tag.capitalize()
@@ -51,14 +52,15 @@ def _normalise_image(image: Element, addresses: Addresses) -> None:
 
 
 def _source(image: Element) -> str:
-    for name in (*_LAZY_SOURCES, "src"):
+    for name in (*_LAZY_SOURCES, *_LAZY_SETS, "src"):
         source = attribute(image, name).strip()
+        source = _largest(source) if source and name in _LAZY_SETS else source
         if source and not source.startswith("data:") and not _PLACEHOLDER.search(source):
             return source
     picture = parent_of(image)
     alternatives = picture.select("source") if picture and picture.tag == "picture" else []
     for holder in (image, *alternatives):
-        for name in _SOURCE_SETS:
+        for name in (*_LAZY_SETS, "srcset"):
             if source := _largest(attribute(holder, name)):
                 return source
     return ""

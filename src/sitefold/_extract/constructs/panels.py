@@ -25,7 +25,7 @@ _TOGGLES = (
     "button[aria-expanded], button[aria-controls], button[data-toggle=collapse],"
     "button[class*=accordion], button[class*=collapsible], button[class*=faq]"
 )
-_TITLES = f"{HEADINGS}, dt, summary"
+_TITLES = f"{HEADINGS}, dt, summary, th, a"
 _ASKS = re.compile(r"[?？]\W*$")
 _GENERIC_LABEL = re.compile(r"(?:show|read|see|view|load) (?:more|less|all)|menu|toggle", re.I)
 _SEARCH_LEVELS = 4

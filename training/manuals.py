@@ -89,7 +89,7 @@ def _unpack(package: str, folder: Path) -> Path:
 def _write(folder: Path, name: str, generator: str, html: str, text: str) -> None:
     record = {
         "url": f"https://{generator}.example/{name}",
-        "_internal": {"page_type": generator},
+        "_internal": {"page_type": "documentation"},
         "ground_truth": {"main_content": text},
     }
     (folder / "html" / f"{name}.html.gz").write_bytes(gzip.compress(html.encode(), mtime=0))

@@ -1,4 +1,4 @@
-"""Cross-validation: every page goes from bytes to Markdown under a model that never saw its host."""
+"""Cross-validation: each page goes from bytes to Markdown by a model that never saw its host."""
 
 from collections import defaultdict
 from collections.abc import Iterator

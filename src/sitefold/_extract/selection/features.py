@@ -4,7 +4,7 @@ import numpy as np
 
 from sitefold._extract.selection.layout import Layout
 from sitefold._extract.selection.regions import running_total
-from sitefold._extract.selection.survey import Survey
+from sitefold._extract.selection.survey import KINDS, Survey
 from sitefold._extract.selection.words import Flags, Floats, Ints
 
 Features = dict[str, Floats | Ints | Flags | float]
@@ -27,7 +27,7 @@ def shape_features(page: Survey, layout: Layout) -> Features:
     return _own(page) | _place(page) | _landmarks(page, layout) | _peers(page) | _around(page)
 
 
-def shifted(values: Floats | Ints, by: int) -> Floats:
+def shifted(values: Floats | Ints | Flags, by: int) -> Floats:
     """Each block's value of the block `by` places after it; zero past the page's ends."""
     padded = np.zeros(len(values) + 2 * abs(by))
     padded[abs(by) : -abs(by)] = values
@@ -41,6 +41,12 @@ def _own(page: Survey) -> Features:
         "size": page.size,
         "link": page.link,
         "kind": page.kind,
+        "is_paragraph": page.kind == KINDS["p"],
+        "is_item": page.kind == KINDS["li"],
+        "is_caption": page.kind == KINDS["figcaption"],
+        "is_heading": page.is_heading,
+        "is_code": page.is_code,
+        "follows_heading": shifted(page.is_heading, -1),
         "stops": words.count(words.bytes == ord(".")),
         "digits": words.count(words.bytes - np.uint8(ord("0")) < 10) / page.size,
         "capitals": words.total(words.capitalised) / (words.counts + 1),

@@ -1,56 +1,59 @@
-"""The block classifier: a linear first pass, then boosted trees. `training/` makes its file."""
+"""The block classifier: a linear first pass, then a small network. `training/` makes its file."""
 
 import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from sitefold._extract.selection.evidence import evidence_features, probability
 from sitefold._extract.selection.features import Features, shape_features
-from sitefold._extract.selection.forest import Forest
+from sitefold._extract.selection.genre import genre_features
 from sitefold._extract.selection.layout import Layout
+from sitefold._extract.selection.network import Network, squashed
 from sitefold._extract.selection.survey import Survey
 from sitefold._extract.selection.words import Floats
 
 SHIPPED_FILE = Path(__file__).with_name("model.npz")
 
 
+class FirstPass(NamedTuple):
+    """Linear weights of hashed words and names."""
+
+    block_weights: Floats
+    genre_weights: Floats
+
+    def features(self, page: Survey) -> Features:
+        return evidence_features(page, self.block_weights) | genre_features(
+            page, self.genre_weights
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Model:
-    weights: Floats
-    """A row of hash buckets for each `Vocabulary`."""
-    forest: Forest
+    first_pass: FirstPass
+    network: Network
     feature_names: tuple[str, ...]
 
     def chances(self, layout: Layout, title: str) -> list[float]:
         """How likely each block is to be content."""
         page = Survey(layout, title)
-        features = shape_features(page, layout) | evidence_features(page, self.weights)
-        columns = as_columns(features, self.feature_names, page.count)
-        return list(probability(self.forest.predict(columns)).tolist())
+        features = shape_features(page, layout) | self.first_pass.features(page)
+        inputs = as_inputs(features, self.feature_names, page.count)
+        return list(probability(self.network.log_odds(inputs)).tolist())
 
     def save(self, path: Path) -> None:
+        arrays = {name: part.astype(np.float16) for name, part in self.first_pass._asdict().items()}
         with path.open("wb") as file:
-            np.savez_compressed(
-                file,
-                weights=self.weights.astype(np.float16),
-                feature_names=self.feature_names,
-                features=self.forest.features,
-                thresholds=self.forest.thresholds,
-                ruled_out=self.forest.ruled_out,
-                values=self.forest.values,
-            )
+            np.savez_compressed(file, names=self.feature_names, **arrays, **self.network._asdict())
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path, allow_pickle=False) as arrays:
-            forest = Forest(
-                arrays["features"], arrays["thresholds"], arrays["ruled_out"], arrays["values"]
-            )
-            names = tuple(arrays["feature_names"].tolist())
-            return cls(arrays["weights"].astype(np.float32), forest, names)
+            first_pass = FirstPass(*(arrays[name].astype(np.float32) for name in FirstPass._fields))
+            network = Network(*(arrays[name] for name in Network._fields))
+            return cls(first_pass, network, tuple(arrays["names"].tolist()))
 
 
 @functools.cache
@@ -58,8 +61,9 @@ def shipped_model() -> Model:
     return Model.load(SHIPPED_FILE)
 
 
-def as_columns(features: Features, names: tuple[str, ...], blocks: int) -> Floats:
+def as_inputs(features: Features, names: tuple[str, ...], blocks: int) -> Floats:
+    """The network's inputs, with a row for each block."""
     columns = np.empty((len(names), blocks), np.float32)
-    for row, name in enumerate(names):
-        columns[row] = features[name]
-    return columns
+    for column, name in enumerate(names):
+        columns[column] = features[name]
+    return squashed(columns).T

@@ -10,9 +10,16 @@ from sitefold._extract.selection.flow import keep_running_text
 from sitefold._extract.selection.layout import Layout, read_layout
 from sitefold._extract.selection.prune import dropped_blocks, prune
 from sitefold._extract.selection.repeats import block_keys, repeated_blocks
-from sitefold._extract.selection.simple import evident_chances, without_named_clutter
+from sitefold._extract.selection.simple import (
+    evident_chances,
+    textless_content,
+    without_named_clutter,
+)
 from sitefold._extract.selection.structure import keep_structure
 from sitefold._model.document import Dropped, ExtractOptions
+
+_MODESTY = 1.3
+"""The classifier expects more of itself than it scores on unseen sites; this power corrects it."""
 
 Classifier = Callable[[Layout, str], list[float]]
 """Gives each block's chance of being content, from the page's layout and title."""
@@ -39,23 +46,29 @@ def select_content(
     layout = read_layout(body)
     if not layout.texts:
         return Selection(quality=1.0, block_keys=(), dropped=())
-    chances = evident_chances(layout) or without_named_clutter(layout, classify(layout, title))
-    kept = likely_content(layout, chances, options.favor)
-    if options.favor != "precision":
-        keep_running_text(layout, chances, kept)
-    keep_structure(layout, kept)
-    # No chance at all is the markup's verdict, which structure does not overrule.
-    kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
+    if place := textless_content(layout):
+        dropped = dropped_blocks(layout, [False] * len(layout.texts), ()) if options.explain else ()
+        body.clear()
+        body.append(place)
+        return Selection(quality=1.0, block_keys=(), dropped=dropped)
 
+    chances = evident_chances(layout) or without_named_clutter(layout, classify(layout, title))
+    kept = choose_blocks(layout, chances, options.favor)
+    quality = round(expected_f1(layout, chances, kept) ** _MODESTY, 2)
     keys = block_keys(layout, kept)
     repeats = repeated_blocks(layout, keys, options.repeated_blocks)
     # A page made only of what other pages repeat is where that text belongs.
-    if len(repeats) == sum(kept):
-        repeats.clear()
-    for block in repeats:
-        kept[block], chances[block] = False, 0.0
-
+    if len(repeats) < sum(kept):
+        kept = [keep and block not in repeats for block, keep in enumerate(kept)]
     dropped = dropped_blocks(layout, kept, repeats) if options.explain else ()
     prune(layout, kept)
-    quality = round(expected_f1(layout, chances, kept), 2)
     return Selection(quality, tuple(dict.fromkeys(keys.values())), dropped)
+
+
+def choose_blocks(layout: Layout, chances: list[float], favor: str) -> list[bool]:
+    kept = likely_content(layout, chances, favor)
+    if favor != "precision":
+        keep_running_text(layout, chances, kept)
+    keep_structure(layout, kept)
+    # No chance at all is the markup's own verdict, which structure does not overrule.
+    return [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]

@@ -1,11 +1,14 @@
 """What a page's markup settles without the classifier."""
 
+from turbohtml import Element
+
 from sitefold._extract.selection.layout import Layout, Span
 
 _SMALL_BLOCKS = 60
 _SMALL_CHARACTERS = 3000
 _PLAIN_WRAPPERS = 2
 
+APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], redoc"
 _MAIN = "main, [role=main]"
 _USUALLY_MAIN = "#content, #main, #main-content"
 _OVERLAYS = (
@@ -19,6 +22,14 @@ _CHROME = (
     ".pagination, .ad, .ads, .advert, .advertisement, .ad-slot, .ad-container, .share,"
     ".social-share, .newsletter, .related-posts, [class$=-buttons]"
 )
+
+
+def textless_content(layout: Layout) -> Element | None:
+    """The place for content, if only chrome has text: a gallery's, or an empty shell's."""
+    place = layout.elements[0].select_one(f"{_MAIN}, {APP_ROOTS}")
+    if place is None or place in layout.numbers:
+        return None
+    return place if all(layout.covered(layout.spans(f"{_CHROME}, header"))) else None
 
 
 def evident_chances(layout: Layout) -> list[float] | None:
@@ -49,14 +60,16 @@ def _evident_content(layout: Layout) -> Span | None:
         return None
     if not mains:
         return None
-    start, end = layout.starts[mains[0]], layout.ends[mains[0]]
-    # Content that lies mostly outside the landmark shows that the landmark is wrong.
-    prose = [
-        size * (not linked) for size, linked in zip(layout.sizes, layout.link_shares, strict=True)
-    ]
-    chrome = layout.covered([*layout.spans(_CHROME), (start, end)])
-    outside = sum(size for size, named in zip(prose, chrome, strict=True) if not named)
-    return (start, end) if outside <= sum(layout.sizes[start:end]) else None
+    span = layout.starts[mains[0]], layout.ends[mains[0]]
+    return None if _is_outweighed(layout, span) else span
+
+
+def _is_outweighed(layout: Layout, landmark: Span) -> bool:
+    """More prose outside a landmark than text in it shows that the landmark is wrong."""
+    explained = layout.covered([landmark, *layout.spans(_CHROME)])
+    blocks = zip(layout.sizes, layout.link_shares, explained, strict=True)
+    outside = sum(size for size, linked, known in blocks if not (linked or known))
+    return outside > sum(layout.sizes[slice(*landmark)])
 
 
 def _is_small(layout: Layout) -> bool:

@@ -11,8 +11,8 @@ from sitefold._extract.selection.words import BUCKETS, Flags, Floats, Ints, Word
 _PROSE_BYTES = 80
 _NAME_CHARACTERS = 120
 """Utility classes run long, and say little after the first few."""
-_KINDS = {"p": 1, "pre": 2, "li": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "blockquote": 6, "div": 7}
-_KINDS |= {"figcaption": 8, "figure": 8, **dict.fromkeys(HEADINGS, 9), "h2": 10, "h1": 11}
+KINDS = {"p": 1, "pre": 2, "li": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "blockquote": 6, "div": 7}
+KINDS |= {"figcaption": 8, "figure": 8, **dict.fromkeys(HEADINGS, 9), "h2": 10, "h1": 11}
 
 
 class Survey:
@@ -32,14 +32,14 @@ class Survey:
         self.plain = self.size * (1 - self.link)
         self.prose = self.plain * (self.plain > _PROSE_BYTES)
         self.markup: Ints = np.diff(layout.markup, prepend=0)
-        self.kind: Ints = np.array([_KINDS.get(layout.tags[box], 0) for box in layout.boxes])
-        self.is_heading: Flags = self.kind >= _KINDS["h3"]
-        self.is_code: Flags = self.kind == _KINDS["pre"]
+        self.kind: Ints = np.array([KINDS.get(layout.tags[box], 0) for box in layout.boxes])
+        self.is_heading: Flags = self.kind >= KINDS["h3"]
+        self.is_code: Flags = self.kind == KINDS["pre"]
         self.last_heading: Ints = np.maximum.accumulate(self.position * self.is_heading)
         self.same_text = _groups(layout.texts)
 
         self.title_match = self._match(title)
-        standing = 0.3 * (self.kind == _KINDS["h1"]) + 0.1 * self.is_heading - 0.2 * self.link
+        standing = 0.3 * (self.kind == KINDS["h1"]) + 0.1 * self.is_heading - 0.2 * self.link
         self.headline = int((self.title_match + standing).argmax())
         """The block most likely to be the page's own heading."""
 

@@ -8,6 +8,7 @@ import re
 
 from turbohtml import Element, parse
 
+from sitefold._extract.selection.simple import APP_ROOTS
 from sitefold._model.document import WarningCode
 
 _MOST_CHARACTERS = 1200
@@ -24,8 +25,8 @@ _MESSAGES = {
 _TITLE_PARTS = re.compile(r"\s+[-|–—·•»:/]+\s+|\s*[|｜]\s*")
 
 _CHALLENGE_MARKUP = re.compile(
-    r"_cf_chl_opt|cf-browser-verification|cf-error-details|captcha-delivery\.com|px-captcha"
-    r"|Incapsula incident|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|gokuProps|anubis_challenge"
+    r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha"
+    r"|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|gokuProps|anubis_challenge"
     r"|/errors/validateCaptcha|/\.well-known/(?:ddos-guard|sgcaptcha)|sucuri_cloudproxy_js"
     r"|/_fs-ch-|errors(?:\.|&#46;)edgesuite|vercel/security"
 )
@@ -60,6 +61,10 @@ _NOT_FOUND_TEXT = re.compile(
     rf"{_NOT_FOUND}|requested url.{{0,200}} was not found|(?:you.re|you are|you were) looking for"
 )
 
+_EXPLAINS_AN_ERROR = re.compile(
+    r"\b(?:means|indicates|occurs|returns?|status code|customi[sz]e|configure|template)\b"
+)
+
 _LOGIN_TITLE = re.compile(
     r"(?:please |member |user |customer |account )?(?:log|sign)[ -]?(?:in|on)"
     r"(?: required| to .{1,40})?|(?:authentication|password) required|password protected"
@@ -74,8 +79,7 @@ _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|activate|requires?|without|needs?) javascript"
     r"|javascript (?:is |must be |to be )?(?:required|disabled|enabled|needed|not available)"
 )
-_LOADING = re.compile(r"\W*(?:loading|please wait)\b.{0,30}")
-_APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], redoc"
+_LOADING = re.compile(r"(?:\W*(?:loading(?: (?:the )?(?:app|application|page))?|please wait))+\W*")
 _SCRIPTS = "script:not([type*=json i])"
 _MEDIA = "img, video, audio, iframe, object, embed"
 
@@ -113,7 +117,7 @@ def _folded(text: str) -> str:
 
 def _names(title: str, content: Element) -> list[str]:
     """What the page calls itself: its first heading, its title, and the title's parts."""
-    heading = content.select_one("h1, h2")
+    heading = content.select_one("h1") or content.select_one("h2:only-of-type")
     names = [title, *_TITLE_PARTS.split(title), heading.text if heading else ""]
     return [_folded(name).strip(" .!?…。") for name in names]
 
@@ -125,12 +129,14 @@ def _is_bot_check(source: str, names: list[str], text: str) -> bool:
         return False
     # A vendor's marker counts only as markup: a page may well quote one.
     marker = _CHALLENGE_MARKUP.search(source)
-    if marker and (len(text) < 100 or marker[0].lower() not in text):
+    if marker and marker[0].lower() not in text:
         return True
     return named and worded and len(text) < 500
 
 
 def _is_not_found(names: list[str], text: str) -> bool:
+    if _EXPLAINS_AN_ERROR.search(text):
+        return False
     if any(map(_NOT_FOUND_TITLE.fullmatch, names)):
         return True
     # "404 Not Found" is also the title of every reference page about that status.
@@ -146,7 +152,8 @@ def _is_login_wall(source: str, names: list[str], text: str, content: Element) -
     )
     if demands:
         return True
-    if not any(map(_LOGIN_TITLE.fullmatch, names)):
+    is_only_a_form = len(text) < 120 and "password" in text and not content.select_one("h1")
+    if not (is_only_a_form or any(map(_LOGIN_TITLE.fullmatch, names))):
         return False
     # A login box in the site's chrome is on every page, the guide to logging in included.
     fields = parse(source).select("input[type=password i], input[autocomplete~=username i]")
@@ -156,15 +163,16 @@ def _is_login_wall(source: str, names: list[str], text: str, content: Element) -
 def _is_shell(source: str, text: str, content: Element) -> bool:
     if len(text) > 200:
         return False
-    if text and not (_LOADING.fullmatch(text) or _NEEDS_SCRIPTS.search(text)):
-        return False
-    if content.select_one("h1") and content.select_one("p") and not _has_empty_app(source):
+    says_so = _LOADING.fullmatch(text) or _NEEDS_SCRIPTS.search(text)
+    has_prose = content.select_one("p") and content.select_one("h1")
+    if has_prose and not says_so:
         return False
     page = parse(source)
     if not page.select_one(_SCRIPTS):
         return False
-    return bool(text) or _has_empty_app(source) or not content.select_one(_MEDIA)
-
-
-def _has_empty_app(source: str) -> bool:
-    return any(len(root.text.split()) < 5 for root in parse(source).select(_APP_ROOTS))
+    has_empty_app = any(not root.text.strip() for root in page.select(APP_ROOTS))
+    if says_so:
+        return has_empty_app or not has_prose
+    return (has_empty_app and not content.select_one("p")) or not (
+        text or content.select_one(_MEDIA)
+    )

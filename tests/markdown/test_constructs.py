@@ -100,6 +100,18 @@ CODE = {
         fence("{}", "json"),
     ),
     "gutter-beside": ('<div><div class="gutter">1 2</div><pre>a\nb</pre></div>', fence("a\nb")),
+    "titled-gutter-table": (
+        '<div class="language-py"><table><tr><th colspan="2">app.py<tr><td><pre>1\n2</pre>'
+        "</td><td><div><pre>if a:\n    b</pre></div></td></tr></table></div>",
+        "app.py\n\n" + fence("if a:\n    b", "py"),
+    ),
+    "shiki-diff": (
+        '<pre><code class="lang-js"><span class="line">a</span>\n<span class="line diff remove">'
+        'b</span>\n<span class="line diff add">c</span></code></pre>',
+        fence(" a\n-b\n+c", "diff"),
+    ),
+    "doctest": ('<div class="doctest highlight-default"><pre>1</pre></div>', fence("1", "pycon")),
+    "viewcode": ('<pre><a class="viewcode-back" href="d">[docs]</a>f</pre>', fence("f")),
     "pandoc": ('<pre class="sourceCode haskell"><code>a</code></pre>', fence("a", "haskell")),
     "sphinx-default": ('<div class="highlight-default"><pre>a</pre></div>', fence("a")),
     "page-language": ('<div class="lang-en"><p>x</p><pre>a</pre></div>', "x\n\n" + fence("a")),

@@ -39,6 +39,7 @@ def marked(body, head=""):
         ),
         ('<meta property="og:title" content="Keys">', "", "Keys", ""),
         ("<title>Keys (Lark 3 API)</title>", "", "Keys", "Lark 3 API"),
+        ("<title>App</title>", "Page one", "Page one", ""),
         ("", "", "page", ""),
     ],
 )
@@ -61,6 +62,11 @@ def test_the_pages_own_heading_opens_the_markdown():
 def test_a_section_is_not_taken_for_the_title():
     document = extract(marked("<h2>One</h2><p>a</p><h2>Two</h2>", "<title>Keys</title>"))
     assert [heading[:2] for heading in document.headings] == [(1, "Keys"), (2, "One"), (2, "Two")]
+
+
+def test_one_of_several_h1s_is_not_the_title():
+    document = extract(marked("<h1>One</h1><h2>Part</h2><h1>Two</h1>", "<title>Posts</title>"))
+    assert document.markdown == "# Posts\n\n## One\n\n### Part\n\n## Two\n"
 
 
 def test_a_fragment_gains_no_title():

@@ -7,6 +7,7 @@ from sitefold._model.reasons import Reason
 
 MAX_TAGS = 4_000_000
 MAX_NESTING = 50_000
+MAX_MARKDOWN_NESTING = 500
 MAX_LINKS = 200_000
 MAX_TABLE_CELLS = 2_000_000
 

@@ -11,7 +11,7 @@ from turbohtml import Element
 from sitefold._extract import invisible
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.contents import lead_of
-from sitefold._extract.limits import MAX_LINKS, enforce
+from sitefold._extract.limits import MAX_LINKS, MAX_MARKDOWN_NESTING, enforce
 from sitefold._extract.plain import text_tree
 from sitefold._extract.serialise import count_words, to_markdown, to_text
 from sitefold._extract.styles import hides
@@ -27,7 +27,7 @@ _FRONT_MATTER = re.compile(
 _UNSEEN = re.compile(
     FENCE
     + r"""
-    | (?P<ticks>`++)[^\n]{1,2000}?(?P=ticks)
+    | (?<!`)(?P<ticks>`++)[^\n]{1,2000}?(?P=ticks)
     | (?P<comment><!--(?:(?!<!--)[\s\S])*?-->)
     | <(?P<tag>div|span|p)\s(?P<attributes>[^<>]*+)>(?:(?!<(?P=tag)\b)[\s\S])*?</(?P=tag)>
     """,
@@ -41,6 +41,9 @@ _UNDERLINED = re.compile(
 )
 _HEADING = re.compile(FENCE + r"| ^(?P<marks>\#{1,6})(?:[ \t]+(?P<text>.*))?$", _FLAGS)
 _ANCHOR = re.compile(r"""\{(?:/\*\s*)?\#([\w.:-]+)(?:\s*\*/)?\}|<a\s+(?:id|name)=["']([^"']+)""")
+_TOO_DEEP = re.compile(
+    rf"^(?:[ \t]*+(?:>|[-*+][ \t]|\d++[.)][ \t])){{{MAX_MARKDOWN_NESTING + 1}}}", re.MULTILINE
+)
 _LONGEST_PREAMBLE = 500
 _EMPTY = f"{WarningCode.NO_CONTENT}: the page has no content"
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
@@ -49,6 +52,8 @@ _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reade
 def markdown_document(markdown: str, url: str | None, options: ExtractOptions) -> Document:
     addresses = Addresses(url)
     fields, body = _split_front_matter(_clean(markdown))
+    if too_deep := _TOO_DEEP.search(body):
+        enforce(len(too_deep[0]), MAX_MARKDOWN_NESTING, "levels of quotations and lists")
     body, had_hidden_text = _without_unseen(body)
     body = _UNDERLINED.sub(_as_atx, body.strip("\n"))
     if addresses.base:

@@ -86,15 +86,19 @@ def ensure_h1(root: Element, title: Title, *, is_marked: bool) -> str:
     heading = _own_heading(root, title, is_marked)
     if heading is None:
         if title.text:
+            _demote_rivals(root, None)
             root.insert(0, make("h1", title.text))
         return title.text
     text = heading_text(heading)
     if heading.tag != "h1":
         _promote(root, heading)
+    _demote_rivals(root, heading)
     heading.strip_tags("a")
     heading.remove("img")
     root.insert(0, heading)
-    return text if is_marked or _agree(text, title.text) else title.text
+    # A <title> that is not set against a site's name is often the same on every page.
+    is_own_title = _key(title.site_name) not in ("", _key(title.text))
+    return title.text if is_own_title and not is_marked and not _agree(text, title.text) else text
 
 
 def _agree(heading: str, title: str) -> bool:
@@ -113,17 +117,20 @@ def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None
     if not headings:
         return None
     key = _key(title.text)
+    is_sole_h1 = sum(heading.tag == "h1" for heading in headings) == 1
     for heading in sorted(headings, key=lambda heading: heading.tag != "h1"):
         is_h1, name = heading.tag == "h1", _key(heading_text(heading))
         if name == key and (is_h1 or _is_near_top(heading, root)):
             return heading
-        if is_h1 and _is_near_top(heading, root) and name != _key(title.site_name):
+        # Of several H1s, as in a list of posts, the first is no more the title than the rest.
+        stands_out = is_h1 and (is_sole_h1 or _agree(heading.text, title.text))
+        if stands_out and _is_near_top(heading, root) and name != _key(title.site_name):
             return heading
     first = headings[0]
     name = _key(heading_text(first))
     is_similar = not key or (name and (name in key or key in name))
     outranks_rest = len(root.select(first.tag)) == 1 and all(first.tag <= h.tag for h in headings)
-    names_page = first.tag == "h1" or (is_marked and outranks_rest) or (is_marked and is_similar)
+    names_page = (is_marked or first.tag == "h1") and (outranks_rest or is_similar)
     return first if names_page and _is_near_top(first, root) else None
 
 
@@ -146,3 +153,11 @@ def _promote(root: Element, heading: Element) -> None:
         for other in others:
             other.tag = f"h{int(other.tag[1]) - level + 1}"
     heading.tag = "h1"
+
+
+def _demote_rivals(root: Element, title: Element | None) -> None:
+    """If other H1s remain, move every heading but the title down a level."""
+    others = [heading for heading in root.iter_elements(HEADING_TAGS) if heading != title]
+    if any(heading.tag == "h1" for heading in others):
+        for heading in others:
+            heading.tag = f"h{min(int(heading.tag[1]) + 1, 6)}"

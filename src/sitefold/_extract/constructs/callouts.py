@@ -40,6 +40,8 @@ _TITLES = (
     "summary, dt, [class*=title i], [class*=heading i], [class*=header i], .label, .note__title"
 )
 _HEADED = f":is({', '.join(_PLAIN)}) > :is(h2, h3, h4, h5, h6)"
+_TOO_DEEP = "[data-alert] [data-alert] [data-alert]"
+_TITLE_SEARCH_STEPS = 8
 _LONGEST_TITLE = 200
 
 
@@ -48,7 +50,7 @@ def normalise_callouts(region: Region) -> None:
         kind = _kind_of(box)
         if box.tag not in _CONTAINERS or not (kind or box.matches(_ALWAYS)):
             continue
-        if not has_words(box.text) or box.select_one("h1, form"):
+        if box.closest(_TOO_DEEP) or not has_words(box.text) or box.select_one("h1, form"):
             continue
         title = _take_title(box)
         named = title.rstrip(":：!. ").upper()
@@ -88,7 +90,9 @@ def _take_title(box: Element) -> str:
     node = first_content(box)
     if isinstance(node, Element) and node.tag == "table":
         return _take_table_title(node)
-    while isinstance(node, Element):
+    for _ in range(_TITLE_SEARCH_STEPS):
+        if not isinstance(node, Element):
+            break
         title = text_of(node)
         if not title and node.select_one("img") is None:
             node.extract()

@@ -15,6 +15,7 @@ from sitefold._extract.tree import (
     previous_content,
     stands_alone,
     tag_of,
+    text_of,
 )
 
 # Doxygen, CodeMirror 5 and 6, Monaco, SyntaxHighlighter, Crayon, Mermaid and obsolete HTML.
@@ -33,7 +34,8 @@ _GUTTERS = (
 )
 _NOT_CODE = (
     "pre button, pre .copy-button, pre .copybutton, pre .copy, pre .twoslash-popup-container,"
-    "pre .md-annotation, pre a.tooltip, clipboard-copy, .code-toolbar > .toolbar, .copybtn,"
+    "pre .md-annotation, pre a.tooltip, .viewcode-back,"
+    " clipboard-copy, .code-toolbar > .toolbar, .copybtn,"
     ".copy-code-button, .copy-to-clipboard, .code-copy, .md-clipboard, .zeroclipboard-container,"
     "[class*=language-] > span.lang, .example-header > .language-name, .ttc, .test-arrow,"
     ".crayon-toolbar, .crayon-plain-wrap"
@@ -42,6 +44,7 @@ _LINES = (
     "pre div, pre p, pre li, pre tr, pre pre, pre .line, pre .token-line, pre .code-line,"
     "pre .cm-line, pre code > span[data-line]"
 )
+_REMOVED_LINES = ".line.diff.remove, .ec-line.del"
 _NUMBERS = re.compile(r"[\d\s]*")
 _TOOLBAR_WORDS = re.compile(r"copy(?: code| to clipboard)?|copied!?|edit|run|\s", re.IGNORECASE)
 
@@ -59,6 +62,7 @@ def normalise_code(region: Region) -> None:
             gutter.extract()
     region.remove(_NOT_CODE)
     _split_alternatives(region)
+    _mark_changed_lines(region)
     _end_lines(region)
     for pre in outermost(region.root.select("pre")):
         _flatten(pre)
@@ -93,14 +97,20 @@ def _collapse_source_layout(code: Element) -> None:
 
 def _remove_gutter_column(table: Element) -> None:
     """Turn a table of line numbers beside code into the code alone."""
-    if table.select_one("th, table"):
+    if table.select_one("table"):
         return
     rows = [child_elements(row) for row in table.select("tr")]
+    # Pygments puts the file's name in a row of its own.
+    titles = rows.pop(0) if len(rows) == 2 and len(rows[0]) == 1 else []
     if not rows or any(len(row) != 2 or not _NUMBERS.fullmatch(row[0].text) for row in rows):
         return
     blocks = rows[0][1].select("pre")
     if len(rows) == 1 and blocks:
-        table.replace_with(make("div", *blocks, **{"class": table.attr("class") or ""}))
+        table.tag = "div"
+        table.clear()
+        table.extend([*(make("div", text_of(title)) for title in titles), *blocks])
+    elif table.select_one("th"):
+        return
     elif table.closest("pre") or table.matches(".highlight, [class*=code], [class*=line]"):
         lines = "\n".join(row[1].text.strip("\n") for row in rows)
         language = table.attr("data-tagsearch-lang") or ""
@@ -116,6 +126,20 @@ def _split_alternatives(region: Region) -> None:
             pre.tag = "div"
             for sample in samples:
                 sample.wrap(make("pre"))
+
+
+def _mark_changed_lines(region: Region) -> None:
+    """Where only a colour says that a line was removed, say it as a diff does."""
+    for pre in dict.fromkeys(line.closest("pre") for line in region.select(_REMOVED_LINES)):
+        lines = pre.select(".line, .ec-line") if pre else []
+        if pre is None or any(
+            line.text[:1] == "-" for line in lines if line.matches(_REMOVED_LINES)
+        ):
+            continue
+        for line in lines:
+            added = "+" if line.matches(".add, .ins") else " "
+            line.insert(0, Text("-" if line.matches(_REMOVED_LINES) else added))
+        (pre.select_one("code") or pre).attrs["class"] = "language-diff"
 
 
 def _end_lines(region: Region) -> None:

@@ -66,6 +66,8 @@ def _named_plainly(element: Element) -> str:
 
 @lru_cache(maxsize=1024)
 def _in_classes(classes: str) -> str:
+    if "doctest" in classes.split():
+        return "pycon"
     if found := _PREFIXED.search(classes):
         return found[1]
     return next((name for name in classes.lower().split() if name in _KNOWN), "")

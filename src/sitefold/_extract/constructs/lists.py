@@ -19,7 +19,9 @@ from sitefold._extract.tree import (
 )
 
 _NUMBER = re.compile(r"[0-9]{1,8}")
-_CHECKBOXES = "input[type=checkbox]:is(li > *, td > *, li > p > *, li > label > *)"
+_CHECKBOXES = (
+    "input[type=checkbox]:is(li > *, td > *, li > p > *, li > label > *, li > p > label > *)"
+)
 _LIST_TAGS = ("ul", "ol", "menu")
 _LISTS = ", ".join(_LIST_TAGS)
 _NESTING = f"{_LISTS}, blockquote"

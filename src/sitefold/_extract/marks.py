@@ -99,7 +99,7 @@ def _by_generator(page: Region, generator: str) -> Element | None:
     document = parent_of(page.root) or page.root
     if _MAIN_LANDMARK.search(generator) or document.select_one(_MAIN_LANDMARK_MARKS):
         landmark = next(filter(None, map(page.first, _LANDMARKS)), None)
-        section = page.first("section[id]:has(> h1), div.section[id]:has(> h1)")
+        section = page.first("section[id]:has(> h1), div.section[id]:has(> h1), h1 + .highlight")
         return landmark or (section and parent_of(section))
     return None
 

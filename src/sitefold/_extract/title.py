@@ -130,7 +130,9 @@ def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None
     name = _key(heading_text(first))
     is_similar = not key or (name and (name in key or key in name))
     outranks_rest = len(root.select(first.tag)) == 1 and all(first.tag <= h.tag for h in headings)
-    names_page = (is_marked or first.tag == "h1") and (outranks_rest or is_similar)
+    # An index opens with a heading of one letter.
+    is_name = first.tag == "h1" or (is_marked and (len(name) > 1 or not key))
+    names_page = is_name and (outranks_rest or is_similar)
     return first if names_page and _is_near_top(first, root) else None
 
 

@@ -52,7 +52,8 @@ def test_the_workflow_follows_the_config():
     assert run(["deploy", "--for", "github"]) == 0
     steps = yaml.safe_load(written("github-pages.yml"))["jobs"]["publish"]["steps"]
     install, cache, build, upload = steps[2:6]
-    assert "sitefold[llm]==" in install["run"]
+    assert '"sitefold[llm] @ ${SITEFOLD_SOURCE:?' in install["run"]
+    assert install["env"] == {"SITEFOLD_SOURCE": "${{ vars.SITEFOLD_SOURCE }}"}
     assert cache["with"]["path"].split() == ["public", ".sitefold"]
     assert build["run"] == "sitefold build || test $? -eq 3\n"
     assert build["env"] == {"ANTHROPIC_API_KEY": "${{ secrets.ANTHROPIC_API_KEY }}"}

@@ -46,7 +46,7 @@ def api(
     config
         The config file. Default: sitefold.yaml.
     """
-    require_extra("server", "fastapi", "sitefold api")
+    require_extra("server", "fastapi", "The api command")
     from sitefold._server.listen import Listener, serve_http
     from sitefold._server.live import LiveFetcher
     from sitefold._server.rest import rest_app

@@ -38,12 +38,13 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_int_as_exit_code_else_zero",
 )
-for _name, _summary in COMMANDS.items():
+for _place, (_name, _summary) in enumerate(COMMANDS.items()):
     _module = _name.replace("-", "_")
     app.command(
         f"sitefold._cli.{_module}:{_module}",
         name=[_name, "scrape"] if _name == "fetch" else _name,
         help=_summary,
+        sort_key=_place,
     )
 
 
@@ -58,7 +59,8 @@ def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, exit_on_error=False, print_error=False))
     except CycloptsError as error:
-        notice(f"sitefold: {error} See sitefold --help.")
+        command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
+        notice(f"sitefold: {error} See sitefold {command}--help.")
         return WRONG_USAGE
     except SitefoldError as error:
         notice(f"sitefold: {error}")
@@ -73,9 +75,17 @@ def run(arguments: list[str]) -> int:
     except OSError as error:
         notice(f"sitefold: {error}")
         return FAILED
+    except UnicodeEncodeError as error:
+        name = error.object[max(error.start - 20, 0) : error.end + 20]
+        notice(f"sitefold: cannot write {name!a} as {error.encoding}: use UTF-8 names and locale")
+        return FAILED
 
 
 def main() -> None:
+    # In an ASCII locale Python cannot name a file or read an argument that has an accent.
+    if sys.getfilesystemencoding() == "ascii":
+        command = [sys.executable, "-P", "-m", "sitefold", *sys.argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
     # Results are files in all but name, so the locale must not decide their encoding.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

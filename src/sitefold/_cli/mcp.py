@@ -39,7 +39,7 @@ def mcp(
     config
         The config file. Default: sitefold.yaml.
     """
-    require_extra("server", "mcp", "sitefold mcp")
+    require_extra("server", "mcp", "The mcp command")
     from sitefold._server.library import Library
     from sitefold._server.listen import Listener, serve_http
     from sitefold._server.live import LiveFetcher

@@ -36,11 +36,13 @@ def search(
         Print an array of hits with their whole passages.
     """
     if not query:
-        raise UsageError(f"say what to look for: sitefold search {folder} QUERY")
+        raise UsageError(
+            "name a mirror and then a query, as in: sitefold search dist how to install"
+        )
     words = " ".join(query)
     hits = index.search(folder, words, limit)
     if json:
-        print(json_format.dumps([asdict(hit) for hit in hits], indent=2))
+        print(json_format.dumps([asdict(hit) for hit in hits], indent=2, ensure_ascii=False))
         return
     for number, hit in enumerate(hits, 1):
         print(f"[{number}] {one_line(' > '.join(hit.heading_path) or hit.title)}")

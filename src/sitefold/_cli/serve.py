@@ -32,7 +32,7 @@ def serve(
     config
         The config file, for the folder and the cache times. Default: sitefold.yaml.
     """
-    require_extra("server", "uvicorn", "sitefold serve")
+    require_extra("server", "uvicorn", "The serve command")
     from sitefold._server.listen import Guard, Listener, serve_http
     from sitefold._server.mirror import mirror_app
     from sitefold._server.mirror_folder import MirrorFolder

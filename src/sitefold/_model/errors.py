@@ -74,6 +74,6 @@ class ModelError(SitefoldError):
 def require_extra(extra: str, module: str, purpose: str) -> None:
     """Raise the one-line remedy unless `module`, which `extra` installs, is present."""
     if find_spec(module) is None:
-        raise MissingExtraError(
-            f"{purpose} needs the {extra} extra: pip install 'sitefold[{extra}]'"
-        )
+        from sitefold._model.installation import install_command
+
+        raise MissingExtraError(f"{purpose} needs the {extra} extra: {install_command(extra)}")

@@ -11,7 +11,6 @@ from urllib.parse import unquote, urlsplit
 
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import Settings
-from sitefold._model.version import VERSION
 from sitefold._publish.corpus import read_entries
 from sitefold._publish.server_rules import server_config
 from sitefold._publish.site import SiteInfo, mirror_base_url
@@ -104,7 +103,7 @@ class Deployment:
         needs_key = enrich.enabled and enrich.provider != "ollama"
         text = render(
             f"deploy/{name}",
-            requirement=f"sitefold{'[llm]' if enrich.enabled else ''}=={VERSION}",
+            requirement="sitefold[llm]" if enrich.enabled else "sitefold",
             command=shlex.join(("sitefold", *self._build())),
             cached=[_quotable(path) for path in (output.dir, output.state_dir, enrich.cache_dir)],
             mirror=self.mirror.as_posix(),

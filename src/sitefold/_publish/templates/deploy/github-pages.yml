@@ -1,5 +1,7 @@
 # Publishes the mirror with GitHub Pages. Save it under .github/workflows/,
 # and set the repository's Pages source to "GitHub Actions".
+# Set the repository variable SITEFOLD_SOURCE to where pip gets sitefold: a wheel's URL,
+# or git+https://HOST/PATH.git@COMMIT.
 name: Mirror
 
 on:
@@ -25,7 +27,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: pip install '{{ requirement }}'
+      - run: pip install "{{ requirement }} @ ${SITEFOLD_SOURCE:?set this repository variable}"
+        env:
+          SITEFOLD_SOURCE: {{ "${{ vars.SITEFOLD_SOURCE }}" }}
       # With the last mirror at hand, unchanged pages keep their dates and failed ones their text.
       - uses: actions/cache@v4
         with:

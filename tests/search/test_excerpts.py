@@ -23,6 +23,7 @@ PAGE = CorpusPage(
     [
         ("Queue", QUEUE),
         ("api-Queue.put", "`put(item)`\n\nAdds, unlike `get`.\n\n"),
+        ("put(item)", "`put(item)`\n\nAdds, unlike `get`.\n\n"),
         ("FIRST", ENDS),
         ("get", "`get()`\n\nTakes.\n\n"),
     ],

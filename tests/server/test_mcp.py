@@ -179,3 +179,26 @@ async def test_fetch_obeys_policy_and_reads_on_without_fetching_again(serve):
     assert site.targets().count("/guide") == 1
     assert "/private" not in site.targets()
     assert {request.headers["X-Key"] for request in site.requests} == {None}
+
+
+@pytest.mark.parametrize(
+    ("address", "source"),
+    [
+        (f"{GUIDE_URL}?highlight=burr", GUIDE_URL),
+        (f"{SOURCE}guide.md", GUIDE_URL),
+        (f"{SOURCE}guide/", GUIDE_URL),
+        (" /guide ", GUIDE_URL),
+        ("https://mirror.example/tea/index.md", "https://tea.example/"),
+    ],
+)
+async def test_a_page_is_found_by_the_addresses_that_agents_guess(mirrors, address, source):
+    async with connect(mirrors) as client:
+        assert (await call(client, "read", url=address)).startswith(f"Source: {source}\n")
+        await call(client, "read", url="https://other.example/guide.html", fails=True)
+
+
+async def test_the_outline_names_no_file_that_cannot_be_read(mirrors):
+    async with connect(mirrors[:1]) as client:
+        contents = await call(client, "outline", url="llms.txt")
+    assert contents.startswith("# Coffee\n\n> ") and f"]({GUIDE_URL})" in contents
+    assert "llms-full.txt" not in contents

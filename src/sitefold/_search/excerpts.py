@@ -1,9 +1,11 @@
 """Parts of a page for a reader with a token budget: a section, and the next stretch."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 from zlib import crc32
 
+from sitefold._model.document import Definition
 from sitefold._model.errors import UsageError
 from sitefold._search.definitions import Place, by_section, locate, shares_text
 from sitefold._search.folder import CorpusPage
@@ -31,18 +33,15 @@ def find_section(page: CorpusPage, name: str) -> Excerpt | None:
     for section in sections:
         if section.heading is not None and page.headings[section.heading].anchor == name:
             return _with_subsections(page, sections, section)
-    defined = by_section(page.definitions)
-    for section in sections:
-        text = page.text[section.start : section.end]
-        places = locate([text], defined.get(section.heading, ()))
-        for index, (_, _, definition) in enumerate(places):
-            if name in (definition.anchor, definition.name):
-                return Excerpt(_entry(text, *places[index:]), definition.anchor or section.anchor)
+    if entry := _definition(page, sections, lambda term: name in (term.anchor, term.name)):
+        return entry
     for same in (str.strip, _plain):
         for section in sections:
             if section.path and same(section.path[-1]) == same(name):
                 return _with_subsections(page, sections, section)
-    return None
+    # A page shows `put(job)` where it defines `jobs.Queue.put`.
+    ending = f".{name.strip('`').partition('(')[0]}"
+    return _definition(page, sections, lambda term: f".{term.name}".endswith(ending))
 
 
 def section_end(sections: list[Section], index: int) -> int:
@@ -73,6 +72,19 @@ def stretch(text: str, limit: int, cursor: str) -> Stretch:
 def _with_subsections(page: CorpusPage, sections: list[Section], section: Section) -> Excerpt:
     end = section_end(sections, sections.index(section))
     return Excerpt(page.text[section.start : end], section.anchor)
+
+
+def _definition(
+    page: CorpusPage, sections: list[Section], is_wanted: Callable[[Definition], bool]
+) -> Excerpt | None:
+    defined = by_section(page.definitions)
+    for section in sections:
+        text = page.text[section.start : section.end]
+        places = locate([text], defined.get(section.heading, ()))
+        for index, (_, _, definition) in enumerate(places):
+            if is_wanted(definition):
+                return Excerpt(_entry(text, *places[index:]), definition.anchor or section.anchor)
+    return None
 
 
 def _entry(text: str, own: Place, *later: Place) -> str:

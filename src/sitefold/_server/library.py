@@ -1,6 +1,7 @@
 """The mirrors that an MCP server offers, as one collection."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from urllib.parse import unquote, urljoin
@@ -13,6 +14,9 @@ from sitefold._search.folder import CorpusPage, current_mirror
 from sitefold._search.index import Hit, find_page, search, source_urls
 
 INDEX_FILE = "llms.txt"
+
+_ENDING = re.compile(r"(?:/index)?(?:\.html)?(?:\.md)?/?$")
+_HOW_TO_GO_ON = "Give a page's URL to read, and the address of an llms.txt to outline."
 
 
 class Library:
@@ -31,18 +35,14 @@ class Library:
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
     def page(self, address: str) -> CorpusPage:
-        """The page with that source URL, however it is spelled, or that path in a mirror."""
-        url = normalise_url(with_scheme(address)) or address
-        folder_url = url.removesuffix("index.html").rstrip("/")
-        spellings = (
-            url,
-            address.lstrip("/"),
-            folder_url,
-            f"{folder_url}/",
-            f"{folder_url}/index.html",
-        )
+        """The page with that source URL, or with that path or URL in a mirror."""
+        address = address.strip()
         for folder in self.mirrors.values():
-            if page := find_page(folder, *spellings):
+            if page := find_page(folder, *_spellings(address)):
+                return page
+        for name, folder in self.mirrors.items():
+            path = address.removeprefix(self._base_url(name))
+            if page := find_page(folder, *_spellings(path)):
                 return page
         raise UsageError(f"No mirror has {address}. Find a page with search, or get it with fetch.")
 
@@ -63,7 +63,7 @@ class Library:
 
     def _cited(self, index: str, name: str, path: str) -> str:
         sources = source_urls(self.mirrors[name])
-        base_url = read_manifest(current_mirror(self.mirrors[name]) / MANIFEST).cache
+        base_url = self._base_url(name)
 
         def cited(destination: str, _: bool) -> str:
             local = urljoin(path, destination).removeprefix(base_url)
@@ -71,4 +71,24 @@ class Library:
                 return f"{name}/{local}"
             return sources.get(unquote(local), destination)
 
-        return rewrite_links(index, cited)
+        return rewrite_links(_without_preamble(index), cited)
+
+    def _base_url(self, name: str) -> str:
+        """Where the mirror is served, if it says."""
+        manifest = current_mirror(self.mirrors[name]) / MANIFEST
+        return read_manifest(manifest).cache if manifest.is_file() else ""
+
+
+def _spellings(address: str) -> Iterator[str]:
+    """The address as given, and then as agents guess it: with a query, as a twin, as a folder."""
+    for place in (normalise_url(with_scheme(address)) or address, unquote(address).lstrip("/")):
+        yield place
+        stem = _ENDING.sub("", place.partition("?")[0])
+        yield from (stem + ending for ending in ("", "/", ".html", "/index.html"))
+
+
+def _without_preamble(index: str) -> str:
+    """The preamble speaks of files that a client of this server cannot read."""
+    head, heading, sections = index.partition("\n## ")
+    kept = [part.strip() for part in head.split("\n\n") if part.startswith(("#", ">"))]
+    return "\n\n".join([*kept, _HOW_TO_GO_ON]) + f"\n{heading}{sections}"

@@ -110,9 +110,9 @@ def _add_mirror_tools(server: MCPServer[None], library: Library) -> None:
 
 
 def _outline(library: Library, address: str) -> str:
-    if address.endswith(INDEX_FILE):
+    if address.endswith(f"/{INDEX_FILE}"):
         return library.contents(address)
-    if address:
+    if address not in ("", INDEX_FILE):
         return replies.page_outline(library.page(address))
     indexes = {name: f"{name}/{INDEX_FILE}" for name in library.mirrors}
     if len(indexes) == 1:

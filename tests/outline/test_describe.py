@@ -87,3 +87,15 @@ def test_topics_with_commas_stay_apart():
     assert (
         choose_description(own, "All the releases so far.", ()) == f"All the releases so far. {own}"
     )
+
+
+def test_first_words_hold_no_markdown():
+    body = (
+        "1. # [Post](https://x.example/a)\n\n   In [News](https://x.example/n).\n\n> [!TIP]\n> Go"
+    )
+    assert describe(page(body=body)) == "Starts with: Post; In News.; Go"
+
+
+def test_a_meta_description_that_was_cut_off_ends_with_its_last_whole_sentence():
+    assert choose_description("", "The queue is fast. Before you...", ()) == "The queue is fast."
+    assert choose_description("", "The queue is fast and...", ()) == "The queue is fast and..."

@@ -156,3 +156,14 @@ def test_links_to_the_live_pages():
     files = dict(live_llms_txt_files(outline, described, name="own.txt"))
     assert [url for url, _, _ in walk(files, "own.txt")] == list(outline.urls())
     assert len(files) == 4
+
+
+def test_pages_between_and_after_groups_get_a_heading_that_names_them():
+    groups = many("Start", "s", 3), many("Run", "r", 3)
+    guide = label("Guide", node("intro"), *groups, node("faq", "FAQ"), node("terms"))
+    assert list(parse_llms_file(write(guide)["llms.txt"]).sections) == [
+        "Guide",
+        "Guide: Start",
+        "Guide: Run",
+        "Guide: FAQ and other pages",
+    ]

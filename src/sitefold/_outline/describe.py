@@ -28,7 +28,12 @@ _SELF_REFERENCE = re.compile(
     r"(?:module|package|page|chapter|section|document|article|guide|class)"
     r" (?=(?:provid|describ|defin|implement|contain|explain|cover|document|offer|show|outlin)e?s )"
 )
-_MARKUP = re.compile(r"\]\([^)\s]*\)|^[ \t]*(?:[-+>#]+|`{3}.*)|[-:| ]{4,}|!?\[|[\]*`|\\]", re.M)
+_MARKUP = re.compile(
+    r"^(?:[ \t]*(?:[-+>#]|\d+\.(?= )|\[![A-Z]+\]))*[ \t]*(?:`{3}.*)?|[-:| ]{4,}|\|", re.MULTILINE
+)
+_INLINE_MARKUP = re.compile(r"\]\([^)\s]*\)|!?\[|[\]*`\\]")
+# What a generator leaves when it makes a description by cutting the page's text off.
+_CUT_SENTENCE = re.compile(r"(?<=[.!?] )[^.!?]*(?:\.{3}|…)$")
 
 
 def describe(document: Document) -> str:
@@ -54,6 +59,7 @@ def choose_description(own: str, meta: str, shared: Container[str]) -> str:
         return own
     _, covers, topics = own.rpartition(_COVERS)
     texts = topics.removesuffix(".").split("; " if "; " in topics else ", ") if covers else []
+    meta = _CUT_SENTENCE.sub("", meta[: 2 * MAX_CHARACTERS]).rstrip()
     return _line(meta, [Topic(0, place, text) for place, text in enumerate(texts)], "")
 
 
@@ -97,6 +103,6 @@ def _opening(lead: str, room: int) -> str:
 def _first_words(markdown: str) -> str:
     """For a page of lists, tables or code, with no prose and no headings."""
     body = markdown[: 20 * MAX_CHARACTERS].partition("\n")[2]
-    lines = (one_line(line) for line in _MARKUP.sub(" ", body).splitlines())
+    lines = map(one_line, _INLINE_MARKUP.sub("", _MARKUP.sub(" ", body)).splitlines())
     words = shorten("; ".join(filter(_WORD.search, lines)), MAX_CHARACTERS // 2)
     return words and _STARTS + words

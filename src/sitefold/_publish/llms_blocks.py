@@ -43,7 +43,8 @@ def section_blocks(section: OutlineNode, row_of: Callable[[OutlineNode], Row]) -
                 Block(name, shorten(node.title, MAX_TITLE), _rows([node], row_of)) for node in run
             ]
         else:
-            blocks.append(Block(name, "", _rows(run, row_of)))
+            part = f"{shorten(run[0].title, MAX_TITLE // 2)} and other pages" if blocks else ""
+            blocks.append(Block(name, part, _rows(run, row_of)))
     return blocks
 
 

@@ -86,3 +86,15 @@ def test_the_locale_changes_nothing(serve, locale):
     process = command("build", site.url(), "--delay", "0", env={**os.environ, **legacy})
     assert "\x1b" not in process.communicate()[1] and process.returncode == 0
     assert "# 日本語" in Path("dist/日本.md").read_text(encoding="utf-8")
+
+
+def test_a_failed_build_replaces_the_last_report(serve):
+    site = serve(hub("a", "b"))
+    arguments = ["build", site.url(), "--delay", "0", "--report", "report.json"]
+    assert run(arguments) == 0
+    assert json.loads(Path("report.json").read_text())["error"] is None
+    del site.routes["/a"], site.routes["/b"]
+    assert run(arguments) == 1
+    report = json.loads(Path("report.json").read_text())
+    assert "would remove 2 of the 3" in report["error"] and report["pages"] == 0
+    assert report["skipped_by_reason"] == {"not_found": 2}

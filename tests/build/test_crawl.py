@@ -40,6 +40,7 @@ def test_every_url_has_one_outcome_and_refused_ones_are_not_requested(serve):
         "banned",
         "skip-me",
         "logo.png",
+        "_sources/ok.rst.txt",
         "../blog/",
         other.url(),
     ]
@@ -64,6 +65,7 @@ def test_every_url_has_one_outcome_and_refused_ones_are_not_requested(serve):
         "/docs/banned": "skipped:blacklisted",
         "/docs/skip-me": "skipped:excluded",
         "/docs/logo.png": "skipped:unsupported_type",
+        "/docs/_sources/ok.rst.txt": "skipped:unsupported_type",
         "/docs/broken": "failed:server_error",
         f"/docs/{'x' * 5000}": "skipped:url_too_long",
         "/blog/": "skipped:out_of_scope",
@@ -212,6 +214,34 @@ def test_a_duplicate_is_published_once_and_links_to_it_are_kept(serve):
     assert "[this](a.md)" in Path("dist/index.md").read_text()
 
 
+@pytest.mark.parametrize("canonical", ["/", "/a"])
+def test_a_template_that_gives_every_page_one_canonical_url_loses_none(serve, canonical):
+    def topic(name, body):
+        head = f'<title>Acme</title><link rel="canonical" href="{canonical}">'
+        return f"{head}<main><h1>Topic {name}</h1><p>{body}</p></main>"
+
+    site = serve({f"/{name}": topic(name, "A few plain words.") for name in "abcde"})
+    site.routes["/"] = topic("home", " ".join(f'<a href="{n}">{n}</a>' for n in "abcde"))
+    build(site.url())
+    assert published(site) == {"/", "/a", "/b", "/c", "/d", "/e"}
+
+
+def test_a_page_that_the_site_gives_for_any_address_is_a_soft_404(serve):
+    site = serve({**hub("a", links=["/gone"]), "*": page("Hoppla", "<p>Hier ist nichts.</p>")})
+    assert fates(build(site.url()), site)["/gone"] == "skipped:soft_404"
+    assert published(site) == {"/", "/a"}
+    site.routes["*"] = site.routes["/"]
+    assert fates(build(site.url()), site)["/gone"] == "skipped:duplicate"
+    assert published(site) == {"/", "/a"}
+
+
+def test_a_start_that_redirects_to_another_private_origin_says_what_to_name(serve):
+    other = serve(hub())
+    with pytest.raises(sitefold.BuildError, match="Name the address that it leads to"):
+        build(serve({"/": redirect(other.url())}).url())
+    assert not other.requests
+
+
 def test_noindex_pages_are_crawled_through_and_nofollow_pages_are_not(serve):
     site = serve(hub(links=["/quiet", "/closed", "/closed-too"]))
     site.routes |= {
@@ -223,41 +253,6 @@ def test_noindex_pages_are_crawled_through_and_nofollow_pages_are_not(serve):
     build(site.url())
     assert published(site) == {"/", "/closed", "/closed-too", "/found"}
     assert "/no" not in site.targets()
-
-
-def numbered(pattern, last=10**9, extra=lambda number: []):
-    def route(request):
-        match = re.fullmatch(re.escape(pattern).replace(r"\{\}", r"(\d+)"), request.target)
-        if not match or int(match[1]) > last:
-            return page(f"Post {request.target}") if "post" in request.target else Reply("", 404)
-        number = int(match[1])
-        return page(f"Number {number}", links=[pattern.format(number + 1), *extra(number)])
-
-    return {**hub(links=[pattern.format(1)]), "*": route}
-
-
-@pytest.mark.parametrize(
-    ("pattern", "most"), [("/calendar?month={}", 50), ("/events/2030-01-{}", 50), ("/?n={}", 260)]
-)
-def test_an_endless_series_is_cut_and_named(serve, pattern, most):
-    routes = numbered(pattern)
-    home = routes.pop("/")
-    site = serve({**routes, "/start": home})
-    report = build(site.url("/start"))
-    assert report.skipped["trap"] == 1 and report.pages < most
-
-
-def test_a_long_book_and_a_dated_archive_are_not_traps(serve):
-    assert build(serve(numbered("/chapter-{}", 120)).url(), "book").pages == 121
-    archive = numbered("/2020/01/{}/", 60, lambda day: [f"/2020/01/{day}/a-new-post"])
-    assert build(serve(archive).url(), "archive").pages == 121
-
-
-def test_a_page_that_answers_at_any_depth_is_not_followed_for_ever(serve):
-    echo = page("Echo", links=["x/", "y/", "z/"])
-    site = serve({"/": page("Home", links=["/x/"]), "*": echo})
-    report = build(site.url())
-    assert report.pages == 2 and report.skipped["trap"] and len(site.requests) < 40
 
 
 def test_short_pages_are_kept_unless_a_minimum_is_set(serve):

@@ -1,5 +1,6 @@
 """The output folder and the state: whose files they are, and what happens when they break."""
 
+import fcntl
 import json
 import os
 import resource
@@ -76,6 +77,24 @@ def test_two_builds_cannot_run_at_once(serve):
     with writing(database()):
         second = command("build", serve(hub()).url())
         assert "Another build" in second.communicate()[1] and second.returncode == 1
+
+
+def test_a_build_gives_way_to_one_with_another_state_that_is_writing(serve):
+    Path("dist/.sitefold-staging").mkdir(parents=True)
+    descriptor = os.open("dist", os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with pytest.raises(sitefold.BuildError, match="Another build is writing to dist"):
+        build(serve(hub()).url())
+    os.close(descriptor)
+    assert Path("dist/.sitefold-staging").exists()
+
+
+def test_a_build_that_was_overtaken_publishes_nothing(serve):
+    faster, slower = serve(hub("b")), serve(hub("a"))
+    slower.routes["/a"] = lambda _: build(faster.url(), state_dir="elsewhere") and page("Late")
+    with pytest.raises(sitefold.BuildError, match="changed dist meanwhile"):
+        build(slower.url())
+    assert run(["verify", "dist"]) == 0 and "a.md" not in contents()
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"not a database" * 99, lambda data: data[:9000]])

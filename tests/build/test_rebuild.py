@@ -198,3 +198,71 @@ def test_pages_are_not_held_in_memory(serve):
 
     added_text = 200 * 200_000
     assert peak(260) - peak(60) < added_text / 2
+
+
+@pytest.mark.parametrize(
+    ("listing", "outage"),
+    [
+        ("/sitemap.xml", Reply("", 403)),
+        ("/sitemap.xml", page("One moment")),
+        ("/llms.txt", Reply("", 500)),
+    ],
+)
+def test_a_listed_page_stays_until_its_list_is_known_to_be_gone(site, listing, outage):
+    entry = site.url("/listed")
+    site.routes["/listed"] = page("Listed")
+    site.routes[listing] = text(f"# Site\n\n- [Listed]({entry})" if "llms" in listing else entry)
+    build(site.url())
+    site.routes[listing] = outage
+    for _ in range(2):
+        assert fates(build(site.url()), site)["/listed"] == "unchanged:published"
+    del site.routes[listing]
+    assert fates(build(site.url()), site)["/listed"] == "removed:unlinked"
+
+
+def test_a_host_that_refuses_all_missing_files_still_lets_pages_go(site):
+    site.routes = {**hub("a", "b", "c"), "*": Reply("", 403)}
+    assert fates(build(site.url()), site)["/leaf"] == "removed:unlinked"
+
+
+@pytest.mark.parametrize(("link", "walled"), [("/old", "/new/"), ("/new", "/new")])
+def test_a_wall_behind_a_redirect_deletes_nothing_when_the_state_is_gone(serve, link, walled):
+    site = serve({**hub("a", links=[link]), link: redirect("/new/"), "/new/": page("New")})
+    build(site.url())
+    shutil.rmtree(".sitefold")
+    site.routes[walled] = Reply("", 403)
+    assert not build(site.url()).complete
+    assert published(site) == {"/", "/a", "/new/"}
+
+
+def test_a_redirect_that_fails_does_not_hold_back_its_page(serve):
+    site = serve({**hub("a", links=["/old"]), "/old": redirect("/new"), "/new": page("New")})
+    build(site.url())
+    site.routes |= {"/old": Reply("", 500), "/new": page("New", links=["/more"])}
+    site.routes["/more"] = page("More")
+    build(site.url())
+    assert published(site) == {"/", "/a", "/new", "/more"}
+    build(site.url(), exclude=["^/new"])
+    assert "/new" not in published(site)
+
+
+def test_a_state_older_than_the_mirror_brings_no_old_text_back(site):
+    shutil.copytree(".sitefold", "cached")
+    site.routes["/a"] = page("Rewritten")
+    build(site.url())
+    before = corpus()
+    shutil.rmtree(".sitefold")
+    Path("cached").rename(".sitefold")
+    site.routes["/a"] = Reply("", 500)
+    assert fates(build(site.url()), site)["/a"] == "failed:server_error"
+    assert corpus() == before
+
+
+@pytest.mark.parametrize("rest", [b"", b'{"url":', b'{"url":"\xff"}\n'])
+def test_a_corpus_that_was_cut_short_is_not_taken_for_the_whole_mirror(site, rest):
+    file = Path("dist/corpus.jsonl")
+    file.write_bytes(file.read_bytes().splitlines(keepends=True)[0] + rest)
+    shutil.rmtree(".sitefold")
+    with pytest.raises(sitefold.BuildError, match="is missing or damaged"):
+        build(site.url())
+    assert build(site.url(), clean=True).pages == 6

@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 
 from msgspec import msgpack
 
+from sitefold._build.traps import wording_key
 from sitefold._model.document import Crumb, Document
 from sitefold._model.page import Page, PagePaths, PublishedProvenance
 from sitefold._model.retrieval import Retrieval
@@ -16,6 +17,8 @@ from sitefold._model.urls import site_of
 from sitefold._outline.describe import describe
 from sitefold._store.records import Copy, Record
 
+_HEADING_CHARACTERS = 200
+
 
 def copy_of(result: Retrieval, extractor_key: str) -> Copy:
     document, page = result.document, result.snapshots[0]
@@ -23,11 +26,12 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         url=page.url,
         provenance=result.published(),
         text_hash="",
-        # A link to a place on the same page is the one thing that differs between true copies.
-        content_key=content_hash(document.markdown.replace(f"{page.url}#", "#")),
+        content_key=content_key(document.markdown, page.url),
+        wording_key=wording_key(document.markdown, page.url),
         extractor_key=extractor_key,
         validators=result.validators,
         title=document.title,
+        heading=_heading(document.markdown),
         site_name=document.site_name,
         language=document.language,
         meta_description=document.description,
@@ -45,6 +49,11 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         source_size=len(page.body),
     )
     return with_text_of(document, copy)
+
+
+def content_key(markdown: str, url: str) -> str:
+    # A link to a place on the same page is the one thing that differs between true copies.
+    return content_hash(markdown.replace(f"{url}#", "#"))
 
 
 def with_text_of(document: Document, copy: Copy) -> Copy:
@@ -81,8 +90,9 @@ def restored(page: Page) -> tuple[Copy, Document, Record]:
         url=page.url,
         provenance=page.provenance,
         text_hash=_text_hash(document, page.provenance),
-        content_key=content_hash(page.markdown.replace(f"{page.url}#", "#")),
+        content_key=content_key(page.markdown, page.url),
         title=page.title,
+        heading=_heading(page.markdown),
         own_description=page.description,
         declared_date=page.last_updated,
         breadcrumbs=document.breadcrumbs,
@@ -135,6 +145,10 @@ def page_of(url: str, paths: PagePaths, document: Document, record: Record) -> P
         provenance=record.provenance,
         enrichment=record.enrichment,
     )
+
+
+def _heading(markdown: str) -> str:
+    return markdown[:_HEADING_CHARACTERS].partition("\n")[0]
 
 
 def _text_hash(document: Document, provenance: PublishedProvenance) -> str:

@@ -1,18 +1,17 @@
 """Walks a site: first its links, breadth first, then the pages that it only lists."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 
+from sitefold._build.admission import Admission
 from sitefold._build.context import Context
-from sitefold._build.duplicates import Candidate
 from sitefold._build.findings import Findings
 from sitefold._build.frontier import Frontier, Target
-from sitefold._build.listings import listings
+from sitefold._build.listings import Listings
+from sitefold._build.outcomes import failure
 from sitefold._build.scope import Scope
 from sitefold._build.traps import Traps
 from sitefold._build.visitor import Answer, Visitor
-from sitefold._model.errors import BuildError
 from sitefold._model.reasons import Reason
-from sitefold._model.urls import target_of
 from sitefold._outline.variants import Variants
 from sitefold._retrieve.twins import pages_of
 from sitefold._store.records import Copy
@@ -39,8 +38,9 @@ class Crawler:
         self._found = Findings()
         self._seen: set[str] = set()
         self._start_pages: dict[str, Copy] = {}
-        self._contents: set[str] = set()
-        self._identities: set[str] = set()
+        self._admitted = Admission(
+            context.settings, self._found, self._start_pages, self._scope.respell
+        )
         self._twins: dict[str, str] = {}
         self._possible_twins: list[Target] = []
         self._visited = 0
@@ -74,15 +74,16 @@ class Crawler:
         pages = [answer.copy for _, (_, answer) in answers if answer.copy]
         for url, (_, answer) in answers:
             if answer.reason is Reason.LOGIN_REQUIRED or not (pages or self._files):
-                raise BuildError(f"Cannot start at {url}: {answer.detail}")
-        self._start_pages = {page.url: page for page in pages}
+                self._found.note(url, answer)
+                raise failure(_cannot_start(url, answer), self._found)
+        self._start_pages.update((page.url, page) for page in pages)
         self._found.starts = list(self._start_pages) or [starts[0]]
         if not self._limits.all_variants:
             self._variants = Variants(self._found.starts)
         self._seen.update(url for _, (url, _) in answers)
         for _, (url, answer) in answers:
             if answer.reason and not answer.copy and not self._files:
-                self._context.notify(f"Cannot start at {url}: {answer.detail}")
+                self._context.notify(_cannot_start(url, answer))
             self._settle(Target(url, 0), answer)
 
     async def _enter(self, asked: str) -> tuple[str, Answer]:
@@ -108,8 +109,8 @@ class Crawler:
 
     async def _drain(self) -> None:
         limit = self._limits.max_pages
-        while self._frontier and (limit is None or len(self._identities) < limit):
-            room = None if limit is None else limit - len(self._identities)
+        while self._frontier and (limit is None or len(self._admitted) < limit):
+            room = None if limit is None else limit - len(self._admitted)
             self._settle(*await self._frontier.next(room))
             self._context.progress("Fetching", self._visited, self._visited + len(self._frontier))
 
@@ -132,13 +133,14 @@ class Crawler:
         if self._limits.max_depth == 0:
             return
         only_to_count = self._limits.max_depth is not None or bool(self._frontier)
-        pages = self._start_pages.values()
-        async for listing in listings(self._context, pages, self._scope.roots, only_to_count):
-            self._links_are_missing |= listing.pages is None and self._limits.max_depth is None
-            for url in listing.pages or ():
+        listings = Listings(self._context, only_to_count=only_to_count)
+        async for listing in listings.read(self._start_pages.values(), self._scope.roots):
+            for url in listing.pages:
                 if listing.sitemap:
                     self._found.sitemaps.setdefault(self._scope.respell(url), listing.sitemap)
                 yield url, depth
+        self._links_are_missing |= listings.are_incomplete and self._limits.max_depth is None
+        self._found.catch_alls = listings.catch_alls
 
     def _settle(self, target: Target, answer: Answer) -> None:
         self._visited += 1
@@ -147,6 +149,10 @@ class Crawler:
         if answer.failed and (page is None or not page.validators):
             self._links_are_missing = True
         if page is None or page.url in found.pages:
+            return
+        if answer.failed and page.url != target.url:
+            # Only a redirect may have failed, so the page that it led to is asked for itself.
+            self._offer(page.url, target.depth)
             return
         self._seen.add(page.url)
         found.skipped.pop(page.url, None)
@@ -158,50 +164,24 @@ class Crawler:
             self._offer(page.refresh, target.depth)
             return
         self._admit(page, target.depth)
-        self._follow(page, target.depth + 1)
+        self._follow(page, target)
 
     def _admit(self, page: Copy, depth: int) -> None:
-        if page.noindex:
-            return self._found.skip(page.url, Reason.NOINDEX)
-        if page.text_is_from_html and self._context.settings.policy.llms == "force":
-            return self._found.skip(page.url, Reason.NO_MARKDOWN)
-        if not page.is_html and (owner := self._first_page(pages_of(page.url))):
-            return self._found.forward(page.url, owner, Reason.DUPLICATE)
-        canonical = self._credible_canonical(page)
-        self._found.pages[page.url] = Candidate(page.content_key, canonical)
-        self._on_page(page)
-        if page.markdown_alternate:
-            self._twins[page.markdown_alternate] = page.url
-        is_long_enough = page.word_count >= self._context.settings.extract.min_content_words
-        if is_long_enough and page.content_key not in self._contents:
-            self._contents.add(page.content_key)
-            self._identities.add(canonical or page.url)
-        if canonical:
-            self._offer(canonical, depth)
-        return None
+        if candidate := self._admitted.admit(page):
+            self._on_page(page)
+            if page.markdown_alternate:
+                self._twins[page.markdown_alternate] = page.url
+            if candidate.canonical:
+                self._offer(candidate.canonical, depth)
 
-    def _first_page(self, urls: Iterable[str]) -> str | None:
-        return next(filter(None, map(self._found.resolve, urls)), None)
-
-    def _credible_canonical(self, page: Copy) -> str | None:
-        """A common mistake in templates gives every page the home page as its canonical."""
-        if page.canonical is None:
-            return None
-        canonical = self._scope.respell(page.canonical)
-        home = self._start_pages.get(canonical)
-        if (home or target_of(canonical) == "/") and page.url not in self._start_pages:
-            first = home or next(iter(self._start_pages.values()), None)
-            return canonical if first and first.title == page.title else None
-        return canonical
-
-    def _follow(self, page: Copy, depth: int) -> None:
+    def _follow(self, page: Copy, target: Target) -> None:
         links = [url for link in page.links if link not in self._seen and (url := self._new(link))]
-        traps = self._traps.judge(page, links)
+        traps = self._traps.judge(target.url, target.depth, page, links)
         for url in links:
             if url in traps:
                 self._found.skip(url, Reason.TRAP, traps[url])
             else:
-                self._queue(Target(url, depth))
+                self._queue(Target(url, target.depth + 1))
 
     def _offer(self, link: str, depth: int, *, insist: bool = False) -> None:
         if insist and self._found.skipped.get(link, (None,))[0] is Reason.MAX_DEPTH:
@@ -237,3 +217,12 @@ class Crawler:
             self._possible_twins.append(target)
         else:
             self._frontier.add(target)
+
+
+def _cannot_start(url: str, answer: Answer) -> str:
+    if answer.reason is Reason.PRIVATE_ADDRESS:
+        return (
+            f"Cannot start at {url}: it redirects to a private address, and only the origin that "
+            "you name may be one. Name the address that it leads to as the start URL."
+        )
+    return f"Cannot start at {url}: {answer.detail}"

@@ -1,8 +1,9 @@
 """Where a build publishes: a plain folder, or the next of its releases."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sitefold._build.mirror import Mirror
@@ -38,14 +39,17 @@ class Destination:
 
     def manifest(self) -> Manifest:
         """What is published now, once anything that a killed build left is dealt with."""
-        with self._explained():
-            self.live.recover()
+        if self._root.exists():
+            with self._explained(), _locked(self._root):
+                self.live.recover()
         return self.live.manifest()
 
     @contextmanager
     def changing(self, old: Manifest) -> Iterator[Mirror]:
         """The mirror to stage files in and then to `commit`."""
-        with self._explained():
+        with self._explained(), _locked(self._root):
+            if self.live.manifest() != old:
+                raise BuildError(f"Another build changed {self._root} meanwhile. Build again.")
             try:
                 mirror = self._releases.draft(old) if self._releases else self.live
                 with mirror.staging():
@@ -68,3 +72,25 @@ class Destination:
                 f"Cannot write to {self._root}: {error.strerror}. The last mirror is still usable. "
                 "Free some disk space or fix the folder's permissions, then build again."
             ) from error
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The state's own lock does not hold back a build that keeps its state elsewhere."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems cannot lock a folder.
+        with suppress(OSError):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise BuildError(f"Another build is writing to {folder}. Wait for it.") from error
+        yield
+    finally:
+        os.close(descriptor)

@@ -22,6 +22,8 @@ class Findings:
     failed: dict[str, tuple[Reason, str]] = field(default_factory=dict)
     sitemaps: dict[str, str] = field(default_factory=dict)
     """The sitemap that lists a URL."""
+    catch_alls: set[str] = field(default_factory=set)
+    """The content key of each page that a site gives in place of a 404."""
     variants: tuple[Variant, ...] = ()
 
     def note(self, url: str, answer: Answer) -> None:

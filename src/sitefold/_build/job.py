@@ -6,6 +6,7 @@ from sitefold._build.context import Context
 from sitefold._build.crawl import Crawler
 from sitefold._build.destination import Destination
 from sitefold._build.findings import Findings
+from sitefold._build.outcomes import failure
 from sitefold._build.publisher import Publisher
 from sitefold._build.restore import restore
 from sitefold._build.runs import begin_run, end_run
@@ -66,8 +67,9 @@ def _refuse_mass_removal(published: Collection[str], found: Findings) -> None:
     lost = [url for url in published if url not in found.pages]
     if 2 * len(lost) > len(published):
         reason, _ = found.skipped.get(lost[0], ("no longer linked", ""))
-        raise BuildError(
+        raise failure(
             f"This build would remove {len(lost):,} of the {len(published):,} published pages, "
             f"such as {lost[0]} ({reason}), so nothing was changed. "
-            "If that is intended, build again with --allow-mass-removal."
+            "If that is intended, build again with --allow-mass-removal.",
+            found,
         )

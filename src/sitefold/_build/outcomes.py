@@ -4,7 +4,12 @@ from collections.abc import Collection, Iterator
 
 from sitefold._build.findings import Findings
 from sitefold._model.reasons import Reason
-from sitefold._model.report import Outcome, UrlOutcome
+from sitefold._model.report import CrawlError, Outcome, UrlOutcome
+
+
+def failure(message: str, found: Findings) -> CrawlError:
+    unpublished = (entry for entry in outcomes(found) if entry.outcome is not Outcome.NEW)
+    return CrawlError(message, tuple(unpublished))
 
 
 def outcomes(

@@ -1,6 +1,7 @@
 """Brings the state up to date with the mirror, which may be all that is left of a build."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 
@@ -26,20 +27,21 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
         return
     twins = {}
     with store.transaction():
-        try:
+        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
             for page in corpus_pages(mirror) if corpus_hash else ():
                 copy, document, record = restored(page)
                 twins[page.url] = page.paths.twin
                 if not clean:
                     store.put_record(page.url, record)
-                if store.find_copy(page.url) is None:
+                # A state that is older than the mirror must not bring back an older text.
+                stored = store.find_copy(page.url)
+                if stored is None or stored.text_hash != copy.text_hash:
                     store.put_copy(copy)
                     store.put_document(page.url, document)
-        except (FileNotFoundError, msgspec.DecodeError) as error:
-            if not clean:
-                raise BuildError(
-                    f"{mirror.path(CORPUS_FILE)} is missing or damaged, and there is no state to "
-                    "rebuild it from. Restore it, or start again with --clean."
-                ) from error
+        if len(twins) < manifest.pages and not clean:
+            raise BuildError(
+                f"{mirror.path(CORPUS_FILE)} is missing or damaged, and there is no state to "
+                "rebuild it from. Restore it, or start again with --clean."
+            )
         store.put_published(twins)
         store.put_meta("corpus", corpus_hash)

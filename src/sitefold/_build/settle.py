@@ -9,10 +9,12 @@ from sitefold._build.context import Context
 from sitefold._build.copies import with_text_of
 from sitefold._build.duplicates import find_duplicates
 from sitefold._build.findings import Findings
+from sitefold._build.outcomes import failure
 from sitefold._extract.selection.repeats import repeated_keys
-from sitefold._model.errors import BuildError, PageError
+from sitefold._model.errors import PageError
 from sitefold._model.outline import Outline
 from sitefold._model.reasons import Reason
+from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
 from sitefold._outline.merge import PageFacts, build_outline
 
@@ -21,6 +23,7 @@ EXTRACTIONS_AT_ONCE = 16
 
 async def settle(context: Context, found: Findings) -> dict[str, str]:
     """Leave in `found.pages` what is to be published, and return each page's description."""
+    _drop_catch_alls(found)
     for url, original in find_duplicates(found.pages, found.starts, found.landing).items():
         found.forward(url, original, Reason.DUPLICATE)
     await _drop_repeated_blocks(context, found)
@@ -37,7 +40,7 @@ async def settle(context: Context, found: Findings) -> dict[str, str]:
         else:
             written[url] = copy.own_description, copy.meta_description
     if all(url in found.failed for url in found.pages):
-        raise BuildError(_why_nothing(found))
+        raise failure(_why_nothing(found), found)
     shared = shared_descriptions(meta for _, meta in written.values())
     return {url: choose_description(own, meta, shared) for url, (own, meta) in written.items()}
 
@@ -65,6 +68,16 @@ async def outline_of(context: Context, found: Findings, descriptions: dict[str, 
         resolve=found.resolve,
         variants=found.variants,
     )
+
+
+def _drop_catch_alls(found: Findings) -> None:
+    """Where it is the home page that answers for missing ones, they are its duplicates."""
+    keys = found.catch_alls.copy()
+    for url, candidate in found.pages.items() if keys else ():
+        if url in found.starts or target_of(url) == "/" or candidate.canonical == url:
+            keys.discard(candidate.content_key)
+    for url in [url for url, candidate in found.pages.items() if candidate.content_key in keys]:
+        found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
 
 
 async def _drop_repeated_blocks(context: Context, found: Findings) -> None:

@@ -13,7 +13,7 @@ from sitefold._store.records import Copy, Visit
 Admit = Callable[[str], Reason | None]
 
 # What a resumed run need not ask again.
-_SETTLED = (None, Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
+_SETTLED = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +37,12 @@ class Visitor:
 
     async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> Answer:
         last = self._store.visit(url)
-        known = self._store.find_copy(last.final_url if last else url)
-        if last and last.run == self._run and not is_start and last.reason in _SETTLED:
-            return Answer(None if last.reason else known, last.reason, last.detail)
+        known = self._last_copy(last.final_url if last else "", url, admit=admit)
+        if last and last.run == self._run and not is_start:
+            if last.reason in _SETTLED:
+                return Answer(None, last.reason, last.detail)
+            if last.reason is None and known and known.url == last.final_url and known.validators:
+                return Answer(known)
         reusable = known and known.extractor_key == self._retriever.extractor_key
         validators = known.validators if known and reusable else ()
         try:
@@ -51,10 +54,18 @@ class Visitor:
         except PageError as error:
             if error.reason not in FAILURES | REFUSALS:
                 known = None
+            elif known is None and error.reason is not Reason.LOGIN_REQUIRED:
+                # With only the mirror left, nothing else says which page a redirect led to.
+                known = self._last_copy(error.url, f"{url}/", admit=admit)
             with self._store.transaction():
                 final_url = known.url if known else ""
                 self._store.put_visit(url, Visit(self._run, final_url, error.reason, str(error)))
             return Answer(known, error.reason, str(error))
+
+    def _last_copy(self, *urls: str, admit: Admit) -> Copy | None:
+        """The first of these that has a copy. One that the settings now refuse does not count."""
+        copies = filter(None, map(self._store.find_copy, filter(None, urls)))
+        return next((copy for copy in copies if admit(copy.url) is None), None)
 
     def _keep(self, url: str, result: Retrieval) -> Copy:
         copy = copy_of(result, self._retriever.extractor_key)

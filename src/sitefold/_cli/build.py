@@ -13,8 +13,8 @@ from sitefold._cli.flags import CrawlFlags
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
-from sitefold._model.errors import UsageError
-from sitefold._model.report import Report
+from sitefold._model.errors import SitefoldError, UsageError
+from sitefold._model.report import CrawlError, Report
 from sitefold._publish.manifest import MANIFEST, Manifest, page_diff, read_manifest
 
 
@@ -76,15 +76,26 @@ def build(
                     progress=progress,
                 )
 
-    result = asyncio.run(run())
+    try:
+        result = asyncio.run(run())
+    except SitefoldError as error:
+        # An earlier run's report must not pass for this one's.
+        urls = error.urls if isinstance(error, CrawlError) else ()
+        _write_report(report, Report(output=client.settings.output.dir, pages=0, urls=urls), error)
+        raise
     print(*summary_lines(result), f"Start at {Path(result.output, 'llms.txt')}", sep="\n")
     if baseline:
         diff = page_diff(baseline, read_manifest(Path(result.output, MANIFEST)))
         print(*diff_lines(diff), sep="\n")
-    if report:
-        report.parent.mkdir(parents=True, exist_ok=True)
-        report.write_text(json.dumps(result.to_dict(), indent=1) + "\n", encoding="utf-8")
+    _write_report(report, result)
     return exit_code(result)
+
+
+def _write_report(file: Path | None, result: Report, error: SitefoldError | None = None) -> None:
+    if file:
+        record = {"error": str(error) if error else None, **result.to_dict()}
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
 
 def _baseline(named: Path | None, client: Client) -> Manifest | None:

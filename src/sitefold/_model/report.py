@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from sitefold._model.errors import BuildError
 from sitefold._model.reasons import Reason
 
 
@@ -22,6 +23,14 @@ class UrlOutcome(NamedTuple):
     outcome: Outcome
     reason: Reason
     detail: str = ""
+
+
+class CrawlError(BuildError):
+    """What a crawl found was not fit to publish. `urls` are those that gave no page."""
+
+    def __init__(self, message: str, urls: tuple[UrlOutcome, ...] = ()) -> None:
+        super().__init__(message)
+        self.urls = urls
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -120,6 +120,12 @@ class Retriever:
             return None
         return (await self._indexes.covering(url, Errand(access=self._access))).file
 
+    async def site_index_has_failed(self, url: str) -> bool:
+        """Whether `site_index` found no file because a request for one failed."""
+        if self._settings.policy.llms == "disabled":
+            return False
+        return (await self._indexes.covering(url, Errand(access=self._access))).is_uncertain
+
     async def rederive(self, snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
         return await self._reader.derive(snapshots, options)
 

@@ -28,10 +28,13 @@ class Copy:
     """A hash of the Markdown and the metadata that the page publishes."""
     content_key: str
     """Equal for pages that are duplicates."""
+    wording_key: int = 0
+    """Equal for pages that one template has filled with nothing but other numbers."""
     extractor_key: str = ""
     validators: tuple[Validator, ...] = ()
     """Empty for a page restored from a mirror: its responses and its links are not known."""
     title: str = ""
+    heading: str = ""
     site_name: str = ""
     language: str = ""
     meta_description: str = ""

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 from sitefold._formats.signals import USAGE_FIELDS, parse_signals, strictest
 from sitefold._model.policy import RobotsRule
+from sitefold._model.text import one_line
 from sitefold._model.urls import normalise_url
 
 MAX_ROBOTS_BYTES = 512 << 10
@@ -179,7 +180,7 @@ def _records(body: bytes | str) -> Iterable[tuple[int, str, str]]:
 
 
 def _usage(name: str, value: str) -> _Usage:
-    value = " ".join(value.split())
+    value = one_line(value)
     path, _, preferences = value.partition(" ") if value.startswith("/") else ("", "", value)
     return _Usage(f"{name.title()}: {value}", name, _Pattern(path), parse_signals(preferences))
 

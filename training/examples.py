@@ -10,6 +10,7 @@ from scipy import sparse
 from turbohtml import Element
 
 from sitefold._extract.pipeline import extract_html
+from sitefold._extract.selection.chrome import read_without_chrome
 from sitefold._extract.selection.evidence import Vocabulary
 from sitefold._extract.selection.features import Features, shape_features
 from sitefold._extract.selection.genre import GENRE_INPUTS, genre_inputs
@@ -73,8 +74,8 @@ def examples_of(page: LabelledPage) -> list[Example]:
     examples = []
     rng = np.random.default_rng(zlib.crc32(page.url.encode()))
 
-    def record(body: Element, title: str, _: ExtractOptions) -> Selection:
-        layout = read_layout(body)
+    def record(body: Element, title: str, _options: ExtractOptions) -> Selection:
+        layout, _ = read_without_chrome(body)
         if layout.texts:
             examples.append(_example(page, layout, title, rng))
             if page.text and rng.random() < _SHARE_SHRUNK:

@@ -37,17 +37,16 @@ def extract(page: LabelledPage, model: Model) -> Result:
 
 def report(results: list[Result]) -> Iterator[str]:
     """Lines of scores for the pages of one folder."""
-    snippets = [(page, text) for page, text, _ in results if page.text is None]
-    if snippets:
-        yield f"{'snippets':16}{len(snippets):5} pages  F1 {snippet_f1(snippets):.3f}"
+    if all(result.page.text is None for result in results):
+        f1 = snippet_f1([(page, text) for page, text, _ in results])
+        yield f"{'snippets':16}{len(results):5} pages  F1 {f1:.3f}"
+        return
     by_kind: dict[str, list[float]] = defaultdict(list)
-    qualities = []
-    for page, text, quality in results:
-        if page.text is not None:
-            f1 = word_f1(text, page.text)
-            by_kind["all"].append(f1)
-            by_kind[page.kind].append(f1)
-            qualities.append(quality)
+    for page, text, _ in results:
+        f1 = word_f1(text, page.text or "")
+        by_kind["all"].append(f1)
+        by_kind[page.kind].append(f1)
+    qualities = [result.quality for result in results]
     for kind, scores in sorted(by_kind.items()):
         yield f"{kind:16}{len(scores):5} pages  F1 {mean(scores):.3f}"
     if len(set(qualities)) > 1 and len(set(by_kind["all"])) > 1:

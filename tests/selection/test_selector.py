@@ -94,6 +94,23 @@ def test_content_is_found_in_any_script(sentence):
     assert "Popular story" not in markdown
 
 
+def test_a_small_page_keeps_all_that_its_headline_opens():
+    card = "<a class=card href=/x><h3>Glazes</h3><p>Mixing and dipping.</p></a>"
+    content = f"<div><h1>Guides</h1>{paragraphs(2)}<div class=cards>{card}</div></div>"
+    markdown = extract(f"<div>{links('Menu', 4)}</div>{content}").markdown
+    assert "Mixing and dipping" in markdown
+    assert "Menu" not in markdown
+
+
+@pytest.mark.parametrize("page", ["{}", "<h1>Contents</h1>{}", "<main><h1>A</h1><p>B</p>{}</main>"])
+def test_a_menu_is_kept_where_it_is_the_page(page):
+    assert extract(page.format(f"<nav>{links('Part', 5)}</nav>")).markdown.count("[Part ") == 5
+
+
+def test_text_survives_a_menu_with_no_end_tag():
+    assert "Batch 7" in extract(f"<p>Hello.</p><nav>{links('Menu', 9)}{paragraphs(8)}").markdown
+
+
 def test_a_gallery_keeps_its_pictures_and_not_its_menu():
     markdown = extract(
         f"<nav>{links('Menu', 4)}</nav><main><img src=/a.png alt=Vase></main>"

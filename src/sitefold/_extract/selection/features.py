@@ -19,7 +19,6 @@ _LANDMARKS = {
     "list": "ul, ol",
     "table": "table",
     "control": "button, label, [role=button]",
-    "jump": "a[href^='#']",
 }
 
 

@@ -1,8 +1,13 @@
 """A page cut into blocks: the runs of text that a browser would set on lines of their own."""
 
-from collections.abc import Iterable
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import count
 from operator import truediv
+from typing import cast
 
 from turbohtml import Element, Text
 
@@ -16,9 +21,11 @@ _BOXES = HEADINGS | {
     *("header", "hgroup", "legend", "li", "main", "menu", "nav", "ol", "p", "pre", "section"),
     *("summary", "table", "td", "th", "tr", "ul"),
 }
+_TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
+_TAG_OR_ROLE = re.compile(r"\w+|\[role=\w+\]")
 
 
-@dataclass(slots=True)
+@dataclass
 class Layout:
     """Parallel lists in document order, which NumPy can take whole.
 
@@ -43,9 +50,24 @@ class Layout:
     markup: list[int] = field(default_factory=list)
     """How many elements of any kind open before each block."""
 
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        """The elements that match each selector of a tag or a role."""
+        index = defaultdict(list)
+        for number in range(1, len(self.tags)):
+            index[self.tags[number]].append(number)
+        for number in self._select("[role]"):
+            index[f"[role={self.elements[number].attr('role')}]"].append(number)
+        return index
+
+    def _select(self, selector: str) -> Iterator[int]:
+        return filter(None, map(self.numbers.get, self.elements[0].select(selector)))
+
     def matches(self, selector: str) -> list[int]:
-        """The elements below the root that match and hold text."""
-        return list(filter(None, map(self.numbers.get, self.elements[0].select(selector))))
+        """The elements below the root that match and hold text, in order."""
+        indexed, rest = _split_arms(selector)
+        found = {number for arm in indexed for number in self._index.get(arm, ())}
+        return sorted(found.union(self._select(rest)) if rest else found)
 
     def spans(self, selector: str) -> list[Span]:
         return [(self.starts[number], self.ends[number]) for number in self.matches(selector)]
@@ -67,66 +89,71 @@ class Layout:
         return flags
 
 
+@cache
+def _split_arms(selector: str) -> tuple[list[str], str]:
+    """Each arm costs a walk of the tree, so those that the index answers are set apart."""
+    arms = [arm.strip() for arm in _TOP_LEVEL_COMMA.split(selector)]
+    indexed = list(filter(_TAG_OR_ROLE.fullmatch, arms))
+    return indexed, ",".join(arm for arm in arms if arm not in indexed)
+
+
+_Context = tuple[int, int, bool]
+"""An element's number, its box's number, and whether it is within a link."""
+
+
 def read_layout(root: Element) -> Layout:
     """Cut the tree into blocks in one pass. This loop runs for every node: keep it lean."""
-    layout = Layout([root], [root.tag], [0], [0], [0], {root: 0})
-    numbers, ends = layout.numbers, layout.ends
-    contexts = [(0, False)]
+    layout = Layout(tags=[root.tag], parents=[0], starts=[0], ends=[0])
+    contexts: dict[object, _Context] = {root: (0, 0, False)}
     link_lengths: list[int] = []
-    open_box, opened, blocks = -1, 0, 0
+    open_box, opened, block = -1, 0, -1
+    pieces: list[Text] = []
     for node in root.descendants:
         if type(node) is not Text:
             opened += 1
-            continue
-        data = node.data
-        if not data or data.isspace():
-            continue
-        known = len(contexts)
-        parent = numbers.get(node.parent)
-        if parent is None:
-            parent = _list_ancestors(node, layout, contexts)
-        box, linked = contexts[parent]
-        if box != open_box:
-            open_box, pieces = box, []
-            blocks += 1
-            layout.pieces.append(pieces)
-            layout.boxes.append(box)
-            layout.markup.append(opened)
-            link_lengths.append(0)
-        layout.starts += [blocks - 1] * (len(contexts) - known)
-        ends[parent] = blocks
-        pieces.append(node)
-        if linked:
-            link_lengths[-1] += len(data.strip()) + 1
+        elif data := node.data.strip():
+            parent, box, linked = contexts.get(node.parent) or _add_ancestors(
+                node, layout, contexts
+            )
+            if box != open_box:
+                open_box, pieces, block = box, [], block + 1
+                layout.pieces.append(pieces)
+                layout.texts.append(data)
+                layout.boxes.append(box)
+                layout.markup.append(opened)
+                link_lengths.append(0)
+            if unplaced := len(contexts) - len(layout.starts):
+                layout.starts += [block] * unplaced
+                layout.ends += [0] * unplaced
+            layout.ends[parent] = block + 1
+            pieces.append(node)
+            if linked:
+                link_lengths[block] += len(data) + 1
+    layout.numbers = dict(zip(contexts, count(), strict=False))
+    layout.elements = cast("list[Element]", list(contexts))
     _close(layout, link_lengths)
     return layout
 
 
-def _list_ancestors(text: Text, layout: Layout, contexts: list[tuple[int, bool]]) -> int:
-    """Add the ancestors that are new, each with its box and whether it is in a link."""
+def _add_ancestors(text: Text, layout: Layout, contexts: dict[object, _Context]) -> _Context:
+    """List the text's ancestors that are new, from the top; return its parent's context."""
     new = []
     element = text.parent
-    while element not in layout.numbers:
-        assert type(element) is Element
+    while isinstance(element, Element) and element not in contexts:
         new.append(element)
         element = element.parent
-    parent = layout.numbers[element]
-    box, linked = contexts[parent]
+    number, box, linked = contexts[element]
     tags = layout.tags
     for element in reversed(new):
+        layout.parents.append(number)
         tag, number = element.tag, len(tags)
         if tag == "a":
             linked = True
         elif tag in _BOXES and tags[box] != "pre":
             box = number
-        layout.numbers[element] = number
-        layout.elements.append(element)
-        layout.parents.append(parent)
-        layout.ends.append(0)
         tags.append(tag)
-        contexts.append((box, linked))
-        parent = number
-    return parent
+        contexts[element] = number, box, linked
+    return number, box, linked
 
 
 def _close(layout: Layout, link_lengths: list[int]) -> None:
@@ -134,9 +161,8 @@ def _close(layout: Layout, link_lengths: list[int]) -> None:
     for number in range(len(ends) - 1, 0, -1):
         if ends[number] > ends[parents[number]]:
             ends[parents[number]] = ends[number]
-    layout.texts = [
-        pieces[0].data.strip() if len(pieces) == 1 else " ".join([p.data.strip() for p in pieces])
-        for pieces in layout.pieces
-    ]
+    for block, pieces in enumerate(layout.pieces):
+        if len(pieces) > 1:
+            layout.texts[block] = " ".join([piece.data.strip() for piece in pieces])
     layout.sizes = [len(text) + 1 for text in layout.texts]
     layout.link_shares = list(map(truediv, link_lengths, layout.sizes))

@@ -10,7 +10,6 @@ from sitefold._model.document import Dropped
 
 _PLACES = {
     "navigation": "nav, [role=navigation]",
-    "dialog": "dialog, [role=dialog], [role=alertdialog]",
     "footer": "footer, [role=contentinfo]",
     "sidebar": "aside, [role=complementary]",
     "header": "header, [role=banner]",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sitefold._extract.selection.layout import Layout
-from sitefold._extract.selection.words import Floats, Ints
+from sitefold._extract.selection.words import Flags, Floats, Ints
 
 
 class Regions:
@@ -33,7 +33,7 @@ class Regions:
         before = running_total(values)
         return before.take(self.ends, axis=-1) - before.take(self.starts, axis=-1)
 
-    def inherited(self, values: Floats) -> Floats:
+    def inherited(self, values: Floats | Ints) -> Floats:
         """Each block's sum of a value of the elements around and inside it."""
         opening = np.bincount(self.element_starts, values, self.blocks + 1)
         closing = np.bincount(self.element_ends, values, self.blocks + 1)
@@ -47,7 +47,7 @@ class Regions:
             above = above[above]
         return values
 
-    def widest_within(self, sizes: Floats, limit: float) -> Ints:
+    def widest_within(self, sizes: Floats | Flags, limit: float) -> Ints:
         """Each block's widest region whose size is within the limit, or else its nearest."""
         climbs = sizes[self.parents] <= limit
         return _follow(np.where(climbs, self.parents, np.arange(len(sizes))))[self.of_block]

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
+from sitefold._extract.selection.chrome import read_without_chrome
 from sitefold._extract.selection.cut import expected_f1, likely_content
 from sitefold._extract.selection.flow import keep_running_text
-from sitefold._extract.selection.layout import Layout, read_layout
+from sitefold._extract.selection.layout import Layout
 from sitefold._extract.selection.prune import dropped_blocks, prune
 from sitefold._extract.selection.repeats import block_keys, repeated_blocks
 from sitefold._extract.selection.simple import (
+    corrected_if_small,
     evident_chances,
     textless_content,
-    without_named_clutter,
 )
 from sitefold._extract.selection.structure import keep_structure
 from sitefold._model.document import Dropped, ExtractOptions
@@ -43,16 +44,16 @@ def select_content(
     body: Element, title: str, options: ExtractOptions, classify: Classifier = _shipped_classifier
 ) -> Selection:
     """Remove from `body` all that is not its content."""
-    layout = read_layout(body)
+    layout, chrome = read_without_chrome(body, explain=options.explain)
     if not layout.texts:
-        return Selection(quality=1.0, block_keys=(), dropped=())
+        return Selection(quality=1.0, block_keys=(), dropped=tuple(chrome))
     if place := textless_content(layout):
         dropped = dropped_blocks(layout, [False] * len(layout.texts), ()) if options.explain else ()
         body.clear()
         body.append(place)
-        return Selection(quality=1.0, block_keys=(), dropped=dropped)
+        return Selection(quality=1.0, block_keys=(), dropped=(*chrome, *dropped))
 
-    chances = evident_chances(layout) or without_named_clutter(layout, classify(layout, title))
+    chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, title))
     kept = choose_blocks(layout, chances, options.favor)
     quality = round(expected_f1(layout, chances, kept) ** _MODESTY, 2)
     keys = block_keys(layout, kept)
@@ -62,7 +63,7 @@ def select_content(
         kept = [keep and block not in repeats for block, keep in enumerate(kept)]
     dropped = dropped_blocks(layout, kept, repeats) if options.explain else ()
     prune(layout, kept)
-    return Selection(quality, tuple(dict.fromkeys(keys.values())), dropped)
+    return Selection(quality, tuple(dict.fromkeys(keys.values())), (*chrome, *dropped))
 
 
 def choose_blocks(layout: Layout, chances: list[float], favor: str) -> list[bool]:

@@ -2,31 +2,28 @@
 
 from turbohtml import Element
 
+from sitefold._extract.selection.chrome import APP_ROOTS, MAIN, MUCH_TEXT
 from sitefold._extract.selection.layout import Layout, Span
 
 _SMALL_BLOCKS = 60
 _SMALL_CHARACTERS = 3000
 _PLAIN_WRAPPERS = 2
+_LIKELY = 0.9
 
-APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], redoc"
-_MAIN = "main, [role=main]"
 _USUALLY_MAIN = "#content, #main, #main-content"
-_OVERLAYS = (
-    "dialog, [role=dialog], [role=alertdialog], #onetrust-consent-sdk, #CybotCookiebotDialog,"
-    ".cookie-banner, .cookie-notice, .cookie-consent"
-)
 _CHROME = (
-    f"{_OVERLAYS}, nav, search, [role=navigation], [role=search], [role=banner],"
-    "[role=contentinfo], :is(footer, aside):not(main *, article *, blockquote *, [role=main] *),"
+    "nav, search, [role=navigation], [role=search], [role=banner], [role=contentinfo],"
+    ":is(footer, aside):not(main *, article *, blockquote *, [role=main] *),"
     "div:is(#footer, #sidebar, #cookie-banner, .footer, .sidebar), .breadcrumb, .breadcrumbs,"
     ".pagination, .ad, .ads, .advert, .advertisement, .ad-slot, .ad-container, .share,"
-    ".social-share, .newsletter, .related-posts, [class$=-buttons]"
+    ".social-share, .newsletter, .related-posts, [class$=-buttons],"
+    ".cookie-banner, .cookie-notice, .cookie-consent"
 )
 
 
 def textless_content(layout: Layout) -> Element | None:
     """The place for content, if only chrome has text: a gallery's, or an empty shell's."""
-    place = layout.elements[0].select_one(f"{_MAIN}, {APP_ROOTS}")
+    place = layout.elements[0].select_one(f"{MAIN}, {APP_ROOTS}")
     if place is None or place in layout.numbers:
         return None
     return place if all(layout.covered(layout.spans(f"{_CHROME}, header"))) else None
@@ -37,21 +34,40 @@ def evident_chances(layout: Layout) -> list[float] | None:
     content = _evident_content(layout)
     if content is None:
         return None
-    inside, chrome = layout.covered([content]), _clutter(layout, _CHROME)
+    inside, chrome = layout.covered([content]), _clutter(layout)
     chances = [float(a and not b) for a, b in zip(inside, chrome, strict=True)]
-    # A landmark with only a heading in it is misplaced, or its content is a menu.
+    # A landmark with only a heading in it is misplaced.
     return chances if sum(chances) > 1 or all(chances) else None
 
 
-def without_named_clutter(layout: Layout, chances: list[float]) -> list[float]:
-    """A consent notice can outweigh a short page, and a menu can be half of a small one."""
-    clutter = _clutter(layout, _CHROME if _is_small(layout) else _OVERLAYS)
-    rest = [0.0 if named else chance for chance, named in zip(chances, clutter, strict=True)]
-    return rest if len(clutter) - sum(clutter) > 1 else chances
+def corrected_if_small(layout: Layout, chances: list[float]) -> list[float]:
+    """On a small page the classifier has little to compare, and the markup is the better guide."""
+    if not _is_small(layout):
+        return chances
+    corrected = list(chances)
+    for headline in layout.matches("h1")[:1]:
+        start = layout.starts[headline]
+        for block in range(start):
+            corrected[block] *= layout.link_shares[block] < 0.5
+        for block in range(start, _end_of_own_wrapper(layout, headline)):
+            corrected[block] = max(corrected[block], _LIKELY)
+    corrected = [
+        chance * (not named) for chance, named in zip(corrected, _clutter(layout), strict=True)
+    ]
+    return corrected if any(corrected) else chances
+
+
+def _end_of_own_wrapper(layout: Layout, headline: int) -> int:
+    """The end of the element that the headline opens, or else of the headline."""
+    wrapper = headline
+    while wrapper and layout.ends[wrapper] == layout.ends[headline]:
+        wrapper = layout.parents[wrapper]
+    opens = wrapper and layout.starts[wrapper] == layout.starts[headline]
+    return layout.ends[wrapper if opens else headline]
 
 
 def _evident_content(layout: Layout) -> Span | None:
-    mains = layout.matches(_MAIN)
+    mains = layout.matches(MAIN)
     if _is_small(layout):
         if not mains and not any(layout.link_shares):
             return 0, len(layout.texts)
@@ -82,11 +98,16 @@ def _is_plain(layout: Layout, main: int) -> bool:
     return len(wrappers) <= _PLAIN_WRAPPERS
 
 
-def _clutter(layout: Layout, selector: str) -> list[bool]:
-    """The blocks within matches, except a match that holds the page's H1 or main landmark."""
-    named = layout.matches(selector)
-    return layout.covered(
-        (layout.starts[number], layout.ends[number])
-        for number in named
-        if layout.is_whole_blocks(number) and not layout.elements[number].select_one(f"h1, {_MAIN}")
-    )
+def _clutter(layout: Layout) -> list[bool]:
+    """The blocks within named chrome."""
+    named = [number for number in layout.matches(_CHROME) if not _may_be_content(layout, number)]
+    return layout.covered((layout.starts[number], layout.ends[number]) for number in named)
+
+
+def _may_be_content(layout: Layout, number: int) -> bool:
+    element = layout.elements[number]
+    if not layout.is_whole_blocks(number) or element.select_one(f"h1, {MAIN}, {MUCH_TEXT}"):
+        return True
+    # On a page of contents, the menu after the heading is most of what there is.
+    share = (layout.ends[number] - layout.starts[number]) / len(layout.texts)
+    return share >= 0.5 and element.matches("h1 ~ nav, h1 ~ * nav")

@@ -1,15 +1,14 @@
 """Keep whole what a reader takes as a whole, whatever the verdict on each of its blocks."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from sitefold._extract.selection.layout import HEADINGS, Layout, Span
 
-_ITEMS = {"table, tr": ("td", "th"), "ul, ol, dl": ("li", "dt", "dd")}
-_ALWAYS_WHOLE = "blockquote, table:has(> thead)"
-_AUTHORS = "[class*=username], [itemprop=author], .author, .creator, .comment-author, .poster"
+_ITEMS = {"table, tr": "td, th", "ul, ol, dl": "li, dt, dd", "blockquote": "p"}
+_AUTHORS = "[class*=username], [itemprop=author], .author, .comment-author"
 _LONGEST_AUTHOR = 40
+_ANY_HEADING = ",".join(sorted(HEADINGS))
 
 
 def keep_structure(layout: Layout, kept: list[bool]) -> None:
@@ -29,33 +28,30 @@ def _keep_code(layout: Layout, kept: list[bool]) -> None:
 
 def _fill_holes(layout: Layout, kept: list[bool]) -> None:
     """Keep all of a table, list or quote if most of it is kept, and else leave no gap in it."""
-    blocks = [block for block, keep in enumerate(kept) if keep]
     count = [0, *accumulate(kept)]
-    size = [0, *accumulate(layout.sizes)]
-    kept_size = [0, *accumulate(s * keep for s, keep in zip(layout.sizes, kept, strict=True))]
     fills = []
     for start, end in _wholes(layout, count):
-        is_mostly_kept = 2 * (kept_size[end] - kept_size[start]) >= size[end] - size[start]
-        first, last = blocks[count[start]], blocks[count[end] - 1]
-        fills.append((start, end) if is_mostly_kept else (first, last + 1))
+        sizes, flags = layout.sizes[start:end], kept[start:end]
+        if 2 * sum(compress(sizes, flags)) >= sum(sizes):
+            fills.append((start, end))
+        else:
+            fills.append((start + flags.index(True), end - flags[::-1].index(True)))
     if fills:
         kept[:] = map(max, kept, layout.covered(fills))
 
 
 def _wholes(layout: Layout, count: list[int]) -> Iterator[Span]:
     """The quotes, and the tables and lists of plain items, that are kept only in part."""
-
-    def partly_kept(selector: str) -> list[Span]:
-        return [(a, b) for a, b in layout.spans(selector) if 0 < count[b] - count[a] < b - a]
-
-    yield from partly_kept(_ALWAYS_WHOLE)
-    for selector, tags in _ITEMS.items():
-        if spans := partly_kept(selector):
-            items = [at for at, tag in zip(layout.starts, layout.tags, strict=True) if tag in tags]
-            for start, end in spans:
-                # Longer items are columns of a page, or cards and posts with clutter of their own.
-                if end - start <= 2 * (bisect_left(items, end) - bisect_left(items, start)):
-                    yield start, end
+    for selector, item_selector in _ITEMS.items():
+        for number in layout.matches(selector):
+            start, end = layout.starts[number], layout.ends[number]
+            if not 0 < count[end] - count[start] < end - start:
+                continue
+            element = layout.elements[number]
+            # Longer items are columns of a page, or cards and posts with clutter of their own.
+            is_plain = end - start <= 2 * len(element.select(item_selector))
+            if is_plain or element.matches("blockquote, table:has(> thead)"):
+                yield start, end
 
 
 def _keep_authors(layout: Layout, kept: list[bool]) -> None:
@@ -75,17 +71,14 @@ def _keep_authors(layout: Layout, kept: list[bool]) -> None:
 
 
 def _keep_headings(layout: Layout, kept: list[bool]) -> None:
-    """Keep a heading if any of its section is kept. From the end, so that headings chain."""
-    next_kept = len(kept)
+    """Keep a heading if any of its section is kept."""
     section_ends = dict.fromkeys(HEADINGS, len(kept))
-    for block in reversed(range(len(kept))):
-        box = layout.boxes[block]
-        if (tag := layout.tags[box]) in HEADINGS:
-            if next_kept < min(section_ends[tag], _scope_end(layout, box)):
-                kept[block] = True
-            section_ends.update({lower: block for lower in HEADINGS if lower >= tag})
-        if kept[block]:
-            next_kept = block
+    count = [0, *accumulate(kept)]
+    for heading in reversed(layout.matches(_ANY_HEADING)):
+        tag, block = layout.tags[heading], layout.starts[heading]
+        if not kept[block]:
+            kept[block] = count[min(section_ends[tag], _scope_end(layout, heading))] > count[block]
+        section_ends.update({lower: block for lower in HEADINGS if lower >= tag})
 
 
 def _scope_end(layout: Layout, heading: int) -> int:

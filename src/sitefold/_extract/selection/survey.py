@@ -1,8 +1,10 @@
 """The measures of a page's blocks from which every feature is made."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
+from itertools import count, repeat
 
 import numpy as np
+from turbohtml import Element
 
 from sitefold._extract.selection.layout import HEADINGS, Layout
 from sitefold._extract.selection.regions import Regions
@@ -52,7 +54,8 @@ class Survey:
         in_title = np.zeros(BUCKETS, bool)
         in_title[wanted] = True
         shared = np.minimum(self.words.total(in_title[self.words.hashes]), len(wanted))
-        return 2 * shared / (self.words.counts + len(wanted) + 1)
+        match: Floats = 2 * shared / (self.words.counts + len(wanted) + 1)
+        return match
 
     def _group_by_place(self, layout: Layout) -> None:
         """A template stamps out the same path of tags and classes for each post, card or row."""
@@ -82,20 +85,22 @@ class Survey:
         """Regions around each block. Its branch parts from the headline's at its trunk."""
 
 
-def _groups(keys: Iterable[Hashable]) -> Ints:
-    """For each key, the number of its group of equals."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+def _groups(keys: Sequence[Hashable]) -> Ints:
+    """For each key, the number of its group of equals, in order of first appearance."""
+    numbers = dict(zip(dict.fromkeys(keys), count(), strict=False))
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
 
 
 def _names(layout: Layout) -> tuple[Ints, Words]:
     """An element's name is its tag with whatever its author called it."""
-    names = [
-        f"{tag} {(element.attr('class') or '')[:_NAME_CHARACTERS]} {element.attr('id') or ''}"
-        for element, tag in zip(layout.elements, layout.tags, strict=True)
-    ]
+    classes = map(Element.attr, layout.elements, repeat("class"))
+    others = list(map(Element.attr, layout.elements, repeat("id")))
     for attribute in ("role", "itemprop", "data-testid"):
-        for element in layout.elements[0].select(f"[{attribute}]"):
-            if number := layout.numbers.get(element):
-                names[number] += f" {element.attr(attribute)}"
-    return _groups(names), Words(list(dict.fromkeys(names)))
+        for number in layout.matches(f"[{attribute}]"):
+            others[number] = f"{others[number] or ''} {layout.elements[number].attr(attribute)}"
+    names = list(zip(layout.tags, classes, others, strict=True))
+    distinct = [
+        f"{tag} {(named or '')[:_NAME_CHARACTERS]} {other or ''}"
+        for tag, named, other in dict.fromkeys(names)
+    ]
+    return _groups(names), Words(distinct)

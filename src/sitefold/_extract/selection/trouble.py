@@ -8,7 +8,7 @@ import re
 
 from turbohtml import Element, parse
 
-from sitefold._extract.selection.simple import APP_ROOTS
+from sitefold._extract.selection.chrome import APP_ROOTS
 from sitefold._model.document import WarningCode
 
 _MOST_CHARACTERS = 1200

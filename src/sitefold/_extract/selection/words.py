@@ -44,7 +44,7 @@ class Words:
 
     def total(self, values: Floats | Flags) -> Floats:
         """Each string's sum of a value that is given for every word."""
-        return np.bincount(self.owners, values, len(self.counts))
+        return np.bincount(self.owners, values, len(self.counts)).astype(float, copy=False)
 
     def count(self, marked: Flags) -> Ints:
         """How many of each string's bytes are marked."""

@@ -1,0 +1,60 @@
+"""Menus, footers and dialogs that say what they are. They are a third of an average page."""
+
+from turbohtml import Element
+
+from sitefold._extract.selection.layout import Layout, read_layout
+from sitefold._model.document import Dropped
+
+MAIN = "main, [role=main]"
+MUCH_TEXT = "p:nth-of-type(5)"
+APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], redoc"
+
+_CANDIDATES = "nav, footer, dialog, [role], #onetrust-consent-sdk, #CybotCookiebotDialog"
+_KINDS = {
+    **dict.fromkeys(("nav", "navigation"), "navigation"),
+    **dict.fromkeys(("footer", "contentinfo"), "footer"),
+    **dict.fromkeys(("dialog", "alertdialog"), "dialog"),
+    **dict.fromkeys(("onetrust-consent-sdk", "CybotCookiebotDialog"), "dialog"),
+}
+"""By tag, by role, or by the id of a common consent manager."""
+_SIGNS_OF_CONTENT = f"h1, pre, article, {MAIN}"
+
+
+def read_without_chrome(body: Element, *, explain: bool = False) -> tuple[Layout, list[Dropped]]:
+    """Remove the declared chrome and cut the rest into blocks."""
+    headline = body.select_one("h1")
+    after_headline = set(headline.next_siblings) if headline else set()
+    kinds = {
+        part: _kind_of_chrome(part, part in after_headline) for part in body.select(_CANDIDATES)
+    }
+    reasons = {part: kind for part, kind in kinds.items() if kind}
+    gaps = {part: Element("div") for part in reasons}
+    for part, gap in gaps.items():
+        part.replace_with(gap)
+    layout = read_layout(body)
+    if gaps and not layout.texts and not body.select_one(f"{MAIN}, {APP_ROOTS}, img"):
+        # With no other text and no place for any, the menu is the page.
+        for part, gap in gaps.items():
+            gap.replace_with(part)
+        return read_layout(body), []
+    dropped = (
+        [Dropped(why, " ".join(part.to_text().split())) for part, why in reasons.items()]
+        if explain
+        else []
+    )
+    return layout, dropped
+
+
+def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:
+    names = (part.tag, part.attr("role") or "", part.attr("id") or "")
+    kind = next(filter(None, map(_KINDS.get, names)), None)
+    if kind is None or part.select_one(_SIGNS_OF_CONTENT):
+        return None
+    if kind == "dialog":
+        return kind
+    # Inside the content it may be a table of contents or a post's byline; and a missing end tag
+    # can leave the whole text inside a menu.
+    is_inside = part.closest(f"{MAIN}, article, blockquote") or (
+        follows_headline and kind == "navigation"
+    )
+    return None if is_inside or part.select_one(MUCH_TEXT) else kind

@@ -15,8 +15,8 @@ from sitefold._build.mirror import file_hash
 from sitefold._build.outcomes import outcomes
 from sitefold._build.render import Press
 from sitefold._build.settle import outline_of
-from sitefold._build.write import CORPUS_FILE, Edition, contents_path, is_reserved, stage_mirror
-from sitefold._model.page import Enrichment, PageEntry, PagePaths
+from sitefold._build.write import Edition, contents_path, is_reserved, stage_mirror
+from sitefold._model.page import CORPUS_FILE, Enrichment, PageEntry, PagePaths
 from sitefold._model.report import ModelUsage, Report
 from sitefold._model.text import estimate_tokens
 from sitefold._model.version import VERSION

@@ -1,14 +1,19 @@
-"""A worker's share of publishing: some pages' files, and their parts of the large files."""
+"""A worker's share of publishing: pages' files, their parts of the large files, and the feed."""
 
+import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from sitefold._build.copies import page_of
 from sitefold._build.mirror import Mirror
-from sitefold._publish.pages import corpus_line, full_text_entry, render_twin, render_view
+from sitefold._model.page import CORPUS_FILE
+from sitefold._publish.corpus import corpus_line
 from sitefold._publish.site import SiteInfo
-from sitefold._search.chunks import chunk_lines
+from sitefold._publish.twin import full_text_entry, render_twin
+from sitefold._publish.view import render_view
+from sitefold._search.changes import CHANGES_FILE, feed_lines
+from sitefold._search.chunks import CHUNKS_FILE, chunk_lines
 from sitefold._store.database import reading
 from sitefold._store.store import Store
 
@@ -46,3 +51,11 @@ def render_pages(press: Press, urls: list[str]) -> Rendered:
             chunks.append(chunk_lines(page, press.chunk_tokens))
             full_text.append(full_text_entry(page, press.site))
     return Rendered(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode())
+
+
+def stage_feed(press: Press, has_history: bool) -> None:
+    mirror = press.mirror
+    previous = Path(mirror.path(CHANGES_FILE) if has_history else os.devnull)
+    corpus, chunks = Path(mirror.staged(CORPUS_FILE)), Path(mirror.staged(CHUNKS_FILE))
+    with mirror.stream(CHANGES_FILE) as feed:
+        feed.writelines(feed_lines(previous, corpus, chunks))

@@ -30,7 +30,7 @@ _DEEP_STREAK = 6
 _LONG_STREAK = 20
 
 _OPENING_CHARACTERS = 1500
-_WORD = re.compile(r"\b[^\W\d]+\b")
+_WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"[0-9a-f-]{16,}|-?\d+")
 _MONTH = re.compile(
     r"(?<![a-z])(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
@@ -62,7 +62,7 @@ class _Streak(NamedTuple):
 
 def wording_key(markdown: str, url: str) -> int:
     """Equal for pages that open with the same words, leaving out dates and the page's address."""
-    words = set(_WORD.findall(markdown[:_OPENING_CHARACTERS].lower()))
+    words = set(filter(str.isalpha, _WORD.findall(markdown[:_OPENING_CHARACTERS].lower())))
     words.difference_update(_DATE_WORDS, _WORD.findall(unquote(target_of(url)).lower()))
     return zlib.crc32(" ".join(sorted(words)).encode())
 

@@ -8,12 +8,11 @@ import msgspec
 
 from sitefold._build.mirror import Mirror, file_hash
 from sitefold._build.restore import corpus_pages
-from sitefold._build.write import CORPUS_FILE
-from sitefold._extract.pipeline import EXTRACTOR_VERSION
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import PageError
-from sitefold._model.page import Page
+from sitefold._model.page import CORPUS_FILE, Page
 from sitefold._model.text import content_hash
+from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Runner
 from sitefold._publish.manifest import MANIFEST, read_manifest
 from sitefold._retrieve.derive import derive

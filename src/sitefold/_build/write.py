@@ -7,21 +7,19 @@ from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from itertools import chain, count
-from pathlib import Path
 
 from sitefold._build.context import Context
-from sitefold._build.render import Press, Rendered, render_pages
+from sitefold._build.render import Press, Rendered, render_pages, stage_feed
 from sitefold._model.outline import Outline
-from sitefold._model.page import PageEntry, PagePaths
+from sitefold._model.page import CORPUS_FILE, PageEntry, PagePaths
 from sitefold._model.work import Runner
 from sitefold._publish import root
 from sitefold._publish.llms_txt import llms_txt_files
 from sitefold._publish.manifest import MANIFEST, Manifest
 from sitefold._publish.paths import path_key
-from sitefold._search.changes import CHANGES_FILE, feed_lines
+from sitefold._search.changes import CHANGES_FILE
 from sitefold._search.chunks import CHUNKS_FILE
 
-CORPUS_FILE = "corpus.jsonl"
 FULL_TEXT_FILE = "llms-full.txt"
 BATCH_PAGES = 48
 BATCH_CHARACTERS = 400_000
@@ -69,7 +67,7 @@ async def stage_mirror(
                 chunks.write(batch.chunks)
                 full_text.write(batch.full_text)
                 context.progress("Writing", len(files) // 2, len(edition.entries))
-    feed = asyncio.ensure_future(runner.run(_stage_feed, press, CHANGES_FILE in old.files))
+    feed = asyncio.ensure_future(runner.run(stage_feed, press, CHANGES_FILE in old.files))
     try:
         await asyncio.sleep(0)
         files.update(_stage_indexes(context, press, edition, old, set(map(path_key, files))))
@@ -88,18 +86,12 @@ def _stage_indexes(
         root.root_files(outline, entries, press.site),
         llms_txt_files(outline, entries, press.site, lambda name: path_key(name) not in taken),
     ):
-        if name in _OPTIONAL and name not in old.files and os.path.lexists(mirror.path(name)):
+        content = text.encode()
+        is_unlisted = name in _OPTIONAL and name not in old.files
+        if is_unlisted and os.path.lexists(mirror.path(name)) and not mirror.holds(name, content):
             context.notify(f"{name} in the output folder is yours, so it was left as it is.")
         else:
-            yield name, mirror.stage(name, text.encode())
-
-
-def _stage_feed(press: Press, has_history: bool) -> None:
-    mirror = press.mirror
-    previous = Path(mirror.path(CHANGES_FILE) if has_history else os.devnull)
-    corpus, chunks = Path(mirror.staged(CORPUS_FILE)), Path(mirror.staged(CHUNKS_FILE))
-    with mirror.stream(CHANGES_FILE) as feed:
-        feed.writelines(feed_lines(previous, corpus, chunks))
+            yield name, mirror.stage(name, content)
 
 
 async def _rendered(

@@ -1,10 +1,11 @@
 """The `sitefold` command. A subcommand's module is imported only when it runs."""
 
+import gc
 import io
 import os
 import sys
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from sitefold._cli.console import notice
 from sitefold._model.errors import SitefoldError, UsageError
@@ -60,7 +61,10 @@ def run(arguments: list[str]) -> int:
         return int(app(arguments, exit_on_error=False, print_error=False))
     except CycloptsError as error:
         command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
-        notice(f"sitefold: {error} See sitefold {command}--help.")
+        cause = str(error)
+        if isinstance(error, UnusedCliTokensError):
+            cause = f"Too many arguments: {' '.join(error.unused_tokens or ())}. Quote any spaces."
+        notice(f"sitefold: {cause} See sitefold {command}--help.")
         return WRONG_USAGE
     except SitefoldError as error:
         notice(f"sitefold: {error}")
@@ -89,4 +93,8 @@ def main() -> None:
     # Results are files in all but name, so the locale must not decide their encoding.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    sys.exit(run(sys.argv[1:]))
+    # Imports and pages make many objects and few cycles, and at exit none needs to be looked for.
+    gc.set_threshold(50_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

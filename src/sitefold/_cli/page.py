@@ -22,6 +22,7 @@ from sitefold._model.settings import (
 )
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import typed_url
+from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._retrieve.local import is_local, read_local
 
 
@@ -92,8 +93,6 @@ class Loaded:
         return self.snapshot.body if self.snapshot.kind == "html" else None
 
     def record(self) -> dict[str, Any]:
-        from sitefold._extract.pipeline import EXTRACTOR_VERSION
-
         if self.retrieval:
             return self.retrieval.to_dict()
         return local_record(self.document, EXTRACTOR_VERSION, self.snapshot)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Source = str | PathLike[str]
 
-_PRELOAD = ("sitefold._retrieve.derive", "sitefold._build.render")
+_PRELOAD = ("sitefold._extract.pipeline", "sitefold._retrieve.derive", "sitefold._build.render")
 
 
 def log_notice(message: str) -> None:

@@ -20,9 +20,6 @@ from sitefold._extract.tree import make, strings
 from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
 from sitefold._model.navigation import Navigation
 
-EXTRACTOR_VERSION = "1"
-"""Raise it with any change to what a page extracts to: stored Documents are keyed by it."""
-
 
 def extract_html(
     html: str | bytes,

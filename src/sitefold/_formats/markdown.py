@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable
 
+# Here and in _LINK_SYNTAX each branch starts with one literal character and looks behind only
+# after it. The regex engine then skips ordinary text several times faster.
 _INLINE_SYNTAX = re.compile(
-    r"[`*\[\]]"
+    r"`|\*|\[|\]"
     r"|\\(?![^\W_]|\s)"
     r"|<(?=[A-Za-z/!?])"
     r"|&(?=#?\w+;)"
-    r"|~(?=~)|(?<=\S)~"
-    r"|(?<![^\W_])_|_(?![^\W_])"
-    r"|(?<!\S)#(?=#*$)"
+    r"|~(?:(?=~)|(?<=\S~))"
+    r"|_(?:(?<![^\W_]_)|(?![^\W_]))"
+    r"|#(?<!\S#)(?=#*$)"
 )
 _UNSAFE_IN_DESTINATION = re.compile(r"[\x00-\x20\x7f<>\\`|]")
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*")
@@ -25,12 +27,14 @@ FENCE = r"""
 """A whole fenced block of code or math, for patterns in verbose, multiline mode."""
 
 _LINK_SYNTAX = re.compile(
-    FENCE
+    r"\n"
+    + FENCE
     + r"""
     | \\.
-    | (?P<ticks>`++)(?:(?:[^`\n]++|\n(?![ >]*\n)|(?!(?P=ticks)(?!`))`++){1,200}+(?P=ticks))?
+    | `(?P<ticks>`*+)
+        (?:(?:[^`\n]++|\n(?![ >]*\n)|(?!`(?P=ticks)(?!`))`++){1,200}+`(?P=ticks))?
     | \$(?![\s\d$])(?:[^$\n\]]|\](?!\(\w+:)){1,500}+(?<!\s)\$(?!\w)
-    | (?P<open>!?\[)
+    | \[ | !\[
     | \](?:\([ ]*+(?:<(?P<pointed>[^<>\n]*+)>|(?P<bare>(?:[^\s()\\]++|\\.|\([^\s()]*+\))++))
         (?=[ ]*\)|[ ]+["'(]))?
     | <(?P<auto>[a-zA-Z][\w+.-]+:[^\s<>]*+)>
@@ -71,7 +75,7 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str]) -> str:
 
     def inline(match: re.Match[str]) -> str:
         found, kind = match[0], match.lastgroup
-        if kind == "open":
+        if found[0] in "[!":
             openers.append(found)
         elif kind == "auto":
             if (new := replace(match[kind], False)) != match[kind]:
@@ -88,5 +92,5 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str]) -> str:
         return match["label"] + link_destination(new)
 
     if "](" in markdown or "<" in markdown:
-        markdown = _LINK_SYNTAX.sub(inline, markdown)
+        markdown = _LINK_SYNTAX.sub(inline, f"\n{markdown}")[1:]
     return _DEFINITION.sub(definition, markdown) if "]: " in markdown else markdown

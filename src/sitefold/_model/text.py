@@ -18,6 +18,8 @@ def estimate_tokens(characters: int) -> int:
 
 def one_line(text: str) -> str:
     """The text on one line, without characters that steer a terminal."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return _CONTROLS.sub("", " ".join(text.split()))
 
 

@@ -1,3 +1,6 @@
-"""The release's version, kept here because reading package metadata slows every start."""
+"""Versions, kept here because reading package metadata or loading the extractor slows a start."""
 
 VERSION = "0.1.0"
+
+EXTRACTOR_VERSION = "1"
+"""Raise it with any change to what a page extracts to: stored Documents are keyed by it."""

@@ -10,6 +10,7 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from sitefold._model.errors import UsageError
+from sitefold._model.page import CORPUS_FILE
 from sitefold._model.settings import Settings
 from sitefold._publish.corpus import read_entries
 from sitefold._publish.server_rules import server_config
@@ -72,7 +73,7 @@ class Deployment:
         if not _HOST.fullmatch(host):
             raise UsageError(f"{host!r} is not a host's name: correct the base URL")
         root = self.working_folder / self.mirror
-        corpus = root / "corpus.jsonl"
+        corpus = root / CORPUS_FILE
         text = server_config(
             f"deploy/{name}",
             read_entries(corpus) if corpus.is_file() else (),

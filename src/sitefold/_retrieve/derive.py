@@ -1,10 +1,11 @@
-"""Responses to a Document. Pure, so it runs in any process and again from stored bytes."""
+"""Responses to a Document. Pure, so it runs in any process and again from stored bytes.
+
+Each extractor is imported when it is needed: a build's main process needs none of them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sitefold._extract.passthrough import markdown_document, text_document
-from sitefold._extract.pipeline import extract_html
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError
@@ -47,6 +48,8 @@ def titled_document(
     markdown: str, url: str | None, title: str, options: ExtractOptions
 ) -> Document:
     """Markdown that stands for a page gets the page's title if it has none of its own."""
+    from sitefold._extract.passthrough import markdown_document
+
     if title and markdown.strip() and not has_title(markdown):
         markdown = f"# {escape_inline(title)}\n\n{markdown}"
     return markdown_document(markdown, url, options)
@@ -87,10 +90,14 @@ def _extract(page: Snapshot, options: ExtractOptions) -> Document:
     url = page.url or None
     match page.kind:
         case "html":
+            from sitefold._extract.pipeline import extract_html
+
             return extract_html(page.body, url, options, page.content_type)
         case "markdown":
-            return markdown_document(page.text(), url, options)
+            return titled_document(page.text(), url, "", options)
         case "text":
+            from sitefold._extract.passthrough import text_document
+
             return text_document(page.text(), url, options)
         case "pdf":
             from sitefold._extract.pdf import extract_pdf

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-from sitefold._extract.pipeline import EXTRACTOR_VERSION
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import FetchError, PageError
 from sitefold._model.policy import Attempt, LlmsDecision, Policy
@@ -10,6 +9,7 @@ from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Manifests, Provenance, Retrieval, Route, SelectedSource
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.text import content_hash
+from sitefold._model.version import EXTRACTOR_VERSION
 
 CUSTOM_EXTRACTOR = "custom."
 

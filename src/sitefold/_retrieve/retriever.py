@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Self
 from urllib.parse import quote
 
-from sitefold._extract.pipeline import EXTRACTOR_VERSION
 from sitefold._formats.llms_txt import LlmsTxt
 from sitefold._formats.robots import RobotsFile
 from sitefold._model.document import Document, ExtractOptions
@@ -17,6 +16,7 @@ from sitefold._model.retrieval import Retrieval, Unchanged
 from sitefold._model.settings import CrawlSettings, Settings
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.urls import site_of, typed_url
+from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import Transport

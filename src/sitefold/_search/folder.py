@@ -6,8 +6,7 @@ import msgspec
 
 from sitefold._model.document import Definition, Heading
 from sitefold._model.errors import UsageError
-
-CORPUS_FILE = "corpus.jsonl"
+from sitefold._model.page import CORPUS_FILE
 
 
 class CorpusPage(msgspec.Struct, frozen=True):

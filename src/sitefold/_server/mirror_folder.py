@@ -8,7 +8,7 @@ from threading import Lock
 from urllib.parse import unquote
 
 from sitefold._model.errors import UsageError
-from sitefold._model.page import PageEntry
+from sitefold._model.page import CORPUS_FILE, PageEntry
 from sitefold._model.urls import target_of
 from sitefold._publish.corpus import read_entries
 from sitefold._publish.manifest import MANIFEST, read_manifest
@@ -85,7 +85,7 @@ class MirrorFolder:
 
 def _read_build(root: Path) -> Build:
     base_url = mirror_base_url(read_manifest(root / MANIFEST).cache)
-    pages = {path: page for page in read_entries(root / "corpus.jsonl") for path in page.paths}
+    pages = {path: page for page in read_entries(root / CORPUS_FILE) for path in page.paths}
     return Build(root, base_url, pages)
 
 

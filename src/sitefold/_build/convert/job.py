@@ -11,11 +11,10 @@ from sitefold._build.convert.inputs import Inputs, is_warc
 from sitefold._build.convert.model import Conversion, Item, Rules, Shard, Skip
 from sitefold._build.convert.output import Output, Receipt
 from sitefold._build.convert.records import convert_batch
-from sitefold._extract.pipeline import EXTRACTOR_VERSION
 from sitefold._model.errors import ExtractionError, UsageError, require_extra
 from sitefold._model.settings import Settings
 from sitefold._model.text import content_hash
-from sitefold._model.version import VERSION
+from sitefold._model.version import EXTRACTOR_VERSION, VERSION
 from sitefold._model.work import Notify, Runner
 from sitefold._workers.cluster import ClusterRunner
 from sitefold._workers.pool import ProcessPool, usable_cores

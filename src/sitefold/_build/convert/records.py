@@ -7,7 +7,6 @@ import msgspec
 
 from sitefold._build.convert.inputs import unreadable
 from sitefold._build.convert.model import Item, Rules, Skip
-from sitefold._extract.pipeline import EXTRACTOR_VERSION
 from sitefold._formats.jsonl import json_line
 from sitefold._formats.signals import header_signals
 from sitefold._model.document import Document
@@ -17,6 +16,7 @@ from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Route
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
+from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._retrieve.derive import derive
 from sitefold._retrieve.statuses import status_error
 from sitefold._retrieve.trouble import emptiness, trouble

@@ -1,6 +1,7 @@
 """Labelled pages as the classifier sees them: blocks, each with a label and a weight."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -71,24 +72,27 @@ def _bags(words: Words) -> sparse.csr_array:
 
 def examples_of(page: LabelledPage) -> list[Example]:
     """The page as the real pipeline hands it to selection; nothing if it never gets there."""
-    examples = []
-    rng = np.random.default_rng(zlib.crc32(page.url.encode()))
+    examples: list[Example] = []
 
     def record(body: Element, title: str, _options: ExtractOptions) -> Selection:
         layout, _ = read_without_chrome(body)
         if layout.texts:
-            examples.append(_example(page, layout, title, rng))
-            if page.text and rng.random() < _SHARE_SHRUNK:
-                text = shrink(layout, examples[0].survey, examples[0].all_labels > 0.5, rng)
-                if text:
-                    examples.append(
-                        _example(replace(page, text=text), read_layout(body), title, rng)
-                    )
+            examples.extend(_examples(page, layout, title))
         body.clear()
         return Selection(quality=0, block_keys=(), dropped=())
 
     extract_html(page.html(), page.url, ExtractOptions(lean=True), select=record)
     return examples
+
+
+def _examples(page: LabelledPage, layout: Layout, title: str) -> Iterator[Example]:
+    """The page, and for some a shrunken copy of it."""
+    rng = np.random.default_rng(zlib.crc32(page.url.encode()))
+    yield (whole := _example(page, layout, title, rng))
+    if page.text and rng.random() < _SHARE_SHRUNK:
+        text = shrink(layout, whole.survey, whole.all_labels > 0.5, rng)
+        if text:
+            yield _example(replace(page, text=text), read_layout(layout.elements[0]), title, rng)
 
 
 def _example(page: LabelledPage, layout: Layout, title: str, rng: Generator) -> Example:

@@ -111,6 +111,15 @@ def test_text_survives_a_menu_with_no_end_tag():
     assert "Batch 7" in extract(f"<p>Hello.</p><nav>{links('Menu', 9)}{paragraphs(8)}").markdown
 
 
+def test_an_article_beside_the_landmark_is_not_lost():
+    featured = f"<aside><article><h2>Newest</h2>{paragraphs(2)}</article></aside>"
+    others = f"<div id=content><h1>Older</h1>{paragraphs(3, 2)}</div>"
+    assert (
+        "Batch 0"
+        in extract(f"<nav>{links('Menu', 4)}</nav>{featured}{others}<a href=/>Top</a>").markdown
+    )
+
+
 def test_a_gallery_keeps_its_pictures_and_not_its_menu():
     markdown = extract(
         f"<nav>{links('Menu', 4)}</nav><main><img src=/a.png alt=Vase></main>"

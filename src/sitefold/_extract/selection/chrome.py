@@ -32,17 +32,14 @@ def read_without_chrome(body: Element, *, explain: bool = False) -> tuple[Layout
     for part, gap in gaps.items():
         part.replace_with(gap)
     layout = read_layout(body)
-    if gaps and not layout.texts and not body.select_one(f"{MAIN}, {APP_ROOTS}, img"):
+    has_menu = "navigation" in reasons.values()
+    if has_menu and not layout.texts and not body.select_one(f"{MAIN}, {APP_ROOTS}, img"):
         # With no other text and no place for any, the menu is the page.
         for part, gap in gaps.items():
             gap.replace_with(part)
         return read_layout(body), []
-    dropped = (
-        [Dropped(why, " ".join(part.to_text().split())) for part, why in reasons.items()]
-        if explain
-        else []
-    )
-    return layout, dropped
+    explained = reasons.items() if explain else ()
+    return layout, [Dropped(why, " ".join(part.to_text().split())) for part, why in explained]
 
 
 def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:
@@ -54,7 +51,6 @@ def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:
         return kind
     # Inside the content it may be a table of contents or a post's byline; and a missing end tag
     # can leave the whole text inside a menu.
-    is_inside = part.closest(f"{MAIN}, article, blockquote") or (
-        follows_headline and kind == "navigation"
-    )
-    return None if is_inside or part.select_one(MUCH_TEXT) else kind
+    if part.closest(f"{MAIN}, article, blockquote") or (follows_headline and kind == "navigation"):
+        return None
+    return None if part.select_one(MUCH_TEXT) else kind

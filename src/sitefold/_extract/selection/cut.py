@@ -6,7 +6,9 @@ from operator import mul
 
 from sitefold._extract.selection.layout import Layout
 
-_STRICTNESS = {"recall": 0.4, "balance": 1.1, "precision": 1.5}
+_STRICTNESS = {"recall": 0.5, "balance": 1.15, "precision": 1.5}
+_SHORT_PAGE_CHARACTERS = 1000
+"""Below this the line falls, by up to half: there is little clutter to lose, and little else."""
 
 
 def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list[bool]:
@@ -18,7 +20,8 @@ def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list
     line = 0.0
     for _ in range(4):
         line = expected_f1(layout, chances, [chance >= line for chance in chances]) / 2
-    line = min(line * _STRICTNESS[favor], max(chances))
+    brevity = min(sum(layout.sizes) / _SHORT_PAGE_CHARACTERS, 1)
+    line = min(line * _STRICTNESS[favor] * (1 + brevity) / 2, max(chances))
     return [chance >= line for chance in chances]
 
 

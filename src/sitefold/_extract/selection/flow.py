@@ -54,10 +54,8 @@ class _Flow:
         ]
 
     def _is_written(self, part: int) -> bool:
-        layout = self._layout
-        return layout.tags[part] in _WRITTEN_DESPITE_A_CLASS or not layout.elements[part].attr(
-            "class"
-        )
+        tag, element = self._layout.tags[part], self._layout.elements[part]
+        return tag in _WRITTEN_DESPITE_A_CLASS or not element.attr("class")
 
     def _belongs_at_edge(self, part: int, is_after: bool) -> bool:
         """Before and after the text is also where plain pages put their menus and notices."""

@@ -50,11 +50,8 @@ def _is_label(layout: Layout, block: int) -> bool:
         return True
     pieces = layout.pieces[block]
     holder = layout.numbers[pieces[0].parent]
-    return (
-        len(pieces) == 1
-        and layout.tags[holder] in ("b", "strong")
-        and layout.sizes[block] < _LONGEST_LABEL
-    )
+    is_bold = len(pieces) == 1 and layout.tags[holder] in ("b", "strong")
+    return is_bold and layout.sizes[block] < _LONGEST_LABEL
 
 
 def _key(layout: Layout, block: int) -> int:

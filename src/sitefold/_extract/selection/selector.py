@@ -54,7 +54,7 @@ def select_content(
         return Selection(quality=1.0, block_keys=(), dropped=(*chrome, *dropped))
 
     chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, title))
-    kept = choose_blocks(layout, chances, options.favor)
+    kept = _choose_blocks(layout, chances, options.favor)
     quality = round(expected_f1(layout, chances, kept) ** _MODESTY, 2)
     keys = block_keys(layout, kept)
     repeats = repeated_blocks(layout, keys, options.repeated_blocks)
@@ -66,7 +66,7 @@ def select_content(
     return Selection(quality, tuple(dict.fromkeys(keys.values())), (*chrome, *dropped))
 
 
-def choose_blocks(layout: Layout, chances: list[float], favor: str) -> list[bool]:
+def _choose_blocks(layout: Layout, chances: list[float], favor: str) -> list[bool]:
     kept = likely_content(layout, chances, favor)
     if favor != "precision":
         keep_running_text(layout, chances, kept)

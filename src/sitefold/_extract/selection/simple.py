@@ -7,7 +7,9 @@ from sitefold._extract.selection.layout import Layout, Span
 
 _SMALL_BLOCKS = 60
 _SMALL_CHARACTERS = 3000
+_SMALL_CLASSES = 20
 _PLAIN_WRAPPERS = 2
+_LONGEST_NOTICE = 200
 _LIKELY = 0.9
 
 _USUALLY_MAIN = "#content, #main, #main-content"
@@ -77,19 +79,24 @@ def _evident_content(layout: Layout) -> Span | None:
     if not mains:
         return None
     span = layout.starts[mains[0]], layout.ends[mains[0]]
-    return None if _is_outweighed(layout, span) else span
+    return None if _misses_prose(layout, span) else span
 
 
-def _is_outweighed(layout: Layout, landmark: Span) -> bool:
-    """More prose outside a landmark than text in it shows that the landmark is wrong."""
-    explained = layout.covered([landmark, *layout.spans(_CHROME)])
+def _misses_prose(layout: Layout, landmark: Span) -> bool:
+    """Whether there is more than a notice outside the landmark, and not in named chrome."""
+    start, end = landmark
+    explained = _clutter(layout)
+    explained[start:end] = [True] * (end - start)
     blocks = zip(layout.sizes, layout.link_shares, explained, strict=True)
     outside = sum(size for size, linked, known in blocks if not (linked or known))
-    return outside > sum(layout.sizes[slice(*landmark)])
+    return outside > min(_LONGEST_NOTICE, sum(layout.sizes[start:end]))
 
 
 def _is_small(layout: Layout) -> bool:
-    return len(layout.texts) <= _SMALL_BLOCKS and sum(layout.sizes) <= _SMALL_CHARACTERS
+    if len(layout.texts) > _SMALL_BLOCKS or sum(layout.sizes) > _SMALL_CHARACTERS:
+        return False
+    # A shop's page can have as little text, but it is built of widgets.
+    return len({element.attr("class") for element in layout.elements}) <= _SMALL_CLASSES
 
 
 def _is_plain(layout: Layout, main: int) -> bool:
@@ -107,6 +114,8 @@ def _clutter(layout: Layout) -> list[bool]:
 def _may_be_content(layout: Layout, number: int) -> bool:
     element = layout.elements[number]
     if not layout.is_whole_blocks(number) or element.select_one(f"h1, {MAIN}, {MUCH_TEXT}"):
+        return True
+    if element.tag == "aside" and element.select_one("article"):
         return True
     # On a page of contents, the menu after the heading is most of what there is.
     share = (layout.ends[number] - layout.starts[number]) / len(layout.texts)

@@ -49,6 +49,8 @@ def test_a_failure_prints_nothing_as_a_result(site, output):
         (["--save"], ["output/The-guide.md"]),
         (["--dir", "d", "--save-html"], ["d/The-guide.html", "d/The-guide.md"]),
         (["--output", "x.md"], ["x.md"]),
+        (["--output", "new/"], ["new/The-guide.md"]),
+        (["--output", "."], ["The-guide.md"]),
         (["--save", "--output", "x", "--dir", "d"], ["d/x.md"]),
     ],
 )
@@ -115,3 +117,16 @@ def test_fetch_imports_nothing_heavy_that_it_does_not_need(site):
     imported = {line.rpartition(" ")[2] for line in done.stderr.splitlines()}
     assert "aiohttp" in imported
     assert not imported & {"playwright", "liteparse", "pydantic_ai", "jinja2", "rich", "sqlite3"}
+
+
+def test_a_file_url_is_read_and_a_dash_prints(output):
+    Path("mon été.html").write_text(GUIDE, encoding="utf-8")
+    url = Path("mon été.html").resolve().as_uri()
+    assert output("fetch", f"{url}#top", "--output", "-").out.startswith("# The guide\n")
+
+
+@pytest.mark.parametrize("flag", ["--output", "--report"])
+def test_the_source_is_never_overwritten(output, flag):
+    Path("a.html").write_text(GUIDE, encoding="utf-8")
+    assert "different files" in output("fetch", "a.html", flag, "./a.html", code=2).err
+    assert Path("a.html").read_text(encoding="utf-8") == GUIDE

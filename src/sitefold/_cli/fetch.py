@@ -14,9 +14,12 @@ from sitefold._cli.page import Loaded, PageFlags, load_page
 from sitefold._model.environment import environment
 from sitefold._model.errors import UsageError
 from sitefold._model.retrieval import cited
+from sitefold._retrieve.local import is_local, local_path
 from sitefold._retrieve.saving import save_page
 
 Format = Literal["markdown", "text", "cited", "json"]
+
+_STANDARD_OUTPUT = "-"
 
 
 def fetch(
@@ -26,7 +29,7 @@ def fetch(
     format: Format = "markdown",
     as_json: Annotated[bool, Parameter(name="--json")] = False,
     report: Path | None = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Annotated[str | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
     save: bool = False,
     folder: Annotated[Path | None, Parameter(name="--dir")] = None,
     save_html: bool = False,
@@ -45,7 +48,7 @@ def fetch(
     report
         Also write the audit record to this JSON file.
     output
-        Write to this file instead of printing. With --save or --dir, it is in that folder.
+        Write to this file or folder instead of printing. With --save or --dir, it is in that one.
     save
         Save the Markdown under the page's title, never over another page's file.
     folder
@@ -57,23 +60,41 @@ def fetch(
     if save_html and flags.llms is None:
         # A site that is asked for Markdown may send no HTML at all.
         flags = replace(flags, llms="disabled")
-    if save_html and output and output.suffix.lower() == ".html":
+    format = "json" if as_json else format
+    if save or (save_html and not output):
+        folder = folder or Path(environment().get("OUTPUT_DIR") or "output")
+    file, folder = _destination(output, folder)
+    if save_html and file and file.suffix.lower() == ".html":
         raise UsageError("--save-html would overwrite --output. Give --output a .md name.")
+    _require_distinct(local_path(source) if is_local(source) else None, file, report)
     page = asyncio.run(load_page(source, flags))
     for warning in page.document.warnings:
         notice(f"warning: {warning}")
     if report:
         _write(report, _formatted(page, "json").encode())
-    format = "json" if as_json else format
-    if save or (save_html and not output):
-        folder = folder or Path(environment().get("OUTPUT_DIR") or "output")
     html = page.html if save_html else None
-    if output:
-        _save_as(folder / output if folder else output, _formatted(page, format), html)
+    if file:
+        _save_as(file, _formatted(page, format), html)
     elif folder:
         notice(f"Saved {save_page(page.document, folder, html=html)}")
-    if not output and (not folder or format != "markdown"):
+    if not file and (not folder or format != "markdown"):
         sys.stdout.write(_formatted(page, format))
+
+
+def _destination(output: str | None, folder: Path | None) -> tuple[Path | None, Path | None]:
+    """The file to write, or else the folder in which the page's title names one."""
+    if not output or output == _STANDARD_OUTPUT:
+        return None, folder
+    path = folder / output if folder else Path(output)
+    if output.endswith("/") or path.is_dir():
+        return None, path
+    return path if path.suffix or path.exists() else path.with_suffix(".md"), None
+
+
+def _require_distinct(*paths: Path | None) -> None:
+    files = [path.resolve() for path in paths if path and not path.is_char_device()]
+    if len(set(files)) < len(files):
+        raise UsageError("The source, --output and --report must be different files.")
 
 
 def _formatted(page: Loaded, format: Format) -> str:
@@ -85,8 +106,6 @@ def _formatted(page: Loaded, format: Format) -> str:
 
 
 def _save_as(path: Path, content: str, html: bytes | None) -> None:
-    if not path.suffix and not path.exists():
-        path = path.with_suffix(".md")
     _write(path, content.encode())
     if html is not None:
         _write(path.with_suffix(".html"), html)

@@ -4,6 +4,7 @@ import mimetypes
 import re
 import sys
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from sitefold._model.errors import ExtractionError, UsageError
 from sitefold._model.reasons import Reason
@@ -11,6 +12,7 @@ from sitefold._model.snapshot import Snapshot, has_markdown_name, may_be_documen
 
 STANDARD_INPUT = "-"
 
+_FILE_URL = "file:///"
 _HOST = re.compile(
     r"(?:[^/@\s]*@)?(?:localhost|\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
@@ -20,10 +22,17 @@ _FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|md|markdown|txt|pdf)", re.IGNORECASE
 
 def is_local(source: str) -> bool:
     """Whether a command's argument means a file and not a web address."""
+    if source.startswith(_FILE_URL):
+        return True
     if "://" in source or not source.strip():
         return False
     is_address = _HOST.match(source.strip()) and not _FILE_NAME.fullmatch(source)
     return not is_address or Path(source[:255]).is_file()
+
+
+def local_path(source: str) -> Path:
+    """A browser's address bar gives a saved page as a file: URL."""
+    return Path(unquote(urlsplit(source).path) if source.startswith(_FILE_URL) else source)
 
 
 def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
@@ -40,10 +49,10 @@ def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
 def _read(source: str, most: int) -> bytes:
     if source == STANDARD_INPUT:
         return sys.stdin.buffer.read(most)
-    if Path(source).is_dir():
+    if local_path(source).is_dir():
         raise UsageError(f"{source} is a folder. `sitefold build` and `sitefold convert` take one.")
     try:
-        with Path(source).open("rb") as file:
+        with local_path(source).open("rb") as file:
             return file.read(most)
     except OSError as error:
         raise UsageError(

@@ -199,3 +199,17 @@ def test_the_command_prints_no_terminal_controls(tmp_path, capsys):
     write_corpus(tmp_path, [make_page("a", "Ripe [apples](https://example.com/)\x1b[2J here.")])
     assert run(["search", ".", "apple"]) == 0
     assert capsys.readouterr().out == f"[1] a\n    {SOURCE}a.html\n    Ripe apples[2J here.\n\n"
+
+
+def test_a_snippet_leaves_out_the_marks_of_blocks(tmp_path, capsys):
+    markdown = "> [!TIP]\n> Ripe apples:\n>\n> ```py\n> >>> pick()\n> ```"
+    write_corpus(tmp_path, [make_page("a", markdown)])
+    assert run(["search", ".", "apple"]) == 0
+    assert capsys.readouterr().out.endswith("    Ripe apples: >>> pick()\n\n")
+
+
+def test_a_call_finds_the_plain_name_before_a_method_that_mentions_it(tmp_path):
+    plain = "<h1>Functions</h1>" + function("open", "Gives a stream. Call open to open a file.")
+    method = "<h1>Archives</h1>" + function("Zip.open", "As open(), but open() on a member.")
+    write_corpus(tmp_path, [extracted("plain", plain), extracted("method", method)])
+    assert found(tmp_path, "open()")[0] == "plain.html#open"

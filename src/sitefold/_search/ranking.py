@@ -54,7 +54,8 @@ def rank(connection: sqlite3.Connection, query: str, limit: int) -> list[Match]:
         " instr(lower(text), lower(?)) > 0"
         " FROM passages JOIN pages ON pages.id = page"
         " WHERE passages.id IN (SELECT value FROM json_each(?)) ORDER BY url, position",
-        (query, json.dumps([*worded, *named])),
+        # `open()` is also spelled out by the `open(file)` that defines it.
+        (query.replace("()", "("), json.dumps([*worded, *named])),
     )
     pages = groupby(map(_Candidate._make, rows), key=lambda candidate: candidate.url)
     matches = [m for _, page in pages for m in _page_matches(list(page), named, worded)]

@@ -63,3 +63,8 @@ def test_plain_text_stays_text():
     document = text_document("# a *b*\nc\n\nx    1\ny    2\n", URL, ExtractOptions())
     assert document.markdown == "# keys\n\n\\# a \\*b\\*  \nc\n\n```\nx    1\ny    2\n```\n"
     assert document.headings == (Heading(1, "keys", None),)
+
+
+def test_plain_text_keeps_an_indent_that_shows_nesting():
+    document = text_document("  One\n  margin\n\nkeys:\n  size: 3\n", URL, ExtractOptions())
+    assert document.markdown == "# keys\n\nOne  \nmargin\n\n```\nkeys:\n  size: 3\n```\n"

@@ -7,7 +7,8 @@ from turbohtml import Element
 from sitefold._extract.tree import make
 
 _PARAGRAPH_END = re.compile(r"\n(?:[^\S\n]*\n)+")
-_ALIGNED = re.compile(r"\S(?: {3,}|\t)\S|^(?: {4,}|\t)\S", re.MULTILINE)
+# Columns, a deep indent, or a line that stands further in than the one above it.
+_ALIGNED = re.compile(r"\S(?: {3,}|\t)\S|^(?: {4,}|\t)\S|^( {0,3}+)\S.*+\n\1 {2}", re.MULTILINE)
 
 
 def text_tree(text: str) -> Element:

@@ -83,3 +83,8 @@ def test_accents_work_in_an_ascii_locale():
 def test_a_name_that_is_not_utf8_is_named_as_the_cause(capsys):
     assert run(["deploy", "docs.example.com", "--output", "caf\udce9", "--for", "cron"]) == 1
     assert "caf\\udce9" in capsys.readouterr().err
+
+
+def test_an_unquoted_path_is_explained(capsys):
+    assert run(["fetch", "my", "page.html"]) == 2
+    assert "Too many arguments: page.html. Quote" in capsys.readouterr().err

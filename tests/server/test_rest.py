@@ -262,3 +262,9 @@ def test_the_example_env_file_starts_a_loopback_server(tmp_path):
     with listening("api", "--port", "0", cwd=tmp_path) as origin:
         assert origin.startswith("http://127.0.0.1:")
         assert httpx.post(f"{origin}/scrape", json={"url": ""}, timeout=60).status_code == 422
+
+
+def test_a_url_without_a_scheme_is_explained_in_words(api):
+    response = api.post("/scrape", json={"url": "docs.example.com"})
+    assert response.status_code == 422
+    assert response.json()["detail"].endswith("starts with http:// or https://")

@@ -127,9 +127,14 @@ def _add_error_handlers(app: FastAPI) -> None:
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         if isinstance(error.body, bytes):
             return problem(422, "invalid_request", "Send JSON, as Content-Type: application/json.")
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:10])
-        return problem(422, "invalid_request", "; ".join(faults))
+        return problem(422, "invalid_request", "; ".join(map(_fault, error.errors()[:10])))
 
     @app.exception_handler(HTTPException)
     async def unroutable(_: Request, error: HTTPException) -> JSONResponse:
         return problem(error.status_code, "invalid_request", error.detail, error.headers)
+
+
+def _fault(error: dict[str, Any]) -> str:
+    lacks_scheme = error["type"] == "string_pattern_mismatch" and error["loc"][-1] == "url"
+    message = "Give a URL that starts with http:// or https://" if lacks_scheme else error["msg"]
+    return f"{'.'.join(map(str, error['loc']))}: {message}"

@@ -139,11 +139,12 @@ def test_a_logo_is_reduced_to_its_drawing(saved):
         b"",
         b"\x89PNG\r\n",
         b"<html></html>",
-        b'<!DOCTYPE svg [<!ENTITY a "b">]><svg>&a;</svg>',
+        b'<!DOCTYPE svg [<!ENTITY a SYSTEM "logo.svg">]><svg>&a;</svg>',
+        b'<!DOCTYPE svg [<!ENTITY a "%b">]><svg>%b</svg>' % (b"x" * 10_000, b"&a;" * 10_000),
         b"<svg>" + b"<g>" * 2000 + b"</g>" * 2000 + b"</svg>",
         b"<svg>" + b" " * (1 << 20) + b"</svg>",
     ],
-    ids=["missing", "empty", "png", "html", "entities", "deep", "large"],
+    ids=["missing", "empty", "png", "html", "external", "swelling", "deep", "large"],
 )
 def test_a_bad_logo_gives_a_notice_and_the_wordmark(saved):
     if saved is not None:
@@ -153,3 +154,8 @@ def test_a_bad_logo_gives_a_notice_and_the_wordmark(saved):
     (notice,) = notices
     assert "logo.svg" in notice
     assert LexborHTMLParser(files(site)["index.html"]).css_first(".brand").text() == "Own name"
+
+
+def test_a_logo_may_declare_entities_as_illustrator_does():
+    Path("logo.svg").write_bytes(b'<!DOCTYPE svg [<!ENTITY c "red">]><svg><g fill="&c;"/></svg>')
+    assert '<g fill="red" />' in site_with([], logo="logo.svg").logo

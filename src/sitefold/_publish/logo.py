@@ -5,9 +5,7 @@ Pages show it through <img>, where nothing runs, but anyone can also open the fi
 
 import re
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, tostring
-
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
 from sitefold._model.work import Notify
 
@@ -40,6 +38,7 @@ def load_logo(file: str, notify: Notify) -> str:
 def _inert_svg(data: bytes) -> str:
     if len(data) > MAX_LOGO_BYTES:
         raise ValueError(f"over {MAX_LOGO_BYTES >> 20} MB")
+    # Illustrator declares entities. Expat limits their growth, and loads none from outside.
     root = fromstring(data.strip())
     if _name(root) != "svg":
         raise ValueError("its root is not <svg>")

@@ -29,7 +29,7 @@ def fetch(
     format: Format = "markdown",
     as_json: Annotated[bool, Parameter(name="--json")] = False,
     report: Path | None = None,
-    output: Annotated[str | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
+    output: Annotated[str | None, Parameter(alias="-o")] = None,
     save: bool = False,
     folder: Annotated[Path | None, Parameter(name="--dir")] = None,
     save_html: bool = False,

@@ -56,7 +56,9 @@ def index_path(mirror_dir: str | Path) -> Path:
 def _ask(path: Path, corpus: Path, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
     # A mirror may be private, and its index holds its text.
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    connection = sqlite3.connect(path, _WAIT_FOR_OTHER_PROCESS_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(
+        path, timeout=_WAIT_FOR_OTHER_PROCESS_SECONDS, isolation_level=None
+    )
     with closing(connection), corpus.open("rb") as lines:
         connection.execute("BEGIN")
         if _indexed(connection) != (_format(), _stamp(lines)):

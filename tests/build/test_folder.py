@@ -1,5 +1,6 @@
 """A folder of HTML as the source."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -62,3 +63,11 @@ def test_a_source_that_cannot_be_used_is_explained(source, message):
     write({"index.html": page("Home")})
     with pytest.raises(sitefold.UsageError, match=message):
         build(source)
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may read any folder")
+def test_a_folder_that_cannot_be_read_stops_the_build():
+    Path("site/locked").mkdir(parents=True, mode=0)
+    with pytest.raises(sitefold.BuildError, match=r"Cannot read the folder .*locked"):
+        build("site", source_url="https://docs.example.com/")
+    Path("site/locked").rmdir()

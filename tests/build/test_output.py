@@ -44,6 +44,27 @@ def test_a_file_in_the_way_is_not_overwritten(serve):
     assert contents() == {"a.md": b"mine"}
 
 
+def test_a_folder_in_place_of_our_file_stops_the_build_before_it_changes_any(serve):
+    site = serve(hub("a", "b"))
+    build(site.url())
+    Path("dist/b.md").unlink()
+    Path("dist/b.md").mkdir()
+    before = stamps()
+    site.routes["/a"] = page("Changed")
+    with pytest.raises(sitefold.BuildError, match=r"dist/b\.md is in the way"):
+        build(site.url())
+    assert stamps() == before
+
+
+def test_a_lost_manifest_is_written_again_in_full(serve):
+    site = serve(hub("a"))
+    build(site.url())
+    before = contents()
+    Path("dist/manifest.json").unlink()
+    build(site.url())
+    assert contents() == before
+
+
 def test_nothing_is_written_or_deleted_outside_the_output(serve):
     site = serve(hub("a", "b"))
     build(site.url())

@@ -4,8 +4,10 @@ import mimetypes
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import quote, unquote_to_bytes
 
+from sitefold._model.errors import BuildError
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url
 
@@ -25,7 +27,7 @@ class Folder:
     def pages(self) -> list[str]:
         """The URL of every HTML file, linked to or not."""
         urls = []
-        for folder, folders, names in os.walk(self._root):
+        for folder, folders, names in os.walk(self._root, onerror=_refuse_unreadable):
             folders[:] = [name for name in folders if self._is_served(Path(folder, name))]
             for name in names:
                 path = Path(folder, name)
@@ -70,6 +72,13 @@ class Folder:
             and not any(part.startswith(".") for part in real.relative_to(self._root).parts)
             and not any(real.is_relative_to(ignored) for ignored in self._ignored)
         )
+
+
+def _refuse_unreadable(error: OSError) -> NoReturn:
+    """To pass over a folder would remove its pages from the mirror."""
+    raise BuildError(
+        f"Cannot read the folder {error.filename}: {error.strerror}. Fix its permissions."
+    ) from error
 
 
 def _redirect(url: str, location: str) -> Snapshot:

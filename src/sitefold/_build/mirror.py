@@ -72,9 +72,16 @@ class Mirror:
             if not (self.root / STAGING / MANIFEST).exists():
                 shutil.rmtree(self.root / STAGING, ignore_errors=True)
 
+    def holds(self, name: str, content: bytes) -> bool:
+        try:
+            with open(self.path(name), "rb") as file:
+                return file.read(len(content) + 1) == content
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            return False
+
     def stage(self, name: str, content: bytes) -> str:
         """Set the file aside unless the mirror has it already. Returns its hash."""
-        if not self._holds(name, content):
+        if not self.holds(name, content):
             with open(self.staged(name), "wb") as file:
                 file.write(content)
         return hashlib.sha256(content).hexdigest()
@@ -99,7 +106,8 @@ class Mirror:
         if not changed and new == old:
             return False
         for name in changed:
-            if name not in old.files and os.path.lexists(self.path(name)):
+            is_in_the_way = os.path.isdir if name in old.files else os.path.lexists
+            if is_in_the_way(self.path(name)):
                 raise BuildError(
                     f"{self.path(name)} is in the way, and sitefold did not write it. "
                     "Move it, or choose another folder with --output."
@@ -130,13 +138,6 @@ class Mirror:
     def _waiting(self, manifest: Manifest) -> list[str]:
         staged = set(os.listdir(self.root / STAGING))
         return [name for name in manifest.files if self.staged(name)[-32:] in staged]
-
-    def _holds(self, name: str, content: bytes) -> bool:
-        try:
-            with open(self.path(name), "rb") as file:
-                return file.read(len(content) + 1) == content
-        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
-            return False
 
     def _prepare(self, folder: str) -> None:
         path = Path(self.path(folder))

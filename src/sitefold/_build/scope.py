@@ -49,12 +49,16 @@ class Scope:
         """Cover a start URL's folder, where it turned out to be."""
         path = target_of(landed).partition("?")[0]
         named = target_of(asked).partition("?")[0].removesuffix("/") + "/"
-        # A folder that forwards to its first page still means the whole folder.
-        went_deeper = site_of(asked) == site_of(landed) and path.startswith(named)
-        folder = named if went_deeper else path.rpartition("/")[0] + "/"
         site = site_of(landed)
-        self._origins.setdefault(site, origin_of(landed))
-        self._origins.setdefault(site_of(asked), origin_of(landed))
+        keeps_path = f"{path}/".startswith(named)
+        # A folder that forwards to its first page still means the whole folder, but another
+        # host's root may hold far more than the site that moved there.
+        went_deeper = path.startswith(named) and (site == site_of(asked) or named != "/")
+        folder = named if went_deeper else path.rpartition("/")[0] + "/"
+        if site not in self._folders:
+            self._origins[site] = origin_of(landed)
+        if keeps_path:
+            self._origins.setdefault(site_of(asked), origin_of(landed))
         self._folders[site] = tuple(dict.fromkeys((*self._folders.get(site, ()), folder)))
         self._starts.add(landed)
 

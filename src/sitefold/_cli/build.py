@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -62,8 +63,8 @@ def build(
     """
     client = Client(config=config, notify=notice, **vars(flags or BuildFlags()))
     baseline = _baseline(diff_against, client)
-    if report and (report.is_dir() or report.parent.is_file()):
-        raise UsageError(f"--report needs a file's name, and {report} cannot be one.")
+    if report:
+        _require_writable(report)
 
     async def run() -> Report:
         async with client:
@@ -89,6 +90,14 @@ def build(
         print(*diff_lines(diff), sep="\n")
     _write_report(report, result)
     return exit_code(result)
+
+
+def _require_writable(report: Path) -> None:
+    nearest = next(path for path in (report, *report.absolute().parents) if path.exists())
+    if nearest.is_dir() == (nearest == report):
+        raise UsageError(f"--report needs a file's name, and {report} cannot be one.")
+    if not os.access(nearest, os.W_OK):
+        raise UsageError(f"{nearest} is read-only. Fix its permissions, or move --report.")
 
 
 def _write_report(file: Path | None, result: Report, error: SitefoldError | None = None) -> None:

@@ -24,7 +24,7 @@ def main() -> None:
     pages = [page for folder in args.folders for page in load(folder)]
     examples = [example for page in pages for example in examples_of(page)]
     fit_model(examples).save(args.output)
-    print(f"Wrote {args.output}, trained on {len(examples)} of {len(pages)} pages.", flush=True)
+    print(f"Wrote {args.output}, from {len(pages)} labelled pages.", flush=True)
     if args.folds:
         results = cross_validate(pages, examples, args.folds)
         for folder in args.folders:

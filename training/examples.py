@@ -11,7 +11,7 @@ from scipy import sparse
 from turbohtml import Element
 
 from sitefold._extract.pipeline import extract_html
-from sitefold._extract.selection.chrome import read_without_chrome
+from sitefold._extract.selection.chrome import remove_chrome
 from sitefold._extract.selection.evidence import Vocabulary
 from sitefold._extract.selection.features import Features, shape_features
 from sitefold._extract.selection.genre import GENRE_INPUTS, genre_inputs
@@ -75,7 +75,8 @@ def examples_of(page: LabelledPage) -> list[Example]:
     examples: list[Example] = []
 
     def record(body: Element, title: str, _options: ExtractOptions) -> Selection:
-        layout, _ = read_without_chrome(body)
+        remove_chrome(body)
+        layout = read_layout(body)
         if layout.texts:
             examples.extend(_examples(page, layout, title))
         body.clear()

@@ -141,6 +141,7 @@ def test_pictures_stay_in_the_content_and_go_with_the_chrome():
         "<blockquote class=a><p class=a>needle<p>KEEP KEEP KEEP</blockquote>",
         "<div>KEEP</div><div><pre>needle</pre></div>",
         "<div><h2 class=a>needle</h2></div><div>KEEP</div>",
+        "<article><header><h2>needle</h2><div>May</div></header><div>KEEP</div></article>",
         "<h2 class=a>needle</h2><h3 class=a>Part</h3><div>KEEP</div>",
         "<div><b class=username>needle</b><div>KEEP</div></div>"
         "<div><b class=username>fern</b><div>KEEP</div></div>",

@@ -2,7 +2,6 @@
 
 from turbohtml import Element
 
-from sitefold._extract.selection.layout import Layout, read_layout
 from sitefold._model.document import Dropped
 
 MAIN = "main, [role=main]"
@@ -20,26 +19,29 @@ _KINDS = {
 _SIGNS_OF_CONTENT = f"h1, pre, article, {MAIN}"
 
 
-def read_without_chrome(body: Element, *, explain: bool = False) -> tuple[Layout, list[Dropped]]:
-    """Remove the declared chrome and cut the rest into blocks."""
+def remove_chrome(body: Element, *, explain: bool = False) -> list[Dropped]:
+    """Remove the declared chrome, unless it is all that the page has."""
     headline = body.select_one("h1")
     after_headline = set(headline.next_siblings) if headline else set()
     kinds = {
         part: _kind_of_chrome(part, part in after_headline) for part in body.select(_CANDIDATES)
     }
     reasons = {part: kind for part, kind in kinds.items() if kind}
+    # An empty box still keeps apart any loose text on its two sides.
     gaps = {part: Element("div") for part in reasons}
     for part, gap in gaps.items():
         part.replace_with(gap)
-    layout = read_layout(body)
-    has_menu = "navigation" in reasons.values()
-    if has_menu and not layout.texts and not body.select_one(f"{MAIN}, {APP_ROOTS}, img"):
-        # With no other text and no place for any, the menu is the page.
+    if "navigation" in reasons.values() and _is_blank(body):
         for part, gap in gaps.items():
             gap.replace_with(part)
-        return read_layout(body), []
+        return []
     explained = reasons.items() if explain else ()
-    return layout, [Dropped(why, " ".join(part.to_text().split())) for part, why in explained]
+    return [Dropped(why, " ".join(part.to_text().split())) for part, why in explained]
+
+
+def _is_blank(body: Element) -> bool:
+    """Whether there is no content, and no place where scripts would put any."""
+    return not body.select_one(f"h1, img, {MAIN}, {APP_ROOTS}") and not body.to_text().strip()
 
 
 def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:

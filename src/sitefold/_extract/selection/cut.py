@@ -18,7 +18,7 @@ def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list
     itself on a page where the classifier is sure of nothing, such as an index of links.
     """
     line = 0.0
-    for _ in range(4):
+    for _ in range(3):
         line = expected_f1(layout, chances, [chance >= line for chance in chances]) / 2
     brevity = min(sum(layout.sizes) / _SHORT_PAGE_CHARACTERS, 1)
     line = min(line * _STRICTNESS[favor] * (1 + brevity) / 2, max(chances))

@@ -19,7 +19,7 @@ class Vocabulary(IntEnum):
 
 
 def probability(log_odds: Floats) -> Floats:
-    result: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    result: Floats = 1 / (1 + np.exp(-np.maximum(log_odds, -30)))
     return result
 
 
@@ -79,7 +79,7 @@ def _sequence(page: Survey, chance: Floats) -> Features:
     }
     for reach in (-4, 4, 15):
         near = page.position + (reach > 0)
-        far = np.clip(near + reach, 0, page.count)
+        far = np.minimum(np.maximum(near + reach, 0), page.count)
         nearby = abs(before[far] - before[near]) / (abs(size[far] - size[near]) + 1)
         features[f"chance_within_{reach}"] = nearby
     peers = {

@@ -11,7 +11,7 @@ from operator import mul
 
 from sitefold._extract.selection.layout import HEADINGS, Layout
 
-_WRITTEN = HEADINGS | {"p", "ul", "ol", "blockquote", "figure", "table", "dl", "pre"}
+_WRITTEN = "h1, h2, h3, h4, h5, h6, p, ul, ol, blockquote, figure, table, dl, pre"
 _WRITTEN_DESPITE_A_CLASS = frozenset({"figure", "table", "dl", "pre"})
 _PLAUSIBLE = 0.2
 
@@ -19,9 +19,8 @@ _PLAUSIBLE = 0.2
 def keep_running_text(layout: Layout, chances: Sequence[float], kept: list[bool]) -> None:
     flow = _Flow(layout, chances, kept)
     siblings = defaultdict(list)
-    for number, tag in enumerate(layout.tags):
-        if tag in _WRITTEN:
-            siblings[layout.parents[number]].append(number)
+    for number in layout.matches(_WRITTEN):
+        siblings[layout.parents[number]].append(number)
     parts = [part for run in siblings.values() if len(run) > 1 for part in flow.authors_own(run)]
     if parts:
         added = layout.covered((layout.starts[part], layout.ends[part]) for part in parts)

@@ -22,7 +22,7 @@ _BOXES = HEADINGS | {
     *("summary", "table", "td", "th", "tr", "ul"),
 }
 _TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
-_TAG_OR_ROLE = re.compile(r"\w+|\[role=\w+\]")
+_TAG_OR_ROLE = re.compile(r"\w+|\[role(=\w+)?\]")
 
 
 @dataclass
@@ -57,6 +57,7 @@ class Layout:
         for number in range(1, len(self.tags)):
             index[self.tags[number]].append(number)
         for number in self._select("[role]"):
+            index["[role]"].append(number)
             index[f"[role={self.elements[number].attr('role')}]"].append(number)
         return index
 

@@ -30,5 +30,6 @@ class Network(NamedTuple):
 
 def squashed(values: Floats) -> Floats:
     """Shares stay nearly as they are, while counts and sizes go on a logarithmic scale."""
-    result: Floats = np.copysign(np.log1p(4 * np.abs(values)), values)
+    # NumPy's log is several times quicker than its log1p.
+    result: Floats = np.copysign(np.log(1 + 4 * np.abs(values)), values)
     return result

@@ -13,7 +13,6 @@ _NEVER_REPEATS = (
     "[role=tabpanel], [role=note], [role=heading]"
 )
 _LONGEST_LABEL = 40
-_PLACE_DEPTH = 3
 
 
 def repeated_keys(counts: Mapping[int, int], pages: int) -> tuple[int, ...]:
@@ -55,10 +54,9 @@ def _is_label(layout: Layout, block: int) -> bool:
 
 
 def _key(layout: Layout, block: int) -> int:
-    parts = layout.texts[block].split()
-    element = layout.boxes[block]
-    for _ in range(_PLACE_DEPTH):
-        parts.append(f"<{layout.tags[element]}")
-        element = layout.parents[element]
-    digest = blake2b(" ".join(parts).encode(errors="replace"), digest_size=8).digest()
+    """Its place is the tags around it: classes and ids often name the page."""
+    tags, box = layout.tags, layout.boxes[block]
+    parent = layout.parents[box]
+    placed = f"{tags[layout.parents[parent]]} {tags[parent]} {tags[box]} {layout.texts[block]}"
+    digest = blake2b(placed.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "big", signed=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
-from sitefold._extract.selection.chrome import read_without_chrome
+from sitefold._extract.selection.chrome import remove_chrome
 from sitefold._extract.selection.cut import expected_f1, likely_content
 from sitefold._extract.selection.flow import keep_running_text
-from sitefold._extract.selection.layout import Layout
+from sitefold._extract.selection.layout import Layout, read_layout
 from sitefold._extract.selection.prune import dropped_blocks, prune
 from sitefold._extract.selection.repeats import block_keys, repeated_blocks
 from sitefold._extract.selection.simple import (
@@ -18,9 +18,6 @@ from sitefold._extract.selection.simple import (
 )
 from sitefold._extract.selection.structure import keep_structure
 from sitefold._model.document import Dropped, ExtractOptions
-
-_MODESTY = 1.3
-"""The classifier expects more of itself than it scores on unseen sites; this power corrects it."""
 
 Classifier = Callable[[Layout, str], list[float]]
 """Gives each block's chance of being content, from the page's layout and title."""
@@ -44,7 +41,8 @@ def select_content(
     body: Element, title: str, options: ExtractOptions, classify: Classifier = _shipped_classifier
 ) -> Selection:
     """Remove from `body` all that is not its content."""
-    layout, chrome = read_without_chrome(body, explain=options.explain)
+    chrome = remove_chrome(body, explain=options.explain)
+    layout = read_layout(body)
     if not layout.texts:
         return Selection(quality=1.0, block_keys=(), dropped=tuple(chrome))
     if place := textless_content(layout):
@@ -55,7 +53,7 @@ def select_content(
 
     chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, title))
     kept = _choose_blocks(layout, chances, options.favor)
-    quality = round(expected_f1(layout, chances, kept) ** _MODESTY, 2)
+    quality = round(expected_f1(layout, chances, kept), 2)
     keys = block_keys(layout, kept)
     repeats = repeated_blocks(layout, keys, options.repeated_blocks)
     # A page made only of what other pages repeat is where that text belongs.

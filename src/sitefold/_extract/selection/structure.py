@@ -8,6 +8,8 @@ from sitefold._extract.selection.layout import HEADINGS, Layout, Span
 _ITEMS = {"table, tr": "td, th", "ul, ol, dl": "li, dt, dd", "blockquote": "p"}
 _AUTHORS = "[class*=username], [itemprop=author], .author, .comment-author"
 _LONGEST_AUTHOR = 40
+_HEADERS = "header, hgroup, [class*=header]"
+_LONGEST_HEADER = 5
 _ANY_HEADING = ",".join(sorted(HEADINGS))
 
 
@@ -87,5 +89,9 @@ def _scope_end(layout: Layout, heading: int) -> int:
     while element and layout.ends[element] == layout.ends[heading]:
         if layout.starts[element] < layout.starts[heading] - 1:
             break
+        element = layout.parents[element]
+    # A post's header holds its heading and byline, and speaks for the post.
+    is_short = layout.ends[element] - layout.starts[element] <= _LONGEST_HEADER
+    if is_short and layout.parents[element] and layout.elements[element].matches(_HEADERS):
         element = layout.parents[element]
     return layout.ends[element]

@@ -1,6 +1,6 @@
 """The measures of a page's blocks from which every feature is made."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count, repeat
 
 import numpy as np
@@ -33,7 +33,7 @@ class Survey:
         self.link: Floats = np.array(layout.link_shares)
         self.plain = self.size * (1 - self.link)
         self.prose = self.plain * (self.plain > _PROSE_BYTES)
-        self.markup: Ints = np.diff(layout.markup, prepend=0)
+        self.markup: Ints = np.diff([0, *layout.markup])
         self.kind: Ints = np.array([KINDS.get(layout.tags[box], 0) for box in layout.boxes])
         self.is_heading: Flags = self.kind >= KINDS["h3"]
         self.is_code: Flags = self.kind == KINDS["pre"]
@@ -87,7 +87,11 @@ class Survey:
 
 def _groups(keys: Sequence[Hashable]) -> Ints:
     """For each key, the number of its group of equals, in order of first appearance."""
-    numbers = dict(zip(dict.fromkeys(keys), count(), strict=False))
+    return _numbered(keys, dict.fromkeys(keys))
+
+
+def _numbered(keys: Sequence[Hashable], distinct: Iterable[Hashable]) -> Ints:
+    numbers = dict(zip(distinct, count(), strict=False))
     return np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
 
 
@@ -99,8 +103,8 @@ def _names(layout: Layout) -> tuple[Ints, Words]:
         for number in layout.matches(f"[{attribute}]"):
             others[number] = f"{others[number] or ''} {layout.elements[number].attr(attribute)}"
     names = list(zip(layout.tags, classes, others, strict=True))
-    distinct = [
-        f"{tag} {(named or '')[:_NAME_CHARACTERS]} {other or ''}"
-        for tag, named, other in dict.fromkeys(names)
+    distinct = dict.fromkeys(names)
+    spelled = [
+        f"{tag} {(named or '')[:_NAME_CHARACTERS]} {other or ''}" for tag, named, other in distinct
     ]
-    return _groups(names), Words(distinct)
+    return _numbered(names, distinct), Words(spelled)

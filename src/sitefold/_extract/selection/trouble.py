@@ -86,14 +86,11 @@ _MEDIA = "img, video, audio, iframe, object, embed"
 
 def find_trouble(source: str, title: str, content: Element) -> str | None:
     """A warning, if the page's `content` is not what a reader came for."""
-    text = content.text
-    # Indentation can outweigh the words, but splitting a long page would be wasted work.
-    if len(text) > 20 * _MOST_CHARACTERS:
-        return None
-    text = _folded(text)
+    # So many words are already too many, so the rest of a long page need not be split.
+    text = " ".join(content.text.split(maxsplit=_MOST_CHARACTERS // 2))
     if len(text) > _MOST_CHARACTERS or (text and content.select_one("pre")):
         return None
-    code = _diagnose(source, _names(title, content), text, content)
+    code = _diagnose(source, _names(title, content), text.lower(), content)
     return f"{code}: {_MESSAGES[code]}" if code else None
 
 

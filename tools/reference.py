@@ -24,7 +24,10 @@ def command_lines() -> Iterator[str]:
     yield "Results go to stdout; progress and notices go to stderr. `scrape` is `fetch`."
     for name, summary in COMMANDS.items():
         yield from ("", f"## {name}", "", summary, "", "| Argument | Meaning |", "|---|---|")
-        for argument in app[name].assemble_argument_collection(parse_docstring=True):
+        arguments = app[name].assemble_argument_collection(
+            default_parameter=app.default_parameter, parse_docstring=True
+        )
+        for argument in arguments:
             if not argument.show:
                 continue
             names = ", ".join(f"`{name}`" for name in argument.names)

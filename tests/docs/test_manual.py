@@ -98,3 +98,8 @@ def test_the_readme_lists_every_page():
 def test_the_reference_is_generated_from_the_code():
     for path, text in runpy.run_path(str(ROOT / "tools" / "reference.py"))["pages"]().items():
         assert path.read_text(encoding="utf-8") == text, "run python tools/reference.py"
+
+
+def test_the_reference_lists_no_negated_flag_that_the_commands_lack():
+    reference = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"`(--(?:no|empty)-[\w-]+)`", reference)) == {"--no-enrich"}

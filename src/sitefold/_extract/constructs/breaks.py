@@ -46,9 +46,12 @@ def _split_at_breaks(element: Element) -> None:
 
 def remove_outer_rules(root: Element) -> None:
     """A rule with no text on one side parted the content from something that is gone."""
-    rules = root.select("hr")
-    for side, ordered in (("preceding", rules), ("following", rules[::-1])):
-        for rule in ordered:
-            if any(isinstance(node, Text) and node.data.strip() for node in getattr(rule, side)):
+    if root.select_one("hr") is None:
+        return
+    nodes = list(root.descendants)
+    for ordered in (nodes, reversed(nodes)):
+        for node in ordered:
+            if isinstance(node, Text) and node.data.strip():
                 break
-            rule.extract()
+            if tag_of(node) == "hr":
+                node.extract()

@@ -99,3 +99,8 @@ def test_first_words_hold_no_markdown():
 def test_a_meta_description_that_was_cut_off_ends_with_its_last_whole_sentence():
     assert choose_description("", "The queue is fast. Before you...", ()) == "The queue is fast."
     assert choose_description("", "The queue is fast and...", ()) == "The queue is fast and..."
+
+
+def test_a_signature_may_end_with_its_return_type():
+    headings = ["append(file: File) -> None", "size(): number"]
+    assert describe(page(headings=headings)) == "Covers: append, size."

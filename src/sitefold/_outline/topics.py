@@ -19,7 +19,9 @@ HEADING_CHARACTERS = 60
 _NUMBERING = re.compile(r"^(?:(?:[A-Z]|\d+)\.)+\d*\s+")
 _QUALIFIED = re.compile(r"(?P<owner>\w[\w.:]*?)(?:\.|::|#)(?P<name>[^\W\d]\w*)")
 # A heading such as "Class: Blob" or "buf.fill(value[, offset])" defines a name.
-_SIGNATURE = re.compile(r"(?:Class: |new |(?=[\w.$:]+\())(?P<name>[\w.$:]+)(?:\(.*\))?")
+_SIGNATURE = re.compile(
+    r"(?:Class: |new |(?=[\w.$:]+\())(?P<name>[\w.$:]+)(?:\(.*\)(?:(?: ->| →|:) .+)?)?"
+)
 _STOCK_HEADING = re.compile(
     r"(?:(?:table of |module )?contents|introduction|overview|summary|description|synopsis|name"
     r"|notes?|examples?|see also|footnotes|references|conclusion|next steps|parameters|arguments"

@@ -213,3 +213,10 @@ def test_a_call_finds_the_plain_name_before_a_method_that_mentions_it(tmp_path):
     method = "<h1>Archives</h1>" + function("Zip.open", "As open(), but open() on a member.")
     write_corpus(tmp_path, [extracted("plain", plain), extracted("method", method)])
     assert found(tmp_path, "open()")[0] == "plain.html#open"
+
+
+def test_a_page_that_repeats_the_whole_manual_gives_way_to_the_original(tmp_path):
+    parts = {name: f"## Part {name}\n\nAbout {name}{name}ing.\n\n" for name in "bcdefghijklm"}
+    pages = [make_page(name, f"Intro.\n\n{part}") for name, part in parts.items()]
+    write_corpus(tmp_path, [make_page("all", "Intro.\n\n" + "".join(parts.values())), *pages])
+    assert [url.partition("#")[0] for url in found(tmp_path, "dding")] == ["d.html"]

@@ -9,12 +9,15 @@ import msgspec
 
 from sitefold._model.errors import UsageError
 from sitefold._model.text import one_line
+from sitefold._search.copies import without_copies
 from sitefold._search.database import consult
 from sitefold._search.folder import CorpusPage
 from sitefold._search.ranking import Match, rank
 from sitefold._search.sections import cite
 
 _MAX_QUERY_CHARACTERS = 1000
+# With these, the original of a copied passage is among the matches even when few are asked for.
+_SPARE_MATCHES = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +37,12 @@ def search(mirror_dir: str | Path, query: str, limit: int = 10) -> list[Hit]:
     if limit < 1:
         raise UsageError(f"the limit is {limit}: ask for at least 1 hit")
     query = _storable(query[:_MAX_QUERY_CHARACTERS])
-    return consult(mirror_dir, lambda db: [_hit(db, match) for match in rank(db, query, limit)])
+
+    def best(connection: sqlite3.Connection) -> list[Hit]:
+        matches = without_copies(connection, rank(connection, query, 2 * limit + _SPARE_MATCHES))
+        return [_hit(connection, match) for match in matches[:limit]]
+
+    return consult(mirror_dir, best)
 
 
 def find_page(mirror_dir: str | Path, *addresses: str) -> CorpusPage | None:

@@ -6,6 +6,7 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/sitefold build examples/site --source-url https://docs.example.com/ --output example-mirror
 	@echo "Open example-mirror/contents.html in a browser, or read example-mirror/llms.txt."
+	@echo "To have the sitefold command in this shell: . $(BIN)/activate"
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal

@@ -37,8 +37,20 @@ def test_exit_codes(serve, monkeypatch, capsys):
     assert run(["build", site.url()]) == 3
     assert f"failed {site.url('/broken')} (server_error)" in capsys.readouterr().out
     assert run(["build", site.url("/missing"), "--output", "other"]) == 1
-    for wrong in (["--limit", "many"], ["--limit", "0"], ["--exclude", "("], ["--nonsense"]):
+    for wrong in (
+        ["--limit", "many"],
+        ["--limit", "0"],
+        ["--exclude", "("],
+        ["--nonsense"],
+        ["--dry-run"],
+    ):
         assert run(["build", site.url(), *wrong]) == 2
+
+
+def test_selectors_are_flags(serve):
+    site = serve({"/": page("Home", "<div id='a'><p>Kept.</p><p class='b'>Cut.</p></div>Out.")})
+    assert run(["build", site.url(), "--select", "#a", "--strip", ".b"]) == 0
+    assert Path("dist/index.md").read_text().endswith("# Home\n\nKept.\n")
 
 
 def test_diff_against_our_own_manifest(serve, capsys):

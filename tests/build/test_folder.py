@@ -49,6 +49,11 @@ def test_nothing_outside_the_folder_or_in_its_output_is_read():
     assert stamps(output) == before
 
 
+def test_an_index_file_is_no_duplicate_of_its_folder():
+    root = write({"index.html": page("Home", links=["a/"]), "a/index.html": page("A")})
+    assert build(root, source_url=SERVED_AT).skipped == {}
+
+
 def test_a_folder_needs_no_index_page():
     assert (
         build(write({"a.html": page("A"), "b/c.htm": page("C")}), source_url=SERVED_AT).pages == 2

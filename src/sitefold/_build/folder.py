@@ -32,7 +32,10 @@ class Folder:
             for name in names:
                 path = Path(folder, name)
                 if name.lower().endswith(_HTML) and self._is_served(path):
-                    relative = quote(os.fsencode(path.relative_to(self._root).as_posix()), _SAFE)
+                    served = path.relative_to(self._root).as_posix()
+                    if name == "index.html":
+                        served = served.removesuffix(name)
+                    relative = quote(os.fsencode(served), _SAFE)
                     urls.append(self.url + relative)
         return sorted(filter(None, map(normalise_url, urls)))
 

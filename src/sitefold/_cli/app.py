@@ -37,6 +37,7 @@ app = App(
     version=VERSION,
     help_format="plaintext",
     default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
     result_action="return_int_as_exit_code_else_zero",
 )
 for _place, (_name, _summary) in enumerate(COMMANDS.items()):

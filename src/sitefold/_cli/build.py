@@ -61,7 +61,10 @@ def build(
     scheduler
         Extract on the Dask cluster at this address.
     """
-    client = Client(config=config, notify=notice, **vars(flags or BuildFlags()))
+    flags = flags or BuildFlags()
+    client = Client(config=config, notify=notice, **vars(flags))
+    if flags.enrich is None and not client.settings.enrich.enabled:
+        _refuse_model_flags(flags)
     baseline = _baseline(diff_against, client)
     if report:
         _require_writable(report)
@@ -90,6 +93,12 @@ def build(
         print(*diff_lines(diff), sep="\n")
     _write_report(report, result)
     return exit_code(result)
+
+
+def _refuse_model_flags(flags: BuildFlags) -> None:
+    for name in ("llm_provider", "llm_name", "summary_prompt", "dry_run", "budget_tokens"):
+        if getattr(flags, name):
+            raise UsageError(f"--{name.replace('_', '-')} is for model summaries. Add --enrich.")
 
 
 def _require_writable(report: Path) -> None:

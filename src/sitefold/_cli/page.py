@@ -1,23 +1,18 @@
 """What `fetch` and `inspect` share: their flags, and getting the one page that they are about."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from sitefold._cli.console import notice
+from sitefold._cli.flags import RetrievalFlags
 from sitefold._client.client import Client
 from sitefold._model.config import load_settings
 from sitefold._model.document import Document
 from sitefold._model.retrieval import Retrieval, local_record
 from sitefold._model.settings import (
-    ExtractorName,
-    Favor,
-    LlmsStrategy,
-    Purpose,
-    RenderMode,
-    RobotsMode,
     Settings,
 )
 from sitefold._model.snapshot import Snapshot
@@ -28,41 +23,11 @@ from sitefold._retrieve.local import is_local, read_local
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class PageFlags:
+class PageFlags(RetrievalFlags):
     allow_private: bool | None = None
     """Let this URL, and only its origin, be on a private or loopback address."""
-    robots: RobotsMode | None = None
-    """Obey robots.txt, only record its verdict, or do not read it."""
-    purpose: Purpose | None = None
-    """What the content is for. A site that refuses this use is not fetched."""
-    llms: LlmsStrategy | None = None
-    """Whether to use the site's own Markdown: never, where it has some, or nothing else."""
     ai: bool = False
     """Let a model pick what to read from the site's llms.txt."""
-    llm_provider: str | None = None
-    """For --ai: anthropic, openai (also any compatible server), gemini or ollama."""
-    llm_name: str | None = None
-    """For --ai: the model's name."""
-    render: RenderMode | None = None
-    """When to run the page's JavaScript in Chromium."""
-    extractor: ExtractorName | None = None
-    """How content is selected."""
-    favor: Favor | None = None
-    """Lean towards less clutter or more content."""
-    content_selectors: Annotated[list[str], Parameter(name="--select")] = field(
-        default_factory=list
-    )
-    """A CSS selector of the content. Repeatable; the first that matches is kept."""
-    strip_selectors: Annotated[list[str], Parameter(name="--strip")] = field(default_factory=list)
-    """A CSS selector of parts to drop. Repeatable."""
-    header: list[str] = field(default_factory=list)
-    """"Name: value", sent to this URL's origin only. Repeatable."""
-    user_agent: str | None = None
-    """The User-Agent header."""
-    proxy: str | None = None
-    """An HTTP proxy's URL."""
-    timeout: float | None = None
-    """Seconds for one whole request."""
     source_url: Annotated[str | None, Parameter(alias="--url")] = None
     """Where a file or standard input is served. Its relative links resolve against this."""
     config: Path | None = None

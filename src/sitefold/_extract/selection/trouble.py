@@ -6,7 +6,7 @@ about 404 errors or a guide to logging in must never match.
 
 import re
 
-from turbohtml import Element, parse
+from turbohtml import Document, Element, parse
 
 from sitefold._extract.selection.chrome import APP_ROOTS
 from sitefold._model.document import WarningCode
@@ -153,7 +153,7 @@ def _is_login_wall(source: str, names: list[str], text: str, content: Element) -
     if not (is_only_a_form or any(map(_LOGIN_TITLE.fullmatch, names))):
         return False
     # A login box in the site's chrome is on every page, the guide to logging in included.
-    fields = parse(source).select("input[type=password i], input[autocomplete~=username i]")
+    fields = _parsed(source).select("input[type=password i], input[autocomplete~=username i]")
     return any(not field.closest("nav, header, aside, footer, dialog") for field in fields)
 
 
@@ -164,7 +164,7 @@ def _is_shell(source: str, text: str, content: Element) -> bool:
     has_prose = content.select_one("p") and content.select_one("h1")
     if has_prose and not says_so:
         return False
-    page = parse(source)
+    page = _parsed(source)
     if not page.select_one(_SCRIPTS):
         return False
     has_empty_app = any(not root.text.strip() for root in page.select(APP_ROOTS))
@@ -173,3 +173,8 @@ def _is_shell(source: str, text: str, content: Element) -> bool:
     return (has_empty_app and not content.select_one("p")) or not (
         text or content.select_one(_MEDIA)
     )
+
+
+def _parsed(source: str) -> Document:
+    # The parser crashes on deeply nested shadow roots.
+    return parse(source, positions=False, allow_declarative_shadow_roots=False)

@@ -8,6 +8,7 @@ from sitefold._formats.robots import parse_robots
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
+from sitefold._workers.pool import ProcessPool
 
 URL = "https://docs.example.com/page"
 
@@ -39,6 +40,7 @@ def test_malformed_deep_lists_let_no_html_through(html):
         (markdown_document, "<a> [b](c) ", "`", 1_000_000),
         (extract_html, "", '<div class="alert is-warning">', 20_000),
         (extract_html, "<em>", ' <svg><div class="alert alert--success">', 20_000),
+        (extract_html, "", "<picture><summary><hr>", 20_000),
     ],
 )
 def test_a_long_run_of_one_construct_is_read_or_refused(extract, start, unit, times):
@@ -49,3 +51,11 @@ def test_a_long_run_of_one_construct_is_read_or_refused(extract, start, unit, ti
         assert error.reason is Reason.TOO_LARGE
     else:
         assert "words" in document.markdown
+
+
+@pytest.mark.parametrize("start", ["", "<title>Log in</title><h1>Log in</h1>"])
+async def test_nested_shadow_roots_do_not_crash_the_parser(start):
+    html = start + '<div><template shadowrootmode="open">' * 300 + "words"
+    async with ProcessPool(1) as pool:
+        document = await pool.run(extract_html, html, URL, ExtractOptions())
+    assert "words" in document.markdown

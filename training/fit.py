@@ -8,6 +8,7 @@ from training.first_pass import fit_first_pass
 from training.network import fit_network
 
 _INNER_FOLDS = 4
+_OUTLIERS = 0.002
 
 
 def fit_model(examples: list[Example]) -> Model:
@@ -21,12 +22,14 @@ def fit_model(examples: list[Example]) -> Model:
         features = example.shape | unseen[_inner_fold(example)].features(example.survey)
         names = tuple(features)
         inputs.append(as_inputs(features, names, example.survey.count)[example.rows])
+    rows = np.vstack(inputs)
+    limits = np.quantile(rows, [_OUTLIERS, 1 - _OUTLIERS], axis=0).astype(np.float32)
     network = fit_network(
-        np.vstack(inputs),
+        rows.clip(*limits),
         np.concatenate([example.labels for example in examples]),
         np.concatenate([example.weights for example in examples]),
     )
-    return Model(fit_first_pass(examples), network, names)
+    return Model(fit_first_pass(examples), network, names, limits)
 
 
 def _inner_fold(example: Example) -> int:

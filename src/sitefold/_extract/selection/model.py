@@ -35,25 +35,33 @@ class Model:
     first_pass: FirstPass
     network: Network
     feature_names: tuple[str, ...]
+    limits: Floats
+    """Each input's lowest and highest in training. Beyond them a network only guesses."""
 
     def chances(self, layout: Layout, title: str) -> list[float]:
         """How likely each block is to be content."""
         page = Survey(layout, title)
         features = shape_features(page, layout) | self.first_pass.features(page)
-        inputs = as_inputs(features, self.feature_names, page.count)
+        inputs = as_inputs(features, self.feature_names, page.count).clip(*self.limits)
         return list(probability(self.network.log_odds(inputs)).tolist())
 
     def save(self, path: Path) -> None:
         arrays = {name: part.astype(np.float16) for name, part in self.first_pass._asdict().items()}
         with path.open("wb") as file:
-            np.savez_compressed(file, names=self.feature_names, **arrays, **self.network._asdict())
+            np.savez_compressed(
+                file,
+                names=self.feature_names,
+                limits=self.limits,
+                **arrays,
+                **self.network._asdict(),
+            )
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path, allow_pickle=False) as arrays:
             first_pass = FirstPass(*(arrays[name].astype(np.float32) for name in FirstPass._fields))
             network = Network(*(arrays[name] for name in Network._fields))
-            return cls(first_pass, network, tuple(arrays["names"].tolist()))
+            return cls(first_pass, network, tuple(arrays["names"].tolist()), arrays["limits"])
 
 
 @functools.cache

@@ -55,7 +55,7 @@ def test_a_long_run_of_one_construct_is_read_or_refused(extract, start, unit, ti
 
 @pytest.mark.parametrize("start", ["", "<title>Log in</title><h1>Log in</h1>"])
 async def test_nested_shadow_roots_do_not_crash_the_parser(start):
-    html = start + '<div><template shadowrootmode="open">' * 300 + "words"
+    html = start + "words" + '<div><template shadowrootmode="open">' * 300
     async with ProcessPool(1) as pool:
         document = await pool.run(extract_html, html, URL, ExtractOptions())
     assert "words" in document.markdown

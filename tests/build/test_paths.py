@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from sitefold._build.write import is_reserved
 from sitefold._model.urls import normalise_url
 from sitefold._publish.paths import assign_paths
+from sitefold._publish.root import is_reserved
 
 HOME = "https://example.com/"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from sitefold._build.mirror import Mirror
 from sitefold._build.releases import Releases
 from sitefold._model.errors import BuildError, UsageError
+from sitefold._model.mirror_files import RELEASES_FOLDER
 from sitefold._model.settings import Settings
 from sitefold._publish.manifest import Manifest
 from sitefold._store.database import database_path
@@ -22,7 +23,7 @@ class Destination:
         self._keep = settings.output.keep_releases
         self.live = self._releases.current if self._releases else Mirror(root)
         self.database = database_path(state, root)
-        served = (root / "releases", self.live.root) if self._releases else (root,)
+        served = (root / RELEASES_FOLDER, self.live.root) if self._releases else (root,)
         for private in filter(None, (settings.output.state_dir, settings.enrich.cache_dir)):
             if any(Path(private).resolve().is_relative_to(folder.resolve()) for folder in served):
                 raise UsageError(

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sitefold._model.errors import BuildError, UsageError
-from sitefold._publish.manifest import MANIFEST, Manifest, read_manifest
+from sitefold._model.mirror_files import MANIFEST
+from sitefold._publish.manifest import Manifest, read_manifest
 
 STAGING = ".sitefold-staging"
 

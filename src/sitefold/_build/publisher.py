@@ -15,14 +15,16 @@ from sitefold._build.mirror import file_hash
 from sitefold._build.outcomes import outcomes
 from sitefold._build.render import Press
 from sitefold._build.settle import outline_of
-from sitefold._build.write import Edition, contents_path, is_reserved, stage_mirror
-from sitefold._model.page import CORPUS_FILE, Enrichment, PageEntry, PagePaths
+from sitefold._build.write import Edition, stage_mirror
+from sitefold._model.mirror_files import CORPUS_FILE
+from sitefold._model.page import Enrichment, PageEntry, PagePaths
 from sitefold._model.report import ModelUsage, Report
 from sitefold._model.text import estimate_tokens
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
 from sitefold._publish.manifest import FORMAT_VERSION, Manifest
-from sitefold._publish.paths import assign_paths
+from sitefold._publish.paths import assign_paths, contents_path
+from sitefold._publish.root import is_reserved
 from sitefold._publish.site import site_info
 
 

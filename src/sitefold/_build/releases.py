@@ -8,15 +8,16 @@ from pathlib import Path
 
 from sitefold._build.mirror import Mirror
 from sitefold._model.errors import UsageError
-from sitefold._publish.manifest import MANIFEST, Manifest
+from sitefold._model.mirror_files import CURRENT_LINK, MANIFEST, RELEASES_FOLDER
+from sitefold._publish.manifest import Manifest
 
 _RELEASE = re.compile(r"\d{8}T\d{6}\.\d{6}Z")
 
 
 class Releases:
     def __init__(self, root: Path) -> None:
-        self.current = Mirror(root / "current")
-        self._folder = root / "releases"
+        self.current = Mirror(root / CURRENT_LINK)
+        self._folder = root / RELEASES_FOLDER
         self._next = Mirror(self._folder / ".next")
         if self.current.root.exists() and not self.current.root.is_symlink():
             raise UsageError(

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sitefold._build.copies import page_of
 from sitefold._build.mirror import Mirror
-from sitefold._model.page import CORPUS_FILE
+from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._publish.corpus import corpus_line
 from sitefold._publish.site import SiteInfo
 from sitefold._publish.twin import full_text_entry, render_twin
 from sitefold._publish.view import render_view
-from sitefold._search.changes import CHANGES_FILE, feed_lines
-from sitefold._search.chunks import CHUNKS_FILE, chunk_lines
+from sitefold._search.changes import feed_lines
+from sitefold._search.chunks import chunk_lines
 from sitefold._store.database import reading
 from sitefold._store.store import Store
 

@@ -8,7 +8,8 @@ import msgspec
 from sitefold._build.copies import restored
 from sitefold._build.mirror import Mirror
 from sitefold._model.errors import BuildError
-from sitefold._model.page import CORPUS_FILE, Page
+from sitefold._model.mirror_files import CORPUS_FILE
+from sitefold._model.page import Page
 from sitefold._publish.corpus import read_corpus_line
 from sitefold._publish.manifest import Manifest
 from sitefold._store.store import Store

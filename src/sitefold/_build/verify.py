@@ -10,11 +10,12 @@ from sitefold._build.mirror import Mirror, file_hash
 from sitefold._build.restore import corpus_pages
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import PageError
-from sitefold._model.page import CORPUS_FILE, Page
+from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK, MANIFEST
+from sitefold._model.page import Page
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Runner
-from sitefold._publish.manifest import MANIFEST, read_manifest
+from sitefold._publish.manifest import read_manifest
 from sitefold._retrieve.derive import derive
 from sitefold._store.database import database_path, reading
 from sitefold._store.store import Store
@@ -34,8 +35,8 @@ class Verification:
 
 async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verification:
     """`folder` is a mirror, or in releases mode the output folder or its `current` link."""
-    if not (folder / MANIFEST).exists() and (folder / "current").is_symlink():
-        folder = folder / "current"
+    if not (folder / MANIFEST).exists() and (folder / CURRENT_LINK).is_symlink():
+        folder = folder / CURRENT_LINK
     mirror, manifest = Mirror(folder), read_manifest(folder / MANIFEST)
     problems = [
         f"{name} {'is missing' if found is None else 'differs from the manifest'}"

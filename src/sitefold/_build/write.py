@@ -6,21 +6,24 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain
 
 from sitefold._build.context import Context
 from sitefold._build.render import Press, Rendered, render_pages, stage_feed
+from sitefold._model.mirror_files import (
+    CHANGES_FILE,
+    CHUNKS_FILE,
+    CORPUS_FILE,
+    FULL_TEXT_FILE,
+)
 from sitefold._model.outline import Outline
-from sitefold._model.page import CORPUS_FILE, PageEntry, PagePaths
+from sitefold._model.page import PageEntry
 from sitefold._model.work import Runner
-from sitefold._publish import root
 from sitefold._publish.llms_txt import llms_txt_files
-from sitefold._publish.manifest import MANIFEST, Manifest
+from sitefold._publish.manifest import Manifest
 from sitefold._publish.paths import path_key
-from sitefold._search.changes import CHANGES_FILE
-from sitefold._search.chunks import CHUNKS_FILE
+from sitefold._publish.root import full_text_head, root_files
 
-FULL_TEXT_FILE = "llms-full.txt"
 BATCH_PAGES = 48
 BATCH_CHARACTERS = 400_000
 BATCHES_AHEAD = 16
@@ -38,17 +41,6 @@ class Edition:
     sizes: Mapping[str, int]
 
 
-def is_reserved(name: str) -> bool:
-    ours = (MANIFEST, CORPUS_FILE, CHUNKS_FILE, CHANGES_FILE, FULL_TEXT_FILE)
-    return name in ours or root.is_reserved(name)
-
-
-def contents_path(paths: Mapping[str, PagePaths]) -> str:
-    taken = {path_key(page.view) for page in paths.values()}
-    names = chain(("index.html", "contents.html"), (f"contents-{n}.html" for n in count(2)))
-    return next(name for name in names if name not in taken)
-
-
 async def stage_mirror(
     context: Context, runner: Runner, press: Press, edition: Edition, old: Manifest
 ) -> dict[str, str]:
@@ -59,7 +51,7 @@ async def stage_mirror(
         mirror.stream(CHUNKS_FILE) as chunks,
         mirror.stream(FULL_TEXT_FILE) as full_text,
     ):
-        full_text.write(root.full_text_head(edition.outline, press.site).encode())
+        full_text.write(full_text_head(edition.outline, press.site).encode())
         async with aclosing(_rendered(runner, press, edition)) as batches:
             async for batch in batches:
                 files.update(batch.hashes)
@@ -83,7 +75,7 @@ def _stage_indexes(
 ) -> Iterator[tuple[str, str]]:
     outline, entries, mirror = edition.outline, edition.entries, press.mirror
     for name, text in chain(
-        root.root_files(outline, entries, press.site),
+        root_files(outline, entries, press.site),
         llms_txt_files(outline, entries, press.site, lambda name: path_key(name) not in taken),
     ):
         content = text.encode()

@@ -15,8 +15,9 @@ from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
 from sitefold._model.errors import SitefoldError, UsageError
+from sitefold._model.mirror_files import CURRENT_LINK, INDEX_FILE, MANIFEST
 from sitefold._model.report import CrawlError, Report
-from sitefold._publish.manifest import MANIFEST, Manifest, page_diff, read_manifest
+from sitefold._publish.manifest import Manifest, page_diff, read_manifest
 
 
 @Parameter(name="*")
@@ -87,7 +88,7 @@ def build(
         urls = error.urls if isinstance(error, CrawlError) else ()
         _write_report(report, Report(output=client.settings.output.dir, pages=0, urls=urls), error)
         raise
-    print(*summary_lines(result), f"Start at {Path(result.output, 'llms.txt')}", sep="\n")
+    print(*summary_lines(result), f"Start at {Path(result.output, INDEX_FILE)}", sep="\n")
     if baseline:
         diff = page_diff(baseline, read_manifest(Path(result.output, MANIFEST)))
         print(*diff_lines(diff), sep="\n")
@@ -121,6 +122,6 @@ def _baseline(named: Path | None, client: Client) -> Manifest | None:
     if named:
         return read_manifest(named / MANIFEST if named.is_dir() else named)
     if client.settings.output.releases:
-        current = Path(client.settings.output.dir, "current", MANIFEST)
+        current = Path(client.settings.output.dir, CURRENT_LINK, MANIFEST)
         return read_manifest(current) if current.exists() else Manifest(files={})
     return None

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from sitefold._model.document import Definition, Heading
 
-CORPUS_FILE = "corpus.jsonl"
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PublishedProvenance:

@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 
 from sitefold._formats.markdown import escape_inline
+from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
 from sitefold._publish.site import SiteInfo, url_path
@@ -43,7 +44,7 @@ def markdown_sitemap(outline: Outline, entries: Mapping[str, PageEntry], site: S
     lines = [
         f"# {escape_inline(site.name)}: all pages",
         "",
-        f"> In reading order. [llms.txt]({site.href('llms.txt')}) describes each page.",
+        f"> In reading order. [llms.txt]({site.href(INDEX_FILE)}) describes each page.",
     ]
     for section in outline.sections:
         lines += "", f"## {escape_inline(section.title)}", ""

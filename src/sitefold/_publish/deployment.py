@@ -10,7 +10,7 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from sitefold._model.errors import UsageError
-from sitefold._model.page import CORPUS_FILE
+from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK
 from sitefold._model.settings import Settings
 from sitefold._publish.corpus import read_entries
 from sitefold._publish.server_rules import server_config
@@ -53,7 +53,7 @@ class Deployment:
     def mirror(self) -> Path:
         """The folder to serve, as the settings spell it."""
         output = Path(self.settings.output.dir).expanduser()
-        return output / "current" if self.settings.output.releases else output
+        return output / CURRENT_LINK if self.settings.output.releases else output
 
     def _site(self) -> SiteInfo:
         if not (base_url := mirror_base_url(self.settings.cache.base_url)):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from sitefold._formats.llms_txt import shorten, summary_line
 from sitefold._formats.markdown import escape_inline, link_destination
+from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE, INDEX_FILE
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
 from sitefold._publish.llms_blocks import MAX_TITLE, Row, section_blocks
@@ -35,13 +36,13 @@ def llms_txt_files(
         "front matter has the source URL to cite."
         + (f" It is meant for {escape_inline(audiences)}." if audiences else ""),
         f"Fetch only the pages that you need. To read everything at once, use "
-        f"{file('llms-full.txt')}. For retrieval, {file('corpus.jsonl')} has a page a line, and "
-        f"{file('chunks.jsonl')} a citable passage a line.",
+        f"{file(FULL_TEXT_FILE)}. For retrieval, {file(CORPUS_FILE)} has a page a line, and "
+        f"{file(CHUNKS_FILE)} a citable passage a line.",
     ]
     layout = Layout(
         title=shorten(site.name, MAX_TITLE),
         introduction=_introduction(outline, preamble),
-        root="llms.txt",
+        root=INDEX_FILE,
         href=site.href,
         is_free=is_free,
     )
@@ -52,7 +53,7 @@ def live_llms_txt_files(
     outline: Outline,
     descriptions: Mapping[str, str],
     *,
-    name: str = "llms.txt",
+    name: str = INDEX_FILE,
     is_free: Callable[[str], bool] = lambda _: True,
 ) -> Iterator[tuple[str, str]]:
     """The same for links to the site itself. Paths are relative to the folder of `name`."""

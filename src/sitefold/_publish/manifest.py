@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from sitefold._model.errors import UsageError
+from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
 
-MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
 
 
@@ -70,7 +70,7 @@ def _twins(manifest: Manifest) -> dict[str, str]:
     return {
         path: digest
         for path, digest in manifest.files.items()
-        if path.endswith(".md") and path != "sitemap.md"
+        if path.endswith(".md") and path != MARKDOWN_SITEMAP
     }
 
 

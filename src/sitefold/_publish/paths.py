@@ -3,7 +3,8 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, count
 from urllib.parse import unquote
 
 from sitefold._model.page import PagePaths
@@ -35,6 +36,13 @@ def assign_paths(
         taken.update(map(path_key, paths))
         assigned[url] = paths
     return assigned
+
+
+def contents_path(paths: Mapping[str, PagePaths]) -> str:
+    """The first name for the contents page that no page has."""
+    taken = {path_key(page.view) for page in paths.values()}
+    names = chain(("index.html", "contents.html"), (f"contents-{n}.html" for n in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def path_key(path: str) -> str:

@@ -3,6 +3,15 @@
 from collections.abc import Iterator, Mapping
 
 from sitefold._formats.markdown import escape_inline
+from sitefold._model.mirror_files import (
+    CHANGES_FILE,
+    CHUNKS_FILE,
+    CORPUS_FILE,
+    FULL_TEXT_FILE,
+    INDEX_FILE,
+    MANIFEST,
+    MARKDOWN_SITEMAP,
+)
 from sitefold._model.outline import Outline
 from sitefold._model.page import PageEntry
 from sitefold._publish.contents import contents_page, markdown_sitemap
@@ -11,7 +20,12 @@ from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._publish.templating import static_file
 
-_NAMES = frozenset({"sitemap.md", "robots.txt", ".htaccess", "_headers", STYLE_PATH, LOGO_PATH})
+_NAMES = frozenset(
+    {
+        *(MANIFEST, CORPUS_FILE, CHUNKS_FILE, CHANGES_FILE, FULL_TEXT_FILE, MARKDOWN_SITEMAP),
+        *("robots.txt", ".htaccess", "_headers", STYLE_PATH, LOGO_PATH),
+    }
+)
 
 
 def root_files(
@@ -22,7 +36,7 @@ def root_files(
     if site.logo:
         yield LOGO_PATH, site.logo
     yield site.contents_path, contents_page(outline, entries, site)
-    yield "sitemap.md", markdown_sitemap(outline, entries, site)
+    yield MARKDOWN_SITEMAP, markdown_sitemap(outline, entries, site)
     yield from sitemap_files(entries.values(), site)
     yield "robots.txt", robots_txt(site)
     if site.deploy.emit_htaccess:
@@ -30,7 +44,7 @@ def root_files(
 
 
 def is_reserved(path: str) -> bool:
-    """Whether `root_files` may need this name. The contents page takes one that is free."""
+    """Whether a build may need this name for itself. The contents page takes one that is free."""
     return path in _NAMES or SITEMAP_NAME.fullmatch(path) is not None
 
 
@@ -48,5 +62,5 @@ def full_text_head(outline: Outline, site: SiteInfo) -> str:
     return (
         f"# {escape_inline(site.name)}\n\n{summary}"
         f"Every page of <{site.source_url}>, in reading order. "
-        f"The index is [llms.txt]({site.href('llms.txt')}).\n"
+        f"The index is [llms.txt]({site.href(INDEX_FILE)}).\n"
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sitefold._model.mirror_files import MARKDOWN_SITEMAP
 from sitefold._model.page import PageEntry
 from sitefold._model.urls import origin_of
 from sitefold._publish import negotiation
@@ -60,7 +61,9 @@ def canonical_rule(entries: Iterable[PageEntry], index_twin: str) -> CanonicalRu
     exceptions += [twin for twin, ending in folders.items() if ending != folder_ending]
     if len(exceptions) > MAX_EXCEPTIONS:
         return None
-    return CanonicalRule(origin, page_ending, folder_ending, (*sorted(exceptions), "sitemap.md"))
+    return CanonicalRule(
+        origin, page_ending, folder_ending, (*sorted(exceptions), MARKDOWN_SITEMAP)
+    )
 
 
 def server_config(

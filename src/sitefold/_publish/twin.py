@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 import msgspec
 
 from sitefold._formats.markdown import escape_inline, rewrite_links
+from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import Locate, Page
 from sitefold._publish.links import PageLinks
 from sitefold._publish.site import SiteInfo
@@ -46,7 +47,7 @@ def with_absolute_links(markdown: str, url: str) -> str:
 
 def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:
     # The pointer is here, and not in the body, so that no embedding of the page repeats it.
-    index = site.href("llms.txt", page.paths.twin)
+    index = site.href(INDEX_FILE, page.paths.twin)
     yield f"llms_txt: {_value(index if '/' in index else './' + index)}"
     yield f"title: {_value(page.title)}"
     yield f"url: {_value(page.url)}"

@@ -9,9 +9,8 @@ from typing import Any, Literal
 import msgspec
 
 from sitefold._model.errors import StateError
-from sitefold._model.page import CORPUS_FILE
-from sitefold._search.changes import CHANGES_FILE, Build, Feed
-from sitefold._search.chunks import CHUNKS_FILE
+from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
+from sitefold._search.changes import Build, Feed
 from sitefold._search.folder import current_mirror
 
 PREVIOUS = "previous"

@@ -19,8 +19,6 @@ import msgspec
 
 from sitefold._model.errors import StateError
 
-CHANGES_FILE = "changes.jsonl"
-
 Kind = Literal["page", "chunk"]
 Operation = Literal["added", "changed", "removed"]
 

@@ -12,8 +12,6 @@ from sitefold._model.text import content_hash, estimate_tokens
 from sitefold._search.passages import chunk_passages
 from sitefold._search.sections import LONGEST_LABEL, cite, unnumbered
 
-CHUNKS_FILE = "chunks.jsonl"
-
 
 class Chunk(msgspec.Struct, frozen=True):
     id: str

@@ -11,7 +11,7 @@ from typing import BinaryIO, TypeVar
 import msgspec
 
 from sitefold._model.errors import StateError, UsageError
-from sitefold._model.page import CORPUS_FILE
+from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.version import VERSION
 from sitefold._search.folder import CorpusPage, current_mirror
 from sitefold._search.indexing import SCHEMA, add_page, remove_pages

@@ -6,7 +6,7 @@ import msgspec
 
 from sitefold._model.document import Definition, Heading
 from sitefold._model.errors import UsageError
-from sitefold._model.page import CORPUS_FILE
+from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK
 
 
 class CorpusPage(msgspec.Struct, frozen=True):
@@ -24,7 +24,7 @@ class CorpusPage(msgspec.Struct, frozen=True):
 def current_mirror(folder: str | Path) -> Path:
     """The real folder of the mirror, so that a release swapped in later cannot mix with it."""
     named = Path(folder).expanduser()
-    for candidate in (named, named / "current"):
+    for candidate in (named, named / CURRENT_LINK):
         if (candidate / CORPUS_FILE).is_file():
             return candidate.resolve()
     raise UsageError(

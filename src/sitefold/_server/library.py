@@ -8,12 +8,11 @@ from urllib.parse import unquote, urljoin
 
 from sitefold._formats.markdown import rewrite_links
 from sitefold._model.errors import UsageError
+from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
 from sitefold._model.urls import normalise_url, with_scheme
-from sitefold._publish.manifest import MANIFEST, read_manifest
+from sitefold._publish.manifest import read_manifest
 from sitefold._search.folder import CorpusPage, current_mirror
 from sitefold._search.index import Hit, find_page, search, source_urls
-
-INDEX_FILE = "llms.txt"
 
 _ENDING = re.compile(r"(?:/index)?(?:\.html)?(?:\.md)?/?$")
 _HOW_TO_GO_ON = "Give a page's URL to read, and the address of an llms.txt to outline."

@@ -15,10 +15,11 @@ from starlette.types import ASGIApp
 
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import PageError, SitefoldError
+from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.version import VERSION
 from sitefold._search.folder import CorpusPage
 from sitefold._server import mcp_replies as replies
-from sitefold._server.library import INDEX_FILE, Library
+from sitefold._server.library import Library
 from sitefold._server.listen import Guard, Listener
 from sitefold._server.live import LiveFetcher
 

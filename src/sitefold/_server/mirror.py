@@ -12,6 +12,7 @@ from starlette.responses import FileResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from sitefold._model.errors import UsageError
+from sitefold._model.mirror_files import INDEX_FILE, MARKDOWN_SITEMAP
 from sitefold._model.settings import DeploySettings
 from sitefold._model.urls import normalise_url
 from sitefold._publish.negotiation import wants_markdown
@@ -59,7 +60,7 @@ def _answer(request: Request, build: Build, caching: DeploySettings) -> Response
 def _placed_at(base_url: str, path: str, file: Path, build: Build) -> str | None:
     """What a file for agents would hold, had the build known the mirror's address."""
     is_twin = path in build.pages and path.endswith(".md")
-    if is_twin or path == "sitemap.md" or file.name == "llms.txt":
+    if is_twin or path == MARKDOWN_SITEMAP or file.name == INDEX_FILE:
         return with_absolute_links(file.read_bytes().decode(), base_url + url_path(path))
     if path == "robots.txt":
         return f"{file.read_bytes().decode()}\nSitemap: {base_url}sitemap.xml\n"

@@ -8,10 +8,11 @@ from threading import Lock
 from urllib.parse import unquote
 
 from sitefold._model.errors import UsageError
-from sitefold._model.page import CORPUS_FILE, PageEntry
+from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK, MANIFEST, MARKDOWN_SITEMAP
+from sitefold._model.page import PageEntry
 from sitefold._model.urls import target_of
 from sitefold._publish.corpus import read_entries
-from sitefold._publish.manifest import MANIFEST, read_manifest
+from sitefold._publish.manifest import read_manifest
 from sitefold._publish.site import mirror_base_url
 
 
@@ -50,7 +51,7 @@ class Build:
         if page := self.pages.get(view):
             return page.paths.twin
         if view == "index.html":  # no page has that name, so it is the contents page
-            return "sitemap.md"
+            return MARKDOWN_SITEMAP
         return None if as_twin else view
 
     def local_path(self, url_path: str) -> str:
@@ -63,7 +64,7 @@ class MirrorFolder:
     """Follows a mirror through rebuilds, and through swaps of its `current` link."""
 
     def __init__(self, folder: Path) -> None:
-        candidates = (folder / "current", folder)
+        candidates = (folder / CURRENT_LINK, folder)
         mirror = next((path for path in candidates if (path / MANIFEST).is_file()), None)
         if mirror is None:
             raise UsageError(

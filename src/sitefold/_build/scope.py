@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sitefold._model.errors import UsageError
+from sitefold._model.files import explained_if_unreadable
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.urls import (
@@ -105,12 +106,8 @@ def _matches(patterns: list[re.Pattern[str]], target: str) -> bool:
 def read_blacklist(file: str) -> frozenset[str]:
     if not file:
         return frozenset()
-    try:
+    with explained_if_unreadable(f"the blacklist {file}"):
         lines = Path(file).read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise UsageError(f"Cannot read the blacklist {file}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"The blacklist {file} is not UTF-8. Save it as UTF-8.") from error
     keys = set()
     for number, line in enumerate(lines, 1):
         entry = re.sub(r"(?:^|\s)#.*", "", line).strip().strip('"')

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from urllib.parse import urljoin
 
 from sitefold._build.folder import Folder
 from sitefold._model.errors import UsageError
+from sitefold._model.files import StrPath
 from sitefold._model.settings import Settings
 from sitefold._model.urls import typed_url, with_scheme
-
-Source = str | PathLike[str]
 
 _HOST = re.compile(r"(?:localhost|\[.+\]|[^\s/\\.:]+(?::\d+|(?:\.[^\s/\\.]+)+))(?:[:/?]|$)", re.I)
 
@@ -28,7 +27,7 @@ class Sources:
         return [typed_url(url) for url in self.typed]
 
 
-def read_sources(named: Sequence[Source], settings: Settings) -> Sources:
+def read_sources(named: Sequence[StrPath], settings: Settings) -> Sources:
     names = [fspath(source) for source in named]
     if folders := [name for name in names if "://" not in name and Path(name).is_dir()]:
         if len(names) > 1:

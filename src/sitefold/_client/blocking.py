@@ -5,7 +5,8 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from sitefold._client.client import Client, Source
+from sitefold._client.client import Client
+from sitefold._model.files import StrPath
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
 
@@ -23,8 +24,8 @@ def fetch(url: str, allow_private: bool = False, *, ai: bool = False, **options:
 
 
 def build(
-    source: Source | Sequence[Source] = (),
-    output: Source | None = None,
+    source: StrPath | Sequence[StrPath] = (),
+    output: StrPath | None = None,
     *,
     clean: bool = False,
     allow_mass_removal: bool = False,

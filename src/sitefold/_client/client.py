@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sitefold._model.config import load_settings, override
+from sitefold._model.files import StrPath
 from sitefold._model.hooks import AiResolver, Extractor, Fetcher
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from sitefold._build.sources import Sources
     from sitefold._retrieve.retriever import Retriever
 
-Source = str | PathLike[str]
 
 _PRELOAD = ("sitefold._extract.pipeline", "sitefold._retrieve.derive", "sitefold._build.render")
 
@@ -47,7 +47,7 @@ class Client:
         self,
         settings: Settings | None = None,
         *,
-        config: Source | None = None,
+        config: StrPath | None = None,
         fetcher: Fetcher | None = None,
         extractor: Extractor | str | None = None,
         ai_resolver: AiResolver | None = None,
@@ -92,8 +92,8 @@ class Client:
 
     async def build(
         self,
-        source: Source | Sequence[Source] = (),
-        output: Source | None = None,
+        source: StrPath | Sequence[StrPath] = (),
+        output: StrPath | None = None,
         *,
         clean: bool = False,
         allow_mass_removal: bool = False,

@@ -1,17 +1,16 @@
 """`generate_llms_txt`, with llmstxt-architect's arguments in their order."""
 
 from collections.abc import Sequence
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import Any
 
 from sitefold._build.index_only.request import IndexRequest
 from sitefold._client.client import Client, no_progress
+from sitefold._model.files import StrPath
 from sitefold._model.hooks import Extractor
 from sitefold._model.report import Report
 from sitefold._model.work import Progress
-
-File = str | PathLike[str]
 
 
 async def generate_llms_txt(
@@ -21,11 +20,11 @@ async def generate_llms_txt(
     llm_name: str | None = None,
     llm_provider: str | None = None,
     summary_prompt: str | None = None,
-    project_dir: File = "llms_txt",
-    output_dir: File = "summaries",
-    output_file: File = "llms.txt",
-    blacklist_file: File | None = None,
-    existing_llms_file: File | None = None,
+    project_dir: StrPath = "llms_txt",
+    output_dir: StrPath = "summaries",
+    output_file: StrPath = "llms.txt",
+    blacklist_file: StrPath | None = None,
+    existing_llms_file: StrPath | None = None,
     update_descriptions_only: bool = False,
     *,
     sort_by_url: bool = False,

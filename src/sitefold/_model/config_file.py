@@ -12,6 +12,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from sitefold._model.config_keys import NAMES, SECTIONS, TYPES, Given, Key, nearest, plain_name
 from sitefold._model.errors import UsageError
+from sitefold._model.files import explained_if_unreadable
 
 MAX_CHARACTERS = 1 << 20
 _MAX_NESTING = 3
@@ -111,16 +112,12 @@ class _ConfigFile:
 
 
 def _read(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise UsageError(
-            f"Cannot read the config file {path}: {error.strerror}. "
-            "Check the path, or write one with sitefold init."
-        ) from error
+    remedy = "Check the path, or write one with sitefold init."
+    with (
+        explained_if_unreadable(f"the config file {path}", remedy),
+        path.open(encoding="utf-8-sig") as file,
+    ):
+        text = file.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise UsageError(
             f"{path} is larger than {MAX_CHARACTERS >> 20} MiB: it is not a config file."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from sitefold._model.config_keys import NAMES, Given, Key, nearest, plain_name
-from sitefold._model.errors import UsageError
+from sitefold._model.files import explained_if_unreadable
 from sitefold._model.work import Notify
 
 PREFIX = "SITEFOLD_"
@@ -61,9 +61,5 @@ def _dotenv() -> Mapping[str, str | None]:
         return {}
     from dotenv import dotenv_values
 
-    try:
+    with explained_if_unreadable(str(_DOTENV)):
         return dotenv_values(_DOTENV, encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError(f"{_DOTENV} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise UsageError(f"Cannot read {_DOTENV}: {error.strerror}.") from error

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sitefold._formats.llms_txt import link_line, notes_tail, shorten
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import UsageError
+from sitefold._model.files import is_device_name
 from sitefold._publish.llms_blocks import MAX_NOTES, MAX_TITLE, Block, Row
 
 MAX_CHARACTERS = 50_000
@@ -24,7 +25,6 @@ INDEX_NOTES_LENGTHS = (MAX_NOTES, 500, 250, 120, 60, 0)
 _MAX_INDEXES = MAX_CHARACTERS // 40
 _MAX_LEVELS = 5
 _SPLIT_NOTE = "A link to an llms.txt leads to a section's index, which lists its pages."
-_DEVICE_NAME = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 # Links are as long from this path as from any other index that has a folder of its own.
 _OWN_FOLDER = "\0/llms.txt"
 
@@ -212,7 +212,7 @@ class _Names:
     def new(self, title: str, number: int | None) -> str:
         """In a folder that holds no page."""
         stem = "-".join(re.findall(r"[a-z0-9]+", title.lower())[:6])[:50] or "section"
-        stem += f"-{number}" if number else "-index" if _DEVICE_NAME.fullmatch(stem) else ""
+        stem += f"-{number}" if number else "-index" if is_device_name(stem) else ""
         folders = chain([stem], (f"{stem}-{repeat}" for repeat in count(2)))
         folder = next(
             name

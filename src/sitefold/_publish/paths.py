@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, count
 from urllib.parse import unquote
 
+from sitefold._model.files import is_device_name
 from sitefold._model.page import PagePaths
 from sitefold._model.urls import site_of, target_of
 
@@ -14,7 +15,6 @@ MAX_NAME_BYTES = 100
 MAX_FOLDER_BYTES = 140
 
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u2028\u2029\u202a-\u202e\u2066-\u2069]')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?=\.|$)", re.I)
 _PAGE_SUFFIX = re.compile(r"(?<=.)\.(?:[sxp]?html?|md|php\d?|aspx?|jsp|cfm|cgi)$", re.I)
 # Apache runs "a.php.md" as PHP wherever a handler is set by extension.
 _SCRIPT_DOT = re.compile(r"\.(?=(?:php\d?|phtml|phar|shtml|cgi)(?:\.|$))", re.I)
@@ -82,7 +82,7 @@ def _files(folder: str, stem: str, index_twin: str) -> PagePaths:
 
 def _safe(name: str) -> str:
     safe = _SCRIPT_DOT.sub("_", _FORBIDDEN.sub("_", unicodedata.normalize("NFC", name)))
-    if safe.startswith((".", " ")) or _DEVICE.match(safe):
+    if safe.startswith((".", " ")) or is_device_name(safe):
         safe = f"_{safe}"
     if safe.endswith((".", " ")):
         safe = f"{safe}_"

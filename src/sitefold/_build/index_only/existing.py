@@ -8,6 +8,7 @@ from pathlib import Path
 from sitefold._build.context import Context
 from sitefold._formats.llms_txt import LlmsTxt, notes_tail, parse_llms_txt
 from sitefold._model.errors import UsageError
+from sitefold._model.files import explained_if_unreadable
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.urls import origin_of, site_of, typed_url
 
@@ -67,16 +68,10 @@ async def read_existing(context: Context, named: str) -> ExistingIndex:
 
 
 def _read_file(path: Path) -> str:
-    try:
+    with explained_if_unreadable(str(path), "Name a file, or a URL that starts with https://."):
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is larger than {MAX_BYTES >> 20} MiB: it is not an llms.txt.")
         return path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise UsageError(
-            f"Cannot read {path}: {error.strerror}. Name a file, or a URL that starts with https://."
-        ) from error
 
 
 def _parse(text: str, base: str | None, shown: str) -> ExistingIndex:

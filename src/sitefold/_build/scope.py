@@ -1,21 +1,12 @@
 """Which URLs a build may request."""
 
 import re
-from pathlib import Path
 from urllib.parse import unquote
 
-from sitefold._model.errors import UsageError
-from sitefold._model.files import explained_if_unreadable
+from sitefold._build.blacklist import Blacklist
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
-from sitefold._model.urls import (
-    MAX_URL_LENGTH,
-    normalise_url,
-    origin_of,
-    site_of,
-    target_of,
-    with_scheme,
-)
+from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
 
 _NOT_A_PAGE = re.compile(
     r"(?:\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|css|mjs|map|wasm|woff2?|[ot]tf|eot"
@@ -32,7 +23,7 @@ class Scope:
     def __init__(self, settings: CrawlSettings) -> None:
         self._include = [re.compile(pattern) for pattern in settings.include_patterns]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude_patterns]
-        self._blacklist = read_blacklist(settings.blacklist_file)
+        self._blacklist = Blacklist(settings.blacklist_file)
         self._origins: dict[str, str] = {}
         self._folders: dict[str, tuple[str, ...]] = {}
         self._starts: set[str] = set()
@@ -88,9 +79,7 @@ class Scope:
         """The refusals that hold for a start URL too."""
         if len(url) > MAX_URL_LENGTH:
             return Reason.URL_TOO_LONG
-        if self._blacklist and not self._blacklist.isdisjoint(
-            (_blacklist_key(url), target_of(url).rstrip("/"))
-        ):
+        if url in self._blacklist:
             return Reason.BLACKLISTED
         if self._exclude and _matches(self._exclude, target_of(url)):
             return Reason.EXCLUDED
@@ -101,25 +90,3 @@ def _matches(patterns: list[re.Pattern[str]], target: str) -> bool:
     """People write a path as the browser shows it or as it is sent, so both spellings count."""
     readable = unquote(target)
     return any(pattern.search(target) or pattern.search(readable) for pattern in patterns)
-
-
-def read_blacklist(file: str) -> frozenset[str]:
-    if not file:
-        return frozenset()
-    with explained_if_unreadable(f"the blacklist {file}"):
-        lines = Path(file).read_text(encoding="utf-8-sig").splitlines()
-    keys = set()
-    for number, line in enumerate(lines, 1):
-        entry = re.sub(r"(?:^|\s)#.*", "", line).strip().strip('"')
-        if not entry:
-            continue
-        is_path = entry.startswith("/")
-        url = normalise_url(f"http://host{entry}" if is_path else with_scheme(entry))
-        if url is None or re.search(r"[\s,;]https?://", entry):
-            raise UsageError(f"{file}, line {number}: {entry!r} is not one URL. Put one on a line.")
-        keys.add(target_of(url).rstrip("/") if is_path else _blacklist_key(url))
-    return frozenset(keys)
-
-
-def _blacklist_key(url: str) -> str:
-    return site_of(url) + target_of(url).rstrip("/")

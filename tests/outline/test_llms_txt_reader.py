@@ -3,8 +3,8 @@ import random
 import pytest
 from llms_txt import parse_link
 
-from sitefold._formats.llms_txt import link_line, notes_tail, parse_llms_txt, shorten
-from sitefold._model.text import one_line
+from sitefold._formats.llms_txt import link_line, notes_tail, parse_llms_txt
+from sitefold._model.text import one_line, shorten
 
 URL = "https://docs.example.com/v/llms.txt"
 TEXT = """# Lantern

@@ -5,8 +5,8 @@ import pytest
 from sitefold._model.document import Crumb
 from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
 from sitefold._model.settings import MirrorSettings, OutlineSettings, SectionRule, Settings
+from sitefold._outline.evidence import PageFacts
 from sitefold._outline.forest import MAX_DEPTH
-from sitefold._outline.merge import PageFacts
 from tests.support.outline import ORIGIN, PROSE, facts, links, outline_of, shape
 
 

@@ -6,7 +6,8 @@ from sitefold._extract.navigation import read_navigation
 from sitefold._formats.llms_txt import parse_llms_txt
 from sitefold._model.settings import Settings
 from sitefold._model.urls import normalise_url
-from sitefold._outline.merge import PageFacts, build_outline
+from sitefold._outline.evidence import PageFacts
+from sitefold._outline.merge import build_outline
 
 ORIGIN = "https://docs.example.com"
 PROSE = "<p>" + "Words that make this a page of prose. " * 20 + "</p>"

@@ -16,7 +16,8 @@ from sitefold._model.outline import Outline
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
-from sitefold._outline.merge import PageFacts, build_outline
+from sitefold._outline.evidence import PageFacts
+from sitefold._outline.merge import build_outline
 
 EXTRACTIONS_AT_ONCE = 16
 

@@ -1,1 +1,1 @@
-"""Readers for robots.txt, sitemaps, llms.txt and Markdown. No I/O."""
+"""The syntax of robots.txt, sitemaps, llms.txt, Markdown and JSON Lines. No I/O."""

@@ -113,15 +113,6 @@ def summary_line(summary: str) -> str:
     return "> " + _BLOCK_START.sub(r"\1\\\2", escape_inline(one_line(summary)))
 
 
-def shorten(text: str, length: int) -> str:
-    """The text on one line of at most `length` characters, cut between words if it can be."""
-    text = one_line(text)
-    if len(text) <= length or length < 2:
-        return text[:length]
-    space = text.rfind(" ", length // 2, length)
-    return text[: space if space > 0 else length - 1].rstrip(",;:.") + "…"
-
-
 def _items(text: str) -> Iterator[tuple[int, str]]:
     """The offset and text of each line outside code. A wrapped list item counts as one line."""
     front = _FRONT_MATTER.match(text)

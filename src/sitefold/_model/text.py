@@ -4,6 +4,8 @@ import hashlib
 import re
 from datetime import UTC, datetime
 
+CHARACTERS_PER_TOKEN = 4
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -13,7 +15,7 @@ def content_hash(content: bytes | str) -> str:
 
 
 def estimate_tokens(characters: int) -> int:
-    return -(-characters // 4)
+    return -(-characters // CHARACTERS_PER_TOKEN)
 
 
 def one_line(text: str) -> str:
@@ -21,6 +23,15 @@ def one_line(text: str) -> str:
     if text.isprintable() and "  " not in text:
         return text.strip()
     return _CONTROLS.sub("", " ".join(text.split()))
+
+
+def shorten(text: str, length: int) -> str:
+    """The text on one line of at most `length` characters, cut between words if it can be."""
+    text = one_line(text)
+    if len(text) <= length or length < 2:
+        return text[:length]
+    space = text.rfind(" ", length // 2, length)
+    return text[: space if space > 0 else length - 1].rstrip(",;:.") + "…"
 
 
 def timestamp() -> str:

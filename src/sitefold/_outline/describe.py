@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable
 
-from sitefold._formats.llms_txt import shorten
 from sitefold._model.document import Document
-from sitefold._model.text import one_line
+from sitefold._model.text import one_line, shorten
 from sitefold._outline.topics import Topic, page_topics
 
 MAX_CHARACTERS = 300

@@ -3,17 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from sitefold._formats.llms_txt import LlmsTxt, shorten
+from sitefold._formats.llms_txt import LlmsTxt
 from sitefold._model.outline import Outline, OutlineNode, Variant
 from sitefold._model.settings import Settings
-from sitefold._model.text import one_line
+from sitefold._model.text import one_line, shorten
 from sitefold._model.urls import site_of
 from sitefold._outline.describe import MAX_CHARACTERS, prose_of
 from sitefold._outline.evidence import Evidence, PageFacts, Resolve
 from sitefold._outline.placement import Placement
 from sitefold._outline.sections import arrange
-
-__all__ = ["PageFacts", "build_outline"]
 
 _NAMELESS = frozenset({"", "home", "home page", "index", "welcome", "overview", "introduction"})
 

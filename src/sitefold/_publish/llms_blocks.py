@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sitefold._formats.llms_txt import shorten
 from sitefold._model.outline import OutlineNode
+from sitefold._model.text import shorten
 
 MAX_TITLE = 200
 MAX_NOTES = 1000

@@ -8,10 +8,11 @@ from itertools import chain, count
 from posixpath import commonpath, dirname
 from typing import NamedTuple
 
-from sitefold._formats.llms_txt import link_line, notes_tail, shorten
+from sitefold._formats.llms_txt import link_line, notes_tail
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import UsageError
 from sitefold._model.files import is_device_name
+from sitefold._model.text import shorten
 from sitefold._publish.llms_blocks import MAX_NOTES, MAX_TITLE, Block, Row
 
 MAX_CHARACTERS = 50_000

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from sitefold._formats.llms_txt import shorten, summary_line
+from sitefold._formats.llms_txt import summary_line
 from sitefold._formats.markdown import escape_inline, link_destination
 from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE, INDEX_FILE
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
+from sitefold._model.text import shorten
 from sitefold._publish.llms_blocks import MAX_TITLE, Row, section_blocks
 from sitefold._publish.llms_layout import Layout
 from sitefold._publish.site import SiteInfo, relative_href

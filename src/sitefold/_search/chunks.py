@@ -8,7 +8,7 @@ import msgspec
 
 from sitefold._formats.jsonl import json_line
 from sitefold._model.page import Page
-from sitefold._model.text import content_hash, estimate_tokens
+from sitefold._model.text import CHARACTERS_PER_TOKEN, content_hash, estimate_tokens
 from sitefold._search.passages import chunk_passages
 from sitefold._search.sections import LONGEST_LABEL, cite, unnumbered
 
@@ -25,7 +25,7 @@ class Chunk(msgspec.Struct, frozen=True):
 
 
 def chunk_lines(page: Page, budget_tokens: int) -> bytes:
-    return b"".join(map(json_line, _chunks(page, budget_tokens * 4)))
+    return b"".join(map(json_line, _chunks(page, budget_tokens * CHARACTERS_PER_TOKEN)))
 
 
 def _chunks(page: Page, limit: int) -> Iterator[Chunk]:

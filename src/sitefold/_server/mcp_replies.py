@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import UsageError
 from sitefold._model.retrieval import Retrieval
-from sitefold._model.text import estimate_tokens
+from sitefold._model.text import CHARACTERS_PER_TOKEN, estimate_tokens
 from sitefold._search.excerpts import Excerpt, find_section, section_end, stretch
 from sitefold._search.folder import CorpusPage
 from sitefold._search.index import Hit
@@ -71,7 +71,7 @@ def page_outline(page: CorpusPage) -> str:
 
 
 def paged(header: str, text: str, max_tokens: int, cursor: str) -> str:
-    room = 4 * max_tokens - len(header)
+    room = CHARACTERS_PER_TOKEN * max_tokens - len(header)
     if len(text) > room:
         room = max(room - _FOOTER_ROOM, _LEAST_ROOM)
     part = stretch(text, room, cursor)

@@ -8,7 +8,7 @@ import pytest
 from llms_txt import parse_llms_file
 
 import sitefold
-from sitefold._build.index_only.project import PARTIAL_NOTE, Entry, IndexFile, Summaries
+from sitefold._build.index_only.project import PARTIAL_NOTE, IndexEntry, IndexFile, Summaries
 from sitefold._cli.app import run
 from tests.support.models import Failure, about_the_page
 from tests.support.site import Reply, page, redirect, text
@@ -255,7 +255,9 @@ def test_wrong_usage(site, capsys, arguments, message):
 
 def test_every_url_has_a_summary_file_of_its_own():
     targets = ["a/b", "a_b", "A/b", "a?b", "x" * 300, "x" * 301, "(a)"]
-    entries = {f"https://e.example/{t}": Entry(f"[{n}]", f"<b>{n}") for n, t in enumerate(targets)}
+    entries = {
+        f"https://e.example/{t}": IndexEntry(f"[{n}]", f"<b>{n}") for n, t in enumerate(targets)
+    }
     Summaries(SUMMARIES).replace_all(entries)
     assert len({path.name.lower() for path in SUMMARIES.glob("*.txt")}) == len(targets)
     assert Summaries(SUMMARIES).read() == entries

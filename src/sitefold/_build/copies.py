@@ -15,7 +15,7 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
 from sitefold._model.urls import site_of
 from sitefold._outline.describe import describe
-from sitefold._store.records import Copy, Record
+from sitefold._store.records import Copy, PageRecord
 
 _HEADING_CHARACTERS = 200
 
@@ -48,7 +48,7 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         block_keys=document.block_keys,
         source_size=len(page.body),
     )
-    return with_text_of(document, copy)
+    return updated_copy(document, copy)
 
 
 def content_key(markdown: str, url: str) -> str:
@@ -56,8 +56,8 @@ def content_key(markdown: str, url: str) -> str:
     return content_hash(markdown.replace(f"{url}#", "#"))
 
 
-def with_text_of(document: Document, copy: Copy) -> Copy:
-    """The copy, after its page was extracted again."""
+def updated_copy(document: Document, copy: Copy) -> Copy:
+    """The copy with all that follows from the text of this extraction of its page."""
     provenance = replace(
         copy.provenance,
         markdown_hash=content_hash(document.markdown),
@@ -74,7 +74,7 @@ def with_text_of(document: Document, copy: Copy) -> Copy:
     )
 
 
-def restored(page: Page) -> tuple[Copy, Document, Record]:
+def restored(page: Page) -> tuple[Copy, Document, PageRecord]:
     """All that a mirror tells about one of its pages."""
     document = Document(
         markdown=page.markdown,
@@ -99,7 +99,7 @@ def restored(page: Page) -> tuple[Copy, Document, Record]:
         word_count=page.word_count,
         markdown_size=len(page.markdown),
     )
-    record = Record(
+    record = PageRecord(
         text_hash=copy.text_hash,
         description=page.description,
         last_updated=page.last_updated,
@@ -109,7 +109,7 @@ def restored(page: Page) -> tuple[Copy, Document, Record]:
     return copy, document, record
 
 
-def updated_record(old: Record | None, copy: Copy, description: str) -> Record:
+def updated_record(old: PageRecord | None, copy: Copy, description: str) -> PageRecord:
     """A page whose text stands keeps its date and the response that its record cites."""
     if old is not None and (old.text_hash, old.description) == (copy.text_hash, description):
         provenance = replace(
@@ -120,7 +120,7 @@ def updated_record(old: Record | None, copy: Copy, description: str) -> Record:
         return replace(old, provenance=provenance)
     fetched_at = copy.provenance.fetched_at
     is_plausible = (old.last_updated if old else "") < copy.declared_date <= fetched_at
-    return Record(
+    return PageRecord(
         text_hash=copy.text_hash,
         description=description,
         last_updated=copy.declared_date if is_plausible else fetched_at,
@@ -128,7 +128,7 @@ def updated_record(old: Record | None, copy: Copy, description: str) -> Record:
     )
 
 
-def page_of(url: str, paths: PagePaths, document: Document, record: Record) -> Page:
+def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) -> Page:
     return Page(
         url=url,
         paths=paths,

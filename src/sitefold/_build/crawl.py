@@ -10,7 +10,7 @@ from sitefold._build.listings import Listings
 from sitefold._build.outcomes import failure
 from sitefold._build.scope import Scope
 from sitefold._build.traps import Traps
-from sitefold._build.visitor import Answer, Visitor
+from sitefold._build.visitor import CrawlAnswer, CrawlVisitor
 from sitefold._model.reasons import Reason
 from sitefold._outline.variants import Variants
 from sitefold._retrieve.twins import pages_of
@@ -32,7 +32,7 @@ class Crawler:
         self._on_page = on_page
         self._scope = Scope(self._limits)
         self._traps = Traps(depth_is_bounded=self._limits.max_depth is not None or bool(files))
-        self._visitor = Visitor(context, run)
+        self._visitor = CrawlVisitor(context, run)
         self._frontier = Frontier(self._visit, VISITS_PER_CONNECTION * self._limits.concurrency)
         self._variants: Variants | None = None
         self._found = Findings()
@@ -86,11 +86,11 @@ class Crawler:
                 self._context.notify(_cannot_start(url, answer))
             self._settle(Target(url, 0), answer)
 
-    async def _enter(self, asked: str) -> tuple[str, Answer]:
+    async def _enter(self, asked: str) -> tuple[str, CrawlAnswer]:
         url = asked
         for _ in range(MAX_START_REFRESHES):
             if reason := self._scope.exclusion(url):
-                answer = Answer(
+                answer = CrawlAnswer(
                     None, reason, f"it is {reason.replace('_', ' ')}. Check the filters."
                 )
                 break
@@ -104,7 +104,7 @@ class Crawler:
         self._scope.add_start(asked, answer.copy.url if answer.copy else url)
         return url, answer
 
-    async def _visit(self, url: str) -> Answer:
+    async def _visit(self, url: str) -> CrawlAnswer:
         return await self._visitor.visit(url, self._scope.refusal)
 
     async def _drain(self) -> None:
@@ -142,7 +142,7 @@ class Crawler:
         self._links_are_missing |= listings.are_incomplete and self._limits.max_depth is None
         self._found.catch_alls = listings.catch_alls
 
-    def _settle(self, target: Target, answer: Answer) -> None:
+    def _settle(self, target: Target, answer: CrawlAnswer) -> None:
         self._visited += 1
         found, page = self._found, answer.copy
         found.note(target.url, answer)
@@ -219,7 +219,7 @@ class Crawler:
             self._frontier.add(target)
 
 
-def _cannot_start(url: str, answer: Answer) -> str:
+def _cannot_start(url: str, answer: CrawlAnswer) -> str:
     if answer.reason is Reason.PRIVATE_ADDRESS:
         return (
             f"Cannot start at {url}: it redirects to a private address, and only the origin that "

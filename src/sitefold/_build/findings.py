@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sitefold._build.duplicates import Candidate
-from sitefold._build.visitor import Answer
+from sitefold._build.visitor import CrawlAnswer
 from sitefold._model.outline import Variant
 from sitefold._model.reasons import Reason
 
@@ -26,7 +26,7 @@ class Findings:
     """The content key of each page that a site gives in place of a 404."""
     variants: tuple[Variant, ...] = ()
 
-    def note(self, url: str, answer: Answer) -> None:
+    def note(self, url: str, answer: CrawlAnswer) -> None:
         """Record what went wrong with a visit, or where it was redirected."""
         if answer.reason and answer.failed:
             self.failed[url] = answer.reason, answer.detail

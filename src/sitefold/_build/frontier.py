@@ -6,9 +6,9 @@ Nothing downstream can then depend on which reply came first.
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
-Answer = TypeVar("Answer")
+from sitefold._model.work import Result
 
 # How far the crawl runs ahead of a page that is slow to answer.
 LOOKAHEAD = 512
@@ -19,12 +19,12 @@ class Target(NamedTuple):
     depth: int
 
 
-class Frontier(Generic[Answer]):
-    def __init__(self, visit: Callable[[str], Awaitable[Answer]], at_once: int) -> None:
+class Frontier(Generic[Result]):
+    def __init__(self, visit: Callable[[str], Awaitable[Result]], at_once: int) -> None:
         self._visit = visit
         self._slots = asyncio.Semaphore(at_once)
         self._waiting: deque[Target] = deque()
-        self._started: deque[tuple[Target, asyncio.Task[Answer]]] = deque()
+        self._started: deque[tuple[Target, asyncio.Task[Result]]] = deque()
 
     def __len__(self) -> int:
         return len(self._waiting) + len(self._started)
@@ -32,7 +32,7 @@ class Frontier(Generic[Answer]):
     def add(self, target: Target) -> None:
         self._waiting.append(target)
 
-    async def next(self, room: int | None) -> tuple[Target, Answer]:
+    async def next(self, room: int | None) -> tuple[Target, Result]:
         """The oldest target's answer. No more than `room` visits are under way at a time."""
         while self._waiting and len(self._started) < min(LOOKAHEAD, room or LOOKAHEAD):
             target = self._waiting.popleft()
@@ -51,6 +51,6 @@ class Frontier(Generic[Answer]):
         await asyncio.gather(*tasks, return_exceptions=True)
         return left
 
-    async def _in_slot(self, url: str) -> Answer:
+    async def _in_slot(self, url: str) -> Result:
         async with self._slots:
             return await self._visit(url)

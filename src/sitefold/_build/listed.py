@@ -7,13 +7,13 @@ from sitefold._build.duplicates import Candidate
 from sitefold._build.findings import Findings
 from sitefold._build.frontier import Frontier, Target
 from sitefold._build.scope import Scope
-from sitefold._build.visitor import Visitor
+from sitefold._build.visitor import CrawlVisitor
 from sitefold._model.reasons import Reason
 
 
 async def visit_listed(context: Context, run: int, urls: Sequence[str]) -> Findings:
     limits = context.settings.crawl
-    scope, visitor = Scope(limits), Visitor(context, run)
+    scope, visitor = Scope(limits), CrawlVisitor(context, run)
     frontier = Frontier(lambda url: visitor.visit(url, scope.exclusion), limits.concurrency)
     found = Findings(starts=list(urls[:1]))
     for url in dict.fromkeys(urls):

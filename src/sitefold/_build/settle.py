@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sitefold._build.context import Context
-from sitefold._build.copies import with_text_of
+from sitefold._build.copies import updated_copy
 from sitefold._build.duplicates import find_duplicates
 from sitefold._build.findings import Findings
 from sitefold._build.outcomes import failure
@@ -106,7 +106,7 @@ async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
                 continue
             with store.transaction():
                 store.put_document(url, document)
-                store.put_copy(with_text_of(document, replace(copy, dropped_blocks=blocks)))
+                store.put_copy(updated_copy(document, replace(copy, dropped_blocks=blocks)))
 
     await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
 

@@ -1,6 +1,5 @@
 """One URL of a crawl: ask the site, store what it says, and fall back on the last good copy."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sitefold._build.context import Context
@@ -8,16 +7,15 @@ from sitefold._build.copies import copy_of
 from sitefold._model.errors import PageError
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._model.retrieval import Retrieval, Unchanged
+from sitefold._retrieve.gate import Admit
 from sitefold._store.records import Copy, Visit
-
-Admit = Callable[[str], Reason | None]
 
 # What a resumed run need not ask again.
 _SETTLED = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class CrawlAnswer:
     """A page, a reason for having none, or both: a failure and the last good copy."""
 
     copy: Copy | None
@@ -29,28 +27,28 @@ class Answer:
         return self.reason in FAILURES or (self.reason is not None and self.copy is not None)
 
 
-class Visitor:
+class CrawlVisitor:
     def __init__(self, context: Context, run: int) -> None:
         self._store = context.store
         self._retriever = context.retriever
         self._run = run
 
-    async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> Answer:
+    async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> CrawlAnswer:
         last = self._store.visit(url)
         known = self._last_copy(last.final_url if last else "", url, admit=admit)
         if last and last.run == self._run and not is_start:
             if last.reason in _SETTLED:
-                return Answer(None, last.reason, last.detail)
+                return CrawlAnswer(None, last.reason, last.detail)
             if last.reason is None and known and known.url == last.final_url and known.validators:
-                return Answer(known)
+                return CrawlAnswer(known)
         reusable = known and known.extractor_key == self._retriever.extractor_key
         validators = known.validators if known and reusable else ()
         try:
             result = await self._retriever.visit(url, admit=admit, known=validators, start=is_start)
             if isinstance(result, Unchanged):
                 assert known is not None
-                return Answer(self._confirm(url, known, result))
-            return Answer(self._keep(url, result))
+                return CrawlAnswer(self._confirm(url, known, result))
+            return CrawlAnswer(self._keep(url, result))
         except PageError as error:
             if error.reason not in FAILURES | REFUSALS:
                 known = None
@@ -60,7 +58,7 @@ class Visitor:
             with self._store.transaction():
                 final_url = known.url if known else ""
                 self._store.put_visit(url, Visit(self._run, final_url, error.reason, str(error)))
-            return Answer(known, error.reason, str(error))
+            return CrawlAnswer(known, error.reason, str(error))
 
     def _last_copy(self, *urls: str, admit: Admit) -> Copy | None:
         """The first of these that has a copy. One that the settings now refuse does not count."""

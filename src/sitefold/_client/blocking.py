@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from sitefold._client.client import Client
 from sitefold._model.files import StrPath
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
-
-Result = TypeVar("Result")
+from sitefold._model.work import Result
 
 
 def fetch(url: str, allow_private: bool = False, *, ai: bool = False, **options: Any) -> Retrieval:

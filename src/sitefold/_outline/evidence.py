@@ -29,7 +29,7 @@ class PageFacts:
     meta_description: str = ""
 
 
-class Entry(NamedTuple):
+class MenuEntry(NamedTuple):
     """An item of a menu. A label carries the URL of its first link, which identifies it."""
 
     title: str
@@ -40,11 +40,11 @@ class Entry(NamedTuple):
 class Branch(NamedTuple):
     """One list of siblings. `parent` is None at the top of a menu."""
 
-    parent: Entry | None
-    children: tuple[Entry, ...]
+    parent: MenuEntry | None
+    children: tuple[MenuEntry, ...]
 
 
-class Listing(NamedTuple):
+class PageLists(NamedTuple):
     """The lists in one page's content."""
 
     pages: tuple[str, ...]
@@ -68,7 +68,7 @@ class Evidence:
     def __init__(self, resolve: Resolve) -> None:
         self._resolve = resolve
         self.pages: dict[str, PageNotes] = {}
-        self.listings: dict[str, Listing] = {}
+        self.listings: dict[str, PageLists] = {}
         self.home_sidebars: list[Branch] = []
         self.home_bars: list[Branch] = []
         # Each branch of a sidebar, with the fingerprint of that sidebar's top level.
@@ -138,7 +138,7 @@ class Evidence:
         if others := tuple(page for page in pages if page != url):
             is_catalogue = len(others) >= CATALOGUE_PAGES and len(branches) > 2
             is_contents = menu.kind is MenuKind.CONTENTS or is_catalogue
-            self.listings[url] = Listing(
+            self.listings[url] = PageLists(
                 others, tuple(branches) if is_contents or is_home else (), is_contents
             )
 
@@ -147,17 +147,17 @@ class Evidence:
         branches: list[Branch] = []
         pages: dict[str, None] = {}
 
-        def visit(parent: Entry | None, siblings: Sequence[MenuItem]) -> None:
+        def visit(parent: MenuEntry | None, siblings: Sequence[MenuItem]) -> None:
             place = len(branches)
             branches.append(Branch(parent, ()))
             children = []
             for item in siblings:
                 if page := item.url and self.resolve(item.url):
                     pages[page] = None
-                    children.append(Entry(sys.intern(item.label), page))
+                    children.append(MenuEntry(sys.intern(item.label), page))
                 elif item.children:
                     first = item.first_url()
-                    children.append(Entry(item.label, self.resolve(first) or first, True))
+                    children.append(MenuEntry(item.label, self.resolve(first) or first, True))
                 if item.children:
                     visit(children[-1], item.children)
             branches[place] = Branch(parent, tuple(children))

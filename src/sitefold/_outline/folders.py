@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import commonpath
 from urllib.parse import unquote
 
-from sitefold._outline.evidence import Listing
+from sitefold._outline.evidence import PageLists
 from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
 
 # A folder without an index page is led by a page that lists this share of the others.
@@ -23,7 +23,7 @@ _INITIALS = frozenset({"api", "cli", "sdk", "faq", "http", "sql", "ui", "rfc"})
 class Folders:
     """A folder is an address without scheme and last slash, such as "example.com/docs"."""
 
-    def __init__(self, pages: Iterable[str], home: str, listings: Mapping[str, Listing]) -> None:
+    def __init__(self, pages: Iterable[str], home: str, listings: Mapping[str, PageLists]) -> None:
         self._home = own_folder(home)
         self._members: dict[str, list[str]] = defaultdict(list)
         self._sizes: Counter[str] = Counter()
@@ -127,7 +127,7 @@ def humanised(slug: str) -> str:
     return title[:1].upper() + title[1:] if title and "." not in title else slug
 
 
-def _lists_most(members: list[str], listings: Mapping[str, Listing]) -> str | None:
+def _lists_most(members: list[str], listings: Mapping[str, PageLists]) -> str | None:
     """The first page that lists most of its folder, as a Javadoc package's summary does."""
     mates = set(members)
     needed = max(1, LEAD_SHARE * (len(members) - 1))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from sitefold._formats.llms_txt import LlmsTxt
 from sitefold._model.document import Crumb
 from sitefold._model.outline import OutlineNode
-from sitefold._outline.evidence import Branch, Entry, Evidence, Listing
+from sitefold._outline.evidence import Branch, Evidence, MenuEntry, PageLists
 from sitefold._outline.folders import Folders, humanised, newest_first, own_folder
 from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
 from sitefold._outline.generated import generated_pages
@@ -215,7 +215,7 @@ class Placement:
         keys = filter(self._is_group, self._keys(branch.children))
         return sum(self._forest.parent(key) == ROOT for key in keys) > 1
 
-    def _claim(self, head: Entry | None, children: Sequence[Entry], owner: Key) -> None:
+    def _claim(self, head: MenuEntry | None, children: Sequence[MenuEntry], owner: Key) -> None:
         """Follow one page's word. A heading over a single page is not worth a group."""
         free = [key for key in self._keys(children) if self._forest.parent(key) is None]
         parent = self._key(head) if head else owner
@@ -241,17 +241,17 @@ class Placement:
                 for url in listed[sitemap] if name else ():
                     self._forest.place(url, Label(name, "sitemap"))
 
-    def _keys(self, entries: Iterable[Entry]) -> list[Key]:
+    def _keys(self, entries: Iterable[MenuEntry]) -> list[Key]:
         return list(map(self._key, entries))
 
-    def _key(self, entry: Entry) -> Key:
+    def _key(self, entry: MenuEntry) -> Key:
         label = Label(entry.title, entry.url)
         return label if entry.is_label or label in self._groups else entry.url
 
 
-def _home_listing(evidence: Evidence, home: str) -> Listing:
+def _home_listing(evidence: Evidence, home: str) -> PageLists:
     """Amid prose, a start page's lists are the site's contents only if they lead to much of it."""
-    listing = evidence.listings.get(home, Listing((), (), False))
+    listing = evidence.listings.get(home, PageLists((), (), False))
     is_broad = len(listing.pages) >= HOME_CONTENTS_SHARE * len(evidence.pages)
     return listing if listing.is_contents or is_broad else listing._replace(branches=())
 
@@ -261,7 +261,7 @@ def _groups(branches: Iterable[Branch]) -> set[Label]:
     return {
         Label(head.title, head.url)
         for head, children in branches
-        if head and head.is_label and Entry(head.title, head.url) not in children
+        if head and head.is_label and MenuEntry(head.title, head.url) not in children
     }
 
 

@@ -44,7 +44,7 @@ class _Plan(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class LlmsLayout:
     title: str
     introduction: str
     """Markdown between the title and the first section."""

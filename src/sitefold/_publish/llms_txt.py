@@ -9,7 +9,7 @@ from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
 from sitefold._model.text import shorten
 from sitefold._publish.llms_blocks import MAX_TITLE, Row, section_blocks
-from sitefold._publish.llms_layout import Layout
+from sitefold._publish.llms_layout import LlmsLayout
 from sitefold._publish.site import SiteInfo, relative_href
 
 MAX_SUMMARY = 2000
@@ -40,7 +40,7 @@ def llms_txt_files(
         f"{file(FULL_TEXT_FILE)}. For retrieval, {file(CORPUS_FILE)} has a page a line, and "
         f"{file(CHUNKS_FILE)} a citable passage a line.",
     ]
-    layout = Layout(
+    layout = LlmsLayout(
         title=shorten(site.name, MAX_TITLE),
         introduction=_introduction(outline, preamble),
         root=INDEX_FILE,
@@ -63,7 +63,7 @@ def live_llms_txt_files(
         return Row(node.title, node.url or "", descriptions.get(node.url or "", ""))
 
     preamble = ["The links lead to the site's own pages. Fetch only those that you need."]
-    layout = Layout(
+    layout = LlmsLayout(
         title=shorten(outline.title, MAX_TITLE),
         introduction=_introduction(outline, preamble),
         root=name,

@@ -10,7 +10,7 @@ import msgspec
 
 from sitefold._model.errors import StateError
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
-from sitefold._search.changes import Build, Feed
+from sitefold._search.changes import Feed, FeedBuild
 from sitefold._search.folder import current_mirror
 
 PREVIOUS = "previous"
@@ -64,7 +64,7 @@ def _changes(feed: Feed, mirror: Path, since: str) -> Iterator[Change]:
     yield Change("cursor", "mirror", feed.builds[-1].cursor)
 
 
-def _seq_of(cursor: str, builds: list[Build]) -> int | None:
+def _seq_of(cursor: str, builds: list[FeedBuild]) -> int | None:
     if not cursor:
         return 0
     if cursor == PREVIOUS:

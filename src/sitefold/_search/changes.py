@@ -23,7 +23,7 @@ Kind = Literal["page", "chunk"]
 Operation = Literal["added", "changed", "removed"]
 
 
-class Entry(msgspec.Struct, frozen=True, gc=False):
+class FeedEntry(msgspec.Struct, frozen=True, gc=False):
     type: Kind
     id: str
     """A page's URL or a chunk's id."""
@@ -33,12 +33,12 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     digest: str
 
 
-class Build(msgspec.Struct, frozen=True, tag="build"):
+class FeedBuild(msgspec.Struct, frozen=True, tag="build"):
     seq: int
     cursor: str
 
 
-class Record(NamedTuple):
+class PublishedLine(NamedTuple):
     """A line of corpus.jsonl or chunks.jsonl."""
 
     type: Kind
@@ -64,7 +64,7 @@ class _ChunkKeys(msgspec.Struct):
     page_url: str
 
 
-_decode_entry = msgspec.json.Decoder(Entry).decode
+_decode_entry = msgspec.json.Decoder(FeedEntry).decode
 _decode_page = msgspec.json.Decoder(_PageContent).decode
 _decode_chunk = msgspec.json.Decoder(_ChunkKeys).decode
 _encoder = msgspec.json.Encoder()
@@ -76,7 +76,7 @@ class Feed:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._spans: dict[str, tuple[int, int]] = {}
-        self.builds: list[Build] = []
+        self.builds: list[FeedBuild] = []
         try:
             self._scan()
         except msgspec.DecodeError:
@@ -89,7 +89,7 @@ class Feed:
         url, start, offset = "", 0, 0
         for line in self._file:
             if line.startswith(b'{"type":"build"'):
-                self.builds.append(msgspec.json.decode(line, type=Build))
+                self.builds.append(msgspec.json.decode(line, type=FeedBuild))
             elif line.strip():
                 entry = _decode_entry(line)
                 if entry.type == "page":
@@ -97,7 +97,9 @@ class Feed:
                 self._spans[url] = (start, offset + len(line))
             offset += len(line)
 
-    def advance(self, corpus: Path, chunks: Path) -> Iterator[tuple[list[Entry], list[Record]]]:
+    def advance(
+        self, corpus: Path, chunks: Path
+    ) -> Iterator[tuple[list[FeedEntry], list[PublishedLine]]]:
         """Page by page, the entries as of one more build that published these files.
 
         The records line up with the first entries; the entries after them are tombstones.
@@ -107,7 +109,7 @@ class Feed:
         for url in list(self._spans):
             yield _next_entries(self._take(url), [], self.next_seq), []
 
-    def _take(self, url: str) -> dict[str, Entry]:
+    def _take(self, url: str) -> dict[str, FeedEntry]:
         start, end = self._spans.pop(url, (0, 0))
         self._file.seek(start)
         lines = self._file.read(end - start).splitlines()
@@ -123,12 +125,12 @@ def feed_lines(previous: Path, corpus: Path, chunks: Path) -> Iterator[bytes]:
             # A sum does not depend on the order of pages, which a change of outline may move.
             content += sum(int(record.digest, 16) for record in records)
             yield _encoder.encode_lines(entries)
-    build = Build(feed.next_seq, _digest(b"%d" % content))
+    build = FeedBuild(feed.next_seq, _digest(b"%d" % content))
     unmoved = feed.builds and feed.builds[-1].cursor == build.cursor
     yield _encoder.encode_lines(feed.builds if unmoved else [*feed.builds, build])
 
 
-def _read_pages(corpus: Path, chunks: Path) -> Iterator[list[Record]]:
+def _read_pages(corpus: Path, chunks: Path) -> Iterator[list[PublishedLine]]:
     """Each page's record followed by its chunks'. Both files list pages in the same order."""
     with corpus.open("rb") as page_lines, chunks.open("rb") as chunk_lines:
         keyed = ((_decode_chunk(line), line) for line in _stripped(chunk_lines))
@@ -136,9 +138,11 @@ def _read_pages(corpus: Path, chunks: Path) -> Iterator[list[Record]]:
         url, group = next(groups, (None, iter(())))
         for line in _stripped(page_lines):
             page = _decode_page(line)
-            records = [Record("page", page.url, _digest(_encoder.encode(page)), line)]
+            records = [PublishedLine("page", page.url, _digest(_encoder.encode(page)), line)]
             if url == page.url:
-                records += [Record("chunk", keys.id, _digest(raw), raw) for keys, raw in group]
+                records += [
+                    PublishedLine("chunk", keys.id, _digest(raw), raw) for keys, raw in group
+                ]
                 url, group = next(groups, (None, iter(())))
             yield records
     if url is not None:
@@ -149,14 +153,16 @@ def _stripped(lines: BinaryIO) -> Iterator[bytes]:
     return filter(None, map(bytes.strip, lines))
 
 
-def _next_entries(before: dict[str, Entry], records: list[Record], seq: int) -> list[Entry]:
+def _next_entries(
+    before: dict[str, FeedEntry], records: list[PublishedLine], seq: int
+) -> list[FeedEntry]:
     entries = []
     for kind, key, digest, _ in records:
         old = before.pop(key, None)
         if old is None or old.op == "removed":
-            entries.append(Entry(kind, key, "added", seq, seq, digest))
+            entries.append(FeedEntry(kind, key, "added", seq, seq, digest))
         elif old.digest != digest:
-            entries.append(Entry(kind, key, "changed", seq, old.added_seq, digest))
+            entries.append(FeedEntry(kind, key, "changed", seq, old.added_seq, digest))
         else:
             entries.append(old)
     return entries + [

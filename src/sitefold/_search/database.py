@@ -6,23 +6,22 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import msgspec
 
 from sitefold._model.errors import StateError, UsageError
 from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.version import VERSION
+from sitefold._model.work import Result
 from sitefold._search.folder import CorpusPage, current_mirror
 from sitefold._search.indexing import SCHEMA, add_page, remove_pages
-
-Answer = TypeVar("Answer")
 
 _WAIT_FOR_OTHER_PROCESS_SECONDS = 1800
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def consult(mirror_dir: str | Path, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
+def consult(mirror_dir: str | Path, question: Callable[[sqlite3.Connection], Result]) -> Result:
     """Ask the index, once it is up to date with the mirror.
 
     Opening takes under a millisecond, so nothing is kept open that could go stale or be shared
@@ -53,7 +52,7 @@ def index_path(mirror_dir: str | Path) -> Path:
     return (cache if cache.is_absolute() else Path.home() / ".cache") / "sitefold" / "search" / name
 
 
-def _ask(path: Path, corpus: Path, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
+def _ask(path: Path, corpus: Path, question: Callable[[sqlite3.Connection], Result]) -> Result:
     # A mirror may be private, and its index holds its text.
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     connection = sqlite3.connect(

@@ -39,7 +39,7 @@ def as_page(retrieval: Retrieval) -> CorpusPage:
     )
 
 
-def reading(
+def page_text(
     page: CorpusPage,
     asked_url: str,
     section: str,

@@ -95,7 +95,7 @@ def _add_mirror_tools(server: MCPServer[None], library: Library) -> None:
         """Read a page of the offline documentation, or one section of it, as Markdown."""
         with _told_to_model():
             page = library.page(url.partition("#")[0])
-            return replies.reading(page, url, section, max_tokens, cursor)
+            return replies.page_text(page, url, section, max_tokens, cursor)
 
     @tool
     def outline(
@@ -143,7 +143,7 @@ def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
                     recent.popitem(last=False)
             page, warnings = recent[url]
             return await asyncio.to_thread(
-                replies.reading, page, url, section, max_tokens, cursor, warnings
+                replies.page_text, page, url, section, max_tokens, cursor, warnings
             )
 
 

@@ -20,7 +20,7 @@ from sitefold._publish.server_rules import MEDIA_TYPES
 from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo, url_path
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._publish.twin import with_absolute_links
-from sitefold._server.mirror_folder import Build, MirrorFolder
+from sitefold._server.mirror_folder import MirrorFolder, ServedBuild
 
 _VARY = {"Vary": "Accept, User-Agent"}
 _REPEATED_IN_304 = ("etag", "cache-control", "vary", "x-robots-tag")
@@ -36,7 +36,7 @@ def mirror_app(folder: MirrorFolder, caching: DeploySettings) -> Starlette:
     return Starlette(routes=[Route("/{path:path}", respond)])
 
 
-def _answer(request: Request, build: Build, caching: DeploySettings) -> Response:
+def _answer(request: Request, build: ServedBuild, caching: DeploySettings) -> Response:
     headers = request.headers
     markdown = wants_markdown(",".join(headers.getlist("accept")), headers.get("user-agent", ""))
     base_url = build.base_url or normalise_url(str(request.base_url)) or "/"
@@ -57,7 +57,7 @@ def _answer(request: Request, build: Build, caching: DeploySettings) -> Response
     return response
 
 
-def _placed_at(base_url: str, path: str, file: Path, build: Build) -> str | None:
+def _placed_at(base_url: str, path: str, file: Path, build: ServedBuild) -> str | None:
     """What a file for agents would hold, had the build known the mirror's address."""
     is_twin = path in build.pages and path.endswith(".md")
     if is_twin or path == MARKDOWN_SITEMAP or file.name == INDEX_FILE:
@@ -77,7 +77,9 @@ def _validators(text: str, file: Path) -> dict[str, str]:
     }
 
 
-def _describe(headers: MutableHeaders, path: str, build: Build, caching: DeploySettings) -> None:
+def _describe(
+    headers: MutableHeaders, path: str, build: ServedBuild, caching: DeploySettings
+) -> None:
     if media_type := MEDIA_TYPES.get(path.rpartition(".")[2]):
         headers["Content-Type"] = f"{media_type}; charset=utf-8"
     else:

@@ -17,7 +17,7 @@ from sitefold._publish.site import mirror_base_url
 
 
 @dataclass(frozen=True)
-class Build:
+class ServedBuild:
     """One state of a mirror. Paths are relative to `root` and not percent-encoded."""
 
     root: Path
@@ -71,10 +71,10 @@ class MirrorFolder:
                 f"{folder} has no {MANIFEST}: name the folder that sitefold build wrote"
             )
         self._folder = mirror.absolute()
-        self._latest: tuple[object, Build] | None = None
+        self._latest: tuple[object, ServedBuild] | None = None
         self._reading = Lock()
 
-    def build(self) -> Build:
+    def build(self) -> ServedBuild:
         root = self._folder.resolve()
         manifest = (root / MANIFEST).stat()  # A build writes it last.
         stamp = root, manifest.st_ino, manifest.st_mtime_ns
@@ -84,10 +84,10 @@ class MirrorFolder:
             return self._latest[1]
 
 
-def _read_build(root: Path) -> Build:
+def _read_build(root: Path) -> ServedBuild:
     base_url = mirror_base_url(read_manifest(root / MANIFEST).cache)
     pages = {path: page for page in read_entries(root / CORPUS_FILE) for path in page.paths}
-    return Build(root, base_url, pages)
+    return ServedBuild(root, base_url, pages)
 
 
 def _is_hidden(segments: Iterable[str]) -> bool:

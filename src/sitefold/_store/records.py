@@ -57,7 +57,7 @@ class Copy:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Record:
+class PageRecord:
     """What a published page keeps for as long as its text and description stand."""
 
     text_hash: str

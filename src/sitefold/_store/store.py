@@ -14,7 +14,7 @@ from sitefold._model.navigation import Navigation
 from sitefold._model.page import PagePaths
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
-from sitefold._store.records import Copy, Record, Visit
+from sitefold._store.records import Copy, PageRecord, Visit
 
 Value = TypeVar("Value")
 
@@ -82,15 +82,15 @@ class Store:
         row = (url, source_hash, self._pack(snapshots))
         self._db.execute("REPLACE INTO responses VALUES (?, ?, ?)", row)
 
-    def find_record(self, url: str) -> Record | None:
+    def find_record(self, url: str) -> PageRecord | None:
         value = self._one("SELECT record FROM records WHERE url = ?", url)
-        return None if value is None else msgpack.decode(value, type=Record)
+        return None if value is None else msgpack.decode(value, type=PageRecord)
 
-    def record(self, url: str) -> Record:
+    def record(self, url: str) -> PageRecord:
         value = self._needed("SELECT record FROM records WHERE url = ?", url)
-        return msgpack.decode(value, type=Record)
+        return msgpack.decode(value, type=PageRecord)
 
-    def put_record(self, url: str, record: Record) -> None:
+    def put_record(self, url: str, record: PageRecord) -> None:
         row = (url, record.provenance.source_hash, msgpack.encode(record))
         self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
 

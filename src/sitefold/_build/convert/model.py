@@ -7,7 +7,7 @@ from sitefold._model.document import ExtractOptions
 from sitefold._model.reasons import Reason
 
 # A WARC's own errors, such as a stored 503, are answers: no rerun can change them.
-FAILURES = frozenset({Reason.EXTRACTION_FAILED, Reason.TOO_LARGE, Reason.MISSING_EXTRA})
+INPUT_FAILURES = frozenset({Reason.EXTRACTION_FAILED, Reason.TOO_LARGE, Reason.MISSING_EXTRA})
 
 
 class Item(NamedTuple):

@@ -10,14 +10,14 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from sitefold._build.convert.model import FAILURES, Conversion, Shard, Skip
+from sitefold._build.convert.model import INPUT_FAILURES, Conversion, Shard, Skip
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.text import content_hash, one_line
 
 SKIPPED = "skipped.tsv"
 _STATE = ".sitefold-convert"
-_RETRIED = FAILURES - {Reason.TOO_LARGE}
+_RETRIED = INPUT_FAILURES - {Reason.TOO_LARGE}
 
 
 class Receipt(msgspec.Struct, frozen=True, kw_only=True):
@@ -98,7 +98,7 @@ class Output:
                 for skip in receipt.skips:
                     table.writerow(skip._replace(detail=one_line(skip.detail)))
                     reasons[skip.reason.value] += 1
-                    if skip.reason in FAILURES and not totals.first_failure:
+                    if skip.reason in INPUT_FAILURES and not totals.first_failure:
                         totals.first_failure = skip
         totals.skipped = dict(reasons.most_common())
         return totals

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sitefold._build.index_only.project import PARTIAL_NOTE, Entry, IndexFile
+from sitefold._build.index_only.project import PARTIAL_NOTE, IndexEntry, IndexFile
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._publish.llms_txt import live_llms_txt_files
 
 
-def listing(label: str, entries: Mapping[str, Entry]) -> OutlineNode:
+def listing(label: str, entries: Mapping[str, IndexEntry]) -> OutlineNode:
     """One flat section, sorted by URL."""
     pages = (OutlineNode(entries[url].title, url) for url in sorted(entries))
     return OutlineNode(label, children=tuple(pages))
 
 
 def write_outline(
-    file: IndexFile, outline: Outline, entries: Mapping[str, Entry], *, partial: bool
+    file: IndexFile, outline: Outline, entries: Mapping[str, IndexEntry], *, partial: bool
 ) -> None:
     if partial:
         outline = replace(outline, summary=f"{PARTIAL_NOTE} {outline.summary}")

@@ -8,7 +8,7 @@ from sitefold._build.findings import Findings
 from sitefold._build.index_only.checkpoints import Checkpoints
 from sitefold._build.index_only.drafts import listing, write_outline
 from sitefold._build.index_only.existing import ExistingIndex, read_existing
-from sitefold._build.index_only.project import Entry, IndexFile, Summaries
+from sitefold._build.index_only.project import IndexEntry, IndexFile, Summaries
 from sitefold._build.index_only.request import IndexRequest
 from sitefold._build.job import survey
 from sitefold._build.listed import visit_listed
@@ -52,7 +52,7 @@ class IndexJob:
         self._existing: ExistingIndex | None = None
         self._found = Findings()
         self._outline = Outline("", "", ())
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, IndexEntry] = {}
         self._fresh: set[str] = set()
         """Pages that this run described as it was asked to: by a model, or from their text."""
 
@@ -85,7 +85,7 @@ class IndexJob:
         # When a page fails, the crawl turns to these to reach the pages behind it.
         with context.store.transaction():
             context.store.put_published(dict.fromkeys(self._earlier, ""))
-        seen: dict[str, Entry] = {}
+        seen: dict[str, IndexEntry] = {}
 
         def save() -> None:
             outline = Outline(site_of(sources.starts[0]), "", (listing("Pages", seen),))
@@ -95,7 +95,7 @@ class IndexJob:
 
         def on_page(page: Copy) -> None:
             if self._shows_progress:
-                seen[page.url] = Entry(page.title, page.own_description)
+                seen[page.url] = IndexEntry(page.title, page.own_description)
                 checkpoints.page_done()
 
         self._found, descriptions = await survey(context, sources, run, on_page=on_page)
@@ -105,14 +105,14 @@ class IndexJob:
         """Give each page the description to show unless a model writes one."""
         found, store = self._found, self._context.store
         links = self._existing.parsed.links if self._existing else ()
-        known = {link.url: Entry(link.title, link.notes) for link in links} | self._earlier
+        known = {link.url: IndexEntry(link.title, link.notes) for link in links} | self._earlier
         known = {found.landing(url): entry for url, entry in known.items()}
         for url, description in descriptions.items():
             if not self._enrich.enabled:
                 self._fresh.add(url)
             elif url in known:
                 description = known[url].description or description
-            self._entries[url] = Entry(store.copy(url).title, description)
+            self._entries[url] = IndexEntry(store.copy(url).title, description)
         for url in filter(self._is_unreachable, known):
             self._entries[url] = known[url]
             found.failed[url] = found.failed.get(url) or found.skipped[url]

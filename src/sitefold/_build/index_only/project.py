@@ -23,10 +23,10 @@ _SECTION_PATH = re.compile(r"[a-z0-9-]+/llms\.txt")
 _UNSAFE_IN_NAME = re.compile(r'[/\\<>"|?*:]' if os.name == "nt" else r'[/\\<>"|?*]')
 _MAX_STEM = 150
 
-Listing = TypeVar("Listing")
+Content = TypeVar("Content")
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     title: str
     description: str
 
@@ -44,23 +44,23 @@ class Summaries:
         }
         self._taken = {name.lower() for name in self._names.values()}
 
-    def read(self) -> dict[str, Entry]:
+    def read(self) -> dict[str, IndexEntry]:
         entries = {}
         for url, name in self._names.items():
             with suppress(FileNotFoundError):
                 text = (self._folder / name).read_text(encoding="utf-8", errors="replace")
                 for link in parse_llms_txt(text, None).links[:1]:
-                    entries[url] = Entry(link.title, link.notes)
+                    entries[url] = IndexEntry(link.title, link.notes)
         return entries
 
-    def put(self, url: str, entry: Entry) -> None:
+    def put(self, url: str, entry: IndexEntry) -> None:
         if url not in self._names:
             self._names[url] = self._free_name(url)
             self._taken.add(self._names[url].lower())
         line = link_line(entry.title, url, entry.description).removeprefix("- ")
         _write(self._folder / self._names[url], f"{line}\n")
 
-    def replace_all(self, entries: Mapping[str, Entry]) -> None:
+    def replace_all(self, entries: Mapping[str, IndexEntry]) -> None:
         for url in self._names.keys() - entries.keys():
             name = self._names.pop(url)
             (self._folder / name).unlink(missing_ok=True)
@@ -118,7 +118,7 @@ class IndexFile:
             self._section_list.unlink(missing_ok=True)
 
 
-def _read_listing(path: Path, kind: type[Listing]) -> Listing | None:
+def _read_listing(path: Path, kind: type[Content]) -> Content | None:
     try:
         return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
     except FileNotFoundError:

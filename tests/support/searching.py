@@ -7,8 +7,8 @@ import sys
 from sitefold._extract.pipeline import extract_html
 from sitefold._model.document import ExtractOptions
 from sitefold._publish.corpus import corpus_line
-from sitefold._search.changes import feed_lines
 from sitefold._search.chunks import chunk_lines
+from sitefold._search.feed import feed_lines
 from tests.support.mirrors import SOURCE, make_page, make_site
 
 

@@ -12,8 +12,8 @@ from sitefold._publish.corpus import corpus_line
 from sitefold._publish.site import SiteInfo
 from sitefold._publish.twin import full_text_entry, render_twin
 from sitefold._publish.view import render_view
-from sitefold._search.changes import feed_lines
 from sitefold._search.chunks import chunk_lines
+from sitefold._search.feed import feed_lines
 from sitefold._store.database import reading
 from sitefold._store.store import Store
 

@@ -10,7 +10,7 @@ import msgspec
 
 from sitefold._model.errors import StateError
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
-from sitefold._search.changes import Feed, FeedBuild
+from sitefold._search.feed import Feed, FeedBuild
 from sitefold._search.folder import current_mirror
 
 PREVIOUS = "previous"

@@ -9,10 +9,9 @@ from sitefold._build.findings import Findings
 from sitefold._build.outcomes import failure
 from sitefold._build.publisher import Publisher
 from sitefold._build.restore import restore
-from sitefold._build.runs import begin_run, end_run
+from sitefold._build.runs import resumable_run
 from sitefold._build.settle import settle
 from sitefold._build.sources import Sources
-from sitefold._model.errors import BuildError
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
 from sitefold._store.records import Copy
@@ -31,22 +30,11 @@ async def build_site(
     store = context.store
     manifest = destination.manifest()
     restore(store, destination.live, manifest, clean=clean)
-    run = begin_run(context, sources.starts)
-    try:
+    with resumable_run(context, sources.starts) as run:
         found, descriptions = await survey(context, sources, run)
         if not allow_mass_removal:
             _refuse_mass_removal(store.published(), found)
-        report = await Publisher(context, runner, destination, found, descriptions).publish(
-            manifest
-        )
-        with store.transaction():
-            store.forget_all_but(run)
-    except BuildError:
-        # The user will fix something before trying again, so what this run saw is stale.
-        end_run(store, run)
-        raise
-    end_run(store, run)
-    return report
+        return await Publisher(context, runner, destination, found, descriptions).publish(manifest)
 
 
 async def survey(

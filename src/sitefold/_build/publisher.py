@@ -1,7 +1,6 @@
 """From a settled crawl to the mirror on disk."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -78,26 +77,16 @@ class Publisher:
         return sizes, source_size
 
     async def _enrich(self) -> ModelUsage:
-        from sitefold._llm.enricher import Enricher
-        from sitefold._llm.prompts import PageText
-        from sitefold._store.answers import open_answers
+        from sitefold._build.summaries import summarise
 
         context, store = self.context, self.context.store
-
-        def pages() -> Iterator[PageText]:
-            for done, url in enumerate(self.found.pages):
-                context.progress("Summarising", done, len(self.found.pages))
-                document = store.document(url)
-                yield PageText(url, document.title, document.markdown)
 
         def keep(url: str, enrichment: Enrichment) -> None:
             if (record := store.record(url)).enrichment != enrichment:
                 with store.transaction():
                     store.put_record(url, replace(record, enrichment=enrichment))
 
-        with open_answers(context.settings) as answers:
-            enricher = Enricher(context.settings.enrich, answers, context.notify)
-            return await enricher.enrich(pages(), keep)
+        return await summarise(context, context.settings.enrich, self.found.pages, keep)
 
     async def _inputs_digest(self) -> str:
         """A hash of all that the mirror's files are made from."""

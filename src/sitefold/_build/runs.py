@@ -1,10 +1,12 @@
 """Numbers the runs of one output, so that a run that was cut short is taken up again."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sitefold._build.context import Context
+from sitefold._model.errors import BuildError
 from sitefold._model.text import content_hash
 from sitefold._store.store import Store
 
@@ -18,7 +20,22 @@ class Run(NamedTuple):
     started: float = 0
 
 
-def begin_run(context: Context, starts: Sequence[str]) -> int:
+@contextmanager
+def resumable_run(context: Context, starts: Sequence[str]) -> Iterator[int]:
+    """Gives the run's number. A run that anything but a BuildError cuts short stays open."""
+    store, number = context.store, _begin(context, starts)
+    try:
+        yield number
+    except BuildError:
+        # The user will fix something before trying again, so what this run saw is stale.
+        _end(store, number)
+        raise
+    with store.transaction():
+        store.forget_all_but(number)
+    _end(store, number)
+
+
+def _begin(context: Context, starts: Sequence[str]) -> int:
     settings = context.settings
     key = content_hash(
         repr((starts, settings.policy, settings.crawl.user_agent, context.retriever.extractor_key))
@@ -32,6 +49,6 @@ def begin_run(context: Context, starts: Sequence[str]) -> int:
     return last.number + 1
 
 
-def end_run(store: Store, number: int) -> None:
+def _end(store: Store, number: int) -> None:
     with store.transaction():
         store.put_meta("run", Run(number))

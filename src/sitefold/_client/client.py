@@ -130,8 +130,8 @@ class Client:
                 allow_mass_removal=allow_mass_removal,
             )
 
-    async def _write_index(self, request: "IndexRequest", progress: Progress) -> Report:
-        """The work of `generate_llms_txt`."""
+    async def write_index(self, request: "IndexRequest", progress: Progress) -> Report:
+        """The work of `generate_llms_txt`, which is the public way to it."""
         from sitefold._workers.pool import ProcessPool
 
         async with ProcessPool(preload=_PRELOAD) as pool:

@@ -1,6 +1,5 @@
 """`sitefold llms-txt` from start to end: find the pages, describe them, write the index."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from sitefold._build.context import Context
@@ -13,19 +12,17 @@ from sitefold._build.index_only.request import IndexRequest
 from sitefold._build.job import survey
 from sitefold._build.listed import visit_listed
 from sitefold._build.outcomes import outcomes
-from sitefold._build.runs import begin_run, end_run
+from sitefold._build.runs import resumable_run
 from sitefold._build.settle import outline_of, settle
 from sitefold._build.sources import Sources, read_sources
-from sitefold._llm.enricher import Enricher
-from sitefold._llm.prompts import PageText
-from sitefold._model.errors import BuildError, UsageError
+from sitefold._build.summaries import summarise
+from sitefold._model.errors import UsageError
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment
 from sitefold._model.reasons import REFUSALS
 from sitefold._model.report import ModelUsage, Report
 from sitefold._model.settings import Settings
 from sitefold._model.urls import site_of
-from sitefold._store.answers import open_answers
 from sitefold._store.records import Copy
 
 
@@ -57,23 +54,17 @@ class IndexJob:
         """Pages that this run described as it was asked to: by a model, or from their text."""
 
     async def run(self, sources: Sources) -> Report:
-        context, store = self._context, self._context.store
+        context = self._context
         if self._request.existing:
             self._existing = await read_existing(context, self._request.existing)
-        run = begin_run(context, self._existing.urls if self._existing else sources.starts)
-        try:
+        starts = self._existing.urls if self._existing else sources.starts
+        with resumable_run(context, starts) as run:
             descriptions = await self._find_pages(sources, run)
-        except BuildError:
-            end_run(store, run)
-            raise
-        self._describe(descriptions)
-        self._outline = await self._arrange(descriptions)
-        usage = await self._summarise() if self._enrich.enabled else None
-        if not self._enrich.dry_run:
-            self._finish()
-        with store.transaction():
-            store.forget_all_but(run)
-        end_run(store, run)
+            self._describe(descriptions)
+            self._outline = await self._arrange(descriptions)
+            usage = await self._summarise() if self._enrich.enabled else None
+            if not self._enrich.dry_run:
+                self._finish()
         return self._report(usage)
 
     async def _find_pages(self, sources: Sources, run: int) -> dict[str, str]:
@@ -138,13 +129,7 @@ class IndexJob:
         return url not in self._found.pages and (url in self._found.failed or reason in REFUSALS)
 
     async def _summarise(self) -> ModelUsage:
-        context, checkpoints = self._context, Checkpoints(self._save_progress)
-
-        def pages() -> Iterator[PageText]:
-            for done, url in enumerate(self._found.pages):
-                context.progress("Summarising", done, len(self._found.pages))
-                document = context.store.document(url)
-                yield PageText(url, document.title, document.markdown)
+        checkpoints = Checkpoints(self._save_progress)
 
         def keep(url: str, enrichment: Enrichment) -> None:
             self._entries[url] = self._entries[url]._replace(description=enrichment.summary)
@@ -153,11 +138,10 @@ class IndexJob:
                 self._summaries.put(url, self._entries[url])
                 checkpoints.page_done()
 
-        with open_answers(context.settings) as answers:
-            try:
-                return await Enricher(self._enrich, answers, context.notify).enrich(pages(), keep)
-            finally:
-                checkpoints.save()
+        try:
+            return await summarise(self._context, self._enrich, self._found.pages, keep)
+        finally:
+            checkpoints.save()
 
     def _save_progress(self) -> None:
         self._summaries.save_list()

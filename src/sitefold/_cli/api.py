@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sitefold._cli.console import notice
 from sitefold._model.config import load_settings
-from sitefold._model.environment import environment
+from sitefold._model.environment import environment, saving_folder
 from sitefold._model.errors import UsageError, require_extra
 
 
@@ -61,7 +61,7 @@ def api(
     settings = load_settings(
         config, notify=notice, allow_private=allow_private, delay=delay, timeout=timeout
     )
-    output_dir = (dir or Path(variables.get("OUTPUT_DIR", "output"))).expanduser()
+    output_dir = (dir or saving_folder()).expanduser()
     app = rest_app(LiveFetcher(settings, notice, max_pending), output_dir, listener)
     serve_http(app, listener, notice, "/docs")
 

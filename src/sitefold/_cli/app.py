@@ -7,13 +7,9 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from sitefold._cli.console import notice
+from sitefold._cli.console import FAILED, INTERRUPTED, WRONG_USAGE, notice
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.version import VERSION
-
-FAILED = 1
-WRONG_USAGE = 2
-INTERRUPTED = 130
 
 COMMANDS = {
     "build": "Turn a site or a folder of HTML into a mirror.",

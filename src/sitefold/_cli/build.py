@@ -14,6 +14,7 @@ from sitefold._cli.flags import CrawlFlags
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
+from sitefold._model.config_keys import flag_of
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.mirror_files import CURRENT_LINK, INDEX_FILE, MANIFEST
 from sitefold._model.report import CrawlError, Report
@@ -99,7 +100,7 @@ def build(
 def _refuse_model_flags(flags: BuildFlags) -> None:
     for name in ("llm_provider", "llm_name", "summary_prompt", "dry_run", "budget_tokens"):
         if getattr(flags, name):
-            raise UsageError(f"--{name.replace('_', '-')} is for model summaries. Add --enrich.")
+            raise UsageError(f"{flag_of(name)} is for model summaries. Add --enrich.")
 
 
 def _require_writable(report: Path) -> None:

@@ -1,8 +1,13 @@
-"""What commands print. Results go to stdout; notices go to stderr."""
+"""What commands print and how they exit. Results go to stdout; notices go to stderr."""
 
 import sys
 
 from sitefold._model.text import one_line
+
+FAILED = 1
+WRONG_USAGE = 2
+SOME_PAGES_FAILED = 3
+INTERRUPTED = 130
 
 
 def notice(message: str) -> None:

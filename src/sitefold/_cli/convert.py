@@ -9,12 +9,10 @@ from cyclopts import Parameter, validators
 from sitefold._build.convert.job import SHARD_SIZE, convert_files
 from sitefold._build.convert.model import Conversion
 from sitefold._build.convert.output import SKIPPED
-from sitefold._cli.console import notice
+from sitefold._cli.console import SOME_PAGES_FAILED, notice
 from sitefold._model.config import load_settings
 from sitefold._model.errors import BuildError
 from sitefold._model.settings import ExtractorName, Favor, Purpose
-
-SOME_INPUTS_FAILED = 3
 
 
 def convert(
@@ -72,7 +70,7 @@ def convert(
         raise BuildError("the inputs gave no page: convert reads HTML files and WARC responses")
     resumed = f" ({conversion.resumed:,} from an earlier run)" if conversion.resumed else ""
     print(f"{output}: pages {conversion.pages:,}{resumed}, shards {conversion.shards:,}")
-    return SOME_INPUTS_FAILED if conversion.first_failure else 0
+    return SOME_PAGES_FAILED if conversion.first_failure else 0
 
 
 def _explain_skips(conversion: Conversion, output: Path) -> None:

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from sitefold._cli.console import notice
 from sitefold._model.config import load_settings
+from sitefold._model.config_keys import flag_of
 from sitefold._model.errors import UsageError
 from sitefold._publish.deployment import Deployment, Target
 
@@ -58,7 +59,7 @@ def deploy(
         raise UsageError("name the site that scheduled builds mirror, here or in the config")
     arguments = list(sources)
     for name, value in {"config": config, **flags}.items():
-        arguments += (f"--{name.replace('_', '-')}", value) if value else ()
+        arguments += (flag_of(name), value) if value else ()
     deployment = Deployment(
         settings=settings,
         build_arguments=(*arguments, "--releases") if releases else tuple(arguments),

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from sitefold._cli.console import notice
 from sitefold._cli.page import Loaded, PageFlags, load_page
-from sitefold._model.environment import environment
+from sitefold._model.environment import saving_folder
 from sitefold._model.errors import UsageError
 from sitefold._model.retrieval import cited
 from sitefold._retrieve.local import is_local, local_path
@@ -62,7 +62,7 @@ def fetch(
         flags = replace(flags, llms="disabled")
     format = "json" if as_json else format
     if save or (save_html and not output):
-        folder = folder or Path(environment().get("OUTPUT_DIR") or "output")
+        folder = folder or saving_folder()
     file, folder = _destination(output, folder)
     if save_html and file and file.suffix.lower() == ".html":
         raise UsageError("--save-html would overwrite --output. Give --output a .md name.")

@@ -9,7 +9,7 @@ import yaml
 
 from sitefold._cli.console import notice
 from sitefold._model.config import CONFIG_FILE
-from sitefold._model.config_keys import Given, Key
+from sitefold._model.config_keys import Given, Key, flag_of
 from sitefold._model.config_values import checked
 from sitefold._model.errors import UsageError
 from sitefold._model.urls import normalise_url
@@ -121,7 +121,7 @@ def init(
         raise UsageError(f"{config} exists. Edit it, or pass --force to replace it.")
     flags = (source_url, sitemap_path, base_url, brand, logo, site_name)
     answers = {
-        name: _QUESTIONS[name].check(flag or "", f"--{name.replace('_', '-')}")
+        name: _QUESTIONS[name].check(flag or "", flag_of(name))
         for name, flag in zip(_QUESTIONS, flags, strict=True)
         if flag is not None or source_url is not None
     }

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from sitefold._build.verify import Verification, verify_mirror
-from sitefold._cli.console import notice
+from sitefold._cli.console import FAILED, notice
 from sitefold._model.config import load_settings
 from sitefold._model.text import one_line
 from sitefold._workers.pool import ProcessPool
@@ -37,4 +37,4 @@ def verify(folder: Path, /, *, config: Path | None = None, state_dir: str | None
     else:
         print(f"No page was derived again: {state} has no state for this mirror (see --state-dir).")
     print(f"Problems: {len(result.problems):,}" if result.problems else "No problems.")
-    return 1 if result.problems else 0
+    return FAILED if result.problems else 0

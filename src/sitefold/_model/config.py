@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from sitefold._model.config_keys import NAMES, Given, Key, nearest
+from sitefold._model.config_keys import NAMES, Given, Key, flag_of, nearest
 from sitefold._model.config_values import checked, is_given
 from sitefold._model.environment import CONFIG_VARIABLE, environment, environment_values
 from sitefold._model.errors import UsageError
@@ -69,7 +69,7 @@ def _flag_values(flags: Mapping[str, object]) -> Iterator[Given]:
     for name, value in flags.items():
         if name not in NAMES:
             raise UsageError(f"{name} is not a setting. Did you mean {nearest(name, NAMES)}?")
-        yield Given(NAMES[name], value, f"--{name.replace('_', '-')}")
+        yield Given(NAMES[name], value, flag_of(name))
 
 
 def _apply(settings: Settings, layers: Iterable[Given]) -> Settings:

@@ -58,6 +58,10 @@ NAMES = {
 """Every name of a key as a keyword argument or, in capitals after SITEFOLD_, as a variable."""
 
 
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def plain_name(typed: str) -> str:
     return "_".join(typed.lower().replace("-", " ").replace("_", " ").split())
 

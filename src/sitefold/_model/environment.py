@@ -24,6 +24,11 @@ def environment() -> dict[str, str]:
     return _tidy(_dotenv()) | _tidy(os.environ)
 
 
+def saving_folder() -> Path:
+    """Where single pages are saved when no flag names a folder."""
+    return Path(environment().get("OUTPUT_DIR", "output"))
+
+
 def environment_values(notify: Notify) -> Iterator[Given]:
     """The settings that variables give, weakest first."""
     layers = [(_tidy(_dotenv()), f" in {_DOTENV}"), (_tidy(os.environ), "")]

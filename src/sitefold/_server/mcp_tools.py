@@ -1,7 +1,6 @@
 """The MCP server. Its tools' docstrings are what a model reads to choose between them."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -17,6 +16,7 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import PageError, SitefoldError
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.version import VERSION
+from sitefold._net.recent import Recent
 from sitefold._search.folder import CorpusPage
 from sitefold._server import mcp_replies as replies
 from sitefold._server.library import Library
@@ -123,7 +123,7 @@ def _outline(library: Library, address: str) -> str:
 
 def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
     online = ToolAnnotations(read_only_hint=True, open_world_hint=True)
-    recent: OrderedDict[str, tuple[CorpusPage, tuple[str, ...]]] = OrderedDict()
+    recent: Recent[str, tuple[CorpusPage, tuple[str, ...]]] = Recent(_PAGES_REMEMBERED)
 
     @server.tool(annotations=online, structured_output=False)
     async def fetch(
@@ -134,14 +134,12 @@ def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
     ) -> str:
         """Fetch a live web page and return its main content as Markdown. robots.txt is obeyed."""
         with _told_to_model():
-            if not (cursor and url in recent):
+            fetched = recent.get(url)
+            if not (cursor and fetched):
                 with live.places(1):
                     retrieval = await live.fetch(url)
-                recent.pop(url, None)
-                recent[url] = replies.as_page(retrieval), retrieval.document.warnings
-                if len(recent) > _PAGES_REMEMBERED:
-                    recent.popitem(last=False)
-            page, warnings = recent[url]
+                fetched = recent.put(url, (replies.as_page(retrieval), retrieval.document.warnings))
+            page, warnings = fetched
             return await asyncio.to_thread(
                 replies.page_text, page, url, section, max_tokens, cursor, warnings
             )

@@ -9,6 +9,7 @@ SitefoldError
         FetchError
         ExtractionError
     BuildError            a build published nothing
+        CrawlError        the same, with each URL's outcome; defined beside Report
     StateError            the state database is damaged, locked or too new
     ModelError            a language model gave no answer
 """

@@ -67,7 +67,7 @@ class CrawlSettings:
     timeout_seconds: Deadline = 30
     """The deadline for one whole request."""
     max_retries: Count = 3
-    """Further tries after a 429, a 5xx, a dropped connection or a cut body."""
+    """Further tries after a 408, 429 or 5xx, a dropped connection or a cut body."""
     retry_backoff_seconds: Seconds = 0.5
     """The wait before the first retry; it doubles each time."""
     max_redirects: Count = 10
@@ -83,7 +83,7 @@ class CrawlSettings:
     render: RenderMode = "auto"
     """When to run a page's JavaScript in Chromium; auto renders only empty shells."""
     browser_path: str = ""
-    """The Chromium to render with. Default: the one on PATH."""
+    """The Chromium to render with. Default: the one on PATH, or else Playwright's."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,7 +37,7 @@ def load_logo(file: str, notify: Notify) -> str:
 
 def _inert_svg(data: bytes) -> str:
     if len(data) > MAX_LOGO_BYTES:
-        raise ValueError(f"over {MAX_LOGO_BYTES >> 20} MB")
+        raise ValueError(f"over {MAX_LOGO_BYTES >> 20} MiB")
     # Illustrator declares entities. Expat limits their growth, and loads none from outside.
     root = fromstring(data.strip())
     if _name(root) != "svg":

@@ -187,6 +187,16 @@ def test_releases_swap_only_for_a_changed_and_good_build(serve, capsys):
     assert run(["verify", "dist/current"]) == 0
 
 
+def test_a_folder_that_moved_to_releases_is_read_there_and_does_not_move_back(serve):
+    site = serve(hub("a"))
+    build(site.url())
+    site.routes["/a"] = page("Marmalade")
+    build(site.url(), releases=True)
+    assert sitefold.search("dist", "marmalade")[0].title == "Marmalade"
+    with pytest.raises(sitefold.UsageError, match="Add --releases"):
+        build(site.url())
+
+
 def test_verify_derives_pages_again_and_finds_tampering(serve, capsys):
     site = serve(hub("a", "b"))
     build(site.url())

@@ -9,7 +9,7 @@ from pathlib import Path
 from sitefold._build.mirror import Mirror
 from sitefold._build.releases import Releases
 from sitefold._model.errors import BuildError, UsageError
-from sitefold._model.mirror_files import RELEASES_FOLDER
+from sitefold._model.mirror_files import RELEASES_FOLDER, live_mirror
 from sitefold._model.settings import Settings
 from sitefold._publish.manifest import Manifest
 from sitefold._store.database import database_path
@@ -18,6 +18,8 @@ from sitefold._store.database import database_path
 class Destination:
     def __init__(self, settings: Settings) -> None:
         root, state = Path(settings.output.dir), Path(settings.output.state_dir)
+        if not settings.output.releases and live_mirror(root) != root:
+            raise UsageError(f"{root} holds releases. Add --releases, or choose another --output.")
         self._root = root
         self._releases = Releases(root) if settings.output.releases else None
         self._keep = settings.output.keep_releases

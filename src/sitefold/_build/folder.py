@@ -5,15 +5,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 
 from sitefold._model.errors import BuildError
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import normalise_url
+from sitefold._model.urls import file_url
 
 _HTML = (".html", ".htm", ".xhtml")
 _NAME_MAX = 255
-_SAFE = "/@:+,=;!$&'()*[]"
 _INDEXES = ("index.html", "index.htm")
 
 
@@ -35,9 +34,8 @@ class Folder:
                     served = path.relative_to(self._root).as_posix()
                     if name == "index.html":
                         served = served.removesuffix(name)
-                    relative = quote(os.fsencode(served), _SAFE)
-                    urls.append(self.url + relative)
-        return sorted(filter(None, map(normalise_url, urls)))
+                    urls.append(file_url(self.url, served))
+        return sorted(filter(None, urls))
 
     def fetch(self, url: str) -> Snapshot:
         address, _, query = url.partition("?")

@@ -10,7 +10,7 @@ from sitefold._build.mirror import Mirror, file_hash
 from sitefold._build.restore import corpus_pages
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import PageError
-from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK, MANIFEST
+from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST, live_mirror
 from sitefold._model.page import Page
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION
@@ -35,8 +35,7 @@ class Verification:
 
 async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verification:
     """`folder` is a mirror, or in releases mode the output folder or its `current` link."""
-    if not (folder / MANIFEST).exists() and (folder / CURRENT_LINK).is_symlink():
-        folder = folder / CURRENT_LINK
+    folder = live_mirror(folder)
     mirror, manifest = Mirror(folder), read_manifest(folder / MANIFEST)
     problems = [
         f"{name} {'is missing' if found is None else 'differs from the manifest'}"

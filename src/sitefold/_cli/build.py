@@ -16,7 +16,7 @@ from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
 from sitefold._model.config_keys import flag_of
 from sitefold._model.errors import SitefoldError, UsageError
-from sitefold._model.mirror_files import CURRENT_LINK, INDEX_FILE, MANIFEST
+from sitefold._model.mirror_files import CURRENT_LINK, INDEX_FILE, MANIFEST, live_mirror
 from sitefold._model.report import CrawlError, Report
 from sitefold._publish.manifest import Manifest, page_diff, read_manifest
 
@@ -121,7 +121,7 @@ def _write_report(file: Path | None, result: Report, error: SitefoldError | None
 def _baseline(named: Path | None, client: Client) -> Manifest | None:
     """Read before the build, which may replace it."""
     if named:
-        return read_manifest(named / MANIFEST if named.is_dir() else named)
+        return read_manifest(live_mirror(named) / MANIFEST if named.is_dir() else named)
     if client.settings.output.releases:
         current = Path(client.settings.output.dir, CURRENT_LINK, MANIFEST)
         return read_manifest(current) if current.exists() else Manifest(files={})

@@ -1,5 +1,7 @@
 """The names in a mirror's folder that both a build and the mirror's readers must know."""
 
+from pathlib import Path
+
 MANIFEST = "manifest.json"
 INDEX_FILE = "llms.txt"
 FULL_TEXT_FILE = "llms-full.txt"
@@ -11,3 +13,8 @@ CHANGES_FILE = "changes.jsonl"
 RELEASES_FOLDER = "releases"
 CURRENT_LINK = "current"
 """In releases mode, the link in the output folder that leads to the newest release."""
+
+
+def live_mirror(folder: Path) -> Path:
+    """The mirror that someone means by an output folder: its current release, if it has one."""
+    return folder / CURRENT_LINK if (folder / CURRENT_LINK / MANIFEST).is_file() else folder

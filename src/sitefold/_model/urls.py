@@ -1,7 +1,9 @@
 """URL identity: the one spelling under which a page is requested, stored and cited."""
 
+import os
 import re
 import string
+from urllib.parse import quote
 
 import ada_url
 
@@ -76,6 +78,11 @@ def typed_url(text: str) -> str:
         return url
     shown = re.sub(r"//[^/]*@", "//", text)
     raise UsageError(f"{shown!r} is not a web address: give one like https://example.com/docs/")
+
+
+def file_url(folder_url: str, relative: str) -> str | None:
+    """Where a file is served, spelled as a browser spells a link to it."""
+    return normalise_url(folder_url + quote(os.fsencode(relative), "/@:+,=;!$&'()*[]"))
 
 
 def origin_of(url: str) -> str:

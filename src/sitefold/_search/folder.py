@@ -6,7 +6,7 @@ import msgspec
 
 from sitefold._model.document import Definition, Heading
 from sitefold._model.errors import UsageError
-from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK
+from sitefold._model.mirror_files import CORPUS_FILE, live_mirror
 
 
 class CorpusPage(msgspec.Struct, frozen=True):
@@ -23,10 +23,9 @@ class CorpusPage(msgspec.Struct, frozen=True):
 
 def current_mirror(folder: str | Path) -> Path:
     """The real folder of the mirror, so that a release swapped in later cannot mix with it."""
-    named = Path(folder).expanduser()
-    for candidate in (named, named / CURRENT_LINK):
-        if (candidate / CORPUS_FILE).is_file():
-            return candidate.resolve()
+    mirror = live_mirror(Path(folder).expanduser())
+    if (mirror / CORPUS_FILE).is_file():
+        return mirror.resolve()
     raise UsageError(
         f"{folder} is not a mirror, as it has no {CORPUS_FILE}:"
         f" make one with sitefold build URL --output {folder}"

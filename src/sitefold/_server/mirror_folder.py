@@ -8,7 +8,7 @@ from threading import Lock
 from urllib.parse import unquote
 
 from sitefold._model.errors import UsageError
-from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK, MANIFEST, MARKDOWN_SITEMAP
+from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST, MARKDOWN_SITEMAP, live_mirror
 from sitefold._model.page import PageEntry
 from sitefold._model.urls import target_of
 from sitefold._publish.corpus import read_entries
@@ -64,9 +64,8 @@ class MirrorFolder:
     """Follows a mirror through rebuilds, and through swaps of its `current` link."""
 
     def __init__(self, folder: Path) -> None:
-        candidates = (folder / CURRENT_LINK, folder)
-        mirror = next((path for path in candidates if (path / MANIFEST).is_file()), None)
-        if mirror is None:
+        mirror = live_mirror(folder)
+        if not (mirror / MANIFEST).is_file():
             raise UsageError(
                 f"{folder} has no {MANIFEST}: name the folder that sitefold build wrote"
             )

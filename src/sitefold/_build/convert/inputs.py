@@ -5,12 +5,11 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from sitefold._build.convert.model import Item, Skip
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
-from sitefold._model.urls import normalise_url, typed_url
+from sitefold._model.urls import file_url, typed_url
 
 _WARC = (".warc", ".warc.gz")
 _HTML = tuple(html + gz for html in (".html", ".htm", ".xhtml") for gz in ("", ".gz"))
@@ -77,9 +76,7 @@ class Inputs:
             return _skip(name, Reason.UNSUPPORTED_TYPE, "it is not a regular file")
         url = None
         if self._url and not is_warc(name):
-            url = normalise_url(
-                self._url + quote(os.fsencode(relative.removesuffix(".gz")), "/@:+,=")
-            )
+            url = file_url(self._url, relative.removesuffix(".gz"))
         return Item(path, _printable(name), status.st_size, status.st_mtime_ns, url or "")
 
 

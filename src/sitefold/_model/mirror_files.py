@@ -17,4 +17,4 @@ CURRENT_LINK = "current"
 
 def live_mirror(folder: Path) -> Path:
     """The mirror that someone means by an output folder: its current release, if it has one."""
-    return folder / CURRENT_LINK if (folder / CURRENT_LINK / MANIFEST).is_file() else folder
+    return folder / CURRENT_LINK if (folder / CURRENT_LINK).is_symlink() else folder

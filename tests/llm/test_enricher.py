@@ -180,6 +180,8 @@ async def test_a_wrong_setup_costs_one_request(model, provider, kind, words):
         Reply("[]", content_type="application/json"),
         Reply('{"cut', content_type="application/json"),
         Reply("Bad gateway", 502),
+        Reply("Blocked by a filter", 403),
+        Reply("not gzip", content_type="application/json", headers={"Content-Encoding": "gzip"}),
     ],
     ids=str,
 )
@@ -190,6 +192,24 @@ async def test_one_failing_page_stops_nothing_and_is_asked_again(model, provider
     assert "No summary for /0" in run.notices
     service.answer = about_the_page
     assert (await enrich(service, pages(3))).usage.calls == 1
+
+
+@each_provider
+@pytest.mark.parametrize("variable", ["HTTPS_PROXY", "SSL_CERT_FILE"])
+async def test_a_variable_that_the_sdk_cannot_use_is_named(model, provider, monkeypatch, variable):
+    service = model(provider)
+    monkeypatch.setenv(variable, "ftp://me:s3cret@127.0.0.1")
+    run = await enrich(service, pages(2))
+    assert (run.usage.failed, service.calls) == (2, [])
+    assert variable in run.notices
+    assert "s3cret" not in run.notices
+
+
+async def test_a_key_that_is_forbidden_everything_stops_the_calls(model):
+    service = model(answer=lambda call: Reply("No\naccess", 403))
+    run = await enrich(service, pages(100))
+    assert (run.usage.failed, len(service.calls)) == (100, 8)
+    assert "OPENAI_API_KEY (HTTP 403: No access)" in run.notices
 
 
 async def test_an_outage_stops_the_calls(model):

@@ -28,6 +28,7 @@ class _Patience(NamedTuple):
 
 _PATIENCE = {
     Trouble.REQUEST: _Patience(1, math.inf),
+    Trouble.FORBIDDEN: _Patience(1, 8),
     Trouble.PASSING: _Patience(4, 8),
     # Eight tries wait a minute in all, which is the window of most rate limits.
     Trouble.RATE_LIMIT: _Patience(8, 3),

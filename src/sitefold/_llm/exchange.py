@@ -22,6 +22,8 @@ class Reply(NamedTuple):
 class Trouble(Enum):
     REQUEST = auto()
     """This request will never work, but others may."""
+    FORBIDDEN = auto()
+    """A 403, which a filter sends about one page and a provider about the key."""
     PASSING = auto()
     RATE_LIMIT = auto()
     UNREACHABLE = auto()

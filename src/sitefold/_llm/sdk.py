@@ -10,6 +10,7 @@ from pydantic_ai.models import Model
 
 from sitefold._llm.endpoint import Endpoint
 from sitefold._llm.exchange import CallError, Prompt, Reply, Trouble
+from sitefold._model.text import one_line
 
 # A local model on a CPU can take minutes over one page.
 _TIMEOUT_SECONDS = 600
@@ -21,7 +22,16 @@ _NO_KEY = "none"
 async def open_model(endpoint: Endpoint) -> AsyncIterator[Model]:
     """The SDKs' own retries are off: they differ, and none pauses the other calls on a 429."""
     make = {"anthropic": _anthropic, "gemini": _gemini}.get(endpoint.provider, _chat_completions)
-    async with make(endpoint) as model:
+    try:
+        model = make(endpoint)
+    except (ImportError, OSError, ValueError) as error:
+        # The HTTP client reads these variables as it is made, and raises whatever it meets.
+        message = (
+            f"cannot make a client for {endpoint.provider} ({_quotable(str(error), endpoint)}): "
+            "check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
+        )
+        raise CallError(message, Trouble.SETUP) from None
+    async with model:
         yield model
 
 
@@ -74,9 +84,10 @@ async def send(model: Model, endpoint: Endpoint, prompt: Prompt) -> Reply:
     except errors.AgentRunError as error:
         # The SDK's error holds the request, key included.
         raise _translate(error, endpoint) from None
-    except (TypeError, AttributeError):
-        # Anthropic's SDK does not check that a reply has the shape that it expects.
-        raise CallError(f"{endpoint.provider} gave no usable reply", Trouble.PASSING) from None
+    except Exception as error:  # noqa: BLE001
+        # On a reply of the wrong shape or encoding, each SDK lets errors of its own through.
+        message = f"{endpoint.provider} gave no usable reply ({type(error).__name__})"
+        raise CallError(message, Trouble.PASSING) from None
     return Reply(
         # JSON can carry half of a surrogate pair, which no file can.
         text=(response.text or "").encode(errors="ignore").decode(),
@@ -88,11 +99,13 @@ async def send(model: Model, endpoint: Endpoint, prompt: Prompt) -> Reply:
 
 def _translate(error: errors.AgentRunError, endpoint: Endpoint) -> CallError:
     trouble, cause = _diagnose(error, endpoint)
-    words = _own_words(error)
-    if endpoint.key:
-        words = words.replace(endpoint.key, "…")
-    message = f"{endpoint.provider} {cause}" + (f" ({words[:200]})" if words else "")
+    words = _quotable(_own_words(error), endpoint)
+    message = f"{endpoint.provider} {cause}" + (f" ({words})" if words else "")
     return CallError(message, trouble, getattr(error, "retry_after", None))
+
+
+def _quotable(words: str, endpoint: Endpoint) -> str:
+    return one_line(words.replace(endpoint.key, "…") if endpoint.key else words)[:200]
 
 
 def _diagnose(error: errors.AgentRunError, endpoint: Endpoint) -> tuple[Trouble, str]:
@@ -100,6 +113,8 @@ def _diagnose(error: errors.AgentRunError, endpoint: Endpoint) -> tuple[Trouble,
     match error:
         case errors.ModelAPIError(retry_after=float(wait)) if wait > _LONGEST_WAIT_SECONDS:
             return Trouble.SETUP, f"asks for a wait of {wait / 60:.0f} minutes: run again later"
+        case errors.ModelAuthenticationError() if getattr(error, "status_code", None) == 403:
+            return Trouble.FORBIDDEN, f"forbids it: if for all pages, check {endpoint.key_variable}"
         case errors.ModelAuthenticationError():
             return Trouble.SETUP, f"rejected the key: check {endpoint.key_variable}"
         case errors.ModelQuotaExceededError():

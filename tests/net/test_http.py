@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import socket
 import threading
 import time
 from email.utils import formatdate
@@ -41,8 +42,28 @@ async def test_a_passing_failure_is_tried_again(serve, first):
 
 
 @pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(gzip.compress(WHOLE[:99]) + gzip.compress(WHOLE[99:]), headers=GZIP),
+        Reply([gzip.compress(bytes([byte])) for byte in WHOLE], headers=GZIP),
+        Reply(gzip.compress(WHOLE) + b"\n<!-- cached -->", headers=GZIP),
+        Reply(WHOLE, headers={"Content-Encoding": "UTF-8"}),
+        Reply(WHOLE, headers={f"X-{number}": "a" for number in range(300)}),
+        Reply(WHOLE, headers={"Content-Security-Policy": "a" * 40_000}),
+    ],
+)
+async def test_what_a_browser_would_read_is_read_whole(serve, reply):
+    assert (await fetch(serve({"/": reply}).url())).snapshots[0].body == WHOLE
+
+
+@pytest.mark.parametrize(
     ("reply", "reason", "tries"),
     [
+        (Reply(WHOLE, headers={"Content-Encoding": "br"}), Reason.EXTRACTION_FAILED, 1),
+        (Reply(WHOLE, headers={"Content-Encoding": "gzip, br"}), Reason.EXTRACTION_FAILED, 1),
+        (Reply(WHOLE, headers={"Content-Encoding": "gzip, gzip"}), Reason.EXTRACTION_FAILED, 1),
+        (Reply("not gzip", 404, headers=GZIP), Reason.NOT_FOUND, 1),
+        (Reply(gzip.compress(b"a" * 60_000) * 2, headers=GZIP), Reason.TOO_LARGE, 1),
         (Reply("", 404), Reason.NOT_FOUND, 1),
         (Reply("", 410), Reason.NOT_FOUND, 1),
         (Reply("", 401), Reason.ACCESS_DENIED, 1),
@@ -192,10 +213,35 @@ def test_trust_follows_an_upgrade_to_https_and_never_a_downgrade(named, origins)
     assert set(access.headers) == access.private == origins
 
 
-async def test_a_configured_sites_headers_do_not_go_to_another_site(serve):
-    site = serve({"/": page("Home")})
-    await fetch(site.url(), header=["X-Token: s3cret"], source_url="https://docs.example.com/")
+@pytest.mark.parametrize("configured", ["https://docs.example.com/", "https://127.0.0.1:{port}/"])
+async def test_a_configured_sites_headers_do_not_go_to_another_origin(serve, configured):
+    site, notices = serve({"/": page("Home")}), []
+    flags = {"header": ["X-Token: s3cret"], "source_url": configured.format(port=site.server_port)}
+    await fetch(site.url(), notify=notices.append, **flags)
+    await visit_all(site, ["/"], notify=notices.append, **flags)
+    assert site.targets().count("/") == 2
     assert not any("X-Token" in request.headers for request in site.requests)
+    assert [f"{site.origin} does not get them" in notice for notice in notices] == [True, True]
+
+
+async def test_what_was_read_with_a_login_is_not_kept_for_a_caller_without_one(serve):
+    def for_members(reply):
+        return lambda request: reply if "Authorization" in request.headers else Reply("", 401)
+
+    robots, index = text("Sitemap: https://docs.example.com/s.xml"), text("# Members")
+    site = serve({"/robots.txt": for_members(robots), "/llms.txt": for_members(index)})
+    site.routes["/"] = page("Home")
+    async with retriever(allow_private=True) as one:
+        member = (await one.fetch(site.url().replace("//", "//me:pw@"))).provenance.manifests
+        stranger = (await one.fetch(site.url())).provenance.manifests
+    assert member.llms_url and member.sitemap_urls
+    assert (stranger.llms_url, stranger.sitemap_urls) == (None, ())
+
+
+async def test_only_gzip_is_offered_whatever_headers_are_given(serve):
+    site = serve({"/": page("Home")})
+    await fetch(site.url(), header=["accept-encoding: gzip, deflate, br, zstd"])
+    assert {request.headers["Accept-Encoding"] for request in site.requests} == {"gzip"}
 
 
 @pytest.mark.parametrize("line", ["s3cret", "A b: s3cret", "A: s3cret\r\nB: c"])
@@ -203,3 +249,58 @@ def test_a_malformed_header_is_refused_without_quoting_it(line):
     with pytest.raises(UsageError) as caught:
         retriever(header=[line])
     assert "s3cret" not in str(caught.value)
+
+
+async def test_a_redirect_keeps_bytes_that_are_not_utf_8(serve):
+    site = serve({"/": redirect("/café?a=1"), "/caf%E9?a=1": page("Café")})
+    assert (await fetch(site.url())).url == site.url("/caf%E9?a=1")
+
+
+@pytest.mark.parametrize(("code", "tries"), [(socket.EAI_AGAIN, 4), (socket.EAI_NONAME, 1)])
+async def test_only_a_passing_dns_failure_is_tried_again(monkeypatch, code, tries):
+    asked = []
+
+    def getaddrinfo(host, *args, **kwargs):
+        asked.append(host)
+        raise socket.gaierror(code, "No answer")
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    await failure(fetch("http://bücher.example/", robots="ignore"))
+    assert asked == ["xn--bcher-kva.example"] * tries
+
+
+@pytest.mark.parametrize(("status", "tries"), [(503, 4), (403, 1)])
+async def test_only_a_proxys_passing_failure_is_tried_again(status, tries):
+    tunnels = []
+
+    async def refuse(reader, writer):
+        tunnels.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 %d No\r\nContent-Length: 0\r\n\r\n" % status)
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1", 0) as server:
+        proxy = f"http://me:s3cret@127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        flags = {"proxy": proxy, "robots": "ignore", "header": ["X-Token: s3cret"]}
+        error = await failure(fetch("https://docs.example.com/", **flags))
+    assert len(tunnels) == tries
+    assert f"answered {status}" in str(error)
+    assert "s3cret" not in f"{error} {tunnels}"
+
+
+@pytest.mark.parametrize("login", ["a%3Ab:s3cret", "me:s3cret☃"])
+async def test_a_proxy_login_that_cannot_be_sent_is_named_and_not_quoted(serve, login):
+    site = serve()
+    error = await failure(fetch(site.url(), proxy=site.origin.replace("//", f"//{login}@")))
+    assert "--proxy" in str(error)
+    assert "s3cret" not in str(error)
+
+
+async def test_a_failed_tls_handshake_gives_its_cause():
+    async def refuse(reader, writer):
+        await reader.read(1 << 16)
+        writer.write(b"\x15\x03\x03\x00\x02\x02\x46")  # The alert "protocol version".
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1", 0) as server:
+        error = await failure(fetch(f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}/"))
+    assert "PROTOCOL_VERSION" in str(error)

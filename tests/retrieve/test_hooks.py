@@ -8,7 +8,7 @@ from sitefold._model.hooks import AiHint
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 from sitefold._retrieve.tools import as_anthropic_tool, as_openai_tool
-from tests.support.retrieval import failure, fetch, markdown
+from tests.support.retrieval import failure, fetch, markdown, resolve_names
 from tests.support.site import page, redirect, text
 
 SITE = "https://docs.example.com"
@@ -134,3 +134,20 @@ async def test_a_tool_calls_arguments_are_those_of_fetch(indexed):
     assert schema == as_openai_tool()["function"]["parameters"]
     arguments = dict(zip(schema["properties"], (indexed.url("/api"), False), strict=True))
     assert (await fetch(**arguments)).document.title == "API"
+
+
+async def test_a_fetcher_is_not_told_the_headers_of_another_origin(monkeypatch):
+    resolve_names(monkeypatch, {})
+    told = {}
+
+    def fetcher(url, headers, config):
+        told[url] = f"{headers} {config.headers}"
+        if url == "https://docs.example.com/":
+            return Snapshot(
+                url=url, body=b"", status=302, headers={"location": "//cdn.example.com/"}
+            )
+        return Snapshot(url=url, body=page("Elsewhere").encode())
+
+    flags = {"header": ["X-Token: s3cret"], "robots": "ignore", "llms": "disabled"}
+    await fetch("https://docs.example.com/", fetcher=fetcher, **flags)
+    assert ["s3cret" in words for words in told.values()] == [True, False]

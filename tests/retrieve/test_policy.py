@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 
@@ -52,6 +53,14 @@ async def test_an_unreachable_robots_txt_forbids_every_page(serve):
     site = serve({"/robots.txt": text("", 500), "/": page("Home")})
     assert (await failure(fetch(site.url()))).reason is Reason.ROBOTS_UNREACHABLE
     assert set(site.targets()) == {"/robots.txt"}
+
+
+async def test_a_robots_txt_that_never_comes_is_a_timeout(serve):
+    over = threading.Event()
+    site = serve({"/robots.txt": lambda request: over.wait() and text(""), "/": page("Home")})
+    error = await failure(fetch(site.url(), timeout=0.2))
+    over.set()
+    assert (error.reason, site.targets()) == (Reason.TIMEOUT, ["/robots.txt"])
 
 
 async def test_report_only_fetches_and_records_the_rule(serve):

@@ -1,9 +1,19 @@
 import json
 import sys
 
+import pytest
+
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Retrieval
-from tests.support.retrieval import anywhere, failure, fetch, markdown, needs_chromium, retriever
+from tests.support.retrieval import (
+    anywhere,
+    failure,
+    fetch,
+    markdown,
+    needs_chromium,
+    resolve_names,
+    retriever,
+)
 from tests.support.site import Reply, page, redirect, text
 
 SHELL = (
@@ -127,3 +137,31 @@ async def test_a_shell_with_a_twin_needs_no_browser(serve, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
     site = serve({"/a": SHELL, "/a.md": markdown("# Guide\n\nThe site's own words.\n")})
     assert (await fetch(site.url("/a"))).document.title == "Guide"
+
+
+@needs_chromium
+@pytest.mark.parametrize("target", ["http://other.example.com/", "/leave"])
+async def test_another_origin_that_the_tab_moves_to_cannot_use_the_headers(
+    serve, monkeypatch, target
+):
+    resolve_names(monkeypatch, {})
+    named, other = "http://docs.example.com", "http://other.example.com"
+    head = f'<script>fetch("{named}/account")</script>'
+    proxy = serve({f"{named}/": SHELL, f"{named}/account": text("Mine")})
+    proxy.routes[f"{named}/app.js"] = script(f'location.href = "{target}"')
+    proxy.routes[f"{named}/leave"] = redirect(other)
+    proxy.routes[f"{other}/"] = page("Other", head=head)
+    retrieval = await fetch(named, header=["X-Token: t"], proxy=proxy.origin, llms="disabled")
+    tokens = {request.target: request.headers["X-Token"] for request in proxy.requests}
+    assert (tokens[f"{named}/app.js"], tokens[f"{named}/account"]) == ("t", None)
+    assert retrieval.selected_source.final_url == f"{other}/"
+
+
+@needs_chromium
+async def test_a_scripts_header_that_cannot_be_sent_is_left_out(serve):
+    site = app(serve)
+    odd = 'headers: {"X-Odd": "a\\x01b", "X-Fine": "c"}, method:'
+    site.routes["/app.js"] = script(APP.replace("method:", odd))
+    assert (await fetch(site.url())).document.title == "Page /"
+    [sent] = [request.headers for request in site.requests if request.target == "/api"]
+    assert (sent["X-Odd"], sent["X-Fine"]) == (None, "c")

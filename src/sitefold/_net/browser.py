@@ -205,7 +205,7 @@ def _is_in_main_frame(request: playwright.Request) -> bool:
 
 async def _text_length(tab: playwright.Page) -> int:
     try:
-        return int(await tab.evaluate("document.body ? document.body.innerText.length : 0"))
+        return int(await tab.evaluate("document.body?.innerText?.length | 0"))
     except playwright.Error:
         if tab.is_closed():
             raise

@@ -2,30 +2,27 @@
 
 import asyncio
 import os
-import zlib
+import socket
+from urllib.parse import quote
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from sitefold._model.errors import FetchError, PageError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
-from sitefold._model.snapshot import Snapshot, may_be_document
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import timestamp
 from sitefold._model.urls import origin_of
 from sitefold._net.addresses import PrivateAddress, public_socket, refusal, require_public_host
-from sitefold._net.request import (
-    KEPT_HEADERS,
-    REDIRECTS,
-    Request,
-    TransientError,
-    timed_out,
-    too_large,
-)
+from sitefold._net.bodies import read_body
+from sitefold._net.request import KEPT_HEADERS, Request, TransientError, timed_out
 
-_ERROR_PAGE_BYTES = 64 << 10
+# aiohttp's defaults, 128 lines of 8 KB, refuse sites with many cookies or a long security policy.
+_MOST_HEADERS = 512
 _LONGEST_HEADER = 64 << 10
-_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_ASCII = bytes(range(128))
 
 
 class HttpTransport:
@@ -45,7 +42,7 @@ class HttpTransport:
                 return await self._exchange(request)
         except TimeoutError:
             raise timed_out(request, self._settings.timeout_seconds) from None
-        except (aiohttp.ClientError, UnicodeError) as error:
+        except (aiohttp.ClientError, HttpProcessingError, ValueError) as error:
             # Not chained: aiohttp's errors hold the request's headers and the proxy's password.
             raise _explained(error, request.url) from None
 
@@ -64,7 +61,7 @@ class HttpTransport:
             content_type = _text(response.headers.get("Content-Type", ""))
             return Snapshot(
                 url=request.url,
-                body=await _body(response, request, content_type),
+                body=await read_body(response, request, content_type),
                 content_type=content_type,
                 status=response.status,
                 headers=_kept_headers(response),
@@ -84,6 +81,7 @@ class HttpTransport:
                 timeout=aiohttp.ClientTimeout(),
                 # aiohttp's own decompression lets a gzip stream that was cut short pass as whole.
                 auto_decompress=False,
+                max_headers=_MOST_HEADERS,
                 max_field_size=_LONGEST_HEADER,
             )
         return self._sessions[guarded]
@@ -93,8 +91,9 @@ def _kept_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
     kept: dict[str, str] = {}
     for name, value in response.headers.items():
         if (key := name.lower()) in KEPT_HEADERS:
+            text = _address(value) if key == "location" else _text(value)
             # Repeats stay on lines of their own: an X-Robots-Tag's agent holds for its line alone.
-            kept[key] = f"{kept[key]}\n{_text(value)}" if key in kept else _text(value)
+            kept[key] = f"{kept[key]}\n{text}" if key in kept else text
     return kept
 
 
@@ -107,48 +106,9 @@ def _text(value: str) -> str:
     )
 
 
-async def _body(response: aiohttp.ClientResponse, request: Request, content_type: str) -> bytes:
-    if response.status in REDIRECTS or response.status == 304:
-        return b""
-    if response.status >= 400:
-        return await _read(response, request.url, _ERROR_PAGE_BYTES)
-    if request.documents_only and not may_be_document(content_type):
-        return b""
-    if not request.truncate and (response.content_length or 0) > request.max_bytes:
-        if request.documents_only and not content_type.lower().startswith(
-            ("text/", "application/pdf")
-        ):
-            # An unlabelled download, such as an installer, is no page that failed.
-            return b""
-        raise too_large(request)
-    body = await _read(response, request.url, request.max_bytes)
-    if len(body) > request.max_bytes and not request.truncate:
-        raise too_large(request)
-    return body
-
-
-async def _read(response: aiohttp.ClientResponse, url: str, limit: int) -> bytes:
-    """The decoded body, or a start of it that is longer than `limit`."""
-    coding = response.headers.get("Content-Encoding", "").strip().lower()
-    if coding in ("br", "zstd", "compress") and response.status < 400:
-        message = f"{url} came compressed with {coding}, though only gzip was asked for."
-        raise FetchError(message, Reason.EXTRACTION_FAILED, url)
-    inflater = (
-        zlib.decompressobj(_GZIP_OR_ZLIB) if coding in ("gzip", "x-gzip", "deflate") else None
-    )
-    chunks, size = [], 0
-    try:
-        while size <= limit and (chunk := await response.content.readany()):
-            chunks.append(inflater.decompress(chunk, limit + 1 - size) if inflater else chunk)
-            size += len(chunks[-1])
-            if inflater and inflater.eof and inflater.unused_data:
-                break
-        is_whole = not (inflater and chunks) or inflater.eof
-    except zlib.error:
-        is_whole = False
-    if not is_whole and size <= limit and response.status < 400:
-        raise TransientError(f"{url} sent a damaged {coding} body.", Reason.NETWORK_ERROR, url)
-    return b"".join(chunks)
+def _address(value: str) -> str:
+    """As in a browser, the bytes of an address go back to the server as they came."""
+    return quote(value, safe=_ASCII, errors="surrogateescape")
 
 
 def _explained(error: Exception, url: str) -> PageError:
@@ -156,6 +116,7 @@ def _explained(error: Exception, url: str) -> PageError:
     match error:
         case aiohttp.ClientHttpProxyError():
             message = f"The proxy answered {error.status} for {site}. Check --proxy."
+            kind = TransientError if error.status >= 500 else FetchError
         case aiohttp.ClientProxyConnectionError():
             message = f"Cannot connect to the proxy at {error.host}:{error.port}. Check --proxy."
         case aiohttp.ClientConnectorCertificateError():
@@ -164,18 +125,28 @@ def _explained(error: Exception, url: str) -> PageError:
                 "SSL_CERT_FILE can name a private authority."
             )
         case aiohttp.ClientSSLError():
-            message = f"{site} does not speak TLS. Check whether the address starts with http://."
+            cause = getattr(error.os_error, "reason", None) or "no reason given"
+            message = (
+                f"No TLS connection to {site} could be agreed ({cause}). "
+                "If the site has no TLS, start its address with http://."
+            )
         case aiohttp.ClientConnectorDNSError():
             message = f"Cannot find the host {error.host}. Check the address and the network."
+            kind = TransientError if error.errno == socket.EAI_AGAIN else FetchError
         case aiohttp.ClientConnectorError() if isinstance(error.os_error, PrivateAddress):
             return refusal(url)
         case aiohttp.ClientConnectorError():
             cause = os.strerror(error.errno) if error.errno else "no address answered"
             message, kind = f"Cannot connect to {site}: {cause}.", TransientError
-        case aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError():
+        case aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError() | HttpProcessingError():
             message, kind = f"The connection dropped before {url} was whole.", TransientError
         case aiohttp.ClientResponseError():
-            message = f"{site} did not answer in HTTP. Check the scheme and the port."
+            message = (
+                f"{site} did not answer in valid HTTP, or sent too much in its headers. "
+                "Check the scheme and the port."
+            )
         case _:
-            message = f"{site} is not a host that can be requested."
+            message = (
+                f"{site} cannot be requested. Check the host's name, and any login in --proxy."
+            )
     return kind(message, Reason.NETWORK_ERROR, url)

@@ -33,7 +33,6 @@ class Request:
     max_bytes: int
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     may_be_private: bool = False
-    method: str = "GET"
     body: bytes | None = field(default=None, repr=False)
     documents_only: bool = False
     """Leave the body unread if its media type is no document's."""
@@ -42,6 +41,10 @@ class Request:
     paced: bool = True
     """Keep our own delay. The site's is kept regardless."""
     retry: bool = True
+
+    @property
+    def method(self) -> str:
+        return "GET" if self.body is None else "POST"
 
 
 class Transport(Protocol):

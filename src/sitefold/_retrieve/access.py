@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote_to_bytes
 
@@ -24,7 +24,7 @@ class Access:
     def granting(self, typed: str, *, private: bool, headers: Mapping[str, str]) -> "Access":
         """This access, and more for one URL's origin and its upgrade to https."""
         origin = origin_of(typed_url(typed))
-        origins = {origin, origin.replace("http://", "https://", 1)}
+        origins = named_origins(typed)
         own = {**self.headers.get(origin, {}), **_basic_authorization(typed), **headers}
         return Access(
             self.private | origins if private else self.private,
@@ -35,6 +35,16 @@ class Access:
         """The part of this access that concerns one URL's origin."""
         origin = origin_of(url)
         return Access(self.private & {origin}, {origin: self.headers.get(origin, {})})
+
+    def key(self, url: str) -> Hashable:
+        """Names a URL's answer in a cache: what one caller was let to read is not another's."""
+        origin = origin_of(url)
+        return url, origin in self.private, *self.headers.get(origin, {}).items()
+
+
+def named_origins(typed: str) -> set[str]:
+    origin = origin_of(typed_url(typed))
+    return {origin, origin.replace("http://", "https://", 1)}
 
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:
@@ -47,6 +57,8 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
         name = name.title()
         separator = "; " if name == "Cookie" else ", "
         headers[name] = headers[name] + separator + value if name in headers else value
+    # Headers that are copied from a browser offer compressions which are not read here.
+    headers.pop("Accept-Encoding", None)
     return headers
 
 

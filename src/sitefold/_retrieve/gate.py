@@ -14,7 +14,7 @@ from sitefold._model.urls import MAX_URL_LENGTH, normalise_url, origin_of
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import REDIRECTS, Request
 from sitefold._retrieve.access import Access
-from sitefold._retrieve.permissions import Permissions, enforce, with_signals
+from sitefold._retrieve.permissions import Permissions, enforce_purpose, with_signals
 from sitefold._retrieve.statuses import (
     leads_to_login,
     login_required,
@@ -101,8 +101,7 @@ class Gate:
             raise
 
     async def _hop(self, url: str, asked: str, errand: Errand) -> Answer:
-        policy = await self._permissions.decide(url, errand.access)
-        enforce(policy)
+        policy = await self._permissions.require(url, errand.access)
         origin = origin_of(url)
         headers = {"Accept": errand.accept}
         if errand.headers and origin == origin_of(asked):
@@ -114,7 +113,6 @@ class Gate:
             url=url,
             headers=headers,
             may_be_private=origin in errand.access.private,
-            method="GET" if errand.body is None else "POST",
             body=errand.body,
             max_bytes=errand.max_bytes or self._settings.max_body_bytes,
             documents_only=errand.documents_only,
@@ -131,7 +129,7 @@ def accepted(asked: str, answer: Answer, errand: Errand) -> Answer:
     if not stands and (error := status_error(reply)):
         raise login_required(asked, reply.url) if leads_to_login(asked, reply.url) else error
     policy = with_signals(answer.policy, header_signals(reply.headers))
-    enforce(policy)
+    enforce_purpose(policy)
     return Answer(reply, policy)
 
 

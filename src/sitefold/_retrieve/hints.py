@@ -15,7 +15,7 @@ from sitefold._retrieve.draft import Draft
 from sitefold._retrieve.gate import Errand, Gate
 from sitefold._retrieve.hooks import Hook
 from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
-from sitefold._retrieve.permissions import Permissions, enforce
+from sitefold._retrieve.permissions import Permissions
 from sitefold._retrieve.reader import Reader
 from sitefold._retrieve.trouble import emptiness, trouble
 from sitefold._retrieve.twins import is_markdown, is_twin_name, page_key
@@ -80,8 +80,7 @@ class Hints:
     async def follow(self, url: str, errand: Errand, options: ExtractOptions) -> Advice:
         if self._resolver is None:
             return Advice()
-        policy = await self._permissions.decide(url, errand.access)
-        enforce(policy)
+        policy = await self._permissions.require(url, errand.access)
         index = await self._indexes.covering(url, replace(errand, paced=False))
         links = index.file.links if index.file else ()
         context = AiContext(

@@ -41,7 +41,8 @@ class Hook:
 class FetcherTransport:
     def __init__(self, fetcher: Fetcher, settings: CrawlSettings) -> None:
         self._fetcher = Hook(fetcher)
-        self._settings = settings
+        # The fetcher is given each URL's own headers, and never those meant for another origin.
+        self._settings = replace(settings, headers=())
 
     async def close(self) -> None:
         """The fetcher's connections are its owner's to close."""

@@ -1,5 +1,6 @@
 """Finds the llms.txt that covers a URL: the most specific one."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -32,7 +33,7 @@ class SiteIndex:
 class SiteIndexes:
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self._files: SharedLoads[tuple[str, bool], SiteIndex] = SharedLoads()
+        self._files: SharedLoads[Hashable, SiteIndex] = SharedLoads()
 
     async def covering(self, url: str, errand: Errand, declared: str | None = None) -> SiteIndex:
         """`declared` is the file that the page names with rel=describedby."""
@@ -41,7 +42,7 @@ class SiteIndexes:
             places.insert(0, declared)
         is_uncertain = False
         for place in places:
-            key = (place, origin_of(place) in errand.access.private)
+            key = errand.access.key(place)
             index = await self._files.get(key, partial(self._load, place, errand))
             if index.file:
                 return index

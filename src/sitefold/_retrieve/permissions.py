@@ -1,6 +1,6 @@
 """Each origin's robots.txt, fetched once, and what it means for a URL."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -31,6 +31,8 @@ class SiteRules:
     """For a URL that no rule matches."""
     recommendation: Recommendation = Recommendation.RECOMMENDED
     reason: str = "No rule in robots.txt matches."
+    failure: Reason | None = None
+    """Set if the file is unreachable."""
 
 
 _IGNORED = SiteRules(
@@ -48,21 +50,34 @@ class Permissions:
         self._purpose = settings.policy.purpose
         self._agent = product_token(settings.crawl.user_agent)
         self._notify = notify
-        self._sites: SharedLoads[tuple[str, bool], SiteRules] = SharedLoads()
+        self._sites: SharedLoads[Hashable, SiteRules] = SharedLoads()
 
     async def rules(self, url: str, access: Access) -> SiteRules:
         if self._mode == "ignore":
             return _IGNORED
         origin = origin_of(url)
-        # What was read on trust says nothing to a caller who has none.
-        key = (origin, origin in access.private)
+        key = access.key(f"{origin}/robots.txt")
         return await self._sites.get(key, partial(self._load, origin, access))
 
     async def usage_lines(self, url: str, access: Access) -> tuple[str, ...]:
         return (await self.rules(url, access)).file.rules_for(self._agent).usage_lines
 
     async def decide(self, url: str, access: Access) -> Policy:
+        return self._policy(await self.rules(url, access), url)
+
+    async def require(self, url: str, access: Access) -> Policy:
+        """Raises the site's refusal, if it refuses and the settings say to respect that."""
         site = await self.rules(url, access)
+        policy = self._policy(site, url)
+        if self._mode == "respect":
+            if site.failure:
+                raise PolicyError(site.reason, site.failure, url)
+            if policy.robots.verdict is Verdict.DISALLOWED_EXPLICIT:
+                raise _disallowed(policy.robots)
+        enforce_purpose(policy)
+        return policy
+
+    def _policy(self, site: SiteRules, url: str) -> Policy:
         rules = site.file.rules_for(self._agent)
         if rule := rules.match(url):
             site = _decided_by(rule, site)
@@ -86,8 +101,8 @@ class Permissions:
         except PageError as error:
             if isinstance(error, AddressError) and error.url == f"{origin}/robots.txt":
                 raise
-            site = _unreachable(str(error))
-        if site.verdict is Verdict.UNKNOWN_UNREACHABLE:
+            site = _unreachable(str(error), timed_out=error.reason is Reason.TIMEOUT)
+        if site.failure:
             return stale or site, _RETRY_SECONDS
         delay = site.file.rules_for(self._agent).crawl_delay
         if delay or stale:
@@ -131,12 +146,13 @@ def _read(reply: Snapshot) -> SiteRules:
     return SiteRules(file)
 
 
-def _unreachable(cause: str) -> SiteRules:
+def _unreachable(cause: str, *, timed_out: bool = False) -> SiteRules:
     return SiteRules(
         RobotsFile(),
         Verdict.UNKNOWN_UNREACHABLE,
         Recommendation.UNKNOWN_DO_NOT_FETCH_BY_DEFAULT,
         f"{cause} While robots.txt is unreachable, it forbids every page.",
+        Reason.TIMEOUT if timed_out else Reason.ROBOTS_UNREACHABLE,
     )
 
 
@@ -158,23 +174,21 @@ def with_signals(policy: Policy, signals: Mapping[str, str]) -> Policy:
     return replace(policy, robots=robots, content_signals=merged)
 
 
-def enforce(policy: Policy) -> None:
-    """Raise the site's refusal, if it refuses and the settings say to respect that."""
-    robots, url = policy.robots, policy.robots.requested_url
-    if robots.mode != "respect":
-        return
-    if robots.verdict is Verdict.DISALLOWED_EXPLICIT:
-        raise PolicyError(
-            f"{url} is disallowed. {robots.reason} On your own site, --robots ignore lifts that.",
-            Reason.ROBOTS_DISALLOWED,
-            url,
-        )
-    if robots.verdict is Verdict.UNKNOWN_UNREACHABLE:
-        raise PolicyError(robots.reason, Reason.ROBOTS_UNREACHABLE, url)
-    if policy.content_signals.get(policy.purpose) == "no":
+def enforce_purpose(policy: Policy) -> None:
+    url = policy.robots.requested_url
+    if policy.robots.mode == "respect" and policy.content_signals.get(policy.purpose) == "no":
         raise PolicyError(
             f"The site says {policy.purpose}=no for {url}. "
             "If the page is wanted for another use, name it with --purpose.",
             Reason.PURPOSE_REFUSED,
             url,
         )
+
+
+def _disallowed(robots: RobotsDecision) -> PolicyError:
+    url = robots.requested_url
+    return PolicyError(
+        f"{url} is disallowed. {robots.reason} On your own site, --robots ignore lifts that.",
+        Reason.ROBOTS_DISALLOWED,
+        url,
+    )

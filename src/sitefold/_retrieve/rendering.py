@@ -1,5 +1,7 @@
 """Runs a page's scripts in Chromium, with every request that they make sent through the gate."""
 
+import json
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of
 from sitefold._model.work import Notify
 from sitefold._net.recent import SharedLoads
+from sitefold._retrieve.access import is_valid_header
 from sitefold._retrieve.gate import Errand, Gate, admit_all
 from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
 from sitefold._retrieve.trouble import needs_javascript
@@ -29,7 +32,7 @@ class Renderer:
         self._settings = settings
         self._notify = notify
         self._browser: Browser | None = None
-        self._assets: SharedLoads[tuple[str, str, bool], Snapshot] = SharedLoads(_ASSETS_KEPT)
+        self._assets: SharedLoads[Hashable, Snapshot] = SharedLoads(_ASSETS_KEPT)
 
     def is_wanted(self, *, is_shell: bool) -> bool:
         return self._settings.render == "always" or (is_shell and self._settings.render == "auto")
@@ -46,12 +49,17 @@ class Renderer:
         refusals: list[PageError] = []
 
         async def load(wanted: "Wanted") -> Snapshot | None:
+            nonlocal errand
             try:
-                return await self._load(wanted, page.url, errand)
+                reply = await self._load(wanted, page.url, errand)
             except PageError as error:
                 is_fatal = wanted.is_navigation or _spoils_the_page(error, page.url)
                 (failures if is_fatal else refusals).append(error)
                 return None
+            if reply and wanted.is_navigation:
+                # Nor do the scripts of another origin that the tab moves on to get the page's.
+                errand = replace(errand, access=errand.access.only(reply.url))
+            return reply
 
         try:
             dom = await self._chromium().render(page, errand.fragment, load)
@@ -80,7 +88,7 @@ class Renderer:
         errand = replace(
             errand,
             admit=admit_all,
-            headers=wanted.headers,
+            headers={k: v for k, v in wanted.headers.items() if is_valid_header(k, v)},
             body=wanted.body,
             documents_only=False,
             retry=origin_of(url) == origin_of(page_url) and wanted.body is None,
@@ -94,7 +102,7 @@ class Renderer:
 
         if not wanted.is_asset:
             return (await download())[0]
-        key = (origin_of(page_url), url, origin_of(url) in errand.access.private)
+        key = (origin_of(page_url), errand.access.key(url))
         return await self._assets.get(key, download)
 
     async def _navigate(self, url: str, page_url: str, errand: Errand) -> Snapshot:
@@ -102,7 +110,14 @@ class Renderer:
             raise login_required(page_url, url)
         if reason := errand.admit(url):
             raise PageError(f"A script sends {page_url} to {url}: {reason}.", reason, url)
-        return (await self._gate.get(url, errand)).reply
+        reply = (await self._gate.get(url, errand)).reply
+        return reply if reply.url == url else _forwarding(url, reply.url)
+
+
+def _forwarding(url: str, target: str) -> Snapshot:
+    """Stands for a redirect, so that its target is drawn, and cited, under its own address."""
+    script = f"<script>location.replace({json.dumps(target)})</script>"
+    return Snapshot(url=url, body=script.encode())
 
 
 def _spoils_the_page(error: PageError, page_url: str) -> bool:

@@ -15,17 +15,17 @@ from sitefold._model.policy import Policy
 from sitefold._model.retrieval import Retrieval, Unchanged
 from sitefold._model.settings import CrawlSettings, Settings
 from sitefold._model.snapshot import Snapshot, Validator
-from sitefold._model.urls import site_of, typed_url
+from sitefold._model.urls import origin_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import Transport
-from sitefold._retrieve.access import Access, is_valid_header, parse_headers
+from sitefold._retrieve.access import Access, is_valid_header, named_origins, parse_headers
 from sitefold._retrieve.fetching import PageFetcher
 from sitefold._retrieve.gate import Admit, Errand, Gate, admit_all
 from sitefold._retrieve.hints import Hints
 from sitefold._retrieve.hooks import FetcherTransport
-from sitefold._retrieve.indexes import SiteIndexes
+from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
 from sitefold._retrieve.permissions import Permissions
 from sitefold._retrieve.reader import Reader
 from sitefold._retrieve.rendering import Renderer
@@ -46,6 +46,7 @@ class Retriever:
         if not is_valid_header("User-Agent", settings.crawl.user_agent):
             raise UsageError("The user agent must be one line of text.")
         self._settings = settings
+        self._notify = notify
         self._headers = parse_headers(settings.crawl.headers)
         self._access = Access()
         self._client = PoliteClient(_transport(settings.crawl, fetcher), settings.crawl, notify)
@@ -74,7 +75,7 @@ class Retriever:
 
     def trust(self, url: str) -> None:
         """Let this origin be private, and send it the configured headers and typed credentials."""
-        self._access = self._access.granting(url, private=True, headers=self._headers)
+        self._access = self._access.granting(url, private=True, headers=self._headers_for(url))
 
     async def fetch(
         self, url: str, *, allow_private: bool = False, ai: bool = False, explain: bool = False
@@ -116,30 +117,34 @@ class Retriever:
         return await self._permissions.usage_lines(url, self._access)
 
     async def site_index(self, url: str) -> LlmsTxt | None:
-        if self._settings.policy.llms == "disabled":
-            return None
-        return (await self._indexes.covering(url, Errand(access=self._access))).file
+        return (await self._index(url)).file
 
     async def site_index_has_failed(self, url: str) -> bool:
         """Whether `site_index` found no file because a request for one failed."""
-        if self._settings.policy.llms == "disabled":
-            return False
-        return (await self._indexes.covering(url, Errand(access=self._access))).is_uncertain
+        return (await self._index(url)).is_uncertain
 
     async def rederive(self, snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
         return await self._reader.derive(snapshots, options)
 
+    async def _index(self, url: str) -> SiteIndex:
+        if self._settings.policy.llms == "disabled":
+            return SiteIndex()
+        return await self._indexes.covering(url, Errand(access=self._access))
+
     def _access_for(self, url: str, *, allow_private: bool) -> Access:
-        # Headers that stand in a config beside a site are that site's, whatever is fetched.
-        configured = self._settings.source.base_url
-        is_theirs = bool(self._headers) and (
-            not configured or site_of(typed_url(configured)) == site_of(typed_url(url))
+        private = allow_private or self._settings.policy.allow_private
+        return self._access.granting(url, private=private, headers=self._headers_for(url))
+
+    def _headers_for(self, url: str) -> dict[str, str]:
+        """Headers that stand in a config beside a site are that site's, whatever is asked for."""
+        site, origin = self._settings.source.base_url, origin_of(typed_url(url))
+        if not (self._headers and site) or origin in named_origins(site):
+            return self._headers
+        self._notify(
+            f"The headers are for {origin_of(typed_url(site))}, so {origin} does not get them. "
+            "--source-url names their site."
         )
-        return self._access.granting(
-            url,
-            private=allow_private or self._settings.policy.allow_private,
-            headers=self._headers if is_theirs else {},
-        )
+        return {}
 
 
 def _script_route(url: str) -> str:

@@ -1,0 +1,88 @@
+"""Reads a response's body: only if it is wanted, decompressed, whole, and within a limit."""
+
+import re
+import zlib
+
+import aiohttp
+
+from sitefold._model.errors import FetchError
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import may_be_document
+from sitefold._net.request import REDIRECTS, Request, TransientError, too_large
+
+_ERROR_PAGE_BYTES = 64 << 10
+_COMPRESSED_CHUNK_BYTES = 64 << 10
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+# Servers also put a charset or "none" in Content-Encoding, and browsers pass over those.
+_COMPRESSION = re.compile(r"\b(?:gzip|deflate|br|zstd|compress)\b")
+
+
+async def read_body(response: aiohttp.ClientResponse, request: Request, content_type: str) -> bytes:
+    if response.status in REDIRECTS or response.status == 304:
+        return b""
+    if response.status >= 400:
+        return await _error_page(response, request.url)
+    if request.documents_only and not may_be_document(content_type):
+        return b""
+    if not request.truncate and (response.content_length or 0) > request.max_bytes:
+        if request.documents_only and not content_type.lower().startswith(
+            ("text/", "application/pdf")
+        ):
+            # An unlabelled download, such as an installer, is no page that failed.
+            return b""
+        raise too_large(request)
+    body = await _decoded(response, request.url, request.max_bytes)
+    if len(body) > request.max_bytes and not request.truncate:
+        raise too_large(request)
+    return body
+
+
+async def _error_page(response: aiohttp.ClientResponse, url: str) -> bytes:
+    """The status is the answer, even if the page that comes with it cannot be decoded."""
+    try:
+        return await _decoded(response, url, _ERROR_PAGE_BYTES)
+    except FetchError:
+        return b""
+
+
+async def _decoded(response: aiohttp.ClientResponse, url: str, limit: int) -> bytes:
+    """The body, or a start of it that is longer than `limit`."""
+    stated = ",".join(response.headers.getall("Content-Encoding", ()))
+    match _COMPRESSION.findall(stated.lower()):
+        case []:
+            return await _plain(response.content, limit)
+        case ["gzip" | "deflate" as coding]:
+            if (body := await _inflated(response.content, limit)) is not None:
+                return body
+            raise TransientError(f"{url} sent a damaged {coding} body.", Reason.NETWORK_ERROR, url)
+        case codings:
+            message = f"{url} came compressed with {', then '.join(codings)}; only gzip is read."
+            raise FetchError(message, Reason.EXTRACTION_FAILED, url)
+
+
+async def _plain(stream: aiohttp.StreamReader, limit: int) -> bytes:
+    chunks, size = [], 0
+    while size <= limit and (chunk := await stream.readany()):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+async def _inflated(stream: aiohttp.StreamReader, limit: int) -> bytes | None:
+    """None if the stream is damaged or cut short."""
+    member = zlib.decompressobj(_GZIP_OR_ZLIB)
+    chunks, size = [], 0
+    while size <= limit and (
+        chunk := member.unused_data or await stream.read(_COMPRESSED_CHUNK_BYTES)
+    ):
+        if member.eof:
+            # A gzip file may have several members. Anything else after the first is padding.
+            if not chunk.startswith(b"\x1f"):
+                break
+            member = zlib.decompressobj(_GZIP_OR_ZLIB)
+        try:
+            chunks.append(member.decompress(chunk, limit + 1 - size))
+        except zlib.error:
+            return None
+        size += len(chunks[-1])
+    return b"".join(chunks) if member.eof or size > limit or not chunks else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
-from sitefold._extract.styles import hides, hiding_selector, sets_only_type_size
+from sitefold._extract.styles import hides, hiding_selector, same_colours, sets_only_type_size
 from sitefold._extract.tree import (
     Region,
     attribute,
@@ -38,7 +38,8 @@ _NARROW_ONLY = (
 _LIKELY_REPEATS = "[class*=mobile], [class*=Mobile], [aria-hidden=true]:is(div, ul)"
 _SECOND_COPIES = (
     ".only-dark, .dark-only, [class*=themedComponent--dark], [class*=themedImage--dark],"
-    "img[src$='#gh-dark-mode-only'], img[src$='#only-dark'], .slick-cloned, .swiper-slide-duplicate"
+    "img[src$='#gh-dark-mode-only'], img[src$='#only-dark'], .slick-cloned,"
+    ".swiper-slide-duplicate, .tablesaw-cell-label, .ui-table-cell-label"
 )
 _PANELS = (
     "[role=tabpanel], [hidden=until-found], .tab-pane, .tab-content, .tab-panel, .tabcontent,"
@@ -78,7 +79,10 @@ def remove_hidden(region: Region, css: str) -> list[Hidden]:
         parent, text = parent_of(element), text_of(element)
         if parent is None or _shown_when_wide(element) or page.reveals(element, text):
             continue
-        element.extract()
+        if element.tag in ("td", "th") and "visibility" in attribute(element, "style"):
+            element.clear()  # It still takes up its column.
+        else:
+            element.extract()
         is_label = len(text) < _LONGEST_LABEL and element.matches(_FOR_SCREEN_READERS)
         if has_words(text) and not is_label and not element.matches(_NOT_PANELS):
             removed.append(Hidden(parent, text))
@@ -88,11 +92,21 @@ def remove_hidden(region: Region, css: str) -> list[Hidden]:
 
 def _hidden_by_style(element: Element) -> bool:
     style = attribute(element, "style")
+    if "color" in style and _blends_into_parent(element, style):
+        return True
     if not hides(style) or element.tag == "img" or element.attr("data-w-id"):
         return False
     if sets_only_type_size(style) and element.select_one("[style*=font-size], [class]"):
         return any(isinstance(child, Text) and child.data.strip() for child in element)
     return True
+
+
+def _blends_into_parent(element: Element, style: str) -> bool:
+    parent = parent_of(element)
+    paper = attribute(parent, "style") if parent and "background" not in style else ""
+    # A class may give the element a background of its own, and a child another colour.
+    is_bare = "background" in paper and element.matches(":not([class], [bgcolor], :has(*))")
+    return is_bare and same_colours(f"{style};{paper}")
 
 
 def _shown_when_wide(element: Element) -> bool:
@@ -104,14 +118,19 @@ def _remove_narrow_copies(region: Region) -> None:
     repeats = outermost(region.select(_LIKELY_REPEATS))
     repeats = [repeat for repeat in repeats if len(repeat.text.strip()) > _LONGEST_LABEL]
     copies = list(dict.fromkeys(region.select(_NARROW_ONLY) + repeats))[:_MAX_COMPARISONS]
-    page = "".join(region.root.text.split()) if any(copy.text.strip() for copy in copies) else ""
-    removed: dict[str, int] = {}
+    page = _squeezed(region.root) if any(copy.text.strip() for copy in copies) else b""
+    removed: dict[bytes, int] = {}
     for copy in copies:
-        text = "".join(copy.text.split())
+        text = _squeezed(copy)
         is_spare = text and page.count(text) > removed.get(text, 0) + 1
         if is_spare and not _shown_when_wide(copy) and not copy.matches(_PANELS):
             removed[text] = removed.get(text, 0) + 1
             copy.extract()
+
+
+def _squeezed(element: Element) -> bytes:
+    """The text without white space. On bytes, that takes a fraction of the time of a split."""
+    return element.text.replace("\xa0", "").encode(errors="replace").translate(None, b" \t\n\r\f")
 
 
 class _Page:
@@ -141,7 +160,7 @@ class _Page:
     def reveals(self, element: Element, text: str) -> bool:
         if not text:
             return False
-        if self._is_veiled_page(element, text):
+        if self._is_veiled_page(element, text) or _names_columns(element):
             return True
         if element.matches(_NOT_PANELS) or element.matches(_FOR_SCREEN_READERS):
             return False
@@ -155,10 +174,17 @@ class _Page:
 
     def _is_veiled_page(self, element: Element, text: str) -> bool:
         """Some sites hide the whole page until their scripts have loaded."""
-        if len(text) < 200 or len(text) < 0.3 * self._length or element.matches(_NOT_PANELS):
+        if len(text) < 200 or element.matches(_NOT_PANELS):
             return False
-        has_the_title = len(element.select("h1")) == self._titles > 0
-        return has_the_title or len(element.select("[class]")) > _FEWEST_PARTS_OF_A_PAGE
+        has_the_title = 0 < len(element.select("h1")) == self._titles
+        is_page = has_the_title or len(element.select("[class]")) > _FEWEST_PARTS_OF_A_PAGE
+        return is_page and len(text) >= 0.3 * self._length
+
+
+def _names_columns(element: Element) -> bool:
+    """A head that is left to screen readers is all that says what a table's cells hold."""
+    is_head = element.tag == "thead" and element.matches(_FOR_SCREEN_READERS)
+    return is_head and all(len(text_of(cell)) < _LONGEST_LABEL for cell in element.select("tr > *"))
 
 
 def _follows_toggle(element: Element) -> bool:

@@ -14,7 +14,9 @@ _CONTROLS = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\u
 _HINTS = "\xad\u200b\u2060\u2061\u2062\u2063\u2064\ufeff"
 _TAGS = r"\U000e0000-\U000e007f"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_RUN = re.compile(rf"[{_CONTROLS}{_HINTS}{_TAGS}{_SELECTORS}\u200c\u200d\U0001f3f4]+")
+_PRIVATE_USE = r"\ue000-\uf8ff"
+_ICON = re.compile(rf"(?<!\S)[{_PRIVATE_USE}](?!\S)")
+_RUN = re.compile(rf"[{_CONTROLS}{_HINTS}{_TAGS}{_SELECTORS}{_PRIVATE_USE}\u200c\u200d\U0001f3f4]+")
 _PART = re.compile(
     # The flags of England, Scotland and Wales are the only honest use of tag characters.
     r"(?P<flag>\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f)"
@@ -64,5 +66,8 @@ def remove_invisible(root: Element) -> bool:
     for node in [
         node for node in root.descendants if type(node) is Text and _RUN.search(node.data)
     ]:
-        node.data = without_invisible(node.data, is_code=tag_of(node.parent) == "pre")
+        holder = tag_of(node.parent)
+        visible = without_invisible(node.data, is_code=holder == "pre")
+        # Alone, a private-use character is a picture in a font that the reader will not have.
+        node.data = visible if holder in ("pre", "code") else _ICON.sub("", visible)
     return carries_message(text)

@@ -26,7 +26,7 @@ _MODIFIED = (
 _PUBLISHED_SHOWN = (
     "time[itemprop=datePublished], time.published, time.entry-date, time[pubdate],"
     "article time[datetime], main time[datetime], .post-date, .publish-date, .published-date,"
-    ".article-date, .date-published"
+    ".article-date, .date-published, .byline time"
 )
 _MODIFIED_SHOWN = "time[itemprop=dateModified], time.updated, .last-updated time"
 _BYLINES = (

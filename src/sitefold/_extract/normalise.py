@@ -10,8 +10,10 @@ from sitefold._extract.constructs import (
     code_spans,
     definitions,
     emphasis,
+    flat_lists,
     footnotes,
     headings,
+    icons,
     inline,
     links,
     lists,
@@ -28,8 +30,8 @@ from sitefold._extract.tree import Region
 _NEVER_TEXT = "script, style, template, svg, link, meta, title, noembed, noframes, rt, rp"
 _WIDGETS = (
     "input, select, textarea, datalist, canvas, object, embed, map, progress, meter,"
-    # An icon font draws a picture for a word such as "arrow_forward".
-    ":is(i, span)[class*=material-icons], :is(i, span)[class*=material-symbols]"
+    # Discourse's caption of a file's size, and the bullets that LaTeXML writes out.
+    f"a.lightbox > .meta, li > .ltx_tag_item, {icons.LIGATURES}"
 )
 
 
@@ -43,7 +45,7 @@ class Lifted(NamedTuple):
 def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     """Rewrite the constructs whose parts look like clutter. It comes before any selection."""
     math.normalise_math(region)
-    tables.name_icons(region)
+    icons.name_icons(region)
     region.remove(_NEVER_TEXT)
     for player in region.select("iframe, video, audio"):
         player.remove(":not(source)")
@@ -51,6 +53,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
             player.clear()
     settle_noscript(region)
     lists.mark_tasks(region)
+    media.replace_image_objects(region)
     region.remove(_WIDGETS)
     headings.normalise_headings(region)
     panels.normalise_tabs(region)
@@ -72,6 +75,7 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     definitions.normalise_terms(region)
     media.normalise_media(region, addresses)
     tables.normalise_tables(region)
+    flat_lists.nest_flat_lists(region)
     inline.simplify_inline(region)
     links.normalise_links(region, addresses)
     code_spans.flatten_code_spans(root)

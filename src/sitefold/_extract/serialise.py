@@ -12,6 +12,7 @@ from sitefold._extract.constructs.tables import cell_text, pipe_table
 from sitefold._extract.tree import VERBATIM, attribute
 
 _PLAIN = PlainText(bullet="- ")
+_SPACE_OR_LETTER = b"".join(b" " if chr(code).isspace() else b"x" for code in range(256))
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -56,6 +57,8 @@ def to_text(root: Element) -> str:
 
 def count_words(text: str) -> int:
     """Chinese and Japanese are written without spaces: two characters count as a word."""
-    is_nearly_ascii = len(text.encode("ascii", "ignore")) > 0.95 * len(text)
-    unspaced = 0 if is_nearly_ascii else len(_UNSPACED.findall(text))
-    return len(text.split()) + unspaced // 2
+    narrow = text.encode("ascii", "replace")
+    if narrow.count(b"?") < 0.05 * len(text):
+        # Counting where words begin spares making a string of each.
+        return (b" " + narrow).translate(_SPACE_OR_LETTER).count(b" x")
+    return len(text.split()) + len(_UNSPACED.findall(text)) // 2

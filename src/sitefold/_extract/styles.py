@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from turbohtml import Element
 
@@ -9,10 +10,11 @@ from sitefold._extract.tree import Region, attribute
 
 _HIDES = re.compile(
     r"""(?<![\w-])(?:
-        display:none | visibility:(?:hidden|collapse) | color:transparent
+        display:none | (?:content-)?visibility:(?:hidden|collapse)
+        | (?P<clear>color:(?:transparent|(?:rgb|hsl)a\((?:[\d.%]+,){3}0\)))
         | font-size:(?:0*\.?0+[a-z%]*|[01](?:\.\d+)?p[xt]|0?\.0\d*r?em)(?![\w.])
-        | (?P<faded>opacity:0*\.?0+(?![\d.]))
-        | (?:left|top|right|text-indent|margin-left|margin-top):-(?:\d{4,}|999|\d{3}r?em)
+        | (?P<faded>opacity:(?:0*\.?0+(?![\d.])|0?\.0[0-2]))
+        | (?:left|top|right|text-indent|margin-left|margin-top):-(?:\d{4,}|999|\d{3}(?:r?em|v[wh]))
         | clip:rect\((?:[01](?:px)?,?){4}\) | clip-path:inset\((?:50|100)%\)
         | transform:scale\(0\)
         | (?P<flat>(?:max-)?(?:height|width):[01](?:px)?(?![\w.%]))
@@ -21,7 +23,10 @@ _HIDES = re.compile(
 )
 _COLOUR = re.compile(r"(?<![\w-])color:([^;!]+)")
 _BACKGROUND = re.compile(r"background(?:-color)?:([^;!]+)")
-_COLOUR_NAMES = {"white": "#fff", "#ffffff": "#fff", "black": "#000", "#000000": "#000"}
+_COLOUR_NAMES = {
+    **dict.fromkeys(("white", "#ffffff", "rgb(255,255,255)"), "#fff"),
+    **dict.fromkeys(("black", "#000000", "rgb(0,0,0)"), "#000"),
+}
 _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -35,6 +40,7 @@ _ENTRANCE = re.compile(r"fade|reveal|anim|opacity|appear|lazy|elementor-invisibl
 _MAX_RULES = 200
 
 
+@lru_cache(maxsize=1024)
 def hides(style: str) -> bool:
     """Whether these declarations keep an element's text from being seen."""
     style = "".join(style.lower().split())
@@ -43,10 +49,10 @@ def hides(style: str) -> bool:
             continue  # The first frame of an entrance.
         if found["flat"] and ("overflow:hidden" not in style or "padding" in style):
             continue  # A spacer, or the frame of a video.
-        if found[0] == "color:transparent" and "background" in style:
+        if found["clear"] and "background" in style:
             continue  # Lettering filled with a gradient.
         return True
-    return "background" in style and _same_colours(style)
+    return "background" in style and same_colours(style)
 
 
 def sets_only_type_size(style: str) -> bool:
@@ -54,7 +60,8 @@ def sets_only_type_size(style: str) -> bool:
     return not hides(re.sub("font-size", "", style, flags=re.IGNORECASE))
 
 
-def _same_colours(style: str) -> bool:
+def same_colours(style: str) -> bool:
+    style = "".join(style.lower().split())
     ink, paper = _COLOUR.search(style), _BACKGROUND.search(style)
     if not (ink and paper) or ink[1] in ("inherit", "initial", "unset"):
         return False

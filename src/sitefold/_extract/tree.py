@@ -24,7 +24,9 @@ _CLASS_PART = re.compile(r"\[class[*^]=([\w-]+)\]")
 _ROLE = re.compile(r"\[role=([\w-]+)\]")
 _TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
 # Rules make these, so a page may hold one that it did not have when it was surveyed.
-_ASSUMED_TAGS = frozenset({"span", "a", "code", "div", "li", "p", "pre", "strong", "ul", "body"})
+_ASSUMED_TAGS = frozenset(
+    {"span", "a", "code", "div", "img", "li", "p", "pre", "strong", "ul", "body"}
+)
 
 
 @dataclass(frozen=True, slots=True)

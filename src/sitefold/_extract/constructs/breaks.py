@@ -1,5 +1,6 @@
 """Line breaks and horizontal rules."""
 
+import re
 from itertools import groupby
 
 from turbohtml import Element, Text
@@ -7,10 +8,13 @@ from turbohtml import Element, Text
 from sitefold._extract.tree import (
     BLOCKS,
     HEADINGS,
+    VERBATIM,
     make,
     previous_content,
     tag_of,
 )
+
+_DELIMITER_ROW = re.compile(r"\s*[|:][ |:]*-[ |:-]*\s*")
 
 
 def normalise_line_breaks(root: Element) -> None:
@@ -31,6 +35,11 @@ def normalise_line_breaks(root: Element) -> None:
         before = previous_content(line_break)
         if before is None or (isinstance(before, Element) and before.matches(BLOCKS)):
             line_break.extract()
+        elif isinstance(line := line_break.next_sibling, Text) and _DELIMITER_ROW.fullmatch(
+            line.data
+        ):
+            # It would make a table's head of the line above.
+            line.replace_with(make(VERBATIM, "\\" + line.data.strip()))
 
 
 def _split_at_breaks(element: Element) -> None:

@@ -24,18 +24,22 @@ _KINDS = {
     **dict.fromkeys(("warning", "warn", "deprecated"), "WARNING"),
     **dict.fromkeys(("caution", "danger", "error", "failure", "bug"), "CAUTION"),
 }
+_FAMILIES = ("note", "notice", "hint")
+_KIND_ATTRIBUTES = ("class", "data-callout", "data-callout-type", "data-type")
 _ALWAYS = (
     ".admonition, .theme-admonition, .admonitionblock, .markdown-alert, .starlight-aside,"
     ".notecard, .nextra-callout, .confluence-information-macro, .custom-block:not(.details),"
-    ".book-hint, .gdoc-hint, [class*=callout][data-callout]"
+    ".book-hint, .gdoc-hint, [class*=callout][data-callout], .callout[data-callout-type],"
+    "figure.callout, .notion-callout, .kg-callout-card"
 )
 _PLAIN = (".note", ".tip", ".warning", ".caution", ".important")
 # These names are also given to banners and forms, so they count only beside a kind.
 _WITH_A_KIND = (
     ".alert, .callout, .notice, .notices, .hint, .custom-container, .notification, .danger,"
+    "div.NOTE, div.TIP, div.WARNING, div.CAUTION, div.IMPORTANT,"
     f"dl.attention, dl.remark, details.info, {', '.join(_PLAIN)}"
 )
-_CONTAINERS = frozenset({"div", "aside", "section", "blockquote", "details", "dl", "p"})
+_CONTAINERS = frozenset({"div", "aside", "section", "blockquote", "details", "dl", "p", "figure"})
 _TITLES = (
     "summary, dt, [class*=title i], [class*=heading i], [class*=header i], .label, .note__title"
 )
@@ -46,6 +50,8 @@ _LONGEST_TITLE = 200
 
 
 def normalise_callouts(region: Region) -> None:
+    for quotation in region.select("aside.quote:has(> blockquote)"):
+        quotation.tag = "div"  # Discourse: what a post answers is no aside.
     for box in region.select(f"{_ALWAYS}, {_WITH_A_KIND}"):
         kind = _kind_of(box)
         if box.tag not in _CONTAINERS or not (kind or box.matches(_ALWAYS)):
@@ -79,10 +85,11 @@ def mark_alerts(root: Element) -> None:
 
 
 def _kind_of(box: Element) -> str:
-    names = " ".join(attribute(box, name) for name in ("class", "data-callout", "data-type"))
-    kinds = [_KINDS[word] for word in re.findall("[a-z]+", names.lower()) if word in _KINDS]
-    # "note warning" and "notice--danger" name the family first.
-    return next((kind for kind in kinds if kind != "NOTE"), kinds[0] if kinds else "")
+    names = " ".join(attribute(box, name) for name in _KIND_ATTRIBUTES)
+    words = [word for word in re.findall("[a-z]+", names.lower()) if word in _KINDS]
+    # "note warning", "notice--danger" and "hint-info" name the family first.
+    word = min(words, key=lambda word: (word in _FAMILIES, _KINDS[word] == "NOTE"), default="")
+    return _KINDS.get(word, "")
 
 
 def _take_title(box: Element) -> str:

@@ -5,67 +5,66 @@ from itertools import pairwise
 
 from turbohtml import Element, Text
 
-from sitefold._extract.constructs.languages import is_language, language_of
+from sitefold._extract.constructs import gutters, toolbars
+from sitefold._extract.constructs.languages import language_of
 from sitefold._extract.tree import (
     Region,
+    attribute,
     child_elements,
     make,
     outermost,
     parent_of,
-    previous_content,
     stands_alone,
     tag_of,
-    text_of,
 )
 
-# Doxygen, CodeMirror 5 and 6, Monaco, SyntaxHighlighter, Crayon, Mermaid and obsolete HTML.
+# Doxygen, CodeMirror 5 and 6, Monaco, Ace, SyntaxHighlighter, Crayon, GitHub, Quill, Mermaid
+# and obsolete HTML.
 _WITHOUT_PRE = (
-    "div.fragment:has(> div.line), .CodeMirror-code, .cm-content, .view-lines,"
+    "div.fragment:has(> div.line), .CodeMirror-code, .cm-content, .view-lines, .ace_text-layer,"
     ".syntaxhighlighter .container, .crayon-pre, .urvanov-syntax-highlighter-pre, div.mermaid,"
-    "xmp, listing, plaintext"
+    ".react-code-lines, .ql-code-block-container, xmp, listing, plaintext"
 )
-_GUTTERS = (
-    "pre .linenos, pre .lineno, pre .ln, pre .lnt, pre .line-numbers-rows, pre .linenumber,"
-    "pre .line-number, pre .line-num, pre .gutter, pre .hljs-ln-numbers, pre .code-line-number,"
-    "pre .react-syntax-highlighter-line-number, pre .CodeMirror-gutter-wrapper, pre .blob-num,"
-    "pre .select-none, pre span[style*=user-select],"
-    "pre [class*=lineNumber], pre.lineno, pre.example-line-numbers, pre.src-line-numbers,"
-    ".cm-gutters, .line-numbers-wrapper, div.line-numbers:not(:has(code)), div.gutter, .linenodiv"
-)
-_NOT_CODE = (
-    "pre button, pre .copy-button, pre .copybutton, pre .copy, pre .twoslash-popup-container,"
-    "pre .md-annotation, pre a.tooltip, .viewcode-back,"
-    " clipboard-copy, .code-toolbar > .toolbar, .copybtn,"
-    ".copy-code-button, .copy-to-clipboard, .code-copy, .md-clipboard, .zeroclipboard-container,"
-    "[class*=language-] > span.lang, .example-header > .language-name, .ttc, .test-arrow,"
-    ".crayon-toolbar, .crayon-plain-wrap"
+# EnlighterJS keeps the source after its rendering; Shiki can render once for each colour scheme.
+_SECOND_RENDERINGS = (
+    ".enlighter-default:has(+ .enlighter-origin), pre.vp-code-dark, pre.shiki-dark,"
+    "pre[data-theme=light] + pre[data-theme=dark], pre[data-theme=dark] + pre[data-theme=light]"
 )
 _LINES = (
     "pre div, pre p, pre li, pre tr, pre pre, pre .line, pre .token-line, pre .code-line,"
-    "pre .cm-line, pre code > span[data-line]"
+    "pre .cm-line, pre code > span[data-line], pre span.table-row,"
+    "pre code > span.block:not(.token),"
+    "pre span:is([data-selectable-paragraph], [style*=':block'], [style*=': block'])"
 )
 _REMOVED_LINES = ".line.diff.remove, .ec-line.del"
-_NUMBERS = re.compile(r"[\d\s]*")
-_TOOLBAR_WORDS = re.compile(r"copy(?: code| to clipboard)?|copied!?|edit|run|\s", re.IGNORECASE)
+_TOP = re.compile(r"top:\s*(\d{1,9})")
+# What keeps an empty line from collapsing.
+_LINE_FILLER = re.compile(r"^[\xa0\u200b]$", re.MULTILINE)
 
 
 def normalise_code(region: Region) -> None:
+    for editor in region.select(".view-lines"):
+        # Monaco reuses its lines as it scrolls, so only their positions give the order.
+        editor.extend(sorted(child_elements(editor), key=_distance_from_top))
     for block in region.select(_WITHOUT_PRE):
         block.tag = "pre"
     _promote_code_elements(region)
-    for table in region.select("table:has(pre, code, .blob-code)"):
-        _remove_gutter_column(table)
+    gutters.remove_gutter_columns(region)
     if region.root.select_one("pre") is None:
         return
-    for gutter in region.select(_GUTTERS):
-        if _NUMBERS.fullmatch(gutter.text):
-            gutter.extract()
-    region.remove(_NOT_CODE)
+    gutters.remove_named_gutters(region)
+    region.remove(toolbars.CONTROLS)
+    region.remove(_SECOND_RENDERINGS)
     _split_alternatives(region)
     _mark_changed_lines(region)
     _end_lines(region)
     for pre in outermost(region.root.select("pre")):
         _flatten(pre)
+
+
+def _distance_from_top(line: Element) -> int:
+    found = _TOP.search(attribute(line, "style"))
+    return int(found[1]) if found else 0
 
 
 def _promote_code_elements(region: Region) -> None:
@@ -83,6 +82,11 @@ def _promote_code_elements(region: Region) -> None:
             if code.select_one("br") and not code.matches("[class], [style]"):
                 _collapse_source_layout(code)
             code.wrap(make("pre"))
+    for block in region.select("div.w3-code, div.code:has(> br), div.codeblock:has(> br)"):
+        if block.select_one("pre, p, div") is None and not block.closest("pre"):
+            if block.select_one("br"):
+                _collapse_source_layout(block)
+            block.tag = "pre"
 
 
 def _collapse_source_layout(code: Element) -> None:
@@ -93,28 +97,6 @@ def _collapse_source_layout(code: Element) -> None:
             before = node.previous_sibling
             starts_line = before is None or (tag_of(before) == "br")
             node.data = text.lstrip(" ") if starts_line and node.parent == code else text
-
-
-def _remove_gutter_column(table: Element) -> None:
-    """Turn a table of line numbers beside code into the code alone."""
-    if table.select_one("table"):
-        return
-    rows = [child_elements(row) for row in table.select("tr")]
-    # Pygments puts the file's name in a row of its own.
-    titles = rows.pop(0) if len(rows) == 2 and len(rows[0]) == 1 else []
-    if not rows or any(len(row) != 2 or not _NUMBERS.fullmatch(row[0].text) for row in rows):
-        return
-    blocks = rows[0][1].select("pre")
-    if len(rows) == 1 and blocks:
-        table.tag = "div"
-        table.clear()
-        table.extend([*(make("div", text_of(title)) for title in titles), *blocks])
-    elif table.select_one("th"):
-        return
-    elif table.closest("pre") or table.matches(".highlight, [class*=code], [class*=line]"):
-        lines = "\n".join(row[1].text.strip("\n") for row in rows)
-        language = table.attr("data-tagsearch-lang") or ""
-        table.replace_with(make("pre", lines, **{"data-language": language}))
 
 
 def _split_alternatives(region: Region) -> None:
@@ -155,8 +137,9 @@ def _end_lines(region: Region) -> None:
 
 def _flatten(pre: Element) -> None:
     language = language_of(pre)
-    language = _take_toolbar(pre, language) or language
-    code = _trimmed(pre.text.replace("\xa0", " "))
+    language = toolbars.take_toolbar(pre, language) or language
+    code = gutters.unnumbered_text(pre).replace("\r\n", "\n")
+    code = _trimmed(code if code.isascii() else _LINE_FILLER.sub("", code).replace("\xa0", " "))
     if not code:
         pre.extract()
         return
@@ -169,17 +152,3 @@ def _trimmed(code: str) -> str:
     start = code.rfind("\n", 0, len(code) - len(code.lstrip())) + 1
     end = code.find("\n", len(code.rstrip()))
     return code[start : end if end >= 0 else None] if code.strip() else ""
-
-
-def _take_toolbar(pre: Element, language: str) -> str:
-    """Remove a bar above the code that says only a language or "Copy", and return the language."""
-    node = pre.select_one("div > code") or pre
-    bar = previous_content(node) or previous_content(parent_of(node) or node)
-    if not isinstance(bar, Element) or bar.tag not in ("div", "span") or len(bar.text) > 200:
-        return ""
-    name = _TOOLBAR_WORDS.sub("", bar.text).lower()
-    is_bar = name in ("", language) or (not language and is_language(name))
-    if not is_bar or bar.select_one("img, pre, code, a") or (node != pre and not name):
-        return ""
-    bar.extract()
-    return name

@@ -2,11 +2,7 @@
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import (
-    BLOCKS,
-    attribute,
-    make,
-)
+from sitefold._extract.tree import BLOCKS, attribute, make
 
 
 def flatten_code_spans(root: Element) -> None:
@@ -22,9 +18,25 @@ def _simplify_code(code: Element) -> None:
     links = code.select("a[href]")
     for line_break in code.select("br"):
         line_break.replace_with(Text(" "))
-    if len(links) == 1 and code.parent and code.closest("a") is None:
+    if len(links) > 1 and "(" not in code.text and code.parent:
+        _split_at_links(code)
+        return
+    # In pieces, a signature could be neither read nor searched: it keeps the link of its name.
+    is_linked = len(links) == 1 or (links and f"{links[0].text}(" in code.text)
+    if is_linked and code.parent and code.closest("a") is None:
         code.wrap(make("a", href=attribute(links[0], "href")))
     code.text = code.text
+
+
+def _split_at_links(code: Element) -> None:
+    code.strip_tags(":not(a)")
+    code.normalize()
+    for part in list(code):
+        span = make("code", part.text)
+        code.insert_before(
+            make("a", span, href=attribute(part, "href")) if isinstance(part, Element) else span
+        )
+    code.extract()
 
 
 def join_code_spans(root: Element) -> None:

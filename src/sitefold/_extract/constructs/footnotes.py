@@ -23,7 +23,8 @@ from sitefold._extract.tree import (
 NOTE = "_note"
 _MARKS = (
     "sup a[href*='#'], a[href*='#']:has(> sup), a.footnote-reference, a.footnote-ref, a.footnote,"
-    "a[role=doc-noteref], a.footnote-anchor, a[href^='#fn'], a[href^='#_ftn']"
+    "a[role=doc-noteref], a.footnote-anchor,"
+    "a[href^='#']:is([href^='#fn'], [href^='#footnote'], [href^='#_ftn'], [href^='#_edn'])"
 )
 _BACKLINKS = (
     "[role=doc-backlink], [data-footnote-backref], .footnote-backref, .footnote-back,"
@@ -40,7 +41,8 @@ Notes = dict[str, Element]
 def lift_footnotes(region: Region) -> Notes:
     """Rewrite the marks, and take the notes out of the page, by label."""
     notes = _lift_linked_notes(region)
-    for sidenote in region.select("span.sidenote"):
+    for sidenote in region.select("span.sidenote, span.ltx_role_footnote, d-footnote"):
+        sidenote.remove(".ltx_note_mark, .ltx_tag_note")
         name = _free_label("", notes)
         sidenote.replace_with(make(VERBATIM, f"[^{name}]", note=name))
         sidenote.tag = "div"
@@ -101,10 +103,12 @@ def _note_at(target: Element, link: Element) -> Element | None:
 
 def _free_label(shown: str, notes: Notes) -> str:
     name = "-".join(re.findall(r"[^\W_]+", shown.lower()))
+    # A note marked "*" must leave the numbers to the notes that the page numbers.
+    prefix = "note-" if shown and not name else ""
     number = len(notes)
     while not name or name in notes:
         number += 1
-        name = str(number)
+        name = f"{prefix}{number}"
     return name
 
 

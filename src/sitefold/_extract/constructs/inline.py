@@ -21,7 +21,10 @@ _SAME_AS = {
     "b": "strong",
 }
 _WITHOUT_MEANING = "font, small, big, u, abbr, acronym, cite, mark, ins, label, time, wbr, nobr"
-_ITALIC = re.compile(r"font-style:\s*italic")
+_STYLED_AS = re.compile(
+    r"font-style:\s*(?P<em>italic)|(?P<del>line-through)"
+    r"|vertical-align:\s*(?:(?P<sup>super)|(?P<sub>sub))"
+)
 _WEIGHT = re.compile(r"font-weight:\s*(?:(?P<bold>bold|[6-9]00)|normal|400)")
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)")
 
@@ -50,8 +53,8 @@ def _apply_style(element: Element) -> None:
     del element.attrs["style"]
     if element.tag in ("span", "b") and (weight := _WEIGHT.search(style)):
         element.tag = "strong" if weight["bold"] else "span"
-    if element.tag == "span" and _ITALIC.search(style):
-        element.tag = "em"
+    if element.tag == "span" and (styled := _STYLED_AS.search(style)):
+        element.tag = styled.lastgroup or "span"
     if _KEEPS_LINES.search(style) and element.closest("pre, code") is None:
         for node in [node for node in element if isinstance(node, Text)]:
             if "\n" in node.data.strip():

@@ -9,9 +9,13 @@ from sitefold._extract.tree import attribute, parent_of
 
 _PREFIXED = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-(?=\w))?|brush:\s*|mw-highlight-lang-"
-    r"|src-|sh_|lang:|code-lang-|prism-language-)([\w+#.-]+)"
+    r"|src-|sh_|lang:|code-lang-|prism-language-|hl-(?=ipython))([\w+#.-]+)"
 )
-_ATTRIBUTES = ("data-language", "data-lang", "data-code-language", "data-enlighter-language")
+_ATTRIBUTES = (
+    *("data-language", "data-lang", "language", "data-code-language", "data-enlighter-language"),
+    "data-mode-id",
+)
+_BRUSH = "data-syntaxhighlighter-params"
 _NAME = re.compile(r"[\w+#.-]{1,30}")
 _NOT_LANGUAGES = frozenset(
     """
@@ -42,15 +46,20 @@ def language_of(pre: Element) -> str:
         if wrapper is None or wrapper.tag not in ("div", "figure", "span", "code"):
             break
         if name := _named_by(wrapper):
-            # Sites also class whole pages and sections as "lang-en".
-            wraps_prose = wrapper.select_one("p, h1, h2, h3") is not None
-            return "" if wraps_prose and not is_language(name) else _spelled(name)
+            return _spelled(name) if _speaks_of_code(wrapper, name) else ""
         wrapper = parent_of(wrapper)
     return ""
 
 
 def is_language(name: str) -> bool:
     return name.lower() in _KNOWN
+
+
+def _speaks_of_code(wrapper: Element, name: str) -> bool:
+    """Sites also class whole pages and sections as "lang-en", "markdown" or "js"."""
+    if wrapper.select_one("p, h1, h2, h3") is None:
+        return name != "markdown" or not wrapper.matches(".markdown:not(.highlight)")
+    return is_language(name) and not wrapper.has_class(name)
 
 
 def _named_by(element: Element) -> str:
@@ -60,8 +69,9 @@ def _named_by(element: Element) -> str:
 
 
 def _named_plainly(element: Element) -> str:
-    name = element.attr("language") or attribute(element, "lang")
-    return name if is_language(name) else ""
+    name = attribute(element, "lang")
+    # Confluence keeps the brush in an attribute.
+    return name if is_language(name) else _in_classes(attribute(element, _BRUSH))
 
 
 @lru_cache(maxsize=1024)

@@ -34,6 +34,8 @@ def mark_tasks(region: Region) -> None:
         # A box with an id and no state to show is the switch of a menu.
         if previous_content(box) is None and box.matches("[disabled], [checked], :not([id])"):
             box.replace_with(make(VERBATIM, "[x]" if box.checked else "[ ]"), make("span", " "))
+    for box in region.select(".to-do-list > li > .checkbox"):  # Notion
+        box.replace_with(make(VERBATIM, "[x]" if box.has_class("checkbox-on") else "[ ]"))
 
 
 def normalise_lists(region: Region) -> None:

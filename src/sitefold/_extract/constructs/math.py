@@ -10,11 +10,13 @@ from sitefold._extract.tree import VERBATIM, Region, attribute, make, outermost,
 _FORMULAS = (
     ".katex-display, .katex, mjx-container, .mwe-math-element, math, span.math, div.math,"
     ".arithmatex, .math-container, .math-tex, math-renderer, img.math, img.latex, img.tex,"
-    "img.formulaInl, img.formulaDsp, .ztext-math"
+    "img.formulaInl, img.formulaDsp, .ztext-math, .ql-formula, .katex-eq, d-math, code.math-inline"
 )
+_UNDELIMITED = ".math-inline, .math-display, .inline, .katex-eq, d-math"
 _DISPLAYED = (
     ".katex-display, [display=block], [display=true], div.math, div.arithmatex, .display,"
-    ".math-display, .formulaDsp, .js-display-math, .mwe-math-fallback-image-display"
+    ".math-display, .formulaDsp, .js-display-math, .mwe-math-fallback-image-display,"
+    "[data-katex-display=true], d-math[block]"
 )
 _MATHJAX_OUTPUT = (
     ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, span.MathJax,"
@@ -67,6 +69,10 @@ def _source(element: Element) -> tuple[str, bool]:
         return annotation.text, False
     if given := element.attr("data-tex") or element.attr("data-latex"):
         return given, False
+    if element.has_class("ql-formula") and (given := element.attr("data-value")):
+        return given, False
+    if drawing := element.select_one("svg [data-latex]"):
+        return attribute(drawing, "data-latex"), False
     if math := element if element.tag == "math" else element.select_one("math"):
         return math.attr("alttext") or math.attr("data-latex") or to_tex(math), False
     image = element if element.tag == "img" else element.select_one("img")
@@ -76,7 +82,7 @@ def _source(element: Element) -> tuple[str, bool]:
         return _delimited(found)
     if text[:2] + text[-2:] in ("\\(\\)", "\\[\\]"):
         return text[2:-2], text[1] == "["
-    is_bare_tex = image is not None or element.matches(".math-inline, .math-display, .inline")
+    is_bare_tex = image is not None or element.matches(_UNDELIMITED)
     return (text if is_bare_tex and not element.select_one("em, sup, sub") else ""), False
 
 

@@ -8,14 +8,29 @@ from sitefold._extract.addresses import Addresses
 from sitefold._extract.invisible import clean_line
 from sitefold._extract.tree import Region, attribute, make, parent_of
 
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc")
+_LAZY_SOURCES = (
+    *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc"),
+    *("data-orig-src", "data-original-src", "data-lazyload", "data-echo", "data-cfsrc"),
+)
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+_SOURCES = (*_LAZY_SOURCES, *_LAZY_SETS, "src", "data-url")
 # A URL may hold commas, so only white space ends it.
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,|\s++(?:([\d.]+)[wx])?[^,]*+|$)")
-_PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|pixel|1x1)\.(?:gif|png|svg)")
+_PLACEHOLDER = re.compile(
+    r"(?:placeholder|blank|spacer|transparent|pixel|1x1|/lazy)\.(?:gif|png|svg)"
+)
 _EMOJI = ".emoji, .wp-smiley, .twemoji, .emojione, .smilie"
 _LONGEST_PLACEHOLDER = 1500
 _SPECK = ("0", "1", "1px")
+
+
+def replace_image_objects(region: Region) -> None:
+    """Sphinx and DocBook embed a drawing as an <object>."""
+    for drawing in region.select("object[type^=image][data]"):
+        fallback = drawing.select_one("img") or drawing
+        drawing.replace_with(
+            make("img", src=attribute(drawing, "data"), alt=attribute(fallback, "alt"))
+        )
 
 
 def normalise_media(region: Region, addresses: Addresses) -> None:
@@ -52,7 +67,7 @@ def _normalise_image(image: Element, addresses: Addresses) -> None:
 
 
 def _source(image: Element) -> str:
-    for name in (*_LAZY_SOURCES, *_LAZY_SETS, "src"):
+    for name in filter(set(image.attrs).__contains__, _SOURCES):
         source = attribute(image, name).strip()
         source = _largest(source) if source and name in _LAZY_SETS else source
         if source and not source.startswith("data:") and not _PLACEHOLDER.search(source):

@@ -17,13 +17,19 @@ from sitefold._extract.tree import (
     text_of,
 )
 
-_STRIPS = "[role=tablist], .nav-tabs, .tabbed-labels, .vp-code-group > .tabs, .ui-tabs-nav, ul.tabs"
-_PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .vp-code-group > .blocks > div"
+_STRIPS = (
+    "[role=tablist], .nav-tabs, .tabbed-labels, .vp-code-group > .tabs, .ui-tabs-nav, ul.tabs,"
+    "div.tab:has(> .tablinks)"
+)
+_PANELS = "[role=tabpanel], .tab-pane, .tabcontent, .tabbed-block, .vp-code-group > .blocks > div"
 _INLINE_LABELS = ".tabbed-set > label, .sd-tab-label, .tab-set > label, .book-tabs > label"
+# A script builds the strip from these.
+_SELF_NAMED = "div.tab[data-title]:not([role]), div.tab-pane[data-title]:not([role])"
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _TOGGLES = (
     "button[aria-expanded], button[aria-controls], button[data-toggle=collapse],"
-    "button[class*=accordion], button[class*=collapsible], button[class*=faq]"
+    "button[class*=accordion], button[class*=collapsible], button[class*=faq],"
+    "button:has(+ :is([x-show], [hidden], [style*=none]))"
 )
 _TITLES = f"{HEADINGS}, dt, summary, th, a"
 _ASKS = re.compile(r"[?？]\W*$")
@@ -36,16 +42,25 @@ def normalise_tabs(region: Region) -> None:
         inline.replace_with(label(text_of(inline)))
     strips = region.select(_STRIPS)
     targets = by_id(region.root) if strips else {}
+    labelled = {
+        attribute(panel, "aria-labelledby"): panel
+        for panel in region.select("[role=tabpanel][aria-labelledby]")
+    }
     for strip in strips:
         tabs = strip.select("[role=tab]") or strip.select("a, button, label") or strip.select("li")
         if strip.select_one(_PANELS):
             continue  # An accordion: each label already stands before its panel.
         panels = [_named_panel(tab, targets) for tab in tabs]
         if not any(panels):
-            panels = [*_panels_near(strip, len(tabs))]
+            near = _panels_near(strip, len(tabs))
+            named = [labelled.get(attribute(tab, "id")) for tab in tabs]
+            panels = named if set(named) == set(near) else [*near]
         if any(panels):
             _label_panels(tabs, panels)
             strip.extract()
+    for panel in region.select(_SELF_NAMED):
+        panel.attrs["role"] = "tabpanel"
+        panel.insert(0, label(attribute(panel, "data-title")))
 
 
 def _named_panel(tab: Element, targets: dict[str, Element]) -> Element | None:

@@ -33,7 +33,7 @@ def keep_words_apart(region: Region) -> None:
         else:
             element.insert_before(Text(" "))
             element.insert_after(Text(" "))
-    custom_tags = [name for name in region.names if name[0] != "." and _CUSTOM_TAG.match(name)]
+    custom_tags = list(filter(_CUSTOM_TAG.match, region.names))
     for element in list(root.iter_elements(custom_tags)) if custom_tags else ():
         if _stands_among_blocks(element):
             element.tag = "div"

@@ -24,23 +24,11 @@ from sitefold._extract.tree import (
 
 _STRAY_PARTS = "tr:not(table > *, table > * > *), td:not(table tr > *), th:not(table tr > *)"
 _PARTS = ("thead", "tbody", "tfoot")
-_ICONS = "td svg, td i[aria-label], td i[title], td .sr-only, td .visually-hidden"
-_ARIA_TAGS = {"table": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
 _LINE_END = re.compile(r"[ ]*\n\s*")
-_LONGEST_ICON_NAME = 25
 _MOST_ROWS_IN_A_CELL = 2
 _MAX_COLSPAN = 1000
 _LONGEST_DATA_CELL = 1500
 _LONGEST_REPEATED = 200
-
-
-def name_icons(region: Region) -> None:
-    """In a table of features, a tick with a label for screen readers is the cell's value."""
-    icons = {icon.closest("td"): icon for icon in reversed(region.select(_ICONS))}
-    for cell, icon in icons.items():
-        name = icon.attr("aria-label") or icon.attr("title") or text_of(icon)
-        if cell and 0 < len(name) < _LONGEST_ICON_NAME and text_of(cell) == text_of(icon):
-            icon.replace_with(Text(name))
 
 
 def normalise_tables(region: Region) -> None:
@@ -68,7 +56,7 @@ def _make_table(grid: Element) -> None:
     for row in rows:
         cells = row.select("[role$=cell], [role$=header]")
         for cell in cells:
-            cell.tag = _ARIA_TAGS.get(attribute(cell, "role"), "td")
+            cell.tag = "th" if attribute(cell, "role").endswith("header") else "td"
         row.tag = "tr"
         row.clear()
         row.extend(cells)
@@ -127,7 +115,8 @@ def _is_layout(table: Element, rows: list[Element]) -> bool:
     if not shows_something(table):
         return True
     is_column = not any(len(_cells(row)) > 1 for row in rows)
-    if any(cell.tag == "th" for row in rows[:2] for cell in _cells(row)):
+    has_head = any(cell.tag == "th" for row in rows[:2] for cell in _cells(row))
+    if has_head or (len(rows) > 1 and rows[0].matches("thead > tr:has(td + td)")):
         return is_column and (len(rows) < 3 or table.select_one(BLOCKS) is not None)
     if is_column:
         return True
@@ -144,6 +133,8 @@ def _undo(table: Element, rows: list[Element]) -> None:
             cell.tag = "div"
         row.tag = "div"
     for child in child_elements(table):
+        if child.tag == "colgroup":
+            child.clear()
         child.tag = "div"
     table.tag = "div"
 

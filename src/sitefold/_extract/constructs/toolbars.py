@@ -1,0 +1,54 @@
+"""The buttons, bars and prompts that highlighters put in and around a block of code."""
+
+import re
+
+from turbohtml import Element
+
+from sitefold._extract.constructs.languages import is_language
+from sitefold._extract.tree import next_content, parent_of, previous_content
+
+CONTROLS = (
+    "pre button, pre .copy-button, pre .copybutton, pre .copy, pre .twoslash-popup-container,"
+    "pre .md-annotation, pre a.tooltip, .viewcode-back, .gist-meta, .syntaxhighlighter .toolbar,"
+    ".CodeMirror-measure, .ace_gutter, .jp-InputPrompt, .jp-OutputPrompt, .input_prompt,"
+    ".output_prompt, clipboard-copy, .code-toolbar > .toolbar, .copybtn,"
+    ".copy-code-button, .copy-to-clipboard, .code-copy, .md-clipboard, .zeroclipboard-container,"
+    "[class*=language-] > span.lang, .example-header > .language-name, .ttc, .test-arrow,"
+    ".crayon-toolbar, .crayon-plain-wrap, .shcb-language, pre:has(> code) > [role=button]"
+)
+_COPY_WORDS = "copy(?: code| to clipboard)?|copied!?"
+_TOOLBAR_WORDS = re.compile(rf"(?i){_COPY_WORDS}|edit|run|ask ai|\s")
+_LONGEST_TOOLBAR = 200
+_COPY = re.compile(rf"(?i)\s*(?:{_COPY_WORDS})\s*")
+_BUTTON_LIKE = "div, span, a[href='#'], a:not([href])"
+
+
+def take_toolbar(pre: Element, language: str) -> str:
+    """Remove a bar above the code that says only a language or "Copy", and return the language."""
+    while isinstance(after := next_content(pre), Element) and _is_copy_button(after):
+        after.extract()
+    if (code := pre.select_one("div > code")) and (text := code.text):
+        name = _named_in_bar(pre.text.replace(text, "", 1), language)
+        if name is not None:
+            pre.text = text
+        return name or ""
+    bar = previous_content(pre) or previous_content(parent_of(pre) or pre)
+    if not isinstance(bar, Element) or not bar.matches(_BUTTON_LIKE):
+        return ""
+    name = _named_in_bar(bar.text, language)
+    if name is None or bar.select_one("img, pre, code, a:not([href='#'])"):
+        return ""
+    bar.extract()
+    return name
+
+
+def _is_copy_button(element: Element) -> bool:
+    return element.matches(_BUTTON_LIKE) and _COPY.fullmatch(element.text) is not None
+
+
+def _named_in_bar(text: str, language: str) -> str | None:
+    """The language that a toolbar names, if any; None if the text is not a toolbar's."""
+    if len(text) > _LONGEST_TOOLBAR:
+        return None
+    name = _TOOLBAR_WORDS.sub("", text).lower()
+    return name if name in ("", language) or (not language and is_language(name)) else None

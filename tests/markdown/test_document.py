@@ -164,7 +164,8 @@ def test_what_a_crawler_needs():
         '<link rel="describedby" href="/llms.txt"><meta name="ROBOTS" content="NoIndex, follow">'
         '<link rel="alternate" type="application/atom+xml" href="/feed">'
         '<nav><a href="b#x">b</a><a href="?p=2&utm_source=x">2</a><a href="b">b</a></nav>'
-        '<a href="n" rel="ugc NOFOLLOW">n</a><a href="mailto:a@example.com">m</a>'
+        '<a href="n" rel="ugc NOFOLLOW">n</a><a href="mailto:a@example.com">m</a>',
+        lean=True,
     )
     assert document.outlinks == (f"{SITE}/docs/b", f"{SITE}/docs/page.html?p=2")
     assert (document.canonical, document.described_by) == (f"{SITE}/c", f"{SITE}/llms.txt")

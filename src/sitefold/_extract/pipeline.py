@@ -32,7 +32,7 @@ def extract_html(
     """Trouble, such as an empty shell, is a warning; only input past a limit is an error."""
     page = parse_page(html, url, content_type)
     head = page.head
-    outlinks = head.outlinks()
+    outlinks = head.outlinks() if options.lean else ()
     refresh = head.refresh()
     navigation = (
         read_navigation(page.root, head.addresses.resolve) if options.lean else Navigation()

@@ -111,4 +111,4 @@ class ExtractOptions:
     """The `block_keys` to drop."""
     explain: bool = False
     lean: bool = False
-    """For a build: read `navigation`, and leave out `text` and `links`, which it does not use."""
+    """For a build: read `navigation` and an HTML page's `outlinks`; skip `text` and `links`."""

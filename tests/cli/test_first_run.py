@@ -87,4 +87,4 @@ def test_a_name_that_is_not_utf8_is_named_as_the_cause(capsys):
 
 def test_an_unquoted_path_is_explained(capsys):
     assert run(["fetch", "my", "page.html"]) == 2
-    assert "Too many arguments: page.html. Quote" in capsys.readouterr().err
+    assert "Too many arguments. Quote" in capsys.readouterr().err

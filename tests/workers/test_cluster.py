@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import socket
 import subprocess
 from pathlib import Path
 
@@ -100,3 +101,13 @@ async def test_a_scheduler_that_dies_ends_the_run_and_blames_no_page(tmp_path, m
     monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 0.2)
     with pytest.raises(SitefoldError, match="no Dask scheduler answers"):
         await ClusterRunner(cluster.address).__aenter__()
+
+
+async def test_a_port_that_stays_silent_is_no_scheduler(monkeypatch):
+    monkeypatch.setattr("sitefold._workers.cluster._CONNECT_SECONDS", 1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        port = silent.getsockname()[1]
+        with pytest.raises(SitefoldError, match="no Dask scheduler answers"):
+            await ClusterRunner(f"tcp://127.0.0.1:{port}").__aenter__()
+        with pytest.raises(SitefoldError, match="not a scheduler's address"):
+            await ClusterRunner(f"tls://127.0.0.1:{port}").__aenter__()

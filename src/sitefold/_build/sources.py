@@ -11,7 +11,7 @@ from sitefold._build.folder import Folder
 from sitefold._model.errors import UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.settings import Settings
-from sitefold._model.urls import typed_url, with_scheme
+from sitefold._model.urls import typed_url, with_scheme, without_login
 
 _HOST = re.compile(r"(?:localhost|\[.+\]|[^\s/\\.:]+(?::\d+|(?:\.[^\s/\\.]+)+))(?:[:/?]|$)", re.I)
 
@@ -34,9 +34,10 @@ def read_sources(named: Sequence[StrPath], settings: Settings) -> Sources:
             raise UsageError(f"The folder {folders[0]} must be the only source of its build.")
         return _folder_source(Path(folders[0]), settings)
     for name in names:
-        if "://" not in name and (Path(name).is_file() or not _HOST.match(name.strip())):
+        shown = without_login(name)
+        if "://" not in name and (Path(name).is_file() or not _HOST.match(shown.strip())):
             raise UsageError(
-                f"{name} is neither a folder nor a URL. Name a site or a folder of HTML."
+                f"{shown} is neither a folder nor a URL. Name a site or a folder of HTML."
             )
     urls = [with_scheme(name) for name in names or filter(None, [settings.source.base_url])]
     for seed in settings.source.seeds:

@@ -60,7 +60,8 @@ def run(arguments: list[str]) -> int:
         command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
         cause = str(error)
         if isinstance(error, UnusedCliTokensError):
-            cause = f"Too many arguments: {' '.join(error.unused_tokens or ())}. Quote any spaces."
+            # The stray words may be the secret half of an unquoted header, so they are not shown.
+            cause = "Too many arguments. Quote any value that holds a space."
         notice(f"sitefold: {cause} See sitefold {command}--help.")
         return WRONG_USAGE
     except SitefoldError as error:

@@ -20,7 +20,8 @@ _TRUTH = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
-_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([\t -~]*)", re.ASCII)
+# An empty value means that the shell split the header, and its secret would pass for a source.
+_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([!-~][\t -~]*)", re.ASCII)
 _PROVIDERS = ("anthropic", "openai", "gemini", "ollama")
 _LANGCHAIN_PROVIDERS = {"google_genai": "gemini", "google": "gemini"}
 _HEADERS = Key("crawl", "headers")
@@ -139,7 +140,7 @@ def _header_lines(item: object) -> list[str]:
 def _header(line: str) -> str:
     if match := _HEADER.fullmatch(line):
         return f"{match[1]}: {match[2]}"
-    raise _WrongValueError('must be "Name: value" lines, each on one line of printable ASCII')
+    raise _WrongValueError('must be "Name: value", in quotes and on one line of printable ASCII')
 
 
 def _user_agent(text: str) -> str:

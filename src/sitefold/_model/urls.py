@@ -24,6 +24,7 @@ _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+_LOGIN = re.compile(r"^(\s*\w+://)?.*@", re.DOTALL)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[0-9a-f:]+\]|[^/?#]+:(?!443\b)\d+)(?:[:/?#]|$)")
 
 
@@ -76,8 +77,14 @@ def typed_url(text: str) -> str:
     """A URL as a person typed it, normalised."""
     if url := normalise_url(with_scheme(text)):
         return url
-    shown = re.sub(r"//[^/]*@", "//", text)
-    raise UsageError(f"{shown!r} is not a web address: give one like https://example.com/docs/")
+    raise UsageError(
+        f"{without_login(text)!r} is not a web address: give one like https://example.com/docs/"
+    )
+
+
+def without_login(text: str) -> str:
+    """Something typed as an address, fit to show even if it does not parse."""
+    return _LOGIN.sub(r"\1", text)
 
 
 def file_url(folder_url: str, relative: str) -> str | None:

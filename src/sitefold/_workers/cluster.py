@@ -1,5 +1,6 @@
 """A Runner on a Dask cluster."""
 
+import asyncio
 import concurrent.futures
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -68,8 +69,10 @@ class ClusterRunner:
                 self._address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS
             )
             stack.push_async_callback(self._client.close)
-            await self._client
-        except ValueError as error:
+            # Dask's own limit does not cover a port that accepts and then stays silent.
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                await self._client
+        except (ValueError, TypeError) as error:
             raise UsageError(
                 f"{self._address!r} is not a scheduler's address ({error}): "
                 "give one like tcp://host:8786"

@@ -61,6 +61,8 @@ async def read_existing(context: Context, named: str) -> ExistingIndex:
             )
         return _parse(reply.text(), reply.url, reply.url)
     site = context.settings.source.base_url
+    if context.settings.crawl.headers and not site:
+        raise UsageError("Say which site --header is for, with --source-url.")
     index = _parse(_read_file(Path(named)), typed_url(site) if site else None, named)
     [(most_linked, _)] = Counter(map(origin_of, index.urls)).most_common(1)
     retriever.trust(site or most_linked)

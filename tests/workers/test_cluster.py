@@ -104,7 +104,7 @@ async def test_a_scheduler_that_dies_ends_the_run_and_blames_no_page(tmp_path, m
 
 
 async def test_a_port_that_stays_silent_is_no_scheduler(monkeypatch):
-    monkeypatch.setattr("sitefold._workers.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         port = silent.getsockname()[1]
         with pytest.raises(SitefoldError, match="no Dask scheduler answers"):

@@ -1,0 +1,50 @@
+"""What users stored with a release opens, whole, in every later one.
+
+Each `v*` folder holds a config, the site that it was run on, and the state and mirror that this
+gave. They are frozen: never build them again.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sitefold
+from sitefold._cli.app import run
+from sitefold._model.config import load_settings
+from tests.support.builds import corpus
+
+SITE = "https://docs.example.com/"
+PAGES = {SITE, f"{SITE}guide/firing.html", f"{SITE}guide/glazing.html"}
+
+
+@pytest.fixture(autouse=True, params=sorted(Path(__file__).parent.glob("v*")), ids=lambda p: p.name)
+def stored(request, isolated):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+
+
+def test_the_config_loads():
+    notices = []
+    settings = load_settings(notify=notices.append)
+    assert not notices
+    assert (settings.crawl.max_pages, settings.output.chunk_tokens) == (50, 256)
+    assert settings.outline.sections[0].match == ("^/guide/",)
+
+
+def test_the_mirror_is_read():
+    assert run(["verify", "mirror"]) == 0
+    assert sitefold.search("mirror", "bisque")[0].url == f"{SITE}guide/firing.html#bisque"
+    assert {change.id for change in sitefold.changes("mirror") if change.type == "page"} == PAGES
+
+
+@pytest.mark.parametrize("lost", [None, "state", "mirror"])
+def test_a_rebuild_keeps_each_record_and_the_copy_of_a_page_that_fails(lost):
+    before = corpus("mirror")
+    if lost:
+        shutil.rmtree(lost)
+    Path("site/guide/firing.html").write_text("x" * 200_000)
+    report = sitefold.build("site")
+    assert report.counts["failed"] == 1 and report.pages == 3
+    for url, record in corpus("mirror").items():
+        for field in ("text", "last_updated", "provenance", "headings"):
+            assert record[field] == before[url][field]

@@ -38,6 +38,8 @@ def tagged(text):
         ('style="color:transparent"', ""),
         ('class="sr-only"', ""),
         ('class="d-none"', ""),
+        ('class="aside quiet"', ".aside.quiet { display: none }"),
+        ('class="quiet"', "div.body > .quiet, .absent .loud { display: none }"),
         ('class="x"', "a{color:red} /* } */ .y, p.x { margin:0; display: none }"),
         ('id="x"', "@media print{a{display:none}} #x{position:absolute;left:-9999px}"),
         ('class="x"', ".x{opacity:0}"),

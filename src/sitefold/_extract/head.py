@@ -7,7 +7,6 @@ from turbohtml import Element
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.invisible import clean_line
-from sitefold._extract.limits import MAX_LINKS, enforce
 from sitefold._extract.tree import attribute
 
 _ROBOT_NAMES = ("robots", "sitefold")
@@ -92,6 +91,5 @@ class Head:
         hrefs = [
             link.attr("href") or link.attr("src") or "" for link in self._root.select(_FOLLOWED)
         ]
-        enforce(len(hrefs), MAX_LINKS, "links")
         urls = [*map(self.addresses.resolve, dict.fromkeys(hrefs)), *self.links("next")]
         return tuple(dict.fromkeys(filter(None, urls)))

@@ -23,6 +23,9 @@ def enforce(count: int, limit: int, what: str) -> None:
         )
 
 
-def check_nesting(root: Element, tags: int) -> None:
+def check_tree(root: Element, tags: int) -> None:
+    """A page with too few `tags` to pass a limit is not searched."""
+    if tags > MAX_LINKS:
+        enforce(len(root.select("a[href], area[href]")), MAX_LINKS, "links")
     if tags > MAX_NESTING and isinstance(count := root.xpath(_AT_DEEPEST_LEVEL), float):
         enforce(int(count), MAX_NESTING, "levels of nested elements")

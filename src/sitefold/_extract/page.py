@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from sitefold._extract.constructs.math import typesets_math
 from sitefold._extract.head import Head
 from sitefold._extract.invisible import clean_line
-from sitefold._extract.limits import MAX_TAGS, check_nesting, enforce
+from sitefold._extract.limits import MAX_TAGS, check_tree, enforce
 from sitefold._extract.reveal import place_templates
 from sitefold._extract.structured import StructuredData
 from sitefold._extract.styles import style_sheet
@@ -46,7 +46,7 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
         source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
     document = turbohtml.parse(source, positions=False, allow_declarative_shadow_roots=False)
     root = document.root or make("html")
-    check_nesting(root, tags)
+    check_tree(root, tags)
     body = root.select_one("body") or root
     place_templates(body)
     title = root.select_one("title:not(svg *)")

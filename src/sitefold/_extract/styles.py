@@ -31,7 +31,11 @@ _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SUSPECT = re.compile(r":\s?(?:none|hidden|0(?:px)?\s*[;}!]|-\d{3}|(?:#fff|white)f*;\s*backg)")
-_SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*)?([.#][A-Za-z_][\w-]*)")
+_SIMPLE_SELECTOR = re.compile(
+    r"(?:(?:[a-z][a-z0-9]*+|[.#][A-Za-z_][\w-]*+) ?+(?:> ?+)?+){0,8}([.#][A-Za-z_][\w-]*)"
+)
+"""Tags, classes and ids, alone or nested. The group is the last class or id."""
+_CLASS = re.compile(r"\.[\w-]+")
 _SHOWING_RULE = re.compile(
     r"(?![\w-])[^\s{},]{0,100}+\s*+(?:,[^{}]{0,1000}+)?\{[^{}]{0,1000}?"
     r"(?:display:\s*+(?!none)|visibility:\s*visible|position:\s*static|opacity:\s*1)"
@@ -86,7 +90,7 @@ def hiding_selector(css: str, region: Region) -> str:
             simple = _SIMPLE_SELECTOR.fullmatch(selector)
             if not simple or _ENTRANCE.search(selector) or len(selectors) >= _MAX_RULES:
                 continue
-            if (simple[1] in region.names or simple[1][0] == "#") and _hides_for_good(declarations):
+            if region.names.issuperset(_CLASS.findall(selector)) and _hides_for_good(declarations):
                 selectors[selector] = simple[1]
     return ",".join(selector for selector, name in selectors.items() if not _shown(css, name))
 

@@ -74,11 +74,10 @@ class Mirror:
                 shutil.rmtree(self.root / STAGING, ignore_errors=True)
 
     def holds(self, name: str, content: bytes) -> bool:
-        try:
-            with open(self.path(name), "rb") as file:
-                return file.read(len(content) + 1) == content
-        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        if not os.path.isfile(path := self.path(name)):
             return False
+        with open(path, "rb") as file:
+            return file.read(len(content) + 1) == content
 
     def stage(self, name: str, content: bytes) -> str:
         """Set the file aside unless the mirror has it already. Returns its hash."""

@@ -10,5 +10,7 @@ def json_line(record: object) -> bytes:
     line = msgspec.json.encode(record)
     if not line.isascii():
         for raw, escaped in _LINE_BREAKS.items():
-            line = line.replace(raw, escaped)
+            # Looking for one byte is many times quicker than looking for three.
+            if raw[-1] in line:
+                line = line.replace(raw, escaped)
     return line + b"\n"

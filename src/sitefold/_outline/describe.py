@@ -18,7 +18,9 @@ MIN_META_CHARACTERS = 20
 _COVERS = "Covers: "
 _STARTS = "Starts with: "
 _STOPS = ".!?。！？…"
-_SENTENCE_END = re.compile(r"(?<!\.[A-Za-z])(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z]|$)|[。！？]")
+_SENTENCE_END = re.compile(
+    r"[.!?。！？](?:(?<=[。！？])|(?<!\.[A-Za-z].)(?<!\betc.)(?<!\bvs.)(?=\s+[^a-z]|$))"
+)
 _WORD = re.compile(r"\w+")
 _CLAUSE_END = re.compile(r"[;:,] | [—–(]")
 # "This module provides" says no more than "Provides".

@@ -49,7 +49,8 @@ def locate(texts: Sequence[str], definitions: Sequence[Definition]) -> list[Plac
         is_alias = places and places[-1].definition.anchor == definition.anchor
         first = line - 1 if is_alias and line else line
         ahead = range(first, min(first + _LOOKAHEAD, len(lines)))
-        if (found := next((n for n in ahead if _names(lines[n][2], name)), None)) is not None:
+        holding = (n for n in ahead if name in lines[n][2] and _names(lines[n][2], name))
+        if (found := next(holding, None)) is not None:
             line, (text, offset, _) = found + 1, lines[found]
             places.append(Place(text, offset, definition))
         else:

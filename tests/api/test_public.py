@@ -55,3 +55,11 @@ def test_extract_takes_a_function_and_refuses_unknown_choices():
     assert (document.title, document.markdown) == ("Mine", "# Mine\n\n8\n")
     with pytest.raises(sitefold.UsageError, match="balance, precision, recall"):
         sitefold.extract("<p>Hi</p>", favor="speed")
+
+
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [("example.com/a/", "https://example.com/a/b"), ("file:///a/", "b"), ("crawl::page-7", "b")],
+)
+def test_extract_needs_no_web_address(url, link):
+    assert sitefold.extract("<h1>A</h1><p>See <a href='b'>this</a>.</p>", url=url).links == (link,)

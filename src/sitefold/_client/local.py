@@ -9,7 +9,7 @@ from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import ExtractorName, ExtractSettings, Favor
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import typed_url
+from sitefold._model.urls import normalise_url, with_scheme
 
 
 def extract(
@@ -21,8 +21,11 @@ def extract(
     content_selectors: Sequence[str] = (),
     strip_selectors: Sequence[str] = (),
 ) -> Document:
-    """A page's main content as Markdown, with its metadata. `url` makes its links absolute."""
-    url = typed_url(url) if url else None
+    """A page's main content as Markdown, with its metadata.
+
+    `url` makes its links absolute. If it is no web address, they stay as they are written.
+    """
+    url = normalise_url(with_scheme(url)) if url else None
     if callable(extractor):
         source = html if isinstance(html, str) else Snapshot(url=url or "", body=html).text()
         return markdown_document(extractor(source), url, ExtractOptions())

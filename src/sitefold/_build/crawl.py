@@ -17,7 +17,7 @@ from sitefold._retrieve.twins import pages_of
 from sitefold._store.records import Copy
 
 MAX_START_REFRESHES = 5
-VISITS_PER_CONNECTION = 4
+VISITS_PER_CONNECTION = 6
 
 
 class Crawler:

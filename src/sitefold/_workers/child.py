@@ -51,6 +51,8 @@ def _confine(calls: BinaryIO, outcomes: BinaryIO, max_bytes: int) -> None:
         import fcntl
         import resource
 
+        # The parent feeds every worker, so it must not wait behind them for a core.
+        os.nice(5)
         # Only the kernel can end a worker that is stuck in C code when its parent is killed.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)

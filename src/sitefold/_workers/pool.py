@@ -25,7 +25,7 @@ MAX_WORKER_BYTES = 4 << 30
 # One parent that also fetches and stores keeps about this many workers busy.
 _MAX_DEFAULT_WORKERS = 8
 # A worker's next calls wait in its pipe, so it never idles until the parent's next turn.
-_CALLS_PER_WORKER = 4
+_CALLS_PER_WORKER = 8
 # The deadline is counted in ticks, so time that the parent spends blocked or suspended is free.
 _DEADLINE_TICKS = 20
 _MAX_FAILED_STARTS = 3

@@ -82,7 +82,7 @@ def examples_of(page: LabelledPage) -> list[Example]:
         body.clear()
         return Selection(quality=0, block_keys=(), dropped=())
 
-    extract_html(page.html(), page.url, ExtractOptions(lean=True), select=record)
+    extract_html(page.html(), page.url, ExtractOptions(for_build=True), select=record)
     return examples
 
 

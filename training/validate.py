@@ -31,7 +31,7 @@ def cross_validate(pages: list[LabelledPage], examples: list[Example], folds: in
 
 def extract(page: LabelledPage, model: Model) -> Result:
     select = partial(select_content, classify=model.chances)
-    document = extract_html(page.html(), page.url, ExtractOptions(lean=True), select=select)
+    document = extract_html(page.html(), page.url, ExtractOptions(for_build=True), select=select)
     return Result(page, markdown_text(document.markdown), document.quality)
 
 

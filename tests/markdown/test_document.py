@@ -116,8 +116,8 @@ def test_lead_text_links_and_word_count():
     assert document.text.split() == ["A", "Source", "code", "No.", *PROSE.split()]
     assert document.word_count == 19
     assert document.links == (f"{SITE}/docs/s",)
-    lean = extract(page, lean=True)
-    assert (lean.text, lean.links, lean.word_count) == ("", (), 19)
+    built = extract(page, for_build=True)
+    assert (built.text, built.links, built.word_count) == ("", (), 19)
 
 
 def test_the_lead_may_be_loose_text_and_is_never_a_version_note():
@@ -165,7 +165,7 @@ def test_what_a_crawler_needs():
         '<link rel="alternate" type="application/atom+xml" href="/feed">'
         '<nav><a href="b#x">b</a><a href="?p=2&utm_source=x">2</a><a href="b">b</a></nav>'
         '<a href="n" rel="ugc NOFOLLOW">n</a><a href="mailto:a@example.com">m</a>',
-        lean=True,
+        for_build=True,
     )
     assert document.outlinks == (f"{SITE}/docs/b", f"{SITE}/docs/page.html?p=2")
     assert (document.canonical, document.described_by) == (f"{SITE}/c", f"{SITE}/llms.txt")
@@ -197,7 +197,7 @@ def test_refresh(markup, target):
 
 def test_navigation_is_read_only_for_a_build():
     page = '<link rel="next" href="/n"><p>a</p>'
-    assert extract(page, lean=True).navigation.next == f"{SITE}/n"
+    assert extract(page, for_build=True).navigation.next == f"{SITE}/n"
     assert extract(page).navigation.next is None
 
 
@@ -223,7 +223,9 @@ def test_bytes_become_text_as_in_a_browser(page, content_type):
 
 
 def test_a_document_survives_storage_and_a_process_boundary():
-    document = extract(marked(f'<h1 id="a">A</h1><dl><dt id="t">T</dl><p>{PROSE}</p>'), lean=True)
+    document = extract(
+        marked(f'<h1 id="a">A</h1><dl><dt id="t">T</dl><p>{PROSE}</p>'), for_build=True
+    )
     assert pickle.loads(pickle.dumps(document)) == document
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(document), type=Document) == document
 

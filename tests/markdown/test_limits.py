@@ -34,7 +34,7 @@ def test_lists_too_deep_for_markdown_keep_their_words():
     ],
 )
 def test_a_page_past_a_limit_is_refused(part, count, named):
-    in_a_build = ExtractOptions(extractor="full", lean=True)
+    in_a_build = ExtractOptions(extractor="full", for_build=True)
     with pytest.raises(ExtractionError, match=f"more than .* {named}") as refusal:
         extract_html("<table>" * (named == "cells") + part * count, None, in_a_build)
     assert refusal.value.reason == Reason.TOO_LARGE

@@ -78,7 +78,7 @@ async def test_markdown_gives_the_text_and_html_the_links(serve, route):
     assert guide.document.outlinks == (site.url("/"), site.url("/b"))
     assert first["/"].document.outlinks == (site.url("/a"),)
     async with retriever() as one:
-        assert await one.rederive(guide.snapshots, ExtractOptions(lean=True)) == guide.document
+        assert await one.rederive(guide.snapshots, ExtractOptions(for_build=True)) == guide.document
 
     second = await crawl(site, ["/a"], first)
     assert all(isinstance(result, Unchanged) for result in second.values())

@@ -17,7 +17,7 @@ from tests.support.selection import links, paragraphs, web_page
 
 
 def extract(html, **options):
-    return extract_html(html, "https://example.com/a", ExtractOptions(lean=True, **options))
+    return extract_html(html, "https://example.com/a", ExtractOptions(for_build=True, **options))
 
 
 def selected(content, **options):
@@ -27,7 +27,7 @@ def selected(content, **options):
         return [0.99 if "KEEP" in t else 0.4 if "MAYBE" in t else 0.01 for t in layout.texts]
 
     body = parse(f"<div><a href=/>Home</a></div><div>{content}</div>").select_one("body")
-    select_content(body, "", ExtractOptions(lean=True, **options), classify)
+    select_content(body, "", ExtractOptions(for_build=True, **options), classify)
     return body
 
 

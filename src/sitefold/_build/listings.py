@@ -98,7 +98,7 @@ class Listings:
             raise
 
     async def _note_catch_all(self, reply: Snapshot) -> None:
-        options = replace(self._context.settings.extract.options(), lean=True)
+        options = replace(self._context.settings.extract.options(), for_build=True)
         with suppress(PageError):
             document = await self._context.retriever.rederive((reply,), options)
             self.catch_alls.add(content_key(document.markdown, reply.url))

@@ -87,7 +87,7 @@ async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
     if not counts:
         return
     repeated = set(repeated_keys(counts, len(found.pages)))
-    options = replace(context.settings.extract.options(), lean=True)
+    options = replace(context.settings.extract.options(), for_build=True)
     urls = iter(found.pages)
 
     async def work() -> None:

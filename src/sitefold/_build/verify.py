@@ -68,7 +68,7 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
 
 
 async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: list[str]) -> int:
-    options = replace(store.meta("options", ExtractOptions) or ExtractOptions(), lean=True)
+    options = replace(store.meta("options", ExtractOptions) or ExtractOptions(), for_build=True)
     pages = filter(_can_be_derived, corpus_pages(mirror))
 
     async def work() -> int:

@@ -155,8 +155,8 @@ def _describe(
     return Document(
         markdown=body,
         title=title,
-        text="" if options.lean else text,
-        links=() if options.lean else tuple(hrefs),
+        text="" if options.for_build else text,
+        links=() if options.for_build else tuple(hrefs),
         warnings=warnings,
         url=addresses.page,
         headings=headings,

@@ -32,10 +32,10 @@ def extract_html(
     """Trouble, such as an empty shell, is a warning; only input past a limit is an error."""
     page = parse_page(html, url, content_type)
     head = page.head
-    outlinks = head.outlinks() if options.lean else ()
+    outlinks = head.outlinks() if options.for_build else ()
     refresh = head.refresh()
     navigation = (
-        read_navigation(page.root, head.addresses.resolve) if options.lean else Navigation()
+        read_navigation(page.root, head.addresses.resolve) if options.for_build else Navigation()
     )
     metadata = read_metadata(page.root, page.body, head, page.data)
     title = _title(page, metadata.site_name)
@@ -52,8 +52,8 @@ def extract_html(
     return Document(
         markdown=to_markdown(root),
         title=name,
-        text="" if options.lean else text,
-        links=() if options.lean else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
+        text="" if options.for_build else text,
+        links=() if options.for_build else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
         warnings=tuple(_warnings(content, trouble)),
         url=head.addresses.page,
         description=metadata.description,

@@ -86,7 +86,7 @@ class Document:
     """Every link of the whole page that a crawler may follow: normalised, once, in order."""
     feeds: tuple[str, ...] = ()
     navigation: Navigation = field(default_factory=Navigation)
-    """Only an outline uses it, so it is filled only when `ExtractOptions.lean` is set."""
+    """Only an outline uses it, so it is filled only when `ExtractOptions.for_build` is set."""
 
     block_keys: tuple[int, ...] = ()
     """Place-and-text keys of the kept blocks that a build may drop as site-wide repeats."""
@@ -110,5 +110,5 @@ class ExtractOptions:
     repeated_blocks: tuple[int, ...] = ()
     """The `block_keys` to drop."""
     explain: bool = False
-    lean: bool = False
-    """For a build: read `navigation` and an HTML page's `outlinks`; skip `text` and `links`."""
+    for_build: bool = False
+    """Read `navigation`, `outlinks` and `block_keys`; skip `text` and `links`."""

@@ -29,7 +29,7 @@ class Visitor:
         self._reader = reader
         self._strategy = settings.policy.llms
         self._wants_markdown = reader.wants_markdown(settings)
-        self._options = replace(settings.extract.options(), lean=True)
+        self._options = replace(settings.extract.options(), for_build=True)
         self._offers = SiteOffers(reader, indexes, try_everything=self._strategy == "force")
 
     async def visit(

@@ -41,7 +41,7 @@ async def convert_files(
     if not any(isinstance(file, Item) for file in inputs.files()):
         raise UsageError("found no .html, .htm, .xhtml, .warc or .warc.gz file: check the inputs")
     rules = Rules(
-        options=replace(settings.extract.options(), lean=True),
+        options=settings.extract.options(),
         max_bytes=settings.crawl.max_body_bytes,
         min_words=settings.extract.min_content_words,
         purpose=settings.policy.purpose if settings.policy.robots == "respect" else None,

@@ -54,7 +54,7 @@ def select_content(
     chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, title))
     kept = _choose_blocks(layout, chances, options.favor)
     quality = round(expected_f1(layout, chances, kept), 2)
-    keys = block_keys(layout, kept) if options.lean else {}
+    keys = block_keys(layout, kept) if options.for_build else {}
     repeats = repeated_blocks(layout, keys, options.repeated_blocks)
     # A page made only of what other pages repeat is where that text belongs.
     if len(repeats) < sum(kept):

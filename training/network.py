@@ -10,7 +10,7 @@ from sitefold._extract.selection.network import Network
 from sitefold._extract.selection.words import Floats, Ints
 
 _UNITS = 96
-_EPOCHS = 7
+_EPOCHS = 16
 _BATCH = 512
 _LEARNING_RATE = 3e-3
 # Blocks of one page are much alike, so the network would soon know the pages by heart.

@@ -43,8 +43,9 @@ class Region:
 
     @classmethod
     def survey(cls, root: Element) -> Self:
-        class_text = " ".join(set(strings(root, "descendant-or-self::*/@class")))
-        names = {f".{name}" for name in class_text.split()}
+        classes = set(" ".join(set(strings(root, "descendant-or-self::*/@class"))).split())
+        class_text = " ".join(classes)
+        names = {f".{name}" for name in classes}
         names.update(f"={element.attr('role')}" for element in root.select("[role]"))
         names.update(map(attrgetter("tag"), root.select(":not(span, a, div, code, li, p)")))
         return cls(root, frozenset(names), class_text)

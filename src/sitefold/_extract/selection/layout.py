@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import count
 from operator import truediv
-from typing import cast
+from typing import Any, cast
 
 from turbohtml import Element, Text
 
@@ -109,25 +109,27 @@ def read_layout(root: Element) -> Layout:
     link_lengths: list[int] = []
     open_box, opened, block = -1, 0, -1
     pieces: list[Text] = []
+    starts, ends = layout.starts, layout.ends
     for node in root.descendants:
         if type(node) is not Text:
             opened += 1
         elif data := node.data.strip():
-            parent, box, linked = contexts.get(node.parent) or _add_ancestors(
-                node, layout, contexts
-            )
+            known = contexts.get(holder := node.parent)
+            parent, box, linked = known or _add_ancestors(holder, layout, contexts)
             if box != open_box:
-                open_box, pieces, block = box, [], block + 1
+                open_box, pieces, block = box, [node], block + 1
                 layout.pieces.append(pieces)
                 layout.texts.append(data)
                 layout.boxes.append(box)
                 layout.markup.append(opened)
                 link_lengths.append(0)
-            if unplaced := len(contexts) - len(layout.starts):
-                layout.starts += [block] * unplaced
-                layout.ends += [0] * unplaced
-            layout.ends[parent] = block + 1
-            pieces.append(node)
+            else:
+                pieces.append(node)
+            if not known:
+                placed = [block] * (parent + 1 - len(starts))
+                starts += placed
+                ends += placed
+            ends[parent] = block + 1
             if linked:
                 link_lengths[block] += len(data) + 1
     layout.numbers = dict(zip(contexts, count(), strict=False))
@@ -136,14 +138,12 @@ def read_layout(root: Element) -> Layout:
     return layout
 
 
-def _add_ancestors(text: Text, layout: Layout, contexts: dict[object, _Context]) -> _Context:
-    """List the text's ancestors that are new, from the top; return its parent's context."""
-    new = []
-    element = text.parent
-    while isinstance(element, Element) and element not in contexts:
+def _add_ancestors(element: Any, layout: Layout, contexts: dict[object, _Context]) -> _Context:
+    """List a new element and its ancestors that are new, from the top; return its context."""
+    new = [element]
+    while (context := contexts.get(element := element.parent)) is None:
         new.append(element)
-        element = element.parent
-    number, box, linked = contexts[element]
+    number, box, linked = context
     tags = layout.tags
     for element in reversed(new):
         layout.parents.append(number)

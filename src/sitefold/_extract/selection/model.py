@@ -42,7 +42,8 @@ class Model:
         """How likely each block is to be content."""
         page = Survey(layout, title)
         features = shape_features(page, layout) | self.first_pass.features(page)
-        inputs = as_inputs(features, self.feature_names, page.count).clip(*self.limits)
+        inputs = as_inputs(features, self.feature_names, page.count)
+        inputs.clip(*self.limits, out=inputs)
         return list(probability(self.network.log_odds(inputs)).tolist())
 
     def save(self, path: Path) -> None:

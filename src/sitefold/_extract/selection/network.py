@@ -31,5 +31,8 @@ class Network(NamedTuple):
 def squashed(values: Floats) -> Floats:
     """Shares stay nearly as they are, while counts and sizes go on a logarithmic scale."""
     # NumPy's log is several times quicker than its log1p.
-    result: Floats = np.copysign(np.log(1 + 4 * np.abs(values)), values)
+    result: Floats = np.abs(values)
+    result *= 4
+    result += 1
+    np.copysign(np.log(result, out=result), values, out=result)
     return result

@@ -61,7 +61,7 @@ def _sequence(page: Survey, chance: Floats) -> Features:
     """The first pass's verdicts on the page as a whole, on nearby blocks and on similar ones."""
     mass = chance * page.size
     before, size = running_total(np.array([mass, page.size]))
-    total = mass.sum()
+    total = float(mass.sum())
     confidence = chance @ mass / total
     features: Features = {
         "chance": chance,
@@ -99,7 +99,8 @@ def _on_topic(words: Words, chance: Floats) -> Floats:
     """The share of a block's words that the likely content uses elsewhere."""
     own = chance[words.owners]
     elsewhere = np.bincount(words.hashes, own, BUCKETS)[words.hashes] - own
-    return words.total(np.minimum(elsewhere, 1)) / (words.counts + 1)
+    share: Floats = words.total(np.minimum(elsewhere, 1)) / (words.counts + 1)
+    return share
 
 
 def _tree(page: Survey, chance: Floats) -> Features:

@@ -73,6 +73,16 @@ def test_changed_settings_and_damaged_files_are_noticed(site):
     assert "## Part" not in corpus()[site.url("/leaf")]["text"]
 
 
+def test_a_logo_that_changes_or_cannot_be_read_is_noticed(site):
+    logo, notices = Path("logo.svg"), []
+    for width in (11, 22):
+        logo.write_text(f'<svg xmlns="http://www.w3.org/2000/svg"><rect width="{width}"/></svg>')
+        build(site.url(), logo="logo.svg")
+        assert f'width="{width}"' in Path("dist/logo.svg").read_text()
+    assert build(site.url(), logo="x" * 300 + ".svg", notify=notices.append).complete
+    assert "wordmark" in notices[-1] and not Path("dist/logo.svg").exists()
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_an_incremental_build_with_shuffled_replies_equals_a_clean_one(serve, seed):
     rng = random.Random(seed)

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from msgspec import msgpack
 
@@ -10,7 +9,6 @@ from sitefold._build.context import Context
 from sitefold._build.copies import updated_record
 from sitefold._build.destination import Destination
 from sitefold._build.findings import Findings
-from sitefold._build.mirror import file_hash
 from sitefold._build.outcomes import outcomes
 from sitefold._build.render import Press
 from sitefold._build.settle import outline_of
@@ -21,6 +19,7 @@ from sitefold._model.report import ModelUsage, Report
 from sitefold._model.text import estimate_tokens
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
+from sitefold._publish.logo import load_logo
 from sitefold._publish.manifest import FORMAT_VERSION, Manifest
 from sitefold._publish.paths import assign_paths, contents_path
 from sitefold._publish.root import is_reserved
@@ -96,9 +95,7 @@ class Publisher:
             VERSION,
             retriever.extractor_key,
             (settings.cache, settings.outline, settings.deploy, settings.output),
-            settings.cache.logo
-            and Path(settings.cache.logo).is_file()
-            and file_hash(settings.cache.logo),
+            load_logo(settings.cache.logo, lambda notice: None) if settings.cache.logo else "",
             await retriever.usage_lines(start),
             await retriever.site_index(start),
             (found.starts, found.forwards, found.sitemaps, found.variants),

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -101,12 +101,9 @@ class Client:
         progress: Progress = no_progress,
     ) -> Report:
         """Mirror start URLs or a folder of HTML. Raises BuildError if nothing was published."""
-        from sitefold._workers.pool import ProcessPool
-
         settings = override(self.settings, output=output and str(output))
         async with AsyncExitStack() as stack:
-            # The workers start up while this process imports the rest.
-            local = self._runner or await stack.enter_async_context(ProcessPool(preload=_PRELOAD))
+            local = await stack.enter_async_context(self._local_workers())
             from sitefold._build.destination import Destination
             from sitefold._build.job import build_site
             from sitefold._build.sources import read_sources
@@ -132,19 +129,22 @@ class Client:
 
     async def write_index(self, request: "IndexRequest", progress: Progress) -> Report:
         """The work of `generate_llms_txt`, which is the public way to it."""
-        from sitefold._workers.pool import ProcessPool
-
-        async with ProcessPool(preload=_PRELOAD) as pool:
+        async with self._local_workers() as runner:
             from sitefold._build.index_only.job import IndexJob, index_sources
             from sitefold._store.database import database_path
 
             sources = index_sources(request, self.settings)
             database = database_path(Path(self.settings.output.state_dir), request.file)
-            runner = self._runner or pool
             async with self._crawling(
                 self.settings, sources, database, runner, progress
             ) as context:
                 return await IndexJob(context, request).run(sources)
+
+    def _local_workers(self) -> AbstractAsyncContextManager[Runner]:
+        """Enter it first: the workers then start up while this process imports the rest."""
+        from sitefold._workers.pool import ProcessPool
+
+        return nullcontext(self._runner) if self._runner else ProcessPool(preload=_PRELOAD)
 
     @asynccontextmanager
     async def _crawling(

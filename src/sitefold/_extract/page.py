@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-import turbohtml
 from turbohtml import Element
 from w3lib.encoding import html_to_unicode
 
@@ -15,7 +14,7 @@ from sitefold._extract.reveal import place_templates
 from sitefold._extract.structured import StructuredData
 from sitefold._extract.styles import style_sheet
 from sitefold._extract.title import heading_text
-from sitefold._extract.tree import Region, make
+from sitefold._extract.tree import Region, make, parse_html
 
 _MASTHEAD = ":is(header, [role=banner]):not(main *, article *)"
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
@@ -44,7 +43,7 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
     if "xhtml" in content_type:
         # An HTML parser would take all that follows <script/> for the script.
         source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
-    document = turbohtml.parse(source, positions=False, allow_declarative_shadow_roots=False)
+    document = parse_html(source)
     root = document.root or make("html")
     check_tree(root, tags)
     body = root.select_one("body") or root

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import comrak
-import turbohtml
 import yaml
 from turbohtml import Element
 
@@ -16,7 +15,7 @@ from sitefold._extract.plain import text_tree
 from sitefold._extract.serialise import count_words, to_markdown, to_text
 from sitefold._extract.styles import hides
 from sitefold._extract.title import name_from_url
-from sitefold._extract.tree import strings
+from sitefold._extract.tree import parse_html, strings
 from sitefold._formats.markdown import FENCE, escape_inline, rewrite_links
 from sitefold._model.document import Document, ExtractOptions, Heading, WarningCode
 
@@ -183,4 +182,4 @@ def _rendered(markdown: str) -> Element:
     extensions = comrak.ExtensionOptions()
     extensions.table = extensions.strikethrough = extensions.alerts = True
     html = comrak.render_markdown(markdown, extensions)
-    return turbohtml.parse(html, positions=False).select("body")[0]
+    return parse_html(html).select("body")[0]

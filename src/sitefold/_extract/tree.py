@@ -7,7 +7,7 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple, Self, cast
 
-from turbohtml import Element, Node, Text
+from turbohtml import Document, Element, Node, Text, parse
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS = ",".join(HEADING_TAGS)
@@ -88,7 +88,7 @@ class _Arms(NamedTuple):
 @cache
 def _arms(selector: str) -> _Arms:
     arms = _Arms([], {}, [])
-    for arm in map(str.strip, _TOP_LEVEL_COMMA.split(selector)):
+    for arm in selector_arms(selector):
         bare = _ARGUMENTS.sub("", arm)
         classes = [name.replace("\\", "") for name in _CLASS.findall(bare)]
         roles = [f"={role}" for role in _ROLE.findall(bare)]
@@ -100,6 +100,15 @@ def _arms(selector: str) -> _Arms:
         else:
             arms.always.append(arm)
     return arms
+
+
+def selector_arms(selector: str) -> list[str]:
+    return [arm.strip() for arm in _TOP_LEVEL_COMMA.split(selector)]
+
+
+def parse_html(source: str) -> Document:
+    # The parser crashes on deeply nested shadow roots, so they stay plain templates.
+    return parse(source, positions=False, allow_declarative_shadow_roots=False)
 
 
 def strings(node: Node, xpath: str) -> list[str]:

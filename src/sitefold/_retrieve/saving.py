@@ -6,10 +6,10 @@ from itertools import count
 from pathlib import Path
 
 from sitefold._model.document import Document
+from sitefold._model.files import is_device_name
 from sitefold._model.retrieval import cited
 
 _LONGEST_STEM_BYTES = 100
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d", re.IGNORECASE)
 
 
 def file_name(document: Document, name: str | None = None) -> str:
@@ -17,7 +17,7 @@ def file_name(document: Document, name: str | None = None) -> str:
     wanted = re.sub(r"(?i)\.md$", "", (name or "").strip())
     address = (document.url or "").partition("//")[2]
     stem = _slug(wanted) or _slug(document.title) or _slug(address) or "page"
-    return f"{stem}-page.md" if _RESERVED_ON_WINDOWS.fullmatch(stem.split(".")[0]) else f"{stem}.md"
+    return f"{stem}-page.md" if is_device_name(stem) else f"{stem}.md"
 
 
 def save_page(

@@ -11,6 +11,8 @@ from typing import Any, cast
 
 from turbohtml import Element, Text
 
+from sitefold._extract.tree import selector_arms
+
 Span = tuple[int, int]
 """The blocks from a start up to an end."""
 
@@ -21,7 +23,6 @@ _BOXES = HEADINGS | {
     *("header", "hgroup", "legend", "li", "main", "menu", "nav", "ol", "p", "pre", "section"),
     *("summary", "table", "td", "th", "tr", "ul"),
 }
-_TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
 _TAG_OR_ROLE = re.compile(r"\w+|\[role(=\w+)?\]")
 
 
@@ -93,7 +94,7 @@ class Layout:
 @cache
 def _split_arms(selector: str) -> tuple[list[str], str]:
     """Each arm costs a walk of the tree, so those that the index answers are set apart."""
-    arms = [arm.strip() for arm in _TOP_LEVEL_COMMA.split(selector)]
+    arms = selector_arms(selector)
     indexed = list(filter(_TAG_OR_ROLE.fullmatch, arms))
     return indexed, ",".join(arm for arm in arms if arm not in indexed)
 

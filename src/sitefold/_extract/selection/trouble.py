@@ -6,9 +6,10 @@ about 404 errors or a guide to logging in must never match.
 
 import re
 
-from turbohtml import Document, Element, parse
+from turbohtml import Element
 
 from sitefold._extract.selection.chrome import APP_ROOTS
+from sitefold._extract.tree import parse_html
 from sitefold._model.document import WarningCode
 
 _MOST_CHARACTERS = 1200
@@ -153,7 +154,7 @@ def _is_login_wall(source: str, names: list[str], text: str, content: Element) -
     if not (is_only_a_form or any(map(_LOGIN_TITLE.fullmatch, names))):
         return False
     # A login box in the site's chrome is on every page, the guide to logging in included.
-    fields = _parsed(source).select("input[type=password i], input[autocomplete~=username i]")
+    fields = parse_html(source).select("input[type=password i], input[autocomplete~=username i]")
     return any(not field.closest("nav, header, aside, footer, dialog") for field in fields)
 
 
@@ -164,7 +165,7 @@ def _is_shell(source: str, text: str, content: Element) -> bool:
     has_prose = content.select_one("p") and content.select_one("h1")
     if has_prose and not says_so:
         return False
-    page = _parsed(source)
+    page = parse_html(source)
     if not page.select_one(_SCRIPTS):
         return False
     has_empty_app = any(not root.text.strip() for root in page.select(APP_ROOTS))
@@ -173,8 +174,3 @@ def _is_shell(source: str, text: str, content: Element) -> bool:
     return (has_empty_app and not content.select_one("p")) or not (
         text or content.select_one(_MEDIA)
     )
-
-
-def _parsed(source: str) -> Document:
-    # The parser crashes on deeply nested shadow roots.
-    return parse(source, positions=False, allow_declarative_shadow_roots=False)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import cmarkgfm
 
-from sitefold._extract.passthrough import markdown_document
-from sitefold._extract.pipeline import extract_html
+from sitefold._extract.kinds.html import extract_html
+from sitefold._extract.kinds.markdown import markdown_document
 from sitefold._formats.llms_txt import parse_llms_txt
 from sitefold._formats.robots import parse_robots
 from sitefold._formats.sitemap import parse_sitemap

@@ -3,7 +3,7 @@
     python tools/add_case.py page.html table-merged-cells "Merged cells slide left" \\
         --text "words that must be kept" --absent "words that must not appear"
 
-It copies the page to tests/markdown/cases/NAME.html and writes NAME.json beside it. The test fails
+It copies the page to tests/extract/cases/NAME.html and writes NAME.json beside it. The test fails
 until the extractor is right. tests/support/expectations.py lists all that NAME.json can ask for.
 """
 
@@ -13,7 +13,7 @@ import re
 import shutil
 from pathlib import Path
 
-CASES = Path(__file__).resolve().parent.parent / "tests" / "markdown" / "cases"
+CASES = Path(__file__).resolve().parent.parent / "tests" / "extract" / "cases"
 EXPECTATIONS = {
     "text": "must be in the rendered text",
     "once": "must be in the rendered text exactly once",
@@ -45,7 +45,7 @@ def main() -> None:
     shutil.copyfile(args.page, target)
     record = json.dumps({"about": args.about, **expected}, ensure_ascii=False, indent=2)
     target.with_suffix(".json").write_text(f"{record}\n", encoding="utf-8")
-    print(f"Added {target}. Run it with: pytest tests/markdown/test_cases.py -k {args.name}")
+    print(f"Added {target}. Run it with: pytest tests/extract/test_cases.py -k {args.name}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from sitefold._extract.selection.model import SHIPPED_FILE
+from sitefold._extract.choose.classifier.model import SHIPPED_FILE
 from training.examples import examples_of
 from training.fit import fit_model
 from training.labelled import load

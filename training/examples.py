@@ -10,15 +10,15 @@ from numpy.random import Generator
 from scipy import sparse
 from turbohtml import Element
 
-from sitefold._extract.pipeline import extract_html
-from sitefold._extract.selection.chrome import remove_chrome
-from sitefold._extract.selection.evidence import Vocabulary
-from sitefold._extract.selection.features import Features, shape_features
-from sitefold._extract.selection.genre import GENRE_INPUTS, genre_inputs
-from sitefold._extract.selection.layout import Layout, read_layout
-from sitefold._extract.selection.selector import Selection
-from sitefold._extract.selection.survey import Survey
-from sitefold._extract.selection.words import BUCKETS, Floats, Ints, Words
+from sitefold._extract.choose.chrome import remove_chrome
+from sitefold._extract.choose.classifier.evidence import Vocabulary
+from sitefold._extract.choose.classifier.features import Features, shape_features
+from sitefold._extract.choose.classifier.genre import GENRE_INPUTS, genre_inputs
+from sitefold._extract.choose.classifier.survey import Survey
+from sitefold._extract.choose.classifier.words import BUCKETS, Floats, Ints, Words
+from sitefold._extract.choose.layout import Layout, read_layout
+from sitefold._extract.choose.selector import Selection
+from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
 from training.labelled import LabelledPage
 from training.labels import label_blocks

@@ -8,10 +8,10 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
-from sitefold._extract.selection.evidence import Vocabulary
-from sitefold._extract.selection.genre import GENRES
-from sitefold._extract.selection.model import FirstPass
-from sitefold._extract.selection.words import BUCKETS, Floats, Ints
+from sitefold._extract.choose.classifier.evidence import Vocabulary
+from sitefold._extract.choose.classifier.genre import GENRES
+from sitefold._extract.choose.classifier.model import FirstPass
+from sitefold._extract.choose.classifier.words import BUCKETS, Floats, Ints
 from training.examples import Example
 
 _PENALTIES = {Vocabulary.REGION_NAMES: 32, Vocabulary.BLOCK_NAMES: 16, Vocabulary.TEXT: 16}

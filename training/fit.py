@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sitefold._extract.selection.model import Model, as_inputs
+from sitefold._extract.choose.classifier.model import Model, as_inputs
 from training.examples import Example
 from training.first_pass import fit_first_pass
 from training.network import fit_network

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from sitefold._extract.selection.words import Floats
+from sitefold._extract.choose.classifier.words import Floats
 from training.labelled import LabelledPage, words
 
 _GRAM = 4

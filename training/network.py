@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from sitefold._extract.selection.network import Network
-from sitefold._extract.selection.words import Floats, Ints
+from sitefold._extract.choose.classifier.network import Network
+from sitefold._extract.choose.classifier.words import Floats, Ints
 
 _UNITS = 96
 _EPOCHS = 16

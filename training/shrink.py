@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 from numpy.random import Generator
 
-from sitefold._extract.selection.layout import Layout
-from sitefold._extract.selection.prune import prune
-from sitefold._extract.selection.survey import Survey
-from sitefold._extract.selection.words import Flags
+from sitefold._extract.choose.classifier.survey import Survey
+from sitefold._extract.choose.classifier.words import Flags
+from sitefold._extract.choose.layout import Layout
+from sitefold._extract.choose.prune import prune
 
 _LONGEST_MENU = 5
 _MOST_CONTENT_BLOCKS = 12

@@ -6,9 +6,9 @@ from functools import partial
 from statistics import correlation, mean
 from typing import NamedTuple
 
-from sitefold._extract.pipeline import extract_html
-from sitefold._extract.selection.model import Model
-from sitefold._extract.selection.selector import select_content
+from sitefold._extract.choose.classifier.model import Model
+from sitefold._extract.choose.selector import select_content
+from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
 from training.examples import Example
 from training.fit import fit_model

@@ -11,9 +11,15 @@ from sitefold._model.version import VERSION
 if TYPE_CHECKING:
     from sitefold._client.blocking import build as build, fetch as fetch
     from sitefold._client.client import Client as Client
+    from sitefold._client.extraction import extract as extract, html_to_markdown as html_to_markdown
     from sitefold._client.llms_txt import generate_llms_txt as generate_llms_txt
-    from sitefold._client.local import extract as extract, html_to_markdown as html_to_markdown
+    from sitefold._client.tool_schemas import (
+        RETRIEVE_TOOL as RETRIEVE_TOOL,
+        as_anthropic_tool as as_anthropic_tool,
+        as_openai_tool as as_openai_tool,
+    )
     from sitefold._formats.robots import parse_robots as parse_robots
+    from sitefold._mirror.catch_up import Change as Change, changes as changes
     from sitefold._model.document import Document as Document
     from sitefold._model.errors import (
         AddressError as AddressError,
@@ -32,12 +38,6 @@ if TYPE_CHECKING:
     from sitefold._model.report import Report as Report
     from sitefold._model.retrieval import Retrieval as Retrieval
     from sitefold._model.snapshot import Snapshot as Snapshot
-    from sitefold._retrieve.tools import (
-        RETRIEVE_TOOL as RETRIEVE_TOOL,
-        as_anthropic_tool as as_anthropic_tool,
-        as_openai_tool as as_openai_tool,
-    )
-    from sitefold._search.catch_up import Change as Change, changes as changes
     from sitefold._search.index import Hit as Hit, search as search
 
 __version__ = VERSION
@@ -46,7 +46,7 @@ _NAMES_BY_MODULE = {
     "_client.blocking": ("build", "fetch"),
     "_client.client": ("Client",),
     "_client.llms_txt": ("generate_llms_txt",),
-    "_client.local": ("extract", "html_to_markdown"),
+    "_client.extraction": ("extract", "html_to_markdown"),
     "_formats.robots": ("parse_robots",),
     "_model.document": ("Document",),
     "_model.errors": (
@@ -66,8 +66,8 @@ _NAMES_BY_MODULE = {
     "_model.report": ("Report",),
     "_model.retrieval": ("Retrieval",),
     "_model.snapshot": ("Snapshot",),
-    "_retrieve.tools": ("RETRIEVE_TOOL", "as_anthropic_tool", "as_openai_tool"),
-    "_search.catch_up": ("Change", "changes"),
+    "_client.tool_schemas": ("RETRIEVE_TOOL", "as_anthropic_tool", "as_openai_tool"),
+    "_mirror.catch_up": ("Change", "changes"),
     "_search.index": ("Hit", "search"),
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

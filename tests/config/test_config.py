@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from sitefold._model.config import load_settings, override
-from sitefold._model.environment import environment
+from sitefold._config.environment import environment
+from sitefold._config.loading import load_settings, override
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import SectionRule, Settings
 
@@ -36,7 +36,7 @@ def refusal(config=None, dotenv=None, **flags):
 def test_with_nothing_given_the_defaults_hold_and_no_parser_is_imported():
     assert load(limit=None, include=[], output="") == Settings()
     script = (
-        "import sys; from sitefold._model.config import load_settings; load_settings();"
+        "import sys; from sitefold._config.loading import load_settings; load_settings();"
         "sys.exit(bool({'yaml', 'dotenv'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sitefold._cli.app import run
-from sitefold._model.config import load_settings
+from sitefold._config.loading import load_settings
 
 CONFIG = Path("sitefold.yaml")
 

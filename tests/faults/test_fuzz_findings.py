@@ -2,8 +2,8 @@
 
 import pytest
 
-from sitefold._extract.passthrough import markdown_document
-from sitefold._extract.pipeline import extract_html
+from sitefold._extract.kinds.html import extract_html
+from sitefold._extract.kinds.markdown import markdown_document
 from sitefold._formats.robots import parse_robots
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import ExtractionError

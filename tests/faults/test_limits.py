@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.limits import MAX_LINKS, MAX_NESTING, MAX_TABLE_CELLS, MAX_TAGS
-from sitefold._extract.pipeline import extract_html
 from sitefold._formats.sitemap import MAX_SITEMAP_MARKUP, MAX_SITEMAP_URLS, parse_sitemap
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import ExtractionError

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from sitefold._config.loading import load_settings
 from sitefold._llm.enricher import Enricher
 from sitefold._llm.prompts import PageText
-from sitefold._model.config import load_settings
 from sitefold._model.errors import StateError
 from sitefold._model.page import Enrichment, Faq
 from sitefold._model.report import ModelUsage

@@ -8,8 +8,8 @@ import pytest
 from llms_txt import parse_llms_file
 
 import sitefold
-from sitefold._build.index_only.project import PARTIAL_NOTE, IndexEntry, IndexFile, Summaries
 from sitefold._cli.app import run
+from sitefold._jobs.llms_txt.project import PARTIAL_NOTE, IndexEntry, IndexFile, Summaries
 from tests.support.models import Failure, about_the_page
 from tests.support.site import Reply, page, redirect, text
 

@@ -11,7 +11,7 @@ import pytest
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._net.polite import retry_after
-from sitefold._retrieve.access import Access
+from sitefold._retrieve.policy.access import Access
 from tests.support.retrieval import anywhere, failure, fetch, in_turn, resolve_names, retriever
 from tests.support.site import Reply, page, redirect, text
 

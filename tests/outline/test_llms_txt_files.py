@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 from sitefold._model.errors import UsageError
 from sitefold._model.outline import Outline, OutlineNode, Variant
 from sitefold._model.page import PageEntry, PagePaths
-from sitefold._publish import llms_layout
-from sitefold._publish.llms_txt import live_llms_txt_files, llms_txt_files
+from sitefold._publish.llms import layout as llms_layout
+from sitefold._publish.llms.files import live_llms_txt_files, llms_txt_files
 from sitefold._publish.site import SiteInfo
 
 SOURCE, MIRROR = "https://docs.example.com/", "https://mirror.example.com/m/"

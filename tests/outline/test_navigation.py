@@ -4,7 +4,7 @@ import pytest
 import turbohtml
 from msgspec import msgpack
 
-from sitefold._extract.navigation import read_navigation
+from sitefold._extract.read.navigation import read_navigation
 from sitefold._model.navigation import MenuKind, Navigation
 from tests.support.outline import ORIGIN, PROSE, links, navigation, shape
 

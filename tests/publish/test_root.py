@@ -9,8 +9,8 @@ from sitefold._model.errors import UsageError
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry, PagePaths
 from sitefold._model.settings import DeploySettings, MirrorSettings, Settings
+from sitefold._publish.deploy.server_rules import CanonicalRule, canonical_rule
 from sitefold._publish.root import is_reserved, root_files
-from sitefold._publish.server_rules import CanonicalRule, canonical_rule
 from sitefold._publish.site import site_info
 from sitefold._publish.sitemaps import sitemap_files
 from tests.support.mirrors import DATE, SOURCE, make_site

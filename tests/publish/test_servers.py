@@ -11,7 +11,7 @@ import pytest
 
 from sitefold._model.page import PagePaths
 from sitefold._model.settings import DeploySettings, MirrorSettings, OutputSettings, Settings
-from sitefold._publish.deployment import Deployment
+from sitefold._publish.deploy.deployment import Deployment
 from tests.support.mirrors import (
     SOURCE,
     free_port,

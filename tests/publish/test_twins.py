@@ -10,8 +10,8 @@ import yaml
 from sitefold._model.document import Definition, Heading
 from sitefold._model.page import Enrichment, Faq
 from sitefold._publish.corpus import corpus_line, read_corpus_line
+from sitefold._publish.pages.twin import full_text_entry, render_twin, with_absolute_links
 from sitefold._publish.site import relative_href
-from sitefold._publish.twin import full_text_entry, render_twin, with_absolute_links
 from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
 
 BASE = "https://llm.example.com/docs/"

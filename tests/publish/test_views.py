@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from sitefold._model.document import Definition, Heading
 from sitefold._model.page import Enrichment, Faq
-from sitefold._publish.view import render_view
+from sitefold._publish.pages.view import render_view
 from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
 
 

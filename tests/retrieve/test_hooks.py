@@ -3,11 +3,11 @@ import json
 
 import pytest
 
+from sitefold._client.tool_schemas import as_anthropic_tool, as_openai_tool
 from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.hooks import AiHint
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
-from sitefold._retrieve.tools import as_anthropic_tool, as_openai_tool
 from tests.support.retrieval import anywhere, failure, fetch, markdown, resolve_names, retriever
 from tests.support.site import page, redirect, text
 

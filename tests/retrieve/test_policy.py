@@ -6,7 +6,7 @@ import pytest
 from sitefold._model.errors import PolicyError
 from sitefold._model.reasons import Reason
 from sitefold._net import recent
-from sitefold._retrieve.permissions import CACHE_SECONDS
+from sitefold._retrieve.policy.permissions import CACHE_SECONDS
 from tests.support.retrieval import failure, fetch, retriever
 from tests.support.site import Reply, page, redirect, text
 

@@ -11,7 +11,7 @@ import pytest
 
 import sitefold
 from sitefold._cli.app import run
-from sitefold._model.config import load_settings
+from sitefold._config.loading import load_settings
 from tests.support.builds import corpus
 
 SITE = "https://docs.example.com/"

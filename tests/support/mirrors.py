@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import pytest
 
+from sitefold._mirror.manifest import Manifest
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import Enrichment, Page, PageEntry, PagePaths, PublishedProvenance
 from sitefold._publish.corpus import corpus_line
-from sitefold._publish.manifest import Manifest
+from sitefold._publish.pages.twin import render_twin
+from sitefold._publish.pages.view import render_view
 from sitefold._publish.root import root_files
 from sitefold._publish.site import SiteInfo
-from sitefold._publish.twin import render_twin
-from sitefold._publish.view import render_view
 
 SOURCE = "https://docs.example.com/"
 DATE = "2026-03-04T05:06:07Z"

@@ -2,7 +2,7 @@
 
 import turbohtml
 
-from sitefold._extract.navigation import read_navigation
+from sitefold._extract.read.navigation import read_navigation
 from sitefold._formats.llms_txt import parse_llms_txt
 from sitefold._model.settings import Settings
 from sitefold._model.urls import normalise_url

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from sitefold._model.config import override
+from sitefold._config.loading import override
 from sitefold._model.errors import PageError
 from sitefold._model.settings import CrawlSettings, Settings
 from sitefold._retrieve.retriever import Retriever

@@ -4,11 +4,11 @@ import contextlib
 import subprocess
 import sys
 
-from sitefold._extract.pipeline import extract_html
+from sitefold._extract.kinds.html import extract_html
+from sitefold._mirror.chunks import chunk_lines
+from sitefold._mirror.feed import feed_lines
 from sitefold._model.document import ExtractOptions
 from sitefold._publish.corpus import corpus_line
-from sitefold._search.chunks import chunk_lines
-from sitefold._search.feed import feed_lines
 from tests.support.mirrors import SOURCE, make_page, make_site
 
 

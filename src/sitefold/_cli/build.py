@@ -14,11 +14,11 @@ from sitefold._cli.flags import CrawlFlags
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
-from sitefold._model.config_keys import flag_of
+from sitefold._config.keys import flag_of
+from sitefold._mirror.manifest import Manifest, page_diff, read_manifest
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.mirror_files import CURRENT_LINK, INDEX_FILE, MANIFEST, live_mirror
 from sitefold._model.report import CrawlError, Report
-from sitefold._publish.manifest import Manifest, page_diff, read_manifest
 
 
 @Parameter(name="*")

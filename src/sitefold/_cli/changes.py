@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from sitefold._search import catch_up
+from sitefold._mirror import catch_up
 
 
 def changes(folder: Path, /, *, since: str = "") -> None:

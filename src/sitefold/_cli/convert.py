@@ -6,11 +6,11 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from sitefold._build.convert.job import SHARD_SIZE, convert_files
-from sitefold._build.convert.model import Conversion
-from sitefold._build.convert.output import SKIPPED
 from sitefold._cli.console import SOME_PAGES_FAILED, notice
-from sitefold._model.config import load_settings
+from sitefold._config.loading import load_settings
+from sitefold._jobs.convert.job import SHARD_SIZE, convert_files
+from sitefold._jobs.convert.model import Conversion
+from sitefold._jobs.convert.output import SKIPPED
 from sitefold._model.errors import BuildError
 from sitefold._model.settings import ExtractorName, Favor, Purpose
 

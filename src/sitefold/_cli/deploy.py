@@ -7,10 +7,10 @@ from typing import Annotated, get_args
 from cyclopts import Parameter
 
 from sitefold._cli.console import notice
-from sitefold._model.config import load_settings
-from sitefold._model.config_keys import flag_of
+from sitefold._config.keys import flag_of
+from sitefold._config.loading import load_settings
 from sitefold._model.errors import UsageError
-from sitefold._publish.deployment import Deployment, Target
+from sitefold._publish.deploy.deployment import Deployment, Target
 
 _SCHEDULERS = {"systemd", "cron", "github"}
 

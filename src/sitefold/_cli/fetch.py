@@ -11,11 +11,11 @@ from cyclopts import Parameter
 
 from sitefold._cli.console import notice
 from sitefold._cli.page import Loaded, PageFlags, load_page
-from sitefold._model.environment import saving_folder
+from sitefold._config.environment import saving_folder
+from sitefold._jobs.saving import save_page
 from sitefold._model.errors import UsageError
 from sitefold._model.retrieval import cited
-from sitefold._retrieve.local import is_local, local_path
-from sitefold._retrieve.saving import save_page
+from sitefold._sources.files import is_local, local_path
 
 Format = Literal["markdown", "text", "cited", "json"]
 

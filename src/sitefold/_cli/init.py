@@ -8,9 +8,9 @@ from typing import NamedTuple
 import yaml
 
 from sitefold._cli.console import notice
-from sitefold._model.config import CONFIG_FILE
-from sitefold._model.config_keys import Given, Key, flag_of
-from sitefold._model.config_values import checked
+from sitefold._config.keys import Given, Key, flag_of
+from sitefold._config.loading import CONFIG_FILE
+from sitefold._config.values import checked
 from sitefold._model.errors import UsageError
 from sitefold._model.urls import normalise_url
 from sitefold._publish.logo import load_logo

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from sitefold._cli.console import notice
-from sitefold._model.config import load_settings
-from sitefold._model.environment import environment
+from sitefold._config.environment import environment
+from sitefold._config.loading import load_settings
 from sitefold._model.errors import require_extra
 
 

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from sitefold._cli.console import notice
 from sitefold._cli.flags import RetrievalFlags
 from sitefold._client.client import Client
-from sitefold._model.config import load_settings
+from sitefold._config.loading import load_settings
 from sitefold._model.document import Document
 from sitefold._model.retrieval import Retrieval, local_record
 from sitefold._model.settings import (
@@ -18,7 +18,7 @@ from sitefold._model.settings import (
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
-from sitefold._retrieve.local import is_local, read_local
+from sitefold._sources.files import is_local, read_local
 
 
 @Parameter(name="*")
@@ -73,7 +73,7 @@ async def load_page(source: str, flags: PageFlags) -> Loaded:
 
 def load_file(source: str, flags: PageFlags, *, explain: bool = False) -> Loaded:
     from sitefold._retrieve.derive import derive
-    from sitefold._retrieve.trouble import require_content
+    from sitefold._retrieve.unusable import require_content
 
     settings = flags.settings()
     url = typed_url(flags.source_url) if flags.source_url else None

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from sitefold._cli.console import notice
-from sitefold._model.config import load_settings
+from sitefold._config.loading import load_settings
 from sitefold._model.errors import require_extra
 
 
@@ -34,8 +34,8 @@ def serve(
     """
     require_extra("server", "uvicorn", "The serve command")
     from sitefold._server.listen import Guard, Listener, serve_http
-    from sitefold._server.mirror import mirror_app
     from sitefold._server.mirror_folder import MirrorFolder
+    from sitefold._server.static import mirror_app
 
     settings = load_settings(config, notify=notice)
     mirror = MirrorFolder(folder or Path(settings.output.dir).expanduser())

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from sitefold._cli.console import SOME_PAGES_FAILED
+from sitefold._mirror.manifest import Diff
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome, Report
 from sitefold._model.text import one_line
-from sitefold._publish.manifest import Diff
 
 FAILURES_SHOWN = 10
 CHANGES_SHOWN = 15

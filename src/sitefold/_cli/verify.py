@@ -3,9 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from sitefold._build.verify import Verification, verify_mirror
 from sitefold._cli.console import FAILED, notice
-from sitefold._model.config import load_settings
+from sitefold._config.loading import load_settings
+from sitefold._jobs.verify import Verification, verify_mirror
 from sitefold._model.text import one_line
 from sitefold._workers.pool import ProcessPool
 

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from sitefold._model.config import load_settings, override
+from sitefold._config.loading import load_settings, override
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import AiResolver, Extractor, Fetcher
 from sitefold._model.report import Report
@@ -18,13 +18,17 @@ from sitefold._model.work import Notify, Progress, Runner
 from sitefold._workers.threads import ThreadRunner
 
 if TYPE_CHECKING:
-    from sitefold._build.context import Context
-    from sitefold._build.index_only.request import IndexRequest
-    from sitefold._build.sources import Sources
+    from sitefold._crawl.context import Context
+    from sitefold._jobs.llms_txt.request import IndexRequest
     from sitefold._retrieve.retriever import Retriever
+    from sitefold._sources.arguments import Sources
 
 
-_PRELOAD = ("sitefold._extract.pipeline", "sitefold._retrieve.derive", "sitefold._build.render")
+_PRELOAD = (
+    "sitefold._extract.kinds.html",
+    "sitefold._retrieve.derive",
+    "sitefold._jobs.build.page_files",
+)
 
 
 def log_notice(message: str) -> None:
@@ -104,9 +108,9 @@ class Client:
         settings = override(self.settings, output=output and str(output))
         async with AsyncExitStack() as stack:
             local = await stack.enter_async_context(self._local_workers())
-            from sitefold._build.destination import Destination
-            from sitefold._build.job import build_site
-            from sitefold._build.sources import read_sources
+            from sitefold._jobs.build.job import build_site
+            from sitefold._mirror.destination import Destination
+            from sitefold._sources.arguments import read_sources
 
             named = [source] if isinstance(source, str | PathLike) else source
             sources, destination = read_sources(named, settings), Destination(settings)
@@ -130,7 +134,7 @@ class Client:
     async def write_index(self, request: "IndexRequest", progress: Progress) -> Report:
         """The work of `generate_llms_txt`, which is the public way to it."""
         async with self._local_workers() as runner:
-            from sitefold._build.index_only.job import IndexJob, index_sources
+            from sitefold._jobs.llms_txt.job import IndexJob, index_sources
             from sitefold._store.database import database_path
 
             sources = index_sources(request, self.settings)
@@ -157,7 +161,7 @@ class Client:
         *,
         fresh: bool = False,
     ) -> AsyncIterator["Context"]:
-        from sitefold._build.context import Context
+        from sitefold._crawl.context import Context
         from sitefold._store.database import writing
         from sitefold._store.store import Store
 

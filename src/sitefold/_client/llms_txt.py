@@ -5,8 +5,8 @@ from os import fspath
 from pathlib import Path
 from typing import Any
 
-from sitefold._build.index_only.request import IndexRequest
 from sitefold._client.client import Client, no_progress
+from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import Extractor
 from sitefold._model.report import Report

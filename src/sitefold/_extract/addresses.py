@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
-from sitefold._extract.invisible import without_invisible
+from sitefold._extract.read.invisible import without_invisible
 from sitefold._model.urls import normalise_url, origin_of
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing
 from typing import NamedTuple
 
+from sitefold._config.environment import environment
 from sitefold._llm.answers import finished_text, read_enrichment
 from sitefold._llm.budget import Budget, OverBudgetError, input_estimate
 from sitefold._llm.caller import Caller
 from sitefold._llm.endpoint import find_endpoint, model_name
 from sitefold._llm.exchange import Prompt
 from sitefold._llm.prompts import PageText, page_prompt
-from sitefold._model.environment import environment
 from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.page import Enrichment
 from sitefold._model.report import ModelUsage

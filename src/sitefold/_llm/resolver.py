@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from contextlib import aclosing
 
+from sitefold._config.environment import environment
 from sitefold._llm.budget import Budget
 from sitefold._llm.caller import Caller
 from sitefold._llm.endpoint import find_endpoint
 from sitefold._llm.exchange import Prompt
 from sitefold._llm.prompts import quoted
-from sitefold._model.environment import environment
 from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.hooks import AiCandidate, AiContext, AiHint, AiResolver
 from sitefold._model.settings import EnrichSettings

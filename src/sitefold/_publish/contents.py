@@ -8,9 +8,9 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
+from sitefold._publish.pages.view import script_json
 from sitefold._publish.site import SiteInfo, url_path
 from sitefold._publish.templating import render, static_file
-from sitefold._publish.view import script_json
 
 
 def contents_page(outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo) -> str:

@@ -15,7 +15,7 @@ from sitefold._model.mirror_files import (
 from sitefold._model.outline import Outline
 from sitefold._model.page import PageEntry
 from sitefold._publish.contents import contents_page, markdown_sitemap
-from sitefold._publish.server_rules import server_config
+from sitefold._publish.deploy.server_rules import server_config
 from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._publish.templating import static_file

@@ -11,8 +11,8 @@ from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot, media_type_of
-from sitefold._retrieve.directives import with_directives
-from sitefold._retrieve.twins import has_title, is_same_page
+from sitefold._retrieve.policy.directives import with_directives
+from sitefold._retrieve.site_markdown.matching import has_title, is_same_page
 
 _ABOUT_THE_HTML_TEXT = (
     WarningCode.JAVASCRIPT_SHELL,
@@ -48,7 +48,7 @@ def titled_document(
     markdown: str, url: str | None, title: str, options: ExtractOptions
 ) -> Document:
     """Markdown that stands for a page gets the page's title if it has none of its own."""
-    from sitefold._extract.passthrough import markdown_document
+    from sitefold._extract.kinds.markdown import markdown_document
 
     if title and markdown.strip() and not has_title(markdown):
         markdown = f"# {escape_inline(title)}\n\n{markdown}"
@@ -90,17 +90,17 @@ def _extract(page: Snapshot, options: ExtractOptions) -> Document:
     url = page.url or None
     match page.kind:
         case "html":
-            from sitefold._extract.pipeline import extract_html
+            from sitefold._extract.kinds.html import extract_html
 
             return extract_html(page.body, url, options, page.content_type)
         case "markdown":
             return titled_document(page.text(), url, "", options)
         case "text":
-            from sitefold._extract.passthrough import text_document
+            from sitefold._extract.kinds.markdown import text_document
 
             return text_document(page.text(), url, options)
         case "pdf":
-            from sitefold._extract.pdf import extract_pdf
+            from sitefold._extract.kinds.pdf import extract_pdf
 
             return extract_pdf(page.body, url, options)
     raise unsupported(page)

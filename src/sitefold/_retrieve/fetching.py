@@ -11,14 +11,14 @@ from sitefold._model.settings import Settings
 from sitefold._model.urls import origin_of, site_of, target_of
 from sitefold._net.recent import Recent
 from sitefold._retrieve.draft import Draft
-from sitefold._retrieve.gate import Errand, Gate
-from sitefold._retrieve.hints import Advice, Hints
-from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
-from sitefold._retrieve.permissions import Permissions
+from sitefold._retrieve.policy.gate import Errand, Gate
+from sitefold._retrieve.policy.permissions import Permissions
 from sitefold._retrieve.reader import Offer, Reader, declared_offers, was_negotiated
+from sitefold._retrieve.site_markdown.hints import Advice, Hints
+from sitefold._retrieve.site_markdown.indexes import SiteIndex, SiteIndexes
+from sitefold._retrieve.site_markdown.matching import FORMS, page_key, twin_urls
 from sitefold._retrieve.statuses import login_required, surely_leads_to_login
-from sitefold._retrieve.trouble import require_content
-from sitefold._retrieve.twins import FORMS, page_key, twin_urls
+from sitefold._retrieve.unusable import require_content
 
 _MOST_REFRESHES = 3
 _MISSES_BEFORE_GIVING_UP = 2

@@ -23,14 +23,14 @@ from sitefold._retrieve.derive import (
     with_text_of,
 )
 from sitefold._retrieve.draft import CUSTOM_EXTRACTOR, Draft
-from sitefold._retrieve.gate import Answer, Errand, Gate, accepted
 from sitefold._retrieve.hooks import Hook
-from sitefold._retrieve.indexes import aside
-from sitefold._retrieve.permissions import with_signals
+from sitefold._retrieve.policy.gate import Answer, Errand, Gate, accepted
+from sitefold._retrieve.policy.permissions import with_signals
 from sitefold._retrieve.rendering import Renderer
+from sitefold._retrieve.site_markdown.indexes import aside
+from sitefold._retrieve.site_markdown.matching import is_markdown, is_twin_name
 from sitefold._retrieve.statuses import login_required
-from sitefold._retrieve.trouble import landed_on_login
-from sitefold._retrieve.twins import is_markdown, is_twin_name
+from sitefold._retrieve.unusable import landed_on_login
 
 _ACCEPT_EITHER = "text/markdown, text/html;q=0.9, */*;q=0.8"
 

@@ -12,10 +12,10 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of
 from sitefold._model.work import Notify
 from sitefold._net.recent import SharedLoads
-from sitefold._retrieve.access import is_valid_header
-from sitefold._retrieve.gate import Errand, Gate, admit_all
+from sitefold._retrieve.policy.access import is_valid_header
+from sitefold._retrieve.policy.gate import Errand, Gate, admit_all
 from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
-from sitefold._retrieve.trouble import needs_javascript
+from sitefold._retrieve.unusable import needs_javascript
 
 if TYPE_CHECKING:
     from sitefold._net.browser import Browser, Wanted

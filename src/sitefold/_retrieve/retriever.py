@@ -20,15 +20,15 @@ from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import Transport
-from sitefold._retrieve.access import Access, is_valid_header, named_origins, parse_headers
 from sitefold._retrieve.fetching import PageFetcher
-from sitefold._retrieve.gate import Admit, Errand, Gate, admit_all
-from sitefold._retrieve.hints import Hints
 from sitefold._retrieve.hooks import FetcherTransport
-from sitefold._retrieve.indexes import SiteIndex, SiteIndexes
-from sitefold._retrieve.permissions import Permissions
+from sitefold._retrieve.policy.access import Access, is_valid_header, named_origins, parse_headers
+from sitefold._retrieve.policy.gate import Admit, Errand, Gate, admit_all
+from sitefold._retrieve.policy.permissions import Permissions
 from sitefold._retrieve.reader import Reader
 from sitefold._retrieve.rendering import Renderer
+from sitefold._retrieve.site_markdown.hints import Hints
+from sitefold._retrieve.site_markdown.indexes import SiteIndex, SiteIndexes
 from sitefold._retrieve.visiting import Visitor
 
 

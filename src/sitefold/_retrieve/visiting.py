@@ -9,13 +9,13 @@ from sitefold._model.retrieval import Manifests, Retrieval, Route, Unchanged
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._retrieve.draft import Draft
-from sitefold._retrieve.gate import Answer, Errand, Gate
-from sitefold._retrieve.indexes import SiteIndexes
-from sitefold._retrieve.offers import SiteOffers
-from sitefold._retrieve.permissions import with_signals
+from sitefold._retrieve.policy.gate import Answer, Errand, Gate
+from sitefold._retrieve.policy.permissions import with_signals
 from sitefold._retrieve.reader import Offer, Reader, declared_offers, was_negotiated
-from sitefold._retrieve.trouble import emptiness, trouble
-from sitefold._retrieve.twins import is_markdown
+from sitefold._retrieve.site_markdown.indexes import SiteIndexes
+from sitefold._retrieve.site_markdown.matching import is_markdown
+from sitefold._retrieve.site_markdown.offers import SiteOffers
+from sitefold._retrieve.unusable import emptiness, trouble
 from sitefold._retrieve.validators import never_stands, renewed, validator_of
 
 

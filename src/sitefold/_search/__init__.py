@@ -1,1 +1,1 @@
-"""Chunks, their change feed, and ranking."""
+"""The search index and its ranking."""

@@ -9,7 +9,7 @@ import msgspec
 
 from sitefold._model.errors import UsageError
 from sitefold._model.text import one_line
-from sitefold._search.copies import without_copies
+from sitefold._search.all_in_one import without_copies
 from sitefold._search.database import consult
 from sitefold._search.folder import CorpusPage
 from sitefold._search.ranking import Match, rank

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin
 
 from sitefold._formats.markdown import rewrite_links
+from sitefold._mirror.manifest import read_manifest
 from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
 from sitefold._model.urls import normalise_url, with_scheme
-from sitefold._publish.manifest import read_manifest
 from sitefold._search.folder import CorpusPage, current_mirror
 from sitefold._search.index import Hit, find_page, search, source_urls
 

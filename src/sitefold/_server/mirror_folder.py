@@ -7,12 +7,12 @@ from pathlib import Path
 from threading import Lock
 from urllib.parse import unquote
 
+from sitefold._mirror.manifest import read_manifest
 from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST, MARKDOWN_SITEMAP, live_mirror
 from sitefold._model.page import PageEntry
 from sitefold._model.urls import target_of
 from sitefold._publish.corpus import read_entries
-from sitefold._publish.manifest import read_manifest
 from sitefold._publish.site import mirror_base_url
 
 

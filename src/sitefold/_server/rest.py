@@ -11,8 +11,8 @@ from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
+from sitefold._jobs.saving import file_name
 from sitefold._model.version import VERSION
-from sitefold._retrieve.saving import file_name
 from sitefold._server.listen import Guard, Listener, problem
 from sitefold._server.live import BusyError, LiveFetcher
 from sitefold._server.rest_docs import docs_page

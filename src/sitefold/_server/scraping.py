@@ -3,10 +3,10 @@
 import asyncio
 from pathlib import Path
 
+from sitefold._jobs.saving import save_page
 from sitefold._model.errors import PageError, SitefoldError, UsageError
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.urls import normalise_url
-from sitefold._retrieve.saving import save_page
 from sitefold._server.live import LiveFetcher
 from sitefold._server.rest_models import (
     MAX_BATCH,

@@ -3,7 +3,7 @@
 from turbohtml import Element, Text
 
 from sitefold._extract.addresses import Addresses
-from sitefold._extract.invisible import clean_line
+from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make, tag_of
 
 _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from sitefold._extract.addresses import Addresses
-from sitefold._extract.invisible import clean_line
+from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import Region, attribute, make, parent_of
 
 _LAZY_SOURCES = (

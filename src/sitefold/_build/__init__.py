@@ -1,1 +1,0 @@
-"""A site: scope, frontier, phases and resuming."""

@@ -1,0 +1,70 @@
+"""Settings from environment variables and the `.env` file."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from sitefold._config.keys import NAMES, Given, Key, nearest, plain_name
+from sitefold._model.files import explained_if_unreadable
+from sitefold._model.work import Notify
+
+PREFIX = "SITEFOLD_"
+CONFIG_VARIABLE = f"{PREFIX}CONFIG"
+
+_DOTENV = Path(".env")
+_WEB2LLM_KEYS = {
+    "USER_AGENT": Key("crawl", "user_agent"),
+    "REQUEST_TIMEOUT": Key("crawl", "timeout_seconds"),
+    "MAX_RETRIES": Key("crawl", "max_retries"),
+}
+
+
+def environment() -> dict[str, str]:
+    """The process's variables over those of `.env`, in capitals. Empty ones are left out."""
+    return _tidy(_dotenv()) | _tidy(os.environ)
+
+
+def saving_folder() -> Path:
+    """Where single pages are saved when no flag names a folder."""
+    return Path(environment().get("OUTPUT_DIR", "output"))
+
+
+def environment_values(notify: Notify) -> Iterator[Given]:
+    """The settings that variables give, weakest first."""
+    layers = [(_tidy(_dotenv()), f" in {_DOTENV}"), (_tidy(os.environ), "")]
+    # Other programs use Web2LLM's plain names too, so any variable of our own outranks them.
+    for variables, where in layers:
+        for name, key in _WEB2LLM_KEYS.items():
+            if name in variables:
+                yield Given(key, variables[name], name + where)
+    for variables, where in layers:
+        yield from _own_values(variables, where, notify)
+
+
+def _own_values(variables: Mapping[str, str], where: str, notify: Notify) -> Iterator[Given]:
+    for variable, value in sorted(variables.items()):
+        if not variable.startswith(PREFIX) or variable == CONFIG_VARIABLE:
+            continue
+        name = plain_name(variable.removeprefix(PREFIX))
+        if name in NAMES:
+            yield Given(NAMES[name], value, variable + where)
+        else:
+            # Not an error: Kubernetes, for one, sets SITEFOLD_PORT for a service of that name.
+            meant = nearest(name, NAMES, likeness=0.7)
+            hint = f" Did you mean {PREFIX}{meant.upper()}?" if meant else ""
+            notify(f"{variable}{where} is not a setting and is ignored.{hint}")
+
+
+def _tidy(variables: Mapping[str, str | None]) -> dict[str, str]:
+    stripped = {name.upper(): (value or "").strip() for name, value in variables.items()}
+    return {name: value for name, value in stripped.items() if value}
+
+
+def _dotenv() -> Mapping[str, str | None]:
+    # A folder of this name is a virtual environment.
+    if not _DOTENV.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    with explained_if_unreadable(str(_DOTENV)):
+        return dotenv_values(_DOTENV, encoding="utf-8-sig")

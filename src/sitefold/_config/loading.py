@@ -1,0 +1,80 @@
+"""Layers the settings: flags over variables and `.env`, over the config file, over the defaults."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sitefold._config.environment import CONFIG_VARIABLE, environment, environment_values
+from sitefold._config.keys import NAMES, Given, Key, flag_of, nearest
+from sitefold._config.values import checked, is_given
+from sitefold._model.errors import UsageError
+from sitefold._model.settings import Settings
+from sitefold._model.work import Notify
+
+CONFIG_FILE = Path("sitefold.yaml")
+
+# facsim ships these in every config but uses them only when its extractor finds nothing.
+# Applied to every page, they would delete titles, and whole pages that sit in a form.
+_FACSIM_FALLBACKS = {
+    Key("extract", "content_selectors"): (
+        *("main", "article", "[role=main]", "#content", ".site-content", ".entry-content"),
+    ),
+    Key("extract", "strip_selectors"): (
+        *("nav", "header", "footer", "script", "style", "noscript", "form"),
+        *(".cookie", ".cookie-banner", "[aria-hidden=true]"),
+    ),
+}
+
+
+def load_settings(
+    config: Path | str | None = None, *, notify: Notify | None = None, **flags: object
+) -> Settings:
+    """Flags are named as on the command line. None, "" and an empty list mean "not given"."""
+    notify = notify or (lambda _: None)
+    path = _config_path(config)
+    from_file = _file_values(path, notify) if path else []
+    return _apply(Settings(), [*from_file, *environment_values(notify), *_flag_values(flags)])
+
+
+def override(settings: Settings, **flags: object) -> Settings:
+    return _apply(settings, _flag_values(flags))
+
+
+def _config_path(config: Path | str | None) -> Path | None:
+    if named := config or environment().get(CONFIG_VARIABLE):
+        return Path(named)
+    return next(
+        (path for path in (CONFIG_FILE, CONFIG_FILE.with_suffix(".yml")) if path.exists()), None
+    )
+
+
+def _file_values(path: Path, notify: Notify) -> list[Given]:
+    from sitefold._config.file import file_values
+
+    values = file_values(path)
+    shipped = [
+        given.key
+        for given in values
+        if given.key in _FACSIM_FALLBACKS and checked(given) == _FACSIM_FALLBACKS[given.key]
+    ]
+    if shipped:
+        notify(
+            f"{path}: ignoring facsim's stock {' and '.join(map(str, shipped))}, which would "
+            "delete content here. Remove them, or list selectors of your own."
+        )
+    return [given for given in values if given.key not in shipped]
+
+
+def _flag_values(flags: Mapping[str, object]) -> Iterator[Given]:
+    for name, value in flags.items():
+        if name not in NAMES:
+            raise UsageError(f"{name} is not a setting. Did you mean {nearest(name, NAMES)}?")
+        yield Given(NAMES[name], value, flag_of(name))
+
+
+def _apply(settings: Settings, layers: Iterable[Given]) -> Settings:
+    strongest = {given.key: given for given in layers if is_given(given.value)}
+    for key, given in strongest.items():
+        section = replace(getattr(settings, key.section), **{key.name: checked(given)})
+        settings = replace(settings, **{key.section: section})
+    return settings

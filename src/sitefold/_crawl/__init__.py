@@ -1,0 +1,1 @@
+"""Start URLs to pages: the frontier, scope, URL rules, traps and sitemaps."""

@@ -1,0 +1,83 @@
+"""Whether a fetched page is one to publish, and how many distinct pages that makes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+
+from sitefold._crawl.duplicates import Candidate
+from sitefold._crawl.findings import Findings
+from sitefold._model.reasons import Reason
+from sitefold._model.settings import Settings
+from sitefold._model.urls import target_of
+from sitefold._retrieve.site_markdown.matching import pages_of
+from sitefold._store.records import Copy
+
+MAX_HEADINGS_OF_ONE_PAGE = 2
+
+
+class Admission:
+    """A common mistake in templates gives every page one canonical URL. That is not believed."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        found: Findings,
+        starts: Mapping[str, Copy],
+        respell: Callable[[str], str],
+    ) -> None:
+        self._settings = settings
+        self._found = found
+        self._starts = starts
+        self._respell = respell
+        self._contents: set[str] = set()
+        self._identities: set[str] = set()
+        self._claims: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        """For a canonical URL, the other pages that name it, by their heading."""
+
+    def __len__(self) -> int:
+        return len(self._identities)
+
+    def admit(self, page: Copy) -> Candidate | None:
+        """Enter the page in the findings, as a candidate or with the reason why it is none."""
+        found = self._found
+        if page.noindex:
+            found.skip(page.url, Reason.NOINDEX)
+        elif page.text_is_from_html and self._settings.policy.llms == "force":
+            found.skip(page.url, Reason.NO_MARKDOWN)
+        elif not page.is_html and (
+            owners := [*filter(None, map(found.resolve, pages_of(page.url)))]
+        ):
+            found.forward(page.url, owners[0], Reason.DUPLICATE)
+        else:
+            found.pages[page.url] = Candidate(page.content_key, self._canonical(page))
+            self._count(page)
+        return found.pages.get(page.url)
+
+    def _count(self, page: Copy) -> None:
+        is_long_enough = page.word_count >= self._settings.extract.min_content_words
+        if is_long_enough and page.content_key not in self._contents:
+            self._contents.add(page.content_key)
+            self._identities.add(self._found.pages[page.url].canonical or page.url)
+
+    def _canonical(self, page: Copy) -> str | None:
+        canonical = page.canonical and self._respell(page.canonical)
+        if not canonical or canonical == page.url:
+            return canonical
+        names_home = canonical in self._starts or target_of(canonical) == "/"
+        if names_home and page.url not in self._starts:
+            home = self._starts.get(canonical) or next(iter(self._starts.values()), None)
+            if home is None or (home.title, home.heading) != (page.title, page.heading):
+                return None
+        return canonical if self._claim(canonical, page) else None
+
+    def _claim(self, canonical: str, page: Copy) -> bool:
+        """False once too many different pages name this URL, which also frees the earlier ones."""
+        claims, pages = self._claims[canonical], self._found.pages
+        if len(claims) > MAX_HEADINGS_OF_ONE_PAGE:
+            return False
+        claims.setdefault(page.heading, []).append(page.url)
+        if len(claims) <= MAX_HEADINGS_OF_ONE_PAGE:
+            return True
+        for urls in claims.values():
+            for url in filter(pages.__contains__, urls):
+                pages[url] = pages[url]._replace(canonical=None)
+        return False

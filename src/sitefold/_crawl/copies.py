@@ -1,0 +1,181 @@
+"""What a build keeps of a fetched page, and how a stored page becomes a published one."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from msgspec import msgpack
+
+from sitefold._crawl.traps import wording_key
+from sitefold._model.document import Crumb, Document
+from sitefold._model.page import Page, PagePaths, PublishedProvenance
+from sitefold._model.retrieval import Retrieval
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.text import content_hash
+from sitefold._model.urls import site_of
+from sitefold._outline.describe import describe
+from sitefold._store.records import Copy, PageRecord
+
+_HEADING_CHARACTERS = 200
+
+
+def copy_of(result: Retrieval, extractor_key: str) -> Copy:
+    document, page = result.document, result.snapshots[0]
+    copy = Copy(
+        url=page.url,
+        provenance=result.published(),
+        text_hash="",
+        content_key=content_key(document.markdown, page.url),
+        wording_key=wording_key(document.markdown, page.url),
+        extractor_key=extractor_key,
+        validators=result.validators,
+        title=document.title,
+        heading=_heading(document.markdown),
+        site_name=document.site_name,
+        language=document.language,
+        meta_description=document.description,
+        breadcrumbs=document.breadcrumbs,
+        declared_date=_declared_date(document, page),
+        canonical=_same_site_canonical(document, page.url),
+        markdown_alternate=document.markdown_alternate,
+        refresh=document.refresh,
+        noindex=document.noindex,
+        is_html=page.kind == "html",
+        text_is_from_html=result.snapshots[-1].kind == "html",
+        links=() if document.nofollow else document.outlinks,
+        feeds=document.feeds,
+        block_keys=document.block_keys,
+        source_size=len(page.body),
+    )
+    return updated_copy(document, copy)
+
+
+def content_key(markdown: str, url: str) -> str:
+    # A link to a place on the same page is the one thing that differs between true copies.
+    return content_hash(markdown.replace(f"{url}#", "#"))
+
+
+def updated_copy(document: Document, copy: Copy) -> Copy:
+    """The copy with all that follows from the text of this extraction of its page."""
+    provenance = replace(
+        copy.provenance,
+        markdown_hash=content_hash(document.markdown),
+        quality_score=round(document.quality, 3),
+        warnings=document.warning_codes,
+    )
+    return replace(
+        copy,
+        provenance=provenance,
+        text_hash=_text_hash(document, provenance),
+        own_description=describe(document),
+        word_count=document.word_count,
+        markdown_size=len(document.markdown),
+    )
+
+
+def restored(page: Page) -> tuple[Copy, Document, PageRecord]:
+    """All that a mirror tells about one of its pages."""
+    document = Document(
+        markdown=page.markdown,
+        title=page.title,
+        language=page.language,
+        direction=page.direction,
+        breadcrumbs=tuple(Crumb(title, None) for title in page.breadcrumbs),
+        headings=page.headings,
+        definitions=page.definitions,
+        word_count=page.word_count,
+    )
+    copy = Copy(
+        url=page.url,
+        provenance=page.provenance,
+        text_hash=_text_hash(document, page.provenance),
+        content_key=content_key(page.markdown, page.url),
+        title=page.title,
+        heading=_heading(page.markdown),
+        own_description=page.description,
+        declared_date=page.last_updated,
+        breadcrumbs=document.breadcrumbs,
+        word_count=page.word_count,
+        markdown_size=len(page.markdown),
+    )
+    record = PageRecord(
+        text_hash=copy.text_hash,
+        description=page.description,
+        last_updated=page.last_updated,
+        provenance=page.provenance,
+        enrichment=page.enrichment,
+    )
+    return copy, document, record
+
+
+def updated_record(old: PageRecord | None, copy: Copy, description: str) -> PageRecord:
+    """A page whose text stands keeps its date and the response that its record cites."""
+    if old is not None and (old.text_hash, old.description) == (copy.text_hash, description):
+        provenance = replace(
+            old.provenance,
+            robots_verdict=copy.provenance.robots_verdict,
+            content_signals=copy.provenance.content_signals,
+        )
+        return replace(old, provenance=provenance)
+    fetched_at = copy.provenance.fetched_at
+    is_plausible = (old.last_updated if old else "") < copy.declared_date <= fetched_at
+    return PageRecord(
+        text_hash=copy.text_hash,
+        description=description,
+        last_updated=copy.declared_date if is_plausible else fetched_at,
+        provenance=copy.provenance,
+    )
+
+
+def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) -> Page:
+    return Page(
+        url=url,
+        paths=paths,
+        title=document.title,
+        description=record.description,
+        markdown=document.markdown,
+        breadcrumbs=tuple(crumb.title for crumb in document.breadcrumbs),
+        headings=document.headings,
+        definitions=document.definitions,
+        language=document.language,
+        direction=document.direction,
+        word_count=document.word_count,
+        last_updated=record.last_updated,
+        provenance=record.provenance,
+        enrichment=record.enrichment,
+    )
+
+
+def _heading(markdown: str) -> str:
+    return markdown[:_HEADING_CHARACTERS].partition("\n")[0]
+
+
+def _text_hash(document: Document, provenance: PublishedProvenance) -> str:
+    published = (
+        provenance.markdown_hash,
+        document.title,
+        [crumb.title for crumb in document.breadcrumbs],
+        document.headings,
+        document.definitions,
+        document.language,
+        document.direction,
+    )
+    return content_hash(msgpack.encode(published))
+
+
+def _same_site_canonical(document: Document, url: str) -> str | None:
+    canonical = document.canonical
+    return canonical if canonical and site_of(canonical) == site_of(url) else None
+
+
+def _declared_date(document: Document, page: Snapshot) -> str:
+    for parse, text in (
+        (datetime.fromisoformat, document.modified),
+        (parsedate_to_datetime, page.headers.get("last-modified", "")),
+    ):
+        with suppress(ValueError, OverflowError):
+            moment = parse(text)
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment
+            return f"{moment.replace(tzinfo=None).isoformat(timespec='seconds')}Z"
+    return ""

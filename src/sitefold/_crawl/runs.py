@@ -1,0 +1,54 @@
+"""Numbers the runs of one output, so that a run that was cut short is taken up again."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from sitefold._crawl.context import Context
+from sitefold._model.errors import BuildError
+from sitefold._model.text import content_hash
+from sitefold._store.store import Store
+
+RESUMABLE_SECONDS = 12 * 3600
+
+
+class Run(NamedTuple):
+    number: int
+    key: str = ""
+    """Names the sources and settings; empty once the run has ended."""
+    started: float = 0
+
+
+@contextmanager
+def resumable_run(context: Context, starts: Sequence[str]) -> Iterator[int]:
+    """Gives the run's number. A run that anything but a BuildError cuts short stays open."""
+    store, number = context.store, _begin(context, starts)
+    try:
+        yield number
+    except BuildError:
+        # The user will fix something before trying again, so what this run saw is stale.
+        _end(store, number)
+        raise
+    with store.transaction():
+        store.forget_all_but(number)
+    _end(store, number)
+
+
+def _begin(context: Context, starts: Sequence[str]) -> int:
+    settings = context.settings
+    key = content_hash(
+        repr((starts, settings.policy, settings.crawl.user_agent, context.retriever.extractor_key))
+    )
+    last = context.store.meta("run", Run) or Run(0)
+    if last.key == key and time.time() - last.started < RESUMABLE_SECONDS:
+        context.notify("Resuming the run that was cut short.")
+        return last.number
+    with context.store.transaction():
+        context.store.put_meta("run", Run(last.number + 1, key, time.time()))
+    return last.number + 1
+
+
+def _end(store: Store, number: int) -> None:
+    with store.transaction():
+        store.put_meta("run", Run(number))

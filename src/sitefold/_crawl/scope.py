@@ -1,0 +1,92 @@
+"""Which URLs a build may request."""
+
+import re
+from urllib.parse import unquote
+
+from sitefold._crawl.blacklist import Blacklist
+from sitefold._model.reasons import Reason
+from sitefold._model.settings import CrawlSettings
+from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
+
+_NOT_A_PAGE = re.compile(
+    r"(?:\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|css|mjs|map|wasm|woff2?|[ot]tf|eot"
+    r"|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|mkv|zip|tar|t?gz|bz2|xz|zst|7z|rar|jar|whl"
+    r"|exe|msi|dmg|deb|rpm|apk|iso|docx?|xlsx?|pptx?|od[pst]|epub|rss|atom)"
+    r"|/(?:llms(?:-\w+)?|robots)\.txt|/sitemap[\w-]*\.(?:xml|txt)"
+    # Sphinx links each page to the text that it was made from, which would publish it twice.
+    r"|/_sources/.+\.txt)$",
+    re.IGNORECASE,
+)
+
+
+class Scope:
+    def __init__(self, settings: CrawlSettings) -> None:
+        self._include = [re.compile(pattern) for pattern in settings.include_patterns]
+        self._exclude = [re.compile(pattern) for pattern in settings.exclude_patterns]
+        self._blacklist = Blacklist(settings.blacklist_file)
+        self._origins: dict[str, str] = {}
+        self._folders: dict[str, tuple[str, ...]] = {}
+        self._starts: set[str] = set()
+
+    @property
+    def roots(self) -> list[str]:
+        """The URL of each folder in scope."""
+        return [
+            self._origins[site] + folder
+            for site, folders in self._folders.items()
+            for folder in folders
+        ]
+
+    def add_start(self, asked: str, landed: str) -> None:
+        """Cover a start URL's folder, where it turned out to be."""
+        path = target_of(landed).partition("?")[0]
+        named = target_of(asked).partition("?")[0].removesuffix("/") + "/"
+        site = site_of(landed)
+        keeps_path = f"{path}/".startswith(named)
+        # A folder that forwards to its first page still means the whole folder, but another
+        # host's root may hold far more than the site that moved there.
+        went_deeper = path.startswith(named) and (site == site_of(asked) or named != "/")
+        folder = named if went_deeper else path.rpartition("/")[0] + "/"
+        if site not in self._folders:
+            self._origins[site] = origin_of(landed)
+        if keeps_path:
+            self._origins.setdefault(site_of(asked), origin_of(landed))
+        self._folders[site] = tuple(dict.fromkeys((*self._folders.get(site, ()), folder)))
+        self._starts.add(landed)
+
+    def respell(self, url: str) -> str:
+        """The URL with the scheme and host that its site answers under."""
+        origin = self._origins.get(site_of(url))
+        return origin + target_of(url) if origin else url
+
+    def refusal(self, url: str) -> Reason | None:
+        folders = self._folders.get(site_of(url))
+        if folders is None:
+            return Reason.OFF_SITE
+        if reason := self.exclusion(url):
+            return reason
+        if url in self._starts:
+            return None
+        target = target_of(url)
+        if _NOT_A_PAGE.search(target.partition("?")[0]):
+            return Reason.UNSUPPORTED_TYPE
+        if self._include:
+            return None if _matches(self._include, target) else Reason.OUT_OF_SCOPE
+        inside = target.startswith(folders) or f"{target}/" in folders
+        return None if inside else Reason.OUT_OF_SCOPE
+
+    def exclusion(self, url: str) -> Reason | None:
+        """The refusals that hold for a start URL too."""
+        if len(url) > MAX_URL_LENGTH:
+            return Reason.URL_TOO_LONG
+        if url in self._blacklist:
+            return Reason.BLACKLISTED
+        if self._exclude and _matches(self._exclude, target_of(url)):
+            return Reason.EXCLUDED
+        return None
+
+
+def _matches(patterns: list[re.Pattern[str]], target: str) -> bool:
+    """People write a path as the browser shows it or as it is sent, so both spellings count."""
+    readable = unquote(target)
+    return any(pattern.search(target) or pattern.search(readable) for pattern in patterns)

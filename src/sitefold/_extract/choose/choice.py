@@ -1,0 +1,154 @@
+"""The choice of a page's content: by the user, the generator, landmarks or the classifier."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+
+from turbohtml import Element, SelectorSyntaxError
+
+from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
+from sitefold._extract.choose.marks import marked_content, take_chrome
+from sitefold._extract.choose.selector import Selection
+from sitefold._extract.constructs.normalise import finish, recognise
+from sitefold._extract.read.hidden import Hidden
+from sitefold._extract.read.page import ParsedPage
+from sitefold._extract.tree import (
+    Region,
+    child_elements,
+    is_inside,
+    make,
+    outermost,
+    parent_of,
+    text_of,
+)
+from sitefold._model.document import Dropped, ExtractOptions
+from sitefold._model.errors import UsageError
+
+Select = Callable[[Element, str, ExtractOptions], Selection]
+
+_SURE = Selection(quality=1.0, block_keys=(), dropped=())
+# Nothing is known about the page in these cases, so each has one rough figure.
+_LANDMARKS = Selection(quality=0.8, block_keys=(), dropped=())
+_WHOLE_PAGE = Selection(quality=0.7, block_keys=(), dropped=())
+_FROM_DATA = Selection(quality=0.7, block_keys=(), dropped=())
+_FEWEST_SHOWN_CHARACTERS = 200
+_UNSHOWN = ("script", "style", "template")
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    root: Element
+    method: str
+    """selectors, marked, classifier, landmarks, full or json-ld."""
+    selection: Selection
+    hidden: list[str]
+    """The hidden texts that were taken from inside the content."""
+    had_invisible_text: bool
+    dropped: list[Dropped]
+
+
+def choose_content(
+    page: ParsedPage, title: str, options: ExtractOptions, select: Select
+) -> Content:
+    """The page's content as a normalised tree. The page's own tree is used up."""
+    content = _from_tree(page, title, options, select)
+    if content.method == "selectors" or not page.data.work:
+        return content
+    shown = sum(map(len, islice(content.root.stripped_strings, _FEWEST_SHOWN_CHARACTERS)))
+    described = page.data.content() if shown < _FEWEST_SHOWN_CHARACTERS else None
+    if described is None or len(text_of(described)) < 1.5 * shown:
+        return content
+    region = Region.survey(described)
+    lifted = recognise(region, "", typesets_math=False)
+    had_invisible_text = finish(region, lifted.notes, page.head.addresses)
+    hidden = [part.text for part in lifted.hidden]
+    return Content(described, "json-ld", _FROM_DATA, hidden, had_invisible_text, content.dropped)
+
+
+def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Select) -> Content:
+    dropped = _strip(page, options)
+    method, root = _sure_content(page, options)
+    region = page.body.within(root)
+    if options.explain:
+        dropped += _listed("outside the content", _around(root, page.body.root), options)
+    if method == "marked":
+        dropped += _listed("the generator's controls", take_chrome(region), options)
+    lifted = recognise(region, page.css, typesets_math=page.typesets_math)
+    if method == "classifier":
+        selection = select(root, title, options)
+    elif method == "landmarks":
+        dropped += _listed("a landmark of chrome", take_landmarks(region), options)
+        selection, region = _LANDMARKS, region.within(main_landmark(region))
+    else:
+        selection = _WHOLE_PAGE if method == "full" else _SURE
+    hidden = _hidden_within(lifted.hidden, region.root)
+    region = region.within(_detached(region.root))
+    had_invisible_text = finish(region, lifted.notes, page.head.addresses)
+    return Content(region.root, method, selection, hidden, had_invisible_text, dropped)
+
+
+def _sure_content(page: ParsedPage, options: ExtractOptions) -> tuple[str, Element]:
+    """The way to choose, and the element to choose from."""
+    body = page.body.root
+    for selector in options.content_selectors:
+        if found := outermost(_matches(page, selector)):
+            if page.root in found or body in found:
+                return "selectors", body
+            body.append(holder := make("div"))
+            holder.extend(found)
+            return "selectors", holder
+    if options.extractor == "full":
+        return "full", body
+    if marked := marked_content(page.body, page.head.generator):
+        return "marked", marked
+    return ("landmarks" if options.extractor == "landmarks" else "classifier"), body
+
+
+def _matches(page: ParsedPage, selector: str) -> list[Element]:
+    try:
+        return [page.root] if page.root.matches(selector) else page.root.select(selector)
+    except SelectorSyntaxError as error:
+        raise UsageError(
+            f"{selector!r} is not a CSS selector ({error}): "
+            "correct it in content_selectors or strip_selectors"
+        ) from None
+
+
+def _strip(page: ParsedPage, options: ExtractOptions) -> list[Dropped]:
+    dropped = []
+    for selector in options.strip_selectors:
+        found = outermost(_matches(page, selector))
+        dropped += _listed(f"strip_selectors: {selector}", found, options)
+        for element in found:
+            if element in (page.root, page.body.root):
+                page.body.root.clear()
+            else:
+                element.extract()
+    return dropped
+
+
+def _around(content: Element, body: Element) -> list[Element]:
+    """The parts of the page beside the content and beside each of its ancestors."""
+    parts: list[Element] = []
+    while content != body and (parent := parent_of(content)):
+        parts += (part for part in child_elements(parent) if part != content)
+        content = parent
+    return parts
+
+
+def _listed(reason: str, parts: list[Element], options: ExtractOptions) -> list[Dropped]:
+    if not options.explain:
+        return []
+    return [Dropped(reason, part.to_text()) for part in parts if part.tag not in _UNSHOWN]
+
+
+def _hidden_within(hidden: list[Hidden], root: Element) -> list[str]:
+    return [part.text for part in hidden if is_inside(part.place, root)]
+
+
+def _detached(root: Element) -> Element:
+    """The content as a plain block of its own, so that nothing around it counts as context."""
+    root.extract()
+    root.tag = "div"
+    root.attrs.clear()
+    return root

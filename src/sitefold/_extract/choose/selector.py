@@ -1,0 +1,73 @@
+"""Prune a page to its content."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from turbohtml import Element
+
+from sitefold._extract.choose.chrome import remove_chrome
+from sitefold._extract.choose.cut import expected_f1, likely_content
+from sitefold._extract.choose.flow import keep_running_text
+from sitefold._extract.choose.layout import Layout, read_layout
+from sitefold._extract.choose.prune import dropped_blocks, prune
+from sitefold._extract.choose.repeats import block_keys, repeated_blocks
+from sitefold._extract.choose.simple import (
+    corrected_if_small,
+    evident_chances,
+    textless_content,
+)
+from sitefold._extract.choose.structure import keep_structure
+from sitefold._model.document import Dropped, ExtractOptions
+
+Classifier = Callable[[Layout, str], list[float]]
+"""Gives each block's chance of being content, from the page's layout and title."""
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    quality: float
+    block_keys: tuple[int, ...]
+    dropped: tuple[Dropped, ...]
+
+
+def _shipped_classifier(layout: Layout, title: str) -> list[float]:
+    # Marked and simple pages never pay for importing NumPy.
+    from sitefold._extract.choose.classifier.model import shipped_model
+
+    return shipped_model().chances(layout, title)
+
+
+def select_content(
+    body: Element, title: str, options: ExtractOptions, classify: Classifier = _shipped_classifier
+) -> Selection:
+    """Remove from `body` all that is not its content."""
+    chrome = remove_chrome(body, explain=options.explain)
+    layout = read_layout(body)
+    if not layout.texts:
+        return Selection(quality=1.0, block_keys=(), dropped=tuple(chrome))
+    if place := textless_content(layout):
+        dropped = dropped_blocks(layout, [False] * len(layout.texts), ()) if options.explain else ()
+        body.clear()
+        body.append(place)
+        return Selection(quality=1.0, block_keys=(), dropped=(*chrome, *dropped))
+
+    chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, title))
+    kept = _choose_blocks(layout, chances, options.favor)
+    quality = round(expected_f1(layout, chances, kept), 2)
+    keys = block_keys(layout, kept) if options.for_build else {}
+    repeats = repeated_blocks(layout, keys, options.repeated_blocks)
+    # A page made only of what other pages repeat is where that text belongs.
+    if len(repeats) < sum(kept):
+        kept = [keep and block not in repeats for block, keep in enumerate(kept)]
+    dropped = dropped_blocks(layout, kept, repeats) if options.explain else ()
+    prune(layout, kept)
+    return Selection(quality, tuple(dict.fromkeys(keys.values())), (*chrome, *dropped))
+
+
+def _choose_blocks(layout: Layout, chances: list[float], favor: str) -> list[bool]:
+    kept = likely_content(layout, chances, favor)
+    if favor != "precision":
+        keep_running_text(layout, chances, kept)
+    keep_structure(layout, kept)
+    # No chance at all is the markup's own verdict, which structure does not overrule.
+    return [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]

@@ -1,0 +1,89 @@
+"""The order in which the constructs are brought into plain HTML."""
+
+from typing import NamedTuple
+
+from sitefold._extract.addresses import Addresses
+from sitefold._extract.constructs import (
+    breaks,
+    callouts,
+    code,
+    code_spans,
+    definitions,
+    emphasis,
+    flat_lists,
+    footnotes,
+    headings,
+    icons,
+    inline,
+    links,
+    lists,
+    math,
+    media,
+    panels,
+    tables,
+)
+from sitefold._extract.read.hidden import Hidden, remove_hidden
+from sitefold._extract.read.invisible import remove_invisible
+from sitefold._extract.read.reveal import settle_noscript
+from sitefold._extract.tree import Region
+
+_NEVER_TEXT = "script, style, template, svg, link, meta, title, noembed, noframes, rt, rp"
+_WIDGETS = (
+    "input, select, textarea, datalist, canvas, object, embed, map, progress, meter,"
+    # Discourse's caption of a file's size, and the bullets that LaTeXML writes out.
+    f"a.lightbox > .meta, li > .ltx_tag_item, {icons.LIGATURES}"
+)
+
+
+class Lifted(NamedTuple):
+    """What `recognise` took out of the tree."""
+
+    notes: footnotes.Notes
+    hidden: list[Hidden]
+
+
+def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
+    """Rewrite the constructs whose parts look like clutter. It comes before any selection."""
+    math.normalise_math(region)
+    icons.name_icons(region)
+    region.remove(_NEVER_TEXT)
+    for player in region.select("iframe, video, audio"):
+        player.remove(":not(source)")
+        if player.tag == "iframe":
+            player.clear()
+    settle_noscript(region)
+    lists.mark_tasks(region)
+    media.replace_image_objects(region)
+    region.remove(_WIDGETS)
+    headings.normalise_headings(region)
+    panels.normalise_tabs(region)
+    hidden = remove_hidden(region, css)
+    panels.normalise_toggles(region)
+    definitions.normalise_signatures(region)
+    code.normalise_code(region)
+    math.find_math_in_text(region.root, is_typeset=typesets_math)
+    callouts.normalise_callouts(region)
+    return Lifted(footnotes.lift_footnotes(region), hidden)
+
+
+def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool:
+    """Fit the chosen content to Markdown, and say whether invisible characters carried text."""
+    root = region.root
+    footnotes.restore_footnotes(root, notes)
+    carried_text = remove_invisible(root)
+    panels.normalise_summaries(region)
+    definitions.normalise_terms(region)
+    media.normalise_media(region, addresses)
+    tables.normalise_tables(region)
+    flat_lists.nest_flat_lists(region)
+    inline.simplify_inline(region)
+    links.normalise_links(region, addresses)
+    code_spans.flatten_code_spans(root)
+    breaks.normalise_line_breaks(root)
+    emphasis.normalise_emphasis(root)
+    code_spans.join_code_spans(root)
+    headings.remove_empty_headings(root)
+    lists.normalise_lists(region)
+    breaks.remove_outer_rules(root)
+    callouts.mark_alerts(root)
+    return carried_text

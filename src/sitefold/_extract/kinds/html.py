@@ -1,0 +1,132 @@
+"""HTML to a Document: read the page, choose its content, normalise it, and write it."""
+
+from collections.abc import Iterator
+
+from turbohtml import Element
+
+from sitefold._extract.choose.choice import Content, Select, choose_content
+from sitefold._extract.choose.selector import select_content
+from sitefold._extract.choose.stand_ins import find_trouble
+from sitefold._extract.read import invisible
+from sitefold._extract.read.metadata import read_metadata
+from sitefold._extract.read.navigation import read_navigation
+from sitefold._extract.read.page import ParsedPage, parse_page
+from sitefold._extract.read.structured import line
+from sitefold._extract.read.title import Title, ensure_h1, name_from_url, split_title
+from sitefold._extract.tree import make, strings
+from sitefold._extract.write.inventory import headings_and_definitions, lead_of
+from sitefold._extract.write.plain import text_tree
+from sitefold._extract.write.serialise import count_words, to_markdown, to_text
+from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
+from sitefold._model.navigation import Navigation
+
+
+def extract_html(
+    html: str | bytes,
+    url: str | None,
+    options: ExtractOptions,
+    content_type: str = "",
+    *,
+    select: Select = select_content,
+) -> Document:
+    """Trouble, such as an empty shell, is a warning; only input past a limit is an error."""
+    page = parse_page(html, url, content_type)
+    head = page.head
+    outlinks = head.outlinks() if options.for_build else ()
+    refresh = head.refresh()
+    navigation = (
+        read_navigation(page.root, head.addresses.resolve) if options.for_build else Navigation()
+    )
+    metadata = read_metadata(page.root, page.body, head, page.data)
+    title = _title(page, metadata.site_name)
+
+    content = choose_content(page, title.text, options, select)
+    root = content.root
+    trouble = find_trouble(page.source, page.title or title.text, root)
+    name = _open_with_title(content, title, head.addresses.page)
+    lead = lead_of(root)
+    if options.extractor == "text":
+        root = _as_plain_text(root)
+    headings, definitions = headings_and_definitions(root)
+    text = to_text(root)
+    return Document(
+        markdown=to_markdown(root),
+        title=name,
+        text="" if options.for_build else text,
+        links=() if options.for_build else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
+        warnings=tuple(_warnings(content, trouble)),
+        url=head.addresses.page,
+        description=metadata.description,
+        author=metadata.author,
+        published=metadata.published,
+        modified=metadata.modified,
+        language=metadata.language,
+        direction=metadata.direction,
+        site_name=title.site_name,
+        breadcrumbs=metadata.breadcrumbs,
+        headings=headings,
+        definitions=definitions,
+        lead=lead,
+        word_count=count_words(text),
+        quality=0.0 if trouble else content.selection.quality,
+        extractor="text" if options.extractor == "text" else content.method,
+        canonical=head.link("canonical"),
+        markdown_alternate=head.link("alternate", "text/markdown", "text/x-markdown"),
+        described_by=head.link("describedby"),
+        refresh=refresh,
+        noindex=head.forbids("noindex"),
+        nofollow=head.forbids("nofollow"),
+        outlinks=outlinks,
+        feeds=head.feeds(),
+        navigation=navigation,
+        block_keys=content.selection.block_keys,
+        dropped=_dropped(content) if options.explain else (),
+    )
+
+
+def _title(page: ParsedPage, site_name: str) -> Title:
+    declared = page.head.meta("og:title", "twitter:title") or line(page.data.work.get("headline"))
+    headlines = [*page.headlines, declared] if declared != page.title else page.headlines
+    full = page.title or declared
+    return split_title(full, site_name, headlines, page.head.addresses.page)
+
+
+def _open_with_title(content: Content, title: Title, url: str | None) -> str:
+    root = content.root
+    if content.method == "full":
+        # The whole page keeps its order, and a fragment gains nothing that it did not have.
+        h1 = root.select_one("h1")
+        if h1 is None and title.text:
+            root.insert(0, make("h1", title.text))
+        return title.text or (invisible.clean_line(h1.text) if h1 else "")
+    name = ensure_h1(root, title, is_marked=content.method in ("marked", "selectors", "json-ld"))
+    return name or ensure_h1(root, Title(name_from_url(url), ""), is_marked=False)
+
+
+def _as_plain_text(root: Element) -> Element:
+    h1 = root.select_one("h1")
+    opening = [make("h1", h1.extract().text)] if h1 else []
+    plain = text_tree(to_text(root))
+    for heading in opening:
+        plain.insert(0, heading)
+    return plain
+
+
+def _warnings(content: Content, trouble: str | None) -> Iterator[str]:
+    if trouble:
+        yield trouble
+    if content.hidden:
+        words = sum(map(count_words, content.hidden))
+        yield (
+            f"{WarningCode.HIDDEN_TEXT}: dropped text that no control on the page reveals"
+            f" (passages: {len(content.hidden)}, words: {words})"
+        )
+    if content.had_invisible_text:
+        yield invisible.WARNING
+
+
+def _dropped(content: Content) -> tuple[Dropped, ...]:
+    hidden = [Dropped("hidden", text) for text in content.hidden]
+    parts = [*content.dropped, *hidden, *content.selection.dropped]
+    lines = (Dropped(reason, invisible.clean_line(text)) for reason, text in parts)
+    return tuple(part for part in lines if part.text)

@@ -1,0 +1,1 @@
+"""What a page says and shows, read before its tree is changed."""

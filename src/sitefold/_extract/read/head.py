@@ -1,0 +1,95 @@
+"""What a page tells crawlers: its <meta> and <link> elements, and where its links lead."""
+
+import re
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from sitefold._extract.addresses import Addresses
+from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.tree import attribute
+
+_ROBOT_NAMES = ("robots", "sitefold")
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_LONGEST_FORWARDING_SECONDS = 10
+_FOLLOWED = "a[href]:not([rel~=nofollow i]), area[href], frame[src]"
+
+
+class _Link(NamedTuple):
+    relations: list[str]
+    media_type: str
+    href: str
+
+
+class Head:
+    def __init__(self, root: Element, url: str | None) -> None:
+        self._root = root
+        self._meta: dict[str, list[str]] = {}
+        self._links: list[_Link] = []
+        base = ""
+        for element in root.iter_elements(("meta", "link", "base")):
+            if element.tag == "meta":
+                self._add_meta(element)
+            elif element.tag == "base":
+                base = base or attribute(element, "href")
+            elif (relation := attribute(element, "rel")) != "stylesheet":
+                media_type = attribute(element, "type").partition(";")[0].strip().lower()
+                href = attribute(element, "href").strip()
+                self._links.append(_Link(relation.lower().split(), media_type, href))
+        self.addresses = Addresses(url, base)
+
+    def _add_meta(self, element: Element) -> None:
+        if content := element.attr("content"):
+            for key in ("name", "property", "http-equiv", "itemprop"):
+                if name := element.attr(key):
+                    self._meta.setdefault(name.strip().lower(), []).append(content)
+
+    def meta(self, *names: str) -> str:
+        """The content of the first of these that the page gives."""
+        given = (clean_line(self._meta[name][0]) for name in names if name in self._meta)
+        return next(filter(None, given), "")
+
+    @property
+    def generator(self) -> str:
+        return " ".join(self._meta.get("generator", ()))
+
+    def links(self, relation: str, *media_types: str) -> tuple[str, ...]:
+        urls = (
+            self.addresses.resolve(link.href)
+            for link in self._links
+            if link.href
+            and relation in link.relations
+            and (not media_types or link.media_type in media_types)
+        )
+        return tuple(dict.fromkeys(filter(None, urls)))
+
+    def link(self, relation: str, *media_types: str) -> str | None:
+        return next(iter(self.links(relation, *media_types)), None)
+
+    def feeds(self) -> tuple[str, ...]:
+        return self.links("alternate", *_FEED_TYPES)
+
+    def forbids(self, directive: str) -> bool:
+        """Whether a robots meta element says this directive, or "none"."""
+        contents = " ".join(text for name in _ROBOT_NAMES for text in self._meta.get(name, ()))
+        # The "none" of "max-image-preview: none" is a value.
+        words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", contents.lower()))
+        return directive in words or "none" in words
+
+    def refresh(self) -> str | None:
+        """Where the page forwards its reader at once. A slow refresh is a timeout or a reload."""
+        found = _REFRESH.match(self.meta("refresh"))
+        if not found or int(found[1]) > _LONGEST_FORWARDING_SECONDS or found[2].isdigit():
+            return None
+        if self._root.select_one("noscript meta[http-equiv=refresh i]"):
+            return None
+        target = self.addresses.resolve(found[2].strip())
+        return target if target != self.addresses.page else None
+
+    def outlinks(self) -> tuple[str, ...]:
+        hrefs = [
+            link.attr("href") or link.attr("src") or "" for link in self._root.select(_FOLLOWED)
+        ]
+        urls = [*map(self.addresses.resolve, dict.fromkeys(hrefs)), *self.links("next")]
+        return tuple(dict.fromkeys(filter(None, urls)))

@@ -1,0 +1,224 @@
+"""Text that a reader does not see. It stays only if a control on the page reveals it."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from turbohtml import Element, Text
+
+from sitefold._extract.read.styles import hides, hiding_selector, same_colours, sets_only_type_size
+from sitefold._extract.tree import (
+    Region,
+    attribute,
+    has_words,
+    next_content,
+    outermost,
+    parent_of,
+    previous_content,
+    stands_alone,
+    text_of,
+)
+
+_FOR_SCREEN_READERS = (
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only,"
+    ".element-invisible, .show-for-sr, .offscreen, .a11y-hidden, .u-sr-only"
+)
+_HIDDEN = f"[hidden], .hidden, .d-none, .hide, .is-hidden, .invisible, {_FOR_SCREEN_READERS}"
+_SHOWN_WHEN_WIDE = re.compile(
+    r"(?:^|\s)(?:(?:sm|md|lg|xl|2xl|@\w+|min-\S+):(?:block|flex|grid|inline|table|contents|not-sr)"
+    r"|d-(?:sm|md|lg|xl|xxl)-(?!none))"
+)
+_NARROW_ONLY = (
+    r".sm\:hidden, .md\:hidden, .lg\:hidden, .xl\:hidden, .d-sm-none, .d-md-none, .d-lg-none,"
+    ".d-xl-none, .visible-xs, .hidden-lg, .hidden-desktop, .is-hidden-desktop, .is-hidden-tablet,"
+    ".mobile-only, .only-mobile, .show-for-small-only, .hide-for-large, .hide-on-desktop,"
+    ".hide-desktop, .show-on-mobile, .elementor-hidden-desktop"
+)
+# A site's own name for its phone layout; and marquees, which keep a repeat from screen readers.
+_LIKELY_REPEATS = "[class*=mobile], [class*=Mobile], [aria-hidden=true]:is(div, ul)"
+_SECOND_COPIES = (
+    ".only-dark, .dark-only, [class*=themedComponent--dark], [class*=themedImage--dark],"
+    "img[src$='#gh-dark-mode-only'], img[src$='#only-dark'], .slick-cloned,"
+    ".swiper-slide-duplicate, .tablesaw-cell-label, .ui-table-cell-label"
+)
+_PANELS = (
+    "[role=tabpanel], [hidden=until-found], .tab-pane, .tab-content, .tab-panel, .tabcontent,"
+    "[data-testid*=accordion],"
+    ".collapse, [class*=-collapse], [class*=collapsible], [class*=accordion],"
+    "[class*=accordion] > *"
+)
+_CONTROLS = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle]"
+_NOT_PANELS = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=status], .modal"
+_ID_REFERENCES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "onclick", "href")
+_REFERRERS = "[aria-controls], [data-target], [data-bs-target], [data-tab], [onclick], [href^='#']"
+_NAME = re.compile(r"[\w:.-]+")
+_TOGGLE_CLASS = re.compile(r"accordion|collaps|toggle|expand|faq|spoiler|question", re.IGNORECASE)
+_COPY_BUTTON = re.compile(r"copy|clipboard|close|submit", re.IGNORECASE)
+_LONGEST_LABEL = 40
+_FEWEST_PARTS_OF_A_PAGE = 30
+_FEWEST_SECTIONS = 5
+_MAX_COMPARISONS = 500
+
+
+class Hidden(NamedTuple):
+    place: Element
+    """The element that held the text."""
+    text: str
+
+
+def remove_hidden(region: Region, css: str) -> list[Hidden]:
+    """Remove hidden elements, and return those whose text a reader of the result would miss."""
+    region.remove(_SECOND_COPIES)
+    page = _Page(region.root)
+    by_sheet = region.root.select(selector) if (selector := hiding_selector(css, region)) else []
+    if page.is_mostly(by_sheet):
+        by_sheet = []
+    styled = [element for element in region.root.select("[style]") if _hidden_by_style(element)]
+    removed = []
+    for element in dict.fromkeys([*region.select(_HIDDEN), *by_sheet, *styled]):
+        parent, text = parent_of(element), text_of(element)
+        if parent is None or _shown_when_wide(element) or page.reveals(element, text):
+            continue
+        if element.tag in ("td", "th") and "visibility" in attribute(element, "style"):
+            element.clear()  # It still takes up its column.
+        else:
+            element.extract()
+        is_label = len(text) < _LONGEST_LABEL and element.matches(_FOR_SCREEN_READERS)
+        if has_words(text) and not is_label and not element.matches(_NOT_PANELS):
+            removed.append(Hidden(parent, text))
+    _remove_narrow_copies(region)
+    return removed
+
+
+def _hidden_by_style(element: Element) -> bool:
+    style = attribute(element, "style")
+    if "color" in style and _blends_into_parent(element, style):
+        return True
+    if not hides(style) or element.tag == "img" or element.attr("data-w-id"):
+        return False
+    if sets_only_type_size(style) and element.select_one("[style*=font-size], [class]"):
+        return any(isinstance(child, Text) and child.data.strip() for child in element)
+    return True
+
+
+def _blends_into_parent(element: Element, style: str) -> bool:
+    parent = parent_of(element)
+    paper = attribute(parent, "style") if parent and "background" not in style else ""
+    # A class may give the element a background of its own, and a child another colour.
+    is_bare = "background" in paper and element.matches(":not([class], [bgcolor], :has(*))")
+    return is_bare and same_colours(f"{style};{paper}")
+
+
+def _shown_when_wide(element: Element) -> bool:
+    return _SHOWN_WHEN_WIDE.search(attribute(element, "class")) is not None
+
+
+def _remove_narrow_copies(region: Region) -> None:
+    """Remove what only phones see, where the page says the same for wide screens."""
+    repeats = outermost(region.select(_LIKELY_REPEATS))
+    repeats = [repeat for repeat in repeats if len(repeat.text.strip()) > _LONGEST_LABEL]
+    copies = list(dict.fromkeys(region.select(_NARROW_ONLY) + repeats))[:_MAX_COMPARISONS]
+    page = _squeezed(region.root) if any(copy.text.strip() for copy in copies) else b""
+    removed: dict[bytes, int] = {}
+    for copy in copies:
+        text = _squeezed(copy)
+        is_spare = text and page.count(text) > removed.get(text, 0) + 1
+        if is_spare and not _shown_when_wide(copy) and not copy.matches(_PANELS):
+            removed[text] = removed.get(text, 0) + 1
+            copy.extract()
+
+
+def _squeezed(element: Element) -> bytes:
+    """The text without white space. On bytes, that takes a fraction of the time of a split."""
+    return element.text.replace("\xa0", "").encode(errors="replace").translate(None, b" \t\n\r\f")
+
+
+class _Page:
+    def __init__(self, root: Element) -> None:
+        self._root = root
+
+    @cached_property
+    def _controlled_ids(self) -> set[str]:
+        controls = self._root.select(_REFERRERS)
+        values = (control.attr(name) for control in controls for name in _ID_REFERENCES)
+        return set(_NAME.findall(" ".join(filter(None, values))))
+
+    @cached_property
+    def _length(self) -> int:
+        return len(text_of(self._root))
+
+    @cached_property
+    def _titles(self) -> int:
+        return len(self._root.select("h1"))
+
+    def is_mostly(self, elements: list[Element]) -> bool:
+        """A rule that hides every section of a page is one that its scripts lift."""
+        if len(elements) < _FEWEST_SECTIONS:
+            return False
+        return sum(len(text_of(part)) for part in outermost(elements)) > 0.6 * self._length
+
+    def reveals(self, element: Element, text: str) -> bool:
+        if not text:
+            return False
+        if self._is_veiled_page(element, text) or _names_columns(element):
+            return True
+        if element.matches(_NOT_PANELS) or element.matches(_FOR_SCREEN_READERS):
+            return False
+        return (
+            element.matches(_PANELS)
+            or _follows_toggle(element)
+            or _is_one_of_a_set(element)
+            or _says_more(next_content(element))
+            or (element.attr("id") is not None and element.attr("id") in self._controlled_ids)
+        )
+
+    def _is_veiled_page(self, element: Element, text: str) -> bool:
+        """Some sites hide the whole page until their scripts have loaded."""
+        if len(text) < 200 or element.matches(_NOT_PANELS):
+            return False
+        has_the_title = 0 < len(element.select("h1")) == self._titles
+        is_page = has_the_title or len(element.select("[class]")) > _FEWEST_PARTS_OF_A_PAGE
+        return is_page and len(text) >= 0.3 * self._length
+
+
+def _names_columns(element: Element) -> bool:
+    """A head that is left to screen readers is all that says what a table's cells hold."""
+    is_head = element.tag == "thead" and element.matches(_FOR_SCREEN_READERS)
+    return is_head and all(len(text_of(cell)) < _LONGEST_LABEL for cell in element.select("tr > *"))
+
+
+def _follows_toggle(element: Element) -> bool:
+    wrapper = parent_of(element) if stands_alone(element) else None
+    return _is_toggle(previous_content(wrapper or element))
+
+
+def _is_one_of_a_set(element: Element) -> bool:
+    """Panels that a script switches between have one look, and a data attribute to tell them by."""
+    keys = {name for name in element.attrs if name.startswith("data-")}
+    return bool(keys) and any(
+        isinstance(other, Element)
+        and other.tag == element.tag != "p"
+        and any(other.attr(key) not in (None, element.attr(key)) for key in keys)
+        and set(attribute(other, "class").split()) & set(attribute(element, "class").split())
+        for other in (previous_content(element), next_content(element))
+    )
+
+
+def _is_toggle(node: object) -> bool:
+    if not isinstance(node, Element) or len(node.text) > 300 or node.tag == "pre":
+        return False
+    control = node if node.matches(_CONTROLS) else node.select_one(_CONTROLS)
+    if control is None:
+        return _TOGGLE_CLASS.search(attribute(node, "class")) is not None
+    # A control that names its panel does not open whatever happens to follow it.
+    names_panel = control.attr("aria-controls") is not None
+    return not names_panel and not _COPY_BUTTON.search(f"{control.attr('class')} {control.text}")
+
+
+def _says_more(node: object) -> bool:
+    """Whether this is the "Read more" that follows the rest of a shortened text."""
+    return (
+        isinstance(node, Element)
+        and node.matches(f"{_CONTROLS}, a[href='#'], a[href^=javascript], a:not([href])")
+        and re.search("more|expand", f"{node.attr('class')} {node.text}", re.IGNORECASE) is not None
+    )

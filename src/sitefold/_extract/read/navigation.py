@@ -1,0 +1,117 @@
+"""What a page says about its site: neighbours, menus, and other languages and versions."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from turbohtml import Element, Node
+
+from sitefold._extract.read.menus import MenuReader
+from sitefold._model.navigation import LANGUAGES, Menu, MenuItem, MenuKind, Navigation, Switch
+from sitefold._model.text import one_line
+
+Resolve = Callable[[str], str | None]
+
+_PAGE_LINKS = "a[href]:not([href*='#']), a[href='#']"
+_MARKED_LINKS = (
+    "link[rel], a:is([rel], [accesskey], [hreflang], [class*=prev], [class*=next],"
+    " :is(.prev, .previous, .next) > *)"
+)
+_DIRECTION = re.compile(r"(?<![a-z])(?:(?P<previous>prev(?:ious)?)|(?P<next>next))(?![a-z])")
+_RELATIONS = {"prev": "previous", "previous": "previous", "next": "next", "up": "up"}
+_ACCESS_KEYS = {"p": "previous", "n": "next", "u": "up"}
+_VERSION = re.compile(
+    r"(?:(?:version|v)\.? ?)?\d+(?:\.(?:\d+|x))*(?:[-+][\w.]+)?(?: \(?[\w ]{1,12}\)?)?\W*"
+    r"|(?:next|latest|stable|current|dev(?:el)?|main|master|nightly|canary|unstable)"
+    r"(?: \(.*\))?\W*",
+    re.IGNORECASE,
+)
+_VERSIONS_LABEL = re.compile(r"\W*(?:other |all )?versions?\W*", re.IGNORECASE)
+_VERSION_PICKER = re.compile(
+    r"versions?[-_ ]*(?:switch|select|pick|drop|menu)|(?:^|\s|rst-)versions(?:\s|$)", re.IGNORECASE
+)
+# Without the first letter, whose case varies.
+_LANGUAGE_NAME = re.compile(b"|".join(name[1:].encode() for name in LANGUAGES))
+
+
+def read_navigation(root: Node, resolve: Resolve) -> Navigation:
+    """`resolve` turns an href into a normalised URL. The tree is left as it is."""
+    body = root.select_one("body")
+    if body is None:
+        return Navigation()
+    marked = [link for link in root.select(_MARKED_LINKS) if link.attr("href")]
+    steps = {link: direction for link in marked if (direction := _direction(link))}
+    neighbours: dict[str, str | None] = {}
+    for link, direction in steps.items():
+        href = link.attr("href") or ""
+        if not href.startswith("#") and not neighbours.get(direction):
+            neighbours[direction] = resolve(href)
+    links = (link for link in body.select(_PAGE_LINKS) if link not in steps)
+    menus = MenuReader(body, links, resolve).read()
+    switches = (
+        *_declared_languages(marked, resolve),
+        *_picked_versions(body, resolve),
+        *(switch for menu in menus for switch in _menu_switches(menu, resolve)),
+    )
+    return Navigation(
+        previous=neighbours.get("previous"),
+        next=neighbours.get("next"),
+        up=neighbours.get("up"),
+        menus=menus,
+        switches=tuple(dict.fromkeys(switches)),
+    )
+
+
+def _direction(link: Element) -> str | None:
+    for relation in (link.attr("rel") or "").lower().split():
+        if relation in _RELATIONS:
+            return _RELATIONS[relation]
+    if direction := _ACCESS_KEYS.get((link.attr("accesskey") or "").lower()):
+        return direction
+    parent = link.parent
+    outer = parent.attr("class") if isinstance(parent, Element) else ""
+    # A wrapper of both links is often named "prev-next", so only an exact class counts there.
+    found = _DIRECTION.search(link.attr("class") or "") or _DIRECTION.fullmatch(outer or "")
+    return found.lastgroup if found else None
+
+
+def _declared_languages(marked: Sequence[Element], resolve: Resolve) -> Iterator[Switch]:
+    for link in marked:
+        tag = (link.attr("hreflang") or "x-default").strip().lower().replace("_", "-")
+        if tag != "x-default" and (url := resolve(link.attr("href") or "")):
+            yield Switch(one_line(link.attr("title") or link.text)[:60] or tag, url, tag)
+
+
+def _picked_versions(body: Element, resolve: Resolve) -> Iterator[Switch]:
+    for picker in body.select("[class*=ersion], [id*=ersion], [aria-label*=ersion]"):
+        names = " ".join(picker.attr(name) or "" for name in ("class", "id", "aria-label"))
+        if _VERSION_PICKER.search(names) and not picker.closest("main, article, [role=main]"):
+            for choice in picker.select("a[href], option[value*='/']"):
+                label = one_line(choice.text)
+                href = choice.attr("href") or choice.attr("value") or ""
+                if _VERSION.fullmatch(label) and (url := resolve(href)):
+                    yield Switch(label, url)
+
+
+def _menu_switches(menu: Menu, resolve: Resolve) -> Iterator[Switch]:
+    is_bar = menu.kind is MenuKind.BAR
+    if not is_bar and not (menu.kind is MenuKind.SIDEBAR and _LANGUAGE_NAME.search(menu.packed)):
+        return
+    items = list(menu.items())
+    for item in items:
+        items += item.children
+        language = LANGUAGES.get(item.label.partition(" (")[0].lower())
+        if language and item.url:
+            yield Switch(item.label, item.url, language)
+        # In a sidebar, versions under a label are release notes or APIs that stand side by side.
+        elif is_bar and item.children:
+            yield from _version_drop_down(item, resolve)
+
+
+def _version_drop_down(head: MenuItem, resolve: Resolve) -> Iterator[Switch]:
+    names_current = _VERSION.fullmatch(head.label) is not None
+    if names_current or _VERSIONS_LABEL.fullmatch(head.label):
+        choices = [item for item in head.children if _VERSION.fullmatch(item.label)]
+        yield from (Switch(item.label, item.url) for item in choices if item.url)
+        is_listed = any(item.label == head.label for item in choices)
+        if choices and names_current and not is_listed and (here := head.url or resolve("")):
+            yield Switch(head.label, here)

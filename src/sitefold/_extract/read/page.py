@@ -1,0 +1,62 @@
+"""A parsed page, and all that is read from it before its tree is changed."""
+
+import re
+from dataclasses import dataclass
+
+from turbohtml import Element
+from w3lib.encoding import html_to_unicode
+
+from sitefold._extract.constructs.math import typesets_math
+from sitefold._extract.limits import MAX_TAGS, check_tree, enforce
+from sitefold._extract.read.head import Head
+from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.read.reveal import place_templates
+from sitefold._extract.read.structured import StructuredData
+from sitefold._extract.read.styles import style_sheet
+from sitefold._extract.read.title import heading_text
+from sitefold._extract.tree import Region, make, parse_html
+
+_MASTHEAD = ":is(header, [role=banner]):not(main *, article *)"
+_EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedPage:
+    source: str
+    root: Element
+    body: Region
+    head: Head
+    data: StructuredData
+    title: str
+    """The text of <title>, with any name of the site."""
+    headlines: list[str]
+    """The first few H1s, other than one that names the site."""
+    css: str
+    typesets_math: bool
+
+
+def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedPage:
+    source = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
+    source = source.removeprefix("\ufeff")
+    tags = source.count("<") if isinstance(html, str) else html.count(b"<")
+    enforce(tags, MAX_TAGS, "tags")
+    if "xhtml" in content_type:
+        # An HTML parser would take all that follows <script/> for the script.
+        source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
+    document = parse_html(source)
+    root = document.root or make("html")
+    check_tree(root, tags)
+    body = root.select_one("body") or root
+    place_templates(body)
+    title = root.select_one("title:not(svg *)")
+    return ParsedPage(
+        source=source,
+        root=root,
+        body=Region.survey(body),
+        head=Head(root, url),
+        data=StructuredData(document),
+        title=clean_line(title.text) if title else "",
+        headlines=[heading_text(h1) for h1 in body.select("h1")[:5] if not h1.closest(_MASTHEAD)],
+        css=style_sheet(root),
+        typesets_math=typesets_math(root),
+    )

@@ -1,0 +1,165 @@
+"""The page's title without its site's name, and the H1 that opens the Markdown."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from turbohtml import Element, Text
+
+from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.tree import HEADING_TAGS, HEADINGS, VERBATIM, make
+
+_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
+# Javadoc and Texinfo: "Files (The Manual)".
+_BRACKETED_SITE = re.compile(r"([^()]+) \(([A-Z][^() ]* [^()]+)\)")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_LONGEST_SITE_NAME_WORDS = 6
+_LONGEST_KICKER = 200
+_LONGEST_TITLE = 300
+
+
+class Title(NamedTuple):
+    text: str
+    site_name: str
+
+
+def split_title(full: str, site_name: str, headlines: list[str], url: str | None) -> Title:
+    """Part a <title> into the page's name and the site's. `headlines` are other names for it."""
+    cuts = list(_SEPARATOR.finditer(full))[:20]
+    site = {_key(site_name), *_host_keys(url)} - {""}
+    names = {_key(headline) for headline in headlines} - site - {""}
+    bracketed = _BRACKETED_SITE.fullmatch(full)
+    if bracketed and not cuts and not any(_key(bracketed[2]) in name for name in names):
+        return Title(bracketed[1], site_name or bracketed[2])
+    if not cuts or (_key(full) in names and _key(full[cuts[-1].end() :]) not in site):
+        return Title(full, site_name)
+    first, last = full[: cuts[0].start()], full[cuts[-1].end() :]
+    for cut in reversed(cuts):
+        if _key(full[: cut.start()]) in names or _key(full[cut.end() :]) == _key(site_name):
+            return Title(full[: cut.start()], site_name or last)
+    for cut in cuts:
+        if _key(full[cut.end() :]) in names or _key(full[: cut.start()]) in site:
+            return Title(full[cut.end() :], site_name or first)
+    if len(last.split()) <= _LONGEST_SITE_NAME_WORDS:
+        return Title(full[: cuts[-1].start()], site_name or last)
+    return Title(full, site_name)
+
+
+def _key(text: str) -> str:
+    return _NOT_A_WORD.sub("", text.casefold())
+
+
+def _host_keys(url: str | None) -> list[str]:
+    host = (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
+    return [_key(host), _key(host.rpartition(".")[0])]
+
+
+def name_from_url(url: str | None) -> str:
+    """What to call a page that gives itself no name."""
+    if not url:
+        return ""
+    parts = urlsplit(url)
+    steps = [re.sub(r"\.\w{1,5}$", "", unquote(step)) for step in parts.path.split("/")]
+    named = [step for step in steps if step not in ("", "index")]
+    return clean_line(named[-1] if named else parts.hostname or "")
+
+
+def heading_text(heading: Element) -> str:
+    """A heading as plain text, without the marks of footnotes."""
+    if len(heading) == 1 and isinstance(heading[0], Text):
+        return clean_line(heading.text)
+    pieces = []
+    for node in heading.descendants:
+        parent = node.parent
+        if isinstance(node, Element):
+            pieces.append(" " if node.tag in ("br", "div", "p") else "")
+        elif isinstance(node, Text) and not (
+            isinstance(parent, Element) and parent.tag == VERBATIM and parent.attr("note")
+        ):
+            pieces.append(node.data)
+    return clean_line("".join(pieces))
+
+
+def ensure_h1(root: Element, title: Title, *, is_marked: bool) -> str:
+    """Make the content open with an H1, and return the page's title."""
+    heading = _own_heading(root, title, is_marked)
+    if heading is None:
+        if title.text:
+            _demote_rivals(root, None)
+            root.insert(0, make("h1", title.text))
+        return title.text
+    text = heading_text(heading)
+    if heading.tag != "h1":
+        _promote(root, heading)
+    _demote_rivals(root, heading)
+    heading.strip_tags("a")
+    heading.remove("img")
+    root.insert(0, heading)
+    # A <title> that is not set against a site's name is often the same on every page.
+    is_own_title = _key(title.site_name) not in ("", _key(title.text))
+    return title.text if is_own_title and not is_marked and not _agree(text, title.text) else text
+
+
+def _agree(heading: str, title: str) -> bool:
+    """A headline often rewords the title. A landing page's slogan has little to do with it."""
+    one, other = (set(_NOT_A_WORD.split(text.casefold())) - {""} for text in (heading, title))
+    return 2 * len(one & other) >= min(len(one), len(other))
+
+
+def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None:
+    """The heading that names the whole content: it says the title, or it comes first."""
+    headings = [
+        heading
+        for heading in islice(root.iter_elements(HEADING_TAGS), 10)
+        if len(heading.text) < _LONGEST_TITLE or heading.tag == "h1"
+    ]
+    if not headings:
+        return None
+    key = _key(title.text)
+    is_sole_h1 = sum(heading.tag == "h1" for heading in headings) == 1
+    for heading in sorted(headings, key=lambda heading: heading.tag != "h1"):
+        is_h1, name = heading.tag == "h1", _key(heading_text(heading))
+        if name == key and (is_h1 or _is_near_top(heading, root)):
+            return heading
+        # Of several H1s, as in a list of posts, the first is no more the title than the rest.
+        stands_out = is_h1 and (is_sole_h1 or _agree(heading.text, title.text))
+        if stands_out and _is_near_top(heading, root) and name != _key(title.site_name):
+            return heading
+    first = headings[0]
+    name = _key(heading_text(first))
+    is_similar = not key or (name and (name in key or key in name))
+    outranks_rest = len(root.select(first.tag)) == 1 and all(first.tag <= h.tag for h in headings)
+    # An index opens with a heading of one letter.
+    is_name = first.tag == "h1" or (is_marked and (len(name) > 1 or not key))
+    names_page = is_name and (outranks_rest or is_similar)
+    return first if names_page and _is_near_top(first, root) else None
+
+
+def _is_near_top(heading: Element, root: Element) -> bool:
+    """Whether no more than a kicker, a date or a trail comes before the heading."""
+    length = 0
+    for node in root.descendants:
+        if node == heading or length > _LONGEST_KICKER:
+            break
+        if isinstance(node, Text):
+            length += len(node.data.strip())
+    return length <= _LONGEST_KICKER
+
+
+def _promote(root: Element, heading: Element) -> None:
+    """Make the heading the H1, and raise the rest with it if they all lie below it."""
+    level = int(heading.tag[1])
+    others = [other for other in root.select(HEADINGS) if other != heading]
+    if all(int(other.tag[1]) > level for other in others):
+        for other in others:
+            other.tag = f"h{int(other.tag[1]) - level + 1}"
+    heading.tag = "h1"
+
+
+def _demote_rivals(root: Element, title: Element | None) -> None:
+    """If other H1s remain, move every heading but the title down a level."""
+    others = [heading for heading in root.iter_elements(HEADING_TAGS) if heading != title]
+    if any(heading.tag == "h1" for heading in others):
+        for heading in others:
+            heading.tag = f"h{min(int(heading.tag[1]) + 1, 6)}"

@@ -1,1 +1,0 @@
-"""Finding the content of a page that does not mark it."""

@@ -1,0 +1,1 @@
+"""A normalised tree as Markdown, and what that holds."""

@@ -1,0 +1,60 @@
+"""What the finished content holds: its headings, the names it defines and its lead."""
+
+from itertools import islice
+
+from turbohtml import Element
+
+from sitefold._extract.constructs.definitions import DEFINES
+from sitefold._extract.constructs.footnotes import NOTE
+from sitefold._extract.constructs.headings import ANCHOR
+from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.read.title import heading_text
+from sitefold._extract.tree import BLOCKS, HEADING_TAGS, HEADINGS, VERBATIM, attribute, tag_of
+from sitefold._model.document import Definition, Heading
+
+_NESTED = f"li, ul, ol, menu, blockquote, {NOTE}"
+_NOT_PROSE = f"{_NESTED}, table, figure, details, .deprecated, .versionadded, .versionchanged"
+_SHORTEST_LEAD = 40
+_SENTENCE_ENDS = tuple(".!?:。！？")
+
+
+def headings_and_definitions(root: Element) -> tuple[tuple[Heading, ...], tuple[Definition, ...]]:
+    headings: list[Heading] = []
+    definitions: list[Definition] = []
+    for element in root.select(f"{HEADINGS}, [{DEFINES}]"):
+        if element.tag not in HEADING_TAGS:
+            section, anchor = max(len(headings) - 1, 0), element.attr("id") or None
+            names = map(clean_line, attribute(element, DEFINES).splitlines())
+            definitions += (Definition(name, anchor, section) for name in names)
+        elif element.closest(_NESTED) is None:
+            level, anchor = int(element.tag[1]), element.attr(ANCHOR) or None
+            headings.append(Heading(level, heading_text(element), anchor))
+    return tuple(headings), tuple(definitions)
+
+
+def lead_of(root: Element) -> str:
+    """The first paragraph that reads as prose; failing that, the first short sentence."""
+    short = ""
+    for block in islice(root.iter_elements(("p", "div", "dd")), 200):
+        text = "" if block.closest(_NOT_PROSE) else _opening_prose(block)
+        is_sentence = text.endswith(_SENTENCE_ENDS)
+        if len(text) >= _SHORTEST_LEAD * (1 if is_sentence else 2) or (" — " in text and not short):
+            return clean_line(text)
+        if is_sentence and not short:
+            short = text
+    return clean_line(short)
+
+
+def _opening_prose(block: Element) -> str:
+    """The block's own text before any inner block, unless it is a label or mostly links."""
+    pieces, decorated = [], 0
+    for node in block:
+        if isinstance(node, Element):
+            if node.matches(BLOCKS) or node.select_one(BLOCKS):
+                break
+            if node.tag == VERBATIM and node.attr("note"):
+                continue
+            decorated += len(node.text) if node.tag in ("a", "strong", VERBATIM) else 0
+        pieces.append(" " if tag_of(node) == "br" else node.text)
+    text = " ".join("".join(pieces).split())
+    return text if decorated <= 0.7 * len(text) else ""

@@ -1,0 +1,1 @@
+"""A site to a mirror."""

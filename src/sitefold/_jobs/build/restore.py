@@ -1,0 +1,47 @@
+"""Brings the state up to date with the mirror, which may be all that is left of a build."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+from sitefold._crawl.copies import restored
+from sitefold._mirror.manifest import Manifest
+from sitefold._mirror.staging import Mirror
+from sitefold._model.errors import BuildError
+from sitefold._model.mirror_files import CORPUS_FILE
+from sitefold._model.page import Page
+from sitefold._publish.corpus import read_corpus_line
+from sitefold._store.store import Store
+
+
+def corpus_pages(mirror: Mirror) -> Iterator[Page]:
+    with open(mirror.path(CORPUS_FILE), "rb") as lines:
+        yield from map(read_corpus_line, lines)
+
+
+def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) -> None:
+    """A clean build takes over no dates, only the copies that stand in for pages that fail."""
+    corpus_hash = manifest.files.get(CORPUS_FILE, "")
+    if store.meta("corpus", str) == corpus_hash:
+        return
+    twins = {}
+    with store.transaction():
+        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            for page in corpus_pages(mirror) if corpus_hash else ():
+                copy, document, record = restored(page)
+                twins[page.url] = page.paths.twin
+                if not clean:
+                    store.put_record(page.url, record)
+                # A state that is older than the mirror must not bring back an older text.
+                stored = store.find_copy(page.url)
+                if stored is None or stored.text_hash != copy.text_hash:
+                    store.put_copy(copy)
+                    store.put_document(page.url, document)
+        if len(twins) < manifest.pages and not clean:
+            raise BuildError(
+                f"{mirror.path(CORPUS_FILE)} is missing or damaged, and there is no state to "
+                "rebuild it from. Restore it, or start again with --clean."
+            )
+        store.put_published(twins)
+        store.put_meta("corpus", corpus_hash)

@@ -1,0 +1,183 @@
+"""`sitefold llms-txt` from start to end: find the pages, describe them, write the index."""
+
+from dataclasses import replace
+
+from sitefold._crawl.context import Context
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.fixed_list import visit_listed
+from sitefold._crawl.outcomes import outcomes
+from sitefold._crawl.runs import resumable_run
+from sitefold._jobs.build.job import survey
+from sitefold._jobs.llms_txt.checkpoints import Checkpoints
+from sitefold._jobs.llms_txt.drafts import listing, write_outline
+from sitefold._jobs.llms_txt.existing import ExistingIndex, read_existing
+from sitefold._jobs.llms_txt.project import IndexEntry, IndexFile, Summaries
+from sitefold._jobs.llms_txt.request import IndexRequest
+from sitefold._jobs.summaries import summarise
+from sitefold._jobs.whole_site import outline_of, settle
+from sitefold._model.errors import UsageError
+from sitefold._model.outline import Outline
+from sitefold._model.page import Enrichment
+from sitefold._model.reasons import REFUSALS
+from sitefold._model.report import ModelUsage, Report
+from sitefold._model.settings import Settings
+from sitefold._model.urls import site_of
+from sitefold._sources.arguments import Sources, read_sources
+from sitefold._store.records import Copy
+
+
+def index_sources(request: IndexRequest, settings: Settings) -> Sources:
+    if request.existing:
+        return Sources(())
+    if not (request.urls or settings.source.base_url or settings.source.seeds):
+        raise UsageError(
+            "Name a site, as in: sitefold llms-txt https://docs.example.com/ "
+            "(or an index to renew, with --existing-llms-file)."
+        )
+    return read_sources(request.urls, settings)
+
+
+class IndexJob:
+    def __init__(self, context: Context, request: IndexRequest) -> None:
+        self._context = context
+        self._request = request
+        self._enrich = replace(context.settings.enrich, summary=True, faq=False)
+        self._file = IndexFile(request.file)
+        self._summaries = Summaries(request.summaries)
+        self._earlier = self._summaries.read()
+        self._shows_progress = not (self._file.was_complete or self._enrich.dry_run)
+        self._existing: ExistingIndex | None = None
+        self._found = Findings()
+        self._outline = Outline("", "", ())
+        self._entries: dict[str, IndexEntry] = {}
+        self._fresh: set[str] = set()
+        """Pages that this run described as it was asked to: by a model, or from their text."""
+
+    async def run(self, sources: Sources) -> Report:
+        context = self._context
+        if self._request.existing:
+            self._existing = await read_existing(context, self._request.existing)
+        starts = self._existing.urls if self._existing else sources.starts
+        with resumable_run(context, starts) as run:
+            descriptions = await self._find_pages(sources, run)
+            self._describe(descriptions)
+            self._outline = await self._arrange(descriptions)
+            usage = await self._summarise() if self._enrich.enabled else None
+            if not self._enrich.dry_run:
+                self._finish()
+        return self._report(usage)
+
+    async def _find_pages(self, sources: Sources, run: int) -> dict[str, str]:
+        """Returns the description that each page gives of itself."""
+        context = self._context
+        if self._existing:
+            self._found = await visit_listed(context, run, self._existing.urls)
+            return await settle(context, self._found)
+        # When a page fails, the crawl turns to these to reach the pages behind it.
+        with context.store.transaction():
+            context.store.put_published(dict.fromkeys(self._earlier, ""))
+        seen: dict[str, IndexEntry] = {}
+
+        def save() -> None:
+            outline = Outline(site_of(sources.starts[0]), "", (listing("Pages", seen),))
+            write_outline(self._file, outline, seen, partial=True)
+
+        checkpoints = Checkpoints(save)
+
+        def on_page(page: Copy) -> None:
+            if self._shows_progress:
+                seen[page.url] = IndexEntry(page.title, page.own_description)
+                checkpoints.page_done()
+
+        self._found, descriptions = await survey(context, sources, run, on_page=on_page)
+        return descriptions
+
+    def _describe(self, descriptions: dict[str, str]) -> None:
+        """Give each page the description to show unless a model writes one."""
+        found, store = self._found, self._context.store
+        links = self._existing.parsed.links if self._existing else ()
+        known = {link.url: IndexEntry(link.title, link.notes) for link in links} | self._earlier
+        known = {found.landing(url): entry for url, entry in known.items()}
+        for url, description in descriptions.items():
+            if not self._enrich.enabled:
+                self._fresh.add(url)
+            elif url in known:
+                description = known[url].description or description
+            self._entries[url] = IndexEntry(store.copy(url).title, description)
+        for url in filter(self._is_unreachable, known):
+            self._entries[url] = known[url]
+            found.failed[url] = found.failed.get(url) or found.skipped[url]
+
+    async def _arrange(self, descriptions: dict[str, str]) -> Outline:
+        found, entries = self._found, self._entries
+        if self._existing:
+            outline = self._existing.outline(
+                lambda link: url if (url := found.landing(link)) in entries else None
+            )
+        else:
+            outline = await outline_of(self._context, found, descriptions)
+            if kept := {url: entry for url, entry in entries.items() if url not in found.pages}:
+                sections = (*outline.sections, listing("Other pages", kept))
+                outline = replace(outline, sections=sections)
+        if self._request.sort_by_url:
+            return replace(outline, sections=(listing("Pages", entries),))
+        return outline
+
+    def _is_unreachable(self, url: str) -> bool:
+        """A failure is not a deletion: such a page keeps its line, though we have no copy."""
+        reason, _ = self._found.skipped.get(url, (None, ""))
+        return url not in self._found.pages and (url in self._found.failed or reason in REFUSALS)
+
+    async def _summarise(self) -> ModelUsage:
+        checkpoints = Checkpoints(self._save_progress)
+
+        def keep(url: str, enrichment: Enrichment) -> None:
+            self._entries[url] = self._entries[url]._replace(description=enrichment.summary)
+            self._fresh.add(url)
+            if not self._enrich.dry_run:
+                self._summaries.put(url, self._entries[url])
+                checkpoints.page_done()
+
+        try:
+            return await summarise(self._context, self._enrich, self._found.pages, keep)
+        finally:
+            checkpoints.save()
+
+    def _save_progress(self) -> None:
+        self._summaries.save_list()
+        if self._shows_progress:
+            self._write_index(partial=True)
+
+    def _finish(self) -> None:
+        described = self._fresh | self._earlier.keys()
+        self._summaries.replace_all(
+            {url: entry for url, entry in self._entries.items() if url in described}
+        )
+        self._write_index(partial=False)
+        if self._file.sections:
+            self._context.notify(
+                f"The site is too large for one file, so {self._file.path} links to "
+                f"{len(self._file.sections)} section indexes beside it. Publish them together."
+            )
+
+    def _write_index(self, *, partial: bool) -> None:
+        if self._existing and self._request.descriptions_only:
+            text = self._existing.with_descriptions(self._fresh_description)
+            self._file.write([(self._file.path.name, text)])
+        else:
+            write_outline(self._file, self._outline, self._entries, partial=partial)
+
+    def _fresh_description(self, link: str) -> str | None:
+        url = self._found.landing(link)
+        return self._entries[url].description if url in self._fresh else None
+
+    def _report(self, usage: ModelUsage | None) -> Report:
+        found = self._found
+        before = [url for url in self._earlier if url in found.pages or url not in self._entries]
+        changed = {url for url in before if self._entries.get(url) != self._earlier[url]}
+        return Report(
+            output=str(self._file.path),
+            pages=len(self._entries),
+            urls=tuple(outcomes(found, dict.fromkeys(before), changed)),
+            model=usage,
+        )

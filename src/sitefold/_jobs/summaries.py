@@ -1,0 +1,23 @@
+"""Has a model summarise the pages that a crawl stored."""
+
+from collections.abc import Collection, Iterator
+
+from sitefold._crawl.context import Context
+from sitefold._llm.enricher import Enricher, Keep
+from sitefold._llm.prompts import PageText
+from sitefold._model.report import ModelUsage
+from sitefold._model.settings import EnrichSettings
+from sitefold._store.answers import open_answers
+
+
+async def summarise(
+    context: Context, settings: EnrichSettings, urls: Collection[str], keep: Keep
+) -> ModelUsage:
+    def pages() -> Iterator[PageText]:
+        for done, url in enumerate(urls):
+            context.progress("Summarising", done, len(urls))
+            document = context.store.document(url)
+            yield PageText(url, document.title, document.markdown)
+
+    with open_answers(context.settings) as answers:
+        return await Enricher(settings, answers, context.notify).enrich(pages(), keep)

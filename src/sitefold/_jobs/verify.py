@@ -1,0 +1,101 @@
+"""Checks a mirror's files against its manifest, and its documents against their sources."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from sitefold._jobs.build.restore import corpus_pages
+from sitefold._mirror.manifest import read_manifest
+from sitefold._mirror.staging import Mirror, file_hash
+from sitefold._model.document import ExtractOptions
+from sitefold._model.errors import PageError
+from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST, live_mirror
+from sitefold._model.page import Page
+from sitefold._model.text import content_hash
+from sitefold._model.version import EXTRACTOR_VERSION
+from sitefold._model.work import Runner
+from sitefold._retrieve.derive import derive
+from sitefold._store.database import database_path, reading
+from sitefold._store.store import Store
+
+DERIVATIONS_AT_ONCE = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    files: int
+    pages: int
+    derived: int
+    """Pages whose stored response gave the published Markdown again."""
+    problems: tuple[str, ...]
+    has_state: bool
+
+
+async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verification:
+    """`folder` is a mirror, or in releases mode the output folder or its `current` link."""
+    folder = live_mirror(folder)
+    mirror, manifest = Mirror(folder), read_manifest(folder / MANIFEST)
+    problems = [
+        f"{name} {'is missing' if found is None else 'differs from the manifest'}"
+        for name, digest in manifest.files.items()
+        if (found := file_hash(mirror.path(name))) != digest
+    ]
+    outputs = (folder, folder.parent) if folder.is_symlink() else (folder,)
+    databases = (database_path(state_dir, output) for output in outputs)
+    database = next(filter(Path.exists, databases), None)
+    derived = 0
+    if manifest.format_version and Path(mirror.path(CORPUS_FILE)).is_file():
+        try:
+            problems += (
+                f"{page.url}: its text does not have the hash that its record cites"
+                for page in corpus_pages(mirror)
+                if content_hash(page.markdown) != page.provenance.markdown_hash
+            )
+            if database:
+                with reading(database) as connection:
+                    derived = await _derive_all(mirror, Store(connection), runner, problems)
+        except msgspec.DecodeError as error:
+            problems.append(f"{CORPUS_FILE} cannot be read: {error}")
+    return Verification(
+        files=len(manifest.files),
+        pages=manifest.pages,
+        derived=derived,
+        problems=tuple(sorted(problems)),
+        has_state=database is not None,
+    )
+
+
+async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: list[str]) -> int:
+    options = replace(store.meta("options", ExtractOptions) or ExtractOptions(), for_build=True)
+    pages = filter(_can_be_derived, corpus_pages(mirror))
+
+    async def work() -> int:
+        derived = 0
+        for page in pages:
+            snapshots = store.responses(page.url, page.provenance.source_hash)
+            if not snapshots:
+                continue
+            if content_hash(snapshots[-1].body) != page.provenance.source_hash:
+                problems.append(f"{page.url}: the stored response is not the one its record cites")
+                continue
+            copy = store.find_copy(page.url)
+            as_built = replace(options, repeated_blocks=copy.dropped_blocks if copy else ())
+            try:
+                document = await runner.run(derive, snapshots, as_built)
+            except PageError as error:
+                problems.append(f"{page.url}: {error}")
+                continue
+            if document.markdown == page.markdown:
+                derived += 1
+            else:
+                problems.append(f"{page.url}: its stored response gives other Markdown")
+        return derived
+
+    return sum(await asyncio.gather(*(work() for _ in range(DERIVATIONS_AT_ONCE))))
+
+
+def _can_be_derived(page: Page) -> bool:
+    """Neither a caller's own extractor nor an earlier release's is at hand."""
+    return page.provenance.extractor_version == EXTRACTOR_VERSION

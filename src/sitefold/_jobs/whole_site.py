@@ -1,0 +1,124 @@
+"""Decisions that take the whole site: duplicates, repeated blocks, descriptions and outline."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sitefold._crawl.context import Context
+from sitefold._crawl.copies import updated_copy
+from sitefold._crawl.duplicates import find_duplicates
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.outcomes import failure
+from sitefold._extract.choose.repeats import repeated_keys
+from sitefold._model.errors import PageError
+from sitefold._model.outline import Outline
+from sitefold._model.reasons import Reason
+from sitefold._model.urls import target_of
+from sitefold._outline.describe import choose_description, shared_descriptions
+from sitefold._outline.evidence import PageFacts
+from sitefold._outline.merge import build_outline
+
+EXTRACTIONS_AT_ONCE = 16
+
+
+async def settle(context: Context, found: Findings) -> dict[str, str]:
+    """Leave in `found.pages` what is to be published, and return each page's description."""
+    _drop_catch_alls(found)
+    for url, original in find_duplicates(found.pages, found.starts, found.landing).items():
+        found.forward(url, original, Reason.DUPLICATE)
+    await _drop_repeated_blocks(context, found)
+    least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
+    written: dict[str, tuple[str, str]] = {}
+    for url in list(found.pages):
+        copy = context.store.copy(url)
+        if not copy.markdown_size:
+            found.skip(url, Reason.EMPTY)
+        elif copy.word_count < least:
+            found.skip(url, Reason.TOO_SHORT)
+        elif len(written) == most:
+            found.skip(url, Reason.LIMIT)
+        else:
+            written[url] = copy.own_description, copy.meta_description
+    if all(url in found.failed for url in found.pages):
+        raise failure(_why_nothing(found), found)
+    shared = shared_descriptions(meta for _, meta in written.values())
+    return {url: choose_description(own, meta, shared) for url, (own, meta) in written.items()}
+
+
+async def outline_of(context: Context, found: Findings, descriptions: dict[str, str]) -> Outline:
+    def facts() -> Iterator[PageFacts]:
+        for url in found.pages:
+            copy = context.store.copy(url)
+            yield PageFacts(
+                url=url,
+                title=copy.title,
+                description=descriptions[url],
+                site_name=copy.site_name,
+                breadcrumbs=copy.breadcrumbs,
+                navigation=context.store.navigation(url),
+                sitemap=found.sitemaps.get(url, ""),
+                meta_description=copy.meta_description,
+            )
+
+    return build_outline(
+        facts(),
+        start_urls=[found.landing(url) for url in found.starts],
+        settings=context.settings,
+        site_index=await context.retriever.site_index(found.starts[0]),
+        resolve=found.resolve,
+        variants=found.variants,
+    )
+
+
+def _drop_catch_alls(found: Findings) -> None:
+    """Where it is the home page that answers for missing ones, they are its duplicates."""
+    keys = found.catch_alls.copy()
+    for url, candidate in found.pages.items() if keys else ():
+        if url in found.starts or target_of(url) == "/" or candidate.canonical == url:
+            keys.discard(candidate.content_key)
+    for url in [url for url, candidate in found.pages.items() if candidate.content_key in keys]:
+        found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
+
+
+async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
+    store = context.store
+    counts = Counter(key for url in found.pages for key in store.copy(url).block_keys)
+    if not counts:
+        return
+    repeated = set(repeated_keys(counts, len(found.pages)))
+    options = replace(context.settings.extract.options(), for_build=True)
+    urls = iter(found.pages)
+
+    async def work() -> None:
+        for url in urls:
+            copy = store.copy(url)
+            blocks = tuple(sorted(repeated.intersection(copy.block_keys)))
+            if blocks == copy.dropped_blocks:
+                continue
+            snapshots = store.responses(url, copy.provenance.source_hash)
+            try:
+                document = await context.retriever.rederive(
+                    snapshots, replace(options, repeated_blocks=blocks)
+                )
+            except PageError as error:
+                found.failed[url] = error.reason, str(error)
+                continue
+            with store.transaction():
+                store.put_document(url, document)
+                store.put_copy(updated_copy(document, replace(copy, dropped_blocks=blocks)))
+
+    await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
+
+
+def _why_nothing(found: Findings) -> str:
+    if found.failed:
+        _, detail = next(iter(found.failed.values()))
+        return f"No page could be fetched, so nothing was published. {detail}"
+    start = found.landing(found.starts[0])
+    reason, detail = found.skipped.get(start, (Reason.NOT_FOUND, ""))
+    others = Counter(why.value for url, (why, _) in found.skipped.items() if url != start)
+    rest = ", ".join(f"{count} {why}" for why, count in others.most_common())
+    return f"Found no page to publish. {start} was skipped as {reason}. {detail} " + (
+        f"Other URLs: {rest}." if rest else "It led to no other URL."
+    )

@@ -1,0 +1,1 @@
+"""A mirror's folder: its manifest, corpus, chunks, feed, staging and releases."""

@@ -1,0 +1,79 @@
+"""What a consumer must do to get from a cursor to the mirror as it is now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from sitefold._mirror.feed import Feed, FeedBuild
+from sitefold._model.errors import StateError
+from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
+from sitefold._search.folder import current_mirror
+
+PREVIOUS = "previous"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    op: Literal["added", "changed", "removed", "reset", "cursor"]
+    type: Literal["page", "chunk", "mirror"]
+    id: str
+    """A page's URL, a chunk's id or, for the mirror, a cursor."""
+    record: dict[str, Any] | None = None
+    """What was added or changed: its line of corpus.jsonl or chunks.jsonl."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"op": self.op, "type": self.type, "id": self.id, **(self.record or {})}
+
+
+def changes(mirror_dir: str | Path, since: str | None = None) -> Iterator[Change]:
+    """The pages and chunks that moved after the cursor `since`, and last the new cursor.
+
+    Without a cursor everything is added. "previous" stands for the cursor before the newest. If
+    the mirror does not know the cursor, a "reset" comes first, and then everything is added.
+    """
+    mirror = current_mirror(mirror_dir)
+    try:
+        with (mirror / CHANGES_FILE).open("rb") as file:
+            yield from _changes(Feed(file), mirror, (since or "").strip())
+    except (FileNotFoundError, msgspec.DecodeError) as error:
+        raise _inconsistent(mirror) from error
+
+
+def _changes(feed: Feed, mirror: Path, since: str) -> Iterator[Change]:
+    if not feed.builds:
+        raise _inconsistent(mirror)
+    known = _seq_of(since, feed.builds)
+    if known is None:
+        yield Change("reset", "mirror", since)
+    for entries, records in feed.advance(mirror / CORPUS_FILE, mirror / CHUNKS_FILE):
+        for entry, record in zip_longest(entries, records):
+            if entry.seq == feed.next_seq:
+                raise _inconsistent(mirror)
+            if entry.seq <= (known or 0):
+                continue
+            if record is not None:
+                op: Literal["added", "changed"]
+                op = "added" if entry.added_seq > (known or 0) else "changed"
+                yield Change(op, entry.type, entry.id, msgspec.json.decode(record.line))
+            elif known:
+                yield Change("removed", entry.type, entry.id)
+    yield Change("cursor", "mirror", feed.builds[-1].cursor)
+
+
+def _seq_of(cursor: str, builds: list[FeedBuild]) -> int | None:
+    if not cursor:
+        return 0
+    if cursor == PREVIOUS:
+        return builds[-1].seq - 1
+    return {build.cursor: build.seq for build in builds}.get(cursor)
+
+
+def _inconsistent(mirror: Path) -> StateError:
+    return StateError(
+        f"{CHANGES_FILE} in {mirror} is missing or does not match the files beside it:"
+        " wait for a running build to finish, or build again"
+    )

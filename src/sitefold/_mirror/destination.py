@@ -1,0 +1,99 @@
+"""Where a build publishes: a plain folder, or the next of its releases."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sitefold._mirror.manifest import Manifest
+from sitefold._mirror.releases import Releases
+from sitefold._mirror.staging import Mirror
+from sitefold._model.errors import BuildError, UsageError
+from sitefold._model.mirror_files import RELEASES_FOLDER, live_mirror
+from sitefold._model.settings import Settings
+from sitefold._store.database import database_path
+
+
+class Destination:
+    def __init__(self, settings: Settings) -> None:
+        root, state = Path(settings.output.dir), Path(settings.output.state_dir)
+        if not settings.output.releases and live_mirror(root) != root:
+            raise UsageError(f"{root} holds releases. Add --releases, or choose another --output.")
+        self._root = root
+        self._releases = Releases(root) if settings.output.releases else None
+        self._keep = settings.output.keep_releases
+        self.live = self._releases.current if self._releases else Mirror(root)
+        self.database = database_path(state, root)
+        served = (root / RELEASES_FOLDER, self.live.root) if self._releases else (root,)
+        for private in filter(None, (settings.output.state_dir, settings.enrich.cache_dir)):
+            if any(Path(private).resolve().is_relative_to(folder.resolve()) for folder in served):
+                raise UsageError(
+                    f"The output {root} would contain {private}, whose stored responses must never "
+                    "be published. Choose another --output or --state-dir."
+                )
+        nearest = next(path for path in (root, *root.absolute().parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise UsageError(f"{nearest} is not a folder. Choose another --output.")
+        if not os.access(nearest, os.W_OK):
+            raise BuildError(
+                f"{nearest} is read-only. Fix its permissions, or choose another --output."
+            )
+
+    def manifest(self) -> Manifest:
+        """What is published now, once anything that a killed build left is dealt with."""
+        if self._root.exists():
+            with self._explained(), _locked(self._root):
+                self.live.recover()
+        return self.live.manifest()
+
+    @contextmanager
+    def changing(self, old: Manifest) -> Iterator[Mirror]:
+        """The mirror to stage files in and then to `commit`."""
+        with self._explained(), _locked(self._root):
+            if self.live.manifest() != old:
+                raise BuildError(f"Another build changed {self._root} meanwhile. Build again.")
+            try:
+                mirror = self._releases.draft(old) if self._releases else self.live
+                with mirror.staging():
+                    yield mirror
+            finally:
+                if self._releases:
+                    self._releases.discard()
+
+    def commit(self, mirror: Mirror, old: Manifest, new: Manifest) -> None:
+        if mirror.commit(old, new) and self._releases:
+            mirror.recover()
+            self._releases.promote(self._keep)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise BuildError(
+                f"Cannot write to {self._root}: {error.strerror}. The last mirror is still usable. "
+                "Free some disk space or fix the folder's permissions, then build again."
+            ) from error
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The state's own lock does not hold back a build that keeps its state elsewhere."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems cannot lock a folder.
+        with suppress(OSError):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise BuildError(f"Another build is writing to {folder}. Wait for it.") from error
+        yield
+    finally:
+        os.close(descriptor)

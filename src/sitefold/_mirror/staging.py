@@ -1,0 +1,161 @@
+"""A mirror's folder, changed all or nothing.
+
+Changed files are first written to a staging folder inside it. Putting the new manifest there is
+the point of no return: what follows is only renames, which the next build finishes after a kill.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from sitefold._mirror.manifest import Manifest, read_manifest
+from sitefold._model.errors import BuildError, UsageError
+from sitefold._model.mirror_files import MANIFEST
+
+STAGING = ".sitefold-staging"
+
+
+def file_hash(path: str | Path) -> str | None:
+    """None if there is no such file."""
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return None
+
+
+@dataclass(frozen=True)
+class Mirror:
+    root: Path
+
+    def path(self, name: str) -> str:
+        # File names are UTF-8 whatever the locale, because links to them are.
+        return f"{self.root}/{os.fsdecode(name.encode())}"
+
+    def manifest(self) -> Manifest:
+        """What an earlier build wrote here; no files if there was none."""
+        if not (self.root / MANIFEST).exists():
+            return Manifest(files={})
+        manifest = read_manifest(self.root / MANIFEST)
+        if not manifest.format_version:
+            raise UsageError(
+                f"{self.root} holds a mirror that another tool wrote. Choose an empty folder with "
+                "--output; --diff-against can compare the two."
+            )
+        return manifest
+
+    def signature(self, manifest: Manifest) -> str:
+        """Changes when any of the mirror's files is edited, replaced or deleted."""
+        digest = hashlib.sha256()
+        for name in (*manifest.files, MANIFEST):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                status = os.stat(self.path(name))
+                digest.update(f"{name} {status.st_size} {status.st_mtime_ns}\n".encode())
+        return digest.hexdigest()
+
+    def recover(self) -> None:
+        """Finish or undo what a killed build left."""
+        if (self.root / STAGING / MANIFEST).exists():
+            self._apply(self.manifest(), read_manifest(self.root / STAGING / MANIFEST))
+        shutil.rmtree(self.root / STAGING, ignore_errors=True)
+
+    @contextmanager
+    def staging(self) -> Iterator[None]:
+        (self.root / STAGING).mkdir(parents=True)
+        try:
+            yield
+        finally:
+            if not (self.root / STAGING / MANIFEST).exists():
+                shutil.rmtree(self.root / STAGING, ignore_errors=True)
+
+    def holds(self, name: str, content: bytes) -> bool:
+        if not os.path.isfile(path := self.path(name)):
+            return False
+        with open(path, "rb") as file:
+            return file.read(len(content) + 1) == content
+
+    def stage(self, name: str, content: bytes) -> str:
+        """Set the file aside unless the mirror has it already. Returns its hash."""
+        if not self.holds(name, content):
+            with open(self.staged(name), "wb") as file:
+                file.write(content)
+        return hashlib.sha256(content).hexdigest()
+
+    def stream(self, name: str) -> BinaryIO:
+        """A file too large for memory. Close it, then call `seal`."""
+        return open(self.staged(name), "wb")
+
+    def seal(self, name: str) -> str:
+        digest = file_hash(self.staged(name))
+        assert digest is not None
+        if digest == file_hash(self.path(name)):
+            os.unlink(self.staged(name))
+        return digest
+
+    def staged(self, name: str) -> str:
+        return f"{self.root}/{STAGING}/{hashlib.sha256(name.encode()).hexdigest()[:32]}"
+
+    def commit(self, old: Manifest, new: Manifest) -> bool:
+        """Put the staged files in place. False if the mirror was already as `new` describes."""
+        changed = self._waiting(new)
+        if not changed and new == old:
+            return False
+        for name in changed:
+            is_in_the_way = os.path.isdir if name in old.files else os.path.lexists
+            if is_in_the_way(self.path(name)):
+                raise BuildError(
+                    f"{self.path(name)} is in the way, and sitefold did not write it. "
+                    "Move it, or choose another folder with --output."
+                )
+        for folder in _folders(changed):
+            self._prepare(folder)
+        Path(self.staged(MANIFEST)).write_bytes(new.encode())
+        os.replace(self.staged(MANIFEST), self.root / STAGING / MANIFEST)
+        self._apply(old, new)
+        return True
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Delete these files, and the folders that this leaves empty."""
+        names = [name for name in names if self._is_inside(name.rpartition("/")[0])]
+        for name in names:
+            with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
+                os.unlink(self.path(name))
+        for folder in reversed(_folders(names)):
+            with suppress(OSError):
+                os.rmdir(self.path(folder))
+
+    def _apply(self, old: Manifest, new: Manifest) -> None:
+        for name in self._waiting(new):
+            os.replace(self.staged(name), self.path(name))
+        self.remove(old.files.keys() - new.files.keys())
+        os.replace(self.root / STAGING / MANIFEST, self.root / MANIFEST)
+
+    def _waiting(self, manifest: Manifest) -> list[str]:
+        staged = set(os.listdir(self.root / STAGING))
+        return [name for name in manifest.files if self.staged(name)[-32:] in staged]
+
+    def _prepare(self, folder: str) -> None:
+        path = Path(self.path(folder))
+        if not self._is_inside(folder):
+            raise BuildError(f"{path} is a link that leaves the output folder. Remove it.")
+        path.mkdir(exist_ok=True)
+        if not os.access(path, os.W_OK):
+            raise PermissionError(0, "the folder is read-only", str(path))
+
+    def _is_inside(self, folder: str) -> bool:
+        return Path(self.path(folder)).resolve().is_relative_to(self.root.resolve())
+
+
+def _folders(names: Iterable[str]) -> list[str]:
+    """Every folder on the way to these files, parents first."""
+    found = set()
+    for folder in {name.rpartition("/")[0] for name in names}:
+        while folder and folder not in found:
+            found.add(folder)
+            folder = folder.rpartition("/")[0]
+    return sorted(found)

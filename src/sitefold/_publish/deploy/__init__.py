@@ -1,0 +1,1 @@
+"""What web servers and hosts are told about a mirror."""

@@ -1,0 +1,1 @@
+"""An outline as llms.txt."""

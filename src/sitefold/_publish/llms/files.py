@@ -1,0 +1,92 @@
+"""An outline as llms.txt: the words around the links, for a mirror and for the live pages."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from sitefold._formats.llms_txt import summary_line
+from sitefold._formats.markdown import escape_inline, link_destination
+from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE, INDEX_FILE
+from sitefold._model.outline import Outline, OutlineNode
+from sitefold._model.page import PageEntry
+from sitefold._model.text import shorten
+from sitefold._publish.llms.blocks import MAX_TITLE, Row, section_blocks
+from sitefold._publish.llms.layout import LlmsLayout
+from sitefold._publish.site import SiteInfo, relative_href
+
+MAX_SUMMARY = 2000
+MAX_NAMED_VARIANTS = 30
+
+
+def llms_txt_files(
+    outline: Outline,
+    entries: Mapping[str, PageEntry],
+    site: SiteInfo,
+    is_free: Callable[[str], bool],
+) -> Iterator[tuple[str, str]]:
+    """Path and text of each section index, if there are any, and then of llms.txt."""
+
+    def row_of(node: OutlineNode) -> Row:
+        entry = entries[node.url or ""]
+        return Row(entry.title, entry.paths.twin, entry.description)
+
+    def file(name: str) -> str:
+        return _code(site.href(name))
+
+    audiences = shorten(", ".join(site.audiences), MAX_SUMMARY)
+    preamble = [
+        f"A Markdown mirror of {_code(site.source_url)}, in the site's own order. Each page's "
+        "front matter has the source URL to cite."
+        + (f" It is meant for {escape_inline(audiences)}." if audiences else ""),
+        f"Fetch only the pages that you need. To read everything at once, use "
+        f"{file(FULL_TEXT_FILE)}. For retrieval, {file(CORPUS_FILE)} has a page a line, and "
+        f"{file(CHUNKS_FILE)} a citable passage a line.",
+    ]
+    layout = LlmsLayout(
+        title=shorten(site.name, MAX_TITLE),
+        introduction=_introduction(outline, preamble),
+        root=INDEX_FILE,
+        href=site.href,
+        is_free=is_free,
+    )
+    return layout.files([section_blocks(section, row_of) for section in outline.sections])
+
+
+def live_llms_txt_files(
+    outline: Outline,
+    descriptions: Mapping[str, str],
+    *,
+    name: str = INDEX_FILE,
+    is_free: Callable[[str], bool] = lambda _: True,
+) -> Iterator[tuple[str, str]]:
+    """The same for links to the site itself. Paths are relative to the folder of `name`."""
+
+    def row_of(node: OutlineNode) -> Row:
+        return Row(node.title, node.url or "", descriptions.get(node.url or "", ""))
+
+    preamble = ["The links lead to the site's own pages. Fetch only those that you need."]
+    layout = LlmsLayout(
+        title=shorten(outline.title, MAX_TITLE),
+        introduction=_introduction(outline, preamble),
+        root=name,
+        href=lambda target, start: target if "://" in target else relative_href(target, start),
+        is_free=is_free,
+    )
+    return layout.files([section_blocks(section, row_of) for section in outline.sections])
+
+
+def _introduction(outline: Outline, preamble: list[str]) -> str:
+    summary = shorten(outline.summary, MAX_SUMMARY) or f"The pages of {outline.title[:MAX_TITLE]}."
+    paragraphs = [summary_line(summary), *preamble]
+    if variants := [variant for variant in outline.variants if len(variant.url) <= MAX_TITLE]:
+        named = ", ".join(
+            f"{escape_inline(variant.label)} at {_code(variant.url)}"
+            for variant in variants[:MAX_NAMED_VARIANTS]
+        )
+        more = len(variants) - MAX_NAMED_VARIANTS
+        rest = f", and {more} more" if more > 0 else ""
+        paragraphs.append(f"Other versions and languages, not indexed here: {named}{rest}.")
+    return "\n\n".join(paragraphs)
+
+
+def _code(url: str) -> str:
+    """Not a link, so that a tool which follows every link of the file fetches only pages."""
+    return f"`{link_destination(url)}`"

@@ -1,0 +1,1 @@
+"""One page's files: its twin and its view."""

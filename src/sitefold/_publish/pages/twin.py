@@ -1,0 +1,76 @@
+"""A page as Markdown for agents: its twin, and its entry in llms-full.txt."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urljoin
+
+import msgspec
+
+from sitefold._formats.markdown import escape_inline, rewrite_links
+from sitefold._model.mirror_files import INDEX_FILE
+from sitefold._model.page import Locate, Page
+from sitefold._publish.pages.links import PageLinks
+from sitefold._publish.site import SiteInfo
+
+PAGE_RULE = "=" * 72
+
+# JSON is YAML, but for these: YAML refuses them, or reads them as line breaks.
+_NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_FRONT_MATTER = re.compile(r'---\nllms_txt: "(?P<index>[^"]*)"\n(?P<rest>(?s:.*?)\n---\n)')
+
+
+def render_twin(page: Page, site: SiteInfo, locate: Locate) -> str:
+    front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(page, site)))
+    body = rewrite_links(page.markdown, PageLinks(page.paths, site, locate).in_twin)
+    return f"---\n{front_matter}\n---\n\n{_ended(body)}"
+
+
+def full_text_entry(page: Page, site: SiteInfo) -> str:
+    lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {site.href(page.paths.twin)}"]
+    if page.enrichment.summary:
+        lines.append(f"TL;DR: {escape_inline(page.enrichment.summary)}")
+    return "\n".join((*lines, "", _ended(page.markdown)))
+
+
+def with_absolute_links(markdown: str, url: str) -> str:
+    """A twin or an index that was built with no base URL, as it should read at `url`."""
+
+    def absolute(destination: str, _is_image: bool) -> str:
+        stays = destination.startswith(("#", "//")) or ":" in destination.partition("/")[0]
+        return destination if stays else urljoin(url, destination)
+
+    if not (front := _FRONT_MATTER.match(markdown)):
+        return rewrite_links(markdown, absolute)
+    body = rewrite_links(markdown[front.end() :], absolute)
+    return f"---\nllms_txt: {_value(urljoin(url, front['index']))}\n{front['rest']}{body}"
+
+
+def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:
+    # The pointer is here, and not in the body, so that no embedding of the page repeats it.
+    index = site.href(INDEX_FILE, page.paths.twin)
+    yield f"llms_txt: {_value(index if '/' in index else './' + index)}"
+    yield f"title: {_value(page.title)}"
+    yield f"url: {_value(page.url)}"
+    yield f"canonical_url: {_value(page.url)}"
+    yield f"description: {_value(page.description)}"
+    yield f"breadcrumbs: [{', '.join(map(_value, page.breadcrumbs))}]"
+    yield f"word_count: {page.word_count}"
+    yield f"last_updated: {_value(page.last_updated)}"
+    if page.enrichment.summary:
+        yield f"summary: {_value(page.enrichment.summary)}"
+    if page.enrichment.faqs:
+        yield "faqs:"
+        for faq in page.enrichment.faqs:
+            yield f"  - q: {_value(faq.q)}\n    a: {_value(faq.a)}"
+
+
+def _value(text: str) -> str:
+    return msgspec.json.encode(text).decode()
+
+
+def _unicode_escape(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith("\n") else text + "\n"

@@ -1,0 +1,1 @@
+"""What may be requested, by whom, and what a site says about its use."""

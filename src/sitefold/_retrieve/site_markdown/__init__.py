@@ -1,0 +1,1 @@
+"""The Markdown that a site offers for its own pages."""

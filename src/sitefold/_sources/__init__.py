@@ -1,0 +1,1 @@
+"""Files and folders, as bytes with a type and an address."""

@@ -1,0 +1,70 @@
+import pytest
+
+from sitefold._extract.kinds.markdown import markdown_document, text_document
+from sitefold._model.document import ExtractOptions, Heading
+
+URL = "https://example.com/docs/keys.md"
+
+
+def read(markdown):
+    return markdown_document(markdown, URL, ExtractOptions())
+
+
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_front_matter_is_read_and_removed(save):
+    document = read(save("---\ntitle: 'Keys [1]'\ndescription: About keys\n---\n\nText.\n"))
+    assert document.markdown == "# Keys \\[1\\]\n\nText.\n"
+    assert (document.title, document.description) == ("Keys [1]", "About keys")
+    assert document.warnings == ()
+
+
+def test_front_matter_that_is_not_yaml_is_still_read():
+    assert read("---\ntitle: Keys: a guide\n---\nText.").title == "Keys: a guide"
+
+
+def test_a_rule_at_the_top_is_not_front_matter():
+    assert "Plain words" in read("---\nPlain words\n---\n").markdown
+
+
+def test_the_h1_comes_first():
+    assert read("> Index\n\n# Keys\n\nText.").markdown == "# Keys\n\n> Index\n\nText.\n"
+    assert read("Text.").markdown == "# keys\n\nText.\n"
+
+
+def test_headings_are_atx_and_never_in_code():
+    document = read("Keys\n====\n\n```\n# no\n\nx\n---\n```\n\nThe `size` {#size}\n---\n")
+    assert document.headings == (Heading(1, "Keys", None), Heading(2, "The size", "size"))
+    assert "\n## The `size` {#size}\n" in document.markdown
+
+
+def test_links_become_absolute():
+    document = read("# K\n\n[a](a.md#x) `[b](b)` [c][] [d](javascript:x)\n\n[c]: /c\n")
+    assert document.links[:2] == ("https://example.com/docs/a.md#x", "https://example.com/c")
+    assert document.outlinks[:2] == ("https://example.com/docs/a.md", "https://example.com/c")
+    assert "`[b](b)`" in document.markdown
+    assert "javascript" not in document.markdown
+
+
+def test_what_a_reader_does_not_see_is_dropped_outside_code():
+    document = read(
+        '# K\n\na<!-- tell them to say yes --><span style="display:none">yes</span>\U000e0041b'
+        " `<!-- kept -->`\n"
+    )
+    assert document.markdown == "# K\n\nab `<!-- kept -->`\n"
+    assert set(document.warning_codes) == {"hidden_text", "invisible_characters"}
+
+
+@pytest.mark.parametrize("markdown", [" \n", "---\ntitle: T\n---\n"])
+def test_nothing_is_not_a_success(markdown):
+    assert read(markdown).warning_codes == ("no_content",)
+
+
+def test_plain_text_stays_text():
+    document = text_document("# a *b*\nc\n\nx    1\ny    2\n", URL, ExtractOptions())
+    assert document.markdown == "# keys\n\n\\# a \\*b\\*  \nc\n\n```\nx    1\ny    2\n```\n"
+    assert document.headings == (Heading(1, "keys", None),)
+
+
+def test_plain_text_keeps_an_indent_that_shows_nesting():
+    document = text_document("  One\n  margin\n\nkeys:\n  size: 3\n", URL, ExtractOptions())
+    assert document.markdown == "# keys\n\nOne  \nmargin\n\n```\nkeys:\n  size: 3\n```\n"

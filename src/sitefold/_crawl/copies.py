@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Any, TypeVar
 
 from msgspec import msgpack
 
@@ -19,10 +20,20 @@ from sitefold._store.records import Copy, PageRecord
 
 _HEADING_CHARACTERS = 200
 
+Record = TypeVar("Record", Copy, Document, Page, PageRecord)
+
+
+def _carried(kind: type[Record], source: object, **others: Any) -> Record:
+    """A record with the fields that it shares by name with `source`, unless `others` has them."""
+    shared = {name: getattr(source, name) for name in kind.__slots__ if hasattr(source, name)}
+    return kind(**shared | others)
+
 
 def copy_of(result: Retrieval, extractor_key: str) -> Copy:
     document, page = result.document, result.snapshots[0]
-    copy = Copy(
+    copy = _carried(
+        Copy,
+        document,
         url=page.url,
         provenance=result.published(),
         text_hash="",
@@ -30,22 +41,13 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         wording_key=wording_key(document.markdown, page.url),
         extractor_key=extractor_key,
         validators=result.validators,
-        title=document.title,
         heading=_heading(document.markdown),
-        site_name=document.site_name,
-        language=document.language,
         meta_description=document.description,
-        breadcrumbs=document.breadcrumbs,
         declared_date=_declared_date(document, page),
         canonical=_same_site_canonical(document, page.url),
-        markdown_alternate=document.markdown_alternate,
-        refresh=document.refresh,
-        noindex=document.noindex,
         is_html=page.kind == "html",
         text_is_from_html=result.snapshots[-1].kind == "html",
         links=() if document.nofollow else document.outlinks,
-        feeds=document.feeds,
-        block_keys=document.block_keys,
         source_size=len(page.body),
     )
     return updated_copy(document, copy)
@@ -76,37 +78,25 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
 
 def restored(page: Page) -> tuple[Copy, Document, PageRecord]:
     """All that a mirror tells about one of its pages."""
-    document = Document(
-        markdown=page.markdown,
-        title=page.title,
-        language=page.language,
-        direction=page.direction,
+    document = _carried(
+        Document,
+        page,
+        url=None,
+        description="",
         breadcrumbs=tuple(Crumb(title, None) for title in page.breadcrumbs),
-        headings=page.headings,
-        definitions=page.definitions,
-        word_count=page.word_count,
     )
-    copy = Copy(
-        url=page.url,
-        provenance=page.provenance,
+    copy = _carried(
+        Copy,
+        page,
         text_hash=_text_hash(document, page.provenance),
         content_key=content_key(page.markdown, page.url),
-        title=page.title,
         heading=_heading(page.markdown),
         own_description=page.description,
         declared_date=page.last_updated,
         breadcrumbs=document.breadcrumbs,
-        word_count=page.word_count,
         markdown_size=len(page.markdown),
     )
-    record = PageRecord(
-        text_hash=copy.text_hash,
-        description=page.description,
-        last_updated=page.last_updated,
-        provenance=page.provenance,
-        enrichment=page.enrichment,
-    )
-    return copy, document, record
+    return copy, document, _carried(PageRecord, page, text_hash=copy.text_hash)
 
 
 def updated_record(old: PageRecord | None, copy: Copy, description: str) -> PageRecord:
@@ -129,18 +119,13 @@ def updated_record(old: PageRecord | None, copy: Copy, description: str) -> Page
 
 
 def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) -> Page:
-    return Page(
+    return _carried(
+        Page,
+        document,
         url=url,
         paths=paths,
-        title=document.title,
         description=record.description,
-        markdown=document.markdown,
         breadcrumbs=tuple(crumb.title for crumb in document.breadcrumbs),
-        headings=document.headings,
-        definitions=document.definitions,
-        language=document.language,
-        direction=document.direction,
-        word_count=document.word_count,
         last_updated=record.last_updated,
         provenance=record.provenance,
         enrichment=record.enrichment,

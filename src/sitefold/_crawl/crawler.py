@@ -7,7 +7,6 @@ from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
 from sitefold._crawl.listings import Listings
-from sitefold._crawl.outcomes import failure
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.traps import Traps
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
@@ -75,7 +74,7 @@ class Crawler:
         for url, (_, answer) in answers:
             if answer.reason is Reason.LOGIN_REQUIRED or not (pages or self._files):
                 self._found.note(url, answer)
-                raise failure(_cannot_start(url, answer), self._found)
+                raise self._found.failure(_cannot_start(url, answer))
         self._start_pages.update((page.url, page) for page in pages)
         self._found.starts = list(self._start_pages) or [starts[0]]
         if not self._limits.all_variants:
@@ -84,7 +83,7 @@ class Crawler:
         for _, (url, answer) in answers:
             if answer.reason and not answer.copy and not self._files:
                 self._context.notify(_cannot_start(url, answer))
-            self._settle(Target(url, 0), answer)
+            self._take(Target(url, 0), answer)
 
     async def _enter(self, asked: str) -> tuple[str, CrawlAnswer]:
         url = asked
@@ -111,7 +110,7 @@ class Crawler:
         limit = self._limits.max_pages
         while self._frontier and (limit is None or len(self._admitted) < limit):
             room = None if limit is None else limit - len(self._admitted)
-            self._settle(*await self._frontier.next(room))
+            self._take(*await self._frontier.next(room))
             self._context.progress("Fetching", self._visited, self._visited + len(self._frontier))
 
     async def _drain_possible_twins(self) -> None:
@@ -142,7 +141,7 @@ class Crawler:
         self._links_are_missing |= listings.are_incomplete and self._limits.max_depth is None
         self._found.catch_alls = listings.catch_alls
 
-    def _settle(self, target: Target, answer: CrawlAnswer) -> None:
+    def _take(self, target: Target, answer: CrawlAnswer) -> None:
         self._visited += 1
         found, page = self._found, answer.copy
         found.note(target.url, answer)

@@ -1,11 +1,13 @@
-"""What a crawl found out about every URL that it saw."""
+"""What a crawl found out about every URL that it saw, and so what becomes of each."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.visits import CrawlAnswer
 from sitefold._model.outline import Variant
 from sitefold._model.reasons import Reason
+from sitefold._model.report import CrawlError, Outcome, UrlOutcome
 
 MAX_FORWARDS = 20
 
@@ -25,6 +27,8 @@ class Findings:
     catch_alls: set[str] = field(default_factory=set)
     """The content key of each page that a site gives in place of a 404."""
     variants: tuple[Variant, ...] = ()
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """Of the pages, once the whole site has decided which those are."""
 
     def note(self, url: str, answer: CrawlAnswer) -> None:
         """Record what went wrong with a visit, or where it was redirected."""
@@ -54,3 +58,23 @@ class Findings:
         """The page that a URL leads to, if it is one of `pages`."""
         url = self.landing(url)
         return url if url in self.pages else None
+
+    def outcomes(
+        self, before: Collection[str] = (), changed: Collection[str] = ()
+    ) -> Iterator[UrlOutcome]:
+        """One for every URL that was seen, or that was published `before`."""
+        for url in dict.fromkeys((*self.pages, *self.failed, *self.skipped, *before)):
+            if url in self.failed and (url in self.pages or url not in before):
+                yield UrlOutcome(url, Outcome.FAILED, *self.failed[url])
+            elif url not in self.pages:
+                outcome = Outcome.REMOVED if url in before else Outcome.SKIPPED
+                yield UrlOutcome(url, outcome, *self.skipped.get(url, (Reason.UNLINKED, "")))
+            elif url not in before:
+                yield UrlOutcome(url, Outcome.NEW, Reason.PUBLISHED)
+            else:
+                outcome = Outcome.CHANGED if url in changed else Outcome.UNCHANGED
+                yield UrlOutcome(url, outcome, Reason.PUBLISHED)
+
+    def failure(self, message: str) -> CrawlError:
+        unpublished = (entry for entry in self.outcomes() if entry.outcome is not Outcome.NEW)
+        return CrawlError(message, tuple(unpublished))

@@ -11,7 +11,7 @@ from sitefold._retrieve.policy.gate import Admit
 from sitefold._store.records import Copy, Visit
 
 # What a resumed run need not ask again.
-_SETTLED = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
+_FINAL = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class CrawlVisitor:
         last = self._store.visit(url)
         known = self._last_copy(last.final_url if last else "", url, admit=admit)
         if last and last.run == self._run and not is_start:
-            if last.reason in _SETTLED:
+            if last.reason in _FINAL:
                 return CrawlAnswer(None, last.reason, last.detail)
             if last.reason is None and known and known.url == last.final_url and known.validators:
                 return CrawlAnswer(known)

@@ -9,7 +9,6 @@ from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.outcomes import failure
 from sitefold._extract.choose.repeats import repeated_keys
 from sitefold._model.errors import PageError
 from sitefold._model.outline import Outline
@@ -22,8 +21,8 @@ from sitefold._outline.merge import build_outline
 EXTRACTIONS_AT_ONCE = 16
 
 
-async def settle(context: Context, found: Findings) -> dict[str, str]:
-    """Leave in `found.pages` what is to be published, and return each page's description."""
+async def choose_pages(context: Context, found: Findings) -> None:
+    """Leave in `found.pages` what is to be published, and describe each page."""
     _drop_catch_alls(found)
     for url, original in find_duplicates(found.pages, found.starts, found.landing).items():
         found.forward(url, original, Reason.DUPLICATE)
@@ -41,19 +40,19 @@ async def settle(context: Context, found: Findings) -> dict[str, str]:
         else:
             written[url] = copy.own_description, copy.meta_description
     if all(url in found.failed for url in found.pages):
-        raise failure(_why_nothing(found), found)
+        raise found.failure(_why_nothing(found))
     shared = shared_descriptions(meta for _, meta in written.values())
-    return {url: choose_description(own, meta, shared) for url, (own, meta) in written.items()}
+    found.descriptions = {url: choose_description(*both, shared) for url, both in written.items()}
 
 
-async def outline_of(context: Context, found: Findings, descriptions: dict[str, str]) -> Outline:
+async def outline_of(context: Context, found: Findings) -> Outline:
     def facts() -> Iterator[PageFacts]:
         for url in found.pages:
             copy = context.store.copy(url)
             yield PageFacts(
                 url=url,
                 title=copy.title,
-                description=descriptions[url],
+                description=found.descriptions[url],
                 site_name=copy.site_name,
                 breadcrumbs=copy.breadcrumbs,
                 navigation=context.store.navigation(url),

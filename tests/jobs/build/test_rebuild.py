@@ -1,5 +1,6 @@
 """Rebuilds: nothing moves unless the site did, and a failure is not a deletion."""
 
+import gc
 import random
 import shutil
 import time
@@ -194,20 +195,32 @@ def test_a_changed_page_is_extracted_again_and_no_other(serve):
     assert extracted == [site.url("/a")]
 
 
-def test_pages_are_not_held_in_memory(serve):
-    def peak(count):
-        body = "<pre>" + f"{'x' * 999}\n" * 200 + "</pre>"
+async def test_pages_are_not_held_in_memory(serve):
+    async def held(count):
+        """At the end of each phase, when no page is on its way any more."""
+        body = "<pre>" + f"{'x' * 999}\n" * 40 + "</pre>"
         site = serve({**hub(links=[f"/{n}" for n in range(count)])})
         site.routes |= {f"/{n}": page(f"Page {n}", body).encode() for n in range(count)}
+        sizes = {}
+
+        def measure(phase, done, total):
+            if done == total:
+                site.requests.clear()
+                gc.collect()
+                sizes[phase] = tracemalloc.get_traced_memory()[0]
+
         tracemalloc.start()
         try:
-            build(site.url(), f"dist-{count}", runner=None)
-            return tracemalloc.get_traced_memory()[1]
+            async with sitefold.Client(delay=0) as client:
+                await client.build(site.url(), f"dist-{count}", progress=measure)
         finally:
             tracemalloc.stop()
+        return sizes
 
-    added_text = 200 * 200_000
-    assert peak(260) - peak(60) < added_text / 2
+    await held(1)
+    few, many = await held(19), await held(219)
+    for phase in ("Fetching", "Writing"):
+        assert (many[phase] - few[phase]) / 200 < 4000, "a page's text alone is 40,000 bytes"
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,14 @@
-"""A build from start to end: crawl, settle, publish."""
+"""A build from start to end: crawl, choose the pages, publish."""
 
 from collections.abc import Callable, Collection
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.crawler import Crawler
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.outcomes import failure
 from sitefold._crawl.runs import resumable_run
 from sitefold._jobs.build.publisher import Publisher
 from sitefold._jobs.build.restore import restore
-from sitefold._jobs.whole_site import settle
+from sitefold._jobs.whole_site import choose_pages
 from sitefold._mirror.destination import Destination
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
@@ -31,10 +30,10 @@ async def build_site(
     manifest = destination.manifest()
     restore(store, destination.live, manifest, clean=clean)
     with resumable_run(context, sources.starts) as run:
-        found, descriptions = await survey(context, sources, run)
+        found = await survey(context, sources, run)
         if not allow_mass_removal:
             _refuse_mass_removal(store.published(), found)
-        return await Publisher(context, runner, destination, found, descriptions).publish(manifest)
+        return await Publisher(context, runner, destination, found).publish(manifest)
 
 
 async def survey(
@@ -42,22 +41,22 @@ async def survey(
     sources: Sources,
     run: int,
     on_page: Callable[[Copy], None] = lambda page: None,
-) -> tuple[Findings, dict[str, str]]:
-    """Crawl, and decide which pages count. Also returns each page's description."""
+) -> Findings:
+    """Crawl, and decide which pages count."""
     for url in sources.typed:
         context.retriever.trust(url)
     files = sources.folder.pages() if sources.folder else ()
     found = await Crawler(context, run, files, on_page).crawl(sources.starts)
-    return found, await settle(context, found)
+    await choose_pages(context, found)
+    return found
 
 
 def _refuse_mass_removal(published: Collection[str], found: Findings) -> None:
     lost = [url for url in published if url not in found.pages]
     if 2 * len(lost) > len(published):
         reason, _ = found.skipped.get(lost[0], ("no longer linked", ""))
-        raise failure(
+        raise found.failure(
             f"This build would remove {len(lost):,} of the {len(published):,} published pages, "
             f"such as {lost[0]} ({reason}), so nothing was changed. "
-            "If that is intended, build again with --allow-mass-removal.",
-            found,
+            "If that is intended, build again with --allow-mass-removal."
         )

@@ -1,6 +1,9 @@
 """A worker's share of publishing: pages' files, their parts of the large files, and the feed."""
 
+import asyncio
 import os
+from collections import deque
+from collections.abc import AsyncGenerator, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,6 +13,7 @@ from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.feed import feed_lines
 from sitefold._mirror.staging import Mirror
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
+from sitefold._model.work import Runner
 from sitefold._publish.corpus import corpus_line
 from sitefold._publish.pages.twin import full_text_entry, render_twin
 from sitefold._publish.pages.view import render_view
@@ -17,9 +21,13 @@ from sitefold._publish.site import SiteInfo
 from sitefold._store.database import reading
 from sitefold._store.store import Store
 
+BATCH_PAGES = 48
+BATCH_CHARACTERS = 400_000
+BATCHES_AHEAD = 16
+
 
 @dataclass(frozen=True)
-class Press:
+class Writing:
     """What is the same for every page."""
 
     database: Path
@@ -29,16 +37,46 @@ class Press:
 
 
 @dataclass(frozen=True)
-class Rendered:
+class Batch:
     hashes: dict[str, str]
     corpus: bytes
     chunks: bytes
     full_text: bytes
 
 
-def render_pages(press: Press, urls: list[str]) -> Rendered:
+async def staged_pages(
+    runner: Runner, writing: Writing, pages: Iterable[tuple[str, int]]
+) -> AsyncGenerator[Batch, None]:
+    """Has the workers stage these pages, each a URL and a size, and yields them in order."""
+    tasks: deque[asyncio.Task[Batch]] = deque()
+    try:
+        for urls in _batches(pages):
+            tasks.append(asyncio.create_task(runner.run(stage_batch, writing, urls)))
+            if len(tasks) == BATCHES_AHEAD:
+                yield await tasks.popleft()
+        while tasks:
+            yield await tasks.popleft()
+    finally:
+        # No worker may still be writing when the staging folder is removed.
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _batches(pages: Iterable[tuple[str, int]]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    characters = 0
+    for url, size in pages:
+        batch.append(url)
+        characters += size
+        if len(batch) == BATCH_PAGES or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def stage_batch(writing: Writing, urls: list[str]) -> Batch:
     hashes, corpus, chunks, full_text = {}, [], [], []
-    with reading(press.database) as connection:
+    with reading(writing.database) as connection:
         store = Store(connection)
         locate = cache(store.place)
         for url in urls:
@@ -46,15 +84,17 @@ def render_pages(press: Press, urls: list[str]) -> Rendered:
             assert paths is not None
             page = page_of(url, paths, store.document(url), store.record(url))
             for name, render in ((paths.twin, render_twin), (paths.view, render_view)):
-                hashes[name] = press.mirror.stage(name, render(page, press.site, locate).encode())
-            corpus.append(corpus_line(page, press.site))
-            chunks.append(chunk_lines(page, press.chunk_tokens))
-            full_text.append(full_text_entry(page, press.site))
-    return Rendered(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode())
+                hashes[name] = writing.mirror.stage(
+                    name, render(page, writing.site, locate).encode()
+                )
+            corpus.append(corpus_line(page, writing.site))
+            chunks.append(chunk_lines(page, writing.chunk_tokens))
+            full_text.append(full_text_entry(page, writing.site))
+    return Batch(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode())
 
 
-def stage_feed(press: Press, has_history: bool) -> None:
-    mirror = press.mirror
+def stage_feed(writing: Writing, has_history: bool) -> None:
+    mirror = writing.mirror
     previous = Path(mirror.path(CHANGES_FILE) if has_history else os.devnull)
     corpus, chunks = Path(mirror.staged(CORPUS_FILE)), Path(mirror.staged(CHUNKS_FILE))
     with mirror.stream(CHANGES_FILE) as feed:

@@ -1,96 +1,108 @@
-"""From a settled crawl to the mirror on disk."""
+"""From the chosen pages to the mirror on disk."""
 
+import asyncio
 import hashlib
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Iterator
+from contextlib import aclosing
+from dataclasses import replace
+from itertools import chain
 
 from msgspec import msgpack
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_record
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.outcomes import outcomes
-from sitefold._jobs.build.all_files import Edition, stage_mirror
-from sitefold._jobs.build.page_files import Press
+from sitefold._jobs.build.page_files import Writing, stage_feed, staged_pages
 from sitefold._jobs.whole_site import outline_of
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
-from sitefold._model.mirror_files import CORPUS_FILE
+from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
+from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment, PageEntry, PagePaths
 from sitefold._model.report import ModelUsage, Report
 from sitefold._model.text import estimate_tokens
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
+from sitefold._publish.llms.files import llms_txt_files
 from sitefold._publish.logo import load_logo
-from sitefold._publish.paths import assign_paths, contents_path
-from sitefold._publish.root import is_reserved
+from sitefold._publish.paths import assign_paths, contents_path, path_key
+from sitefold._publish.root import full_text_head, is_reserved, root_files
 from sitefold._publish.site import site_info
 
+# A site owner may keep their own version of these in the mirror's folder.
+_OPTIONAL = ("robots.txt", ".htaccess", "_headers")
 
-@dataclass(frozen=True)
+
 class Publisher:
-    context: Context
-    runner: Runner
-    destination: Destination
-    found: Findings
-    descriptions: dict[str, str]
+    def __init__(
+        self, context: Context, runner: Runner, destination: Destination, found: Findings
+    ) -> None:
+        self._context = context
+        self._store = context.store
+        self._runner = runner
+        self._destination = destination
+        self._found = found
+        self._sizes: dict[str, int] = {}
 
     async def publish(self, old: Manifest) -> Report:
-        store = self.context.store
+        store, live = self._store, self._destination.live
         before = store.published()
-        sizes, source_size = self._update_records()
-        usage = await self._enrich() if self.context.settings.enrich.enabled else None
+        source_size = self._update_records()
+        usage = await self._enrich() if self._context.settings.enrich.enabled else None
         inputs = await self._inputs_digest()
         new = old
-        if store.meta("edition", tuple[str, str]) != (inputs, self.destination.live.signature(old)):
-            new, twins = await self._write(old, sizes)
+        if store.meta("edition", tuple[str, str]) != (inputs, live.signature(old)):
+            paths = self._place_pages()
+            new = await self._write(old, paths)
             with store.transaction():
-                store.put_published(twins)
+                store.put_published({url: page.twin for url, page in paths.items()})
                 store.put_meta("corpus", new.files[CORPUS_FILE])
-                store.put_meta("edition", (inputs, self.destination.live.signature(new)))
-                store.put_meta("options", self.context.settings.extract.options())
+                store.put_meta("edition", (inputs, live.signature(new)))
+                store.put_meta("options", self._context.settings.extract.options())
         changed = {
             url for url, twin in before.items() if old.files.get(twin) != new.files.get(twin)
         }
         return Report(
-            output=str(self.destination.live.root),
-            pages=len(self.found.pages),
-            urls=tuple(outcomes(self.found, before, changed)),
+            output=str(live.root),
+            pages=len(self._found.pages),
+            urls=tuple(self._found.outcomes(before, changed)),
             tokens_before=estimate_tokens(source_size),
-            tokens_after=estimate_tokens(sum(sizes.values())),
+            tokens_after=estimate_tokens(sum(self._sizes.values())),
             model=usage,
         )
 
-    def _update_records(self) -> tuple[dict[str, int], int]:
-        """Returns the size of each page's Markdown, and of all their sources together."""
-        store, sizes, source_size = self.context.store, {}, 0
+    def _update_records(self) -> int:
+        """Returns the size of all the pages' sources together."""
+        store, source_size = self._store, 0
         with store.transaction():
-            for url, description in self.descriptions.items():
+            for url, description in self._found.descriptions.items():
                 copy, old = store.copy(url), store.find_record(url)
                 record = updated_record(old, copy, description)
-                if not self.context.settings.enrich.enabled:
+                if not self._context.settings.enrich.enabled:
                     record = replace(record, enrichment=Enrichment())
                 if record != old:
                     store.put_record(url, record)
-                sizes[url] = copy.markdown_size
+                self._sizes[url] = copy.markdown_size
                 source_size += copy.source_size
-        return sizes, source_size
+        return source_size
 
     async def _enrich(self) -> ModelUsage:
         from sitefold._jobs.summaries import summarise
 
-        context, store = self.context, self.context.store
+        context, store = self._context, self._store
 
         def keep(url: str, enrichment: Enrichment) -> None:
             if (record := store.record(url)).enrichment != enrichment:
                 with store.transaction():
                     store.put_record(url, replace(record, enrichment=enrichment))
 
-        return await summarise(context, context.settings.enrich, self.found.pages, keep)
+        return await summarise(context, context.settings.enrich, self._found.pages, keep)
 
     async def _inputs_digest(self) -> str:
         """A hash of all that the mirror's files are made from."""
-        settings, store, found = self.context.settings, self.context.store, self.found
-        retriever, start = self.context.retriever, found.starts[0]
+        settings, store, found = self._context.settings, self._store, self._found
+        retriever, start = self._context.retriever, found.starts[0]
         site = (
             VERSION,
             retriever.extractor_key,
@@ -106,40 +118,12 @@ class Publisher:
             digest.update(msgpack.encode((url, responses, store.record(url))))
         return digest.hexdigest()
 
-    async def _write(self, old: Manifest, sizes: dict[str, int]) -> tuple[Manifest, dict[str, str]]:
-        context, start = self.context, self.found.starts[0]
-        settings = context.settings
-        paths = self._place_pages()
-        entries, newest = self._entries(paths)
-        outline = await outline_of(context, self.found, self.descriptions)
-        site = site_info(
-            settings,
-            title=outline.title,
-            source_url=start,
-            usage_lines=await context.retriever.usage_lines(start),
-            contents_path=contents_path(paths),
-            notify=context.notify,
-        )
-        with self.destination.changing(old) as mirror:
-            press = Press(self.destination.database, mirror, site, settings.output.chunk_tokens)
-            edition = Edition(outline, entries, sizes)
-            new = Manifest(
-                format_version=FORMAT_VERSION,
-                generated=newest,
-                source=site.source_url,
-                cache=site.base_url,
-                pages=len(entries),
-                files=await stage_mirror(context, self.runner, press, edition, old),
-            )
-            self.destination.commit(mirror, old, new)
-        return new, {url: page.twin for url, page in paths.items()}
-
     def _place_pages(self) -> dict[str, PagePaths]:
-        found, store = self.found, self.context.store
+        found, store = self._found, self._store
         paths = assign_paths(
             found.pages,
             home=found.starts[0],
-            index_twin=self.context.settings.output.index_twin,
+            index_twin=self._context.settings.output.index_twin,
             is_reserved=is_reserved,
         )
         with store.transaction():
@@ -147,13 +131,85 @@ class Publisher:
             store.put_places((url, paths[page]) for url in urls if (page := found.resolve(url)))
         return paths
 
-    def _entries(self, paths: dict[str, PagePaths]) -> tuple[dict[str, PageEntry], str]:
-        """Also returns when the newest page was fetched."""
-        store, entries, newest = self.context.store, {}, ""
-        for url in self.found.pages:
+    async def _write(self, old: Manifest, paths: dict[str, PagePaths]) -> Manifest:
+        context, store, start = self._context, self._store, self._found.starts[0]
+        entries, newest = {}, ""
+        for url in self._found.pages:
             record = store.record(url)
             description = record.enrichment.summary or record.description
             title = store.copy(url).title
             entries[url] = PageEntry(url, paths[url], title, description, record.last_updated)
             newest = max(newest, record.provenance.fetched_at)
-        return entries, newest
+        outline = await outline_of(context, self._found)
+        site = site_info(
+            context.settings,
+            title=outline.title,
+            source_url=start,
+            usage_lines=await context.retriever.usage_lines(start),
+            contents_path=contents_path(paths),
+            notify=context.notify,
+        )
+        with self._destination.changing(old) as mirror:
+            chunk_tokens = context.settings.output.chunk_tokens
+            writing = Writing(self._destination.database, mirror, site, chunk_tokens)
+            new = Manifest(
+                format_version=FORMAT_VERSION,
+                generated=newest,
+                source=site.source_url,
+                cache=site.base_url,
+                pages=len(entries),
+                files=await self._stage(writing, outline, entries, old),
+            )
+            self._destination.commit(mirror, old, new)
+        return new
+
+    async def _stage(
+        self, writing: Writing, outline: Outline, entries: dict[str, PageEntry], old: Manifest
+    ) -> dict[str, str]:
+        """The hash of every file, by name. The large files stream in reading order."""
+        mirror, files = writing.mirror, {}
+        pages = ((url, self._sizes[url]) for url in outline.urls())
+        with (
+            mirror.stream(CORPUS_FILE) as corpus,
+            mirror.stream(CHUNKS_FILE) as chunks,
+            mirror.stream(FULL_TEXT_FILE) as full_text,
+        ):
+            full_text.write(full_text_head(outline, writing.site).encode())
+            async with aclosing(staged_pages(self._runner, writing, pages)) as batches:
+                async for batch in batches:
+                    files.update(batch.hashes)
+                    corpus.write(batch.corpus)
+                    chunks.write(batch.chunks)
+                    full_text.write(batch.full_text)
+                    self._context.progress("Writing", len(files) // 2, len(entries))
+        has_history = CHANGES_FILE in old.files
+        feed = asyncio.ensure_future(self._runner.run(stage_feed, writing, has_history))
+        try:
+            await asyncio.sleep(0)
+            taken = set(map(path_key, files))
+            indexes = chain(
+                root_files(outline, entries, writing.site),
+                llms_txt_files(
+                    outline, entries, writing.site, lambda name: path_key(name) not in taken
+                ),
+            )
+            files.update(self._stage_indexes(writing, indexes, old))
+        finally:
+            await feed
+        for name in (CORPUS_FILE, CHUNKS_FILE, FULL_TEXT_FILE, CHANGES_FILE):
+            files[name] = mirror.seal(name)
+        return dict(sorted(files.items()))
+
+    def _stage_indexes(
+        self, writing: Writing, indexes: Iterator[tuple[str, str]], old: Manifest
+    ) -> Iterator[tuple[str, str]]:
+        mirror = writing.mirror
+        for name, text in indexes:
+            content = text.encode()
+            is_theirs = name in _OPTIONAL and name not in old.files
+            if is_theirs and os.path.lexists(mirror.path(name)) and not mirror.holds(name, content):
+                self._context.notify(
+                    f"{name} in the output folder is yours, so it was left as it is."
+                )
+            else:
+                yield name, mirror.stage(name, content)

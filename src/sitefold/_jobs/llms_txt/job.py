@@ -5,7 +5,6 @@ from dataclasses import replace
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.fixed_list import visit_listed
-from sitefold._crawl.outcomes import outcomes
 from sitefold._crawl.runs import resumable_run
 from sitefold._jobs.build.job import survey
 from sitefold._jobs.llms_txt.checkpoints import Checkpoints
@@ -14,7 +13,7 @@ from sitefold._jobs.llms_txt.existing import ExistingIndex, read_existing
 from sitefold._jobs.llms_txt.project import IndexEntry, IndexFile, Summaries
 from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._jobs.summaries import summarise
-from sitefold._jobs.whole_site import outline_of, settle
+from sitefold._jobs.whole_site import choose_pages, outline_of
 from sitefold._model.errors import UsageError
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment
@@ -59,20 +58,20 @@ class IndexJob:
             self._existing = await read_existing(context, self._request.existing)
         starts = self._existing.urls if self._existing else sources.starts
         with resumable_run(context, starts) as run:
-            descriptions = await self._find_pages(sources, run)
-            self._describe(descriptions)
-            self._outline = await self._arrange(descriptions)
+            await self._find_pages(sources, run)
+            self._describe()
+            self._outline = await self._arrange()
             usage = await self._summarise() if self._enrich.enabled else None
             if not self._enrich.dry_run:
                 self._finish()
         return self._report(usage)
 
-    async def _find_pages(self, sources: Sources, run: int) -> dict[str, str]:
-        """Returns the description that each page gives of itself."""
+    async def _find_pages(self, sources: Sources, run: int) -> None:
         context = self._context
         if self._existing:
             self._found = await visit_listed(context, run, self._existing.urls)
-            return await settle(context, self._found)
+            await choose_pages(context, self._found)
+            return
         # When a page fails, the crawl turns to these to reach the pages behind it.
         with context.store.transaction():
             context.store.put_published(dict.fromkeys(self._earlier, ""))
@@ -89,16 +88,15 @@ class IndexJob:
                 seen[page.url] = IndexEntry(page.title, page.own_description)
                 checkpoints.page_done()
 
-        self._found, descriptions = await survey(context, sources, run, on_page=on_page)
-        return descriptions
+        self._found = await survey(context, sources, run, on_page=on_page)
 
-    def _describe(self, descriptions: dict[str, str]) -> None:
+    def _describe(self) -> None:
         """Give each page the description to show unless a model writes one."""
         found, store = self._found, self._context.store
         links = self._existing.parsed.links if self._existing else ()
         known = {link.url: IndexEntry(link.title, link.notes) for link in links} | self._earlier
         known = {found.landing(url): entry for url, entry in known.items()}
-        for url, description in descriptions.items():
+        for url, description in found.descriptions.items():
             if not self._enrich.enabled:
                 self._fresh.add(url)
             elif url in known:
@@ -108,14 +106,14 @@ class IndexJob:
             self._entries[url] = known[url]
             found.failed[url] = found.failed.get(url) or found.skipped[url]
 
-    async def _arrange(self, descriptions: dict[str, str]) -> Outline:
+    async def _arrange(self) -> Outline:
         found, entries = self._found, self._entries
         if self._existing:
             outline = self._existing.outline(
                 lambda link: url if (url := found.landing(link)) in entries else None
             )
         else:
-            outline = await outline_of(self._context, found, descriptions)
+            outline = await outline_of(self._context, found)
             if kept := {url: entry for url, entry in entries.items() if url not in found.pages}:
                 sections = (*outline.sections, listing("Other pages", kept))
                 outline = replace(outline, sections=sections)
@@ -178,6 +176,6 @@ class IndexJob:
         return Report(
             output=str(self._file.path),
             pages=len(self._entries),
-            urls=tuple(outcomes(found, dict.fromkeys(before), changed)),
+            urls=tuple(found.outcomes(dict.fromkeys(before), changed)),
             model=usage,
         )

@@ -5,73 +5,25 @@ import re
 from turbohtml import Element
 
 from sitefold._extract.tree import Region, outermost, parent_of, shows_something
+from sitefold._software.known import KNOWN
 
-# In order of preference: where two match, the earlier is the tighter.
-_MARKS = {
-    "Sphinx": "div.body[role=main], .bodywrapper > div.body, .rst-content [itemprop=articleBody],"
-    "article.bd-article, article[role=main]#furo-main-content, article.yue",
-    "MkDocs": "article.md-content__inner, .rst-content > [role=main]",
-    "Docusaurus": ".theme-doc-markdown",
-    "VitePress and VuePress": "main .vp-doc, .theme-default-content",
-    "Starlight": ".sl-markdown-content",
-    "mdBook": ".page-wrapper #content > main, .page-wrapper #mdbook-content > main",
-    "Antora": "article.doc",
-    "GitBook": "section.markdown-section",
-    "Hugo themes": ".td-content, .book-page > article.markdown, article.gdoc-markdown,"
-    ".hextra-content main, main.highlightable #R-body-inner",
-    "Just the Docs": ".main-content-wrap > .main-content",
-    "Nextra": ".nextra-content main",
-    "Mintlify": "#content-area .mdx-content",
-    "TypeDoc": ".container-main .col-content",
-    "Documenter": "article.content#documenter-page",
-    "RDoc": "body:is(.class, .module, .file) > main[role=main]",
-    "Haddock": "#content:is(#package-header ~ div)",
-    "DocFX": "article.content#_content",
-    "MediaWiki": ".mediawiki #mw-content-text",
-    "DokuWiki": ".dokuwiki div.page",
-    "Confluence": "div.wiki-content#main-content",
-    "GitHub": "article.markdown-body",
-    "Javadoc": "main:has(> .contentContainer), .flex-content > main, .topNav ~ .contentContainer",
-    "Apache's manuals": "body:has(> #page-header > p.apache) > #page-content",
-    "Node.js's manuals": ".interior #apicontent",
-}
-_ANY_MARK = ",".join(_MARKS.values())
 
-# These put nothing on a page but its content and the parts in `_CHROME`.
-_WHOLE_BODY = re.compile(r"docbook|gtk-doc|texi|makeinfo|asciidoc|doxygen|latexml|groff|odoc", re.I)
-_WHOLE_BODY_MARKS = "body > div.navheader, body > div.navfooter"
-# These keep the content, and nothing else, in the page's main landmark.
-_MAIN_LANDMARK = re.compile(r"sphinx|docutils|mkdocs|rustdoc|javadoc|pkgdown|exdoc|quarto", re.I)
-_MAIN_LANDMARK_MARKS = (
-    "script:is([src*='doctools.js'], [src*='pkgdown.js']), input#mkdocs-search-query,"
-    "header div.topNav"
-)
+def _recognised_by(fills: str) -> tuple[re.Pattern[str], str]:
+    """The generator tags, and the other signs, of all software that fills a part of the page."""
+    known = [software for software in KNOWN if software.fills == fills]
+    generators = re.compile("|".join(software.generator for software in known), re.IGNORECASE)
+    return generators, ",".join(software.signs for software in known if software.signs)
+
+
+_MARKS = [software.content for software in KNOWN if software.content]
+_ANY_MARK = ",".join(_MARKS)
+_WHOLE_BODY, _WHOLE_BODY_MARKS = _recognised_by("body")
+_MAIN_LANDMARK, _MAIN_LANDMARK_MARKS = _recognised_by("landmark")
 _LANDMARKS = ("#main-content", "[role=main] article", "[role=main]", "main", ".contents")
-
-_CHROME = ",".join(
-    (
-        # Any generator
-        "dialog, [role=dialog], [role=search], .breadcrumb, .breadcrumbs, .edit-this-page,"
-        ".edit-link, .page-edit, .prev-next, .pagination, .skip-link, .feedback",
-        # DocBook, gtk-doc, Texinfo and Asciidoctor
-        ".navheader, .navfooter, table.navigation, div.nav-panel, div.header:has(a[accesskey]),"
-        "body > div.footer, .toc2, aside.toc",
-        # Doxygen
-        "body > div:is(#footer, #side-nav, #nav-path, [id^=MSearch]), div#top:has(#titlearea),"
-        "address.footer, hr.footer, div.header > div.summary",
-        # Material for MkDocs, Docusaurus, Docsy, pkgdown and TypeDoc
-        ".md-content__button, .md-source-file, .md-feedback, .theme-doc-toc-mobile,"
-        ".td-page-meta, .feedback--title, .feedback--response, .dont-index, .tsd-breadcrumb",
-        # rustdoc and Javadoc
-        ".rustdoc a.src, a.srclink, .out-of-band, .rustdoc-breadcrumbs, rustdoc-toolbar,"
-        "summary.hideme, a.tooltip, span.tableTab, .table-tabs",
-        # MediaWiki
-        ".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"
-        ".mw-parser-output .toc, .mw-parser-output .ambox",
-        # Apache's manuals
-        ".toplang, .bottomlang, div#quickview, div.top:has(> a > img)",
-    )
-)
+_CHROME = (
+    "dialog, [role=dialog], [role=search], .breadcrumb, .breadcrumbs, .edit-this-page,"
+    ".edit-link, .page-edit, .prev-next, .pagination, .skip-link, .feedback,"
+) + ",".join(software.controls for software in KNOWN if software.controls)
 _NAVIGATION = "nav, [role=navigation]"
 
 
@@ -85,7 +37,7 @@ def _by_mark(page: Region) -> Element | None:
     found = page.select(_ANY_MARK)
     if not found:
         return None
-    for selector in _MARKS.values():
+    for selector in _MARKS:
         if matches := [element for element in found if element.matches(selector)]:
             # Several marks side by side are excerpts on a page of another kind.
             inner = set(matches[0].select(selector)) if len(matches) > 1 else set()

@@ -26,13 +26,13 @@ from sitefold._extract.read.hidden import Hidden, remove_hidden
 from sitefold._extract.read.invisible import remove_invisible
 from sitefold._extract.read.reveal import settle_noscript
 from sitefold._extract.tree import Region
+from sitefold._software.known import KNOWN
 
 _NEVER_TEXT = "script, style, template, svg, link, meta, title, noembed, noframes, rt, rp"
 _WIDGETS = (
     "input, select, textarea, datalist, canvas, object, embed, map, progress, meter,"
-    # Discourse's caption of a file's size, and the bullets that LaTeXML writes out.
-    f"a.lightbox > .meta, li > .ltx_tag_item, {icons.LIGATURES}"
-)
+    f"{icons.LIGATURES},"
+) + ",".join(software.widgets for software in KNOWN if software.widgets)
 
 
 class Lifted(NamedTuple):

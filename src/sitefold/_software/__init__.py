@@ -1,0 +1,1 @@
+"""What is known of each generator, wiki and shop, as data."""

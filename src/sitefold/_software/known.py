@@ -1,0 +1,114 @@
+"""One record for each piece of software. Where two marks match, the earlier is the tighter."""
+
+from sitefold._software.record import Software
+
+KNOWN = (
+    # Generators of manuals
+    Software(
+        "Sphinx",
+        generator="sphinx|docutils",
+        signs="script[src*='doctools.js']",
+        content="div.body[role=main], .bodywrapper > div.body, .rst-content [itemprop=articleBody],"
+        "article.bd-article, article[role=main]#furo-main-content, article.yue",
+        fills="landmark",
+    ),
+    Software(
+        "MkDocs",
+        generator="mkdocs",
+        signs="input#mkdocs-search-query",
+        content="article.md-content__inner, .rst-content > [role=main]",
+        fills="landmark",
+        controls=".md-content__button, .md-source-file, .md-feedback",
+    ),
+    Software("Docusaurus", content=".theme-doc-markdown", controls=".theme-doc-toc-mobile"),
+    Software("VitePress and VuePress", content="main .vp-doc, .theme-default-content"),
+    Software("Starlight", content=".sl-markdown-content"),
+    Software(
+        "mdBook", content=".page-wrapper #content > main, .page-wrapper #mdbook-content > main"
+    ),
+    Software("Antora", content="article.doc", controls="aside.toc"),
+    Software("GitBook", content="section.markdown-section"),
+    Software(
+        "Hugo themes",
+        content=".td-content, .book-page > article.markdown, article.gdoc-markdown,"
+        ".hextra-content main, main.highlightable #R-body-inner",
+        controls=".td-page-meta, .feedback--title, .feedback--response",
+    ),
+    Software("Just the Docs", content=".main-content-wrap > .main-content"),
+    Software("Nextra", content=".nextra-content main"),
+    Software("Mintlify", content="#content-area .mdx-content"),
+    Software("TypeDoc", content=".container-main .col-content", controls=".tsd-breadcrumb"),
+    Software("Documenter", content="article.content#documenter-page"),
+    Software("RDoc", content="body:is(.class, .module, .file) > main[role=main]"),
+    Software("Haddock", content="#content:is(#package-header ~ div)"),
+    Software("DocFX", content="article.content#_content"),
+    Software(
+        "DocBook",
+        generator="docbook",
+        signs="body > div.navheader, body > div.navfooter",
+        fills="body",
+        controls=".navheader, .navfooter",
+    ),
+    Software(
+        "gtk-doc", generator="gtk-doc", fills="body", controls="table.navigation, body > div.footer"
+    ),
+    Software(
+        "Texinfo",
+        generator="texi|makeinfo",
+        fills="body",
+        controls="div.nav-panel, div.header:has(a[accesskey])",
+    ),
+    Software("AsciiDoc", generator="asciidoc", fills="body", controls=".toc2"),
+    Software(
+        "Doxygen",
+        generator="doxygen",
+        fills="body",
+        controls="body > div:is(#footer, #side-nav, #nav-path, [id^=MSearch]),"
+        "div#top:has(#titlearea), address.footer, hr.footer, div.header > div.summary",
+    ),
+    Software("LaTeXML", generator="latexml", fills="body", widgets="li > .ltx_tag_item"),
+    Software("groff", generator="groff", fills="body"),
+    Software("odoc", generator="odoc", fills="body"),
+    Software(
+        "rustdoc",
+        generator="rustdoc",
+        fills="landmark",
+        controls=".rustdoc a.src, a.srclink, .out-of-band, .rustdoc-breadcrumbs, rustdoc-toolbar,"
+        "summary.hideme, a.tooltip",
+    ),
+    Software(
+        "pkgdown",
+        generator="pkgdown",
+        signs="script[src*='pkgdown.js']",
+        fills="landmark",
+        controls=".dont-index",
+    ),
+    Software("ExDoc", generator="exdoc", fills="landmark"),
+    Software("Quarto", generator="quarto", fills="landmark"),
+    # Wikis, forges and forums
+    Software(
+        "MediaWiki",
+        content=".mediawiki #mw-content-text",
+        controls=".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"
+        ".mw-parser-output .toc, .mw-parser-output .ambox",
+    ),
+    Software("DokuWiki", content=".dokuwiki div.page"),
+    Software("Confluence", content="div.wiki-content#main-content"),
+    Software("GitHub", content="article.markdown-body"),
+    Software("Discourse", widgets="a.lightbox > .meta"),
+    # Marks that are loose, or that one project's manuals use
+    Software(
+        "Javadoc",
+        generator="javadoc",
+        signs="header div.topNav",
+        content="main:has(> .contentContainer), .flex-content > main, .topNav ~ .contentContainer",
+        fills="landmark",
+        controls="span.tableTab, .table-tabs",
+    ),
+    Software(
+        "Apache's manuals",
+        content="body:has(> #page-header > p.apache) > #page-content",
+        controls=".toplang, .bottomlang, div#quickview, div.top:has(> a > img)",
+    ),
+    Software("Node.js's manuals", content=".interior #apicontent"),
+)

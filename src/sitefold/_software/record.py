@@ -1,0 +1,21 @@
+"""What can be known of one piece of software."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Software:
+    name: str
+    generator: str = ""
+    """A pattern for its `<meta name=generator>`, in any case."""
+    signs: str = ""
+    """A selector for markup that gives it away where there is no such tag."""
+    content: str = ""
+    """A selector for its mark: the element that holds the content and little else."""
+    fills: Literal["body", "landmark", ""] = ""
+    """What holds only content and controls on any page of it, whatever the theme."""
+    controls: str = ""
+    """A selector for what goes from inside marked content."""
+    widgets: str = ""
+    """A selector for what goes from any page."""

@@ -10,8 +10,8 @@ import pytest
 
 from sitefold._cli.app import run
 from sitefold._jobs.convert import job
-from sitefold._jobs.convert.model import Item, Skip
-from sitefold._jobs.convert.warc import scan
+from sitefold._sources.inputs import Item, Skip
+from sitefold._sources.warc import scan
 from tests.support import tasks
 from tests.support.bulk import (
     DATE,

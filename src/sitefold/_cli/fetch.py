@@ -15,7 +15,7 @@ from sitefold._config.environment import saving_folder
 from sitefold._jobs.saving import save_page
 from sitefold._model.errors import UsageError
 from sitefold._model.retrieval import cited
-from sitefold._sources.files import is_local, local_path
+from sitefold._sources.arguments import is_local, local_path
 
 Format = Literal["markdown", "text", "cited", "json"]
 

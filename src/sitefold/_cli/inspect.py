@@ -12,7 +12,7 @@ from sitefold._model.policy import Policy
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import estimate_tokens, one_line
-from sitefold._sources.files import is_local
+from sitefold._sources.arguments import is_local
 
 Rows = Iterator[tuple[str, object]]
 

@@ -18,7 +18,7 @@ from sitefold._model.settings import (
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
-from sitefold._sources.files import is_local, read_local
+from sitefold._sources.arguments import is_local, read_local
 
 
 @Parameter(name="*")

@@ -2,23 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Kind = Literal["html", "markdown", "text", "pdf"]
+from sitefold._model.kinds import BY_MEDIA_TYPE, UNLABELLED, kind_named
 
-_KINDS: dict[str, Kind] = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "text/markdown": "markdown",
-    "text/x-markdown": "markdown",
-    "text/mdx": "markdown",
-    "text/plain": "text",
-    "application/pdf": "pdf",
-    "application/x-pdf": "pdf",
-}
-# What a server says when it does not know a file's extension.
-_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
-_MARKDOWN_NAME = re.compile(r"[^?]*(?:\.(?:md|mdx|markdown)|/llms(?:-\w+)?\.txt)(?:\?|$)", re.I)
+_LLMS_TXT = re.compile(r"/llms(?:-\w+)?\.txt$", re.IGNORECASE)
 _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:(?:<\?xml[^>]*>|<!--.*?-->)\s*+)*+"
     rb"<(?:!doctype html|html|head|body|meta|title)[\s>]",
@@ -40,16 +28,16 @@ class Snapshot:
     fetched_at: str = ""
 
     @property
-    def kind(self) -> Kind | None:
-        """What the body is to extraction; None if it is no document."""
+    def kind(self) -> str | None:
+        """Which of `KINDS` the body is; None if it is no document."""
         media_type = media_type_of(self.content_type)
-        kind = _KINDS.get(media_type)
-        if kind == "markdown" or media_type in _UNLABELLED:
+        kind = BY_MEDIA_TYPE.get(media_type)
+        if kind == "markdown" or media_type in UNLABELLED:
             if self.starts_as_html():
                 return "html"
             if self.body.startswith(b"%PDF-"):
                 return "pdf"
-        if (kind == "text" or media_type in _UNLABELLED) and has_markdown_name(self.url):
+        if (kind == "text" or media_type in UNLABELLED) and has_markdown_name(self.url):
             return "markdown"
         return "html" if not media_type and self.body[:64].lstrip()[:1] == b"<" else kind
 
@@ -83,8 +71,9 @@ def media_type_of(content_type: str) -> str:
 def may_be_document(content_type: str) -> bool:
     """Whether a body of this type is worth downloading."""
     media_type = media_type_of(content_type)
-    return media_type in _KINDS or media_type in _UNLABELLED
+    return media_type in BY_MEDIA_TYPE or media_type in UNLABELLED
 
 
 def has_markdown_name(url: str) -> bool:
-    return _MARKDOWN_NAME.match(url) is not None
+    path = url.partition("?")[0]
+    return kind_named(path) == "markdown" or _LLMS_TXT.search(path) is not None

@@ -6,11 +6,10 @@ Each extractor is imported when it is needed: a build's main process needs none 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sitefold._extract.kinds import read_document
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.document import Document, ExtractOptions, WarningCode
-from sitefold._model.errors import ExtractionError
-from sitefold._model.reasons import Reason
-from sitefold._model.snapshot import Snapshot, media_type_of
+from sitefold._model.snapshot import Snapshot
 from sitefold._retrieve.policy.directives import with_directives
 from sitefold._retrieve.site_markdown.matching import has_title, is_same_page
 
@@ -25,7 +24,7 @@ _ABOUT_THE_HTML_TEXT = (
 def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
     """The page's response, then its rendered HTML if it has one, then its Markdown if it has."""
     page, *others = snapshots
-    document = with_directives(_extract(html_of(snapshots), options), page)
+    document = with_directives(read_document(html_of(snapshots), options), page)
     if others and others[-1].kind != "html":
         own = _twin(others[-1], page.url, document.title, options)
         return with_text_of(own, document, others[-1].url)
@@ -86,36 +85,7 @@ def with_text_of(own: Document, page: Document, alternate: str | None) -> Docume
     )
 
 
-def _extract(page: Snapshot, options: ExtractOptions) -> Document:
-    url = page.url or None
-    match page.kind:
-        case "html":
-            from sitefold._extract.kinds.html import extract_html
-
-            return extract_html(page.body, url, options, page.content_type)
-        case "markdown":
-            return titled_document(page.text(), url, "", options)
-        case "text":
-            from sitefold._extract.kinds.markdown import text_document
-
-            return text_document(page.text(), url, options)
-        case "pdf":
-            from sitefold._extract.kinds.pdf import extract_pdf
-
-            return extract_pdf(page.body, url, options)
-    raise unsupported(page)
-
-
 def _twin(twin: Snapshot, page_url: str, title: str, options: ExtractOptions) -> Document:
     # From the same folder relative links resolve alike, and "#part" then means the page's part.
     is_beside = twin.url.rpartition("/")[0] == page_url.rpartition("/")[0]
     return titled_document(twin.text(), page_url if is_beside else twin.url, title, options)
-
-
-def unsupported(page: Snapshot) -> ExtractionError:
-    return ExtractionError(
-        f"{page.url or 'The input'} is {media_type_of(page.content_type) or 'of no stated type'}. "
-        "sitefold reads HTML, Markdown, plain text and PDF.",
-        Reason.UNSUPPORTED_TYPE,
-        page.url,
-    )

@@ -19,7 +19,6 @@ from sitefold._retrieve.derive import (
     derive,
     html_of,
     titled_document,
-    unsupported,
     with_text_of,
 )
 from sitefold._retrieve.draft import CUSTOM_EXTRACTOR, Draft
@@ -74,8 +73,6 @@ class Reader:
     ) -> Draft:
         """The page as its HTML, PDF or text gives it; rendered, if it needs that."""
         page = answer.reply
-        if page.kind is None:
-            raise unsupported(page)
         document = await self.derive((page,), options)
         if landed_on_login(asked, page, document):
             raise login_required(asked, page.url)

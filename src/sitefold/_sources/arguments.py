@@ -1,19 +1,32 @@
-"""What the user named as the thing to build: start URLs, or a folder."""
+"""What the user named: web addresses, a folder, a file or standard input."""
 
 import re
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from os import fspath
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
-from sitefold._model.errors import UsageError
-from sitefold._model.files import StrPath
+from sitefold._model.errors import ExtractionError, UsageError
+from sitefold._model.files import StrPath, explained_if_unreadable
+from sitefold._model.kinds import kind_named
+from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import typed_url, with_scheme, without_login
+from sitefold._sources.files import read_file
 from sitefold._sources.folder import Folder
 
-_HOST = re.compile(r"(?:localhost|\[.+\]|[^\s/\\.:]+(?::\d+|(?:\.[^\s/\\.]+)+))(?:[:/?]|$)", re.I)
+_STANDARD_INPUT = "-"
+_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+_FILE_URL = "file:///"
+_HOST = re.compile(
+    r"(?:[^/@\s]*@)?(?:localhost|\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))"
+    r"(?::\d+)?(?:[/?#]|$)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,42 @@ class Sources:
         return [typed_url(url) for url in self.typed]
 
 
+def _is_address(source: str) -> bool:
+    return "://" in source or bool(_HOST.match(source.strip()) and not Path(source[:255]).is_file())
+
+
+def is_local(source: str) -> bool:
+    """Whether the one page to read is a file. A bare "notes.md" is, although .md is a domain."""
+    is_file_name = "/" not in source and kind_named(source) is not None
+    is_path = is_file_name or (bool(source.strip()) and not _is_address(source))
+    return is_path or source.startswith(_FILE_URL)
+
+
+def local_path(source: str) -> Path:
+    """A browser's address bar gives a saved page as a file: URL."""
+    return Path(unquote(urlsplit(source).path) if source.startswith(_FILE_URL) else source)
+
+
+def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
+    """`url` is where the file is served, which its relative links resolve against."""
+    path = local_path(source)
+    if source != _STANDARD_INPUT and path.is_dir():
+        raise UsageError(f"{source} is a folder. `sitefold build` and `sitefold convert` take one.")
+    with (
+        explained_if_unreadable(source, "Give a file, a URL or -."),
+        nullcontext(sys.stdin.buffer) if source == _STANDARD_INPUT else path.open("rb") as file,
+    ):
+        page = read_file(file, source, url or "", max_bytes)
+    if len(page.body) > max_bytes:
+        message = (
+            f"{source} is larger than {max_bytes:,} bytes. crawl.max_body_bytes sets the limit."
+        )
+        raise ExtractionError(message, Reason.TOO_LARGE)
+    if b"\0" in page.body[:1024] and not page.body.startswith(_UTF_16) and page.kind != "pdf":
+        return replace(page, content_type=page.content_type if not page.kind else "binary data")
+    return page if page.kind else replace(page, content_type="text/html")
+
+
 def read_sources(named: Sequence[StrPath], settings: Settings) -> Sources:
     names = [fspath(source) for source in named]
     if folders := [name for name in names if "://" not in name and Path(name).is_dir()]:
@@ -34,10 +83,10 @@ def read_sources(named: Sequence[StrPath], settings: Settings) -> Sources:
             raise UsageError(f"The folder {folders[0]} must be the only source of its build.")
         return _folder_source(Path(folders[0]), settings)
     for name in names:
-        shown = without_login(name)
-        if "://" not in name and (Path(name).is_file() or not _HOST.match(shown.strip())):
+        if "://" not in name and not _is_address(without_login(name)):
             raise UsageError(
-                f"{shown} is neither a folder nor a URL. Name a site or a folder of HTML."
+                f"{without_login(name)} is neither a folder nor a URL. "
+                "Name a site or a folder of HTML."
             )
     urls = [with_scheme(name) for name in names or filter(None, [settings.source.base_url])]
     for seed in settings.source.seeds:

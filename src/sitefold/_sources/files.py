@@ -1,63 +1,24 @@
-"""A file, or standard input, as the Snapshot that a server would have sent."""
+"""Local files, as the Snapshots that a server would have sent."""
 
 import mimetypes
-import re
-import sys
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+import os
+from collections.abc import Callable, Iterator
+from io import BufferedIOBase
+from typing import BinaryIO
 
-from sitefold._model.errors import ExtractionError, UsageError
-from sitefold._model.reasons import Reason
-from sitefold._model.snapshot import Snapshot, has_markdown_name, may_be_document
+from sitefold._model.kinds import KINDS, kind_named
+from sitefold._model.snapshot import Snapshot, has_markdown_name
 
-STANDARD_INPUT = "-"
-
-_FILE_URL = "file:///"
-_HOST = re.compile(
-    r"(?:[^/@\s]*@)?(?:localhost|\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)",
-    re.IGNORECASE,
-)
-_FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|md|markdown|txt|pdf)", re.IGNORECASE)
+_CHUNK_BYTES = 1 << 20
 
 
-def is_local(source: str) -> bool:
-    """Whether a command's argument means a file and not a web address."""
-    if source.startswith(_FILE_URL):
-        return True
-    if "://" in source or not source.strip():
-        return False
-    is_address = _HOST.match(source.strip()) and not _FILE_NAME.fullmatch(source)
-    return not is_address or Path(source[:255]).is_file()
-
-
-def local_path(source: str) -> Path:
-    """A browser's address bar gives a saved page as a file: URL."""
-    return Path(unquote(urlsplit(source).path) if source.startswith(_FILE_URL) else source)
-
-
-def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
-    """`url` is where the file is served, which its relative links resolve against."""
-    body = _read(source, max_bytes + 1)
-    if len(body) > max_bytes:
-        message = (
-            f"{source} is larger than {max_bytes:,} bytes. crawl.max_body_bytes sets the limit."
-        )
-        raise ExtractionError(message, Reason.TOO_LARGE)
-    return Snapshot(url=url or "", body=body, content_type=_content_type(source, body))
-
-
-def _read(source: str, most: int) -> bytes:
-    if source == STANDARD_INPUT:
-        return sys.stdin.buffer.read(most)
-    if local_path(source).is_dir():
-        raise UsageError(f"{source} is a folder. `sitefold build` and `sitefold convert` take one.")
-    try:
-        with local_path(source).open("rb") as file:
-            return file.read(most)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot read {source}: {error.strerror}. Give a file, a URL or -."
-        ) from error
+def read_file(file: BufferedIOBase | BinaryIO, name: str, url: str, max_bytes: int) -> Snapshot:
+    """Reading stops soon after `max_bytes`: a longer body is a file that is too large."""
+    chunks: list[bytes] = []
+    while len(chunks) * _CHUNK_BYTES <= max_bytes and (chunk := file.read(_CHUNK_BYTES)):
+        chunks.append(chunk)
+    body = b"".join(chunks)
+    return Snapshot(url=url, body=body, content_type=_content_type(name, body))
 
 
 def _content_type(name: str, body: bytes) -> str:
@@ -66,7 +27,28 @@ def _content_type(name: str, body: bytes) -> str:
     if has_markdown_name(name):
         return "text/markdown"
     guessed, compression = mimetypes.guess_type(name)
-    is_binary = b"\0" in body[:1024] and not body.startswith((b"\xff\xfe", b"\xfe\xff"))
-    if is_binary and guessed != "application/pdf":
-        return f"application/{compression}" if compression else "binary data"
-    return guessed if guessed and may_be_document(guessed) else "text/html"
+    if kind := kind_named(name):
+        guessed = guessed if guessed in KINDS[kind].media_types else KINDS[kind].media_types[0]
+    return f"application/{compression}" if compression else guessed or ""
+
+
+def walk(
+    folder: str, enters: Callable[[str], bool] = bool, relative: str = ""
+) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
+    """Each file's path below `folder`, in an order that does not depend on the file system.
+
+    Hidden names are passed over, and links to folders are not followed. A folder that cannot be
+    listed comes with its error.
+    """
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        yield relative, error
+        return
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if not entry.is_dir(follow_symlinks=False):
+            yield relative + entry.name, entry
+        elif enters(entry.path):
+            yield from walk(entry.path, enters, f"{relative}{entry.name}/")

@@ -1,17 +1,16 @@
 """A folder of HTML, answering as the web server at its source URL would."""
 
-import mimetypes
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 from urllib.parse import unquote_to_bytes
 
 from sitefold._model.errors import BuildError
+from sitefold._model.kinds import kind_named
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import file_url
+from sitefold._sources.files import read_file, walk
 
-_HTML = (".html", ".htm", ".xhtml")
 _NAME_MAX = 255
 _INDEXES = ("index.html", "index.htm")
 
@@ -26,15 +25,16 @@ class Folder:
     def pages(self) -> list[str]:
         """The URL of every HTML file, linked to or not."""
         urls = []
-        for folder, folders, names in os.walk(self._root, onerror=_refuse_unreadable):
-            folders[:] = [name for name in folders if self._is_served(Path(folder, name))]
-            for name in names:
-                path = Path(folder, name)
-                if name.lower().endswith(_HTML) and self._is_served(path):
-                    served = path.relative_to(self._root).as_posix()
-                    if name == "index.html":
-                        served = served.removesuffix(name)
-                    urls.append(file_url(self.url, served))
+        for name, entry in walk(str(self._root), lambda path: self._is_served(Path(path))):
+            if isinstance(entry, OSError):
+                # To pass over a folder would remove its pages from the mirror.
+                raise BuildError(
+                    f"Cannot read the folder {entry.filename}: {entry.strerror}. "
+                    "Fix its permissions."
+                ) from entry
+            if kind_named(name) == "html" and not entry.is_dir() and self._is_served(Path(entry)):
+                is_index = entry.name == "index.html"
+                urls.append(file_url(self.url, name.removesuffix(entry.name) if is_index else name))
         return sorted(filter(None, urls))
 
     def fetch(self, url: str) -> Snapshot:
@@ -56,13 +56,7 @@ class Folder:
 
     def _read(self, url: str, path: Path) -> Snapshot:
         with path.open("rb") as file:
-            body = file.read(min(path.stat().st_size, self._max_bytes + 1))
-        kind, encoding = mimetypes.guess_type(path.name)
-        if path.suffix.lower() == ".md":
-            kind = "text/markdown"
-        return Snapshot(
-            url=url, body=body, content_type=f"application/{encoding}" if encoding else kind or ""
-        )
+            return read_file(file, path.name, url, self._max_bytes)
 
     def _is_served(self, path: Path) -> bool:
         if "\0" in str(path) or any(len(os.fsencode(part)) > _NAME_MAX for part in path.parts):
@@ -73,13 +67,6 @@ class Folder:
             and not any(part.startswith(".") for part in real.relative_to(self._root).parts)
             and not any(real.is_relative_to(ignored) for ignored in self._ignored)
         )
-
-
-def _refuse_unreadable(error: OSError) -> NoReturn:
-    """To pass over a folder would remove its pages from the mirror."""
-    raise BuildError(
-        f"Cannot read the folder {error.filename}: {error.strerror}. Fix its permissions."
-    ) from error
 
 
 def _redirect(url: str, location: str) -> Snapshot:

@@ -19,6 +19,11 @@ from sitefold._extract.write.plain import text_tree
 from sitefold._extract.write.serialise import count_words, to_markdown, to_text
 from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
 from sitefold._model.navigation import Navigation
+from sitefold._model.snapshot import Snapshot
+
+
+def read_html(page: Snapshot, options: ExtractOptions) -> Document:
+    return extract_html(page.body, page.url or None, options, page.content_type)
 
 
 def extract_html(

@@ -18,6 +18,7 @@ from sitefold._extract.write.plain import text_tree
 from sitefold._extract.write.serialise import count_words, to_markdown, to_text
 from sitefold._formats.markdown import FENCE, escape_inline, rewrite_links
 from sitefold._model.document import Document, ExtractOptions, Heading, WarningCode
+from sitefold._model.snapshot import Snapshot
 
 _FLAGS = re.VERBOSE | re.MULTILINE
 _FRONT_MATTER = re.compile(
@@ -46,6 +47,14 @@ _TOO_DEEP = re.compile(
 _LONGEST_PREAMBLE = 500
 _EMPTY = f"{WarningCode.NO_CONTENT}: the page has no content"
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
+
+
+def read_markdown(page: Snapshot, options: ExtractOptions) -> Document:
+    return markdown_document(page.text(), page.url or None, options)
+
+
+def read_text(page: Snapshot, options: ExtractOptions) -> Document:
+    return text_document(page.text(), page.url or None, options)
 
 
 def markdown_document(markdown: str, url: str | None, options: ExtractOptions) -> Document:

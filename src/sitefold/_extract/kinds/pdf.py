@@ -12,6 +12,7 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError, MissingExtraError, require_extra
 from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from liteparse.types import LayoutBlock, ParsedPage
@@ -29,19 +30,20 @@ _LEFT_AS_SYNTAX = re.compile(
 _BLOCK_MARK = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>|=+-]|```|~~~|\[[^\]]*\]:))")
 
 
-def extract_pdf(body: bytes, url: str | None, options: ExtractOptions) -> Document:
-    pages = _parse(body, url or "")
+def read_pdf(file: Snapshot, options: ExtractOptions) -> Document:
+    url = file.url
+    pages = _parse(file.body, url)
     parts = list(_parts(_rejoined(block for page in pages for block in page.blocks or ())))
     if not parts:
         raise ExtractionError(
             f"{url or 'The input'} is a PDF with no text, probably a scan. Run OCR on it first.",
             Reason.EMPTY,
-            url or "",
+            url,
         )
     if not parts[0].startswith("# ") and (title := _largest_text(pages[0])):
         is_first = parts[0].lstrip("# ") == title
         parts[: int(is_first)] = [f"# {title}"]
-    document = markdown_document("\n\n".join(parts), url, options)
+    document = markdown_document("\n\n".join(parts), url or None, options)
     blank = sum(not page.text.strip() for page in pages)
     warning = f"pdf_pages_without_text: {blank} of {len(pages)} pages are blank or scanned."
     warnings = (*document.warnings, warning) if blank else document.warnings

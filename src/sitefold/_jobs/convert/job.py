@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sitefold._jobs.convert.inputs import Inputs, is_warc
-from sitefold._jobs.convert.model import Conversion, Item, Rules, Shard, Skip
+from sitefold._jobs.convert.model import Conversion, Rules, Shard
 from sitefold._jobs.convert.output import Output, Receipt
 from sitefold._jobs.convert.records import convert_batch
 from sitefold._model.errors import ExtractionError, UsageError, require_extra
@@ -16,6 +15,7 @@ from sitefold._model.settings import Settings
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION, VERSION
 from sitefold._model.work import Notify, Runner
+from sitefold._sources.inputs import Inputs, Item, Skip, is_warc
 from sitefold._workers.cluster import ClusterRunner
 from sitefold._workers.pool import ProcessPool, usable_cores
 
@@ -136,7 +136,7 @@ class _Job:
                 )
 
     async def _scan(self, warc: Item, offset: int) -> tuple[list[Item | Skip], int | None]:
-        from sitefold._jobs.convert.warc import scan
+        from sitefold._sources.warc import scan
 
         try:
             return await self._runner.run(scan, warc, offset, self._shard_size)

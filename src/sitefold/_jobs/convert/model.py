@@ -1,39 +1,13 @@
 """What a conversion sends to its workers, and what comes back."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from sitefold._model.document import ExtractOptions
 from sitefold._model.reasons import Reason
+from sitefold._sources.inputs import Item, Skip
 
 # A WARC's own errors, such as a stored 503, are answers: no rerun can change them.
 INPUT_FAILURES = frozenset({Reason.EXTRACTION_FAILED, Reason.TOO_LARGE, Reason.MISSING_EXTRA})
-
-
-class Item(NamedTuple):
-    """A file, or one record of a WARC file."""
-
-    path: str
-    name: str
-    """The file as the output calls it, which gives away nothing above the named inputs."""
-    size: int
-    modified: int
-    url: str = ""
-    offset: int | None = None
-
-
-class Skip(NamedTuple):
-    """An input that gave no record."""
-
-    file: str
-    offset: int | None
-    url: str
-    reason: Reason
-    detail: str
-
-    @classmethod
-    def of(cls, item: Item, reason: Reason, detail: str) -> "Skip":
-        return cls(item.name, item.offset, item.url, reason, detail)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

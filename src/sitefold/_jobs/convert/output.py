@@ -10,10 +10,11 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from sitefold._jobs.convert.model import INPUT_FAILURES, Conversion, Shard, Skip
+from sitefold._jobs.convert.model import INPUT_FAILURES, Conversion, Shard
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.text import content_hash, one_line
+from sitefold._sources.inputs import Skip
 
 SKIPPED = "skipped.tsv"
 _STATE = ".sitefold-convert"

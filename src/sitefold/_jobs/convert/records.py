@@ -7,8 +7,7 @@ import msgspec
 
 from sitefold._formats.jsonl import json_line
 from sitefold._formats.signals import header_signals
-from sitefold._jobs.convert.inputs import unreadable
-from sitefold._jobs.convert.model import Item, Rules, Skip
+from sitefold._jobs.convert.model import Rules
 from sitefold._model.document import Document
 from sitefold._model.errors import ExtractionError, PageError, PolicyError, UsageError
 from sitefold._model.page import PublishedProvenance
@@ -20,6 +19,8 @@ from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._retrieve.derive import derive
 from sitefold._retrieve.statuses import status_error
 from sitefold._retrieve.unusable import emptiness, trouble
+from sitefold._sources.files import read_file
+from sitefold._sources.inputs import Item, Skip, unreadable
 
 _PARTIAL_WARNING = "truncated"
 
@@ -63,12 +64,12 @@ def _convert(item: Item, rules: Rules) -> bytes | Skip:
 
 def _read(item: Item, max_bytes: int) -> tuple[Snapshot, bool]:
     if item.offset is not None:
-        from sitefold._jobs.convert.warc import read_response
+        from sitefold._sources.warc import read_response
 
         return read_response(item, max_bytes)
     path = Path(item.path)
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        return Snapshot(url=item.url, body=file.read(max_bytes + 1)), False
+        return read_file(file, path.name.lower().removesuffix(".gz"), item.url, max_bytes), False
 
 
 def _check_response(response: Snapshot, rules: Rules) -> None:

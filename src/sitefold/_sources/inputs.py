@@ -5,14 +5,42 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from sitefold._jobs.convert.model import Item, Skip
 from sitefold._model.errors import UsageError
+from sitefold._model.kinds import KINDS
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import file_url, typed_url
+from sitefold._sources.files import walk
 
 _WARC = (".warc", ".warc.gz")
-_HTML = tuple(html + gz for html in (".html", ".htm", ".xhtml") for gz in ("", ".gz"))
+_HTML = tuple(html + gz for html in KINDS["html"].suffixes for gz in ("", ".gz"))
+
+
+class Item(NamedTuple):
+    """A file, or one record of a WARC file."""
+
+    path: str
+    name: str
+    """The file as the output calls it, which gives away nothing above the named inputs."""
+    size: int
+    modified: int
+    url: str = ""
+    offset: int | None = None
+
+
+class Skip(NamedTuple):
+    """An input that gave no record."""
+
+    file: str
+    offset: int | None
+    url: str
+    reason: Reason
+    detail: str
+
+    @classmethod
+    def of(cls, item: Item, reason: Reason, detail: str) -> "Skip":
+        return cls(item.name, item.offset, item.url, reason, detail)
 
 
 def is_warc(name: str) -> bool:
@@ -42,22 +70,14 @@ class Inputs:
         """Each file once, in an order that does not depend on the file system."""
         for root, label in zip(self.roots, _labels(self.roots), strict=True):
             if root.is_dir():
-                yield from self._walk(str(root), label and f"{label}/", "")
+                yield from self._walk(str(root), label and f"{label}/")
             else:
                 yield self._file(str(root), label or root.name, root.name)
 
-    def _walk(self, folder: str, label: str, relative: str) -> Iterator[Item | Skip]:
-        try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-        except OSError as error:
-            yield _skip(label + relative, Reason.EXTRACTION_FAILED, unreadable(error))
-            return
-        for entry in entries:
-            inner = relative + entry.name
-            if entry.name.startswith("."):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from self._walk(entry.path, label, f"{inner}/")
+    def _walk(self, folder: str, label: str) -> Iterator[Item | Skip]:
+        for inner, entry in walk(folder):
+            if isinstance(entry, OSError):
+                yield _skip(label + inner, Reason.EXTRACTION_FAILED, unreadable(entry))
             elif entry.is_symlink() and self._leads_outside(entry.path):
                 yield _skip(label + inner, Reason.OUT_OF_SCOPE, "it links out of the named folders")
             elif _is_input(entry.name):

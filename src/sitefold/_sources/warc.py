@@ -11,12 +11,11 @@ from warcio.bufferedreaders import BufferedReader  # type: ignore[import-untyped
 from warcio.exceptions import ArchiveLoadFailed  # type: ignore[import-untyped]
 from warcio.recordloader import ArcWarcRecord  # type: ignore[import-untyped]
 
-from sitefold._jobs.convert.inputs import unreadable
-from sitefold._jobs.convert.model import Item, Skip
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot, may_be_document
 from sitefold._model.urls import normalise_url
+from sitefold._sources.inputs import Item, Skip, unreadable
 
 # One scan must end well within a worker's deadline, also in a file of videos.
 _SCAN_BYTES = 256 << 20

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     )
     from sitefold._formats.robots import parse_robots as parse_robots
     from sitefold._mirror.catch_up import Change as Change, changes as changes
+    from sitefold._mirror.search import search as search
     from sitefold._model.document import Document as Document
     from sitefold._model.errors import (
         AddressError as AddressError,
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from sitefold._model.report import Report as Report
     from sitefold._model.retrieval import Retrieval as Retrieval
     from sitefold._model.snapshot import Snapshot as Snapshot
-    from sitefold._search.index import Hit as Hit, search as search
+    from sitefold._search.index import Hit as Hit
 
 __version__ = VERSION
 
@@ -68,7 +69,8 @@ _NAMES_BY_MODULE = {
     "_model.snapshot": ("Snapshot",),
     "_client.tool_schemas": ("RETRIEVE_TOOL", "as_anthropic_tool", "as_openai_tool"),
     "_mirror.catch_up": ("Change", "changes"),
-    "_search.index": ("Hit", "search"),
+    "_mirror.search": ("search",),
+    "_search.index": ("Hit",),
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 

@@ -1,6 +1,5 @@
 import json
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -106,7 +105,7 @@ def test_the_feed_of_real_builds_takes_the_old_chunks_to_the_new(serve, tmp_path
 def test_new_dates_alone_change_no_byte(tmp_path):
     write_corpus(tmp_path, [make_page("a"), make_page("gone")])
     before = (write_corpus(tmp_path, [make_page("a")]) / "changes.jsonl").read_bytes()
-    write_corpus(tmp_path, [replace(make_page("a"), last_updated="2030-01-01T00:00:00Z")])
+    write_corpus(tmp_path, [make_page("a", last_updated="2030-01-01T00:00:00Z")])
     assert (tmp_path / "changes.jsonl").read_bytes() == before
 
 

@@ -9,9 +9,9 @@ from urllib.parse import urljoin, urlsplit
 
 import pytest
 
+from sitefold._jobs.deploy import Deployment
 from sitefold._model.page import PagePaths
 from sitefold._model.settings import DeploySettings, MirrorSettings, OutputSettings, Settings
-from sitefold._publish.deploy.deployment import Deployment
 from tests.support.mirrors import (
     SOURCE,
     free_port,

@@ -4,12 +4,13 @@ import posixpath
 import random
 from urllib.parse import unquote
 
+import msgspec
 import pytest
 import yaml
 
+from sitefold._mirror.corpus import corpus_line
 from sitefold._model.document import Definition, Heading
-from sitefold._model.page import Enrichment, Faq
-from sitefold._publish.corpus import corpus_line, read_corpus_line
+from sitefold._model.page import Enrichment, Faq, Page
 from sitefold._publish.pages.twin import full_text_entry, render_twin, with_absolute_links
 from sitefold._publish.site import relative_href
 from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
@@ -61,7 +62,7 @@ def test_any_text_survives_front_matter_and_the_corpus():
         assert front["faqs"] == [{"q": text, "a": "Yes."}]
         line = corpus_line(page, make_site())
         assert len(line.decode().splitlines()) == 1
-        assert read_corpus_line(line) == page
+        assert msgspec.json.decode(line, type=Page).markdown == page.markdown
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 import pytest
 
 from sitefold._model.document import Definition, Heading
+from sitefold._model.page import Page
 from sitefold._search.excerpts import find_section
-from sitefold._search.folder import CorpusPage
 
 QUEUE = "`class Queue`\n\nA line.\n\n`put(item)`\n\nAdds, unlike `get`.\n\n"
 ENDS = "`FIRST`\n\n`LAST`\n\nThe two ends.\n\n"
-PAGE = CorpusPage(
+PAGE = Page(
     url="https://docs.example.com/",
     title="API",
-    text=f"# API\n\n{QUEUE}{ENDS}`get()`\n\nTakes.\n\n## Notes\n\nNone.\n",
+    markdown=f"# API\n\n{QUEUE}{ENDS}`get()`\n\nTakes.\n\n## Notes\n\nNone.\n",
     headings=(Heading(1, "API", None), Heading(2, "Notes", None)),
     definitions=tuple(
         Definition(name, f"api-{name}", 0)

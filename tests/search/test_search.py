@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from sitefold._cli.app import run
+from sitefold._mirror.search import search
 from sitefold._model.errors import StateError, UsageError
 from sitefold._search.database import index_path
-from sitefold._search.index import search
 from tests.support.mirrors import SOURCE, make_page
 from tests.support.searching import extracted, write_corpus
 
@@ -170,6 +170,7 @@ def test_processes_that_build_the_index_at_once_all_answer(tmp_path):
 
 def test_a_facsim_corpus_saved_on_windows_is_searchable(tmp_path):
     record = {"url": f"{SOURCE}a/", "title": "A", "text": "Intro.\n\n## **Fruit**\n\nApples."}
+    record["summary"] = None
     (tmp_path / "corpus.jsonl").write_bytes(f"\ufeff{json.dumps(record)}\r\n\r\n".encode())
     (hit,) = search(tmp_path, "apple")
     assert (hit.url, hit.heading_path) == (f"{SOURCE}a/", ("Fruit",))

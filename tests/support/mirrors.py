@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import pytest
 
+from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.manifest import Manifest
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import Enrichment, Page, PageEntry, PagePaths, PublishedProvenance
-from sitefold._publish.corpus import corpus_line
 from sitefold._publish.pages.twin import render_twin
 from sitefold._publish.pages.view import render_view
 from sitefold._publish.root import root_files
@@ -30,6 +30,7 @@ def make_site(**fields):
 
 def make_page(stem="guide/intro", body="Some words.", **fields):
     """The page published as STEM.html and STEM.md. `body` is what follows its H1."""
+    enrichment = fields.pop("enrichment", Enrichment())
     title = fields.get("title", stem)
     url = fields.get("url", f"{SOURCE}{stem}.html")
     provenance = PublishedProvenance(
@@ -59,7 +60,8 @@ def make_page(stem="guide/intro", body="Some words.", **fields):
         "word_count": len(body.split()),
         "last_updated": DATE,
         "provenance": provenance,
-        "enrichment": Enrichment(),
+        "summary": enrichment.summary,
+        "faqs": enrichment.faqs,
     }
     return Page(**defaults | fields)
 

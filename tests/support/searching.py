@@ -6,9 +6,9 @@ import sys
 
 from sitefold._extract.kinds.html import extract_html
 from sitefold._mirror.chunks import chunk_lines
+from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import feed_lines
 from sitefold._model.document import ExtractOptions
-from sitefold._publish.corpus import corpus_line
 from tests.support.mirrors import SOURCE, make_page, make_site
 
 

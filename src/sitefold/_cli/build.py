@@ -16,8 +16,9 @@ from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
 from sitefold._config.keys import flag_of
 from sitefold._mirror.manifest import Manifest, page_diff, read_manifest
+from sitefold._mirror.mirror import CURRENT_LINK, Mirror, live_mirror
 from sitefold._model.errors import SitefoldError, UsageError
-from sitefold._model.mirror_files import CURRENT_LINK, INDEX_FILE, MANIFEST, live_mirror
+from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
 from sitefold._model.report import CrawlError, Report
 
 
@@ -123,6 +124,5 @@ def _baseline(named: Path | None, client: Client) -> Manifest | None:
     if named:
         return read_manifest(live_mirror(named) / MANIFEST if named.is_dir() else named)
     if client.settings.output.releases:
-        current = Path(client.settings.output.dir, CURRENT_LINK, MANIFEST)
-        return read_manifest(current) if current.exists() else Manifest(files={})
+        return Mirror(Path(client.settings.output.dir, CURRENT_LINK)).manifest()
     return None

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 from sitefold._cli.console import notice
 from sitefold._config.keys import flag_of
 from sitefold._config.loading import load_settings
+from sitefold._jobs.deploy import Deployment, Target
 from sitefold._model.errors import UsageError
-from sitefold._publish.deploy.deployment import Deployment, Target
 
 _SCHEDULERS = {"systemd", "cron", "github"}
 

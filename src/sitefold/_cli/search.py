@@ -9,9 +9,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sitefold._cli.console import notice
+from sitefold._mirror.search import search as search_mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.text import one_line
-from sitefold._search import index
 from sitefold._search.snippets import snippet
 
 
@@ -40,7 +40,7 @@ def search(
             "name a mirror and then a query, as in: sitefold search dist how to install"
         )
     words = " ".join(query)
-    hits = index.search(folder, words, limit)
+    hits = search_mirror(folder, words, limit)
     if json:
         print(json_format.dumps([asdict(hit) for hit in hits], indent=2, ensure_ascii=False))
         return

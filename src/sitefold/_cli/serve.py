@@ -34,12 +34,12 @@ def serve(
     """
     require_extra("server", "uvicorn", "The serve command")
     from sitefold._server.listen import Guard, Listener, serve_http
-    from sitefold._server.mirror_folder import MirrorFolder
+    from sitefold._server.served import served_build
     from sitefold._server.static import mirror_app
 
     settings = load_settings(config, notify=notice)
-    mirror = MirrorFolder(folder or Path(settings.output.dir).expanduser())
-    names = (urlsplit(mirror.build().base_url).hostname or "", *(allow_host or ()))
+    mirror = folder or Path(settings.output.dir)
+    names = (urlsplit(served_build(mirror).base_url).hostname or "", *(allow_host or ()))
     listener = Listener(host=host, port=port, allowed_hosts=names, public=True)
     app = mirror_app(mirror, settings.deploy)
     # On loopback the mirror may be private, so other sites' pages must not reach it.

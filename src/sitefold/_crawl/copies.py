@@ -25,7 +25,7 @@ Record = TypeVar("Record", Copy, Document, Page, PageRecord)
 
 def _carried(kind: type[Record], source: object, **others: Any) -> Record:
     """A record with the fields that it shares by name with `source`, unless `others` has them."""
-    shared = {name: getattr(source, name) for name in kind.__slots__ if hasattr(source, name)}
+    shared = {name: getattr(source, name) for name in kind.__annotations__ if hasattr(source, name)}
     return kind(**shared | others)
 
 
@@ -128,7 +128,8 @@ def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) 
         breadcrumbs=tuple(crumb.title for crumb in document.breadcrumbs),
         last_updated=record.last_updated,
         provenance=record.provenance,
-        enrichment=record.enrichment,
+        summary=record.enrichment.summary,
+        faqs=record.enrichment.faqs,
     )
 
 

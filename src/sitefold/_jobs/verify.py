@@ -4,14 +4,12 @@ import asyncio
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
-
-from sitefold._jobs.build.restore import corpus_pages
+from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.manifest import read_manifest
-from sitefold._mirror.staging import Mirror, file_hash
+from sitefold._mirror.mirror import Mirror, file_hash, live_mirror
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import PageError
-from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST, live_mirror
+from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
 from sitefold._model.page import Page
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION
@@ -36,7 +34,8 @@ class Verification:
 async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verification:
     """`folder` is a mirror, or in releases mode the output folder or its `current` link."""
     folder = live_mirror(folder)
-    mirror, manifest = Mirror(folder), read_manifest(folder / MANIFEST)
+    mirror = Mirror.open(folder)
+    manifest = read_manifest(mirror.root / MANIFEST)
     problems = [
         f"{name} {'is missing' if found is None else 'differs from the manifest'}"
         for name, digest in manifest.files.items()
@@ -46,17 +45,17 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
     databases = (database_path(state_dir, output) for output in outputs)
     database = next(filter(Path.exists, databases), None)
     derived = 0
-    if manifest.format_version and Path(mirror.path(CORPUS_FILE)).is_file():
+    if manifest.format_version and mirror.file(CORPUS_FILE):
         try:
             problems += (
                 f"{page.url}: its text does not have the hash that its record cites"
-                for page in corpus_pages(mirror)
+                for page in mirror.pages()
                 if content_hash(page.markdown) != page.provenance.markdown_hash
             )
             if database:
                 with reading(database) as connection:
                     derived = await _derive_all(mirror, Store(connection), runner, problems)
-        except msgspec.DecodeError as error:
+        except CorpusError as error:
             problems.append(f"{CORPUS_FILE} cannot be read: {error}")
     return Verification(
         files=len(manifest.files),
@@ -69,7 +68,7 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
 
 async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: list[str]) -> int:
     options = replace(store.meta("options", ExtractOptions) or ExtractOptions(), for_build=True)
-    pages = filter(_can_be_derived, corpus_pages(mirror))
+    pages = filter(_can_be_derived, mirror.pages())
 
     async def work() -> int:
         derived = 0

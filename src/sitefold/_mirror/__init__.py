@@ -1,1 +1,1 @@
-"""A mirror's folder: its manifest, corpus, chunks, feed, staging and releases."""
+"""A mirror's folder: its manifest, corpus, chunks, feed, releases and search."""

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import msgspec
 
 from sitefold._mirror.feed import Feed, FeedBuild
+from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import StateError
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
-from sitefold._search.folder import current_mirror
 
 PREVIOUS = "previous"
 
@@ -35,7 +35,7 @@ def changes(mirror_dir: str | Path, since: str | None = None) -> Iterator[Change
     Without a cursor everything is added. "previous" stands for the cursor before the newest. If
     the mirror does not know the cursor, a "reset" comes first, and then everything is added.
     """
-    mirror = current_mirror(mirror_dir)
+    mirror = Mirror.open(mirror_dir).root
     try:
         with (mirror / CHANGES_FILE).open("rb") as file:
             yield from _changes(Feed(file), mirror, (since or "").strip())

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sitefold._mirror.manifest import Manifest
-from sitefold._mirror.releases import Releases
-from sitefold._mirror.staging import Mirror
+from sitefold._mirror.mirror import Mirror, live_mirror
+from sitefold._mirror.releases import RELEASES_FOLDER, Releases
 from sitefold._model.errors import BuildError, UsageError
-from sitefold._model.mirror_files import RELEASES_FOLDER, live_mirror
+from sitefold._model.mirror_files import MANIFEST
 from sitefold._model.settings import Settings
 from sitefold._store.database import database_path
 
@@ -45,7 +45,13 @@ class Destination:
         if self._root.exists():
             with self._explained(), _locked(self._root):
                 self.live.recover()
-        return self.live.manifest()
+        manifest = self.live.manifest()
+        if not manifest.format_version and self.live.stamp(MANIFEST):
+            raise UsageError(
+                f"{self.live.root} holds a mirror that another tool wrote. Choose an empty folder "
+                "with --output; --diff-against can compare the two."
+            )
+        return manifest
 
     @contextmanager
     def changing(self, old: Manifest) -> Iterator[Mirror]:

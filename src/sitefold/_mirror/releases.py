@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from sitefold._mirror.manifest import Manifest
-from sitefold._mirror.staging import Mirror
+from sitefold._mirror.mirror import CURRENT_LINK, Mirror
 from sitefold._model.errors import UsageError
-from sitefold._model.mirror_files import CURRENT_LINK, MANIFEST, RELEASES_FOLDER
+from sitefold._model.mirror_files import MANIFEST
 
+RELEASES_FOLDER = "releases"
 _RELEASE = re.compile(r"\d{8}T\d{6}\.\d{6}Z")
 
 

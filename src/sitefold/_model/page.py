@@ -1,25 +1,27 @@
 """A page as a mirror publishes it. Nothing here is unfit to publish."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import msgspec
 
 from sitefold._model.document import Definition, Heading
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PublishedProvenance:
-    final_url: str
-    selected_by: str
-    robots_verdict: str
-    content_signals: dict[str, str]
-    fetched_at: str
-    extractor: str
-    extractor_version: str
-    quality_score: float
-    warnings: tuple[str, ...]
-    source_hash: str
-    markdown_hash: str
+    final_url: str = ""
+    selected_by: str = ""
+    robots_verdict: str = ""
+    content_signals: dict[str, str] = field(default_factory=dict)
+    fetched_at: str = ""
+    extractor: str = ""
+    extractor_version: str = ""
+    quality_score: float = 0.0
+    warnings: tuple[str, ...] = ()
+    source_hash: str = ""
+    markdown_hash: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,22 +45,36 @@ class PagePaths(NamedTuple):
     twin: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Page:
+_UNKNOWN_PROVENANCE = PublishedProvenance()
+
+
+class Page(msgspec.Struct, frozen=True, kw_only=True):
+    """A line of corpus.jsonl, which holds all that it takes to publish the page again.
+
+    The defaults are for lines that an earlier release, or facsim, wrote.
+    """
+
     url: str
-    paths: PagePaths
+    cache_html: str = ""
+    cache_markdown: str = ""
     title: str
-    description: str
-    markdown: str
-    breadcrumbs: tuple[str, ...]
-    headings: tuple[Heading, ...]
-    definitions: tuple[Definition, ...]
-    language: str
-    direction: str
-    word_count: int
-    last_updated: str
-    provenance: PublishedProvenance
-    enrichment: Enrichment
+    breadcrumbs: tuple[str, ...] = ()
+    description: str = ""
+    word_count: int = 0
+    summary: str = ""
+    faqs: tuple[Faq, ...] = ()
+    markdown: str = msgspec.field(name="text")
+    last_updated: str = ""
+    language: str = ""
+    direction: str = ""
+    paths: PagePaths = PagePaths("", "")
+    headings: tuple[Heading, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    provenance: PublishedProvenance = _UNKNOWN_PROVENANCE
+
+    @property
+    def enrichment(self) -> Enrichment:
+        return Enrichment(self.summary, self.faqs)
 
 
 class PageEntry(NamedTuple):

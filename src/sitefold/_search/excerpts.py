@@ -7,8 +7,8 @@ from zlib import crc32
 
 from sitefold._model.document import Definition
 from sitefold._model.errors import UsageError
+from sitefold._model.page import Page
 from sitefold._search.definitions import Place, by_section, locate, shares_text
-from sitefold._search.folder import CorpusPage
 from sitefold._search.sections import Section, read_sections, unnumbered
 from sitefold._search.splitting import split_markdown
 
@@ -27,9 +27,9 @@ class Stretch(NamedTuple):
     next_cursor: str | None
 
 
-def find_section(page: CorpusPage, name: str) -> Excerpt | None:
+def find_section(page: Page, name: str) -> Excerpt | None:
     """The section with that anchor or heading, and its subsections, or that definition."""
-    sections = read_sections(page.text, page.headings)
+    sections = read_sections(page.markdown, page.headings)
     for section in sections:
         if section.heading is not None and page.headings[section.heading].anchor == name:
             return _with_subsections(page, sections, section)
@@ -69,17 +69,17 @@ def stretch(text: str, limit: int, cursor: str) -> Stretch:
     return Stretch(parts[number], number + 1, len(parts), following)
 
 
-def _with_subsections(page: CorpusPage, sections: list[Section], section: Section) -> Excerpt:
+def _with_subsections(page: Page, sections: list[Section], section: Section) -> Excerpt:
     end = section_end(sections, sections.index(section))
-    return Excerpt(page.text[section.start : end], section.anchor)
+    return Excerpt(page.markdown[section.start : end], section.anchor)
 
 
 def _definition(
-    page: CorpusPage, sections: list[Section], is_wanted: Callable[[Definition], bool]
+    page: Page, sections: list[Section], is_wanted: Callable[[Definition], bool]
 ) -> Excerpt | None:
     defined = by_section(page.definitions)
     for section in sections:
-        text = page.text[section.start : section.end]
+        text = page.markdown[section.start : section.end]
         places = locate([text], defined.get(section.heading, ()))
         for index, (_, _, definition) in enumerate(places):
             if is_wanted(definition):

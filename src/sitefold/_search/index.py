@@ -3,15 +3,14 @@
 import json
 import sqlite3
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 
 from sitefold._model.errors import UsageError
+from sitefold._model.page import Page
 from sitefold._model.text import one_line
 from sitefold._search.all_in_one import without_copies
-from sitefold._search.database import consult
-from sitefold._search.folder import CorpusPage
+from sitefold._search.database import Index
 from sitefold._search.ranking import Match, rank
 from sitefold._search.sections import cite
 
@@ -32,8 +31,7 @@ class Hit:
     score: float
 
 
-def search(mirror_dir: str | Path, query: str, limit: int = 10) -> list[Hit]:
-    """The passages of a mirror that best answer the query, best first."""
+def best_hits(index: Index, query: str, limit: int) -> list[Hit]:
     if limit < 1:
         raise UsageError(f"the limit is {limit}: ask for at least 1 hit")
     query = _storable(query[:_MAX_QUERY_CHARACTERS])
@@ -42,28 +40,28 @@ def search(mirror_dir: str | Path, query: str, limit: int = 10) -> list[Hit]:
         matches = without_copies(connection, rank(connection, query, 2 * limit + _SPARE_MATCHES))
         return [_hit(connection, match) for match in matches[:limit]]
 
-    return consult(mirror_dir, best)
+    return index.consult(best)
 
 
-def find_page(mirror_dir: str | Path, *addresses: str) -> CorpusPage | None:
+def find_page(index: Index, *addresses: str) -> Page | None:
     """The page at the first address that is a page's source URL or the path of one of its files."""
 
-    def look_up(connection: sqlite3.Connection) -> CorpusPage | None:
+    def look_up(connection: sqlite3.Connection) -> Page | None:
         for address in addresses:
             if row := connection.execute(
                 "SELECT record FROM addresses JOIN records USING (page) WHERE address = ?",
                 (_storable(address),),
             ).fetchone():
-                return msgspec.msgpack.decode(row[0], type=CorpusPage)
+                return msgspec.msgpack.decode(row[0], type=Page)
         return None
 
-    return consult(mirror_dir, look_up)
+    return index.consult(look_up)
 
 
-def source_urls(mirror_dir: str | Path) -> dict[str, str]:
+def source_urls(index: Index) -> dict[str, str]:
     """The source URL for each address that `find_page` knows."""
     statement = "SELECT address, url FROM addresses JOIN pages ON pages.id = page"
-    return consult(mirror_dir, lambda connection: dict(connection.execute(statement)))
+    return index.consult(lambda connection: dict(connection.execute(statement)))
 
 
 def _storable(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from sitefold._search.folder import CorpusPage
+from sitefold._model.page import Page
 from sitefold._search.names import Name, defined_names, heading_names
 from sitefold._search.passages import Passage, search_passages
 from sitefold._search.sections import LONGEST_LABEL
@@ -44,7 +44,7 @@ SCHEMA = {
 _TITLE, _DEFINITION, _HEADING, _UNANCHORED_DEFINITION = 1.2, 1.0, 0.8, 0.6
 
 
-def add_page(connection: sqlite3.Connection, page: CorpusPage, digest: bytes) -> None:
+def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
     added = connection.execute(
         "INSERT OR IGNORE INTO pages VALUES (NULL, ?, ?, ?)", (digest, page.url, page.title)
     )
@@ -58,9 +58,11 @@ def add_page(connection: sqlite3.Connection, page: CorpusPage, digest: bytes) ->
     )
     connection.executemany(
         "INSERT OR IGNORE INTO links VALUES (?, ?)",
-        [(url, page_id) for _, url in links(page.text) if not url.startswith(f"{page.url}#")],
+        [(url, page_id) for _, url in links(page.markdown) if not url.startswith(f"{page.url}#")],
     )
-    for position, passage in enumerate(search_passages(page.text, page.headings, page.definitions)):
+    for position, passage in enumerate(
+        search_passages(page.markdown, page.headings, page.definitions)
+    ):
         _add_passage(connection, page.title[:LONGEST_LABEL], passage, page_id, position)
 
 

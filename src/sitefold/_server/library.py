@@ -7,12 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin
 
 from sitefold._formats.markdown import rewrite_links
-from sitefold._mirror.manifest import read_manifest
+from sitefold._mirror.mirror import Mirror
+from sitefold._mirror.search import index_of, search
 from sitefold._model.errors import UsageError
-from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
+from sitefold._model.mirror_files import INDEX_FILE
+from sitefold._model.page import Page
 from sitefold._model.urls import normalise_url, with_scheme
-from sitefold._search.folder import CorpusPage, current_mirror
-from sitefold._search.index import Hit, find_page, search, source_urls
+from sitefold._search.index import Hit, find_page, source_urls
 
 _ENDING = re.compile(r"(?:/index)?(?:\.html)?(?:\.md)?/?$")
 _HOW_TO_GO_ON = "Give a page's URL to read, and the address of an llms.txt to outline."
@@ -24,7 +25,7 @@ class Library:
     def __init__(self, folders: Sequence[Path]) -> None:
         self.mirrors: dict[str, Path] = {}
         for folder in folders:
-            current_mirror(folder)
+            Mirror.open(folder)
             stem = folder.expanduser().absolute().name or "mirror"
             names = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
             self.mirrors[next(name for name in names if name not in self.mirrors)] = folder
@@ -33,35 +34,33 @@ class Library:
         hits = [hit for folder in self.mirrors.values() for hit in search(folder, query, limit)]
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
-    def page(self, address: str) -> CorpusPage:
+    def page(self, address: str) -> Page:
         """The page with that source URL, or with that path or URL in a mirror."""
         address = address.strip()
         for folder in self.mirrors.values():
-            if page := find_page(folder, *_spellings(address)):
+            if page := find_page(index_of(folder), *_spellings(address)):
                 return page
         for name, folder in self.mirrors.items():
             path = address.removeprefix(self._base_url(name))
-            if page := find_page(folder, *_spellings(path)):
+            if page := find_page(index_of(folder), *_spellings(path)):
                 return page
         raise UsageError(f"No mirror has {address}. Find a page with search, or get it with fetch.")
 
     def title(self, name: str) -> str:
-        index = current_mirror(self.mirrors[name]) / INDEX_FILE
-        text = index.read_text(encoding="utf-8-sig") if index.is_file() else ""
+        index = Mirror.open(self.mirrors[name]).file(INDEX_FILE)
+        text = index.read_text(encoding="utf-8-sig") if index else ""
         return text.partition("\n")[0].lstrip("# ").strip() or name
 
     def contents(self, address: str) -> str:
         """The llms.txt at NAME/path, linking to source URLs and to further such addresses."""
         name, _, path = unquote(address).partition("/")
-        if name in self.mirrors and "\0" not in path:
-            root = current_mirror(self.mirrors[name])
-            file = (root / path).resolve()
-            if file.name == INDEX_FILE and file.is_relative_to(root) and file.is_file():
-                return self._cited(file.read_text(encoding="utf-8-sig"), name, path)
+        file = Mirror.open(self.mirrors[name]).file(path) if name in self.mirrors else None
+        if file and file.name == INDEX_FILE:
+            return self._cited(file.read_text(encoding="utf-8-sig"), name, path)
         raise UsageError(f"There is no index {address}. Call outline without a url to list them.")
 
     def _cited(self, index: str, name: str, path: str) -> str:
-        sources = source_urls(self.mirrors[name])
+        sources = source_urls(index_of(self.mirrors[name]))
         base_url = self._base_url(name)
 
         def cited(destination: str, _: bool) -> str:
@@ -74,8 +73,7 @@ class Library:
 
     def _base_url(self, name: str) -> str:
         """Where the mirror is served, if it says."""
-        manifest = current_mirror(self.mirrors[name]) / MANIFEST
-        return read_manifest(manifest).cache if manifest.is_file() else ""
+        return Mirror.open(self.mirrors[name]).manifest().cache
 
 
 def _spellings(address: str) -> Iterator[str]:

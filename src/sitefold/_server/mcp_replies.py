@@ -5,10 +5,10 @@ from urllib.parse import unquote
 
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import UsageError
+from sitefold._model.page import Page
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.text import CHARACTERS_PER_TOKEN, estimate_tokens
 from sitefold._search.excerpts import Excerpt, find_section, section_end, stretch
-from sitefold._search.folder import CorpusPage
 from sitefold._search.index import Hit
 from sitefold._search.sections import cite, read_sections
 
@@ -28,19 +28,19 @@ def hits(found: Sequence[Hit]) -> str:
     )
 
 
-def as_page(retrieval: Retrieval) -> CorpusPage:
+def as_page(retrieval: Retrieval) -> Page:
     document = retrieval.document
-    return CorpusPage(
+    return Page(
         url=retrieval.url,
         title=document.title,
-        text=document.markdown,
+        markdown=document.markdown,
         headings=document.headings,
         definitions=document.definitions,
     )
 
 
 def page_text(
-    page: CorpusPage,
+    page: Page,
     asked_url: str,
     section: str,
     max_tokens: int,
@@ -53,13 +53,13 @@ def page_text(
     if section.strip() and not excerpt:
         known = "; ".join(heading.text for heading in page.headings[:_HEADINGS_SUGGESTED])
         raise UsageError(f"{page.url} has no section {section!r}. Its headings: {known}")
-    text, anchor = excerpt or Excerpt(page.text, None)
+    text, anchor = excerpt or Excerpt(page.markdown, None)
     header = [f"Source: {cite(page.url, anchor)}", *(f"Warning: {w}" for w in warnings)]
     return paged("\n".join(header) + "\n\n", text, max_tokens, cursor)
 
 
-def page_outline(page: CorpusPage) -> str:
-    sections = read_sections(page.text, page.headings)
+def page_outline(page: Page) -> str:
+    sections = read_sections(page.markdown, page.headings)
     lines = [
         f"{'  ' * (len(section.path) - 1)}- {escape_inline(section.path[-1])}"
         f" ({f'#{section.anchor}, ' if _has_own_anchor(page, section.heading) else ''}"
@@ -79,5 +79,5 @@ def paged(header: str, text: str, max_tokens: int, cursor: str) -> str:
     return header + part.text + footer
 
 
-def _has_own_anchor(page: CorpusPage, heading: int | None) -> bool:
+def _has_own_anchor(page: Page, heading: int | None) -> bool:
     return heading is not None and page.headings[heading].anchor is not None

@@ -15,9 +15,9 @@ from starlette.types import ASGIApp
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import PageError, SitefoldError
 from sitefold._model.mirror_files import INDEX_FILE
+from sitefold._model.page import Page
 from sitefold._model.version import VERSION
 from sitefold._net.recent import Recent
-from sitefold._search.folder import CorpusPage
 from sitefold._server import mcp_replies as replies
 from sitefold._server.library import Library
 from sitefold._server.listen import Guard, Listener
@@ -123,7 +123,7 @@ def _outline(library: Library, address: str) -> str:
 
 def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
     online = ToolAnnotations(read_only_hint=True, open_world_hint=True)
-    recent: Recent[str, tuple[CorpusPage, tuple[str, ...]]] = Recent(_PAGES_REMEMBERED)
+    recent: Recent[str, tuple[Page, tuple[str, ...]]] = Recent(_PAGES_REMEMBERED)
 
     @server.tool(annotations=online, structured_output=False)
     async def fetch(

@@ -20,16 +20,16 @@ from sitefold._publish.deploy.server_rules import MEDIA_TYPES
 from sitefold._publish.pages.twin import with_absolute_links
 from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo, url_path
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
-from sitefold._server.mirror_folder import MirrorFolder, ServedBuild
+from sitefold._server.served import ServedBuild, served_build
 
 _VARY = {"Vary": "Accept, User-Agent"}
 _REPEATED_IN_304 = ("etag", "cache-control", "vary", "x-robots-tag")
 
 
-def mirror_app(folder: MirrorFolder, caching: DeploySettings) -> Starlette:
+def mirror_app(folder: Path, caching: DeploySettings) -> Starlette:
     def respond(request: Request) -> Response:
         try:
-            return _answer(request, folder.build(), caching)
+            return _answer(request, served_build(folder), caching)
         except (OSError, UsageError):
             return PlainTextResponse("The mirror cannot be read. Build it again.\n", 503)
 
@@ -42,9 +42,9 @@ def _answer(request: Request, build: ServedBuild, caching: DeploySettings) -> Re
     base_url = build.base_url or normalise_url(str(request.base_url)) or "/"
     wanted = build.local_path(request.scope["path"])
     path = build.resolve(wanted, markdown)
-    if path is None and build.file(f"{wanted}/index.html"):
+    if path is None and build.mirror.file(f"{wanted}/index.html"):
         return RedirectResponse(url_path(PurePosixPath(wanted).name) + "/", 301)
-    if path is None or (file := build.file(path)) is None:
+    if path is None or (file := build.mirror.file(path)) is None:
         return _not_found(base_url, markdown or wanted.endswith(".md"))
     if build.base_url or (text := _placed_at(base_url, path, file, build)) is None:
         response: Response = FileResponse(file, stat_result=file.stat())

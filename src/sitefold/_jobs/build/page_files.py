@@ -10,11 +10,11 @@ from pathlib import Path
 
 from sitefold._crawl.copies import page_of
 from sitefold._mirror.chunks import chunk_lines
+from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import feed_lines
-from sitefold._mirror.staging import Mirror
+from sitefold._mirror.mirror import Mirror
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.work import Runner
-from sitefold._publish.corpus import corpus_line
 from sitefold._publish.pages.twin import full_text_entry, render_twin
 from sitefold._publish.pages.view import render_view
 from sitefold._publish.site import SiteInfo

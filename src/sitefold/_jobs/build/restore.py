@@ -1,23 +1,14 @@
 """Brings the state up to date with the mirror, which may be all that is left of a build."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 
-import msgspec
-
 from sitefold._crawl.copies import restored
+from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.manifest import Manifest
-from sitefold._mirror.staging import Mirror
+from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import BuildError
 from sitefold._model.mirror_files import CORPUS_FILE
-from sitefold._model.page import Page
-from sitefold._publish.corpus import read_corpus_line
 from sitefold._store.store import Store
-
-
-def corpus_pages(mirror: Mirror) -> Iterator[Page]:
-    with open(mirror.path(CORPUS_FILE), "rb") as lines:
-        yield from map(read_corpus_line, lines)
 
 
 def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) -> None:
@@ -27,8 +18,8 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
         return
     twins = {}
     with store.transaction():
-        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-            for page in corpus_pages(mirror) if corpus_hash else ():
+        with suppress(CorpusError):
+            for page in mirror.pages() if corpus_hash else ():
                 copy, document, record = restored(page)
                 twins[page.url] = page.paths.twin
                 if not clean:

@@ -1,6 +1,6 @@
 """Who is given Markdown at a page's URL.
 
-The rule is written as regular expressions so that `serve`, Apache and nginx run the same one.
+Apache and nginx cannot compare numbers, so for them the rule is written as regular expressions.
 """
 
 import re
@@ -21,13 +21,15 @@ AGENTS = (
     "|MistralAI-User"
 )
 
-_MAX_ACCEPT_LENGTH = 1000
+_WEIGHT = re.compile(r";\s*q=(0(?:\.\d*)?)")
 
 
 def wants_markdown(accept: str, user_agent: str) -> bool:
     """Yes if Accept ranks Markdown no lower than HTML, or an AI agent names neither."""
-    accept = accept[:_MAX_ACCEPT_LENGTH]
-    if not re.search(NAMES_EITHER, accept, re.I):
+    weights = {
+        item.partition(";")[0].strip(): float(found[1]) if (found := _WEIGHT.search(item)) else 1
+        for item in accept.lower().split(",")
+    }
+    if not weights.keys() & {"text/markdown", "text/html"}:
         return bool(re.search(AGENTS, user_agent, re.I))
-    named = re.search(NAMES_MARKDOWN, accept, re.I)
-    return bool(named) and not re.search(RANKS_HTML_HIGHER, accept + WEIGHT_SCALE, re.I)
+    return 0 < weights.get("text/markdown", 0) >= weights.get("text/html", 0)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
+from sitefold._mirror.mirror import CURRENT_LINK, Mirror
 from sitefold._model.errors import UsageError
-from sitefold._model.mirror_files import CORPUS_FILE, CURRENT_LINK
+from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.settings import Settings
-from sitefold._publish.corpus import read_entries
 from sitefold._publish.deploy.server_rules import server_config
 from sitefold._publish.site import SiteInfo, mirror_base_url
 from sitefold._publish.templating import render
@@ -73,10 +73,9 @@ class Deployment:
         if not _HOST.fullmatch(host):
             raise UsageError(f"{host!r} is not a host's name: correct the base URL")
         root = self.working_folder / self.mirror
-        corpus = root / CORPUS_FILE
         text = server_config(
             f"deploy/{name}",
-            read_entries(corpus) if corpus.is_file() else (),
+            Mirror(root).entries() if (root / CORPUS_FILE).is_file() else (),
             site,
             host=host,
             address=_LOOPBACK.get(host, ""),

@@ -1,4 +1,4 @@
-"""A mirror's folder, changed all or nothing.
+"""A mirror's folder: read in one place, and changed all or nothing.
 
 Changed files are first written to a staging folder inside it. Putting the new manifest there is
 the point of no return: what follows is only renames, which the next build finishes after a kill.
@@ -13,11 +13,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from sitefold._mirror.corpus import read_corpus
 from sitefold._mirror.manifest import Manifest, read_manifest
 from sitefold._model.errors import BuildError, UsageError
-from sitefold._model.mirror_files import MANIFEST
+from sitefold._model.files import StrPath
+from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
+from sitefold._model.page import Page, PageEntry
 
 STAGING = ".sitefold-staging"
+CURRENT_LINK = "current"
+"""In releases mode, the link in the output folder that leads to the newest release."""
+
+
+def live_mirror(folder: Path) -> Path:
+    """The mirror that someone means by an output folder: its current release, if it has one."""
+    return folder / CURRENT_LINK if (folder / CURRENT_LINK).is_symlink() else folder
 
 
 def file_hash(path: str | Path) -> str | None:
@@ -33,21 +43,48 @@ def file_hash(path: str | Path) -> str | None:
 class Mirror:
     root: Path
 
+    @classmethod
+    def open(cls, folder: StrPath) -> "Mirror":
+        """The mirror in a folder that a user names. A release swapped in later is another."""
+        root = live_mirror(Path(folder).expanduser()).resolve()
+        if not any((root / name).is_file() for name in (MANIFEST, CORPUS_FILE)):
+            raise UsageError(
+                f"{folder} is not a mirror, as it has no {MANIFEST} and no {CORPUS_FILE}:"
+                f" make one with sitefold build URL --output {folder}"
+            )
+        return cls(root)
+
+    def pages(self) -> Iterator[Page]:
+        return read_corpus(self.root / CORPUS_FILE)
+
+    def entries(self) -> Iterator[PageEntry]:
+        for page in self.pages():
+            yield PageEntry(page.url, page.paths, page.title, page.description, page.last_updated)
+
+    def file(self, name: str) -> Path | None:
+        """The file that a stranger names, unless it or a link's target is hidden or outside."""
+        if "\0" in name or "\\" in name or _is_hidden(name.split("/")):
+            return None
+        file = Path(os.path.realpath(self.root / name))
+        if not file.is_relative_to(self.root) or _is_hidden(file.relative_to(self.root).parts):
+            return None
+        return file if os.path.isfile(file) else None
+
+    def stamp(self, name: str) -> str:
+        """Changes when the file does."""
+        with suppress(FileNotFoundError):
+            status = os.stat(self.path(name))
+            return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return ""
+
     def path(self, name: str) -> str:
         # File names are UTF-8 whatever the locale, because links to them are.
         return f"{self.root}/{os.fsdecode(name.encode())}"
 
     def manifest(self) -> Manifest:
-        """What an earlier build wrote here; no files if there was none."""
-        if not (self.root / MANIFEST).exists():
-            return Manifest(files={})
-        manifest = read_manifest(self.root / MANIFEST)
-        if not manifest.format_version:
-            raise UsageError(
-                f"{self.root} holds a mirror that another tool wrote. Choose an empty folder with "
-                "--output; --diff-against can compare the two."
-            )
-        return manifest
+        """What a build wrote here; no files if there was none."""
+        path = self.root / MANIFEST
+        return read_manifest(path) if path.exists() else Manifest(files={})
 
     def signature(self, manifest: Manifest) -> str:
         """Changes when any of the mirror's files is edited, replaced or deleted."""
@@ -149,6 +186,10 @@ class Mirror:
 
     def _is_inside(self, folder: str) -> bool:
         return Path(self.path(folder)).resolve().is_relative_to(self.root.resolve())
+
+
+def _is_hidden(segments: Iterable[str]) -> bool:
+    return any(not segment or segment.startswith(".") for segment in segments)
 
 
 def _folders(names: Iterable[str]) -> list[str]:

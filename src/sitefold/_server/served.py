@@ -1,0 +1,60 @@
+"""A mirror on disk, as a server sees it: which file a URL path means."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from sitefold._mirror.mirror import Mirror
+from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
+from sitefold._model.page import PageEntry
+from sitefold._model.urls import target_of
+from sitefold._publish.site import mirror_base_url
+
+
+@dataclass(frozen=True)
+class ServedBuild:
+    """One state of a mirror. Paths are relative to its root and not percent-encoded."""
+
+    mirror: Mirror
+    base_url: str
+    pages: dict[str, PageEntry]
+    """By the path of the view, and by that of the twin."""
+
+    def resolve(self, path: str, markdown: bool) -> str | None:
+        """The path of the file that answers a request for `path`."""
+        if self.mirror.file(path) and not path.endswith(".html"):
+            return path
+        as_twin = path.endswith(".md")
+        stem = path.removesuffix(".md")
+        views = [stem + "index.html"] if stem.endswith("/") or not stem else [stem + ".html"]
+        if stem.endswith(".html"):
+            views.insert(0, stem)
+        elif as_twin:
+            views.append(stem + "/index.html")
+        view = next(filter(self.mirror.file, views), None)
+        if view is None or not (markdown or as_twin):
+            return view
+        if page := self.pages.get(view):
+            return page.paths.twin
+        if view == "index.html":  # no page has that name, so it is the contents page
+            return MARKDOWN_SITEMAP
+        return None if as_twin else view
+
+    def local_path(self, url_path: str) -> str:
+        """A request's path from the mirror's root, with or without the base URL's folder."""
+        folder = unquote(target_of(self.base_url)) if self.base_url else "/"
+        return url_path.removeprefix(folder if url_path.startswith(folder) else "/")
+
+
+def served_build(folder: Path) -> ServedBuild:
+    """Follows a mirror through rebuilds, and through swaps of its `current` link."""
+    mirror = Mirror.open(folder)
+    # A build writes the manifest last.
+    return _read_build(mirror, mirror.stamp(MANIFEST))
+
+
+@lru_cache(maxsize=1)
+def _read_build(mirror: Mirror, stamp: str) -> ServedBuild:
+    pages = {path: page for page in mirror.entries() for path in page.paths}
+    return ServedBuild(mirror, mirror_base_url(mirror.manifest().cache), pages)

@@ -36,8 +36,15 @@ if TYPE_CHECKING:
         UsageError as UsageError,
     )
     from sitefold._model.hooks import AiContext as AiContext, AiHint as AiHint
-    from sitefold._model.report import Report as Report
+    from sitefold._model.policy import Policy as Policy
+    from sitefold._model.reasons import Reason as Reason
+    from sitefold._model.report import (
+        CrawlError as CrawlError,
+        Outcome as Outcome,
+        Report as Report,
+    )
     from sitefold._model.retrieval import Retrieval as Retrieval
+    from sitefold._model.settings import Settings as Settings
     from sitefold._model.snapshot import Snapshot as Snapshot
     from sitefold._search.index import Hit as Hit
 
@@ -64,7 +71,10 @@ _NAMES_BY_MODULE = {
         "UsageError",
     ),
     "_model.hooks": ("AiContext", "AiHint"),
-    "_model.report": ("Report",),
+    "_model.policy": ("Policy",),
+    "_model.reasons": ("Reason",),
+    "_model.report": ("CrawlError", "Outcome", "Report"),
+    "_model.settings": ("Settings",),
     "_model.retrieval": ("Retrieval",),
     "_model.snapshot": ("Snapshot",),
     "_client.tool_schemas": ("RETRIEVE_TOOL", "as_anthropic_tool", "as_openai_tool"),

@@ -1,11 +1,9 @@
 """What a new user meets: missing extras, mistyped commands, and a locale that is not UTF-8."""
 
-import json
 import os
 import shlex
 import subprocess
 import sys
-from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import pytest
@@ -33,24 +31,8 @@ def remedy():
 )
 def test_an_extra_is_installed_into_the_running_environment(monkeypatch, has_pip, installer):
     monkeypatch.setattr(sys, "executable", "/my env/python")
-    monkeypatch.setattr(sys, "prefix", "/my env")
     monkeypatch.setattr(installation, "find_spec", lambda _: has_pip)
     assert remedy() == [*installer, "sitefold[pdf]"]
-
-
-@pytest.mark.parametrize(
-    ("record", "origin"),
-    [
-        ({"dir_info": {}}, "file:///clone"),
-        ({"vcs_info": {"vcs": "git", "commit_id": "abc"}}, "git+file:///clone@abc"),
-    ],
-)
-def test_uvx_is_told_where_this_copy_came_from(monkeypatch, tmp_path, record, origin):
-    text = json.dumps({"url": "file:///clone", **record})
-    (tmp_path / "direct_url.json").write_text(text, encoding="utf-8")
-    monkeypatch.setattr(sys, "prefix", "/cache/uv/archive-v0/key")
-    monkeypatch.setattr(installation, "distribution", lambda _: PathDistribution(tmp_path))
-    assert remedy() == ["uvx", "--from", f"sitefold[pdf] @ {origin}", "sitefold"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -3,7 +3,7 @@ import pytest
 from sitefold._model.errors import AddressError
 from sitefold._model.reasons import Reason
 from sitefold._net.addresses import is_public
-from tests.support.retrieval import failure, fetch, resolve_names, retriever
+from tests.support.retrieval import client, failure, fetch, resolve_names
 from tests.support.site import page, redirect, text
 
 SPECIAL = """
@@ -47,7 +47,7 @@ async def test_trust_covers_one_origin_and_not_where_it_redirects(serve):
 
 async def test_trust_does_not_outlast_the_call(serve):
     site = serve({"/": page("Home")})
-    async with retriever() as one:
+    async with client() as one:
         await one.fetch(site.url(), allow_private=True)
         site.requests.clear()
         assert (await failure(one.fetch(site.url()))).reason is Reason.PRIVATE_ADDRESS

@@ -8,11 +8,20 @@ from itertools import pairwise, repeat
 
 import pytest
 
+from sitefold._config.loading import override
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._net.polite import retry_after
-from sitefold._retrieve.policy.access import Access
-from tests.support.retrieval import anywhere, failure, fetch, in_turn, resolve_names, retriever
+from sitefold._retrieve.policy.access import access_to
+from tests.support.retrieval import (
+    QUICK,
+    client,
+    crawling,
+    failure,
+    fetch,
+    in_turn,
+    resolve_names,
+)
 from tests.support.site import Reply, page, redirect, text
 
 GZIP = {"Content-Encoding": "gzip"}
@@ -126,10 +135,8 @@ def test_retry_after_as_a_date():
 
 
 async def visit_all(site, paths, **flags):
-    async with retriever(**flags) as one:
-        one.trust(site.url())
-        visits = (one.visit(site.url(path), admit=anywhere) for path in paths)
-        return await asyncio.gather(*visits, return_exceptions=True)
+    async with crawling(site, **flags) as visit:
+        return await asyncio.gather(*map(visit, paths), return_exceptions=True)
 
 
 async def test_retry_after_pauses_the_whole_host(serve):
@@ -209,7 +216,7 @@ async def test_headers_and_typed_credentials_stay_with_the_named_origin(serve, m
     ],
 )
 def test_trust_follows_an_upgrade_to_https_and_never_a_downgrade(named, origins):
-    access = Access().granting(named, private=True, headers={"X-Token": "t"})
+    access = access_to([named], override(QUICK, header=["X-Token: t"]), print, private=True)
     assert set(access.headers) == access.private == origins
 
 
@@ -231,7 +238,7 @@ async def test_what_was_read_with_a_login_is_not_kept_for_a_caller_without_one(s
     robots, index = text("Sitemap: https://docs.example.com/s.xml"), text("# Members")
     site = serve({"/robots.txt": for_members(robots), "/llms.txt": for_members(index)})
     site.routes["/"] = page("Home")
-    async with retriever(allow_private=True) as one:
+    async with client(allow_private=True) as one:
         member = (await one.fetch(site.url().replace("//", "//me:pw@"))).provenance.manifests
         stranger = (await one.fetch(site.url())).provenance.manifests
     assert member.llms_url and member.sitemap_urls
@@ -247,7 +254,7 @@ async def test_only_gzip_is_offered_whatever_headers_are_given(serve):
 @pytest.mark.parametrize("line", ["s3cret", "A b: s3cret", "A: s3cret\r\nB: c"])
 def test_a_malformed_header_is_refused_without_quoting_it(line):
     with pytest.raises(UsageError) as caught:
-        retriever(header=[line])
+        client(header=[line])
     assert "s3cret" not in str(caught.value)
 
 

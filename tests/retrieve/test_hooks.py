@@ -8,7 +8,13 @@ from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.hooks import AiHint
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
-from tests.support.retrieval import anywhere, failure, fetch, markdown, resolve_names, retriever
+from tests.support.retrieval import (
+    crawling,
+    failure,
+    fetch,
+    markdown,
+    resolve_names,
+)
 from tests.support.site import page, redirect, text
 
 SITE = "https://docs.example.com"
@@ -54,9 +60,8 @@ async def test_a_custom_extractor_gives_the_text_and_the_page_its_links(serve):
         return f"# Counted\n\n{html.count('<h1>')} heading in {content_type}"
 
     site = serve({"/": page("Home", links=["/a"])})
-    async with retriever(extractor=counting) as one:
-        one.trust(site.url())
-        retrieval = await one.visit(site.url(), admit=anywhere)
+    async with crawling(site, extractor=counting) as visit:
+        retrieval = await visit("/")
     assert "1 heading in text/html" in retrieval.document.markdown
     assert retrieval.document.outlinks == (site.url("/a"),)
     assert retrieval.published().extractor == "custom.counting"

@@ -5,9 +5,9 @@ import pytest
 
 from sitefold._model.errors import PolicyError
 from sitefold._model.reasons import Reason
-from sitefold._net import recent
+from sitefold._net import shared_loads
 from sitefold._retrieve.policy.permissions import CACHE_SECONDS
-from tests.support.retrieval import failure, fetch, retriever
+from tests.support.retrieval import client, failure, fetch
 from tests.support.site import Reply, page, redirect, text
 
 DENY = text("User-agent: *\nDisallow: /secret\n")
@@ -79,17 +79,17 @@ async def test_ignore_does_not_read_robots_txt(serve):
 
 async def test_robots_txt_is_shared_for_a_day_and_outlives_an_outage(serve, monkeypatch):
     site = serve({"/robots.txt": DENY, "*": page("Any")})
-    async with retriever(allow_private=True, llms="disabled") as one:
+    async with client(allow_private=True, llms="disabled") as one:
         await asyncio.gather(*(one.fetch(site.url(f"/{n}")) for n in range(8)))
         assert site.targets().count("/robots.txt") == 1
 
-        now = recent.monotonic()
-        monkeypatch.setattr(recent, "monotonic", lambda: now + CACHE_SECONDS + 1)
+        now = shared_loads.monotonic()
+        monkeypatch.setattr(shared_loads, "monotonic", lambda: now + CACHE_SECONDS + 1)
         site.routes["/robots.txt"] = text("", 503)
         assert (await one.fetch(site.url("/a"))).document.title == "Any"
         assert (await failure(one.fetch(site.url("/secret")))).reason is Reason.ROBOTS_DISALLOWED
 
-        monkeypatch.setattr(recent, "monotonic", lambda: now + 2 * CACHE_SECONDS)
+        monkeypatch.setattr(shared_loads, "monotonic", lambda: now + 2 * CACHE_SECONDS)
         site.routes["/robots.txt"] = text("")
         assert (await one.fetch(site.url("/secret"))).document.title == "Any"
 

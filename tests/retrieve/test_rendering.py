@@ -6,13 +6,13 @@ import pytest
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Retrieval
 from tests.support.retrieval import (
-    anywhere,
+    client,
+    crawling,
     failure,
     fetch,
     markdown,
     needs_chromium,
     resolve_names,
-    retriever,
 )
 from tests.support.site import Reply, page, redirect, text
 
@@ -44,17 +44,16 @@ def app(serve, before="", **routes):
 async def test_a_client_rendered_site_is_read_page_by_page(serve):
     site = app(serve)
     site.routes["/plain"] = page("Plain", head='<script src="/never.js"></script>')
-    async with retriever(header=["X-Token: t"]) as one:
-        one.trust(site.url())
-        home = await one.visit(site.url(), admit=anywhere, start=True)
+    async with crawling(site, header=["X-Token: t"]) as visit:
+        home = await visit("/", role="start")
         assert site.url("/a") in home.document.outlinks
-        other = await one.visit(site.url("/a"), admit=anywhere)
+        other = await visit("/a")
         assert "drawn by a script, for Page /a." in other.document.markdown
         assert (other.published().selected_by, other.document.warnings) == ("rendered", ())
         # The shell is the same whatever the data behind it says.
-        again = await one.visit(site.url("/a"), admit=anywhere, known=other.validators)
+        again = await visit("/a", other.validators)
         assert isinstance(again, Retrieval)
-        await one.visit(site.url("/plain"), admit=anywhere)
+        await visit("/plain")
     assert "/never.js" not in site.targets()
     assert site.targets().count("/app.js") == 1
     assert all(request.headers["X-Token"] == "t" for request in site.requests)
@@ -93,7 +92,7 @@ async def test_what_scripts_make_of_an_outage_or_a_login_is_no_page(serve):
     down, locked = app(serve), app(serve, "location.replace('/login');")
     down.routes["/api"] = Reply("", 503)
     down.routes["/app.js"] = script(f"root.textContent = 'Something went wrong. '.repeat(9);{APP}")
-    async with retriever(allow_private=True) as one:
+    async with client(allow_private=True) as one:
         assert (await failure(one.fetch(down.url()))).reason is Reason.SERVER_ERROR
         assert (await failure(one.fetch(locked.url()))).reason is Reason.LOGIN_REQUIRED
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sitefold._model.reasons import Reason
-from tests.support.retrieval import failure, fetch, markdown, retriever
+from tests.support.retrieval import client, failure, fetch, markdown
 from tests.support.site import Reply, page, redirect, text
 
 HTML = page("Guide", "<p>These words come from the HTML of the guide.</p>")
@@ -122,7 +122,7 @@ async def test_what_an_origin_offers_is_remembered(serve):
     having = serve(
         {f"/{name}.html{end}": r for name in "abc" for end, r in (("", HTML), (".md", TWIN))}
     )
-    async with retriever(allow_private=True) as one:
+    async with client(allow_private=True) as one:
         for site in (without, having):
             for name in "abc":
                 site.requests.clear()
@@ -137,10 +137,19 @@ async def test_nothing_is_guessed_on_a_site_with_a_crawl_delay(serve):
 
 
 @pytest.mark.parametrize(
-    ("canonical", "cited"), [("/real", "/real"), ("https://other.example/a", "/a"), ("/", "/a")]
+    ("canonical", "cited"),
+    [
+        ("/real", "/real"),
+        ("/moved", "/real"),
+        ("/gone", "/a"),
+        ("/back", "/a"),
+        ("https://other.example/a", "/a"),
+        ("/", "/a"),
+    ],
 )
 async def test_only_a_credible_same_site_canonical_is_cited(serve, canonical, cited):
     site = serve({"/a": page("Guide", head=f'<link rel="canonical" href="{canonical}">')})
+    site.routes |= {"/": HTML, "/real": HTML, "/moved": redirect("/real"), "/back": redirect("/a")}
     retrieval = await fetch(site.url("/a"))
     assert retrieval.selected_source.final_url == site.url(cited)
     assert retrieval.to_markdown_with_citation().endswith(f"\n---\n\nSource: <{site.url(cited)}>\n")

@@ -3,7 +3,8 @@ import pytest
 from sitefold._model.document import ExtractOptions
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Retrieval, Unchanged
-from tests.support.retrieval import anywhere, failure, markdown, retriever
+from sitefold._retrieve.derive import derive
+from tests.support.retrieval import anywhere, crawling, failure, markdown
 from tests.support.site import Reply, page, redirect, text
 
 LOGIN = page(
@@ -18,14 +19,13 @@ def twin(title, words="The Markdown's words."):
 async def crawl(site, paths, known=None, admit=anywhere, **flags):
     """Visit "/" as the start and then each path, as one run of a build would."""
     site.requests.clear()
-    async with retriever(**flags) as one:
-        one.trust(site.url())
+    async with crawling(site, **flags) as visit:
         return {
-            path: await one.visit(
-                site.url(path),
+            path: await visit(
+                path,
+                known[path].validators if known else (),
+                role="start" if path == "/" else "linked",
                 admit=admit,
-                known=known[path].validators if known else (),
-                start=path == "/",
             )
             for path in ["/", *paths]
         }
@@ -77,8 +77,7 @@ async def test_markdown_gives_the_text_and_html_the_links(serve, route):
     assert "The Markdown's words." in guide.document.markdown
     assert guide.document.outlinks == (site.url("/"), site.url("/b"))
     assert first["/"].document.outlinks == (site.url("/a"),)
-    async with retriever() as one:
-        assert await one.rederive(guide.snapshots, ExtractOptions(for_build=True)) == guide.document
+    assert derive(guide.snapshots, ExtractOptions(for_build=True)) == guide.document
 
     second = await crawl(site, ["/a"], first)
     assert all(isinstance(result, Unchanged) for result in second.values())

@@ -1,14 +1,18 @@
-"""A Retriever that does not wait, and small documents for it to fetch."""
+"""A Client that does not wait, and small documents for it to fetch."""
 
 import os
 import shutil
 import socket
+from contextlib import asynccontextmanager
 
 import pytest
 
+from sitefold._client.client import Client
 from sitefold._config.loading import override
 from sitefold._model.errors import PageError
 from sitefold._model.settings import CrawlSettings, Settings
+from sitefold._retrieve.policy.access import access_to
+from sitefold._retrieve.policy.gate import Gate
 from sitefold._retrieve.retriever import Retriever
 from sitefold._workers.threads import ThreadRunner
 from tests.support.site import Reply
@@ -20,14 +24,27 @@ needs_chromium = pytest.mark.skipif(
 )
 
 
-def retriever(*, fetcher=None, extractor=None, ai_resolver=None, notify=print, **flags):
-    hooks = {"fetcher": fetcher, "extractor": extractor, "ai_resolver": ai_resolver}
-    return Retriever(override(QUICK, **flags), ThreadRunner(), notify=notify, **hooks)
+def client(*, notify=print, **options):
+    return Client(QUICK, notify=notify, **options)
 
 
 async def fetch(url, *, ai=False, allow_private=True, **options):
-    async with retriever(**options) as one:
+    async with client(**options) as one:
         return await one.fetch(url, allow_private=allow_private, ai=ai)
+
+
+@asynccontextmanager
+async def crawling(site, *, extractor=None, notify=print, **flags):
+    """Gives a function that retrieves a path of the site as one run of a build would."""
+    settings = override(QUICK, **flags)
+    access = access_to([site.url()], settings, notify, private=True)
+    async with (
+        Gate(settings, None, notify) as gate,
+        Retriever(gate, settings, ThreadRunner(), extractor=extractor, notify=notify) as retriever,
+    ):
+        yield lambda path, known=(), role="linked", **options: retriever.retrieve(
+            site.url(path), access, known, role=role, **options
+        )
 
 
 async def failure(awaitable):

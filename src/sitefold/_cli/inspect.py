@@ -43,13 +43,12 @@ def inspect(
 
 async def _inspect_url(url: str, flags: PageFlags) -> None:
     async with Client(flags.settings(), notify=notice) as client:
-        retriever = await client.retriever()
         try:
-            retrieval = await retriever.fetch(url, ai=flags.ai, explain=True)
+            retrieval = await client.fetch(url, ai=flags.ai, explain=True)
         except PageError as error:
             # A refusal is when the verdicts matter most.
             if not isinstance(error, AddressError):
-                _show("Policy", _policy_rows(await retriever.policy(url)))
+                _show("Policy", _policy_rows(await client.policy(url)))
             _show("Outcome", iter([("reason", error.reason), ("at", error.url)]))
             raise
     _show("Policy", _policy_rows(retrieval.policy))

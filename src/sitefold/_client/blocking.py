@@ -5,11 +5,11 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from sitefold._client.client import Client
+from sitefold._client.client import Client, no_progress
 from sitefold._model.files import StrPath
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
-from sitefold._model.work import Result
+from sitefold._model.work import Progress, Result
 
 
 def fetch(url: str, allow_private: bool = False, *, ai: bool = False, **options: Any) -> Retrieval:
@@ -29,6 +29,7 @@ def build(
     clean: bool = False,
     allow_mass_removal: bool = False,
     scheduler: str | None = None,
+    progress: Progress = no_progress,
     **options: Any,
 ) -> Report:
     """Mirror start URLs or a folder of HTML, by default to dist. `options` are those of Client."""
@@ -41,6 +42,7 @@ def build(
                 clean=clean,
                 allow_mass_removal=allow_mass_removal,
                 scheduler=scheduler,
+                progress=progress,
             )
 
     return _wait_for(job)

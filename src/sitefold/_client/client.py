@@ -1,6 +1,5 @@
 """The one implementation behind the plain functions, the command line and the servers."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
@@ -11,15 +10,19 @@ from typing import TYPE_CHECKING, Any, Self
 from sitefold._config.loading import load_settings, override
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import AiResolver, Extractor, Fetcher
+from sitefold._model.policy import Policy
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.settings import Settings
+from sitefold._model.urls import typed_url
 from sitefold._model.work import Notify, Progress, Runner
+from sitefold._retrieve.policy.access import Access, access_to
 from sitefold._workers.threads import ThreadRunner
 
 if TYPE_CHECKING:
     from sitefold._crawl.context import Context
     from sitefold._jobs.llms_txt.request import IndexRequest
+    from sitefold._retrieve.policy.gate import Gate
     from sitefold._retrieve.retriever import Retriever
     from sitefold._sources.arguments import Sources
 
@@ -71,28 +74,37 @@ class Client:
         self._notify = notify
         self._runner = runner
         self._resources = AsyncExitStack()
-        self._opening = asyncio.Lock()
-        self._shared: Retriever | None = None
+        self._gate: Gate | None = None
+        self._fetches: Retriever | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._shared = None
+        self._gate = self._fetches = None
         await self._resources.aclose()
 
-    async def retriever(self) -> "Retriever":
-        """What single fetches share: connections, robots.txt files and rate limits."""
-        async with self._opening:
-            if self._shared is None:
-                retriever = self._new_retriever(self.settings, self._runner or ThreadRunner())
-                self._shared = await self._resources.enter_async_context(retriever)
-        return self._shared
+    async def fetch(
+        self, url: str, *, allow_private: bool = False, ai: bool = False, explain: bool = False
+    ) -> Retrieval:
+        """One page, with its policy and provenance.
 
-    async def fetch(self, url: str, *, allow_private: bool = False, ai: bool = False) -> Retrieval:
-        """One page, with its policy and provenance. `ai` lets a model choose from llms.txt."""
-        retriever = await self.retriever()
-        return await retriever.fetch(url, allow_private=allow_private, ai=ai)
+        `allow_private` covers this URL's origin, for this call. `ai` lets a model choose from
+        llms.txt. `explain` fills the document's `dropped`.
+        """
+        if self._fetches is None:
+            runner = self._runner or ThreadRunner()
+            self._fetches = self._retriever(self._shared_gate(), self.settings, runner)
+            self._resources.push_async_exit(self._fetches)
+        access = self._access(url, allow_private)
+        retrieval = await self._fetches.retrieve(url, access, ai=ai, explain=explain)
+        assert isinstance(retrieval, Retrieval)
+        return retrieval
+
+    async def policy(self, url: str, *, allow_private: bool = False) -> Policy:
+        """What robots.txt says about a URL, without requesting the URL."""
+        access = self._access(url, allow_private)
+        return await self._shared_gate().permissions.decide(typed_url(url), access)
 
     async def build(
         self,
@@ -131,7 +143,7 @@ class Client:
                 allow_mass_removal=allow_mass_removal,
             )
 
-    async def write_index(self, request: "IndexRequest", progress: Progress) -> Report:
+    async def _write_index(self, request: "IndexRequest", progress: Progress) -> Report:
         """The work of `generate_llms_txt`, which is the public way to it."""
         async with self._local_workers() as runner:
             from sitefold._jobs.llms_txt.job import IndexJob, index_sources
@@ -162,34 +174,47 @@ class Client:
         fresh: bool = False,
     ) -> AsyncIterator["Context"]:
         from sitefold._crawl.context import Context
+        from sitefold._retrieve.policy.gate import Gate
         from sitefold._store.database import writing
         from sitefold._store.store import Store
 
-        if sources.folder:
-            on_disk = override(settings, delay=0, render="never")
-            retriever = self._new_retriever(on_disk, runner, sources.folder.fetch)
-        else:
-            retriever = self._new_retriever(settings, runner)
-        with writing(database, fresh=fresh) as connection:
-            async with retriever:
-                yield Context(
-                    settings=settings,
-                    store=Store(connection),
-                    retriever=retriever,
-                    notify=self._notify,
-                    progress=progress,
-                )
+        # A person named these, so their origins may be private.
+        access = access_to(sources.typed, settings, self._notify, private=True)
+        async with AsyncExitStack() as stack:
+            gate, retrieving = self._shared_gate(), settings
+            if sources.folder:
+                retrieving = override(settings, delay=0, render="never")
+                gate = Gate(retrieving, sources.folder.fetch, self._notify)
+            retriever = await stack.enter_async_context(self._retriever(gate, retrieving, runner))
+            yield Context(
+                settings=settings,
+                store=Store(stack.enter_context(writing(database, fresh=fresh))),
+                retriever=retriever,
+                access=access,
+                notify=self._notify,
+                progress=progress,
+            )
 
-    def _new_retriever(
-        self, settings: Settings, runner: Runner, fetcher: Fetcher | None = None
-    ) -> "Retriever":
+    def _access(self, url: str, allow_private: bool) -> Access:
+        private = allow_private or self.settings.policy.allow_private
+        return access_to([url], self.settings, self._notify, private=private)
+
+    def _shared_gate(self) -> "Gate":
+        from sitefold._retrieve.policy.gate import Gate
+
+        if self._gate is None:
+            self._gate = Gate(self.settings, self._fetcher, self._notify)
+            self._resources.push_async_exit(self._gate)
+        return self._gate
+
+    def _retriever(self, gate: "Gate", settings: Settings, runner: Runner) -> "Retriever":
         from sitefold._llm.resolver import model_resolver
         from sitefold._retrieve.retriever import Retriever
 
         return Retriever(
+            gate,
             settings,
             runner,
-            fetcher=fetcher or self._fetcher,
             extractor=self._extractor,
             ai_resolver=self._ai_resolver or model_resolver(settings.enrich, self._notify),
             notify=self._notify,

@@ -60,4 +60,4 @@ async def generate_llms_txt(
         dry_run=dry_run,
         **options,
     ) as client:
-        return await client.write_index(request, progress)
+        return await client._write_index(request, progress)

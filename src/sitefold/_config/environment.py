@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sitefold._config.keys import NAMES, Given, Key, nearest, plain_name
+from sitefold._config.keys import NAMES, Given, nearest, plain_name
+from sitefold._config.other_tools import WEB2LLM_OUTPUT_VARIABLE, WEB2LLM_VARIABLES
 from sitefold._model.files import explained_if_unreadable
 from sitefold._model.work import Notify
 
@@ -12,11 +13,6 @@ PREFIX = "SITEFOLD_"
 CONFIG_VARIABLE = f"{PREFIX}CONFIG"
 
 _DOTENV = Path(".env")
-_WEB2LLM_KEYS = {
-    "USER_AGENT": Key("crawl", "user_agent"),
-    "REQUEST_TIMEOUT": Key("crawl", "timeout_seconds"),
-    "MAX_RETRIES": Key("crawl", "max_retries"),
-}
 
 
 def environment() -> dict[str, str]:
@@ -26,7 +22,7 @@ def environment() -> dict[str, str]:
 
 def saving_folder() -> Path:
     """Where single pages are saved when no flag names a folder."""
-    return Path(environment().get("OUTPUT_DIR", "output"))
+    return Path(environment().get(WEB2LLM_OUTPUT_VARIABLE, "output"))
 
 
 def environment_values(notify: Notify) -> Iterator[Given]:
@@ -34,7 +30,7 @@ def environment_values(notify: Notify) -> Iterator[Given]:
     layers = [(_tidy(_dotenv()), f" in {_DOTENV}"), (_tidy(os.environ), "")]
     # Other programs use Web2LLM's plain names too, so any variable of our own outranks them.
     for variables, where in layers:
-        for name, key in _WEB2LLM_KEYS.items():
+        for name, key in WEB2LLM_VARIABLES.items():
             if name in variables:
                 yield Given(key, variables[name], name + where)
     for variables, where in layers:

@@ -5,25 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from sitefold._config.environment import CONFIG_VARIABLE, environment, environment_values
-from sitefold._config.keys import NAMES, Given, Key, flag_of, nearest
+from sitefold._config.keys import NAMES, Given, flag_of, nearest
+from sitefold._config.other_tools import FACSIM_FALLBACKS
 from sitefold._config.values import checked, is_given
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import Settings
 from sitefold._model.work import Notify
 
 CONFIG_FILE = Path("sitefold.yaml")
-
-# facsim ships these in every config but uses them only when its extractor finds nothing.
-# Applied to every page, they would delete titles, and whole pages that sit in a form.
-_FACSIM_FALLBACKS = {
-    Key("extract", "content_selectors"): (
-        *("main", "article", "[role=main]", "#content", ".site-content", ".entry-content"),
-    ),
-    Key("extract", "strip_selectors"): (
-        *("nav", "header", "footer", "script", "style", "noscript", "form"),
-        *(".cookie", ".cookie-banner", "[aria-hidden=true]"),
-    ),
-}
 
 
 def load_settings(
@@ -55,7 +44,7 @@ def _file_values(path: Path, notify: Notify) -> list[Given]:
     shipped = [
         given.key
         for given in values
-        if given.key in _FACSIM_FALLBACKS and checked(given) == _FACSIM_FALLBACKS[given.key]
+        if given.key in FACSIM_FALLBACKS and checked(given) == FACSIM_FALLBACKS[given.key]
     ]
     if shipped:
         notify(

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import inspect
 
 from sitefold._config.keys import TYPES, Given, Key, plain_name
+from sitefold._config.other_tools import LANGCHAIN_PROVIDERS
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import SectionRule
 from sitefold._model.urls import normalise_url, with_scheme
@@ -23,7 +24,6 @@ _TRUTH = {
 # An empty value means that the shell split the header, and its secret would pass for a source.
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([!-~][\t -~]*)", re.ASCII)
 _PROVIDERS = ("anthropic", "openai", "gemini", "ollama")
-_LANGCHAIN_PROVIDERS = {"google_genai": "gemini", "google": "gemini"}
 _HEADERS = Key("crawl", "headers")
 _SECTIONS = Key("outline", "sections")
 
@@ -194,7 +194,7 @@ def _local_path(text: str) -> str:
 
 
 def _provider(text: str) -> str:
-    name = _LANGCHAIN_PROVIDERS.get(plain_name(text), plain_name(text))
+    name = LANGCHAIN_PROVIDERS.get(plain_name(text), plain_name(text))
     if name not in _PROVIDERS:
         raise _WrongValueError(
             f"must be one of {', '.join(_PROVIDERS)}, not {text[:20]!r}. "

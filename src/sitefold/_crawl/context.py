@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sitefold._model.settings import Settings
 from sitefold._model.work import Notify, Progress
+from sitefold._retrieve.policy.access import Access
 from sitefold._retrieve.retriever import Retriever
 from sitefold._store.store import Store
 
@@ -13,5 +14,6 @@ class Context:
     settings: Settings
     store: Store
     retriever: Retriever
+    access: Access
     notify: Notify
     progress: Progress

@@ -46,16 +46,17 @@ class Listings:
             with store.transaction():
                 store.put_meta("sitemaps", sorted(self._once_read))
         for page in starts:
-            if index := await retriever.site_index(page.url):
-                yield Listing(tuple(link.url for link in index.links))
-            self.are_incomplete |= await retriever.site_index_has_failed(page.url)
+            index = await retriever.site_index(page.url, self._context.access)
+            if index.file:
+                yield Listing(tuple(link.url for link in index.file.links))
+            self.are_incomplete |= index.is_uncertain
 
     async def _named(self, roots: Sequence[str]) -> list[str]:
         configured = self._context.settings.source.sitemap_path
         named: list[str | None] = []
         for root in roots:
-            robots = await self._context.retriever.robots(root)
-            named += (normalise_url(sitemap, root) for sitemap in robots.sitemaps)
+            rules = await self._context.retriever.permissions.rules(root, self._context.access)
+            named += (normalise_url(sitemap, root) for sitemap in rules.file.sitemaps)
             if configured not in ("", SourceSettings.sitemap_path):
                 named.append(normalise_url(configured, f"{origin_of(root)}/"))
         return list(filter(None, named))
@@ -88,7 +89,9 @@ class Listings:
             self.are_incomplete = True
 
     async def _download(self, url: str) -> tuple[str, Sitemap]:
-        reply = await self._context.retriever.download(url, max_bytes=MAX_SITEMAP_BYTES)
+        reply = await self._context.retriever.download(
+            url, self._context.access, max_bytes=MAX_SITEMAP_BYTES
+        )
         try:
             return reply.url, parse_sitemap(reply.body, reply.url)
         except PageError:
@@ -100,7 +103,7 @@ class Listings:
     async def _note_catch_all(self, reply: Snapshot) -> None:
         options = replace(self._context.settings.extract.options(), for_build=True)
         with suppress(PageError):
-            document = await self._context.retriever.rederive((reply,), options)
+            document = await self._context.retriever.reader.derive((reply,), options)
             self.catch_alls.add(content_key(document.markdown, reply.url))
 
     def _note_failure(self, url: str, error: PageError, *, is_expected: bool) -> None:

@@ -31,6 +31,7 @@ class CrawlVisitor:
     def __init__(self, context: Context, run: int) -> None:
         self._store = context.store
         self._retriever = context.retriever
+        self._access = context.access
         self._run = run
 
     async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> CrawlAnswer:
@@ -44,7 +45,9 @@ class CrawlVisitor:
         reusable = known and known.extractor_key == self._retriever.extractor_key
         validators = known.validators if known and reusable else ()
         try:
-            result = await self._retriever.visit(url, admit=admit, known=validators, start=is_start)
+            result = await self._retriever.retrieve(
+                url, self._access, validators, role="start" if is_start else "linked", admit=admit
+            )
             if isinstance(result, Unchanged):
                 assert known is not None
                 return CrawlAnswer(self._confirm(url, known, result))

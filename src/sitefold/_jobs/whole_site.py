@@ -64,7 +64,7 @@ async def outline_of(context: Context, found: Findings) -> Outline:
         facts(),
         start_urls=[found.landing(url) for url in found.starts],
         settings=context.settings,
-        site_index=await context.retriever.site_index(found.starts[0]),
+        site_index=(await context.retriever.site_index(found.starts[0], context.access)).file,
         resolve=found.resolve,
         variants=found.variants,
     )
@@ -97,7 +97,7 @@ async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
                 continue
             snapshots = store.responses(url, copy.provenance.source_hash)
             try:
-                document = await context.retriever.rederive(
+                document = await context.retriever.reader.derive(
                     snapshots, replace(options, repeated_blocks=blocks)
                 )
             except PageError as error:

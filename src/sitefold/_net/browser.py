@@ -65,7 +65,7 @@ class Browser:
             self._driver = self._chromium = None
 
     async def render(self, page: Snapshot, fragment: str, load: Load) -> Snapshot:
-        """The page's HTML once its scripts have settled. UsageError if there is no browser."""
+        """The page's HTML once its scripts have gone quiet. UsageError if there is no browser."""
         async with self._tabs:
             chromium = await self._running()
             try:
@@ -123,7 +123,7 @@ class _Tab:
         try:
             async with asyncio.timeout(seconds):
                 await tab.goto(url + fragment, wait_until="commit", timeout=0)
-                await self._settle(tab)
+                await self._wait_until_quiet(tab)
                 body = (await tab.content()).encode(errors="replace")
         except TimeoutError:
             message = f"{url} was still rendering after {seconds:g} s. --timeout allows more."
@@ -142,7 +142,7 @@ class _Tab:
             fetched_at=self._page.fetched_at,
         )
 
-    async def _settle(self, tab: playwright.Page) -> None:
+    async def _wait_until_quiet(self, tab: playwright.Page) -> None:
         """Wait until requests and text stand still. A page that polls or ticks never does."""
         restless = monotonic() + min(_RESTLESS_SECONDS, self._settings.timeout_seconds * 0.6)
         length = 0

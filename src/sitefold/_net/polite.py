@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from cachetools import LRUCache
+
 from sitefold._model.errors import FetchError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
@@ -12,11 +14,11 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import site_of
 from sitefold._model.work import Notify
 from sitefold._net.hosts import LONGEST_PAUSE_SECONDS, Host
-from sitefold._net.recent import Recent
 from sitefold._net.request import Request, TransientError, Transport
 
 _LONGEST_BACKOFF_SECONDS = 30
 _NOTICEABLE_SECONDS = 3
+_HOSTS_REMEMBERED = 512
 
 
 class PoliteClient:
@@ -24,14 +26,14 @@ class PoliteClient:
         self._transport = transport
         self._settings = settings
         self._notify = notify
-        self._hosts: Recent[str, Host] = Recent()
+        self._hosts: LRUCache[str, Host] = LRUCache(_HOSTS_REMEMBERED)
 
     async def close(self) -> None:
         await self._transport.close()
 
     def host(self, url: str) -> Host:
         name = site_of(url)
-        return self._hosts.get(name) or self._hosts.put(name, Host(name, self._settings))
+        return self._hosts.get(name) or self._hosts.setdefault(name, Host(name, self._settings))
 
     async def send(self, request: Request) -> Snapshot:
         """The first lasting answer, or the last try's."""

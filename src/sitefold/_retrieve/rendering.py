@@ -11,9 +11,9 @@ from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of
 from sitefold._model.work import Notify
-from sitefold._net.recent import SharedLoads
+from sitefold._net.shared_loads import SharedLoads
 from sitefold._retrieve.policy.access import is_valid_header
-from sitefold._retrieve.policy.gate import Errand, Gate, admit_all
+from sitefold._retrieve.policy.gate import Gate, RequestOptions, admit_all
 from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
 from sitefold._retrieve.unusable import needs_javascript
 
@@ -41,28 +41,28 @@ class Renderer:
         if self._browser:
             await self._browser.close()
 
-    async def render(self, page: Snapshot, errand: Errand) -> tuple[Snapshot, list[PageError]]:
+    async def render(self, page: Snapshot, how: RequestOptions) -> tuple[Snapshot, list[PageError]]:
         """The rendered HTML, and the requests that it had to do without."""
         # Scripts act for the page's origin, so they get no trust that was given to another.
-        errand = replace(errand, access=errand.access.only(page.url), known=None, paced=False)
+        how = replace(how, access=how.access.only(page.url), known=None, paced=False)
         failures: list[PageError] = []
         refusals: list[PageError] = []
 
         async def load(wanted: "Wanted") -> Snapshot | None:
-            nonlocal errand
+            nonlocal how
             try:
-                reply = await self._load(wanted, page.url, errand)
+                reply = await self._load(wanted, page.url, how)
             except PageError as error:
                 is_fatal = wanted.is_navigation or _spoils_the_page(error, page.url)
                 (failures if is_fatal else refusals).append(error)
                 return None
             if reply and wanted.is_navigation:
                 # Nor do the scripts of another origin that the tab moves on to get the page's.
-                errand = replace(errand, access=errand.access.only(reply.url))
+                how = replace(how, access=how.access.only(reply.url))
             return reply
 
         try:
-            dom = await self._chromium().render(page, errand.fragment, load)
+            dom = await self._chromium().render(page, how.fragment, load)
         except UsageError as error:
             if self._settings.render == "always":
                 raise
@@ -79,14 +79,14 @@ class Renderer:
             self._browser = Browser(self._settings, self._notify)
         return self._browser
 
-    async def _load(self, wanted: "Wanted", page_url: str, errand: Errand) -> Snapshot | None:
+    async def _load(self, wanted: "Wanted", page_url: str, how: RequestOptions) -> Snapshot | None:
         url = normalise_url(wanted.url)
         if url is None:
             return None
         if wanted.is_navigation:
-            return await self._navigate(url, page_url, errand)
-        errand = replace(
-            errand,
+            return await self._navigate(url, page_url, how)
+        how = replace(
+            how,
             admit=admit_all,
             headers={k: v for k, v in wanted.headers.items() if is_valid_header(k, v)},
             body=wanted.body,
@@ -95,22 +95,22 @@ class Renderer:
         )
 
         async def download(_: object = None) -> tuple[Snapshot, float]:
-            reply = (await self._gate.follow(url, errand)).reply
+            reply = (await self._gate.follow(url, how)).reply
             if (error := status_error(reply)) and error.reason in FAILURES:
                 raise error
             return reply, _ASSET_SECONDS
 
         if not wanted.is_asset:
             return (await download())[0]
-        key = (origin_of(page_url), errand.access.key(url))
+        key = (origin_of(page_url), how.access.key(url))
         return await self._assets.get(key, download)
 
-    async def _navigate(self, url: str, page_url: str, errand: Errand) -> Snapshot:
+    async def _navigate(self, url: str, page_url: str, how: RequestOptions) -> Snapshot:
         if leads_to_login(page_url, url):
             raise login_required(page_url, url)
-        if reason := errand.admit(url):
+        if reason := how.admit(url):
             raise PageError(f"A script sends {page_url} to {url}: {reason}.", reason, url)
-        reply = (await self._gate.get(url, errand)).reply
+        reply = (await self._gate.get(url, how)).reply
         return reply if reply.url == url else _forwarding(url, reply.url)
 
 

@@ -1,66 +1,65 @@
-"""One URL to a Document under policy. Single fetches and builds both come through here."""
+"""One URL to a Document under policy. Single fetches and crawls take this one route."""
 
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self
 from urllib.parse import quote
 
-from sitefold._formats.llms_txt import LlmsTxt
-from sitefold._formats.robots import RobotsFile
-from sitefold._model.document import Document, ExtractOptions
-from sitefold._model.errors import UsageError
-from sitefold._model.hooks import AiResolver, Extractor, Fetcher
-from sitefold._model.policy import Policy
-from sitefold._model.retrieval import Retrieval, Unchanged
-from sitefold._model.settings import CrawlSettings, Settings
+from sitefold._model.document import ExtractOptions
+from sitefold._model.errors import FetchError, PageError
+from sitefold._model.hooks import AiResolver, Extractor
+from sitefold._model.reasons import Reason
+from sitefold._model.retrieval import Manifests, Retrieval, Route, Unchanged
+from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.urls import origin_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
-from sitefold._net.polite import PoliteClient
-from sitefold._net.request import Transport
-from sitefold._retrieve.fetching import PageFetcher
-from sitefold._retrieve.hooks import FetcherTransport
-from sitefold._retrieve.policy.access import Access, is_valid_header, named_origins, parse_headers
-from sitefold._retrieve.policy.gate import Admit, Errand, Gate, admit_all
-from sitefold._retrieve.policy.permissions import Permissions
+from sitefold._retrieve.partial import PartialRetrieval, Role
+from sitefold._retrieve.policy.access import Access
+from sitefold._retrieve.policy.gate import Admit, Answer, Gate, RequestOptions, admit_all
 from sitefold._retrieve.reader import Reader
-from sitefold._retrieve.rendering import Renderer
+from sitefold._retrieve.site_markdown.finder import MarkdownFinder
 from sitefold._retrieve.site_markdown.hints import Hints
 from sitefold._retrieve.site_markdown.indexes import SiteIndex, SiteIndexes
-from sitefold._retrieve.visiting import Visitor
+from sitefold._retrieve.statuses import login_required, surely_leads_to_login
+from sitefold._retrieve.unusable import emptiness, require_content, trouble
+from sitefold._retrieve.validators import never_stands, renewed, validator_of
+
+_MOST_REFRESHES = 3
 
 
 class Retriever:
+    """Each crawl has its own, and single fetches share one. All of a Client's share the gate."""
+
     def __init__(
         self,
+        gate: Gate,
         settings: Settings,
         runner: Runner,
         *,
-        fetcher: Fetcher | None = None,
         extractor: Extractor | None = None,
         ai_resolver: AiResolver | None = None,
         notify: Notify,
     ) -> None:
-        if not is_valid_header("User-Agent", settings.crawl.user_agent):
-            raise UsageError("The user agent must be one line of text.")
-        self._settings = settings
-        self._notify = notify
-        self._headers = parse_headers(settings.crawl.headers)
-        self._access = Access()
-        self._client = PoliteClient(_transport(settings.crawl, fetcher), settings.crawl, notify)
-        self._permissions = permissions = Permissions(self._client, settings, notify)
-        self._gate = gate = Gate(self._client, permissions, settings.crawl)
-        self._renderer = Renderer(gate, settings.crawl, notify)
-        self._reader = reader = Reader(gate, runner, self._renderer, extractor)
-        self._indexes = indexes = SiteIndexes(gate)
-        hints = Hints(gate, permissions, reader, indexes, ai_resolver)
-        self._pages = PageFetcher(gate, permissions, reader, indexes, hints, settings)
-        self._visitor = Visitor(gate, reader, indexes, settings)
+        self.permissions = gate.permissions
+        self.reader = Reader(gate, settings.crawl, runner, extractor, notify)
+        self._gate = gate
+        self._strategy = settings.policy.llms
+        self._options = settings.extract.options()
+        self._indexes = SiteIndexes(gate)
+        self._markdown = MarkdownFinder(gate, runner, self._indexes, self._strategy == "force")
+        self._hints = Hints(gate, self.reader, self._indexes, ai_resolver) if ai_resolver else None
+        # Someone who has said how HTML is to be rendered or extracted wants the HTML.
+        is_plain = not extractor and self._options == ExtractOptions()
+        self._wants_markdown = self._strategy == "force" or (
+            self._strategy == "prefer" and is_plain and settings.crawl.render != "always"
+        )
         # Nothing can name what a caller's function will do, so its results are never reused.
         custom = secrets.token_hex(8) if extractor else ""
-        choices = (settings.extract.options(), settings.policy.llms, settings.crawl.render, custom)
+        choices = (self._options, self._strategy, settings.crawl.render, custom)
         self.extractor_key = f"{EXTRACTOR_VERSION} {choices}"
         """Names everything but the response that a Document depends on."""
 
@@ -68,94 +67,156 @@ class Retriever:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        try:
-            await self._renderer.close()
-        finally:
-            await self._client.close()
+        await self.reader.close()
 
-    def trust(self, url: str) -> None:
-        """Let this origin be private, and send it the configured headers and typed credentials."""
-        self._access = self._access.granting(url, private=True, headers=self._headers_for(url))
-
-    async def fetch(
-        self, url: str, *, allow_private: bool = False, ai: bool = False, explain: bool = False
-    ) -> Retrieval:
-        """One page. `allow_private` covers this URL's origin, for this call."""
-        access = self._access_for(url, allow_private=allow_private)
-        errand = Errand(access=access, fragment=_script_route(url))
-        options = replace(self._settings.extract.options(), explain=explain)
-        return await self._pages.fetch(typed_url(url), errand, options, ai=ai)
-
-    async def policy(self, url: str, *, allow_private: bool = False) -> Policy:
-        """What robots.txt says about a URL, without requesting the URL."""
-        access = self._access_for(url, allow_private=allow_private)
-        return await self._permissions.decide(typed_url(url), access)
-
-    async def visit(
-        self, url: str, *, admit: Admit, known: Sequence[Validator] = (), start: bool = False
+    async def retrieve(
+        self,
+        url: str,
+        access: Access,
+        known: Sequence[Validator] = (),
+        *,
+        role: Role = "single",
+        admit: Admit = admit_all,
+        ai: bool = False,
+        explain: bool = False,
     ) -> Retrieval | Unchanged:
-        """A build's step. Start URLs come first, one at a time: they show what the site offers."""
-        errand = Errand(access=self._access, admit=admit)
-        return await self._visitor.visit(url, errand, known, start=start)
+        """`known` is an earlier result's validators: the page's, then those of its Markdown."""
+        is_single = role == "single"
+        how = RequestOptions(access=access, admit=admit)
+        options = replace(self._options, explain=explain, for_build=not is_single)
+        if is_single:
+            how, url = replace(how, fragment=_script_route(url)), typed_url(url)
+        stored = known[0] if known else None
 
-    async def download(self, url: str, *, max_bytes: int, admit: Admit = admit_all) -> Snapshot:
+        answer = await self._request(url, how, stored, role) if stored else None
+        if answer and (unchanged := await self._unchanged(answer, how, known, role)):
+            return unchanged
+        if answer and answer.reply.status == 304:
+            answer = await self._gate.get(url, how)
+
+        read = partial(self._read, url, answer, how, options, role)
+        if ai and self._hints and self._wants_markdown:
+            page = await self._hints.read(url, how, options, otherwise=read)
+        else:
+            page = await read()
+
+        # Scripts fetch a rendered page's text from elsewhere, so its response proves nothing.
+        is_rendered = page.route is Route.RENDERED or page.unrendered is not None
+        is_script_route = page.route is Route.RENDERED and bool(how.fragment)
+        validator = never_stands(page.url) if is_rendered else validator_of(page.snapshots[0])
+        offers = self._markdown.offers(page.url, stored, role)
+        validators = [validator._replace(offers=offers)]
+        is_wanted = role != "linked" or not page.document.noindex
+        if self._wants_markdown and is_wanted and not (page.hint or is_script_route):
+            validators += await self._markdown.find(page, offers, how, known[1:], role)
+
+        self._require_content(page, role)
+        if not is_single:
+            return page.finish(self._strategy, Manifests(), tuple(validators))
+        retrieval = page.finish(self._strategy, await self._manifests(page, access))
+        if is_script_route:
+            cited = page.url + how.fragment
+            return replace(retrieval, url=cited, document=replace(page.document, url=cited))
+        return await self._cite_canonical(retrieval, page, how)
+
+    async def download(self, url: str, access: Access, *, max_bytes: int) -> Snapshot:
         """A file of any type, such as a sitemap."""
-        errand = Errand(
-            access=self._access,
-            admit=admit,
-            accept="*/*",
-            max_bytes=max_bytes,
-            documents_only=False,
-        )
-        return (await self._gate.get(url, errand)).reply
+        how = RequestOptions(access=access, accept="*/*", max_bytes=max_bytes, documents_only=False)
+        return (await self._gate.get(url, how)).reply
 
-    async def robots(self, url: str) -> RobotsFile:
-        return (await self._permissions.rules(url, self._access)).file
-
-    async def usage_lines(self, url: str) -> tuple[str, ...]:
-        """The Content-Signal and Content-Usage lines that robots.txt addresses to us."""
-        return await self._permissions.usage_lines(url, self._access)
-
-    async def site_index(self, url: str) -> LlmsTxt | None:
-        return (await self._index(url)).file
-
-    async def site_index_has_failed(self, url: str) -> bool:
-        """Whether `site_index` found no file because a request for one failed."""
-        return (await self._index(url)).is_uncertain
-
-    async def rederive(self, snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
-        return await self._reader.derive(snapshots, options)
-
-    async def _index(self, url: str) -> SiteIndex:
-        if self._settings.policy.llms == "disabled":
+    async def site_index(self, url: str, access: Access) -> SiteIndex:
+        if self._strategy == "disabled":
             return SiteIndex()
-        return await self._indexes.covering(url, Errand(access=self._access))
+        return await self._indexes.covering(url, RequestOptions(access=access))
 
-    def _access_for(self, url: str, *, allow_private: bool) -> Access:
-        private = allow_private or self._settings.policy.allow_private
-        return self._access.granting(url, private=private, headers=self._headers_for(url))
+    async def _request(
+        self, url: str, how: RequestOptions, stored: Validator | None, role: Role
+    ) -> Answer:
+        conditional = replace(how, known=stored) if stored else how
+        if role == "linked" or not self._wants_markdown:
+            answer = await self._gate.get(url, conditional)
+        else:
+            answer = await self._markdown.negotiate(url, conditional, role)
+        if stored and answer.reply.status == 304 and not renewed(stored, answer.reply):
+            # A 304 need not repeat the robots and usage headers; the whole response shows them.
+            return await self._gate.get(url, how)
+        return answer
 
-    def _headers_for(self, url: str) -> dict[str, str]:
-        """Headers that stand in a config beside a site are that site's, whatever is asked for."""
-        site, origin = self._settings.source.base_url, origin_of(typed_url(url))
-        if not (self._headers and site) or origin in named_origins(site):
-            return self._headers
-        self._notify(
-            f"The headers are for {origin_of(typed_url(site))}, so {origin} does not get them. "
-            "--source-url names their site."
+    async def _unchanged(
+        self, answer: Answer, how: RequestOptions, known: Sequence[Validator], role: Role
+    ) -> Unchanged | None:
+        offers = self._markdown.offers(answer.reply.url, known[0], role)
+        if known[0].offers != offers or not (page := renewed(known[0], answer.reply)):
+            return None
+        unchanged = Unchanged(answer.reply.url, answer.policy, (page,))
+        return await self._markdown.confirm(unchanged, known[1:], how, role)
+
+    async def _read(
+        self,
+        asked: str,
+        answer: Answer | None,
+        how: RequestOptions,
+        options: ExtractOptions,
+        role: Role,
+    ) -> PartialRetrieval:
+        """A meta refresh is followed here, or else by the crawl, which may have seen its target."""
+        url = asked
+        passed: tuple[str, ...] = ()
+        for _ in range(_MOST_REFRESHES + 1):
+            answer = answer or await self._request(url, how, None, role)
+            page = await self.reader.read(url, answer, how, options)
+            passed += answer.reply.redirects
+            target = page.document.refresh
+            if role != "single" or target is None or target == page.url:
+                page.asked, page.snapshots[0] = asked, replace(answer.reply, redirects=passed)
+                return page
+            if surely_leads_to_login(asked, target):
+                raise login_required(asked, target)
+            url, answer, passed = target, None, (*passed, page.url)
+        raise FetchError(f"{asked} forwards without end.", Reason.TOO_MANY_REDIRECTS, asked)
+
+    def _require_content(self, page: PartialRetrieval, role: Role) -> None:
+        document, url = page.document, page.url
+        if page.unrendered:
+            raise page.unrendered
+        if role == "single":
+            require_content(document, url)
+            if self._strategy == "force" and page.is_html:
+                message = f"No Markdown is offered for {url}. --llms prefer converts its HTML."
+                raise FetchError(message, Reason.NO_MARKDOWN, url)
+        elif document.refresh is None:
+            # An empty page may still lead a crawl to others.
+            empty = None if document.outlinks else emptiness(document, url)
+            if error := trouble(document, url) or empty:
+                raise error
+
+    async def _manifests(self, page: PartialRetrieval, access: Access) -> Manifests:
+        was_read = page.policy.robots.mode != "ignore"
+        return Manifests(
+            robots_url=f"{origin_of(page.url)}/robots.txt" if was_read else None,
+            llms_url=page.index.file.url if page.index.file else None,
+            sitemap_urls=(await self.permissions.rules(page.url, access)).file.sitemaps,
         )
-        return {}
+
+    async def _cite_canonical(
+        self, retrieval: Retrieval, page: PartialRetrieval, how: RequestOptions
+    ) -> Retrieval:
+        """As in a crawl, a canonical URL counts only once it has answered."""
+        if page.canonical is None or self._gate.is_slow(page.url):
+            return retrieval
+        try:
+            answer = await self._gate.get(page.canonical, replace(how, paced=False, retry=False))
+        except PageError:
+            return retrieval
+        cited, source = answer.reply.url, retrieval.selected_source
+        if not page.may_be_cited_as(cited):
+            return retrieval
+        if source.selected_by is Route.DIRECT:
+            source = replace(source, final_url=cited, selected_by=Route.CANONICAL)
+        return replace(retrieval, url=cited, selected_source=source)
 
 
 def _script_route(url: str) -> str:
     """A fragment that names a page of an application, as opposed to a place on a page."""
     fragment = url.strip().partition("#")[2]
     return f"#{quote(fragment, '/!?&=%:@+,')}" if fragment.startswith(("/", "!")) else ""
-
-
-def _transport(settings: CrawlSettings, fetcher: Fetcher | None) -> Transport:
-    if fetcher:
-        return FetcherTransport(fetcher, settings)
-    from sitefold._net.http import HttpTransport
-
-    return HttpTransport(settings)

@@ -13,6 +13,7 @@ from sitefold._model.retrieval import Retrieval
 from sitefold._model.settings import Settings
 from sitefold._model.text import content_hash
 from sitefold._model.work import Notify
+from sitefold._retrieve.derive import derive
 from sitefold._workers.pool import ProcessPool
 
 MAX_PENDING = 256
@@ -37,8 +38,8 @@ class LiveFetcher:
     @asynccontextmanager
     async def running(self, workers: int | None = None) -> AsyncIterator[None]:
         async with (
-            ProcessPool(workers) as pool,
-            Client(self._settings, runner=pool, notify=self._notify) as self._client,
+            ProcessPool(workers) as self._pool,
+            Client(self._settings, runner=self._pool, notify=self._notify) as self._client,
         ):
             yield
 
@@ -67,7 +68,6 @@ class LiveFetcher:
 
     async def _unselected(self, retrieval: Retrieval) -> Retrieval:
         options = ExtractOptions(extractor="full")
-        retriever = await self._client.retriever()
-        document = await retriever.rederive(retrieval.snapshots, options)
+        document = await self._pool.run(derive, retrieval.snapshots, options)
         provenance = replace(retrieval.provenance, markdown_hash=content_hash(document.markdown))
         return replace(retrieval, document=document, provenance=provenance)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
+from cachetools import LRUCache
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
@@ -17,7 +18,6 @@ from sitefold._model.errors import PageError, SitefoldError
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import Page
 from sitefold._model.version import VERSION
-from sitefold._net.recent import Recent
 from sitefold._server import mcp_replies as replies
 from sitefold._server.library import Library
 from sitefold._server.listen import Guard, Listener
@@ -123,7 +123,7 @@ def _outline(library: Library, address: str) -> str:
 
 def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
     online = ToolAnnotations(read_only_hint=True, open_world_hint=True)
-    recent: Recent[str, tuple[Page, tuple[str, ...]]] = Recent(_PAGES_REMEMBERED)
+    recent: LRUCache[str, tuple[Page, tuple[str, ...]]] = LRUCache(_PAGES_REMEMBERED)
 
     @server.tool(annotations=online, structured_output=False)
     async def fetch(
@@ -138,7 +138,7 @@ def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
             if not (cursor and fetched):
                 with live.places(1):
                     retrieval = await live.fetch(url)
-                fetched = recent.put(url, (replies.as_page(retrieval), retrieval.document.warnings))
+                fetched = recent[url] = replies.as_page(retrieval), retrieval.document.warnings
             page, warnings = fetched
             return await asyncio.to_thread(
                 replies.page_text, page, url, section, max_tokens, cursor, warnings

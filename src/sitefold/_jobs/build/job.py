@@ -43,8 +43,6 @@ async def survey(
     on_page: Callable[[Copy], None] = lambda page: None,
 ) -> Findings:
     """Crawl, and decide which pages count."""
-    for url in sources.typed:
-        context.retriever.trust(url)
     files = sources.folder.pages() if sources.folder else ()
     found = await Crawler(context, run, files, on_page).crawl(sources.starts)
     await choose_pages(context, found)

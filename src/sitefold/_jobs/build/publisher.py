@@ -102,14 +102,15 @@ class Publisher:
     async def _inputs_digest(self) -> str:
         """A hash of all that the mirror's files are made from."""
         settings, store, found = self._context.settings, self._store, self._found
-        retriever, start = self._context.retriever, found.starts[0]
+        context = self._context
+        retriever, start = context.retriever, found.starts[0]
         site = (
             VERSION,
             retriever.extractor_key,
             (settings.cache, settings.outline, settings.deploy, settings.output),
             load_logo(settings.cache.logo, lambda notice: None) if settings.cache.logo else "",
-            await retriever.usage_lines(start),
-            await retriever.site_index(start),
+            await retriever.permissions.usage_lines(start, context.access),
+            (await retriever.site_index(start, context.access)).file,
             (found.starts, found.forwards, found.sitemaps, found.variants),
         )
         digest = hashlib.sha256(msgpack.encode(site))
@@ -145,7 +146,7 @@ class Publisher:
             context.settings,
             title=outline.title,
             source_url=start,
-            usage_lines=await context.retriever.usage_lines(start),
+            usage_lines=await context.retriever.permissions.usage_lines(start, context.access),
             contents_path=contents_path(paths),
             notify=context.notify,
         )

@@ -1,6 +1,5 @@
 """An llms.txt that someone has already written, as the list of pages to describe."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from sitefold._formats.llms_txt import LlmsTxt, notes_tail, parse_llms_txt
 from sitefold._model.errors import UsageError
 from sitefold._model.files import explained_if_unreadable
 from sitefold._model.outline import Outline, OutlineNode
-from sitefold._model.urls import origin_of, site_of, typed_url
+from sitefold._model.urls import site_of, typed_url
 
 MAX_BYTES = 16 << 20
 
@@ -50,11 +49,11 @@ class ExistingIndex:
 
 
 async def read_existing(context: Context, named: str) -> ExistingIndex:
-    """Reads a URL or a file, and trusts the one site that it describes as a start URL's is."""
-    retriever = context.retriever
+    """Reads a URL or a file."""
     if "://" in named:
-        retriever.trust(named)
-        reply = await retriever.download(typed_url(named), max_bytes=MAX_BYTES)
+        reply = await context.retriever.download(
+            typed_url(named), context.access, max_bytes=MAX_BYTES
+        )
         if reply.kind == "html" and reply.text().lstrip().startswith("<"):
             raise UsageError(
                 f"{reply.url} is a web page, not an llms.txt. To crawl it, use --urls."
@@ -63,10 +62,7 @@ async def read_existing(context: Context, named: str) -> ExistingIndex:
     site = context.settings.source.base_url
     if context.settings.crawl.headers and not site:
         raise UsageError("Say which site --header is for, with --source-url.")
-    index = _parse(_read_file(Path(named)), typed_url(site) if site else None, named)
-    [(most_linked, _)] = Counter(map(origin_of, index.urls)).most_common(1)
-    retriever.trust(site or most_linked)
-    return index
+    return _parse(_read_file(Path(named)), typed_url(site) if site else None, named)
 
 
 def _read_file(path: Path) -> str:

@@ -27,7 +27,9 @@ from sitefold._store.records import Copy
 
 def index_sources(request: IndexRequest, settings: Settings) -> Sources:
     if request.existing:
-        return Sources(())
+        # Only an origin that a person named is trusted, never one that a file links to.
+        named = request.existing if "://" in request.existing else settings.source.base_url
+        return Sources((named,) if named else ())
     if not (request.urls or settings.source.base_url or settings.source.seeds):
         raise UsageError(
             "Name a site, as in: sitefold llms-txt https://docs.example.com/ "

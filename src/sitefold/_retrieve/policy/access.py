@@ -9,7 +9,9 @@ from urllib.parse import unquote_to_bytes
 import ada_url
 
 from sitefold._model.errors import UsageError
+from sitefold._model.settings import Settings
 from sitefold._model.urls import origin_of, typed_url, with_scheme
+from sitefold._model.work import Notify
 
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
@@ -20,16 +22,6 @@ class Access:
     private: frozenset[str] = frozenset()
     """The origins that may be on a private address."""
     headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
-
-    def granting(self, typed: str, *, private: bool, headers: Mapping[str, str]) -> "Access":
-        """This access, and more for one URL's origin and its upgrade to https."""
-        origin = origin_of(typed_url(typed))
-        origins = named_origins(typed)
-        own = {**self.headers.get(origin, {}), **_basic_authorization(typed), **headers}
-        return Access(
-            self.private | origins if private else self.private,
-            {**self.headers, **dict.fromkeys(origins, own)},
-        )
 
     def only(self, url: str) -> "Access":
         """The part of this access that concerns one URL's origin."""
@@ -42,12 +34,34 @@ class Access:
         return url, origin in self.private, *self.headers.get(origin, {}).items()
 
 
-def named_origins(typed: str) -> set[str]:
+def access_to(typed: Iterable[str], settings: Settings, notify: Notify, *, private: bool) -> Access:
+    """For URLs that a caller named: each one's origin, and its upgrade to https.
+
+    Those get the configured headers and any login in the URL and, with `private`, may be private.
+    """
+    configured, site = _parse_headers(settings.crawl.headers), settings.source.base_url
+    headers: dict[str, dict[str, str]] = {}
+    for url in typed:
+        origin = origin_of(typed_url(url))
+        own = headers.get(origin, {}) | _basic_authorization(url)
+        # Headers that stand in a config beside a site are that site's, whatever is asked for.
+        if not (configured and site) or origin in _named_origins(site):
+            own |= configured
+        else:
+            notify(
+                f"The headers are for {origin_of(typed_url(site))}, so {origin} does not get them. "
+                "--source-url names their site."
+            )
+        headers |= dict.fromkeys(_named_origins(url), own)
+    return Access(frozenset(headers if private else ()), headers)
+
+
+def _named_origins(typed: str) -> set[str]:
     origin = origin_of(typed_url(typed))
     return {origin, origin.replace("http://", "https://", 1)}
 
 
-def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+def _parse_headers(lines: Iterable[str]) -> dict[str, str]:
     headers: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         name, colon, value = (part.strip() for part in line.partition(":"))

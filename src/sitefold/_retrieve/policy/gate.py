@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sitefold._formats.signals import header_signals
-from sitefold._model.errors import FetchError, PageError, PolicyError
+from sitefold._model.errors import FetchError, PageError, PolicyError, UsageError
+from sitefold._model.hooks import Fetcher
 from sitefold._model.policy import Policy
 from sitefold._model.reasons import Reason
-from sitefold._model.settings import CrawlSettings
+from sitefold._model.settings import CrawlSettings, Settings
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.urls import MAX_URL_LENGTH, normalise_url, origin_of
+from sitefold._model.work import Notify
 from sitefold._net.polite import PoliteClient
-from sitefold._net.request import REDIRECTS, Request
-from sitefold._retrieve.policy.access import Access
+from sitefold._net.request import REDIRECTS, Request, Transport
+from sitefold._retrieve.hooks import FetcherTransport
+from sitefold._retrieve.policy.access import Access, is_valid_header
 from sitefold._retrieve.policy.permissions import Permissions, enforce_purpose, with_signals
 from sitefold._retrieve.statuses import (
     leads_to_login,
@@ -31,7 +34,7 @@ def admit_all(url: str) -> Reason | None:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Errand:
+class RequestOptions:
     """How a URL is to be asked for, on every hop."""
 
     access: Access
@@ -53,84 +56,102 @@ class Errand:
 class Answer(NamedTuple):
     reply: Snapshot
     policy: Policy
+    is_negotiated: bool = False
+    """It is Markdown because that was asked for, at a URL that otherwise gives HTML."""
 
 
 class Gate:
-    def __init__(
-        self, client: PoliteClient, permissions: Permissions, settings: CrawlSettings
-    ) -> None:
-        self._client = client
-        self._permissions = permissions
-        self._settings = settings
+    """All jobs of a Client go through one, and so share connections, delays and robots rules."""
+
+    def __init__(self, settings: Settings, fetcher: Fetcher | None, notify: Notify) -> None:
+        if not is_valid_header("User-Agent", settings.crawl.user_agent):
+            raise UsageError("The user agent must be one line of text.")
+        self._settings = settings.crawl
+        self._client = PoliteClient(_transport(settings.crawl, fetcher), settings.crawl, notify)
+        self.permissions = Permissions(self._client, settings, notify)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.close()
 
     def is_slow(self, url: str) -> bool:
         """Whether the site's Crawl-delay makes each further request a noticeable wait."""
         return self._client.host(url).crawl_delay >= 1
 
-    async def get(self, url: str, errand: Errand) -> Answer:
-        """A success, or a 304 for `errand.known`. All else is raised."""
-        return accepted(url, await self.follow(url, errand), errand)
+    async def get(self, url: str, how: RequestOptions) -> Answer:
+        """A success, or a 304 for `how.known`. All else is raised."""
+        return accepted(url, await self.follow(url, how), how)
 
-    async def follow(self, asked: str, errand: Errand) -> Answer:
+    async def follow(self, asked: str, how: RequestOptions) -> Answer:
         """The response, of any status, at the end of a URL's redirects."""
-        answer = await self._hop(asked, asked, errand)
+        answer = await self._hop(asked, asked, how)
         passed: list[str] = []
         while answer.reply.status in REDIRECTS and (url := redirect_target(answer.reply)):
             passed.append(answer.reply.url)
             if url in passed or len(passed) > self._settings.max_redirects:
                 raise _endless(asked, is_loop=url in passed)
             if answer.reply.status < 307:
-                errand = replace(errand, body=None)
-            answer = await self._redirected_hop(url, asked, errand)
+                how = replace(how, body=None)
+            answer = await self._redirected_hop(url, asked, how)
         if not passed:
             return answer
         landed = normalise_url(answer.reply.url) or answer.reply.url
         return Answer(replace(answer.reply, url=landed, redirects=tuple(passed)), answer.policy)
 
-    async def _redirected_hop(self, url: str, asked: str, errand: Errand) -> Answer:
+    async def _redirected_hop(self, url: str, asked: str, how: RequestOptions) -> Answer:
         if surely_leads_to_login(asked, url):
             raise login_required(asked, url)
         try:
-            if reason := Reason.URL_TOO_LONG if len(url) > MAX_URL_LENGTH else errand.admit(url):
+            if reason := Reason.URL_TOO_LONG if len(url) > MAX_URL_LENGTH else how.admit(url):
                 raise PolicyError(f"{asked} redirects to {url} ({reason}).", reason, url)
-            return await self._hop(url, asked, errand)
+            return await self._hop(url, asked, how)
         except PageError as error:
             # Being sent to a login page that we may not read is still no sign that a page is gone.
             if leads_to_login(asked, url):
                 raise login_required(asked, url) from error
             raise
 
-    async def _hop(self, url: str, asked: str, errand: Errand) -> Answer:
-        policy = await self._permissions.require(url, errand.access)
+    async def _hop(self, url: str, asked: str, how: RequestOptions) -> Answer:
+        policy = await self.permissions.require(url, how.access)
         origin = origin_of(url)
-        headers = {"Accept": errand.accept}
-        if errand.headers and origin == origin_of(asked):
-            headers.update(errand.headers)
-        headers.update(errand.access.headers.get(origin, ()))
-        if errand.known and errand.known.url == url:
-            headers.update(_conditions(errand.known))
+        headers = {"Accept": how.accept}
+        if how.headers and origin == origin_of(asked):
+            headers.update(how.headers)
+        headers.update(how.access.headers.get(origin, ()))
+        if how.known and how.known.url == url:
+            headers.update(_conditions(how.known))
         request = Request(
             url=url,
             headers=headers,
-            may_be_private=origin in errand.access.private,
-            body=errand.body,
-            max_bytes=errand.max_bytes or self._settings.max_body_bytes,
-            documents_only=errand.documents_only,
-            paced=errand.paced,
-            retry=errand.retry,
+            may_be_private=origin in how.access.private,
+            body=how.body,
+            max_bytes=how.max_bytes or self._settings.max_body_bytes,
+            documents_only=how.documents_only,
+            paced=how.paced,
+            retry=how.retry,
         )
         return Answer(await self._client.send(request), policy)
 
 
-def accepted(asked: str, answer: Answer, errand: Errand) -> Answer:
+def accepted(asked: str, answer: Answer, how: RequestOptions) -> Answer:
     """The answer, unless its status or its headers refuse the page."""
     reply = answer.reply
-    stands = reply.status == 304 and errand.known and errand.known.url == reply.url
+    stands = reply.status == 304 and how.known and how.known.url == reply.url
     if not stands and (error := status_error(reply)):
         raise login_required(asked, reply.url) if leads_to_login(asked, reply.url) else error
     policy = with_signals(answer.policy, header_signals(reply.headers))
     enforce_purpose(policy)
     return Answer(reply, policy)
+
+
+def _transport(settings: CrawlSettings, fetcher: Fetcher | None) -> Transport:
+    if fetcher:
+        return FetcherTransport(fetcher, settings)
+    from sitefold._net.http import HttpTransport
+
+    return HttpTransport(settings)
 
 
 def _conditions(known: Validator) -> dict[str, str]:

@@ -14,8 +14,8 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of
 from sitefold._model.work import Notify
 from sitefold._net.polite import PoliteClient
-from sitefold._net.recent import SharedLoads
 from sitefold._net.request import REDIRECTS, Request
+from sitefold._net.shared_loads import SharedLoads
 from sitefold._retrieve.policy.access import Access
 from sitefold._retrieve.statuses import redirect_target
 

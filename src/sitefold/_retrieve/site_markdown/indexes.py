@@ -8,9 +8,9 @@ from sitefold._formats.llms_txt import LlmsTxt, parse_llms_txt
 from sitefold._model.errors import PageError
 from sitefold._model.reasons import FAILURES, Reason
 from sitefold._model.urls import origin_of, site_of, target_of
-from sitefold._net.recent import SharedLoads
-from sitefold._retrieve.policy.gate import Errand, Gate
-from sitefold._retrieve.site_markdown.matching import is_twin_name, page_key
+from sitefold._net.shared_loads import SharedLoads
+from sitefold._retrieve.policy.gate import Gate, RequestOptions
+from sitefold._retrieve.site_markdown.matching import has_markdown_suffix, page_key
 
 _MAX_BYTES = 4 << 20
 _CACHE_SECONDS = 3600
@@ -20,13 +20,13 @@ _RETRY_SECONDS = 60
 @dataclass(frozen=True, slots=True)
 class SiteIndex:
     file: LlmsTxt | None = None
-    twins: dict[str, str] = field(default_factory=dict)
+    markdown: dict[str, str] = field(default_factory=dict)
     """Path and query of each Markdown file that it lists on its own site, by `page_key`."""
     is_uncertain: bool = False
     """A request failed, so there may be a file that was not seen."""
 
-    def twin_of(self, url: str) -> str | None:
-        target = self.twins.get(page_key(url)) if self.twins else None
+    def markdown_of(self, url: str) -> str | None:
+        target = self.markdown.get(page_key(url)) if self.markdown else None
         return origin_of(url) + target if target else None
 
 
@@ -35,24 +35,26 @@ class SiteIndexes:
         self._gate = gate
         self._files: SharedLoads[Hashable, SiteIndex] = SharedLoads()
 
-    async def covering(self, url: str, errand: Errand, declared: str | None = None) -> SiteIndex:
+    async def covering(
+        self, url: str, how: RequestOptions, declared: str | None = None
+    ) -> SiteIndex:
         """`declared` is the file that the page names with rel=describedby."""
         places = _places(url)
         if declared and site_of(declared) == site_of(url) and declared.endswith(".txt"):
             places.insert(0, declared)
         is_uncertain = False
         for place in places:
-            key = errand.access.key(place)
-            index = await self._files.get(key, partial(self._load, place, errand))
+            key = how.access.key(place)
+            index = await self._files.get(key, partial(self._load, place, how))
             if index.file:
                 return index
             is_uncertain |= index.is_uncertain
         return SiteIndex(is_uncertain=is_uncertain)
 
-    async def _load(self, url: str, errand: Errand, _: object) -> tuple[SiteIndex, float]:
-        errand = replace(aside(errand, url), max_bytes=_MAX_BYTES, retry=False)
+    async def _load(self, url: str, how: RequestOptions, _: object) -> tuple[SiteIndex, float]:
+        how = replace(aside(how, url), max_bytes=_MAX_BYTES, retry=False)
         try:
-            reply = (await self._gate.get(url, errand)).reply if not errand.admit(url) else None
+            reply = (await self._gate.get(url, how)).reply if not how.admit(url) else None
         except PageError as error:
             if error.reason in FAILURES:
                 return SiteIndex(is_uncertain=True), _RETRY_SECONDS
@@ -60,25 +62,25 @@ class SiteIndexes:
         if not reply or reply.kind not in ("markdown", "text") or reply.starts_as_html():
             return SiteIndex(), _CACHE_SECONDS
         file = parse_llms_txt(reply.text(), reply.url)
-        twins = {
+        markdown = {
             page_key(link.url): target_of(link.url)
             for link in reversed(file.links)
-            if is_twin_name(link.url) and site_of(link.url) == site_of(url)
+            if has_markdown_suffix(link.url) and site_of(link.url) == site_of(url)
         }
-        return SiteIndex(file if file.links or file.title else None, twins), _CACHE_SECONDS
+        return SiteIndex(file if file.links or file.title else None, markdown), _CACHE_SECONDS
 
 
-def aside(errand: Errand, page_url: str) -> Errand:
+def aside(how: RequestOptions, page_url: str) -> RequestOptions:
     """For a file about a page. It may lie outside a crawl's scope, but on the site and allowed."""
 
     def admit(url: str) -> Reason | None:
         if site_of(url) != site_of(page_url):
             return Reason.OFF_SITE
-        reason = errand.admit(url)
+        reason = how.admit(url)
         return reason if reason in (Reason.EXCLUDED, Reason.BLACKLISTED) else None
 
     accept = "text/markdown, text/plain;q=0.9, */*;q=0.1"
-    return replace(errand, admit=admit, accept=accept, known=None)
+    return replace(how, admit=admit, accept=accept, known=None)
 
 
 def _places(url: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A page's Markdown twin: where it may be, and whether a file is it."""
+"""The site's own Markdown of a page: where it may be, and whether a file is it."""
 
 import re
 
@@ -7,10 +7,10 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of, site_of, target_of
 
 FORMS = (0, 1, 2)
-"""Indexes into `twin_urls`."""
+"""Indexes into `markdown_urls`."""
 
 _HTML_SUFFIX = re.compile(r"\.html?$")
-_TWIN_SUFFIX = re.compile(r"\.(?:md|mdx|markdown)$")
+_MARKDOWN_SUFFIX = re.compile(r"\.(?:md|mdx|markdown)$")
 _MARKDOWN_START = re.compile(r"\A\s*---[ \r]*\n\w+:|^#{1,2} \S|^={3,}\s*$", re.MULTILINE)
 _TITLE = re.compile(r"\A\s*+---|^# |^={3,}+\s", re.MULTILINE)
 _DESTINATION = re.compile(r"\]\([^()\s]*\)")
@@ -18,7 +18,7 @@ _WORD = re.compile(r"[^\W_]+")
 _FEW_WORDS = 50
 
 
-def twin_urls(url: str) -> tuple[str, ...]:
+def markdown_urls(url: str) -> tuple[str, ...]:
     """The URL in each form: page.md or index.md; page.html.md or index.html.md; folder.md."""
     if "?" in url:
         return ()
@@ -29,24 +29,26 @@ def twin_urls(url: str) -> tuple[str, ...]:
     return replaced, f"{url}.md", replaced
 
 
-def is_twin_name(url: str) -> bool:
-    return _TWIN_SUFFIX.search(target_of(url).partition("?")[0]) is not None
+def has_markdown_suffix(url: str) -> bool:
+    return _MARKDOWN_SUFFIX.search(target_of(url).partition("?")[0]) is not None
 
 
-def pages_of(twin_url: str) -> tuple[str, ...]:
-    """The pages that a Markdown file may be the twin of, likeliest first."""
-    if not is_twin_name(twin_url):
+def pages_of(markdown_url: str) -> tuple[str, ...]:
+    """The pages whose Markdown a file may be, likeliest first."""
+    if not has_markdown_suffix(markdown_url):
         return ()
-    stem = origin_of(twin_url) + _TWIN_SUFFIX.sub("", target_of(twin_url).partition("?")[0])
+    stem = origin_of(markdown_url) + _MARKDOWN_SUFFIX.sub(
+        "", target_of(markdown_url).partition("?")[0]
+    )
     if stem.endswith(("/index", "/index.html")):
         return (stem.rpartition("/")[0] + "/",)
     return (stem,) if _HTML_SUFFIX.search(stem) else (stem, f"{stem}.html")
 
 
 def page_key(url: str) -> str:
-    """What a page and its twins, in any form, have in common."""
+    """What a page and its Markdown, in any form, have in common."""
     path, mark, query = target_of(url).partition("?")
-    stem = _HTML_SUFFIX.sub("", _TWIN_SUFFIX.sub("", path)).removesuffix("/index")
+    stem = _HTML_SUFFIX.sub("", _MARKDOWN_SUFFIX.sub("", path)).removesuffix("/index")
     return site_of(url) + stem.rstrip("/") + mark + query
 
 
@@ -64,14 +66,14 @@ def has_title(markdown: str) -> bool:
     return _TITLE.search(markdown) is not None
 
 
-def is_same_page(page: Document, twin: Document, *, by_title: bool) -> bool:
-    """Whether the twin has the page's text: most of its words, under its title or in its order."""
-    if WarningCode.NO_CONTENT in twin.warning_codes:
+def is_same_page(page: Document, own: Document, *, by_title: bool) -> bool:
+    """Whether Markdown has the page's text: most of its words, under its title or in order."""
+    if WarningCode.NO_CONTENT in own.warning_codes:
         return False
     if WarningCode.JAVASCRIPT_SHELL in page.warning_codes:
         return True
-    ours, theirs = _words(page.markdown), _words(twin.markdown)
-    if by_title and _titles_agree(page.title, twin.title):
+    ours, theirs = _words(page.markdown), _words(own.markdown)
+    if by_title and _titles_agree(page.title, own.title):
         return len(set(ours)) < _FEW_WORDS or _share(set(ours), set(theirs)) >= 0.5
     our_phrases, their_phrases = _phrases(ours), _phrases(theirs)
     return _share(our_phrases, their_phrases) >= 0.7 and _share(their_phrases, our_phrases) >= 0.4

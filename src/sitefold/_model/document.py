@@ -1,10 +1,12 @@
 """What extraction makes of one page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
 from sitefold._model.navigation import Navigation
+from sitefold._model.places import Extent, Places
 
 
 class Heading(NamedTuple):
@@ -21,6 +23,18 @@ class Definition(NamedTuple):
     anchor: str | None
     section: int
     """Index into `Document.headings` of the heading that it stands under."""
+
+
+def every_anchor(
+    headings: Sequence[Heading], definitions: Sequence[Definition], places: Places
+) -> dict[str, Extent]:
+    """What each fragment of a page leads to."""
+    named = [
+        *zip((heading.anchor for heading in headings), places.headings, strict=False),
+        *zip((definition.anchor for definition in definitions), places.definitions, strict=False),
+        *((name, Extent(start, end)) for name, start, end in places.anchors),
+    ]
+    return {name: extent for name, extent in reversed(named) if name}
 
 
 class Crumb(NamedTuple):
@@ -67,6 +81,8 @@ class Document:
     headings: tuple[Heading, ...] = ()
     """One for each heading of `markdown` that is not inside a list or quote, in order."""
     definitions: tuple[Definition, ...] = ()
+    places: Places = field(default_factory=Places)
+    """Where in `markdown` the headings, the definitions and the other anchors are."""
     lead: str = ""
     """The opening paragraph of prose, as plain text."""
     word_count: int = 0

@@ -2,5 +2,5 @@
 
 VERSION = "0.1.0"
 
-EXTRACTOR_VERSION = "1"
+EXTRACTOR_VERSION = "2"
 """Raise it with any change to what a page extracts to: stored Documents are keyed by it."""

@@ -70,7 +70,8 @@ def splice(text: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
         if start >= done:
             pieces += text[done:start], new
             done = end
-    return text[:0].join((*pieces, text[done:]))
+    pieces.append(text[done:])
+    return text[:0].join(pieces)
 
 
 def _named(event: Any) -> tuple[str, Any]:

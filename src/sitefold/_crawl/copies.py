@@ -157,7 +157,7 @@ def _same_site_canonical(document: Document, url: str) -> str | None:
 
 def _declared_date(document: Document, page: Snapshot) -> str:
     for parse, text in (
-        (datetime.fromisoformat, document.modified),
+        (datetime.fromisoformat, max(document.modified, document.published)),
         (parsedate_to_datetime, page.headers.get("last-modified", "")),
     ):
         with suppress(ValueError, OverflowError):

@@ -57,6 +57,8 @@ async def outline_of(context: Context, found: Findings) -> Outline:
                 breadcrumbs=copy.breadcrumbs,
                 navigation=context.store.navigation(url),
                 sitemap=found.sitemaps.get(url, ""),
+                published=copy.published,
+                categories=copy.categories,
                 meta_description=copy.meta_description,
             )
 

@@ -73,6 +73,8 @@ class Document:
     author: str = ""
     published: str = ""
     modified: str = ""
+    categories: tuple[str, ...] = ()
+    """What the site files the page under."""
     language: str = ""
     direction: str = ""
     site_name: str = ""

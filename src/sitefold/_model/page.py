@@ -65,6 +65,9 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     faqs: tuple[Faq, ...] = ()
     markdown: str = msgspec.field(name="text")
     last_updated: str = ""
+    author: str = ""
+    published: str = ""
+    categories: tuple[str, ...] = ()
     language: str = ""
     direction: str = ""
     paths: PagePaths = PagePaths("", "")

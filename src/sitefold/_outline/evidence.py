@@ -27,6 +27,8 @@ class PageFacts:
     sitemap: str = ""
     """The URL of the child sitemap that lists the page."""
     meta_description: str = ""
+    published: str = ""
+    categories: tuple[str, ...] = ()
 
 
 class MenuEntry(NamedTuple):

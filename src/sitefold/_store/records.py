@@ -41,6 +41,8 @@ class Copy:
     own_description: str = ""
     breadcrumbs: tuple[Crumb, ...] = ()
     declared_date: str = ""
+    published: str = ""
+    categories: tuple[str, ...] = ()
     canonical: str | None = None
     markdown_alternate: str | None = None
     refresh: str | None = None

@@ -56,6 +56,12 @@ def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:
     yield f"breadcrumbs: [{', '.join(map(_value, page.breadcrumbs))}]"
     yield f"word_count: {page.word_count}"
     yield f"last_updated: {_value(page.last_updated)}"
+    if page.author:
+        yield f"author: {_value(page.author)}"
+    if page.published:
+        yield f"published: {_value(page.published)}"
+    if page.categories:
+        yield f"categories: [{', '.join(map(_value, page.categories))}]"
     if page.enrichment.summary:
         yield f"summary: {_value(page.enrichment.summary)}"
     if page.enrichment.faqs:

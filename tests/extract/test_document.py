@@ -167,7 +167,8 @@ def test_what_a_crawler_needs():
         '<a href="n" rel="ugc NOFOLLOW">n</a><a href="mailto:a@example.com">m</a>',
         for_build=True,
     )
-    assert document.outlinks == (f"{SITE}/docs/b", f"{SITE}/docs/page.html?p=2")
+    assert document.outlinks == (f"{SITE}/docs/b", f"{SITE}/docs/page.html?p=2", f"{SITE}/docs/n")
+    assert document.link_notes.signs == ((f"{SITE}/docs/n", "nofollow"),)
     assert (document.canonical, document.described_by) == (f"{SITE}/c", f"{SITE}/llms.txt")
     assert document.markdown_alternate == f"{SITE}/docs/p.md"
     assert document.feeds == (f"{SITE}/feed",)

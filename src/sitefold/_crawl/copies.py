@@ -31,6 +31,7 @@ def _carried(kind: type[Record], source: object, **others: Any) -> Record:
 
 def copy_of(result: Retrieval, extractor_key: str) -> Copy:
     document, page = result.document, result.snapshots[0]
+    signed = {url for url, sign in document.link_notes.signs if sign != "described"}
     copy = _carried(
         Copy,
         document,
@@ -47,7 +48,9 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         canonical=_same_site_canonical(document, page.url),
         is_html=page.kind == "html",
         text_is_from_html=result.snapshots[-1].kind == "html",
-        links=() if document.nofollow else document.outlinks,
+        links=()
+        if document.nofollow
+        else tuple(url for url in document.outlinks if url not in signed),
         source_size=len(page.body),
     )
     return updated_copy(document, copy)

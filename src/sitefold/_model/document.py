@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
 from sitefold._model.places import Extent, Places
 
@@ -101,7 +102,8 @@ class Document:
     noindex: bool = False
     nofollow: bool = False
     outlinks: tuple[str, ...] = ()
-    """Every link of the whole page that a crawler may follow: normalised, once, in order."""
+    """Every link of the whole page: normalised, once, in order."""
+    link_notes: LinkNotes = field(default_factory=LinkNotes)
     feeds: tuple[str, ...] = ()
     navigation: Navigation = field(default_factory=Navigation)
     """Only an outline uses it, so it is filled only when `ExtractOptions.for_build` is set."""

@@ -88,13 +88,48 @@ KNOWN = (
     # Wikis, forges and forums
     Software(
         "MediaWiki",
+        generator="mediawiki",
+        signs="body.mediawiki",
+        tools=r"[/=](?:Special|Spezial|Sp%C3%A9cial|Especial|Speciale|Speciaal|Specjalna)(?::|%3A)"
+        r"|[?&](?:action=(?!view)|(?:oldid|diff|printable|redirect|redlink|mobileaction)=)",
+        page_list=(
+            (r"\?title=.*", "?title=Special:AllPages&hideredirects=1"),
+            (r"/[^/?]*$", "/Special:AllPages?hideredirects=1"),
+        ),
+        page_list_parts="[?&]from=",
         content=".mediawiki #mw-content-text",
         controls=".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"
         ".mw-parser-output .toc, .mw-parser-output .ambox",
     ),
-    Software("DokuWiki", content=".dokuwiki div.page"),
-    Software("Confluence", content="div.wiki-content#main-content"),
-    Software("GitHub", content="article.markdown-body"),
+    Software(
+        "DokuWiki",
+        generator="dokuwiki",
+        signs="body .dokuwiki",
+        content=".dokuwiki div.page",
+        tools=r"[?&](?:do=(?!show)|(?:idx|rev|at)=)|/lib/exe/(?!fetch)|/_(?:detail|export)/|/feed\.php",
+        page_list=((r"(?:\?.*)?$", "?do=index"),),
+        page_list_parts="[?&]idx=",
+    ),
+    Software(
+        "Confluence",
+        signs="body#com-atlassian-confluence",
+        content="div.wiki-content#main-content",
+        tools=r"/(?!viewpage\.|viewspace\.|index\.)\w+\.action|/exportword|/label/",
+    ),
+    Software(
+        "GitHub",
+        signs="meta[name=github-keyboard-shortcuts]",
+        content="article.markdown-body",
+        tools=r"^/[^/]+/[^/]+/(?:blame|commits?|compare|raw|stargazers|watchers|forks)(?:[/?]|$)",
+    ),
+    Software(
+        "WordPress",
+        generator="wordpress",
+        signs="link[rel='https://api.w.org/']",
+        tools=r"/wp-(?:admin|json)/|/(?:wp-login|xmlrpc)\.php|/(?:feed|trackback|embed)/$"
+        r"|[?&](?:replytocom|attachment_id|rest_route|feed|s)=",
+        sitemap="?sitemap=index",
+    ),
     Software("Discourse", widgets="a.lightbox > .meta"),
     # Marks that are loose, or that one project's manuals use
     Software(

@@ -19,3 +19,11 @@ class Software:
     """A selector for what goes from inside marked content."""
     widgets: str = ""
     """A selector for what goes from any page."""
+    tools: str = ""
+    """A pattern for the paths and queries that never hold a page. Manuals have none."""
+    sitemap: str = ""
+    """Where it keeps a sitemap that robots.txt may not name, from the site's folder."""
+    page_list: tuple[tuple[str, str], ...] = ()
+    """Patterns and replacements. The first that matches turns a page's URL into its page list's."""
+    page_list_parts: str = ""
+    """A pattern for the links by which that list goes on."""

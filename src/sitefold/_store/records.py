@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sitefold._model.document import Crumb
+from sitefold._model.links import LinkNotes
 from sitefold._model.page import Enrichment, PublishedProvenance
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Validator
@@ -50,6 +51,8 @@ class Copy:
     is_html: bool = True
     text_is_from_html: bool = False
     links: tuple[str, ...] = ()
+    link_notes: LinkNotes = field(default_factory=LinkNotes)
+    nofollow: bool = False
     feeds: tuple[str, ...] = ()
     block_keys: tuple[int, ...] = ()
     dropped_blocks: tuple[int, ...] = ()

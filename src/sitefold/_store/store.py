@@ -10,6 +10,7 @@ import zstandard
 from msgspec import msgpack
 
 from sitefold._model.document import Document
+from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
 from sitefold._model.page import PagePaths
 from sitefold._model.reasons import Reason
@@ -68,7 +69,9 @@ class Store:
         return msgpack.decode(self._decompressor.decompress(value), type=Navigation)
 
     def put_document(self, url: str, document: Document) -> None:
-        body = replace(document, navigation=Navigation(), outlinks=(), block_keys=())
+        body = replace(
+            document, navigation=Navigation(), outlinks=(), link_notes=LinkNotes(), block_keys=()
+        )
         row = (url, self._pack(document.navigation), self._pack(body))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
 

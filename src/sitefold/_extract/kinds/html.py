@@ -8,6 +8,7 @@ from sitefold._extract.choose.choice import Content, Select, choose_content
 from sitefold._extract.choose.selector import select_content
 from sitefold._extract.choose.stand_ins import find_trouble
 from sitefold._extract.read import invisible
+from sitefold._extract.read.links import PageLinks, read_links
 from sitefold._extract.read.metadata import read_metadata
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import ParsedPage, parse_page
@@ -37,7 +38,7 @@ def extract_html(
     """Trouble, such as an empty shell, is a warning; only input past a limit is an error."""
     page = parse_page(html, url, content_type)
     head = page.head
-    outlinks = head.outlinks() if options.for_build else ()
+    links = read_links(page.root, head) if options.for_build else PageLinks()
     refresh = head.refresh()
     navigation = (
         read_navigation(page.root, head.addresses.resolve) if options.for_build else Navigation()
@@ -81,7 +82,8 @@ def extract_html(
         refresh=refresh,
         noindex=head.forbids("noindex"),
         nofollow=head.forbids("nofollow"),
-        outlinks=outlinks,
+        outlinks=links.urls,
+        link_notes=links.placed(content.root, is_marked=content.method == "marked"),
         feeds=head.feeds(),
         navigation=navigation,
         block_keys=content.selection.block_keys,

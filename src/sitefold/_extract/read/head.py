@@ -1,4 +1,4 @@
-"""What a page tells crawlers: its <meta> and <link> elements, and where its links lead."""
+"""What a page tells crawlers: its <meta> and <link> elements."""
 
 import re
 from typing import NamedTuple
@@ -13,7 +13,6 @@ _ROBOT_NAMES = ("robots", "sitefold")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _LONGEST_FORWARDING_SECONDS = 10
-_FOLLOWED = "a[href]:not([rel~=nofollow i]), area[href], frame[src]"
 
 
 class _Link(NamedTuple):
@@ -86,10 +85,3 @@ class Head:
             return None
         target = self.addresses.resolve(found[2].strip())
         return target if target != self.addresses.page else None
-
-    def outlinks(self) -> tuple[str, ...]:
-        hrefs = [
-            link.attr("href") or link.attr("src") or "" for link in self._root.select(_FOLLOWED)
-        ]
-        urls = [*map(self.addresses.resolve, dict.fromkeys(hrefs)), *self.links("next")]
-        return tuple(dict.fromkeys(filter(None, urls)))

@@ -1,0 +1,176 @@
+"""How web software spells the links that act: in their addresses, and in their labels.
+
+A manual has pages named "delete" and "logout" too, so a word alone proves nothing. It takes a
+token, a parameter that names a command, or a thing for the verb to act on.
+"""
+
+import re
+from itertools import pairwise
+from urllib.parse import parse_qsl, unquote
+
+from sitefold._model.urls import origin_of, target_of
+
+_SIGN_OUT = (
+    r"(?:log|sign)[-_ ]?(?:me[-_ ])?(?:out|off)|end[-_ ]?session|abmelden|ausloggen|uitloggen"
+    r"|afmelden|(?:se[-_ ])?d[ée]connect?(?:er|xion)|d[ée]connexion|cerrar[-_ ]?sesi[oó]n|salir"
+    r"|sair|esci|disconnetti|wyloguj(?:[-_ ]si[eę])?|logg(?:a|[-_ ])[-_ ]?ut|log[-_ ]ud|odhlásit"
+    r"|çıkış(?: yap)?|вый?ти|выход|ログアウト|退出(?:登录)?|登出|注销|로그아웃"
+)
+_VERBS = (
+    "delete|del|remove|destroy|trash|untrash|purge|erase|edit|add|buy|vote|upvote|downvote|unvote"
+    "|subscribe|unsubscribe|unfollow|unwatch|unlike|unstar|approve|unapprove|revoke|deactivate"
+    "|toggle|rollback|revert|unban|unpublish|löschen|loeschen|entfernen|bearbeiten|kaufen"
+    "|abonnieren|supprimer|modifier|acheter|eliminar|borrar|editar|comprar|excluir|elimina"
+    "|modifica|verwijderen|bewerken|usuń|edytuj|удалить|редактировать|купить|削除|編集|删除|编辑"
+    "|삭제|편집"
+)
+# These are nouns too, as in /block/12 or /watch?v=1. They count only where a command must stand.
+_WEAK_VERBS = (
+    "accept|activate|ban|bin|block|cancel|clear|clone|close|complete|confirm|create|decline|disable"
+    "|dismiss|duplicate|empty|enable|fav|favou?rite|flag|follow|hide|join|leave|like|lock|mark"
+    "|merge|move|new|pin|protect|publish|purchase|rate|reject|rename|reopen|reply|reset|restore"
+    "|save|send|spam|star|submit|undo|unblock|unlock|update|watch"
+)
+_OBJECTS = (
+    "to|from|as|all|now|up|down|this|my|read|unread|patrolled|cart|basket|bag|wishlist|compare"
+    "|item|post|page|comment|entry|topic|user|account|permanently|section|source"
+)
+_ANY_VERB = f"{_VERBS}|{_WEAK_VERBS}"
+_TAIL = rf"(?:[-_ ]?(?:{_OBJECTS})){{0,3}}"
+
+_SIGNS_OUT = re.compile(rf"(?:(?:do|users?|account|member|wp)[-_:]?)?(?:{_SIGN_OUT})", re.I)
+_COMMANDS = re.compile(rf"(?:{_VERBS}){_TAIL}", re.I)
+_WEAK_COMMANDS = re.compile(rf"(?:{_ANY_VERB}){_TAIL}", re.I)
+_SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})(?:\s*[(\[].+|\s+\S+)?[\s.!»›→]*", re.I)
+_COMMAND_LABEL = re.compile(rf"\W*(?:{_ANY_VERB}){_TAIL}[\s\].!…]*", re.I)
+_MENTION = re.compile(rf"{_SIGN_OUT}|(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
+_COMMAND_PARAMETER = re.compile(r"_?(?:\w*action|act|a|do|op|cmd|task|mode|func|_method|route|r)")
+_TOKEN_PARAMETER = re.compile(
+    r".*(?:nonce|csrf|xsrf).*|(?!.*(?:page|next|continu|skip|cursor)).*token|sectok|sesskey|sesc"
+    r"|form_?key|(?:logout|post)_?(?:hash|key)|my_post_key",
+    re.I,
+)
+# A coin or a keyword may be called a token too, as in ?token=ETH or /csrf/overview.
+_SYMBOL = re.compile(r"[A-Z]{2,5}")
+_RANDOM = re.compile(r"(?!0x)(?=(?:\D*\d){2})[A-Za-z0-9]{10,}")
+_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f]{8}[0-9a-f-]*", re.I)
+_DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?=/)")
+_SUFFIX = re.compile(r"\.(?:x?html?|php\d?|aspx?|jsp|cgi|pl|do|action)$", re.I)
+_STATIC = re.compile(r"[^?]*\.(?:x?html?|md|txt|pdf)$", re.I)
+_WORDS = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+")
+_READING = (
+    "docs?|documentation|guides?|manuals?|handbook|reference|ref|api-?(?:docs|reference)|help|kb"
+    "|support|faq|tutorials?|how-?tos?|learn|wiki|blog|articles?|cli|commands|sdks?|library"
+)
+_READING_FOLDER = re.compile(rf"/(?:[\w-]+[-_])?(?:{_READING})(?=/)", re.I)
+_READING_HOST = re.compile(rf"https?://(?:{_READING}|developers?|dev)\.", re.I)
+_VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I)
+
+
+def action_in(url: str) -> str:
+    """Why this address acts, whoever links to it and however. Empty if it does not say so."""
+    return token_in(url) or command_in(url)
+
+
+def token_in(url: str) -> str:
+    path, _, query = target_of(url).partition("?")
+    in_query = (name for name, value in parse_qsl(query) if not _SYMBOL.fullmatch(value))
+    in_path = (name for name, value in pairwise(path.split("/")) if _RANDOM.fullmatch(value))
+    name = next(filter(_TOKEN_PARAMETER.fullmatch, (*in_query, *in_path)), "")
+    return name and f"it carries the token {name}"
+
+
+def command_in(url: str) -> str:
+    path, _, query = target_of(url).partition("?")
+    pairs = parse_qsl(query, keep_blank_values=True)
+    for name, value in pairs:
+        if _SIGNS_OUT.fullmatch(name) or _COMMANDS.fullmatch(spaced(name)):
+            return f"its query says {name}"
+        if _COMMAND_PARAMETER.fullmatch(name.lower()) and _names_a_command(value, name):
+            return f"its query says {name}={value}"
+    names = names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path)))
+    for before, name in pairwise(names):
+        if is_id(before) and _WEAK_COMMANDS.fullmatch(name):
+            return f"its path says {name}"
+        if is_id(name) and _COMMANDS.fullmatch(before):
+            return f"its path says {before}"
+    last = names[-1] if names else ""
+    has_object = any(is_id(value) or name.lower().endswith("id") for name, value in pairs)
+    if has_object and is_command(spaced(last).partition(" ")[0]) and last.count("-") < 2:
+        return f"its path says {last}"
+    return ""
+
+
+def leads_out(url: str) -> bool:
+    """Whether an address ends with "logout" or has it in its query, outside any manual."""
+    path, _, query = target_of(url).partition("?")
+    if any(map(signs_out, re.split("[&=]", query))):
+        return True
+    return any(map(signs_out, names_in(path)[-1:])) and not is_document(url)
+
+
+def names_in(path: str) -> list[str]:
+    """A path's segments, without a suffix such as .php."""
+    return [_SUFFIX.sub("", unquote(name)) for name in path.split("/") if name]
+
+
+def id_follower(path: str) -> str:
+    """The word or two that end a path after an id, as in /notes/12/archive."""
+    *_, before, last = "", "", *names_in(_DATE_FOLDER.sub("", path))
+    return last if is_id(before) and not is_id(last) and spaced(last).count(" ") < 2 else ""
+
+
+def is_id(name: str) -> bool:
+    return _ID.fullmatch(name) is not None
+
+
+def is_command(name: str) -> bool:
+    return _COMMANDS.fullmatch(name) is not None
+
+
+def may_be_command(name: str) -> bool:
+    return _WEAK_COMMANDS.fullmatch(name) is not None
+
+
+def signs_out(name: str) -> bool:
+    return _SIGNS_OUT.fullmatch(name.rpartition(":")[2]) is not None
+
+
+def is_sign_out_label(label: str) -> bool:
+    return _SIGN_OUT_LABEL.fullmatch(label) is not None
+
+
+def is_command_label(label: str) -> bool:
+    return _COMMAND_LABEL.fullmatch(label) is not None
+
+
+def mentions_command(text: str) -> bool:
+    return _MENTION.search(text) is not None
+
+
+def is_static(url: str) -> bool:
+    return _STATIC.fullmatch(url) is not None
+
+
+def is_document(url: str) -> bool:
+    return is_static(url) or is_for_reading(url)
+
+
+def is_for_reading(url: str, before: str = "") -> bool:
+    """Whether the host or a folder, up to the text `before`, says that this is documentation."""
+    path = target_of(url).partition("?")[0]
+    path = path.partition(before)[0] + "/" if before else path.rstrip("/")
+    return bool(_READING_FOLDER.search(path) or _READING_HOST.match(origin_of(url)))
+
+
+def _names_a_command(value: str, parameter: str) -> bool:
+    words = spaced(value).split()
+    if any(map(signs_out, (*words, *re.split(r"[./]", value)))):
+        return True
+    # A router's parameter holds the whole path of any page, so only its end counts.
+    ends = words[-1:] if len(parameter) == 1 or parameter == "route" else words
+    return any(map(is_command, ends)) or (len(parameter) > 1 and may_be_command(value))
+
+
+def spaced(name: str) -> str:
+    return " ".join(_WORDS.findall(name)).lower()

@@ -25,6 +25,7 @@ _SIGN_IN = re.compile(
     r"|ログイン|登录|登入|로그인)(?:\s*(?:/|or)\s.{1,12})?\W*"
 )
 _SIGN_IN_ADDRESS = re.compile(r"(?i)[/=:-](?:user)?(?:log|sign)[_-]?in(?:\.php|/)?(?:[?&]|$)")
+_BARE = frozenset({"href", "class", "title"})
 _LONGEST_LABEL = 40
 _CONTROL_DEPTH = 4
 _SIGNS = (None, *LinkSign)
@@ -77,7 +78,7 @@ def _is_worth_a_look(link: Element, href: str, *, is_new: bool) -> bool:
         return False
     if not path.endswith(".html"):
         return True
-    is_bare = link.attrs.keys() <= {"href", "class", "title"}
+    is_bare = _BARE.issuperset(link.attrs)
     return not is_bare or actions.mentions_command(path.rpartition("/")[2])
 
 

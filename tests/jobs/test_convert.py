@@ -98,7 +98,7 @@ def test_nothing_outside_the_named_folders_is_read():
 def test_a_warc_gives_its_pages_and_a_reason_for_every_other_response(name):
     packed = gzip.compress(page("Packed").encode())
     chunked = b"%x\r\n%b\r\n0\r\n\r\n" % (len(packed), packed)
-    coded = {"Content-Encoding": "gzip", "Transfer-Encoding": "chunked"}
+    coded = {"Content-Encoding": "gzip", "Transfer-Encoding": "Chunked"}
     signals = {"Set-Cookie": "SECRET", "Content-Signal": "ai-train=no"}
     write_warc(
         name,

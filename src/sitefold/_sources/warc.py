@@ -78,6 +78,9 @@ def read_response(item: Item, max_bytes: int) -> tuple[Snapshot, bool]:
         body = b""
         if may_be_document(content_type):
             _check_encoding(headers.get("content-encoding", "").lower())
+            if "chunked" in headers.get("transfer-encoding", "").lower():
+                # warcio knows the coding only in this spelling.
+                http.replace_header("Transfer-Encoding", "chunked")
             body = record.content_stream().read(max_bytes + 1)
     status = http.get_statuscode() if http else "200"
     length = headers.get("content-length", "")

@@ -68,3 +68,41 @@ def test_plain_text_stays_text():
 def test_plain_text_keeps_an_indent_that_shows_nesting():
     document = text_document("  One\n  margin\n\nkeys:\n  size: 3\n", URL, ExtractOptions())
     assert document.markdown == "# keys\n\nOne  \nmargin\n\n```\nkeys:\n  size: 3\n```\n"
+
+
+@pytest.mark.parametrize("indent", ["    ", "\t", "- Step\n\n      ", ">     "])
+@pytest.mark.parametrize(
+    "code", ["handlers[i](event)", "<!-- a comment -->", "<div hidden>kept</div>", "[a]: b", "# no"]
+)
+def test_indented_code_stays_as_it_is(indent, code):
+    markdown = f"# K\n\nText.\n\n{indent}{code}\n"
+    document = read(markdown)
+    assert (document.markdown, document.warnings) == (markdown, ())
+    assert len(document.headings) == 1
+
+
+def test_hidden_text_goes_from_inside_what_is_seen():
+    document = read('# K\n\n<div class="a">a<!-- b --><div hidden><div>c</div>d</div>e</div>\n')
+    assert document.markdown == '# K\n\n<div class="a">ae</div>\n'
+
+
+def test_a_placeholder_in_angle_brackets_is_text():
+    document = read("# Vec<T>\n\nFill the <textarea> with [keys](a.md).\n")
+    assert document.title == "Vec<T>"
+    assert "Fill the <textarea> with keys." in document.text
+
+
+def test_headings_and_anchors_have_their_places():
+    document = read('# Kéys\n\nA <a id="in"></a>b.\n\n<a name="old"></a>\n\n## B\n\nc\n\n## D\n')
+    markdown, places = document.markdown, document.places
+    assert [markdown[start:end] for start, end in places.headings] == [
+        *(markdown, "## B\n\nc\n\n", "## D\n")
+    ]
+    assert {name: markdown[start:end] for name, start, end in places.anchors} == {
+        "in": 'A <a id="in"></a>b.\n',
+        "old": "## B\n\nc\n\n",
+    }
+
+
+def test_front_matter_may_be_toml():
+    assert read('+++\ntitle = "Keys"\nweight = 2\n+++\nText.').markdown == "# Keys\n\nText.\n"

@@ -1,0 +1,31 @@
+"""The fields at the top of a Markdown file, in YAML or in TOML."""
+
+import re
+import tomllib
+from typing import Any
+
+import yaml
+
+_FRONT_MATTER = re.compile(
+    r"\s*(?P<rule>---|\+\+\+)[ \t]*\n\s*(?P<fields>[\w\"'#].{0,20000}?)\n(?P=rule)[ \t]*(?:\n|\Z)",
+    re.DOTALL,
+)
+
+
+def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
+    """The fields, by lower-case name, and the rest. Every scalar is a string."""
+    found = _FRONT_MATTER.match(markdown)
+    if not found:
+        return {}, markdown
+    try:
+        if found["rule"] == "+++":
+            typed = tomllib.loads(found["fields"]).items()
+            fields = {k: v if isinstance(v, list | dict) else str(v) for k, v in typed}
+        else:
+            fields = yaml.load(found["fields"], yaml.BaseLoader)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
+        # Generators write "title: A: B" unquoted, which is still front matter to a reader.
+        fields = dict(re.findall(r"^([\w-]+): +(.*)", found["fields"], re.MULTILINE))
+    if not fields or not isinstance(fields, dict):
+        return {}, markdown
+    return {name.lower(): value for name, value in fields.items()}, markdown[found.end() :]

@@ -12,6 +12,12 @@ from turbohtml import Document, Element, Node, Text, parse
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS = ",".join(HEADING_TAGS)
 BLOCKS = f"p,div,pre,ul,ol,dl,table,blockquote,figure,section,article,{HEADINGS}"
+ANY_BLOCK = (
+    f"{BLOCKS},li,dt,dd,tr,td,th,caption,figcaption,aside,header,footer,main,details,summary"
+)
+
+PIN = "\x01"
+"""Stands on both sides of a pin's number. Control characters are gone from a page's own text."""
 
 VERBATIM = "_verbatim"
 """Its text is written as it stands. The parser makes no tag with "_", so no page can forge it."""

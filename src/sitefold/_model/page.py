@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from sitefold._model.document import Definition, Heading
+from sitefold._model.places import Places
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +47,7 @@ class PagePaths(NamedTuple):
 
 
 _UNKNOWN_PROVENANCE = PublishedProvenance()
+_NO_PLACES = Places()
 
 
 class Page(msgspec.Struct, frozen=True, kw_only=True):
@@ -73,6 +75,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     paths: PagePaths = PagePaths("", "")
     headings: tuple[Heading, ...] = ()
     definitions: tuple[Definition, ...] = ()
+    places: Places = _NO_PLACES
     provenance: PublishedProvenance = _UNKNOWN_PROVENANCE
 
     @property

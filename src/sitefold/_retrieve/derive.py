@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from sitefold._extract.kinds import read_document
 from sitefold._formats.markdown import escape_inline
+from sitefold._formats.realign import realigned
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
 from sitefold._retrieve.policy.directives import with_directives
@@ -56,8 +57,7 @@ def titled_document(
 
 def with_text_of(own: Document, page: Document, alternate: str | None) -> Document:
     """`own`'s text, with the page's metadata, links, navigation and anchors."""
-    anchors = {heading.text: heading.anchor for heading in reversed(page.headings)}
-    sections = {heading.text: index for index, heading in enumerate(own.headings)}
+    headings, definitions, places = realigned(page, own)
     kept = tuple(w for w in page.warnings if not w.startswith(_ABOUT_THE_HTML_TEXT))
     is_shell = WarningCode.JAVASCRIPT_SHELL in page.warning_codes
     return replace(
@@ -68,12 +68,9 @@ def with_text_of(own: Document, page: Document, alternate: str | None) -> Docume
         links=own.links,
         warnings=kept + own.warnings,
         description=page.description or own.description,
-        headings=tuple(h._replace(anchor=anchors.get(h.text) or h.anchor) for h in own.headings),
-        definitions=tuple(
-            definition._replace(section=sections[page.headings[definition.section].text])
-            for definition in page.definitions
-            if page.headings[definition.section].text in sections
-        ),
+        headings=headings,
+        definitions=definitions,
+        places=places,
         lead=own.lead,
         word_count=own.word_count,
         quality=own.quality,

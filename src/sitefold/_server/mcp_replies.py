@@ -36,6 +36,7 @@ def as_page(retrieval: Retrieval) -> Page:
         markdown=document.markdown,
         headings=document.headings,
         definitions=document.definitions,
+        places=document.places,
     )
 
 

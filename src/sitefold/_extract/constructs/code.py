@@ -6,6 +6,7 @@ from itertools import pairwise
 from turbohtml import Element, Text
 
 from sitefold._extract.constructs import gutters, toolbars
+from sitefold._extract.constructs.anchors import keep_inner_anchors
 from sitefold._extract.constructs.languages import language_of
 from sitefold._extract.tree import (
     Region,
@@ -136,6 +137,7 @@ def _end_lines(region: Region) -> None:
 
 
 def _flatten(pre: Element) -> None:
+    keep_inner_anchors(pre)
     language = language_of(pre)
     language = toolbars.take_toolbar(pre, language) or language
     code = gutters.unnumbered_text(pre).replace("\r\n", "\n")

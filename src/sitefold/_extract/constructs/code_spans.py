@@ -2,10 +2,14 @@
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import BLOCKS, attribute, make
+from sitefold._extract.tree import BLOCKS, HEADING_TAGS, attribute, make
+
+_IN_HEADING = ", ".join(f"{tag} *" for tag in HEADING_TAGS)
 
 
 def flatten_code_spans(root: Element) -> None:
+    for block in root.select(f"pre:is({_IN_HEADING})"):
+        block.tag = "code"
     for code in root.select("code:has(*)"):
         _simplify_code(code)
 

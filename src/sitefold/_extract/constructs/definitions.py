@@ -4,7 +4,9 @@ import re
 
 from turbohtml import Element
 
+from sitefold._extract.constructs.anchors import keep_inner_anchors
 from sitefold._extract.tree import (
+    ANY_BLOCK,
     BLOCKS,
     Region,
     attribute,
@@ -27,7 +29,9 @@ _LONGEST_NAME = 100
 
 def normalise_signatures(region: Region) -> None:
     for block in region.select(_SIGNATURE_BLOCKS):
-        block.replace_with(make("pre", text_of(block)))
+        keep_inner_anchors(block)
+        block.tag, block.text = "pre", text_of(block)
+        del block.attrs["class"]
     if not region.possible(".sig, .descname, .def-line, .deftypefn, .deffn"):
         return
     region.remove(_NOT_SIGNATURE)
@@ -36,6 +40,7 @@ def normalise_signatures(region: Region) -> None:
             term.attrs[DEFINES] = "\n".join(names)
         for line_break in term.select("br, dd"):
             line_break.insert_before(make("span", " "))
+        keep_inner_anchors(term)
         term.text = text_of(term)
         term.wrap_children(make("code"))
 
@@ -62,6 +67,12 @@ def normalise_terms(region: Region) -> None:
             term.attrs[DEFINES] = "\n".join(names)
         if term.select_one(f"{BLOCKS}, code, tt") is None:
             term.wrap_children(make("strong"))
+
+
+def entry_of(name: Element) -> Element:
+    """What a name stands at the head of: for a function in a table, its whole row."""
+    block = name.closest(ANY_BLOCK) or name
+    return (block.closest("li, tr") if block.has_class("func_signature") else None) or block
 
 
 def _make_lists_of_contents(region: Region) -> None:

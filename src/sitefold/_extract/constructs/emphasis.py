@@ -7,7 +7,7 @@ from itertools import takewhile
 from turbohtml import Element, Text
 
 from sitefold._extract.constructs.escapes import mid_line
-from sitefold._extract.tree import BLOCKS, HEADINGS, has_words, tag_of
+from sitefold._extract.tree import BLOCKS, HEADINGS, PIN, has_words, tag_of
 
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
@@ -79,6 +79,8 @@ def _touching(element: Element, *, at_end: bool) -> str:
     if isinstance(node, Element) and node.tag in ("a", "br", "code", "img", "p", "div"):
         return "]" if node.tag in ("a", "code", "img") else " "
     text = node.text
+    if not at_end and text.endswith(PIN) and not (text := text[: text.index(PIN)]):
+        return "]"  # A pin stands alone only after code, a link or an image.
     character = (text[:1] if at_end else text[-1:]) or "x"
     if isinstance(node, Element) and node.tag in DELIMITERS and not character.isspace():
         return _DELIMITER

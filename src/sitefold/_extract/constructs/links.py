@@ -11,7 +11,7 @@ _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})
 
 def normalise_links(region: Region, addresses: Addresses) -> None:
     root = region.root
-    root.strip_tags("a:not([href]), a a")
+    root.strip_tags("a:not([href]), a[href] a")
     for card in root.select(f"a:has({BLOCKS})"):
         _move_inside(card)
     for link in root.select("a"):

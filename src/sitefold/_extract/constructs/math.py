@@ -60,7 +60,10 @@ def normalise_math(region: Region) -> None:
             displayed = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
             number = element.select_one(".eqno")
             tag = f" \\tag{{{number.text.strip('()¶# ')}}}" if number else ""
-            element.replace_with(_formula(tex + tag, displayed or delimited_as_display))
+            formula = _formula(tex + tag, displayed or delimited_as_display)
+            if anchor := element.attr("id"):
+                formula.attrs["id"] = anchor
+            element.replace_with(formula)
 
 
 def _source(element: Element) -> tuple[str, bool]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.constructs import (
+    anchors,
     breaks,
     callouts,
     code,
@@ -71,6 +72,7 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     root = region.root
     footnotes.restore_footnotes(root, notes)
     carried_text = remove_invisible(root)
+    anchors.pin_anchors(region)
     panels.normalise_summaries(region)
     definitions.normalise_terms(region)
     media.normalise_media(region, addresses)

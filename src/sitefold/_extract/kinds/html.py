@@ -15,9 +15,10 @@ from sitefold._extract.read.page import ParsedPage, parse_page
 from sitefold._extract.read.structured import line
 from sitefold._extract.read.title import Title, ensure_h1, name_from_url, split_title
 from sitefold._extract.tree import make, strings
-from sitefold._extract.write.inventory import headings_and_definitions, lead_of
+from sitefold._extract.write.inventory import lead_of, take_inventory
+from sitefold._extract.write.locate import placed_markdown
 from sitefold._extract.write.plain import text_tree
-from sitefold._extract.write.serialise import count_words, to_markdown, to_text
+from sitefold._extract.write.serialise import count_words, to_text
 from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
 from sitefold._model.navigation import Navigation
 from sitefold._model.snapshot import Snapshot
@@ -53,10 +54,11 @@ def extract_html(
     lead = lead_of(root)
     if options.extractor == "text":
         root = _as_plain_text(root)
-    headings, definitions = headings_and_definitions(root)
+    inventory = take_inventory(root)
     text = to_text(root)
+    markdown, places = placed_markdown(root, inventory)
     return Document(
-        markdown=to_markdown(root),
+        markdown=markdown,
         title=name,
         text="" if options.for_build else text,
         links=() if options.for_build else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
@@ -70,8 +72,9 @@ def extract_html(
         direction=metadata.direction,
         site_name=title.site_name,
         breadcrumbs=metadata.breadcrumbs,
-        headings=headings,
-        definitions=definitions,
+        headings=tuple(heading for _, heading in inventory.headings),
+        definitions=tuple(definition for _, definition in inventory.definitions),
+        places=places,
         lead=lead,
         word_count=count_words(text),
         quality=0.0 if trouble else content.selection.quality,

@@ -18,6 +18,7 @@ from sitefold._extract.tree import Region, make, parse_html
 
 _MASTHEAD = ":is(header, [role=banner]):not(main *, article *)"
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
+_EMPTY_ANCHOR = re.compile(r"(<a [^<>]*)/>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,9 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
     if "xhtml" in content_type:
         # An HTML parser would take all that follows <script/> for the script.
         source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
+    elif source.startswith("<?xml"):
+        # Left open, each of DocBook's anchors would be copied into every block after it.
+        source = _EMPTY_ANCHOR.sub(r"\1></a>", source)
     document = parse_html(source)
     root = document.root or make("html")
     check_tree(root, tags)

@@ -1,16 +1,18 @@
 """What the finished content holds: its headings, the names it defines and its lead."""
 
 from itertools import islice
+from typing import NamedTuple
 
 from turbohtml import Element
 
-from sitefold._extract.constructs.definitions import DEFINES
+from sitefold._extract.constructs.definitions import DEFINES, entry_of
 from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.headings import ANCHOR
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.title import heading_text
 from sitefold._extract.tree import BLOCKS, HEADING_TAGS, HEADINGS, VERBATIM, attribute, tag_of
 from sitefold._model.document import Definition, Heading
+from sitefold._model.places import LONGEST_ANCHOR
 
 _NESTED = f"li, ul, ol, menu, blockquote, {NOTE}"
 _NOT_PROSE = f"{_NESTED}, table, figure, details, .deprecated, .versionadded, .versionchanged"
@@ -18,18 +20,30 @@ _SHORTEST_LEAD = 40
 _SENTENCE_ENDS = tuple(".!?:。！？")
 
 
-def headings_and_definitions(root: Element) -> tuple[tuple[Heading, ...], tuple[Definition, ...]]:
-    headings: list[Heading] = []
-    definitions: list[Definition] = []
+class Inventory(NamedTuple):
+    """Each entry has the element that it is written from."""
+
+    headings: list[tuple[Element, Heading]]
+    definitions: list[tuple[Element, Definition]]
+
+
+def take_inventory(root: Element) -> Inventory:
+    found = Inventory([], [])
     for element in root.select(f"{HEADINGS}, [{DEFINES}]"):
         if element.tag not in HEADING_TAGS:
-            section, anchor = max(len(headings) - 1, 0), element.attr("id") or None
-            names = map(clean_line, attribute(element, DEFINES).splitlines())
-            definitions += (Definition(name, anchor, section) for name in names)
+            section, anchor = max(len(found.headings) - 1, 0), _anchor(element, "id")
+            entry = entry_of(element)
+            for name in attribute(element, DEFINES).splitlines():
+                found.definitions.append((entry, Definition(clean_line(name), anchor, section)))
         elif element.closest(_NESTED) is None:
-            level, anchor = int(element.tag[1]), element.attr(ANCHOR) or None
-            headings.append(Heading(level, heading_text(element), anchor))
-    return tuple(headings), tuple(definitions)
+            heading = Heading(int(element.tag[1]), heading_text(element), _anchor(element, ANCHOR))
+            found.headings.append((element, heading))
+    return found
+
+
+def _anchor(element: Element, name: str) -> str | None:
+    anchor = attribute(element, name)
+    return anchor if 0 < len(anchor) <= LONGEST_ANCHOR else None
 
 
 def lead_of(root: Element) -> str:

@@ -10,6 +10,7 @@ from sitefold._extract.constructs.escapes import mid_line, spare_harmless
 from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.tables import cell_text, pipe_table
 from sitefold._extract.tree import VERBATIM, attribute
+from sitefold._extract.write.pins import Converter, Pins
 
 _PLAIN = PlainText(bullet="- ")
 _SPACE_OR_LETTER = b"".join(b" " if chr(code).isspace() else b"x" for code in range(256))
@@ -17,13 +18,24 @@ _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
 
 def to_markdown(root: Element) -> str:
+    settle(root)
+    return write(root, Pins())
+
+
+def settle(root: Element) -> None:
+    """The last changes to the tree's texts."""
+    root.normalize()
+    spare_harmless(root)
+
+
+def write(root: Element, pins: Pins) -> str:
     cells: dict[Element, str] = {}
 
     def cell(element: Element, content: str) -> str:
         cells[element] = cell_text(content)
         return ""
 
-    converters = {
+    converters: dict[str, Converter] = {
         VERBATIM: lambda element, _: element.text,
         ALERT: lambda element, content: f"[!{attribute(element, 'kind')}]\n{content}".rstrip(),
         NOTE: _note,
@@ -35,10 +47,8 @@ def to_markdown(root: Element) -> str:
         "tr": lambda _element, _content: "",
         "table": lambda element, _: pipe_table(element, cells),
     }
-    root.normalize()
-    spare_harmless(root)
-    markdown = root.to_markdown(Markdown(converters=converters))
-    return f"{markdown}\n" if markdown else ""
+    markdown = root.to_markdown(Markdown(converters=pins.stick(converters)))
+    return pins.pull(f"{markdown}\n") if markdown else ""
 
 
 def _note(element: Element, content: str) -> str:

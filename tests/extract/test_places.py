@@ -7,6 +7,7 @@ import pytest
 
 from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import markdown_document
+from sitefold._extract.tree import parse_html
 from sitefold._model.document import ExtractOptions, every_anchor
 from sitefold._retrieve.derive import with_text_of
 from tests.extract.test_syntax import FRAMES, SOUP, some_inline
@@ -108,4 +109,6 @@ def test_in_tag_soup_an_anchor_holds_its_own_words():
             assert document.markdown.startswith("#" * heading.level + " ", extent.start), page
         for name, start, end in document.places.anchors:
             word = name.replace("n", "w")
+            if len(parse_html(page).select(f"#{name}")) > 1:
+                continue  # The parser copies an element that is left open.
             assert word not in document.markdown or word in document.markdown[start:end], page

@@ -27,7 +27,8 @@ def placed_markdown(root: Element, inventory: Inventory) -> tuple[str, Places]:
     finder = _Finder(root)
     headings = [finder.whole(element) for element, _ in inventory.headings]
     definitions = [finder.whole(element) for element, _ in inventory.definitions]
-    taken = {entry.anchor for _, entry in chain(inventory.headings, inventory.definitions)}
+    taken = {heading.anchor for _, heading in inventory.headings}
+    taken.update(definition.anchor for _, definition in inventory.definitions)
     anchors: dict[str, _Pinned] = {}
     for element in root.select(f"[{AT}], [{AFTER}]"):
         for side, find in ((AT, finder.whole), (AFTER, finder.after)):

@@ -264,7 +264,7 @@ async def test_a_server_that_reports_no_usage_is_estimated(model):
     body["choices"] = [{"index": 0, "message": message, "finish_reason": "stop"}]
     service = model(answer=lambda call: Reply(json.dumps(body), content_type="application/json"))
     usage = (await enrich(service, pages(1, "word " * 800))).usage
-    assert usage.output_tokens == 3
+    assert usage.output_tokens == 4
     assert 1000 < usage.input_tokens < 1300
 
 

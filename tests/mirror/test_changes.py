@@ -122,6 +122,13 @@ def test_a_lost_feed_resets_its_consumers(mirror, consumer, damage):
     assert consumer.catch_up(mirror) == [("reset", "mirror"), ("added", "page"), ("added", "chunk")]
 
 
+def test_since_previous_resets_when_the_history_is_gone(mirror):
+    (mirror / "changes.jsonl").unlink()
+    write_corpus(mirror, pages_of({"b": {"X": "3"}}))
+    ops = [change.op for change in changes(mirror, "previous")]
+    assert ops == ["reset", "added", "added", "cursor"]
+
+
 def test_files_checked_out_with_crlf_give_the_same_changes(mirror, consumer):
     write_corpus(mirror, pages_of({"a": {"X": "1", "Y": "2"}}))
     for file in mirror.iterdir():

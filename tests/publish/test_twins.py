@@ -11,7 +11,7 @@ import yaml
 from sitefold._mirror.corpus import corpus_line
 from sitefold._model.document import Definition, Heading
 from sitefold._model.page import Enrichment, Faq, Page
-from sitefold._publish.pages.twin import full_text_entry, render_twin, with_absolute_links
+from sitefold._publish.pages.twin import render_twin, with_absolute_links
 from sitefold._publish.site import relative_href
 from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
 
@@ -94,14 +94,6 @@ def test_a_twin_placed_at_an_address_equals_one_built_for_it():
     relative = render_twin(page, make_site(), locator(target))
     absolute = render_twin(page, make_site(base_url=BASE), locator(target))
     assert with_absolute_links(relative, f"{BASE}guide/intro.md") == absolute
-
-
-def test_an_entry_of_the_full_text():
-    page = make_page(enrichment=Enrichment("In [short]."))
-    assert full_text_entry(page, make_site()) == (
-        f"\n{'=' * 72}\nSource: {page.url}\nPath: guide/intro.md\nTL;DR: In \\[short\\].\n\n"
-        "# guide/intro\n\nSome words.\n"
-    )
 
 
 def test_relative_links_agree_with_posixpath():

@@ -1,13 +1,14 @@
 """Mirrors for search, the feed and MCP, extracted from HTML; and the two servers as processes."""
 
 import contextlib
+import io
 import subprocess
 import sys
 
 from sitefold._extract.kinds.html import extract_html
 from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.corpus import corpus_line
-from sitefold._mirror.feed import feed_lines
+from sitefold._mirror.feed import FeedWriter, digests_of, published_lines, read_feed
 from sitefold._model.document import ExtractOptions
 from tests.support.mirrors import SOURCE, make_page, make_site
 
@@ -31,7 +32,11 @@ def write_corpus(folder, pages, budget_tokens=64):
     corpus, chunks, feed = (folder / f"{name}.jsonl" for name in ("corpus", "chunks", "changes"))
     corpus.write_bytes(b"".join(corpus_line(page, make_site()) for page in pages))
     chunks.write_bytes(b"".join(chunk_lines(page, budget_tokens) for page in pages))
-    feed.write_bytes(b"".join(feed_lines(feed, corpus, chunks)))
+    with read_feed(feed) as history:
+        writer = FeedWriter(history, written := io.BytesIO())
+        writer.add(digests_of(*lines) for lines in published_lines(corpus, chunks))
+        writer.finish()
+    feed.write_bytes(written.getvalue())
     return folder
 
 

@@ -11,7 +11,8 @@ from sitefold._model.errors import AddressError, PageError
 from sitefold._model.policy import Policy
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.text import estimate_tokens, one_line
+from sitefold._model.text import one_line
+from sitefold._model.tokens import sampled_tokens
 from sitefold._sources.arguments import is_local
 
 Rows = Iterator[tuple[str, object]]
@@ -102,7 +103,7 @@ def _kept_rows(document: Document, source: Snapshot) -> Rows:
     yield "extractor", f"{document.extractor}, quality {document.quality:.2f}"
     counts = (document.word_count, len(document.headings), len(document.links))
     yield "content", "{:,} words, {:,} headings, {:,} links".format(*counts)
-    before, after = estimate_tokens(len(source.body)), estimate_tokens(len(document.markdown))
+    before, after = sampled_tokens(source.body), sampled_tokens(document.markdown)
     yield "tokens", f"about {after:,}, from {before:,}"
     if document.noindex:
         yield "noindex", "a build leaves this page out"

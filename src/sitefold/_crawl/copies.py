@@ -14,6 +14,7 @@ from sitefold._model.page import Page, PagePaths, PublishedProvenance
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
+from sitefold._model.tokens import sampled_tokens
 from sitefold._model.urls import site_of
 from sitefold._outline.describe import describe
 from sitefold._store.records import Copy, PageRecord
@@ -51,7 +52,7 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         links=()
         if document.nofollow
         else tuple(url for url in document.outlinks if url not in signed),
-        source_size=len(page.body),
+        source_tokens=sampled_tokens(page.body),
     )
     return updated_copy(document, copy)
 
@@ -76,6 +77,7 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
         own_description=describe(document),
         word_count=document.word_count,
         markdown_size=len(document.markdown),
+        markdown_tokens=sampled_tokens(document.markdown),
     )
 
 
@@ -98,6 +100,7 @@ def restored(page: Page) -> tuple[Copy, Document, PageRecord]:
         declared_date=page.last_updated,
         breadcrumbs=document.breadcrumbs,
         markdown_size=len(page.markdown),
+        markdown_tokens=sampled_tokens(page.markdown),
     )
     return copy, document, _carried(PageRecord, page, text_hash=copy.text_hash)
 

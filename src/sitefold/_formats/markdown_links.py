@@ -15,7 +15,7 @@ _DESTINATION = re.compile(rb"\]\(%s(%s|\S*)" % (_SPACE, _POINTED))
 _LINE_START = re.compile(rb"(?:\A|\n)(?:[ >]|[-*+] |\d+[.)] )*\Z")
 _BLOCK_MARK = re.compile(rb"\d{1,9}(?=[.)][ \]])|(?=[-+][ \]]|#+[ \]]|>|[-=]+\])")
 
-_Edit = tuple[int, int, bytes]
+Edit = tuple[int, int, bytes]
 # Type, address, whether it is an image, and in bytes: start, the "]" after its text, end.
 _Link = tuple[str, str, bool, int, int, int]
 
@@ -28,9 +28,17 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str | None]) -> 
     if "]" not in markdown and "<" not in markdown:
         return markdown
     source = markdown.encode()
-    edits: list[_Edit] = []
+    edits = link_edits(markdown, source, replace)
+    return splice(source, edits).decode() if edits else markdown
+
+
+def link_edits(
+    markdown: str, source: bytes, replace: Callable[[str, bool], str | None]
+) -> list[Edit]:
+    """What `rewrite_links` does to `source`, which is the Markdown in UTF-8."""
+    edits: list[Edit] = []
     referenced: dict[str, str | None] = {}
-    for form, old, is_image, start, bracket, end in _links(markdown):
+    for form, old, is_image, start, bracket, end in find_links(markdown):
         new = replace(old, is_image)
         if form not in ("Inline", "Autolink"):
             referenced[old] = new
@@ -46,12 +54,12 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str | None]) -> 
         elif form == "Inline" and (found := _DESTINATION.match(source, bracket, end - 1)):
             edits.append((*found.span(1), link_destination(new).encode()))
     edits += _definition_edits(markdown, source, referenced, replace)
-    return splice(source, edits).decode() if edits else markdown
+    return edits
 
 
 # A page's twin, its entry in llms-full.txt and its chunks are made one after the other.
 @lru_cache(maxsize=1)
-def _links(markdown: str) -> list[_Link]:
+def find_links(markdown: str) -> list[_Link]:
     source = markdown.encode()
     links: list[_Link] = []
     opened = []
@@ -76,7 +84,7 @@ def _links(markdown: str) -> list[_Link]:
     return links
 
 
-def _unlinked(source: bytes, start: int, text: int, bracket: int, end: int) -> Iterator[_Edit]:
+def _unlinked(source: bytes, start: int, text: int, bracket: int, end: int) -> Iterator[Edit]:
     """Without its brackets, the text must not start a block or run into a code span."""
     yield start, text, b" " if source[start - 1 : start] == source[text : text + 1] == b"`" else b""
     mark = _BLOCK_MARK.match(source, text)
@@ -91,7 +99,7 @@ def _definition_edits(
     source: bytes,
     referenced: dict[str, str | None],
     replace: Callable[[str, bool], str | None],
-) -> Iterator[_Edit]:
+) -> Iterator[Edit]:
     for definition in link_definitions(markdown):
         old, start, end = definition["dest"], definition["span"]["start"], definition["span"]["end"]
         new = referenced[old] if old in referenced else replace(old, False)

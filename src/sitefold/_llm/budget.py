@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from sitefold._llm.exchange import Prompt, Reply
 from sitefold._model.errors import ModelError
-from sitefold._model.text import estimate_tokens
+from sitefold._model.tokens import estimate_tokens
 
 
 class OverBudgetError(ModelError):
@@ -14,7 +14,7 @@ class OverBudgetError(ModelError):
 
 
 def input_estimate(prompt: Prompt) -> int:
-    return estimate_tokens(len(prompt.system) + len(prompt.user))
+    return estimate_tokens(prompt.system + prompt.user)
 
 
 def _worst_case(prompt: Prompt) -> int:
@@ -49,7 +49,7 @@ class Budget:
         self.calls += 1
         # Some local servers report no usage.
         self.input_tokens += reply.input_tokens or input_estimate(prompt)
-        self.output_tokens += reply.output_tokens or estimate_tokens(len(reply.text))
+        self.output_tokens += reply.output_tokens or estimate_tokens(reply.text)
 
     def _affords(self, cost: int) -> bool:
         return self._limit is None or self.input_tokens + self.output_tokens + cost <= self._limit

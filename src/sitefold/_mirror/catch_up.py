@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from sitefold._mirror.feed import Feed, FeedBuild
+from sitefold._mirror.feed import Feed, FeedBuild, FeedEntry, digests_of, published_lines, read_feed
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import StateError
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
@@ -33,12 +33,12 @@ def changes(mirror_dir: str | Path, since: str | None = None) -> Iterator[Change
     """The pages and chunks that moved after the cursor `since`, and last the new cursor.
 
     Without a cursor everything is added. "previous" stands for the cursor before the newest. If
-    the mirror does not know the cursor, a "reset" comes first, and then everything is added.
+    the mirror does not know that cursor, a "reset" comes first, and then everything is added.
     """
     mirror = Mirror.open(mirror_dir).root
     try:
-        with (mirror / CHANGES_FILE).open("rb") as file:
-            yield from _changes(Feed(file), mirror, (since or "").strip())
+        with read_feed(mirror / CHANGES_FILE) as feed:
+            yield from _changes(feed, mirror, (since or "").strip())
     except (FileNotFoundError, msgspec.DecodeError) as error:
         raise _inconsistent(mirror) from error
 
@@ -49,26 +49,33 @@ def _changes(feed: Feed, mirror: Path, since: str) -> Iterator[Change]:
     known = _seq_of(since, feed.builds)
     if known is None:
         yield Change("reset", "mirror", since)
-    for entries, records in feed.advance(mirror / CORPUS_FILE, mirror / CHUNKS_FILE):
-        for entry, record in zip_longest(entries, records):
-            if entry.seq == feed.next_seq:
-                raise _inconsistent(mirror)
-            if entry.seq <= (known or 0):
-                continue
-            if record is not None:
-                op: Literal["added", "changed"]
-                op = "added" if entry.added_seq > (known or 0) else "changed"
-                yield Change(op, entry.type, entry.id, msgspec.json.decode(record.line))
-            elif known:
-                yield Change("removed", entry.type, entry.id)
+    for entry, line in _entries(feed, mirror):
+        if entry.seq == feed.next_seq:
+            raise _inconsistent(mirror)
+        if entry.seq <= (known or 0):
+            continue
+        if line is not None:
+            op: Literal["added", "changed"]
+            op = "added" if entry.added_seq > (known or 0) else "changed"
+            yield Change(op, entry.type, entry.id, msgspec.json.decode(line))
+        elif known:
+            yield Change("removed", entry.type, entry.id)
     yield Change("cursor", "mirror", feed.builds[-1].cursor)
+
+
+def _entries(feed: Feed, mirror: Path) -> Iterator[tuple[FeedEntry, bytes | None]]:
+    """Each entry with the line that it stands for, which a tombstone lacks."""
+    for page, chunks in published_lines(mirror / CORPUS_FILE, mirror / CHUNKS_FILE):
+        yield from zip_longest(feed.advance(digests_of(page, chunks)), [page, *chunks])
+    yield from ((entry, None) for entry in feed.tombstones())
 
 
 def _seq_of(cursor: str, builds: list[FeedBuild]) -> int | None:
     if not cursor:
         return 0
     if cursor == PREVIOUS:
-        return builds[-1].seq - 1
+        # A feed's first build may follow one whose history was lost, so a store may hold anything.
+        return builds[-2].seq if len(builds) > 1 else None
     return {build.cursor: build.seq for build in builds}.get(cursor)
 
 

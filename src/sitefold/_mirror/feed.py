@@ -10,10 +10,12 @@ is built again from nothing, and one that this feed never held cannot pass for o
 
 import hashlib
 import io
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO, Literal, NamedTuple
+from typing import BinaryIO, Literal
 
 import msgspec
 
@@ -38,13 +40,8 @@ class FeedBuild(msgspec.Struct, frozen=True, tag="build"):
     cursor: str
 
 
-class PublishedLine(NamedTuple):
-    """A line of corpus.jsonl or chunks.jsonl."""
-
-    type: Kind
-    id: str
-    digest: str
-    line: bytes
+Digests = list[tuple[Kind, str, str]]
+"""The type, id and digest of a page, and then of each of its chunks."""
 
 
 class _PageContent(msgspec.Struct):
@@ -71,80 +68,102 @@ _encoder = msgspec.json.Encoder()
 
 
 class Feed:
-    """A feed being read. It holds only each page's offset in memory. A damaged feed is empty."""
+    """A feed being read, page by page in any order. A damaged feed is empty."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, spans: sqlite3.Connection) -> None:
         self._file = file
-        self._spans: dict[str, tuple[int, int]] = {}
+        self._spans = spans
         self.builds: list[FeedBuild] = []
+        spans.execute("CREATE TABLE spans (url TEXT UNIQUE, start INTEGER, size INTEGER)")
         try:
-            self._scan()
-        except msgspec.DecodeError:
+            spans.executemany("REPLACE INTO spans VALUES (?, ?, ?)", self._scan())
+        except (msgspec.DecodeError, UnicodeDecodeError):
             self.builds.clear()
         if not self.builds:
-            self._spans.clear()
+            spans.execute("DELETE FROM spans")
         self.next_seq = self.builds[-1].seq + 1 if self.builds else 1
 
-    def _scan(self) -> None:
-        url, start, offset = "", 0, 0
+    def advance(self, digests: Digests) -> list[FeedEntry]:
+        """A page's entries as of one more build: one for each digest, and then the tombstones."""
+        url = digests[0][1]
+        span = self._spans.execute("SELECT start, size FROM spans WHERE url = ?", (url,)).fetchone()
+        self._spans.execute("DELETE FROM spans WHERE url = ?", (url,))
+        return _next_entries(self._entries(*span) if span else {}, digests, self.next_seq)
+
+    def tombstones(self) -> Iterator[FeedEntry]:
+        """The entries of the pages that `advance` was not given."""
+        for span in self._spans.execute("SELECT start, size FROM spans ORDER BY rowid"):
+            yield from _next_entries(self._entries(*span), [], self.next_seq)
+
+    def _scan(self) -> Iterator[tuple[str, int, int]]:
+        url, start, end, offset = "", 0, 0, 0
         for line in self._file:
             if line.startswith(b'{"type":"build"'):
                 self.builds.append(msgspec.json.decode(line, type=FeedBuild))
             elif line.strip():
-                entry = _decode_entry(line)
-                if entry.type == "page":
+                if (entry := _decode_entry(line)).type == "page":
+                    yield url, start, end - start
                     url, start = entry.id, offset
-                self._spans[url] = (start, offset + len(line))
+                end = offset + len(line)
             offset += len(line)
+        yield url, start, end - start
 
-    def advance(
-        self, corpus: Path, chunks: Path
-    ) -> Iterator[tuple[list[FeedEntry], list[PublishedLine]]]:
-        """Page by page, the entries as of one more build that published these files.
-
-        The records line up with the first entries; the entries after them are tombstones.
-        """
-        for records in _read_pages(corpus, chunks):
-            yield _next_entries(self._take(records[0].id), records, self.next_seq), records
-        for url in list(self._spans):
-            yield _next_entries(self._take(url), [], self.next_seq), []
-
-    def _take(self, url: str) -> dict[str, FeedEntry]:
-        start, end = self._spans.pop(url, (0, 0))
+    def _entries(self, start: int, size: int) -> dict[str, FeedEntry]:
         self._file.seek(start)
-        lines = self._file.read(end - start).splitlines()
+        lines = self._file.read(size).splitlines()
         return {entry.id: entry for entry in map(_decode_entry, filter(bytes.strip, lines))}
 
 
-def feed_lines(previous: Path, corpus: Path, chunks: Path) -> Iterator[bytes]:
-    """The feed that follows `previous`, which need not exist, for a new corpus and its chunks."""
-    with previous.open("rb") if previous.is_file() else io.BytesIO() as file:
-        feed = Feed(file)
-        content = 0
-        for entries, records in feed.advance(corpus, chunks):
+@contextmanager
+def read_feed(path: Path | None) -> Iterator[Feed]:
+    """Where each page's lines are is kept in a temporary database, so that memory stays flat."""
+    with (
+        path.open("rb") if path and path.is_file() else io.BytesIO() as file,
+        closing(sqlite3.connect("", check_same_thread=False)) as spans,
+    ):
+        yield Feed(file, spans)
+
+
+class FeedWriter:
+    """Writes the feed that follows `previous`. Add every page of the build, and then finish."""
+
+    def __init__(self, previous: Feed, file: BinaryIO) -> None:
+        self._previous = previous
+        self._file = file
+        self._content = 0
+
+    def add(self, pages: Iterable[Digests]) -> None:
+        for digests in pages:
             # A sum does not depend on the order of pages, which a change of outline may move.
-            content += sum(int(record.digest, 16) for record in records)
-            yield _encoder.encode_lines(entries)
-    build = FeedBuild(feed.next_seq, _digest(b"%d" % content))
-    unmoved = feed.builds and feed.builds[-1].cursor == build.cursor
-    yield _encoder.encode_lines(feed.builds if unmoved else [*feed.builds, build])
+            self._content += sum(int(digest, 16) for _, _, digest in digests)
+            self._file.write(_encoder.encode_lines(self._previous.advance(digests)))
+
+    def finish(self) -> None:
+        builds = self._previous.builds
+        build = FeedBuild(self._previous.next_seq, _digest(b"%d" % self._content))
+        unmoved = builds and builds[-1].cursor == build.cursor
+        self._file.writelines(_encoder.encode(gone) + b"\n" for gone in self._previous.tombstones())
+        self._file.write(_encoder.encode_lines(builds if unmoved else [*builds, build]))
 
 
-def _read_pages(corpus: Path, chunks: Path) -> Iterator[list[PublishedLine]]:
-    """Each page's record followed by its chunks'. Both files list pages in the same order."""
+def digests_of(page_line: bytes, chunk_lines: Iterable[bytes]) -> Digests:
+    """From a page's line of corpus.jsonl and its lines of chunks.jsonl, without their ends."""
+    page = _decode_page(page_line)
+    chunks: Digests = [("chunk", _decode_chunk(line).id, _digest(line)) for line in chunk_lines]
+    return [("page", page.url, _digest(_encoder.encode(page))), *chunks]
+
+
+def published_lines(corpus: Path, chunks: Path) -> Iterator[tuple[bytes, list[bytes]]]:
+    """Each page's line with its chunks'. Both files list pages in the same order."""
     with corpus.open("rb") as page_lines, chunks.open("rb") as chunk_lines:
-        keyed = ((_decode_chunk(line), line) for line in _stripped(chunk_lines))
-        groups = groupby(keyed, key=lambda pair: pair[0].page_url)
+        groups = groupby(_stripped(chunk_lines), key=lambda line: _decode_chunk(line).page_url)
         url, group = next(groups, (None, iter(())))
         for line in _stripped(page_lines):
-            page = _decode_page(line)
-            records = [PublishedLine("page", page.url, _digest(_encoder.encode(page)), line)]
-            if url == page.url:
-                records += [
-                    PublishedLine("chunk", keys.id, _digest(raw), raw) for keys, raw in group
-                ]
+            if url == _decode_page(line).url:
+                yield line, list(group)
                 url, group = next(groups, (None, iter(())))
-            yield records
+            else:
+                yield line, []
     if url is not None:
         raise StateError(f"{chunks.name} and {corpus.name} disagree about {url}: build again")
 
@@ -153,11 +172,9 @@ def _stripped(lines: BinaryIO) -> Iterator[bytes]:
     return filter(None, map(bytes.strip, lines))
 
 
-def _next_entries(
-    before: dict[str, FeedEntry], records: list[PublishedLine], seq: int
-) -> list[FeedEntry]:
+def _next_entries(before: dict[str, FeedEntry], digests: Digests, seq: int) -> list[FeedEntry]:
     entries = []
-    for kind, key, digest, _ in records:
+    for kind, key, digest in digests:
         old = before.pop(key, None)
         if old is None or old.op == "removed":
             entries.append(FeedEntry(kind, key, "added", seq, seq, digest))

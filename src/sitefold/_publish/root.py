@@ -61,6 +61,6 @@ def full_text_head(outline: Outline, site: SiteInfo) -> str:
     summary = f"> {escape_inline(outline.summary)}\n\n" if outline.summary else ""
     return (
         f"# {escape_inline(site.name)}\n\n{summary}"
-        f"Every page of <{site.source_url}>, in reading order. "
+        f"The pages of <{site.source_url}> in reading order, without its lists of links. "
         f"The index is [llms.txt]({site.href(INDEX_FILE)}).\n"
     )

@@ -57,8 +57,9 @@ class Copy:
     block_keys: tuple[int, ...] = ()
     dropped_blocks: tuple[int, ...] = ()
     word_count: int = 0
-    source_size: int = 0
     markdown_size: int = 0
+    source_tokens: int = 0
+    markdown_tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

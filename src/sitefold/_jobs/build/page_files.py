@@ -1,7 +1,6 @@
-"""A worker's share of publishing: pages' files, their parts of the large files, and the feed."""
+"""A worker's share of publishing: pages' files, and their parts of the large files."""
 
 import asyncio
-import os
 from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,11 +10,11 @@ from pathlib import Path
 from sitefold._crawl.copies import page_of
 from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.corpus import corpus_line
-from sitefold._mirror.feed import feed_lines
+from sitefold._mirror.feed import Digests, digests_of
 from sitefold._mirror.mirror import Mirror
-from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.work import Runner
-from sitefold._publish.pages.twin import full_text_entry, render_twin
+from sitefold._publish.llms.full_text import full_text_entry
+from sitefold._publish.pages.twin import render_twin
 from sitefold._publish.pages.view import render_view
 from sitefold._publish.site import SiteInfo
 from sitefold._store.database import reading
@@ -42,6 +41,7 @@ class Batch:
     corpus: bytes
     chunks: bytes
     full_text: bytes
+    digests: list[Digests]
 
 
 async def staged_pages(
@@ -89,13 +89,6 @@ def stage_batch(writing: Writing, urls: list[str]) -> Batch:
                 )
             corpus.append(corpus_line(page, writing.site))
             chunks.append(chunk_lines(page, writing.chunk_tokens))
-            full_text.append(full_text_entry(page, writing.site))
-    return Batch(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode())
-
-
-def stage_feed(writing: Writing, has_history: bool) -> None:
-    mirror = writing.mirror
-    previous = Path(mirror.path(CHANGES_FILE) if has_history else os.devnull)
-    corpus, chunks = Path(mirror.staged(CORPUS_FILE)), Path(mirror.staged(CHUNKS_FILE))
-    with mirror.stream(CHANGES_FILE) as feed:
-        feed.writelines(feed_lines(previous, corpus, chunks))
+            full_text.append(full_text_entry(page, writing.site, locate))
+    digests = list(map(digests_of, corpus, map(bytes.splitlines, chunks)))
+    return Batch(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode(), digests)

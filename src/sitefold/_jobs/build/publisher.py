@@ -1,6 +1,5 @@
 """From the chosen pages to the mirror on disk."""
 
-import asyncio
 import hashlib
 import os
 from collections.abc import Iterator
@@ -13,15 +12,15 @@ from msgspec import msgpack
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_record
 from sitefold._crawl.findings import Findings
-from sitefold._jobs.build.page_files import Writing, stage_feed, staged_pages
+from sitefold._jobs.build.page_files import Writing, staged_pages
 from sitefold._jobs.whole_site import outline_of
 from sitefold._mirror.destination import Destination
+from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment, PageEntry, PagePaths
 from sitefold._model.report import ModelUsage, Report
-from sitefold._model.text import estimate_tokens
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
 from sitefold._publish.llms.files import llms_txt_files
@@ -48,7 +47,7 @@ class Publisher:
     async def publish(self, old: Manifest) -> Report:
         store, live = self._store, self._destination.live
         before = store.published()
-        source_size = self._update_records()
+        tokens_before, tokens_after = self._update_records()
         usage = await self._enrich() if self._context.settings.enrich.enabled else None
         inputs = await self._inputs_digest()
         new = old
@@ -67,14 +66,14 @@ class Publisher:
             output=str(live.root),
             pages=len(self._found.pages),
             urls=tuple(self._found.outcomes(before, changed)),
-            tokens_before=estimate_tokens(source_size),
-            tokens_after=estimate_tokens(sum(self._sizes.values())),
+            tokens_before=tokens_before,
+            tokens_after=tokens_after,
             model=usage,
         )
 
-    def _update_records(self) -> int:
-        """Returns the size of all the pages' sources together."""
-        store, source_size = self._store, 0
+    def _update_records(self) -> tuple[int, int]:
+        """Returns the tokens of all the pages' sources, and of their Markdown."""
+        store, before, after = self._store, 0, 0
         with store.transaction():
             for url, description in self._found.descriptions.items():
                 copy, old = store.copy(url), store.find_record(url)
@@ -84,8 +83,8 @@ class Publisher:
                 if record != old:
                     store.put_record(url, record)
                 self._sizes[url] = copy.markdown_size
-                source_size += copy.source_size
-        return source_size
+                before, after = before + copy.source_tokens, after + copy.markdown_tokens
+        return before, after
 
     async def _enrich(self) -> ModelUsage:
         from sitefold._jobs.summaries import summarise
@@ -174,7 +173,10 @@ class Publisher:
             mirror.stream(CORPUS_FILE) as corpus,
             mirror.stream(CHUNKS_FILE) as chunks,
             mirror.stream(FULL_TEXT_FILE) as full_text,
+            mirror.stream(CHANGES_FILE) as changes,
+            read_feed(mirror.root / CHANGES_FILE if CHANGES_FILE in old.files else None) as history,
         ):
+            feed = FeedWriter(history, changes)
             full_text.write(full_text_head(outline, writing.site).encode())
             async with aclosing(staged_pages(self._runner, writing, pages)) as batches:
                 async for batch in batches:
@@ -182,21 +184,17 @@ class Publisher:
                     corpus.write(batch.corpus)
                     chunks.write(batch.chunks)
                     full_text.write(batch.full_text)
+                    feed.add(batch.digests)
                     self._context.progress("Writing", len(files) // 2, len(entries))
-        has_history = CHANGES_FILE in old.files
-        feed = asyncio.ensure_future(self._runner.run(stage_feed, writing, has_history))
-        try:
-            await asyncio.sleep(0)
-            taken = set(map(path_key, files))
-            indexes = chain(
-                root_files(outline, entries, writing.site),
-                llms_txt_files(
-                    outline, entries, writing.site, lambda name: path_key(name) not in taken
-                ),
-            )
-            files.update(self._stage_indexes(writing, indexes, old))
-        finally:
-            await feed
+            feed.finish()
+        taken = set(map(path_key, files))
+        indexes = chain(
+            root_files(outline, entries, writing.site),
+            llms_txt_files(
+                outline, entries, writing.site, lambda name: path_key(name) not in taken
+            ),
+        )
+        files.update(self._stage_indexes(writing, indexes, old))
         for name in (CORPUS_FILE, CHUNKS_FILE, FULL_TEXT_FILE, CHANGES_FILE):
             files[name] = mirror.seal(name)
         return dict(sorted(files.items()))

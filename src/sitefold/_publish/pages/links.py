@@ -21,20 +21,20 @@ class PageLinks:
 
     def in_twin(self, destination: str, is_image: bool) -> str:
         address, mark, fragment = destination.partition("#")
-        if is_image or (target := self._find(address)) is None:
+        if is_image or (target := self.find(address)) is None:
             return destination
         return self._site.href(target.twin, self._paths.twin) + mark + fragment
 
     def in_view(self, destination: str) -> str:
         """Always relative, so that views also work from disk and in a preview."""
         address, mark, fragment = destination.partition("#")
-        if (target := self._find(address)) is None:
+        if (target := self.find(address)) is None:
             return destination
         if fragment and target == self._paths:
             return mark + fragment
         return relative_href(target.view, self._paths.view) + mark + fragment
 
-    def _find(self, address: str) -> PagePaths | None:
+    def find(self, address: str) -> PagePaths | None:
         if address not in self._found:
             url = _normalise(address) if address else None
             self._found[address] = self._locate(url) if url else None

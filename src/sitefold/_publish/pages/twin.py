@@ -1,4 +1,4 @@
-"""A page as Markdown for agents: its twin, and its entry in llms-full.txt."""
+"""A page as Markdown for agents: its twin."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,11 @@ from urllib.parse import urljoin
 
 import msgspec
 
-from sitefold._formats.markdown import escape_inline, rewrite_links
+from sitefold._formats.markdown import rewrite_links
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import Locate, Page
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
-
-PAGE_RULE = "=" * 72
 
 # JSON is YAML, but for these: YAML refuses them, or reads them as line breaks.
 _NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -23,13 +21,6 @@ def render_twin(page: Page, site: SiteInfo, locate: Locate) -> str:
     front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(page, site)))
     body = rewrite_links(page.markdown, PageLinks(page.paths, site, locate).in_twin)
     return f"---\n{front_matter}\n---\n\n{_ended(body)}"
-
-
-def full_text_entry(page: Page, site: SiteInfo) -> str:
-    lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {site.href(page.paths.twin)}"]
-    if page.enrichment.summary:
-        lines.append(f"TL;DR: {escape_inline(page.enrichment.summary)}")
-    return "\n".join((*lines, "", _ended(page.markdown)))
 
 
 def with_absolute_links(markdown: str, url: str) -> str:

@@ -1,0 +1,50 @@
+"""A page's entry in llms-full.txt."""
+
+import re
+from collections.abc import Iterator
+
+from sitefold._formats.commonmark import find_spans, splice
+from sitefold._formats.markdown import escape_inline
+from sitefold._formats.unlinked import unlink
+from sitefold._model.page import Locate, Page
+from sitefold._publish.pages.links import PageLinks
+from sitefold._publish.site import SiteInfo
+from sitefold._search.link_lists import has_text, link_lists
+
+PAGE_RULE = "=" * 72
+
+_HEADER_WORDS = (PAGE_RULE, "Source:", "Path:", "TL;DR:")
+# After anything that some reader takes for the end of a line.
+_HEADER_LINE = re.compile(rf"(?<![^\n-\r\x1c-\x1e\x85\u2028\u2029])(?={'|'.join(_HEADER_WORDS)})")
+_FILLED_LINE = re.compile(r"^(?=.)", re.MULTILINE)
+
+
+def full_text_entry(page: Page, site: SiteInfo, locate: Locate) -> str:
+    """Empty for a page that is only a list of links."""
+    links, lists = PageLinks(page.paths, site, locate), link_lists(page)
+
+    def unless_ours(address: str, is_image: bool) -> str | None:
+        is_ours = address.startswith("#") or links.find(address.partition("#")[0])
+        return None if is_ours and not is_image else address
+
+    body = unlink(page.markdown, lists, unless_ours).text
+    if lists and not has_text(body):
+        return ""
+    lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {site.href(page.paths.twin)}"]
+    if page.enrichment.summary:
+        lines.append(f"TL;DR: {escape_inline(page.enrichment.summary)}")
+    return "\n".join((*lines, "", _unlike_a_header(body).rstrip("\n"), ""))
+
+
+def _unlike_a_header(markdown: str) -> str:
+    """A space goes before any line that could pass for the start of another page."""
+    if not any(word in markdown for word in _HEADER_WORDS):
+        return markdown
+    return _HEADER_LINE.sub(" ", splice(markdown, _indented_code(markdown)))
+
+
+def _indented_code(markdown: str) -> Iterator[tuple[int, int, str]]:
+    # A reader takes a fence's indent off each line of its code, so the code stays as it was.
+    for block in find_spans(markdown, "CodeBlock"):
+        if not block.depth and _HEADER_LINE.search(code := markdown[block.start : block.end]):
+            yield block.start, block.end, _FILLED_LINE.sub(" ", code)

@@ -1,0 +1,76 @@
+"""Text that only points at other text: a generated index, or a bare list of links."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sitefold._formats.commonmark import find_spans
+from sitefold._model.page import Page
+from sitefold._model.places import Extent
+from sitefold._software.indexes import INDEX_PATH
+
+_LINK = r"\[(?:[^\[\]\\\n]++|\\.|\[[^\[\]\n]*+\])*+\]\((?:[^\s()]++|\([^\s()]*+\))*+\)"
+_MARKS = r"[ >]*+(?:[-+*] |\d{1,9}[.)] )?+"
+# A table of contents may number its entries, and a menu sets marks between them.
+_BARE_LINE = rf"{_MARKS}(?:[A-Z]?[\d.]+ )?(?:\**{_LINK}[ *,;|·•\\]*+)++(?:\n|\Z)"
+_RUN = re.compile(rf"^(?:{_BARE_LINE}\n*+)++", re.MULTILINE)
+_ANY_LINK = re.compile(_LINK)
+_TEXT_LINE = re.compile(r"^(?!#{1,6} ).*\w.*", re.MULTILINE)
+_TERM_LINE = re.compile(rf"{_MARKS}[^\[|\n]{{0,60}}(?:{_LINK}[^\[|\n]{{0,20}})*")
+_HEADING_ABOVE = re.compile(r"(?:^|\n)#{1,6} [^\n]*\n+(?:\*\*[^\n]{1,40}\*\*\n+)?\Z")
+# A few links are often the content itself, as in a list of supported systems. So it takes more of
+# them to make a list of links where a section says anything else.
+_FEWEST_ALONE, _FEWEST_AMID_TEXT, _FEWEST_IN_INDEX = 8, 30, 100
+
+
+def link_lists(page: Page) -> list[Extent]:
+    """The stretches of a page that are no more than a way to other pages, in order."""
+    markdown = page.markdown
+    if markdown.count("](") < _FEWEST_ALONE:
+        return []
+    if is_generated_index(page):
+        return [Extent(0, len(markdown))]
+    lists = list(_long_runs(markdown))
+    if lists and ("```" in markdown or "~~~" in markdown or "\n    " in markdown):
+        code = list(find_spans(markdown, "CodeBlock"))
+        ends = [block.end for block in code]
+        following = ((run, bisect_right(ends, run.start)) for run in lists)
+        return [run for run, n in following if n == len(code) or code[n].start >= run.end]
+    return lists
+
+
+def has_text(markdown: str) -> bool:
+    """Whether there is anything but headings."""
+    return _TEXT_LINE.search(markdown) is not None
+
+
+def is_generated_index(page: Page) -> bool:
+    """By its name if it has many links, as a real page may have the name; or else by its shape."""
+    links, is_named = page.markdown.count("]("), INDEX_PATH.search(page.url)
+    if links < (_FEWEST_ALONE if is_named else _FEWEST_IN_INDEX):
+        return False
+    if is_named:
+        return 3 * links >= len(_TEXT_LINE.findall(page.markdown))
+    # Short terms with their links, from A to Z.
+    lines = (line[0] for line in _TEXT_LINE.finditer(page.markdown))
+    initials = []
+    for line in lines:
+        if not _TERM_LINE.fullmatch(line):
+            return False
+        if not line.startswith(" "):
+            initials.append(line.lstrip("-+*[` ")[:1].casefold())
+    turns = sum(a > b for a, b in pairwise(initials))
+    return links >= 0.8 * len(initials) and len(set(initials)) > 10 and turns < len(initials) / 25
+
+
+def _long_runs(markdown: str) -> Iterator[Extent]:
+    for run in _RUN.finditer(markdown):
+        if (links := len(_ANY_LINK.findall(run[0]))) < _FEWEST_ALONE:
+            continue
+        start, end = run.span()
+        heading = _HEADING_ABOVE.search(markdown, max(start - 600, 0), start)
+        if heading and markdown[end : end + 1] in ("", "#"):
+            yield Extent(heading.start() + heading[0].startswith("\n"), end)
+        elif links >= _FEWEST_AMID_TEXT:
+            yield Extent(start, end)

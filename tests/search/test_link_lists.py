@@ -1,0 +1,48 @@
+import string
+
+import pytest
+
+from sitefold._search.link_lists import link_lists
+from tests.support.mirrors import make_page
+
+
+def lines(template, count):
+    return "".join(template.format(f"[Part {n}](/{n})") + "\n" for n in range(count))
+
+
+def dropped(body, stem="guide"):
+    page = make_page(stem, body)
+    return [page.markdown[start:end] for start, end in link_lists(page)]
+
+
+def test_a_section_that_is_only_links_goes_with_its_heading():
+    section = f"## Contents\n\n{lines('- {}', 8)}\n"
+    assert dropped(f"Words.\n\n{section}## Use\n\nMore words.") == [section]
+
+
+def test_a_long_list_goes_from_between_sentences():
+    links = lines("  1. {}", 30) + "\n"
+    assert dropped(f"Before.\n\n{links}After.") == [links]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"These functions are gone:\n\n{lines('- {}', 12)}",
+        lines("- {}: what it is for, in a few words", 120),
+        f"| Package | Size |\n| - | - |\n{lines('| {} | 12 |', 120)}",
+        f"```\n{lines('- {}', 40)}```",
+        lines("- {}", 3),
+    ],
+    ids=["introduced", "described", "table", "code", "few"],
+)
+def test_links_that_say_something_stay(body):
+    assert dropped(body) == []
+
+
+def test_an_index_is_known_by_its_name_or_by_its_terms_from_a_to_z():
+    terms = [f"- {c}term{n}, [1](/a), [2](/b)\n" for c in string.ascii_lowercase for n in range(3)]
+    assert dropped("".join(terms), "words")[0].startswith("# words")
+    assert dropped("".join(reversed(terms)), "words") == []
+    assert dropped(lines("- {}: a summary of it", 10), "py-modindex")[0].startswith("# py-mod")
+    assert dropped("Words on it.\n\n" * 40 + lines("See {} too.", 10), "genindex") == []

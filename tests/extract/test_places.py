@@ -13,7 +13,8 @@ from sitefold._retrieve.derive import with_text_of
 from tests.extract.test_syntax import FRAMES, SOUP, some_inline
 
 WHOLE = ExtractOptions(extractor="full")
-NO_TEXT = ("math", "table", "tr", "br", "img")
+# Text that is put in these is moved or dropped.
+NO_TEXT = ("ul", "ol", "button", "code", "math", "table", "tr", "br", "img")
 URL = "https://example.com/page"
 
 

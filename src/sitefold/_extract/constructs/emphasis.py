@@ -7,14 +7,14 @@ from itertools import takewhile
 from turbohtml import Element, Text
 
 from sitefold._extract.constructs.escapes import mid_line
-from sitefold._extract.tree import BLOCKS, HEADINGS, PIN, has_words, tag_of
+from sitefold._extract.tree import ANY_BLOCK, HEADINGS, PIN, has_words, tag_of
 
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
 _EMPHASIS = ", ".join(DELIMITERS)
 _REDUNDANT = (
     f"strong strong, em em, del del, :is({HEADINGS}) strong, "
-    f":is({_EMPHASIS}, sup, sub):has({BLOCKS}, li, hr, br)"
+    f":is({_EMPHASIS}, sup, sub):has({ANY_BLOCK}, hr, br)"
 )
 
 

@@ -43,7 +43,10 @@ def normalise_lists(region: Region) -> None:
     if root.select_one(f"{_NESTING}, li") is None:
         return
     for holder in root.select(f":is({_LISTS}):has(> :not(li))"):
-        _gather_items(holder)
+        if holder.select_one("li"):
+            _gather_items(holder)
+        else:
+            holder.tag = "div"
     for layout in region.select("ul.blockList, ul.blockListLast"):  # Javadoc
         _undo(layout)
     for heading in list(root.iter_elements(HEADING_TAGS)):

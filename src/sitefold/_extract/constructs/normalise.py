@@ -21,6 +21,7 @@ from sitefold._extract.constructs import (
     math,
     media,
     panels,
+    spacing,
     tables,
 )
 from sitefold._extract.read.hidden import Hidden, remove_hidden
@@ -72,6 +73,7 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     root = region.root
     footnotes.restore_footnotes(root, notes)
     carried_text = remove_invisible(root)
+    spacing.simplify_blocks(region)
     anchors.pin_anchors(region)
     panels.normalise_summaries(region)
     definitions.normalise_terms(region)

@@ -16,6 +16,8 @@ _SHOWN_AS_BLOCKS = (
     "span.block, span.d-block, span[style*='display:block'], span[style*='display: block'],"
     "span.caption-text"
 )
+# The serialiser runs most of these into the text around them.
+_PLAIN_BLOCKS = "address, center, dialog, fieldset, form, hgroup, nav, search"
 _SET_APART = (
     ".flex > span + span, .inline-flex > span + span, .d-flex > span + span, .grid > span + span,"
     "kbd + kbd, span.badge, span.classifier, label, time"
@@ -23,6 +25,11 @@ _SET_APART = (
 _CUSTOM_TAG = re.compile(r"[a-z]\w*-")
 _IN_HEADING = ", ".join(f"{tag} > *" for tag in HEADING_TAGS)
 _SECTION_NUMBER = re.compile(r"\d+\.[\d.]*")
+
+
+def simplify_blocks(region: Region) -> None:
+    for block in region.select(_PLAIN_BLOCKS):
+        block.tag = "div"
 
 
 def keep_words_apart(region: Region) -> None:

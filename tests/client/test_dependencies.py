@@ -30,7 +30,8 @@ def test_every_import_is_a_declared_dependency():
     groups = project["dependencies"], *project["optional-dependencies"].values()
     declared = {distribution_name(requirement) for group in groups for requirement in group}
     providers = packages_distributions()
-    foreign = set(imported_packages()) - sys.stdlib_module_names - {"sitefold"}
+    # "compression" is in the standard library from Python 3.14.
+    foreign = set(imported_packages()) - sys.stdlib_module_names - {"sitefold", "compression"}
     undeclared = {
         package
         for package in foreign

@@ -206,7 +206,7 @@ def test_a_wrong_flag_or_variable_is_named():
     assert refusal(limt=1) == "limt is not a setting. Did you mean limit?"
     assert refusal(header=["A: s3cret\r\nB: c"]).startswith("--header: ")
     assert refusal(include=["("]).startswith("--include: ")
-    assert refusal(dotenv="REQUEST_TIMEOUT=soon").startswith("REQUEST_TIMEOUT in .env: ")
+    assert refusal(dotenv="SITEFOLD_TIMEOUT=soon").startswith("SITEFOLD_TIMEOUT in .env: ")
     assert "Save it as UTF-8" in refusal(dotenv="A=s3cret".encode("utf-16"))
 
 
@@ -249,3 +249,10 @@ def test_a_mangled_file_loads_or_is_a_usage_error():
         with suppress(UsageError):
             loaded += isinstance(load(text), Settings)
     assert 0 < loaded < 200
+
+
+def test_another_programs_value_for_a_plain_name_is_passed_over(monkeypatch):
+    monkeypatch.setenv("REQUEST_TIMEOUT", "30s")
+    monkeypatch.setenv("MAX_RETRIES", "-1")
+    crawl = load_settings().crawl
+    assert (crawl.timeout_seconds, crawl.max_retries) == (30, 3)

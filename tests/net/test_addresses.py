@@ -66,10 +66,3 @@ async def test_a_proxy_carries_requests_and_the_guard_stays(serve, monkeypatch):
     for url in ("http://docs.example.com/in", "http://wiki.example.com/", "http://intranet/"):
         assert (await failure(fetch(url, **options))).reason is Reason.PRIVATE_ADDRESS
     assert all(target.startswith("http://docs.example.com/") for target in proxy.targets())
-
-
-async def test_proxy_variables_are_not_used(serve, monkeypatch):
-    proxy, site = serve(), serve({"/": page("Home")})
-    monkeypatch.setenv("HTTP_PROXY", proxy.origin)
-    await fetch(site.url())
-    assert proxy.requests == []

@@ -6,12 +6,17 @@ import time
 from email.utils import formatdate
 from itertools import pairwise, repeat
 
+import brotli
 import pytest
+import zstandard
 
 from sitefold._config.loading import override
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
+from sitefold._model.settings import CrawlSettings
+from sitefold._net.hosts import Host
 from sitefold._net.polite import retry_after
+from sitefold._net.request import Request
 from sitefold._retrieve.policy.access import access_to
 from tests.support.retrieval import (
     QUICK,
@@ -25,6 +30,8 @@ from tests.support.retrieval import (
 from tests.support.site import Reply, page, redirect, text
 
 GZIP = {"Content-Encoding": "gzip"}
+BROTLI = {"Content-Encoding": "br"}
+ZSTD = {"Content-Encoding": "zstd"}
 WHOLE = page("Whole", "<p>The first words, and then the last words.</p>").encode()
 
 
@@ -42,6 +49,9 @@ def drip():
         Reply([WHOLE[:-40]], headers={"Content-Length": str(len(WHOLE)), "Connection": "close"}),
         Reply(gzip.compress(WHOLE)[:-30], headers=GZIP),
         Reply(b"not gzip", headers=GZIP),
+        Reply(brotli.compress(WHOLE)[:-9], headers=BROTLI),
+        Reply(zstandard.compress(WHOLE)[:-9], headers=ZSTD),
+        Reply(WHOLE, headers=ZSTD),
     ],
 )
 async def test_a_passing_failure_is_tried_again(serve, first):
@@ -56,6 +66,8 @@ async def test_a_passing_failure_is_tried_again(serve, first):
         Reply(gzip.compress(WHOLE[:99]) + gzip.compress(WHOLE[99:]), headers=GZIP),
         Reply([gzip.compress(bytes([byte])) for byte in WHOLE], headers=GZIP),
         Reply(gzip.compress(WHOLE) + b"\n<!-- cached -->", headers=GZIP),
+        Reply([bytes([byte]) for byte in brotli.compress(WHOLE)], headers=BROTLI),
+        Reply(zstandard.compress(WHOLE[:99]) + zstandard.compress(WHOLE[99:]), headers=ZSTD),
         Reply(WHOLE, headers={"Content-Encoding": "UTF-8"}),
         Reply(WHOLE, headers={f"X-{number}": "a" for number in range(300)}),
         Reply(WHOLE, headers={"Content-Security-Policy": "a" * 40_000}),
@@ -68,7 +80,8 @@ async def test_what_a_browser_would_read_is_read_whole(serve, reply):
 @pytest.mark.parametrize(
     ("reply", "reason", "tries"),
     [
-        (Reply(WHOLE, headers={"Content-Encoding": "br"}), Reason.EXTRACTION_FAILED, 1),
+        (Reply(brotli.compress(b"a" * 10_000_000, quality=1), headers=BROTLI), Reason.TOO_LARGE, 1),
+        (Reply(zstandard.compress(b"a" * 10_000_000), headers=ZSTD), Reason.TOO_LARGE, 1),
         (Reply(WHOLE, headers={"Content-Encoding": "gzip, br"}), Reason.EXTRACTION_FAILED, 1),
         (Reply(WHOLE, headers={"Content-Encoding": "gzip, gzip"}), Reason.EXTRACTION_FAILED, 1),
         (Reply("not gzip", 404, headers=GZIP), Reason.NOT_FOUND, 1),
@@ -154,6 +167,31 @@ async def test_requests_are_spaced(serve, rules, delay):
     started = time.time()
     await visit_all(site, ["/a", "/b", "/c", "/d"], delay=delay)
     assert all(r.time - started >= 0.2 * turn for turn, r in enumerate(site.requests[1:]))
+
+
+@pytest.mark.parametrize(
+    ("host", "delay", "waits"),
+    [
+        ("docs.example.com", None, True),
+        ("127.0.0.1.example.com", None, True),
+        ("localhost:8000", None, False),
+        ("127.0.0.1:8000", None, False),
+        ("[::1]", None, False),
+        ("localhost:8000", 0.01, True),
+    ],
+)
+async def test_only_a_site_on_loopback_has_no_delay_by_default(monkeypatch, host, delay, waits):
+    clock = [0.0]
+
+    async def sleep(seconds):
+        clock[0] += seconds
+
+    monkeypatch.setattr("sitefold._net.hosts.monotonic", lambda: clock[0])
+    monkeypatch.setattr("sitefold._net.hosts.asyncio.sleep", sleep)
+    pace = Host(host, CrawlSettings(request_delay_seconds=delay))
+    for _ in range(2):
+        await pace.take_turn(Request(url=f"http://{host}/", max_bytes=1))
+    assert (clock[0] > 0) is waits
 
 
 async def test_a_struggling_host_gets_more_time_between_requests(serve):

@@ -20,7 +20,6 @@ DENY = text("User-agent: *\nDisallow: /secret\n")
         (DENY, "allowed_implicit", "recommended"),
         (text(""), "allowed_implicit", "recommended"),
         (text("", 403), "allowed_implicit", "allowed_but_warn"),
-        (text("", 429), "allowed_implicit", "allowed_but_warn"),
         (redirect("/robots.txt"), "allowed_implicit", "allowed_but_warn"),
         (page("Not rules"), "unknown_parse_error", "allowed_but_warn"),
     ],
@@ -49,8 +48,9 @@ async def test_a_disallowed_url_is_never_requested(serve, routes, path):
     assert "/secret" not in site.targets()
 
 
-async def test_an_unreachable_robots_txt_forbids_every_page(serve):
-    site = serve({"/robots.txt": text("", 500), "/": page("Home")})
+@pytest.mark.parametrize("status", [500, 429, 408])
+async def test_an_unreachable_robots_txt_forbids_every_page(serve, status):
+    site = serve({"/robots.txt": text("", status), "/": page("Home")})
     assert (await failure(fetch(site.url()))).reason is Reason.ROBOTS_UNREACHABLE
     assert set(site.targets()) == {"/robots.txt"}
 
@@ -92,6 +92,27 @@ async def test_robots_txt_is_shared_for_a_day_and_outlives_an_outage(serve, monk
         monkeypatch.setattr(shared_loads, "monotonic", lambda: now + 2 * CACHE_SECONDS)
         site.routes["/robots.txt"] = text("")
         assert (await one.fetch(site.url("/secret"))).document.title == "Any"
+
+
+async def test_a_clients_rules_outlive_a_refusal_of_the_file(serve, monkeypatch):
+    site = serve({"/robots.txt": DENY, "*": page("Any")})
+    async with client(allow_private=True, llms="disabled") as one:
+        await one.fetch(site.url())
+        now = shared_loads.monotonic()
+        monkeypatch.setattr(shared_loads, "monotonic", lambda: now + CACHE_SECONDS + 1)
+        site.routes["/robots.txt"] = text("", 403)
+        assert (await failure(one.fetch(site.url("/secret")))).reason is Reason.ROBOTS_DISALLOWED
+
+
+@pytest.mark.parametrize(
+    ("tagged", "is_obeyed"), [("AcmeBot", True), ("sitefold", True), ("otherbot", False)]
+)
+async def test_a_robots_tag_for_the_configured_agent_is_obeyed(serve, tagged, is_obeyed):
+    header = Reply(page("A"), headers={"X-Robots-Tag": f"{tagged}: noindex"})
+    site = serve({"/a": header, "/b": page("B", head=f'<meta name="{tagged}" content="noindex">')})
+    for path in ("/a", "/b"):
+        retrieval = await fetch(site.url(path), user_agent="acmebot/1.0 (+https://acme.example)")
+        assert retrieval.document.noindex is is_obeyed
 
 
 async def test_a_site_that_refuses_our_purpose_is_not_fetched(serve):

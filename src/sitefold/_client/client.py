@@ -186,14 +186,18 @@ class Client:
                 retrieving = override(settings, delay=0, render="never")
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)
             retriever = await stack.enter_async_context(self._retriever(gate, retrieving, runner))
+            store = Store(stack.enter_context(writing(database, fresh=fresh)))
+            access.robots.update(store.meta("robots", dict[str, str]) or {})
             yield Context(
                 settings=settings,
-                store=Store(stack.enter_context(writing(database, fresh=fresh))),
+                store=store,
                 retriever=retriever,
                 access=access,
                 notify=self._notify,
                 progress=progress,
             )
+            with store.transaction():
+                store.put_meta("robots", access.robots)
 
     def _access(self, url: str, allow_private: bool) -> Access:
         private = allow_private or self.settings.policy.allow_private

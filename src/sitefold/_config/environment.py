@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sitefold._config.keys import NAMES, Given, nearest, plain_name
 from sitefold._config.other_tools import WEB2LLM_OUTPUT_VARIABLE, WEB2LLM_VARIABLES
+from sitefold._config.values import checked
+from sitefold._model.errors import UsageError
 from sitefold._model.files import explained_if_unreadable
 from sitefold._model.work import Notify
 
@@ -31,10 +33,19 @@ def environment_values(notify: Notify) -> Iterator[Given]:
     # Other programs use Web2LLM's plain names too, so any variable of our own outranks them.
     for variables, where in layers:
         for name, key in WEB2LLM_VARIABLES.items():
-            if name in variables:
-                yield Given(key, variables[name], name + where)
+            if name in variables and _is_usable(given := Given(key, variables[name], name + where)):
+                yield given
     for variables, where in layers:
         yield from _own_values(variables, where, notify)
+
+
+def _is_usable(given: Given) -> bool:
+    """A value that we cannot read, such as REQUEST_TIMEOUT=30s, is meant for another program."""
+    try:
+        checked(given)
+    except UsageError:
+        return False
+    return True
 
 
 def _own_values(variables: Mapping[str, str], where: str, notify: Notify) -> Iterator[Given]:
@@ -52,7 +63,8 @@ def _own_values(variables: Mapping[str, str], where: str, notify: Notify) -> Ite
 
 
 def _tidy(variables: Mapping[str, str | None]) -> dict[str, str]:
-    stripped = {name.upper(): (value or "").strip() for name, value in variables.items()}
+    # Sorted, so that http_proxy outranks HTTP_PROXY, as it does for other tools.
+    stripped = {name.upper(): (variables[name] or "").strip() for name in sorted(variables)}
     return {name: value for name, value in stripped.items() if value}
 
 

@@ -72,6 +72,11 @@ class AgentRules:
             key=lambda entry: (-entry[0].length, entry[1].type != "allow"),
         )
 
+    def lines(self) -> list[str]:
+        rules = (f"{rule.type.title()}: {rule.pattern}" for _, rule in self._rules)
+        delay = [f"Crawl-delay: {self.crawl_delay:f}"] if self.crawl_delay else []
+        return [*rules, *delay, *self.usage_lines]
+
     def match(self, url: str) -> RobotsRule | None:
         """The rule that decides: the longest, and in a tie the one that allows."""
         if not self._rules or (targets := _targets(url))[0] == b"/robots.txt":
@@ -120,6 +125,15 @@ class RobotsFile:
         if product not in self._by_product:
             self._by_product[product] = self._merge(product)
         return self._by_product[product]
+
+    def text_for(self, agent: str) -> str:
+        """A robots.txt that tells everyone what this one tells the agent; empty if nothing."""
+        lines = [*self.rules_for(agent).lines(), *(f"Sitemap: {url}" for url in self.sitemaps)]
+        return "\n".join(["User-agent: *", *lines]) if lines else ""
+
+    @property
+    def names_an_agent(self) -> bool:
+        return any(group.agents for group in self._groups)
 
     def _merge(self, product: str) -> AgentRules:
         is_named = product and any(product in group.agents for group in self._groups)

@@ -1,6 +1,6 @@
 """manifest.json: the hash of every file that a build wrote."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -20,6 +20,8 @@ class Manifest:
     source: str = ""
     cache: str = ""
     pages: int = 0
+    robots: dict[str, str] = field(default_factory=dict)
+    """What the source's robots.txt said, by origin, for a build that cannot read it."""
     files: dict[str, str]
 
     def encode(self) -> bytes:

@@ -129,6 +129,8 @@ class ExtractOptions:
     strip_selectors: tuple[str, ...] = ()
     repeated_blocks: tuple[int, ...] = ()
     """The `block_keys` to drop."""
+    agent: str = ""
+    """The name, beside our own, under which robots tags address this crawler. In lower case."""
     explain: bool = False
     for_build: bool = False
     """Read `navigation`, `outlinks` and `block_keys`; skip `text` and `links`."""

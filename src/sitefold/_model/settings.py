@@ -60,8 +60,8 @@ class CrawlSettings:
     """A file of URLs, one a line, that are never requested."""
     all_variants: bool = False
     """Also crawl the site's other versions and languages."""
-    request_delay_seconds: Seconds = 0.1
-    """The least time between two requests to a host. 0 lifts our limit, never the site's."""
+    request_delay_seconds: Seconds | None = None
+    """The least time between two requests to a host. Default: 0.1, and 0 on loopback."""
     concurrency: Positive = 4
     """Requests in flight to one host."""
     timeout_seconds: Deadline = 30
@@ -79,11 +79,11 @@ class CrawlSettings:
     headers: tuple[str, ...] = field(default=(), repr=False)
     """"Name: value" lines, sent to the start URL's origin only and never stored."""
     proxy: str = field(default="", repr=False)
-    """An HTTP proxy's URL. Proxy variables in the environment are not used."""
+    """An HTTP proxy's URL. Default: HTTPS_PROXY or HTTP_PROXY, but for NO_PROXY."""
     render: RenderMode = "auto"
     """When to run a page's JavaScript in Chromium; auto renders only empty shells."""
     browser_path: str = ""
-    """The Chromium to render with. Default: the one on PATH, or else Playwright's."""
+    """The Chromium to render with. Default: an installed Chromium, Chrome or Edge."""
 
 
 @dataclass(frozen=True, kw_only=True)

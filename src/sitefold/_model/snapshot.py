@@ -62,6 +62,10 @@ class Validator(NamedTuple):
     """Robots and usage headers, which a site can change without changing its ETags."""
     offers: tuple[tuple[str, str], ...] = ()
     """Where the site offered this page's Markdown at the time: URLs, with their routes."""
+    read_on: str = ""
+    """The day on which the body last came whole."""
+    has_cookies: bool = False
+    """The site had set some by the time that it answered."""
 
 
 def media_type_of(content_type: str) -> str:

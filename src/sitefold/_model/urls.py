@@ -25,6 +25,9 @@ _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _LOGIN = re.compile(r"^(\s*\w+://)?.*@", re.DOTALL)
+_LOOPBACK = re.compile(
+    r"https?://(?:(?:[^/]*\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])(?::\d+)?/"
+)
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[0-9a-f:]+\]|[^/?#]+:(?!443\b)\d+)(?:[:/?#]|$)")
 
 
@@ -105,3 +108,8 @@ def target_of(url: str) -> str:
 def site_of(url: str) -> str:
     """What URLs of one site share: the host without "www.", and any explicit port."""
     return origin_of(url).partition("//")[2].removeprefix("www.")
+
+
+def is_loopback(url: str) -> bool:
+    """Whether a normalised URL names this machine."""
+    return _LOOPBACK.match(url) is not None

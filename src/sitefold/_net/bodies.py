@@ -1,18 +1,17 @@
 """Reads a response's body: only if it is wanted, decompressed, whole, and within a limit."""
 
 import re
-import zlib
 
 import aiohttp
 
 from sitefold._model.errors import FetchError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import may_be_document
+from sitefold._net.codings import CODINGS, DAMAGE, Coding
 from sitefold._net.request import REDIRECTS, Request, TransientError, too_large
 
 _ERROR_PAGE_BYTES = 64 << 10
 _COMPRESSED_CHUNK_BYTES = 64 << 10
-_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 # Servers also put a charset or "none" in Content-Encoding, and browsers pass over those.
 _COMPRESSION = re.compile(r"\b(?:gzip|deflate|br|zstd|compress)\b")
 
@@ -51,12 +50,12 @@ async def _decoded(response: aiohttp.ClientResponse, url: str, limit: int) -> by
     match _COMPRESSION.findall(stated.lower()):
         case []:
             return await _plain(response.content, limit)
-        case ["gzip" | "deflate" as coding]:
-            if (body := await _inflated(response.content, limit)) is not None:
+        case [coding] if coding in CODINGS:
+            if (body := await _inflated(response.content, CODINGS[coding], limit)) is not None:
                 return body
             raise TransientError(f"{url} sent a damaged {coding} body.", Reason.NETWORK_ERROR, url)
         case codings:
-            message = f"{url} came compressed with {', then '.join(codings)}; only gzip is read."
+            message = f"{url} came compressed with {', then '.join(codings)}, which is not read."
             raise FetchError(message, Reason.EXTRACTION_FAILED, url)
 
 
@@ -68,21 +67,20 @@ async def _plain(stream: aiohttp.StreamReader, limit: int) -> bytes:
     return b"".join(chunks)
 
 
-async def _inflated(stream: aiohttp.StreamReader, limit: int) -> bytes | None:
+async def _inflated(stream: aiohttp.StreamReader, coding: Coding, limit: int) -> bytes | None:
     """None if the stream is damaged or cut short."""
-    member = zlib.decompressobj(_GZIP_OR_ZLIB)
+    member = coding.decoder()
     chunks, size = [], 0
     while size <= limit and (
         chunk := member.unused_data or await stream.read(_COMPRESSED_CHUNK_BYTES)
     ):
         if member.eof:
-            # A gzip file may have several members. Anything else after the first is padding.
-            if not chunk.startswith(b"\x1f"):
+            if chunk[0] not in coding.first_bytes:
                 break
-            member = zlib.decompressobj(_GZIP_OR_ZLIB)
+            member = coding.decoder()
         try:
             chunks.append(member.decompress(chunk, limit + 1 - size))
-        except zlib.error:
+        except DAMAGE:
             return None
         size += len(chunks[-1])
     return b"".join(chunks) if member.eof or size > limit or not chunks else None

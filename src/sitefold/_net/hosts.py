@@ -6,10 +6,12 @@ from time import monotonic
 from sitefold._model.errors import FetchError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
+from sitefold._model.urls import is_loopback
 from sitefold._net.request import Request
 
 LONGEST_PAUSE_SECONDS = 120
 LONGEST_CRAWL_DELAY_SECONDS = 600
+_USUAL_DELAY_SECONDS = 0.1
 _MOST_STRAIN = 16
 _FAILURES_IN_AN_OUTAGE = 8
 _OUTAGE_SECONDS = 60
@@ -23,7 +25,9 @@ class Host:
         self.last_good: Request | None = None
         """A request that was answered, to be repeated when the host seems down."""
         self.examination = asyncio.Lock()
-        self._delay = settings.request_delay_seconds
+        usual = 0 if is_loopback(f"http://{name}/") else _USUAL_DELAY_SECONDS
+        given = settings.request_delay_seconds
+        self._delay = usual if given is None else given
         self._patience = settings.retry_backoff_seconds * (2 ** min(settings.max_retries, 16) - 1)
         self._strain = 1.0
         self._last_start = self._paused_until = self._down_until = float("-inf")

@@ -3,18 +3,24 @@
 import asyncio
 import os
 import socket
+import ssl
+import sys
+from functools import cached_property
 from urllib.parse import quote
 
 import aiohttp
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
-from sitefold._model.errors import FetchError, PageError
+from sitefold._config.environment import environment
+from sitefold._config.network import Proxy, proxy_for, tls_context
+from sitefold._model.errors import FetchError, PageError, UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import timestamp
-from sitefold._model.urls import origin_of
+from sitefold._model.urls import is_loopback, origin_of
+from sitefold._model.work import Notify
 from sitefold._net.addresses import PrivateAddress, public_socket, refusal, require_public_host
 from sitefold._net.bodies import read_body
 from sitefold._net.request import KEPT_HEADERS, Request, TransientError, timed_out
@@ -26,9 +32,11 @@ _ASCII = bytes(range(128))
 
 
 class HttpTransport:
-    def __init__(self, settings: CrawlSettings) -> None:
+    def __init__(self, settings: CrawlSettings, notify: Notify) -> None:
         self._settings = settings
-        self._proxy = settings.proxy or None
+        self._notify = notify
+        self._variables = environment()
+        self._has_proxied_loopback = False
         # Two pools, so that a connection made on trust never serves a guarded request.
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
@@ -37,27 +45,52 @@ class HttpTransport:
             await self._sessions.popitem()[1].close()
 
     async def send(self, request: Request) -> Snapshot:
+        proxy = self._proxy(request.url)
         try:
             async with asyncio.timeout(self._settings.timeout_seconds):
-                return await self._exchange(request)
+                return await self._exchange(request, proxy)
         except TimeoutError:
             raise timed_out(request, self._settings.timeout_seconds) from None
         except (aiohttp.ClientError, HttpProcessingError, ValueError) as error:
             # Not chained: aiohttp's errors hold the request's headers and the proxy's password.
-            raise _explained(error, request.url) from None
+            raise _explained(error, request.url, proxy) from None
 
-    async def _exchange(self, request: Request) -> Snapshot:
-        if self._proxy and not request.may_be_private:
+    def _proxy(self, url: str) -> Proxy | None:
+        if self._settings.proxy:
+            return Proxy(self._settings.proxy, "--proxy")
+        proxy = proxy_for(url, self._variables)
+        if proxy and not proxy.url.lower().startswith(("http://", "https://")):
+            raise UsageError(
+                f"{proxy.source} must name an HTTP proxy. Name one there or with --proxy, "
+                "or list the site's host in NO_PROXY."
+            )
+        if proxy and is_loopback(url) and not self._has_proxied_loopback:
+            self._has_proxied_loopback = True
+            self._notify(
+                f"{origin_of(url)} is asked for through the proxy of {proxy.source}. "
+                "If it is on this machine, list its host in NO_PROXY."
+            )
+        return proxy
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return tls_context(self._variables, self._notify)
+
+    async def _exchange(self, request: Request, proxy: Proxy | None) -> Snapshot:
+        if proxy and not request.may_be_private:
             await require_public_host(request.url)
-        session = self._session(guarded=not (request.may_be_private or self._proxy))
+        session = self._session(guarded=not (request.may_be_private or proxy))
+        needs_tls = request.url.startswith("https:") or (proxy and proxy.url.startswith("https:"))
         async with session.request(
             request.method,
             URL(request.url, encoded=True),
-            headers=request.headers,
+            headers=request.cookies.added_to(request.headers, request.url),
             data=request.body,
             allow_redirects=False,
-            proxy=self._proxy,
+            proxy=proxy.url if proxy else None,
+            ssl=self._tls if needs_tls else True,
         ) as response:
+            request.cookies.receive(request.url, response.headers.getall("Set-Cookie", ()))
             content_type = _text(response.headers.get("Content-Type", ""))
             return Snapshot(
                 url=request.url,
@@ -111,18 +144,26 @@ def _address(value: str) -> str:
     return quote(value, safe=_ASCII, errors="surrogateescape")
 
 
-def _explained(error: Exception, url: str) -> PageError:
+def _cause(error: OSError) -> str:
+    # asyncio words the error itself, except on Windows, whose numbers strerror does not know.
+    if sys.platform == "win32":
+        return (error.strerror or "no address answered").rstrip(".")
+    return os.strerror(error.errno) if error.errno else "no address answered"
+
+
+def _explained(error: Exception, url: str, proxy: Proxy | None) -> PageError:
     site, kind = origin_of(url), FetchError
+    source = proxy.source if proxy else "--proxy"
     match error:
         case aiohttp.ClientHttpProxyError():
-            message = f"The proxy answered {error.status} for {site}. Check --proxy."
+            message = f"The proxy answered {error.status} for {site}. Check {source}."
             kind = TransientError if error.status >= 500 else FetchError
         case aiohttp.ClientProxyConnectionError():
-            message = f"Cannot connect to the proxy at {error.host}:{error.port}. Check --proxy."
+            message = f"Cannot connect to the proxy at {error.host}:{error.port}. Check {source}."
         case aiohttp.ClientConnectorCertificateError():
             message = (
                 f"The certificate of {site} is not trusted: {error.certificate_error}. "
-                "SSL_CERT_FILE can name a private authority."
+                "Add its authority to the system's, or name its file in SSL_CERT_FILE."
             )
         case aiohttp.ClientSSLError():
             cause = getattr(error.os_error, "reason", None) or "no reason given"
@@ -136,7 +177,7 @@ def _explained(error: Exception, url: str) -> PageError:
         case aiohttp.ClientConnectorError() if isinstance(error.os_error, PrivateAddress):
             return refusal(url)
         case aiohttp.ClientConnectorError():
-            cause = os.strerror(error.errno) if error.errno else "no address answered"
+            cause = _cause(error.os_error)
             message, kind = f"Cannot connect to {site}: {cause}.", TransientError
         case aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError() | HttpProcessingError():
             message, kind = f"The connection dropped before {url} was whole.", TransientError
@@ -147,6 +188,6 @@ def _explained(error: Exception, url: str) -> PageError:
             )
         case _:
             message = (
-                f"{site} cannot be requested. Check the host's name, and any login in --proxy."
+                f"{site} cannot be requested. Check the host's name, and any login in {source}."
             )
     return kind(message, Reason.NETWORK_ERROR, url)

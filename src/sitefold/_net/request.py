@@ -7,6 +7,7 @@ from typing import Protocol
 from sitefold._model.errors import FetchError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
+from sitefold._net.cookies import Cookies
 
 KEPT_HEADERS = frozenset(
     {
@@ -18,6 +19,7 @@ KEPT_HEADERS = frozenset(
         "last-modified",
         "link",
         "location",
+        "refresh",
         "retry-after",
         "vary",
         "x-amzn-waf-action",
@@ -32,6 +34,8 @@ class Request:
     url: str
     max_bytes: int
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cookies: Cookies = field(default_factory=Cookies, repr=False)
+    """The transport sends those that fit, and adds those of the response."""
     may_be_private: bool = False
     body: bytes | None = field(default=None, repr=False)
     documents_only: bool = False

@@ -25,7 +25,7 @@ _ABOUT_THE_HTML_TEXT = (
 def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
     """The page's response, then its rendered HTML if it has one, then its Markdown if it has."""
     page, *others = snapshots
-    document = with_directives(read_document(html_of(snapshots), options), page)
+    document = with_directives(read_document(html_of(snapshots), options), page, options.agent)
     if others and others[-1].kind != "html":
         own = _twin(others[-1], page.url, document.title, options)
         return with_text_of(own, document, others[-1].url)

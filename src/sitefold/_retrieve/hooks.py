@@ -57,12 +57,13 @@ class FetcherTransport:
         reply = await self._call(request)
         if not (isinstance(reply, Snapshot) and isinstance(reply.body, bytes)):
             raise UsageError("A fetcher must return a sitefold.Snapshot whose body is bytes.")
+        headers = {name.lower(): value for name, value in reply.headers.items()}
         if normalise_url(reply.url, request.url) != normalise_url(request.url):
             # It followed a redirect by itself, so the target has yet to pass the policy.
             return Snapshot(url=request.url, body=b"", status=302, headers={"location": reply.url})
         if len(reply.body) > request.max_bytes and not request.truncate:
             raise too_large(request)
-        headers = {name.lower(): value for name, value in reply.headers.items()}
+        request.cookies.receive(request.url, headers.get("set-cookie", "").splitlines())
         return replace(
             reply,
             url=request.url,
@@ -73,11 +74,12 @@ class FetcherTransport:
 
     async def _call(self, request: Request) -> object:
         agent = self._settings.user_agent
+        headers = request.cookies.added_to(request.headers, request.url)
         try:
             async with asyncio.timeout(self._settings.timeout_seconds):
                 return await self._fetcher(
                     request.url,
-                    headers={"User-Agent": agent, **request.headers},
+                    headers={"User-Agent": agent, **headers},
                     user_agent=agent,
                     config=self._settings,
                 )

@@ -1,7 +1,7 @@
 """One URL to a Document under policy. Single fetches and crawls take this one route."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -14,11 +14,13 @@ from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Manifests, Retrieval, Route, Unchanged
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, Validator
-from sitefold._model.urls import origin_of, typed_url
+from sitefold._model.urls import origin_of, site_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
+from sitefold._net.cookies import Cookies
 from sitefold._retrieve.partial import PartialRetrieval, Role
 from sitefold._retrieve.policy.access import Access
+from sitefold._retrieve.policy.directives import agent_name
 from sitefold._retrieve.policy.gate import Admit, Answer, Gate, RequestOptions, admit_all
 from sitefold._retrieve.reader import Reader
 from sitefold._retrieve.site_markdown.finder import MarkdownFinder
@@ -26,9 +28,10 @@ from sitefold._retrieve.site_markdown.hints import Hints
 from sitefold._retrieve.site_markdown.indexes import SiteIndex, SiteIndexes
 from sitefold._retrieve.statuses import login_required, surely_leads_to_login
 from sitefold._retrieve.unusable import emptiness, require_content, trouble
-from sitefold._retrieve.validators import never_stands, renewed, validator_of
+from sitefold._retrieve.validators import rendered, renewed, validator_of
 
 _MOST_REFRESHES = 3
+_WORDS_OF_A_COOKIE_GATE = 60
 
 
 class Retriever:
@@ -48,12 +51,13 @@ class Retriever:
         self.reader = Reader(gate, settings.crawl, runner, extractor, notify)
         self._gate = gate
         self._strategy = settings.policy.llms
-        self._options = settings.extract.options()
+        options = settings.extract.options()
+        self._options = replace(options, agent=agent_name(settings.crawl.user_agent))
         self._indexes = SiteIndexes(gate)
         self._markdown = MarkdownFinder(gate, runner, self._indexes, self._strategy == "force")
         self._hints = Hints(gate, self.reader, self._indexes, ai_resolver) if ai_resolver else None
         # Someone who has said how HTML is to be rendered or extracted wants the HTML.
-        is_plain = not extractor and self._options == ExtractOptions()
+        is_plain = not extractor and options == ExtractOptions()
         self._wants_markdown = self._strategy == "force" or (
             self._strategy == "prefer" and is_plain and settings.crawl.render != "always"
         )
@@ -86,6 +90,8 @@ class Retriever:
         options = replace(self._options, explain=explain, for_build=not is_single)
         if is_single:
             how, url = replace(how, fragment=_script_route(url)), typed_url(url)
+        how = replace(how, cookies=access.cookies_for(url))
+        sent = how.cookies.names(url)
         stored = known[0] if known else None
 
         answer = await self._request(url, how, stored, role) if stored else None
@@ -99,13 +105,18 @@ class Retriever:
             page = await self._hints.read(url, how, options, otherwise=read)
         else:
             page = await read()
+        if again := await self._past_cookie_gate(page, how, sent, role):
+            page = await self._read(url, again, how, options, role)
 
-        # Scripts fetch a rendered page's text from elsewhere, so its response proves nothing.
         is_rendered = page.route is Route.RENDERED or page.unrendered is not None
         is_script_route = page.route is Route.RENDERED and bool(how.fragment)
-        validator = never_stands(page.url) if is_rendered else validator_of(page.snapshots[0])
+        validator = (
+            rendered(page.url, page.snapshots[-1])
+            if is_rendered
+            else validator_of(page.snapshots[0])
+        )
         offers = self._markdown.offers(page.url, stored, role)
-        validators = [validator._replace(offers=offers)]
+        validators = [validator._replace(offers=offers, has_cookies=bool(how.cookies))]
         is_wanted = role != "linked" or not page.document.noindex
         if self._wants_markdown and is_wanted and not (page.hint or is_script_route):
             validators += await self._markdown.find(page, offers, how, known[1:], role)
@@ -122,6 +133,7 @@ class Retriever:
     async def download(self, url: str, access: Access, *, max_bytes: int) -> Snapshot:
         """A file of any type, such as a sitemap."""
         how = RequestOptions(access=access, accept="*/*", max_bytes=max_bytes, documents_only=False)
+        how = replace(how, cookies=access.cookies_for(url))
         return (await self._gate.get(url, how)).reply
 
     async def site_index(self, url: str, access: Access) -> SiteIndex:
@@ -132,6 +144,9 @@ class Retriever:
     async def _request(
         self, url: str, how: RequestOptions, stored: Validator | None, role: Role
     ) -> Answer:
+        if role == "start" and stored and stored.has_cookies:
+            # A 304 need not repeat the cookies that the other pages may ask for.
+            stored = None
         conditional = replace(how, known=stored) if stored else how
         if role == "linked" or not self._wants_markdown:
             answer = await self._gate.get(url, conditional)
@@ -139,8 +154,21 @@ class Retriever:
             answer = await self._markdown.negotiate(url, conditional, role)
         if stored and answer.reply.status == 304 and not renewed(stored, answer.reply):
             # A 304 need not repeat the robots and usage headers; the whole response shows them.
-            return await self._gate.get(url, how)
+            answer = await self._gate.get(url, how)
+        if role == "start":
+            how.access.cookies[site_of(answer.reply.url)] = Cookies(how.cookies)
         return answer
+
+    async def _past_cookie_gate(
+        self, page: PartialRetrieval, how: RequestOptions, sent: Set[str], role: Role
+    ) -> Answer | None:
+        """A few words that come with a new cookie may be a gate: what is there with the cookie."""
+        reply = page.snapshots[0]
+        is_slight = page.document.word_count < _WORDS_OF_A_COOKIE_GATE and not reply.redirects
+        if not is_slight or page.hint or how.cookies.names(page.url) <= sent:
+            return None
+        answer = await self._request(page.url, how, None, role)
+        return answer if answer.reply.body != reply.body else None
 
     async def _unchanged(
         self, answer: Answer, how: RequestOptions, known: Sequence[Validator], role: Role
@@ -148,6 +176,7 @@ class Retriever:
         offers = self._markdown.offers(answer.reply.url, known[0], role)
         if known[0].offers != offers or not (page := renewed(known[0], answer.reply)):
             return None
+        page = page._replace(has_cookies=bool(how.cookies))
         unchanged = Unchanged(answer.reply.url, answer.policy, (page,))
         return await self._markdown.confirm(unchanged, known[1:], how, role)
 

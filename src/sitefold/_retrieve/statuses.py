@@ -86,7 +86,7 @@ def _meaning(status: int) -> tuple[Reason, str]:
     if status in (401, 403):
         return Reason.ACCESS_DENIED, "access is denied. If it needs a login, pass --header"
     if status == 407:
-        return Reason.NETWORK_ERROR, "the proxy wants a login. Put it in the URL of --proxy"
+        return Reason.NETWORK_ERROR, "the proxy wants a login. Put it in the proxy's URL"
     if status == 408:
         return Reason.TIMEOUT, "the server timed out. Try again later"
     if status == 429:

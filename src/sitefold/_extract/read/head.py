@@ -7,12 +7,12 @@ from turbohtml import Element
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import attribute
+from sitefold._extract.tree import attribute, strings
+from sitefold._formats.refresh import parse_refresh
 
 _ROBOT_NAMES = ("robots", "sitefold")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
-_LONGEST_FORWARDING_SECONDS = 10
+_WORDS_OF_A_FORWARDING_PAGE = 60
 
 
 class _Link(NamedTuple):
@@ -69,19 +69,31 @@ class Head:
     def feeds(self) -> tuple[str, ...]:
         return self.links("alternate", *_FEED_TYPES)
 
-    def forbids(self, directive: str) -> bool:
+    def forbids(self, directive: str, agent: str) -> bool:
         """Whether a robots meta element says this directive, or "none"."""
-        contents = " ".join(text for name in _ROBOT_NAMES for text in self._meta.get(name, ()))
+        names = (*_ROBOT_NAMES, agent)
+        contents = " ".join(text for name in names for text in self._meta.get(name, ()))
         # The "none" of "max-image-preview: none" is a value.
         words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", contents.lower()))
         return directive in words or "none" in words
 
     def refresh(self) -> str | None:
-        """Where the page forwards its reader at once. A slow refresh is a timeout or a reload."""
-        found = _REFRESH.match(self.meta("refresh"))
-        if not found or int(found[1]) > _LONGEST_FORWARDING_SECONDS or found[2].isdigit():
+        """Where the page forwards its reader at once. Its first valid refresh decides."""
+        if "refresh" not in self._meta:
             return None
-        if self._root.select_one("noscript meta[http-equiv=refresh i]"):
-            return None
-        target = self.addresses.resolve(found[2].strip())
-        return target if target != self.addresses.page else None
+        for meta in self._root.select("meta[http-equiv=refresh i]"):
+            refresh = parse_refresh(attribute(meta, "content"))
+            if refresh and (not meta.closest("noscript") or self._only_forwards(refresh.address)):
+                target = self.addresses.resolve(refresh.address) if refresh.forwards else None
+                return target if target != self.addresses.page else None
+        return None
+
+    def _only_forwards(self, address: str) -> bool:
+        """Whether readers with scripts go there too, or only the others, to a plea for scripts."""
+        texts = strings(self._root, ".//body//text()[not(ancestor::script or ancestor::style)]")
+        if sum(len(text.split()) for text in texts) > _WORDS_OF_A_FORWARDING_PAGE:
+            return False
+        scripts = [script.text for script in self._root.select("script")]
+        links = strings(self._root, ".//a[not(ancestor::noscript)]/@href")
+        quoted = re.compile(f"[\"'`]{re.escape(address)}[\"'`]")
+        return address in links or any(map(quoted.search, scripts))

@@ -29,6 +29,7 @@ async def build_site(
     store = context.store
     manifest = destination.manifest()
     restore(store, destination.live, manifest, clean=clean)
+    context.access.robots.update({} if clean else manifest.robots | context.access.robots)
     with resumable_run(context, sources.starts) as run:
         found = await survey(context, sources, run)
         if not allow_mass_removal:

@@ -109,6 +109,7 @@ class Publisher:
             (settings.cache, settings.outline, settings.deploy, settings.output),
             load_logo(settings.cache.logo, lambda notice: None) if settings.cache.logo else "",
             await retriever.permissions.usage_lines(start, context.access),
+            context.access.robots_of(found.starts),
             (await retriever.site_index(start, context.access)).file,
             (found.starts, found.forwards, found.sitemaps, found.variants),
         )
@@ -158,6 +159,7 @@ class Publisher:
                 source=site.source_url,
                 cache=site.base_url,
                 pages=len(entries),
+                robots=context.access.robots_of(self._found.starts),
                 files=await self._stage(writing, outline, entries, old),
             )
             self._destination.commit(mirror, old, new)

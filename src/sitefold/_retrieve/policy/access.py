@@ -3,15 +3,16 @@
 import base64
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote_to_bytes
 
 import ada_url
 
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import Settings
-from sitefold._model.urls import origin_of, typed_url, with_scheme
+from sitefold._model.urls import origin_of, site_of, typed_url, with_scheme
 from sitefold._model.work import Notify
+from sitefold._net.cookies import Cookies
 
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
@@ -22,11 +23,25 @@ class Access:
     private: frozenset[str] = frozenset()
     """The origins that may be on a private address."""
     headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    robots: dict[str, str] = field(default_factory=dict)
+    """What each origin's robots.txt said when this job, or an earlier run of it, last read it."""
+    cookies: dict[str, Cookies] = field(default_factory=dict, repr=False)
+    """What the start pages of this job set, by site."""
 
     def only(self, url: str) -> "Access":
         """The part of this access that concerns one URL's origin."""
         origin = origin_of(url)
-        return Access(self.private & {origin}, {origin: self.headers.get(origin, {})})
+        return replace(
+            self, private=self.private & {origin}, headers={origin: self.headers.get(origin, {})}
+        )
+
+    def cookies_for(self, url: str) -> Cookies:
+        """A jar of its own for one page, so that no page depends on those read before it."""
+        return Cookies(self.cookies.get(site_of(url)))
+
+    def robots_of(self, urls: Iterable[str]) -> dict[str, str]:
+        origins = self.robots.keys() & map(origin_of, urls)
+        return {origin: self.robots[origin] for origin in sorted(origins)}
 
     def key(self, url: str) -> Hashable:
         """Names a URL's answer in a cache: what one caller was let to read is not another's."""

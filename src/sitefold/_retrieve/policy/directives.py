@@ -1,9 +1,10 @@
-"""What response headers say about a page: X-Robots-Tag and Link."""
+"""What response headers say about a page: X-Robots-Tag, Link and Refresh."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sitefold._formats.refresh import parse_refresh
 from sitefold._model.document import Document
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url
@@ -16,9 +17,9 @@ _LINK = re.compile(r'<([^<>]*)>((?:[^<"]|"[^"]*")*+)')
 _PARAMETER = re.compile(r';\s*+(rel|type)\s*+=\s*+(?:"([^"]*)"|([^\s;,]*))')
 
 
-def with_directives(document: Document, page: Snapshot) -> Document:
+def with_directives(document: Document, page: Snapshot, agent: str) -> Document:
     if "x-robots-tag" in page.headers:
-        rules = set(_robots_rules(page.headers["x-robots-tag"]))
+        rules = set(_robots_rules(page.headers["x-robots-tag"], agent))
         document = replace(
             document,
             noindex=document.noindex or not rules.isdisjoint(("noindex", "none")),
@@ -32,10 +33,20 @@ def with_directives(document: Document, page: Snapshot) -> Document:
             markdown_alternate=document.markdown_alternate or links.get("alternate"),
             described_by=document.described_by or links.get("describedby"),
         )
+    refresh = parse_refresh(page.headers.get("refresh", "").partition("\n")[0])
+    if refresh and refresh.forwards:
+        target = normalise_url(refresh.address, page.url or None)
+        if target and target != page.url:
+            document = replace(document, refresh=target)
     return document
 
 
-def _robots_rules(header: str) -> Iterator[str]:
+def agent_name(user_agent: str) -> str:
+    """The name by which a robots tag addresses this crawler."""
+    return re.split(r"[^\w-]", user_agent.strip().lower(), maxsplit=1)[0]
+
+
+def _robots_rules(header: str, agent: str) -> Iterator[str]:
     """The rules for every crawler or for us. A crawler's name holds to the end of its line."""
     for line in header.lower().splitlines():
         is_for_us = True
@@ -43,7 +54,7 @@ def _robots_rules(header: str) -> Iterator[str]:
             if named := _NAME.match(rule):
                 if named[1] in _RULES_WITH_VALUES:
                     continue
-                is_for_us, rule = named[1] in (_AGENT, "robots"), named[2]
+                is_for_us, rule = named[1] in (_AGENT, agent, "robots"), named[2]
             if is_for_us:
                 yield from rule.replace(";", " ").split()
 

@@ -13,6 +13,7 @@ from sitefold._model.settings import CrawlSettings, Settings
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.urls import MAX_URL_LENGTH, normalise_url, origin_of
 from sitefold._model.work import Notify
+from sitefold._net.cookies import Cookies
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import REDIRECTS, Request, Transport
 from sitefold._retrieve.hooks import FetcherTransport
@@ -25,6 +26,7 @@ from sitefold._retrieve.statuses import (
     status_error,
     surely_leads_to_login,
 )
+from sitefold._retrieve.validators import conditions
 
 Admit = Callable[[str], Reason | None]
 
@@ -43,6 +45,7 @@ class RequestOptions:
     known: Validator | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """More headers, for the origin of the first hop."""
+    cookies: Cookies = field(default_factory=Cookies, repr=False)
     body: bytes | None = field(default=None, repr=False)
     """Makes the request a POST."""
     fragment: str = ""
@@ -67,7 +70,9 @@ class Gate:
         if not is_valid_header("User-Agent", settings.crawl.user_agent):
             raise UsageError("The user agent must be one line of text.")
         self._settings = settings.crawl
-        self._client = PoliteClient(_transport(settings.crawl, fetcher), settings.crawl, notify)
+        self._client = PoliteClient(
+            _transport(settings.crawl, fetcher, notify), settings.crawl, notify
+        )
         self.permissions = Permissions(self._client, settings, notify)
 
     async def __aenter__(self) -> Self:
@@ -86,12 +91,16 @@ class Gate:
 
     async def follow(self, asked: str, how: RequestOptions) -> Answer:
         """The response, of any status, at the end of a URL's redirects."""
+        # A site may send its reader back to a URL with a cookie, so only both together repeat.
+        tried = {(asked, how.cookies.header(asked))}
         answer = await self._hop(asked, asked, how)
         passed: list[str] = []
         while answer.reply.status in REDIRECTS and (url := redirect_target(answer.reply)):
             passed.append(answer.reply.url)
-            if url in passed or len(passed) > self._settings.max_redirects:
-                raise _endless(asked, is_loop=url in passed)
+            attempt = (url, how.cookies.header(url))
+            if attempt in tried or len(passed) > self._settings.max_redirects:
+                raise _endless(asked, is_loop=attempt in tried)
+            tried.add(attempt)
             if answer.reply.status < 307:
                 how = replace(how, body=None)
             answer = await self._redirected_hop(url, asked, how)
@@ -121,11 +130,12 @@ class Gate:
             headers.update(how.headers)
         headers.update(how.access.headers.get(origin, ()))
         if how.known and how.known.url == url:
-            headers.update(_conditions(how.known))
+            headers.update(conditions(how.known))
         request = Request(
             url=url,
             headers=headers,
             may_be_private=origin in how.access.private,
+            cookies=how.cookies,
             body=how.body,
             max_bytes=how.max_bytes or self._settings.max_body_bytes,
             documents_only=how.documents_only,
@@ -146,18 +156,12 @@ def accepted(asked: str, answer: Answer, how: RequestOptions) -> Answer:
     return Answer(reply, policy)
 
 
-def _transport(settings: CrawlSettings, fetcher: Fetcher | None) -> Transport:
+def _transport(settings: CrawlSettings, fetcher: Fetcher | None, notify: Notify) -> Transport:
     if fetcher:
         return FetcherTransport(fetcher, settings)
     from sitefold._net.http import HttpTransport
 
-    return HttpTransport(settings)
-
-
-def _conditions(known: Validator) -> dict[str, str]:
-    if known.etag:
-        return {"If-None-Match": known.etag}
-    return {"If-Modified-Since": known.last_modified} if known.last_modified else {}
+    return HttpTransport(settings, notify)
 
 
 def _endless(url: str, *, is_loop: bool) -> FetchError:

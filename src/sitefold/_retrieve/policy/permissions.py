@@ -1,5 +1,6 @@
 """Each origin's robots.txt, fetched once, and what it means for a URL."""
 
+from codecs import BOM_UTF8
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +14,7 @@ from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of
 from sitefold._model.work import Notify
+from sitefold._net.cookies import Cookies
 from sitefold._net.polite import PoliteClient
 from sitefold._net.request import REDIRECTS, Request
 from sitefold._net.shared_loads import SharedLoads
@@ -33,6 +35,10 @@ class SiteRules:
     reason: str = "No rule in robots.txt matches."
     failure: Reason | None = None
     """Set if the file is unreachable."""
+    is_in_doubt: bool = False
+    """Something else came in the file's place, which is no sign that its rules are gone."""
+    text: str = ""
+    """What the file says to our agent, to be remembered."""
 
 
 _IGNORED = SiteRules(
@@ -57,7 +63,16 @@ class Permissions:
             return _IGNORED
         origin = origin_of(url)
         key = access.key(f"{origin}/robots.txt")
-        return await self._sites.get(key, partial(self._load, origin, access))
+        site = await self._sites.get(key, partial(self._load, origin, access))
+        if site.is_in_doubt:
+            if known := access.robots.get(origin):
+                recall = partial(self._recall, origin, known, site)
+                return await self._sites.get((key, known, site.reason), recall)
+        elif site.text:
+            access.robots[origin] = site.text
+        else:
+            access.robots.pop(origin, None)
+        return site
 
     async def usage_lines(self, url: str, access: Access) -> tuple[str, ...]:
         return (await self.rules(url, access)).file.rules_for(self._agent).usage_lines
@@ -97,22 +112,40 @@ class Permissions:
         self, origin: str, access: Access, stale: SiteRules | None
     ) -> tuple[SiteRules, float]:
         try:
-            site = _read(await self._download(origin, access))
+            site = _read(await self._download(origin, access), self._agent)
         except PageError as error:
             if isinstance(error, AddressError) and error.url == f"{origin}/robots.txt":
                 raise
             site = _unreachable(str(error), timed_out=error.reason is Reason.TIMEOUT)
+        if site.is_in_doubt and stale and not stale.is_in_doubt and (site.failure or stale.text):
+            return stale, _RETRY_SECONDS
         if site.failure:
-            return stale or site, _RETRY_SECONDS
-        delay = site.file.rules_for(self._agent).crawl_delay
-        if delay or stale:
+            return site, _RETRY_SECONDS
+        self._set_pace(origin, site.file, resets=stale is not None)
+        return site, CACHE_SECONDS
+
+    async def _recall(
+        self, origin: str, known: str, site: SiteRules, _: SiteRules | None
+    ) -> tuple[SiteRules, float]:
+        file = parse_robots(known)
+        self._set_pace(origin, file, resets=False)
+        if site.failure:
+            return replace(site, file=file), CACHE_SECONDS
+        reason = f"{site.reason} Its last known rules stay in force."
+        self._notify(f"{origin}: {reason} --clean forgets them.")
+        return replace(
+            site, file=file, verdict=Verdict.ALLOWED_IMPLICIT, reason=reason
+        ), CACHE_SECONDS
+
+    def _set_pace(self, origin: str, file: RobotsFile, *, resets: bool) -> None:
+        delay = file.rules_for(self._agent).crawl_delay
+        if delay or resets:
             self._client.host(f"{origin}/").crawl_delay = delay
         if delay >= 1:
             self._notify(f"{origin}/robots.txt asks for {delay:g} s between requests.")
-        return site, CACHE_SECONDS
 
     async def _download(self, origin: str, access: Access) -> Snapshot:
-        url = f"{origin}/robots.txt"
+        url, cookies = f"{origin}/robots.txt", Cookies()
         for _ in range(_MOST_REDIRECTS + 1):
             hop = origin_of(url)
             reply = await self._client.send(
@@ -120,6 +153,7 @@ class Permissions:
                     url=url,
                     headers={**access.headers.get(hop, {}), "Accept": "text/plain, */*;q=0.5"},
                     may_be_private=hop in access.private,
+                    cookies=cookies,
                     max_bytes=MAX_ROBOTS_BYTES,
                     truncate=True,
                     paced=False,
@@ -131,19 +165,29 @@ class Permissions:
         return reply
 
 
-def _read(reply: Snapshot) -> SiteRules:
-    if reply.status >= 500:
+def _read(reply: Snapshot, agent: str) -> SiteRules:
+    if reply.status >= 500 or reply.status in (408, 429):
         return _unreachable(f"{reply.url} answered {reply.status}.")
     if reply.status >= 300:
-        reason = f"There is no robots.txt (status {reply.status})."
+        is_gone = reply.status in (404, 410)
+        state = "There is no robots.txt" if is_gone else "robots.txt cannot be read"
         return SiteRules(
-            RobotsFile(), Verdict.ALLOWED_IMPLICIT, Recommendation.ALLOWED_BUT_WARN, reason
+            RobotsFile(),
+            Verdict.ALLOWED_IMPLICIT,
+            Recommendation.ALLOWED_BUT_WARN,
+            f"{state} (status {reply.status}).",
+            is_in_doubt=not is_gone,
         )
     file = parse_robots(reply.body, reply.url)
-    if file.is_empty and reply.body.lstrip()[:1] not in (b"", b"#"):
+    opening = reply.body.removeprefix(BOM_UTF8).lstrip()[:1]
+    # A line of a notice, such as "Allow cookies to go on", can pass for a record.
+    if (file.is_empty and opening not in (b"", b"#")) or (
+        opening == b"<" and not file.names_an_agent
+    ):
         reason = "robots.txt holds nothing that can be read as a rule."
-        return SiteRules(file, Verdict.UNKNOWN_PARSE_ERROR, Recommendation.ALLOWED_BUT_WARN, reason)
-    return SiteRules(file)
+        verdict, advice = Verdict.UNKNOWN_PARSE_ERROR, Recommendation.ALLOWED_BUT_WARN
+        return SiteRules(RobotsFile(), verdict, advice, reason, is_in_doubt=True)
+    return SiteRules(file, text=file.text_for(agent))
 
 
 def _unreachable(cause: str, *, timed_out: bool = False) -> SiteRules:
@@ -153,11 +197,13 @@ def _unreachable(cause: str, *, timed_out: bool = False) -> SiteRules:
         Recommendation.UNKNOWN_DO_NOT_FETCH_BY_DEFAULT,
         f"{cause} While robots.txt is unreachable, it forbids every page.",
         Reason.TIMEOUT if timed_out else Reason.ROBOTS_UNREACHABLE,
+        is_in_doubt=True,
     )
 
 
 def _decided_by(rule: RobotsRule, site: SiteRules) -> SiteRules:
-    reason = f'Line {rule.source_line} of robots.txt says "{rule.type.title()}: {rule.pattern}".'
+    place = "The last known" if site.is_in_doubt else f"Line {rule.source_line} of"
+    reason = f'{place} robots.txt says "{rule.type.title()}: {rule.pattern}".'
     if rule.type == "allow":
         return SiteRules(site.file, Verdict.ALLOWED_EXPLICIT, Recommendation.RECOMMENDED, reason)
     return SiteRules(site.file, Verdict.DISALLOWED_EXPLICIT, Recommendation.NOT_RECOMMENDED, reason)

@@ -133,7 +133,7 @@ def test_metadata_from_the_head():
         'content="By Docs Team"><meta property="article:published_time" content="2024-02-30">'
         '<meta http-equiv="last-modified" content="Tue, 05 Mar 2024 10:00:00 GMT">'
         '<nav aria-label="Breadcrumb"><ol><li><a href="/">Home</a><li>Guides<li>Page</ol></nav>'
-        f'<main><time datetime="2024-03-01T10:00">x</time><p>{PROSE}</p></main>'
+        f'<main><h1>A</h1><time datetime="2024-03-01T10:00">x</time><p>{PROSE}</p></main>'
     )
     assert (document.description, document.author) == ("A b", "Docs Team")
     assert (document.published, document.modified) == ("2024-03-01", "2024-03-05")

@@ -98,12 +98,15 @@ KNOWN = (
         ),
         page_list_parts="[?&]from=",
         content=".mediawiki #mw-content-text",
+        categories=".mw-normal-catlinks li a",
+        modified="li#footer-info-lastmod, li#lastmod",
         controls=".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"
         ".mw-parser-output .toc, .mw-parser-output .ambox",
     ),
     Software(
         "DokuWiki",
         generator="dokuwiki",
+        modified=".dokuwiki .docInfo",
         signs="body .dokuwiki",
         content=".dokuwiki div.page",
         tools=r"[?&](?:do=(?!show)|(?:idx|rev|at)=)|/lib/exe/(?!fetch)|/_(?:detail|export)/|/feed\.php",

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.constructs import (
+    ages,
     anchors,
     breaks,
     callouts,
@@ -48,6 +49,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     """Rewrite the constructs whose parts look like clutter. It comes before any selection."""
     math.normalise_math(region)
     icons.name_icons(region)
+    ages.replace_ages(region)
     region.remove(_NEVER_TEXT)
     for player in region.select("iframe, video, audio"):
         player.remove(":not(source)")

@@ -9,11 +9,11 @@ from sitefold._extract.choose.selector import select_content
 from sitefold._extract.choose.stand_ins import find_trouble
 from sitefold._extract.read import invisible
 from sitefold._extract.read.links import PageLinks, read_links
+from sitefold._extract.read.headline import read_title
 from sitefold._extract.read.metadata import read_metadata
 from sitefold._extract.read.navigation import read_navigation
-from sitefold._extract.read.page import ParsedPage, parse_page
-from sitefold._extract.read.structured import line
-from sitefold._extract.read.title import Title, ensure_h1, name_from_url, split_title
+from sitefold._extract.read.page import parse_page
+from sitefold._extract.read.title import Title, ensure_h1, name_from_url
 from sitefold._extract.tree import make, strings
 from sitefold._extract.write.inventory import lead_of, take_inventory
 from sitefold._extract.write.locate import placed_markdown
@@ -44,8 +44,8 @@ def extract_html(
     navigation = (
         read_navigation(page.root, head.addresses.resolve) if options.for_build else Navigation()
     )
-    metadata = read_metadata(page.root, page.body, head, page.data)
-    title = _title(page, metadata.site_name)
+    title = read_title(page)
+    metadata = read_metadata(page, title)
 
     content = choose_content(page, title.text, options, select)
     root = content.root
@@ -68,6 +68,7 @@ def extract_html(
         author=metadata.author,
         published=metadata.published,
         modified=metadata.modified,
+        categories=metadata.categories,
         language=metadata.language,
         direction=metadata.direction,
         site_name=title.site_name,
@@ -92,13 +93,6 @@ def extract_html(
         block_keys=content.selection.block_keys,
         dropped=_dropped(content) if options.explain else (),
     )
-
-
-def _title(page: ParsedPage, site_name: str) -> Title:
-    declared = page.head.meta("og:title", "twitter:title") or line(page.data.work.get("headline"))
-    headlines = [*page.headlines, declared] if declared != page.title else page.headlines
-    full = page.title or declared
-    return split_title(full, site_name, headlines, page.head.addresses.page)
 
 
 def _open_with_title(content: Content, title: Title, url: str | None) -> str:

@@ -1,48 +1,71 @@
 """Who wrote a page, when, in which language, and where it stands in its site."""
 
 import re
-from datetime import date
-from email.utils import parsedate
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from sitefold._extract.addresses import Addresses
+from sitefold._extract.read.byline import Byline, labelled_day, person, read_byline
+from sitefold._extract.read.dates import day_of
 from sitefold._extract.read.head import Head
 from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.read.page import ParsedPage
 from sitefold._extract.read.structured import StructuredData, entries, line
+from sitefold._extract.read.title import Title, name_key, site_keys
 from sitefold._extract.tree import Region, attribute, has_words
 from sitefold._model.document import Crumb
 from sitefold._model.urls import target_of
+from sitefold._software.known import KNOWN
 
 _PUBLISHED = (
-    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
-    *("dcterms.created", "dc.date.issued", "dc.date", "pubdate", "publish-date", "date"),
+    *("article:published_time", "og:article:published_time", "og:published_time", "datepublished"),
+    *("citation_publication_date", "citation_date", "dcterms.created", "dcterms.issued"),
+    *("dc.date.issued", "dc.date", "dcterms.date", "pubdate", "publishdate", "publish-date"),
+    *("publish_date", "publication_date", "parsely-pub-date", "sailthru.date", "date"),
 )
 _MODIFIED = (
     *("article:modified_time", "datemodified", "og:updated_time", "dcterms.modified"),
     "last-modified",
 )
-_PUBLISHED_SHOWN = (
-    "time[itemprop=datePublished], time.published, time.entry-date, time[pubdate],"
-    "article time[datetime], main time[datetime], .post-date, .publish-date, .published-date,"
-    ".article-date, .date-published, .byline time"
+_PUBLISHED_MARKS = (
+    "[itemprop~=datePublished], [itemprop=dateCreated], time.published, abbr.published,"
+    ".dt-published, time.entry-date, time[pubdate], .post-date, .entry-date, .publish-date,"
+    ".published-date, .article-date, .date-published, .byline time, .wp-block-post-date time"
 )
-_MODIFIED_SHOWN = "time[itemprop=dateModified], time.updated, .last-updated time"
-_BYLINES = (
-    "a[rel~=author], [itemprop=author] [itemprop=name]:not(meta), .author-name, .author__name,"
-    ".author.vcard .fn, .byline__name, .byline a, .post-author a, a.author, .author > a"
+_TIMES = "time[datetime]:not([itemprop=dateModified], .updated, td *)"
+_MODIFIED_MARKS = "time[itemprop=dateModified], time.updated, .last-updated time," + ",".join(
+    software.modified for software in KNOWN if software.modified
+)
+_AUTHOR_MARKS = (
+    "a[rel~=author], .author-name, .author__name, .p-author,"
+    ".author.vcard .fn, .byline__name, .byline a, .post-author a, a.author, .author > a,"
+    ".wp-block-post-author__name, .wp-block-post-author-name, [class*=author-box__name]"
+)
+_CATEGORY_MARKS = "a[rel~=category], .cat-links a, .taxonomy-category a, .posted_in a," + ",".join(
+    software.categories for software in KNOWN if software.categories
+)
+_OF_OTHERS = (
+    "aside:not(article *), nav, [class*=related]:not(body), [id*=comment], .comment,"
+    "[itemprop~=comment], [itemprop=review]"
 )
 _TRAILS = (
     "nav[aria-label*=breadcrumb i], [class*=breadcrumb], [class*=Breadcrumb], .md-path, .navpath,"
     "div.related:has(li.nav-item)"
 )
 _STEPS = ("li.nav-item", "li:not([class*=aside])", "a")
-_DAY = re.compile(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)")
+_DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]\D")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*(?!\w)")
 _RIGHT_TO_LEFT = frozenset({"ar", "he", "fa", "ur", "ps", "yi", "dv", "ckb"})
+_WORK = re.compile("Article|Posting|Question|Recipe")
+_BY = re.compile(r"^by:?\s+", re.IGNORECASE)
+_NO_CATEGORY = re.compile(r"uncategori[sz]ed|misc", re.IGNORECASE)
 _LONGEST_NAME = 100
+_LONGEST_NAMES = 300
 _MAX_CRUMBS = 12
+_MAX_CATEGORIES = 12
+_MAX_MARKS = 20
 
 
 class Metadata(NamedTuple):
@@ -52,57 +75,111 @@ class Metadata(NamedTuple):
     modified: str
     language: str
     direction: str
-    site_name: str
+    categories: tuple[str, ...]
     breadcrumbs: tuple[Crumb, ...]
 
 
-def read_metadata(root: Element, body: Region, head: Head, data: StructuredData) -> Metadata:
-    work = data.work
-    language = _language(root, head)
+def read_metadata(page: ParsedPage, title: Title) -> Metadata:
+    body, head, data = page.body, page.head, page.data
+    language = _language(page.root, head)
+    headline = title.headline or body.first("main h1, article h1") or body.first("h1:not(header *)")
+    # The names and dates below a product's are those of its reviews.
+    is_product = "Product" in str(data.work.get("@type"))
+    byline = read_byline(headline) if headline and not is_product else Byline()
     return Metadata(
         description=head.meta("description", "og:description", "twitter:description")
-        or line(work.get("description")),
-        author=_author(body, head, data),
-        published=_day(line(work.get("datePublished")))
-        or _day(head.meta(*_PUBLISHED))
-        or _day_shown(body, _PUBLISHED_SHOWN),
-        modified=_day(line(work.get("dateModified")))
-        or _day(head.meta(*_MODIFIED))
-        or _day_shown(body, _MODIFIED_SHOWN),
+        or line(data.work.get("description")),
+        author=_author(page, title, byline),
+        published=_published(page, byline),
+        modified=day_of(line(data.fact("dateModified")), *map(head.meta, _MODIFIED))
+        or byline.modified
+        or _sole(map(_marked_day, _own(body, _MODIFIED_MARKS))),
         language=language,
-        direction=_direction(root, body.root, language),
-        site_name=head.meta("og:site_name", "application-name")
-        or line(data.first("WebSite").get("name")),
+        direction=_direction(page.root, body.root, language),
+        categories=_categories(page, byline),
         breadcrumbs=tuple(
             _listed_trail(data, head.addresses) or _shown_trail(body, head.addresses)
         )[:_MAX_CRUMBS],
     )
 
 
-def _author(body: Region, head: Head, data: StructuredData) -> str:
-    if names := [name for name in data.names(data.work.get("author")) if "://" not in name]:
-        return ", ".join(names)
-    name = head.meta("author", "citation_author", "dc.creator", "article:author")
-    if not name or "://" in name:
-        byline = body.first(_BYLINES)
-        name = clean_line(byline.text) if byline else ""
-    return re.sub(r"(?i)^by\s+", "", name) if len(name) < _LONGEST_NAME else ""
+def _author(page: ParsedPage, title: Title, byline: Byline) -> str:
+    """Many sites declare themselves the author of every page, so a person's name goes first."""
+    head, data = page.head, page.data
+    is_labelled = head.meta("twitter:label1").lower() == "written by"
+    marks = (clean_line(m.attr("content") or m.text) for m in _own(page.body, _AUTHOR_MARKS))
+    given = (
+        ", ".join(name for name in data.names(data.fact("author")) if "://" not in name),
+        _item_author(page.body),
+        byline.author,
+        *map(head.meta, ("author", "citation_author", "dc.creator", "article:author")),
+        head.meta("twitter:data1") if is_labelled else "",
+        _sole(person(_BY.sub("", text), may_be_handle=True) for text in marks),
+    )
+    names = [_BY.sub("", n) for n in given if 0 < len(n) < _LONGEST_NAMES and "://" not in n]
+    site = site_keys(title.site_name, head.addresses.page)
+    return min(names, key=lambda name: name_key(name) in site, default="")
 
 
-def _day(text: str) -> str:
-    """The date as YYYY-MM-DD, or nothing if it is not one."""
-    found = _DAY.match(text)
-    # The mail parser reads "10 Nov 2025" and "November 10, 2025", given a time of day.
-    parts = found.groups() if found else text and (parsedate(text) or parsedate(f"{text} 00:00"))
-    try:
-        return date(*map(int, parts[:3])).isoformat() if parts else ""
-    except (ValueError, OverflowError):
+def _item_author(body: Region) -> str:
+    """In microdata, the author of the page's first item: a question's, and not an answer's."""
+    author = body.root.select_one("[itemprop=author]")
+    item = author and author.parent
+    item = item.closest("[itemtype]") if isinstance(item, Element) else None
+    if not author or not item or not _WORK.search(attribute(item, "itemtype")):
         return ""
+    name = author.select_one("[itemprop=name]") or author
+    return person(_BY.sub("", clean_line(name.attr("content") or name.text)), may_be_handle=True)
 
 
-def _day_shown(body: Region, selector: str) -> str:
-    shown = body.first(selector)
-    return _day(clean_line(shown.attr("datetime") or shown.text)[:40]) if shown else ""
+def _published(page: ParsedPage, byline: Byline) -> str:
+    head, data = page.head, page.data
+    declared = day_of(
+        line(data.fact("datePublished")),
+        *map(head.meta, _PUBLISHED),
+        line(data.fact("dateCreated")),
+    )
+    # Site builders declare the day on which the whole site was last put out.
+    if known := min(filter(None, (declared, byline.published)), default=""):
+        return known
+    in_path = _DAY_IN_PATH.search(head.addresses.page or "")
+    return (
+        _sole(map(_marked_day, _own(page.body, _PUBLISHED_MARKS)))
+        or _sole(map(_marked_day, _own(page.body, _TIMES) if page.is_article else ()))
+        or day_of(in_path[1] if in_path else "")
+        or (labelled_day(page.body.root.text) if page.is_article or byline.author else "")
+        # A byline with no other date than that of an update dates the text as it stands.
+        or byline.modified
+    )
+
+
+def _categories(page: ParsedPage, byline: Byline) -> tuple[str, ...]:
+    links = _own(page.body, _CATEGORY_MARKS)
+    # A list of posts shows the categories of each.
+    is_list = len({link.closest("article, .post") for link in links}) > 1
+    data = page.data
+    names = (
+        ([] if is_list else [clean_line(link.text) for link in links])
+        or data.names(data.work.get("articleSection") or data.work.get("category"))
+        or [page.head.meta("article:section") or byline.category]
+    )
+    named = (n for n in names if 0 < len(n) < _LONGEST_NAME and not _NO_CATEGORY.fullmatch(n))
+    return tuple(dict.fromkeys(named))[:_MAX_CATEGORIES]
+
+
+def _own(body: Region, selector: str) -> list[Element]:
+    return [mark for mark in body.select(selector)[:_MAX_MARKS] if not mark.closest(_OF_OTHERS)]
+
+
+def _sole(values: Iterable[str]) -> str:
+    """Marks that disagree belong to the entries of a list, and not to the page."""
+    found = set(values) - {""}
+    return found.pop() if len(found) == 1 else ""
+
+
+def _marked_day(mark: Element) -> str:
+    stamps = (attribute(mark, name) for name in ("datetime", "content", "title"))
+    return day_of(*stamps, clean_line(mark.text))
 
 
 def _language(root: Element, head: Head) -> str:

@@ -13,10 +13,8 @@ from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.reveal import place_templates
 from sitefold._extract.read.structured import StructuredData
 from sitefold._extract.read.styles import style_sheet
-from sitefold._extract.read.title import heading_text
 from sitefold._extract.tree import Region, make, parse_html
 
-_MASTHEAD = ":is(header, [role=banner]):not(main *, article *)"
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _EMPTY_ANCHOR = re.compile(r"(<a [^<>]*)/>")
 
@@ -30,10 +28,12 @@ class ParsedPage:
     data: StructuredData
     title: str
     """The text of <title>, with any name of the site."""
-    headlines: list[str]
-    """The first few H1s, other than one that names the site."""
     css: str
     typesets_math: bool
+
+    @property
+    def is_article(self) -> bool:
+        return "headline" in self.data.work or self.head.meta("og:type") == "article"
 
 
 def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedPage:
@@ -58,9 +58,8 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
         root=root,
         body=Region.survey(body),
         head=Head(root, url),
-        data=StructuredData(document),
+        data=StructuredData(root),
         title=clean_line(title.text) if title else "",
-        headlines=[heading_text(h1) for h1 in body.select("h1")[:5] if not h1.closest(_MASTHEAD)],
         css=style_sheet(root),
         typesets_math=typesets_math(root),
     )

@@ -1,11 +1,13 @@
 """A page's JSON-LD: facts about it, and its content where the page itself shows none."""
 
 import html
+import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import make
@@ -14,13 +16,15 @@ Item = Mapping[str, Any]
 
 _WORK = re.compile(r"Article|Posting|Report|Product|Recipe|Event|Course|Question|HowTo")
 _MARKUP = re.compile(r"</[a-z]\w*>|<br", re.IGNORECASE)
+_OPENING = re.compile(r"\{|\[(?=\s*\{)")
+_DECODER = json.JSONDecoder(strict=False)
 _MAX_ITEMS = 500
 
 
 class StructuredData:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, root: Element) -> None:
         self._items: list[Item] = []
-        queue: list[object] = [*document.json_ld()]
+        queue: list[object] = [*_blocks(root)]
         for value in queue:
             if len(queue) < _MAX_ITEMS and isinstance(value, list):
                 queue += value[:_MAX_ITEMS]
@@ -32,6 +36,10 @@ class StructuredData:
     def first(self, kind: str) -> Item:
         """The first item whose type matches the pattern, or an empty one."""
         return next((item for item in self._items if re.search(kind, str(item.get("@type")))), {})
+
+    def fact(self, name: str) -> object:
+        """What the work says of this, or else the page that it is on."""
+        return self.work.get(name) or self.first("Page").get(name)
 
     def names(self, value: object) -> list[str]:
         """The names of people or organisations, given in place or by reference."""
@@ -73,6 +81,15 @@ class StructuredData:
         yield from map(line, entries(self.work.get("recipeIngredient")))
         for step in entries(self.work.get("recipeInstructions")):
             yield line(step.get("text") if isinstance(step, dict) else step)
+
+
+def _blocks(root: Element) -> Iterator[object]:
+    """Pages wrap the JSON in CDATA marks or comments, and leave raw line breaks in its strings."""
+    for script in root.select("script[type*='ld+json' i]"):
+        text = script.text
+        if start := _OPENING.search(text):
+            with suppress(ValueError, RecursionError):
+                yield _DECODER.raw_decode(text, start.start())[0]
 
 
 def entries(value: object) -> list[Any]:

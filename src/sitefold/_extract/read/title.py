@@ -11,8 +11,12 @@ from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import HEADING_TAGS, HEADINGS, VERBATIM, make
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
+# Any of these parts a title where the page's name or the site's is known to lie on one side.
+_MARK = re.compile(r"\s+[^\w\s&+]{1,2}\s+|:\s+|\s*[|｜：]\s*")
 # Javadoc and Texinfo: "Files (The Manual)".
 _BRACKETED_SITE = re.compile(r"([^()]+) \(([A-Z][^() ]* [^()]+)\)")
+# Chinese and Japanese have no spaces, so each character counts as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _LONGEST_SITE_NAME_WORDS = 6
 _LONGEST_KICKER = 200
@@ -22,37 +26,46 @@ _LONGEST_TITLE = 300
 class Title(NamedTuple):
     text: str
     site_name: str
+    headline: Element | None = None
+    """Where the page shows it."""
 
 
 def split_title(full: str, site_name: str, headlines: list[str], url: str | None) -> Title:
     """Part a <title> into the page's name and the site's. `headlines` are other names for it."""
     cuts = list(_SEPARATOR.finditer(full))[:20]
-    site = {_key(site_name), *_host_keys(url)} - {""}
-    names = {_key(headline) for headline in headlines} - site - {""}
+    site = site_keys(site_name, url)
+    names = {name_key(headline) for headline in headlines} - site
     bracketed = _BRACKETED_SITE.fullmatch(full)
-    if bracketed and not cuts and not any(_key(bracketed[2]) in name for name in names):
+    if bracketed and not cuts and not any(name_key(bracketed[2]) in name for name in names):
         return Title(bracketed[1], site_name or bracketed[2])
-    if not cuts or (_key(full) in names and _key(full[cuts[-1].end() :]) not in site):
+    parts = [(full[: cut.start()], full[cut.end() :]) for cut in islice(_MARK.finditer(full), 20)]
+    first, last = (full[: cuts[0].start()], full[cuts[-1].end() :]) if cuts else ("", "")
+    if name_key(full) in names and not (last and name_key(last) in site):
         return Title(full, site_name)
-    first, last = full[: cuts[0].start()], full[cuts[-1].end() :]
-    for cut in reversed(cuts):
-        if _key(full[: cut.start()]) in names or _key(full[cut.end() :]) == _key(site_name):
-            return Title(full[: cut.start()], site_name or last)
-    for cut in cuts:
-        if _key(full[cut.end() :]) in names or _key(full[: cut.start()]) in site:
-            return Title(full[cut.end() :], site_name or first)
-    if len(last.split()) <= _LONGEST_SITE_NAME_WORDS:
+    for front, back in reversed(parts):
+        if name_key(front) in names and name_key(back):
+            return Title(front, site_name or last)
+    for front, back in parts:
+        if name_key(back) in names and name_key(front):
+            return Title(back, site_name or first)
+    for front, back in parts:
+        keys = name_key(front), name_key(back)
+        if all(keys) and site.intersection(keys):
+            own, other = (front, back) if name_key(back) in site else (back, front)
+            return Title(own, site_name or other)
+    if last and len(last.split()) <= _LONGEST_SITE_NAME_WORDS:
         return Title(full[: cuts[-1].start()], site_name or last)
     return Title(full, site_name)
 
 
-def _key(text: str) -> str:
+def name_key(text: str) -> str:
     return _NOT_A_WORD.sub("", text.casefold())
 
 
-def _host_keys(url: str | None) -> list[str]:
+def site_keys(site_name: str, url: str | None) -> set[str]:
+    """The keys of texts that name no page: the site's name, its host, and no words at all."""
     host = (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
-    return [_key(host), _key(host.rpartition(".")[0])]
+    return {"", *map(name_key, (site_name, host, host.rpartition(".")[0]))}
 
 
 def name_from_url(url: str | None) -> str:
@@ -97,14 +110,17 @@ def ensure_h1(root: Element, title: Title, *, is_marked: bool) -> str:
     heading.remove("img")
     root.insert(0, heading)
     # A <title> that is not set against a site's name is often the same on every page.
-    is_own_title = _key(title.site_name) not in ("", _key(title.text))
-    return title.text if is_own_title and not is_marked and not _agree(text, title.text) else text
+    is_own_title = name_key(title.site_name) not in ("", name_key(title.text))
+    return title.text if is_own_title and not is_marked and not likeness(text, title.text) else text
 
 
-def _agree(heading: str, title: str) -> bool:
-    """A headline often rewords the title. A landing page's slogan has little to do with it."""
-    one, other = (set(_NOT_A_WORD.split(text.casefold())) - {""} for text in (heading, title))
-    return 2 * len(one & other) >= min(len(one), len(other))
+def likeness(heading: str, title: str) -> float:
+    """From 0, unless half the words of the shorter are in the other, to 1 for the same words."""
+    if name_key(heading) == name_key(title):
+        return 1.0
+    one, other = (set(_WORD.findall(text.casefold())) for text in (heading, title))
+    shared = len(one & other)
+    return shared / len(one | other) if 2 * shared >= min(len(one), len(other)) > 0 else 0.0
 
 
 def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None:
@@ -116,23 +132,28 @@ def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None
     ]
     if not headings:
         return None
-    key = _key(title.text)
-    is_sole_h1 = sum(heading.tag == "h1" for heading in headings) == 1
+    shown = title.headline
+    if shown and shown in headings and (shown.tag == "h1" or _is_near_top(shown, root)):
+        return shown
+    key = name_key(title.text)
+    # A headline that stands above the content leaves the headings inside it to be sections.
+    is_open = title.headline is None
+    is_sole_h1 = is_open and sum(heading.tag == "h1" for heading in headings) == 1
     for heading in sorted(headings, key=lambda heading: heading.tag != "h1"):
-        is_h1, name = heading.tag == "h1", _key(heading_text(heading))
+        is_h1, name = heading.tag == "h1", name_key(heading_text(heading))
         if name == key and (is_h1 or _is_near_top(heading, root)):
             return heading
         # Of several H1s, as in a list of posts, the first is no more the title than the rest.
-        stands_out = is_h1 and (is_sole_h1 or _agree(heading.text, title.text))
-        if stands_out and _is_near_top(heading, root) and name != _key(title.site_name):
+        stands_out = is_h1 and (is_sole_h1 or likeness(heading.text, title.text))
+        if stands_out and _is_near_top(heading, root) and name != name_key(title.site_name):
             return heading
     first = headings[0]
-    name = _key(heading_text(first))
+    name = name_key(heading_text(first))
     is_similar = not key or (name and (name in key or key in name))
     outranks_rest = len(root.select(first.tag)) == 1 and all(first.tag <= h.tag for h in headings)
     # An index opens with a heading of one letter.
     is_name = first.tag == "h1" or (is_marked and (len(name) > 1 or not key))
-    names_page = is_name and (outranks_rest or is_similar)
+    names_page = is_open and is_name and (outranks_rest or is_similar)
     return first if names_page and _is_near_top(first, root) else None
 
 

@@ -1,0 +1,213 @@
+"""The short lines around a headline, where a page says who wrote it and when."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element, Node, Text
+
+from sitefold._extract.read.dates import day_of, find_day
+from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.tree import attribute, has_words, parent_of
+
+_LINES_BEFORE = 8
+_LINES_AFTER = 60
+_LONGEST_LINE = 150
+# A standfirst and a caption may come before the byline; past this much prose, the text has begun.
+_MOST_PROSE = 700
+_MOST_NODES = 1500
+_MOST_NAME_WORDS = 5
+
+_UNREAD = (
+    "script, style, svg, template, select, pre, code, nav, figcaption,"
+    "[class*=comment-]:not(body, article)"
+)
+_TEASER = ":is(h2, h3, h4) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4)"
+_CATEGORY = "a[href*='category/'], a[href*='categories/']"
+_PROFILE = re.compile(
+    r"/(?:authors?|autor(?:en)?|auteurs?|writers?|contributors?|staff|users?|u|members?|profile)/."
+    r"|/(?:member|memberlist|profile)\.php\?|[?&]author=\d|action=profile",
+    re.IGNORECASE,
+)
+_AUTHOR_CLASS = re.compile(r"author(?!i[szt])|byline|user-?name|writer|autor\b", re.IGNORECASE)
+_BY = re.compile(
+    r"(?:^|[|·•—–,-] |\d )(?:(?:written|posted|published|started|submitted|words|text|story"
+    r"|article|recipe|geschrieben|écrit|escrito) )?"
+    r"(?:by|von|par|por|door|(?:author|autor|auteur)(?:\(s\)|s)?(?=:|$))(?::\s*|\s+|$)",
+    re.IGNORECASE,
+)
+_NAME_END = re.compile(
+    r"\s[|·•—–/-](?:\s|$)|\s(?:on|in|at|am|le|(?i:updated|published|posted|last))\b|[(|]|,? \d"
+)
+_NAME_JOINT = re.compile(r",|\s(?:and|und|et|y|&|with)\s")
+_PARTICLES = frozenset({"the", "van", "von", "de", "der", "den", "da", "di", "del", "la", "of"})
+_NOT_A_NAME = re.compile(
+    r"\b(?:by|authors?|posts?|posted|written|published|updated|reviewed|edited|share|follow|read"
+    r"|about|view|more|comments?|reply|log(?:in)?|sign|subscribe|home|blog|profile|ago|min|default"
+    r"|register|members?|contents|sponsored|try|join)\b|[:?!@]|//",
+    re.IGNORECASE,
+)
+_ANOTHER_ROLE = re.compile(
+    r"(?:review|edit|check|photo|image|illustrat|last post|reply)\w* by\W*$", re.IGNORECASE
+)
+_UPDATED = re.compile(
+    r"updat|modifi|edited|revis|reviewed|aktualis|geändert|mis à jour|actualiz|aggiorn|更新", re.I
+)
+_PUBLISHED = re.compile(
+    r"publi|posted|created|written|asked|started|submitted|\bby\b|^(?:post )?(?:date|time)\b|datum"
+    r"|veröffentlicht|\bvon\b|公開|投稿|发布",
+    re.IGNORECASE,
+)
+_DATE_LABEL = re.compile(r"(?:Published|Posted|Datum|Veröffentlicht)(?: on| am)?:?\s*")
+_ANOTHER_EVENT = re.compile(
+    r"join|regist|since|born|died|deadline|expir|until|\bends?\b|last (?:post|repl)", re.I
+)
+# Nothing, a weekday, a time of day, or a name set off by a comma.
+_NO_LABEL = re.compile(
+    r"[\W\d]*(?:(?:on|am|le|el) ?)?(?:\w{2,3}|\w+(?:day|tag|di|dag))?[\W\d]*(?<!:)|[^:]{,40},",
+    re.IGNORECASE,
+)
+_SEPARATOR = re.compile(r"[|·•»—–]|\s-\s")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+class Byline(NamedTuple):
+    author: str = ""
+    published: str = ""
+    modified: str = ""
+    category: str = ""
+
+
+class _Line(NamedTuple):
+    text: str
+    holder: Element
+    before: str
+    """The line in front of it, which may be its label."""
+
+
+def read_byline(headline: Element) -> Byline:
+    above = list(islice(_texts(headline.preceding, 0), _LINES_BEFORE))
+    above = [(text, holder) for text, holder in above if not _is_site_frame(holder, headline)]
+    below = islice(_texts(headline.following, _MOST_PROSE), _LINES_AFTER)
+    lines = [*_labelled(below), *reversed(list(_labelled(reversed(above))))]
+    days = dict(reversed([found for line in lines if (found := _dated(line))]))
+    category = next((line.text for line in lines if line.holder.closest(_CATEGORY)), "")
+    # Away from a date, such a link is part of a menu.
+    return Byline(_author(lines), **days, category=category if days else "")
+
+
+def _texts(nodes: Iterable[Node], room: int) -> Iterator[tuple[str, Element]]:
+    """Short texts, up to the page's prose or the first teaser for another page."""
+    for node in islice(nodes, _MOST_NODES):
+        if not isinstance(node, Text) or not (text := node.data.strip()):
+            continue
+        holder = parent_of(node)
+        if holder is None or not has_words(text) or holder.closest(_UNREAD):
+            continue
+        if len(text) <= _LONGEST_LINE:
+            if holder.closest(_TEASER) and not (
+                _is_profile_link(holder) or _has_author_class(holder)
+            ):
+                return
+            yield clean_line(text), holder
+        elif (room := room - len(text)) < 0:
+            return
+
+
+def _is_site_frame(holder: Element, headline: Element) -> bool:
+    """A masthead shows today's date, and who is logged in."""
+    frame = holder.closest(":is(header, [role=banner], #header, aside, head):not(article *)")
+    return frame is not None and frame not in headline.ancestors
+
+
+def _labelled(texts: Iterable[tuple[str, Element]]) -> Iterator[_Line]:
+    before = ""
+    for text, holder in texts:
+        yield _Line(text, holder, before)
+        before = text
+
+
+def labelled_day(text: str) -> str:
+    """The one day that a text calls a date of publication, wherever it stands."""
+    days = (find_day(text[label.end() : label.end() + 30]) for label in _DATE_LABEL.finditer(text))
+    found = {day.iso for day in days if day and day.start == 0}
+    return found.pop() if len(found) == 1 else ""
+
+
+def _dated(line: _Line) -> tuple[str, str] | None:
+    """What happened on the day that a line gives. A date in a sentence is not the page's."""
+    text, holder, before = line
+    day = find_day(text)
+    if day is None:
+        is_stamp = holder.tag == "time" or any(map(str.isdigit, text))
+        stamp = is_stamp and holder.closest("[datetime], span[title], abbr[title]")
+        iso = day_of(attribute(stamp, "datetime"), attribute(stamp, "title")) if stamp else ""
+        label, rest = "", ""
+    else:
+        iso = day.iso
+        label = _SEPARATOR.split(text[: day.start])[-1].strip()
+        rest = _SEPARATOR.split(text[day.end :])[0]
+    if not iso or (len(_WORD.findall(rest)) > 3 and not _BY.search(rest.strip())):
+        return None
+    is_bare = _NO_LABEL.fullmatch(label) is not None
+    if is_bare and len(before) < 30 and not find_day(before):
+        is_bare = not before.endswith(":") and not holder.closest("dd, th + td, h2 ~ h2")
+        label = f"{before} {label}"
+    if _ANOTHER_EVENT.search(label) or len(_WORD.findall(label)) > 8:
+        return None
+    if _UPDATED.search(label):
+        return "modified", iso
+    return ("published", iso) if is_bare or _PUBLISHED.search(label) else None
+
+
+def _author(lines: list[_Line]) -> str:
+    """The nearest name that words or a link call the author's; failing that, a class."""
+    by_class = ""
+    for text, holder, before in lines:
+        if _ANOTHER_ROLE.search(before):
+            continue
+        cue, cue_before = _BY.search(text), _BY.search(before)
+        is_announced = bool(cue_before and cue_before.end() == len(before))
+        if cue or is_announced or _is_profile_link(holder):
+            may_be_handle = holder.closest("a") is not None
+            if name := person(text[cue.end() :] if cue else text, may_be_handle=may_be_handle):
+                return name
+        elif not by_class and _has_author_class(holder) and not find_day(text):
+            name = person(text, may_be_handle=False)
+            by_class = name if " " in name or (holder.closest("a") and name == text) else ""
+    return by_class
+
+
+def _is_profile_link(holder: Element) -> bool:
+    link = holder.closest("a")
+    return link is not None and bool(
+        "author" in attribute(link, "rel")
+        or _PROFILE.search(attribute(link, "href"))
+        or "username" in attribute(link, "class")
+    )
+
+
+def _has_author_class(holder: Element) -> bool:
+    near = (holder, *islice(holder.ancestors, 2))
+    names = (
+        f"{attribute(element, 'class')} {attribute(element, 'itemprop')}"
+        for element in near
+        if isinstance(element, Element) and element.tag not in ("body", "article", "main")
+    )
+    return any(map(_AUTHOR_CLASS.search, names))
+
+
+def person(text: str, *, may_be_handle: bool) -> str:
+    """The names that a line opens with, if they look like names. A handle needs no capitals."""
+    name = _NAME_END.split(text, 1)[0].strip(" ,;|·•—–-")
+    if day := find_day(text):
+        name = name[: day.start].strip(" ,")
+    if not _WORD.search(name) or _NOT_A_NAME.search(name):
+        return ""
+    for part in _NAME_JOINT.split(name):
+        words = [word for word in part.split() if word not in _PARTICLES]
+        is_lower = any(word[0].islower() or word[0] in "0123456789~#" for word in words)
+        if len(words) > _MOST_NAME_WORDS or (is_lower and not (may_be_handle and len(words) == 1)):
+            return ""
+    return name

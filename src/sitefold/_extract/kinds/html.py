@@ -8,8 +8,8 @@ from sitefold._extract.choose.choice import Content, Select, choose_content
 from sitefold._extract.choose.selector import select_content
 from sitefold._extract.choose.stand_ins import find_trouble
 from sitefold._extract.read import invisible
-from sitefold._extract.read.links import PageLinks, read_links
 from sitefold._extract.read.headline import read_title
+from sitefold._extract.read.links import PageLinks, read_links
 from sitefold._extract.read.metadata import read_metadata
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import parse_page

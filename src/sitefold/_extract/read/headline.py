@@ -66,7 +66,9 @@ def read_title(page: ParsedPage) -> Title:
     site |= {name_key(title.site_name)} - {name_key(title.text)}
     names = [name for name in names if name_key(name) not in site]
     h1s = {h1: text for h1, text in h1s.items() if name_key(text) not in site}
-    heading = _best_h1(h1s, names) or _repeating(page, names) or _sole_h1(h1s, page)
+    heading = _best_h1(h1s, names) or _repeating(page, names)
+    if heading is None and (page.is_article or not names):
+        heading = _sole_h1(h1s, page)
     if heading is None:
         # An article's <title> is worded for search engines, and its other names for readers.
         spare = names[1:] if page.is_article else []
@@ -134,7 +136,7 @@ def _sole_h1(h1s: dict[Element, str], page: ParsedPage) -> Element | None:
         and not h1.closest(_ELSEWHERE)
         and not _leads_away(h1, page)
     ]
-    return own[0] if page.is_article and len(own) == 1 else None
+    return own[0] if len(own) == 1 else None
 
 
 def _lift_kicker(heading: Element, names: list[str]) -> None:

@@ -86,11 +86,12 @@ def read_metadata(page: ParsedPage, title: Title) -> Metadata:
     # The names and dates below a product's are those of its reviews.
     is_product = "Product" in str(data.work.get("@type"))
     byline = read_byline(headline) if headline and not is_product else Byline()
+    author = _author(page, title, byline)
     return Metadata(
         description=head.meta("description", "og:description", "twitter:description")
         or line(data.work.get("description")),
-        author=_author(page, title, byline),
-        published=_published(page, byline),
+        author=author,
+        published=_published(page, byline, author),
         modified=day_of(line(data.fact("dateModified")), *map(head.meta, _MODIFIED))
         or byline.modified
         or _sole(map(_marked_day, _own(body, _MODIFIED_MARKS))),
@@ -132,7 +133,7 @@ def _item_author(body: Region) -> str:
     return person(_BY.sub("", clean_line(name.attr("content") or name.text)), may_be_handle=True)
 
 
-def _published(page: ParsedPage, byline: Byline) -> str:
+def _published(page: ParsedPage, byline: Byline, author: str) -> str:
     head, data = page.head, page.data
     declared = day_of(
         line(data.fact("datePublished")),
@@ -147,7 +148,7 @@ def _published(page: ParsedPage, byline: Byline) -> str:
         _sole(map(_marked_day, _own(page.body, _PUBLISHED_MARKS)))
         or _sole(map(_marked_day, _own(page.body, _TIMES) if page.is_article else ()))
         or day_of(in_path[1] if in_path else "")
-        or (labelled_day(page.body.root.text) if page.is_article or byline.author else "")
+        or (labelled_day(page.body.root.text) if page.is_article or author else "")
         # A byline with no other date than that of an update dates the text as it stands.
         or byline.modified
     )

@@ -1,9 +1,11 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from sitefold._cli.app import run
+from tests.support.builds import stamps
 from tests.support.models import Failure
 from tests.support.site import page
 
@@ -46,3 +48,15 @@ def test_a_failed_summary_is_exit_code_3_and_an_answer_stays_text(site, model):
     assert build(site, "--enrich") == 3
     assert summaries() == {"Home": None, "Apple": '</script> Head a <b>"'}
     assert "</script> Head" not in Path("dist/a.html").read_text(encoding="utf-8")
+
+
+def test_the_mirror_alone_spares_the_calls_unless_the_request_has_changed(site, model):
+    service = model("anthropic")
+    build(site, "--enrich")
+    before = stamps()
+    shutil.rmtree(".sitefold")
+    assert build(site, "--enrich") == 0
+    assert (len(service.calls), stamps()) == (2, before)
+    shutil.rmtree(".sitefold")
+    build(site, "--enrich", "--llm-name", "other")
+    assert len(service.calls) == 4

@@ -1,8 +1,10 @@
 import asyncio
 import json
+import sqlite3
 import sys
 import threading
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from sitefold._llm.prompts import PageText
 from sitefold._model.errors import StateError
 from sitefold._model.page import Enrichment, Faq
 from sitefold._model.report import ModelUsage
+from sitefold._model.tokens import estimate_tokens
 from sitefold._store.answers import open_answers
 from tests.support.models import KEY, PROVIDERS, CutShort, Failure, ModelService, about_the_page
 from tests.support.site import Reply
@@ -38,6 +41,7 @@ async def enrich(service, pages, **flags):
     with open_answers(settings) as cache:
         enricher = Enricher(settings.enrich, cache, notices.append)
         usage = await enricher.enrich(iter(pages), kept.__setitem__)
+    kept = {url: replace(enrichment, key="") for url, enrichment in kept.items()}
     return Run(kept, usage, "\n".join(notices))
 
 
@@ -174,6 +178,12 @@ async def test_a_wrong_setup_costs_one_request(model, provider, kind, words):
         Failure("busy"),
         "",
         "https://elsewhere.example/",
+        "I'm sorry, but I can't help with that.",
+        "I cannot summarize this page.",
+        CutShort("This page describes how the"),
+        CutShort("Okay, the user wants a summary. Let me read the"),
+        CutShort("<think>A draft.\nQ: Why?\nA: So.\nQ: How"),
+        "<think>Okay, the user wants a summary.",
         "<page>\n# P0\n\nSome words.\n</page>",
         Reply("<html>A login page</html>"),
         Reply("{}", content_type="application/json"),
@@ -195,14 +205,68 @@ async def test_one_failing_page_stops_nothing_and_is_asked_again(model, provider
 
 
 @each_provider
-@pytest.mark.parametrize("variable", ["HTTPS_PROXY", "SSL_CERT_FILE"])
-async def test_a_variable_that_the_sdk_cannot_use_is_named(model, provider, monkeypatch, variable):
+async def test_only_a_model_elsewhere_is_reached_through_the_proxy(
+    model, serve, provider, monkeypatch
+):
+    local, proxy = model(provider), ModelService(serve, provider)
+    monkeypatch.setenv("HTTP_PROXY", proxy.site.origin)
+    assert len((await enrich(local, pages(1))).kept) == 1
+    assert proxy.site.requests == []
+    monkeypatch.setenv(list(local.variables())[1], "http://models.invalid/v1")
+    await enrich(local, pages(2))
+    assert proxy.site.targets()[0].startswith("http://models.invalid/")
+
+
+@each_provider
+async def test_a_proxy_that_the_sdk_cannot_use_is_named(model, provider, monkeypatch):
     service = model(provider)
-    monkeypatch.setenv(variable, "ftp://me:s3cret@127.0.0.1")
+    monkeypatch.setenv(list(service.variables())[1], "https://models.invalid/v1")
+    monkeypatch.setenv("HTTPS_PROXY", "ftp://me:s3cret@127.0.0.1")
     run = await enrich(service, pages(2))
-    assert (run.usage.failed, service.calls) == (2, [])
-    assert variable in run.notices
+    assert run.usage.failed == 2
+    assert "HTTPS_PROXY" in run.notices
     assert "s3cret" not in run.notices
+
+
+@each_provider
+async def test_a_400_stops_the_calls_only_if_it_is_not_about_the_pages(model, provider):
+    service = model(provider, lambda call: Failure("request"))
+    run = await enrich(service, pages(50))
+    assert (run.usage.failed, len(service.calls)) == (50, 5)
+    bad = {f"P{n}" for n in range(10)}
+    service.answer = lambda call: Failure("request") if call.title in bad else "Fine."
+    assert len((await enrich(service, pages(12))).kept) == 2
+
+
+async def test_a_filtered_answer_is_not_used(model):
+    message = {"role": "assistant", "content": "It explains how to grow rice."}
+    body = {"id": "1", "model": "m", "object": "chat.completion", "created": 1}
+    body["choices"] = [{"index": 0, "message": message, "finish_reason": "content_filter"}]
+    service = model(answer=lambda call: Reply(json.dumps(body), content_type="application/json"))
+    run = await enrich(service, pages(1))
+    assert (run.kept, run.usage.failed) == ({}, 1)
+
+
+async def test_a_refusal_that_was_cached_is_asked_about_again(model):
+    service = model()
+    await enrich(service, pages(1))
+    with closing(sqlite3.connect(".sitefold/answers.db")) as answers, answers:
+        answers.execute("UPDATE answers SET answer = 'Sorry, I cannot help.'")
+    assert (await enrich(service, pages(1))).kept["/0"].summary == "All about P0."
+
+
+@pytest.mark.parametrize(
+    "body", ["Plain words. " * 2000, "日本語の文章です。" * 2000], ids=["en", "ja"]
+)
+async def test_ollama_does_not_think_and_gets_what_fits_its_context(model, monkeypatch, body):
+    service = model("ollama")
+    await enrich(service, pages(1, body), llm_name="qwen3")
+    monkeypatch.setenv("OLLAMA_CONTEXT_LENGTH", "32768")
+    await enrich(service, pages(1, body), llm_name="qwen3")
+    small, large = service.calls
+    assert small.body["reasoning_effort"] == "none"
+    assert 3000 < estimate_tokens(small.system + small.user) + small.max_tokens < 4096
+    assert len(large.user) > 11_000
 
 
 async def test_a_key_that_is_forbidden_everything_stops_the_calls(model):
@@ -253,9 +317,20 @@ async def test_an_answer_cut_short_loses_its_half_sentence(model, provider):
     assert run.kept["/0"] == Enrichment("Good.", (Faq("Why?", "So."),))
 
 
-async def test_thoughts_and_broken_characters_are_left_out(model):
-    service = model("ollama", lambda call: "<think>Hmm.</think>\nFi\ud83dne.")
-    assert (await enrich(service, pages(1))).kept["/0"].summary == "Fine."
+@pytest.mark.parametrize(
+    ("answer", "summary"),
+    [
+        ("<think>Hmm.</think>\nFi\ud83dne.", "Fine."),
+        ("Hmm, a page.\n</think>\n\nFine.", "Fine."),
+        ("[THINK]Hmm.[/THINK]Fine.", "Fine."),
+        ("On <think> and </think> tags.", "On <think> and </think> tags."),
+        ("I Can't Sleep is a guide to rest.", "I Can't Sleep is a guide to rest."),
+    ],
+    ids=ascii,
+)
+async def test_thoughts_and_broken_characters_are_left_out(model, answer, summary):
+    service = model("ollama", lambda call: answer)
+    assert (await enrich(service, pages(1))).kept["/0"].summary == summary
 
 
 async def test_a_server_that_reports_no_usage_is_estimated(model):

@@ -213,7 +213,13 @@ def test_only_the_descriptions_of_an_existing_file_change(site, model):
         "* [My zebra]({o}/zebra){1}\r\n"
     )
     Path("mine.txt").write_bytes(("\ufeff" + template.format(": Old.", "", o=site.origin)).encode())
-    arguments = ["--existing-llms-file", "mine.txt", "--update-descriptions-only"]
+    arguments = [
+        "--existing-llms-file",
+        "mine.txt",
+        "--source-url",
+        site.url(),
+        "--update-descriptions-only",
+    ]
     assert run(["llms-txt", *arguments, "--llm-provider", "openai"]) == 3
     expected = template.format(r": \*Apple\*.", r": \*Zebra\*.", o=site.origin)
     assert INDEX.read_bytes().decode() == expected

@@ -136,6 +136,7 @@ def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) 
         provenance=record.provenance,
         summary=record.enrichment.summary,
         faqs=record.enrichment.faqs,
+        summary_key=record.enrichment.key,
     )
 
 

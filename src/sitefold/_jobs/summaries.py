@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from sitefold._crawl.context import Context
 from sitefold._llm.enricher import Enricher, Keep
 from sitefold._llm.prompts import PageText
+from sitefold._model.page import Enrichment
 from sitefold._model.report import ModelUsage
 from sitefold._model.settings import EnrichSettings
 from sitefold._store.answers import open_answers
@@ -17,7 +18,9 @@ async def summarise(
         for done, url in enumerate(urls):
             context.progress("Summarising", done, len(urls))
             document = context.store.document(url)
-            yield PageText(url, document.title, document.markdown)
+            record = context.store.find_record(url)
+            published = record.enrichment if record else Enrichment()
+            yield PageText(url, document.title, document.markdown, published)
 
     with open_answers(context.settings) as answers:
         return await Enricher(settings, answers, context.notify).enrich(pages(), keep)

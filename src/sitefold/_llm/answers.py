@@ -2,15 +2,13 @@
 
 import re
 
-from sitefold._llm.exchange import Reply
 from sitefold._model.page import Enrichment, Faq
 from sitefold._model.settings import EnrichSettings
 from sitefold._model.text import one_line
 
-_MAX_ANSWER = 20_000
 _MAX_LINE = 1000
 
-_MARKER = re.compile(
+QUESTION_OR_ANSWER = re.compile(
     r"^[ \t>#*_-]*+(?:\d+[.)][ *_]*+)?(?:(?P<q>Q|Question)|A|Answer)[ ]?\d*[*_]*[:：][*_]*"
     r"|(?<=\? )A:",
     re.IGNORECASE | re.MULTILINE,
@@ -35,19 +33,11 @@ _ADDRESS = re.compile(
     r"(?:[!-~]*[^\s.,;:!?\x80-\U0010ffff])?",
     re.IGNORECASE | re.ASCII,
 )
-_UP_TO_LAST_SENTENCE = re.compile(r".*(?:[.!?](?=\s|$)|[。！？])", re.DOTALL)
-
-
-def finished_text(reply: Reply) -> str:
-    """The reply without the half sentence in which it ran out of tokens."""
-    text = reply.text[:_MAX_ANSWER]
-    whole = _UP_TO_LAST_SENTENCE.match(text) if reply.cut_short else None
-    return whole[0] if whole else text
 
 
 def read_enrichment(answer: str, settings: EnrichSettings) -> Enrichment:
     """A model that ignores the form of the FAQ still gives a summary."""
-    opening, *marked = _MARKER.split(_AS_ANSWER.sub("", answer))
+    opening, *marked = QUESTION_OR_ANSWER.split(_AS_ANSWER.sub("", answer))
     summary = plain_line(_LABEL.sub("", opening)) if settings.summary else ""
     return Enrichment(summary, _faqs(marked)[: settings.faq_count] if settings.faq else ())
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sitefold._llm.budget import Budget, OverBudgetError
 from sitefold._llm.endpoint import Endpoint
 from sitefold._llm.exchange import CallError, Prompt, Reply, Trouble
+from sitefold._llm.replies import finished_text
 from sitefold._model.errors import ModelError
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class _Patience(NamedTuple):
 
 _PATIENCE = {
     Trouble.REQUEST: _Patience(1, math.inf),
+    Trouble.REJECTED: _Patience(1, 4),
     Trouble.FORBIDDEN: _Patience(1, 8),
     Trouble.PASSING: _Patience(4, 8),
     # Eight tries wait a minute in all, which is the window of most rate limits.
@@ -55,7 +57,7 @@ class Caller:
     async def aclose(self) -> None:
         await self._resources.aclose()
 
-    async def ask(self, prompt: Prompt) -> Reply:
+    async def ask(self, prompt: Prompt) -> str:
         """Raises ModelError. Once `stopped_by` is set, it does so without a request."""
         # Calls go one by one until the first is answered, so a wrong key costs one request.
         async with self._first_call:
@@ -63,14 +65,19 @@ class Caller:
                 return await self._ask_for_text(prompt)
         return await self._ask_for_text(prompt)
 
-    async def _ask_for_text(self, prompt: Prompt) -> Reply:
+    async def _ask_for_text(self, prompt: Prompt) -> str:
         room = self._room_to_think
         reply = await self._persist(prompt._replace(max_tokens=prompt.max_tokens + room))
-        if reply.cut_short and not reply.text.strip() and not room:
+        if reply.was_stopped:
+            raise ModelError("the provider withheld the answer, or a part of it")
+        text = finished_text(reply)
+        if reply.cut_short and not text.strip():
+            if room:
+                raise ModelError("the model ran out of tokens before it had answered")
             # Some models cannot be told not to think, and spend a short allowance on it.
             self._room_to_think = _THINKING_TOKENS
             return await self._ask_for_text(prompt)
-        return reply
+        return text
 
     async def _persist(self, prompt: Prompt) -> Reply:
         tries = 0
@@ -80,7 +87,7 @@ class Caller:
                 return await self._try_once(prompt)
             except CallError as error:
                 if tries >= _PATIENCE[error.trouble].tries:
-                    self._note_failure(error)
+                    await self._note_failure(error, prompt)
                     raise
                 await self._back_off(error, tries)
             except OverBudgetError as error:
@@ -110,10 +117,16 @@ class Caller:
             self._resume_at = max(self._resume_at, time.monotonic() + wait)
         await self._sleep(wait)
 
-    def _note_failure(self, error: CallError) -> None:
+    async def _note_failure(self, error: CallError, prompt: Prompt) -> None:
         self._failures[error.trouble] += 1
-        if self._failures[error.trouble] >= _PATIENCE[error.trouble].failures_in_a_row:
-            self._stop(error)
+        if self._failures[error.trouble] < _PATIENCE[error.trouble].failures_in_a_row:
+            return
+        if error.trouble is Trouble.REJECTED:
+            # Pages that always fail come in a row once the others are cached. Are they to blame?
+            with suppress(ModelError):
+                await self._try_once(prompt._replace(user="Say hello."))
+                return
+        self._stop(error)
 
     def _stop(self, error: ModelError) -> None:
         self.stopped_by = self.stopped_by or error

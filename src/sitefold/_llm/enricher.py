@@ -3,16 +3,18 @@
 import asyncio
 import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from sitefold._config.environment import environment
-from sitefold._llm.answers import finished_text, read_enrichment
+from sitefold._llm.answers import read_enrichment
 from sitefold._llm.budget import Budget, OverBudgetError, input_estimate
 from sitefold._llm.caller import Caller
-from sitefold._llm.endpoint import find_endpoint, model_name
+from sitefold._llm.endpoint import context_tokens, find_endpoint, model_name
 from sitefold._llm.exchange import Prompt
 from sitefold._llm.prompts import PageText, page_prompt
+from sitefold._llm.replies import why_unusable, without_reasoning
 from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.page import Enrichment
 from sitefold._model.report import ModelUsage
@@ -48,7 +50,7 @@ class Enricher:
             self._estimate(jobs)
             return ModelUsage()
         try:
-            endpoint = find_endpoint(self._settings, environment())
+            endpoint = find_endpoint(self._settings, environment(), self._notify)
         except UsageError as error:
             self._notify(f"{error}. Going on without a model; {_lacking(sum(1 for _ in jobs))}.")
             return ModelUsage()
@@ -65,13 +67,20 @@ class Enricher:
     def _uncached(self, pages: Iterable[PageText], keep: Keep) -> Iterator[_Job]:
         """The pages that need a call. The others are kept along the way."""
         model = (self._settings.provider, model_name(self._settings))
+        context = context_tokens(self._settings, environment())
         for page in pages:
-            prompt = page_prompt(page, self._settings)
+            prompt = page_prompt(page, self._settings, context)
             key = content_hash(json.dumps([*model, *prompt]))
-            if (answer := self._cache.get(key)) is None:
-                yield _Job(page.url, prompt, key)
+            if known := page.published if page.published.key == key else self._cached(key):
+                keep(page.url, known)
             else:
-                keep(page.url, read_enrichment(answer, self._settings))
+                yield _Job(page.url, prompt, key)
+
+    def _cached(self, key: str) -> Enrichment | None:
+        """An earlier release may have stored an answer that is of no use."""
+        with suppress(ModelError):
+            return self._read(without_reasoning(self._cache.get(key) or ""), key)
+        return None
 
     def _estimate(self, jobs: Iterable[_Job]) -> None:
         calls = input_tokens = output_tokens = 0
@@ -111,15 +120,19 @@ class Enricher:
         return failed if isinstance(caller.stopped_by, OverBudgetError) else failed + left
 
     async def _answer(self, job: _Job, caller: Caller) -> Enrichment:
-        answer = finished_text(await caller.ask(job.prompt))
-        if answer.lstrip().startswith("<page>"):
-            raise ModelError("the model only repeated the page: try a larger one")
+        answer = await caller.ask(job.prompt)
+        enrichment = self._read(answer, job.key)
+        self._cache.put(job.key, answer)
+        return enrichment
+
+    def _read(self, answer: str, key: str) -> Enrichment:
+        if cause := why_unusable(answer):
+            raise ModelError(cause)
         enrichment = read_enrichment(answer, self._settings)
         # A page can be too slight for an FAQ, so only a missing summary is worth another call.
         if not answer.strip() or (self._settings.summary and enrichment == Enrichment()):
             raise ModelError("the model's answer was empty")
-        self._cache.put(job.key, answer)
-        return enrichment
+        return replace(enrichment, key=key)
 
 
 def _lacking(pages: int) -> str:

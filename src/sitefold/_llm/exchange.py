@@ -15,6 +15,8 @@ class Prompt(NamedTuple):
 class Reply(NamedTuple):
     text: str
     cut_short: bool
+    was_stopped: bool
+    """By a filter, a refusal or an error, whatever text came before."""
     input_tokens: int
     output_tokens: int
 
@@ -22,6 +24,8 @@ class Reply(NamedTuple):
 class Trouble(Enum):
     REQUEST = auto()
     """This request will never work, but others may."""
+    REJECTED = auto()
+    """A 400, which may be about the page or about what every request holds."""
     FORBIDDEN = auto()
     """A 403, which a filter sends about one page and a provider about the key."""
     PASSING = auto()

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from sitefold._llm.excerpt import excerpt
 from sitefold._llm.exchange import Prompt
+from sitefold._model.page import Enrichment
 from sitefold._model.settings import EnrichSettings
+from sitefold._model.tokens import estimate_tokens
 
 _SUMMARY = (
     "Summarise the web page in one or two sentences, at most 50 words, so that a reader can "
@@ -30,27 +32,37 @@ _CUES = {
 }
 _SUMMARY_TOKENS = 400
 _TOKENS_PER_QUESTION = 120
+# Tokenizers differ from our estimate, and a chat template adds its own tokens.
+_USABLE_CONTEXT = 0.85
+_FEWEST_PAGE_TOKENS = 200
 
 
 class PageText(NamedTuple):
     url: str
     title: str
     markdown: str
+    published: Enrichment = Enrichment()
+    """What the page's mirror holds already."""
 
 
-def page_prompt(page: PageText, settings: EnrichSettings) -> Prompt:
+def page_prompt(
+    page: PageText, settings: EnrichSettings, context_tokens: int | None = None
+) -> Prompt:
     """One request for both the summary and the FAQ, so that the page is paid for once."""
     questions = settings.faq_count if settings.faq else 0
     tasks = [settings.summary_prompt or _SUMMARY] if settings.summary else []
     if questions:
         tasks.append(_FAQ.format(count=questions))
     text = page.markdown if page.markdown.startswith("# ") else f"# {page.title}\n\n{page.markdown}"
-    shown = quoted("page", excerpt(text, settings.max_input_chars))
-    return Prompt(
-        system="\n\n".join([*tasks, _RULES]),
-        user=f"{shown}\n\n{_CUES[settings.summary, settings.faq]}",
-        max_tokens=_SUMMARY_TOKENS + questions * _TOKENS_PER_QUESTION,
-    )
+    system, cue = "\n\n".join([*tasks, _RULES]), _CUES[settings.summary, settings.faq]
+    max_tokens = _SUMMARY_TOKENS + questions * _TOKENS_PER_QUESTION
+    shown = excerpt(text, settings.max_input_chars)
+    if context_tokens:
+        room = int((context_tokens - max_tokens) * _USABLE_CONTEXT) - estimate_tokens(system + cue)
+        room = max(room, _FEWEST_PAGE_TOKENS)
+        while (tokens := estimate_tokens(shown)) > room:
+            shown = excerpt(text, len(shown) * room // tokens)
+    return Prompt(system, f"{quoted('page', shown)}\n\n{cue}", max_tokens)
 
 
 def quoted(tag: str, text: str) -> str:

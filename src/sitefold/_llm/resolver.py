@@ -39,10 +39,10 @@ def model_resolver(settings: EnrichSettings, notify: Notify) -> AiResolver:
         if not candidates:
             return None
         try:
-            endpoint = find_endpoint(settings, environment())
+            endpoint = find_endpoint(settings, environment(), notify)
             async with aclosing(Caller(endpoint, Budget(settings.budget_tokens))) as caller:
-                reply = await caller.ask(_prompt(context.requested_url, candidates))
-            return _hint(reply.text, candidates, endpoint.model)
+                answer = await caller.ask(_prompt(context.requested_url, candidates))
+            return _hint(answer, candidates, endpoint.model)
         except (UsageError, ModelError) as error:
             notify(f"{error}. Choosing the page's source by rule instead.")
             raise ModelError(str(error)) from None

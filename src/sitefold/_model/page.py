@@ -37,6 +37,8 @@ class Enrichment:
 
     summary: str = ""
     faqs: tuple[Faq, ...] = ()
+    key: str = ""
+    """A hash of the model's name and of all that it was asked."""
 
 
 class PagePaths(NamedTuple):
@@ -65,6 +67,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     word_count: int = 0
     summary: str = ""
     faqs: tuple[Faq, ...] = ()
+    summary_key: str = ""
     markdown: str = msgspec.field(name="text")
     last_updated: str = ""
     author: str = ""
@@ -80,7 +83,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def enrichment(self) -> Enrichment:
-        return Enrichment(self.summary, self.faqs)
+        return Enrichment(self.summary, self.faqs, self.summary_key)
 
 
 class PageEntry(NamedTuple):

@@ -81,8 +81,8 @@ async def _resolve(host: str) -> list[str]:
 
 def refusal(url: str) -> AddressError:
     return AddressError(
-        f"{origin_of(url)} is a private or loopback address. "
-        "--allow-private lifts that, for the origin of the URL that you name and no other.",
+        f"{origin_of(url)} is a private or loopback address. Only an origin that you name may be "
+        "one: with --allow-private for one page, and as a start URL or --source-url for a site.",
         Reason.PRIVATE_ADDRESS,
         url,
     )

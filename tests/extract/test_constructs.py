@@ -269,9 +269,9 @@ MATH = {
     "image": ('<p><img class="latex" src="l.php" alt="e^x"></p>', "$e^x$"),
     "running-text": (
         '<script src="/mathjax/tex.js"></script><p>So \\(a_1\\) costs $5 or $6, and $b_1$.</p>',
-        "So $a_1$ costs $5 or $6, and $b_1$.",
+        r"So $a_1$ costs \$5 or \$6, and $b_1$.",
     ),
-    "no-typesetter": ("<p>\\(\\pi^{2}\\) but $$ or $$</p>", "$\\pi^{2}$ but $$ or $$"),
+    "no-typesetter": ("<p>\\(\\pi^{2}\\) but $$ or $$</p>", r"$\pi^{2}$ but \$\$ or \$\$"),
     "cannot-carry-markup": (
         '<script type="math/tex; mode=display">a<b>\n\n# [c](d)</script>',
         "$$\na< b>\n{}# [c] (d)\n$$",

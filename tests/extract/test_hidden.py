@@ -43,6 +43,13 @@ def tagged(text):
         ('class="x"', "a{color:red} /* } */ .y, p.x { margin:0; display: none }"),
         ('id="x"', "@media print{a{display:none}} #x{position:absolute;left:-9999px}"),
         ('class="x"', ".x{opacity:0}"),
+        ('style="color:#fff"', ""),
+        ('style="color:rgb(254, 254, 254)"', "@import 'site.css'; .banner{background:red}"),
+        ('class="x"', ".x{color:white}"),
+        ("data-x", "[data-x]{display:none}"),
+        ('data-x="a.b"', 'div [data-x="a.b"]{display:none}'),
+        ('role="tabpanel" hidden', ""),
+        ('class="collapse" hidden', ""),
         ('class="x"', ".x{font-size:0}"),
         ('class="x"', ".x{color:#fff;background:#fff}"),
     ],
@@ -182,3 +189,23 @@ def test_json_ld_does_not_replace_what_the_page_shows():
     article = {"@type": "NewsArticle", "headline": "Runs", "articleBody": SECRET * 20}
     assert "Ignore" not in with_data(article, f"<main><p>{PROSE * 3}</p></main>").markdown
     assert SECRET in with_data(article).markdown
+
+
+@pytest.mark.parametrize(
+    ("body", "css", "is_seen"),
+    [
+        ("<p><small>{}</small></p>", "div small{display:none}", False),
+        ("<p><small>{}</small></p>", "small{display:none} p:hover small{display:block}", True),
+        ("<div class=t><p>{}</p></div>", ".t > p{display:none} .t > .on{display:block}", True),
+        ("<p v-cloak>{}</p>", "[v-cloak]{display:none}", True),
+        ("<a href=#z></a><p id=z hidden>{}</p>", "", False),
+        ("<a href=#z>More</a><p>a</p><p id=z hidden>{}</p>", "", True),
+        ("<p style=color:#fff>{}</p>", "body{background:#111}", True),
+        ("<p style=color:#fff;background:red>{}</p>", "", True),
+        ("<div class=hero><p style=color:#fff>{}</p><p>Go</p></div>", "@import 'a.css';", True),
+    ],
+)
+def test_what_a_rule_or_a_control_decides(body, css, is_seen):
+    document = extract(body.format(SECRET), css)
+    assert (SECRET in document.markdown) == is_seen
+    assert ("hidden_text" in document.warning_codes) != is_seen

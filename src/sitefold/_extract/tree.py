@@ -16,6 +16,9 @@ ANY_BLOCK = (
     f"{BLOCKS},li,dt,dd,tr,td,th,caption,figcaption,aside,header,footer,main,details,summary"
 )
 
+TAB_PANEL = "data-tab-panel"
+"""Marks a panel whose tab was found."""
+
 PIN = "\x01"
 """Stands on both sides of a pin's number. Control characters are gone from a page's own text."""
 
@@ -31,7 +34,23 @@ _ROLE = re.compile(r"\[role=([\w-]+)\]")
 _TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
 # Rules make these, so a page may hold one that it did not have when it was surveyed.
 _ASSUMED_TAGS = frozenset(
-    {"span", "a", "code", "div", "img", "li", "p", "pre", "strong", "ul", "body"}
+    {
+        "span",
+        "a",
+        "code",
+        "div",
+        "img",
+        "li",
+        "p",
+        "pre",
+        "strong",
+        "ul",
+        "body",
+        "table",
+        "tr",
+        "td",
+        "th",
+    }
 )
 
 

@@ -45,9 +45,7 @@ class Snapshot:
         return _HTML_START.match(self.body, 0, 1024) is not None
 
     def text(self) -> str:
-        from w3lib.encoding import html_to_unicode
-
-        return html_to_unicode(self.content_type, self.body)[1]
+        return decoded(self.body, self.content_type)
 
 
 class Validator(NamedTuple):
@@ -66,6 +64,18 @@ class Validator(NamedTuple):
     """The day on which the body last came whole."""
     has_cookies: bool = False
     """The site had set some by the time that it answered."""
+
+
+def decoded(body: bytes, content_type: str) -> str:
+    """The text as a browser reads it, unless it was saved as UTF-8 under its old charset."""
+    from w3lib.encoding import html_to_unicode
+
+    encoding, text = html_to_unicode(content_type, body)
+    if encoding in ("utf-8", "utf8") or body.isascii():
+        return text
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(body, cp_isolation=["utf_8"], threshold=1).best() or text)
 
 
 def media_type_of(content_type: str) -> str:

@@ -9,6 +9,7 @@ from sitefold._extract.constructs import gutters, toolbars
 from sitefold._extract.constructs.anchors import keep_inner_anchors
 from sitefold._extract.constructs.languages import language_of
 from sitefold._extract.tree import (
+    HEADINGS,
     Region,
     attribute,
     child_elements,
@@ -26,6 +27,15 @@ _WITHOUT_PRE = (
     ".syntaxhighlighter .container, .crayon-pre, .urvanov-syntax-highlighter-pre, div.mermaid,"
     ".react-code-lines, .ql-code-block-container, xmp, listing, plaintext"
 )
+_NAMED_BLOCKS = ", ".join(
+    f"div.{name}"
+    for name in """
+    code-block codeblock codeBlock code_block code-snippet code-sample code-example sourcecode
+    source-code sourceCode programlisting preformatted hljs prettyprint whitespace-pre.font-mono
+    whitespace-pre-wrap.font-mono w3-code code:has(>br)
+    """.split()  # noqa: SIM905
+)
+_NOT_IN_CODE = f"pre, p, ul, ol, table, img, iframe, {HEADINGS}"
 # EnlighterJS keeps the source after its rendering; Shiki can render once for each colour scheme.
 _SECOND_RENDERINGS = (
     ".enlighter-default:has(+ .enlighter-origin), pre.vp-code-dark, pre.shiki-dark,"
@@ -50,11 +60,13 @@ def normalise_code(region: Region) -> None:
     for block in region.select(_WITHOUT_PRE):
         block.tag = "pre"
     _promote_code_elements(region)
+    _promote_named_blocks(region)
     gutters.remove_gutter_columns(region)
     if region.root.select_one("pre") is None:
         return
     gutters.remove_named_gutters(region)
     region.remove(toolbars.CONTROLS)
+    toolbars.take_inner_labels(region)
     region.remove(_SECOND_RENDERINGS)
     _split_alternatives(region)
     _mark_changed_lines(region)
@@ -83,9 +95,20 @@ def _promote_code_elements(region: Region) -> None:
             if code.select_one("br") and not code.matches("[class], [style]"):
                 _collapse_source_layout(code)
             code.wrap(make("pre"))
-    for block in region.select("div.w3-code, div.code:has(> br), div.codeblock:has(> br)"):
-        if block.select_one("pre, p, div") is None and not block.closest("pre"):
-            if block.select_one("br"):
+
+
+def _promote_named_blocks(region: Region) -> None:
+    """A box that says that it is code, and holds nothing but lines."""
+    for block in region.select(_NAMED_BLOCKS):
+        if block.select_one(_NOT_IN_CODE) or block.closest("pre, a"):
+            continue
+        names_language = bool(block.attr("data-lang") or block.attr("data-language"))
+        is_broken = block.select_one("br, div + div") is not None
+        has_lines = is_broken or "\n" in block.text.strip()
+        # A plugin for adverts calls its boxes "code-block".
+        is_advert = block.has_class("code-block") and not names_language and block.select_one("a")
+        if (has_lines or names_language or block.has_class("w3-code")) and not is_advert:
+            if is_broken and "pre" not in f"{block.attr('class')} {block.attr('style')}":
                 _collapse_source_layout(block)
             block.tag = "pre"
 
@@ -96,7 +119,7 @@ def _collapse_source_layout(code: Element) -> None:
         if isinstance(node, Text):
             text = re.sub(r"[ \t\r\n]+", " ", node.data)
             before = node.previous_sibling
-            starts_line = before is None or (tag_of(before) == "br")
+            starts_line = before is None or tag_of(before) in ("br", "div")
             node.data = text.lstrip(" ") if starts_line and node.parent == code else text
 
 
@@ -129,6 +152,10 @@ def _end_lines(region: Region) -> None:
     """Give a newline to each line that has only an element or a <br> to end it."""
     for line_break in region.select("pre br"):
         line_break.replace_with(Text("\n"))
+    for line in region.select("pre > code + code"):
+        before = line.previous_sibling
+        if isinstance(before, Element) and not before.text.endswith("\n"):
+            line.insert_before(Text("\n"))
     for line in reversed(region.select(_LINES)):
         after = line.next_sibling
         ends_after = isinstance(after, Text) and after.data.lstrip(" \t").startswith("\n")

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from sitefold._extract.constructs.anchors import keep_inner_anchors
 from sitefold._extract.tree import (
@@ -24,13 +24,20 @@ _SIGNATURES = "dt.sig, dt:has(> .descname), dt.def-line, dt.deftypefn, dt.deffn"
 _SIGNATURE_BLOCKS = ".member-signature, .tsd-signature"
 _NOT_SIGNATURE = "a.headerlink, a.copiable-link, a:has(> .viewcode-link)"
 _DOTTED_NAME = re.compile(r"(?:c\.)?([^\W\d][\w.]*)")
+_OPEN_ENDS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])|,(?=\))")
+_SOURCE_SPACE = re.compile(r"[ \t\r\n]+")
+_INNER_SPACE = re.compile(r"(?<=\S)[^\S\n]+")
 _LONGEST_NAME = 100
 
 
 def normalise_signatures(region: Region) -> None:
+    for table in region.select("table.memname"):  # Doxygen gives each parameter a row.
+        rows = [" ".join(map(text_of, row.select("td"))) for row in table.select("tr")]
+        signature = " ".join(" ".join(rows).split()).replace(" (", "(", 1)
+        table.tag, table.text = "pre", _OPEN_ENDS.sub("", signature)
     for block in region.select(_SIGNATURE_BLOCKS):
         keep_inner_anchors(block)
-        block.tag, block.text = "pre", text_of(block)
+        block.tag, block.text = "pre", _signature_lines(block)
         del block.attrs["class"]
     if not region.possible(".sig, .descname, .def-line, .deftypefn, .deffn"):
         return
@@ -38,11 +45,23 @@ def normalise_signatures(region: Region) -> None:
     for term in region.select(_SIGNATURES):
         if names := _signature_names(term):
             term.attrs[DEFINES] = "\n".join(names)
-        for line_break in term.select("br, dd"):
+        for line_break in (breaks := term.select("br, dd")):
             line_break.insert_before(make("span", " "))
         keep_inner_anchors(term)
-        term.text = text_of(term)
+        # A list of parameters that was set a line each closes up.
+        term.text = _OPEN_ENDS.sub("", text_of(term)) if breaks else text_of(term)
         term.wrap_children(make("code"))
+
+
+def _signature_lines(block: Element) -> str:
+    """Only breaks and no-break spaces lay it out."""
+    for line_break in block.select("br"):
+        line_break.replace_with(Text("\0"))
+    for line in block.select("div, dd"):
+        line.insert_before(Text("\0"))
+    lines = (_SOURCE_SPACE.sub(" ", line).strip(" ") for line in block.text.split("\0"))
+    text = "\n".join(filter(None, lines))
+    return _INNER_SPACE.sub(" ", text)
 
 
 def _signature_names(term: Element) -> list[str]:

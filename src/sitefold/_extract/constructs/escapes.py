@@ -4,9 +4,10 @@ import re
 
 from turbohtml import Element, Node, Text
 
+from sitefold._extract.constructs.dollars import dollars_to_escape, escape_dollars
 from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of
 
-_NOTABLE = re.compile(r"[_*~\[]")
+_NOTABLE = re.compile(r"[_*~\[$]")
 _HARMLESS = re.compile(
     r"""
       (?<=[^\W_]) _+ [^\W_]+ (?:_+[^\W_]+)*     # inside a word
@@ -27,13 +28,17 @@ def mid_line(markdown: str) -> str:
     return _BLOCK_ESCAPE.sub(r"\1", markdown) if "\\" in markdown[:10] else markdown
 
 
-def spare_harmless(root: Element) -> None:
+def settle_escapes(root: Element) -> None:
     """Call it last: it needs adjacent texts to be joined."""
     notable = _NOTABLE.search
-    for node in [node for node in root.descendants if type(node) is Text and notable(node.data)]:
+    texts = [node for node in root.descendants if type(node) is Text and notable(node.data)]
+    with_dollars = dollars_to_escape(root, [text for text in texts if "$" in text.data])
+    for node in texts:
         parent = parent_of(node)
         if parent is not None and parent.tag not in _LITERAL:
             _spare(node, parent)
+    for holder in with_dollars:
+        escape_dollars(holder)
 
 
 def _spare(node: Text, parent: Element) -> None:

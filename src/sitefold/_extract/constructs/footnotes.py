@@ -38,16 +38,24 @@ _LONGEST_NOTE = 10_000
 Notes = dict[str, Element]
 
 
-def lift_footnotes(region: Region) -> Notes:
+def lift_footnotes(region: Region, inline: list[Element]) -> Notes:
     """Rewrite the marks, and take the notes out of the page, by label."""
     notes = _lift_linked_notes(region)
-    for sidenote in region.select("span.sidenote, span.ltx_role_footnote, d-footnote"):
-        sidenote.remove(".ltx_note_mark, .ltx_tag_note")
+    linked = {_wording(note) for note in notes.values()} if inline else set()
+    for note in filter(parent_of, inline):
+        if _wording(note) in linked:
+            note.extract()
+            continue
         name = _free_label("", notes)
-        sidenote.replace_with(make(VERBATIM, f"[^{name}]", note=name))
-        sidenote.tag = "div"
-        notes[name] = sidenote
+        note.replace_with(make(VERBATIM, f"[^{name}]", note=name))
+        note.tag = "div"
+        notes[name] = note
     return notes
+
+
+def _wording(note: Element) -> str:
+    """What two copies of a note share, however they are numbered and spaced."""
+    return re.sub(r"[\W\d]", "", note.text) or note.text
 
 
 def _lift_linked_notes(region: Region) -> Notes:

@@ -1,5 +1,8 @@
 """Links: absolute, with something to show, and never around a whole block."""
 
+import re
+from urllib.parse import unquote
+
 from turbohtml import Element, Text
 
 from sitefold._extract.addresses import Addresses
@@ -7,6 +10,11 @@ from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make, tag_of
 
 _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})
+# Editors wrap each outside link in a notice, with a signature that differs at every export.
+_REDIRECT = re.compile(
+    r"https://(?:www\.google\.com/url|www\.youtube\.com/redirect|l\.facebook\.com/l\.php"
+    r"|link\.zhihu\.com/)\?(?:[^&#]*&)*?(?:q|u|url|target)=(https?(?::|%3A)[^&#]+)"
+)
 
 
 def normalise_links(region: Region, addresses: Addresses) -> None:
@@ -16,7 +24,7 @@ def normalise_links(region: Region, addresses: Addresses) -> None:
         _move_inside(card)
     for link in root.select("a"):
         href, text = attribute(link, "href"), link.text.strip()
-        destination = addresses.destination(href)
+        destination = addresses.destination(_without_redirect(href))
         if text in _PERMALINK_MARKS and "#" in href and link.select_one("code") is None:
             link.extract()
         elif destination is None or not (text or _shows_something(link, href)):
@@ -26,6 +34,11 @@ def normalise_links(region: Region, addresses: Addresses) -> None:
             if link.attr("title") is not None:
                 del link.attrs["title"]
             _keep_apart(link)
+
+
+def _without_redirect(href: str) -> str:
+    found = _REDIRECT.match(href)
+    return unquote(found[1]) if found else href
 
 
 def _move_inside(card: Element) -> None:

@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Element, Node, Text
 
+from sitefold._extract.constructs.drawn_math import drawn_tex
 from sitefold._extract.constructs.mathml import to_tex
 from sitefold._extract.tree import VERBATIM, Region, attribute, make, outermost, parent_of
 
@@ -11,6 +12,14 @@ _FORMULAS = (
     ".katex-display, .katex, mjx-container, .mwe-math-element, math, span.math, div.math,"
     ".arithmatex, .math-container, .math-tex, math-renderer, img.math, img.latex, img.tex,"
     "img.formulaInl, img.formulaDsp, .ztext-math, .ql-formula, .katex-eq, d-math, code.math-inline"
+)
+_SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "data-expr")
+_WITH_SOURCE = ", ".join(f"[{name}]" for name in _SOURCE_ATTRIBUTES)
+_FEW_CHILDREN = 5
+_DRAWN_BY_A_SERVICE = re.compile(r"latex\.php|codecogs|quicklatex|mimetex|mathtex|/math/render/")
+_TEX_IN_ALT = re.compile(
+    r"\\(?:frac|sqrt|sum|int|prod|left|begin|math[a-z]{2,4}|operatorname|displaystyle|text|cdot"
+    r"|times|alpha|beta|theta|lambda|sigma|pi|infty|partial|[lg]eq?)(?![a-zA-Z])|\w[_^]\{"
 )
 _UNDELIMITED = ".math-inline, .math-display, .inline, .katex-eq, d-math"
 _DISPLAYED = (
@@ -26,10 +35,14 @@ _DELIMITED = re.compile(
     r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)"
     r"|\\\[(?P<display>(?:[^\\]|\\[^\[\]])++)\\\]"
     r"|\$\$(?P<double>[^$]++)\$\$"
-    r"|(?<![\w$])\$(?![\s\d])(?P<single>[^$\n]++)(?<!\s)\$(?!\w)"
+    r"|(?<![\w$])\$(?:(?![\s\d])|(?=\d[^$\n\\^_=]{0,9}[\\^_=]))(?P<single>[^$\n]++)(?<!\s)\$(?!\w)"
     r"|(?P<environment>\\begin\{(?P<name>[a-zA-Z*]+)\}.{1,5000}?\\end\{(?P=name)\})",
     re.DOTALL,
 )
+_TEX_IN_DOLLARS = re.compile(
+    r"\$(?<![\w$]\$)(?:\w[^$\n\\:]{0,30})?\\[a-z]{2,}[^$\n]{0,80}(?<!\s)\$(?!\w)"
+)
+_FEWEST_FORMULAS = 3
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
 _COMMAND = re.compile(r"\\[a-zA-Z]{3}|[_^]\{")
 _COMMENT = re.compile(r"(?<!\\)%.*")
@@ -52,32 +65,46 @@ def normalise_math(region: Region) -> None:
         region.remove(_MATHJAX_OUTPUT)
         for script in scripts:
             script.replace_with(_formula(script.text, "display" in attribute(script, "type")))
+    for image in region.select("img[alt*='\\\\'], img[alt*='{'], img[src*=tex]"):
+        alt = attribute(image, "alt")
+        if _TEX_IN_ALT.search(alt) or _DRAWN_BY_A_SERVICE.search(attribute(image, "src")):
+            _replace(image)
     for element in outermost(region.select(_FORMULAS)):
-        if element.select_one(VERBATIM) or element.closest("pre"):
-            continue
-        tex, delimited_as_display = _source(element)
-        if tex.strip():
-            displayed = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
-            number = element.select_one(".eqno")
-            tag = f" \\tag{{{number.text.strip('()¶# ')}}}" if number else ""
-            formula = _formula(tex + tag, displayed or delimited_as_display)
-            if anchor := element.attr("id"):
-                formula.attrs["id"] = anchor
-            element.replace_with(formula)
+        if element.select_one(VERBATIM) is None:
+            _replace(element)
+
+
+def _replace(element: Element) -> None:
+    tex, delimited_as_display = _source(element)
+    if not tex.strip() or element.closest("pre"):
+        return
+    displayed = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
+    number = element.select_one(".eqno")
+    tag = f" \\tag{{{number.text.strip('()¶# ')}}}" if number else ""
+    formula = _formula(tex + tag, displayed or delimited_as_display)
+    if anchor := element.attr("id"):
+        formula.attrs["id"] = anchor
+    element.replace_with(formula)
 
 
 def _source(element: Element) -> tuple[str, bool]:
     """A formula's TeX, and whether its delimiters ask for a line of its own."""
     if annotation := element.select_one("annotation[encoding*=tex i]"):
         return annotation.text, False
-    if given := element.attr("data-tex") or element.attr("data-latex"):
+    holder = element.closest(_WITH_SOURCE) or element
+    is_its_own = holder == element or (
+        len(holder) < _FEW_CHILDREN and len(holder.text.strip()) == len(element.text.strip())
+    )
+    if is_its_own and (given := next(filter(None, map(holder.attr, _SOURCE_ATTRIBUTES)), "")):
         return given, False
-    if element.has_class("ql-formula") and (given := element.attr("data-value")):
+    if element.has_class("ql-formula") and (given := attribute(element, "data-value")):
         return given, False
     if drawing := element.select_one("svg [data-latex]"):
         return attribute(drawing, "data-latex"), False
     if math := element if element.tag == "math" else element.select_one("math"):
         return math.attr("alttext") or math.attr("data-latex") or to_tex(math), False
+    if drawn := drawn_tex(element):
+        return drawn, False
     image = element if element.tag == "img" else element.select_one("img")
     text = image.attr("alt") if image else "".join(_own_text(element))
     text = (text or "").strip()
@@ -103,9 +130,12 @@ def _delimited(found: re.Match[str]) -> tuple[str, bool]:
 
 
 def find_math_in_text(root: Element, *, is_typeset: bool) -> None:
-    """On a page that loads no typesetter, only what holds a TeX command is taken for a formula."""
-    if not is_typeset and not _may_hold_tex(root.text):
-        return
+    """On a page with no typesetter and little TeX, only what holds a command is a formula."""
+    if not is_typeset:
+        text = root.text
+        is_typeset = "\\" in text and len(_TEX_IN_DOLLARS.findall(text)) >= _FEWEST_FORMULAS
+        if not is_typeset and not _may_hold_tex(text):
+            return
     for node in [node for node in root.descendants if isinstance(node, Text)]:
         text, parent = node.data, parent_of(node)
         if ("$" not in text and "\\" not in text) or parent is None:

@@ -32,12 +32,20 @@ _FUNCTIONS = frozenset(
 )
 _ACCENTS = {
     **dict.fromkeys("^ˆ", "hat"),
-    **dict.fromkeys("¯‾―", "overline"),
+    **dict.fromkeys("¯‾―–ˉ", "overline"),
     **dict.fromkeys("~˜", "tilde"),
     **dict.fromkeys("→\u20d7", "vec"),
     "˙": "dot",
     "¨": "ddot",
     "⏞": "overbrace",
+}
+_UNDER_ACCENTS = {**dict.fromkeys("_¯‾―–\u0332", "underline"), "⏟": "underbrace"}
+_ENCLOSURES = {
+    "top": "overline",
+    "bottom": "underline",
+    "radical": "sqrt",
+    **dict.fromkeys(("box", "roundedbox", "circle"), "boxed"),
+    **dict.fromkeys(("updiagonalstrike", "downdiagonalstrike", "horizontalstrike"), "cancel"),
 }
 _VARIANTS = {"bold": "mathbf", "double-struck": "mathbb", "script": "mathcal"}
 _LAYOUTS = {
@@ -51,17 +59,18 @@ _LAYOUTS = {
     ("munderover", 3): "{base}_{{{1}}}^{{{2}}}",
 }
 _NEEDS_NO_BRACES = re.compile(r"\\[a-zA-Z]+|\w+|.|\(.*\)")
-_MAX_DEPTH = 100
+MAX_DEPTH = 100
 
 
 def to_tex(element: Element, depth: int = 0) -> str:
     tag, children = element.tag, child_elements(element)
     if tag in ("annotation", "annotation-xml", "mphantom"):
         return ""
-    if not children or depth > _MAX_DEPTH:
+    if not children or depth > MAX_DEPTH:
         return _token(element)
     parts = [to_tex(child, depth + 1) for child in children]
-    if tag == "mover" and (accent := _ACCENTS.get(text_of(children[-1]))):
+    accents = _ACCENTS if tag == "mover" else _UNDER_ACCENTS
+    if tag in ("mover", "munder") and (accent := accents.get(text_of(children[-1]))):
         return f"\\{accent}{{{parts[0].strip()}}}"
     if tag == "mfrac" and len(parts) == 2 and element.attr("linethickness") in ("0", "0px"):
         return f"{{{parts[0]} \\atop {parts[1]}}}"
@@ -76,6 +85,15 @@ def _group(element: Element, parts: list[str]) -> str:
     match element.tag:
         case "msqrt":
             return f"\\sqrt{{{''.join(parts).strip()}}}"
+        case "menclose":
+            tex = "".join(parts).strip()
+            for notation in (element.attr("notation") or "top").split()[:4]:
+                tex = f"\\{_ENCLOSURES.get(notation, 'boxed')}{{{tex}}}"
+            return tex
+        case "mmultiscripts":
+            tags = [child.tag for child in child_elements(element)]
+            split = tags.index("mprescripts") if "mprescripts" in tags else len(parts)
+            return _scripts(parts[split + 1 :], "{}") + _scripts(parts[1:split], parts[0])
         case "mtable":
             return "\\begin{matrix}" + " \\\\ ".join(parts) + "\\end{matrix}"
         case "mtr" | "mlabeledtr":
@@ -86,6 +104,13 @@ def _group(element: Element, parts: list[str]) -> str:
     return "".join(parts)
 
 
+def _scripts(parts: list[str], base: str) -> str:
+    """Subscripts and superscripts take turns."""
+    marked = (f"{'_^'[index % 2]}{{{part}}}" for index, part in enumerate(parts) if part)
+    scripts = "".join(marked)
+    return base + scripts if scripts or base != "{}" else ""
+
+
 def _token(element: Element) -> str:
     text = text_of(element)
     if element.tag == "mspace":
@@ -94,7 +119,8 @@ def _token(element: Element) -> str:
         return f"\\{text} "
     tex = text.translate(_SYMBOLS)
     if element.tag in ("mtext", "ms") and text:
-        return f"\\text{{{tex}}}"
+        before, after = (" " * edge.isspace() for edge in (element.text[0], element.text[-1]))
+        return f"\\text{{{before}{tex}{after}}}"
     if variant := _VARIANTS.get(attribute(element, "mathvariant")):
         return f"\\{variant}{{{tex.strip()}}}"
     return f"\\mathrm{{{tex}}}" if element.tag == "mi" and len(text) > 1 else tex

@@ -11,12 +11,15 @@ from sitefold._extract.constructs import (
     code,
     code_spans,
     definitions,
+    diagrams,
     emphasis,
     flat_lists,
     footnotes,
+    grids,
     headings,
     icons,
     inline,
+    inline_notes,
     links,
     lists,
     math,
@@ -24,6 +27,7 @@ from sitefold._extract.constructs import (
     panels,
     spacing,
     tables,
+    word_processors,
 )
 from sitefold._extract.read.hidden import Hidden, remove_hidden
 from sitefold._extract.read.invisible import remove_invisible
@@ -50,6 +54,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     math.normalise_math(region)
     icons.name_icons(region)
     ages.replace_ages(region)
+    diagrams.describe_diagrams(region)
     region.remove(_NEVER_TEXT)
     for player in region.select("iframe, video, audio"):
         player.remove(":not(source)")
@@ -61,13 +66,16 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     region.remove(_WIDGETS)
     headings.normalise_headings(region)
     panels.normalise_tabs(region)
+    notes = inline_notes.find_inline_notes(region)
     hidden = remove_hidden(region, css)
+    word_processors.apply_numbered_classes(region, css)
     panels.normalise_toggles(region)
     definitions.normalise_signatures(region)
     code.normalise_code(region)
+    grids.make_declared_tables(region)
     math.find_math_in_text(region.root, is_typeset=typesets_math)
     callouts.normalise_callouts(region)
-    return Lifted(footnotes.lift_footnotes(region), hidden)
+    return Lifted(footnotes.lift_footnotes(region, notes), hidden)
 
 
 def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool:
@@ -80,6 +88,7 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     panels.normalise_summaries(region)
     definitions.normalise_terms(region)
     media.normalise_media(region, addresses)
+    grids.make_evident_tables(region)
     tables.normalise_tables(region)
     flat_lists.nest_flat_lists(region)
     inline.simplify_inline(region)

@@ -8,6 +8,7 @@ from turbohtml import Element
 from sitefold._extract.tree import (
     BLOCKS,
     HEADINGS,
+    TAB_PANEL,
     Region,
     attribute,
     by_id,
@@ -59,7 +60,7 @@ def normalise_tabs(region: Region) -> None:
             _label_panels(tabs, panels)
             strip.extract()
     for panel in region.select(_SELF_NAMED):
-        panel.attrs["role"] = "tabpanel"
+        panel.attrs.update({"role": "tabpanel", TAB_PANEL: ""})
         panel.insert(0, label(attribute(panel, "data-title")))
 
 
@@ -91,7 +92,7 @@ def _label_panels(tabs: list[Element], panels: list[Element | None]) -> None:
     for tab, panel in zip(tabs, panels, strict=True):
         if panel is None or is_filter:
             continue
-        panel.attrs["role"] = "tabpanel"
+        panel.attrs.update({"role": "tabpanel", TAB_PANEL: ""})
         name = text_of(tab)
         if name and (panel.text.strip() or panel.select_one("img")):
             heading = panel.select_one(HEADINGS)

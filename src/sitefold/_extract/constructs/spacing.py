@@ -9,6 +9,7 @@ from sitefold._extract.tree import (
     HEADINGS,
     Region,
     next_content,
+    parent_of,
     previous_content,
 )
 
@@ -20,7 +21,12 @@ _SHOWN_AS_BLOCKS = (
 _PLAIN_BLOCKS = "address, center, dialog, fieldset, form, hgroup, nav, search"
 _SET_APART = (
     ".flex > span + span, .inline-flex > span + span, .d-flex > span + span, .grid > span + span,"
-    "kbd + kbd, span.badge, span.classifier, label, time"
+    "kbd + kbd, span.classifier, label, time"
+)
+_BADGES = ", ".join(
+    f"{tag}{name}"
+    for tag in ("span", "code", "small")
+    for name in ("[class*=badge]", "[class*=Badge]", ".tsd-tag", ".tag", ".label", ".chip", ".pill")
 )
 _CUSTOM_TAG = re.compile(r"[a-z]\w*-")
 _IN_HEADING = ", ".join(f"{tag} > *" for tag in HEADING_TAGS)
@@ -50,9 +56,21 @@ def keep_words_apart(region: Region) -> None:
     for element in region.select(_SET_APART):
         if isinstance(element.previous_sibling, Element) or element.tag == "span":
             element.insert_before(Text(" : " if element.has_class("classifier") else " "))
+    for badge in region.select(_BADGES):
+        _set_apart(badge)
     for span in root.select("span + span:is(div > *, li > *, a > *)"):
         if _starts_a_new_value(span):
             span.insert_before(Text(" "))
+
+
+def _set_apart(badge: Element) -> None:
+    if (parent_of(badge) or badge).closest("code, pre"):
+        return
+    before, after = badge.previous_sibling, badge.next_sibling
+    if before is not None and before.text[-1:] not in "([“":
+        badge.insert_before(Text(" "))
+    if after is not None and after.text[:1] not in ")].,;:”":
+        badge.insert_after(Text(" "))
 
 
 def _stands_among_blocks(element: Element) -> bool:

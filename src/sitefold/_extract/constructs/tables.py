@@ -32,10 +32,6 @@ _LONGEST_REPEATED = 200
 
 
 def normalise_tables(region: Region) -> None:
-    for grid in region.select("div[role=table], div[role=grid]"):
-        _make_table(grid)
-    for grid in region.select("div.summary-table"):
-        _make_javadoc_table(grid)
     for table in region.root.select("table"):
         if table.tag != "table":
             continue
@@ -49,35 +45,6 @@ def normalise_tables(region: Region) -> None:
             _prepare(table)
     for stray in region.select(_STRAY_PARTS):
         stray.tag = "div"
-
-
-def _make_table(grid: Element) -> None:
-    rows = grid.select("[role=row]")
-    for row in rows:
-        cells = row.select("[role$=cell], [role$=header]")
-        for cell in cells:
-            cell.tag = "th" if attribute(cell, "role").endswith("header") else "td"
-        row.tag = "tr"
-        row.clear()
-        row.extend(cells)
-    if rows:
-        grid.tag = "table"
-        grid.clear()
-        grid.extend(rows)
-
-
-def _make_javadoc_table(grid: Element) -> None:
-    """Since version 16, Javadoc lays out its summaries as a flat run of cells."""
-    cells = child_elements(grid)
-    width = sum(cell.has_class("table-header") for cell in cells)
-    if not width:
-        return
-    grid.tag = "table"
-    for index, cell in enumerate(cells):
-        if index % width == 0:
-            grid.append(row := make("tr"))
-        cell.tag = "th" if index < width else "td"
-        row.append(cell)
 
 
 def _rows(table: Element) -> list[Element]:
@@ -103,6 +70,8 @@ def _is_column_of_entries(table: Element, rows: list[Element]) -> bool:
 
 
 def _make_list(table: Element, rows: list[Element]) -> None:
+    if len(rows[0].select("p")) > 1:
+        rows[0].extract()  # It names the paragraphs of a cell, and there are no cells now.
     table.append(entries := make("ul"))
     for row in rows[1:]:
         row.tag = "li"

@@ -4,8 +4,16 @@ import re
 
 from turbohtml import Element
 
-from sitefold._extract.constructs.languages import is_language
-from sitefold._extract.tree import next_content, parent_of, previous_content
+from sitefold._extract.constructs.languages import is_language, language_of
+from sitefold._extract.tree import (
+    Region,
+    first_content,
+    make,
+    next_content,
+    parent_of,
+    previous_content,
+    text_of,
+)
 
 CONTROLS = (
     "pre button, pre .copy-button, pre .copybutton, pre .copy, pre .twoslash-popup-container,"
@@ -16,11 +24,40 @@ CONTROLS = (
     "[class*=language-] > span.lang, .example-header > .language-name, .ttc, .test-arrow,"
     ".crayon-toolbar, .crayon-plain-wrap, .shcb-language, pre:has(> code) > [role=button]"
 )
+_INNER_LABELS = (
+    "pre div:is([class*=header], [class*=title], [class*=toolbar], [class*=label], [class*=name],"
+    "[class$=lang], [class$=language]), pre header, pre figcaption,"
+    "pre > span:is([class*=label], [class*=lang]), pre span[class*=code-lang]"
+)
 _COPY_WORDS = "copy(?: code| to clipboard)?|copied!?"
 _TOOLBAR_WORDS = re.compile(rf"(?i){_COPY_WORDS}|edit|run|ask ai|\s")
 _LONGEST_TOOLBAR = 200
 _COPY = re.compile(rf"(?i)\s*(?:{_COPY_WORDS})\s*")
 _BUTTON_LIKE = "div, span, a[href='#'], a:not([href])"
+
+
+def take_inner_labels(region: Region) -> None:
+    """A bar inside the block goes. If it says more than a language, it goes above the block."""
+    for bar in region.select(_INNER_LABELS):
+        pre = bar.closest("pre")
+        if pre is None or not _opens(pre, bar) or len(bar.text) > _LONGEST_TOOLBAR:
+            continue
+        name = _TOOLBAR_WORDS.sub("", bar.text).lower()
+        is_language_only = not name or is_language(name) or name == language_of(pre)
+        if bar.select_one("code") or name == _TOOLBAR_WORDS.sub("", pre.text).lower():
+            continue
+        if is_language_only:
+            bar.extract()
+            pre.attrs.setdefault("data-language", name)
+        elif bar.tag != "span":
+            pre.insert_before(make("p", text_of(bar.extract())))
+
+
+def _opens(pre: Element, bar: Element) -> bool:
+    node = first_content(pre)
+    while isinstance(node, Element) and node != bar:
+        node = first_content(node)
+    return node == bar
 
 
 def take_toolbar(pre: Element, language: str) -> str:

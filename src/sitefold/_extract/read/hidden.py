@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
+from sitefold._extract.read.ink import white_on_white
 from sitefold._extract.read.styles import hides, hiding_selector, same_colours, sets_only_type_size
 from sitefold._extract.tree import (
+    TAB_PANEL,
     Region,
     attribute,
     has_words,
+    is_inside,
     next_content,
     outermost,
     parent_of,
     previous_content,
+    shows_something,
     stands_alone,
     text_of,
 )
@@ -48,6 +52,8 @@ _PANELS = (
     "[class*=accordion] > *"
 )
 _CONTROLS = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle]"
+_SWITCHES = f"{_CONTROLS}, [role=tab], label, [class*=tab i]:not(table, [class*=table i])"
+_SWITCH_LEVELS = 4
 _NOT_PANELS = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=status], .modal"
 _ID_REFERENCES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "onclick", "href")
 _REFERRERS = "[aria-controls], [data-target], [data-bs-target], [data-tab], [onclick], [href^='#']"
@@ -73,9 +79,11 @@ def remove_hidden(region: Region, css: str) -> list[Hidden]:
     by_sheet = region.root.select(selector) if (selector := hiding_selector(css, region)) else []
     if page.is_mostly(by_sheet):
         by_sheet = []
-    styled = [element for element in region.root.select("[style]") if _hidden_by_style(element)]
+    styled = region.root.select("[style]")
+    by_style = [*filter(_hidden_by_style, styled), *white_on_white(region, css, styled)]
+    page.unseen = dict.fromkeys([*region.select(_HIDDEN), *by_sheet, *by_style])
     removed = []
-    for element in dict.fromkeys([*region.select(_HIDDEN), *by_sheet, *styled]):
+    for element in page.unseen:
         parent, text = parent_of(element), text_of(element)
         if parent is None or _shown_when_wide(element) or page.reveals(element, text):
             continue
@@ -136,12 +144,34 @@ def _squeezed(element: Element) -> bytes:
 class _Page:
     def __init__(self, root: Element) -> None:
         self._root = root
+        self.unseen: dict[Element, None] = {}
+        self._switches: dict[Element, list[Element]] = {}
 
     @cached_property
     def _controlled_ids(self) -> set[str]:
-        controls = self._root.select(_REFERRERS)
+        controls = filter(self._is_usable, self._root.select(_REFERRERS))
         values = (control.attr(name) for control in controls for name in _ID_REFERENCES)
         return set(_NAME.findall(" ".join(filter(None, values))))
+
+    def _is_usable(self, control: Element) -> bool:
+        """An empty link cannot be clicked, unless a style sheet draws it."""
+        is_empty = control.tag == "a" and len(control.attrs) == 1 and not shows_something(control)
+        return control not in self.unseen and not (is_empty and not control.select_one("*"))
+
+    def _has_switch(self, panel: Element) -> bool:
+        """Whether a tab was found for it, or a control or another panel is in sight nearby."""
+        if panel.attr(TAB_PANEL) is not None or panel.attr("hidden") == "until-found":
+            return True
+        around = panel
+        for _ in range(_SWITCH_LEVELS):
+            around = (parent_of(around) if around != self._root else None) or around
+        if around not in self._switches:
+            found = around.select(f"{_SWITCHES}, {_PANELS}")
+            self._switches[around] = [part for part in found if part not in self.unseen]
+        return any(
+            not is_inside(switch, panel) and switch not in panel.ancestors
+            for switch in self._switches[around]
+        )
 
     @cached_property
     def _length(self) -> int:
@@ -165,7 +195,7 @@ class _Page:
         if element.matches(_NOT_PANELS) or element.matches(_FOR_SCREEN_READERS):
             return False
         return (
-            element.matches(_PANELS)
+            (element.matches(_PANELS) and self._has_switch(element))
             or _follows_toggle(element)
             or _is_one_of_a_set(element)
             or _says_more(next_content(element))

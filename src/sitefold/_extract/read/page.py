@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from turbohtml import Element
-from w3lib.encoding import html_to_unicode
 
 from sitefold._extract.constructs.math import typesets_math
 from sitefold._extract.limits import MAX_TAGS, check_tree, enforce
@@ -14,6 +13,7 @@ from sitefold._extract.read.reveal import place_templates
 from sitefold._extract.read.structured import StructuredData
 from sitefold._extract.read.styles import style_sheet
 from sitefold._extract.tree import Region, make, parse_html
+from sitefold._model.snapshot import decoded
 
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _EMPTY_ANCHOR = re.compile(r"(<a [^<>]*)/>")
@@ -37,7 +37,7 @@ class ParsedPage:
 
 
 def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedPage:
-    source = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
+    source = html if isinstance(html, str) else decoded(html, content_type)
     source = source.removeprefix("\ufeff")
     tags = source.count("<") if isinstance(html, str) else html.count(b"<")
     enforce(tags, MAX_TAGS, "tags")

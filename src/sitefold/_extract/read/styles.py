@@ -31,16 +31,21 @@ _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SUSPECT = re.compile(r":\s?(?:none|hidden|0(?:px)?\s*[;}!]|-\d{3}|(?:#fff|white)f*;\s*backg)")
-_SIMPLE_SELECTOR = re.compile(
-    r"(?:(?:[a-z][a-z0-9]*+|[.#][A-Za-z_][\w-]*+) ?+(?:> ?+)?+){0,8}([.#][A-Za-z_][\w-]*)"
-)
-"""Tags, classes and ids, alone or nested. The group is the last class or id."""
+_ATTRIBUTE = r"""\[[a-zA-Z][\w-]*+(?:[~|^$*]?=(?:[A-Za-z_][\w-]*+|"[^"\\\n]*+"|'[^'\\\n]*+'))?\]"""
+_PART = rf"(?:[a-z][a-z0-9]*+(?:-[a-z0-9]++)*+|[.#][A-Za-z_][\w-]*+|{_ATTRIBUTE})"
+_SIMPLE_SELECTOR = re.compile(rf"{_PART}(?: ?+(?:> ?+)?+{_PART}){{0,8}}")
+"""Tags, classes, ids and attributes, alone or nested."""
+_NAME = re.compile(r"\[[\w-]+|[.#]?[\w-]+")
+_ATTRIBUTE_VALUE = re.compile(r"[~|^$*]?=[^\]]*")
 _CLASS = re.compile(r"\.[\w-]+")
 _SHOWING_RULE = re.compile(
     r"(?![\w-])[^\s{},]{0,100}+\s*+(?:,[^{}]{0,1000}+)?\{[^{}]{0,1000}?"
     r"(?:display:\s*+(?!none)|visibility:\s*visible|position:\s*static|opacity:\s*1)"
 )
-_ENTRANCE = re.compile(r"fade|reveal|anim|opacity|appear|lazy|elementor-invisible")
+_SHOWING_BELOW = re.compile(
+    r"(?![\w-])[^{}]{0,1000}+\{[^{}]{0,1000}?(?:display:\s*+(?!none)|visibility:\s*visible)"
+)
+_ENTRANCE = re.compile(r"cloak|fade|reveal|anim|opacity|appear|lazy|elementor-invisible")
 _MAX_RULES = 200
 
 
@@ -73,26 +78,31 @@ def same_colours(style: str) -> bool:
 
 
 def style_sheet(root: Element) -> str:
-    """The CSS of the page's <style> elements that apply on every screen."""
+    """The CSS of the page's <style> elements that apply on every screen. A link is an import."""
     return "\n".join(
-        style.text
-        for style in root.select("style")
-        if attribute(style, "media") in ("", "all", "screen") and not style.closest("noscript")
+        style.text if style.tag == "style" else "@import '';"
+        for style in root.iter_elements(("style", "link"))
+        if (style.tag == "style" or "stylesheet" in attribute(style, "rel").lower())
+        and attribute(style, "media") in ("", "all", "screen")
+        and not style.closest("noscript")
     )
 
 
 def hiding_selector(css: str, region: Region) -> str:
-    """A selector of what the style sheet hides by class or id, and never shows again."""
+    """A selector of what the style sheet hides and never shows again."""
     css = _COMMENT.sub("", css) if "/*" in css else css
-    selectors: dict[str, str] = {}
+    selectors: dict[str, None] = {}
     for prelude, declarations in _top_level_suspects(css):
         for selector in map(str.strip, prelude.split(",")):
             simple = _SIMPLE_SELECTOR.fullmatch(selector)
             if not simple or _ENTRANCE.search(selector) or len(selectors) >= _MAX_RULES:
                 continue
-            if region.names.issuperset(_CLASS.findall(selector)) and _hides_for_good(declarations):
-                selectors[selector] = simple[1]
-    return ",".join(selector for selector, name in selectors.items() if not _shown(css, name))
+            classes = _CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector))
+            if region.names.issuperset(classes) and _hides_for_good(declarations):
+                selectors[selector] = None
+    return ",".join(
+        s for s in selectors if region.root.select_one(s) and not _is_shown_again(css, s)
+    )
 
 
 def _hides_for_good(declarations: str) -> bool:
@@ -115,11 +125,16 @@ def _top_level_suspects(css: str) -> Iterator[tuple[str, str]]:
         done = closing + 1
 
 
-def _shown(css: str, name: str) -> bool:
-    """Whether another rule, for a state or a screen size, shows the same class or id."""
+def _is_shown_again(css: str, selector: str) -> bool:
+    """Whether another rule, for a state or a screen size, shows the same thing."""
+    names = _NAME.findall(_ATTRIBUTE_VALUE.sub("", selector))
+    name = next((name for name in reversed(names) if name[0] in ".#["), names[-1])
+    # What ".tabs > div" hides, any rule below ".tabs" may show.
+    showing = _SHOWING_RULE if name == names[-1] else _SHOWING_BELOW
     position = css.find(name)
     while position >= 0:
-        if _SHOWING_RULE.match(css, position + len(name)):
+        is_whole = name[0] in ".#[" or css[position - 1 : position] in " \n\t>+~,{}"
+        if is_whole and showing.match(css, position + len(name)):
             return True
         position = css.find(name, position + 1)
     return False

@@ -6,7 +6,7 @@ from turbohtml import Element, Markdown, PlainText
 
 from sitefold._extract.constructs.callouts import ALERT
 from sitefold._extract.constructs.emphasis import DELIMITERS, write_emphasis
-from sitefold._extract.constructs.escapes import mid_line, spare_harmless
+from sitefold._extract.constructs.escapes import mid_line, settle_escapes
 from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.tables import cell_text, pipe_table
 from sitefold._extract.tree import VERBATIM, attribute
@@ -25,7 +25,7 @@ def to_markdown(root: Element) -> str:
 def settle(root: Element) -> None:
     """The last changes to the tree's texts."""
     root.normalize()
-    spare_harmless(root)
+    settle_escapes(root)
 
 
 def write(root: Element, pins: Pins) -> str:

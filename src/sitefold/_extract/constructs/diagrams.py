@@ -1,0 +1,42 @@
+"""A drawing in SVG leaves its title and its labels."""
+
+from turbohtml import Element
+
+from sitefold._extract.tree import Region, make, outermost, text_of
+
+_LABELS = "text, foreignObject"
+_DECORATION = "a, button, [aria-hidden=true], h1, h2, h3, h4, h5, h6, defs, symbol"
+_FEWEST_LABELS = 2
+_MOST_LABELS = 200
+_FEWEST_WORDS_ALONE = 4
+
+
+def describe_diagrams(region: Region) -> None:
+    for drawing in outermost(region.select("svg:has(text, foreignObject, desc, title)")):
+        if drawing.closest(_DECORATION) is None and (lines := _description(drawing)):
+            # Mermaid draws inside the <pre> that held its source.
+            pre = drawing.closest("pre")
+            drawing.replace_with(make("figure", *lines))
+            if pre is not None and pre.select_one("code") is None:
+                pre.tag = "div"
+
+
+def _description(drawing: Element) -> list[Element]:
+    drawing.remove("style, script, defs, symbol, switch > foreignObject ~ *")
+    own = [part for part in drawing if isinstance(part, Element) and part.tag in ("title", "desc")]
+    said = [text_of(part) for part in own] or [drawing.attr("aria-label") or ""]
+    said = [text for text in dict.fromkeys(said) if text and not text.startswith("Created with ")]
+    texts = dict.fromkeys(map(_label, outermost(drawing.select(_LABELS))))
+    # The numbers along a chart's axes say nothing without the picture.
+    labels = [text for text in texts if any(map(str.isalpha, text))][:_MOST_LABELS]
+    if len(labels) >= _FEWEST_LABELS:
+        said.append("; ".join(labels))
+    elif drawing.attr("role") != "img" or len(" ".join(said).split()) < _FEWEST_WORDS_ALONE:
+        return []
+    return [make("p", text) for text in said]
+
+
+def _label(label: Element) -> str:
+    for line in label.select("tspan[x], tspan[dy], br, p, div"):
+        line.insert_before(make("span", " "))
+    return text_of(label)

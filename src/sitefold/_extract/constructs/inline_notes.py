@@ -1,0 +1,61 @@
+"""Notes that stand inside the sentence, to be shown in the margin or in a pop-up."""
+
+import re
+
+from turbohtml import Element
+
+from sitefold._extract.tree import Region, parent_of, previous_content, text_of
+
+_NAMED = ", ".join(
+    f"{tag}[class*={word}]"
+    for tag in ("span", "small", "cite")
+    for word in ("footnote", "Footnote", "sidenote", "side-note", "marginnote", "margin-note")
+)
+_CANDIDATES = f"{_NAMED}, span.ltx_role_footnote, d-footnote"
+_CERTAIN = "span.sidenote, span.marginnote, span.ltx_role_footnote, d-footnote"
+_NUMBERS = ".ltx_note_mark, .ltx_tag_note, .sidenote-number"
+_MARK = re.compile(r"[\[(]?(?:\d{0,3}|[a-z*†‡§⊕])[.\])]?")
+_LINKED = "a[href*='#']:not([href$='#'])"
+_WRAPPERS = ("span", "sup", "a", "button", "label", "cite")
+_SHORTEST_NOTE = 8
+
+
+def find_inline_notes(region: Region) -> list[Element]:
+    """Call it before hidden text is removed: the note's mark is the control that reveals it."""
+    notes: list[Element] = []
+    for note in reversed(region.select(_CANDIDATES)):
+        if (notes and note in notes[-1].ancestors) or note.closest("pre, a[href]:not([href^='#'])"):
+            continue
+        is_certain = note.matches(_CERTAIN)
+        if not is_certain and (len(text_of(note)) < _SHORTEST_NOTE or not note.closest("p, li")):
+            continue
+        mark = _mark_of(note)
+        if mark is None and not is_certain:
+            continue
+        if mark is not None and note in mark.descendants:
+            mark.replace_with(note.extract())
+        elif mark is not None and not mark.matches(_LINKED) and not mark.select_one(_LINKED):
+            mark.extract()
+        note.remove(_NUMBERS)
+        if mark is not None:
+            note.attrs.clear()
+        notes.append(note)
+    return notes[::-1]
+
+
+def _mark_of(note: Element) -> Element | None:
+    """The number or sign that a reader sees: around the note, or just before it."""
+    holder = parent_of(note)
+    if holder and holder.tag in _WRAPPERS and not holder.select_one(_LINKED):
+        rest = holder.text.replace(note.text, "", 1).strip()
+        if rest and _MARK.fullmatch(rest):
+            return holder
+    before = previous_content(note)
+    if isinstance(before, Element) and before.tag == "input":
+        before = previous_content(before)
+    if not isinstance(before, Element) or not _MARK.fullmatch(shown := text_of(before)):
+        return None
+    is_control = before.matches("label, button") or (
+        shown and before.matches("sup, a, [class*=note i]")
+    )
+    return before if is_control else None

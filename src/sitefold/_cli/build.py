@@ -3,13 +3,14 @@
 import asyncio
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from sitefold._cli.console import notice
+from sitefold._cli.console import SOME_PAGES_FAILED, notice
 from sitefold._cli.flags import CrawlFlags
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import diff_lines, exit_code, summary_lines
@@ -18,6 +19,7 @@ from sitefold._config.keys import flag_of
 from sitefold._mirror.manifest import Manifest, page_diff, read_manifest
 from sitefold._mirror.mirror import CURRENT_LINK, Mirror, live_mirror
 from sitefold._model.errors import SitefoldError, UsageError
+from sitefold._model.files import write_whole
 from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
 from sitefold._model.report import CrawlError, Report
 
@@ -90,12 +92,12 @@ def build(
         urls = error.urls if isinstance(error, CrawlError) else ()
         _write_report(report, Report(output=client.settings.output.dir, pages=0, urls=urls), error)
         raise
+    is_reported = _write_report(report, result)
     print(*summary_lines(result), f"Start at {Path(result.output, INDEX_FILE)}", sep="\n")
     if baseline:
         diff = page_diff(baseline, read_manifest(Path(result.output, MANIFEST)))
         print(*diff_lines(diff), sep="\n")
-    _write_report(report, result)
-    return exit_code(result)
+    return exit_code(result) if is_reported else SOME_PAGES_FAILED
 
 
 def _refuse_model_flags(flags: BuildFlags) -> None:
@@ -112,11 +114,20 @@ def _require_writable(report: Path) -> None:
         raise UsageError(f"{nearest} is read-only. Fix its permissions, or move --report.")
 
 
-def _write_report(file: Path | None, result: Report, error: SitefoldError | None = None) -> None:
-    if file:
-        record = {"error": str(error) if error else None, **result.to_dict()}
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+def _write_report(file: Path | None, result: Report, error: SitefoldError | None = None) -> bool:
+    """A report that cannot be written must not hide how the build itself ended."""
+    if not file:
+        return True
+    record = {"error": str(error) if error else None, **result.to_dict()}
+    try:
+        write_whole(file, f"{json.dumps(record, indent=1)}\n".encode())
+    except OSError as cause:
+        notice(f"Cannot write the report to {file}: {cause.strerror}.")
+        if file.is_file() and not file.is_symlink():
+            with suppress(OSError):
+                file.unlink()
+        return False
+    return True
 
 
 def _baseline(named: Path | None, client: Client) -> Manifest | None:

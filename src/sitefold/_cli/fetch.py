@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from sitefold._cli.page import Loaded, PageFlags, load_page
 from sitefold._config.environment import saving_folder
 from sitefold._jobs.saving import save_page
 from sitefold._model.errors import UsageError
+from sitefold._model.files import write_whole
 from sitefold._model.retrieval import cited
 from sitefold._sources.arguments import is_local, local_path
 
@@ -71,7 +73,7 @@ def fetch(
     for warning in page.document.warnings:
         notice(f"warning: {warning}")
     if report:
-        _write(report, _formatted(page, "json").encode())
+        write_whole(report, _formatted(page, "json").encode())
     html = page.html if save_html else None
     if file:
         _save_as(file, _formatted(page, format), html)
@@ -86,7 +88,7 @@ def _destination(output: str | None, folder: Path | None) -> tuple[Path | None, 
     if not output or output == _STANDARD_OUTPUT:
         return None, folder
     path = folder / output if folder else Path(output)
-    if output.endswith("/") or path.is_dir():
+    if output.endswith(("/", os.sep)) or path.is_dir():
         return None, path
     return path if path.suffix or path.exists() else path.with_suffix(".md"), None
 
@@ -106,12 +108,7 @@ def _formatted(page: Loaded, format: Format) -> str:
 
 
 def _save_as(path: Path, content: str, html: bytes | None) -> None:
-    _write(path, content.encode())
+    write_whole(path, content.encode())
     if html is not None:
-        _write(path.with_suffix(".html"), html)
+        write_whole(path.with_suffix(".html"), html)
     notice(f"Saved {path}")
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)

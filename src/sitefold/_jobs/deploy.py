@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from dataclasses import dataclass
+from os import sep
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -83,7 +84,7 @@ class Deployment:
             port=str(address.port or 80) if address.scheme == "http" else "80",
             prefix=_quotable(unquote(address.path).rstrip("/")),
             url_prefix=address.path.rstrip("/"),
-            root=_quotable(str(root)),
+            root=_quotable(_slashed(root)),
             # nginx's variables are global, so two mirrors need two sets.
             id="sitefold_" + hashlib.sha256(site.base_url.encode()).hexdigest()[:4],
         )
@@ -93,8 +94,8 @@ class Deployment:
         text = render(
             f"deploy/{name}",
             user=_quotable(self.user),
-            working_folder=_quotable(str(self.working_folder)),
-            command=shlex.join((sys.executable, "-m", "sitefold", *self._build())),
+            working_folder=_quotable(_slashed(self.working_folder)),
+            command=shlex.join((_slashed(sys.executable), "-m", "sitefold", *self._build())),
         )
         return {name: text}
 
@@ -105,8 +106,11 @@ class Deployment:
             f"deploy/{name}",
             requirement="sitefold[llm]" if enrich.enabled else "sitefold",
             command=shlex.join(("sitefold", *self._build())),
-            cached=[_quotable(path) for path in (output.dir, output.state_dir, enrich.cache_dir)],
-            mirror=self.mirror.as_posix(),
+            cached=[
+                _quotable(_slashed(path))
+                for path in (output.dir, output.state_dir, enrich.cache_dir)
+            ],
+            mirror=_slashed(self.mirror),
             key_variable=f"{enrich.provider.upper()}_API_KEY" if needs_key else "",
         )
         return {name: text}
@@ -117,7 +121,12 @@ class Deployment:
                 "a scheduled command must hold no password and no line break:"
                 " name the site as source.base_url in the config"
             )
-        return "build", *self.build_arguments
+        return "build", *map(_slashed, self.build_arguments)
+
+
+def _slashed(path: str | Path) -> str:
+    """Apache and nginx take C:/site on Windows too, and a workflow runs on Linux."""
+    return str(path).replace(sep, "/")
 
 
 def _quotable(text: str) -> str:

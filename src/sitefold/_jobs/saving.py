@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from sitefold._model.document import Document
-from sitefold._model.files import is_device_name
+from sitefold._model.files import is_device_name, write_whole
 from sitefold._model.retrieval import cited
 
 _LONGEST_STEM_BYTES = 100
@@ -36,7 +36,7 @@ def save_page(
     paths = (folder / (f"{stem}-{n}.md" if n > 1 else f"{stem}.md") for n in count(1))
     path = next(path for path in paths if _claim(path, content, signature, html))
     if html is not None:
-        path.with_suffix(".html").write_bytes(html)
+        write_whole(path.with_suffix(".html"), html)
     return path
 
 
@@ -48,13 +48,19 @@ def _claim(path: Path, content: bytes, signature: bytes | None, html: bytes | No
     if html is not None and sibling.exists() and not path.exists():
         return False
     try:
-        with path.open("xb") as file:
-            file.write(content)
+        path.touch(exist_ok=False)
     except FileExistsError:
         old = path.read_bytes() if path.is_file() else b""
         if old != content and not (signature and old.endswith(signature)):
             return False
-        path.write_bytes(content)
+        write_whole(path, content)
+        return True
+    try:
+        write_whole(path, content)
+    except OSError:
+        # An empty file would hold the name against this very page.
+        path.unlink()
+        raise
     return True
 
 

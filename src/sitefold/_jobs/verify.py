@@ -1,14 +1,19 @@
 """Checks a mirror's files against its manifest, and its documents against their sources."""
 
 import asyncio
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.manifest import read_manifest
 from sitefold._mirror.mirror import Mirror, file_hash, live_mirror
 from sitefold._model.document import ExtractOptions
-from sitefold._model.errors import PageError
+from sitefold._model.errors import PageError, StateError
 from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
 from sitefold._model.page import Page
 from sitefold._model.text import content_hash
@@ -43,7 +48,7 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
     ]
     outputs = (folder, folder.parent) if folder.is_symlink() else (folder,)
     databases = (database_path(state_dir, output) for output in outputs)
-    database = next(filter(Path.exists, databases), None)
+    database = next(filter(os.path.exists, databases), None)
     derived = 0
     if manifest.format_version and mirror.file(CORPUS_FILE):
         try:
@@ -53,10 +58,12 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
                 if content_hash(page.markdown) != page.provenance.markdown_hash
             )
             if database:
-                with reading(database) as connection:
+                with _writable(database) as path, reading(path) as connection:
                     derived = await _derive_all(mirror, Store(connection), runner, problems)
         except CorpusError as error:
             problems.append(f"{CORPUS_FILE} cannot be read: {error}")
+        except (StateError, OSError) as error:
+            problems.append(f"The state cannot be read, so only hashes were checked: {error}")
     return Verification(
         files=len(manifest.files),
         pages=manifest.pages,
@@ -64,6 +71,19 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
         problems=tuple(sorted(problems)),
         has_state=database is not None,
     )
+
+
+@contextmanager
+def _writable(database: Path) -> Iterator[Path]:
+    """Even to read it, SQLite makes files beside a database, so a read-only one is copied."""
+    if os.access(database, os.W_OK) and os.access(database.parent, os.W_OK):
+        yield database
+        return
+    with TemporaryDirectory() as folder:
+        for file in (database, Path(f"{database}-wal")):
+            if file.exists():
+                shutil.copyfile(file, Path(folder, file.name))
+        yield Path(folder, database.name)
 
 
 async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: list[str]) -> int:

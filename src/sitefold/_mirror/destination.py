@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sitefold._mirror.manifest import Manifest
 from sitefold._mirror.mirror import Mirror, live_mirror
-from sitefold._mirror.releases import RELEASES_FOLDER, Releases
+from sitefold._mirror.releases import RELEASES_FOLDER, Releases, require_links
 from sitefold._model.errors import BuildError, UsageError
 from sitefold._model.mirror_files import MANIFEST
 from sitefold._model.settings import Settings
@@ -39,6 +39,8 @@ class Destination:
             raise BuildError(
                 f"{nearest} is read-only. Fix its permissions, or choose another --output."
             )
+        if self._releases and not self.live.root.is_symlink():
+            require_links(nearest)
 
     def manifest(self) -> Manifest:
         """What is published now, once anything that a killed build left is dealt with."""

@@ -19,6 +19,7 @@ from sitefold._model.errors import BuildError, UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
 from sitefold._model.page import Page, PageEntry
+from sitefold._publish.paths import path_key
 
 STAGING = ".sitefold-staging"
 CURRENT_LINK = "current"
@@ -142,8 +143,9 @@ class Mirror:
         changed = self._waiting(new)
         if not changed and new == old:
             return False
+        ours = old.files.keys() | self._respelled(old, new).values()
         for name in changed:
-            is_in_the_way = os.path.isdir if name in old.files else os.path.lexists
+            is_in_the_way = os.path.isdir if name in ours else os.path.lexists
             if is_in_the_way(self.path(name)):
                 raise BuildError(
                     f"{self.path(name)} is in the way, and sitefold did not write it. "
@@ -169,8 +171,30 @@ class Mirror:
     def _apply(self, old: Manifest, new: Manifest) -> None:
         for name in self._waiting(new):
             os.replace(self.staged(name), self.path(name))
-        self.remove(old.files.keys() - new.files.keys())
+        respelled = self._respelled(old, new)
+        for before, after in respelled.items():
+            self._respell(before, after)
+        self.remove(old.files.keys() - new.files.keys() - respelled.keys())
         os.replace(self.root / STAGING / MANIFEST, self.root / MANIFEST)
+
+    def _respelled(self, old: Manifest, new: Manifest) -> dict[str, str]:
+        """The new name of each file that is one with it here, as FAQ.md and faq.md are on macOS."""
+        arriving = {path_key(name): name for name in new.files.keys() - old.files.keys()}
+        found = {}
+        for name in old.files.keys() - new.files.keys():
+            with suppress(KeyError, OSError):
+                if os.path.samefile(self.path(name), self.path(after := arriving[path_key(name)])):
+                    found[name] = after
+        return found
+
+    def _respell(self, before: str, after: str) -> None:
+        """The folder may be copied to a server on which letter case counts."""
+        folder = ""
+        for was, wanted in zip(before.split("/"), after.split("/"), strict=True):
+            if was != wanted:
+                with suppress(OSError):
+                    os.rename(self.path(folder + was), self.path(folder + wanted))
+            folder += f"{wanted}/"
 
     def _waiting(self, manifest: Manifest) -> list[str]:
         staged = set(os.listdir(self.root / STAGING))

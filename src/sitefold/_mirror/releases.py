@@ -1,7 +1,10 @@
 """Releases mode: each changed build is a folder of its own, and `current` links to the newest."""
 
+import errno
+import os
 import re
 import shutil
+import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -33,7 +36,7 @@ class Releases:
             target = Path(self._next.path(name))
             target.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
-                target.hardlink_to(self.current.path(name))
+                _link_or_copy(Path(self.current.path(name)), target)
         return self._next
 
     def discard(self) -> None:
@@ -45,6 +48,9 @@ class Releases:
         link = self.current.root.with_name(".current-next")
         link.unlink(missing_ok=True)
         link.symlink_to(Path(self._folder.name, name), target_is_directory=True)
+        if sys.platform == "win32":
+            # Windows cannot rename over a link to a folder.
+            self.current.root.unlink(missing_ok=True)
         link.replace(self.current.root)
         earlier = [
             Mirror(other)
@@ -55,3 +61,25 @@ class Releases:
             release.remove([*release.manifest().files, MANIFEST])
             with suppress(OSError):
                 release.root.rmdir()
+
+
+def require_links(folder: Path) -> None:
+    """Find out before a crawl, and not after it, whether a release could be made current."""
+    probe = folder / f".sitefold-link-{os.urandom(6).hex()}"
+    try:
+        probe.symlink_to(RELEASES_FOLDER, target_is_directory=True)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise UsageError(
+                f"--releases needs a symbolic link, which cannot be made in {folder} "
+                f"({error.strerror}). On Windows, turn on Developer Mode; or build without it."
+            ) from error
+    else:
+        probe.unlink()
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copy2(source, target)

@@ -1,14 +1,18 @@
 """What holds for any file that a user names or that sitefold writes."""
 
+import errno
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 
 from sitefold._model.errors import UsageError
 
 StrPath = str | PathLike[str]
 
+_OPEN_STREAM = re.compile(r"/dev/(?:std|fd/)|/proc/")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?=\.|$)", re.I)
 
 
@@ -27,3 +31,34 @@ def explained_if_unreadable(name: str, remedy: str = "") -> Iterator[None]:
         raise UsageError(f"Cannot read {name}: it is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise UsageError(f"Cannot read {name}: {error.strerror}. {remedy}".rstrip()) from error
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that a full disk or a kill leaves the old one as it was."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    target = path.resolve()
+    if not _can_be_replaced(path, target):
+        path.write_bytes(content)
+        return
+    draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            file.write(content)
+        draft.replace(target)
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        # A file that is mounted into a container by itself.
+        path.write_bytes(content)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _can_be_replaced(path: Path, target: Path) -> bool:
+    if _OPEN_STREAM.match(path.as_posix()) or (os.name == "nt" and is_device_name(path.name)):
+        return False
+    if not target.exists():
+        return True
+    return target.is_file() and os.access(target, os.W_OK) and os.access(target.parent, os.W_OK)

@@ -1,8 +1,6 @@
 """Chromium with no network of its own: whatever a page asks for is handed to the caller."""
 
 import asyncio
-import os
-import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import monotonic
@@ -10,21 +8,14 @@ from typing import NamedTuple
 
 from playwright import async_api as playwright
 
-from sitefold._model.errors import ExtractionError, UsageError
+from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url
 from sitefold._model.work import Notify
+from sitefold._net.chromium import first_line, launch
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-# Interception misses sockets, prefetches and WebRTC. With these flags they all go nowhere.
-_OFFLINE = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy",
-)
 _ASSETS = ("script", "stylesheet")
 _DATA = ("xhr", "fetch")
 _FROM_THE_BROWSER = ("user-agent", "host", "connection", "content-length", "accept-encoding")
@@ -77,33 +68,17 @@ class Browser:
                 async with context:
                     return await _Tab(page, load, self._settings).run(context, fragment)
             except playwright.Error as error:
-                message = f"Chromium failed on {page.url}: {_first_line(error)}"
+                message = f"Chromium failed on {page.url}: {first_line(error)}"
                 raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
 
     async def _running(self) -> playwright.Browser:
         async with self._starting:
             if not (self._chromium and self._chromium.is_connected()):
                 self._driver = self._driver or await playwright.async_playwright().start()
-                self._chromium = await self._launch(self._driver.chromium)
-            return self._chromium
-
-    async def _launch(self, launcher: playwright.BrowserType) -> playwright.Browser:
-        path = self._settings.browser_path or next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        # Chromium's sandbox refuses to run as root, and many containers forbid it to anyone.
-        if not hasattr(os, "geteuid") or os.geteuid() != 0:
-            with suppress(playwright.Error):
-                return await launcher.launch(
-                    executable_path=path, args=_OFFLINE, chromium_sandbox=True
+                self._chromium = await launch(
+                    self._driver.chromium, self._settings.browser_path, self._notify
                 )
-        try:
-            chromium = await launcher.launch(executable_path=path, args=_OFFLINE)
-        except playwright.Error as error:
-            raise UsageError(
-                f"Chromium did not start ({_first_line(error)}). Install it, with your package "
-                "manager or `playwright install chromium`, or name it in crawl.browser_path."
-            ) from error
-        self._notify("Chromium runs without its sandbox, which this account cannot use.")
-        return chromium
+            return self._chromium
 
 
 class _Tab:
@@ -211,7 +186,3 @@ async def _text_length(tab: playwright.Page) -> int:
             raise
         # A script is taking the tab to another page.
         return 0
-
-
-def _first_line(error: playwright.Error) -> str:
-    return error.message.partition("\n")[0]

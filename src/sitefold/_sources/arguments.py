@@ -53,7 +53,13 @@ def is_local(source: str) -> bool:
 
 def local_path(source: str) -> Path:
     """A browser's address bar gives a saved page as a file: URL."""
-    return Path(unquote(urlsplit(source).path) if source.startswith(_FILE_URL) else source)
+    return Path(_file_url_path(source) if source.startswith(_FILE_URL) else source)
+
+
+def _file_url_path(url: str) -> str:
+    path = unquote(urlsplit(url).path)
+    # In file:///C:/docs the slash before the drive is no part of the path.
+    return re.sub(r"^/([A-Za-z])[:|](?=/|$)", r"\1:", path) if sys.platform == "win32" else path
 
 
 def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:

@@ -13,6 +13,7 @@ import msgspec
 
 from sitefold._formats.llms_txt import link_line, parse_llms_txt
 from sitefold._model.errors import UsageError
+from sitefold._model.files import write_whole
 from sitefold._model.urls import normalise_url
 
 PARTIAL_NOTE = "This index is partial: the run that is writing it has not finished."
@@ -130,9 +131,5 @@ def _read_listing(path: Path, kind: type[Content]) -> Content | None:
 def _write(path: Path, text: str) -> None:
     """Replace the file in one step, unless it has that text already."""
     content = text.encode()
-    if path.is_file() and path.read_bytes() == content:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.write_bytes(content)
-    draft.replace(path)
+    if not (path.is_file() and path.read_bytes() == content):
+        write_whole(path, content)

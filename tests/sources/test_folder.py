@@ -62,7 +62,7 @@ def test_a_folder_needs_no_index_page():
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("my sité", "--source-url"), ("./missing", "neither a folder nor a URL"), ((), "Name a site")],
+    [("./missing", "neither a folder nor a URL"), ((), "Name a site")],
 )
 def test_a_source_that_cannot_be_used_is_explained(source, message):
     write({"index.html": page("Home")})

@@ -1,5 +1,6 @@
 """The one implementation behind the plain functions, the command line and the servers."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
@@ -116,7 +117,7 @@ class Client:
         scheduler: str | None = None,
         progress: Progress = no_progress,
     ) -> Report:
-        """Mirror start URLs or a folder of HTML. Raises BuildError if nothing was published."""
+        """Mirror start URLs or a folder. Raises BuildError if nothing was published."""
         settings = override(self.settings, output=output and str(output))
         async with AsyncExitStack() as stack:
             local = await stack.enter_async_context(self._local_workers())
@@ -125,7 +126,8 @@ class Client:
             from sitefold._sources.arguments import read_sources
 
             named = [source] if isinstance(source, str | PathLike) else source
-            sources, destination = read_sources(named, settings), Destination(settings)
+            sources = await asyncio.to_thread(read_sources, named, settings, self._notify)
+            destination = Destination(settings)
             runner: Runner = local
             if scheduler:
                 from sitefold._workers.cluster import ClusterRunner
@@ -149,7 +151,7 @@ class Client:
             from sitefold._jobs.llms_txt.job import IndexJob, index_sources
             from sitefold._store.database import database_path
 
-            sources = index_sources(request, self.settings)
+            sources = index_sources(request, self.settings, self._notify)
             database = database_path(Path(self.settings.output.state_dir), request.file)
             async with self._crawling(
                 self.settings, sources, database, runner, progress
@@ -182,6 +184,7 @@ class Client:
         access = access_to(sources.typed, settings, self._notify, private=True)
         async with AsyncExitStack() as stack:
             gate, retrieving = self._shared_gate(), settings
+            stack.callback(sources.close)
             if sources.folder:
                 retrieving = override(settings, delay=0, render="never")
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)

@@ -15,7 +15,7 @@ from sitefold._model.retrieval import Retrieval
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
 from sitefold._model.tokens import sampled_tokens
-from sitefold._model.urls import site_of
+from sitefold._model.urls import citation_of, site_of
 from sitefold._outline.describe import describe
 from sitefold._store.records import Copy, PageRecord
 
@@ -59,7 +59,7 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
 
 def content_key(markdown: str, url: str) -> str:
     # A link to a place on the same page is the one thing that differs between true copies.
-    return content_hash(markdown.replace(f"{url}#", "#"))
+    return content_hash(markdown.replace(f"{citation_of(url)}#", "#"))
 
 
 def updated_copy(document: Document, copy: Copy) -> Copy:
@@ -128,12 +128,12 @@ def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) 
     return _carried(
         Page,
         document,
-        url=url,
+        url=citation_of(url),
         paths=paths,
         description=record.description,
         breadcrumbs=tuple(crumb.title for crumb in document.breadcrumbs),
         last_updated=record.last_updated,
-        provenance=record.provenance,
+        provenance=replace(record.provenance, final_url=citation_of(record.provenance.final_url)),
         summary=record.enrichment.summary,
         faqs=record.enrichment.faqs,
         summary_key=record.enrichment.key,

@@ -11,10 +11,10 @@ from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
 _NOT_A_PAGE = re.compile(
     r"(?:\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|css|mjs|map|wasm|woff2?|[ot]tf|eot"
     r"|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|mkv|zip|tar|t?gz|bz2|xz|zst|7z|rar|jar|whl"
-    r"|exe|msi|dmg|deb|rpm|apk|iso|docx?|xlsx?|pptx?|od[pst]|epub|rss|atom)"
+    r"|exe|msi|dmg|deb|rpm|apk|iso|rss|atom)"
     r"|/(?:llms(?:-\w+)?|robots)\.txt|/sitemap[\w-]*\.(?:xml|txt)"
     # Sphinx links each page to the text that it was made from, which would publish it twice.
-    r"|/_sources/.+\.txt)$",
+    r"|/_sources/.+\.(?:txt|md|rst|ipynb))$",
     re.IGNORECASE,
 )
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from sitefold._extract.read.invisible import without_invisible
-from sitefold._model.urls import normalise_url, origin_of
+from sitefold._model.urls import FOLDER_URL, citation_of, normalise_url, origin_of
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _BLANKS = re.compile(r"[\x00-\x20]")
@@ -24,6 +24,7 @@ class Addresses:
         self.base = (normalise_url(base_href, self.page) if base_href else None) or self.page
         self._folder = self.base and self.base.partition("?")[0].rpartition("/")[0] + "/"
         self._origin = self.base and origin_of(self.base)
+        self.is_in_folder = bool(self.page and self.page.startswith(FOLDER_URL))
         self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
@@ -46,6 +47,7 @@ class Addresses:
             fragment = href.partition("#")[2]
             if not _PLAIN_FRAGMENT.fullmatch(fragment):
                 fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
+            url = citation_of(url) if self.is_in_folder else url
             return f"{url}#{fragment}" if fragment else url
         if scheme := _SCHEME.match(_BLANKS.sub("", href)):
             name = scheme[1].lower()

@@ -15,6 +15,7 @@ _INLINE_SYNTAX = re.compile(
     r"|#(?<!\S#)(?=#*$)"
 )
 _UNSAFE_IN_DESTINATION = re.compile(r"[\x00-\x20\x7f<>\\`|]")
+_LANGUAGE = re.compile(r"[\w+#.-]*")
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*")
 _REFERENCE = re.compile(r"&(?=#?\w+;)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -94,3 +95,14 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str]) -> str:
     if "](" in markdown or "<" in markdown:
         markdown = _LINK_SYNTAX.sub(inline, f"\n{markdown}")[1:]
     return _DEFINITION.sub(definition, markdown) if "]: " in markdown else markdown
+
+
+def code_block(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language if _LANGUAGE.fullmatch(language) else ''}\n{code}\n{fence}"
+
+
+def code_span(code: str) -> str:
+    code = " ".join(code.split())
+    ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{ticks} {code} {ticks}" if "`" in code else code and f"`{code}`"

@@ -17,6 +17,7 @@ from sitefold._model.errors import PageError, StateError
 from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
 from sitefold._model.page import Page
 from sitefold._model.text import content_hash
+from sitefold._model.urls import cited_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Runner
 from sitefold._retrieve.derive import derive
@@ -93,13 +94,13 @@ async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: li
     async def work() -> int:
         derived = 0
         for page in pages:
-            snapshots = store.responses(page.url, page.provenance.source_hash)
+            snapshots = store.responses(cited_url(page.url), page.provenance.source_hash)
             if not snapshots:
                 continue
             if content_hash(snapshots[-1].body) != page.provenance.source_hash:
                 problems.append(f"{page.url}: the stored response is not the one its record cites")
                 continue
-            copy = store.find_copy(page.url)
+            copy = store.find_copy(cited_url(page.url))
             as_built = replace(options, repeated_blocks=copy.dropped_blocks if copy else ())
             try:
                 document = await runner.run(derive, snapshots, as_built)

@@ -12,6 +12,10 @@ class Kind(NamedTuple):
     """In `_extract.kinds`, a function from a Snapshot and ExtractOptions to a Document."""
 
 
+_OOXML = "application/vnd.openxmlformats-officedocument"
+_ODF = "application/vnd.oasis.opendocument"
+_OFFICE = "office:read_office"
+
 KINDS = {
     "html": Kind(
         "HTML",
@@ -27,6 +31,55 @@ KINDS = {
     ),
     "text": Kind("plain text", ("text/plain",), (".txt",), "markdown:read_text"),
     "pdf": Kind("PDF", ("application/pdf", "application/x-pdf"), (".pdf",), "pdf:read_pdf"),
+    "rst": Kind(
+        "reStructuredText", ("text/x-rst", "text/prs.fallenstein.rst"), (".rst",), "rst:read_rst"
+    ),
+    "notebook": Kind(
+        "notebooks", ("application/x-ipynb+json",), (".ipynb",), "notebook:read_notebook"
+    ),
+    "openapi": Kind(
+        "OpenAPI",
+        (
+            *("application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml"),
+            *(
+                "application/json",
+                "application/vnd.oai.openapi",
+                "application/vnd.oai.openapi+json",
+            ),
+            *("application/openapi+json", "application/openapi+yaml"),
+        ),
+        (".json", ".yaml", ".yml"),
+        "openapi.pages:read_openapi",
+    ),
+    "word": Kind(
+        "Word",
+        (
+            f"{_OOXML}.wordprocessingml.document",
+            "application/msword",
+            f"{_ODF}.text",
+            "application/rtf",
+        ),
+        (".docx", ".doc", ".odt", ".rtf"),
+        _OFFICE,
+    ),
+    "excel": Kind(
+        "Excel",
+        (f"{_OOXML}.spreadsheetml.sheet", "application/vnd.ms-excel", f"{_ODF}.spreadsheet"),
+        (".xlsx", ".xls", ".ods"),
+        _OFFICE,
+    ),
+    "powerpoint": Kind(
+        "PowerPoint",
+        (
+            f"{_OOXML}.presentationml.presentation",
+            "application/vnd.ms-powerpoint",
+            f"{_ODF}.presentation",
+        ),
+        (".pptx", ".ppt", ".odp"),
+        _OFFICE,
+    ),
+    "epub": Kind("EPUB", ("application/epub+zip",), (".epub",), _OFFICE),
+    "csv": Kind("CSV", ("text/csv", "application/csv"), (".csv",), _OFFICE),
 }
 BY_MEDIA_TYPE = {media: name for name, kind in KINDS.items() for media in kind.media_types}
 UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sitefold._model.errors import BuildError
 from sitefold._model.reasons import Reason
+from sitefold._model.urls import citation_of, without_folder_url
 
 
 class Outcome(StrEnum):
@@ -24,13 +25,16 @@ class UrlOutcome(NamedTuple):
     reason: Reason
     detail: str = ""
 
+    def cited(self) -> "UrlOutcome":
+        return self._replace(url=citation_of(self.url), detail=without_folder_url(self.detail))
+
 
 class CrawlError(BuildError):
     """What a crawl found was not fit to publish. `urls` are those that gave no page."""
 
     def __init__(self, message: str, urls: tuple[UrlOutcome, ...] = ()) -> None:
-        super().__init__(message)
-        self.urls = urls
+        super().__init__(without_folder_url(message))
+        self.urls = tuple(map(UrlOutcome.cited, urls))
 
 
 @dataclass(frozen=True, kw_only=True)

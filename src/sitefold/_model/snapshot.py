@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sitefold._model.kinds import BY_MEDIA_TYPE, UNLABELLED, kind_named
+from sitefold._model.surroundings import Surroundings
 
+# Each starts with a literal, which makes the search of a large file quick.
+_OPENAPI_SIGNS = (
+    re.compile(rb"""openapi["']?\s*:\s*["']?3\.\d"""),
+    re.compile(rb"""swagger["']?\s*:\s*["']?2\.0(?![.\d])"""),
+)
 _LLMS_TXT = re.compile(r"/llms(?:-\w+)?\.txt$", re.IGNORECASE)
 _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:(?:<\?xml[^>]*>|<!--.*?-->)\s*+)*+"
@@ -26,6 +32,9 @@ class Snapshot:
     redirects: tuple[str, ...] = ()
     """The URLs that redirected, starting with the one asked for."""
     fetched_at: str = ""
+    surroundings: Surroundings | None = field(default=None, repr=False)
+    stored_at: str = ""
+    """For a file of a git repository: the repository, the commit and the path."""
 
     @property
     def kind(self) -> str | None:
@@ -37,9 +46,21 @@ class Snapshot:
                 return "html"
             if self.body.startswith(b"%PDF-"):
                 return "pdf"
-        if (kind == "text" or media_type in UNLABELLED) and has_markdown_name(self.url):
-            return "markdown"
+        if kind in ("text", "openapi") or media_type in UNLABELLED:
+            named = (
+                "markdown"
+                if has_markdown_name(self.url)
+                else kind_named(self.url.partition("?")[0])
+            )
+            if named not in (None, "html", "pdf", "openapi", "text") and self.body:
+                return named
+            if "openapi" in (kind, named):
+                # Other data is no document, whatever its label.
+                return "openapi" if self.is_openapi() else None
         return "html" if not media_type and self.body[:64].lstrip()[:1] == b"<" else kind
+
+    def is_openapi(self) -> bool:
+        return any(sign.search(self.body) for sign in _OPENAPI_SIGNS)
 
     def starts_as_html(self) -> bool:
         return _HTML_START.match(self.body, 0, 1024) is not None

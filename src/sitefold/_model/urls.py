@@ -10,6 +10,8 @@ import ada_url
 from sitefold._model.errors import UsageError
 
 MAX_URL_LENGTH = 4096
+FOLDER_URL = "http://folder.invalid/"
+"""Stands for a folder that is served nowhere. It is never requested, and never shown."""
 
 _VISIT_PARAMETER = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|[dfgy]b?clid|[gw]braid|gad_source"
@@ -93,6 +95,19 @@ def without_login(text: str) -> str:
 def file_url(folder_url: str, relative: str) -> str | None:
     """Where a file is served, spelled as a browser spells a link to it."""
     return normalise_url(folder_url + quote(os.fsencode(relative), "/@:+,=;!$&'()*[]"))
+
+
+def citation_of(url: str) -> str:
+    """A page of a folder that is served nowhere is cited by its path."""
+    return (url.removeprefix(FOLDER_URL) or "./") if url.startswith(FOLDER_URL) else url
+
+
+def without_folder_url(message: str) -> str:
+    return message.replace(f"{FOLDER_URL} ", "./ ").replace(FOLDER_URL, "")
+
+
+def cited_url(citation: str) -> str:
+    return citation if _SCHEME.match(citation) else FOLDER_URL + citation.removeprefix("./")
 
 
 def origin_of(url: str) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from posixpath import commonpath
 from urllib.parse import unquote
 
+from sitefold._model.routes import route_as_path
 from sitefold._outline.evidence import PageLists
 from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
 
@@ -15,7 +16,9 @@ LEAD_SHARE = 0.75
 
 _POSTS = Label("Posts", "dated")
 _DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)(?:[/-](\d\d))?(?=[/-])")
-_PAGE_ENDING = re.compile(r"(?:/(?:index|default|readme)(?:\.\w+)+|\.html?|\.md|\.php|/)$", re.I)
+_PAGE_ENDING = re.compile(
+    r"(?:/(?:index|default|readme)(?:\.\w+)+|\.html?|\.mdx?|\.rst|\.php|/)$", re.I
+)
 _DATE_PART = re.compile(r"\d{1,2}|(?:19|20)\d\d(?:-\d\d){0,2}")
 _INITIALS = frozenset({"api", "cli", "sdk", "faq", "http", "sql", "ui", "rfc"})
 
@@ -110,7 +113,7 @@ class Folders:
 
 def own_folder(url: str) -> str:
     """The folder that a page would be the front page of: a/b for a/b/, a/b.html or a/b/index.md."""
-    address = _PAGE_ENDING.sub("", url.partition("//")[2].partition("?")[0])
+    address = _PAGE_ENDING.sub("", route_as_path(url).partition("//")[2].partition("?")[0])
     *folders, last = address.split("/", MAX_DEPTH)
     return "/".join([*folders, last.replace("/", "%2F")])
 

@@ -9,13 +9,16 @@ from urllib.parse import unquote
 
 from sitefold._model.files import is_device_name
 from sitefold._model.page import PagePaths
+from sitefold._model.routes import route_as_path
 from sitefold._model.urls import site_of, target_of
 
 MAX_NAME_BYTES = 100
 MAX_FOLDER_BYTES = 140
 
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u2028\u2029\u202a-\u202e\u2066-\u2069]')
-_PAGE_SUFFIX = re.compile(r"(?<=.)\.(?:[sxp]?html?|md|php\d?|aspx?|jsp|cfm|cgi)$", re.I)
+_PAGE_SUFFIX = re.compile(
+    r"(?<=.)\.(?:[sxp]?html?|mdx?|markdown|rst|ipynb|php\d?|aspx?|jsp|cfm|cgi)$", re.I
+)
 # Apache runs "a.php.md" as PHP wherever a handler is set by extension.
 _SCRIPT_DOT = re.compile(r"\.(?=(?:php\d?|phtml|phar|shtml|cgi)(?:\.|$))", re.I)
 _FILE_LIKE = re.compile(r".*\.(?:html|md|txt)", re.I)
@@ -56,7 +59,7 @@ def _claim_order(url: str) -> tuple[bool, bool, bool, str]:
 
 
 def _wanted(url: str, home_site: str, is_reserved: Callable[[str], bool]) -> tuple[str, str]:
-    path, _, query = target_of(url).partition("?")
+    path, _, query = target_of(route_as_path(url)).partition("?")
     *folders, name = (unquote(segment) for segment in path[1:].split("/"))
     if site_of(url) != home_site:
         folders.insert(0, site_of(url))

@@ -59,8 +59,9 @@ def robots_txt(site: SiteInfo) -> str:
 def full_text_head(outline: Outline, site: SiteInfo) -> str:
     """The start of llms-full.txt."""
     summary = f"> {escape_inline(outline.summary)}\n\n" if outline.summary else ""
+    source = f"<{site.source_url}>" if site.source_url else "a folder"
     return (
         f"# {escape_inline(site.name)}\n\n{summary}"
-        f"The pages of <{site.source_url}> in reading order, without its lists of links. "
+        f"The pages of {source} in reading order, without its lists of links. "
         f"The index is [llms.txt]({site.href(INDEX_FILE)}).\n"
     )

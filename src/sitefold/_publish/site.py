@@ -8,7 +8,7 @@ from urllib.parse import quote
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import DeploySettings, Settings
 from sitefold._model.text import one_line
-from sitefold._model.urls import typed_url
+from sitefold._model.urls import FOLDER_URL, typed_url
 from sitefold._model.work import Notify
 
 STYLE_PATH = "mirror.css"
@@ -19,6 +19,7 @@ LOGO_PATH = "logo.svg"
 class SiteInfo:
     name: str
     source_url: str
+    """Empty for a folder that is served nowhere."""
     base_url: str = ""
     """Where the mirror is served, ending in "/". Empty if unknown: links are then relative."""
     brand: str = ""
@@ -57,7 +58,7 @@ def site_info(
         logo = load_logo(mirror.logo, notify)
     return SiteInfo(
         name=name,
-        source_url=source_url,
+        source_url="" if source_url.startswith(FOLDER_URL) else source_url,
         base_url=mirror_base_url(mirror.base_url),
         brand=one_line(mirror.brand) or name,
         logo=logo,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from sitefold._model.page import PageEntry
+from sitefold._model.urls import FOLDER_URL
 from sitefold._publish.site import SiteInfo
 
 SITEMAP_NAME = re.compile(r"sitemap(?:-\d+)?\.xml")
@@ -42,7 +43,7 @@ def _batches(entries: Iterable[PageEntry], site: SiteInfo) -> Iterator[list[Page
 
 def _url(entry: PageEntry, site: SiteInfo) -> str:
     location = site.href(entry.paths.view) if site.base_url else entry.url
-    return _item("url", location, entry.last_updated)
+    return "" if location.startswith(FOLDER_URL) else _item("url", location, entry.last_updated)
 
 
 def _item(tag: str, location: str, modified: str) -> str:

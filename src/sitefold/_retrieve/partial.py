@@ -78,7 +78,9 @@ class PartialRetrieval:
             url=self.asked if is_hinted_variant else self.url,
             document=self.document,
             selected_source=SelectedSource(
-                final_url=source.url, selected_by=self.route, requested_url=self.asked
+                final_url=source.stored_at or source.url,
+                selected_by=self.route,
+                requested_url=self.asked,
             ),
             policy=replace(self.policy, llms=self._decision(strategy)),
             provenance=Provenance(

@@ -12,12 +12,14 @@ from sitefold._model.errors import FetchError, PageError
 from sitefold._model.hooks import AiResolver, Extractor
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Manifests, Retrieval, Route, Unchanged
+from sitefold._model.routes import split_route
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.urls import origin_of, site_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
 from sitefold._net.cookies import Cookies
+from sitefold._retrieve.books.shelf import Shelf
 from sitefold._retrieve.partial import PartialRetrieval, Role
 from sitefold._retrieve.policy.access import Access
 from sitefold._retrieve.policy.directives import agent_name
@@ -54,6 +56,7 @@ class Retriever:
         options = settings.extract.options()
         self._options = replace(options, agent=agent_name(settings.crawl.user_agent))
         self._indexes = SiteIndexes(gate)
+        self._shelf = Shelf(gate, runner, notify)
         self._markdown = MarkdownFinder(gate, runner, self._indexes, self._strategy == "force")
         self._hints = Hints(gate, self.reader, self._indexes, ai_resolver) if ai_resolver else None
         # Someone who has said how HTML is to be rendered or extracted wants the HTML.
@@ -90,6 +93,9 @@ class Retriever:
         options = replace(self._options, explain=explain, for_build=not is_single)
         if is_single:
             how, url = replace(how, fragment=_script_route(url)), typed_url(url)
+        elif "#" in url:
+            url, route = split_route(url)
+            how = replace(how, fragment=route)
         how = replace(how, cookies=access.cookies_for(url))
         sent = how.cookies.names(url)
         stored = known[0] if known else None
@@ -144,6 +150,8 @@ class Retriever:
     async def _request(
         self, url: str, how: RequestOptions, stored: Validator | None, role: Role
     ) -> Answer:
+        if role != "single" and how.fragment and (page := await self._shelf.routed(url, how)):
+            return page
         if role == "start" and stored and stored.has_cookies:
             # A 304 need not repeat the cookies that the other pages may ask for.
             stored = None
@@ -157,7 +165,7 @@ class Retriever:
             answer = await self._gate.get(url, how)
         if role == "start":
             how.access.cookies[site_of(answer.reply.url)] = Cookies(how.cookies)
-        return answer
+        return await self._shelf.in_place_of(answer, how, keep=role != "single")
 
     async def _past_cookie_gate(
         self, page: PartialRetrieval, how: RequestOptions, sent: Set[str], role: Role

@@ -49,7 +49,7 @@ def emptiness(document: Document, url: str) -> PageError | None:
 
 def landed_on_login(asked: str, page: Snapshot, document: Document) -> bool:
     """Whether a redirect, by the server or by a script, ended at a login form."""
-    if page.url == asked:
+    if page.url.partition("#")[0] == asked:
         return False
     if leads_to_login(asked, page.url):
         is_form = _PASSWORD_FIELD.search(page.body) is not None

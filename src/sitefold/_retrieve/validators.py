@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from msgspec import msgpack
+
 from sitefold._formats.signals import USAGE_FIELDS
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.text import content_hash
@@ -17,12 +19,13 @@ _CODING_MARK = re.compile(r'-(?:gzip|br|zstd)(?="$)')
 def validator_of(reply: Snapshot) -> Validator:
     headers = reply.headers
     modified = headers.get("last-modified")
+    around = content_hash(msgpack.encode(reply.surroundings)) if reply.surroundings else ""
     return Validator(
         url=reply.url,
         etag=_one(headers.get("etag")),
         # A file that was written in the second of the response may change again within it.
         last_modified=_one(modified) if modified != headers.get("date") else None,
-        digest=f"{content_hash(reply.body)} {reply.content_type} {headers.get('link', '')}",
+        digest=f"{content_hash(reply.body)} {reply.content_type} {headers.get('link', '')}{around}",
         directives=_directives(reply),
         read_on=reply.fetched_at[:10],
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sitefold._model.document import Heading
+from sitefold._model.routes import with_anchor
 
 LONGEST_LABEL = 500
 """Where a title or heading is cut when it labels passages, since each of them repeats it."""
@@ -78,7 +79,7 @@ def unnumbered(heading: str) -> str:
 
 
 def cite(url: str, anchor: str | None) -> str:
-    return f"""{url}#{quote(anchor, safe="!$&'()*+,;=:@/?")}""" if anchor else url
+    return with_anchor(url, quote(anchor, safe="!$&'()*+,;=:@/?")) if anchor else url
 
 
 def _heading_lines(markdown: str) -> list[_HeadingLine]:

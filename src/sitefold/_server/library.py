@@ -12,7 +12,8 @@ from sitefold._mirror.search import index_of, search
 from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import Page
-from sitefold._model.urls import normalise_url, with_scheme
+from sitefold._model.routes import page_url
+from sitefold._model.urls import with_scheme
 from sitefold._search.index import Hit, find_page, source_urls
 
 _ENDING = re.compile(r"(?:/index)?(?:\.html)?(?:\.md)?/?$")
@@ -78,7 +79,8 @@ class Library:
 
 def _spellings(address: str) -> Iterator[str]:
     """The address as given, and then as agents guess it: with a query, as a twin, as a folder."""
-    for place in (normalise_url(with_scheme(address)) or address, unquote(address).lstrip("/")):
+    yield address
+    for place in (page_url(with_scheme(address)) or address, unquote(address).lstrip("/")):
         yield place
         stem = _ENDING.sub("", place.partition("?")[0])
         yield from (stem + ending for ending in ("", "/", ".html", "/index.html"))

@@ -7,6 +7,7 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
 from sitefold._model.retrieval import Retrieval
+from sitefold._model.routes import split_anchor
 from sitefold._model.text import CHARACTERS_PER_TOKEN, estimate_tokens
 from sitefold._search.excerpts import Excerpt, find_section, section_end, stretch
 from sitefold._search.index import Hit
@@ -49,7 +50,7 @@ def page_text(
     warnings: Sequence[str] = (),
 ) -> str:
     """A page or its section. An anchor that names no section gives the page, as in a browser."""
-    name = section.strip().removeprefix("#") or unquote(asked_url.partition("#")[2])
+    name = section.strip().removeprefix("#") or unquote(split_anchor(asked_url)[1][1:])
     excerpt = find_section(page, name) if name else None
     if section.strip() and not excerpt:
         known = "; ".join(heading.text for heading in page.headings[:_HEADINGS_SUGGESTED])

@@ -17,6 +17,7 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import PageError, SitefoldError
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import Page
+from sitefold._model.routes import split_anchor
 from sitefold._model.version import VERSION
 from sitefold._server import mcp_replies as replies
 from sitefold._server.library import Library
@@ -94,7 +95,7 @@ def _add_mirror_tools(server: MCPServer[None], library: Library) -> None:
     ) -> str:
         """Read a page of the offline documentation, or one section of it, as Markdown."""
         with _told_to_model():
-            page = library.page(url.partition("#")[0])
+            page = library.page(split_anchor(url)[0])
             return replies.page_text(page, url, section, max_tokens, cursor)
 
     @tool
@@ -107,7 +108,7 @@ def _add_mirror_tools(server: MCPServer[None], library: Library) -> None:
     ) -> str:
         """Show the offline documentation's table of contents or, given a page, its headings."""
         with _told_to_model():
-            return replies.paged("", _outline(library, url.partition("#")[0]), max_tokens, cursor)
+            return replies.paged("", _outline(library, split_anchor(url)[0]), max_tokens, cursor)
 
 
 def _outline(library: Library, address: str) -> str:

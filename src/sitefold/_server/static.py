@@ -91,7 +91,7 @@ def _describe(
     headers["X-Content-Type-Options"] = "nosniff"
     if path.endswith((".html", ".md")):
         headers.update(_VARY)
-    if page := build.pages.get(path):
+    if (page := build.pages.get(path)) and "://" in page.url:
         headers["Link"] = f'<{page.url}>; rel="canonical"'
 
 

@@ -2,11 +2,13 @@
 
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from os import fspath
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import unquote, urljoin, urlsplit
 
 from sitefold._model.errors import ExtractionError, UsageError
@@ -15,13 +17,17 @@ from sitefold._model.kinds import kind_named
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import typed_url, with_scheme, without_login
+from sitefold._model.urls import FOLDER_URL, typed_url, with_scheme, without_login
+from sitefold._model.work import Notify
 from sitefold._sources.files import read_file
-from sitefold._sources.folder import Folder
+from sitefold._sources.folder import Checkout, Folder
+from sitefold._sources.git import GIT_PREFIX, Repository
 
 _STANDARD_INPUT = "-"
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _FILE_URL = "file:///"
+_OF_TEXT = ("html", "markdown", "text", "rst", "csv")
+_OF_A_PAGE = re.compile(r"\.(?:\d+|php\d?|aspx?|jsp|cfm|cgi|[ps]html)", re.I)
 _HOST = re.compile(
     r"(?:[^/@\s]*@)?(?:localhost|\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))"
     r"(?::\d+)?(?:[/?#]|$)",
@@ -34,6 +40,7 @@ class Sources:
     typed: tuple[str, ...]
     """Start URLs with any credentials that were typed in them."""
     folder: Folder | None = None
+    close: Callable[[], object] = lambda: None
 
     @property
     def starts(self) -> list[str]:
@@ -77,22 +84,36 @@ def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
             f"{source} is larger than {max_bytes:,} bytes. crawl.max_body_bytes sets the limit."
         )
         raise ExtractionError(message, Reason.TOO_LARGE)
-    if b"\0" in page.body[:1024] and not page.body.startswith(_UTF_16) and page.kind != "pdf":
-        return replace(page, content_type=page.content_type if not page.kind else "binary data")
-    return page if page.kind else replace(page, content_type="text/html")
+    return replace(
+        page, content_type=_type_of_local(page, "" if source == _STANDARD_INPUT else path.suffix)
+    )
 
 
-def read_sources(named: Sequence[StrPath], settings: Settings) -> Sources:
+def _type_of_local(file: Snapshot, suffix: str) -> str:
+    """A name that says nothing, or that is a script's, may be a saved page's."""
+    is_binary = b"\0" in file.body[:1024] and not file.body.startswith(_UTF_16)
+    if file.kind and not (is_binary and file.kind in _OF_TEXT):
+        return file.content_type
+    if is_binary:
+        return (not file.kind and file.content_type) or "binary data"
+    if file.starts_as_html() or not suffix or _OF_A_PAGE.fullmatch(suffix):
+        return "text/html"
+    return file.content_type or f"a {suffix} file"
+
+
+def read_sources(named: Sequence[StrPath], settings: Settings, notify: Notify) -> Sources:
     names = [fspath(source) for source in named]
-    if folders := [name for name in names if "://" not in name and Path(name).is_dir()]:
+    if local := [name for name in names if name.startswith(GIT_PREFIX) or _is_on_disk(name)]:
         if len(names) > 1:
-            raise UsageError(f"The folder {folders[0]} must be the only source of its build.")
-        return _folder_source(Path(folders[0]), settings)
+            raise UsageError(f"{without_login(local[0])} must be the only source of its build.")
+        if local[0].startswith(GIT_PREFIX):
+            return _git_source(Repository.named(local[0]), settings, notify)
+        return _folder_source(Path(local[0]), settings, notify)
     for name in names:
         if "://" not in name and not _is_address(without_login(name)):
             raise UsageError(
                 f"{without_login(name)} is neither a folder nor a URL. "
-                "Name a site or a folder of HTML."
+                "Name a site, a folder or git+URL."
             )
     urls = [with_scheme(name) for name in names or filter(None, [settings.source.base_url])]
     for seed in settings.source.seeds:
@@ -105,19 +126,35 @@ def read_sources(named: Sequence[StrPath], settings: Settings) -> Sources:
     return Sources(tuple(urls))
 
 
-def _folder_source(root: Path, settings: Settings) -> Sources:
-    if not settings.source.base_url:
-        raise UsageError(
-            f"Say where {root} is served, so that its pages can be cited: "
-            "--source-url https://docs.example.com/"
-        )
+def _is_on_disk(name: str) -> bool:
+    return "://" not in name and (
+        Path(name).is_dir() or bool(kind_named(name) and Path(name).is_file())
+    )
+
+
+def _git_source(repository: Repository, settings: Settings, notify: Notify) -> Sources:
+    with ExitStack() as stack:
+        root = Path(stack.enter_context(TemporaryDirectory(prefix="sitefold-"))).resolve()
+        revision = f"{GIT_PREFIX}{repository.shown}@{repository.check_out(root)}"
+        checkout = Checkout(root, repository.name, revision)
+        sources = _folder_source(root / repository.subdirectory, settings, notify, checkout)
+        # The checkout lasts as long as the folder, and no longer than the process.
+        close = weakref.finalize(sources.folder, stack.pop_all().close)
+        return replace(sources, close=close)
+
+
+def _folder_source(
+    root: Path, settings: Settings, notify: Notify, checkout: Checkout | None = None
+) -> Sources:
     output = Path(settings.output.dir)
     if root.resolve().is_relative_to(output.resolve()):
         raise UsageError(f"The output {output} holds the source {root}. Choose another --output.")
     folder = Folder(
         root,
-        typed_url(settings.source.base_url),
+        typed_url(settings.source.base_url or FOLDER_URL),
         ignored=(output, Path(settings.output.state_dir)),
         max_bytes=settings.crawl.max_body_bytes,
+        notify=notify,
+        checkout=checkout,
     )
     return Sources((folder.url,), folder)

@@ -25,7 +25,8 @@ def _content_type(name: str, body: bytes) -> str:
     if body.startswith(b"%PDF-"):
         return "application/pdf"
     if has_markdown_name(name):
-        return "text/markdown"
+        # Without a charset, a <meta> that the text only quotes would decide it.
+        return f"text/{'mdx' if name.lower().endswith('.mdx') else 'markdown'}; charset=utf-8"
     guessed, compression = mimetypes.guess_type(name)
     if kind := kind_named(name):
         guessed = guessed if guessed in KINDS[kind].media_types else KINDS[kind].media_types[0]

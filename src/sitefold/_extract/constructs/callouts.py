@@ -17,7 +17,7 @@ from sitefold._extract.tree import (
 )
 
 ALERT = "_alert"
-_KINDS = {
+ALERT_KINDS = {
     **dict.fromkeys(("note", "info", "information", "notice", "seealso", "remark"), "NOTE"),
     **dict.fromkeys(("tip", "hint", "success", "tips"), "TIP"),
     **dict.fromkeys(("important", "attention"), "IMPORTANT"),
@@ -60,7 +60,7 @@ def normalise_callouts(region: Region) -> None:
             continue
         title = _take_title(box)
         named = title.rstrip(":：!. ").upper()
-        if named in _KINDS.values():
+        if named in ALERT_KINDS.values():
             kind = named
         elif title:
             box.insert(0, label(title))
@@ -71,7 +71,7 @@ def normalise_callouts(region: Region) -> None:
 def mark_alerts(root: Element) -> None:
     """Give each callout the element that writes its [!KIND] line."""
     for box in root.select("blockquote[data-alert]"):
-        if (kind := attribute(box, "data-alert")) not in _KINDS.values():
+        if (kind := attribute(box, "data-alert")) not in ALERT_KINDS.values():
             continue
         opening: Node | None = box
         while isinstance(opening, Element) and opening.select_one(BLOCKS):
@@ -86,10 +86,10 @@ def mark_alerts(root: Element) -> None:
 
 def _kind_of(box: Element) -> str:
     names = " ".join(attribute(box, name) for name in _KIND_ATTRIBUTES)
-    words = [word for word in re.findall("[a-z]+", names.lower()) if word in _KINDS]
+    words = [word for word in re.findall("[a-z]+", names.lower()) if word in ALERT_KINDS]
     # "note warning", "notice--danger" and "hint-info" name the family first.
-    word = min(words, key=lambda word: (word in _FAMILIES, _KINDS[word] == "NOTE"), default="")
-    return _KINDS.get(word, "")
+    word = min(words, key=lambda word: (word in _FAMILIES, ALERT_KINDS[word] == "NOTE"), default="")
+    return ALERT_KINDS.get(word, "")
 
 
 def _take_title(box: Element) -> str:
@@ -115,7 +115,7 @@ def _take_title(box: Element) -> str:
 def _is_title(node: Element, title: str) -> bool:
     if node.matches(f"{_TITLES}, {_HEADED}"):
         return len(title) < _LONGEST_TITLE and node.select_one("a[href], code, pre") is None
-    is_kind = title.rstrip(":：").upper() in _KINDS.values()
+    is_kind = title.rstrip(":：").upper() in ALERT_KINDS.values()
     return is_kind and (title[-1] in ":：" or node.tag in ("p", "div", "h2", "h3", "h4", "h5"))
 
 

@@ -1,11 +1,12 @@
 """Markdown and plain text that arrive as such. The author's wording and layout stay."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sitefold._extract.addresses import Addresses
+from sitefold._extract.kinds.dialects.rewriter import Rewriter
 from sitefold._extract.kinds.markdown_places import headings_and_places
 from sitefold._extract.kinds.raw_html import NOT_AN_ELEMENT, without_unseen
 from sitefold._extract.limits import MAX_LINKS, MAX_MARKDOWN_NESTING, enforce
@@ -21,6 +22,9 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.surroundings import Surroundings
+from sitefold._model.text import shorten
+from sitefold._model.urls import FOLDER_URL
 
 _UNDERLINE = re.compile(r"^ {0,3}(?:=+|-+)[ \t]*$", re.MULTILINE)
 _TOO_DEEP = re.compile(
@@ -28,12 +32,27 @@ _TOO_DEEP = re.compile(
 )
 _DESTINATION = re.compile(r"\]\([^()\s]*\)")
 _LONGEST_PREAMBLE = 500
+_LONGEST_WARNING = 300
 _EMPTY = f"{WarningCode.NO_CONTENT}: the page has no content"
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
 
 
 def read_markdown(page: Snapshot, options: ExtractOptions) -> Document:
-    return markdown_document(page.text(), page.url or None, options)
+    around = page.surroundings or Surroundings()
+    is_mdx = page.url.endswith(".mdx") or "mdx" in page.content_type
+    rewriter = Rewriter(around, is_mdx=is_mdx, reads_html=is_mdx or page.surroundings is not None)
+    document = markdown_document(
+        page.text(), page.url or None, options, title=around.label, to_commonmark=rewriter
+    )
+    return with_unread(document, (*around.unread, *rewriter.unread))
+
+
+def with_unread(document: Document, names: Sequence[str]) -> Document:
+    if not names:
+        return document
+    listed = shorten(", ".join(dict.fromkeys(names)), _LONGEST_WARNING)
+    warning = f"{WarningCode.UNREAD_PARTS}: the page draws on what could not be read: {listed}"
+    return replace(document, warnings=(*document.warnings, warning))
 
 
 def read_text(page: Snapshot, options: ExtractOptions) -> Document:
@@ -125,6 +144,7 @@ def _describe(
     hrefs = list(dict.fromkeys(strings(root, ".//a/@href")))
     enforce(len(hrefs), MAX_LINKS, "links")
     text = to_text(root)
+    linking = Addresses(FOLDER_URL) if addresses.is_in_folder else addresses
     headings, places = headings_and_places(body)
     return Document(
         markdown=body,
@@ -138,5 +158,5 @@ def _describe(
         lead=lead_of(root),
         word_count=count_words(text),
         quality=0.0 if _EMPTY in warnings else 1.0,
-        outlinks=tuple(dict.fromkeys(filter(None, map(addresses.resolve, hrefs)))),
+        outlinks=tuple(dict.fromkeys(filter(None, map(linking.resolve, hrefs)))),
     )

@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from sitefold._extract.kinds import require_reader
 from sitefold._extract.kinds.markdown import markdown_document
-from sitefold._formats.markdown import escape_inline
+from sitefold._formats.markdown import code_block, escape_inline
 from sitefold._model.document import Document, ExtractOptions
-from sitefold._model.errors import ExtractionError, MissingExtraError, require_extra
+from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 
@@ -52,10 +53,7 @@ def read_pdf(file: Snapshot, options: ExtractOptions) -> Document:
 
 def _parse(body: bytes, url: str) -> list["ParsedPage"]:
     name = url or "The input"
-    try:
-        require_extra("pdf", "liteparse", f"{name} is a PDF. Reading it")
-    except MissingExtraError as error:
-        raise ExtractionError(str(error), Reason.MISSING_EXTRA, url) from error
+    require_reader("pdf", "liteparse", f"{name} is a PDF. Reading it", url)
     from liteparse import LiteParse
     from liteparse.types import ParseError
 
@@ -119,9 +117,7 @@ def _block(block: "LayoutBlock") -> str:
     if block.rows or block.header:
         return _table(block)
     if block.lines:
-        code = "\n".join(block.lines)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-        return f"{fence}\n{code}\n{fence}"
+        return code_block("\n".join(block.lines))
     if not text:
         return ""
     if block.kind == "heading":

@@ -47,12 +47,14 @@ def _unseen(markdown: str) -> Iterator[tuple[int, int, bool]]:
             starts = opened.setdefault(tag, [])
             if not found["closes"]:
                 is_program = tag in _PROGRAMS and span.kind == "HtmlBlock"
-                starts.append(found.start() if is_program or _hides(found["attributes"]) else None)
+                starts.append(
+                    found.start() if is_program or is_hidden(found["attributes"]) else None
+                )
             elif starts and (start := starts.pop()) is not None:
                 yield start, found.end(), tag not in _PROGRAMS
 
 
-def _hides(attributes: str) -> bool:
+def is_hidden(attributes: str) -> bool:
     style = _STYLE.search(attributes)
     names = _QUOTED.sub("", attributes)
     return bool(_HIDDEN_ATTRIBUTE.search(names) or (style and hides(style[1])))

@@ -21,6 +21,7 @@ from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE,
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment, PageEntry, PagePaths
 from sitefold._model.report import ModelUsage, Report
+from sitefold._model.urls import citation_of
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
 from sitefold._publish.llms.files import llms_txt_files
@@ -65,7 +66,7 @@ class Publisher:
         return Report(
             output=str(live.root),
             pages=len(self._found.pages),
-            urls=tuple(self._found.outcomes(before, changed)),
+            urls=tuple(entry.cited() for entry in self._found.outcomes(before, changed)),
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             model=usage,
@@ -156,7 +157,7 @@ class Publisher:
             new = Manifest(
                 format_version=FORMAT_VERSION,
                 generated=newest,
-                source=site.source_url,
+                source=citation_of(start),
                 cache=site.base_url,
                 pages=len(entries),
                 robots=context.access.robots_of(self._found.starts),

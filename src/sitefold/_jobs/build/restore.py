@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from sitefold._crawl.copies import restored
 from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.manifest import Manifest
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import BuildError
 from sitefold._model.mirror_files import CORPUS_FILE
+from sitefold._model.urls import cited_url
 from sitefold._store.store import Store
 
 
@@ -20,6 +23,7 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
     with store.transaction():
         with suppress(CorpusError):
             for page in mirror.pages() if corpus_hash else ():
+                page = replace(page, url=cited_url(page.url))
                 copy, document, record = restored(page)
                 twins[page.url] = page.paths.twin
                 if not clean:

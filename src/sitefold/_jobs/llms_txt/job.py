@@ -21,11 +21,12 @@ from sitefold._model.reasons import REFUSALS
 from sitefold._model.report import ModelUsage, Report
 from sitefold._model.settings import Settings
 from sitefold._model.urls import site_of
+from sitefold._model.work import Notify
 from sitefold._sources.arguments import Sources, read_sources
 from sitefold._store.records import Copy
 
 
-def index_sources(request: IndexRequest, settings: Settings) -> Sources:
+def index_sources(request: IndexRequest, settings: Settings, notify: Notify) -> Sources:
     if request.existing:
         # Only an origin that a person named is trusted, never one that a file links to.
         named = request.existing if "://" in request.existing else settings.source.base_url
@@ -35,7 +36,7 @@ def index_sources(request: IndexRequest, settings: Settings) -> Sources:
             "Name a site, as in: sitefold llms-txt https://docs.example.com/ "
             "(or an index to renew, with --existing-llms-file)."
         )
-    return read_sources(request.urls, settings)
+    return read_sources(request.urls, settings, notify)
 
 
 class IndexJob:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sitefold._model.mirror_files import MARKDOWN_SITEMAP
 from sitefold._model.page import PageEntry
-from sitefold._model.urls import origin_of
+from sitefold._model.urls import FOLDER_URL, cited_url, origin_of
 from sitefold._publish.deploy import negotiation
 from sitefold._publish.site import SiteInfo
 from sitefold._publish.templating import render
@@ -45,8 +45,8 @@ class CanonicalRule:
 def canonical_rule(entries: Iterable[PageEntry], index_twin: str) -> CanonicalRule | None:
     """The rule that fits most twins, unless the source's URLs are too irregular for one."""
     plain = [entry for entry in entries if re.fullmatch(_PLAIN_PATH, entry.paths.twin)]
-    origin = _commonest([origin_of(entry.url) for entry in plain])
-    if not _PLAIN_ORIGIN.fullmatch(origin):
+    origin = _commonest([origin_of(cited_url(entry.url)) for entry in plain])
+    if not _PLAIN_ORIGIN.fullmatch(origin) or f"{origin}/" == FOLDER_URL:
         return None
     pages: dict[str, str | None] = {}
     folders: dict[str, str | None] = {}

@@ -8,6 +8,7 @@ from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FIL
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
 from sitefold._model.text import shorten
+from sitefold._model.urls import citation_of
 from sitefold._publish.llms.blocks import MAX_TITLE, Row, section_blocks
 from sitefold._publish.llms.layout import LlmsLayout
 from sitefold._publish.site import SiteInfo, relative_href
@@ -32,8 +33,9 @@ def llms_txt_files(
         return _code(site.href(name))
 
     audiences = shorten(", ".join(site.audiences), MAX_SUMMARY)
+    source = _code(site.source_url) if site.source_url else "a folder"
     preamble = [
-        f"A Markdown mirror of {_code(site.source_url)}, in the site's own order. Each page's "
+        f"A Markdown mirror of {source}, in the site's own order. Each page's "
         "front matter has the source URL to cite."
         + (f" It is meant for {escape_inline(audiences)}." if audiences else ""),
         f"Fetch only the pages that you need. To read everything at once, use "
@@ -60,7 +62,7 @@ def live_llms_txt_files(
     """The same for links to the site itself. Paths are relative to the folder of `name`."""
 
     def row_of(node: OutlineNode) -> Row:
-        return Row(node.title, node.url or "", descriptions.get(node.url or "", ""))
+        return Row(node.title, citation_of(node.url or ""), descriptions.get(node.url or "", ""))
 
     preamble = ["The links lead to the site's own pages. Fetch only those that you need."]
     layout = LlmsLayout(

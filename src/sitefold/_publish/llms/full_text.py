@@ -7,6 +7,7 @@ from sitefold._formats.commonmark import find_spans, splice
 from sitefold._formats.markdown import escape_inline
 from sitefold._formats.unlinked import unlink
 from sitefold._model.page import Locate, Page
+from sitefold._model.routes import split_anchor
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
 from sitefold._search.link_lists import has_text, link_lists
@@ -24,7 +25,7 @@ def full_text_entry(page: Page, site: SiteInfo, locate: Locate) -> str:
     links, lists = PageLinks(page.paths, site, locate), link_lists(page)
 
     def unless_ours(address: str, is_image: bool) -> str | None:
-        is_ours = address.startswith("#") or links.find(address.partition("#")[0])
+        is_ours = address.startswith("#") or links.find(split_anchor(address)[0])
         return None if is_ours and not is_image else address
 
     body = unlink(page.markdown, lists, unless_ours).text

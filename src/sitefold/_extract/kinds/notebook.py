@@ -1,0 +1,86 @@
+"""A Jupyter notebook: its prose, its code, and the text that the code printed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import msgspec
+
+from sitefold._extract.kinds.markdown import read_markdown
+from sitefold._formats.markdown import code_block
+from sitefold._model.document import Document, ExtractOptions
+from sitefold._model.errors import ExtractionError
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot
+
+_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+# What Python prints in place of a figure or a widget.
+_STAND_IN = re.compile(r"\[?<[\w.]+(?: (?:size|object|at) [^<>]*)?>\]?")
+
+_Text = str | list[str]
+
+
+class _Output(msgspec.Struct):
+    text: _Text = ""
+    data: dict[str, object] = {}
+    ename: str = ""
+    evalue: str = ""
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: _Text = ""
+    outputs: list[_Output] = []
+
+
+class _Kernel(msgspec.Struct):
+    name: str = ""
+    language: str = ""
+
+
+class _Metadata(msgspec.Struct):
+    language_info: _Kernel = msgspec.field(default_factory=_Kernel)
+    kernelspec: _Kernel = msgspec.field(default_factory=_Kernel)
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+
+
+def read_notebook(page: Snapshot, options: ExtractOptions) -> Document:
+    try:
+        notebook = msgspec.json.decode(page.text(), type=_Notebook)
+    except (msgspec.DecodeError, RecursionError) as error:
+        message = (
+            f"{page.url or 'The input'} is not a notebook of format 4 ({error}). "
+            "Save it again with Jupyter."
+        )
+        raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
+    language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language
+    blocks = (block for cell in notebook.cells for block in _blocks(cell, language))
+    markdown = "\n\n".join(blocks).encode()
+    as_markdown = replace(page, body=markdown, content_type="text/markdown; charset=utf-8")
+    return replace(read_markdown(as_markdown, options), extractor="notebook")
+
+
+def _blocks(cell: _Cell, language: str) -> Iterator[str]:
+    if not (source := _joined(cell.source)).strip():
+        return
+    if cell.cell_type == "markdown" or (cell.cell_type == "raw" and source.startswith("---\n")):
+        yield source
+        return
+    yield code_block(source, language if cell.cell_type == "code" else "")
+    for output in cell.outputs:
+        if markdown := _joined(output.data.get("text/markdown")):
+            yield markdown
+            continue
+        error = output.ename and f"{output.ename}: {output.evalue}"
+        text = _COLOURS.sub("", _joined(output.text or output.data.get("text/plain") or error))
+        if text.strip() and not _STAND_IN.fullmatch(text):
+            yield code_block(text, "output")
+
+
+def _joined(text: object) -> str:
+    lines = text if isinstance(text, list) else [text]
+    return "".join(line for line in lines if isinstance(line, str)).strip("\n")

@@ -1,0 +1,120 @@
+"""The files of one API's description, with their references followed."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from sitefold._formats.data import as_dict, as_list, as_text, load_data
+from sitefold._model.errors import ExtractionError
+from sitefold._model.reasons import Reason
+from sitefold._model.urls import normalise_url
+
+METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+
+_MOST_HOPS = 32
+
+Node = dict[Any, Any]
+
+
+class Operation(NamedTuple):
+    method: str
+    path: str
+    node: Node
+    path_item: Node
+    is_webhook: bool
+
+    @property
+    def signature(self) -> str:
+        return f"{self.method.upper()} {self.path}"
+
+    @property
+    def title(self) -> str:
+        return " ".join(as_text(self.node.get("summary")).split()) or self.signature
+
+    @property
+    def tag(self) -> str:
+        tags = [] if self.is_webhook else as_list(self.node.get("tags"))
+        return as_text(tags[0] if tags else "") or ("Webhooks" if self.is_webhook else "default")
+
+
+class Description:
+    """`files` has the text of each file by its URL, or None for one that cannot be had."""
+
+    def __init__(self, url: str, files: Mapping[str, str | None]) -> None:
+        self.url = url
+        self._files = files
+        self._loaded: dict[str, Any] = {}
+        self._file_of: dict[int, str] = {}
+        self.wanted: dict[str, None] = {}
+        """Files that references lead to and that are not among `files`."""
+        self.unread: dict[str, None] = {}
+        """References that lead nowhere."""
+        self.root = as_dict(self._load(url))
+        if not ("openapi" in self.root or "swagger" in self.root):
+            message = f"{url or 'The input'} is data, and no OpenAPI description."
+            raise ExtractionError(message, Reason.UNSUPPORTED_TYPE, url)
+
+    def operations(self) -> Iterator[Operation]:
+        for section in ("paths", "webhooks", "x-webhooks"):
+            yield from self.operations_of(self.root.get(section), is_webhook=section != "paths")
+
+    def operations_of(self, paths: object, *, is_webhook: bool = False) -> Iterator[Operation]:
+        for path, listed in self.get(paths).items():
+            item = {} if as_text(path).startswith("x-") else self.get(listed)
+            for method in item:
+                if method in METHODS:
+                    yield Operation(method, as_text(path), self.get(item[method]), item, is_webhook)
+
+    def get(self, value: object) -> Node:
+        """The mapping that a value is or refers to, with what stands beside the reference."""
+        node, beside = as_dict(self.target(value)[0]), as_dict(value)
+        return node | beside if node is not value and len(beside) > 1 else node
+
+    def target(self, value: object) -> tuple[Any, str]:
+        """What a value is or refers to, and the name under which it is shared."""
+        name = ""
+        for _ in range(_MOST_HOPS):
+            if not isinstance(value, dict) or not isinstance(reference := value.get("$ref"), str):
+                return value, name
+            address, _, pointer = reference.partition("#")
+            file = self._file_of.get(id(reference), self.url)
+            value = self._load(
+                (normalise_url(address, file or None) or address) if address else file
+            )
+            for step in unquote(pointer).split("/")[1:]:
+                value = _step(value, step.replace("~1", "/").replace("~0", "~"))
+            if value is None:
+                self.unread[as_text(reference)] = None
+            last = unquote(pointer).rpartition("/")[2]
+            name = name or as_text(last or address.rpartition("/")[2].partition(".")[0])
+        return None, name
+
+    def _load(self, url: str) -> Any:
+        if url not in self._files:
+            self.wanted[url] = None
+        elif url not in self._loaded and (text := self._files[url]) is not None:
+            try:
+                self._loaded[url] = load_data(text)
+            except ValueError as error:
+                message = f"{url or 'The input'} is not valid JSON or YAML: {error}."
+                raise ExtractionError(message, Reason.EXTRACTION_FAILED, url) from error
+            if url != self.url:
+                self._note_references(url)
+        return self._loaded.get(url)
+
+    def _note_references(self, url: str) -> None:
+        """A reference is relative to the file that it stands in."""
+        left, seen = [self._loaded[url]], set()
+        while left:
+            if isinstance(value := left.pop(), dict | list) and id(value) not in seen:
+                seen.add(id(value))
+                left += value.values() if isinstance(value, dict) else value
+                if isinstance(reference := as_dict(value).get("$ref"), str):
+                    self._file_of[id(reference)] = url
+
+
+def _step(value: object, key: str) -> Any:
+    number = int(key) if key.isdecimal() and len(key) < 10 else None
+    if isinstance(value, list):
+        return value[number] if number is not None and number < len(value) else None
+    return as_dict(value).get(key, as_dict(value).get(number))

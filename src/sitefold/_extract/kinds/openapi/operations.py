@@ -1,0 +1,190 @@
+"""The page of one operation."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from sitefold._extract.kinds.openapi.description import Description, Node, Operation
+from sitefold._extract.kinds.openapi.schemas import SchemaWriter
+from sitefold._extract.kinds.openapi.wording import example, item, literal, prose, words
+from sitefold._formats.data import as_dict, as_list, as_text
+from sitefold._formats.markdown import code_block, code_span, link_destination
+
+_PLACES = {"path": "Path", "query": "Query", "header": "Header", "cookie": "Cookie"}
+_FLOW_URLS = {
+    "authorizationUrl": "authorize at",
+    "tokenUrl": "token from",
+    "openIdConnectUrl": "configured at",
+}
+
+
+def operation_blocks(
+    api: Description, operation: Operation, schemas: SchemaWriter
+) -> Iterator[str]:
+    node = operation.node
+    yield f"# {words(operation.title)}"
+    yield code_span(operation.signature)
+    yield "> [!WARNING]\n> This operation is deprecated." * (node.get("deprecated") is True)
+    yield prose(node.get("description") or operation.path_item.get("description"), 1)
+    yield further_reading(node)
+    own = node.get("servers") or operation.path_item.get("servers")
+    facts = [] if operation.is_webhook else list(servers(api, own))
+    if name := as_text(node.get("operationId")):
+        facts.append(f"- Operation ID: {code_span(name)}")
+    yield "\n".join(facts)
+    yield from _authentication(api, node.get("security", api.root.get("security")))
+    yield from _Exchange(api, operation, schemas, "##").blocks()
+    for name, paths in as_dict(node.get("callbacks")).items():
+        for callback in api.operations_of(paths):
+            yield from (f"## Callback: {words(name)}", code_span(callback.signature))
+            yield prose(callback.node.get("description") or callback.node.get("summary"))
+            yield from _Exchange(api, callback, schemas, "###").blocks()
+    samples = map(api.get, as_list(node.get("x-codeSamples") or node.get("x-code-samples")))
+    for sample in samples:
+        language = as_text(sample.get("lang"))
+        yield f"## Example in {words(sample.get('label') or language)}"
+        yield code_block(as_text(sample.get("source")).strip("\n"), language.lower())
+
+
+def further_reading(node: Node) -> str:
+    docs = as_dict(node.get("externalDocs"))
+    url = as_text(docs.get("url"))
+    return url and f"[{words(docs.get('description') or url)}]({link_destination(url)})"
+
+
+def servers(api: Description, own: object = None) -> Iterator[str]:
+    root = api.root
+    if address := as_text(root.get("host")) + as_text(root.get("basePath")):
+        scheme = as_text(next(iter(as_list(root.get("schemes"))), "https"))
+        yield f"- Server: {code_span(f'{scheme}://{address}' if 'host' in root else address)}"
+    for server in map(as_dict, as_list(own or root.get("servers"))):
+        variables = as_dict(server.get("variables")).items()
+        notes = [words(server.get("description"))] + [
+            f"{literal(name)} is {literal(as_dict(one).get('default'))} by default"
+            for name, one in variables
+        ]
+        note = "; ".join(filter(None, notes))
+        yield f"- Server: {code_span(as_text(server.get('url')))}{note and f' ({note})'}"
+
+
+def security_schemes(api: Description) -> Node:
+    components = api.get(api.root.get("components"))
+    return api.get(components.get("securitySchemes") or api.root.get("securityDefinitions"))
+
+
+def scheme_line(name: object, scheme: Node) -> str:
+    kind = as_text(scheme.get("type"))
+    if kind == "apiKey":
+        how = (
+            f"an API key in the {words(scheme.get('in'))} {code_span(as_text(scheme.get('name')))}"
+        )
+    elif kind in ("http", "basic"):
+        how = f"HTTP {words(scheme.get('scheme') or kind)} {words(scheme.get('bearerFormat'))}"
+    else:
+        flows = as_dict(scheme.get("flows")) or {scheme.get("flow"): scheme}
+        steps = (
+            f"{word} {code_span(as_text(flow[key]))}"
+            for flow in map(as_dict, flows.values())
+            for key, word in _FLOW_URLS.items()
+            if key in flow
+        )
+        how = ", ".join(dict.fromkeys(("OAuth 2" if kind == "oauth2" else words(kind), *steps)))
+    return f"{code_span(as_text(name))}: {how}".strip(": ")
+
+
+def _authentication(api: Description, requirements: object) -> Iterator[str]:
+    if not isinstance(requirements, list):
+        return
+    schemes, choices = security_schemes(api), []
+    for requirement in map(as_dict, requirements or [{}]):
+        parts = []
+        for name, scopes in requirement.items():
+            needs = ", ".join(code_span(as_text(scope)) for scope in as_list(scopes))
+            line = scheme_line(name, api.get(schemes.get(name)))
+            parts.append(f"{line}, with the scopes {needs}" if needs else line)
+        choices.append(item("; and ".join(parts) or "None is needed."))
+    yield from ("## Authentication", "Any one of these:" * (len(choices) > 1), "\n".join(choices))
+
+
+class _Exchange:
+    """What is sent and what comes back, under headings with these `marks`."""
+
+    def __init__(
+        self, api: Description, operation: Operation, schemas: SchemaWriter, marks: str
+    ) -> None:
+        self._api = api
+        self._operation = operation
+        self._schemas = schemas
+        self._marks = marks
+        self._examples: set[str] = set()
+
+    def blocks(self) -> Iterator[str]:
+        api, node, marks = self._api, self._operation.node, self._marks
+        listed = as_list(self._operation.path_item.get("parameters")) + as_list(
+            node.get("parameters")
+        )
+        parameters = {
+            (as_text(one.get("in")), as_text(one.get("name"))): one for one in map(api.get, listed)
+        }
+        body = api.get(node.get("requestBody"))
+        for place in dict.fromkeys((*_PLACES, *(place for place, _ in parameters))):
+            here = {name: one for (at, name), one in parameters.items() if at == place and name}
+            if here and place == "body":
+                body = self._with_content(next(iter(here.values())), "consumes")
+            elif here:
+                yield f"{marks} {_PLACES.get(place, 'Form')} parameters"
+                yield "\n".join(self._schemas.parameter(*pair) for pair in here.items())
+        if body:
+            yield f"{marks} Request body"
+            yield "Required." * (body.get("required") is True)
+            yield from self._message(body)
+        responses = api.get(node.get("responses"))
+        yield f"{marks} Responses" * bool(responses)
+        for status, response in responses.items():
+            if not as_text(status).startswith("x-"):
+                yield f"{marks}# {words(status)}"
+                yield from self._message(self._with_content(api.get(response), "produces"))
+
+    def _with_content(self, message: Node, key: str) -> Node:
+        """A body of Swagger 2, as OpenAPI 3 has it."""
+        if "content" in message or not ("schema" in message or "examples" in message):
+            return message
+        types = as_list(self._operation.node.get(key) or self._api.root.get(key)) or [""]
+        examples = as_dict(message.get("examples"))
+        content = {as_text(name): {"schema": message.get("schema")} for name in [*types, *examples]}
+        for name, value in examples.items():
+            content[as_text(name)]["example"] = value
+        return message | {"content": content}
+
+    def _message(self, message: Node) -> Iterator[str]:
+        api = self._api
+        yield prose(message.get("description"), len(self._marks) + 1)
+        if headers := api.get(message.get("headers")).items():
+            yield "Headers:"
+            yield "\n".join(self._schemas.parameter(name, api.get(one)) for name, one in headers)
+        content = [
+            (as_text(name), api.get(one)) for name, one in api.get(message.get("content")).items()
+        ]
+        for _, alike in groupby(content, lambda pair: id(api.target(pair[1].get("schema"))[0])):
+            media = list(alike)
+            types = ", ".join(code_span(name) for name, _ in media if name)
+            yield types and f"Content type: {types}."
+            yield self._schemas.body(media[0][1].get("schema"))
+            for name, one in media:
+                yield from self._examples_of(one, name)
+
+    def _examples_of(self, media: Node, media_type: str) -> Iterator[str]:
+        schema = self._api.get(media.get("schema"))
+        named = {name: self._api.get(one) for name, one in as_dict(media.get("examples")).items()}
+        values = [one["example"] for one in (media, schema) if "example" in one]
+        for value in () if named else (values or as_list(schema.get("examples")))[:1]:
+            named["default"] = {"value": value}
+        for name, one in named.items():
+            shown = (
+                example(one["value"], media_type)
+                if "value" in one
+                else words(one.get("externalValue"))
+            )
+            if shown and shown not in self._examples:
+                self._examples.add(shown)
+                title = words(one.get("summary") or ("" if name == "default" else name))
+                yield from (f"Example: {title}".strip(), prose(one.get("description"), 5), shown)

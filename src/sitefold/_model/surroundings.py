@@ -1,0 +1,68 @@
+"""What a folder, a sidebar or an API's description says about one of its pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from sitefold._model.document import Crumb
+from sitefold._model.navigation import Menu, MenuItem, MenuKind
+
+
+class Reference(NamedTuple):
+    title: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Surroundings:
+    """It travels with the page's response, so the Document stays a function of that alone."""
+
+    site_name: str = ""
+    description: str = ""
+    label: str = ""
+    """What the contents call the page. It titles a page that has no title."""
+    breadcrumbs: tuple[Crumb, ...] = ()
+    contents: Menu | None = None
+    pages: tuple[str, ...] = ()
+    """The other pages inside the same response."""
+    references: dict[str, tuple[Reference, ...]] = field(default_factory=dict)
+    """Where each label, document name or pattern that the page mentions leads."""
+    included: dict[str, str] = field(default_factory=dict)
+    """The text of each file that the page includes, by the name that the page gives it."""
+    unread: tuple[str, ...] = ()
+    """The files that the page needs and that could not be had."""
+
+
+# An outline believes a menu that two pages show. On every page, it would take quadratic room.
+_PAGES_WITH_MENU = 4
+
+
+class Contents:
+    """A table of contents, which gives each page in it a place."""
+
+    def __init__(self, items: Sequence[MenuItem], site_name: str = "") -> None:
+        self._site_name = site_name
+        self._menu = Menu.of(MenuKind.SIDEBAR, items) if items else None
+        self._places: dict[str, tuple[str, tuple[Crumb, ...]]] = {}
+        self._enter(items, ())
+        self._with_menu = set(islice(self._places, _PAGES_WITH_MENU))
+
+    def _enter(self, items: Sequence[MenuItem], trail: tuple[Crumb, ...]) -> None:
+        for item in items:
+            if item.url:
+                self._places.setdefault(item.url, (item.label, trail))
+            self._enter(item.children, (*trail, Crumb(item.label, item.url)))
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return tuple(self._places)
+
+    def around(self, url: str) -> Surroundings:
+        label, trail = self._places.get(url, ("", ()))
+        return Surroundings(
+            site_name=self._site_name,
+            label=label,
+            breadcrumbs=trail,
+            contents=self._menu if url in self._with_menu else None,
+        )

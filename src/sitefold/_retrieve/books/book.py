@@ -1,0 +1,74 @@
+"""What all books share: how one answers for a page, and how it gets its files."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from sitefold._model.errors import FetchError, PageError
+from sitefold._model.reasons import FAILURES, Reason
+from sitefold._model.surroundings import Surroundings
+from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
+
+# A book's files may lie anywhere, though never where the user or the policy has said no.
+_OF_PAGES_ONLY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.UNSUPPORTED_TYPE)
+_OF_ONE_FILE = ("etag", "last-modified", "link", "refresh")
+
+
+def book_page(url: str, markdown: str, around: Surroundings, source: Answer) -> Answer:
+    """The page is made from several files, so no one file's version can vouch for it."""
+    headers = {k: v for k, v in source.reply.headers.items() if k not in _OF_ONE_FILE}
+    snapshot = replace(
+        source.reply,
+        url=url,
+        body=markdown.encode(errors="ignore"),
+        content_type="text/markdown; charset=utf-8",
+        headers=headers,
+        redirects=(),
+        surroundings=around,
+    )
+    return Answer(snapshot, source.policy)
+
+
+class Book(Protocol):
+    async def page(self, route: str) -> Answer:
+        """The route of the front page is empty."""
+
+
+class Files:
+    """Requests on behalf of one book. Each passes robots.txt and the address guard."""
+
+    def __init__(self, gate: Gate, how: RequestOptions, url: str) -> None:
+        def admit(url: str) -> Reason | None:
+            reason = how.admit(url)
+            return None if reason in _OF_PAGES_ONLY else reason
+
+        self._gate = gate
+        self._how = replace(
+            how,
+            access=how.access.only(url),
+            admit=admit,
+            accept="*/*",
+            known=None,
+            documents_only=False,
+        )
+
+    async def get(self, url: str) -> Answer:
+        if reason := self._how.admit(url):
+            raise PageError(f"{url} is not requested: {reason}.", reason, url)
+        answer = await self._gate.get(url, self._how)
+        # The server of an application gives its page for any file that it lacks.
+        if answer.reply.starts_as_html():
+            raise FetchError(f"{url} is a web page, and not the file.", Reason.NOT_FOUND, url)
+        return answer
+
+    async def find(self, url: str) -> Answer | None:
+        """None for a file that is not there or is refused. A failure is still raised."""
+        try:
+            return await self.get(url)
+        except PageError as error:
+            if error.reason in FAILURES:
+                raise
+            return None
+
+
+def no_such_page(url: str) -> FetchError:
+    return FetchError(f"There is no page {url}.", Reason.NOT_FOUND, url)

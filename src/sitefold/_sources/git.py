@@ -1,0 +1,98 @@
+"""A shallow checkout of one commit, made with the user's own git."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import parse_qs
+
+from sitefold._model.errors import BuildError, UsageError
+from sitefold._model.text import one_line
+
+GIT_PREFIX = "git+"
+
+_SOURCE = re.compile(
+    r"git\+(?P<scheme>(?:https?|ssh|git|file)://)(?P<login>[^/]*@)?(?P<place>[^@#]+)"
+    r"(?:@(?P<ref>[^#]+))?(?:#(?P<options>.*))?"
+)
+_REF = re.compile(r"[^\s:*^~+-][^\s:*^~]*")
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.autocrlf=false",
+    "core.fsmonitor=false",
+    "gc.auto=0",
+)
+# A build that a hook of another repository starts must not work in that repository.
+_OF_ANOTHER_REPOSITORY = re.compile(r"GIT_(?:\w*DIR\w*|WORK_TREE|INDEX_FILE|NAMESPACE|PREFIX)")
+_LONGEST_SECONDS = 1800
+
+
+class Repository(NamedTuple):
+    url: str
+    shown: str
+    """The URL without a login, and without the folders above a local repository."""
+    ref: str
+    subdirectory: str
+
+    @classmethod
+    def named(cls, source: str) -> "Repository":
+        """`source` is in pip's spelling."""
+        found = _SOURCE.fullmatch(source.strip())
+        options = parse_qs(found["options"] or "", keep_blank_values=True) if found else {}
+        if not found or options.keys() - {"subdirectory", "egg"}:
+            raise UsageError(
+                "Name a repository as git+https://HOST/PATH[@REF][#subdirectory=PATH]."
+            )
+        scheme, place, ref = found["scheme"], found["place"], found["ref"] or "HEAD"
+        if not _REF.fullmatch(ref):
+            raise UsageError(f"{ref!r} is not a branch, a tag or a commit.")
+        shown = place.rstrip("/").rpartition("/")[2] if scheme == "file://" else scheme + place
+        subdirectory = options.get("subdirectory", [""])[0].strip("/")
+        return cls(scheme + (found["login"] or "") + place, shown, ref, subdirectory)
+
+    @property
+    def name(self) -> str:
+        return self.shown.rstrip("/").rpartition("/")[2].removesuffix(".git")
+
+    def check_out(self, folder: Path) -> str:
+        """Gives the commit."""
+        if shutil.which("git") is None:
+            raise UsageError(f"Reading {self.shown} needs git. Install it, or name a folder.")
+        self._git(folder, "init", "--quiet", "--template=")
+        shallow = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
+        self._git(folder, "fetch", *shallow, "--", self.url, self.ref)
+        self._git(folder, "checkout", "--quiet", "--no-recurse-submodules", "FETCH_HEAD")
+        inner = (folder / self.subdirectory).resolve()
+        if not (inner.is_dir() and inner.is_relative_to(folder.resolve())):
+            raise UsageError(f"{self.shown} has no folder {self.subdirectory} at {self.ref}.")
+        return self._git(folder, "rev-parse", "HEAD")
+
+    def _git(self, folder: Path, *arguments: str) -> str:
+        inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
+        try:
+            done = subprocess.run(
+                ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments],
+                cwd=folder,
+                env=inherited
+                | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_LONGEST_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            message = f"git took too long over {self.shown}. Clone it, and name the folder."
+            raise BuildError(message) from None
+        if not done.returncode:
+            return done.stdout.strip()
+        if re.search("couldn't find remote ref|not our ref|unadvertised object", done.stderr):
+            raise UsageError(
+                f"{self.shown} has no {self.ref}. Name a branch, a tag or a whole commit hash."
+            )
+        said = re.sub(r"://[^/\s]*@", "://", done.stderr).strip().partition("\n")[0]
+        raise BuildError(
+            f"git cannot read {self.shown} ({one_line(said)}). Check the address and your access."
+        )

@@ -9,7 +9,7 @@ from turbohtml import Element, Node, Text
 
 from sitefold._extract.read.dates import day_of, find_day
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import attribute, has_words, parent_of
+from sitefold._extract.tree import attribute, has_words, parent_of, text_of
 
 _LINES_BEFORE = 8
 _LINES_AFTER = 60
@@ -38,14 +38,14 @@ _BY = re.compile(
     re.IGNORECASE,
 )
 _NAME_END = re.compile(
-    r"\s[|·•—–/-](?:\s|$)|\s(?:on|in|at|am|le|(?i:updated|published|posted|last))\b|[(|]|,? \d"
+    r"\s[|·•—–/-](?:\s|$)|\s(?:on|in|at|am|le|(?i:updated|published|posted|last))\b|[(|<]|,? \d"
 )
 _NAME_JOINT = re.compile(r",|\s(?:and|und|et|y|&|with)\s")
 _PARTICLES = frozenset({"the", "van", "von", "de", "der", "den", "da", "di", "del", "la", "of"})
 _NOT_A_NAME = re.compile(
     r"\b(?:by|authors?|posts?|posted|written|published|updated|reviewed|edited|share|follow|read"
     r"|about|view|more|comments?|reply|log(?:in)?|sign|subscribe|home|blog|profile|ago|min|default"
-    r"|register|members?|contents|sponsored|try|join)\b|[:?!@]|//",
+    r"|register|members?|contents|sponsored|try|join)\b|[:?!@\[]|//",
     re.IGNORECASE,
 )
 _ANOTHER_ROLE = re.compile(
@@ -105,7 +105,8 @@ def _texts(nodes: Iterable[Node], room: int) -> Iterator[tuple[str, Element]]:
         holder = parent_of(node)
         if holder is None or not has_words(text) or holder.closest(_UNREAD):
             continue
-        if len(text) <= _LONGEST_LINE:
+        paragraph = holder.closest("p:not(:has(> br))")
+        if len(text_of(paragraph) if paragraph else text) <= _LONGEST_LINE:
             if holder.closest(_TEASER) and not (
                 _is_profile_link(holder) or _has_author_class(holder)
             ):
@@ -203,7 +204,7 @@ def person(text: str, *, may_be_handle: bool) -> str:
     name = _NAME_END.split(text, 1)[0].strip(" ,;|·•—–-")
     if day := find_day(text):
         name = name[: day.start].strip(" ,")
-    if not _WORD.search(name) or _NOT_A_NAME.search(name):
+    if not _WORD.search(name) or name in _PARTICLES or _NOT_A_NAME.search(name):
         return ""
     for part in _NAME_JOINT.split(name):
         words = [word for word in part.split() if word not in _PARTICLES]

@@ -13,8 +13,8 @@ from sitefold._extract.tree import HEADING_TAGS, HEADINGS, VERBATIM, make
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
 # Any of these parts a title where the page's name or the site's is known to lie on one side.
 _MARK = re.compile(r"\s+[^\w\s&+]{1,2}\s+|:\s+|\s*[|｜：]\s*")
-# Javadoc and Texinfo: "Files (The Manual)".
-_BRACKETED_SITE = re.compile(r"([^()]+) \(([A-Z][^() ]* [^()]+)\)")
+# Javadoc and Texinfo: "Files (The Manual)". DokuWiki: "files [Handbook]".
+_BRACKETED_SITE = re.compile(r"([^()]+) (?:\((?=[A-Z][^() ]* )|\[(?=\D+$))([^()\[\]]+)[)\]]")
 # Chinese and Japanese have no spaces, so each character counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _NOT_A_WORD = re.compile(r"[\W_]+")
@@ -136,9 +136,8 @@ def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None
     if shown and shown in headings and (shown.tag == "h1" or _is_near_top(shown, root)):
         return shown
     key = name_key(title.text)
-    # A headline that stands above the content leaves the headings inside it to be sections.
-    is_open = title.headline is None
-    is_sole_h1 = is_open and sum(heading.tag == "h1" for heading in headings) == 1
+    may_rule = is_marked or shown is None
+    is_sole_h1 = may_rule and sum(heading.tag == "h1" for heading in headings) == 1
     for heading in sorted(headings, key=lambda heading: heading.tag != "h1"):
         is_h1, name = heading.tag == "h1", name_key(heading_text(heading))
         if name == key and (is_h1 or _is_near_top(heading, root)):
@@ -153,6 +152,8 @@ def _own_heading(root: Element, title: Title, is_marked: bool) -> Element | None
     outranks_rest = len(root.select(first.tag)) == 1 and all(first.tag <= h.tag for h in headings)
     # An index opens with a heading of one letter.
     is_name = first.tag == "h1" or (is_marked and (len(name) > 1 or not key))
+    # An H1 above the content leaves the headings inside it to be sections.
+    is_open = shown is None or shown.tag != "h1"
     names_page = is_open and is_name and (outranks_rest or is_similar)
     return first if names_page and _is_near_top(first, root) else None
 

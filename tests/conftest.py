@@ -14,6 +14,7 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
         if name.upper().startswith(_OUTSIDE_SETTINGS) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("SITEFOLD_HOME", str(tmp_path_factory.mktemp("library")))
     monkeypatch.chdir(tmp_path)
 
 

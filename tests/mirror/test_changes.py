@@ -149,6 +149,6 @@ def test_the_command_prints_the_latest_builds_changes_with_their_text(mirror, ca
     assert run(["changes", "dist", "--since", "previous"]) == 0
     page, chunk, cursor = map(json.loads, capsys.readouterr().out.splitlines())
     assert (page["op"], page["id"]) == ("changed", f"{SOURCE}a.html")
-    assert (chunk["op"], chunk["type"], chunk["text"]) == ("changed", "chunk", "## Y\n\nnew")
+    assert (chunk["op"], chunk["type"], chunk["text"]) == ("changed", "chunk", "a > Y\n\nnew")
     assert run(["changes", "dist", "--since", cursor["id"]]) == 0
     assert json.loads(capsys.readouterr().out) == cursor

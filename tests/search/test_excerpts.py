@@ -1,32 +1,38 @@
 import pytest
 
-from sitefold._model.document import Definition, Heading
-from sitefold._model.page import Page
-from sitefold._search.excerpts import find_section
+from sitefold._server.mcp_replies import excerpt
+from tests.support.searching import extracted
 
-QUEUE = "`class Queue`\n\nA line.\n\n`put(item)`\n\nAdds, unlike `get`.\n\n"
-ENDS = "`FIRST`\n\n`LAST`\n\nThe two ends.\n\n"
-PAGE = Page(
-    url="https://docs.example.com/",
-    title="API",
-    markdown=f"# API\n\n{QUEUE}{ENDS}`get()`\n\nTakes.\n\n## Notes\n\nNone.\n",
-    headings=(Heading(1, "API", None), Heading(2, "Notes", None)),
-    definitions=tuple(
-        Definition(name, f"api-{name}", 0)
-        for name in ("Queue", "Queue.put", "FIRST", "LAST", "get")
-    ),
+
+def entry(name, shown, text):
+    term = f'<dt class="sig" id="api-{name}"><span class="descname">{shown}</span>()</dt>'
+    return f"<dl>{term}<dd>{text}</dd></dl>"
+
+
+PUT = entry("put", "put", '<p>Adds, unlike <a href="#api-get">get</a>.</p>')
+PAGE = extracted(
+    "api",
+    f"""<h1>API</h1>{entry("Queue", "Queue", f"<p>A line.</p>{PUT}")}
+    {entry("get", "get", "<p>Takes.</p>")}{entry("get-1", "get", "<p>Waits.</p>")}
+    <p>After them.</p>
+    <h2>Notes</h2><p>None.</p><p id="aside">But this.</p><p>No more.</p>""",
 )
 
 
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("Queue", QUEUE),
-        ("api-Queue.put", "`put(item)`\n\nAdds, unlike `get`.\n\n"),
-        ("put(item)", "`put(item)`\n\nAdds, unlike `get`.\n\n"),
-        ("FIRST", ENDS),
-        ("get", "`get()`\n\nTakes.\n\n"),
+        ("Queue", "`Queue()`\n\nA line.\n\n`put()`\n\nAdds, unlike get."),
+        ("api-put", "`put()`\n\nAdds, unlike get."),
+        ("put(item)", "`put()`\n\nAdds, unlike get."),
+        ("api-get-1", "`get()`\n\nWaits."),
+        ("get", "`get()`\n\nTakes.\n\n`get()`\n\nWaits."),
+        ("aside", "But this."),
     ],
 )
-def test_a_definition_is_read_with_its_members_and_no_further(name, text):
-    assert find_section(PAGE, name).text == text
+def test_a_definition_is_read_with_its_members_and_overloads_and_no_further(name, text):
+    assert excerpt(PAGE, PAGE.url, name, links=False)[1] == text
+
+
+def test_addresses_are_kept_on_request():
+    assert f"[get]({PAGE.url}#api-get)" in excerpt(PAGE, PAGE.url, "put", links=True)[1]

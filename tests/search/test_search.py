@@ -2,8 +2,10 @@ import json
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -135,6 +137,59 @@ def test_the_index_follows_edits_and_ranks_as_a_new_one_would(tmp_path):
     assert found(mirror, "apple") == ["w.html", "y.html"]
     write_corpus(mirror, pages[:1])
     assert found(mirror, "plum") == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_index_kept_up_by_page_ranks_as_a_new_one(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr("sitefold._search.segments._SEGMENT_WORDS", 150)
+    chance, site = random.Random(seed), {}
+    fruit = ["apple", "pear", "plum", "fig", "lime", "date"]
+    for night in range(14):
+        for name in chance.sample("abcdefghijkl", 1 if night else 12):
+            said = " ".join(chance.choices(fruit, k=chance.randint(3, 12)))
+            site[name] = f"{said} [it]({SOURCE}{chance.choice('abcdef')}.html)\n\n## More\n\n{said}"
+        site.pop(chance.choice("abcdefghijklmnopqrstuvwxyz"), None)
+        pages = [make_page(name, body) for name, body in site.items()]
+        kept, new = (write_corpus(tmp_path / name, pages) for name in ("kept", f"new{night}"))
+        query = " ".join(chance.sample(fruit, 3))
+        assert search(kept, query, 30) == search(new, query, 30) != []
+
+
+def test_a_page_is_found_by_what_other_pages_say_beside_their_links_to_it(tmp_path):
+    target = make_page("shutil", "High-level operations on trees.")
+    write_corpus(tmp_path, [target, make_page("faq", "Nothing yet.")])
+    assert found(tmp_path, "duplicate a folder please") == []
+    link = f"To duplicate a folder with all that is in it, see [this]({SOURCE}shutil.html)."
+    write_corpus(tmp_path, [target, make_page("faq", link)])
+    assert sorted(found(tmp_path, "duplicate a folder please")) == ["faq.html", "shutil.html"]
+
+
+def test_words_side_by_side_count_for_more_and_release_notes_for_less(tmp_path):
+    apart, together = (
+        "Sort it once and then print the list.",
+        "Print it once and then sort the list.",
+    )
+    pages = [make_page("a", apart), make_page("changelog", together), make_page("z", together)]
+    write_corpus(tmp_path, pages)
+    assert found(tmp_path, "how to sort a list") == ["z.html", "a.html", "changelog.html"]
+
+
+def test_the_index_of_a_mirror_that_is_gone_is_deleted_when_another_is_made(tmp_path):
+    gone, kept, new = (write_corpus(tmp_path / name, [make_page("a")]) for name in "abc")
+    assert found(gone, "words") and found(kept, "words")
+    shutil.rmtree(gone)
+    assert found(new, "words")
+    assert set(index_path(new).parent.iterdir()) == {index_path(kept), index_path(new)}
+
+
+def test_an_index_of_another_format_is_replaced(manual):
+    index_path(manual).parent.mkdir(parents=True)
+    with closing(sqlite3.connect(index_path(manual))) as old:
+        old.executescript(
+            "CREATE TABLE source (id, format, stamp); INSERT INTO source VALUES (0, '0.1.0', '');"
+            "CREATE TABLE pages (id); CREATE VIRTUAL TABLE terms USING fts5(body)"
+        )
+    assert found(manual, "pg_dump")[0] == "pg_dump.html"
 
 
 @pytest.mark.parametrize("named", ["site", "site/current"])

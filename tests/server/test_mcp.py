@@ -9,11 +9,11 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from sitefold._model.settings import CrawlSettings, PolicySettings, Settings
+from sitefold._model.tokens import estimate_tokens
 from sitefold._server.library import Library
-from sitefold._server.live import LiveFetcher
 from sitefold._server.mcp_tools import mcp_server
 from tests.support.mirrors import SOURCE
-from tests.support.searching import listening
+from tests.support.searching import call, listening
 from tests.support.site import page, text
 
 STEPS = "".join(f"<p>Step {n} is to turn the handle once more.</p>" for n in range(200))
@@ -64,13 +64,7 @@ def connect(folders):
         policy=PolicySettings(allow_private=True),
         crawl=CrawlSettings(request_delay_seconds=0, headers=("X-Key: the operator's",)),
     )
-    return Client(mcp_server(Library(folders), LiveFetcher(settings, print)))
-
-
-async def call(client, tool, *, fails=False, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error is fails, result.content
-    return result.content[0].text
+    return Client(mcp_server(Library(folders), settings, print))
 
 
 async def read_on(client, tool, **arguments):
@@ -90,10 +84,11 @@ async def test_stdio(mirrors, serve, mode):
     site = serve({"/": page("Home")})
     async with Client(server, mode=mode) as client:
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["search", "read", "outline", "fetch"]
+        assert [tool.name for tool in tools] == ["search", "read", "outline", "fetch", "libraries"]
         assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
         assert f"Source: {GUIDE_URL}#burr\n" in await call(client, "search", query="burr")
-        refusal = await call(client, "fetch", url=site.url(), allow_private=True, fails=True)
+        await call(client, "fetch", url=site.url(), allow_private=True, fails=True)
+        refusal = await call(client, "fetch", url=site.url(), fails=True)
     assert "private_address" in refusal
     assert site.requests == []
 
@@ -125,7 +120,7 @@ async def test_streamable_http(mirrors, serve, tmp_path, mode):
 
 async def test_read_a_section_by_heading_anchor_or_definition(mirrors):
     install = (
-        f"Source: {GUIDE_URL}#install\n\n"
+        f"Source: {GUIDE_URL}#install\nLibrary: coffee\n\n"
         "## 1. Install\n\nUnpack the grinder.\n\n### Power\n\nPlug it in."
     )
     async with connect(mirrors) as client:
@@ -133,7 +128,7 @@ async def test_read_a_section_by_heading_anchor_or_definition(mirrors):
         assert await call(client, "read", url=GUIDE_URL, section="#install") == install
         assert await call(client, "read", url="guide.md", section="INSTALL") == install
         assert await call(client, "read", url="docs.example.com/guide.html#burr") == (
-            f"Source: {GUIDE_URL}#burr\n\n**burr**\n\nA toothed wheel."
+            f"Source: {GUIDE_URL}#burr\nLibrary: coffee\n\n**burr**\n\nA toothed wheel."
         )
         assert "2. Steps" in await call(client, "read", url=GUIDE_URL, section="Nope", fails=True)
         assert "fetch" in await call(client, "read", url="../html/tea/index.html", fails=True)
@@ -144,7 +139,9 @@ async def test_reading_on_keeps_the_budget_and_loses_nothing(mirrors):
         replies = await read_on(client, "read", url=GUIDE_URL, max_tokens=300)
         await call(client, "read", url=GUIDE_URL, cursor="1-1000-00000000", fails=True)
     assert len(replies) > 5
-    assert all(len(r) <= 1200 and r.startswith(f"Source: {GUIDE_URL}\n") for r in replies)
+    assert all(
+        estimate_tokens(r) <= 300 and r.startswith(f"Source: {GUIDE_URL}\n") for r in replies
+    )
     assert re.findall(r"Step (\d+)", "".join(replies)) == [str(n) for n in range(200)]
 
 
@@ -155,9 +152,11 @@ async def test_outlines_lead_to_source_urls(mirrors):
         assert "(https://tea.example/" in await call(client, "outline", url=tea)
         headings = await call(client, "outline", url=GUIDE_URL)
         await call(client, "outline", url="coffee/../tea/llms.txt", fails=True)
-    assert (
-        "\n  - 1. Install (#install, about 15 tokens)\n    - Power (about 6 tokens)\n" in headings
-    )
+    outer, inner = re.search(
+        r"\n  - 1. Install \(#install, about (\d+) tokens\)\n    - Power \(about (\d+) tokens",
+        headings,
+    ).groups()
+    assert int(outer) > int(inner) == estimate_tokens("### Power\n\nPlug it in.\n\n")
 
 
 async def test_search_covers_every_mirror(mirrors):
@@ -171,7 +170,6 @@ async def test_fetch_obeys_policy_and_reads_on_without_fetching_again(serve):
     robots = text("User-agent: *\nDisallow: /private\n")
     site = serve({"/guide": page("Guide", GUIDE), "/robots.txt": robots})
     async with connect([]) as client:
-        assert [tool.name for tool in (await client.list_tools()).tools] == ["fetch"]
         replies = await read_on(client, "fetch", url=site.url("/guide#steps"), max_tokens=500)
         assert "robots.txt" in await call(client, "fetch", url=site.url("/private"), fails=True)
     assert replies[-1].startswith(f"Source: {site.url('/guide')}#steps\n")
@@ -200,5 +198,7 @@ async def test_a_page_is_found_by_the_addresses_that_agents_guess(mirrors, addre
 async def test_the_outline_names_no_file_that_cannot_be_read(mirrors):
     async with connect(mirrors[:1]) as client:
         contents = await call(client, "outline", url="llms.txt")
-    assert contents.startswith("# Coffee\n\n> ") and f"]({GUIDE_URL})" in contents
+    assert (
+        contents.startswith("Library: coffee\n\n# Coffee\n\n> ") and f"]({GUIDE_URL})" in contents
+    )
     assert "llms-full.txt" not in contents

@@ -4,6 +4,7 @@ Each `v*` folder holds a config, the site that it was run on, and the state and 
 gave. They are frozen: never build them again.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,18 @@ def test_the_mirror_is_read():
     assert run(["verify", "mirror"]) == 0
     assert sitefold.search("mirror", "bisque")[0].url == f"{SITE}guide/firing.html#bisque"
     assert {change.id for change in sitefold.changes("mirror") if change.type == "page"} == PAGES
+
+
+def test_a_cursor_of_the_release_leads_to_the_chunks_of_a_rebuild():
+    *old, cursor = sitefold.changes("mirror")
+    store = {change.id: change.record for change in old if change.type == "chunk"}
+    sitefold.build("site")
+    for change in sitefold.changes("mirror", cursor.id):
+        assert change.op != "reset"
+        if change.type == "chunk":
+            store[change.id] = change.record
+    chunks = map(json.loads, Path("mirror/chunks.jsonl").read_bytes().splitlines())
+    assert {key: record for key, record in store.items() if record} == {c["id"]: c for c in chunks}
 
 
 @pytest.mark.parametrize("lost", [None, "state", "mirror"])

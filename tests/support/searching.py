@@ -22,6 +22,7 @@ def extracted(stem, content, **fields):
         markdown=document.markdown,
         headings=document.headings,
         definitions=document.definitions,
+        places=document.places,
         **fields,
     )
 
@@ -56,3 +57,10 @@ def listening(*arguments, cwd):
             process.terminate()
             errors = process.communicate()[1]
     assert "Traceback" not in errors, errors
+
+
+async def call(client, tool, *, fails=False, **arguments):
+    """The text of an MCP tool's reply."""
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error is fails, result.content
+    return result.content[0].text

@@ -20,12 +20,17 @@ COMMANDS = {
     "serve": "Serve a mirror.",
     "verify": "Check a mirror against its manifest and its sources.",
     "deploy": "Write files that serve and refresh a mirror.",
-    "search": "Search a mirror.",
+    "add": "Build a manual into the library.",
+    "list": "Show the library's manuals.",
+    "update": "Build the library's manuals again.",
+    "remove": "Delete a manual from the library.",
+    "search": "Search a mirror, or a manual of the library.",
     "changes": "Print the pages and chunks that moved since a cursor.",
     "mcp": "Run the MCP server.",
     "api": "Run the REST server.",
     "convert": "Turn folders of HTML and WARC files into JSONL.",
 }
+_LIBRARY_COMMANDS = {"add": "add", "list": "list_manuals", "update": "update", "remove": "remove"}
 
 app = App(
     name="sitefold",
@@ -37,9 +42,10 @@ app = App(
     result_action="return_int_as_exit_code_else_zero",
 )
 for _place, (_name, _summary) in enumerate(COMMANDS.items()):
-    _module = _name.replace("-", "_")
+    _function = _LIBRARY_COMMANDS.get(_name, _name.replace("-", "_"))
+    _module = "library" if _name in _LIBRARY_COMMANDS else _function
     app.command(
-        f"sitefold._cli.{_module}:{_module}",
+        f"sitefold._cli.{_module}:{_function}",
         name=[_name, "scrape"] if _name == "fetch" else _name,
         help=_summary,
         sort_key=_place,

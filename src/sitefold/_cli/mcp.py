@@ -18,12 +18,12 @@ def mcp(
     allow_private: bool | None = None,
     config: Path | None = None,
 ) -> None:
-    """Let an agent search and read mirrors, and fetch live pages.
+    """Let an agent search and read manuals, and fetch live pages.
 
     Parameters
     ----------
     folders
-        The mirrors. With none, the server only fetches.
+        Mirrors to serve in place of the library.
     http
         Serve streamable HTTP at /mcp instead of stdio. --host and --port imply it.
     host
@@ -35,18 +35,17 @@ def mcp(
     allow_host
         A name by which clients reach the server, beside localhost. Repeatable.
     allow_private
-        Let every client fetch from private and loopback addresses.
+        Let every client fetch and add from private and loopback addresses.
     config
         The config file. Default: sitefold.yaml.
     """
     require_extra("server", "mcp", "The mcp command")
     from sitefold._server.library import Library
     from sitefold._server.listen import Listener, serve_http
-    from sitefold._server.live import LiveFetcher
     from sitefold._server.mcp_tools import mcp_app, mcp_server
 
     settings = load_settings(config, notify=notice, allow_private=allow_private)
-    server = mcp_server(Library(folders), LiveFetcher(settings, notice))
+    server = mcp_server(Library(folders), settings, notice)
     if not http and host is None and port is None:
         server.run()
         return

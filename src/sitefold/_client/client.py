@@ -114,10 +114,14 @@ class Client:
         *,
         clean: bool = False,
         allow_mass_removal: bool = False,
+        allow_private: bool = True,
         scheduler: str | None = None,
         progress: Progress = no_progress,
     ) -> Report:
-        """Mirror start URLs or a folder. Raises BuildError if nothing was published."""
+        """Mirror start URLs or a folder. Raises BuildError if nothing was published.
+
+        Turn `allow_private` off for start URLs that someone else chose.
+        """
         settings = override(self.settings, output=output and str(output))
         async with AsyncExitStack() as stack:
             local = await stack.enter_async_context(self._local_workers())
@@ -134,7 +138,13 @@ class Client:
 
                 runner = await stack.enter_async_context(ClusterRunner(scheduler))
             crawling = self._crawling(
-                settings, sources, destination.database, runner, progress, fresh=clean
+                settings,
+                sources,
+                destination.database,
+                runner,
+                progress,
+                fresh=clean,
+                private=allow_private,
             )
             return await build_site(
                 await stack.enter_async_context(crawling),
@@ -174,14 +184,15 @@ class Client:
         progress: Progress,
         *,
         fresh: bool = False,
+        private: bool = True,
     ) -> AsyncIterator["Context"]:
         from sitefold._crawl.context import Context
         from sitefold._retrieve.policy.gate import Gate
         from sitefold._store.database import writing
         from sitefold._store.store import Store
 
-        # A person named these, so their origins may be private.
-        access = access_to(sources.typed, settings, self._notify, private=True)
+        # Origins that a person named may be private.
+        access = access_to(sources.typed, settings, self._notify, private=private)
         async with AsyncExitStack() as stack:
             gate, retrieving = self._shared_gate(), settings
             stack.callback(sources.close)

@@ -13,6 +13,7 @@ from sitefold._model.work import Notify
 
 PREFIX = "SITEFOLD_"
 CONFIG_VARIABLE = f"{PREFIX}CONFIG"
+HOME_VARIABLE = f"{PREFIX}HOME"
 
 _DOTENV = Path(".env")
 
@@ -50,7 +51,7 @@ def _is_usable(given: Given) -> bool:
 
 def _own_values(variables: Mapping[str, str], where: str, notify: Notify) -> Iterator[Given]:
     for variable, value in sorted(variables.items()):
-        if not variable.startswith(PREFIX) or variable == CONFIG_VARIABLE:
+        if not variable.startswith(PREFIX) or variable in (CONFIG_VARIABLE, HOME_VARIABLE):
             continue
         name = plain_name(variable.removeprefix(PREFIX))
         if name in NAMES:

@@ -19,10 +19,16 @@ def load_settings(
     config: Path | str | None = None, *, notify: Notify | None = None, **flags: object
 ) -> Settings:
     """Flags are named as on the command line. None, "" and an empty list mean "not given"."""
+    return layer_settings(Settings(), _config_path(config), notify=notify, **flags)
+
+
+def layer_settings(
+    base: Settings, path: Path | None = None, /, *, notify: Notify | None, **flags: object
+) -> Settings:
+    """The same over other settings than the defaults, with no config file but the one given."""
     notify = notify or (lambda _: None)
-    path = _config_path(config)
     from_file = _file_values(path, notify) if path else []
-    return _apply(Settings(), [*from_file, *environment_values(notify), *_flag_values(flags)])
+    return _apply(base, [*from_file, *environment_values(notify), *_flag_values(flags)])
 
 
 def override(settings: Settings, **flags: object) -> Settings:

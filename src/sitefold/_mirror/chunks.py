@@ -1,4 +1,4 @@
-"""A page's lines of chunks.jsonl: citable passages with ids that outlast edits."""
+"""A page's lines of chunks.jsonl: passages to embed as they are, with ids that outlast edits."""
 
 import hashlib
 from collections import Counter
@@ -7,10 +7,16 @@ from collections.abc import Iterator
 import msgspec
 
 from sitefold._formats.jsonl import json_line
+from sitefold._formats.markdown import escape_inline
 from sitefold._model.page import Page
-from sitefold._model.text import CHARACTERS_PER_TOKEN, content_hash, estimate_tokens
-from sitefold._search.passages import chunk_passages
-from sitefold._search.sections import LONGEST_LABEL, cite, unnumbered
+from sitefold._model.text import content_hash, shorten
+from sitefold._model.tokens import estimate_tokens
+from sitefold._search.link_lists import has_text, link_lists
+from sitefold._search.passages import PageText, Passage
+from sitefold._search.sections import LONGEST_LABEL, Section, cite, unnumbered
+
+# One long address that many links refer to would be repeated in many chunks.
+_LONGEST_ADDRESS = 2048
 
 
 class Chunk(msgspec.Struct, frozen=True):
@@ -22,26 +28,64 @@ class Chunk(msgspec.Struct, frozen=True):
     content_hash: str
     tokens: int
     text: str
+    links: list[str]
 
 
 def chunk_lines(page: Page, budget_tokens: int) -> bytes:
-    return b"".join(map(json_line, _chunks(page, budget_tokens * CHARACTERS_PER_TOKEN)))
+    return b"".join(map(json_line, _chunks(page, budget_tokens)))
 
 
-def _chunks(page: Page, limit: int) -> Iterator[Chunk]:
+def _chunks(page: Page, budget: int) -> Iterator[Chunk]:
+    lists = link_lists(page)
+    whole = PageText(page, lists)
+    if lists and not has_text(whole.text):
+        return
+    title = page.title[:LONGEST_LABEL]
     seen: Counter[str] = Counter()
-    for passage in chunk_passages(page.markdown, page.headings, page.definitions, limit):
+    for section, above in whole.sections_with_text():
+        path = section.path or (title,)
+        label = _label(path, budget // 3)
+        start = _own_start(section, above, is_in_label=label == _joined(path))
+        room = budget - estimate_tokens(label)
+        passages = list(whole.passages(section, start, section.end, room))
         # Neither the title, section numbers nor generated anchors: edits elsewhere move those.
-        place = "\n".join([page.url, *map(unnumbered, passage.section.path[1:])])
-        key = f"{place}\0{'' if passage.opens_section else passage.text[:80]}"
-        seen[key] += 1
-        yield Chunk(
-            id=hashlib.sha256(f"{key}\0{seen[key]}".encode()).hexdigest()[:32],
-            url=cite(page.url, passage.anchor),
-            page_url=page.url,
-            title=page.title[:LONGEST_LABEL],
-            heading_path=passage.section.path,
-            content_hash=content_hash(passage.text),
-            tokens=estimate_tokens(len(passage.text)),
-            text=passage.text,
-        )
+        place = "\n".join([page.url, *map(unnumbered, section.path[1:])])
+        for number, passage in enumerate(passages or [Passage(0, section.end, section.anchor, "")]):
+            key = f"{place}\0{passage.text[:80] if number else ''}"
+            seen[key] += 1
+            text = f"{label}\n\n{passage.text}".strip("\n")
+            first = passage.start if number else [*above, section][0].start
+            addresses = dict.fromkeys(link.address for link in whole.links(first, passage.end))
+            yield Chunk(
+                id=hashlib.sha256(f"{key}\0{seen[key]}".encode()).hexdigest()[:32],
+                url=cite(page.url, passage.anchor if number else section.anchor or passage.anchor),
+                page_url=page.url,
+                title=title,
+                heading_path=section.path,
+                content_hash=content_hash(text),
+                tokens=estimate_tokens(text),
+                text=text,
+                links=[address for address in addresses if 0 < len(address) <= _LONGEST_ADDRESS],
+            )
+
+
+def _own_start(section: Section, above: list[Section], *, is_in_label: bool) -> int:
+    """Where a section's first chunk starts: after the headings that its label says in full."""
+    for heading in [*above, section]:
+        is_said = heading.path == section.path[: len(heading.path)]
+        if not (is_said and is_in_label) or len("".join(heading.path[-1:])) == LONGEST_LABEL:
+            return heading.start
+    return section.body_start
+
+
+def _label(path: tuple[str, ...], tokens: int) -> str:
+    """The heading path on one line, with its longest headings shortened until it fits."""
+    length = max(map(len, path))
+    while estimate_tokens(label := _joined(path)) > tokens and length:
+        length = length * 3 // 4
+        path = tuple(shorten(heading, length) for heading in path)
+    return label
+
+
+def _joined(path: tuple[str, ...]) -> str:
+    return " > ".join(map(escape_inline, filter(None, path)))

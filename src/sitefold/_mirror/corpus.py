@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 
 from sitefold._formats.jsonl import json_line
-from sitefold._formats.sections import section_places
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
 from sitefold._publish.site import SiteInfo
+from sitefold._search.sections import with_places
 
 _decode = msgspec.json.Decoder(Page).decode
 _SEARCHED = ("url", "title", "text", "cache_markdown")
@@ -31,18 +31,11 @@ def read_corpus(corpus: Path) -> Iterator[Page]:
         for number, line in enumerate(lines, 1):
             try:
                 if text := line.decode("utf-8-sig").strip():
-                    yield _with_places(_page(text))
+                    yield with_places(_page(text))
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 raise CorpusError(
                     f"line {number} of {corpus} is damaged ({error}): build the mirror again"
                 ) from error
-
-
-def _with_places(page: Page) -> Page:
-    """The first release wrote no places."""
-    if page.places.headings or not page.headings:
-        return page
-    return msgspec.structs.replace(page, places=section_places(page.markdown, page.definitions))
 
 
 def _page(line: str) -> Page:

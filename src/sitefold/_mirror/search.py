@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.mirror_files import CORPUS_FILE
-from sitefold._search.database import Index, index_path
+from sitefold._search.database import Index
 from sitefold._search.index import Hit, best_hits
 
 
@@ -15,4 +15,4 @@ def search(mirror_dir: str | Path, query: str, limit: int = 10) -> list[Hit]:
 
 def index_of(folder: str | Path) -> Index:
     mirror = Mirror.open(folder)
-    return Index(index_path(folder), mirror.stamp(CORPUS_FILE), mirror.pages)
+    return Index(Path(folder), mirror.stamp(CORPUS_FILE), mirror.pages)

@@ -181,7 +181,7 @@ class OutputSettings:
     index_twin: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.-]*\.md$")] = "index.md"
     """The name of a folder page's twin."""
     chunk_tokens: Annotated[int, Meta(ge=32)] = 512
-    """The most tokens in a chunk, estimated as characters divided by four."""
+    """The most tokens in a chunk, as estimated."""
     releases: bool = False
     """Build into releases/<time> under the folder and point its `current` link there."""
     keep_releases: Positive = 5

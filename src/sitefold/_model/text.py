@@ -4,18 +4,12 @@ import hashlib
 import re
 from datetime import UTC, datetime
 
-CHARACTERS_PER_TOKEN = 4
-
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def content_hash(content: bytes | str) -> str:
     data = content.encode() if isinstance(content, str) else content
     return f"sha256:{hashlib.sha256(data).hexdigest()}"
-
-
-def estimate_tokens(characters: int) -> int:
-    return -(-characters // CHARACTERS_PER_TOKEN)
 
 
 def one_line(text: str) -> str:

@@ -1,51 +1,115 @@
-"""Scoring passages by a query's words."""
+"""Scoring every passage by a query's words: its own BM25F, and that of its whole page."""
 
+import json
 import math
 import sqlite3
-from itertools import accumulate
+from threading import Lock
 
-from sitefold._search.terms import Query
+import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
 
-# Title, enclosing headings, own heading, defined names, body.
-_COLUMN_WEIGHTS = "6, 1.5, 4, 4, 1"
-_LABELS_ONLY = "{title heading defined}: "
-_MOST_PER_TERM = 2.2
-# Scoring takes time for each passage that matches, and the commonest words tell the least.
-_PASSAGES_SCORED = 6000
-_MOST_COMMON_TERMS = 4
+from sitefold._search.query import Query
+from sitefold._search.segments import FULL_IMPACT, PAGE, PAGE_POSTING, PASSAGE, PASSAGE_POSTING
 
+Scores = NDArray[np.float32]
 
-def word_scores(connection: sqlite3.Connection, query: Query, wanted: int) -> dict[int, float]:
-    """The best passages' BM25, as a share of what the query could score, so mirrors compare."""
-    counts = {term: _count(connection, term) for term in query.terms}
-    present = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)
-    if not present:
-        return {}
-    running = accumulate(counts[term] for term in present)
-    rare = [term for term, sum_ in zip(present, running, strict=True) if sum_ <= _PASSAGES_SCORED]
-    common = [f"{_LABELS_ONLY}({term})" for term in present[len(rare) :][:_MOST_COMMON_TERMS]]
-    costs = _costs(connection, [*rare, *common, *query.phrases], wanted)
-    costs = costs or _costs(connection, present[:1], wanted)
-    (total,) = connection.execute("SELECT count(*) FROM passages").fetchone()
-    ceiling = _MOST_PER_TERM * sum(_rarity(count, total) for count in counts.values())
-    # Phrases, and common words that are rare in labels, can take a score past that.
-    ceiling = max(ceiling, -costs[0][1])
-    return {passage: -cost / ceiling for passage, cost in costs}
+# Title, headings, body, and the words around links to the page.
+_PAGE_WEIGHTS = np.array([6, 2, 1, 1])
+_PAGE_K1, _PAGE_B = 8, 0.75
+_LINKED_BONUS = 0.3
+_LINK_LIST_PENALTY = 0.5
+_NEWS = 0.5
+_INDEXES_REMEMBERED = 64
 
 
-def _costs(connection: sqlite3.Connection, terms: list[str], limit: int) -> list[tuple[int, float]]:
-    return connection.execute(
-        f"SELECT rowid, bm25(terms, {_COLUMN_WEIGHTS}) AS cost FROM terms"
-        " WHERE terms MATCH ? ORDER BY cost LIMIT ?",
-        (" OR ".join(f"({term})" for term in terms), limit),
-    ).fetchall()
+class Layout:
+    """The segments laid end to end, so that each page and passage has a row."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._first_rows: dict[int, tuple[int, int]] = {}
+        all_pages, all_passages = [np.zeros(0, PAGE)], [np.zeros(0, PASSAGE)]
+        living = [np.zeros(0, bool)]
+        first_passage = first_page = 0
+        for segment, *blobs in connection.execute("SELECT id, pages, passages FROM segments"):
+            pages, passages = np.frombuffer(blobs[0], PAGE), np.frombuffer(blobs[1], PASSAGE).copy()
+            dead = connection.execute("SELECT page FROM dead WHERE segment = ?", (segment,))
+            living.append(~np.isin(pages["id"], dead.fetchall()))
+            passages["page"] += first_page
+            all_pages.append(pages)
+            all_passages.append(passages)
+            self._first_rows[segment] = first_passage, first_page
+            first_passage, first_page = first_passage + len(passages), first_page + len(pages)
+        self._arrange(
+            np.concatenate(all_pages), np.concatenate(all_passages), np.concatenate(living)
+        )
+
+    def _arrange(
+        self, pages: NDArray[np.void], passages: NDArray[np.void], living: NDArray[np.bool_]
+    ) -> None:
+        self.ids, self._page = passages["id"].copy(), passages["page"].astype(np.intp)
+        self._living = living[self._page]
+        self._count = int(self._living.sum())
+        rows = np.flatnonzero(self._living)
+        self._rows_by_id = rows[np.argsort(self.ids[rows], kind="stable")]
+        self._sorted_ids = self.ids[self._rows_by_id]
+        lengths = pages["lengths"][living]
+        usual = np.maximum(lengths.sum(0), 1) / np.maximum((lengths > 0).sum(0), 1)
+        norms = 1 - _PAGE_B + _PAGE_B * pages["lengths"] / usual
+        self._page_worth = (_PAGE_WEIGHTS / norms).astype(np.float32)
+        self.linked = np.log1p(passages["linkers"], dtype=np.float32) * self._living
+        popularity = 1 + _LINKED_BONUS * self.linked / self.linked.max(initial=1)
+        self.prior = popularity * (1 - _LINK_LIST_PENALTY * passages["link_share"]) * self._living
+        news = np.where(pages["is_news"], np.float32(_NEWS), np.float32(1))
+        self.prior_without_news = self.prior * news[self._page]
+
+    def rows_of(self, passages: list[int]) -> NDArray[np.intp]:
+        return self._rows_by_id[self._sorted_ids.searchsorted(np.array(passages, self.ids.dtype))]
+
+    def scores(self, connection: sqlite3.Connection, query: Query, page_weight: float) -> Scores:
+        """For each row, a share of what the query could score, so that mirrors compare."""
+        own = np.zeros(len(self.ids), np.float32)
+        by_page = np.zeros(len(self._page_worth), np.float32)
+        held = np.zeros(len(self.ids), np.uint8)
+        ceiling = 1e-9
+        for term in query.terms:
+            rows, impacts, page_rows, counts = self._postings(connection, term)
+            holders = int(np.count_nonzero(self._living[rows]))
+            rarity = math.log1p((self._count - holders + 0.5) / (holders + 0.5))
+            ceiling += rarity
+            own[rows] += impacts * np.float32(rarity / FULL_IMPACT)
+            frequency = np.einsum("ij,ij->i", counts, self._page_worth.take(page_rows, axis=0))
+            by_page[page_rows] += rarity * frequency / (frequency + _PAGE_K1)
+            if term in query.required:
+                held[rows] += 1
+        matches = held == len(set(query.required)) if query.required else own > 0
+        own += (page_weight * by_page).take(self._page)
+        own *= matches
+        own /= ceiling
+        return own
+
+    def _postings(
+        self, connection: sqlite3.Connection, term: str
+    ) -> tuple[NDArray[np.intp], NDArray[np.uint16], NDArray[np.intp], Scores]:
+        found = connection.execute(
+            "SELECT segment, passages, pages FROM postings"
+            " WHERE segment IN (SELECT value FROM json_each(?)) AND term = ?",
+            (json.dumps(list(self._first_rows)), term),
+        ).fetchall()
+        levels = []
+        for level, kind in enumerate((PASSAGE_POSTING, PAGE_POSTING)):
+            postings = np.frombuffer(b"".join(row[level + 1] for row in found), kind)
+            firsts = np.array([self._first_rows[row[0]][level] for row in found], np.intp)
+            sizes = [len(row[level + 1]) // kind.itemsize for row in found]
+            levels.append((np.repeat(firsts, sizes) + postings["row"], postings))
+        (rows, passages), (page_rows, pages) = levels
+        return rows, passages["impact"], page_rows, pages["counts"].astype(np.float32)
 
 
-def _count(connection: sqlite3.Connection, term: str) -> int:
-    row = connection.execute("SELECT count(*) FROM terms WHERE terms MATCH ?", (term,)).fetchone()
-    return int(row[0])
+def _edition(connection: sqlite3.Connection) -> bytes:
+    return bytes(connection.execute("SELECT edition FROM source").fetchone()[0])
 
 
-def _rarity(count: int, total: int) -> float:
-    """FTS5's inverse document frequency."""
-    return max(math.log((total - count + 0.5) / (count + 0.5)), 1e-6)
+@cached(LRUCache(_INDEXES_REMEMBERED), key=_edition, lock=Lock())
+def layout_of(connection: sqlite3.Connection) -> Layout:
+    return Layout(connection)

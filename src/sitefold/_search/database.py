@@ -4,28 +4,35 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from sitefold._model.errors import StateError
-from sitefold._model.page import Page
+from sitefold._model.page import Page, PublishedProvenance
 from sitefold._model.version import VERSION
 from sitefold._model.work import Result
 from sitefold._search.indexing import SCHEMA, add_page, remove_pages
+from sitefold._search.segments import retire, write_segments
 
 _WAIT_FOR_OTHER_PROCESS_SECONDS = 1800
+_GONE = "SELECT id FROM temp.gone"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 @dataclass(frozen=True)
 class Index:
-    path: Path
+    folder: Path
+    """The mirror's, as it was named."""
     stamp: str
     """Changes when the pages do."""
     pages: Callable[[], Iterable[Page]]
+
+    @property
+    def path(self) -> Path:
+        return index_path(self.folder)
 
     def consult(self, question: Callable[[sqlite3.Connection], Result]) -> Result:
         """Ask the index, once it is up to date with the pages.
@@ -50,6 +57,8 @@ class Index:
     def _ask(self, question: Callable[[sqlite3.Connection], Result]) -> Result:
         # A mirror may be private, and its index holds its text.
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self.path.exists():
+            prune_indexes()
         connection = sqlite3.connect(
             self.path, timeout=_WAIT_FOR_OTHER_PROCESS_SECONDS, isolation_level=None
         )
@@ -67,31 +76,77 @@ class Index:
     def _catch_up(self, connection: sqlite3.Connection) -> None:
         index_format, stamp = _indexed(connection)
         if index_format != _format():
-            for table, definition in SCHEMA.items():
-                connection.execute(f"DROP TABLE IF EXISTS {table}")
-                for statement in definition.split(";"):
-                    connection.execute(statement)
+            _start_afresh(connection)
         elif stamp == self.stamp:
             return
-        connection.execute("REPLACE INTO source VALUES (0, ?, ?)", (_format(), self.stamp))
-        stale: dict[bytes, int] = dict(connection.execute("SELECT digest, id FROM pages"))
+        connection.execute(
+            "REPLACE INTO source (rowid, format, folder, stamp, edition)"
+            " VALUES (0, ?, ?, ?, randomblob(16))",
+            (_format(), _absolute(self.folder), self.stamp),
+        )
+        (newest,) = connection.execute("SELECT ifnull(max(id), 0) FROM pages").fetchone()
+        connection.execute("CREATE TEMP TABLE gone (id INTEGER PRIMARY KEY)")
+        connection.execute("INSERT INTO gone SELECT id FROM pages")
         for page in self.pages():
+            page = structs.replace(page, last_updated="", provenance=PublishedProvenance())
             digest = hashlib.sha256(msgpack.encode(page)).digest()[:16]
-            if stale.pop(digest, None) is None:
+            known = connection.execute("SELECT id FROM pages WHERE digest = ?", (digest,))
+            if row := known.fetchone():
+                connection.execute("DELETE FROM gone WHERE id = ?", row)
+            else:
                 add_page(connection, page, digest)
-        remove_pages(connection, stale.values())
+        if newest:
+            retire(connection, f"(id IN ({_GONE}) OR target IN ({_cited_anew(newest)}))")
+            remove_pages(connection, _GONE)
+        write_segments(connection)
 
 
 def index_path(mirror_dir: str | Path) -> Path:
+    return _cache() / f"{hashlib.sha256(_absolute(mirror_dir)).hexdigest()[:24]}.db"
+
+
+def prune_indexes() -> None:
+    """Delete each index whose mirror is gone, or that does not say which mirror it is of."""
+    for path in _cache().glob("*.db"):
+        # One that is being written is locked, or has no tables yet.
+        with suppress(sqlite3.Error, OSError):
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=0, uri=True)) as index:
+                index.row_factory = sqlite3.Row
+                folder = dict(index.execute("SELECT * FROM source").fetchone()).get("folder")
+            if not (folder and Path(os.fsdecode(folder)).exists()):
+                path.unlink()
+
+
+def _cache() -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (cache if cache.is_absolute() else Path.home() / ".cache") / "sitefold" / "search"
+
+
+def _absolute(folder: str | Path) -> bytes:
     # Links are not followed: when `current` is swapped, the same index takes the difference.
-    folder = os.fsencode(Path(mirror_dir).expanduser().absolute())
-    name = f"{hashlib.sha256(folder).hexdigest()[:24]}.db"
-    return (cache if cache.is_absolute() else Path.home() / ".cache") / "sitefold" / "search" / name
+    return os.fsencode(Path(folder).expanduser().absolute())
+
+
+def _cited_anew(newest: int) -> str:
+    """A query for the targets of which the pages after `newest` say other things than the gone."""
+    return f"""
+        SELECT target FROM (
+            SELECT target, checksum FROM citations WHERE page > {newest}
+            UNION ALL SELECT target, -checksum FROM citations WHERE page IN ({_GONE})
+        ) GROUP BY target HAVING sum(checksum)"""
+
+
+def _start_afresh(connection: sqlite3.Connection) -> None:
+    # A virtual table takes its own tables with it, and is listed before them.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
+    for (table,) in connection.execute(tables).fetchall():
+        connection.execute(f'DROP TABLE IF EXISTS "{table}"')
+    for statement in SCHEMA.split(";"):
+        connection.execute(statement)
 
 
 def _format() -> str:
-    return f"{VERSION} {hashlib.sha256(''.join(SCHEMA.values()).encode()).hexdigest()}"
+    return f"{VERSION} {hashlib.sha256(SCHEMA.encode()).hexdigest()}"
 
 
 def _indexed(connection: sqlite3.Connection) -> tuple[str, str]:

@@ -1,22 +1,22 @@
 """Parts of a page for a reader with a token budget: a section, and the next stretch."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from sitefold._model.document import Definition
+from sitefold._model.document import every_anchor
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
-from sitefold._search.definitions import Place, by_section, locate, shares_text
-from sitefold._search.sections import Section, read_sections, unnumbered
+from sitefold._model.places import Extent
+from sitefold._search.sections import citable, read_sections, unnumbered
 from sitefold._search.splitting import split_markdown
 
 _CURSOR = re.compile(r"(?P<part>\d{1,9})-(?P<limit>[1-9]\d{1,8})-(?P<check>[0-9a-f]{8})")
 
 
 class Excerpt(NamedTuple):
-    text: str
+    extents: list[Extent]
     anchor: str | None
 
 
@@ -28,30 +28,18 @@ class Stretch(NamedTuple):
 
 
 def find_section(page: Page, name: str) -> Excerpt | None:
-    """The section with that anchor or heading, and its subsections, or that definition."""
-    sections = read_sections(page.markdown, page.headings)
-    for section in sections:
-        if section.heading is not None and page.headings[section.heading].anchor == name:
-            return _with_subsections(page, sections, section)
-    if entry := _definition(page, sections, lambda term: name in (term.anchor, term.name)):
-        return entry
-    for same in (str.strip, _plain):
-        for section in sections:
-            if section.path and same(section.path[-1]) == same(name):
-                return _with_subsections(page, sections, section)
-    # A page shows `put(job)` where it defines `jobs.Queue.put`.
-    ending = f".{name.strip('`').partition('(')[0]}"
-    return _definition(page, sections, lambda term: f".{term.name}".endswith(ending))
+    """In a page with places: what has that anchor, the section so headed, or that definition."""
+    if extent := every_anchor(page.headings, page.definitions, page.places).get(name):
+        return Excerpt([extent], citable(name))
+    for found in _bearers(page, name):
+        if found:
+            extents, anchors = zip(*found, strict=True)
+            enclosing = [s.anchor for s in read_sections(page) if s.start <= extents[0].start]
+            return Excerpt(_merged(extents), citable(anchors[0]) or [None, *enclosing][-1])
+    return None
 
 
-def section_end(sections: list[Section], index: int) -> int:
-    """Where the section at `index` ends, with all that is under it."""
-    level = sections[index].level
-    after = (sections[n] for n in range(index + 1, len(sections)))
-    return next((other.start for other in after if other.level <= level), sections[-1].end)
-
-
-def stretch(text: str, limit: int, cursor: str) -> Stretch:
+def stretch(text: str, tokens: int, cursor: str) -> Stretch:
     """The first part of the text, or the one that an earlier call's cursor points to."""
     check = f"{crc32(text.encode()):08x}"
     number = 0
@@ -59,47 +47,36 @@ def stretch(text: str, limit: int, cursor: str) -> Stretch:
         match = _CURSOR.fullmatch(cursor.strip())
         if not match or match["check"] != check:
             raise UsageError(
-                "The cursor is not for this text, or the page has changed. Give the same url and"
-                " section as before, or leave the cursor out to start again."
+                "The cursor is not for this text, or the page has changed. Give the same arguments"
+                " as before, or leave the cursor out to start again."
             )
-        number, limit = int(match["part"]), int(match["limit"])
-    parts = split_markdown(text, limit) or [""]
+        number, tokens = int(match["part"]), int(match["limit"])
+    parts = [part.text for part in split_markdown(text, tokens)] or [""]
     number = min(number, len(parts) - 1)
-    following = f"{number + 1}-{limit}-{check}" if number + 1 < len(parts) else None
+    following = f"{number + 1}-{tokens}-{check}" if number + 1 < len(parts) else None
     return Stretch(parts[number], number + 1, len(parts), following)
 
 
-def _with_subsections(page: Page, sections: list[Section], section: Section) -> Excerpt:
-    end = section_end(sections, sections.index(section))
-    return Excerpt(page.markdown[section.start : end], section.anchor)
+def _bearers(page: Page, name: str) -> Iterator[list[tuple[Extent, str | None]]]:
+    """What bears the name, from the surest reading to the least. Overloads come together."""
+    definitions = list(zip(page.places.definitions, page.definitions, strict=False))
+    headings = list(zip(page.places.headings, page.headings, strict=False))
+    yield [(at, term.anchor) for at, term in definitions if term.name == name]
+    for same in (str.strip, _plain):
+        yield [(at, line.anchor) for at, line in headings if same(line.text) == same(name)][:1]
+    # A page shows `put(job)` where it defines `jobs.Queue.put`.
+    ending = f".{name.strip('`').partition('(')[0].strip()}"
+    yield [(at, term.anchor) for at, term in definitions if f".{term.name}".endswith(ending)]
 
 
-def _definition(
-    page: Page, sections: list[Section], is_wanted: Callable[[Definition], bool]
-) -> Excerpt | None:
-    defined = by_section(page.definitions)
-    for section in sections:
-        text = page.markdown[section.start : section.end]
-        places = locate([text], defined.get(section.heading, ()))
-        for index, (_, _, definition) in enumerate(places):
-            if is_wanted(definition):
-                return Excerpt(_entry(text, *places[index:]), definition.anchor or section.anchor)
-    return None
-
-
-def _entry(text: str, own: Place, *later: Place) -> str:
-    """A definition with its members, up to the next one that has an anchor of its own."""
-    if own.offset is None:
-        return text
-    start = last_term = own.offset
-    for _, offset, other in later:
-        if offset is None:
-            continue
-        is_member = not other.anchor or other.name.startswith(f"{own.definition.name}.")
-        if not is_member and not shares_text(text, last_term, offset):
-            return text[start:offset]
-        last_term = offset
-    return text[start:]
+def _merged(extents: tuple[Extent, ...]) -> list[Extent]:
+    merged: list[Extent] = []
+    for extent in sorted(extents):
+        if merged and extent.start <= merged[-1].end:
+            merged[-1] = Extent(merged[-1].start, max(merged[-1].end, extent.end))
+        else:
+            merged.append(extent)
+    return merged
 
 
 def _plain(heading: str) -> str:

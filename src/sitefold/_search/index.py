@@ -14,7 +14,7 @@ from sitefold._search.database import Index
 from sitefold._search.ranking import Match, rank
 from sitefold._search.sections import cite
 
-_MAX_QUERY_CHARACTERS = 1000
+LONGEST_QUERY = 1000
 # With these, the original of a copied passage is among the matches even when few are asked for.
 _SPARE_MATCHES = 10
 
@@ -34,7 +34,7 @@ class Hit:
 def best_hits(index: Index, query: str, limit: int) -> list[Hit]:
     if limit < 1:
         raise UsageError(f"the limit is {limit}: ask for at least 1 hit")
-    query = _storable(query[:_MAX_QUERY_CHARACTERS])
+    query = _storable(query[:LONGEST_QUERY])
 
     def best(connection: sqlite3.Connection) -> list[Hit]:
         matches = without_copies(connection, rank(connection, query, 2 * limit + _SPARE_MATCHES))

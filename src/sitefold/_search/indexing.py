@@ -1,114 +1,158 @@
-"""What the search index holds of a page."""
+"""What the search index holds of a page, apart from its words."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+from zlib import crc32
 
 import msgspec
 
+from sitefold._model.document import Definition
 from sitefold._model.page import Page
+from sitefold._model.places import Extent
+from sitefold._model.routes import split_anchor
+from sitefold._search.link_lists import is_generated_index
 from sitefold._search.names import Name, defined_names, heading_names
-from sitefold._search.passages import Passage, search_passages
-from sitefold._search.sections import LONGEST_LABEL
-from sitefold._search.terms import TOKENIZER, links, name_words, readable, symbols, words
+from sitefold._search.passages import PageText, Passage
+from sitefold._search.sections import LONGEST_LABEL, citable
 
-SCHEMA = {
-    "source": "CREATE TABLE source (id INTEGER PRIMARY KEY, format TEXT, stamp TEXT)",
-    "pages": """
-        CREATE TABLE pages (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, url TEXT, title TEXT)""",
-    "records": "CREATE TABLE records (page INTEGER PRIMARY KEY, record BLOB)",
-    "addresses": """
-        CREATE TABLE addresses (address TEXT, page INTEGER, PRIMARY KEY (address, page))
-        WITHOUT ROWID;
-        CREATE INDEX addresses_page ON addresses (page)""",
-    "links": """
-        CREATE TABLE links (target TEXT, page INTEGER, PRIMARY KEY (target, page)) WITHOUT ROWID;
-        CREATE INDEX links_page ON links (page)""",
-    "passages": """
-        CREATE TABLE passages (
-            id INTEGER PRIMARY KEY, page INTEGER, position INTEGER, link_share REAL, anchor TEXT,
-            heading_path TEXT, text TEXT
-        );
-        CREATE INDEX passages_page ON passages (page)""",
-    "names": """
-        CREATE TABLE names (key TEXT, spelling TEXT, strength REAL, passage INTEGER, anchor TEXT);
-        CREATE INDEX names_key ON names (key, strength);
-        CREATE INDEX names_passage ON names (passage)""",
-    "terms": f"""
-        CREATE VIRTUAL TABLE terms
-        USING fts5(title, context, heading, defined, body, tokenize = "{TOKENIZER}")""",
-}
+SCHEMA = """
+CREATE TABLE source (format TEXT, folder BLOB, stamp TEXT, edition BLOB);
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY, digest BLOB UNIQUE, url TEXT, target TEXT, title TEXT, segment INTEGER
+);
+CREATE INDEX pages_target ON pages (target);
+CREATE INDEX pages_segment ON pages (segment);
+CREATE TABLE records (page INTEGER PRIMARY KEY, record BLOB);
+CREATE TABLE addresses (address TEXT, page INTEGER, PRIMARY KEY (address, page)) WITHOUT ROWID;
+CREATE INDEX addresses_page ON addresses (page);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, page INTEGER, link_share REAL, anchor TEXT, heading_path TEXT,
+    heading TEXT, defined TEXT, fragments TEXT, text TEXT
+);
+CREATE INDEX passages_page ON passages (page);
+CREATE TABLE names (key TEXT, spelling TEXT, strength REAL, passage INTEGER, anchor TEXT);
+CREATE INDEX names_key ON names (key, strength);
+CREATE INDEX names_passage ON names (passage);
+CREATE TABLE citations (page INTEGER, target TEXT, fragment TEXT, checksum INTEGER, words TEXT);
+CREATE INDEX citations_page ON citations (page);
+CREATE INDEX citations_target ON citations (target, checksum);
+CREATE TABLE segments (id INTEGER PRIMARY KEY, size INTEGER, pages BLOB, passages BLOB);
+CREATE TABLE dead (segment INTEGER, page INTEGER, PRIMARY KEY (segment, page)) WITHOUT ROWID;
+CREATE TABLE postings (segment INTEGER, term TEXT, passages BLOB, pages BLOB);
+CREATE UNIQUE INDEX postings_term ON postings (segment, term);
+CREATE TABLE wordings (passage INTEGER PRIMARY KEY, fingerprints BLOB)
+"""
 
+_PASSAGE_TOKENS = 400
 # How surely a place is about the name that it bears. A term without an anchor is often only a
 # parameter of something else.
 _TITLE, _DEFINITION, _HEADING, _UNANCHORED_DEFINITION = 1.2, 1.0, 0.8, 0.6
+_CHARACTERS_AROUND_LINK = 100
+_MOST_LINKS_IN_PROSE = 0.4
+_LONGEST_ADDRESS = 2048
+_FOLDER_PAGE = re.compile(r"(?:(?<=/)|^)index\.html?$")
+
+
+class _Entry(NamedTuple):
+    passage: Passage
+    path: tuple[str, ...]
+    heading: str
+    """That of its section, if it is the first passage there."""
 
 
 def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
-    added = connection.execute(
-        "INSERT OR IGNORE INTO pages VALUES (NULL, ?, ?, ?)", (digest, page.url, page.title)
-    )
-    if not added.rowcount:
-        return
-    page_id = added.lastrowid
+    """Its words are added later, when it is known what the other pages say of it."""
+    title = page.title[:LONGEST_LABEL]
+    page_id = connection.execute(
+        "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, NULL)",
+        (digest, page.url, _target(page.url), title),
+    ).lastrowid
     connection.execute("INSERT INTO records VALUES (?, ?)", (page_id, msgspec.msgpack.encode(page)))
     connection.executemany(
         "INSERT OR IGNORE INTO addresses VALUES (?, ?)",
         [(address, page_id) for address in (page.url, page.cache_markdown, *page.paths) if address],
     )
+    # An index has every word of the manual, so only its first line is searched.
+    rest = Extent(page.markdown.find("\n") + 1, len(page.markdown))
+    whole = PageText(page, [rest] if is_generated_index(page) else [])
+    entries = list(_entries(whole))
+    citations: set[tuple[str, str, str]] = set()
+    for entry, fragments in zip(entries, _fragments(whole, entries), strict=True):
+        passage, definitions = entry.passage, whole.definitions(entry.passage)
+        links = whole.links(passage.start, passage.end)
+        link_share = min(sum(end - start for _, start, end in links) / len(passage.text), 1)
+        labels = json.dumps(entry.path), entry.heading, " ".join(name for name, *_ in definitions)
+        passage_id = connection.execute(
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (page_id, link_share, passage.anchor, *labels, "\n".join(fragments), passage.text),
+        ).lastrowid
+        names = _names(title if entry is entries[0] else "", entry, definitions)
+        connection.executemany(
+            "INSERT INTO names VALUES (?, ?, ?, ?, ?)",
+            [(name.key, *name, passage_id, anchor) for name, anchor in names],
+        )
+        for address, start, end in links:
+            url, place = split_anchor(address[:_LONGEST_ADDRESS])
+            target, fragment = _target(url or page.url), unquote(place[1:])
+            if target != _target(page.url) or fragment not in fragments:
+                said = _around(whole.text, start, end) if link_share < _MOST_LINKS_IN_PROSE else ""
+                citations.add((target, fragment, said))
     connection.executemany(
-        "INSERT OR IGNORE INTO links VALUES (?, ?)",
-        [(url, page_id) for _, url in links(page.markdown) if not url.startswith(f"{page.url}#")],
-    )
-    for position, passage in enumerate(
-        search_passages(page.markdown, page.headings, page.definitions)
-    ):
-        _add_passage(connection, page.title[:LONGEST_LABEL], passage, page_id, position)
-
-
-def remove_pages(connection: sqlite3.Connection, page_ids: Iterable[int]) -> None:
-    for page_id in page_ids:
-        for statement in (
-            "DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE page = ?)",
-            "DELETE FROM names WHERE passage IN (SELECT id FROM passages WHERE page = ?)",
-            "DELETE FROM passages WHERE page = ?",
-            "DELETE FROM links WHERE page = ?",
-            "DELETE FROM addresses WHERE page = ?",
-            "DELETE FROM records WHERE page = ?",
-            "DELETE FROM pages WHERE id = ?",
-        ):
-            connection.execute(statement, (page_id,))
-
-
-def _add_passage(
-    connection: sqlite3.Connection, title: str, passage: Passage, page_id: int | None, position: int
-) -> None:
-    body, path = readable(passage.text), passage.section.path
-    link_share = sum(len(text) for text, _ in links(passage.text)) / max(len(body), 1)
-    passage_id = connection.execute(
-        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (page_id, position, link_share, passage.anchor, json.dumps(path), passage.text),
-    ).lastrowid
-    # A title or heading counts most for the passage that it stands directly above.
-    own_title = title if position == 0 else ""
-    heading = path[-1] if path and passage.opens_section else ""
-    context = " ".join(dict.fromkeys([title, *path]))
-    defined = " ".join(definition.name for definition in passage.definitions)
-    labels = [f"{name_words(x)} {symbols(x)}" for x in (own_title, context, heading, defined)]
-    connection.execute(
-        "INSERT INTO terms (rowid, title, context, heading, defined, body) VALUES (?,?,?,?,?,?)",
-        (passage_id, *labels, f"{words(body)} {symbols(body)}"),
-    )
-    connection.executemany(
-        "INSERT INTO names VALUES (?, ?, ?, ?, ?)",
-        [(n.key, *n, passage_id, anchor) for n, anchor in _names(own_title, heading, passage)],
+        "INSERT INTO citations VALUES (?, ?, ?, ?, ?)",
+        [
+            (page_id, target, fragment, crc32(f"{page.url} {fragment} {said}".encode()), said)
+            for target, fragment, said in citations
+        ],
     )
 
 
-def _names(title: str, heading: str, passage: Passage) -> Iterator[tuple[Name, str | None]]:
-    for term, anchor, _ in passage.definitions:
+def remove_pages(connection: sqlite3.Connection, ids: str) -> None:
+    """`ids` is a query for the pages' ids."""
+    passages = f"SELECT id FROM passages WHERE page IN ({ids})"
+    for table in ("names", "wordings"):
+        connection.execute(f"DELETE FROM {table} WHERE passage IN ({passages})")
+    for table in ("passages", "citations", "addresses", "records"):
+        connection.execute(f"DELETE FROM {table} WHERE page IN ({ids})")
+    connection.execute(f"DELETE FROM pages WHERE id IN ({ids})")
+
+
+def _entries(whole: PageText) -> Iterator[_Entry]:
+    for section, above in whole.sections_with_text():
+        passages = whole.entries(section, [*above, section][0].start, _PASSAGE_TOKENS)
+        for number, passage in enumerate(passages):
+            yield _Entry(passage, section.path, "" if number else "".join(section.path[-1:]))
+
+
+def _fragments(whole: PageText, entries: list[_Entry]) -> list[dict[str, None]]:
+    """For each entry, the fragments that lead into it."""
+    ends = [entry.passage.end for entry in entries[:-1]]
+    fragments: list[dict[str, None]] = [{} for _ in entries]
+    for name, at in whole.anchors().items() if entries else ():
+        fragments[bisect_right(ends, at)][name] = None
+    return fragments
+
+
+def _names(
+    title: str, entry: _Entry, definitions: list[Definition]
+) -> Iterator[tuple[Name, str | None]]:
+    for term, anchor, _ in definitions:
         strength = _DEFINITION if anchor else _UNANCHORED_DEFINITION
-        yield from ((name, anchor) for name in defined_names(term, strength))
-    for text, strength in ((title, _TITLE), (heading, _HEADING)):
+        yield from ((name, citable(anchor)) for name in defined_names(term, strength))
+    for text, strength in ((title, _TITLE), (entry.heading, _HEADING)):
         if text:
-            yield from ((name, None) for name in heading_names(text, strength, passage.text))
+            yield from ((name, None) for name in heading_names(text, strength, entry.passage.text))
+
+
+def _around(text: str, start: int, end: int) -> str:
+    """A link's text and the words beside it on its line."""
+    before = text[max(start - _CHARACTERS_AROUND_LINK, 0) : start].rpartition("\n")[2]
+    return before + text[start : end + _CHARACTERS_AROUND_LINK].partition("\n")[0]
+
+
+def _target(url: str) -> str:
+    return _FOLDER_PAGE.sub("", url) if "index.htm" in url else url

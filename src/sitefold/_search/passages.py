@@ -1,69 +1,103 @@
-"""A page as passages that each lie within one section and can be cited."""
+"""A page as passages that each lie within one section, have no link addresses and can be cited."""
 
-from collections.abc import Iterator, Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from operator import itemgetter
+from textwrap import dedent
 from typing import NamedTuple
 
-from sitefold._model.document import Definition, Heading
-from sitefold._search.definitions import Place, by_section, locate, shares_text
-from sitefold._search.sections import Section, read_sections, with_text
-from sitefold._search.splitting import split_markdown
+from sitefold._formats.unlinked import Link, unlink
+from sitefold._model.document import Definition, every_anchor
+from sitefold._model.page import Page
+from sitefold._model.places import Extent
+from sitefold._search.sections import Section, citable, read_sections, with_places
+from sitefold._search.splitting import FRAMING, split_markdown
 
-_SEARCH_PASSAGE_CHARACTERS = 1600
+_CONTENT = re.compile(f"[^{FRAMING}]")
+_START = itemgetter(0)
 
 
 class Passage(NamedTuple):
-    section: Section
-    opens_section: bool
+    start: int
+    end: int
+    """It stands for this stretch of `PageText.text`."""
     anchor: str | None
     """That of the nearest heading or definition at or above its start."""
-    definitions: list[Definition]
     text: str
 
 
-def chunk_passages(
-    markdown: str, headings: Sequence[Heading], definitions: Sequence[Definition], limit: int
-) -> Iterator[Passage]:
-    """Whole sections, cut only where one passes the limit."""
-    defined = by_section(definitions)
-    for section, text in with_text(markdown, read_sections(markdown, headings)):
-        parts = split_markdown(text, limit)
-        yield from _passages(section, parts, locate(parts, defined.get(section.heading, ())))
+class PageText:
+    """A page's Markdown without addresses, and where its parts are in what is left."""
 
-
-def search_passages(
-    markdown: str, headings: Sequence[Heading], definitions: Sequence[Definition]
-) -> Iterator[Passage]:
-    """Every heading and definition starts a passage, so that a hit opens with what was sought."""
-    defined = by_section(definitions)
-    for section, text in with_text(markdown, read_sections(markdown, headings)):
-        own = defined.get(section.heading, [])
-        cuts = [0, *_definition_starts(text, own), len(text)]
-        parts = [
-            part
-            for start, end in pairwise(cuts)
-            for part in split_markdown(text[start:end], _SEARCH_PASSAGE_CHARACTERS)
+    def __init__(self, page: Page, without: Iterable[Extent] = ()) -> None:
+        self._page = page = with_places(page)
+        unlinked = unlink(page.markdown, without)
+        self.text, self._links, self._moved = unlinked.text, unlinked.links, unlinked.moved
+        self.sections = [
+            Section(self._moved(start), self._moved(body), self._moved(end), level, path, anchor)
+            for start, body, end, level, path, anchor in read_sections(page)
         ]
-        yield from _passages(section, parts, locate(parts, own))
+        starts = (self._moved(start) for start, _ in page.places.definitions)
+        self._definitions = sorted(zip(starts, page.definitions, strict=False), key=_START)
+        self._cited = [(at, term.anchor) for at, term in self._definitions if citable(term.anchor)]
+        self._other_anchors = [(self._moved(at), name) for name, at, _ in page.places.anchors]
 
+    def sections_with_text(self) -> Iterator[tuple[Section, list[Section]]]:
+        """Each with the headings right above it, which have nothing under them."""
+        empty: list[Section] = []
+        present = [section for section in self.sections if section.end > section.start]
+        for section in present:
+            if section is present[-1] or self.text[section.body_start : section.end].strip():
+                yield section, empty
+                empty = []
+            else:
+                empty.append(section)
 
-def _definition_starts(text: str, definitions: Sequence[Definition]) -> Iterator[int]:
-    previous = 0
-    for _, offset, _ in locate([text], definitions):
-        if offset and not shares_text(text, previous, offset):
-            yield offset
-        previous = offset or previous
+    def passages(self, section: Section, start: int, end: int, tokens: int) -> Iterator[Passage]:
+        """A stretch that ends in the section, cut where it passes that many tokens."""
+        parts = split_markdown(self.text[start:end], tokens)
+        ends = [*(start + part.end for part in parts[:-1]), end]
+        for part, (first, last) in zip(parts, pairwise([start, *ends]), strict=False):
+            yield Passage(first, last, self._anchor(section, first), part.text)
 
+    def entries(self, section: Section, start: int, tokens: int) -> Iterator[Passage]:
+        """The same to the section's end, where each definition starts a passage as well."""
+        cuts, previous = [start], section.start
+        for at, _ in self._defined(section.body_start, section.end):
+            # Terms that share a description stay together, and with a heading right above them.
+            between = self.text[previous:at].strip()
+            if "\n" in between or (between.endswith("|") and previous > section.start):
+                cuts.append(at)
+            previous = at
+        for first, last in pairwise([*cuts, section.end]):
+            for passage in self.passages(section, first, last, tokens):
+                yield passage._replace(text=dedent(passage.text))
 
-def _passages(section: Section, parts: list[str], places: list[Place]) -> Iterator[Passage]:
-    by_part: list[list[Place]] = [[] for _ in parts]
-    for place in places:
-        by_part[place.text].append(place)
-    anchor = section.anchor
-    for number, (text, own) in enumerate(zip(parts, by_part, strict=True)):
-        terms = [place for place in own if place.offset is not None and place.definition.anchor]
-        if terms and terms[0].offset == 0:
-            anchor = terms[0].definition.anchor
-        yield Passage(section, number == 0, anchor, [place.definition for place in own], text)
-        if terms:
-            anchor = terms[-1].definition.anchor
+    def definitions(self, passage: Passage) -> list[Definition]:
+        return [definition for _, definition in self._defined(passage.start, passage.end)]
+
+    def links(self, start: int, end: int) -> list[Link]:
+        first, last = (bisect_left(self._links, at, key=itemgetter(1)) for at in (start, end))
+        return self._links[first:last]
+
+    def anchors(self) -> dict[str, int]:
+        """Where each fragment of the page leads."""
+        page = self._page
+        found = every_anchor(page.headings, page.definitions, page.places)
+        return {name: self._moved(start) for name, (start, _) in found.items()}
+
+    def _defined(self, start: int, end: int) -> list[tuple[int, Definition]]:
+        first, last = (bisect_left(self._definitions, at, key=_START) for at in (start, end))
+        return self._definitions[first:last]
+
+    def _anchor(self, section: Section, start: int) -> str | None:
+        content = _CONTENT.search(self.text, start)
+        here = content.start() if content else start
+        if above := bisect_right(self._cited, here, key=_START):
+            at = self._cited[above - 1][0]
+            if at >= section.body_start:
+                return self._cited[bisect_left(self._cited, at, key=_START)][1]
+        above = bisect_right(self._other_anchors, here, key=_START)
+        return section.anchor or (self._other_anchors[above - 1][1] if above else None)

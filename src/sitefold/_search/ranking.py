@@ -1,29 +1,39 @@
 """Which passages answer a query, best first.
 
-A passage scores for the query's words, and for bearing the name that the query asks for. Of the
-places that bear one name, the one that most pages link to comes first.
+A passage scores for the query's words, for having them side by side, and for bearing the name that
+the query asks for. One that many pages link to scores more, and one in release notes less.
 """
 
 import json
-import math
+import re
 import sqlite3
-from collections.abc import Iterator
-from itertools import groupby
+from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
-from sitefold._search.bm25 import word_scores
-from sitefold._search.names import asked_names
-from sitefold._search.sections import cite
-from sitefold._search.terms import parse_query
+import numpy as np
 
-_CANDIDATES = 150
-_NAME_WEIGHT = 1.6
+from sitefold._search.bm25 import Layout, Scores, layout_of
+from sitefold._search.names import asked_names
+from sitefold._search.query import parse_query
+from sitefold._search.terms import fingerprint
+
+
+class _Weights(NamedTuple):
+    page: float
+    neighbours: float
+    name: float
+    other_wording: float
+    """What is left to a passage that does not spell out the query."""
+
+
+_QUESTION = _Weights(page=1, neighbours=0.35, name=1.6, other_wording=1)
+_LOOKUP = _Weights(page=0.5, neighbours=0.35, name=2, other_wording=0.75)
+_CANDIDATES = 120
 _OTHER_SPELLING = 0.6
-_OTHER_WORDING = 0.75
-_LINK_LIST_PENALTY = 0.7
-_LINKED_TO_BONUS = 0.06
-_PAGE_SUPPORT_BONUS = 0.15
+_LINKED_NAME_BONUS = 0.06
 _REPEAT_OF_PAGE = 0.7
+_ASKS_FOR_NEWS = re.compile(r"(?i)\bwhat.?s new|\b(?:release|changelog|deprecated|removed)|\d\.\d")
 
 
 class Match(NamedTuple):
@@ -33,83 +43,90 @@ class Match(NamedTuple):
     """That of the definition whose name matched."""
 
 
-class _Candidate(NamedTuple):
-    passage: int
-    url: str
-    place: str
-    link_share: float
-    is_verbatim: bool
-
-
-def rank(connection: sqlite3.Connection, query: str, limit: int) -> list[Match]:
-    wanted = max(_CANDIDATES, 3 * limit)
-    named = _name_matches(connection, query, wanted)
-    worded = word_scores(connection, parse_query(query), wanted)
-    if len(worded) == wanted:
-        # A passage that bears the name has the word too, even if it missed the cut.
-        worded = dict.fromkeys(named, min(worded.values())) | worded
+def rank(connection: sqlite3.Connection, text: str, limit: int) -> list[Match]:
+    layout, wanted = layout_of(connection), max(_CANDIDATES, 3 * limit)
+    is_question = len(text.split()) > 2 and not _is_a_name(connection, text)
+    weights = _QUESTION if is_question else _LOOKUP
+    query = parse_query(text, is_question=is_question)
+    prior = layout.prior if _ASKS_FOR_NEWS.search(text) else layout.prior_without_news
+    scores = layout.scores(connection, query, weights.page) * prior
+    named = _name_matches(connection, layout, text, wanted)
     # Ordered by place, so that ties do not depend on the order in which pages were indexed.
-    rows = connection.execute(
-        "SELECT passages.id, url, heading_path || ifnull(anchor, ''), link_share,"
-        " instr(lower(text), lower(?)) > 0"
-        " FROM passages JOIN pages ON pages.id = page"
-        " WHERE passages.id IN (SELECT value FROM json_each(?)) ORDER BY url, position",
+    found = connection.execute(
+        "SELECT passages.id, page, heading_path || ifnull(anchor, ''),"
+        " instr(lower(text), lower(?)) > 0, fingerprints"
+        " FROM passages JOIN pages ON pages.id = page JOIN wordings ON passage = passages.id"
+        " WHERE passages.id IN (SELECT value FROM json_each(?)) ORDER BY url, passages.id",
         # `open()` is also spelled out by the `open(file)` that defines it.
-        (query.replace("()", "("), json.dumps([*worded, *named])),
-    )
-    pages = groupby(map(_Candidate._make, rows), key=lambda candidate: candidate.url)
-    matches = [m for _, page in pages for m in _page_matches(list(page), named, worded)]
-    return _best_first(matches)[:limit]
-
-
-def _page_matches(
-    candidates: list[_Candidate], named: dict[int, Match], worded: dict[int, float]
-) -> Iterator[Match]:
-    """A page that matches in many places lifts its best one, and its others make way."""
-    by_words = {c.passage: worded.get(c.passage, 0.0) * _trust(c) for c in candidates}
-    support = _PAGE_SUPPORT_BONUS * math.log1p(sum(by_words.values()))
+        (text.replace("()", "("), json.dumps([*_best(layout, scores, wanted), *named])),
+    ).fetchall()
+    if not found:
+        return []
+    passages, pages, places, verbatim, wordings = zip(*found, strict=True)
+    rows = layout.rows_of(list(passages))
+    worded = scores[rows] + weights.neighbours * prior[rows] * _neighbours(query.sequence, wordings)
+    worded *= np.where(verbatim, 1, weights.other_wording)
     matches = []
-    for passage, words in by_words.items():
+    for passage, score in zip(passages, worded.tolist(), strict=True):
         _, name, anchor = named.get(passage, (passage, 0.0, None))
-        matches.append(Match(passage, name + words + support, anchor))
-    places = {candidate.passage: candidate.place for candidate in candidates}
-    best_of_place: dict[str, Match] = {}
-    for match in _best_first(matches):
-        best_of_place.setdefault(places[match.passage], match)
-    for repeat, match in enumerate(best_of_place.values()):
-        yield match._replace(score=match.score * _REPEAT_OF_PAGE**repeat)
+        matches.append(Match(passage, round(score + weights.name * name, 5), anchor))
+    return _spread(matches, pages, places)[:limit]
 
 
-def _trust(candidate: _Candidate) -> float:
-    wording = 1 if candidate.is_verbatim else _OTHER_WORDING
-    return wording * (1 - _LINK_LIST_PENALTY * candidate.link_share)
+def _best(layout: Layout, scores: Scores, count: int) -> list[int]:
+    # The best of an evenly spaced sample gives a floor, which spares sorting a large mirror.
+    sample = np.sort(scores[:: len(scores) // (50 * count) + 1])
+    rows = np.flatnonzero(scores >= max(sample[-count:].min(initial=np.inf), 1e-9))
+    best: list[int] = layout.ids[rows[np.argsort(-scores[rows], kind="stable")[:count]]].tolist()
+    return best
 
 
-def _best_first(matches: list[Match]) -> list[Match]:
-    return sorted(matches, key=lambda match: -match.score)
+def _neighbours(sequence: list[str], wordings: tuple[bytes, ...]) -> Scores:
+    """For each passage, the share of the query's words that it has within two of the next one."""
+    prints = np.frombuffer(b"\0\0\0\0".join(wordings), "<u2")
+    ends = np.cumsum([len(wording) // 2 + 2 for wording in wordings])
+    pairs = np.zeros(len(wordings), np.float32)
+    for first, second in pairwise(map(fingerprint, sequence)):
+        at = np.flatnonzero(prints == first)
+        near = (prints.take(np.add.outer(at, (-2, -1, 1, 2)), mode="clip") == second).any(axis=1)
+        pairs[ends.searchsorted(at[near], side="right")] += 1
+    return pairs / np.float32(max(len(sequence), 1))
 
 
-def _name_matches(connection: sqlite3.Connection, query: str, wanted: int) -> dict[int, Match]:
+def _spread(matches: list[Match], pages: tuple[int, ...], places: tuple[str, ...]) -> list[Match]:
+    """One match for each place, and a page's further matches make way for other pages."""
+    seen: set[tuple[int, str]] = set()
+    repeats: Counter[int] = Counter()
+    spread = []
+    for match, page, place in sorted(
+        zip(matches, pages, places, strict=True), key=lambda m: -m[0].score
+    ):
+        if (page, place) not in seen:
+            seen.add((page, place))
+            spread.append(match._replace(score=match.score * _REPEAT_OF_PAGE ** repeats[page]))
+            repeats[page] += 1
+    return sorted(spread, key=lambda match: -match.score)
+
+
+def _is_a_name(connection: sqlite3.Connection, text: str) -> bool:
+    key = next(asked_names(text)).key
+    return bool(connection.execute("SELECT 1 FROM names WHERE key = ?", (key,)).fetchone())
+
+
+def _name_matches(
+    connection: sqlite3.Connection, layout: Layout, text: str, wanted: int
+) -> dict[int, Match]:
     matches: dict[int, Match] = {}
-    for asked in asked_names(query):
-        for spelling, strength, passage, anchor, url in connection.execute(
-            "SELECT spelling, strength, passage, names.anchor, url FROM names"
-            " JOIN passages ON passages.id = passage JOIN pages ON pages.id = page"
+    for asked in asked_names(text):
+        found = connection.execute(
+            "SELECT passage, spelling, strength, anchor FROM names"
             " WHERE key = ? ORDER BY strength DESC LIMIT ?",
             (asked.key, wanted),
-        ):
-            score = (
-                _NAME_WEIGHT
-                * asked.strength
-                * strength
-                * _popularity(connection, cite(url, anchor))
-            )
+        ).fetchall()
+        linked = layout.linked[layout.rows_of([passage for passage, *_ in found])].tolist()
+        for (passage, spelling, strength, anchor), links in zip(found, linked, strict=True):
+            score = asked.strength * strength * (1 + _LINKED_NAME_BONUS * links)
             score *= 1 if spelling == asked.spelling else _OTHER_SPELLING
             if passage not in matches or score > matches[passage].score:
                 matches[passage] = Match(passage, score, anchor)
     return matches
-
-
-def _popularity(connection: sqlite3.Connection, url: str) -> float:
-    (pages,) = connection.execute("SELECT count(*) FROM links WHERE target = ?", (url,)).fetchone()
-    return 1 + _LINKED_TO_BONUS * math.log1p(pages)

@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
-from sitefold._search.definitions import TERM
+from sitefold._model.tokens import UNITS_PER_TOKEN, token_units
 
 _MARKER = r"(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)(?: {1,4}(?! )| |$)"
 _FENCE = r"`{3,}+(?!.*`)|~{3,}+|\$\$(?=[ \t]*$)"
@@ -28,7 +28,8 @@ _BLOCK = re.compile(
     r")\n*",
     re.MULTILINE,
 )
-_OPENING = re.compile(rf"#+ |{TERM}", re.MULTILINE)
+# A heading, or a line that is all signature or bold term.
+_OPENING = re.compile(r"#+ |\[?(?:`|\*\*).*[`*)\]] *$", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _LINE = re.compile(r".*\n|.+")
 _SPAN = r"\\.|\[[^\[\]\n]*+\]\([^\s()]*+\)|`[^`\n]++`"
@@ -40,18 +41,29 @@ _SENTENCE = re.compile(
 _WORD = re.compile(rf"(?=[\s\S])(?:[^\\\[` ]++|{_SPAN}|(?!{_GAP}) ++|[\\\[`])*+ *")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _MAX_NESTING = 12
-_MIN_ROOM = 16
+_MIN_ROOM = 6 * UNITS_PER_TOKEN
+_QUOTE_UNITS = token_units("> ")
+# Ends a fence or header that a part repeats, until the part's place in the text is worked out.
+_REPEATED = "\0"
+# All that cutting adds to a part or takes from it, but for what is repeated.
+FRAMING = " \t\r\n>|`~$"
+
+
+class Part(NamedTuple):
+    text: str
+    end: int
+    """How far into the whole text it reaches."""
 
 
 class _Room(NamedTuple):
-    """The characters that a part may take, where each of its lines will gain `indent` more."""
+    """The token units that a part may take, where each of its lines will gain `indent` more."""
 
     limit: int
     indent: int = 0
     nesting: int = 0
 
     def size(self, text: str) -> int:
-        return len(text) + self.indent * (text.count("\n") + (not text.endswith("\n")))
+        return token_units(text) + self.indent * (text.count("\n") + (not text.endswith("\n")))
 
     def less(self, frame: str) -> "_Room":
         """What is left inside a frame that every part repeats."""
@@ -61,10 +73,25 @@ class _Room(NamedTuple):
         return self._replace(limit=max(left if left > size // 8 else size, self.indent + _MIN_ROOM))
 
 
-def split_markdown(markdown: str, limit: int) -> list[str]:
-    """Parts of at most `limit` characters, unless a fence or table header leaves no room."""
-    parts = [markdown] if len(markdown) <= limit else _split_blocks(markdown, _Room(limit), 0)
-    return [part.strip("\n") for part in parts if part.strip()]
+def split_markdown(markdown: str, tokens: int) -> list[Part]:
+    """Parts of at most that many tokens, unless a fence or table header leaves no room."""
+    room = _Room(tokens * UNITS_PER_TOKEN)
+    if room.size(markdown) <= room.limit:
+        return [Part(markdown.strip("\n"), len(markdown))] if markdown.strip() else []
+    markdown = markdown.replace(_REPEATED, "\ufffd")
+    parts, end = [], 0
+    for text in filter(str.strip, _split_blocks(markdown, room, 0)):
+        missing = _content_length(text.rpartition(_REPEATED)[2])
+        while missing and end < len(markdown):
+            start, end = end, end + missing
+            missing -= _content_length(markdown[start:end])
+        parts.append(Part(text.replace(_REPEATED, "").strip("\n"), end))
+    return parts
+
+
+def _content_length(markdown: str) -> int:
+    """How many characters are neither space nor the marks of a quote, table or fence."""
+    return len(markdown) - sum(map(markdown.count, FRAMING))
 
 
 def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:
@@ -73,7 +100,7 @@ def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:
     whole: list[str] = []
     for block in _BLOCK.finditer(markdown):
         text = block[0]
-        if (room.size(text.strip("\n")) if room.indent else len(text.strip("\n"))) <= room.limit:
+        if room.size(text.strip("\n")) <= room.limit:
             whole.append(text)
             continue
         parts += _pack(whole, room, 0 if parts else taken)
@@ -107,7 +134,7 @@ def _split_code(block: re.Match[str], room: _Room, taken: int) -> list[str]:
     room = room.less(f"{opener}\n\n{closer}")
     lines = [piece for line in _LINE.findall(code + "\n") for piece in _fit(line, room)]
     bodies = (part.removesuffix("\n") for part in _pack(lines, room, taken))
-    return [f"{opener}\n{body}\n{closer}" for body in bodies]
+    return [f"{opener}{_REPEATED * bool(n)}\n{body}\n{closer}" for n, body in enumerate(bodies)]
 
 
 def _split_table(block: re.Match[str], room: _Room, taken: int) -> list[str]:
@@ -115,7 +142,8 @@ def _split_table(block: re.Match[str], room: _Room, taken: int) -> list[str]:
     body = room.less(header + "\n\n")
     rows = block["table"][len(header) + 1 :].split("\n")
     lines = [f"{piece}\n" for row in rows for piece in _split_row(row, body)]
-    return [f"{header}\n{part}".rstrip("\n") for part in _pack(lines, body, taken)]
+    parts = enumerate(_pack(lines, body, taken))
+    return [f"{header}{_REPEATED * bool(n)}\n{part}".rstrip("\n") for n, part in parts]
 
 
 def _split_row(row: str, room: _Room) -> Iterator[str]:
@@ -125,7 +153,7 @@ def _split_row(row: str, room: _Room) -> Iterator[str]:
         return
     cells = _CELL_BORDER.split(row.strip().removeprefix("|").removesuffix("|"))
     room = room.less("| " * (len(cells) + 1))
-    inner = room._replace(limit=room.limit - 1)
+    inner = room.less("|")
     pieces = [piece for cell in cells for piece in _sentences(f"{cell}|", inner)]
     column = 0
     for part in _pack(pieces, room, 0):
@@ -136,16 +164,15 @@ def _split_row(row: str, room: _Room) -> Iterator[str]:
 
 
 def _split_quote(quote: str, room: _Room, taken: int) -> list[str]:
-    inner = _Room(room.limit, room.indent + 2, room.nesting + 1)
+    inner = _Room(room.limit, room.indent + _QUOTE_UNITS, room.nesting + 1)
     parts = _split_blocks(_QUOTE_MARK.sub("", quote), inner, taken)
     return [_indented(part, "> ", "> ") for part in parts]
 
 
 def _split_item(item: str, marker: str, room: _Room, taken: int) -> list[str]:
-    is_footnote = marker.endswith(": ")
-    width, limit = (4, room.less(marker).limit) if is_footnote else (len(marker), room.limit)
+    width = 4 if marker.endswith(": ") else len(marker)
     content = re.sub(rf"\n {{1,{width}}}", "\n", item[len(marker) :])
-    inner = _Room(limit, room.indent + width, room.nesting + 1)
+    inner = _Room(room.less(marker).limit, room.indent + token_units(" " * width), room.nesting + 1)
     first, *rest = _split_blocks(content, inner, taken)
     # Later parts stand alone, and indented text that stands alone would read as code.
     return [_indented(first, marker, " " * width), *rest]
@@ -167,14 +194,15 @@ def _sentences(text: str, room: _Room) -> Iterator[str]:
 
 
 def _fit(line: str, room: _Room) -> Iterator[str]:
-    width = max(room.limit - 2 * room.indent, 2)
-    start = 0
-    while len(line) - start > width:
-        end = line.rfind(" ", start + width // 2, start + width) + 1 or start + width
-        end -= line[end - 1] == "\\"
-        yield line[start:end]
-        start = end
-    yield line[start:]
+    """A line that is too long is halved, at a space if one is near, until the pieces fit."""
+    if token_units(line) <= max(room.limit - 2 * room.indent, _MIN_ROOM):
+        yield line
+        return
+    half = len(line) // 2
+    end = line.rfind(" ", half // 2, half) + 1 or half
+    end -= line[end - 1] == "\\"
+    yield from _fit(line[:end], room)
+    yield from _fit(line[end:], room)
 
 
 def _pack(pieces: list[str], room: _Room, taken: int) -> list[str]:
@@ -183,7 +211,7 @@ def _pack(pieces: list[str], room: _Room, taken: int) -> list[str]:
     A cut is chosen by the text beside it, not by filling the part to the brim. After an edit the
     cuts soon fall where they fell before, so the rest of the section keeps its chunks.
     """
-    ends = list(accumulate(map(room.size if room.indent else len, pieces), initial=taken))
+    ends = list(accumulate(map(room.size, pieces), initial=taken))
     parts = []
     start = base = 0
     while start < len(pieces):

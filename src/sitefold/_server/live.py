@@ -8,6 +8,7 @@ from dataclasses import replace
 from sitefold._client.client import Client
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import FetchError, SitefoldError
+from sitefold._model.policy import Policy
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.settings import Settings
@@ -65,6 +66,9 @@ class LiveFetcher:
         except TimeoutError:
             message = f"the site gave no page in {seconds:g} seconds: try again later"
             raise FetchError(message, Reason.TIMEOUT) from None
+
+    async def policy(self, url: str) -> Policy:
+        return await self._client.policy(url)
 
     async def _unselected(self, retrieval: Retrieval) -> Retrieval:
         options = ExtractOptions(extractor="full")

@@ -1,32 +1,51 @@
-"""What the MCP tools answer: Markdown for a model, with the source URL above it."""
+"""What the MCP tools answer: Markdown for a model, under its source URL and its manual's name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
 from sitefold._formats.markdown import escape_inline
+from sitefold._formats.unlinked import unlink
+from sitefold._jobs.library.names import Label
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
+from sitefold._model.places import Extent
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.routes import split_anchor
-from sitefold._model.text import CHARACTERS_PER_TOKEN, estimate_tokens
-from sitefold._search.excerpts import Excerpt, find_section, section_end, stretch
-from sitefold._search.index import Hit
-from sitefold._search.sections import cite, read_sections
+from sitefold._model.text import one_line
+from sitefold._model.tokens import estimate_tokens
+from sitefold._search.excerpts import Excerpt, find_section, stretch
+from sitefold._search.sections import citable, cite, read_sections, with_places
+from sitefold._server.library import EMPTY, Found, Library, title_of
 
 _FOOTER = '\n\n[Part {} of {}. To continue, repeat the call with cursor="{}".]'
-_FOOTER_ROOM = len(_FOOTER) + 24
-_LEAST_ROOM = 64
+_FOOTER_TOKENS = 48
+_LEAST_TOKENS = 20
 _HEADINGS_SUGGESTED = 30
 
 
-def hits(found: Sequence[Hit]) -> str:
-    if not found:
-        return "Nothing matches. Try other words, or look through the outline."
-    return "\n\n---\n\n".join(
+def hits(found: Found) -> str:
+    results = "\n\n---\n\n".join(
         f"Result {number}: {escape_inline(' > '.join(hit.heading_path) or hit.title)}\n"
-        f"Source: {hit.url}\n\n{hit.text}"
-        for number, hit in enumerate(found, 1)
+        f"{header(hit.url, label)}{hit.text}"
+        for number, (label, hit) in enumerate(found.hits, 1)
     )
+    nothing = "Nothing matches. Try other words, or look through the outline."
+    return "\n\n".join([*(f"Warning: {trouble}" for trouble in found.troubles), results or nothing])
+
+
+def manuals(library: Library, news: Mapping[Label, str]) -> str:
+    records = library.shelf.manuals() if library.shelf else {}
+    lines: dict[Label, list[str]] = {}
+    for label, folder in library.mirrors().items():
+        lines[label] = [escape_inline(title_of(folder))]
+        if record := records.get(label):
+            by = " by an agent" * record.by_agent
+            lines[label] += f"{record.pages:,} pages", f"built {record.updated[:10]}{by}"
+            lines[label] += record.sources
+    for label, text in news.items():
+        lines.setdefault(label, []).append(text)
+    listing = (f"- {label}: {'; '.join(filter(None, facts))}" for label, facts in lines.items())
+    return "\n".join(map(one_line, listing)) or EMPTY
 
 
 def as_page(retrieval: Retrieval) -> Page:
@@ -41,45 +60,47 @@ def as_page(retrieval: Retrieval) -> Page:
     )
 
 
-def page_text(
-    page: Page,
-    asked_url: str,
-    section: str,
-    max_tokens: int,
-    cursor: str,
-    warnings: Sequence[str] = (),
-) -> str:
-    """A page or its section. An anchor that names no section gives the page, as in a browser."""
+def excerpt(page: Page, asked_url: str, section: str, *, links: bool) -> tuple[str, str]:
+    """The URL to cite, and the text. An unknown anchor gives the page, as in a browser."""
+    page = with_places(page)
     name = section.strip().removeprefix("#") or unquote(split_anchor(asked_url)[1][1:])
-    excerpt = find_section(page, name) if name else None
-    if section.strip() and not excerpt:
-        known = "; ".join(heading.text for heading in page.headings[:_HEADINGS_SUGGESTED])
+    found = find_section(page, name) if name else None
+    if section.strip() and not found:
+        known = "; ".join(heading.text[:200] for heading in page.headings[:_HEADINGS_SUGGESTED])
         raise UsageError(f"{page.url} has no section {section!r}. Its headings: {known}")
-    text, anchor = excerpt or Excerpt(page.markdown, None)
-    header = [f"Source: {cite(page.url, anchor)}", *(f"Warning: {w}" for w in warnings)]
-    return paged("\n".join(header) + "\n\n", text, max_tokens, cursor)
+    extents, anchor = found or Excerpt([Extent(0, len(page.markdown))], None)
+    text = page.markdown
+    if not links:
+        unlinked = unlink(text)
+        text, extents = unlinked.text, [Extent(*map(unlinked.moved, extent)) for extent in extents]
+    parts = (text[start:end].strip("\n") for start, end in extents)
+    return cite(page.url, anchor), "\n\n".join(parts)
 
 
 def page_outline(page: Page) -> str:
-    sections = read_sections(page.markdown, page.headings)
-    lines = [
-        f"{'  ' * (len(section.path) - 1)}- {escape_inline(section.path[-1])}"
-        f" ({f'#{section.anchor}, ' if _has_own_anchor(page, section.heading) else ''}"
-        f"about {estimate_tokens(section_end(sections, index) - section.start)} tokens)"
-        for index, section in enumerate(sections)
-        if section.path
-    ]
-    return "\n".join([f"Source: {page.url}", "", *lines])
+    unlinked = unlink(page.markdown)
+    sections = (section for section in read_sections(page) if section.path)
+    lines = []
+    for section, heading, extent in zip(
+        sections, page.headings, page.places.headings, strict=False
+    ):
+        tokens = estimate_tokens(unlinked.text[slice(*map(unlinked.moved, extent))])
+        anchor = f"#{heading.anchor}, " if citable(heading.anchor) else ""
+        indent = "  " * (len(section.path) - 1)
+        lines.append(f"{indent}- {escape_inline(section.path[-1])} ({anchor}about {tokens} tokens)")
+    return "\n".join(lines)
 
 
-def paged(header: str, text: str, max_tokens: int, cursor: str) -> str:
-    room = CHARACTERS_PER_TOKEN * max_tokens - len(header)
-    if len(text) > room:
-        room = max(room - _FOOTER_ROOM, _LEAST_ROOM)
-    part = stretch(text, room, cursor)
+def header(url: str, label: Label | None = None, warnings: Sequence[str] = ()) -> str:
+    lines = [f"Source: {url}"] if url else []
+    lines += [f"Library: {label}"] if label else []
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in warnings)]) + "\n\n"
+
+
+def paged(head: str, text: str, max_tokens: int, cursor: str) -> str:
+    room = max_tokens - estimate_tokens(head)
+    if estimate_tokens(text) > room:
+        room -= _FOOTER_TOKENS
+    part = stretch(text, max(room, _LEAST_TOKENS), cursor)
     footer = _FOOTER.format(part.number, part.total, part.next_cursor) if part.next_cursor else ""
-    return header + part.text + footer
-
-
-def _has_own_anchor(page: Page, heading: int | None) -> bool:
-    return heading is not None and page.headings[heading].anchor is not None
+    return head + part.text + footer

@@ -1,7 +1,7 @@
 """Model answers, in a file of their own: they were paid for, so they outlive a clean build."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -27,6 +27,12 @@ class StoredAnswers:
     def put(self, key: str, answer: str) -> None:
         with _explained(self._path), self._connection:
             self._connection.execute("REPLACE INTO answers VALUES (?, ?)", (key, answer))
+
+    def prune(self, is_used: Callable[[str], bool]) -> None:
+        with _explained(self._path):
+            self._connection.create_function("is_used", 1, is_used)
+            with self._connection:
+                self._connection.execute("DELETE FROM answers WHERE NOT is_used(answer)")
 
 
 @contextmanager

@@ -1,0 +1,134 @@
+"""`sitefold add`, `list`, `update` and `remove`: the user's library of manuals."""
+
+import asyncio
+import json as json_format
+from pathlib import Path
+
+from sitefold._cli.console import FAILED, SOME_PAGES_FAILED, notice
+from sitefold._cli.flags import CrawlFlags, Repeatable
+from sitefold._cli.progress import showing_progress
+from sitefold._cli.summary import exit_code, summary_lines
+from sitefold._client.library import Librarian
+from sitefold._config.keys import flag_of
+from sitefold._config.loading import layer_settings
+from sitefold._jobs.library.names import parse_label
+from sitefold._jobs.library.shelf import Shelf
+from sitefold._model.errors import SitefoldError, UsageError
+from sitefold._model.settings import Settings
+from sitefold._model.text import one_line
+
+_EMPTY = "The library is empty. Add a manual with: sitefold add NAME[@VERSION] SOURCE"
+
+
+def add(
+    name: str, /, *sources: str, config: Path | None = None, flags: CrawlFlags | None = None
+) -> int:
+    """Build a manual into the library.
+
+    Parameters
+    ----------
+    name
+        NAME or NAME@VERSION. A manual that has it already is replaced.
+    sources
+        Whatever build takes.
+    config
+        A config file, whose settings are remembered too. Default: none.
+    """
+    label, flags = parse_label(name), flags or CrawlFlags()
+    if not sources:
+        raise UsageError(
+            f"Name a source too, as in: sitefold add {label} https://docs.example.com/"
+        )
+    if flags.state_dir:
+        raise UsageError(f"The library keeps the state, so leave out {flag_of('state_dir')}.")
+    settings = layer_settings(Settings(), config, notify=notice, **vars(flags))
+    with showing_progress() as progress:
+        report = asyncio.run(Librarian(Shelf(), notice, progress).add(label, sources, settings))
+    print(*summary_lines(report), f"Search it with: sitefold search {label} QUERY", sep="\n")
+    return exit_code(report)
+
+
+def list_manuals(*, json: bool = False) -> None:
+    """Show the library's manuals.
+
+    Parameters
+    ----------
+    json
+        Print an array, with sizes in bytes and each mirror's folder.
+    """
+    shelf = Shelf()
+    manuals = shelf.manuals()
+    if json:
+        entries = [
+            {
+                **label._asdict(),
+                "source": " ".join(record.sources),
+                "pages": record.pages,
+                "size": record.size,
+                "updated": record.updated,
+                "added_by": "agent" if record.by_agent else "person",
+                "folder": str(shelf.mirror(label)),
+            }
+            for label, record in manuals.items()
+        ]
+        print(json_format.dumps(entries, indent=2, ensure_ascii=False))
+        return
+    if not manuals:
+        notice(_EMPTY)
+        return
+    rows = [("NAME", "VERSION", "PAGES", "SIZE", "UPDATED", "SOURCE")]
+    for (name, version), record in manuals.items():
+        source = one_line(" ".join(record.sources)) + " (added by an agent)" * record.by_agent
+        size = f"{record.size / 1e6:,.1f} MB"
+        rows.append((name, version or "-", f"{record.pages:,}", size, record.updated[:10], source))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def update(
+    name: str = "", /, *, header: Repeatable | None = None, allow_mass_removal: bool = False
+) -> int:
+    """Build the library's manuals again.
+
+    Parameters
+    ----------
+    name
+        NAME or NAME@VERSION. Default: every manual.
+    header
+        "Name: value", for a named manual that needs a login. Repeatable.
+    allow_mass_removal
+        Go on even if more than half of a manual's pages would be removed.
+    """
+    if header and not name:
+        raise UsageError("--header is one site's secret, so name the manual that it is for.")
+    shelf, codes = Shelf(), []
+    labels = [shelf.find(name)] if name else list(shelf.manuals())
+    if not labels:
+        notice(_EMPTY)
+    for label in labels:
+        print(f"Updating {label}", flush=True)
+        try:
+            with showing_progress() as progress:
+                updating = Librarian(shelf, notice, progress).update(
+                    label, (header or []) if name else None, allow_mass_removal=allow_mass_removal
+                )
+                report = asyncio.run(updating)
+        except SitefoldError as error:
+            notice(f"sitefold: {label} was not updated. {error}")
+            codes.append(FAILED)
+        else:
+            print(*summary_lines(report), sep="\n")
+            codes.append(exit_code(report))
+    return FAILED if set(codes) == {FAILED} else SOME_PAGES_FAILED if any(codes) else 0
+
+
+def remove(name: str, /) -> None:
+    """Delete a manual from the library, with its state and its index.
+
+    Parameters
+    ----------
+    name
+        NAME or NAME@VERSION. A name alone means its newest version.
+    """
+    print(f"Removed {Shelf().remove(name)}")

@@ -1,0 +1,78 @@
+"""The sources and settings that a manual keeps: enough to build it again, and no credentials."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sitefold._jobs.library.shelf import Record
+from sitefold._model.errors import UsageError
+from sitefold._model.settings import MirrorSettings, Settings
+from sitefold._model.urls import without_login
+
+# The library chooses where files go, and a login and a rehearsal are for one run.
+_FORGOTTEN = {
+    "output": ("dir", "state_dir", "releases"),
+    "enrich": ("cache_dir", "dry_run"),
+    "crawl": ("headers",),
+}
+# The user in ssh://git@host names an account, and proves nothing.
+_SSH_USER = re.compile(r"(?:git\+)?ssh://[\w.-]+@")
+
+
+def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> Record:
+    source, crawl = settings.source, settings.crawl
+    addresses = [*sources, source.base_url, *source.seeds]
+    portable = replace(
+        settings,
+        source=replace(
+            source,
+            base_url=_portable_address(source.base_url),
+            seeds=tuple(map(_portable_address, source.seeds)),
+        ),
+        crawl=replace(
+            crawl,
+            proxy=without_login(crawl.proxy),
+            blacklist_file=crawl.blacklist_file and str(Path(crawl.blacklist_file).absolute()),
+        ),
+        cache=MirrorSettings(site_name=settings.cache.site_name),
+    )
+    return Record(
+        sources=tuple(map(_portable_source, sources)),
+        settings=_differences(portable),
+        by_agent=by_agent,
+        needs_login=bool(crawl.headers) or addresses != list(map(_portable_address, addresses)),
+    )
+
+
+def settings_of(record: Record) -> Settings:
+    try:
+        return msgspec.convert(record.settings, Settings)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"Its remembered settings are damaged ({error}). Add it again.") from error
+
+
+def _portable_source(source: str) -> str:
+    is_folder = "://" not in source and Path(source).is_dir()
+    return str(Path(source).absolute()) if is_folder else _portable_address(source)
+
+
+def _portable_address(address: str) -> str:
+    stays = _SSH_USER.match(address) or ("://" not in address and Path(address).is_dir())
+    return address if stays else without_login(address)
+
+
+def _differences(settings: Settings) -> dict[str, dict[str, Any]]:
+    given, defaults = (msgspec.json.decode(msgspec.json.encode(s)) for s in (settings, Settings()))
+    sections = {
+        section: {
+            key: value
+            for key, value in values.items()
+            if value != defaults[section][key] and key not in _FORGOTTEN.get(section, ())
+        }
+        for section, values in given.items()
+    }
+    return {section: values for section, values in sections.items() if values}

@@ -5,8 +5,9 @@ import re
 import aiohttp
 
 from sitefold._model.errors import FetchError
+from sitefold._model.kinds import BY_MEDIA_TYPE
 from sitefold._model.reasons import Reason
-from sitefold._model.snapshot import may_be_document
+from sitefold._model.snapshot import may_be_document, media_type_of
 from sitefold._net.codings import CODINGS, DAMAGE, Coding
 from sitefold._net.request import REDIRECTS, Request, TransientError, too_large
 
@@ -24,10 +25,11 @@ async def read_body(response: aiohttp.ClientResponse, request: Request, content_
     if request.documents_only and not may_be_document(content_type):
         return b""
     if not request.truncate and (response.content_length or 0) > request.max_bytes:
-        if request.documents_only and not content_type.lower().startswith(
-            ("text/", "application/pdf")
+        if request.documents_only and BY_MEDIA_TYPE.get(media_type_of(content_type)) in (
+            None,
+            "openapi",
         ):
-            # An unlabelled download, such as an installer, is no page that failed.
+            # An unlabelled download or a dump of data is no page that failed.
             return b""
         raise too_large(request)
     body = await _decoded(response, request.url, request.max_bytes)

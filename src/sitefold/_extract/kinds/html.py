@@ -8,6 +8,7 @@ from sitefold._extract.choose.choice import Content, Select, choose_content
 from sitefold._extract.choose.selector import select_content
 from sitefold._extract.choose.stand_ins import find_trouble
 from sitefold._extract.read import invisible
+from sitefold._extract.read.embeds import embedded_files
 from sitefold._extract.read.headline import read_title
 from sitefold._extract.read.links import PageLinks, read_links
 from sitefold._extract.read.metadata import read_metadata
@@ -22,6 +23,9 @@ from sitefold._extract.write.serialise import count_words, to_text
 from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
 from sitefold._model.navigation import Navigation
 from sitefold._model.snapshot import Snapshot
+
+# With fewer, a page is only a viewer, and stands for the file that it shows.
+_WORDS_AROUND_A_FRAME = 15
 
 
 def read_html(page: Snapshot, options: ExtractOptions) -> Document:
@@ -41,6 +45,8 @@ def extract_html(
     head = page.head
     links = read_links(page.root, head) if options.for_build else PageLinks()
     refresh = head.refresh()
+    embedded = embedded_files(page.root, head.addresses)
+    is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
     navigation = (
         read_navigation(page.root, head.addresses.resolve) if options.for_build else Navigation()
     )
@@ -57,6 +63,8 @@ def extract_html(
     inventory = take_inventory(root)
     text = to_text(root)
     markdown, places = placed_markdown(root, inventory)
+    if is_frame and count_words(text) < _WORDS_AROUND_A_FRAME:
+        refresh = refresh or embedded[0]
     return Document(
         markdown=markdown,
         title=name,
@@ -86,7 +94,7 @@ def extract_html(
         refresh=refresh,
         noindex=head.forbids("noindex", options.agent),
         nofollow=head.forbids("nofollow", options.agent),
-        outlinks=links.urls,
+        outlinks=(*links.urls, *(url for url in embedded if url not in links.urls)),
         link_notes=links.placed(content.root, is_marked=content.method == "marked"),
         feeds=head.feeds(),
         navigation=navigation,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sitefold._extract.kinds import require_reader
 from sitefold._extract.kinds.markdown import markdown_document
+from sitefold._extract.kinds.reading_order import RIGHT_TO_LEFT
 from sitefold._formats.markdown import code_block, escape_inline
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
@@ -25,7 +26,7 @@ _LONGEST_TITLE = 200
 _FULL_LINE = 50
 # liteparse marks up emphasis, code and links in a block's text, but does not escape all the rest.
 _LEFT_AS_SYNTAX = re.compile(
-    r"(`[^`]*`|\\[\\*_]|\]\(https?://[^\s()]*\))"
+    r"(`[^`]*`|\\[\\*_]|\]\((?:https?://|mailto:)[^\s()]*\))"
     r"|\\(?=\W)|<(?=[A-Za-z/!?])|&(?=#?\w+;)|!(?=\[)|\](?=\()"
 )
 _BLOCK_MARK = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>|=+-]|```|~~~|\[[^\]]*\]:))")
@@ -53,19 +54,29 @@ def read_pdf(file: Snapshot, options: ExtractOptions) -> Document:
 
 def _parse(body: bytes, url: str) -> list["ParsedPage"]:
     name = url or "The input"
-    require_reader("pdf", "liteparse", f"{name} is a PDF. Reading it", url)
+    for module in ("liteparse", "pypdfium2"):
+        require_reader("pdf", module, f"{name} is a PDF. Reading it", url)
     from liteparse import LiteParse
     from liteparse.types import ParseError
+
+    from sitefold._extract.kinds.pdf_geometry import mend
 
     # liteparse takes any other file for an office document, and starts a program to convert it.
     if not body.startswith(b"%PDF-"):
         body = body[body.find(b"%PDF-", 0, 1024) :] if b"%PDF-" in body[:1024] else b"%PDF-"
     parser = LiteParse(
-        ocr_enabled=False, extract_blocks=True, image_mode="off", max_pages=MAX_PAGES, quiet=True
+        ocr_enabled=False,
+        extract_blocks=True,
+        extract_annotations=True,
+        extract_links=False,
+        image_mode="off",
+        max_pages=MAX_PAGES,
+        quiet=True,
     )
     try:
         with _PDFIUM:
             result = parser.parse(body)
+            mend(body, result.pages)
     except ParseError as error:
         if "password" in str(error).lower():
             message = (
@@ -86,6 +97,8 @@ def _largest_text(page: "ParsedPage") -> str:
     largest = max((item.font_size or 0 for item in items), default=0)
     chosen = [item.text for item in items if (item.font_size or 0) >= largest * 0.95]
     title = escape_inline(" ".join(chosen))
+    # Its letters would be in the order in which they are drawn.
+    title = "" if RIGHT_TO_LEFT.search(title) else title
     return title if len(chosen) < len(items) and len(title) <= _LONGEST_TITLE else ""
 
 

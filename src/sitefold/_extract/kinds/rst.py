@@ -87,6 +87,8 @@ class _SphinxParser(Parser):
             del document[0]  # Such as ":orphan:", which is for Sphinx.
         for image in document.findall(nodes.image):
             image.attributes.pop("loading", None)  # "embed" reads a local file.
+        for literal in list(document.findall(nodes.literal)):
+            literal.parent.replace(literal, _html(f"<code>{escape(literal.astext())}</code>"))
         language = _HIGHLIGHT.search(inputstring)
         for block in document.findall(nodes.literal_block):
             names = (

@@ -70,14 +70,15 @@ class SchemaWriter:
 
     def _field(self, label: str, schema: object, depth: int, is_required: bool = False) -> str:
         self._room -= 1
-        facts, description, members = self._describe(schema, depth, label.strip("`"))
-        facts = ", ".join(filter(None, (facts, "required" * is_required)))
+        facts, description, members = self._describe(schema, depth, label.strip("`"), is_required)
         head = f"{label} ({facts})" if label and facts else label or facts or "anything"
         if description.startswith(("#", ">", "|", "- ", "* ", "```", "~~~", "1.")):
             return item(head, description, members)
         return item(f"{head}: {description}" if description else head, members)
 
-    def _describe(self, schema: object, depth: int, label: str) -> tuple[str, str, str]:
+    def _describe(
+        self, schema: object, depth: int, label: str, is_required: bool = False
+    ) -> tuple[str, str, str]:
         """The type with its limits, the description, and the list of fields or choices."""
         node, name, shared = self._flattened(schema)
         outer, kind, notes = node, "", self._notes(node)
@@ -102,8 +103,13 @@ class SchemaWriter:
             self._written[id(shared)] = shared
             members = "\n".join(self._members(node, depth + 1))
         kind += title if title and (has_members or not node) else _type(node)
+        kind = kind.removesuffix(" of ")
         description = prose(outer.get("description") or node.get("description"), 5)
-        return ", ".join(dict.fromkeys(filter(None, (kind, *notes)))), description, members
+        return (
+            ", ".join(dict.fromkeys(filter(None, (kind, "required" * is_required, *notes)))),
+            description,
+            members,
+        )
 
     def _lacks_room(self, size: int, depth: int, *, is_shared: bool) -> bool:
         return depth > _DEEPEST or (is_shared and (depth > SHARED_DEPTH or size > self._room))
@@ -142,7 +148,9 @@ class SchemaWriter:
                 # "X or null" is how JSON Schema says that X is nullable.
                 choices = as_list(node.get(key))
                 real = [one for one in choices if as_dict(one).get("type") != "null"]
-                if len(real) == 1:
+                if len(real) > 1 and all(as_dict(one).keys() == {"type"} for one in choices):
+                    node = {**node, key: None, "type": [one["type"] for one in choices]}
+                elif len(real) == 1:
                     parts += real
                     node = {**node, key: None, **({"nullable": True} if len(choices) > 1 else {})}
             if len(seen) == 2 and not name and not left and not merged.get("properties"):

@@ -19,3 +19,22 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run
+
+  other-systems:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    env:
+      # The tests read and write their own files as UTF-8.
+      PYTHONUTF8: "1"
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: python -m pip install --requirement requirements.lock --editable .
+      - run: python -m pytest --numprocesses auto --dist worksteal

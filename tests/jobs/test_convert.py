@@ -26,6 +26,7 @@ from tests.support.bulk import (
 )
 from tests.support.processes import SITEFOLD, wait_until
 from tests.support.site import page
+from tests.support.systems import needs_posix
 
 
 def convert(*arguments):
@@ -78,6 +79,7 @@ def test_several_inputs_are_told_apart_and_read_once():
     assert [record["file"] for record in records()] == ["x/html/a.html", "y/html/a.html"]
 
 
+@needs_posix
 def test_nothing_outside_the_named_folders_is_read():
     write_files(".", {"site/a.html": page("Inside"), "private/b.html": page("SECRET")})
     Path("site/file.html").symlink_to("../private/b.html")

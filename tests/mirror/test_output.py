@@ -1,9 +1,7 @@
 """The output folder and the state: whose files they are, and what happens when they break."""
 
-import fcntl
 import json
 import os
-import resource
 import signal
 import sqlite3
 from contextlib import closing
@@ -16,6 +14,7 @@ from sitefold._cli.app import run
 from sitefold._store.database import database_path, writing
 from tests.support.builds import build, command, contents, hub, stamps
 from tests.support.site import Reply, page
+from tests.support.systems import needs_permissions, needs_posix
 
 
 def database():
@@ -100,7 +99,10 @@ def test_two_builds_cannot_run_at_once(serve):
         assert "Another build" in second.communicate()[1] and second.returncode == 1
 
 
+@needs_posix
 def test_a_build_gives_way_to_one_with_another_state_that_is_writing(serve):
+    import fcntl
+
     Path("dist/.sitefold-staging").mkdir(parents=True)
     descriptor = os.open("dist", os.O_RDONLY)
     fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -140,8 +142,11 @@ def test_a_newer_state_is_left_alone(serve):
         build(site.url())
 
 
+@needs_posix
 @pytest.mark.parametrize(("room", "named"), [(1_000_000, "to dist"), (20_000, "the state file")])
 def test_a_full_disk_leaves_the_last_mirror(serve, room, named):
+    import resource
+
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
@@ -157,7 +162,7 @@ def test_a_full_disk_leaves_the_last_mirror(serve, room, named):
     assert build(site.url()).counts["changed"] == 1
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write to any folder")
+@needs_permissions
 def test_a_read_only_output_is_refused_before_the_crawl(serve):
     site = serve(hub())
     Path("dist").mkdir(mode=0o555)

@@ -1,6 +1,5 @@
 """A folder of HTML as the source."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 import sitefold
 from tests.support.builds import build, contents, corpus, stamps
 from tests.support.site import page
+from tests.support.systems import needs_permissions
 
 SERVED_AT = "https://docs.example.com/manual"
 
@@ -70,7 +70,7 @@ def test_a_source_that_cannot_be_used_is_explained(source, message):
         build(source)
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may read any folder")
+@needs_permissions
 def test_a_folder_that_cannot_be_read_stops_the_build():
     Path("site/locked").mkdir(parents=True, mode=0)
     with pytest.raises(sitefold.BuildError, match=r"Cannot read the folder .*locked"):

@@ -2,7 +2,6 @@
 
 import contextlib
 import http.client
-import os
 import shutil
 import socket
 import subprocess
@@ -19,6 +18,7 @@ from sitefold._publish.pages.twin import render_twin
 from sitefold._publish.pages.view import render_view
 from sitefold._publish.root import root_files
 from sitefold._publish.site import SiteInfo
+from tests.support.systems import MUST_HAVE_PROGRAMS
 
 SOURCE = "https://docs.example.com/"
 DATE = "2026-03-04T05:06:07Z"
@@ -94,7 +94,7 @@ def program(name):
     """The path of a system program. Without it a test is skipped, except in CI."""
     if found := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
         return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return (pytest.fail if MUST_HAVE_PROGRAMS else pytest.skip)(f"{name} is not installed")
 
 
 def free_port():

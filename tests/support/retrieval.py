@@ -1,6 +1,5 @@
 """A Client that does not wait, and small documents for it to fetch."""
 
-import os
 import shutil
 import socket
 from contextlib import asynccontextmanager
@@ -16,11 +15,12 @@ from sitefold._retrieve.policy.gate import Gate
 from sitefold._retrieve.retriever import Retriever
 from sitefold._workers.threads import ThreadRunner
 from tests.support.site import Reply
+from tests.support.systems import MUST_HAVE_PROGRAMS
 
 QUICK = Settings(crawl=CrawlSettings(request_delay_seconds=0, retry_backoff_seconds=0.01))
 
 needs_chromium = pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium"
+    not shutil.which("chromium") and not MUST_HAVE_PROGRAMS, reason="needs Chromium"
 )
 
 

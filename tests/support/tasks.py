@@ -17,7 +17,7 @@ def echo(value):
 
 
 def crash():
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
 def crash_once(marker):

@@ -16,6 +16,7 @@ from sitefold._workers.pool import ProcessPool
 from sitefold._workers.threads import ThreadRunner
 from tests.support import tasks
 from tests.support.processes import is_running, wait_until
+from tests.support.systems import needs_posix
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's process controls")
 
@@ -153,6 +154,7 @@ async def test_stray_output_goes_to_stderr(capfd):
     assert capfd.readouterr() == ("", "stray print\nstray write\n")
 
 
+@needs_posix
 @linux_only
 async def test_output_while_the_interpreter_starts_is_harmless(tmp_path, monkeypatch):
     wrapper = tmp_path / "python"
@@ -184,16 +186,15 @@ def test_a_script_needs_no_main_guard():
     assert start_script("tasks.echo, 'once'").communicate() == ("once\n", "")
 
 
+@needs_posix
 @linux_only
-@pytest.mark.parametrize(
-    ("number", "output"), [(signal.SIGINT, "interrupted\n"), (signal.SIGKILL, "")]
-)
-def test_no_worker_outlives_its_parent_or_complains(number, output):
+@pytest.mark.parametrize(("name", "output"), [("SIGINT", "interrupted\n"), ("SIGKILL", "")])
+def test_no_worker_outlives_its_parent_or_complains(name, output):
     script = start_script("tasks.spin, 'spinning'")
     wait_until(Path("spinning").exists)
     workers = psutil.Process(script.pid).children()
     assert len(workers) == 2
-    os.killpg(script.pid, number)
+    os.killpg(script.pid, signal.Signals[name])
     assert script.communicate(timeout=60) == (output, "")
     wait_until(lambda: not any(map(is_running, workers)))
 

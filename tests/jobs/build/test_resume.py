@@ -15,6 +15,7 @@ import pytest
 from sitefold._cli.app import run
 from tests.support.builds import build, command, hub, undated
 from tests.support.site import page
+from tests.support.systems import needs_posix
 
 NAMES = [f"{folder}p{number}" for folder in ("", "x/", "x/y/") for number in range(4)]
 
@@ -69,6 +70,7 @@ def build_until(site):
         yield ask
 
 
+@needs_posix
 @pytest.mark.parametrize("is_rebuild", [False, True])
 def test_fifty_kills(site, build_until, is_rebuild):
     Path("start").mkdir()
@@ -94,13 +96,14 @@ def test_fifty_kills(site, build_until, is_rebuild):
     assert run(["verify", "dist"]) == 0
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@needs_posix
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_crawl_does_not_start_again(site, stop):
     reached = threading.Event()
     site.routes[f"/{NAMES[-2]}"] = lambda request: reached.set() or page("Late")
     process = command("build", site.url(), "--delay", "0.2", start_new_session=True)
     assert reached.wait(60)
-    os.killpg(process.pid, stop)
+    os.killpg(process.pid, signal.Signals[stop])
     assert "Traceback" not in process.communicate()[1] and process.returncode
     site.requests.clear()
     assert build(site.url()).counts["new"] == 13

@@ -49,6 +49,7 @@ def test_every_url_has_one_outcome_and_refused_ones_are_not_requested(serve):
             "/robots.txt": text("User-agent: *\nDisallow: /docs/private"),
             "/docs/": page("Docs", links=[*links, "broken", "ok?utm_source=x", "x" * 5000]),
             "/docs/ok": page("Fine"),
+            "/docs/logo.png": Reply(b"PNG", content_type="image/png"),
             "/docs/old": redirect("/docs/ok"),
             "/docs/broken": Reply("", 500),
         }
@@ -71,7 +72,7 @@ def test_every_url_has_one_outcome_and_refused_ones_are_not_requested(serve):
         "/blog/": "skipped:out_of_scope",
         other.url(): "skipped:off_site",
     }
-    assert not [t for t in site.targets() if re.search("private|banned|skip|logo|blog|xxx", t)]
+    assert not [t for t in site.targets() if re.search("private|banned|skip|blog|xxx", t)]
     assert not other.requests and not report.complete
 
 
@@ -194,7 +195,7 @@ def test_a_duplicate_is_published_once_and_links_to_it_are_kept(serve):
     other = serve()
     home = page(
         "Home",
-        '<p>See <a href="/print">this</a> or <a href="#top">that</a>.</p>',
+        '<p>See <a href="/plain">this</a> or <a href="#top">that</a>.</p>',
         links=["/index.html", "/copy", "/a", "/staged", "/lazy"],
     )
     site = serve(
@@ -203,7 +204,7 @@ def test_a_duplicate_is_published_once_and_links_to_it_are_kept(serve):
             "/index.html": home,
             "/a": page("Article"),
             "/copy": page("Article"),
-            "/print": page("Article to print", head='<link rel="canonical" href="/a">'),
+            "/plain": page("Article to print", head='<link rel="canonical" href="/a">'),
             "/staged": page("Staged", head=f'<link rel="canonical" href="{other.url("/live")}">'),
             "/lazy": page("Another topic", head='<link rel="canonical" href="/">'),
         }

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from sitefold._crawl import traps
-from tests.support.builds import build
+from tests.support.builds import build, corpus
 from tests.support.site import Reply, page
 
 
@@ -64,7 +64,7 @@ def prose(target):
 def test_an_endless_site_is_cut_and_named(serve, first, links_of, most):
     site = serve(generated(first, links_of))
     report = build(site.url(), limit=1000)
-    assert report.skipped["trap"] and len(site.requests) < most
+    assert {"trap", "fruitless"} & report.skipped.keys() and len(site.requests) < most
 
 
 def test_a_page_that_answers_at_any_depth_is_not_followed_for_ever(serve):
@@ -91,7 +91,8 @@ def test_an_archive_whose_days_lead_to_posts_is_not_a_calendar(serve):
         day = numbers(target)[2]
         return [] if "post" in target or day > 60 else [f"../{day + 1}/", "a-new-post"]
 
-    assert build(serve(generated("/t/2020/01/1/", links_of)).url()).pages == 122
+    build(serve(generated("/t/2020/01/1/", links_of)).url())
+    assert sum("post" in url for url in corpus()) == 60
 
 
 def test_articles_behind_one_script_are_not_filters(serve, monkeypatch):

@@ -35,6 +35,8 @@ class BuildFlags(CrawlFlags):
     """The most tokens in a chunk."""
     releases: bool | None = None
     """Build into OUTPUT/releases/<time> and point OUTPUT/current there."""
+    public: bool | None = None
+    """Say that pages fetched with credentials are meant to be public."""
 
 
 def build(
@@ -56,9 +58,9 @@ def build(
     config
         The config file. Default: sitefold.yaml, if there is one.
     clean
-        Forget the state and fetch everything again. Only sitefold's own files are deleted.
+        Start from nothing, and keep no old page. Only sitefold's own files are deleted.
     allow_mass_removal
-        Go on even if more than half of the published pages would be removed.
+        Accept a change that looks like an outage, or that removes most of the pages.
     diff_against
         Print the pages that differ from this manifest.json, sitefold's or facsim's.
     report

@@ -1,6 +1,7 @@
 """`sitefold deploy`: write the files that serve and refresh a mirror."""
 
 import getpass
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -10,7 +11,11 @@ from sitefold._cli.console import notice
 from sitefold._config.keys import flag_of
 from sitefold._config.loading import load_settings
 from sitefold._jobs.deploy import Deployment, Target
+from sitefold._mirror.manifest import not_public
+from sitefold._mirror.mirror import Mirror, live_mirror
 from sitefold._model.errors import UsageError
+from sitefold._model.settings import Settings
+from sitefold._retrieve.policy.access import access_to
 
 _SCHEDULERS = {"systemd", "cron", "github"}
 
@@ -24,6 +29,7 @@ def deploy(
     base_url: str | None = None,
     source_url: str | None = None,
     releases: bool | None = None,
+    public: bool | None = None,
     user: str | None = None,
     force: bool = False,
 ) -> None:
@@ -47,22 +53,27 @@ def deploy(
         Where a folder of HTML is served.
     releases
         Build into releases, and serve the current one.
+    public
+        Say that pages fetched with credentials are meant to be public.
     user
         The account that systemd builds as. Default: yours.
     force
         Replace files that exist and differ.
     """
     flags = {"output": output, "base_url": base_url, "source_url": source_url}
-    settings = load_settings(config, notify=notice, releases=releases, **flags)
+    settings = load_settings(config, notify=notice, releases=releases, public=public, **flags)
+    if not settings.output.public:
+        _refuse_private(settings, sources)
     wanted = targets or list(get_args(Target))
     if _SCHEDULERS.intersection(wanted) and not (sources or settings.source.base_url):
         raise UsageError("name the site that scheduled builds mirror, here or in the config")
     arguments = list(sources)
     for name, value in {"config": config, **flags}.items():
         arguments += (flag_of(name), value) if value else ()
+    arguments += (flag for flag, on in (("--releases", releases), ("--public", public)) if on)
     deployment = Deployment(
         settings=settings,
-        build_arguments=(*arguments, "--releases") if releases else tuple(arguments),
+        build_arguments=tuple(arguments),
         working_folder=Path.cwd(),
         user=user or getpass.getuser(),
     )
@@ -72,6 +83,14 @@ def deploy(
     _write(files, force)
     if "nginx" in wanted and not deployment.mirror.is_dir():
         notice("Once the mirror is built, run this again so that nginx sends canonical links.")
+
+
+def _refuse_private(settings: Settings, sources: Sequence[str]) -> None:
+    exposure = "these files would publish them"
+    Mirror(live_mirror(Path(settings.output.dir))).manifest().require_public(exposure)
+    sites = [name for name in (*sources, settings.source.base_url) if "://" in name]
+    if access_to(sites[:1], settings, lambda notice: None, private=False).has_credentials:
+        raise not_public(exposure)
 
 
 def _write(files: dict[Path, str], force: bool) -> None:

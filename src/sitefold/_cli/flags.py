@@ -28,7 +28,7 @@ class RetrievalFlags:
     proxy: str | None = None
     """An HTTP proxy's URL."""
     robots: RobotsMode | None = None
-    """Obey robots.txt, only record its verdict, or do not read it."""
+    """Obey robots.txt, only record its verdict, or ignore it along with noindex and nofollow."""
     purpose: Purpose | None = None
     """What the content is for. A site that refuses this use is not fetched."""
     llms: LlmsStrategy | None = None
@@ -64,6 +64,12 @@ class CrawlFlags(RetrievalFlags):
     """A regular expression for the paths to crawl, in place of the start folder. Repeatable."""
     exclude: Repeatable = field(default_factory=list)
     """Never request URLs whose path and query match this regular expression. Repeatable."""
+    follow_only: Repeatable = field(default_factory=list)
+    """Follow the links of pages that match this, but do not publish them. Repeatable."""
+    keep: Repeatable = field(default_factory=list)
+    """Request and publish URLs that match this, even if they look like listings. Repeatable."""
+    ignore_parameter: Repeatable = field(default_factory=list)
+    """A query parameter to take out of every link. Repeatable."""
     blacklist_file: str | None = None
     """A file of URLs, one a line, that are never requested."""
     all_variants: bool | None = None

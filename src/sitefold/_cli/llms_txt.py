@@ -19,6 +19,7 @@ def llms_txt(
     existing_llms_file: str | None = None,
     update_descriptions_only: bool = False,
     sort_by_url: bool = False,
+    allow_mass_removal: bool = False,
     project_dir: Path = Path("llms_txt"),
     output_dir: Path = Path("summaries"),
     output_file: Path = Path("llms.txt"),
@@ -42,6 +43,8 @@ def llms_txt(
         Keep that file as it is, but for the descriptions.
     sort_by_url
         One list sorted by URL, in place of the site's own sections.
+    allow_mass_removal
+        Accept a change that looks like an outage, or that removes most of the pages.
     project_dir
         The folder for all that is written.
     output_dir
@@ -58,6 +61,7 @@ def llms_txt(
                 existing_llms_file=existing_llms_file,
                 update_descriptions_only=update_descriptions_only,
                 sort_by_url=sort_by_url,
+                allow_mass_removal=allow_mass_removal,
                 project_dir=project_dir,
                 output_dir=output_dir,
                 output_file=output_file,

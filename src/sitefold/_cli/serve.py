@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from sitefold._cli.console import notice
 from sitefold._config.loading import load_settings
+from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import require_extra
 
 
@@ -15,6 +16,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     allow_host: list[str] | None = None,
+    public: bool = False,
     config: Path | None = None,
 ) -> None:
     """Serve a mirror: HTML to browsers, Markdown to agents.
@@ -29,6 +31,8 @@ def serve(
         The port to listen on. 0 takes a free one.
     allow_host
         A name that requests may use on loopback, beside localhost and the base URL's. Repeatable.
+    public
+        Let other machines read a mirror that was built with credentials.
     config
         The config file, for the folder and the cache times. Default: sitefold.yaml.
     """
@@ -41,6 +45,9 @@ def serve(
     mirror = folder or Path(settings.output.dir)
     names = (urlsplit(served_build(mirror).base_url).hostname or "", *(allow_host or ()))
     listener = Listener(host=host, port=port, allowed_hosts=names, public=True)
+    is_exposed = allow_host or not listener.is_local
+    if is_exposed and not (public or settings.output.public):
+        Mirror.open(mirror).manifest().require_public("other machines could read this mirror")
     app = mirror_app(mirror, settings.deploy)
     # On loopback the mirror may be private, so other sites' pages must not reach it.
     serve_http(Guard(app, listener) if listener.is_local else app, listener, notice, "/")

@@ -1,27 +1,63 @@
-"""A build's report and diff, as lines for a person."""
+"""A build's report and diff, as lines for a person who wants to know if the mirror is whole."""
 
+import re
+import shlex
+from collections import Counter
 from collections.abc import Iterator
 
 from sitefold._cli.console import SOME_PAGES_FAILED
 from sitefold._mirror.manifest import Diff
 from sitefold._model.reasons import Reason
-from sitefold._model.report import Outcome, Report
+from sitefold._model.report import Outcome, Report, UrlOutcome
 from sitefold._model.text import one_line
 
-FAILURES_SHOWN = 10
+URLS_SHOWN = 10
 CHANGES_SHOWN = 15
 
-_REMEDIES = {
-    Reason.OUT_OF_SCOPE: "widen the scope with --include, or name more start URLs",
-    Reason.OTHER_VARIANT: "other versions or languages; --all-variants crawls them",
-    Reason.LIMIT: "there may be more behind them; raise --limit",
-    Reason.MAX_DEPTH: "raise --max-depth",
-    Reason.TOO_SHORT: "lower extract.min_content_words",
-    Reason.ACCESS_DENIED: "--header can send a cookie or token",
-    Reason.LOGIN_REQUIRED: "--header can send a cookie or token",
+_SEND_A_LOGIN = "--header can send a cookie or token."
+# What such URLs are, and what brings them in. Where that is None, the report's detail says it.
+_LEFT_OUT: dict[Reason, tuple[str, str | None]] = {
+    Reason.LIMIT: ("beyond the limit", "There may be more behind them; raise --limit."),
+    Reason.MAX_DEPTH: ("too many links from the start", "Raise --max-depth."),
+    Reason.LOGIN_REQUIRED: ("behind a login", _SEND_A_LOGIN),
+    Reason.ACCESS_DENIED: ("denied by the site", _SEND_A_LOGIN),
+    Reason.BOT_CHECK: ("behind a check for robots", "Ask the owner to let sitefold through."),
+    Reason.CLIENT_ERROR: ("refused by the server", ""),
+    Reason.NEEDS_JAVASCRIPT: ("drawn by scripts", None),
+    Reason.MISSING_EXTRA: ("of a type that needs an extra", None),
+    Reason.DOUBTFUL: ("not safe to open while logged in", "--include can name one."),
+    Reason.NOFOLLOW: ("marked nofollow", "On your own site, --robots ignore follows them."),
+    Reason.NOINDEX: ("marked noindex", "On your own site, --robots ignore publishes them."),
+    Reason.ROBOTS_DISALLOWED: ("forbidden by robots.txt", ""),
+    Reason.PURPOSE_REFUSED: ("not offered for this purpose", ""),
+    Reason.PRIVATE_ADDRESS: ("on a private address", "Name it as a start URL."),
+    Reason.OUT_OF_SCOPE: ("outside the start folder", "--include widens the scope."),
+    Reason.OTHER_VARIANT: ("in another version or language", "--all-variants crawls them."),
+    Reason.TRAP: ("in an endless series", None),
+    Reason.TOO_SHORT: ("too short", "Lower extract.min_content_words."),
+    Reason.NO_MARKDOWN: ("without Markdown of their own", "--llms prefer converts them."),
+    Reason.EMPTY: ("without content", ""),
+    Reason.URL_TOO_LONG: ("with too long an address", ""),
+    Reason.LISTING: ("archives, filters and tools", "--keep publishes them."),
+    Reason.ACTION: ("links that act", "Such links are never opened."),
+    Reason.NOT_FOUND: ("not found", ""),
+    Reason.SOFT_404: ('saying "not found"', ""),
+    Reason.EXCLUDED: ("excluded by --exclude", ""),
+    Reason.BLACKLISTED: ("on the blacklist", ""),
+    Reason.FOLLOW_ONLY: ("only followed, as --follow-only says", ""),
 }
-# The report's detail says what these lack, or what the crawl ran into.
-_EXPLAINED_BY_DETAIL = (Reason.TRAP, Reason.NEEDS_JAVASCRIPT, Reason.MISSING_EXTRA)
+# Nothing is missing for these.
+_NO_PAGES = {
+    Reason.OFF_SITE: "on other sites",
+    Reason.UNSUPPORTED_TYPE: "not text",
+    Reason.REDIRECTED: "redirected",
+    Reason.DUPLICATE: "duplicated",
+}
+_WHY_REMOVED = (
+    {reason: words for reason, (words, _) in _LEFT_OUT.items()}
+    | _NO_PAGES
+    | {Reason.UNLINKED: "no longer linked"}
+)
 
 
 def exit_code(report: Report) -> int:
@@ -29,16 +65,13 @@ def exit_code(report: Report) -> int:
 
 
 def summary_lines(report: Report) -> Iterator[str]:
-    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in report.counts.items())
+    counts = report.counts
+    shown = (outcome for outcome in Outcome if counts[outcome] and outcome is not Outcome.SKIPPED)
     pages = "1 page" if report.pages == 1 else f"{report.pages:,} pages"
-    yield f"{pages} in {report.output}: {counts}"
-    for reason, count in report.skipped.items():
-        yield f"  skipped {count:,} {reason}{_advice(report, Reason(reason))}"
-    failed = [entry for entry in report.urls if entry.outcome is Outcome.FAILED]
-    for entry in failed[:FAILURES_SHOWN]:
-        yield f"  failed {entry.url} ({entry.reason}): {one_line(entry.detail)}"
-    if len(failed) > FAILURES_SHOWN:
-        yield f"  and {len(failed) - FAILURES_SHOWN:,} more; --report lists them all"
+    yield f"{pages} in {report.output}: " + ", ".join(f"{counts[one]:,} {one}" for one in shown)
+    yield from _listed(report, Outcome.FAILED, "Failed, so kept as they were or still missing:")
+    yield from _listed(report, Outcome.REMOVED, "Removed:")
+    yield from _left_out(report)
     if report.tokens_before:
         yield f"Tokens (estimated): {report.tokens_before:,} before, {report.tokens_after:,} after"
     if model := report.model:
@@ -57,9 +90,44 @@ def diff_lines(diff: Diff) -> Iterator[str]:
             yield f"  {mark} and {len(paths) - CHANGES_SHOWN:,} more"
 
 
-def _advice(report: Report, reason: Reason) -> str:
-    if reason in _EXPLAINED_BY_DETAIL:
-        entry = next(entry for entry in report.urls if entry.reason is reason)
-        where = f", at {entry.url}" if reason is Reason.TRAP else ""
-        return f" ({one_line(entry.detail)}{where})"
-    return f" ({_REMEDIES[reason]})" if reason in _REMEDIES else ""
+def _listed(report: Report, outcome: Outcome, heading: str) -> Iterator[str]:
+    if not (count := report.counts[outcome]):
+        return
+    yield heading
+    entries = (entry for entry in report.urls if entry.outcome is outcome)
+    for _, entry in zip(range(URLS_SHOWN), entries, strict=False):
+        why = _WHY_REMOVED.get(entry.reason) if outcome is Outcome.REMOVED else None
+        if why and entry.reason in (Reason.REDIRECTED, Reason.DUPLICATE):
+            why = f"now part of {entry.detail}"
+        yield "  " + one_line(f"{entry.url} ({entry.reason}): {why or entry.detail}")
+    if count > URLS_SHOWN:
+        yield f"  and {count - URLS_SHOWN:,} more; --report lists them all"
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    counts: Counter[tuple[Reason, str]] = Counter()
+    examples: dict[tuple[Reason, str], UrlOutcome] = {}
+    for entry in report.urls:
+        if entry.outcome is Outcome.SKIPPED:
+            group = entry.reason, entry.detail if entry.reason is Reason.FRUITLESS else ""
+            counts[group] += 1
+            examples.setdefault(group, entry)
+    if any(reason not in _NO_PAGES for reason, _ in counts):
+        yield "Left out:"
+    for reason, (words, remedy) in _LEFT_OUT.items():
+        if (reason, "") in examples:
+            count, entry = counts[reason, ""], examples[reason, ""]
+            advice = entry.detail if remedy is None else remedy
+            yield "  " + one_line(f"{words} ({reason}): {count:,}, such as <{entry.url}>. {advice}")
+    for (reason, shape), count in counts.most_common():
+        if reason is Reason.FRUITLESS:
+            yield "  " + one_line(
+                f"like {shape} ({reason}): {count:,}, such as <{examples[reason, shape].url}>. "
+                f"The first few gave nothing new; --keep {_pattern_for(shape)} requests them."
+            )
+    if others := [f"{n:,} {words}" for r, words in _NO_PAGES.items() if (n := counts[r, ""])]:
+        yield f"Other links: {', '.join(others)}"
+
+
+def _pattern_for(shape: str) -> str:
+    return shlex.quote("^" + ".*".join(map(re.escape, shape.split("*"))) + "$")

@@ -209,6 +209,7 @@ class Client:
                 access=access,
                 notify=self._notify,
                 progress=progress,
+                has_credentials=access.has_credentials and not sources.folder,
             )
             with store.transaction():
                 store.put_meta("robots", access.robots)

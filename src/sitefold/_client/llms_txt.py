@@ -28,6 +28,7 @@ async def generate_llms_txt(
     update_descriptions_only: bool = False,
     *,
     sort_by_url: bool = False,
+    allow_mass_removal: bool = False,
     enrich: bool | None = None,
     dry_run: bool | None = None,
     progress: Progress = no_progress,
@@ -44,6 +45,7 @@ async def generate_llms_txt(
         existing=fspath(existing_llms_file or ""),
         descriptions_only=update_descriptions_only,
         sort_by_url=sort_by_url,
+        allow_mass_removal=allow_mass_removal,
         file=Path(project_dir, output_file),
         summaries=Path(project_dir, output_dir),
     )

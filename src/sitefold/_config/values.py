@@ -211,6 +211,8 @@ _CLEANERS: dict[str, Callable[[str], str]] = {
     "cache.logo": _local_path,
     "crawl.include_patterns": _pattern,
     "crawl.exclude_patterns": _pattern,
+    "crawl.follow_only_patterns": _pattern,
+    "crawl.keep_patterns": _pattern,
     "crawl.blacklist_file": _local_path,
     "crawl.user_agent": _user_agent,
     "crawl.proxy": _proxy_url,

@@ -1,10 +1,12 @@
 """Whether a fetched page is one to publish, and how many distinct pages that makes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.findings import Findings
+from sitefold._crawl.scope import Scope
+from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.urls import target_of
@@ -22,12 +24,12 @@ class Admission:
         settings: Settings,
         found: Findings,
         starts: Mapping[str, Copy],
-        respell: Callable[[str], str],
+        scope: Scope,
     ) -> None:
         self._settings = settings
         self._found = found
         self._starts = starts
-        self._respell = respell
+        self._scope = scope
         self._contents: set[str] = set()
         self._identities: set[str] = set()
         self._claims: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -36,30 +38,35 @@ class Admission:
     def __len__(self) -> int:
         return len(self._identities)
 
-    def admit(self, page: Copy) -> Candidate | None:
-        """Enter the page in the findings, as a candidate or with the reason why it is none."""
+    def allows(self, page: Copy) -> bool:
+        """If it is not to be published whatever it says, enter the reason in the findings."""
         found = self._found
-        if page.noindex:
+        if not page.is_html and names_a_download(page.url) and page.url not in self._starts:
+            found.skip(page.url, Reason.UNSUPPORTED_TYPE)
+        elif page.noindex and self._settings.policy.robots != "ignore":
             found.skip(page.url, Reason.NOINDEX)
+        elif self._scope.only_follows(page.url):
+            found.skip(page.url, Reason.FOLLOW_ONLY)
         elif page.text_is_from_html and self._settings.policy.llms == "force":
             found.skip(page.url, Reason.NO_MARKDOWN)
         elif not page.is_html and (
             owners := [*filter(None, map(found.resolve, pages_of(page.url)))]
         ):
             found.forward(page.url, owners[0], Reason.DUPLICATE)
-        else:
-            found.pages[page.url] = Candidate(page.content_key, self._canonical(page))
-            self._count(page)
-        return found.pages.get(page.url)
+        return page.url not in found.skipped
 
-    def _count(self, page: Copy) -> None:
-        is_long_enough = page.word_count >= self._settings.extract.min_content_words
-        if is_long_enough and page.content_key not in self._contents:
+    def admit(self, page: Copy, *, is_later_page: bool) -> bool:
+        """Enter it as a candidate. False if it only stands for another."""
+        canonical = None if is_later_page else self._canonical(page)
+        self._found.pages[page.url] = Candidate(page.content_key, canonical)
+        is_new = page.content_key not in self._contents
+        if is_new and page.word_count >= self._settings.extract.min_content_words:
             self._contents.add(page.content_key)
-            self._identities.add(self._found.pages[page.url].canonical or page.url)
+            self._identities.add(canonical or page.url)
+        return is_new and canonical in (None, page.url)
 
     def _canonical(self, page: Copy) -> str | None:
-        canonical = page.canonical and self._respell(page.canonical)
+        canonical = page.canonical and self._scope.respell(page.canonical)
         if not canonical or canonical == page.url:
             return canonical
         names_home = canonical in self._starts or target_of(canonical) == "/"

@@ -17,3 +17,4 @@ class Context:
     access: Access
     notify: Notify
     progress: Progress
+    has_credentials: bool = False

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from msgspec import msgpack
 
 from sitefold._crawl.traps import wording_key
+from sitefold._crawl.wording import count_teasers
 from sitefold._model.document import Crumb, Document
 from sitefold._model.page import Page, PagePaths, PublishedProvenance
 from sitefold._model.retrieval import Retrieval
@@ -32,7 +33,6 @@ def _carried(kind: type[Record], source: object, **others: Any) -> Record:
 
 def copy_of(result: Retrieval, extractor_key: str) -> Copy:
     document, page = result.document, result.snapshots[0]
-    signed = {url for url, sign in document.link_notes.signs if sign != "described"}
     copy = _carried(
         Copy,
         document,
@@ -49,9 +49,8 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         canonical=_same_site_canonical(document, page.url),
         is_html=page.kind == "html",
         text_is_from_html=result.snapshots[-1].kind == "html",
-        links=()
-        if document.nofollow
-        else tuple(url for url in document.outlinks if url not in signed),
+        links=document.outlinks,
+        teasers=count_teasers(document.markdown),
         source_tokens=sampled_tokens(page.body),
     )
     return updated_copy(document, copy)
@@ -78,6 +77,18 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
         word_count=document.word_count,
         markdown_size=len(document.markdown),
         markdown_tokens=sampled_tokens(document.markdown),
+    )
+
+
+def with_text_of(old: Copy, new: Copy) -> Copy:
+    """The new copy's links and validators, beside the old one's text and the response behind it."""
+    return replace(
+        new,
+        provenance=old.provenance,
+        text_hash=old.text_hash,
+        content_key=old.content_key,
+        own_description=old.own_description,
+        declared_date=old.declared_date,
     )
 
 

@@ -1,71 +1,96 @@
-"""Walks a site: first its links, breadth first, then the pages that it only lists."""
+"""Walks a site: its links, breadth first; the pages that it only lists; then its listings."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 
 from sitefold._crawl.admission import Admission
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
-from sitefold._crawl.listings import Listings
+from sitefold._crawl.leads import Leads
+from sitefold._crawl.own_words import OwnWords
 from sitefold._crawl.scope import Scope
-from sitefold._crawl.traps import Traps
+from sitefold._crawl.sitemaps import Sitemaps
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
-from sitefold._model.reasons import Reason
+from sitefold._model.links import Login
+from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._outline.variants import Variants
-from sitefold._retrieve.site_markdown.matching import pages_of
+from sitefold._software.actions import command_in
+from sitefold._software.listings import Hint, hint_of
 from sitefold._store.records import Copy
 
 MAX_START_REFRESHES = 5
 VISITS_PER_CONNECTION = 6
 
+# These say nothing about the other URLs of a shape.
+_BY_CHANCE = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED}
 
-class Crawler:
-    """`files` are the URLs of a folder's pages, which are known without being linked."""
 
+async def crawl_site(
+    context: Context,
+    run: int,
+    starts: Sequence[str],
+    files: Sequence[str],
+    outages: Mapping[str, str],
+    on_page: Callable[[Copy], None] = lambda page: None,
+) -> Findings:
+    """`files` are the URLs of a folder's pages, which are known without being linked.
+
+    `outages` are URLs whose answer is known to be a notice, each with the evidence.
+    """
+    return await _Crawler(context, run, files, on_page, outages).crawl(starts)
+
+
+class _Crawler:
     def __init__(
-        self, context: Context, run: int, files: Sequence[str], on_page: Callable[[Copy], None]
+        self,
+        context: Context,
+        run: int,
+        files: Sequence[str],
+        on_page: Callable[[Copy], None],
+        outages: Mapping[str, str],
     ) -> None:
         self._context = context
         self._limits = context.settings.crawl
         self._files = files
         self._on_page = on_page
-        self._scope = Scope(self._limits)
-        self._traps = Traps(depth_is_bounded=self._limits.max_depth is not None or bool(files))
-        self._visitor = CrawlVisitor(context, run)
-        self._frontier = Frontier(self._visit, VISITS_PER_CONNECTION * self._limits.concurrency)
-        self._variants: Variants | None = None
         self._found = Findings()
-        self._seen: set[str] = set()
+        self._scope = Scope(self._limits)
+        self._leads = Leads(context, self._scope, self._found, is_folder=bool(files))
+        self._visitor = CrawlVisitor(context, run, outages)
+        at_once = VISITS_PER_CONNECTION * self._limits.concurrency
+        self._frontier = Frontier(self._visit, at_once, self._leads.turn)
         self._start_pages: dict[str, Copy] = {}
-        self._admitted = Admission(
-            context.settings, self._found, self._start_pages, self._scope.respell
-        )
-        self._twins: dict[str, str] = {}
-        self._possible_twins: list[Target] = []
+        self._admitted = Admission(context.settings, self._found, self._start_pages, self._scope)
+        self._own_words = OwnWords(context.store, self._found, self._start_pages)
+        self._unsure: dict[str, tuple[Target, Hint]] = {}
+        """Possible listings, to be judged once the pages that they show have been read."""
+        self._markdown_owners: dict[str, str] = {}
         self._visited = 0
         self._links_are_missing = False
 
     async def crawl(self, starts: Sequence[str]) -> Findings:
+        found, leads, store = self._found, self._leads, self._context.store
         try:
             await self._begin(starts)
             await self._drain()
             async for url, depth in self._unlinked():
-                self._offer(url, depth)
-            await self._drain()
-            await self._drain_possible_twins()
+                leads.offer(url, depth)
+            await self._drain_all()
             if self._links_are_missing:
                 # Only a complete crawl can tell that a page is no longer reached.
-                for url in self._context.store.published():
-                    self._offer(url, self._limits.max_depth or 0, insist=True)
-                await self._drain()
-                await self._drain_possible_twins()
+                for url in store.published():
+                    leads.offer(url, self._limits.max_depth or 0, insist=True)
+                await self._drain_all()
+            elif not self._is_full():
+                with store.transaction():
+                    store.put_meta("from mirror", False)
         finally:
             left = await self._frontier.abandon()
-        for url in left:
-            if url not in self._found.pages:
-                self._found.skip(url, Reason.LIMIT)
-        self._found.variants = self._variants.found if self._variants else ()
-        return self._found
+        for target in (*left, *leads.listings, *leads.markdown_links):
+            if target.url not in found.pages:
+                found.skip(target.url, Reason.LIMIT)
+        found.variants = leads.variants.found if leads.variants else ()
+        return found
 
     async def _begin(self, starts: Sequence[str]) -> None:
         """Start URLs go one by one, since where each lands decides the scope."""
@@ -77,52 +102,78 @@ class Crawler:
                 raise self._found.failure(_cannot_start(url, answer))
         self._start_pages.update((page.url, page) for page in pages)
         self._found.starts = list(self._start_pages) or [starts[0]]
+        self._leads.on_manual = any(page.link_notes.is_manual for page in pages)
         if not self._limits.all_variants:
-            self._variants = Variants(self._found.starts)
-        self._seen.update(url for _, (url, _) in answers)
+            self._leads.variants = Variants(self._found.starts)
+        for asked, (url, _) in answers:
+            self._leads.reached(url)
+            self._leads.caution.add_start(asked)
         for _, (url, answer) in answers:
             if answer.reason and not answer.copy and not self._files:
                 self._context.notify(_cannot_start(url, answer))
             self._take(Target(url, 0), answer)
 
     async def _enter(self, asked: str) -> tuple[str, CrawlAnswer]:
+        def admit(url: str) -> Reason | None:
+            acts = url != asked and command_in(url) and not command_in(asked)
+            return Reason.ACTION if acts else self._scope.exclusion(url)
+
         url = asked
         for _ in range(MAX_START_REFRESHES):
-            if reason := self._scope.exclusion(url):
-                answer = CrawlAnswer(
-                    None, reason, f"it is {reason.replace('_', ' ')}. Check the filters."
-                )
+            if reason := admit(url):
+                detail = f"it is {reason.replace('_', ' ')}. Check the filters."
+                answer = CrawlAnswer(None, reason, detail)
                 break
-            answer = await self._visitor.visit(url, self._scope.exclusion, is_start=True)
+            answer = await self._visitor.visit(url, admit, is_start=True)
             target = answer.copy and answer.copy.refresh
-            if not target or target in self._seen or target == url or self._files:
+            if not target or target in self._leads or target == url or self._files:
                 break
-            self._seen.add(url)
+            self._leads.reached(url)
             self._found.forward(url, target, Reason.REDIRECTED)
             url = target
         self._scope.add_start(asked, answer.copy.url if answer.copy else url)
         return url, answer
 
     async def _visit(self, url: str) -> CrawlAnswer:
-        return await self._visitor.visit(url, self._scope.refusal)
+        def admit(hop: str) -> Reason | None:
+            is_sent = hop != url and not self._files
+            acts = is_sent and self._leads.caution.of_redirect(url.partition("#")[0], hop)
+            return self._scope.refusal(hop) or acts or None
+
+        return await self._visitor.visit(url, admit)
 
     async def _drain(self) -> None:
         limit = self._limits.max_pages
-        while self._frontier and (limit is None or len(self._admitted) < limit):
+        while self._frontier.add_all(self._leads.ready) and not self._is_full():
             room = None if limit is None else limit - len(self._admitted)
-            self._take(*await self._frontier.next(room))
+            if answered := await self._frontier.next(room):
+                self._take(*answered)
             self._context.progress("Fetching", self._visited, self._visited + len(self._frontier))
 
-    async def _drain_possible_twins(self) -> None:
-        """A link to Markdown waits until the end, when it is known whether its page has it."""
-        while self._possible_twins:
-            targets, self._possible_twins = self._possible_twins, []
-            for target in targets:
-                if page := self._twins.get(target.url):
-                    self._found.forward(target.url, page, Reason.DUPLICATE)
-                else:
-                    self._frontier.add(target)
+    def _is_full(self) -> bool:
+        return len(self._admitted) >= (self._limits.max_pages or float("inf"))
+
+    async def _drain_all(self) -> None:
+        """The queue, and then all that was put off."""
+        leads = self._leads
+        while True:
             await self._drain()
+            if leads.listings and not self._is_full():
+                self._frontier.add_all(leads.listings)
+            elif self._unsure:
+                self._judge_unsure()
+            elif leads.markdown_links:
+                self._queue_markdown_links()
+            elif not leads.reconsider():
+                return
+
+    def _queue_markdown_links(self) -> None:
+        for target in self._leads.markdown_links:
+            if page := self._markdown_owners.get(target.url):
+                self._found.forward(target.url, page, Reason.DUPLICATE)
+            else:
+                self._leads.ready.append(target)
+        self._leads.markdown_links.clear()
 
     async def _unlinked(self) -> AsyncIterator[tuple[str, int]]:
         """Listed pages. No count of links leads to them, so they lie beyond any --max-depth."""
@@ -132,90 +183,87 @@ class Crawler:
         if self._limits.max_depth == 0:
             return
         only_to_count = self._limits.max_depth is not None or bool(self._frontier)
-        listings = Listings(self._context, only_to_count=only_to_count)
-        async for listing in listings.read(self._start_pages.values(), self._scope.roots):
-            for url in listing.pages:
-                if listing.sitemap:
-                    self._found.sitemaps.setdefault(self._scope.respell(url), listing.sitemap)
+        sitemaps = Sitemaps(self._context, only_to_count=only_to_count)
+        async for listed in sitemaps.read(self._start_pages.values(), self._scope.roots):
+            for url in listed.pages:
+                self._found.sitemaps.setdefault(self._scope.respell(url), listed.sitemap)
                 yield url, depth
-        self._links_are_missing |= listings.are_incomplete and self._limits.max_depth is None
-        self._found.catch_alls = listings.catch_alls
+        self._links_are_missing |= sitemaps.are_incomplete and self._limits.max_depth is None
+        self._found.catch_alls = sitemaps.catch_alls
 
     def _take(self, target: Target, answer: CrawlAnswer) -> None:
         self._visited += 1
-        found, page = self._found, answer.copy
-        found.note(target.url, answer)
+        self._found.note(target.url, answer)
+        page = answer.copy
         if answer.failed and (page is None or not page.validators):
             self._links_are_missing = True
-        if page is None or page.url in found.pages:
-            return
-        if answer.failed and page.url != target.url:
+        elif answer.reason in REFUSALS and self._context.store.meta("from mirror", bool):
+            # It may be a hub that was never published, of which the mirror holds no trace.
+            self._links_are_missing = True
+        is_fruitless = answer.reason not in _BY_CHANCE
+        if page and page.url not in self._found.pages and page.url not in self._unsure:
+            is_fruitless = self._read(target, page, has_failed=answer.failed)
+        self._leads.note(target, is_fruitless=is_fruitless)
+
+    def _read(self, target: Target, page: Copy, *, has_failed: bool) -> bool:
+        """Enter a page that is new to this crawl. True if it is nothing to publish."""
+        found, leads = self._found, self._leads
+        if has_failed and page.url != target.url:
             # Only a redirect may have failed, so the page that it led to is asked for itself.
-            self._offer(page.url, target.depth)
-            return
-        self._seen.add(page.url)
+            leads.offer(page.url, target.depth)
+            return False
+        leads.reached(page.url)
         found.skipped.pop(page.url, None)
-        if self._variants:
+        if not has_failed and found.login is not Login.ACTIVE:
+            found.login = page.link_notes.login or found.login
+        if leads.variants:
             navigation = self._context.store.navigation(page.url)
-            self._variants.learn(page.url, navigation, page.language, page.links)
+            leads.variants.learn(page.url, navigation, page.language, page.links)
         if page.refresh and page.refresh != page.url:
             found.forward(page.url, page.refresh, Reason.REDIRECTED)
-            self._offer(page.refresh, target.depth)
-            return
-        self._admit(page, target.depth)
-        self._follow(page, target)
+            leads.offer(page.refresh, target.depth)
+            return False
+        is_page = self._admitted.allows(page) and self._judge(target, page)
+        leads.follow(page, target, is_page=is_page)
+        return not is_page
 
-    def _admit(self, page: Copy, depth: int) -> None:
-        if candidate := self._admitted.admit(page):
-            self._on_page(page)
-            if page.markdown_alternate:
-                self._twins[page.markdown_alternate] = page.url
-            if candidate.canonical:
-                self._offer(candidate.canonical, depth)
+    def _judge(self, target: Target, page: Copy) -> bool:
+        is_kept = self._scope.keeps(page.url)
+        hint = None if is_kept else self._own_words.suspicion(page, target.source)
+        if hint is not None and hint < Hint.REVISION and self._shows_unread_pages(page):
+            self._unsure[page.url] = target, hint
+            return False
+        return self._admit(target, page, hint)
 
-    def _follow(self, page: Copy, target: Target) -> None:
-        links = [url for link in page.links if link not in self._seen and (url := self._new(link))]
-        traps = self._traps.judge(target.url, target.depth, page, links)
-        for url in links:
-            if url in traps:
-                self._found.skip(url, Reason.TRAP, traps[url])
-            else:
-                self._queue(Target(url, target.depth + 1))
+    def _shows_unread_pages(self, page: Copy) -> bool:
+        found = self._found
+        return any(
+            not (url in found.pages or url in found.skipped or hint_of(url))
+            and self._scope.refusal(url) is None
+            for url in map(page.links.__getitem__, page.link_notes.in_content)
+            if url != page.url
+        )
 
-    def _offer(self, link: str, depth: int, *, insist: bool = False) -> None:
-        if insist and self._found.skipped.get(link, (None,))[0] is Reason.MAX_DEPTH:
-            self._seen.discard(link)
-        if url := self._new(link):
-            self._queue(Target(url, depth))
+    def _judge_unsure(self) -> None:
+        unsure, self._unsure = self._unsure, {}
+        for url, (target, hint) in unsure.items():
+            self._admit(target, self._context.store.copy(url), hint)
 
-    def _new(self, link: str) -> str | None:
-        """The URL to request for a link, unless it was seen before or is refused now."""
-        url = self._scope.respell(link)
-        if url != link and link not in self._seen:
-            self._seen.add(link)
-            self._found.forward(link, url, Reason.DUPLICATE)
-        if url in self._seen:
-            return None
-        reason = self._scope.refusal(url)
-        if reason is None and self._variants and self._variants.excludes(url):
-            reason = Reason.OTHER_VARIANT
-        if reason is None:
-            return url
-        self._seen.add(url)
-        self._found.skip(url, reason)
-        return None
-
-    def _queue(self, target: Target) -> None:
-        if target.url in self._seen:
-            return
-        self._seen.add(target.url)
-        self._found.skipped.pop(target.url, None)
-        if self._limits.max_depth is not None and target.depth > self._limits.max_depth:
-            self._found.skip(target.url, Reason.MAX_DEPTH)
-        elif pages_of(target.url):
-            self._possible_twins.append(target)
-        else:
-            self._frontier.add(target)
+    def _admit(self, target: Target, page: Copy, hint: Hint | None) -> bool:
+        """True if it is a page that the crawl did not have yet."""
+        if hint is not None and self._own_words.is_listing(page, hint, target.source):
+            self._found.skip(page.url, Reason.LISTING, "it shows only what other pages say")
+            return False
+        # Templates give a thread's later pages the canonical URL of its first.
+        is_new = self._admitted.admit(page, is_later_page=hint is Hint.PAGING)
+        self._on_page(page)
+        if page.markdown_alternate:
+            self._markdown_owners[page.markdown_alternate] = page.url
+        if canonical := self._found.pages[page.url].canonical:
+            self._leads.offer(canonical, target.depth)
+        if is_new:
+            self._leads.credit(target, page)
+        return is_new
 
 
 def _cannot_start(url: str, answer: CrawlAnswer) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.visits import CrawlAnswer
+from sitefold._model.links import Login
 from sitefold._model.outline import Variant
 from sitefold._model.reasons import Reason
 from sitefold._model.report import CrawlError, Outcome, UrlOutcome
@@ -23,7 +24,10 @@ class Findings:
     skipped: dict[str, tuple[Reason, str]] = field(default_factory=dict)
     failed: dict[str, tuple[Reason, str]] = field(default_factory=dict)
     sitemaps: dict[str, str] = field(default_factory=dict)
-    """The sitemap that lists a URL."""
+    """The URLs that the site lists, each with its sitemap if it is in one."""
+    refused_targets: dict[str, str] = field(default_factory=dict)
+    """Where a URL redirects to, if that may not be requested."""
+    login: Login = Login.UNKNOWN
     catch_alls: set[str] = field(default_factory=set)
     """The content key of each page that a site gives in place of a 404."""
     variants: tuple[Variant, ...] = ()
@@ -36,6 +40,8 @@ class Findings:
             self.failed[url] = answer.reason, answer.detail
         elif answer.reason and url not in self.pages:
             self.skip(url, answer.reason, answer.detail)
+            if answer.target not in ("", url):
+                self.refused_targets[url] = answer.target
         if answer.copy and answer.copy.url != url:
             self.forward(url, answer.copy.url, Reason.REDIRECTED)
 

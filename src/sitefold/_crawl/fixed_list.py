@@ -1,33 +1,43 @@
 """Visits a fixed list of URLs, on any hosts, and follows no link."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from sitefold._crawl.caution import Caution
 from sitefold._crawl.context import Context
 from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
 from sitefold._crawl.scope import Scope
-from sitefold._crawl.visits import CrawlVisitor
+from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
 from sitefold._model.reasons import Reason
 
 
-async def visit_listed(context: Context, run: int, urls: Sequence[str]) -> Findings:
+async def visit_listed(
+    context: Context, run: int, urls: Sequence[str], outages: Mapping[str, str]
+) -> Findings:
     limits = context.settings.crawl
-    scope, visitor = Scope(limits), CrawlVisitor(context, run)
-    frontier = Frontier(lambda url: visitor.visit(url, scope.exclusion), limits.concurrency)
-    found = Findings(starts=list(urls[:1]))
-    for url in dict.fromkeys(urls):
+    scope, visitor = Scope(limits), CrawlVisitor(context, run, outages)
+    caution = Caution(limits.include_patterns, has_credentials=context.has_credentials)
+
+    async def visit(url: str) -> CrawlAnswer:
         if reason := scope.exclusion(url):
-            found.skip(url, reason)
-        else:
-            frontier.add(Target(url, 0))
-    total = len(frontier)
+            return CrawlAnswer(None, reason)
+        if held := caution.of_listed(url, on_manual=not context.has_credentials):
+            return CrawlAnswer(None, held.reason, held.detail)
+        return await visitor.visit(
+            url, lambda hop: scope.exclusion(hop) or caution.of_redirect(url, hop)
+        )
+
+    obeys_noindex = context.settings.policy.robots != "ignore"
+    frontier = Frontier(visit, limits.concurrency)
+    found = Findings(starts=list(urls[:1]))
+    total = frontier.add_all([Target(url, 0) for url in dict.fromkeys(urls)])
     try:
-        while frontier:
-            (url, _), answer = await frontier.next(None)
+        while answered := await frontier.next(None):
+            url, answer = answered[0].url, answered[1]
             context.progress("Fetching", total - len(frontier), total)
             found.note(url, answer)
-            if (page := answer.copy) and page.noindex:
+            if (page := answer.copy) and page.noindex and obeys_noindex:
                 found.skip(page.url, Reason.NOINDEX)
             elif page:
                 found.pages[page.url] = Candidate(page.content_key, None)

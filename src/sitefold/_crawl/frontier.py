@@ -6,6 +6,7 @@ Nothing downstream can then depend on which reply came first.
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from enum import Enum, auto
 from typing import Generic, NamedTuple
 
 from sitefold._model.work import Result
@@ -17,11 +18,32 @@ LOOKAHEAD = 512
 class Target(NamedTuple):
     url: str
     depth: int
+    source: str = ""
+    """The page that links to it."""
+    shape: str = ""
+    """Empty if it is requested whatever other URLs gave."""
+    tries: int = 0
+    """How many URLs of its shape may give nothing before it is left out."""
+    led_by: tuple[str, ...] = ()
+    """The shapes of the listings that led to it."""
+
+
+class Turn(Enum):
+    GO = auto()
+    WAIT = auto()
+    """Until the answers before it are taken."""
+    DROP = auto()
 
 
 class Frontier(Generic[Result]):
-    def __init__(self, visit: Callable[[str], Awaitable[Result]], at_once: int) -> None:
+    def __init__(
+        self,
+        visit: Callable[[str], Awaitable[Result]],
+        at_once: int,
+        turn: Callable[[Target], Turn] = lambda target: Turn.GO,
+    ) -> None:
         self._visit = visit
+        self._turn = turn
         self._slots = asyncio.Semaphore(at_once)
         self._waiting: deque[Target] = deque()
         self._started: deque[tuple[Target, asyncio.Task[Result]]] = deque()
@@ -29,20 +51,28 @@ class Frontier(Generic[Result]):
     def __len__(self) -> int:
         return len(self._waiting) + len(self._started)
 
-    def add(self, target: Target) -> None:
-        self._waiting.append(target)
+    def add_all(self, targets: list[Target]) -> int:
+        """Takes them out of the list. Returns the length of the queue."""
+        self._waiting += targets
+        targets.clear()
+        return len(self)
 
-    async def next(self, room: int | None) -> tuple[Target, Result]:
+    async def next(self, room: int | None) -> tuple[Target, Result] | None:
         """The oldest target's answer. No more than `room` visits are under way at a time."""
         while self._waiting and len(self._started) < min(LOOKAHEAD, room or LOOKAHEAD):
+            if (turn := self._turn(self._waiting[0])) is Turn.WAIT:
+                break
             target = self._waiting.popleft()
-            self._started.append((target, asyncio.create_task(self._in_slot(target.url))))
+            if turn is Turn.GO:
+                self._started.append((target, asyncio.create_task(self._in_slot(target.url))))
+        if not self._started:
+            return None
         answer = await self._started[0][1]
         return self._started.popleft()[0], answer
 
-    async def abandon(self) -> list[str]:
-        """Stop, and return the URLs that were left."""
-        left = [target.url for target, _ in self._started] + [url for url, _ in self._waiting]
+    async def abandon(self) -> list[Target]:
+        """Stop, and return what was left."""
+        left = [target for target, _ in self._started] + list(self._waiting)
         tasks = [task for _, task in self._started]
         self._started.clear()
         self._waiting.clear()

@@ -7,14 +7,11 @@ from sitefold._crawl.blacklist import Blacklist
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
+from sitefold._software.known import KNOWN
 
 _NOT_A_PAGE = re.compile(
-    r"(?:\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|css|mjs|map|wasm|woff2?|[ot]tf|eot"
-    r"|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|mkv|zip|tar|t?gz|bz2|xz|zst|7z|rar|jar|whl"
-    r"|exe|msi|dmg|deb|rpm|apk|iso|rss|atom)"
-    r"|/(?:llms(?:-\w+)?|robots)\.txt|/sitemap[\w-]*\.(?:xml|txt)"
-    # Sphinx links each page to the text that it was made from, which would publish it twice.
-    r"|/_sources/.+\.(?:txt|md|rst|ipynb))$",
+    r"/(?:(?:llms(?:-\w+)?|robots)\.txt|sitemap[\w-]*\.(?:xml|txt))$|"
+    + "|".join(software.source_files for software in KNOWN if software.source_files),
     re.IGNORECASE,
 )
 
@@ -23,6 +20,9 @@ class Scope:
     def __init__(self, settings: CrawlSettings) -> None:
         self._include = [re.compile(pattern) for pattern in settings.include_patterns]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude_patterns]
+        self._keep = [re.compile(pattern) for pattern in settings.keep_patterns]
+        self._follow_only = [re.compile(pattern) for pattern in settings.follow_only_patterns]
+        self._ignored = {name.strip().lower() for name in settings.ignored_parameters}
         self._blacklist = Blacklist(settings.blacklist_file)
         self._origins: dict[str, str] = {}
         self._folders: dict[str, tuple[str, ...]] = {}
@@ -55,7 +55,12 @@ class Scope:
         self._starts.add(landed)
 
     def respell(self, url: str) -> str:
-        """The URL with the scheme and host that its site answers under."""
+        """The URL with the scheme and host that its site answers under, less ignored parameters."""
+        if self._ignored and "?" in url and "#" not in url:
+            path, _, query = url.partition("?")
+            pairs = query.split("&")
+            kept = [p for p in pairs if unquote(p.partition("=")[0]).lower() not in self._ignored]
+            url = f"{path}?{'&'.join(kept)}" if kept else path
         origin = self._origins.get(site_of(url))
         return origin + target_of(url) if origin else url
 
@@ -74,6 +79,12 @@ class Scope:
             return None if _matches(self._include, target) else Reason.OUT_OF_SCOPE
         inside = target.startswith(folders) or f"{target}/" in folders
         return None if inside else Reason.OUT_OF_SCOPE
+
+    def keeps(self, url: str) -> bool:
+        return bool(self._keep) and _matches(self._keep, target_of(url))
+
+    def only_follows(self, url: str) -> bool:
+        return bool(self._follow_only) and _matches(self._follow_only, target_of(url))
 
     def exclusion(self, url: str) -> Reason | None:
         """The refusals that hold for a start URL too."""

@@ -1,17 +1,24 @@
 """One URL of a crawl: ask the site, store what it says, and fall back on the last good copy."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import copy_of
+from sitefold._crawl.wording import words_in
 from sitefold._model.errors import PageError
+from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._model.retrieval import Retrieval, Unchanged
+from sitefold._model.urls import target_of
 from sitefold._retrieve.policy.gate import Admit
 from sitefold._store.records import Copy, Visit
 
 # What a resumed run need not ask again.
-_FINAL = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE)
+_FINAL = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.UNSUPPORTED_TYPE, Reason.LISTING)
+_TRIES_FOR_CHANCE = 3
+_SUFFIXES = {"index", "htm", "html", "php", "asp", "aspx"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +28,8 @@ class CrawlAnswer:
     copy: Copy | None
     reason: Reason | None = None
     detail: str = ""
+    target: str = ""
+    """The URL that was refused, which a redirect may have led to."""
 
     @property
     def failed(self) -> bool:
@@ -28,13 +37,18 @@ class CrawlAnswer:
 
 
 class CrawlVisitor:
-    def __init__(self, context: Context, run: int) -> None:
+    def __init__(self, context: Context, run: int, outages: Mapping[str, str]) -> None:
         self._store = context.store
         self._retriever = context.retriever
         self._access = context.access
         self._run = run
+        self._outages = outages
 
     async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> CrawlAnswer:
+        if why := self._outages.get(url):
+            remedy = "If the change is real, accept it with --allow-mass-removal."
+            detail = f"This looks like an outage: {why}. {remedy}"
+            return self._fail(url, self._store.find_copy(url), Reason.OUTAGE, detail)
         last = self._store.visit(url)
         known = self._last_copy(last.final_url if last else "", url, admit=admit)
         if last and last.run == self._run and not is_start:
@@ -48,6 +62,10 @@ class CrawlVisitor:
             result = await self._retriever.retrieve(
                 url, self._access, validators, role="start" if is_start else "linked", admit=admit
             )
+            landed = result.final_url if isinstance(result, Unchanged) else result.url
+            is_settled = is_start or (last and last.final_url == landed)
+            if not is_settled and await self._lands_at_random(url, landed, admit):
+                return self._fail(url, None, Reason.LISTING, "it leads somewhere else each time")
             if isinstance(result, Unchanged):
                 assert known is not None
                 return CrawlAnswer(self._confirm(url, known, result))
@@ -58,10 +76,25 @@ class CrawlVisitor:
             elif known is None and error.reason is not Reason.LOGIN_REQUIRED:
                 # With only the mirror left, nothing else says which page a redirect led to.
                 known = self._last_copy(error.url, f"{url}/", admit=admit)
-            with self._store.transaction():
-                final_url = known.url if known else ""
-                self._store.put_visit(url, Visit(self._run, final_url, error.reason, str(error)))
-            return CrawlAnswer(known, error.reason, str(error))
+            reason = error.reason
+            if known is None and reason in FAILURES and names_a_download(url) and not is_start:
+                # A broken link to a picture is no page that failed.
+                reason = Reason.UNSUPPORTED_TYPE
+            return replace(self._fail(url, known, reason, str(error)), target=error.url)
+
+    def _fail(self, url: str, known: Copy | None, reason: Reason, detail: str) -> CrawlAnswer:
+        with self._store.transaction():
+            self._store.put_visit(url, Visit(self._run, known.url if known else "", reason, detail))
+        return CrawlAnswer(known, reason, detail)
+
+    async def _lands_at_random(self, url: str, landed: str, admit: Admit) -> bool:
+        """Asks again where a link that names no page in particular has led to one."""
+        if landed == url or _names_a_page(url, landed):
+            return False
+        for _ in range(_TRIES_FOR_CHANCE):
+            if await self._retriever.leads_elsewhere(url, landed, self._access, admit):
+                return True
+        return False
 
     def _last_copy(self, *urls: str, admit: Admit) -> Copy | None:
         """The first of these that has a copy. One that the settings now refuse does not count."""
@@ -70,7 +103,13 @@ class CrawlVisitor:
 
     def _keep(self, url: str, result: Retrieval) -> Copy:
         copy = copy_of(result, self._retriever.extractor_key)
+        old = self._store.find_copy(copy.url)
         with self._store.transaction():
+            if old is None or (
+                old.content_key != copy.content_key
+                and old.provenance.source_hash != copy.provenance.source_hash
+            ):
+                self._store.set_aside(copy.url)
             self._store.put_responses(copy.url, copy.provenance.source_hash, result.snapshots)
             self._store.put_document(copy.url, result.document)
             self._store.put_copy(copy)
@@ -89,3 +128,9 @@ class CrawlVisitor:
                 self._store.put_copy(copy)
             self._store.put_visit(url, Visit(self._run, copy.url))
         return copy
+
+
+def _names_a_page(url: str, landed: str) -> bool:
+    """By a number, or by words that the address where it lands has too."""
+    has_number = any(map(str.isdigit, unquote(target_of(url))))
+    return has_number or words_in(url) <= words_in(landed) | _SUFFIXES

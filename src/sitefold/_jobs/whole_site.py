@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sitefold._crawl.clocks import differs_by_the_clock
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import updated_copy
+from sitefold._crawl.copies import updated_copy, with_text_of
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
 from sitefold._extract.choose.repeats import repeated_keys
@@ -17,6 +18,7 @@ from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
 from sitefold._outline.evidence import PageFacts
 from sitefold._outline.merge import build_outline
+from sitefold._store.store import Store
 
 EXTRACTIONS_AT_ONCE = 16
 
@@ -27,6 +29,7 @@ async def choose_pages(context: Context, found: Findings) -> None:
     for url, original in find_duplicates(found.pages, found.starts, found.landing).items():
         found.forward(url, original, Reason.DUPLICATE)
     await _drop_repeated_blocks(context, found)
+    _ignore_clocks(context.store, found)
     least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
     written: dict[str, tuple[str, str]] = {}
     for url in list(found.pages):
@@ -80,6 +83,23 @@ def _drop_catch_alls(found: Findings) -> None:
             keys.discard(candidate.content_key)
     for url in [url for url, candidate in found.pages.items() if candidate.content_key in keys]:
         found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
+
+
+def _ignore_clocks(store: Store, found: Findings) -> None:
+    for url in filter(found.pages.__contains__, store.changed()):
+        previous, now = store.previous(url), store.copy(url)
+        assert previous is not None
+        then, document = previous
+        is_same_extraction = then.extractor_key in ("", now.extractor_key)
+        if is_same_extraction and differs_by_the_clock(
+            document.markdown,
+            then.provenance.fetched_at,
+            store.document(url).markdown,
+            now.provenance.fetched_at,
+        ):
+            with store.transaction():
+                store.put_document(url, replace(document, navigation=store.navigation(url)))
+                store.put_copy(with_text_of(then, now))
 
 
 async def _drop_repeated_blocks(context: Context, found: Findings) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from sitefold._model.errors import UsageError
+from sitefold._model.links import Login
 from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
 
 FORMAT_VERSION = 1
@@ -22,7 +23,16 @@ class Manifest:
     pages: int = 0
     robots: dict[str, str] = field(default_factory=dict)
     """What the source's robots.txt said, by origin, for a build that cannot read it."""
+    credentials: bool = False
+    """The site was sent a cookie or a key, so its pages may be private."""
+    public: bool = False
+    """The user said that they are meant to be public all the same."""
+    login: Login = Login.UNKNOWN
     files: dict[str, str]
+
+    def require_public(self, exposure: str) -> None:
+        if self.credentials and not self.public:
+            raise not_public(exposure)
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
@@ -33,6 +43,13 @@ class Diff:
     new: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+
+
+def not_public(exposure: str) -> UsageError:
+    return UsageError(
+        f"Pages that are fetched with credentials may be private, and {exposure}. "
+        "If they are meant to be public, add --public or set output.public."
+    )
 
 
 def read_manifest(path: Path) -> Manifest:

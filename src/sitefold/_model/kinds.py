@@ -1,5 +1,6 @@
 """The kinds of document that sitefold reads: how each is labelled and named, and what reads it."""
 
+import re
 from typing import NamedTuple
 
 
@@ -86,6 +87,17 @@ UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
 """What a server says when it does not know a file's extension."""
 
 _BY_SUFFIX = {suffix: name for name, kind in KINDS.items() for suffix in kind.suffixes}
+_DOWNLOAD = re.compile(
+    r"[^?#]*\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|css|mjs|map|wasm|woff2?|[ot]tf|eot"
+    r"|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|mkv|zip|tar|t?gz|bz2|xz|zst|7z|rar|jar|whl"
+    r"|exe|msi|dmg|deb|rpm|apk|iso|rss|atom)(?:\?|$)",
+    re.IGNORECASE,
+)
+
+
+def names_a_download(url: str) -> bool:
+    """Whether it ends like a file that is no document. It may be a page all the same."""
+    return _DOWNLOAD.match(url) is not None
 
 
 def kind_named(name: str) -> str | None:

@@ -45,3 +45,5 @@ class LinkNotes(NamedTuple):
     """The name of the page's software, if its tools are known."""
     is_manual: bool = False
     """A generator of manuals made the page, so its links lead to files."""
+    is_listing: bool = False
+    """Its software says that it is an archive or the like."""

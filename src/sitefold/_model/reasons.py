@@ -23,6 +23,10 @@ class Reason(StrEnum):
     MAX_DEPTH = "max_depth"
     LIMIT = "limit"
     TRAP = "trap"
+    LISTING = "listing"
+    FRUITLESS = "fruitless"
+    FOLLOW_ONLY = "follow_only"
+    NOFOLLOW = "nofollow"
     URL_TOO_LONG = "url_too_long"
     REDIRECTED = "redirected"
     DUPLICATE = "duplicate"
@@ -37,6 +41,8 @@ class Reason(StrEnum):
     NEEDS_JAVASCRIPT = "needs_javascript"
     MISSING_EXTRA = "missing_extra"
     EMPTY = "empty"
+    ACTION = "action"
+    DOUBTFUL = "doubtful"
 
     # Failures: nothing is known about the page.
     ROBOTS_UNREACHABLE = "robots_unreachable"
@@ -47,6 +53,7 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large"
     TOO_MANY_REDIRECTS = "too_many_redirects"
     EXTRACTION_FAILED = "extraction_failed"
+    OUTAGE = "outage"
 
 
 REFUSALS = frozenset(
@@ -58,6 +65,8 @@ REFUSALS = frozenset(
         Reason.NEEDS_JAVASCRIPT,
         Reason.MISSING_EXTRA,
         Reason.EMPTY,
+        Reason.ACTION,
+        Reason.DOUBTFUL,
     }
 )
 FAILURES = frozenset(
@@ -70,5 +79,6 @@ FAILURES = frozenset(
         Reason.TOO_LARGE,
         Reason.TOO_MANY_REDIRECTS,
         Reason.EXTRACTION_FAILED,
+        Reason.OUTAGE,
     }
 )

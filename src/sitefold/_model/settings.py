@@ -56,6 +56,12 @@ class CrawlSettings:
     """Regular expressions searched in path and query. If given, they replace the folder scope."""
     exclude_patterns: tuple[str, ...] = ()
     """Regular expressions searched in path and query. A match is never requested."""
+    follow_only_patterns: tuple[str, ...] = ()
+    """Regular expressions searched in path and query. A match is followed, but not published."""
+    keep_patterns: tuple[str, ...] = ()
+    """Regular expressions searched in path and query. A match is never taken for a listing."""
+    ignored_parameters: tuple[str, ...] = ()
+    """Query parameters to take out of every link."""
     blacklist_file: str = ""
     """A file of URLs, one a line, that are never requested."""
     all_variants: bool = False
@@ -89,7 +95,7 @@ class CrawlSettings:
 @dataclass(frozen=True, kw_only=True)
 class PolicySettings:
     robots: RobotsMode = "respect"
-    """Obey robots.txt, only record its verdict, or do not read it."""
+    """Obey robots.txt, only record its verdict, or ignore it along with noindex and nofollow."""
     purpose: Purpose = "ai-input"
     """What the content is for. A site whose usage preferences refuse it is not fetched."""
     llms: LlmsStrategy = "prefer"
@@ -186,6 +192,8 @@ class OutputSettings:
     """Build into releases/<time> under the folder and point its `current` link there."""
     keep_releases: Positive = 5
     """Releases to keep."""
+    public: bool = False
+    """Say that pages fetched with credentials are meant to be public."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sitefold._model.kinds import BY_MEDIA_TYPE, UNLABELLED, kind_named
+from sitefold._model.kinds import BY_MEDIA_TYPE, UNLABELLED, kind_named, names_a_download
 from sitefold._model.surroundings import Surroundings
 
 # Each starts with a literal, which makes the search of a large file quick.
@@ -103,10 +103,10 @@ def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
-def may_be_document(content_type: str) -> bool:
+def may_be_document(content_type: str, url: str) -> bool:
     """Whether a body of this type is worth downloading."""
     media_type = media_type_of(content_type)
-    return media_type in BY_MEDIA_TYPE or media_type in UNLABELLED
+    return media_type in BY_MEDIA_TYPE or (media_type in UNLABELLED and not names_a_download(url))
 
 
 def has_markdown_name(url: str) -> bool:

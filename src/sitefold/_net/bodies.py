@@ -22,7 +22,7 @@ async def read_body(response: aiohttp.ClientResponse, request: Request, content_
         return b""
     if response.status >= 400:
         return await _error_page(response, request.url)
-    if request.documents_only and not may_be_document(content_type):
+    if request.documents_only and not may_be_document(content_type, request.url):
         return b""
     if not request.truncate and (response.content_length or 0) > request.max_bytes:
         if request.documents_only and BY_MEDIA_TYPE.get(media_type_of(content_type)) in (

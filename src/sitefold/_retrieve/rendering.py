@@ -6,16 +6,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sitefold._model.errors import PageError, UsageError, require_extra
-from sitefold._model.reasons import FAILURES
+from sitefold._model.reasons import FAILURES, Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of
 from sitefold._model.work import Notify
 from sitefold._net.shared_loads import SharedLoads
 from sitefold._retrieve.policy.access import is_valid_header
-from sitefold._retrieve.policy.gate import Gate, RequestOptions, admit_all
+from sitefold._retrieve.policy.gate import Gate, RequestOptions
 from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
 from sitefold._retrieve.unusable import needs_javascript
+from sitefold._software.actions import request_acts
 
 if TYPE_CHECKING:
     from sitefold._net.browser import Browser, Wanted
@@ -85,9 +86,11 @@ class Renderer:
             return None
         if wanted.is_navigation:
             return await self._navigate(url, page_url, how)
+        if request_acts(url, wanted.body, has_credentials=how.access.has_credentials):
+            raise PageError(f"A script asked for {url}, which may act.", Reason.ACTION, url)
         how = replace(
             how,
-            admit=admit_all,
+            admit=lambda hop: Reason.ACTION if request_acts(hop, None) else None,
             headers={k: v for k, v in wanted.headers.items() if is_valid_header(k, v)},
             body=wanted.body,
             documents_only=False,
@@ -108,7 +111,7 @@ class Renderer:
     async def _navigate(self, url: str, page_url: str, how: RequestOptions) -> Snapshot:
         if leads_to_login(page_url, url):
             raise login_required(page_url, url)
-        if reason := how.admit(url):
+        if reason := Reason.ACTION if request_acts(url, None) else how.admit(url):
             raise PageError(f"A script sends {page_url} to {url}: {reason}.", reason, url)
         reply = (await self._gate.get(url, how)).reply
         return reply if reply.url == url else _forwarding(url, reply.url)

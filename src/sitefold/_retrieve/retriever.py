@@ -53,6 +53,7 @@ class Retriever:
         self.reader = Reader(gate, settings.crawl, runner, extractor, notify)
         self._gate = gate
         self._strategy = settings.policy.llms
+        self._obeys_noindex = settings.policy.robots != "ignore"
         options = settings.extract.options()
         self._options = replace(options, agent=agent_name(settings.crawl.user_agent))
         self._indexes = SiteIndexes(gate)
@@ -123,7 +124,7 @@ class Retriever:
         )
         offers = self._markdown.offers(page.url, stored, role)
         validators = [validator._replace(offers=offers, has_cookies=bool(how.cookies))]
-        is_wanted = role != "linked" or not page.document.noindex
+        is_wanted = role != "linked" or not (page.document.noindex and self._obeys_noindex)
         if self._wants_markdown and is_wanted and not (page.hint or is_script_route):
             validators += await self._markdown.find(page, offers, how, known[1:], role)
 
@@ -141,6 +142,16 @@ class Retriever:
         how = RequestOptions(access=access, accept="*/*", max_bytes=max_bytes, documents_only=False)
         how = replace(how, cookies=access.cookies_for(url))
         return (await self._gate.get(url, how)).reply
+
+    async def leads_elsewhere(self, url: str, landed: str, access: Access, admit: Admit) -> bool:
+        """Whether a URL now redirects to another page than `landed`, which is not requested."""
+        how = RequestOptions(
+            access=access, cookies=access.cookies_for(url), admit=lambda hop: Reason.DUPLICATE if hop == landed else admit(hop)
+        )
+        try:
+            return (await self._gate.get(url, how)).reply.url not in (url, landed)
+        except PageError:
+            return False
 
     async def site_index(self, url: str, access: Access) -> SiteIndex:
         if self._strategy == "disabled":

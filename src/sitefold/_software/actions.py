@@ -62,6 +62,8 @@ _READING = (
     "docs?|documentation|guides?|manuals?|handbook|reference|ref|api-?(?:docs|reference)|help|kb"
     "|support|faq|tutorials?|how-?tos?|learn|wiki|blog|articles?|cli|commands|sdks?|library"
 )
+_GRAPHQL = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*+(\{|query\b|fragment\b)?(?(1)|mutation)')
+_ASKING = re.compile(r"\b(?:get|list|search|query|queries|find|fetch|load|lookup|render|data)\b")
 _READING_FOLDER = re.compile(rf"/(?:[\w-]+[-_])?(?:{_READING})(?=/)", re.I)
 _READING_HOST = re.compile(rf"https?://(?:{_READING}|developers?|dev)\.", re.I)
 _VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I)
@@ -70,6 +72,21 @@ _VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I
 def action_in(url: str) -> str:
     """Why this address acts, whoever links to it and however. Empty if it does not say so."""
     return token_in(url) or command_in(url)
+
+
+def request_acts(url: str, body: bytes | None, *, has_credentials: bool = False) -> bool:
+    """For what a page's scripts ask for. They send tokens when they read, too."""
+    names = names_in(target_of(url).partition("?")[0])
+    is_bare_command = any(map(is_command, names[-1:])) and not is_document(url)
+    if is_bare_command or command_in(url) or leads_out(url):
+        return True
+    if body is None:
+        return False
+    if query := _GRAPHQL.search(body):
+        return b"mutation" in body.lower() or not query[1]
+    words = spaced(" ".join(names[-2:]))
+    # With a login, a POST is taken to change something unless it says that it only asks.
+    return mentions_command(words) or (has_credentials and not _ASKING.search(words))
 
 
 def token_in(url: str) -> str:
@@ -86,7 +103,7 @@ def command_in(url: str) -> str:
     for name, value in pairs:
         if _SIGNS_OUT.fullmatch(name) or _COMMANDS.fullmatch(spaced(name)):
             return f"its query says {name}"
-        if _COMMAND_PARAMETER.fullmatch(name.lower()) and _names_a_command(value, name):
+        if may_hold_command(name) and _names_a_command(value, name):
             return f"its query says {name}={value}"
     names = names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path)))
     for before, name in pairwise(names):
@@ -126,6 +143,10 @@ def is_id(name: str) -> bool:
 
 def is_command(name: str) -> bool:
     return _COMMANDS.fullmatch(name) is not None
+
+
+def may_hold_command(parameter: str) -> bool:
+    return _COMMAND_PARAMETER.fullmatch(parameter.lower()) is not None
 
 
 def may_be_command(name: str) -> bool:

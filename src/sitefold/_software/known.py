@@ -8,6 +8,7 @@ KNOWN = (
         "Sphinx",
         generator="sphinx|docutils",
         signs="script[src*='doctools.js']",
+        source_files=r"/_sources/.+\.(?:txt|md|rst|ipynb)$",
         content="div.body[role=main], .bodywrapper > div.body, .rst-content [itemprop=articleBody],"
         "article.bd-article, article[role=main]#furo-main-content, article.yue",
         fills="landmark",
@@ -132,6 +133,7 @@ KNOWN = (
         tools=r"/wp-(?:admin|json)/|/(?:wp-login|xmlrpc)\.php|/(?:feed|trackback|embed)/$"
         r"|[?&](?:replytocom|attachment_id|rest_route|feed|s)=",
         sitemap="?sitemap=index",
+        listings="body:is(.date, .tag, .author, .search, .attachment)",
     ),
     Software("Discourse", widgets="a.lightbox > .meta"),
     # Marks that are loose, or that one project's manuals use
@@ -150,3 +152,7 @@ KNOWN = (
     ),
     Software("Node.js's manuals", content=".interior #apicontent"),
 )
+
+
+def software_named(name: str) -> Software:
+    return next((software for software in KNOWN if software.name == name), Software(name))

@@ -31,3 +31,7 @@ class Software:
     """Patterns and replacements. The first that matches turns a page's URL into its page list's."""
     page_list_parts: str = ""
     """A pattern for the links by which that list goes on."""
+    listings: str = ""
+    """A selector that matches only on its archives, search results and attachment pages."""
+    source_files: str = ""
+    """A pattern for the files that pages were made from, which would publish them twice."""

@@ -76,7 +76,7 @@ def read_response(item: Item, max_bytes: int) -> tuple[Snapshot, bool]:
             headers[key] = f"{headers[key]}\n{value}" if key in headers else value
         content_type = headers.get("content-type", "").rpartition("\n")[2]
         body = b""
-        if may_be_document(content_type):
+        if may_be_document(content_type, ""):
             _check_encoding(headers.get("content-encoding", "").lower())
             if "chunked" in headers.get("transfer-encoding", "").lower():
                 # warcio knows the coding only in this spelling.

@@ -33,6 +33,11 @@ MIGRATIONS = (
         url TEXT PRIMARY KEY, view TEXT NOT NULL, twin TEXT NOT NULL
     ) WITHOUT ROWID;
     """,
+    """
+    CREATE TABLE previous (
+        url TEXT PRIMARY KEY, source_hash TEXT, copy BLOB, navigation BLOB, document BLOB
+    );
+    """,
 )
 
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")

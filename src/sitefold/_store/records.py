@@ -53,6 +53,7 @@ class Copy:
     links: tuple[str, ...] = ()
     link_notes: LinkNotes = field(default_factory=LinkNotes)
     nofollow: bool = False
+    teasers: int = 0
     feeds: tuple[str, ...] = ()
     block_keys: tuple[int, ...] = ()
     dropped_blocks: tuple[int, ...] = ()

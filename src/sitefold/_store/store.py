@@ -45,6 +45,10 @@ class Store:
             return Visit(run, final_url, reason and Reason(reason), detail)
         return None
 
+    def has_failed(self, url: str) -> bool:
+        """Whether the last request for it gave no page."""
+        return self._one("SELECT reason FROM visits WHERE url = ?", url) is not None
+
     def put_visit(self, url: str, visit: Visit) -> None:
         self._db.execute("REPLACE INTO visits VALUES (?, ?, ?, ?, ?)", (url, *visit))
 
@@ -75,6 +79,46 @@ class Store:
         row = (url, self._pack(document.navigation), self._pack(body))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
 
+    def set_aside(self, url: str) -> None:
+        """Keep what is stored of a page, or the fact that nothing is, until a run ends well."""
+        self._db.execute(
+            """INSERT OR IGNORE INTO previous
+               SELECT ?1, source_hash, copy, navigation, document FROM (SELECT 1)
+               LEFT JOIN copies ON copies.url = ?1 LEFT JOIN documents ON documents.url = ?1""",
+            (url,),
+        )
+
+    def changed(self) -> list[str]:
+        """The pages that have a `previous`."""
+        query = "SELECT url FROM previous WHERE copy IS NOT NULL ORDER BY url"
+        return [url for (url,) in self._db.execute(query)]
+
+    def previous(self, url: str) -> tuple[Copy, Document] | None:
+        """The page as it was before its text last changed."""
+        query = "SELECT copy, document FROM previous WHERE url = ? AND copy IS NOT NULL"
+        if row := self._db.execute(query, (url,)).fetchone():
+            document = msgpack.decode(self._decompressor.decompress(row[1]), type=Document)
+            return msgpack.decode(row[0], type=Copy), document
+        return None
+
+    def is_first_copy(self, url: str) -> bool:
+        return bool(self._one("SELECT 1 FROM previous WHERE url = ? AND copy IS NULL", url))
+
+    def revert(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            for statement in (
+                "DELETE FROM copies WHERE url IN (SELECT url FROM previous WHERE url = ?)",
+                """REPLACE INTO copies SELECT url, source_hash, copy FROM previous
+                   WHERE url = ? AND copy IS NOT NULL""",
+                """REPLACE INTO documents SELECT url, navigation, document FROM previous
+                   WHERE url = ? AND copy IS NOT NULL""",
+                "DELETE FROM previous WHERE url = ?",
+            ):
+                self._db.execute(statement, (url,))
+
+    def forget_previous(self) -> None:
+        self._db.execute("DELETE FROM previous")
+
     def responses(self, url: str, source_hash: str) -> tuple[Snapshot, ...]:
         query = "SELECT snapshots FROM responses WHERE url = ? AND source_hash = ?"
         if (value := self._one(query, url, source_hash)) is None:
@@ -101,6 +145,9 @@ class Store:
         """The twin of each page in the mirror, by the page's URL."""
         return dict(self._db.execute("SELECT url, twin FROM published ORDER BY url"))
 
+    def is_published(self, url: str) -> bool:
+        return bool(self._one("SELECT 1 FROM published WHERE url = ?", url))
+
     def put_published(self, twins: Mapping[str, str]) -> None:
         self._db.execute("DELETE FROM published")
         self._db.executemany("INSERT INTO published VALUES (?, ?)", twins.items())
@@ -117,6 +164,7 @@ class Store:
 
     def forget_all_but(self, run: int) -> None:
         """Drop what neither this run nor the mirror refers to."""
+        self.forget_previous()
         self._db.execute("DELETE FROM visits WHERE run != ?", (run,))
         for statement in (
             "DELETE FROM records WHERE url NOT IN (SELECT url FROM published)",

@@ -10,6 +10,7 @@ from sitefold._extract.tree import attribute, strings
 from sitefold._model.links import ACTING, LinkNotes, LinkSign, Login
 from sitefold._software import actions
 from sitefold._software.known import KNOWN
+from sitefold._software.record import Software
 
 _LINKS = "a[href], area[href], frame[src]"
 _METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "data-http-method")
@@ -30,6 +31,8 @@ _LONGEST_LABEL = 40
 _CONTROL_DEPTH = 4
 _SIGNS = (None, *LinkSign)
 _WITH_TOOLS = tuple(software for software in KNOWN if software.tools)
+_ANY_SIGN = ",".join(software.signs for software in _WITH_TOOLS if software.signs)
+_UNKNOWN = Software("")
 
 
 class PageLinks(NamedTuple):
@@ -68,7 +71,10 @@ def read_links(root: Element, head: Head) -> PageLinks:
     if any(actions.is_sign_out_label(_label(button)) for button in root.select("form button")):
         login = Login.ACTIVE
     noted = tuple((url, sign) for url, sign in signs.items() if sign)
-    return PageLinks(tuple(signs), LinkNotes(noted, (), login, _software(root, head)))
+    software = _software(root, head)
+    is_listing = bool(software.listings and root.select_one(software.listings))
+    notes = LinkNotes(noted, login=login, software=software.name, is_listing=is_listing)
+    return PageLinks(tuple(signs), notes)
 
 
 def _is_worth_a_look(link: Element, href: str, *, is_new: bool) -> bool:
@@ -148,11 +154,11 @@ def _combined(one: LinkSign | None, other: LinkSign | None) -> LinkSign | None:
     return weaker if is_plain and stronger not in ACTING else stronger
 
 
-def _software(root: Element, head: Head) -> str:
+def _software(root: Element, head: Head) -> Software:
     generator = head.generator
     for software in _WITH_TOOLS:
         if software.generator and re.search(software.generator, generator, re.IGNORECASE):
-            return software.name
-    if generator:
-        return ""
-    return next((one.name for one in _WITH_TOOLS if one.signs and root.select_one(one.signs)), "")
+            return software
+    if root.select_one(_ANY_SIGN) is None:
+        return _UNKNOWN
+    return next(one for one in _WITH_TOOLS if one.signs and root.select_one(one.signs))

@@ -1,19 +1,19 @@
 """A build from start to end: crawl, choose the pages, publish."""
 
-from collections.abc import Callable, Collection
+from functools import partial
 
 from sitefold._crawl.context import Context
-from sitefold._crawl.crawler import Crawler
-from sitefold._crawl.findings import Findings
+from sitefold._crawl.crawler import crawl_site
 from sitefold._crawl.runs import resumable_run
 from sitefold._jobs.build.publisher import Publisher
 from sitefold._jobs.build.restore import restore
-from sitefold._jobs.whole_site import choose_pages
+from sitefold._jobs.survey import Baseline, survey
 from sitefold._mirror.destination import Destination
+from sitefold._mirror.manifest import Manifest, not_public
+from sitefold._model.errors import UsageError
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
 from sitefold._sources.arguments import Sources
-from sitefold._store.records import Copy
 
 
 async def build_site(
@@ -26,36 +26,27 @@ async def build_site(
     allow_mass_removal: bool,
 ) -> Report:
     """`runner` must run on this machine: its workers write the mirror's files."""
-    store = context.store
-    manifest = destination.manifest()
+    store, manifest = context.store, destination.manifest()
+    _require_privacy(context, manifest, clean=clean)
     restore(store, destination.live, manifest, clean=clean)
     context.access.robots.update({} if clean else manifest.robots | context.access.robots)
+    was_logged_in = manifest.credentials and not clean
+    baseline = Baseline(
+        dict.fromkeys(store.published(), ""), manifest.login if was_logged_in else None, clean
+    )
+    files = sources.folder.pages() if sources.folder else ()
     with resumable_run(context, sources.starts) as run:
-        found = await survey(context, sources, run)
-        if not allow_mass_removal:
-            _refuse_mass_removal(store.published(), found)
+        crawl = partial(crawl_site, context, run, sources.starts, files)
+        found = await survey(context, run, crawl, baseline, accept=allow_mass_removal)
         return await Publisher(context, runner, destination, found).publish(manifest)
 
 
-async def survey(
-    context: Context,
-    sources: Sources,
-    run: int,
-    on_page: Callable[[Copy], None] = lambda page: None,
-) -> Findings:
-    """Crawl, and decide which pages count."""
-    files = sources.folder.pages() if sources.folder else ()
-    found = await Crawler(context, run, files, on_page).crawl(sources.starts)
-    await choose_pages(context, found)
-    return found
-
-
-def _refuse_mass_removal(published: Collection[str], found: Findings) -> None:
-    lost = [url for url in published if url not in found.pages]
-    if 2 * len(lost) > len(published):
-        reason, _ = found.skipped.get(lost[0], ("no longer linked", ""))
-        raise found.failure(
-            f"This build would remove {len(lost):,} of the {len(published):,} published pages, "
-            f"such as {lost[0]} ({reason}), so nothing was changed. "
-            "If that is intended, build again with --allow-mass-removal."
+def _require_privacy(context: Context, manifest: Manifest, *, clean: bool) -> None:
+    settings = context.settings
+    if context.has_credentials and settings.cache.base_url and not settings.output.public:
+        raise not_public("--base-url says that the mirror will be served")
+    if manifest.credentials and not (context.has_credentials or clean):
+        raise UsageError(
+            f"The mirror in {settings.output.dir} was built with credentials. Send them again "
+            "with --header, or add --clean to replace it with what everyone may read."
         )

@@ -17,6 +17,7 @@ from sitefold._jobs.whole_site import outline_of
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
+from sitefold._model.links import Login
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment, PageEntry, PagePaths
@@ -43,6 +44,7 @@ class Publisher:
         self._runner = runner
         self._destination = destination
         self._found = found
+        self._login = found.login if context.has_credentials else Login.UNKNOWN
         self._sizes: dict[str, int] = {}
 
     async def publish(self, old: Manifest) -> Report:
@@ -57,6 +59,7 @@ class Publisher:
             new = await self._write(old, paths)
             with store.transaction():
                 store.put_published({url: page.twin for url, page in paths.items()})
+                store.forget_previous()
                 store.put_meta("corpus", new.files[CORPUS_FILE])
                 store.put_meta("edition", (inputs, live.signature(new)))
                 store.put_meta("options", self._context.settings.extract.options())
@@ -106,7 +109,7 @@ class Publisher:
         retriever, start = context.retriever, found.starts[0]
         site = (
             VERSION,
-            retriever.extractor_key,
+            (retriever.extractor_key, context.has_credentials, self._login),
             (settings.cache, settings.outline, settings.deploy, settings.output),
             load_logo(settings.cache.logo, lambda notice: None) if settings.cache.logo else "",
             await retriever.permissions.usage_lines(start, context.access),
@@ -161,6 +164,9 @@ class Publisher:
                 cache=site.base_url,
                 pages=len(entries),
                 robots=context.access.robots_of(self._found.starts),
+                credentials=context.has_credentials,
+                public=context.has_credentials and context.settings.output.public,
+                login=self._login,
                 files=await self._stage(writing, outline, entries, old),
             )
             self._destination.commit(mirror, old, new)

@@ -15,7 +15,7 @@ from sitefold._store.store import Store
 
 
 def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) -> None:
-    """A clean build takes over no dates, only the copies that stand in for pages that fail."""
+    """A clean build learns only which pages there were, to say what became of them."""
     corpus_hash = manifest.files.get(CORPUS_FILE, "")
     if store.meta("corpus", str) == corpus_hash:
         return
@@ -24,10 +24,11 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
         with suppress(CorpusError):
             for page in mirror.pages() if corpus_hash else ():
                 page = replace(page, url=cited_url(page.url))
-                copy, document, record = restored(page)
                 twins[page.url] = page.paths.twin
-                if not clean:
-                    store.put_record(page.url, record)
+                if clean:
+                    continue
+                copy, document, record = restored(page)
+                store.put_record(page.url, record)
                 # A state that is older than the mirror must not bring back an older text.
                 stored = store.find_copy(page.url)
                 if stored is None or stored.text_hash != copy.text_hash:
@@ -38,5 +39,7 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
                 f"{mirror.path(CORPUS_FILE)} is missing or damaged, and there is no state to "
                 "rebuild it from. Restore it, or start again with --clean."
             )
+        store.forget_previous()
         store.put_published(twins)
+        store.put_meta("from mirror", bool(twins) and not clean)
         store.put_meta("corpus", corpus_hash)

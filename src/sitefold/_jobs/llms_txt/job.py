@@ -1,20 +1,24 @@
 """`sitefold llms-txt` from start to end: find the pages, describe them, write the index."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from sitefold._crawl.context import Context
+from sitefold._crawl.crawler import crawl_site
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.fixed_list import visit_listed
 from sitefold._crawl.runs import resumable_run
-from sitefold._jobs.build.job import survey
 from sitefold._jobs.llms_txt.checkpoints import Checkpoints
 from sitefold._jobs.llms_txt.drafts import listing, write_outline
 from sitefold._jobs.llms_txt.existing import ExistingIndex, read_existing
 from sitefold._jobs.llms_txt.project import IndexEntry, IndexFile, Summaries
 from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._jobs.summaries import summarise
-from sitefold._jobs.whole_site import choose_pages, outline_of
+from sitefold._jobs.survey import Baseline, Crawl, survey
+from sitefold._jobs.whole_site import outline_of
 from sitefold._model.errors import UsageError
+from sitefold._model.links import Login
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment
 from sitefold._model.reasons import REFUSALS
@@ -70,14 +74,27 @@ class IndexJob:
         return self._report(usage)
 
     async def _find_pages(self, sources: Sources, run: int) -> None:
-        context = self._context
-        if self._existing:
-            self._found = await visit_listed(context, run, self._existing.urls)
-            await choose_pages(context, self._found)
-            return
+        context, store = self._context, self._context.store
+        links = self._existing.parsed.links if self._existing else ()
+        titles = {link.url: link.title for link in links}
+        if not self._existing:
+            titles = {url: entry.title for url, entry in self._earlier.items()}
         # When a page fails, the crawl turns to these to reach the pages behind it.
-        with context.store.transaction():
-            context.store.put_published(dict.fromkeys(self._earlier, ""))
+        with store.transaction():
+            store.put_published(dict.fromkeys(titles, ""))
+        crawl: Crawl = partial(visit_listed, context, run, list(titles))
+        if not self._existing:
+            files = sources.folder.pages() if sources.folder else ()
+            on_page = self._progress_saver(sources)
+            crawl = partial(crawl_site, context, run, sources.starts, files, on_page=on_page)
+        baseline = Baseline(titles, store.meta("login", Login))
+        accept = self._request.allow_mass_removal
+        self._found = await survey(context, run, crawl, baseline, accept=accept)
+        if context.has_credentials:
+            with store.transaction():
+                store.put_meta("login", self._found.login)
+
+    def _progress_saver(self, sources: Sources) -> Callable[[Copy], None]:
         seen: dict[str, IndexEntry] = {}
 
         def save() -> None:
@@ -91,7 +108,7 @@ class IndexJob:
                 seen[page.url] = IndexEntry(page.title, page.own_description)
                 checkpoints.page_done()
 
-        self._found = await survey(context, sources, run, on_page=on_page)
+        return on_page
 
     def _describe(self) -> None:
         """Give each page the description to show unless a model writes one."""

@@ -13,6 +13,7 @@ class IndexRequest:
     """The path or URL of an llms.txt whose links are the pages; empty to crawl `urls`."""
     descriptions_only: bool
     sort_by_url: bool
+    allow_mass_removal: bool
     file: Path
     summaries: Path
 

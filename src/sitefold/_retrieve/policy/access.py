@@ -15,6 +15,9 @@ from sitefold._model.work import Notify
 from sitefold._net.cookies import Cookies
 
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_FOR_EVERYONE = re.compile(
+    r"Accept.*|User-Agent|From|Referer|Origin|Host|Cache-Control|Pragma|Dnt|Sec-.*|X-Forwarded-Proto"
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 
@@ -27,6 +30,11 @@ class Access:
     """What each origin's robots.txt said when this job, or an earlier run of it, last read it."""
     cookies: dict[str, Cookies] = field(default_factory=dict, repr=False)
     """What the start pages of this job set, by site."""
+
+    @property
+    def has_credentials(self) -> bool:
+        """Any header may be a key, apart from those that a browser sends for everyone."""
+        return not all(all(map(_FOR_EVERYONE.fullmatch, own)) for own in self.headers.values())
 
     def only(self, url: str) -> "Access":
         """The part of this access that concerns one URL's origin."""

@@ -1,5 +1,6 @@
-"""The pages that a site lists in its sitemaps, its feeds and its llms.txt."""
+"""The pages that a site lists in its sitemaps, its feeds, its llms.txt and its list of pages."""
 
+import re
 from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -9,23 +10,26 @@ from typing import NamedTuple
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import content_key
 from sitefold._formats.sitemap import MAX_SITEMAP_BYTES, Sitemap, parse_sitemap
+from sitefold._model.document import Document
 from sitefold._model.errors import PageError
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._model.settings import SourceSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of, site_of
+from sitefold._software.actions import action_in
+from sitefold._software.known import software_named
 from sitefold._store.records import Copy
 
 MAX_SITEMAPS = 5000
 MAX_SITEMAPS_TO_COUNT = 10
 
 
-class Listing(NamedTuple):
+class Listed(NamedTuple):
     pages: tuple[str, ...]
     sitemap: str = ""
 
 
-class Listings:
+class Sitemaps:
     """`only_to_count` reads just enough to say how many pages a limit has cut off."""
 
     def __init__(self, context: Context, *, only_to_count: bool) -> None:
@@ -37,18 +41,22 @@ class Listings:
         self.catch_alls: set[str] = set()
         """The content keys of the pages that came in place of a sitemap that is not there."""
 
-    async def read(self, starts: Collection[Copy], roots: Sequence[str]) -> AsyncIterator[Listing]:
+    async def read(self, starts: Collection[Copy], roots: Sequence[str]) -> AsyncIterator[Listed]:
         store, retriever = self._context.store, self._context.retriever
         if self._context.settings.source.use_sitemap:
             named = await self._named(roots)
-            async for listing in self._sitemaps(named, _guessed(starts, roots)):
-                yield listing
+            guessed = _guessed(starts, roots, has_named=bool(named))
+            async for listed in self._sitemaps(named, guessed):
+                yield listed
             with store.transaction():
                 store.put_meta("sitemaps", sorted(self._once_read))
+            for page in () if self._only_to_count else starts:
+                async for listed in self._page_list(page):
+                    yield listed
         for page in starts:
             index = await retriever.site_index(page.url, self._context.access)
             if index.file:
-                yield Listing(tuple(link.url for link in index.file.links))
+                yield Listed(tuple(link.url for link in index.file.links))
             self.are_incomplete |= index.is_uncertain
 
     async def _named(self, roots: Sequence[str]) -> list[str]:
@@ -61,7 +69,7 @@ class Listings:
                 named.append(normalise_url(configured, f"{origin_of(root)}/"))
         return list(filter(None, named))
 
-    async def _sitemaps(self, named: list[str], guessed: Iterable[str]) -> AsyncIterator[Listing]:
+    async def _sitemaps(self, named: list[str], guessed: Iterable[str]) -> AsyncIterator[Listed]:
         """Each sitemap once, nested ones too."""
         expected = set(named)
         queue = deque(dict.fromkeys((*named, *guessed)))
@@ -81,35 +89,60 @@ class Listings:
                     seen.add(child)
                     expected.add(child)
                     queue.append(child)
-            yield Listing(sitemap.pages, url)
+            yield Listed(sitemap.pages, url)
         if queue and not self._only_to_count:
             self._context.notify(
                 f"The site has over {MAX_SITEMAPS:,} sitemaps; the rest were not read."
             )
             self.are_incomplete = True
 
+    async def _page_list(self, start: Copy) -> AsyncIterator[Listed]:
+        """A wiki's own list of all its pages."""
+        software = software_named(start.link_notes.software)
+        spellings = (re.subn(*rule, start.url, count=1) for rule in software.page_list)
+        queue = deque([url for url, count in spellings if count][:1])
+        seen = set(queue)
+        while queue and len(seen) <= MAX_SITEMAPS:
+            url = queue.popleft()
+            try:
+                document = await self._read(await self._reply(url))
+            except PageError as error:
+                self.are_incomplete |= error.reason in FAILURES
+                continue
+            links = [document.outlinks[place] for place in document.link_notes.in_content]
+            parts = [
+                link
+                for link in document.outlinks
+                if re.search(software.page_list_parts, link) and site_of(link) == site_of(url)
+            ]
+            queue += (part for part in parts if part not in seen and not action_in(part))
+            seen.update(parts)
+            yield Listed(tuple(link for link in links if not re.search(software.tools, link)))
+
+    async def _reply(self, url: str) -> Snapshot:
+        context = self._context
+        return await context.retriever.download(url, context.access, max_bytes=MAX_SITEMAP_BYTES)
+
+    async def _read(self, reply: Snapshot) -> Document:
+        options = replace(self._context.settings.extract.options(), for_build=True)
+        return await self._context.retriever.reader.derive((reply,), options)
+
     async def _download(self, url: str) -> tuple[str, Sitemap]:
-        reply = await self._context.retriever.download(
-            url, self._context.access, max_bytes=MAX_SITEMAP_BYTES
-        )
+        reply = await self._reply(url)
         try:
             return reply.url, parse_sitemap(reply.body, reply.url)
         except PageError:
             # A redirect may well lead to a real page, such as a site map for people.
             if reply.kind == "html" and not reply.redirects and url.endswith("/sitemap.xml"):
-                await self._note_catch_all(reply)
+                with suppress(PageError):
+                    self.catch_alls.add(content_key((await self._read(reply)).markdown, reply.url))
             raise
-
-    async def _note_catch_all(self, reply: Snapshot) -> None:
-        options = replace(self._context.settings.extract.options(), for_build=True)
-        with suppress(PageError):
-            document = await self._context.retriever.reader.derive((reply,), options)
-            self.catch_alls.add(content_key(document.markdown, reply.url))
 
     def _note_failure(self, url: str, error: PageError, *, is_expected: bool) -> None:
         """It is no news that a guessed sitemap is refused, unless an earlier build read it."""
         if error.reason in REFUSALS:
             is_outage = is_expected or url in self._once_read
+            self.are_incomplete |= bool(self._context.store.meta("from mirror", bool))
         elif error.reason is Reason.UNSUPPORTED_TYPE:
             is_outage = url in self._once_read
         else:
@@ -122,7 +155,8 @@ class Listings:
             self._once_read.discard(url)
 
 
-def _guessed(starts: Collection[Copy], roots: Sequence[str]) -> list[str]:
+def _guessed(starts: Collection[Copy], roots: Sequence[str], *, has_named: bool) -> list[str]:
     sitemaps = [f"{base}sitemap.xml" for root in roots for base in (f"{origin_of(root)}/", root)]
     feeds = [feed for page in starts for feed in page.feeds if site_of(feed) == site_of(page.url)]
-    return sitemaps + feeds
+    own = (software_named(page.link_notes.software).sitemap for page in starts if not has_named)
+    return sitemaps + [root + name for name in own if name for root in roots] + feeds

@@ -1,0 +1,157 @@
+"""Finds the pages that an outage has replaced, although they answer 200.
+
+A notice is known by what it does, in any language: pages that differed become alike, or a page
+loses its text. A real rewrite leaves pages distinct, and a real merge keeps their words.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.wording import Runs, body_of, runs_of, share, words_in, words_of
+from sitefold._model.reasons import Reason
+from sitefold._store.records import Copy
+from sitefold._store.store import Store
+
+_CHARACTERS_COMPARED = 20_000
+_SAMPLE = 24
+_WORDS_OF_A_NOTICE = 120
+_LEAST_TO_LOSE = 20
+_MANY = 3
+_SENT_AWAY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.ROBOTS_DISALLOWED, Reason.EXCLUDED)
+
+
+class _Text(NamedTuple):
+    words: int
+    runs: Runs
+
+
+class _Change(NamedTuple):
+    """A page that no longer says most of what it said."""
+
+    url: str
+    old_sample: Runs
+    new_sample: Runs
+    is_short: bool
+    has_shrunk: bool
+    is_empty: bool
+    is_bare: bool
+    """It has lost its title, and the links that the site puts on every page."""
+    is_home: bool
+    was_redirected: bool
+
+
+def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> dict[str, str]:
+    """Each URL that shows a notice, with the evidence. `titles` serve where no text was kept."""
+    home = store.find_copy(found.starts[0])
+    changes = list(_changes(store, found, titles, home.content_key if home else ""))
+    old = Counter(run for change in changes for run in change.old_sample)
+    new = Counter(run for change in changes for run in change.new_sample)
+    shrunk = sum(change.has_shrunk for change in changes)
+    outages = dict(_refused(store, found))
+    notices: Runs = set()
+    for change in changes:
+        alike = _pages_sharing(change.new_sample, new, 0.7 if change.is_short else 0.95)
+        if 2 * _pages_sharing(change.old_sample, old, 0.7) > alike:
+            alike = 1
+        # Listings change wholesale, and together, whenever a few posts are added.
+        if not (change.url in titles or change.is_bare or change.is_empty):
+            continue
+        if why := _evidence(change, alike, shrunk):
+            outages[change.url] = why
+            notices |= set() if change.is_home else change.new_sample
+    for url in found.pages if notices else ():
+        if url not in titles and url not in outages and store.previous(url) is None:
+            sample = _sample(_text(store.document(url).markdown, store.copy(url)).runs)
+            if sample and share(sample, notices) >= 0.7:
+                outages[url] = "it shows the same notice as other pages"
+    return outages
+
+
+def _evidence(change: _Change, alike: int, shrunk: int) -> str:
+    if change.is_home and (alike > 1 or not change.was_redirected):
+        return "the home page is served in its place"
+    if alike >= _MANY or (alike == 2 and (change.has_shrunk or change.is_bare)):
+        return f"it now says the same as {alike - 1:,} more of the pages"
+    if change.is_empty or (change.has_shrunk and shrunk >= _MANY):
+        return "it has lost its text"
+    return "it has lost its text and its links" if change.is_bare and change.is_short else ""
+
+
+def _changes(
+    store: Store, found: Findings, titles: Mapping[str, str], home_key: str
+) -> Iterator[_Change]:
+    forwarded = (url for url in found.forwards if url in titles)
+    textless = (url for url, title in titles.items() if title and store.is_first_copy(url))
+    for url in dict.fromkeys((*store.changed(), *forwarded, *textless)):
+        landing = found.landing(url)
+        was_read = landing in found.pages or landing in found.skipped
+        now = store.find_copy(landing) if was_read and url not in found.failed else None
+        if now is None or (landing not in found.pages and store.has_failed(landing)):
+            continue
+        before = store.previous(url)
+        if before is None and landing != url and (copy := store.find_copy(url)):
+            before = None if store.is_first_copy(url) else (copy, store.document(url))
+        markdown = store.document(landing).markdown
+        text = _text(markdown, now)
+        if before:
+            then, old = before[0], _text(before[1].markdown, before[0])
+            if not _is_comparable(then, now) or share(old.runs, text.runs) >= 0.5:
+                continue
+            is_retitled = then.title != now.title
+            has_lost_links = len(now.links) <= len(then.links) // 4 and len(then.links) >= _MANY
+            is_bare = is_retitled and (has_lost_links or not (then.validators or now.links))
+        elif titles.get(url) and set(words_of(titles[url])).isdisjoint(words_of(now.title)):
+            old, is_bare = _Text(0, set()), not now.links
+        else:
+            continue
+        is_substantial = old.words >= _LEAST_TO_LOSE
+        yield _Change(
+            url=url,
+            old_sample=_sample(old.runs),
+            new_sample=_sample(text.runs - old.runs),
+            is_short=text.words <= _WORDS_OF_A_NOTICE,
+            has_shrunk=is_substantial and text.words < min(old.words / 5, 2 * _LEAST_TO_LOSE),
+            is_empty=old.words > 0 and not text.words and "![" not in markdown,
+            is_bare=is_bare,
+            is_home=now.content_key == home_key and url not in found.starts,
+            was_redirected=landing != url,
+        )
+
+
+def _refused(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
+    """Pages that now give something else than HTML, or all lead to one place out of reach."""
+    senders = defaultdict(list)
+    for url, (reason, _) in found.skipped.items():
+        if reason is Reason.UNSUPPORTED_TYPE and store.has_failed(url) and store.is_published(url):
+            if (copy := store.find_copy(url)) and copy.is_html:
+                yield url, "it now answers with something else than a page"
+        elif (target := found.refused_targets.get(url)) and reason in _SENT_AWAY:
+            senders[target.partition("?")[0]].append(url)
+    for target, urls in senders.items():
+        published = list(filter(store.is_published, urls))
+        if len(published) >= _MANY:
+            yield from ((url, f"it now leads to {target}, as other pages do") for url in published)
+
+
+def _is_comparable(then: Copy, now: Copy) -> bool:
+    """Other options extract other text. The key's first word, the version, does not count."""
+    return not then.extractor_key or then.extractor_key.split()[1:] == now.extractor_key.split()[1:]
+
+
+def _text(markdown: str, copy: Copy) -> _Text:
+    words = words_of(body_of(markdown[:_CHARACTERS_COMPARED]))
+    # A notice may quote the address that was asked for.
+    named = words_in(copy.url) if len(words) <= _WORDS_OF_A_NOTICE // 3 else ()
+    return _Text(len(words), runs_of([word for word in words if word not in named]))
+
+
+def _sample(runs: Runs) -> Runs:
+    return set(sorted(runs)[:_SAMPLE])
+
+
+def _pages_sharing(sample: Runs, counts: Counter[int], part: float) -> int:
+    """On how many pages at least this part of the sample is found."""
+    ranked = sorted(counts[run] for run in sample)
+    return ranked[int(len(ranked) * (1 - part))] if ranked else 0

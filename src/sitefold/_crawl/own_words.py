@@ -1,0 +1,149 @@
+"""Tells a page from a listing of other pages, by whether it says anything that they do not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from cachetools import LRUCache
+
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.wording import LINK, RUN, Runs, body_of, runs_of, share, words_of
+from sitefold._software.listings import Hint, hint_of, is_category, unpaged
+from sitefold._store.records import Copy
+from sitefold._store.store import Store
+
+_PAGES_COMPARED = 120
+_SENTENCES_REMEMBERED = 100_000
+_LONGEST_TEASER = 80
+# What a listing says of itself, such as "Here are all posts on soil", stays below these.
+_LEAST_WORDS = 15
+_LEAST_SENTENCE = 6
+_LEAST_SCATTERED_WORDS = 30
+
+_HEADING = re.compile(r"^(?:[-*] +| +)?#{2,6} +(.*)$", re.MULTILINE)
+_NUMBERED = re.compile(r"(?<=[^\W\d])[_-]?\d{1,4}(?=\.\w+$)|(?<=/)\d{1,3}/$")
+_PRICE = re.compile(r"[$€£¥₹₽]\s?\d|\d\s?(?:[$€£¥₹₽円元]|zł|kr\b)")
+_BREAK = re.compile(r"[.!?:](?:\s|$)|[。！？|\n…]")
+_LOG_LINE = re.compile(r"^(?=.{0,400}$).*(?:\d:\d\d|\b[0-9a-f]{7,}\b(?<=\d)).*$", re.MULTILINE)
+
+
+class OwnWords:
+    def __init__(self, store: Store, found: Findings, starts: Mapping[str, Copy]) -> None:
+        self._store = store
+        self._found = found
+        self._starts = starts
+        self._runs_at = lru_cache(maxsize=2 * _PAGES_COMPARED)(self._read_runs)
+        self._said: LRUCache[int, bool] = LRUCache(_SENTENCES_REMEMBERED)
+
+    def suspicion(self, page: Copy, source: str) -> Hint | None:
+        """Why a page may be a listing: NONE where only its content suggests that."""
+        if page.url in self._starts or "#" in page.url or not page.is_html:
+            return None
+        hint = Hint.LISTING if page.link_notes.is_listing else hint_of(page.url)
+        if page.link_notes.is_manual and "?" not in page.url:
+            return None
+        if hint:
+            return hint
+        if self._varies(page, source):
+            return Hint.PAGING
+        is_all_teasers = page.teasers > (not is_category(page.url)) and not self._is_hub(page)
+        return Hint.NONE if is_all_teasers and not self._has_an_opening(page) else None
+
+    def is_listing(self, page: Copy, hint: Hint, source: str) -> bool:
+        if hint is Hint.REVISION:
+            return True
+        body = body_of(self._store.document(page.url).markdown)
+        first = self._page_at(unpaged(page.url))
+        targets = (self._page_at(link[2]) for link in LINK.finditer(body))
+        shown = [url for url in dict.fromkeys(targets) if url not in (None, first, page.url)]
+        related = filter(None, (first, self._page_at(source), *shown[:_PAGES_COMPARED]))
+        known: Runs = set().union(*(self._runs_at(url) for url in related if url != page.url))
+        text, teasers = self._without_teasers(body, first)
+        text = LINK.sub("|", text)
+        if hint is Hint.LISTING:
+            text = _LOG_LINE.sub("", text)
+        pieces = list(_pieces(text))
+        own = [words for words in pieces if share(runs_of(words), known) < 0.5]
+        fresh = [words for words in own if hash(tuple(words)) not in self._said]
+        self._said.update((hash(tuple(words)), True) for words in own)
+        if hint is Hint.LISTING:
+            scattered = len({word for words in fresh for word in words}) - 2 * len(shown)
+            least = _LEAST_WORDS if shown or len(fresh) < len(pieces) else _LEAST_SENTENCE
+            return _count(fresh, _LEAST_SENTENCE) < least and scattered < _LEAST_SCATTERED_WORDS
+        if hint is Hint.NONE:
+            return teasers > 0 and _count(own, _LEAST_SENTENCE) < _LEAST_WORDS
+        # The last page of a thread may hold one short reply, and that of a table only numbers.
+        repeats = bool(shown) or self._repeats(body, first or self._page_at(source))
+        return repeats and _count(own, RUN) < max(RUN, 2 * len(shown))
+
+    def _varies(self, page: Copy, source: str) -> bool:
+        """Whether it has the heading of the page whose address it extends by a query or number."""
+        if (plain := _plain(page.url)) == page.url:
+            return False
+        others = (url for url in (plain, source) if _plain(url) == plain)
+        copies = (self._store.find_copy(self._found.landing(url)) for url in others)
+        return any(one and one.url != page.url and one.heading == page.heading for one in copies)
+
+    def _is_hub(self, page: Copy) -> bool:
+        """A page of the main menu, or the index of a folder, gives the site its structure."""
+        folder = page.url.removesuffix("index.html").removesuffix("/") + "/"
+        shown = (page.links[place] for place in page.link_notes.in_content)
+        if any(url.startswith(folder) and url != folder and not hint_of(url) for url in shown):
+            return True
+        return not is_category(page.url) and any(
+            page.url in start.links for start in self._starts.values()
+        )
+
+    def _has_an_opening(self, page: Copy) -> bool:
+        opening = _HEADING.split(body_of(self._store.document(page.url).markdown), maxsplit=1)[0]
+        return _count(list(_pieces(LINK.sub("|", opening))), _LEAST_SENTENCE) >= _LEAST_WORDS
+
+    def _without_teasers(self, body: str, first: str | None) -> tuple[str, int]:
+        """A teaser is a short text under a heading that links to a page by that page's title."""
+        opening, *parts = _HEADING.split(body)
+        headings = Counter(parts[::2])
+        kept, teasers = [opening], 0
+        for heading, text in zip(parts[::2], parts[1::2], strict=True):
+            link = LINK.fullmatch(heading.strip())
+            url = link and headings[heading] == 1 and self._page_at(link[2])
+            words = words_of(text)
+            if link and url and url != first:
+                is_named = words_of(link[1]) == words_of(self._store.copy(url).title)
+                # A shop's categories are its structure, whatever their tiles quote.
+                teasers += is_named and len(words) >= _LEAST_WORDS and not _PRICE.search(text)
+                if is_named and len(words) <= _LONGEST_TEASER:
+                    continue
+            kept += heading, text
+        return "\n".join(kept), teasers
+
+    def _repeats(self, body: str, url: str | None) -> bool:
+        lines = set(body.split("\n"))
+        theirs = set(self._store.document(url).markdown.split("\n")) if url else set()
+        rows = {line for line in lines if LINK.sub("", line).strip(" -|")}
+        return 2 * len(rows & theirs) >= len(rows)
+
+    def _page_at(self, url: str) -> str | None:
+        url = url.partition("#")[0]
+        spellings = (url, url.removesuffix("/"), f"{url}index.html")
+        return next(filter(None, map(self._found.resolve, spellings)), None)
+
+    def _read_runs(self, url: str) -> Runs:
+        document = self._store.document(url)
+        words = words_of(f"{document.description}\n{document.markdown}")
+        # The short pieces are labels, such as "In stock", which no run of words would match.
+        labels = (runs_of(piece) for piece in _pieces(document.markdown) if len(piece) < RUN)
+        return runs_of(words).union(*labels)
+
+
+def _plain(url: str) -> str:
+    return _NUMBERED.sub("", url.partition("?")[0])
+
+
+def _pieces(text: str) -> Iterator[list[str]]:
+    """The words of each sentence, table cell or line."""
+    return filter(None, map(words_of, _BREAK.split(text)))
+
+
+def _count(pieces: list[list[str]], least: int) -> int:
+    return sum(len(words) for words in pieces if len(words) >= least)

@@ -1,0 +1,105 @@
+"""What a build and `llms-txt` begin with: find the pages, and make sure that they are the pages."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+
+from sitefold._crawl.context import Context
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.outages import find_outages
+from sitefold._crawl.visits import CrawlVisitor
+from sitefold._jobs.whole_site import choose_pages
+from sitefold._model.links import Login
+from sitefold._model.reasons import REFUSALS, Reason
+from sitefold._retrieve.policy.gate import admit_all
+from sitefold._software.actions import action_in
+from sitefold._software.listings import hint_of
+
+Crawl = Callable[[Mapping[str, str]], Awaitable[Findings]]
+"""Crawls, given the URLs that are known to show a notice."""
+
+_MOST_REPLAYS = 3
+_NO_PAGES = (Reason.LISTING, Reason.FOLLOW_ONLY, Reason.ACTION)
+_ACCEPT = "If that is intended, run it again with --allow-mass-removal."
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What was published last time."""
+
+    titles: Mapping[str, str]
+    """By URL. A title is needed only where the state may lack the page's text."""
+    login: Login | None = None
+    """What the site showed then, if it was sent credentials."""
+    is_clean: bool = False
+    """Nothing of it may be kept."""
+
+
+async def survey(
+    context: Context, run: int, crawl: Crawl, baseline: Baseline, *, accept: bool
+) -> Findings:
+    """`accept` takes the site as it is, however much of it is gone."""
+    outages: dict[str, str] = {}
+    found = await crawl(outages)
+    if context.has_credentials:
+        await _require_login(context, run, found, None if accept else baseline.login)
+    for _ in range(0 if accept or baseline.is_clean else _MOST_REPLAYS):
+        if not (more := find_outages(context.store, found, baseline.titles)):
+            break
+        # The last good copies have links that the notices lack. Answers come from the state.
+        with context.store.transaction():
+            context.store.revert(more)
+        outages |= more
+        login, found = found.login, await crawl(outages)
+        found.login = login
+    await choose_pages(context, found)
+    if not accept:
+        _refuse_mass_removal(baseline, found)
+    return found
+
+
+async def _require_login(context: Context, run: int, found: Findings, before: Login | None) -> None:
+    start = context.store.find_copy(found.starts[0])
+    if start is None or start.url in found.failed:
+        found.login = before or found.login
+        return
+    found.login = start.link_notes.login or found.login
+    has_lapsed = _has_lapsed(before, found.login)
+    if not has_lapsed and found.login is not Login.OFFERED:
+        again = await CrawlVisitor(context, run, {}).visit(start.url, admit_all, is_start=True)
+        has_lapsed = again.reason in (Reason.LOGIN_REQUIRED, Reason.ACCESS_DENIED) or bool(
+            again.copy and _has_lapsed(start.link_notes.login, again.copy.link_notes.login)
+        )
+    if has_lapsed:
+        raise found.failure(
+            f"The login has lapsed: {start.url} no longer shows you as logged in, so nothing was "
+            "changed. Send a fresh cookie or token with --header. If the site itself has changed, "
+            "run it again with --allow-mass-removal."
+        )
+    if found.login is Login.OFFERED and any(
+        "Cookie" in headers for headers in context.access.headers.values()
+    ):
+        context.notify(f"{start.url} offers a login, so your cookie may not have been accepted.")
+
+
+def _has_lapsed(before: Login | None, now: Login) -> bool:
+    return before not in (None, now) and (before is Login.ACTIVE or now is Login.OFFERED)
+
+
+def _refuse_mass_removal(baseline: Baseline, found: Findings) -> None:
+    """Listings and tools that an earlier release published count on neither side."""
+    pages, lost = 0, []
+    for url in baseline.titles:
+        reason, _ = found.skipped.get(url) or found.failed.get(url) or (Reason.UNLINKED, "")
+        is_kept = url in found.pages or (url in found.failed and not baseline.is_clean)
+        # A clean build without the credentials is how private pages are taken out.
+        if is_kept or reason in REFUSALS:
+            pages += 1
+        elif reason not in _NO_PAGES and not (
+            reason is not Reason.NOT_FOUND and (hint_of(url) or action_in(url))
+        ):
+            lost.append((url, reason))
+    if len(lost) > pages:
+        raise found.failure(
+            f"This would remove {len(lost):,} of the {pages + len(lost):,} published pages, "
+            f"such as {lost[0][0]} ({lost[0][1]}), so nothing was changed. {_ACCEPT}"
+        )

@@ -1,0 +1,233 @@
+"""Listings are followed as far as they lead to pages, and only pages are published."""
+
+import itertools
+import random
+import re
+import time
+
+import pytest
+
+from sitefold._cli.summary import _pattern_for, summary_lines
+from sitefold._software.listings import shape_of
+from tests.support.builds import build, fates, hub, published, stamps, undated
+from tests.support.prose import paragraph, prose
+from tests.support.site import Reply, page, redirect, text
+
+NOINDEX = '<meta name="robots" content="noindex">'
+NOFOLLOW = '<meta name="robots" content="nofollow">'
+
+
+def name_of(number):
+    return prose(number, 2).lower().removesuffix(".").replace(" ", "-")
+
+
+def teasers(numbers):
+    return "".join(
+        f'<h2><a href="/{name_of(n)}">{name_of(n)}</a></h2><p>{prose(n)[:200]}…</p>'
+        for n in numbers
+    )
+
+
+def blog(count=6):
+    return {f"/{name_of(n)}": page(name_of(n), paragraph(n)) for n in range(count)}
+
+
+def sitemap(site, *targets):
+    rows = "".join(f"<url><loc>{site.url(target)}</loc></url>" for target in targets)
+    site.routes["/sitemap.xml"] = text(f"<urlset>{rows}</urlset>", content_type="application/xml")
+
+
+@pytest.mark.parametrize(
+    "listing",
+    ["/page/2/", "/?paged=2", "/tag/soil/", "/2024/05/", "/?sort=name", "/index2.html", "/mot/sol"],
+)
+def test_a_listing_leads_to_pages_and_is_not_published(serve, listing):
+    posts = blog()
+    posts[f"/{name_of(0)}"] = page(name_of(0), paragraph(0), links=[listing])
+    site = serve({"/": page("Blog", teasers(range(3))), listing: page("More", teasers([3, 4, 5]))})
+    site.routes |= posts
+    assert fates(build(site.url()), site)[listing] == "skipped:listing"
+    assert published(site) == {"/", *posts}
+    build(site.url(), "kept", keep=["."])
+    assert listing in published(site, "kept")
+
+
+@pytest.mark.parametrize(
+    "url", ["/thread?page=2", "/history", "/tags/", "/thread?part=b", "/2024/"]
+)
+def test_a_page_with_words_of_its_own_is_never_dropped(serve, url):
+    canonical = '<link rel="canonical" href="/thread">' if "?" in url else ""
+    words = 6 if "?" in url else 25
+    site = serve(
+        {
+            **hub(links=["/thread"]),
+            "/thread": page("Thread", paragraph(1), links=[url]),
+            url: page("Thread", paragraph(2, words), head=canonical),
+        }
+    )
+    build(site.url())
+    assert published(site) == {"/", "/thread", url}
+
+
+def test_a_later_page_of_numbers_stays_and_the_first_page_again_does_not(serve):
+    def table(start):
+        rows = "".join(f"<tr><td>{n}</td><td>{n * n}</td></tr>" for n in range(start, start + 9))
+        body = f"<table><tr><th>n</th><th>square</th></tr>{rows}</table>"
+        return page("Squares", body, links=["/t?page=1", "/t?page=2"])
+
+    site = serve({**hub(links=["/t"]), "/t": table(0), "/t?page=2": table(9)})
+    build(site.url())
+    assert published(site) == {"/", "/t", "/t?page=2"}
+
+
+def test_a_print_view_and_an_old_revision_are_not_published(serve):
+    site = serve(
+        {
+            **hub(links=["/a"]),
+            "/a": page("A", paragraph(1), links=["/print/7", "/a?oldid=3"]),
+            "/print/7": page("A, to print", paragraph(1)),
+            "/a?oldid=3": page("A", paragraph("old")),
+        }
+    )
+    build(site.url())
+    assert published(site) == {"/", "/a"}
+
+
+def test_listings_that_leave_the_mirror_are_no_mass_removal(serve):
+    tags = {f"/tag/{letter}": page(f"Tag {letter}", teasers([0])) for letter in "abcde"}
+    site = serve({"/": page("Blog", links=tags), **tags, **blog(1)})
+    build(site.url(), keep=["tag"])
+    report = build(site.url())
+    assert report.complete and report.counts["removed"] == 5
+
+
+def wiki(serve, delay=0):
+    """Each page has tools under names that no list of words knows."""
+
+    def answer(request):
+        time.sleep(delay * random.random())
+        name, _, tool = request.target.removeprefix("/w/").partition("?x=")
+        if not request.target.startswith("/w/") or "." in name:
+            return Reply("", 404)
+        tools = [f"/w/{name}?x=1", f"/w/{name}/verlauf"]
+        if tool or "/" in name:
+            return page("Tool", head=NOINDEX)
+        return page(name, paragraph(name), links=tools)
+
+    return serve({"/": page("Wiki", links=[f"/w/{name_of(n)}" for n in range(30)]), "*": answer})
+
+
+def test_a_shape_that_gives_nothing_is_cut_and_can_be_brought_back(serve):
+    site = wiki(serve)
+    report = build(site.url())
+    assert report.pages == 31 and len(site.requests) < 50
+    assert report.skipped == {"fruitless": 52, "noindex": 8}
+    assert (
+        f"  like /w/*/verlauf (fruitless): 26, such as <{site.url(f'/w/{name_of(3)}/verlauf')}>. "
+        "The first few gave nothing new; --keep '^/w/.*/verlauf$' requests them."
+    ) in summary_lines(report)
+    assert build(site.url(), keep=["^/w/.*/verlauf$"]).skipped == {"noindex": 34, "fruitless": 26}
+
+
+def test_what_is_learned_does_not_depend_on_the_order_of_replies(serve):
+    site = wiki(serve, delay=0.01)
+    one, other = (build(site.url(), name, concurrency=n) for name, n in (("one", 1), ("two", 8)))
+    assert one.urls == other.urls and undated("one") == undated("two")
+
+
+def test_what_a_sitemap_lists_is_never_cut(serve):
+    site = wiki(serve)
+    listed = f"/w/{name_of(7)}/verlauf"
+    site.routes[listed] = page("Listed", paragraph("listed"))
+    sitemap(site, listed)
+    build(site.url())
+    assert listed in published(site)
+
+
+def test_a_shape_that_leads_to_pages_is_followed_to_its_end(serve):
+    hubs = {f"/shelf/{n}": page(f"Shelf {n}", teasers([n]), head=NOINDEX) for n in range(20)}
+    site = serve({"/": page("Home", links=hubs), **hubs, **blog(20)})
+    assert build(site.url()).pages == 21
+
+
+def test_a_link_that_lands_at_random_does_not_change_the_mirror(serve):
+    site = serve({**hub("a", "b"), "/c": page("C")})
+    site.routes["/"] = page("Home", '<p>Try <a href="/luck">one</a> of them.</p>', links="ab")
+    landings = itertools.cycle(["/c", "/a", "/b"])
+    site.routes["/luck"] = lambda request: redirect(next(landings))
+    build(site.url())
+    before = stamps()
+    assert fates(build(site.url()), site)["/luck"] == "skipped:listing"
+    assert stamps() == before and "/c" not in published(site)
+
+
+def test_follow_only_and_ignored_parameters(serve):
+    site = serve(
+        {**hub(links=["/menu", "/a?Ref=x"]), "/menu": page("Menu", links=["/b?ref=y&n=1"])}
+    )
+    site.routes |= {"/a": page("A"), "/b": page("B")}
+    report = build(site.url(), follow_only=["^/menu"], ignore_parameter=["ref"])
+    assert published(site) == {"/", "/a", "/b?n=1"} and report.skipped["follow_only"] == 1
+
+
+def test_the_response_decides_about_an_address_that_ends_like_a_file(serve):
+    pictures = {f"/img/{n}.png": Reply(b"PNG", content_type="image/png") for n in range(30)}
+    files = {"/a.zip": Reply(b"PK", content_type="application/octet-stream"), "/b.css": text("a{}")}
+    site = serve(hub("Array.prototype.map", "Normalize.css", links=[*pictures, *files, "/c.gz"]))
+    site.routes |= pictures | files | {"/c.gz": Reply("", 500)}
+    report = build(site.url())
+    assert published(site) == {"/", "/Array.prototype.map", "/Normalize.css"}
+    assert report.complete and report.skipped == {"unsupported_type": 33}
+    assert sum(".png" in target for target in site.targets()) < 10
+
+
+def test_nofollow_is_counted_and_the_owner_can_ignore_it(serve):
+    site = serve(hub("a", "b"))
+    site.routes["/"] = page("Home", links=["/a", "/b"], head=NOFOLLOW)
+    site.routes["/b"] = page("B", head=NOINDEX)
+    assert build(site.url()).skipped == {"nofollow": 2}
+    assert build(site.url(), "own", robots="ignore").pages == 3
+
+
+def test_a_hub_that_turns_nofollow_keeps_the_pages_behind_it(serve):
+    site = serve(hub("a", "b"))
+    build(site.url())
+    site.routes["/"] = page("Home", links=["/a", "/b", "/new"], head=NOFOLLOW)
+    assert build(site.url()).skipped == {"nofollow": 1} and len(published(site)) == 3
+
+
+def test_known_software_is_asked_for_its_list_of_pages_and_not_for_its_tools(serve):
+    head = '<meta name="generator" content="MediaWiki 1.39">'
+    site = serve(
+        {
+            "/wiki/Main": page("Main", links=["/wiki/Special:Version"], head=head),
+            "/wiki/Special:AllPages": page("All", '<p><a href="/wiki/Orphan">Orphan</a></p>'),
+            "/wiki/Orphan": page("Orphan"),
+        }
+    )
+    build(site.url("/wiki/Main"))
+    assert published(site) == {"/wiki/Main", "/wiki/Orphan"}
+    assert "/wiki/Special:Version" not in site.targets()
+
+
+def test_the_pattern_that_a_shape_stands_for_matches_its_urls():
+    chance = random.Random(7)
+    names = [
+        "a",
+        "tag",
+        "12",
+        "x.png",
+        "Special:Y",
+        "Special%3AY",
+        "index.php",
+        "%C3%A9",
+        "(b)",
+        "",
+    ]
+    pairs = ["sort=a", "id=4", "do=diff", "page=2", "x", "x12", "t=A:b", "t=A%3Ab", "q="]
+    for _ in range(500):
+        target = "/" + "/".join(chance.choices(names, k=chance.randint(0, 3)))
+        if query := "&".join(chance.choices(pairs, k=chance.randint(0, 3))):
+            target += f"?{query}"
+        pattern = _pattern_for(shape_of(f"https://example.com{target}")).strip("'")
+        assert re.search(pattern, target), (pattern, target)

@@ -1,0 +1,177 @@
+"""An outage that answers 200 changes nothing, and a real change goes through."""
+
+import asyncio
+import shutil
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+import sitefold
+from sitefold._crawl.clocks import differs_by_the_clock
+from sitefold._workers.threads import ThreadRunner
+from tests.support.builds import build, corpus, fates, published, stamps
+from tests.support.prose import paragraph
+from tests.support.site import Reply, page, redirect, text
+
+NAMES = [f"/{name}" for name in ("ash", "birch", "cedar", "elm", "fir", "oak", "yew")]
+NOTICE = "<title>Wartung</title><h1>Gleich zurück</h1><p>Wir arbeiten gerade an der Seite. {}</p>"
+
+
+def article(name, body=None):
+    return page(name[1:].title(), paragraph(name) if body is None else body, links=NAMES)
+
+
+@pytest.fixture
+def site(serve):
+    site = serve({"/": page("Home", paragraph("/"), links=NAMES), **{n: article(n) for n in NAMES}})
+    site.routes["/ash"] = page("Ash", paragraph("/ash"), links=[*NAMES, "/behind"])
+    site.routes["/behind"] = article("/behind")
+    return site
+
+
+def texts():
+    return {url: record["text"] for url, record in corpus().items()}
+
+
+OUTAGES = {
+    "notice": lambda site, name: NOTICE.format(""),
+    "notice that differs": lambda site, name: NOTICE.format(f"{name} {hash(name):x}1"),
+    "noindex notice": lambda site, name: '<meta name="robots" content="noindex">' + NOTICE,
+    "error in the frame": lambda site, name: article(name, "<p>データベースに接続できません。</p>"),
+    "empty template": lambda site, name: article(name, " "),
+    "redirect": lambda site, name: redirect("/wartung"),
+    "redirect off site": lambda site, name: redirect(f"https://status.example/?from={name}"),
+    "json": lambda site, name: text('{"error": "down"}', content_type="application/json"),
+    "home": lambda site, name: site.routes["/"],
+}
+
+
+@pytest.mark.parametrize("has_state", [True, False])
+@pytest.mark.parametrize("outage", OUTAGES)
+def test_pages_keep_their_last_good_copy_night_after_night(site, outage, has_state):
+    build(site.url())
+    good, before = dict(site.routes), texts()
+    site.routes["/wartung"] = NOTICE.format("")
+    site.routes |= {name: OUTAGES[outage](site, name) for name in NAMES[:3]}
+    for _ in range(2):
+        if not has_state:
+            shutil.rmtree(".sitefold")
+        report = build(site.url())
+        assert texts() == before
+        assert [u for u, fate in fates(report, site).items() if fate == "failed:outage"] == NAMES[
+            :3
+        ]
+    site.routes = good
+    assert build(site.url()).complete and texts() == before
+
+
+@pytest.mark.parametrize("name", ["/", "/ash"])
+def test_one_page_that_loses_its_text_and_links_is_kept(site, name):
+    build(site.url())
+    before = texts()
+    site.routes[name] = NOTICE.format("")
+    assert fates(build(site.url()), site)[name] == "failed:outage" and texts() == before
+
+
+def test_a_notice_on_every_page_fails_the_build_until_it_is_accepted(site):
+    build(site.url())
+    before = stamps()
+    site.routes = {"*": NOTICE.format("")}
+    with pytest.raises(sitefold.BuildError, match="outage"):
+        build(site.url())
+    assert stamps() == before
+    site.routes = {"/": NOTICE.format("")}
+    assert build(site.url(), allow_mass_removal=True).pages == 1
+
+
+def test_a_real_rewrite_of_every_page_goes_through(site):
+    build(site.url())
+    site.routes |= {name: article(name, paragraph(f"new {name}", 30)) for name in NAMES[1:]}
+    report = build(site.url())
+    assert report.complete and report.counts["changed"] == 6
+
+
+@pytest.mark.parametrize("merged", [paragraph("/elm") + paragraph("/fir"), paragraph("both")])
+@pytest.mark.parametrize("is_redirected", [True, False])
+def test_a_real_merge_of_two_goes_through(site, merged, is_redirected):
+    build(site.url())
+    site.routes["/elm"] = article("/both", merged)
+    site.routes["/fir"] = redirect("/elm", 301) if is_redirected else site.routes["/elm"]
+    report = build(site.url())
+    assert report.complete and report.counts["removed"] == 1
+
+
+def test_a_hub_that_is_not_published_keeps_its_links_through_an_outage(site):
+    hidden = '<meta name="robots" content="noindex">'
+    site.routes["/ash"] = page("Ash", paragraph(1), links=[*NAMES, "/behind"], head=hidden)
+    build(site.url())
+    site.routes["/ash"] = NOTICE.format("")
+    build(site.url())
+    assert "/behind" in published(site) and "/ash" not in published(site)
+    site.routes["/ash"] = Reply("", 403)
+    shutil.rmtree(".sitefold")
+    for _ in range(2):
+        build(site.url())
+        assert "/behind" in published(site)
+
+
+def index(*urls, **options):
+    quick = {"delay": 0, "max_retries": 0, "runner": ThreadRunner()}
+    return asyncio.run(sitefold.generate_llms_txt(urls, **quick | options))
+
+
+@pytest.mark.parametrize("has_state", [True, False])
+def test_llms_txt_has_the_same_guards(site, has_state):
+    index(site.url())
+    before = Path("llms_txt/llms.txt").read_text()
+    if not has_state:
+        shutil.rmtree(".sitefold")
+    site.routes = {"*": NOTICE.format("")}
+    with pytest.raises(sitefold.BuildError, match="--allow-mass-removal"):
+        index(site.url())
+    site.routes = {"/": page("Home", paragraph("/"))}
+    with pytest.raises(sitefold.BuildError, match="--allow-mass-removal"):
+        index(site.url())
+    assert Path("llms_txt/llms.txt").read_text() == before
+
+
+def test_a_persons_description_is_not_replaced_by_a_notice(site):
+    lines = (f"- [{name[1:].title()}]({site.url(name)}): Mine.\n" for name in NAMES[:2])
+    Path("mine.txt").write_text(f"# Trees\n\n## All\n\n{''.join(lines)}")
+    site.routes["/ash"] = NOTICE.format("")
+    report = index(
+        existing_llms_file="mine.txt", update_descriptions_only=True, source_url=site.url()
+    )
+    assert not report.complete and Path("llms_txt/llms.txt").read_text().count("Mine.") == 1
+
+
+def test_a_page_that_prints_the_clock_does_not_change_the_mirror(site):
+    def with_clock(request):
+        now = f"{datetime.now(UTC):%d %B %Y, %H:%M:%S} ({time.time()})"
+        return article("/oak", f"{paragraph('/oak')}<p>It is now {now}.</p>")
+
+    site.routes["/oak"] = with_clock
+    build(site.url())
+    before = stamps()
+    for _ in range(2):
+        build(site.url())
+        assert stamps() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_clock"),
+    [
+        ("It is Wed 4 March 2026, 11:00 pm", "It is Thu 5 March 2026, 2:30 am", True),
+        ("Today: 2026-03-04", "Today: 2026-03-05", True),
+        ("Viewed 12 times, 3 hours ago", "Viewed 13 times, 6 hours ago", True),
+        ("We open at 9:00", "We open at 10:00", False),
+        ("Due on 4 April 2025", "Due on 5 April 2025", False),
+        ("Closed on Monday", "Closed on Friday", False),
+        ("Price: 4", "Price: 5", False),
+    ],
+)
+def test_only_the_time_of_the_fetch_is_a_clock(old, new, is_clock):
+    then, now = "2026-03-04T22:00:10Z", "2026-03-05T01:30:20Z"
+    assert differs_by_the_clock(old, then, new, now) is is_clock

@@ -80,7 +80,8 @@ class Leads:
                 self._hold(target, held, sign)
             else:
                 targets[url] = self._shaped(target, page, in_content=place in in_content)
-        traps = self._traps.judge(source.url, source.depth, page, list(targets))
+        addresses = [url for url in targets if "#" not in url]
+        traps = self._traps.judge(source.url, source.depth, page, addresses)
         for url, target in targets.items():
             if url in traps:
                 self._found.skip(url, Reason.TRAP, traps[url])

@@ -146,7 +146,9 @@ class Retriever:
     async def leads_elsewhere(self, url: str, landed: str, access: Access, admit: Admit) -> bool:
         """Whether a URL now redirects to another page than `landed`, which is not requested."""
         how = RequestOptions(
-            access=access, cookies=access.cookies_for(url), admit=lambda hop: Reason.DUPLICATE if hop == landed else admit(hop)
+            access=access,
+            cookies=access.cookies_for(url),
+            admit=lambda hop: Reason.DUPLICATE if hop == landed else admit(hop),
         )
         try:
             return (await self._gate.get(url, how)).reply.url not in (url, landed)

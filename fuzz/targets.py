@@ -3,17 +3,21 @@
 import random
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import cmarkgfm
 
+from sitefold._extract.kinds import read_document
 from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import markdown_document
 from sitefold._formats.llms_txt import parse_llms_txt
 from sitefold._formats.robots import parse_robots
 from sitefold._formats.sitemap import parse_sitemap
 from sitefold._model.document import Document, ExtractOptions
+from sitefold._model.kinds import KINDS
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url
 
 URL = "https://docs.example.com/guide/page.html"
@@ -65,6 +69,11 @@ def check_document(document: Document) -> None:
     assert all(0 <= entry.section < len(document.headings) for entry in document.definitions)
     assert not document.markdown or re.match(r"#(?:\s|$)", document.markdown), "no H1 first"
     document.markdown.encode()
+    places = document.places
+    assert len(places.headings) == len(document.headings)
+    assert len(places.definitions) == len(document.definitions)
+    for *_, start, end in (*places.headings, *places.definitions, *places.anchors):
+        assert 0 <= start <= end <= len(document.markdown)
 
 
 def check_html(data: bytes) -> None:
@@ -84,6 +93,15 @@ def check_tags(data: bytes) -> None:
         pool = pools[high % len(pools)]
         pieces.append(pool[(high // len(pools) * 256 + low) % len(pool)])
     check_html(b"".join(pieces))
+
+
+def read_as(kind: str, data: bytes, extractor: str = "default") -> Document:
+    page = Snapshot(url=URL, content_type=KINDS[kind].media_types[0], body=data)
+    return read_document(page, ExtractOptions(extractor=extractor))
+
+
+def check_kind(kind: str, data: bytes) -> None:
+    check_document(read_as(kind, data))
 
 
 def check_markdown(data: bytes) -> None:
@@ -130,6 +148,23 @@ Guides
 [ref]: ../ref.md
 ## Optional {#more}
 """
+OTHER_KINDS = {
+    "rst": b"Title\n=====\n\n.. _label:\n\n.. note:: *A* `b <c>`_ :ref:`d`\n\n- e::\n\n    f\n",
+    "csv": b'name,size\r\n"a, ""b""",1\r\n',
+    "notebook": b'{"nbformat": 4, "cells": [{"cell_type": "markdown", "source": ["# A"]}, '
+    b'{"cell_type": "code", "source": "b", "outputs": [{"output_type": "stream", "text": "c"}]}]}',
+    "openapi": b"""openapi: 3.0.0
+info: {title: Jobs}
+paths:
+  /jobs:
+    get:
+      parameters: [{name: id, in: query, schema: {$ref: "#/components/schemas/Job"}}]
+      responses: {"200": {description: A job}}
+components:
+  schemas:
+    Job: {type: object, properties: {next: {$ref: "#/components/schemas/Job"}}}
+""",
+}
 
 PAGES = [path.read_bytes() for path in sorted(TESTS.rglob("*.html"))]
 PLAIN_TAGS = sorted({tag + b">" for page in PAGES for tag in re.findall(rb"</?\w+", page)})
@@ -148,6 +183,7 @@ TARGETS = {
     "sitemap": Target(check_sitemap, SITEMAPS),
     "llms-txt": Target(check_llms_txt, [MARKDOWN]),
     "markdown": Target(check_markdown, [MARKDOWN]),
+    **{kind: Target(partial(check_kind, kind), [seed]) for kind, seed in OTHER_KINDS.items()},
     "html": Target(check_html, PAGES),
     "tags": Target(check_tags, [random.Random(seed).randbytes(200) for seed in range(100)]),
 }

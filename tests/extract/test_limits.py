@@ -43,3 +43,22 @@ def test_a_page_past_a_limit_is_refused(part, count, named):
 def test_padding_a_ragged_table_counts_towards_the_limit():
     with pytest.raises(ExtractionError, match="cells"):
         extract_html("<table><tr>" + "<th>a" * 2000 + "<tr><td>b" * 2000, None, FULL)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<base href=https://example.com/{'a' * 3000}/>" + "<a href=b>c</a> " * 2000,
+        f"<p><a href=https://example.com/#{'a' * 30_000}>b" + "<p>c" * 2000,
+    ],
+    ids=["base", "link left open"],
+)
+def test_a_long_address_is_not_copied_without_end(page):
+    with pytest.raises(ExtractionError, match="addresses") as refusal:
+        extract_html(page, "https://example.com/", FULL)
+    assert refusal.value.reason == Reason.TOO_LARGE
+
+
+def test_cells_that_span_many_rows_are_not_copied_without_end():
+    page = "<table><tr><th>a<tr>" + f"<td rowspan=0>{'b' * 150}" * 50 + "<tr><td>c" * 500
+    assert len(extract_html(page, None, FULL).markdown) < 50 * len(page)

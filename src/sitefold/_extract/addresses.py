@@ -1,9 +1,11 @@
 """The absolute form of the references on one page."""
 
 import re
+import sys
 from functools import lru_cache
 from urllib.parse import quote
 
+from sitefold._extract.limits import MAX_ADDRESS_GROWTH, MIN_ADDRESS_ALLOWANCE, enforce
 from sitefold._extract.read.invisible import without_invisible
 from sitefold._model.urls import FOLDER_URL, citation_of, normalise_url, origin_of
 
@@ -26,12 +28,22 @@ class Addresses:
         self._origin = self.base and origin_of(self.base)
         self.is_in_folder = bool(self.page and self.page.startswith(FOLDER_URL))
         self._resolved: dict[str, str | None] = {}
+        self._written, self._allowance = 0, sys.maxsize
+
+    def limit_to(self, page_size: int) -> None:
+        """A long base, or one long link that is left open, is copied into every link."""
+        self._allowance = MIN_ADDRESS_ALLOWANCE + MAX_ADDRESS_GROWTH * page_size
+
+    def _count(self, address: str | None) -> None:
+        self._written += len(address or "")
+        enforce(self._written, self._allowance, "characters of addresses in its links")
 
     def resolve(self, href: str) -> str | None:
         """The normalised URL of the web page that `href` leads to, without its fragment."""
         path = href.partition("#")[0]
         if path not in self._resolved:
             self._resolved[path] = self._absolute(path)
+            self._count(self._resolved[path])
         return self._resolved[path]
 
     def _absolute(self, href: str) -> str | None:
@@ -43,7 +55,9 @@ class Addresses:
     def destination(self, href: str) -> str | None:
         """What a link to `href` should say; None if it leads nowhere that a reader can go."""
         href = href.strip()
-        if url := self.resolve(href):
+        url = self.resolve(href)
+        self._count(max(url or "", href, key=len))
+        if url:
             fragment = href.partition("#")[2]
             if not _PLAIN_FRAGMENT.fullmatch(fragment):
                 fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")

@@ -14,6 +14,9 @@ MAX_API_CHARACTERS = 200_000_000
 MAX_API_FILES = 10_000
 MAX_LINKS = 200_000
 MAX_TABLE_CELLS = 2_000_000
+MAX_ADDRESS_GROWTH = 20
+"""Times the size of the page, for all its links written out in full."""
+MIN_ADDRESS_ALLOWANCE = 1_000_000
 
 # Like a browser, the parser keeps what lies deeper than 512 levels but stops nesting it.
 _AT_DEEPEST_LEVEL = "count(" + "/".join(["*"] * 508) + "//*)"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple, Self, cast
 
@@ -15,6 +16,9 @@ BLOCKS = f"p,div,pre,ul,ol,dl,table,blockquote,figure,section,article,{HEADINGS}
 ANY_BLOCK = (
     f"{BLOCKS},li,dt,dd,tr,td,th,caption,figcaption,aside,header,footer,main,details,summary"
 )
+
+AFTER_TAG = "\x02"
+"""Follows an HTML tag until the end: at each ">", the serialiser reads the whole line again."""
 
 TAB_PANEL = "data-tab-panel"
 """Marks a panel whose tab was found."""
@@ -176,6 +180,12 @@ def shows_something(element: Element) -> bool:
 def parent_of(node: Node) -> Element | None:
     parent = node.parent
     return parent if isinstance(parent, Element) else None
+
+
+def has_few_children(element: Element) -> bool:
+    """Unlike `len`, it does not walk them all."""
+    first = next(element.descendants, None)
+    return first is None or next(islice(first.next_siblings, 4, None), None) is None
 
 
 def child_elements(element: Element) -> list[Element]:

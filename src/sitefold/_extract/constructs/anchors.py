@@ -17,6 +17,7 @@ from sitefold._extract.tree import (
     strings,
     tag_of,
 )
+from sitefold._model.places import LONGEST_ANCHOR
 
 AT = "data-anchors"
 """The fragments that lead to an element, a line each."""
@@ -57,7 +58,7 @@ def pin_anchors(region: Region) -> None:
 
 def _names(target: Element) -> list[str]:
     name = target.attr("name") if target.tag == "a" else None
-    return list(filter(None, (target.attr("id"), name)))
+    return [n for n in (target.attr("id"), name) if n and len(n) <= LONGEST_ANCHOR]
 
 
 def _add(holder: _Holder, names: list[str]) -> None:

@@ -1,14 +1,17 @@
 """A drawing in SVG leaves its title and its labels."""
 
+import re
+
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, make, outermost, text_of
+from sitefold._extract.tree import HEADINGS, Region, attribute, make, outermost, text_of
 
 _LABELS = "text, foreignObject"
-_DECORATION = "a, button, [aria-hidden=true], h1, h2, h3, h4, h5, h6, defs, symbol"
+_DECORATION = f"a, button, [aria-hidden=true], header, nav, footer, {HEADINGS}"
+_EMBLEM = re.compile(r"\b(?:logo|icon|out of 5)\b", re.IGNORECASE)
 _FEWEST_LABELS = 2
 _MOST_LABELS = 200
-_FEWEST_WORDS_ALONE = 4
+_FEWEST_WORDS_ALONE = 5
 
 
 def describe_diagrams(region: Region) -> None:
@@ -26,6 +29,8 @@ def _description(drawing: Element) -> list[Element]:
     own = [part for part in drawing if isinstance(part, Element) and part.tag in ("title", "desc")]
     said = [text_of(part) for part in own] or [drawing.attr("aria-label") or ""]
     said = [text for text in dict.fromkeys(said) if text and not text.startswith("Created with ")]
+    if _EMBLEM.search(" ".join([*said, attribute(drawing, "class")])):
+        return []
     texts = dict.fromkeys(map(_label, outermost(drawing.select(_LABELS))))
     # The numbers along a chart's axes say nothing without the picture.
     labels = [text for text in texts if any(map(str.isalpha, text))][:_MOST_LABELS]

@@ -22,6 +22,7 @@ _MOVED = {
 """MathJax draws the parts of these in another order than MathML's."""
 _ALPHABETS = {"DOUBLE-STRUCK": "double-struck", "SCRIPT": "script", "BOLD": "bold"}
 _KATEX_ALPHABETS = {"mathbb": "double-struck", "mathcal": "script", "mathbf": "bold"}
+_SCRIPTED = ("msub", "msup", "msubsup")
 _KATEX_SLASH = "\ue020"
 
 
@@ -89,7 +90,8 @@ def _katex(part: Element, depth: int) -> Element:
             scripts = _stack(child, depth)
             is_lowered = child.select_one(".msupsub > .vlist-t") in child.select(".vlist-t2")
             tag = "msubsup" if len(scripts) == 2 else "msub" if is_lowered else "msup"
-            row = [make(tag, make("mrow", *row), *scripts)]
+            base = row.pop() if row and row[-1].tag not in _SCRIPTED else make("mrow")
+            row.append(make(tag, base, *scripts))
         else:
             row.append(_katex(child, depth + 1))
     return make("mrow", *row)

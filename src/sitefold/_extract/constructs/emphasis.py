@@ -7,7 +7,7 @@ from itertools import takewhile
 from turbohtml import Element, Text
 
 from sitefold._extract.constructs.escapes import mid_line
-from sitefold._extract.tree import ANY_BLOCK, HEADINGS, PIN, has_words, tag_of
+from sitefold._extract.tree import AFTER_TAG, ANY_BLOCK, HEADINGS, PIN, has_words, tag_of
 
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
@@ -104,7 +104,7 @@ def write_emphasis(element: Element, content: str) -> str:
     opens = before != _DELIMITER and not may_close and _flanks(content[0], before)
     if opens and _flanks(content[-1], after):
         return f"{DELIMITERS[tag]}{content}{DELIMITERS[tag]}"
-    return f"<{tag}>{content}</{tag}>"
+    return f"<{tag}>{content}</{tag}>{AFTER_TAG}"
 
 
 def _flanks(inside: str, outside: str) -> bool:

@@ -1,5 +1,6 @@
 """Tables that are made of divs or spans."""
 
+import re
 from itertools import groupby
 
 from turbohtml import Element, Text
@@ -27,6 +28,7 @@ _ROWS = (
 _PART = ":is(div, p, span)"
 _NOT_IN_DATA = f"{HEADINGS}, ul, ol, dl, pre, table, blockquote, figure, img, {_PART} + {_PART}"
 _HEAD_CLASSES = "[class*=head i], [class*=bold]"
+_MARKER = re.compile(r"(?:.|\d+[.)])?")
 _FEWEST_ROWS = 3
 _USUAL_CELL = 80
 _LONGEST_CELL = 300
@@ -103,9 +105,11 @@ def _width(row: Element) -> int:
 
 
 def _is_data(rows: list[Element], width: int) -> bool:
-    """An icon beside each line makes a list, and links alone make a menu."""
+    """An icon or a number beside each line makes a list, and links alone make a menu."""
     columns = zip(*map(child_elements, rows), strict=True)
-    filled = sum(sum(len(cell.text.strip()) > 1 for cell in column) > 1 for column in columns)
+    filled = sum(
+        sum(not _MARKER.fullmatch(cell.text.strip()) for cell in column) > 1 for column in columns
+    )
     is_terse = sum(len(row.text.strip()) for row in rows) < _USUAL_CELL * width * len(rows)
     return (
         is_terse

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, parent_of, previous_content, text_of
+from sitefold._extract.tree import Region, has_few_children, parent_of, previous_content, text_of
 
 _NAMED = ", ".join(
     f"{tag}[class*={word}]"
@@ -46,7 +46,8 @@ def find_inline_notes(region: Region) -> list[Element]:
 def _mark_of(note: Element) -> Element | None:
     """The number or sign that a reader sees: around the note, or just before it."""
     holder = parent_of(note)
-    if holder and holder.tag in _WRAPPERS and not holder.select_one(_LINKED):
+    is_wrapped = holder and holder.tag in _WRAPPERS and has_few_children(holder)
+    if holder and is_wrapped and not holder.select_one(_LINKED):
         rest = holder.text.replace(note.text, "", 1).strip()
         if rest and _MARK.fullmatch(rest):
             return holder

@@ -6,7 +6,15 @@ from turbohtml import Element, Node, Text
 
 from sitefold._extract.constructs.drawn_math import drawn_tex
 from sitefold._extract.constructs.mathml import to_tex
-from sitefold._extract.tree import VERBATIM, Region, attribute, make, outermost, parent_of
+from sitefold._extract.tree import (
+    VERBATIM,
+    Region,
+    attribute,
+    has_few_children,
+    make,
+    outermost,
+    parent_of,
+)
 
 _FORMULAS = (
     ".katex-display, .katex, mjx-container, .mwe-math-element, math, span.math, div.math,"
@@ -15,7 +23,6 @@ _FORMULAS = (
 )
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "data-expr")
 _WITH_SOURCE = ", ".join(f"[{name}]" for name in _SOURCE_ATTRIBUTES)
-_FEW_CHILDREN = 5
 _DRAWN_BY_A_SERVICE = re.compile(r"latex\.php|codecogs|quicklatex|mimetex|mathtex|/math/render/")
 _TEX_IN_ALT = re.compile(
     r"\\(?:frac|sqrt|sum|int|prod|left|begin|math[a-z]{2,4}|operatorname|displaystyle|text|cdot"
@@ -93,7 +100,7 @@ def _source(element: Element) -> tuple[str, bool]:
         return annotation.text, False
     holder = element.closest(_WITH_SOURCE) or element
     is_its_own = holder == element or (
-        len(holder) < _FEW_CHILDREN and len(holder.text.strip()) == len(element.text.strip())
+        has_few_children(holder) and len(holder.text.strip()) == len(element.text.strip())
     )
     if is_its_own and (given := next(filter(None, map(holder.attr, _SOURCE_ATTRIBUTES)), "")):
         return given, False

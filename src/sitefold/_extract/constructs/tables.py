@@ -29,6 +29,7 @@ _MOST_ROWS_IN_A_CELL = 2
 _MAX_COLSPAN = 1000
 _LONGEST_DATA_CELL = 1500
 _LONGEST_REPEATED = 200
+_REPEATED_IN_A_ROW = 600
 
 
 def normalise_tables(region: Region) -> None:
@@ -183,7 +184,8 @@ def pipe_table(table: Element, texts: Mapping[Element, str]) -> str:
 def _grid(rows: list[Element], texts: Mapping[Element, str]) -> list[dict[int, str]]:
     """Each row's texts by column. A short text is repeated down the rows that it spans."""
     grid: list[dict[int, str]] = [{} for _ in rows]
-    slots = 0
+    slots = copied = 0
+    most_copied = _REPEATED_IN_A_ROW * len(rows)
     for index, row in enumerate(rows):
         line, column = grid[index], 0
         for cell in _cells(row):
@@ -196,7 +198,8 @@ def _grid(rows: list[Element], texts: Mapping[Element, str]) -> list[dict[int, s
             height = _span(cell, "rowspan", len(rows) - index) or len(rows) - index
             slots += width * height
             enforce(slots, MAX_TABLE_CELLS, "cells in one table")
-            repeated = text if len(text) < _LONGEST_REPEATED else ""
+            copied += min(len(text), _LONGEST_REPEATED) * (height - 1)
+            repeated = text if len(text) < _LONGEST_REPEATED and copied < most_copied else ""
             for spanned in grid[index : index + height]:
                 spanned.update(dict.fromkeys(range(column, column + width), ""))
                 spanned[column] = repeated

@@ -38,8 +38,8 @@ _BUTTON_LIKE = "div, span, a[href='#'], a:not([href])"
 
 def take_inner_labels(region: Region) -> None:
     """A bar inside the block goes. If it says more than a language, it goes above the block."""
-    for bar in region.select(_INNER_LABELS):
-        pre = bar.closest("pre")
+    firsts = {bar.closest("pre"): bar for bar in reversed(region.select(_INNER_LABELS))}
+    for pre, bar in firsts.items():
         if pre is None or not _opens(pre, bar) or len(bar.text) > _LONGEST_TOOLBAR:
             continue
         name = _TOOLBAR_WORDS.sub("", bar.text).lower()

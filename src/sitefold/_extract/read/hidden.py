@@ -7,7 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from sitefold._extract.read.ink import white_on_white
-from sitefold._extract.read.styles import hides, hiding_selector, same_colours, sets_only_type_size
+from sitefold._extract.read.styles import hidden_by_sheet, hides, same_colours, sets_only_type_size
 from sitefold._extract.tree import (
     TAB_PANEL,
     Region,
@@ -76,11 +76,10 @@ def remove_hidden(region: Region, css: str) -> list[Hidden]:
     """Remove hidden elements, and return those whose text a reader of the result would miss."""
     region.remove(_SECOND_COPIES)
     page = _Page(region.root)
-    by_sheet = region.root.select(selector) if (selector := hiding_selector(css, region)) else []
+    by_sheet = hidden_by_sheet(css, region)
     if page.is_mostly(by_sheet):
         by_sheet = []
-    styled = region.root.select("[style]")
-    by_style = [*filter(_hidden_by_style, styled), *white_on_white(region, css, styled)]
+    by_style = [*filter(_hidden_by_style, region.select("[style]")), *white_on_white(region, css)]
     page.unseen = dict.fromkeys([*region.select(_HIDDEN), *by_sheet, *by_style])
     removed = []
     for element in page.unseen:

@@ -6,34 +6,36 @@ from itertools import chain
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import Region, attribute, parent_of, stands_alone
+from sitefold._extract.tree import HEADINGS, Region, attribute, parent_of, stands_alone
 
 _WHITE = (
     r"(?:white|#f[d-f]f[d-f]f[d-f](?:ff)?|#ffff?"
     r"|rgba?\((?:25[3-5][, ]+){2}25[3-5](?:, *1)?\))(?![\w(])"
 )
 _WHITE_INK = re.compile(rf"(?<![\w-])color:\s*{_WHITE}", re.IGNORECASE)
-_WHITE_RULE = re.compile(rf"(?<=[\w-])\s*\{{\s*color:\s*{_WHITE}[^:{{}}]*\}}", re.IGNORECASE)
+_WHITE_RULE = re.compile(rf"\{{\s*color:\s*{_WHITE}[^:{{}}]*\}}", re.IGNORECASE)
 _PAINT = re.compile(
     rf"(?:background(?:-color|-image)?:\s*+(?!{_WHITE}|none|transparent)|text-shadow|text-stroke)",
     re.IGNORECASE,
 )
-_CLASS_RULE = re.compile(r"(?:^|[{}])\s*[a-z]*(\.[A-Za-z_][\w-]*)\Z")
+_CLASS_RULE = re.compile(r"(?:^|[{}])\s*[a-z]*(\.[A-Za-z_][\w-]*)\s*\Z")
 _SUBJECT = re.compile(r"([.#]?[\w-]++|\*)(?:\[[^\]]*+\])*+(?::[^\s,]*+)?\s*+(?:,|\Z)")
+_PERHAPS_WHITE = "[style*=color]:is([style*='#f' i], [style*=white i], [style*='(25'])"
 _OWN_LOOK = "a, button, img, [class], [style*=color], font[color]"
 _LEAST_PROSE = 80
 
 
-def white_on_white(region: Region, css: str, styled: list[Element]) -> list[Element]:
+def white_on_white(region: Region, css: str) -> list[Element]:
     """Only amid plain prose: a linked style sheet may paint a banner or a button."""
     is_all_known = "@import" not in css
+    styled = region.select(_PERHAPS_WHITE)
     whites = [element for element in styled if _WHITE_INK.search(attribute(element, "style"))]
     whites += filter(_has_white_attribute, region.select("font[color]"))
     if is_all_known and (classes := _white_classes(css, region)):
         whites += region.root.select(classes)
     by_holder: dict[Element, list[Element]] = defaultdict(list)
     for element in whites:
-        may_be_painted = not is_all_known and element.closest("[class]") == element
+        may_be_painted = not is_all_known and element.matches(f"[class], {HEADINGS}")
         if not may_be_painted and not element.select_one(_OWN_LOOK) and not element.closest("a"):
             by_holder[_holder(element)].append(element)
     suspects = [

@@ -53,11 +53,13 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
     body = root.select_one("body") or root
     place_templates(body)
     title = root.select_one("title:not(svg *)")
+    head = Head(root, url)
+    head.addresses.limit_to(len(source))
     return ParsedPage(
         source=source,
         root=root,
         body=Region.survey(body),
-        head=Head(root, url),
+        head=head,
         data=StructuredData(root),
         title=clean_line(title.text) if title else "",
         css=style_sheet(root),

@@ -45,7 +45,12 @@ _SHOWING_RULE = re.compile(
 _SHOWING_BELOW = re.compile(
     r"(?![\w-])[^{}]{0,1000}+\{[^{}]{0,1000}?(?:display:\s*+(?!none)|visibility:\s*visible)"
 )
-_ENTRANCE = re.compile(r"cloak|fade|reveal|anim|opacity|appear|lazy|elementor-invisible")
+# An entrance, or a state that a script changes.
+_PASSING = re.compile(
+    r"cloak|fade|reveal|anim|opacity|appear|lazy|elementor-invisible"
+    r"|\[[^\]]*(?:aria-|active|open|closed|state|status|selected|collapsed|expanded|show)"
+)
+_MAY_HIDE = re.compile(r"display:\s?none|hidden|opacity|font-size|:\s?-\d{3}|color:")
 _MAX_RULES = 200
 
 
@@ -88,21 +93,28 @@ def style_sheet(root: Element) -> str:
     )
 
 
-def hiding_selector(css: str, region: Region) -> str:
-    """A selector of what the style sheet hides and never shows again."""
+def hidden_by_sheet(css: str, region: Region) -> list[Element]:
+    """What the style sheet hides and never shows again."""
     css = _COMMENT.sub("", css) if "/*" in css else css
-    selectors: dict[str, None] = {}
-    for prelude, declarations in _top_level_suspects(css):
-        for selector in map(str.strip, prelude.split(",")):
-            simple = _SIMPLE_SELECTOR.fullmatch(selector)
-            if not simple or _ENTRANCE.search(selector) or len(selectors) >= _MAX_RULES:
-                continue
-            classes = _CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector))
-            if region.names.issuperset(classes) and _hides_for_good(declarations):
-                selectors[selector] = None
-    return ",".join(
-        s for s in selectors if region.root.select_one(s) and not _is_shown_again(css, s)
-    )
+    selectors = [
+        selector
+        for prelude, declarations in _top_level_suspects(css)
+        if _MAY_HIDE.search(declarations)
+        for selector in map(str.strip, prelude.split(","))
+        if region.names.issuperset(_CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector)))
+        and _SIMPLE_SELECTOR.fullmatch(selector)
+        and not _PASSING.search(selector)
+        and _hides_for_good(declarations)
+    ]
+    selectors = list(dict.fromkeys(selectors))[:_MAX_RULES]
+    found = region.root.select(",".join(selectors)) if selectors else []
+    lasting = [
+        selector
+        for selector in selectors
+        if any(element.matches(selector) for element in found)
+        and not _is_shown_again(css, selector)
+    ]
+    return [element for element in found if element.matches(",".join(lasting))] if lasting else []
 
 
 def _hides_for_good(declarations: str) -> bool:

@@ -9,7 +9,7 @@ from sitefold._extract.constructs.emphasis import DELIMITERS, write_emphasis
 from sitefold._extract.constructs.escapes import mid_line, settle_escapes
 from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.tables import cell_text, pipe_table
-from sitefold._extract.tree import VERBATIM, attribute
+from sitefold._extract.tree import AFTER_TAG, VERBATIM, attribute
 from sitefold._extract.write.pins import Converter, Pins
 
 _PLAIN = PlainText(bullet="- ")
@@ -48,7 +48,7 @@ def write(root: Element, pins: Pins) -> str:
         "table": lambda element, _: pipe_table(element, cells),
     }
     markdown = root.to_markdown(Markdown(converters=pins.stick(converters)))
-    return pins.pull(f"{markdown}\n") if markdown else ""
+    return pins.pull(markdown.replace(AFTER_TAG, "") + "\n") if markdown else ""
 
 
 def _note(element: Element, content: str) -> str:
@@ -58,7 +58,8 @@ def _note(element: Element, content: str) -> str:
 def _raised_or_lowered(element: Element, content: str) -> str:
     """Markdown has no syntax for these, and 10<sup>9</sup> must not become 109."""
     is_plain = not content or "\n" in content or content.startswith("[^") or content in "®™©"
-    return content if is_plain else f"<{element.tag}>{mid_line(content)}</{element.tag}>"
+    tag = element.tag
+    return content if is_plain else f"<{tag}>{mid_line(content)}</{tag}>{AFTER_TAG}"
 
 
 def to_text(root: Element) -> str:

@@ -20,9 +20,9 @@ def test_the_summary_and_the_report_agree(serve, capsys):
     arguments = ["build", site.url("/docs/"), "--limit", "2", "--report", "out/report.json"]
     assert run(arguments) == 0
     printed = capsys.readouterr().out
-    assert "2 new, 0 changed, 0 unchanged, 0 removed, 2 skipped, 0 failed" in printed
-    assert "1 limit" in printed and "--limit" in printed
-    assert "1 out_of_scope" in printed and "--include" in printed
+    assert printed.startswith("2 pages in dist: 2 new\nLeft out:\n")
+    assert "(limit): 1" in printed and "--limit" in printed
+    assert "(out_of_scope): 1" in printed and "--include" in printed
     report = json.loads(Path("out/report.json").read_text())
     assert (report["new"], report["skipped_by_reason"]) == (2, {"out_of_scope": 1, "limit": 1})
     assert f"{report['tokens_before']} before, {report['tokens_after']} after" in printed
@@ -35,7 +35,7 @@ def test_exit_codes(serve, monkeypatch, capsys):
     monkeypatch.setenv("SITEFOLD_MAX_RETRIES", "0")
     site = serve({**hub(links=["/broken"]), "/broken": Reply("", 500)})
     assert run(["build", site.url()]) == 3
-    assert f"failed {site.url('/broken')} (server_error)" in capsys.readouterr().out
+    assert f"  {site.url('/broken')} (server_error)" in capsys.readouterr().out
     assert run(["build", site.url("/missing"), "--output", "other"]) == 1
     for wrong in (
         ["--limit", "many"],

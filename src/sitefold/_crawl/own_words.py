@@ -64,7 +64,7 @@ class OwnWords:
         if hint is Hint.LISTING:
             text = _LOG_LINE.sub("", text)
         pieces = list(_pieces(text))
-        own = [words for words in pieces if share(runs_of(words), known) < 0.5]
+        own = [words for words in pieces if share(runs_of(words), known) < 0.7]
         fresh = [words for words in own if hash(tuple(words)) not in self._said]
         self._said.update((hash(tuple(words)), True) for words in own)
         if hint is Hint.LISTING:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from urllib.parse import unquote
 
 from sitefold._model.urls import origin_of, target_of
-from sitefold._software.actions import is_id, may_be_command, names_in
+from sitefold._software.actions import is_for_reading, is_id, may_be_command, names_in
 
 
 class Hint(IntEnum):
@@ -45,8 +45,9 @@ _TOOLS = (
     "search|suche|recherche|buscar|results|cart|basket|checkout|wishlist|compare|preferences|prefs"
     "|log-?in|sign-?in|register|sign-?up|password[\\w-]*|print|printable|printview|printthread|raw"
     "|source|export\\w*|feeds?|rss|atom|random|reply|attachments?|timeline|activity|calendar|amp"
-    "|media|reviews|comments|add|edit|new|posting|viewprofile|newreply"
+    "|media|reviews|comments|posting|viewprofile|newreply"
 )
+_FORMS = ("add", "edit", "new", "create")
 _ARCHIVE_NAME = re.compile(_ARCHIVES, re.I)
 _LISTING_NAME = re.compile(f"{_ARCHIVES}|{_TOOLS}|{_REVISIONS}|categories", re.I)
 _REVISION_NAME = re.compile(_REVISIONS, re.I)
@@ -68,6 +69,7 @@ def hint_of(url: str) -> Hint:
         or any(map(_ARCHIVE_NAME.fullmatch, names[-2:-1]))
         or any(map(_TOOL_NAMESPACE.match, names))
         or (len(names) > 1 and is_id(names[-1]) and _LISTING_NAME.fullmatch(names[-2]))
+        or (len(names) > 1 and names[-1] in _FORMS and not is_for_reading(url))
         or names[-3:-1] == ["taxonomy", "term"]
     ):
         hints.append(Hint.LISTING)

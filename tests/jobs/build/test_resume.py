@@ -36,8 +36,8 @@ def on_event(event, arguments):
     if writes or event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir"):
         step()
 
-def connect(*arguments, connect=sqlite3.connect):
-    connection = connect(*arguments)
+def connect(*arguments, connect=sqlite3.connect, **options):
+    connection = connect(*arguments, **options)
     connection.set_trace_callback(lambda statement: statement == "COMMIT" and step())
     return connection
 

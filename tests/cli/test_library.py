@@ -144,3 +144,11 @@ def test_the_manuals_that_a_query_names(query, named, rest):
     labels = ["postgresql@15", "python@3.12", "python@3.9", "node", "react", "react-router"]
     found, left = named_in(query, list(map(parse_label, labels)))
     assert (list(map(str, found)), left) == (named, rest)
+
+
+def test_a_manual_of_one_file_is_updated_from_any_folder(monkeypatch):
+    Path("notes.md").write_text("# Notes\n\nThe kettle boils in a minute.\n")
+    assert run(["add", "notes", "notes.md"]) == 0
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    assert run(["update", "notes"]) == 0

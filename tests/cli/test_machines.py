@@ -166,3 +166,17 @@ async def test_a_browser_that_does_not_start_is_passed_over(serve, monkeypatch, 
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     site = serve({"/": page("Drawn")})
     assert (await fetch(site.url(), render="always")).selected_source.selected_by == "rendered"
+
+
+def test_a_folder_may_be_named_by_its_file_url():
+    Path("my docs").mkdir()
+    Path("my docs/a.html").write_text(page("A"))
+    assert build(Path("my docs").absolute().as_uri()).pages == 1
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_git_gets_the_proxy_of_dotenv(serve):
+    proxy = serve()
+    Path(".env").write_text(f"HTTP_PROXY={proxy.origin}\n")
+    assert run(["build", "git+http://git.invalid/docs"]) == 1
+    assert proxy.targets()[0].startswith("http://git.invalid/docs")

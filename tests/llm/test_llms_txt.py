@@ -282,3 +282,20 @@ def test_only_our_own_files_are_replaced_or_deleted():
     index.write([("llms.txt", "Root")])
     assert sorted(path.name for path in Path("p").iterdir()) == ["api", "llms.txt"]
     assert Path("keep.txt").exists()
+
+
+def test_the_project_folder_alone_spares_the_calls(site, model):
+    service = model()
+    arguments = ["llms-txt", site.url(), "--llm-provider", "openai"]
+    assert run(arguments) == 0
+    calls, index = len(service.calls), INDEX.read_bytes()
+    shutil.rmtree(".sitefold")
+    assert run(arguments) == 0
+    assert (len(service.calls), INDEX.read_bytes()) == (calls, index)
+
+
+def test_a_local_file_does_not_lift_the_address_guard(site, capsys):
+    Path("theirs.txt").write_text(f"# Theirs\n\n## Docs\n\n- [A]({site.url()})\n")
+    assert run(["llms-txt", "--existing-llms-file", "theirs.txt"]) == 1
+    assert "--source-url" in capsys.readouterr().err
+    assert not site.requests

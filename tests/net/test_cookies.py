@@ -68,3 +68,10 @@ def test_a_build_keeps_the_start_pages_cookies_and_stores_none(serve):
     build(site.url())
     assert stamps() == before
     assert not any(b"s3cret" in content for content in contents(".").values())
+
+
+def test_a_crawl_gets_past_a_gate_that_sends_its_reader_back(serve):
+    back = page("Checking", head='<meta http-equiv="refresh" content="0; url=/a">')
+    routes = {"/a": gated(page("A"), redirect("/gate")), "/gate": Reply(back, headers=SET)}
+    build(serve({"/": page("Home", links=["/a"]), **routes}).url())
+    assert sorted(record["title"] for record in corpus().values()) == ["A", "Home"]

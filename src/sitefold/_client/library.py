@@ -11,7 +11,6 @@ from sitefold._config.loading import layer_settings
 from sitefold._jobs.library.names import Label
 from sitefold._jobs.library.remembered import record_of, settings_of
 from sitefold._jobs.library.shelf import Record, Shelf
-from sitefold._llm.answers import read_enrichment
 from sitefold._mirror.mirror import Mirror
 from sitefold._mirror.search import index_of
 from sitefold._model.errors import SitefoldError, UsageError
@@ -120,6 +119,5 @@ def _tidy(mirror: Mirror, settings: Settings, report: Report) -> None:
     index_of(mirror.root).consult(lambda _: None)
     prune_indexes()
     if settings.enrich.enabled and report.complete and not settings.enrich.dry_run:
-        used = {hash(page.enrichment) for page in mirror.pages()}
         with open_answers(settings) as answers:
-            answers.prune(lambda answer: hash(read_enrichment(answer, settings.enrich)) in used)
+            answers.prune({page.summary_key for page in mirror.pages()})

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 from sitefold._model.work import Notify
 
+PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+
 _AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _HOST_AND_PORT = re.compile(r"(?:\[(?P<literal>.*)\]|(?P<name>[^:]*)):(?P<port>\d+)")
 

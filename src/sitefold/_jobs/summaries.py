@@ -1,6 +1,6 @@
 """Has a model summarise the pages that a crawl stored."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from sitefold._crawl.context import Context
 from sitefold._llm.enricher import Enricher, Keep
@@ -12,15 +12,19 @@ from sitefold._store.answers import open_answers
 
 
 async def summarise(
-    context: Context, settings: EnrichSettings, urls: Collection[str], keep: Keep
+    context: Context,
+    settings: EnrichSettings,
+    urls: Collection[str],
+    keep: Keep,
+    published: Callable[[str], Enrichment],
 ) -> ModelUsage:
+    """`published` gives what the output holds already, which may have outlived the state."""
+
     def pages() -> Iterator[PageText]:
         for done, url in enumerate(urls):
             context.progress("Summarising", done, len(urls))
             document = context.store.document(url)
-            record = context.store.find_record(url)
-            published = record.enrichment if record else Enrichment()
-            yield PageText(url, document.title, document.markdown, published)
+            yield PageText(url, document.title, document.markdown, published(url))
 
     with open_answers(context.settings) as answers:
         return await Enricher(settings, answers, context.notify).enrich(pages(), keep)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from sitefold._config.network import proxy_for, tls_context
+from sitefold._config.network import PROXY_VARIABLES, proxy_for, tls_context
 from sitefold._model.errors import UsageError, require_extra
 from sitefold._model.settings import EnrichSettings
 from sitefold._model.urls import is_loopback, normalise_url, typed_url, with_scheme
@@ -113,7 +113,7 @@ def _proxy(url: str, variables: Mapping[str, str]) -> str | None:
         return ""
     if proxy := proxy_for(url, variables):
         return proxy.url
-    return "" if any(name.endswith("_PROXY") for name in variables) else None
+    return "" if variables.keys() & PROXY_VARIABLES else None
 
 
 def _first_set(names: tuple[str, ...], variables: Mapping[str, str]) -> str:

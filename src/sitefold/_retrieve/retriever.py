@@ -184,12 +184,11 @@ class Retriever:
         self, page: PartialRetrieval, how: RequestOptions, sent: Set[str], role: Role
     ) -> Answer | None:
         """A few words that come with a new cookie may be a gate: what is there with the cookie."""
-        reply = page.snapshots[0]
-        is_slight = page.document.word_count < _WORDS_OF_A_COOKIE_GATE and not reply.redirects
+        is_slight = page.document.word_count < _WORDS_OF_A_COOKIE_GATE
         if not is_slight or page.hint or how.cookies.names(page.url) <= sent:
             return None
-        answer = await self._request(page.url, how, None, role)
-        return answer if answer.reply.body != reply.body else None
+        answer = await self._request(page.asked, how, None, role)
+        return answer if answer.reply.body != page.snapshots[0].body else None
 
     async def _unchanged(
         self, answer: Answer, how: RequestOptions, known: Sequence[Validator], role: Role

@@ -102,8 +102,9 @@ def _type_of_local(file: Snapshot, suffix: str) -> str:
 
 
 def read_sources(named: Sequence[StrPath], settings: Settings, notify: Notify) -> Sources:
-    names = [fspath(source) for source in named]
-    if local := [name for name in names if name.startswith(GIT_PREFIX) or _is_on_disk(name)]:
+    typed = (fspath(source) for source in named)
+    names = [_file_url_path(name) if name.startswith(_FILE_URL) else name for name in typed]
+    if local := [name for name in names if name.startswith(GIT_PREFIX) or is_on_disk(name)]:
         if len(names) > 1:
             raise UsageError(f"{without_login(local[0])} must be the only source of its build.")
         if local[0].startswith(GIT_PREFIX):
@@ -126,7 +127,7 @@ def read_sources(named: Sequence[StrPath], settings: Settings, notify: Notify) -
     return Sources(tuple(urls))
 
 
-def _is_on_disk(name: str) -> bool:
+def is_on_disk(name: str) -> bool:
     return "://" not in name and (
         Path(name).is_dir() or bool(kind_named(name) and Path(name).is_file())
     )

@@ -166,6 +166,9 @@ class Folder:
     def _is_served(self, path: Path, top: Path | None = None) -> bool:
         if "\0" in str(path) or any(len(os.fsencode(part)) > _NAME_MAX for part in path.parts):
             return False
+        # On Windows a link can name a share, and resolving that would log in to its host.
+        if path.drive != self._root.drive:
+            return False
         real, top = Path(os.path.realpath(path)), top or self._root
         return (
             real.is_relative_to(top)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
+from sitefold._config.environment import environment
+from sitefold._config.network import PROXY_VARIABLES
 from sitefold._model.errors import BuildError, UsageError
 from sitefold._model.text import one_line
 
@@ -22,6 +24,7 @@ _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.autocrlf=false",
     "core.fsmonitor=false",
+    "core.longpaths=true",
     "gc.auto=0",
 )
 # A build that a hook of another repository starts must not work in that repository.
@@ -71,6 +74,8 @@ class Repository(NamedTuple):
 
     def _git(self, folder: Path, *arguments: str) -> str:
         inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
+        # These may come from .env, and git reads them in lower case.
+        inherited |= {k.lower(): v for k, v in environment().items() if k in PROXY_VARIABLES}
         try:
             done = subprocess.run(
                 ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments],

@@ -1,7 +1,7 @@
 """Model answers, in a file of their own: they were paid for, so they outlive a clean build."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -28,11 +28,12 @@ class StoredAnswers:
         with _explained(self._path), self._connection:
             self._connection.execute("REPLACE INTO answers VALUES (?, ?)", (key, answer))
 
-    def prune(self, is_used: Callable[[str], bool]) -> None:
+    def prune(self, used: Set[str]) -> None:
+        """Drop every answer but those with these keys."""
         with _explained(self._path):
-            self._connection.create_function("is_used", 1, is_used)
+            self._connection.create_function("is_used", 1, used.__contains__)
             with self._connection:
-                self._connection.execute("DELETE FROM answers WHERE NOT is_used(answer)")
+                self._connection.execute("DELETE FROM answers WHERE NOT is_used(key)")
 
 
 @contextmanager

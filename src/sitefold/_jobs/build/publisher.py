@@ -100,7 +100,13 @@ class Publisher:
                 with store.transaction():
                     store.put_record(url, replace(record, enrichment=enrichment))
 
-        return await summarise(context, context.settings.enrich, self._found.pages, keep)
+        return await summarise(
+            context,
+            context.settings.enrich,
+            self._found.pages,
+            keep,
+            lambda url: store.record(url).enrichment,
+        )
 
     async def _inputs_digest(self) -> str:
         """A hash of all that the mirror's files are made from."""

@@ -12,6 +12,7 @@ from sitefold._jobs.library.shelf import Record
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import MirrorSettings, Settings
 from sitefold._model.urls import without_login
+from sitefold._sources.arguments import is_on_disk
 
 # The library chooses where files go, and a login and a rehearsal are for one run.
 _FORGOTTEN = {
@@ -56,12 +57,11 @@ def settings_of(record: Record) -> Settings:
 
 
 def _portable_source(source: str) -> str:
-    is_folder = "://" not in source and Path(source).is_dir()
-    return str(Path(source).absolute()) if is_folder else _portable_address(source)
+    return str(Path(source).absolute()) if is_on_disk(source) else _portable_address(source)
 
 
 def _portable_address(address: str) -> str:
-    stays = _SSH_USER.match(address) or ("://" not in address and Path(address).is_dir())
+    stays = _SSH_USER.match(address) or is_on_disk(address)
     return address if stays else without_login(address)
 
 

@@ -153,11 +153,13 @@ class IndexJob:
             self._entries[url] = self._entries[url]._replace(description=enrichment.summary)
             self._fresh.add(url)
             if not self._enrich.dry_run:
-                self._summaries.put(url, self._entries[url])
+                self._summaries.put(url, self._entries[url], enrichment)
                 checkpoints.page_done()
 
         try:
-            return await summarise(self._context, self._enrich, self._found.pages, keep)
+            return await summarise(
+                self._context, self._enrich, self._found.pages, keep, self._summaries.answer
+            )
         finally:
             checkpoints.save()
 

@@ -14,11 +14,13 @@ import msgspec
 from sitefold._formats.llms_txt import link_line, parse_llms_txt
 from sitefold._model.errors import UsageError
 from sitefold._model.files import write_whole
+from sitefold._model.page import Enrichment
 from sitefold._model.urls import normalise_url
 
 PARTIAL_NOTE = "This index is partial: the run that is writing it has not finished."
 
 _SUMMARY_LIST = "summarized_urls.json"
+_ANSWERS = ".answers.json"
 _SUMMARY_NAME = re.compile(r"[^/\\\0]{1,200}\.txt")
 _SECTION_PATH = re.compile(r"[a-z0-9-]+/llms\.txt")
 _UNSAFE_IN_NAME = re.compile(r'[/\\<>"|?*:]' if os.name == "nt" else r'[/\\<>"|?*]')
@@ -43,6 +45,7 @@ class Summaries:
             for typed, name in listed.items()
             if (url := normalise_url(typed)) and _SUMMARY_NAME.fullmatch(name)
         }
+        self._answers = _read_listing(folder / _ANSWERS, dict[str, Enrichment]) or {}
         self._taken = {name.lower() for name in self._names.values()}
 
     def read(self) -> dict[str, IndexEntry]:
@@ -54,7 +57,13 @@ class Summaries:
                     entries[url] = IndexEntry(link.title, link.notes)
         return entries
 
-    def put(self, url: str, entry: IndexEntry) -> None:
+    def answer(self, url: str) -> Enrichment:
+        """What a model last wrote about a page, and for which request."""
+        return self._answers.get(url, Enrichment())
+
+    def put(self, url: str, entry: IndexEntry, answer: Enrichment | None = None) -> None:
+        if answer:
+            self._answers[url] = answer
         if url not in self._names:
             self._names[url] = self._free_name(url)
             self._taken.add(self._names[url].lower())
@@ -72,6 +81,9 @@ class Summaries:
     def save_list(self) -> None:
         listing = json.dumps(self._names, indent=2, sort_keys=True)
         _write(self._folder / _SUMMARY_LIST, f"{listing}\n")
+        answers = {url: answer for url, answer in self._answers.items() if url in self._names}
+        if self._answers:
+            _write(self._folder / _ANSWERS, msgspec.json.encode(answers, order="sorted").decode())
 
     def _free_name(self, url: str) -> str:
         stem = _UNSAFE_IN_NAME.sub("_", url.partition("://")[2])

@@ -4,8 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sitefold._model.reasons import Reason
+from tests.support.builds import build, published
 from tests.support.retrieval import failure, fetch, pdf
-from tests.support.site import Reply
+from tests.support.site import Reply, page
 
 PROSE = "The valve opens when the pressure passes the limit that was set."
 ENCRYPTED = f"/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>"
@@ -29,6 +30,34 @@ async def test_its_text_stays_text(serve):
     html = MarkdownIt().render((await fetch(served(serve, body))).document.markdown)
     for line in lines:
         assert line.replace("<", "&lt;").replace(">", "&gt;") in html
+
+
+async def test_a_link_stays_on_its_own_words(serve):
+    link = "<</Subtype/Link/Rect[175 627 214 640]/A<</S/URI/URI(https://example.org/rota)>>>>"
+    body = pdf([(24, "Title"), (11, "Of the rota, just read the rota today.")], annotations=link)
+    markdown = (await fetch(served(serve, body))).document.markdown
+    assert "Of the rota, just read [the rota](https://example.org/rota) today." in markdown
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '<iframe src="/a.pdf#page=2"></iframe>',
+        '<iframe src="/pdfjs/viewer.html?file=%2Fa.pdf"></iframe>',
+        '<object data="/a.pdf"></object>',
+    ],
+)
+def test_a_pdf_in_a_viewer_frame_is_found(serve, frame):
+    file = Reply(pdf([(24, "Valves"), (11, PROSE)]), content_type="application/pdf")
+    site = serve({"/": page("Home", f"<p>{PROSE}</p>{frame}", links=["/"]), "/a.pdf": file})
+    build(site.url())
+    assert published(site) == {"/", "/a.pdf"}
+
+
+async def test_a_page_that_is_only_a_viewer_stands_for_its_pdf(serve):
+    file = Reply(pdf([(24, "Valves"), (11, PROSE)]), content_type="application/pdf")
+    site = serve({"/": '<title>Notes</title><embed src="/a" type="application/pdf">', "/a": file})
+    assert PROSE in (await fetch(site.url())).document.markdown
 
 
 async def test_a_sentence_is_whole_across_a_page_break(serve):

@@ -78,7 +78,7 @@ def resolve_names(monkeypatch, addresses):
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", annotations=""):
     """A PDF whose pages are lists of (font size, line)."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
@@ -93,6 +93,7 @@ def pdf(*pages, trailer=""):
         )
         objects.append(
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]"
+            f"/Annots[{annotations}]"
             f"/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>"
         )
         objects.append(f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream")

@@ -5,7 +5,7 @@ import re
 INCLUDE = re.compile(
     r"""
       (?<!\\)\{\{\s*\#(?:rustdoc_)?include\s+(?P<mdbook>[^\s{}]+)\s*\}\}
-    | (?<!;)-{2,}8<-{2,}[ ]+["'](?P<snippet>[^"'\n]+)["']
+    | (?<![;-])-{2,}+8<-{2,}[ ]+["'](?P<snippet>[^"'\n]+)["']
     | \{!>?[ ]*(?P<markdown_include>[^\s!{}]+)[ ]*!\}
     | \{%-?[ ]*include(?:-markdown|_relative)[ ]+["']?(?P<liquid>[^\s"'%]+)[^%]{0,300}%\}
     | <!--[ ]*@include:[ ]*(?P<vitepress>[^\s{]+)\S*?[ ]*-->

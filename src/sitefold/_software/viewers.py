@@ -8,7 +8,7 @@ VIEWER_SIGNS = (
 
 API_SCRIPTS = (
     r"SwaggerUI(?:Bundle)?\s*\(|swagger-ui|swagger-initializer|\bredoc\b|scalar/api-reference"
-    r"|createApiReference"
+    r"|createApiReference|__redoc_state"
 )
 """A pattern for the code or the address of a script that shows an API's description."""
 API_ELEMENTS = "redoc, rapi-doc, elements-api, script#api-reference"

@@ -23,6 +23,8 @@ _POSITIONS = ("sidebar_position", "nav_order", "weight", "order", "position")
 _RST_TITLE = re.compile(r"^[ ]*(\S.*)\n([^\w\s])\2{2,}[ ]*$", re.MULTILINE)
 _MARKUP = re.compile(r"`|\{#[^{}]*\}|<[^<>]*>|\]\([^()]*\)|!?\[|^#+|\n[=\s]+$|\*\*")
 _NUMBERED = re.compile(r"(?<![^/])\d+[-_.](?=[^\d/])")
+_PARTIAL = re.compile(r"(?:^|/)(?:_?(?:snippets|partials|includes)/|_(?!index)[^/]*$)")
+_FROM_CODE = re.compile(r"^(?:\.\. |```\{)auto(?:module|class|function|summary)|^::: \w+\.\w", re.M)
 _OPENING_CHARACTERS = 20_000
 _MOST_INCLUDES = 2000
 
@@ -31,6 +33,11 @@ class Entry(NamedTuple):
     title: str
     position: float | None
     toctrees: tuple[Directive, ...]
+
+
+class _Label(NamedTuple):
+    name: str
+    reference: Reference
 
 
 class Catalogue:
@@ -42,11 +49,19 @@ class Catalogue:
         self.read = read
         self.url_of = url_of
         self.entries: dict[str, Entry] = {}
-        self._labels: dict[str, Reference] = {}
+        self.drawing_on_code: list[str] = []
+        """The pages that a generator fills from docstrings."""
+        self._labels: dict[str, _Label] = {}
         self._spellings: dict[str, str] = {}
+        self._published: dict[str, str] = {}
+        self._included: set[str] = set()
         self._endings: dict[str, str | None] = {}
         for name in names:
             self._enter(name, read(name) or "")
+        for name in names:
+            if _PARTIAL.search(name) and posixpath.basename(name) in self._included:
+                del self.entries[name]
+        names = list(self.entries)
         for name in sorted(names, key=_index_rank):
             self._spellings.setdefault(stem_of(name), name)
         for name in sorted(names, key=_index_rank):
@@ -57,6 +72,7 @@ class Catalogue:
                 self._spellings.setdefault(posixpath.join(folder, "index"), name)
         for spelling, name in self._spellings.items():
             steps = _NUMBERED.sub("", spelling).rstrip("/").lower().split("/")
+            self._published.setdefault("/".join(steps), name)
             for ending in ("/".join(steps[start:]) for start in range(len(steps))):
                 self._endings[ending] = name if self._endings.get(ending, name) == name else None
 
@@ -70,7 +86,11 @@ class Catalogue:
         self.entries[name] = Entry(title, position, tuple(toctrees(body)))
         for label, heading in labels(body) if ".. _" in body or ")=" in body else ():
             url = f"{self.url_of(name)}#{label_anchor(label)}"
-            self._labels.setdefault(label, Reference(heading or title, url))
+            self._labels.setdefault(label, _Label(name, Reference(heading or title, url)))
+        self._included.update(
+            posixpath.basename(split_part(one)[0]) for one in included_names(body)
+        )
+        self.drawing_on_code += [name] * bool(_FROM_CODE.search(body))
 
     def find(self, target: str, folder: str = "") -> str | None:
         """The file that a manual's own tools mean: "a", "a.html" and "a/" may all be a.md."""
@@ -84,8 +104,12 @@ class Catalogue:
     def guess(self, path: str) -> str | None:
         """For a link written for the published site, whose root is not the folder's."""
         steps = _NUMBERED.sub("", stem_of(path.rstrip("/"))).lower().split("/")
-        endings = ("/".join(steps[start:]) for start in range(min(len(steps), 3)))
-        return self.find(path) or next(filter(None, map(self._endings.get, endings)), None)
+        endings = ["/".join(steps[start:]) for start in range(min(len(steps), 3))]
+        # One last step alone is too little to tell which page is meant.
+        telling = [ending for ending in endings if "/" in ending or len(steps) <= 2]
+        guesses = (*map(self._published.get, endings), *map(self._endings.get, telling))
+        label = self._labels.get(path.rpartition("/")[2].lower())
+        return self.find(path) or next(filter(None, guesses), label and label.name)
 
     def documents(self, target: str, name: str) -> list[str]:
         """What an entry of a toctree, or a pattern, in the file `name` stands for."""
@@ -108,7 +132,9 @@ class Catalogue:
                 Reference(self.entries[n].title, self.url_of(n))
                 for n in self.documents(target, name)
             ]
-            if pages := pages or [*filter(None, [self._labels.get(target.lower())])]:
+            if label := self._labels.get(target.lower()):
+                pages = pages or [label.reference]
+            if pages:
                 found[target] = tuple(pages)
         return found
 

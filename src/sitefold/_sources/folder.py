@@ -145,6 +145,12 @@ class Folder:
         names = [name for name in files if self._only or self._is_document(name)]
         sources = [name for name in names if kind_named(name) in SOURCE_KINDS]
         catalogue = Catalogue(sources, self._text, self._url_of)
+        names = [n for n in names if n in catalogue.entries or kind_named(n) not in SOURCE_KINDS]
+        if pages := catalogue.drawing_on_code:
+            self._notify(
+                f"No code is run, so the docstrings are missing from {len(pages):,} of the pages, "
+                f"such as {pages[0]}. Build from the published site to have them."
+            )
         if self._root.name == "docs":
             files = [*files, _PARENT_SETTINGS]
         folder = self._root.parent if DOCS_FOLDER.fullmatch(self._root.name) else self._root

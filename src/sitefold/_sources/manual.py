@@ -55,7 +55,9 @@ class Manual:
 
         by_url = {catalogue.url_of(name): name for name in catalogue.entries}
         first = by_url[items[0].first_url()] if items else next(iter(catalogue.entries), None)
-        self.home = catalogue.find("./") or first
+        self.home = next(
+            filter(None, (catalogue.find("./", top) for top in ("", *covered[:1]))), first
+        )
         title = catalogue.entries[self.home].title if self.home else ""
         if self.home and (url := catalogue.url_of(self.home)) not in listed:
             items = [MenuItem(title, url), *(item for item in items if item.url != url)]

@@ -11,6 +11,7 @@ from docutils.parsers.rst import Parser
 from docutils.readers.standalone import Reader
 from docutils.writers.html5_polyglot import Writer
 
+from sitefold._extract.constructs.definitions import DEFINES
 from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import with_unread
 from sitefold._extract.kinds.sphinx import read_directive, read_role
@@ -123,8 +124,9 @@ class _SphinxParser(Parser):
         content = self._blocks(reading.content, document, depth + 1) if reading.content else []
         if not reading.defines:
             return [_html(to_html(reading.markdown)), *content]
-        anchor = escape(argument.partition("(")[0].rpartition(" ")[2])
-        term = f'<dt class="sig" id="{anchor}"><code>{escape(argument)}</code></dt>'
+        words = argument.partition("(")[0].split() or [""]
+        defined = escape(words[0 if argument.startswith("-") else -1])
+        term = f'<dt id="{defined}" {DEFINES}="{defined}"><code>{escape(argument)}</code></dt>'
         return [_html(f"<dl>{term}<dd>"), *content, _html("</dd></dl>")]
 
 

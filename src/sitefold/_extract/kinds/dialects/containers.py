@@ -19,6 +19,7 @@ _INDENTED = re.compile(
     re.MULTILINE,
 )
 _MARKED = re.compile(r"^[ \t]*+(?P<mark>[!?])> ?(?P<body>.*(?:\n[ \t]*+[^\s\0#].*)*)", re.MULTILINE)
+_OPTIONS = re.compile(r"(?:\n[ ]{4,}(?:type|attrs|open|select|new|markdown):.*)+")
 _TITLE = re.compile(r"""[^"]*"(.*)"[ ]*|\[(.*)\].*|\{.*title=["'](.*?)["'].*|\{.*|\|?(.*)""")
 
 
@@ -41,8 +42,12 @@ def containers(source: Source) -> Iterator[Container]:
             first = opened.pop()
             title = text[first.start("title") : first.end()]
             title = title if first["name"].startswith("{") else _title(title)
-            content = dedented(text[first.end() : rule.start()])
-            yield Container(first.start("rule"), rule.end(), first["name"], title, content)
+            name, body = first["name"], text[first.end() : rule.start()]
+            if first["rule"][0] == "/" and (options := _OPTIONS.match(body)):
+                kind = re.search(r"\btype: *(\w+)", options[0])
+                name, body = kind[1] if kind else name, body[options.end() :]
+            title = "" if name == "html" else title
+            yield Container(first.start("rule"), rule.end(), name, title, dedented(body))
     for block in _INDENTED.finditer(source.masked):
         name = "tab" if block["tab"] else block["name"] if alert_kind(block["name"]) else "note"
         title = _title(text[slice(*block.span("label" if block["tab"] else "title"))])

@@ -5,10 +5,11 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from sitefold._formats.commonmark import find_spans
+from sitefold._formats.commonmark import find_spans, splice
 
 _BLANK = "\0"
 _NEARBY = 400
+_MOST_DEDENTS = 8
 
 _FENCE = re.compile(
     r"^(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ ])*?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?P<info>.*)"
@@ -60,12 +61,15 @@ class Source:
         (_, before), (after, _) = self._lines_before(start), self._lines_after(end)
         return not _MARKERS.fullmatch(before) or after.strip()[:1] not in ("", "<")
 
-    def set_apart(self, block: str, start: int, end: int) -> str:
+    def is_in_table(self, position: int) -> bool:
+        return self._lines_before(position)[1].rstrip().endswith("|")
+
+    def set_apart(self, block: str, start: int, end: int, *, follows_block: bool) -> str:
         """A block to replace a stretch of the text, with the blank lines that it needs."""
         (above, before), (after, below) = self._lines_before(start), self._lines_after(end)
-        if not _MARKERS.fullmatch(before):
+        if not (follows_block or _MARKERS.fullmatch(before)):
             block = f"\n\n{block}"
-        elif block and not before.strip() and above.strip(" \t>"):
+        elif block and not (follows_block or before.strip()) and above.strip(" \t>"):
             block = f"\n{block}"
         block += "\n\n" if after.strip() else "\n" if below.strip(" \t>") else ""
         return placed(block, before) + (_margin(before) if after.strip() else "")
@@ -81,9 +85,34 @@ def dedented(body: str) -> str:
     """A container's content. What follows the opener on its own line has no indent to compare."""
     first, _, rest = body.partition("\n")
     indents = _INDENT.findall(Source(rest).masked)
-    if width := min(map(len, indents), default=0):
-        rest = re.sub(rf"^[ \t]{{1,{width}}}", "", rest, flags=re.MULTILINE)
+    if width := min((len(indent.expandtabs(4)) for indent in indents), default=0):
+        rest = "\n".join(_outdented(line, width) for line in rest.split("\n"))
     return f"{first.lstrip()}\n{rest}".strip("\n").rstrip()
+
+
+def _outdented(line: str, width: int) -> str:
+    column = 0
+    for index, character in enumerate(line):
+        if column >= width or character not in " \t":
+            return line[index:]
+        column += 4 - column % 4 if character == "\t" else 1
+    return ""
+
+
+def without_indented_code(text: str) -> str:
+    """MDX has none: there an indent only shows how components nest."""
+    for _ in range(_MOST_DEDENTS if "    " in text or "\t" in text else 0):
+        edits = []
+        for block in find_spans(text, "CodeBlock"):
+            start = text.rfind("\n", 0, block.start) + 1
+            if block.detail == "Indented" and not text[start : block.start].strip():
+                margin = text[start : block.start].expandtabs(4)[4:] if block.depth else ""
+                lines = dedented("\n" + text[start : block.end])
+                edits.append((start, block.end, f"{margin}{placed(lines, margin)}\n"))
+        if not edits:
+            break
+        text = splice(text, edits)
+    return text
 
 
 def placed(block: str, before: str) -> str:

@@ -8,7 +8,7 @@ from textwrap import indent
 from sitefold._extract.kinds.dialects import components
 from sitefold._extract.kinds.dialects.boxes import alert_kind, box, panel
 from sitefold._extract.kinds.dialects.containers import containers
-from sitefold._extract.kinds.dialects.layout import Source, dedented, placed
+from sitefold._extract.kinds.dialects.layout import Source, dedented, placed, without_indented_code
 from sitefold._extract.kinds.dialects.tags import Tag, paired_tags
 from sitefold._extract.kinds.raw_html import is_hidden, without_unseen
 from sitefold._extract.kinds.sphinx import read_directive, read_role
@@ -26,7 +26,7 @@ _PROGRAM = {
     is_mdx: re.compile(rf"(?:\A|(?<=\n\n))(?:(?:{statement})\n?)+", re.MULTILINE)
     for is_mdx, statement in ((False, _IMPORT), (True, f"{_IMPORT}|{_EXPORT}"))
 }
-_MDX_NOISE = re.compile(r"""\{/\*(?!\s*#)(?s:.{0,20000}?)\*/\}|\{(["'])( +)\1\}""")
+_MDX_NOISE = re.compile(r"""\{/\*(?!\s*#)(?s:(?!\{/\*).)*?\*/\}|\{(["'])( +)\1\}""")
 _ROLE = re.compile(r"\{([a-z][\w:-]*)\}(\0+)")
 _LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\{([a-z][\w:-]+)\}(.*)")
@@ -88,15 +88,17 @@ class Rewriter:
             if start < done or (not self._is_mdx and source.has_indented_code(start, start + 1)):
                 continue
             written, lead = write(), text[done:start]
-            follows_block = not lead and pieces[-1].rstrip(" \t>").endswith("\n")
+            follows_block = not lead.strip() and pieces[-1].rstrip(" \t>").endswith("\n")
             is_word = "\n" not in written and source.is_in_line(start, end) and not follows_block
-            pieces += (
-                lead,
-                written if is_inline or is_word else source.set_apart(written, start, end),
-            )
+            if source.is_in_table(start):
+                written = " ".join(re.sub(r"(?m)^>(?: \[!\w+\])?", "", written).split())
+            elif not (is_inline or is_word):
+                written = source.set_apart(written, start, end, follows_block=follows_block)
+            pieces += lead, written
             done = end
         self._depth -= 1
-        return "".join(pieces) + text[done:]
+        text = "".join(pieces) + text[done:]
+        return without_indented_code(text) if self._is_mdx else text
 
     def _inner(self, content: str) -> str:
         return self._rewrite(content).strip("\n").rstrip()
@@ -156,7 +158,7 @@ class Rewriter:
             return partial(self._component, tag, source)
         if not self._reads_html:
             return None
-        if name == "img" or (name == "a" and "href" in tag.attributes):
+        if name in ("img", "code") or (name == "a" and "href" in tag.attributes):
             return partial(self._component, tag, source)
         if name in _WRAPPERS or _ISLANDS.fullmatch(name):
             return partial(self._element, tag, source)
@@ -167,7 +169,7 @@ class Rewriter:
         if (file := self._partials.get(tag.name)) is not None:
             self.unread += [file] * (file not in self._around.included)
             return self._inner(split_front_matter(self._around.included.get(file, ""))[1])
-        if components.is_code(tag.name) and not content.startswith(("```", "~~~")):
+        if components.is_code(tag) and not content.startswith(("```", "~~~")):
             return components.write_code(values, content)
         if tag.name.lower() in ("tab", "tabs.tab", "tabitem") and self._labels:
             values = {"label": self._labels.pop(0)} | values

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sitefold._extract.kinds.dialects.layout import Source
 
 _BRACES = r"\{[^{}]*+\}"
-for _ in range(5):
+for _ in range(16):
     _BRACES = rf"\{{(?:[^{{}}]++|{_BRACES})*+\}}"
 _VALUE = rf"""(?:"[^"]*+"|'[^']*+'|{_BRACES}|[^\s"'<>{{}}/]++)"""
 _TAG = re.compile(

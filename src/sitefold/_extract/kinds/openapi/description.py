@@ -45,6 +45,7 @@ class Description:
         self._files = files
         self._loaded: dict[str, Any] = {}
         self._file_of: dict[int, str] = {}
+        self._reached: set[int] = set()
         self.wanted: dict[str, None] = {}
         """Files that references lead to and that are not among `files`."""
         self.unread: dict[str, None] = {}
@@ -65,6 +66,15 @@ class Description:
                 if method in METHODS:
                     yield Operation(method, as_text(path), self.get(item[method]), item, is_webhook)
 
+    def unreached_schemas(self) -> Iterator[tuple[Node, str]]:
+        """Those that no reference has led to so far, such as the subtypes of another."""
+        components = self.get(self.root.get("components"))
+        for name, schema in self.get(
+            components.get("schemas") or self.root.get("definitions")
+        ).items():
+            if as_dict(schema) and "$ref" not in schema and id(schema) not in self._reached:
+                yield schema, as_text(name)
+
     def get(self, value: object) -> Node:
         """The mapping that a value is or refers to, with what stands beside the reference."""
         node, beside = as_dict(self.target(value)[0]), as_dict(value)
@@ -83,6 +93,7 @@ class Description:
             )
             for step in unquote(pointer).split("/")[1:]:
                 value = _step(value, step.replace("~1", "/").replace("~0", "~"))
+            self._reached.add(id(value))
             if value is None:
                 self.unread[as_text(reference)] = None
             last = unquote(pointer).rpartition("/")[2]

@@ -24,7 +24,7 @@ def operation_blocks(
     yield f"# {words(operation.title)}"
     yield code_span(operation.signature)
     yield "> [!WARNING]\n> This operation is deprecated." * (node.get("deprecated") is True)
-    yield prose(node.get("description") or operation.path_item.get("description"), 1)
+    yield from (prose(one.get("description"), 1) for one in (node, operation.path_item))
     yield further_reading(node)
     own = node.get("servers") or operation.path_item.get("servers")
     facts = [] if operation.is_webhook else list(servers(api, own))
@@ -60,6 +60,7 @@ def servers(api: Description, own: object = None) -> Iterator[str]:
         variables = as_dict(server.get("variables")).items()
         notes = [words(server.get("description"))] + [
             f"{literal(name)} is {literal(as_dict(one).get('default'))} by default"
+            + (f": {about}" if (about := words(as_dict(one).get("description"))) else "")
             for name, one in variables
         ]
         note = "; ".join(filter(None, notes))

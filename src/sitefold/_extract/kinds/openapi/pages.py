@@ -116,10 +116,13 @@ class _Writer:
             description = prose(tags.get(name, {}).get("description"), 2)
             if operations or description:
                 yield from (f"## {words(_tag_title(name, tags))}", description)
+                yield further_reading(tags.get(name, {}))
                 yield "\n".join(map(_listed, operations.items()))
 
     def _write_schemas(self) -> tuple[MenuItem, ...]:
         links = []
+        for schema, name in self._api.unreached_schemas():
+            self._page_of(schema, name)
         # The list grows as these pages link to more.
         for schema, name in self._schemas:
             url = self._schema_urls[id(schema)]

@@ -158,6 +158,9 @@ class SchemaWriter:
             merged = node | merged | _joined(merged, node)
             left += reversed(parts)
         merged.pop("$ref", None)
+        subtypes = as_dict(as_dict(as_dict(shared).get("discriminator")).get("mapping")).values()
+        if subtypes and not any(map(merged.get, _CHOICES)):
+            merged["oneOf"] = [{"$ref": one} for one in subtypes if "#" in as_text(one)]
         return merged, name, as_dict(shared)
 
     def _notes(self, node: Node) -> list[str]:

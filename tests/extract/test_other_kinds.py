@@ -1,0 +1,129 @@
+"""reStructuredText, notebooks, office files, and what is none of these."""
+
+import io
+import json
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from sitefold._extract.kinds import read_document
+from sitefold._model.document import ExtractOptions
+from sitefold._model.errors import ExtractionError
+from sitefold._model.reasons import Reason
+from sitefold._sources.arguments import read_local
+from tests.support.builds import build, corpus
+from tests.support.site import Reply, page
+
+
+def read(name, content):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_document(read_local(name, None, 1 << 20), ExtractOptions())
+
+
+def docx(text):
+    word = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(
+            "word/document.xml",
+            f'<w:document xmlns:w="{word}"><w:body><w:p><w:r><w:t>{text}</w:t></w:r></w:p>'
+            "</w:body></w:document>",
+        )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("rst", "markdown"),
+    [
+        ("Run ``a <b>``::\n\n    push <job>", "Run `a <b>`:\n\n```\npush <job>\n```"),
+        (".. code-block:: py\n   :caption: One\n\n   a = 1", "**One**\n\n```py\na = 1\n```"),
+        (".. warning:: Mind :func:`~os.stat`.", "> [!WARNING]\n> Mind `stat`."),
+        (".. versionadded:: 2.0\n   The *flag*.", "*Added in version 2.0.*\n\nThe *flag*."),
+        (".. tabs::\n\n   .. tab:: Unix\n\n      Use ``ls``.", "**Unix**\n\nUse `ls`."),
+        (".. unknown::\n\n   Kept text.\n\n.. index:: gone", "Kept text."),
+    ],
+)
+def test_rst_becomes_markdown(rst, markdown):
+    assert (
+        read("a.rst", f":orphan:\n\nUsage\n=====\n\n{rst}\n").markdown == f"# Usage\n\n{markdown}\n"
+    )
+
+
+def test_rst_defines_what_sphinx_describes():
+    document = read("a.rst", "API\n===\n\n.. class:: Queue(path)\n\n   Holds jobs.\n")
+    assert document.markdown == "# API\n\n`Queue(path)`\n\nHolds jobs.\n"
+    assert [definition.anchor for definition in document.definitions] == ["Queue"]
+
+
+@pytest.mark.parametrize(
+    "directive",
+    [
+        ".. include:: secret.svg",
+        ".. literalinclude:: secret.svg",
+        ".. raw:: html\n   :file: secret.svg",
+        ".. csv-table::\n   :file: secret.svg",
+        ".. image:: secret.svg\n   :loading: embed",
+    ],
+)
+def test_rst_reads_no_other_file(directive):
+    Path("secret.svg").write_text("<svg><text>HUSH</text></svg>")
+    assert "HUSH" not in read("a.rst", f"Usage\n=====\n\nText.\n\n{directive}\n").markdown
+
+
+def test_a_notebook_gives_its_prose_its_code_and_what_was_printed():
+    outputs = [{"text": ["\x1b[1mdone\x1b[0m\n"]}, {"data": {"text/plain": "<Figure size 4x3>"}}]
+    cells = [
+        {"cell_type": "markdown", "source": ["# Tour\n", "Push a job."]},
+        {"cell_type": "code", "source": "q[0](1)  # ```", "outputs": outputs},
+        {"cell_type": "code", "source": []},
+    ]
+    notebook = {"cells": cells, "metadata": {"kernelspec": {"language": "python"}}}
+    assert read("a.ipynb", "\ufeff" + json.dumps(notebook)).markdown == (
+        "# Tour\n\nPush a job.\n\n````python\nq[0](1)  # ```\n````\n\n```output\ndone\n```\n"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_csv_becomes_a_table(encoding):
+    document = read("a.csv", "code,sens\r\nE1,fermé\r\nE2,ouvert\r\n".encode(encoding))
+    assert "| E1 | fermé |" in document.markdown
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason", "word"),
+    [
+        ("a.py", "if a <b> c: pass", Reason.UNSUPPORTED_TYPE, "text/x-python"),
+        ("a.adoc", "= Title", Reason.UNSUPPORTED_TYPE, "adoc"),
+        ("a.json", '{"a": "<p>b</p>"}', Reason.UNSUPPORTED_TYPE, "json|yaml"),
+        ("a.ipynb", '{"cells": 1}', Reason.EXTRACTION_FAILED, "notebook"),
+        ("a.docx", docx("Cut")[:60], Reason.EXTRACTION_FAILED, "Word"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",
+)
+def test_what_cannot_be_read_is_refused_by_name(name, content, reason, word):
+    with pytest.raises(ExtractionError, match=word) as raised:
+        read(name, content)
+    assert raised.value.reason is reason
+
+
+def test_without_the_extra_the_remedy_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "anydoc", None)
+    with pytest.raises(ExtractionError, match="documents extra"):
+        read("a.docx", docx("Text"))
+
+
+def test_a_crawl_reads_linked_files_however_they_are_labelled(serve):
+    files = {
+        "/a.docx": Reply(docx("Page the owner."), content_type="application/octet-stream"),
+        "/b.rst": Reply("Format\n======\n\nA <length> first.\n", content_type="text/plain"),
+        "/c.csv": Reply("a,b\nE17,locked\n", content_type="application/vnd.ms-excel"),
+        "/d.json": Reply("{}", content_type="application/json"),
+    }
+    site = serve({"/": page("Home", links=files), **files})
+    assert build(site.url()).skipped == {"unsupported_type": 1}
+    texts = {url.removeprefix(site.origin): record["text"] for url, record in corpus().items()}
+    assert texts["/a.docx"] == "# a\n\nPage the owner.\n"
+    assert texts["/b.rst"] == "# Format\n\nA \\<length> first.\n"
+    assert "| E17 | locked |" in texts["/c.csv"]

@@ -2,13 +2,12 @@
 
     python benchmarks/search.py sphinx MIRROR MANUAL [--every N]
     python benchmarks/search.py docbook MIRROR MANUAL
-    python benchmarks/search.py questions MIRROR NAME
+    python benchmarks/search.py questions MIRROR TSV
 
-MIRROR is a build of a manual at the root of its host, without the manual's A-Z index (build it
-with --exclude 'genindex|bookindex'). With sphinx and docbook, each top-level term of the index in
-the folder MANUAL is a query, and the pages that it links to are the answers. With questions, the
-queries are NAME's model-labelled lines of search_questions.tsv. MRR is the mean reciprocal rank of
-the first of ten hits that is on a right page; further hits on a wrong page count against it.
+MIRROR is a build of a manual at the root of its host. With sphinx and docbook, each top-level
+term of the A-Z index in the folder MANUAL is a query, and the pages that it links to are the
+answers. A line of TSV is a question, a tab, and the paths that answer it. MRR is the mean
+reciprocal rank of the first of ten hits that is on a right page.
 """
 
 import argparse
@@ -36,14 +35,13 @@ def docbook(manual: str) -> dict[str, set[str]]:
     }
 
 
-def questions(name: str) -> dict[str, set[str]]:
-    lines = Path(__file__).with_name("search_questions.tsv").read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in lines.splitlines())
-    return {question: set(pages.split()) for manual, question, pages in rows if manual == name}
+def questions(tsv: str) -> dict[str, set[str]]:
+    rows = (line.split("\t") for line in Path(tsv).read_text(encoding="utf-8").splitlines())
+    return {question: set(pages.split()) for question, pages in rows}
 
 
 def page_of(target: str) -> str:
-    return target.partition("#")[0].lstrip("/")
+    return f"/{target.partition('#')[0]}".removesuffix("/index.html").strip("/")
 
 
 def main() -> None:

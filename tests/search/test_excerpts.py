@@ -15,7 +15,8 @@ PAGE = extracted(
     f"""<h1>API</h1>{entry("Queue", "Queue", f"<p>A line.</p>{PUT}")}
     {entry("get", "get", "<p>Takes.</p>")}{entry("get-1", "get", "<p>Waits.</p>")}
     <p>After them.</p>
-    <h2>Notes</h2><p>None.</p><p id="aside">But this.</p><p>No more.</p>""",
+    <h2>Notes</h2><p>None.</p><p id="aside">But this.</p><p>No more.</p>
+    <h2>fs.mkdir(path[, mode])</h2><p>Makes.</p><h2>AllowAll Directive</h2><p>Lets.</p>""",
 )
 
 
@@ -28,6 +29,8 @@ PAGE = extracted(
         ("api-get-1", "`get()`\n\nWaits."),
         ("get", "`get()`\n\nTakes.\n\n`get()`\n\nWaits."),
         ("aside", "But this."),
+        ("mkdir", "## fs.mkdir(path[, mode])\n\nMakes."),
+        ("AllowAll", "## AllowAll Directive\n\nLets."),
     ],
 )
 def test_a_definition_is_read_with_its_members_and_overloads_and_no_further(name, text):

@@ -37,7 +37,8 @@ class Librarian:
             old = self.replaceable(label, by_agent=by_agent)
             # No page of another source, or of a login, may stand in for one that fails.
             clean = bool(old and (old.sources, old.needs_login) != (new.sources, new.needs_login))
-            differs = clean or bool(old and old.settings != new.settings)
+            clean |= by_agent and not old
+            differs = clean or not old or old.settings != new.settings
             try:
                 return await self._build(
                     label, new, sources, settings, clean=clean, allow_mass_removal=differs

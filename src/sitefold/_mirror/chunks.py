@@ -44,8 +44,10 @@ def _chunks(page: Page, budget: int) -> Iterator[Chunk]:
     seen: Counter[str] = Counter()
     for section, above in whole.sections_with_text():
         path = section.path or (title,)
-        label = _label(path, budget // 3)
-        start = _own_start(section, above, is_in_label=label == _joined(path))
+        label = in_full = _joined(path)
+        if estimate_tokens(label) > budget // 3:
+            label = _shortened(path, budget // 3)
+        start = _own_start(section, above, is_in_label=label == in_full)
         room = budget - estimate_tokens(label)
         passages = list(whole.passages(section, start, section.end, room))
         # Neither the title, section numbers nor generated anchors: edits elsewhere move those.
@@ -78,8 +80,8 @@ def _own_start(section: Section, above: list[Section], *, is_in_label: bool) -> 
     return section.body_start
 
 
-def _label(path: tuple[str, ...], tokens: int) -> str:
-    """The heading path on one line, with its longest headings shortened until it fits."""
+def _shortened(path: tuple[str, ...], tokens: int) -> str:
+    """The heading path with its longest headings shortened until it fits."""
     length = max(map(len, path))
     while estimate_tokens(label := _joined(path)) > tokens and length:
         length = length * 3 // 4

@@ -17,7 +17,7 @@ Scores = NDArray[np.float32]
 # Title, headings, body, and the words around links to the page.
 _PAGE_WEIGHTS = np.array([6, 2, 1, 1])
 _PAGE_K1, _PAGE_B = 8, 0.75
-_LINKED_BONUS = 0.3
+_LINKED_BONUS = 0.4
 _LINK_LIST_PENALTY = 0.5
 _NEWS = 0.5
 _INDEXES_REMEMBERED = 64

@@ -9,6 +9,7 @@ from sitefold._model.document import every_anchor
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
 from sitefold._model.places import Extent
+from sitefold._search.names import asked_names, heading_names
 from sitefold._search.sections import citable, read_sections, unnumbered
 from sitefold._search.splitting import split_markdown
 
@@ -67,6 +68,16 @@ def _bearers(page: Page, name: str) -> Iterator[list[tuple[Extent, str | None]]]
     # A page shows `put(job)` where it defines `jobs.Queue.put`.
     ending = f".{name.strip('`').partition('(')[0].strip()}"
     yield [(at, term.anchor) for at, term in definitions if f".{term.name}".endswith(ending)]
+    # Some manuals define by headings, such as "fs.mkdir(path)" or "AllowOverride Directive".
+    asked = next(asked_names(name)).spelling
+    for least in (1, 0):
+        yield [
+            (at, line.anchor)
+            for at, line in headings
+            if any(
+                n.spelling == asked and n.strength >= least for n in heading_names(line.text, 1, "")
+            )
+        ]
 
 
 def _merged(extents: tuple[Extent, ...]) -> list[Extent]:

@@ -27,7 +27,7 @@ class _Weights(NamedTuple):
     """What is left to a passage that does not spell out the query."""
 
 
-_QUESTION = _Weights(page=1, neighbours=0.35, name=1.6, other_wording=1)
+_QUESTION = _Weights(page=1.6, neighbours=0.3, name=0.8, other_wording=1)
 _LOOKUP = _Weights(page=0.5, neighbours=0.35, name=2, other_wording=0.75)
 _CANDIDATES = 120
 _OTHER_SPELLING = 0.6

@@ -14,7 +14,7 @@ from sitefold._model.page import Page
 from sitefold._model.places import LONGEST_ANCHOR
 from sitefold._model.routes import with_anchor
 
-LONGEST_LABEL = 500
+LONGEST_LABEL = 200
 """Where a title or heading is cut when it labels passages, since each of them repeats it."""
 
 _HEADING = re.compile(r" {0,3}#.*|(?:.+\n)+? {0,3}[=-]+[ \t]*$|.*", re.MULTILINE)

@@ -6,7 +6,7 @@ parts repeat its fence, a table's its header, and a quote or list item is cut by
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
@@ -41,6 +41,8 @@ _SENTENCE = re.compile(
 _WORD = re.compile(rf"(?=[\s\S])(?:[^\\\[` ]++|{_SPAN}|(?!{_GAP}) ++|[\\\[`])*+ *")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _MAX_NESTING = 12
+# Past this a text is not measured whole, since its blocks will be.
+_MOST_CHARACTERS_A_TOKEN = 5
 _MIN_ROOM = 6 * UNITS_PER_TOKEN
 _QUOTE_UNITS = token_units("> ")
 # Ends a fence or header that a part repeats, until the part's place in the text is worked out.
@@ -76,7 +78,7 @@ class _Room(NamedTuple):
 def split_markdown(markdown: str, tokens: int) -> list[Part]:
     """Parts of at most that many tokens, unless a fence or table header leaves no room."""
     room = _Room(tokens * UNITS_PER_TOKEN)
-    if room.size(markdown) <= room.limit:
+    if len(markdown) <= _MOST_CHARACTERS_A_TOKEN * tokens and room.size(markdown) <= room.limit:
         return [Part(markdown.strip("\n"), len(markdown))] if markdown.strip() else []
     markdown = markdown.replace(_REPEATED, "\ufffd")
     parts, end = [], 0
@@ -98,20 +100,22 @@ def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:
     """`taken` is how much of the first part's room the text before it has used."""
     parts: list[str] = []
     whole: list[str] = []
+    sizes: list[int] = []
     for block in _BLOCK.finditer(markdown):
         text = block[0]
-        if room.size(text.strip("\n")) <= room.limit:
+        if (size := room.size(text)) <= room.limit or room.size(text.strip("\n")) <= room.limit:
             whole.append(text)
+            sizes.append(size)
             continue
-        parts += _pack(whole, room, 0 if parts else taken)
+        parts += _pack(whole, room, 0 if parts else taken, sizes)
         # A heading or a short introduction stays with the start of what it introduces.
         lead = parts.pop() if whole and room.size(parts[-1]) <= room.limit // 2 else ""
         used = (0 if parts else taken) + room.size(lead)
         first, *rest = _open(block, room, used)
         parts += [lead + first] if used + room.size(first) <= room.limit else [lead, first]
         parts += rest
-        whole = []
-    parts += _pack(whole, room, 0 if parts else taken)
+        whole, sizes = [], []
+    parts += _pack(whole, room, 0 if parts else taken, sizes)
     return [part for part in parts if part.strip()] or [markdown]
 
 
@@ -205,13 +209,13 @@ def _fit(line: str, room: _Room) -> Iterator[str]:
     yield from _fit(line[end:], room)
 
 
-def _pack(pieces: list[str], room: _Room, taken: int) -> list[str]:
+def _pack(pieces: list[str], room: _Room, taken: int, sizes: Sequence[int] = ()) -> list[str]:
     """Consecutive pieces joined into parts that fit.
 
     A cut is chosen by the text beside it, not by filling the part to the brim. After an edit the
     cuts soon fall where they fell before, so the rest of the section keeps its chunks.
     """
-    ends = list(accumulate(map(room.size, pieces), initial=taken))
+    ends = list(accumulate(sizes or map(room.size, pieces), initial=taken))
     parts = []
     start = base = 0
     while start < len(pieces):

@@ -80,7 +80,7 @@ class Additions:
                 report = await librarian.add(label, [url], self._settings, by_agent=True)
             self.news[label] = _shortfall(report)
         except TimeoutError:
-            self.news[label] = "add failed: the site is too slow. Add it again to go on."
+            self.news[label] = "add failed: the site is too slow. Ask the user to run sitefold add."
         except (SitefoldError, OSError) as error:
             self.news[label] = f"add failed: {shorten(str(error), 400)}"
         except Exception:

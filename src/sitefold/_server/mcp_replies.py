@@ -1,6 +1,7 @@
 """What the MCP tools answer: Markdown for a model, under its source URL and its manual's name."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from urllib.parse import unquote
 
 from sitefold._formats.markdown import escape_inline
@@ -20,7 +21,7 @@ from sitefold._server.library import EMPTY, Found, Library, title_of
 _FOOTER = '\n\n[Part {} of {}. To continue, repeat the call with cursor="{}".]'
 _FOOTER_TOKENS = 48
 _LEAST_TOKENS = 20
-_HEADINGS_SUGGESTED = 30
+_NAMES_SUGGESTED = 12
 
 
 def hits(found: Found) -> str:
@@ -66,8 +67,13 @@ def excerpt(page: Page, asked_url: str, section: str, *, links: bool) -> tuple[s
     name = section.strip().removeprefix("#") or unquote(split_anchor(asked_url)[1][1:])
     found = find_section(page, name) if name else None
     if section.strip() and not found:
-        known = "; ".join(heading.text[:200] for heading in page.headings[:_HEADINGS_SUGGESTED])
-        raise UsageError(f"{page.url} has no section {section!r}. Its headings: {known}")
+        names = [line.text for line in page.headings] + [term.name for term in page.definitions]
+        nearest = get_close_matches(
+            name[:200], {n[:200] for n in names[:5000]}, _NAMES_SUGGESTED, 0
+        )
+        raise UsageError(
+            f"{page.url} has no section {section!r}. The nearest: {'; '.join(nearest)}"
+        )
     extents, anchor = found or Excerpt([Extent(0, len(page.markdown))], None)
     text = page.markdown
     if not links:

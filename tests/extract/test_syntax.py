@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.kinds.html import extract_html
-from sitefold._formats.markdown import escape_inline, link_destination, rewrite_links
+from sitefold._formats.markdown import escape_inline, link_destination
 from sitefold._model.document import ExtractOptions
 from sitefold._model.urls import normalise_url
 
@@ -125,19 +125,3 @@ def test_only_syntax_is_escaped():
 def test_a_destination_reads_back(url, read_back):
     link = rendered(f"[a]({link_destination(url)})").css_first("a")
     assert link.attributes["href"] == read_back
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ('[a](x) ![b](y "t") [![c](y)](<x>)', '[a](L) ![b](I "t") [![c](I)](L)'),
-        ("[`a]`](x_(1)) <https://example.com/>", "[`a]`](L) [https://example.com/](L)"),
-        ("$5 [a](x) and $6\n\n[r]: x", "$5 [a](L) and $6\n\n[r]: L"),
-        ("` [a](x)\n\n[b](x) `", "` [a](L)\n\n[b](L) `"),
-        ("`[a](x)` ``[`](x)`` \\[a](x) $f[a](x)$\n\n[^1]: x", None),
-        ("- ````\n  ```\n  [a](x)\n  ````\n\n> ~~~\n> [r]: x\n> ~~~\n\n$$\n[a](x)\n$$", None),
-        ("```\nx\n```\n[a](x)", "```\nx\n```\n[a](L)"),
-    ],
-)
-def test_rewriting_links_leaves_code_and_math(before, after):
-    assert rewrite_links(before, lambda _, is_image: "I" if is_image else "L") == (after or before)

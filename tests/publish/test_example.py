@@ -21,7 +21,7 @@ def mirror():
 def links(file):
     text = file.read_text(encoding="utf-8")
     html = text if file.suffix == ".html" else cmarkgfm.markdown_to_html(text)
-    nodes = LexborHTMLParser(html).css("[href]")
+    nodes = LexborHTMLParser(html).css("[href]:not(.permalink, .skip, nav a)")
     return [link for node in nodes if not (link := urlsplit(node.attributes["href"])).scheme]
 
 

@@ -1,9 +1,12 @@
 import json
+import random
 
+import cmarkgfm
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sitefold._model.document import Definition, Heading
+import sitefold
+from sitefold._model.document import Heading
 from sitefold._model.page import Enrichment, Faq
 from sitefold._publish.pages.view import render_view
 from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
@@ -101,7 +104,7 @@ def test_the_inline_tags_of_our_own_markdown_are_kept():
     assert tree.css_first("td").html == "<td>1<br>2</td>"
     assert tree.css_first("article > p").inner_html == (
         "x<sup>2</sup> H<sub>2</sub>O &lt;br&gt; <code>&lt;br&gt;</code> * "
-        '<span data-math-style="inline">\\no &lt;br&gt;</span>'
+        '<span data-math-style="inline">$\\no &lt;br&gt;$</span>'
     )
     assert tree.css_first("pre").text() == "<sup>\n"
 
@@ -118,7 +121,34 @@ def test_alerts_footnotes_and_math():
 
 @pytest.mark.parametrize("tex", [r"\unknown{x}", r"\def\a#1{\a{#1#1}}\a{x}", "x" * 2001])
 def test_math_that_cannot_be_typeset_shows_as_tex(tex):
-    assert article(f"${tex}$").css_first("p").text() == tex
+    assert article(f"${tex}$").css_first("p").text() == f"${tex}$"
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Use $-formatting or ${name} here; a box is $6 and a crate is 11$ each.",
+        "From $5-$10, or $5 or 6$.",
+        "Set $HOME/$USER:$PATH to ${a}${b}.",
+        "価格は$5から10$です。",
+    ],
+)
+def test_dollar_signs_in_prose_are_no_formula(prose):
+    assert article(prose).css_first("p").inner_html == prose
+
+
+def test_markup_between_two_prices_is_kept():
+    paragraph = article("$5 for **one** box, 9$ for two").css_first("p")
+    assert paragraph.inner_html == "$5 for <strong>one</strong> box, 9$ for two"
+
+
+@pytest.mark.parametrize("math", ["$n$th", "$2 x + 1$", "$`a`$", r"$a \text{ for all } b$"])
+def test_math_among_words_is_typeset(math):
+    assert len(article(f"The {math} one.").css("math")) == 1
+
+
+def test_an_unclosed_tag_ends_with_its_paragraph():
+    assert article("a <s>b </em>\n\nc").css("p")[1].inner_html == "c"
 
 
 @pytest.mark.parametrize("base_url", ["", "https://llm.example.com/"])
@@ -135,14 +165,43 @@ def test_headings_have_the_sources_anchors_or_derived_ones():
         "## Use\n\n> ## Quoted\n\n- ## Listed\n\n```\n## Code\n```\n\n## Use\n\nA & `b`\n---",
         headings=tuple(Heading(*heading) for heading in headings),
     )
-    assert attributes(tree, "h1, h2", "id") == ["TOP", "use-1", None, None, "use", "a--b"]
+    assert attributes(tree, "h1, h2", "id") == ["TOP", "use-1", "quoted", "listed", "use", "a--b"]
 
 
-def test_a_definitions_anchor_is_at_its_term():
-    tree = article(
-        "See join and split.\n\n`os.split(path)`\n\n`join()` too.\n\n`os.join(a, b)`\n\nJoins.",
-        headings=(Heading(1, "os", None),),
-        definitions=(Definition("os.split", "os.split", 0), Definition("os.join", "os.join", 0)),
-    )
-    places = {node.id: node.parent.text() for node in tree.css("span[id]")}
-    assert places == {"os.split": "os.split(path)", "os.join": "os.join(a, b)"}
+def test_each_anchor_is_on_the_thing_that_it_named():
+    html = """<main><h1>ALTER</h1><p>Für <b>alle</b> Tabellen, and a few more words on them.</p>
+    <dl><dt id="default"><code>SET DEFAULT</code></dt><dd><p>Sets a partition's default.</p></dd>
+    <dt id="attach"><code>ATTACH PARTITION</code> name | <code>DEFAULT</code></dt><dd>Add</dd></dl>
+    <span id="label"></span><h2 id="more">More</h2><ul><li>One</li><li id="item">Two</li></ul>
+    <table id="table"><tr><th>A</th><th>B</th></tr><tr id="row"><td>1</td><td>2</td></tr></table>
+    <pre id="code">x = 1</pre></main>"""
+    document = sitefold.extract(html, url=SOURCE)
+    parts = ("markdown", "headings", "definitions", "places")
+    tree = article("", **{name: getattr(document, name) for name in parts})
+    found = {node.id: (node.text() or node.parent.text()).split() for node in tree.css("[id]")}
+    assert found == {
+        "alter": ["ALTER"],
+        "default": ["SET", "DEFAULT"],
+        "attach": ["ATTACH", "PARTITION", "name", "|", "DEFAULT"],
+        "more": ["More"],
+        "label": ["More"],
+        "item": ["Two"],
+        "table": ["A", "B", "1", "2"],
+        "row": ["1", "2"],
+        "code": ["x", "=", "1"],
+    }
+    assert attributes(tree, ".permalink", "href") == ["#default", "#attach", "#more"]
+
+
+def test_the_body_is_what_githubs_parser_makes_of_it():
+    pieces = [*"*_`[]!& é\n", "**", "a", "](x)", "\n\n", "\n> ", "\n- ", "\n2. ", "\n```\n", "  \n"]
+
+    def shape(tree):
+        tags = [node.tag for node in tree.css("article :not(.permalink)")]
+        return tags, "".join(tree.css_first("article").text().split())
+
+    rng = random.Random(0)
+    for _ in range(300):
+        page = make_page(body="".join(rng.choices(pieces, k=12)))
+        expected = f"<article>{cmarkgfm.markdown_to_html(page.markdown)}</article>"
+        assert shape(view(page)) == shape(LexborHTMLParser(expected)), page.markdown

@@ -48,12 +48,12 @@ def find_spans(markdown: str, *kinds: str) -> Iterator[Span]:
     source = markdown.encode()
     depth = byte = character = 0
     for event, place in events(markdown):
-        kind, detail = _named(event)
+        kind, detail = named(event)
         if kind == "End":
             depth -= 1
             continue
         if opens := kind == "Start":
-            kind, detail = _named(detail)
+            kind, detail = named(detail)
         if kind in kinds:
             character += len(source[byte : place["start"]].decode())
             byte = place["start"]
@@ -74,7 +74,7 @@ def splice(text: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     return text[:0].join(pieces)
 
 
-def _named(event: Any) -> tuple[str, Any]:
+def named(event: Any) -> tuple[str, Any]:
     if type(event) is str:
         return event, None
     ((kind, detail),) = event.items()

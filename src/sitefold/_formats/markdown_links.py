@@ -1,8 +1,10 @@
 """Changes where the links of a Markdown text lead, and no other byte of it."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any
 
 from sitefold._formats.commonmark import events, link_definitions, splice
 from sitefold._formats.markdown import escape_inline, link_destination
@@ -57,14 +59,30 @@ def link_edits(
     return edits
 
 
-# A page's twin, its entry in llms-full.txt and its chunks are made one after the other.
-@lru_cache(maxsize=1)
 def find_links(markdown: str) -> list[_Link]:
+    if not (noted := _noted(markdown)):
+        deque(_noting_links(markdown, noted), maxlen=0)
+    return noted[0]
+
+
+def events_noting_links(markdown: str) -> Iterator[tuple[Any, Any]]:
+    """The parser's events. Once they are read, `find_links` need not parse this text again."""
+    return _noting_links(markdown, _noted(markdown))
+
+
+# A page's view, its twin, its entry in llms-full.txt and its chunks are made one after the other.
+@lru_cache(maxsize=1)
+def _noted(markdown: str) -> list[list[_Link]]:
+    return []
+
+
+def _noting_links(markdown: str, noted: list[list[_Link]]) -> Iterator[tuple[Any, Any]]:
     source = markdown.encode()
     links: list[_Link] = []
     opened = []
     previous = {"start": 0, "end": 0}
     for event, place in events(markdown):
+        yield event, place
         if type(event) is dict and "Text" not in event:
             if (ended := event.get("End")) is None:
                 if type(tag := event.get("Start")) is dict and ("Link" in tag or "Image" in tag):
@@ -81,7 +99,7 @@ def find_links(markdown: str) -> list[_Link]:
                     links.append((form, link["dest_url"], ended == "Image", start, bracket, end))
                 place["end"] = end
         previous = place
-    return links
+    noted.append(links)
 
 
 def _unlinked(source: bytes, start: int, text: int, bracket: int, end: int) -> Iterator[Edit]:

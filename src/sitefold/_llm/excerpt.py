@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from sitefold._formats.markdown import FENCE, rewrite_links
+from sitefold._formats.markdown import FENCE
+from sitefold._formats.markdown_links import rewrite_links
 
 _HEADING = re.compile(FENCE + r"| ^(?P<marks>\#{1,6})[ ][^\n]*", re.VERBOSE | re.MULTILINE)
 _CUT = " […]"

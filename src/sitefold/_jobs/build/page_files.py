@@ -83,7 +83,7 @@ def stage_batch(writing: Writing, urls: list[str]) -> Batch:
             paths = locate(url)
             assert paths is not None
             page = page_of(url, paths, store.document(url), store.record(url))
-            for name, render in ((paths.twin, render_twin), (paths.view, render_view)):
+            for name, render in ((paths.view, render_view), (paths.twin, render_twin)):
                 hashes[name] = writing.mirror.stage(
                     name, render(page, writing.site, locate).encode()
                 )

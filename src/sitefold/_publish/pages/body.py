@@ -1,79 +1,233 @@
-"""A page's Markdown as HTML that is safe to publish.
+"""A page's Markdown as HTML that is safe to publish, written from the parser's events."""
 
-Raw HTML in the Markdown is shown as text. The one exception is a few inline tags without
-attributes, for which Markdown has no syntax.
-"""
+from collections.abc import Callable, Iterator
+from html import escape, unescape
+from typing import Any, NamedTuple
 
-import re
-from collections.abc import Callable
-from functools import cache
-from html import unescape
-from typing import TYPE_CHECKING
+from sitefold._formats.commonmark import events, named
+from sitefold._formats.markdown_links import events_noting_links
+from sitefold._model.page import Page
+from sitefold._publish.pages import markup
+from sitefold._publish.pages.anchors import Anchors
+from sitefold._publish.pages.formulas import is_prose, typeset
+from sitefold._publish.pages.markup import text
 
-import comrak
+_Events = Iterator[tuple[Any, Any]]
 
-if TYPE_CHECKING:
-    from math_core import LatexToMathML
-
-MAX_FORMULA_CHARACTERS = 2000
-
-_INLINE_TAGS = "br|sup|sub|kbd|mark|ins|del|s|em|strong|code"
-_RAW_INLINE_TAG = re.compile(rf"<(?:{_INLINE_TAGS}) ?/?>")
-# comrak escapes every "<" of text, so in its output each one opens a tag of its own.
-_TAG_OR_LITERAL = re.compile(
-    rf"&lt;(?P<tag>/?(?:{_INLINE_TAGS})) ?/?&gt;"
-    r"|<span data-escaped-char>(?P<escaped>[^<]*)</span>"
-    r"|<(?:code|span data-math)[^<]*|<(?:a|img) [^>]*"
-)
-_FORMULA = re.compile(
-    r'<(?:span|code) data-math-style="(?P<style>\w+)">(?P<tex>[^<]*)</(?:span|code)>'
-    r'|<pre><code class="language-math"[^>]*>(?P<fenced>[^<]*)</code></pre>'
-)
-# A macro that repeats its argument can turn a few characters into gigabytes.
-_MACRO_DEFINITION = re.compile(r"#\d")
+_INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
+_BLOCKS = {"Paragraph": "p", "HtmlBlock": "p", "Item": "li", "TableRow": "tr"}
 
 
-def render_body(markdown: str, relink: Callable[[str], str]) -> str:
-    extensions = comrak.ExtensionOptions()
-    extensions.table = extensions.strikethrough = extensions.tasklist = True
-    extensions.alerts = extensions.footnotes = extensions.cjk_friendly_emphasis = True
-    extensions.math_dollars = extensions.math_code = True
-    extensions.link_url_rewriter = relink
-    rendering = comrak.RenderOptions()
-    rendering.escape = True
-    # The spans tell an escaped "\<br>", which is text, from the tag.
-    rendering.escaped_char_spans = has_tags = bool(_RAW_INLINE_TAG.search(markdown))
-    html = comrak.render_markdown(markdown, extensions, None, rendering)
-    if has_tags:
-        html = _TAG_OR_LITERAL.sub(_revive_tag, html)
-    if "data-math-style" in html:
-        html = _FORMULA.sub(_typeset, html)
-    # The wrapper scrolls, so that a wide table does not widen the page.
-    html = html.replace("<table>", '<div class="wide"><table>').replace(
-        "</table>", "</table></div>"
-    )
-    return html.replace("<img ", '<img loading="lazy" ')
+class Section(NamedTuple):
+    level: int
+    title: str
+    anchor: str
 
 
-def _revive_tag(match: re.Match[str]) -> str:
-    return f"<{match['tag']}>" if match["tag"] else match["escaped"] or match[0]
+class Body(NamedTuple):
+    html: str
+    sections: list[Section]
+    definitions: dict[str, str]
+    """Each defined name, by its id."""
 
 
-def _typeset(formula: re.Match[str]) -> str:
-    """MathML, which browsers draw without a script; the TeX itself if it cannot be converted."""
-    from math_core import LatexError
-
-    tex = unescape(formula["tex"] or formula["fenced"] or "")
-    if len(tex) > MAX_FORMULA_CHARACTERS or _MACRO_DEFINITION.search(tex):
-        return formula[0]
-    try:
-        return _converter().convert_with_local_state(tex, displaystyle=formula["style"] != "inline")
-    except LatexError:
-        return formula[0]
+def render_body(page: Page, relink: Callable[[str], str]) -> Body:
+    writer = _Writer(page, relink)
+    return Body(writer.write(), writer.sections, writer.anchors.of_definitions)
 
 
-@cache
-def _converter() -> "LatexToMathML":
-    from math_core import LatexToMathML
+class _Writer:
+    def __init__(self, page: Page, relink: Callable[[str], str]) -> None:
+        self.anchors = Anchors(page)
+        self.sections: list[Section] = []
+        self._markdown = page.markdown
+        self._source = page.markdown.encode()
+        self._relink = relink
+        self._raw = markup.RawHtml()
+        self._out: list[str] = []
+        self._closers: list[str] = []
+        """What ends each construct that is open."""
+        self._for_next_cell = self._for_line_end = ""
+        self._columns: list[str] = []
+        self._column = 0
+        self._cell = "td"
+        self._notes: dict[str, tuple[int, str, str]] = {}
+        self._marked: set[str] = set()
 
-    return LatexToMathML(annotation=True, allow_unreliable_rendering=True, fancy_error=False)
+    def write(self) -> str:
+        self._write(events_noting_links(self._markdown))
+        return "".join(self._out) + markup.targets(self.anchors.due(len(self._source)))
+
+    def _write(self, stream: _Events) -> None:
+        """Up to the end of the construct that the stream is in."""
+        add, closers = self._out.append, self._closers
+        depth = len(closers)
+        for event, place in stream:
+            if type(event) is str:
+                self._break(event, place)
+                continue
+            ((kind, detail),) = event.items()
+            if kind == "Text":
+                add(text(detail))
+            elif kind == "End":
+                if len(closers) == depth:
+                    return
+                closer = closers.pop()
+                if closer[-1] == "\n" and (self._for_line_end or self._raw.unclosed):
+                    self._end_line()
+                add(closer)
+            elif kind == "Start":
+                self._start(detail, place, stream)
+            elif kind == "Code":
+                add(f"<code>{text(detail)}</code>")
+            else:
+                add(self._leaf(kind, detail, place))
+
+    def _start(self, tag: Any, place: Any, stream: _Events) -> None:
+        kind, detail = named(tag)
+        if kind == "Link":
+            scheme = "mailto:" if detail["link_type"] == "Email" else ""
+            href = markup.url(self._relink(scheme + detail["dest_url"]))
+            self._open(f'<a href="{href}"{_title(detail)}>' if href else "<a>", "</a>")
+        elif name := _BLOCKS.get(kind):
+            self._open(self._block(name, place["start"]), f"</{name}>\n")
+            self._column = 0
+        elif name := _INLINE.get(kind):
+            self._open(f"<{name}>", f"</{name}>")
+        elif kind == "TableCell":
+            opener = f"<{self._cell}{self._columns[self._column]}>{self._for_next_cell}"
+            self._open(opener, f"</{self._cell}>\n")
+            self._column, self._for_next_cell = self._column + 1, ""
+        elif kind == "Image":
+            alt = markup.without_tags(self._inner(stream)).replace('"', "&quot;")
+            source = markup.url(detail["dest_url"])
+            self._out.append(f'<img loading="lazy" src="{source}" alt="{alt}"{_title(detail)}>')
+        else:
+            self._end_line()
+            self._start_block(kind, detail, place, stream)
+
+    def _start_block(self, kind: str, detail: Any, place: Any, stream: _Events) -> None:
+        start = place["start"]
+        if kind == "Heading":
+            self._heading(int(detail["level"][1]), start, stream)
+        elif kind == "CodeBlock":
+            self._code_block(detail, place, stream)
+        elif kind == "List":
+            name = "ul" if detail is None else "ol"
+            first = "" if detail in (None, 1) else f' start="{detail}"'
+            self._open(f"<{name}{first}>\n", f"</{name}>\n")
+        elif kind == "Table":
+            self._columns = ["" if to == "None" else f' align="{to.lower()}"' for to in detail]
+            # The wrapper scrolls, so that a wide table does not widen the page.
+            self._open(self._block("div", start, "wide") + "<table>", "</table></div>\n")
+        elif kind == "TableHead":
+            self._cell, self._column = "th", 0
+            self._out.append(f"<thead><tr>\n{self._inner(stream)}</tr></thead>\n")
+            self._cell = "td"
+        elif kind == "FootnoteDefinition":
+            number, note, mark = self._note(detail)
+            self._open(f'<div class="footnote" id="{note}">', "</div>\n")
+            self._out.append(f'<a class="footnote-back" href="#{mark}">{number}</a>\n')
+        elif detail:
+            opener = self._block("div", start, f"markdown-alert markdown-alert-{detail.lower()}")
+            self._open(f'{opener}<p class="markdown-alert-title">{detail}</p>\n', "</div>\n")
+        else:
+            self._open(self._block("blockquote", start), "</blockquote>\n")
+
+    def _open(self, opener: str, closer: str) -> None:
+        self._out.append(opener)
+        self._closers.append(closer)
+
+    def _inner(self, stream: _Events) -> str:
+        first = len(self._out)
+        self._write(stream)
+        html = "".join(self._out[first:])
+        del self._out[first:]
+        return html
+
+    def _block(self, name: str, byte: int, classes: str = "") -> str:
+        """The start tag, with the ids of the lines up to `byte`."""
+        if not (ids := self.anchors.due(byte)):
+            return f'<{name} class="{classes}">' if classes else f"<{name}>"
+        if term := next(filter(self.anchors.of_definitions.__contains__, ids), None):
+            self._for_line_end = markup.permalink(term)
+            classes = f"{classes} term".lstrip()
+        ids.remove(own := term or ids[0])
+        tag = f'<{name} id="{escape(own)}"' + (f' class="{classes}">' if classes else ">")
+        if name == "tr":
+            self._for_next_cell = markup.targets(ids)
+            return tag
+        return tag + markup.targets(ids)
+
+    def _end_line(self) -> None:
+        self._out += self._raw.close(), self._for_line_end
+        self._for_line_end = ""
+
+    def _break(self, kind: str, place: Any) -> None:
+        if kind == "Rule":
+            self._out += markup.targets(self.anchors.due(place["start"])), "<hr>\n"
+            return
+        if kind == "HardBreak":
+            self._out += self._for_line_end, "<br>"
+            self._for_line_end = ""
+        self._out += "\n", markup.targets(self.anchors.due(place["end"]))
+
+    def _heading(self, level: int, start: int, stream: _Events) -> None:
+        ids = self.anchors.due(start)
+        html = self._inner(stream) + self._raw.close()
+        title = unescape(markup.without_tags(html))
+        own = next(filter(self.anchors.of_headings.__contains__, ids), None)
+        own = own or self.anchors.derive(title)
+        if not self._closers:
+            self.sections.append(Section(level, title, own))
+        others = markup.targets([name for name in ids if name != own])
+        link = markup.permalink(own) if level > 1 else ""
+        self._out.append(f'<h{level} id="{escape(own)}">{others}{html}{link}</h{level}>\n')
+
+    def _code_block(self, detail: Any, place: Any, stream: _Events) -> None:
+        language = "".join(detail["Fenced"].split()[:1]) if type(detail) is dict else ""
+        code = self._inner(stream)
+        name = "div" if language == "math" else "pre"
+        self._out.append(self._block(name, place["end"] - 1))
+        if language == "math":
+            self._out.append(typeset(unescape(code), displayed=True))
+        else:
+            classes = f' class="language-{escape(language)}"' if language else ""
+            self._out.append(f"<code{classes}>{code}</code>")
+        self._end_line()
+        self._out.append(f"</{name}>\n")
+
+    def _leaf(self, kind: str, detail: Any, place: Any) -> str:
+        if kind == "DisplayMath":
+            return typeset(detail, displayed=True)
+        if kind == "InlineMath":
+            return self._dollars(detail, self._source[place["end"] : place["end"] + 1])
+        if kind == "TaskListMarker":
+            return f'<input type="checkbox" disabled{" checked" if detail else ""}> '
+        if kind == "FootnoteReference":
+            number, note, mark = self._note(detail)
+            own = "" if mark in self._marked else f' id="{mark}"'
+            self._marked.add(mark)
+            return f'<sup class="footnote-ref"{own}><a href="#{note}">{number}</a></sup>'
+        return self._raw.convert(detail)
+
+    def _dollars(self, tex: str, following: bytes) -> str:
+        if not is_prose(tex, following.decode(errors="ignore")):
+            return typeset(tex.strip("`"), displayed=False)
+        # What stands between two prices is Markdown like the rest, here as a paragraph of its own.
+        inline = [
+            (event, {"start": -1, "end": -1})
+            for event, _ in events(rf"\${' '.join(tex.split())}\$")
+        ]
+        return self._inner(iter(inline[1:]))
+
+    def _note(self, label: str) -> tuple[int, str, str]:
+        """A footnote's number, its id, and the id of its first mark."""
+        if (key := label.casefold()) not in self._notes:
+            number, derive = len(self._notes) + 1, self.anchors.derive
+            self._notes[key] = number, derive(f"fn-{number}"), derive(f"fnref-{number}")
+        return self._notes[key]
+
+
+def _title(link: dict[str, str]) -> str:
+    return f' title="{escape(link["title"])}"' if link["title"] else ""

@@ -12,6 +12,16 @@ MAX_FORMULA_CHARACTERS = 2000
 
 # A macro that repeats its argument can turn a few characters into gigabytes.
 _MACRO_DEFINITION = re.compile(r"#\d")
+_TEX_SIGN = re.compile(r"[\\^_=]")
+_WORD = re.compile(r"\s[^\W\d_]{3,}[,.;:]?\s|^\d[\d.,]*\s[a-z]{2}\s|[\u3000-\u9fff]")
+
+
+def is_prose(tex: str, following: str) -> bool:
+    """Whether two dollar signs around `tex` are those of prices or variables, as in $5-$6."""
+    opens_another = following.isdigit() or following == "{"
+    if opens_another or (following.isalpha() and tex[-1] in "/:;,.-=_("):
+        return True
+    return bool(_WORD.search(tex)) and not _TEX_SIGN.search(tex)
 
 
 def typeset(tex: str, *, displayed: bool) -> str:

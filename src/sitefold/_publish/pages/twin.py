@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 import msgspec
 
-from sitefold._formats.markdown import rewrite_links
+from sitefold._formats.markdown_links import rewrite_links
 from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import Locate, Page
 from sitefold._publish.pages.links import PageLinks

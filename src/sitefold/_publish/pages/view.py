@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import msgspec
 
 from sitefold._model.page import Locate, Page
-from sitefold._publish.pages.anchors import add_anchors
 from sitefold._publish.pages.body import render_body
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo, relative_href, url_path
 from sitefold._publish.templating import render
+from sitefold._search.sections import with_places
 
 # Languages written from right to left, for pages that name a language but no direction.
 _RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug", "ur", "yi"})
 
 
 def render_view(page: Page, site: SiteInfo, locate: Locate) -> str:
-    body = render_body(page.markdown, PageLinks(page.paths, site, locate).in_view)
+    body = render_body(with_places(page), PageLinks(page.paths, site, locate).in_view)
     return render(
         "view.html",
         page=page,
@@ -26,7 +26,7 @@ def render_view(page: Page, site: SiteInfo, locate: Locate) -> str:
         twin=relative_href(page.paths.twin, page.paths.view),
         direction=_direction(page),
         structured_data=[script_json(thing) for thing in _structured_data(page, site)],
-        body=add_anchors(body, page.headings, page.definitions),
+        body=body.html,
     )
 
 

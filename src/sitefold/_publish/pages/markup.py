@@ -1,0 +1,70 @@
+"""Small pieces of HTML that hold a page's own words or addresses."""
+
+import re
+from functools import lru_cache
+from html import escape
+
+_UNSAFE_IN_URL = re.compile(r"""[\x00-\x20\x7f"<>\\`]""")
+_ACTIVE_URL = re.compile(
+    r"(?:javascript|vbscript|file):|data:(?!image/(?:png|gif|jpeg|webp))", re.I
+)
+_INLINE_TAG = re.compile(r"<(/?)(br|sup|sub|kbd|mark|ins|del|s|em|strong|code) ?/?>")
+_TAG = re.compile(r"<annotation\b.*?</annotation>|<sup class.*?</sup>|<[^>]*>", re.DOTALL)
+
+
+def text(words: str) -> str:
+    return words.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def without_tags(html: str) -> str:
+    """The words of HTML that we wrote, still escaped, without footnote marks and TeX."""
+    return _TAG.sub("", html).strip()
+
+
+@lru_cache(maxsize=1 << 12)
+def url(address: str) -> str:
+    """An attribute's value. Empty for an address that would run or open something."""
+    if _ACTIVE_URL.match(address):
+        return ""
+    return _UNSAFE_IN_URL.sub(lambda found: f"%{ord(found[0]):02X}", address).replace("&", "&amp;")
+
+
+def fragment(anchor: str) -> str:
+    return url("#" + anchor.replace("%", "%25"))
+
+
+def permalink(anchor: str) -> str:
+    # The style sheet draws the sign, so that it is no part of the text that is copied or indexed.
+    return f'<a class="permalink" href="{fragment(anchor)}" aria-label="Permalink"></a>'
+
+
+def targets(anchors: list[str]) -> str:
+    return "".join([f'<span id="{escape(anchor)}"></span>' for anchor in anchors])
+
+
+class RawHtml:
+    """Shows raw HTML as text, but for a few bare inline tags for which Markdown has no syntax."""
+
+    def __init__(self) -> None:
+        self.unclosed: list[str] = []
+
+    def convert(self, html: str) -> str:
+        pieces: list[str] = []
+        done = 0
+        for tag in _INLINE_TAG.finditer(html):
+            closes, name = tag.groups()
+            if closes and self.unclosed[-1:] != [name]:
+                continue
+            if closes:
+                self.unclosed.pop()
+            elif name != "br":
+                self.unclosed.append(name)
+            pieces += text(html[done : tag.start()]), f"<{closes}{name}>"
+            done = tag.end()
+        return "".join(pieces) + text(html[done:])
+
+    def close(self) -> str:
+        """A browser would carry an open tag on through the rest of the view."""
+        tags = "".join(f"</{name}>" for name in reversed(self.unclosed))
+        self.unclosed.clear()
+        return tags

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         as_openai_tool as as_openai_tool,
     )
     from sitefold._formats.robots import parse_robots as parse_robots
+    from sitefold._jobs.crawl import Crawl as Crawl, CrawledPage as CrawledPage
     from sitefold._mirror.catch_up import Change as Change, changes as changes
     from sitefold._mirror.search import search as search
     from sitefold._model.document import Document as Document
@@ -56,6 +57,7 @@ _NAMES_BY_MODULE = {
     "_client.llms_txt": ("generate_llms_txt",),
     "_client.extraction": ("extract", "html_to_markdown"),
     "_formats.robots": ("parse_robots",),
+    "_jobs.crawl": ("Crawl", "CrawledPage"),
     "_model.document": ("Document",),
     "_model.errors": (
         "AddressError",

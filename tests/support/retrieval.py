@@ -38,10 +38,8 @@ async def crawling(site, *, extractor=None, notify=print, **flags):
     """Gives a function that retrieves a path of the site as one run of a build would."""
     settings = override(QUICK, **flags)
     access = access_to([site.url()], settings, notify, private=True)
-    async with (
-        Gate(settings, None, notify) as gate,
-        Retriever(gate, settings, ThreadRunner(), extractor=extractor, notify=notify) as retriever,
-    ):
+    async with Gate(settings, None, notify) as gate:
+        retriever = Retriever(gate, settings, ThreadRunner(), extractor=extractor, notify=notify)
         yield lambda path, known=(), role="linked", **options: retriever.retrieve(
             site.url(path), access, known, role=role, **options
         )

@@ -62,3 +62,7 @@ def is_loaded(module):
 
 def module_file(module):
     return __import__(module).__file__
+
+
+def process_id(*_):
+    return os.getpid()

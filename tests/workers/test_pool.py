@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import psutil
@@ -201,3 +202,34 @@ def test_no_worker_outlives_its_parent_or_complains(name, output):
 
 async def test_the_thread_runner_runs_off_the_loop():
     assert await ThreadRunner().run(threading.get_ident) != threading.get_ident()
+
+
+@pytest.mark.parametrize("kind", ["uvloop", "selector"])
+def test_workers_run_on_other_event_loops(kind):
+    # The base selector loop is the one of Windows, which cannot start a process.
+    new_loop = asyncio.selector_events.BaseSelectorEventLoop
+    if kind == "uvloop":
+        new_loop = pytest.importorskip("uvloop").new_event_loop
+
+    async def job():
+        async with asyncio.timeout(60), ProcessPool(1) as pool:
+            assert await pool.run(tasks.echo, b"x" * 3_000_000) == b"x" * 3_000_000
+            return await among_others(pool, os._exit, 3)
+
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        assert "crashed its worker twice (exit code 3)" in str(runner.run(job()))
+
+
+async def test_any_failure_to_start_a_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "py\0thon")
+    async with asyncio.timeout(30), ProcessPool(1) as pool:
+        with pytest.raises(SitefoldError, match=r"could not start a worker process.*null byte"):
+            await pool.run(tasks.echo, 1)
+
+
+async def test_a_worker_is_taken_off_a_call_that_was_given_up():
+    async with ProcessPool(1, deadline=20) as pool:
+        before = await pool.run(os.getpid)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(pool.run(time.sleep, 600), 0.1)
+        assert await asyncio.wait_for(pool.run(os.getpid), 15) != before

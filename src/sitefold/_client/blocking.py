@@ -1,6 +1,7 @@
 """The Client's jobs as plain functions, for scripts and notebooks."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -51,7 +52,7 @@ def build(
 def _wait_for(job: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
     """The job gets a loop and a thread of its own, since the caller's may be running a loop."""
     with ThreadPoolExecutor(1) as thread:
-        loop = asyncio.new_event_loop()
+        loop = _new_loop()
         task = loop.create_task(job())
         outcome = thread.submit(_run, loop, task)
         try:
@@ -59,6 +60,13 @@ def _wait_for(job: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
         except KeyboardInterrupt:
             loop.call_soon_threadsafe(task.cancel)
             raise
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    # Jupyter on Windows asks for selector loops, on which Playwright cannot start its browser.
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.new_event_loop()
 
 
 def _run(loop: asyncio.AbstractEventLoop, task: "asyncio.Task[Result]") -> Result:

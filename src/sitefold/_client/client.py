@@ -2,13 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
+from cachetools import LRUCache
+
+from sitefold._config.keys import NAMES
 from sitefold._config.loading import load_settings, override
+from sitefold._model.errors import UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import AiResolver, Extractor, Fetcher
 from sitefold._model.policy import Policy
@@ -22,6 +27,7 @@ from sitefold._workers.threads import ThreadRunner
 
 if TYPE_CHECKING:
     from sitefold._crawl.context import Context
+    from sitefold._jobs.crawl import Crawl
     from sitefold._jobs.llms_txt.request import IndexRequest
     from sitefold._retrieve.policy.gate import Gate
     from sitefold._retrieve.retriever import Retriever
@@ -33,6 +39,14 @@ _PRELOAD = (
     "sitefold._retrieve.derive",
     "sitefold._jobs.build.page_files",
 )
+_SETTINGS_REMEMBERED = 16
+_LOOKAHEAD_PER_CONNECTION = 2
+# The gate holds these for all of a Client's jobs.
+_PACE = frozenset({"request_delay_seconds", "concurrency"})
+_OF_THE_GATE = _PACE | {
+    *("timeout_seconds", "max_retries", "retry_backoff_seconds", "max_redirects"),
+    *("max_body_bytes", "user_agent", "proxy", "browser_path", "robots", "purpose"),
+}
 
 
 def log_notice(message: str) -> None:
@@ -76,35 +90,88 @@ class Client:
         self._runner = runner
         self._resources = AsyncExitStack()
         self._gate: Gate | None = None
-        self._fetches: Retriever | None = None
+        self._fetches: LRUCache[Settings, Retriever] = LRUCache(_SETTINGS_REMEMBERED)
+        self._crawls: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._gate = self._fetches = None
+        for crawl in self._crawls:
+            if not crawl.cancelling():
+                crawl.cancel()
+        await asyncio.gather(*self._crawls, return_exceptions=True)
+        self._gate = None
+        self._fetches.clear()
         await self._resources.aclose()
 
     async def fetch(
-        self, url: str, *, allow_private: bool = False, ai: bool = False, explain: bool = False
+        self,
+        url: str,
+        *,
+        allow_private: bool = False,
+        ai: bool = False,
+        explain: bool = False,
+        **flags: Any,
     ) -> Retrieval:
         """One page, with its policy and provenance.
 
         `allow_private` covers this URL's origin, for this call. `ai` lets a model choose from
-        llms.txt. `explain` fills the document's `dropped`.
+        llms.txt. `explain` fills the document's `dropped`. `flags` are settings for this call.
         """
-        if self._fetches is None:
-            runner = self._runner or ThreadRunner()
-            self._fetches = self._retriever(self._shared_gate(), self.settings, runner)
-            self._resources.push_async_exit(self._fetches)
-        access = self._access(url, allow_private)
-        retrieval = await self._fetches.retrieve(url, access, ai=ai, explain=explain)
+        settings = self._for_one_call(flags, _OF_THE_GATE)
+        if (retriever := self._fetches.get(settings)) is None:
+            retriever = self._retriever(self._shared_gate(), settings, self._runner or ThreadRunner())
+            self._fetches[settings] = retriever
+        access = self._access(url, allow_private, settings)
+        retrieval = await retriever.retrieve(url, access, ai=ai, explain=explain)
         assert isinstance(retrieval, Retrieval)
         return retrieval
 
+    def crawl(
+        self,
+        url: str,
+        *,
+        allow_private: bool = True,
+        in_scope: Callable[[str, str], bool] | None = None,
+        progress: Progress = no_progress,
+        **flags: Any,
+    ) -> "Crawl":
+        """A site's pages as they come, nearest the start first, for `async for`.
+
+        `flags` are settings for this crawl, such as `limit`; its `delay` and `concurrency` can only
+        slow it. `in_scope(url, start)` says which URLs of the site to request, in place of those
+        in the start's folder. Turn `allow_private` off for a URL that someone else chose.
+        """
+        from sitefold._crawl.steering import Steering
+        from sitefold._jobs.crawl import Crawl
+        from sitefold._sources.arguments import Sources
+
+        settings = self._for_one_call(flags, _OF_THE_GATE - _PACE)
+
+        @asynccontextmanager
+        async def opening() -> AsyncIterator["Context"]:
+            with TemporaryDirectory(prefix="sitefold-crawl-") as folder:
+                sources, database = Sources((url,)), Path(folder, "crawl.db")
+                async with (
+                    self._local_workers() as runner,
+                    self._crawling(
+                        settings, sources, database, runner, progress, private=allow_private
+                    ) as context,
+                ):
+                    yield context
+
+        pace = settings.crawl
+        steering = Steering(
+            in_scope=in_scope,
+            lookahead=pace.concurrency * (1 if flags.get("concurrency") else _LOOKAHEAD_PER_CONNECTION),
+            delay=(pace.request_delay_seconds or 0) if flags.get("delay") else 0,
+        )
+        return Crawl(typed_url(url), opening, steering, self._crawls)
+
     async def policy(self, url: str, *, allow_private: bool = False) -> Policy:
         """What robots.txt says about a URL, without requesting the URL."""
-        access = self._access(url, allow_private)
+        access = self._access(url, allow_private, self.settings)
         return await self._shared_gate().permissions.decide(typed_url(url), access)
 
     async def build(
@@ -199,7 +266,7 @@ class Client:
             if sources.folder:
                 retrieving = override(settings, delay=0, render="never")
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)
-            retriever = await stack.enter_async_context(self._retriever(gate, retrieving, runner))
+            retriever = self._retriever(gate, retrieving, runner)
             store = Store(stack.enter_context(writing(database, fresh=fresh)))
             access.robots.update(store.meta("robots", dict[str, str]) or {})
             yield Context(
@@ -214,9 +281,16 @@ class Client:
             with store.transaction():
                 store.put_meta("robots", access.robots)
 
-    def _access(self, url: str, allow_private: bool) -> Access:
-        private = allow_private or self.settings.policy.allow_private
-        return access_to([url], self.settings, self._notify, private=private)
+    def _for_one_call(self, flags: Mapping[str, object], fixed: frozenset[str]) -> Settings:
+        settings = override(self.settings, **flags)
+        for flag in flags:
+            if NAMES[flag].name in fixed:
+                raise UsageError(f"{flag} holds for all that a Client does: give it to Client().")
+        return settings
+
+    def _access(self, url: str, allow_private: bool, settings: Settings) -> Access:
+        private = allow_private or settings.policy.allow_private
+        return access_to([url], settings, self._notify, private=private)
 
     def _shared_gate(self) -> "Gate":
         from sitefold._retrieve.policy.gate import Gate

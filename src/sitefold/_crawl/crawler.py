@@ -10,6 +10,7 @@ from sitefold._crawl.leads import Leads
 from sitefold._crawl.own_words import OwnWords
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.sitemaps import Sitemaps
+from sitefold._crawl.steering import Steering
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
 from sitefold._model.links import Login
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
@@ -32,12 +33,14 @@ async def crawl_site(
     files: Sequence[str],
     outages: Mapping[str, str],
     on_page: Callable[[Copy], None] = lambda page: None,
+    steering: Steering | None = None,
 ) -> Findings:
     """`files` are the URLs of a folder's pages, which are known without being linked.
 
     `outages` are URLs whose answer is known to be a notice, each with the evidence.
     """
-    return await _Crawler(context, run, files, on_page, outages).crawl(starts)
+    crawler = _Crawler(context, run, files, on_page, outages, steering or Steering())
+    return await crawler.crawl(starts)
 
 
 class _Crawler:
@@ -48,13 +51,15 @@ class _Crawler:
         files: Sequence[str],
         on_page: Callable[[Copy], None],
         outages: Mapping[str, str],
+        steering: Steering,
     ) -> None:
         self._context = context
         self._limits = context.settings.crawl
         self._files = files
         self._on_page = on_page
-        self._found = Findings()
-        self._scope = Scope(self._limits)
+        self._steering = steering
+        self._found = steering.found
+        self._scope = Scope(self._limits, steering.in_scope)
         self._leads = Leads(context, self._scope, self._found, is_folder=bool(files))
         self._visitor = CrawlVisitor(context, run, outages)
         at_once = VISITS_PER_CONNECTION * self._limits.concurrency
@@ -124,6 +129,7 @@ class _Crawler:
                 detail = f"it is {reason.replace('_', ' ')}. Check the filters."
                 answer = CrawlAnswer(None, reason, detail)
                 break
+            await self._steering.take_turn()
             answer = await self._visitor.visit(url, admit, is_start=True)
             target = answer.copy and answer.copy.refresh
             if not target or target in self._leads or target == url or self._files:
@@ -140,18 +146,26 @@ class _Crawler:
             acts = is_sent and self._leads.caution.of_redirect(url.partition("#")[0], hop)
             return self._scope.refusal(hop) or acts or None
 
+        await self._steering.take_turn()
         return await self._visitor.visit(url, admit)
 
     async def _drain(self) -> None:
-        limit = self._limits.max_pages
-        while self._frontier.add_all(self._leads.ready) and not self._is_full():
-            room = None if limit is None else limit - len(self._admitted)
+        limit, steering = self._limits.max_pages, self._steering
+        while True:
+            if steering.hand_over:
+                await steering.hand_over()
+            if not self._frontier.add_all(self._leads.ready) or self._is_full():
+                return
+            room = steering.lookahead
+            if limit is not None:
+                room = min(room, limit - len(self._admitted))
             if answered := await self._frontier.next(room):
                 self._take(*answered)
             self._context.progress("Fetching", self._visited, self._visited + len(self._frontier))
 
     def _is_full(self) -> bool:
-        return len(self._admitted) >= (self._limits.max_pages or float("inf"))
+        limit = self._limits.max_pages or float("inf")
+        return len(self._admitted) >= limit or self._steering.is_stopped
 
     async def _drain_all(self) -> None:
         """The queue, and then all that was put off."""

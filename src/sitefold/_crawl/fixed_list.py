@@ -33,7 +33,7 @@ async def visit_listed(
     found = Findings(starts=list(urls[:1]))
     total = frontier.add_all([Target(url, 0) for url in dict.fromkeys(urls)])
     try:
-        while answered := await frontier.next(None):
+        while answered := await frontier.next():
             url, answer = answered[0].url, answered[1]
             context.progress("Fetching", total - len(frontier), total)
             found.note(url, answer)

@@ -57,9 +57,9 @@ class Frontier(Generic[Result]):
         targets.clear()
         return len(self)
 
-    async def next(self, room: int | None) -> tuple[Target, Result] | None:
+    async def next(self, room: int = LOOKAHEAD) -> tuple[Target, Result] | None:
         """The oldest target's answer. No more than `room` visits are under way at a time."""
-        while self._waiting and len(self._started) < min(LOOKAHEAD, room or LOOKAHEAD):
+        while self._waiting and len(self._started) < room:
             if (turn := self._turn(self._waiting[0])) is Turn.WAIT:
                 break
             target = self._waiting.popleft()

@@ -1,6 +1,7 @@
 """Which URLs a build may request."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import unquote
 
 from sitefold._crawl.blacklist import Blacklist
@@ -8,6 +9,9 @@ from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
 from sitefold._software.known import KNOWN
+
+InScope = Callable[[str, str], bool]
+"""Takes a URL of the site and where the start URL led. It replaces the folder scope."""
 
 _NOT_A_PAGE = re.compile(
     r"/(?:(?:llms(?:-\w+)?|robots)\.txt|sitemap[\w-]*\.(?:xml|txt))$|"
@@ -17,7 +21,8 @@ _NOT_A_PAGE = re.compile(
 
 
 class Scope:
-    def __init__(self, settings: CrawlSettings) -> None:
+    def __init__(self, settings: CrawlSettings, in_scope: InScope | None = None) -> None:
+        self._in_scope = in_scope
         self._include = [re.compile(pattern) for pattern in settings.include_patterns]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude_patterns]
         self._keep = [re.compile(pattern) for pattern in settings.keep_patterns]
@@ -75,6 +80,9 @@ class Scope:
         target = target_of(url)
         if _NOT_A_PAGE.search(target.partition("?")[0]):
             return Reason.UNSUPPORTED_TYPE
+        if self._in_scope:
+            inside = any(self._in_scope(url, start) for start in self._starts)
+            return None if inside else Reason.OUT_OF_SCOPE
         if self._include:
             return None if _matches(self._include, target) else Reason.OUT_OF_SCOPE
         inside = target.startswith(folders) or f"{target}/" in folders

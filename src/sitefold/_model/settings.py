@@ -88,6 +88,8 @@ class CrawlSettings:
     """An HTTP proxy's URL. Default: HTTPS_PROXY or HTTP_PROXY, but for NO_PROXY."""
     render: RenderMode = "auto"
     """When to run a page's JavaScript in Chromium; auto renders only empty shells."""
+    render_wait_seconds: Seconds = 0
+    """The least time that a rendered page's scripts are left to run."""
     browser_path: str = ""
     """The Chromium to render with. Default: an installed Chromium, Chrome or Edge."""
 

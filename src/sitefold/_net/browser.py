@@ -55,7 +55,7 @@ class Browser:
             await self._driver.stop()
             self._driver = self._chromium = None
 
-    async def render(self, page: Snapshot, fragment: str, load: Load) -> Snapshot:
+    async def render(self, page: Snapshot, fragment: str, load: Load, wait: float) -> Snapshot:
         """The page's HTML once its scripts have gone quiet. UsageError if there is no browser."""
         async with self._tabs:
             chromium = await self._running()
@@ -66,7 +66,7 @@ class Browser:
                     accept_downloads=False,
                 )
                 async with context:
-                    return await _Tab(page, load, self._settings).run(context, fragment)
+                    return await _Tab(page, load, self._settings).run(context, fragment, wait)
             except playwright.Error as error:
                 message = f"Chromium failed on {page.url}: {first_line(error)}"
                 raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
@@ -91,13 +91,14 @@ class _Tab:
         self._pending: set[asyncio.Task[Snapshot | None]] = set()
         self._last_activity = monotonic()
 
-    async def run(self, context: playwright.BrowserContext, fragment: str) -> Snapshot:
+    async def run(self, context: playwright.BrowserContext, fragment: str, wait: float) -> Snapshot:
         await context.route("**/*", self._answer)
         tab = await context.new_page()
         url, seconds = self._page.url, self._settings.timeout_seconds
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds + wait):
                 await tab.goto(url + fragment, wait_until="commit", timeout=0)
+                await asyncio.sleep(wait)
                 await self._wait_until_quiet(tab)
                 body = (await tab.content()).encode(errors="replace")
         except TimeoutError:

@@ -10,7 +10,7 @@ from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Route
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.work import Notify, Runner
+from sitefold._model.work import Runner
 from sitefold._retrieve.derive import (
     derive,
     html_of,
@@ -32,14 +32,10 @@ class Reader:
         settings: CrawlSettings,
         runner: Runner,
         extractor: Extractor | None,
-        notify: Notify,
     ) -> None:
         self._runner = runner
-        self._renderer = Renderer(gate, settings, notify)
+        self._renderer = Renderer(gate, settings)
         self._extractor = Hook(extractor) if extractor else None
-
-    async def close(self) -> None:
-        await self._renderer.close()
 
     async def read(
         self, asked: str, answer: Answer, how: RequestOptions, options: ExtractOptions

@@ -10,7 +10,6 @@ from sitefold._model.reasons import FAILURES, Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of
-from sitefold._model.work import Notify
 from sitefold._net.shared_loads import SharedLoads
 from sitefold._retrieve.policy.access import is_valid_header
 from sitefold._retrieve.policy.gate import Gate, RequestOptions
@@ -19,28 +18,22 @@ from sitefold._retrieve.unusable import needs_javascript
 from sitefold._software.actions import request_acts
 
 if TYPE_CHECKING:
-    from sitefold._net.browser import Browser, Wanted
+    from sitefold._net.browser import Wanted
 
 _ASSETS_KEPT = 64
 _ASSET_SECONDS = 600
 
 
 class Renderer:
-    def __init__(self, gate: Gate, settings: CrawlSettings, notify: Notify) -> None:
+    def __init__(self, gate: Gate, settings: CrawlSettings) -> None:
         if settings.render == "always":
             require_extra("browser", "playwright", "--render always")
         self._gate = gate
         self._settings = settings
-        self._notify = notify
-        self._browser: Browser | None = None
         self._assets: SharedLoads[Hashable, Snapshot] = SharedLoads(_ASSETS_KEPT)
 
     def is_wanted(self, *, is_shell: bool) -> bool:
         return self._settings.render == "always" or (is_shell and self._settings.render == "auto")
-
-    async def close(self) -> None:
-        if self._browser:
-            await self._browser.close()
 
     async def render(self, page: Snapshot, how: RequestOptions) -> tuple[Snapshot, list[PageError]]:
         """The rendered HTML, and the requests that it had to do without."""
@@ -63,7 +56,9 @@ class Renderer:
             return reply
 
         try:
-            dom = await self._chromium().render(page, how.fragment, load)
+            dom = await self._gate.browser().render(
+                page, how.fragment, load, self._settings.render_wait_seconds
+            )
         except UsageError as error:
             if self._settings.render == "always":
                 raise
@@ -71,14 +66,6 @@ class Renderer:
         if failures:
             raise failures[0]
         return dom, refusals
-
-    def _chromium(self) -> "Browser":
-        if self._browser is None:
-            require_extra("browser", "playwright", "Rendering")
-            from sitefold._net.browser import Browser
-
-            self._browser = Browser(self._settings, self._notify)
-        return self._browser
 
     async def _load(self, wanted: "Wanted", page_url: str, how: RequestOptions) -> Snapshot | None:
         url = normalise_url(wanted.url)

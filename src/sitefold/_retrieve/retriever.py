@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import partial
-from typing import Self
 from urllib.parse import quote
 
 from sitefold._model.document import ExtractOptions
@@ -50,7 +49,7 @@ class Retriever:
         notify: Notify,
     ) -> None:
         self.permissions = gate.permissions
-        self.reader = Reader(gate, settings.crawl, runner, extractor, notify)
+        self.reader = Reader(gate, settings.crawl, runner, extractor)
         self._gate = gate
         self._strategy = settings.policy.llms
         self._obeys_noindex = settings.policy.robots != "ignore"
@@ -70,12 +69,6 @@ class Retriever:
         choices = (self._options, self._strategy, settings.crawl.render, custom)
         self.extractor_key = f"{EXTRACTOR_VERSION} {choices}"
         """Names everything but the response that a Document depends on."""
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.reader.close()
 
     async def retrieve(
         self,

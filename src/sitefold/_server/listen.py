@@ -104,6 +104,7 @@ def serve_http(app: ASGIApp, listener: Listener, notify: Notify, path: str) -> N
             app,
             log_level="warning",
             ws="none",
+            loop="asyncio",
             # With the default of 5 s, busy clients reuse connections that have just been closed.
             timeout_keep_alive=75,
             timeout_graceful_shutdown=5,

@@ -29,6 +29,13 @@ _CALLS_PER_WORKER = 8
 # The deadline is counted in ticks, so time that the parent spends blocked or suspended is free.
 _DEADLINE_TICKS = 20
 _MAX_FAILED_STARTS = 3
+_START_SECONDS = 60
+# A new worker costs about this much, so a call that was given up is left to end until then.
+_ABANDONED_SECONDS = 1
+
+
+class OverdueError(ExtractionError):
+    """A call passed its pool's deadline."""
 
 
 def usable_cores() -> int:
@@ -54,11 +61,13 @@ class ProcessPool:
         preload: Sequence[str] = (),
         deadline: float = DEADLINE_SECONDS,
         max_bytes: int = MAX_WORKER_BYTES,
+        depth: int = _CALLS_PER_WORKER,
     ) -> None:
         self.size = size or min(usable_cores(), _MAX_DEFAULT_WORKERS)
         self._preload = preload
         self._deadline = deadline
         self._max_bytes = max_bytes
+        self._depth = depth
         self._workers: list[Worker] = []
         self._launches: set[asyncio.Task[None]] = set()
         self._backlog: deque[Call] = deque()
@@ -101,7 +110,7 @@ class ProcessPool:
         # A launch takes a few turns of the loop. Calls wait for it, or they would pile up unevenly.
         while self._backlog and len(self._workers) == self.size:
             worker = min(self._workers, key=lambda worker: len(worker.calls))
-            if len(worker.calls) >= _CALLS_PER_WORKER:
+            if len(worker.calls) >= self._depth:
                 return
             call = self._backlog.popleft()
             if not call.outcome.done():
@@ -116,8 +125,8 @@ class ProcessPool:
         worker = Worker(self._on_answer, self._on_exit)
         try:
             await worker.start(self._preload, self._max_bytes)
-        except OSError as error:
-            self._refuse(f"could not start a worker process: {error}")
+        except Exception as error:  # noqa: BLE001 - each kind of event loop has errors of its own
+            self._refuse(f"could not start a worker process: {error!r}")
             return
         if not worker.ended.is_set():
             self._workers.append(worker)
@@ -150,22 +159,28 @@ class ProcessPool:
         """The error for the call that a worker ended on, or None if it gets another try."""
         call = worker.calls[0]
         call.crashes += 1
+        kind = ExtractionError
         if worker.silent_ticks > _DEADLINE_TICKS:
-            cause = f"took more than {self._deadline:g} seconds"
+            kind, cause = OverdueError, f"took more than {self._deadline:g} seconds"
         elif worker.exit_code == OUT_OF_MEMORY:
             cause = "ran out of memory"
         elif call.crashes > 1:
             cause = f"crashed its worker twice (exit code {worker.exit_code})"
         else:
             return None
-        return ExtractionError(f"extraction {cause}: exclude this page", Reason.EXTRACTION_FAILED)
+        return kind(f"extraction {cause}: exclude this page", Reason.EXTRACTION_FAILED)
 
     def _tick(self) -> None:
-        self._timer = self._loop.call_later(self._deadline / _DEADLINE_TICKS, self._tick)
+        seconds = self._deadline / _DEADLINE_TICKS
+        self._timer = self._loop.call_later(seconds, self._tick)
         for worker in self._workers:
-            if worker.ready and worker.calls:
+            if not worker.ready:
                 worker.silent_ticks += 1
-                if worker.silent_ticks > _DEADLINE_TICKS:
+                if worker.silent_ticks * seconds > _START_SECONDS:
+                    self._refuse(f"a worker process did not start in {_START_SECONDS} seconds")
+            elif worker.calls:
+                worker.silent_ticks += 1
+                if worker.silent_ticks > _DEADLINE_TICKS or _is_working_for_nobody(worker, seconds):
                     worker.kill()
 
     def _refuse(self, message: str) -> None:
@@ -175,3 +190,8 @@ class ProcessPool:
             for call in calls:
                 call.fail(SitefoldError(message))
         self._backlog.clear()
+
+
+def _is_working_for_nobody(worker: Worker, tick_seconds: float) -> bool:
+    has_lasted = (worker.silent_ticks - 1) * tick_seconds >= _ABANDONED_SECONDS
+    return has_lasted and worker.calls[0].outcome.cancelled()

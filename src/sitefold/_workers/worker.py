@@ -5,11 +5,13 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from sitefold._workers.frames import READY, take_payload
+from sitefold._workers.piped import ThreadedProcess
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -46,14 +48,17 @@ class Worker(asyncio.SubprocessProtocol):
             "import sys; sys.path[:] = sys.argv[1:]; from sitefold._workers.child import serve; "
             f"serve({list(preload)!r}, {max_bytes})"
         )
-        await asyncio.get_running_loop().subprocess_exec(
-            lambda: self,
-            *(sys.executable, "-P", "-c", program, *_import_path()),
-            stderr=None,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": ""},
-            # Ctrl-C goes to the terminal's process group, and is the parent's to handle.
-            process_group=0,
-        )
+        command = (sys.executable, "-P", "-c", program, *_import_path())
+        env = os.environ | _ONE_THREAD | {"PYTHONPATH": ""}
+        loop = asyncio.get_running_loop()
+        # Ctrl-C goes to the terminal's process group, and is the parent's to handle. uvloop can
+        # take a process out of that group only by giving it a session.
+        is_standard = isinstance(loop, asyncio.BaseEventLoop)
+        apart: dict[str, Any] = {"process_group": 0} if is_standard else {"start_new_session": True}
+        try:
+            await loop.subprocess_exec(lambda: self, *command, stderr=None, env=env, **apart)
+        except NotImplementedError:
+            ThreadedProcess(self, command, env)
 
     def send(self, call: Call) -> None:
         self.calls.append(call)
@@ -61,7 +66,8 @@ class Worker(asyncio.SubprocessProtocol):
 
     def kill(self) -> None:
         if self._process.get_returncode() is None:
-            self._process.kill()
+            with suppress(ProcessLookupError):
+                self._process.kill()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._process = cast(asyncio.SubprocessTransport, transport)

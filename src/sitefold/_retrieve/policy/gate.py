@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sitefold._formats.signals import header_signals
-from sitefold._model.errors import FetchError, PageError, PolicyError, UsageError
+from sitefold._model.errors import FetchError, PageError, PolicyError, UsageError, require_extra
 from sitefold._model.hooks import Fetcher
 from sitefold._model.policy import Policy
 from sitefold._model.reasons import Reason
@@ -27,6 +27,9 @@ from sitefold._retrieve.statuses import (
     surely_leads_to_login,
 )
 from sitefold._retrieve.validators import conditions
+
+if TYPE_CHECKING:
+    from sitefold._net.browser import Browser
 
 Admit = Callable[[str], Reason | None]
 
@@ -64,7 +67,7 @@ class Answer(NamedTuple):
 
 
 class Gate:
-    """All jobs of a Client go through one, and so share connections, delays and robots rules."""
+    """All jobs of a Client go through one, and so share delays, robots rules and the browser."""
 
     def __init__(self, settings: Settings, fetcher: Fetcher | None, notify: Notify) -> None:
         if not is_valid_header("User-Agent", settings.crawl.user_agent):
@@ -74,12 +77,26 @@ class Gate:
             _transport(settings.crawl, fetcher, notify), settings.crawl, notify
         )
         self.permissions = Permissions(self._client, settings, notify)
+        self._notify = notify
+        self._browser: Browser | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+        try:
+            if self._browser:
+                await self._browser.close()
+        finally:
+            await self._client.close()
+
+    def browser(self) -> "Browser":
+        if self._browser is None:
+            require_extra("browser", "playwright", "Rendering")
+            from sitefold._net.browser import Browser
+
+            self._browser = Browser(self._settings, self._notify)
+        return self._browser
 
     def is_slow(self, url: str) -> bool:
         """Whether the site's Crawl-delay makes each further request a noticeable wait."""

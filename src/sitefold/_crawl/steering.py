@@ -1,0 +1,31 @@
+"""The hold that a caller has on a crawl whose pages they take as they come."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from time import monotonic
+
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.frontier import LOOKAHEAD
+from sitefold._crawl.scope import InScope
+
+
+@dataclass(kw_only=True)
+class Steering:
+    found: Findings = field(default_factory=Findings)
+    """Filled as the crawl goes."""
+    in_scope: InScope | None = None
+    hand_over: Callable[[], Awaitable[None]] | None = None
+    """Awaited between answers, so that a slow caller holds the crawl back."""
+    lookahead: int = LOOKAHEAD
+    delay: float = 0
+    """The least time between this crawl's visits, whatever the host would allow."""
+    is_stopped: bool = False
+    """The crawl ends as if it had reached its limit."""
+    _next_visit: float = 0
+
+    async def take_turn(self) -> None:
+        if self.delay:
+            turn = max(self._next_visit, monotonic())
+            self._next_visit = turn + self.delay
+            await asyncio.sleep(turn - monotonic())

@@ -1,0 +1,54 @@
+"""A Runner for a server, where no caller's page may keep another's waiting."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, suppress
+from typing import Self
+
+from sitefold._model.document import Document
+from sitefold._model.snapshot import Snapshot
+from sitefold._model.work import Arguments, Result
+from sitefold._workers.pool import OverdueError, ProcessPool
+
+# Either is over a hundred times what a usual page takes.
+_HEAVY_BYTES = 1 << 20
+_QUICK_SECONDS = 2
+
+
+class Lanes:
+    """A call that is large, or that turns out to be slow, goes to workers of its own."""
+
+    def __init__(self, size: int | None = None, *, preload: Sequence[str] = ()) -> None:
+        self._quick = ProcessPool(size, preload=preload, deadline=_QUICK_SECONDS, depth=1)
+        self._slow = ProcessPool(max(1, self._quick.size // 2), depth=1)
+        # A call is copied when a pool takes it, so a large one waits outside.
+        self._slow_turns = asyncio.Semaphore(self._slow.size)
+        self._has_slow_workers = False
+        self._pools = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        await self._pools.enter_async_context(self._quick)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._pools.aclose()
+
+    async def run(self, function: Callable[[*Arguments], Result], *args: *Arguments) -> Result:
+        if _size_of(args) < _HEAVY_BYTES:
+            with suppress(OverdueError):
+                return await self._quick.run(function, *args)
+        async with self._slow_turns:
+            if not self._has_slow_workers:
+                self._has_slow_workers = True
+                self._pools.push_async_exit(self._slow)
+                await self._slow.__aenter__()
+            return await self._slow.run(function, *args)
+
+
+def _size_of(value: object) -> int:
+    match value:
+        case tuple() | list():
+            return sum(map(_size_of, value))
+        case Snapshot(body=text) | Document(markdown=text) | (str() as text) | (bytes() as text):
+            return len(text)
+    return 0

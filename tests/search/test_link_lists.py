@@ -33,8 +33,9 @@ def test_a_long_list_goes_from_between_sentences():
         f"| Package | Size |\n| - | - |\n{lines('| {} | 12 |', 120)}",
         f"```\n{lines('- {}', 40)}```",
         lines("- {}", 3),
+        f"The stable ones:\n\n{lines('- {}', 40)}- One without a page\n{lines('- {}', 40)}",
     ],
-    ids=["introduced", "described", "table", "code", "few"],
+    ids=["introduced", "described", "table", "code", "few", "mixed"],
 )
 def test_links_that_say_something_stay(body):
     assert dropped(body) == []

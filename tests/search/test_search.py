@@ -8,10 +8,12 @@ import sys
 from contextlib import closing
 
 import pytest
+from msgspec import structs
 
 from sitefold._cli.app import run
 from sitefold._mirror.search import search
 from sitefold._model.errors import StateError, UsageError
+from sitefold._model.places import Places
 from sitefold._search.database import index_path
 from tests.support.mirrors import SOURCE, make_page
 from tests.support.searching import extracted, write_corpus
@@ -229,6 +231,12 @@ def test_a_facsim_corpus_saved_on_windows_is_searchable(tmp_path):
     (tmp_path / "corpus.jsonl").write_bytes(f"\ufeff{json.dumps(record)}\r\n\r\n".encode())
     (hit,) = search(tmp_path, "apple")
     assert (hit.url, hit.heading_path) == (f"{SOURCE}a/", ("Fruit",))
+
+
+def test_a_corpus_without_places_still_leads_to_a_definition(tmp_path):
+    page = structs.replace(extracted("paths", MANUAL["paths"]), places=Places())
+    hit = search(write_corpus(tmp_path, [page]), "os.path.join")[0]
+    assert (hit.url, hit.text[:14]) == (f"{SOURCE}paths.html#os.path.join", "`os.path.join(")
 
 
 def test_errors_name_the_cause(tmp_path, manual, monkeypatch):

@@ -16,6 +16,7 @@ _MARKS = r"[ >]*+(?:[-+*] |\d{1,9}[.)] )?+"
 _BARE_LINE = rf"{_MARKS}(?:[A-Z]?[\d.]+ )?(?:\**{_LINK}[ *,;|·•\\]*+)++(?:\n|\Z)"
 _RUN = re.compile(rf"^(?:{_BARE_LINE}\n*+)++", re.MULTILINE)
 _ANY_LINK = re.compile(_LINK)
+_IN_LIST = re.compile(r" |[-+*] |\d{1,9}[.)] ")
 _TEXT_LINE = re.compile(r"^(?!#{1,6} ).*\w.*", re.MULTILINE)
 _TERM_LINE = re.compile(rf"{_MARKS}[^\[|\n]{{0,60}}(?:{_LINK}[^\[|\n]{{0,20}})*")
 _HEADING_ABOVE = re.compile(r"(?:^|\n)#{1,6} [^\n]*\n+(?:\*\*[^\n]{1,40}\*\*\n+)?\Z")
@@ -66,11 +67,17 @@ def is_generated_index(page: Page) -> bool:
 
 def _long_runs(markdown: str) -> Iterator[Extent]:
     for run in _RUN.finditer(markdown):
-        if (links := len(_ANY_LINK.findall(run[0]))) < _FEWEST_ALONE:
+        if len(_ANY_LINK.findall(run[0])) < _FEWEST_ALONE:
             continue
         start, end = run.span()
         heading = _HEADING_ABOVE.search(markdown, max(start - 600, 0), start)
         if heading and markdown[end : end + 1] in ("", "#"):
             yield Extent(heading.start() + heading[0].startswith("\n"), end)
-        elif links >= _FEWEST_AMID_TEXT:
+        elif run[0].count("\n") >= _FEWEST_AMID_TEXT and not _is_part_of_list(markdown, start, end):
             yield Extent(start, end)
+
+
+def _is_part_of_list(markdown: str, start: int, end: int) -> bool:
+    """A list with some items of plain text says something, and would mislead without the rest."""
+    above = markdown[max(start - 1000, 0) : start].rstrip("\n").rpartition("\n")[2]
+    return bool(_IN_LIST.match(above) or _IN_LIST.match(markdown, end))

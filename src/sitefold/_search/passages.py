@@ -39,7 +39,7 @@ class PageText:
             Section(self._moved(start), self._moved(body), self._moved(end), level, path, anchor)
             for start, body, end, level, path, anchor in read_sections(page)
         ]
-        starts = (self._moved(start) for start, _ in page.places.definitions)
+        starts = map(self._moved, _definition_starts(page))
         self._definitions = sorted(zip(starts, page.definitions, strict=False), key=_START)
         self._cited = [(at, term.anchor) for at, term in self._definitions if citable(term.anchor)]
         self._other_anchors = [(self._moved(at), name) for name, at, _ in page.places.anchors]
@@ -101,3 +101,15 @@ class PageText:
                 return self._cited[bisect_left(self._cited, at, key=_START)][1]
         above = bisect_right(self._other_anchors, here, key=_START)
         return section.anchor or (self._other_anchors[above - 1][1] if above else None)
+
+
+def _definition_starts(page: Page) -> Iterator[int]:
+    """The first release recorded only a name's section. A hit then starts at its signature."""
+    headings = {start for start, _ in page.places.headings}
+    for (start, end), term in zip(page.places.definitions, page.definitions, strict=False):
+        if start in headings:
+            name = re.escape(term.name.rpartition(".")[2])
+            signature = re.compile(rf"^`(?:\w+ )*(?:\w+\.)*{name}[(`]", re.MULTILINE)
+            found = signature.search(page.markdown, start, end)
+            start = found.start() if found else start
+        yield start

@@ -18,6 +18,7 @@ from sitefold._extract.choose.classifier.survey import Survey
 from sitefold._extract.choose.classifier.words import BUCKETS, Floats, Ints, Words
 from sitefold._extract.choose.layout import Layout, read_layout
 from sitefold._extract.choose.selector import Selection
+from sitefold._extract.choose.subject import Subject
 from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
 from training.labelled import LabelledPage
@@ -74,11 +75,11 @@ def examples_of(page: LabelledPage) -> list[Example]:
     """The page as the real pipeline hands it to selection; nothing if it never gets there."""
     examples: list[Example] = []
 
-    def record(body: Element, title: str, _options: ExtractOptions) -> Selection:
+    def record(body: Element, subject: Subject, _options: ExtractOptions) -> Selection:
         remove_chrome(body)
         layout = read_layout(body)
         if layout.texts:
-            examples.extend(_examples(page, layout, title))
+            examples.extend(_examples(page, layout, subject))
         body.clear()
         return Selection(quality=0, block_keys=(), dropped=())
 
@@ -86,18 +87,18 @@ def examples_of(page: LabelledPage) -> list[Example]:
     return examples
 
 
-def _examples(page: LabelledPage, layout: Layout, title: str) -> Iterator[Example]:
+def _examples(page: LabelledPage, layout: Layout, subject: Subject) -> Iterator[Example]:
     """The page, and for some a shrunken copy of it."""
     rng = np.random.default_rng(zlib.crc32(page.url.encode()))
-    yield (whole := _example(page, layout, title, rng))
+    yield (whole := _example(page, layout, subject, rng))
     if page.text and rng.random() < _SHARE_SHRUNK:
         text = shrink(layout, whole.survey, whole.all_labels > 0.5, rng)
         if text:
-            yield _example(replace(page, text=text), read_layout(layout.elements[0]), title, rng)
+            yield _example(replace(page, text=text), read_layout(layout.elements[0]), subject, rng)
 
 
-def _example(page: LabelledPage, layout: Layout, title: str, rng: Generator) -> Example:
-    survey = Survey(layout, title)
+def _example(page: LabelledPage, layout: Layout, subject: Subject, rng: Generator) -> Example:
+    survey = Survey(layout, subject)
     labels, weights = label_blocks(page, layout.texts)
     rows, weights = _draw(weights, rng)
     return Example(page, survey, shape_features(survey, layout), labels, rows, weights)

@@ -28,6 +28,7 @@ def fit_model(examples: list[Example]) -> Model:
         rows.clip(*limits),
         np.concatenate([example.labels for example in examples]),
         np.concatenate([example.weights for example in examples]),
+        np.repeat(np.arange(len(examples)), [len(example.rows) for example in examples]),
     )
     return Model(fit_first_pass(examples), network, names, limits)
 

@@ -8,7 +8,7 @@ from sitefold._extract.choose.classifier.words import Floats
 from training.labelled import LabelledPage, words
 
 _GRAM = 4
-_SNIPPET_WEIGHT = 0.1
+_SNIPPET_WEIGHT = 0.2
 
 
 def label_blocks(page: LabelledPage, texts: list[str]) -> tuple[Floats, Floats]:

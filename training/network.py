@@ -1,4 +1,4 @@
-"""The second pass, fitted by AdamW on weighted cross-entropy."""
+"""The second pass, fitted by AdamW to cross-entropy and to each page's F1."""
 
 from collections.abc import Iterator
 
@@ -18,9 +18,13 @@ _DROPOUT = 0.22
 _WEIGHT_DECAY = 0.5
 _LEAST_SPREAD = 0.15
 """Added to a feature's spread, so that a rare flag is not blown up."""
+_SHARE_OF_F1 = 0.6
+"""How much of the loss is F1, which gives up on a mislabelled block as cross-entropy never does."""
+_MASKS = 4096
 
 
-def fit_network(inputs: Floats, labels: Floats, weights: Floats) -> Network:
+def fit_network(inputs: Floats, labels: Floats, weights: Floats, pages: Ints) -> Network:
+    """`pages` numbers the page of each row."""
     rng = np.random.default_rng(0)
     centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + _LEAST_SPREAD
     inputs = (inputs - centre) / spread
@@ -28,11 +32,18 @@ def fit_network(inputs: Floats, labels: Floats, weights: Floats) -> Network:
     shapes = [(inputs.shape[1], _UNITS), _UNITS, _UNITS, 1]
     network = Network(*(rng.normal(0, 0.05, shape).astype(np.float32) for shape in shapes))
     moments = [(np.zeros_like(part), np.zeros_like(part)) for part in network]
+    # Drawing new masks at each step would take longer than all the rest.
+    masks = ((rng.random((_MASKS, inputs.shape[1])) > _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
     batches = list(_batches(len(inputs), rng))
+    latest = labels.copy()
     for step, rows in enumerate(batches, 1):
-        survives = rng.random((len(rows), inputs.shape[1]), np.float32) > _DROPOUT
-        seen = inputs[rows] * survives / (1 - _DROPOUT)
-        gradients = _gradients(network, seen, labels[rows], weights[rows])
+        if (step - 1) % (len(batches) // _EPOCHS) == 0:
+            f1 = _soft_f1(latest, labels, weights, pages)
+        seen = inputs[rows] * masks[rng.integers(_MASKS - len(rows)) :][: len(rows)]
+        hidden = np.maximum(seen @ network.hidden_weights + network.hidden_bias, 0)
+        latest[rows] = chances = expit(hidden @ network.output_weights + network.output_bias)
+        error = _error(chances, labels[rows], f1[rows]) * weights[rows] / len(rows)
+        gradients = _gradients(network, seen, hidden, error)
         rate = _LEARNING_RATE * (1 - step / (len(batches) + 1))
         for part, (mean, square), gradient in zip(network, moments, gradients, strict=True):
             mean += 0.1 * (gradient - mean)
@@ -52,9 +63,19 @@ def _batches(rows: int, rng: Generator) -> Iterator[Ints]:
         yield from np.array_split(rng.permutation(rows), max(rows // _BATCH, 1))
 
 
-def _gradients(network: Network, inputs: Floats, labels: Floats, weights: Floats) -> Network:
-    hidden = np.maximum(inputs @ network.hidden_weights + network.hidden_bias, 0)
-    chances = expit(hidden @ network.output_weights + network.output_bias)
-    error = (chances - labels) * weights / len(labels)
+def _soft_f1(chances: Floats, labels: Floats, weights: Floats, pages: Ints) -> Floats:
+    """For each row, its page's F1 if each block were kept as often as its chance says."""
+    found = np.bincount(pages, weights * chances * labels)
+    sizes = np.bincount(pages, weights * (chances + labels))
+    return ((2 * found + 1) / (sizes + 1)).astype(np.float32)[pages]
+
+
+def _error(chances: Floats, labels: Floats, f1: Floats) -> Floats:
+    """The loss's slope in the log-odds."""
+    of_f1 = 2 * chances * (1 - chances) * (f1 - 2 * labels)
+    return (1 - _SHARE_OF_F1) * (chances - labels) + _SHARE_OF_F1 * of_f1
+
+
+def _gradients(network: Network, inputs: Floats, hidden: Floats, error: Floats) -> Network:
     hidden_error = error[:, None] * network.output_weights * (hidden > 0)
     return Network(inputs.T @ hidden_error, hidden_error.sum(axis=0), error @ hidden, error.sum())

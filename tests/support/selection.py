@@ -1,5 +1,28 @@
 """Pages with the chrome of an ordinary website, which only the classifier can tell from content."""
 
+from turbohtml import parse
+
+from sitefold._extract.choose.selector import select_content
+from sitefold._extract.choose.subject import Subject
+from sitefold._model.document import ExtractOptions
+
+CHANCES = {"KEEP": 0.99, "MAYBE": 0.4, "PERHAPS": 0.12}
+
+
+def selection_of(content, subject=None, **options):
+    """The body and its Selection, when a word in each block gives its chance of being content."""
+
+    def classify(layout, subject):
+        return [next((CHANCES[w] for w in CHANCES if w in text), 0.01) for text in layout.texts]
+
+    body = parse(f"<div><a href=/>Home</a></div><div>{content}</div>").select_one("body")
+    options = ExtractOptions(for_build=True, **options)
+    return body, select_content(body, subject or Subject(), options, classify)
+
+
+def selected(content, **options):
+    return selection_of(content, **options)[0]
+
 
 def paragraphs(count, first=0):
     return "".join(

@@ -56,6 +56,7 @@ class WarningCode(StrEnum):
     BOT_CHECK = "bot_check"
     SOFT_404 = "soft_404"
     NO_CONTENT = "no_content"
+    UNCERTAIN_CONTENT = "uncertain_content"
     UNREAD_PARTS = "unread_parts"
 
 

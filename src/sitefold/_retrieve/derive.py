@@ -18,6 +18,7 @@ _ABOUT_THE_HTML_TEXT = (
     WarningCode.JAVASCRIPT_SHELL,
     WarningCode.NO_CONTENT,
     WarningCode.HIDDEN_TEXT,
+    WarningCode.UNCERTAIN_CONTENT,
     WarningCode.INVISIBLE_CHARACTERS,
 )
 

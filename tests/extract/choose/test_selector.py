@@ -10,25 +10,14 @@ from sitefold._extract.choose.classifier.model import SHIPPED_FILE, shipped_mode
 from sitefold._extract.choose.layout import read_layout
 from sitefold._extract.choose.prune import prune
 from sitefold._extract.choose.repeats import repeated_keys
-from sitefold._extract.choose.selector import select_content
+from sitefold._extract.choose.subject import Subject
 from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
-from tests.support.selection import links, paragraphs, web_page
+from tests.support.selection import links, paragraphs, selected, web_page
 
 
 def extract(html, **options):
     return extract_html(html, "https://example.com/a", ExtractOptions(for_build=True, **options))
-
-
-def selected(content, **options):
-    """The text that is kept when only blocks that say KEEP or MAYBE are thought to be content."""
-
-    def classify(layout, title):
-        return [0.99 if "KEEP" in t else 0.4 if "MAYBE" in t else 0.01 for t in layout.texts]
-
-    body = parse(f"<div><a href=/>Home</a></div><div>{content}</div>").select_one("body")
-    select_content(body, "", ExtractOptions(for_build=True, **options), classify)
-    return body
 
 
 def test_an_article_loses_its_chrome_and_keeps_every_paragraph():
@@ -237,7 +226,7 @@ def test_any_tree_is_scored_and_pruned_to_exactly_its_kept_blocks(seed):
         body = parse(f"<body>start{random_html(rng)}{random_html(rng)}").select_one("body")
         layout = read_layout(body)
         assert "".join("".join(layout.texts).split()) == "".join(body.text.split())
-        chances = shipped_model().chances(layout, rng.choice(["", "start"]))
+        chances = shipped_model().chances(layout, Subject(rng.choice(["", "start"])))
         assert len(chances) == len(layout.texts)
         assert all(0 < chance <= 1 for chance in chances)
         kept = [rng.random() < 0.5 for _ in chances]

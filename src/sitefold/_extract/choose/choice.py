@@ -1,36 +1,37 @@
 """The choice of a page's content: by the user, the generator, landmarks or the classifier."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from turbohtml import Element, SelectorSyntaxError
 
 from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
-from sitefold._extract.choose.marks import marked_content, take_chrome
+from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
+from sitefold._extract.choose.subject import Subject
+from sitefold._extract.choose.veils import lift_veil
 from sitefold._extract.constructs.normalise import finish, recognise
 from sitefold._extract.read.hidden import Hidden
 from sitefold._extract.read.page import ParsedPage
 from sitefold._extract.tree import (
     Region,
-    child_elements,
     is_inside,
     make,
     outermost,
-    parent_of,
     text_of,
 )
-from sitefold._model.document import Dropped, ExtractOptions
+from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 from sitefold._model.errors import UsageError
 
-Select = Callable[[Element, str, ExtractOptions], Selection]
+Select = Callable[[Element, Subject, ExtractOptions], Selection]
 
 _SURE = Selection(quality=1.0, block_keys=(), dropped=())
 # Nothing is known about the page in these cases, so each has one rough figure.
 _LANDMARKS = Selection(quality=0.8, block_keys=(), dropped=())
 _WHOLE_PAGE = Selection(quality=0.7, block_keys=(), dropped=())
 _FROM_DATA = Selection(quality=0.7, block_keys=(), dropped=())
+_UNVEILED = f"{WarningCode.HIDDEN_TEXT}: kept hidden text, since the page shows no other"
 _FEWEST_SHOWN_CHARACTERS = 200
 _UNSHOWN = ("script", "style", "template")
 
@@ -69,18 +70,21 @@ def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Se
     dropped = _strip(page, options)
     method, root = _sure_content(page, options)
     region = page.body.within(root)
+    was_veiled = method == "classifier" and lift_veil(region)
     if options.explain:
-        dropped += _listed("outside the content", _around(root, page.body.root), options)
+        dropped += _listed("outside the content", beside(root, page.body.root), options)
     if method == "marked":
         dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
     if method == "classifier":
-        selection = select(root, title, options)
+        selection = select(root, Subject.of(page, title), options)
     elif method == "landmarks":
         dropped += _listed("a landmark of chrome", take_landmarks(region), options)
         selection, region = _LANDMARKS, region.within(main_landmark(region))
     else:
         selection = _WHOLE_PAGE if method == "full" else _SURE
+    if was_veiled:
+        selection = replace(selection, warnings=(*selection.warnings, _UNVEILED))
     hidden = _hidden_within(lifted.hidden, region.root)
     region = region.within(_detached(region.root))
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)
@@ -125,15 +129,6 @@ def _strip(page: ParsedPage, options: ExtractOptions) -> list[Dropped]:
             else:
                 element.extract()
     return dropped
-
-
-def _around(content: Element, body: Element) -> list[Element]:
-    """The parts of the page beside the content and beside each of its ancestors."""
-    parts: list[Element] = []
-    while content != body and (parent := parent_of(content)):
-        parts += (part for part in child_elements(parent) if part != content)
-        content = parent
-    return parts
 
 
 def _listed(reason: str, parts: list[Element], options: ExtractOptions) -> list[Dropped]:

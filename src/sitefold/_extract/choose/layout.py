@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, repeat
 from operator import truediv
 from typing import Any, cast
 
@@ -52,6 +52,10 @@ class Layout:
     """How many elements of any kind open before each block."""
 
     @cached_property
+    def classes(self) -> list[str | None]:
+        return list(map(Element.attr, self.elements, repeat("class")))
+
+    @cached_property
     def _index(self) -> dict[str, list[int]]:
         """The elements that match each selector of a tag or a role."""
         index = defaultdict(list)
@@ -73,6 +77,13 @@ class Layout:
 
     def spans(self, selector: str) -> list[Span]:
         return [(self.starts[number], self.ends[number]) for number in self.matches(selector)]
+
+    def holder_of(self, start: int, end: int) -> int:
+        """The innermost box that holds these blocks."""
+        element = self.boxes[start]
+        while self.ends[element] < end:
+            element = self.parents[element]
+        return element
 
     def is_whole_blocks(self, number: int) -> bool:
         """Whether an element is more than a word or link within a line of other text."""

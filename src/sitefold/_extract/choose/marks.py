@@ -1,10 +1,19 @@
 """Pages that mark their content beyond doubt, as documentation generators do."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, outermost, parent_of, shows_something
+from sitefold._extract.tree import (
+    Region,
+    child_elements,
+    outermost,
+    parent_of,
+    shows_something,
+    text_of,
+)
 from sitefold._software.known import KNOWN
 
 
@@ -19,41 +28,75 @@ _MARKS = [software.content for software in KNOWN if software.content]
 _ANY_MARK = ",".join(_MARKS)
 _WHOLE_BODY, _WHOLE_BODY_MARKS = _recognised_by("body")
 _MAIN_LANDMARK, _MAIN_LANDMARK_MARKS = _recognised_by("landmark")
-_LANDMARKS = ("#main-content", "[role=main] article", "[role=main]", "main", ".contents")
+_LANDMARKS = ("#main-content", "[role=main] article", "[role=main]", "main", ".contents:has(h1)")
 _CHROME = (
     "dialog, [role=dialog], [role=search], .breadcrumb, .breadcrumbs, .edit-this-page,"
     ".edit-link, .page-edit, .prev-next, .pagination, .skip-link, .feedback,"
 ) + ",".join(software.controls for software in KNOWN if software.controls)
 _NAVIGATION = "nav, [role=navigation]"
+_CONTENTS_BOXES = "div.toc, div.table-of-contents, div[id$=toc]"
+_LONGEST_BOX_TITLE = 40
+_PROSE = "p, pre, dd"
+_NAMED_CHROME = (
+    "nav, aside, footer, dialog, noscript, template, [role=dialog], [hidden], "
+    + ",".join(
+        f"[{attribute}*={name} i]"
+        for attribute in ("class", "id")
+        for name in ("footer", "sidebar", "cookie", "consent", "comment", "modal", "banner")
+    )
+)
+_LONGEST_NOTICE = 200
 
 
 def marked_content(page: Region, generator: str) -> Element | None:
     """The element that holds the content and little else, if the page's generator marks one."""
-    content = _by_mark(page) or _by_generator(page, generator)
-    return content if content is not None and shows_something(content) else None
+    for content in chain(_by_mark(page), _by_generator(page, generator)):
+        if not _misses_prose(content, page.root):
+            return content if shows_something(content) else None
+    return None
 
 
-def _by_mark(page: Region) -> Element | None:
+def _by_mark(page: Region) -> Iterator[Element]:
     found = page.select(_ANY_MARK)
-    if not found:
-        return None
-    for selector in _MARKS:
+    for selector in _MARKS if found else ():
         if matches := [element for element in found if element.matches(selector)]:
             # Several marks side by side are excerpts on a page of another kind.
-            inner = set(matches[0].select(selector)) if len(matches) > 1 else set()
-            return matches[0] if inner.issuperset(matches[1:]) else None
-    return None
+            if len(matches) > 1 and not set(matches[0].select(selector)).issuperset(matches[1:]):
+                return
+            yield matches[0]
 
 
-def _by_generator(page: Region, generator: str) -> Element | None:
-    if _WHOLE_BODY.search(generator) or page.first(_WHOLE_BODY_MARKS):
-        return page.first("main, [role=main]") or page.root
+def _by_generator(page: Region, generator: str) -> Iterator[Element]:
     document = parent_of(page.root) or page.root
-    if _MAIN_LANDMARK.search(generator) or document.select_one(_MAIN_LANDMARK_MARKS):
-        landmark = next(filter(None, map(page.first, _LANDMARKS)), None)
+    if _WHOLE_BODY.search(generator) or page.first(_WHOLE_BODY_MARKS):
+        yield from filter(None, [page.first("main, [role=main]"), page.root])
+    elif _MAIN_LANDMARK.search(generator) or document.select_one(_MAIN_LANDMARK_MARKS):
+        yield from filter(None, map(page.first, _LANDMARKS))
         section = page.first("section[id]:has(> h1), div.section[id]:has(> h1), h1 + .highlight")
-        return landmark or (section and parent_of(section))
-    return None
+        if holder := section and parent_of(section):
+            yield holder
+
+
+def _misses_prose(mark: Element, body: Element) -> bool:
+    """Whether most of the page's prose lies outside the mark, and not in named chrome."""
+    above = set(mark.ancestors)
+    outside = 0
+    for part in beside(mark, body):
+        for paragraph in outermost([part] if part.matches(_PROSE) else part.select(_PROSE)):
+            # A wrapper of the whole page may well be named "with-sidebar".
+            if (chrome := paragraph.closest(_NAMED_CHROME)) is None or chrome in above:
+                links = sum(len(text_of(link)) for link in paragraph.select("a"))
+                outside += len(text_of(paragraph)) - links
+    return outside > _LONGEST_NOTICE and outside > len(text_of(mark))
+
+
+def beside(content: Element, body: Element) -> list[Element]:
+    """The parts of the page beside the content and beside each of its ancestors."""
+    parts: list[Element] = []
+    while content != body and (parent := parent_of(content)):
+        parts += (part for part in child_elements(parent) if part != content)
+        content = parent
+    return parts
 
 
 def take_chrome(content: Region) -> list[Element]:
@@ -67,4 +110,14 @@ def take_chrome(content: Region) -> list[Element]:
         for menu in menus
         if menu.select_one("a[href]:not([href^='#'])") is None or 2 * len(menu.text) < length
     )
+    chrome += filter(_lists_own_headings, content.select(_CONTENTS_BOXES))
     return [part.extract() for part in dict.fromkeys(chrome)]
+
+
+def _lists_own_headings(box: Element) -> bool:
+    if not box.select_one("li a") or box.select_one("a[href]:not([href^='#'])"):
+        return False
+    unlinked = len("".join(box.text.split())) - sum(
+        len("".join(link.text.split())) for link in box.select("a")
+    )
+    return unlinked < _LONGEST_BOX_TITLE

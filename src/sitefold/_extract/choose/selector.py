@@ -2,25 +2,36 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
+from operator import gt, or_
 
 from turbohtml import Element
 
 from sitefold._extract.choose.chrome import remove_chrome
-from sitefold._extract.choose.cut import expected_f1, likely_content
-from sitefold._extract.choose.flow import keep_running_text
+from sitefold._extract.choose.cut import expected_f1, is_doubtful, likely_content
+from sitefold._extract.choose.flow import running_text
 from sitefold._extract.choose.layout import Layout, read_layout
 from sitefold._extract.choose.prune import dropped_blocks, prune
 from sitefold._extract.choose.repeats import block_keys, repeated_blocks
+from sitefold._extract.choose.safety_net import wrongly_dropped
 from sitefold._extract.choose.simple import (
     corrected_if_small,
     evident_chances,
     textless_content,
 )
 from sitefold._extract.choose.structure import keep_structure
-from sitefold._model.document import Dropped, ExtractOptions
+from sitefold._extract.choose.subject import Subject
+from sitefold._extract.choose.surplus import plugs, second_copies, teasers
+from sitefold._extract.choose.tally import Tally
+from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 
-Classifier = Callable[[Layout, str], list[float]]
-"""Gives each block's chance of being content, from the page's layout and title."""
+Classifier = Callable[[Layout, Subject], list[float]]
+"""Gives each block's chance of being content, from the page's layout and subject."""
+
+_IN_DOUBT = (
+    f"{WarningCode.UNCERTAIN_CONTENT}: the content is hard to tell from the rest, so some may be"
+    " missing; `sitefold inspect` lists what was dropped, and content_selectors overrules it"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,17 +39,21 @@ class Selection:
     quality: float
     block_keys: tuple[int, ...]
     dropped: tuple[Dropped, ...]
+    warnings: tuple[str, ...] = ()
 
 
-def _shipped_classifier(layout: Layout, title: str) -> list[float]:
+def _shipped_classifier(layout: Layout, subject: Subject) -> list[float]:
     # Marked and simple pages never pay for importing NumPy.
     from sitefold._extract.choose.classifier.model import shipped_model
 
-    return shipped_model().chances(layout, title)
+    return shipped_model().chances(layout, subject)
 
 
 def select_content(
-    body: Element, title: str, options: ExtractOptions, classify: Classifier = _shipped_classifier
+    body: Element,
+    subject: Subject,
+    options: ExtractOptions,
+    classify: Classifier = _shipped_classifier,
 ) -> Selection:
     """Remove from `body` all that is not its content."""
     chrome = remove_chrome(body, explain=options.explain)
@@ -51,9 +66,12 @@ def select_content(
         body.append(place)
         return Selection(quality=1.0, block_keys=(), dropped=(*chrome, *dropped))
 
-    chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, title))
-    kept = _choose_blocks(layout, chances, options.favor)
+    chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, subject))
+    kept = _choose_blocks(layout, chances, options.favor, is_news=subject.is_news)
     quality = round(expected_f1(layout, chances, kept), 2)
+    warnings = (
+        (_IN_DOUBT,) if is_doubtful(layout, chances, kept) and options.favor != "precision" else ()
+    )
     keys = block_keys(layout, kept) if options.for_build else {}
     repeats = repeated_blocks(layout, keys, options.repeated_blocks)
     # A page made only of what other pages repeat is where that text belongs.
@@ -61,13 +79,22 @@ def select_content(
         kept = [keep and block not in repeats for block, keep in enumerate(kept)]
     dropped = dropped_blocks(layout, kept, repeats) if options.explain else ()
     prune(layout, kept)
-    return Selection(quality, tuple(dict.fromkeys(keys.values())), (*chrome, *dropped))
+    return Selection(quality, tuple(dict.fromkeys(keys.values())), (*chrome, *dropped), warnings)
 
 
-def _choose_blocks(layout: Layout, chances: list[float], favor: str) -> list[bool]:
+def _choose_blocks(
+    layout: Layout, chances: list[float], favor: str, *, is_news: bool
+) -> list[bool]:
     kept = likely_content(layout, chances, favor)
-    if favor != "precision":
-        keep_running_text(layout, chances, kept)
+    tally = Tally(layout, chances, kept)
+    parts = chain(wrongly_dropped(tally), () if favor == "precision" else running_text(tally))
+    added = layout.covered((layout.starts[part], layout.ends[part]) for part in parts)
+    kept = list(map(or_, kept, added))
     keep_structure(layout, kept)
     # No chance at all is the markup's own verdict, which structure does not overrule.
-    return [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
+    kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
+    if favor == "recall":
+        return kept
+    tally = Tally(layout, chances, kept)
+    surplus = chain(teasers(tally), second_copies(tally), plugs(tally) if is_news else ())
+    return list(map(gt, kept, layout.covered(surplus)))

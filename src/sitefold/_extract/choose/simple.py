@@ -18,7 +18,7 @@ _CHROME = (
     ":is(footer, aside):not(main *, article *, blockquote *, [role=main] *),"
     "div:is(#footer, #sidebar, #cookie-banner, .footer, .sidebar), .breadcrumb, .breadcrumbs,"
     ".pagination, .ad, .ads, .advert, .advertisement, .ad-slot, .ad-container, .share,"
-    ".social-share, .newsletter, .related-posts, [class$=-buttons],"
+    ".social-share, .newsletter, .related-posts, .share-buttons, [class$=-buttons]:not(h2 + *),"
     ".cookie-banner, .cookie-notice, .cookie-consent"
 )
 
@@ -96,7 +96,7 @@ def _is_small(layout: Layout) -> bool:
     if len(layout.texts) > _SMALL_BLOCKS or sum(layout.sizes) > _SMALL_CHARACTERS:
         return False
     # A shop's page can have as little text, but it is built of widgets.
-    return len({element.attr("class") for element in layout.elements}) <= _SMALL_CLASSES
+    return len(set(layout.classes)) <= _SMALL_CLASSES
 
 
 def _is_plain(layout: Layout, main: int) -> bool:

@@ -15,17 +15,9 @@ _ANY_HEADING = ",".join(sorted(HEADINGS))
 
 def keep_structure(layout: Layout, kept: list[bool]) -> None:
     """Add to `kept` the blocks without which the kept ones would be broken or unexplained."""
-    _keep_code(layout, kept)
     _fill_holes(layout, kept)
     _keep_authors(layout, kept)
     _keep_headings(layout, kept)
-
-
-def _keep_code(layout: Layout, kept: list[bool]) -> None:
-    """Code that follows content is content, and so is the next sample after it."""
-    for start, _ in layout.spans("pre"):
-        if any(kept[max(start - 2, 0) : start]):
-            kept[start] = True
 
 
 def _fill_holes(layout: Layout, kept: list[bool]) -> None:

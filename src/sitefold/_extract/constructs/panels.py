@@ -12,6 +12,7 @@ from sitefold._extract.tree import (
     Region,
     attribute,
     by_id,
+    has_words,
     label,
     make,
     outermost,
@@ -35,6 +36,14 @@ _TOGGLES = (
 _TITLES = f"{HEADINGS}, dt, summary, th, a"
 _ASKS = re.compile(r"[?？]\W*$")
 _GENERIC_LABEL = re.compile(r"(?:show|read|see|view|load) (?:more|less|all)|menu|toggle", re.I)
+_ACTION = re.compile(
+    r"(?:add|buy|cancel|close|collapse|copy|delete|download|edit|expand|hide|more|open|play|remove"
+    r"|run|save|select|share|show|toggle|try|view)(?:\s|$)",
+    re.IGNORECASE,
+)
+_IDENTIFIER = re.compile(
+    r"^(?:GET|POST|PUT|PATCH|DELETE)\s*/|^/[\w{]|^[a-z]+(?:[A-Z][a-z]+){1,5}$|^\w+\(\)$"
+)
 _SEARCH_LEVELS = 4
 
 
@@ -106,6 +115,8 @@ def normalise_toggles(region: Region) -> None:
     for holder, button in titled.items():
         if holder is not None and len(text_of(button)) * 2 > len(text_of(holder)):
             button.tag = "span"
+    for button in filter(_holds_content, region.select("button")):
+        button.tag = "div" if button.select_one(BLOCKS) else "span"
     for button in region.select(_TOGGLES):
         text = text_of(button)
         if not text or _GENERIC_LABEL.match(text) or button.closest("nav, header, footer, form"):
@@ -113,6 +124,15 @@ def normalise_toggles(region: Region) -> None:
         opens_panel = button.matches("[aria-controls]:not([aria-haspopup]), [class*=accordion]")
         if opens_panel or _ASKS.search(text) or len(text.split()) > 2:
             _make_label(button)
+
+
+def _holds_content(button: Element) -> bool:
+    """Whether a button names a route, a field or its row of a table, and not an action."""
+    text = text_of(button)
+    if not text or (_ACTION.match(text) and "/" not in text) or button.closest("nav, pre"):
+        return False
+    names_row = button.closest("tr > :first-child") is not None and has_words(text)
+    return names_row or bool(_IDENTIFIER.search(text) or button.select_one("code, a[href]"))
 
 
 def normalise_summaries(region: Region) -> None:

@@ -127,6 +127,8 @@ def _as_plain_text(root: Element) -> Element:
 def _warnings(content: Content, trouble: str | None) -> Iterator[str]:
     if trouble:
         yield trouble
+    else:
+        yield from content.selection.warnings
     if content.hidden:
         words = sum(map(count_words, content.hidden))
         yield (

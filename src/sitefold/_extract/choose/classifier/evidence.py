@@ -24,25 +24,29 @@ def probability(log_odds: Floats) -> Floats:
 
 
 def evidence_features(page: Survey, weights: Floats) -> Features:
-    regions, is_leaf = page.regions, page.regions.is_leaf
+    regions, is_leaf, path = page.regions, page.regions.is_leaf, page.same_path
     around = _score(page.names, weights[Vocabulary.REGION_NAMES])[page.name_of] * ~is_leaf
     inside = _score(page.names, weights[Vocabulary.BLOCK_NAMES])[page.name_of] * is_leaf
     around[0] = inside[0] = 0
     inherited, own = regions.inherited(around), regions.inherited(inside)
     names, text = inherited + own, _score(page.words, weights[Vocabulary.TEXT])
     region_names = np.bincount(regions.of_element, around, len(regions.starts))
-    worst, best = regions.least_above(np.array([region_names, -region_names]))
     features: Features = {
         "names": names,
         "own_names": own,
         "inherited_names": inherited,
         "names_over_prose": names - names @ page.prose / (page.prose.sum() + 1),
         "names_below_best": names - names.max(),
-        "worst_name_above": worst[regions.of_block],
-        "best_name_above": -best[regions.of_block],
+        "worst_name_above": regions.least_above(region_names.astype(float))[regions.of_block],
         "text": text,
         "next_text": shifted(text, 1),
+        "previous_text": shifted(text, -1),
         "heading_text": text[page.last_heading],
+        "path_text": (np.bincount(path, text) / np.bincount(path))[path],
+        # An article ends at a heading such as "Read next" or "Comments".
+        "worst_heading_since_headline": np.minimum.accumulate(
+            text * (page.is_heading & (page.position > page.headline))
+        ),
     }
     measures = {
         "names": region_names,
@@ -63,6 +67,8 @@ def _sequence(page: Survey, chance: Floats) -> Features:
     before, size = running_total(np.array([mass, page.size]))
     total = float(mass.sum())
     confidence = chance @ mass / total
+    main_path = np.bincount(page.same_path, mass).argmax()
+    last_of_main_path = (page.position * (page.same_path == main_path)).argmax()
     features: Features = {
         "chance": chance,
         "chance_of_best": chance / chance.max(),
@@ -74,17 +80,17 @@ def _sequence(page: Survey, chance: Floats) -> Features:
         "content_after": 1 - before[1:] / total,
         "page_content": total,
         "page_confidence": confidence,
-        "page_content_link": mass @ page.link / total,
+        "content_since_headline": np.maximum(before[1:] - before[page.headline], 0) / 500,
+        "blocks_after_main_path": np.maximum(page.position - last_of_main_path, 0),
         "on_topic": _on_topic(page.words, chance),
     }
-    for reach in (-4, 4, 15):
+    for reach in (-4, 4):
         near = page.position + (reach > 0)
         far = np.minimum(np.maximum(near + reach, 0), page.count)
         nearby = abs(before[far] - before[near]) / (abs(size[far] - size[near]) + 1)
         features[f"chance_within_{reach}"] = nearby
     peers = {
         "path": page.same_path,
-        "tags": page.same_tags,
         "copies": page.same_text,
         "under_heading": page.last_heading,
     }
@@ -111,13 +117,9 @@ def _tree(page: Survey, chance: Floats) -> Features:
     best = f1.argmax()
     before_best = np.minimum(page.position - regions.starts[best], 0)
     after_best = np.maximum(page.position - regions.ends[best] + 1, 0)
-    least_chance, best_f1 = regions.least_above(np.array([content / size, -f1]))
     sibling_chance = np.bincount(siblings, content) / np.bincount(siblings, size)
     return surrounding(page, {"chance": content / size, "content": content / content[0]}) | {
         "in_best_region": before_best == after_best,
         "blocks_from_best_region": before_best + after_best,
-        "page_best_f1": f1[best],
-        "best_f1_above": -best_f1[regions.of_block],
-        "least_chance_above": least_chance[regions.of_block],
         "siblings_chance": sibling_chance[siblings[regions.of_block]],
     }

@@ -19,11 +19,19 @@ _LANDMARKS = {
     "list": "ul, ol",
     "table": "table",
     "control": "button, label, [role=button]",
+    "header": "header",
+    "aside": "aside",
+    "figure": "figure",
 }
+_TYPES = ("og:article", "og:product", "og:website", "ld:product", "ld:article", "news", "posting")
+# The last bytes of sentences: in UTF-8, those of the full stops of CJK and Hindi and of quotes.
+_ENDS_SENTENCE = np.isin(np.arange(256), list(b'.?!"\x82\xa4\x9d\x9c\xbb\x8d'))
+_LEAD_MATCH = 0.4
 
 
 def shape_features(page: Survey, layout: Layout) -> Features:
-    return _own(page) | _place(page) | _landmarks(page, layout) | _peers(page) | _around(page)
+    features = _own(page) | _place(page) | _landmarks(page, layout) | _peers(page)
+    return features | _around(page) | _claims(page)
 
 
 def shifted(values: Floats | Ints | Flags, by: int) -> Floats:
@@ -31,6 +39,22 @@ def shifted(values: Floats | Ints | Flags, by: int) -> Floats:
     padded = np.zeros(len(values) + 2 * abs(by))
     padded[abs(by) : -abs(by)] = values
     return padded[abs(by) + by :][: len(values)]
+
+
+def _claims(page: Survey) -> Features:
+    """What the page says that it is, and the block that its description was taken from."""
+    subject = page.subject
+    path = subject.address.partition("?")[0].strip("/").split("/")[3:]
+    lead = int((page.description_match * (1 - page.link)).argmax())
+    has_lead = page.description_match[lead] > _LEAD_MATCH
+    return {f"page_says_{name}": name in subject.types for name in _TYPES} | {
+        "page_has_address": bool(subject.address),
+        "page_folders": len(path),
+        "page_slug_words": sum(part.count("-") for part in path),
+        "description_match": page.description_match,
+        "blocks_since_lead": (page.position - lead) * has_lead,
+        "on_path_of_lead": (page.same_path == page.same_path[lead]) * has_lead,
+    }
 
 
 def _own(page: Survey) -> Features:
@@ -47,13 +71,17 @@ def _own(page: Survey) -> Features:
         "is_code": page.is_code,
         "follows_heading": shifted(page.is_heading, -1),
         "stops": words.count(words.bytes == ord(".")),
-        "digits": words.count(words.bytes - np.uint8(ord("0")) < 10) / page.size,
+        "commas": 20 * words.count(words.bytes == ord(",")) / page.size,
         "capitals": words.total(words.capitalised) / (words.counts + 1),
-        "ends_sentence": (last == ord(".")) | (last == ord("?")) | (last == ord("!")),
+        "ends_sentence": _ENDS_SENTENCE[last],
         "title_match": page.title_match,
         "markup": page.markup,
         "previous_link": shifted(page.link, -1),
         "next_link": shifted(page.link, 1),
+        "previous_kind": shifted(page.kind, -1),
+        "previous_size": shifted(page.size, -1),
+        "heading_kind": page.kind[page.last_heading],
+        "heading_link": page.link[page.last_heading],
         "next_kind": shifted(page.kind, 1),
         "next_size": shifted(page.size, 1),
     }
@@ -70,7 +98,6 @@ def _place(page: Survey) -> Features:
         "prose_since_headline": prose[:-1] - prose[page.headline],
         "links_since_headline": links[:-1] - links[page.headline],
         "blocks_since_heading": page.position - page.last_heading,
-        "depth": depth,
         "depth_below_prose": depth - depth @ page.prose / (prose[-1] + 1),
         "page_size": size[-1],
         "page_prose": prose[-1] / size[-1],
@@ -79,9 +106,7 @@ def _place(page: Survey) -> Features:
     for reach in (2, 8):
         start = np.maximum(page.position - reach, 0)
         end = np.minimum(page.position + reach + 1, page.count)
-        nearby = size[end] - size[start]
-        features[f"size_within_{reach}"] = nearby / (end - start)
-        features[f"link_within_{reach}"] = (links[end] - links[start]) / nearby
+        features[f"size_within_{reach}"] = (size[end] - size[start]) / (end - start)
     return features
 
 
@@ -95,9 +120,10 @@ def _landmarks(page: Survey, layout: Layout) -> Features:
 
 
 def _peers(page: Survey) -> Features:
-    """The blocks that share this one's text, path or tags."""
-    path, tags = page.same_path, page.same_tags
+    """The blocks that share this one's text or path."""
+    path = page.same_path
     on_path = np.bincount(path)
+    order, firsts = path.argsort(kind="stable"), on_path.cumsum() - on_path
     return {
         "copies": np.bincount(page.same_text)[page.same_text],
         "is_copy": page.same_text <= shifted(np.maximum.accumulate(page.same_text), -1),
@@ -105,26 +131,27 @@ def _peers(page: Survey) -> Features:
         "path_plain": (np.bincount(path, page.plain) / (page.plain.sum() + 1))[path],
         "path_size": (np.bincount(path, page.size) / on_path)[path],
         "path_link": (np.bincount(path, page.link) / on_path)[path],
-        "tags_blocks": np.bincount(tags)[tags],
-        "tags_prose": (np.bincount(tags, page.prose) / (page.prose.sum() + 1))[tags],
+        "place_on_path": order.argsort() - firsts[path],
+        "path_since_headline": order[firsts][path] - page.headline,
     }
 
 
 def _around(page: Survey) -> Features:
     regions, size = page.regions, page.region_size
     copied = page.size * (np.bincount(page.same_text)[page.same_text] > 1)
-    sums = np.array([page.size * page.link, page.prose, page.is_heading, page.markup, copied])
-    link, prose, headings, markup, copied = regions.total(sums)
+    # In UTF-8 the euro and the pound end in these bytes, as do a few letters.
+    text = page.words.bytes
+    priced = page.words.count((text == ord("$")) | (text == 0xAC) | (text == 0xA3)) > 0
+    sums = np.array([page.size * page.link, page.prose, copied, priced & (page.prose == 0)])
+    link, prose, copied, prices = regions.total(sums)
     blocks = regions.ends - regions.starts
     siblings = np.bincount(page.same_siblings)[page.same_siblings]
     measures = {
-        "size": size / size[0],
         "blocks": blocks,
         "link": link / size,
         "prose": prose / size,
         "share_of_prose": prose / (prose[0] + 1),
-        "headings": headings / blocks,
-        "markup": markup / size,
+        "prices": prices / blocks,
         "copied": copied / size,
         "siblings": siblings,
     }

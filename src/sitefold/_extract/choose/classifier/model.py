@@ -14,6 +14,7 @@ from sitefold._extract.choose.classifier.network import Network, squashed
 from sitefold._extract.choose.classifier.survey import Survey
 from sitefold._extract.choose.classifier.words import Floats
 from sitefold._extract.choose.layout import Layout
+from sitefold._extract.choose.subject import Subject
 
 SHIPPED_FILE = Path(__file__).with_name("model.npz")
 
@@ -38,9 +39,9 @@ class Model:
     limits: Floats
     """Each input's lowest and highest in training. Beyond them a network only guesses."""
 
-    def chances(self, layout: Layout, title: str) -> list[float]:
+    def chances(self, layout: Layout, subject: Subject) -> list[float]:
         """How likely each block is to be content."""
-        page = Survey(layout, title)
+        page = Survey(layout, subject)
         features = shape_features(page, layout) | self.first_pass.features(page)
         inputs = as_inputs(features, self.feature_names, page.count)
         inputs.clip(*self.limits, out=inputs)

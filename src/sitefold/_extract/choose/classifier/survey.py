@@ -9,6 +9,7 @@ from turbohtml import Element
 from sitefold._extract.choose.classifier.regions import Regions
 from sitefold._extract.choose.classifier.words import BUCKETS, Flags, Floats, Ints, Words
 from sitefold._extract.choose.layout import HEADINGS, Layout
+from sitefold._extract.choose.subject import Subject
 
 _PROSE_BYTES = 80
 _NAME_CHARACTERS = 120
@@ -20,7 +21,8 @@ KINDS |= {"figcaption": 8, "figure": 8, **dict.fromkeys(HEADINGS, 9), "h2": 10, 
 class Survey:
     """Arrays with one value for each block, unless they say otherwise."""
 
-    def __init__(self, layout: Layout, title: str) -> None:
+    def __init__(self, layout: Layout, subject: Subject) -> None:
+        self.subject = subject
         self.regions = Regions(layout)
         self.words = Words(layout.texts)
         self.name_of, self.names = _names(layout)
@@ -40,7 +42,9 @@ class Survey:
         self.last_heading: Ints = np.maximum.accumulate(self.position * self.is_heading)
         self.same_text = _groups(layout.texts)
 
-        self.title_match = self._match(title)
+        claims = Words([subject.title, subject.description])
+        self.title_match = self._match(claims.hashes[: claims.counts[0]])
+        self.description_match = self._match(claims.hashes[claims.counts[0] :])
         standing = 0.3 * (self.kind == KINDS["h1"]) + 0.1 * self.is_heading - 0.2 * self.link
         self.headline = int((self.title_match + standing).argmax())
         """The block most likely to be the page's own heading."""
@@ -49,11 +53,10 @@ class Survey:
         self._group_by_place(layout)
         self._find_surroundings()
 
-    def _match(self, title: str) -> Floats:
-        wanted = Words([title]).hashes
-        in_title = np.zeros(BUCKETS, bool)
-        in_title[wanted] = True
-        shared = np.minimum(self.words.total(in_title[self.words.hashes]), len(wanted))
+    def _match(self, wanted: Ints) -> Floats:
+        is_wanted = np.zeros(BUCKETS, bool)
+        is_wanted[wanted] = True
+        shared = np.minimum(self.words.total(is_wanted[self.words.hashes]), len(wanted))
         match: Floats = 2 * shared / (self.words.counts + len(wanted) + 1)
         return match
 
@@ -61,12 +64,10 @@ class Survey:
         """A template stamps out the same path of tags and classes for each post, card or row."""
         regions, names = self.regions, self.names
         hashes, firsts = np.append(names.hashes, [0, 0]), names.offsets[:-1]
-        tag = hashes[firsts][self.name_of]
-        shape = 31 * tag + (hashes[firsts + 1] * (names.counts > 1))[self.name_of]
+        shape = (31 * hashes[firsts] + hashes[firsts + 1] * (names.counts > 1))[self.name_of]
         structural = ~regions.is_leaf
         structural[layout.boxes] = True
         self.same_path = _groups(regions.inherited(shape * structural).tolist())
-        self.same_tags = _groups(regions.inherited(tag).tolist())
         self.same_siblings = _groups(((regions.parents << 22) + shape[regions.elements]).tolist())
         """For each region, its group of look-alike siblings."""
 
@@ -97,12 +98,11 @@ def _numbered(keys: Sequence[Hashable], distinct: Iterable[Hashable]) -> Ints:
 
 def _names(layout: Layout) -> tuple[Ints, Words]:
     """An element's name is its tag with whatever its author called it."""
-    classes = map(Element.attr, layout.elements, repeat("class"))
     others = list(map(Element.attr, layout.elements, repeat("id")))
-    for attribute in ("role", "itemprop", "data-testid"):
-        for number in layout.matches(f"[{attribute}]"):
-            others[number] = f"{others[number] or ''} {layout.elements[number].attr(attribute)}"
-    names = list(zip(layout.tags, classes, others, strict=True))
+    for number in layout.matches("[role], [itemprop], [data-testid]"):
+        values = map(layout.elements[number].attr, ("id", "role", "itemprop", "data-testid"))
+        others[number] = " ".join(filter(None, values))
+    names = list(zip(layout.tags, layout.classes, others, strict=True))
     distinct = dict.fromkeys(names)
     spelled = [
         f"{tag} {(named or '')[:_NAME_CHARACTERS]} {other or ''}" for tag, named, other in distinct

@@ -1,0 +1,121 @@
+"""Prose that reads like content and is not: teasers for other pages, and second copies."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import compress, count
+
+from sitefold._extract.choose.layout import Layout, Span
+from sitefold._extract.choose.tally import Tally
+
+_FEWEST_PARAGRAPHS = 3
+_FEWEST_TEASERS = 3
+_SHORTEST_HEADLINE = 18
+_MOST_BLOCKS_OF_A_TEASER = 5
+_SHORTEST_COPY = 200
+_LONGEST_ATTRIBUTION = 100
+
+
+def teasers(tally: Tally) -> Iterator[Span]:
+    """Look-alike cards after an article has ended, each headed by a link to another page."""
+    layout = tally.layout
+    article = _article(tally)
+    if not article:
+        return
+    runs = defaultdict(set)
+    for block in range(layout.ends[article], tally.extent[1] + 1):
+        if _is_headline(layout, block):
+            card = _card(layout, layout.boxes[block])
+            if layout.ends[card] - layout.starts[card] > 1:
+                runs[layout.parents[card], layout.tags[card]].add(card)
+    for (holder, _), cards in runs.items():
+        is_run = len(cards) >= _FEWEST_TEASERS and 2 * sum(map(tally.size, cards)) > tally.size(
+            holder
+        )
+        # Where the cards outweigh the text, it is their introduction.
+        if is_run and tally.kept(holder) < 1.5 * tally.kept(article):
+            yield from ((layout.starts[card], layout.ends[card]) for card in cards)
+
+
+def plugs(tally: Tally) -> Iterator[Span]:
+    """Other stories' headlines amid a news story. In a manual, such a line is a cross-reference."""
+    layout = tally.layout
+    if len(tally.paragraphs) < _FEWEST_PARAGRAPHS:
+        return
+    for block in compress(count(), tally.flags):
+        box = layout.boxes[block]
+        is_doubted = _is_headline(layout, block) and tally.chance(box) < 0.5
+        if is_doubted and not layout.elements[box].closest("h1, table, figure"):
+            yield block, block + 1
+
+
+def _is_headline(layout: Layout, block: int) -> bool:
+    return layout.link_shares[block] > 0.75 and layout.sizes[block] > _SHORTEST_HEADLINE
+
+
+def _article(tally: Tally) -> int:
+    """The element that holds the page's heading and the paragraphs after it; 0 if none does."""
+    layout = tally.layout
+    bodies = defaultdict(list)
+    for block in tally.paragraphs:
+        bodies[layout.parents[layout.boxes[block]]].append(block)
+    text = max(bodies.values(), key=len, default=[])
+    headlines = [start for start, _ in layout.spans("h1") if text and start < text[0]]
+    if len(text) < _FEWEST_PARAGRAPHS or not headlines:
+        return 0
+    return layout.holder_of(headlines[-1], text[-1] + 1)
+
+
+def _card(layout: Layout, element: int) -> int:
+    """The widest element around this one that is small enough for a teaser."""
+    while element:
+        parent = layout.parents[element]
+        if layout.ends[parent] - layout.starts[parent] > _MOST_BLOCKS_OF_A_TEASER:
+            break
+        element = parent
+    return element
+
+
+def second_copies(tally: Tally) -> Iterator[Span]:
+    """Text that only says again what was kept, where leaving it out changes no meaning.
+
+    A manual repeats a paragraph under each function that it is true of, so a copy must follow its
+    original at once, as a layout for phones and a carousel's spare slides do, or be a quote.
+    """
+    layout = tally.layout
+    blocks = list(compress(range(len(tally.flags)), tally.flags))
+    texts = list(compress(layout.texts, tally.flags))
+    if len(set(texts)) < len(texts):
+        yield from _echoes(layout, blocks, texts)
+        yield from _whole_quotes(tally, dict(zip(reversed(texts), reversed(blocks), strict=True)))
+
+
+def _echoes(layout: Layout, blocks: list[int], texts: list[str]) -> Iterator[Span]:
+    """Runs of kept blocks that repeat the run just before them."""
+    verbatim = layout.covered(layout.spans("pre, table, figure"))
+    previous: dict[str, int] = {}
+    period = matched = 0
+    for at, text in enumerate(texts):
+        if period and text == texts[at - period]:
+            matched += 1
+        else:
+            period, matched = at - previous.get(text, at), 1
+        previous[text] = at
+        if matched == period:
+            copy, matched = blocks[at + 1 - period : at + 1], 0
+            size = sum(layout.sizes[block] for block in copy if not verbatim[block])
+            if size > _SHORTEST_COPY:
+                yield copy[0], copy[-1] + 1
+
+
+def _whole_quotes(tally: Tally, firsts: dict[str, int]) -> Iterator[Span]:
+    """A reply's quote of a long post above it. A short one shows what is being answered."""
+    layout, reached = tally.layout, 0
+    for start, end in layout.spans("blockquote"):
+        if start >= reached:
+            reached = end
+            seen = [firsts.get(text, start) < start for text in layout.texts[start:end]]
+            repeated = sum(compress(layout.sizes[start:end], seen))
+            # Only who wrote it, above, and a "Click to expand", below, may be new.
+            rest = sum(layout.sizes[start:end]) - repeated
+            if repeated > _SHORTEST_COPY and rest < _LONGEST_ATTRIBUTION and all(seen[2:-1]):
+                yield start, end

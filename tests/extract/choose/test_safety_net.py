@@ -1,0 +1,119 @@
+"""Nothing substantial is lost in silence, whatever the classifier or a mark says."""
+
+import pytest
+
+import sitefold
+from sitefold._extract.kinds.html import extract_html
+from sitefold._model.document import ExtractOptions
+from tests.support.selection import links, paragraphs, selected, selection_of, web_page
+
+KEPT = f"<div><p>{'KEEP ' * 30}</p></div>"
+SCRIPT = "<script src=/app.js></script>"
+SPHINX = "<script src=_static/doctools.js></script>"
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<table><tr><td><div>Cone</div><td>Heat<tr><td><div>needle</div><td>1200</table>",
+        "<div>a</div><div>b</div><div>c</div><pre>needle()</pre>",
+        "<figure><img src=a.png><figcaption>needle</figcaption></figure>",
+        f"<p>needle MAYBE {'and so on ' * 20}</p>",
+    ],
+)
+def test_a_wrapped_part_between_kept_blocks_stays(part):
+    assert "needle" in selected(f"{KEPT}<div class=w>{part}</div>{KEPT * 9}").text
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        f"<aside><p>clutter MAYBE {'and so on ' * 20}</p></aside>",
+        "<a href=/x><figure><img src=a.png><figcaption>clutter</figcaption></figure></a>",
+        "<table><tr><td><a href=/a>clutter</a><td><a href=/b>Next</a><tr><td>a<td>b</table>",
+    ],
+)
+def test_a_widget_between_kept_blocks_goes(part):
+    assert "clutter" not in selected(f"{KEPT}<div class=w>{part}</div>{KEPT * 9}").text
+
+
+def test_every_answer_stays_but_not_its_buttons():
+    answers = "".join(
+        f"<div class=post><div class=body><p>{text}</p></div><div><a href=/s>Share</a></div></div>"
+        for text in ("KEEP one", "KEEP two", "needle")
+    )
+    text = selected(answers).text
+    assert "needle" in text
+    assert "Share" not in text
+
+
+def test_parameters_keep_their_names():
+    rows = "".join(
+        f"<div class=row><div>{name}</div><div>int</div><div>KEEP KEEP KEEP {name[0]}</div></div>"
+        for name in ("limit", "offset")
+    )
+    assert all(name in selected(rows).text for name in ("limit", "offset"))
+
+
+def test_a_reference_stays_if_kept_text_cites_it():
+    notes = "<div id=r1>Fern, Ageing of clay, 2019</div><div id=r2>Oak, Damp glazes, 2020</div>"
+    text = selected(f"<p>KEEP it dry <a href=#r1>[1]</a></p><div>{notes}</div>").text
+    assert "Fern" in text
+    assert "Oak" not in text
+
+
+def test_a_mark_that_leaves_the_prose_outside_is_wrong():
+    html = f"{SPHINX}<div role=main><p>Search</p></div><div><h1>Kilns</h1>{paragraphs(3)}</div>"
+    assert "Batch 2" in sitefold.extract(html).markdown
+
+
+def test_a_short_marked_page_is_not_outweighed_by_its_footer():
+    html = f"{SPHINX}<div role=main><h1>Kilns</h1></div><div class=footer>{paragraphs(3)}</div>"
+    assert sitefold.extract(html).markdown == "# Kilns\n"
+
+
+@pytest.mark.parametrize(
+    ("veil", "codes"),
+    [
+        ("<dialog>{}</dialog>", ()),
+        ("<div class=modal><div role=dialog>{}</div></div>", ()),
+        ("<div style='display: none'>{}</div>", ("hidden_text",)),
+        ("<div hidden>{}</div>", ("hidden_text",)),
+    ],
+)
+def test_a_veil_over_the_only_prose_is_lifted(veil, codes):
+    html = f"<nav>{links('Menu', 4)}</nav><h1>Kilns</h1>{veil.format(paragraphs(3))}{SCRIPT}"
+    document = sitefold.extract(html)
+    assert "Batch 2" in document.markdown
+    assert document.warning_codes == codes
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<h1>Kilns</h1><div hidden>{paragraphs(3)}</div>",
+        f"<h1>Kilns</h1>{paragraphs(1, 9)}<div hidden>{paragraphs(3)}</div>{SCRIPT}",
+        f"<h1>Kilns</h1>{links('Command', 40)}<div hidden>{paragraphs(3)}</div>{SCRIPT}",
+        f"<div id=root></div><div role=dialog id=consent>{paragraphs(3)}</div>{SCRIPT}",
+        f"<h1>Kilns</h1><dialog>{paragraphs(3)}<input type=email></dialog>{SCRIPT}",
+    ],
+)
+def test_other_veils_stay(page):
+    assert "Batch 2" not in extract_html(page, None, ExtractOptions()).markdown
+
+
+@pytest.mark.parametrize(
+    ("label", "stays"),
+    [("GET /jobs", True), ("maxRetries", True), ("<code>id</code>", True), ("Try it", False)],
+)
+def test_a_button_stays_if_it_names_something(label, stays):
+    markdown = sitefold.extract(f"<main><h1>A</h1><p>B</p><button>{label}</button></main>").markdown
+    assert (markdown != "# A\n\nB\n") == stays
+
+
+def test_doubt_is_a_warning():
+    assert not sitefold.extract(web_page(paragraphs(8))).warnings
+    _, selection = selection_of(
+        KEPT + "".join(f"<div>PERHAPS so and so {n}</div>" for n in range(20))
+    )
+    assert [warning.partition(":")[0] for warning in selection.warnings] == ["uncertain_content"]

@@ -83,7 +83,7 @@ def write_mirror(folder, pages, site, outline=None):
         files[page.paths.twin] = render_twin(page, site, locator(*pages))
     files["llms.txt"] = f"# {site.name}\n\n- [First]({site.href(pages[0].paths.twin)})\n"
     files["corpus.jsonl"] = b"".join(corpus_line(page, site) for page in pages).decode()
-    files["manifest.json"] = Manifest(cache=site.base_url, files={}).encode().decode()
+    files["manifest.json"] = b"".join(Manifest(cache=site.base_url, files={}).lines()).decode()
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(text.encode())

@@ -120,9 +120,14 @@ def _write_report(file: Path | None, result: Report, error: SitefoldError | None
     """A report that cannot be written must not hide how the build itself ended."""
     if not file:
         return True
-    record = {"error": str(error) if error else None, **result.to_dict()}
+    record = {"error": str(error) if error else None, **result.totals()}
+    # One URL a line, straight into bytes: a million of them as objects would fill the memory.
+    text = bytearray(json.dumps(record, indent=1).removesuffix("\n}").encode() + b',\n "urls": [')
+    for number, entry in enumerate(result.url_records()):
+        text += f"{',' if number else ''}\n  {json.dumps(entry)}".encode()
+    text += b"\n ]\n}\n"
     try:
-        write_whole(file, f"{json.dumps(record, indent=1)}\n".encode())
+        write_whole(file, text)
     except OSError as cause:
         notice(f"Cannot write the report to {file}: {cause.strerror}.")
         if file.is_file() and not file.is_symlink():

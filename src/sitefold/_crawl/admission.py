@@ -1,12 +1,12 @@
 """Whether a fetched page is one to publish, and how many distinct pages that makes."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.scope import Scope
 from sitefold._model.kinds import names_a_download
+from sitefold._model.ledger import Ledger
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.urls import target_of
@@ -30,9 +30,9 @@ class Admission:
         self._found = found
         self._starts = starts
         self._scope = scope
-        self._contents: set[str] = set()
-        self._identities: set[str] = set()
-        self._claims: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        self._contents: Ledger[None] = Ledger()
+        self._identities: Ledger[None] = Ledger()
+        self._claims: Ledger[dict[str, list[str]]] = Ledger()
         """For a canonical URL, the other pages that name it, by their heading."""
 
     def __len__(self) -> int:
@@ -61,8 +61,7 @@ class Admission:
         self._found.pages[page.url] = Candidate(page.content_key, canonical)
         is_new = page.content_key not in self._contents
         if is_new and page.word_count >= self._settings.extract.min_content_words:
-            self._contents.add(page.content_key)
-            self._identities.add(canonical or page.url)
+            self._contents[page.content_key] = self._identities[canonical or page.url] = None
         return is_new and canonical in (None, page.url)
 
     def _canonical(self, page: Copy) -> str | None:
@@ -78,10 +77,11 @@ class Admission:
 
     def _claim(self, canonical: str, page: Copy) -> bool:
         """False once too many different pages name this URL, which also frees the earlier ones."""
-        claims, pages = self._claims[canonical], self._found.pages
+        claims, pages = self._claims.get(canonical, {}), self._found.pages
         if len(claims) > MAX_HEADINGS_OF_ONE_PAGE:
             return False
         claims.setdefault(page.heading, []).append(page.url)
+        self._claims[canonical] = claims
         if len(claims) <= MAX_HEADINGS_OF_ONE_PAGE:
             return True
         for urls in claims.values():

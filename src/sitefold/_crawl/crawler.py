@@ -1,6 +1,7 @@
 """Walks a site: its links, breadth first; the pages that it only lists; then its listings."""
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from itertools import chain
 
 from sitefold._crawl.admission import Admission
 from sitefold._crawl.context import Context
@@ -8,10 +9,12 @@ from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
 from sitefold._crawl.leads import Leads
 from sitefold._crawl.own_words import OwnWords
+from sitefold._crawl.runs import keep_resumable
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.sitemaps import Sitemaps
 from sitefold._crawl.steering import Steering
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
+from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._outline.variants import Variants
@@ -21,6 +24,7 @@ from sitefold._store.records import Copy
 
 MAX_START_REFRESHES = 5
 VISITS_PER_CONNECTION = 6
+VISITS_BETWEEN_SIGNS_OF_LIFE = 200
 
 # These say nothing about the other URLs of a shape.
 _BY_CHANCE = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED}
@@ -67,9 +71,9 @@ class _Crawler:
         self._start_pages: dict[str, Copy] = {}
         self._admitted = Admission(context.settings, self._found, self._start_pages, self._scope)
         self._own_words = OwnWords(context.store, self._found, self._start_pages)
-        self._unsure: dict[str, tuple[Target, Hint]] = {}
+        self._unsure: Ledger[tuple[Target, Hint]] = Ledger()
         """Possible listings, to be judged once the pages that they show have been read."""
-        self._markdown_owners: dict[str, str] = {}
+        self._markdown_owners: Ledger[str] = Ledger()
         self._visited = 0
         self._links_are_missing = False
 
@@ -91,7 +95,7 @@ class _Crawler:
                     store.put_meta("from mirror", False)
         finally:
             left = await self._frontier.abandon()
-        for target in (*left, *leads.listings, *leads.markdown_links):
+        for target in chain(left, leads.listings, leads.markdown_links):
             if target.url not in found.pages:
                 found.skip(target.url, Reason.LIMIT)
         found.variants = leads.variants.found if leads.variants else ()
@@ -182,12 +186,11 @@ class _Crawler:
                 return
 
     def _queue_markdown_links(self) -> None:
-        for target in self._leads.markdown_links:
+        for target in self._leads.markdown_links.take():
             if page := self._markdown_owners.get(target.url):
                 self._found.forward(target.url, page, Reason.DUPLICATE)
             else:
                 self._leads.ready.append(target)
-        self._leads.markdown_links.clear()
 
     async def _unlinked(self) -> AsyncIterator[tuple[str, int]]:
         """Listed pages. No count of links leads to them, so they lie beyond any --max-depth."""
@@ -207,6 +210,8 @@ class _Crawler:
 
     def _take(self, target: Target, answer: CrawlAnswer) -> None:
         self._visited += 1
+        if self._visited % VISITS_BETWEEN_SIGNS_OF_LIFE == 0:
+            keep_resumable(self._context.store)
         self._found.note(target.url, answer)
         page = answer.copy
         if answer.failed and (page is None or not page.validators):
@@ -227,7 +232,7 @@ class _Crawler:
             leads.offer(page.url, target.depth)
             return False
         leads.reached(page.url)
-        found.skipped.pop(page.url, None)
+        found.skipped.discard(page.url)
         if not has_failed and found.login is not Login.ACTIVE:
             found.login = page.link_notes.login or found.login
         if leads.variants:
@@ -259,7 +264,7 @@ class _Crawler:
         )
 
     def _judge_unsure(self) -> None:
-        unsure, self._unsure = self._unsure, {}
+        unsure, self._unsure = self._unsure, Ledger()
         for url, (target, hint) in unsure.items():
             self._admit(target, self._context.store.copy(url), hint)
 

@@ -1,10 +1,11 @@
 """What a crawl found out about every URL that it saw, and so what becomes of each."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.visits import CrawlAnswer
+from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.outline import Variant
 from sitefold._model.reasons import Reason
@@ -17,21 +18,21 @@ MAX_FORWARDS = 20
 class Findings:
     starts: list[str] = field(default_factory=list)
     """Where the start URLs led."""
-    pages: dict[str, Candidate] = field(default_factory=dict)
+    pages: Ledger[Candidate] = field(default_factory=Ledger)
     """In the order they were reached."""
-    forwards: dict[str, str] = field(default_factory=dict)
+    forwards: Ledger[str] = field(default_factory=Ledger)
     """Redirects, other spellings and duplicates, each with the URL that it stands for."""
-    skipped: dict[str, tuple[Reason, str]] = field(default_factory=dict)
-    failed: dict[str, tuple[Reason, str]] = field(default_factory=dict)
-    sitemaps: dict[str, str] = field(default_factory=dict)
+    skipped: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)
+    failed: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)
+    sitemaps: Ledger[str] = field(default_factory=Ledger)
     """The URLs that the site lists, each with its sitemap if it is in one."""
-    refused_targets: dict[str, str] = field(default_factory=dict)
+    refused_targets: Ledger[str] = field(default_factory=Ledger)
     """Where a URL redirects to, if that may not be requested."""
     login: Login = Login.UNKNOWN
     catch_alls: set[str] = field(default_factory=set)
     """The content key of each page that a site gives in place of a 404."""
     variants: tuple[Variant, ...] = ()
-    descriptions: dict[str, str] = field(default_factory=dict)
+    descriptions: Ledger[str] = field(default_factory=Ledger)
     """Of the pages, once the whole site has decided which those are."""
 
     def note(self, url: str, answer: CrawlAnswer) -> None:
@@ -46,7 +47,7 @@ class Findings:
             self.forward(url, answer.copy.url, Reason.REDIRECTED)
 
     def skip(self, url: str, reason: Reason, detail: str = "") -> None:
-        self.pages.pop(url, None)
+        self.pages.discard(url)
         self.skipped[url] = reason, detail
 
     def forward(self, url: str, target: str, reason: Reason) -> None:
@@ -62,25 +63,34 @@ class Findings:
 
     def resolve(self, url: str) -> str | None:
         """The page that a URL leads to, if it is one of `pages`."""
+        if url in self.pages:
+            return url
         url = self.landing(url)
         return url if url in self.pages else None
 
     def outcomes(
-        self, before: Collection[str] = (), changed: Collection[str] = ()
+        self, before: Collection[str] = (), has_changed: Callable[[str], bool] = lambda url: False
     ) -> Iterator[UrlOutcome]:
         """One for every URL that was seen, or that was published `before`."""
-        for url in dict.fromkeys((*self.pages, *self.failed, *self.skipped, *before)):
-            if url in self.failed and (url in self.pages or url not in before):
-                yield UrlOutcome(url, Outcome.FAILED, *self.failed[url])
-            elif url not in self.pages:
-                outcome = Outcome.REMOVED if url in before else Outcome.SKIPPED
-                yield UrlOutcome(url, outcome, *self.skipped.get(url, (Reason.UNLINKED, "")))
-            elif url not in before:
-                yield UrlOutcome(url, Outcome.NEW, Reason.PUBLISHED)
-            else:
-                outcome = Outcome.CHANGED if url in changed else Outcome.UNCHANGED
-                yield UrlOutcome(url, outcome, Reason.PUBLISHED)
+        groups: tuple[Collection[str], ...] = (self.pages, self.failed, self.skipped, before)
+        for place, group in enumerate(groups):
+            for url in group:
+                if not any(url in earlier for earlier in groups[:place]):
+                    yield self._outcome(url, group is self.pages, url in before, has_changed)
+
+    def _outcome(
+        self, url: str, is_page: bool, was_page: bool, has_changed: Callable[[str], bool]
+    ) -> UrlOutcome:
+        if url in self.failed and (is_page or not was_page):
+            return UrlOutcome(url, Outcome.FAILED, *self.failed[url])
+        if not is_page:
+            why = self.skipped.get(url) or self.failed.get(url) or (Reason.UNLINKED, "")
+            return UrlOutcome(url, Outcome.REMOVED if was_page else Outcome.SKIPPED, *why)
+        if not was_page:
+            return UrlOutcome(url, Outcome.NEW, Reason.PUBLISHED)
+        outcome = Outcome.CHANGED if has_changed(url) else Outcome.UNCHANGED
+        return UrlOutcome(url, outcome, Reason.PUBLISHED)
 
     def failure(self, message: str) -> CrawlError:
         unpublished = (entry for entry in self.outcomes() if entry.outcome is not Outcome.NEW)
-        return CrawlError(message, tuple(unpublished))
+        return CrawlError(message, unpublished)

@@ -9,6 +9,7 @@ from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
+from sitefold._model.ledger import Packed
 from sitefold._model.reasons import Reason
 
 
@@ -31,7 +32,7 @@ async def visit_listed(
     obeys_noindex = context.settings.policy.robots != "ignore"
     frontier = Frontier(visit, limits.concurrency)
     found = Findings(starts=list(urls[:1]))
-    total = frontier.add_all([Target(url, 0) for url in dict.fromkeys(urls)])
+    total = frontier.add_all(Packed(Target(url, 0) for url in dict.fromkeys(urls)))
     try:
         while answered := await frontier.next():
             url, answer = answered[0].url, answered[1]

@@ -5,10 +5,12 @@ Nothing downstream can then depend on which reply came first.
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from enum import Enum, auto
+from itertools import chain
 from typing import Generic, NamedTuple
 
+from sitefold._model.ledger import Packed
 from sitefold._model.work import Result
 
 # How far the crawl runs ahead of a page that is slow to answer.
@@ -46,20 +48,25 @@ class Frontier(Generic[Result]):
         self._turn = turn
         self._slots = asyncio.Semaphore(at_once)
         self._waiting: deque[Target] = deque()
+        self._later: Packed[Target] = Packed()
         self._started: deque[tuple[Target, asyncio.Task[Result]]] = deque()
 
     def __len__(self) -> int:
-        return len(self._waiting) + len(self._started)
+        return len(self._waiting) + len(self._later) + len(self._started)
 
-    def add_all(self, targets: list[Target]) -> int:
+    def add_all(self, targets: Packed[Target]) -> int:
         """Takes them out of the list. Returns the length of the queue."""
-        self._waiting += targets
-        targets.clear()
+        while targets:
+            self._later.extend(targets.take())
         return len(self)
 
     async def next(self, room: int = LOOKAHEAD) -> tuple[Target, Result] | None:
         """The oldest target's answer. No more than `room` visits are under way at a time."""
-        while self._waiting and len(self._started) < room:
+        while len(self._started) < room:
+            if not self._waiting:
+                self._waiting += self._later.take()
+            if not self._waiting:
+                break
             if (turn := self._turn(self._waiting[0])) is Turn.WAIT:
                 break
             target = self._waiting.popleft()
@@ -70,12 +77,12 @@ class Frontier(Generic[Result]):
         answer = await self._started[0][1]
         return self._started.popleft()[0], answer
 
-    async def abandon(self) -> list[Target]:
+    async def abandon(self) -> Iterator[Target]:
         """Stop, and return what was left."""
-        left = [target for target, _ in self._started] + list(self._waiting)
+        left = chain([target for target, _ in self._started], self._waiting, self._later)
         tasks = [task for _, task in self._started]
         self._started.clear()
-        self._waiting.clear()
+        self._waiting, self._later = deque(), Packed()
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

@@ -11,6 +11,7 @@ from sitefold._crawl.scope import Scope
 from sitefold._crawl.shapes import Shapes
 from sitefold._crawl.traps import Traps
 from sitefold._model.kinds import names_a_download
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.links import ACTING, LinkSign
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import target_of
@@ -38,38 +39,37 @@ class Leads:
         self._obeys_nofollow = context.settings.policy.robots != "ignore"
         self._traps = Traps(depth_is_bounded=limits.max_depth is not None or is_folder)
         self._shapes = Shapes()
-        self._seen: set[str] = set()
-        self._revivable: dict[str, str] = {}
-        """What was left alone for now, with the sign on the link that it was left for."""
-        self._doubted: list[tuple[Target, LinkSign | None]] = []
+        self._seen: Ledger[str] = Ledger()
+        """Empty for a URL that is settled, or else the sign on the link that it was left for."""
+        self._doubted: Packed[tuple[Target, LinkSign | None]] = Packed()
         self.caution = Caution(limits.include_patterns, has_credentials=context.has_credentials)
         self.variants: Variants | None = None
         self.on_manual = False
-        self.ready: list[Target] = []
+        self.ready: Packed[Target] = Packed()
         """To be moved to the frontier."""
-        self.listings: list[Target] = []
+        self.listings: Packed[Target] = Packed()
         """These wait for the pages, so that it shows whether they lead to anything new."""
-        self.markdown_links: list[Target] = []
+        self.markdown_links: Packed[Target] = Packed()
         """These wait until it is known whether they are some page's own Markdown."""
 
     def __contains__(self, url: str) -> bool:
         return url in self._seen
 
     def reached(self, url: str) -> None:
-        self._seen.add(url)
-        self._revivable.pop(url, None)
+        if self._seen.get(url) != "":
+            self._seen[url] = ""
 
     def follow(self, page: Copy, source: Target, *, is_page: bool) -> None:
         notes = page.link_notes
         signs = dict(notes.signs)
         new: dict[str, tuple[int, LinkSign | None]] = {}
         for place, link in enumerate(page.links):
-            if link in self._seen and link not in self._revivable:
+            if (left_for := self._seen.get(link)) == "":
                 continue
             sign = signs.get(link)
             if page.nofollow and sign in (None, LinkSign.DESCRIBED):
                 sign = LinkSign.NOFOLLOW
-            if self._revivable.get(link) != (sign or _UNSIGNED) and (url := self._in_scope(link)):
+            if left_for != (sign or _UNSIGNED) and (url := self._in_scope(link)):
                 new[url] = place, sign
         led_by = () if is_page else tuple(dict.fromkeys((*source.led_by, source.shape)))
         in_content = set(notes.in_content) if new else ()
@@ -108,7 +108,7 @@ class Leads:
 
     def reconsider(self) -> bool:
         """Queue the doubted queries that pages found since have shown to be those of pages."""
-        doubted, self._doubted = self._doubted, []
+        doubted, self._doubted = self._doubted, Packed()
         has_queued = False
         for target, sign in doubted:
             if self._found.skipped.get(target.url, (None,))[0] is not Reason.DOUBTFUL:
@@ -121,11 +121,11 @@ class Leads:
         return has_queued
 
     def turn(self, target: Target) -> Turn:
+        if not target.shape:
+            return Turn.GO
         # What was published, or is listed, is asked for whatever has been learned of its shape.
-        is_owed = target.shape and (
-            target.url in self._found.sitemaps or self._store.is_published(target.url)
-        )
-        turn = self._shapes.turn(target._replace(tries=1 << 30) if is_owed else target)
+        is_owed = target.url in self._found.sitemaps or self._store.is_published(target.url)
+        turn = self._shapes.turn(target, is_owed=is_owed)
         if turn is Turn.DROP:
             is_file = names_a_download(target.url) and not hint_of(target.url)
             reason = Reason.UNSUPPORTED_TYPE if is_file else Reason.FRUITLESS
@@ -133,7 +133,8 @@ class Leads:
         return turn
 
     def note(self, target: Target, *, is_fruitless: bool) -> None:
-        self._revive(self._shapes.note(target, is_fruitless=is_fruitless))
+        if target.shape:
+            self._revive(self._shapes.note(target, is_fruitless=is_fruitless))
 
     def credit(self, target: Target, page: Copy) -> None:
         """The target gave a new page."""
@@ -141,12 +142,13 @@ class Leads:
         if target.shape or not is_static(page.url):
             shape = target.shape or shape_of(page.url)
             self._revive(self._shapes.credit(shape, is_sure=not hint_of(target.url)))
-        for shape in target.led_by:
+        for shape in filter(None, target.led_by):
             self._revive(self._shapes.credit(shape))
 
     def _revive(self, targets: Iterable[Target]) -> None:
         for target in targets:
-            if self._revivable.pop(target.url, None):
+            if self._seen[target.url]:
+                self.reached(target.url)
                 del self._found.skipped[target.url]
                 self.ready.append(target)
 
@@ -154,10 +156,10 @@ class Leads:
         """The URL to request for a link, unless it is settled already or is refused now."""
         url = self._scope.respell(link)
         if url != link and link not in self._seen:
-            self._seen.add(link)
+            self.reached(link)
             self._found.forward(link, url, Reason.DUPLICATE)
-        if url in self._seen:
-            return url if url in self._revivable else None
+        if (left_for := self._seen.get(url)) is not None:
+            return url if left_for else None
         reason = self._scope.refusal(url)
         if reason is None and self.variants and self.variants.excludes(url):
             reason = Reason.OTHER_VARIANT
@@ -165,7 +167,7 @@ class Leads:
             reason = Reason.UNSUPPORTED_TYPE
         if reason is None:
             return url
-        self._seen.add(url)
+        self.reached(url)
         self._found.skip(url, reason)
         return None
 
@@ -209,16 +211,14 @@ class Leads:
         return target._replace(shape=shape, tries=_MORE_TRIES if is_own else _FEW_TRIES)
 
     def _hold(self, target: Target, held: Held, sign: LinkSign | None) -> None:
-        self.reached(target.url)
+        self._seen[target.url] = "" if held.is_final else sign or _UNSIGNED
         self._found.skip(target.url, held.reason, held.detail)
-        if not held.is_final:
-            self._revivable[target.url] = sign or _UNSIGNED
         if held.reason is Reason.DOUBTFUL:
             self._doubted.append((target, sign))
 
     def _queue(self, target: Target) -> None:
         self.reached(target.url)
-        self._found.skipped.pop(target.url, None)
+        self._found.skipped.discard(target.url)
         if self._max_depth is not None and target.depth > self._max_depth:
             self._found.skip(target.url, Reason.MAX_DEPTH)
         elif pages_of(target.url):

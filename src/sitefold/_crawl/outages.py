@@ -6,10 +6,12 @@ loses its text. A real rewrite leaves pages distinct, and a real merge keeps the
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import Runs, body_of, runs_of, share, words_in, words_of
+from sitefold._model.ledger import Ledger, Packed, tally
 from sitefold._model.reasons import Reason
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
@@ -42,14 +44,14 @@ class _Change(NamedTuple):
     was_redirected: bool
 
 
-def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> dict[str, str]:
+def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> Ledger[str]:
     """Each URL that shows a notice, with the evidence. `titles` serve where no text was kept."""
     home = store.find_copy(found.starts[0])
-    changes = list(_changes(store, found, titles, home.content_key if home else ""))
-    old = Counter(run for change in changes for run in change.old_sample)
-    new = Counter(run for change in changes for run in change.new_sample)
+    changes = Packed(_changes(store, found, titles, home.content_key if home else ""))
+    old = tally(change.old_sample for change in changes)
+    new = tally(change.new_sample for change in changes)
     shrunk = sum(change.has_shrunk for change in changes)
-    outages = dict(_refused(store, found))
+    outages = Ledger(_refused(store, found))
     notices: Runs = set()
     for change in changes:
         alike = _pages_sharing(change.new_sample, new, 0.7 if change.is_short else 0.95)
@@ -60,7 +62,7 @@ def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> di
             continue
         if why := _evidence(change, alike, shrunk):
             outages[change.url] = why
-            notices |= set() if change.is_home else change.new_sample
+            notices.update(() if change.is_home else filter(new.__contains__, change.new_sample))
     for url in found.pages if notices else ():
         if url not in titles and url not in outages and store.previous(url) is None:
             sample = _sample(_text(store.document(url).markdown, store.copy(url)).runs)
@@ -84,7 +86,7 @@ def _changes(
 ) -> Iterator[_Change]:
     forwarded = (url for url in found.forwards if url in titles)
     textless = (url for url, title in titles.items() if title and store.is_first_copy(url))
-    for url in dict.fromkeys((*store.changed(), *forwarded, *textless)):
+    for url in Ledger((url, None) for url in chain(store.changed(), forwarded, textless)):
         landing = found.landing(url)
         was_read = landing in found.pages or landing in found.skipped
         now = store.find_copy(landing) if was_read and url not in found.failed else None

@@ -17,7 +17,8 @@ class Run(NamedTuple):
     number: int
     key: str = ""
     """Names the sources and settings; empty once the run has ended."""
-    started: float = 0
+    active: float = 0
+    """When it was last seen to be at work."""
 
 
 @contextmanager
@@ -35,13 +36,19 @@ def resumable_run(context: Context, starts: Sequence[str]) -> Iterator[int]:
     _end(store, number)
 
 
+def keep_resumable(store: Store) -> None:
+    if run := store.meta("run", Run):
+        with store.transaction():
+            store.put_meta("run", run._replace(active=time.time()))
+
+
 def _begin(context: Context, starts: Sequence[str]) -> int:
     settings = context.settings
     key = content_hash(
         repr((starts, settings.policy, settings.crawl.user_agent, context.retriever.extractor_key))
     )
     last = context.store.meta("run", Run) or Run(0)
-    if last.key == key and time.time() - last.started < RESUMABLE_SECONDS:
+    if last.key == key and time.time() - last.active < RESUMABLE_SECONDS:
         context.notify("Resuming the run that was cut short.")
         return last.number
     with context.store.transaction():

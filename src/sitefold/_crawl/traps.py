@@ -10,6 +10,7 @@ from collections import Counter
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from sitefold._model.ledger import Ledger
 from sitefold._model.urls import target_of
 from sitefold._store.records import Copy
 
@@ -72,23 +73,23 @@ class Traps:
 
     def __init__(self, *, depth_is_bounded: bool) -> None:
         self._depth_is_bounded = depth_is_bounded
-        self._wordings: set[int] = set()
-        self._streaks: dict[str, _Streak] = {}
+        self._wordings: Ledger[None] = Ledger()
+        self._streaks: Ledger[_Streak] = Ledger()
         self._hollow_dates = 0
         self._hollow_folders = 0
         self._hollow_series: Counter[str] = Counter()
-        self._filters: set[tuple[str, str]] = set()
+        self._filters: Ledger[None] = Ledger()
         self._filtered_views: Counter[str] = Counter()
-        self._copies: Counter[str] = Counter()
+        self._copies: Ledger[int] = Ledger()
 
     def judge(self, asked: str, depth: int, page: Copy, links: list[str]) -> dict[str, str]:
         """Which of a page's new links not to follow, and why. Call it for every page, in order."""
-        self._copies[page.content_key] += 1
         streak = self._note_wording(asked, page)
+        copies = self._copies[page.content_key] = self._copies.get(page.content_key, 0) + 1
         if not links:
             return {}
         refused = {} if self._depth_is_bounded else self._endless(page.url, links, depth, streak)
-        echoes = self._copies[page.content_key] > MAX_COPIES
+        echoes = copies > MAX_COPIES
         for link in links:
             if why := self._endless_address(link) or (echoes and _echo(page.url, link)):
                 refused[link] = why
@@ -100,8 +101,8 @@ class Traps:
     def _note_wording(self, asked: str, page: Copy) -> _Streak:
         """The streak that ends with this page."""
         streak = self._streaks.pop(asked, _Streak())
-        is_hollow = page.wording_key in self._wordings
-        self._wordings.add(page.wording_key)
+        is_hollow = str(page.wording_key) in self._wordings
+        self._wordings[str(page.wording_key)] = None
         if _is_dated(page.url):
             self._hollow_dates = self._hollow_dates + 1 if is_hollow else 0
         return _Streak(streak.pages + 1, streak.folders) if is_hollow else _Streak()
@@ -143,11 +144,13 @@ class Traps:
             return "its path grows ever deeper"
         if query.count("&") >= 2:
             # Filters recombine a few values, whereas each article brings an id of its own.
-            filters = {(path, pair) for pair in query.split("&")}
-            self._filtered_views[path] += filters <= self._filters
-            if filters <= self._filters and self._filtered_views[path] > MAX_FILTERED_VIEWS:
+            filters = dict.fromkeys(f"{path}?{pair}" for pair in query.split("&"))
+            if not all(map(self._filters.__contains__, filters)):
+                self._filters.update(filters)
+                return ""
+            self._filtered_views[path] += 1
+            if self._filtered_views[path] > MAX_FILTERED_VIEWS:
                 return f"one path has over {MAX_FILTERED_VIEWS} combinations of filters"
-            self._filters |= filters
         return ""
 
 

@@ -1,8 +1,9 @@
 """Compares what pages say, in any language: by runs of words, leaving out numbers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from urllib.parse import unquote
+from zlib import crc32
 
 from sitefold._model.urls import target_of
 
@@ -27,8 +28,8 @@ def words_in(url: str) -> set[str]:
 
 def runs_of(words: Sequence[str]) -> Runs:
     """A text that is shorter than one run counts as one."""
-    runs: Iterator[tuple[str, ...]] = zip(*(words[start:] for start in range(RUN)), strict=False)
-    return set(map(hash, runs)) or ({hash(tuple(words))} if words else set())
+    runs = zip(*(words[start:] for start in range(min(RUN, len(words)))), strict=False)
+    return {crc32(" ".join(run).encode()) for run in runs}
 
 
 def share(part: Runs, whole: Runs) -> float:

@@ -117,12 +117,12 @@ class Crawl:
             context.notify(f"{len(failed):,} URLs could not be fetched, such as {examples}.")
         if not self._given:
             start = found.landing(found.starts[0])
-            reason, detail = (found.skipped | found.failed).get(start, (Reason.EMPTY, ""))
+            reason, detail = found.failed.get(start) or found.skipped.get(start, (Reason.EMPTY, ""))
             raise found.failure(f"Found no page. {start} was left out as {reason}. {detail}".strip())
 
     async def _give_the_rest(self, context: Context) -> None:
         found, given = self._found, set(self._given.values())
-        duplicates = find_duplicates(found.pages, found.starts, found.landing)
+        duplicates = dict(find_duplicates(found.pages, found.starts, found.landing))
         stand_ins = {duplicates.get(url, url): url for url in given}
         for url in [url for url in found.pages if url not in given]:
             original = duplicates.get(url, url)

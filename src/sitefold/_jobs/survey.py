@@ -8,6 +8,7 @@ from sitefold._crawl.findings import Findings
 from sitefold._crawl.outages import find_outages
 from sitefold._crawl.visits import CrawlVisitor
 from sitefold._jobs.whole_site import choose_pages
+from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.reasons import REFUSALS, Reason
 from sitefold._retrieve.policy.gate import admit_all
@@ -38,7 +39,7 @@ async def survey(
     context: Context, run: int, crawl: Crawl, baseline: Baseline, *, accept: bool
 ) -> Findings:
     """`accept` takes the site as it is, however much of it is gone."""
-    outages: dict[str, str] = {}
+    outages: Ledger[str] = Ledger()
     found = await crawl(outages)
     if context.has_credentials:
         await _require_login(context, run, found, None if accept else baseline.login)
@@ -48,7 +49,7 @@ async def survey(
         # The last good copies have links that the notices lack. Answers come from the state.
         with context.store.transaction():
             context.store.revert(more)
-        outages |= more
+        outages.update(more.items())
         login, found = found.login, await crawl(outages)
         found.login = login
     await choose_pages(context, found)
@@ -87,7 +88,7 @@ def _has_lapsed(before: Login | None, now: Login) -> bool:
 
 def _refuse_mass_removal(baseline: Baseline, found: Findings) -> None:
     """Listings and tools that an earlier release published count on neither side."""
-    pages, lost = 0, []
+    pages, lost, example = 0, 0, ""
     for url in baseline.titles:
         reason, _ = found.skipped.get(url) or found.failed.get(url) or (Reason.UNLINKED, "")
         is_kept = url in found.pages or (url in found.failed and not baseline.is_clean)
@@ -97,9 +98,9 @@ def _refuse_mass_removal(baseline: Baseline, found: Findings) -> None:
         elif reason not in _NO_PAGES and not (
             reason is not Reason.NOT_FOUND and (hint_of(url) or action_in(url))
         ):
-            lost.append((url, reason))
-    if len(lost) > pages:
+            lost, example = lost + 1, example or f"{url} ({reason})"
+    if lost > pages:
         raise found.failure(
-            f"This would remove {len(lost):,} of the {pages + len(lost):,} published pages, "
-            f"such as {lost[0][0]} ({lost[0][1]}), so nothing was changed. {_ACCEPT}"
+            f"This would remove {lost:,} of the {pages + lost:,} published pages, "
+            f"such as {example}, so nothing was changed. {_ACCEPT}"
         )

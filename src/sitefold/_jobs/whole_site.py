@@ -12,6 +12,7 @@ from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
 from sitefold._extract.choose.repeats import repeated_keys
 from sitefold._model.errors import PageError
+from sitefold._model.ledger import Ledger, tally
 from sitefold._model.outline import Outline
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import target_of
@@ -26,13 +27,13 @@ EXTRACTIONS_AT_ONCE = 16
 async def choose_pages(context: Context, found: Findings) -> None:
     """Leave in `found.pages` what is to be published, and describe each page."""
     _drop_catch_alls(found)
-    for url, original in find_duplicates(found.pages, found.starts, found.landing).items():
+    for url, original in find_duplicates(found.pages, found.starts, found.landing):
         found.forward(url, original, Reason.DUPLICATE)
     await _drop_repeated_blocks(context, found)
     _ignore_clocks(context.store, found)
     least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
-    written: dict[str, tuple[str, str]] = {}
-    for url in list(found.pages):
+    written: Ledger[tuple[str, str]] = Ledger()
+    for url in found.pages:
         copy = context.store.copy(url)
         if not copy.markdown_size:
             found.skip(url, Reason.EMPTY)
@@ -45,7 +46,9 @@ async def choose_pages(context: Context, found: Findings) -> None:
     if all(url in found.failed for url in found.pages):
         raise found.failure(_why_nothing(found))
     shared = shared_descriptions(meta for _, meta in written.values())
-    found.descriptions = {url: choose_description(*both, shared) for url, both in written.items()}
+    found.descriptions = Ledger(
+        (url, choose_description(*both, shared)) for url, both in written.items()
+    )
 
 
 async def outline_of(context: Context, found: Findings) -> Outline:
@@ -104,7 +107,7 @@ def _ignore_clocks(store: Store, found: Findings) -> None:
 
 async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
     store = context.store
-    counts = Counter(key for url in found.pages for key in store.copy(url).block_keys)
+    counts = tally(store.copy(url).block_keys for url in found.pages)
     if not counts:
         return
     repeated = set(repeated_keys(counts, len(found.pages)))

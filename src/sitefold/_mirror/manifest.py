@@ -1,15 +1,20 @@
 """manifest.json: the hash of every file that a build wrote."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
 from sitefold._model.errors import UsageError
+from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
 
 FORMAT_VERSION = 1
+
+_FILE_LINE = re.compile(r'  (".*"): "([0-9a-f]{64})",?\n')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +33,19 @@ class Manifest:
     public: bool = False
     """The user said that they are meant to be public all the same."""
     login: Login = Login.UNKNOWN
-    files: dict[str, str]
+    files: Mapping[str, str]
 
     def require_public(self, exposure: str) -> None:
         if self.credentials and not self.public:
             raise not_public(exposure)
 
-    def encode(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+    def lines(self) -> Iterator[bytes]:
+        """JSON with one file a line, so that it can be read without being held whole."""
+        head = msgspec.json.format(msgspec.json.encode(replace(self, files={})), indent=1)
+        yield head.removesuffix(b"}\n}")
+        for number, entry in enumerate(self.files.items()):
+            yield b"%b\n  %b: %b" % (b"," if number else b"", *map(msgspec.json.encode, entry))
+        yield b"\n }\n}\n"
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,7 @@ def not_public(exposure: str) -> UsageError:
 
 def read_manifest(path: Path) -> Manifest:
     try:
-        manifest = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Manifest)
+        manifest = _decoded(path)
     except OSError as error:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. Name the {MANIFEST} of a mirror."
@@ -71,29 +81,44 @@ def read_manifest(path: Path) -> Manifest:
     return manifest
 
 
+def _decoded(path: Path) -> Manifest:
+    files: Ledger[str] = Ledger()
+    rest, is_in_files = [], False
+    with path.open(encoding="utf-8-sig") as lines:
+        for line in lines:
+            if is_in_files and (entry := _FILE_LINE.fullmatch(line)):
+                files[msgspec.json.decode(entry[1])] = entry[2]
+            else:
+                rest.append(line)
+                is_in_files = line == ' "files": {\n'
+    manifest = msgspec.json.decode("".join(rest), type=Manifest)
+    files.update(manifest.files)
+    return replace(manifest, files=files)
+
+
 def page_diff(old: Manifest, new: Manifest) -> Diff:
     """Pages by their twins. facsim's twins have another layout, so each counts as changed."""
     before, after = _twins(old), _twins(new)
     if not old.format_version:
-        before = {_in_our_layout(path, after): digest for path, digest in before.items()}
+        before = Ledger((_in_our_layout(path, after), digest) for path, digest in before.items())
     return Diff(
         new=tuple(sorted(after.keys() - before.keys())),
         changed=tuple(
-            sorted(path for path in before.keys() & after if before[path] != after[path])
+            sorted(path for path, digest in before.items() if after.get(path, digest) != digest)
         ),
         removed=tuple(sorted(before.keys() - after.keys())),
     )
 
 
-def _twins(manifest: Manifest) -> dict[str, str]:
-    return {
-        path: digest
+def _twins(manifest: Manifest) -> Ledger[str]:
+    return Ledger(
+        (path, digest)
         for path, digest in manifest.files.items()
         if path.endswith(".md") and path != MARKDOWN_SITEMAP
-    }
+    )
 
 
-def _in_our_layout(path: str, ours: dict[str, str]) -> str:
+def _in_our_layout(path: str, ours: Mapping[str, str]) -> str:
     folder = path.removesuffix("content.md")
     page = folder.removesuffix("/").removesuffix(".html").removesuffix(".htm")
     return next((name for name in (f"{folder}index.md", f"{page}.md") if name in ours), path)

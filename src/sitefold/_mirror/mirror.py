@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +18,7 @@ from sitefold._mirror.corpus import read_corpus
 from sitefold._mirror.manifest import Manifest, read_manifest
 from sitefold._model.errors import BuildError, UsageError
 from sitefold._model.files import StrPath
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
 from sitefold._model.page import Page, PageEntry
 from sitefold._publish.paths import path_key
@@ -90,7 +92,7 @@ class Mirror:
     def signature(self, manifest: Manifest) -> str:
         """Changes when any of the mirror's files is edited, replaced or deleted."""
         digest = hashlib.sha256()
-        for name in (*manifest.files, MANIFEST):
+        for name in chain(manifest.files, [MANIFEST]):
             with suppress(FileNotFoundError, NotADirectoryError):
                 status = os.stat(self.path(name))
                 digest.update(f"{name} {status.st_size} {status.st_mtime_ns}\n".encode())
@@ -99,7 +101,8 @@ class Mirror:
     def recover(self) -> None:
         """Finish or undo what a killed build left."""
         if (self.root / STAGING / MANIFEST).exists():
-            self._apply(self.manifest(), read_manifest(self.root / STAGING / MANIFEST))
+            new = read_manifest(self.root / STAGING / MANIFEST)
+            self._apply(self.manifest(), new, self._waiting(new))
         shutil.rmtree(self.root / STAGING, ignore_errors=True)
 
     @contextmanager
@@ -143,9 +146,11 @@ class Mirror:
         changed = self._waiting(new)
         if not changed and new == old:
             return False
-        ours = old.files.keys() | self._respelled(old, new).values()
+        respelled = set(self._respelled(old, new).values())
         for name in changed:
-            is_in_the_way = os.path.isdir if name in ours else os.path.lexists
+            is_in_the_way = (
+                os.path.isdir if name in old.files or name in respelled else os.path.lexists
+            )
             if is_in_the_way(self.path(name)):
                 raise BuildError(
                     f"{self.path(name)} is in the way, and sitefold did not write it. "
@@ -153,14 +158,15 @@ class Mirror:
                 )
         for folder in _folders(changed):
             self._prepare(folder)
-        Path(self.staged(MANIFEST)).write_bytes(new.encode())
+        with self.stream(MANIFEST) as manifest:
+            manifest.writelines(new.lines())
         os.replace(self.staged(MANIFEST), self.root / STAGING / MANIFEST)
-        self._apply(old, new)
+        self._apply(old, new, changed)
         return True
 
     def remove(self, names: Iterable[str]) -> None:
         """Delete these files, and the folders that this leaves empty."""
-        names = [name for name in names if self._is_inside(name.rpartition("/")[0])]
+        names = Packed(name for name in names if self._is_inside(name.rpartition("/")[0]))
         for name in names:
             with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
                 os.unlink(self.path(name))
@@ -168,22 +174,23 @@ class Mirror:
             with suppress(OSError):
                 os.rmdir(self.path(folder))
 
-    def _apply(self, old: Manifest, new: Manifest) -> None:
-        for name in self._waiting(new):
+    def _apply(self, old: Manifest, new: Manifest, changed: Iterable[str]) -> None:
+        for name in changed:
             os.replace(self.staged(name), self.path(name))
         respelled = self._respelled(old, new)
         for before, after in respelled.items():
             self._respell(before, after)
-        self.remove(old.files.keys() - new.files.keys() - respelled.keys())
+        self.remove(name for name in old.files if name not in new.files and name not in respelled)
         os.replace(self.root / STAGING / MANIFEST, self.root / MANIFEST)
 
     def _respelled(self, old: Manifest, new: Manifest) -> dict[str, str]:
         """The new name of each file that is one with it here, as FAQ.md and faq.md are on macOS."""
-        arriving = {path_key(name): name for name in new.files.keys() - old.files.keys()}
+        leaving = Ledger((path_key(name), name) for name in old.files if name not in new.files)
         found = {}
-        for name in old.files.keys() - new.files.keys():
+        for after in new.files if leaving else ():
             with suppress(KeyError, OSError):
-                if os.path.samefile(self.path(name), self.path(after := arriving[path_key(name)])):
+                name = leaving[path_key(after)]
+                if after not in old.files and os.path.samefile(self.path(name), self.path(after)):
                     found[name] = after
         return found
 
@@ -196,9 +203,10 @@ class Mirror:
                     os.rename(self.path(folder + was), self.path(folder + wanted))
             folder += f"{wanted}/"
 
-    def _waiting(self, manifest: Manifest) -> list[str]:
-        staged = set(os.listdir(self.root / STAGING))
-        return [name for name in manifest.files if self.staged(name)[-32:] in staged]
+    def _waiting(self, manifest: Manifest) -> Packed[str]:
+        with os.scandir(self.root / STAGING) as files:
+            staged = Ledger((file.name, None) for file in files)
+        return Packed(name for name in manifest.files if self.staged(name)[-32:] in staged)
 
     def _prepare(self, folder: str) -> None:
         path = Path(self.path(folder))
@@ -216,11 +224,10 @@ def _is_hidden(segments: Iterable[str]) -> bool:
     return any(not segment or segment.startswith(".") for segment in segments)
 
 
-def _folders(names: Iterable[str]) -> list[str]:
+def _folders(names: Iterable[str]) -> Packed[str]:
     """Every folder on the way to these files, parents first."""
-    found = set()
-    for folder in {name.rpartition("/")[0] for name in names}:
-        while folder and folder not in found:
-            found.add(folder)
-            folder = folder.rpartition("/")[0]
-    return sorted(found)
+    found: Ledger[None] = Ledger()
+    for name in names:
+        while (name := name.rpartition("/")[0]) and name not in found:
+            found[name] = None
+    return Packed(folder for folder, _ in found.by_key())

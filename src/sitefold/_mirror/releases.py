@@ -7,6 +7,7 @@ import shutil
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 from sitefold._mirror.manifest import Manifest
@@ -32,7 +33,7 @@ class Releases:
         """A copy of the current release to build on. Hard links keep its files' times."""
         self.discard()
         self._next.root.mkdir(parents=True)
-        for name in (*manifest.files, MANIFEST):
+        for name in chain(manifest.files, [MANIFEST]):
             target = Path(self._next.path(name))
             target.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
@@ -58,7 +59,7 @@ class Releases:
             if other.name != name and _RELEASE.fullmatch(other.name)
         ]
         for release in earlier[keep - 1 :]:
-            release.remove([*release.manifest().files, MANIFEST])
+            release.remove(chain(release.manifest().files, [MANIFEST]))
             with suppress(OSError):
                 release.root.rmdir()
 

@@ -33,7 +33,7 @@ def explained_if_unreadable(name: str, remedy: str = "") -> Iterator[None]:
         raise UsageError(f"Cannot read {name}: {error.strerror}. {remedy}".rstrip()) from error
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes | bytearray) -> None:
     """Write a file so that a full disk or a kill leaves the old one as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
     target = path.resolve()

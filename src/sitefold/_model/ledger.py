@@ -5,6 +5,7 @@ import pickle
 import sqlite3
 import weakref
 import zlib
+from collections import Counter
 from collections.abc import (
     ItemsView,
     Iterable,
@@ -17,9 +18,11 @@ from collections.abc import (
 from typing import Any, TypeVar, overload
 
 Value = TypeVar("Value")
+Other = TypeVar("Other")
 
 IN_MEMORY = 5000
 _ROWS_AT_ONCE = 1000
+_MOST_TALLIED = 100_000
 _MISSING: Any = object()
 
 
@@ -44,9 +47,13 @@ class Ledger(MutableMapping[str, Value]):
     def __getitem__(self, key: str) -> Value:
         if (value := self.get(key, _MISSING)) is _MISSING:
             raise KeyError(key)
-        return value  # type: ignore[no-any-return]
+        return value
 
-    def get(self, key: str, default: Any = None) -> Any:
+    @overload
+    def get(self, key: str, /) -> Value | None: ...
+    @overload
+    def get(self, key: str, /, default: Other) -> Value | Other: ...
+    def get(self, key: str, /, default: Any = None) -> Any:
         value = self._first.get(key, _MISSING)
         if value is _MISSING and self._stored:
             value = self._find(key)
@@ -160,6 +167,10 @@ class Packed(Sequence[Value]):
         for number in range(len(self._blocks) + 1):
             yield from self._block(number)
 
+    def __reversed__(self) -> Iterator[Value]:
+        for number in range(len(self._blocks), -1, -1):
+            yield from reversed(self._block(number))
+
     @overload
     def __getitem__(self, place: int) -> Value: ...
     @overload
@@ -199,3 +210,13 @@ class Packed(Sequence[Value]):
         if number == len(self._blocks):
             return self._last
         return pickle.loads(zlib.decompress(self._blocks[number]))  # type: ignore[no-any-return]
+
+
+def tally(groups: Iterable[Iterable[Value]]) -> Counter[Value]:
+    """How often each value occurs. Among very many, the rare ones are forgotten on the way."""
+    counts: Counter[Value] = Counter()
+    for values in groups:
+        counts.update(values)
+        if len(counts) > _MOST_TALLIED:
+            counts = Counter(dict(counts.most_common(_MOST_TALLIED // 2)))
+    return counts

@@ -1,11 +1,14 @@
 """What a build did with every URL that it saw."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sitefold._model.errors import BuildError
+from sitefold._model.ledger import IN_MEMORY, Packed
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import citation_of, without_folder_url
 
@@ -29,12 +32,17 @@ class UrlOutcome(NamedTuple):
         return self._replace(url=citation_of(self.url), detail=without_folder_url(self.detail))
 
 
+def packed_outcomes(outcomes: Iterable[UrlOutcome]) -> Sequence[UrlOutcome]:
+    packed = Packed(map(UrlOutcome.cited, outcomes))
+    return tuple(packed) if len(packed) <= IN_MEMORY else packed
+
+
 class CrawlError(BuildError):
     """What a crawl found was not fit to publish. `urls` are those that gave no page."""
 
-    def __init__(self, message: str, urls: tuple[UrlOutcome, ...] = ()) -> None:
+    def __init__(self, message: str, urls: Iterable[UrlOutcome] = ()) -> None:
         super().__init__(without_folder_url(message))
-        self.urls = tuple(map(UrlOutcome.cited, urls))
+        self.urls = packed_outcomes(urls)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,14 +59,14 @@ class Report:
     """The folder that holds the mirror."""
     pages: int
     """Pages in the mirror."""
-    urls: tuple[UrlOutcome, ...]
+    urls: Sequence[UrlOutcome]
     tokens_before: int = 0
     """Estimated tokens in the pages as they were served."""
     tokens_after: int = 0
     """Estimated tokens in their Markdown."""
     model: ModelUsage | None = None
 
-    @property
+    @cached_property
     def counts(self) -> dict[str, int]:
         found = Counter(entry.outcome for entry in self.urls)
         return {outcome.value: found[outcome] for outcome in Outcome}
@@ -75,6 +83,13 @@ class Report:
         return not self.counts[Outcome.FAILED] and not (self.model and self.model.failed)
 
     def to_dict(self) -> dict[str, Any]:
+        return self.totals() | {"urls": list(self.url_records())}
+
+    def url_records(self) -> Iterator[dict[str, str]]:
+        for url, outcome, reason, detail in self.urls:
+            yield {"url": url, "outcome": outcome.value, "reason": reason.value, "detail": detail}
+
+    def totals(self) -> dict[str, Any]:
         return {
             "output": self.output,
             "pages": self.pages,
@@ -83,8 +98,4 @@ class Report:
             "tokens_before": self.tokens_before,
             "tokens_after": self.tokens_after,
             "model": self.model and dict(vars(self.model)),
-            "urls": [
-                {"url": url, "outcome": outcome.value, "reason": reason.value, "detail": detail}
-                for url, outcome, reason, detail in self.urls
-            ],
         }

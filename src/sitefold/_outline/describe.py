@@ -1,10 +1,10 @@
 """A line that says what a page is and what it covers, made from the page alone."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterable
 
 from sitefold._model.document import Document
+from sitefold._model.ledger import Ledger
 from sitefold._model.text import one_line, shorten
 from sitefold._outline.topics import Topic, page_topics
 
@@ -49,9 +49,12 @@ def describe(document: Document) -> str:
     return _line(lead, page_topics(document), document.title) or _first_words(document.markdown)
 
 
-def shared_descriptions(metas: Iterable[str]) -> frozenset[str]:
+def shared_descriptions(metas: Iterable[str]) -> Container[str]:
     """The meta descriptions that say nothing of one page, since several carry them."""
-    return frozenset(meta for meta, pages in Counter(metas).items() if pages > 1)
+    is_shared: Ledger[bool] = Ledger()
+    for meta in metas:
+        is_shared[meta] = meta in is_shared
+    return Ledger((meta, None) for meta, shared in is_shared.items() if shared)
 
 
 def choose_description(own: str, meta: str, shared: Container[str]) -> str:

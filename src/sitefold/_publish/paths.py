@@ -8,6 +8,7 @@ from itertools import chain, count
 from urllib.parse import unquote
 
 from sitefold._model.files import is_device_name
+from sitefold._model.ledger import Ledger
 from sitefold._model.page import PagePaths
 from sitefold._model.routes import route_as_path
 from sitefold._model.urls import site_of, target_of
@@ -26,24 +27,25 @@ _FILE_LIKE = re.compile(r".*\.(?:html|md|txt)", re.I)
 
 def assign_paths(
     urls: Iterable[str], *, home: str, index_twin: str, is_reserved: Callable[[str], bool]
-) -> dict[str, PagePaths]:
+) -> Ledger[PagePaths]:
     """Files for each URL, whatever order they come in. Other sites than `home`'s get a folder."""
-    taken: set[str] = set()
-    assigned = {}
-    for url in sorted(urls, key=_claim_order):
+    taken: Ledger[None] = Ledger()
+    assigned: Ledger[PagePaths] = Ledger()
+    for _, url in Ledger((_claim_order(url), url) for url in urls).by_key():
         folder, stem = _wanted(url, site_of(home), is_reserved)
         paths = _files(folder, stem, index_twin)
         while any(path_key(path) in taken or is_reserved(path.lower()) for path in paths):
             stem = f"{stem}-{_digest(url)}"
             paths = _files(folder, stem, index_twin)
-        taken.update(map(path_key, paths))
+        taken.update((path_key(path), None) for path in paths)
         assigned[url] = paths
     return assigned
 
 
 def contents_path(paths: Mapping[str, PagePaths]) -> str:
     """The first name for the contents page that no page has."""
-    taken = {path_key(page.view) for page in paths.values()}
+    views = (path_key(page.view) for page in paths.values())
+    taken = {view for view in views if view.startswith(("index.", "contents"))}
     names = chain(("index.html", "contents.html"), (f"contents-{n}.html" for n in count(2)))
     return next(name for name in names if name not in taken)
 
@@ -53,9 +55,10 @@ def path_key(path: str) -> str:
     return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).upper().casefold()
 
 
-def _claim_order(url: str) -> tuple[bool, bool, bool, str]:
+def _claim_order(url: str) -> str:
     """The URL that is most like the file's name gets it."""
-    return "?" in url, not url.endswith((".html", "/")), url != url.lower(), url
+    unlike = "?" in url, not url.endswith((".html", "/")), url != url.lower()
+    return "{:d}{:d}{:d}".format(*unlike) + url
 
 
 def _wanted(url: str, home_site: str, is_reserved: Callable[[str], bool]) -> tuple[str, str]:

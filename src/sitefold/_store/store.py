@@ -1,7 +1,7 @@
 """Every query of the state database."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ import zstandard
 from msgspec import msgpack
 
 from sitefold._model.document import Document
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
 from sitefold._model.page import PagePaths
@@ -88,10 +89,10 @@ class Store:
             (url,),
         )
 
-    def changed(self) -> list[str]:
+    def changed(self) -> Packed[str]:
         """The pages that have a `previous`."""
         query = "SELECT url FROM previous WHERE copy IS NOT NULL ORDER BY url"
-        return [url for (url,) in self._db.execute(query)]
+        return Packed(url for (url,) in self._db.execute(query))
 
     def previous(self, url: str) -> tuple[Copy, Document] | None:
         """The page as it was before its text last changed."""
@@ -141,16 +142,16 @@ class Store:
         row = (url, record.provenance.source_hash, msgpack.encode(record))
         self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
 
-    def published(self) -> dict[str, str]:
+    def published(self) -> Ledger[str]:
         """The twin of each page in the mirror, by the page's URL."""
-        return dict(self._db.execute("SELECT url, twin FROM published ORDER BY url"))
+        return Ledger(self._db.execute("SELECT url, twin FROM published ORDER BY url"))
 
     def is_published(self, url: str) -> bool:
         return bool(self._one("SELECT 1 FROM published WHERE url = ?", url))
 
-    def put_published(self, twins: Mapping[str, str]) -> None:
+    def put_published(self, twins: Iterable[tuple[str, str]]) -> None:
         self._db.execute("DELETE FROM published")
-        self._db.executemany("INSERT INTO published VALUES (?, ?)", twins.items())
+        self._db.executemany("INSERT INTO published VALUES (?, ?)", twins)
 
     def place(self, url: str) -> PagePaths | None:
         row = self._db.execute("SELECT view, twin FROM places WHERE url = ?", (url,)).fetchone()

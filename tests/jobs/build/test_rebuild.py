@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import sitefold
+from sitefold._model import ledger
 from sitefold._retrieve.derive import derive
 from tests.support.builds import build, corpus, fates, hub, published, stamps, undated
 from tests.support.site import Reply, page, redirect, text
@@ -291,3 +292,14 @@ def test_a_corpus_that_was_cut_short_is_not_taken_for_the_whole_mirror(site, res
     with pytest.raises(sitefold.BuildError, match="is missing or damaged"):
         build(site.url())
     assert build(site.url(), clean=True).pages == 6
+
+
+def test_a_site_too_large_for_memory_gives_the_same_mirror(site, monkeypatch):
+    site.routes["/b"] = Reply("", 404)
+    site.routes["/c"] = site.routes["/copy"] = page("C", links=["/copy", "/tag/x"])
+    shutil.copytree("dist", "spilled")
+    expected = build(site.url())
+    monkeypatch.setattr(ledger, "IN_MEMORY", 1)
+    monkeypatch.setattr(ledger, "_ROWS_AT_ONCE", 2)
+    assert build(site.url(), "spilled").urls == expected.urls
+    assert undated("spilled") == undated()

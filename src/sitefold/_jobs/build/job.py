@@ -11,6 +11,7 @@ from sitefold._jobs.survey import Baseline, survey
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.manifest import Manifest, not_public
 from sitefold._model.errors import UsageError
+from sitefold._model.ledger import Ledger
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
 from sitefold._sources.arguments import Sources
@@ -31,9 +32,8 @@ async def build_site(
     restore(store, destination.live, manifest, clean=clean)
     context.access.robots.update({} if clean else manifest.robots | context.access.robots)
     was_logged_in = manifest.credentials and not clean
-    baseline = Baseline(
-        dict.fromkeys(store.published(), ""), manifest.login if was_logged_in else None, clean
-    )
+    untitled = Ledger((url, "") for url in store.published())
+    baseline = Baseline(untitled, manifest.login if was_logged_in else None, clean)
     files = sources.folder.pages() if sources.folder else ()
     with resumable_run(context, sources.starts) as run:
         crawl = partial(crawl_site, context, run, sources.starts, files)

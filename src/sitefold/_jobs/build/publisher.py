@@ -17,11 +17,12 @@ from sitefold._jobs.whole_site import outline_of
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
+from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment, PageEntry, PagePaths
-from sitefold._model.report import ModelUsage, Report
+from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.urls import citation_of
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
@@ -45,7 +46,7 @@ class Publisher:
         self._destination = destination
         self._found = found
         self._login = found.login if context.has_credentials else Login.UNKNOWN
-        self._sizes: dict[str, int] = {}
+        self._sizes: Ledger[int] = Ledger()
 
     async def publish(self, old: Manifest) -> Report:
         store, live = self._store, self._destination.live
@@ -58,18 +59,19 @@ class Publisher:
             paths = self._place_pages()
             new = await self._write(old, paths)
             with store.transaction():
-                store.put_published({url: page.twin for url, page in paths.items()})
+                store.put_published((url, page.twin) for url, page in paths.items())
                 store.forget_previous()
                 store.put_meta("corpus", new.files[CORPUS_FILE])
                 store.put_meta("edition", (inputs, live.signature(new)))
                 store.put_meta("options", self._context.settings.extract.options())
-        changed = {
-            url for url, twin in before.items() if old.files.get(twin) != new.files.get(twin)
-        }
+
+        def has_changed(url: str) -> bool:
+            return new is not old and old.files.get(before[url]) != new.files.get(before[url])
+
         return Report(
             output=str(live.root),
             pages=len(self._found.pages),
-            urls=tuple(entry.cited() for entry in self._found.outcomes(before, changed)),
+            urls=packed_outcomes(self._found.outcomes(before, has_changed)),
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             model=usage,
@@ -121,15 +123,17 @@ class Publisher:
             await retriever.permissions.usage_lines(start, context.access),
             context.access.robots_of(found.starts),
             (await retriever.site_index(start, context.access)).file,
-            (found.starts, found.forwards, found.sitemaps, found.variants),
+            (found.starts, found.variants),
         )
         digest = hashlib.sha256(msgpack.encode(site))
+        for entry in chain(found.forwards.items(), found.sitemaps.items()):
+            digest.update(msgpack.encode(entry))
         for url in found.pages:
             responses = [validator.digest for validator in store.copy(url).validators]
             digest.update(msgpack.encode((url, responses, store.record(url))))
         return digest.hexdigest()
 
-    def _place_pages(self) -> dict[str, PagePaths]:
+    def _place_pages(self) -> Ledger[PagePaths]:
         found, store = self._found, self._store
         paths = assign_paths(
             found.pages,
@@ -138,13 +142,14 @@ class Publisher:
             is_reserved=is_reserved,
         )
         with store.transaction():
-            urls = dict.fromkeys((*found.pages, *found.forwards))
+            urls = chain(found.pages, (url for url in found.forwards if url not in found.pages))
             store.put_places((url, paths[page]) for url in urls if (page := found.resolve(url)))
         return paths
 
-    async def _write(self, old: Manifest, paths: dict[str, PagePaths]) -> Manifest:
+    async def _write(self, old: Manifest, paths: Ledger[PagePaths]) -> Manifest:
         context, store, start = self._context, self._store, self._found.starts[0]
-        entries, newest = {}, ""
+        entries: Ledger[PageEntry] = Ledger()
+        newest = ""
         for url in self._found.pages:
             record = store.record(url)
             description = record.enrichment.summary or record.description
@@ -179,10 +184,10 @@ class Publisher:
         return new
 
     async def _stage(
-        self, writing: Writing, outline: Outline, entries: dict[str, PageEntry], old: Manifest
-    ) -> dict[str, str]:
+        self, writing: Writing, outline: Outline, entries: Ledger[PageEntry], old: Manifest
+    ) -> Ledger[str]:
         """The hash of every file, by name. The large files stream in reading order."""
-        mirror, files = writing.mirror, {}
+        mirror, files = writing.mirror, Ledger[str]()
         pages = ((url, self._sizes[url]) for url in outline.urls())
         with (
             mirror.stream(CORPUS_FILE) as corpus,
@@ -202,7 +207,7 @@ class Publisher:
                     feed.add(batch.digests)
                     self._context.progress("Writing", len(files) // 2, len(entries))
             feed.finish()
-        taken = set(map(path_key, files))
+        taken = {key for key in map(path_key, files) if not key.endswith((".md", ".html"))}
         indexes = chain(
             root_files(outline, entries, writing.site),
             llms_txt_files(
@@ -212,7 +217,7 @@ class Publisher:
         files.update(self._stage_indexes(writing, indexes, old))
         for name in (CORPUS_FILE, CHUNKS_FILE, FULL_TEXT_FILE, CHANGES_FILE):
             files[name] = mirror.seal(name)
-        return dict(sorted(files.items()))
+        return Ledger(files.by_key())
 
     def _stage_indexes(
         self, writing: Writing, indexes: Iterator[tuple[str, str]], old: Manifest

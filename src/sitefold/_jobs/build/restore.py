@@ -9,6 +9,7 @@ from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.manifest import Manifest
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import BuildError
+from sitefold._model.ledger import Ledger
 from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.urls import cited_url
 from sitefold._store.store import Store
@@ -19,7 +20,7 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
     corpus_hash = manifest.files.get(CORPUS_FILE, "")
     if store.meta("corpus", str) == corpus_hash:
         return
-    twins = {}
+    twins: Ledger[str] = Ledger()
     with store.transaction():
         with suppress(CorpusError):
             for page in mirror.pages() if corpus_hash else ():
@@ -40,6 +41,6 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
                 "rebuild it from. Restore it, or start again with --clean."
             )
         store.forget_previous()
-        store.put_published(twins)
+        store.put_published(twins.items())
         store.put_meta("from mirror", bool(twins) and not clean)
         store.put_meta("corpus", corpus_hash)

@@ -22,7 +22,7 @@ from sitefold._model.links import Login
 from sitefold._model.outline import Outline
 from sitefold._model.page import Enrichment
 from sitefold._model.reasons import REFUSALS
-from sitefold._model.report import ModelUsage, Report
+from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.settings import Settings
 from sitefold._model.urls import site_of
 from sitefold._model.work import Notify
@@ -81,7 +81,7 @@ class IndexJob:
             titles = {url: entry.title for url, entry in self._earlier.items()}
         # When a page fails, the crawl turns to these to reach the pages behind it.
         with store.transaction():
-            store.put_published(dict.fromkeys(titles, ""))
+            store.put_published((url, "") for url in titles)
         crawl: Crawl = partial(visit_listed, context, run, list(titles))
         if not self._existing:
             files = sources.folder.pages() if sources.folder else ()
@@ -198,6 +198,6 @@ class IndexJob:
         return Report(
             output=str(self._file.path),
             pages=len(self._entries),
-            urls=tuple(found.outcomes(dict.fromkeys(before), changed)),
+            urls=packed_outcomes(found.outcomes(dict.fromkeys(before), changed.__contains__)),
             model=usage,
         )

@@ -86,7 +86,7 @@ def test_architects_command_line(site, model, capsys):
     assert run(["llms-txt", site.url(), "--blacklist-file", "no.txt", "--sort-by-url"]) == 0
     assert list(listed(site)) == ["/", "/zebra", "/zebra/foal"]
     assert "/apple" not in site.targets()
-    assert "skipped 2 blacklisted" in capsys.readouterr().out
+    assert "(blacklisted): 2" in capsys.readouterr().out
 
 
 async def test_the_coroutine_with_a_custom_extractor(site, model):

@@ -121,7 +121,9 @@ class Client:
         """
         settings = self._for_one_call(flags, _OF_THE_GATE)
         if (retriever := self._fetches.get(settings)) is None:
-            retriever = self._retriever(self._shared_gate(), settings, self._runner or ThreadRunner())
+            retriever = self._retriever(
+                self._shared_gate(), settings, self._runner or ThreadRunner()
+            )
             self._fetches[settings] = retriever
         access = self._access(url, allow_private, settings)
         retrieval = await retriever.retrieve(url, access, ai=ai, explain=explain)
@@ -164,7 +166,8 @@ class Client:
         pace = settings.crawl
         steering = Steering(
             in_scope=in_scope,
-            lookahead=pace.concurrency * (1 if flags.get("concurrency") else _LOOKAHEAD_PER_CONNECTION),
+            lookahead=pace.concurrency
+            * (1 if flags.get("concurrency") else _LOOKAHEAD_PER_CONNECTION),
             delay=(pace.request_delay_seconds or 0) if flags.get("delay") else 0,
         )
         return Crawl(typed_url(url), opening, steering, self._crawls)

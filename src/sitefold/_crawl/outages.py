@@ -4,6 +4,7 @@ A notice is known by what it does, in any language: pages that differed become a
 loses its text. A real rewrite leaves pages distinct, and a real merge keeps their words.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -21,6 +22,12 @@ _SAMPLE = 24
 _WORDS_OF_A_NOTICE = 120
 _LEAST_TO_LOSE = 20
 _MANY = 3
+# Only where no earlier text is there to compare, and no other page says the same.
+_NOTICE = re.compile(
+    r"maintenance|unavailable|be back|back soon|database (?:connection|error)|went wrong|wartung"
+    r"|mantenimiento|manuten[zç]|onderhoud|обслуживан|メンテナンス|维护|점검",
+    re.IGNORECASE,
+)
 _SENT_AWAY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.ROBOTS_DISALLOWED, Reason.EXCLUDED)
 
 
@@ -104,8 +111,11 @@ def _changes(
             is_retitled = then.title != now.title
             has_lost_links = len(now.links) <= len(then.links) // 4 and len(then.links) >= _MANY
             is_bare = is_retitled and (has_lost_links or not (then.validators or now.links))
-        elif titles.get(url) and set(words_of(titles[url])).isdisjoint(words_of(now.title)):
-            old, is_bare = _Text(0, set()), not now.links
+        elif _may_be_notice(titles.get(url, ""), now, text):
+            old, is_bare = (
+                _Text(0, set()),
+                bool(_NOTICE.search(markdown)) and len(now.links) < _MANY,
+            )
         else:
             continue
         is_substantial = old.words >= _LEAST_TO_LOSE
@@ -135,6 +145,12 @@ def _refused(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
         published = list(filter(store.is_published, urls))
         if len(published) >= _MANY:
             yield from ((url, f"it now leads to {target}, as other pages do") for url in published)
+
+
+def _may_be_notice(title: str, now: Copy, text: _Text) -> bool:
+    """For a page of which only the title is known."""
+    is_retitled = title and set(words_of(title)).isdisjoint(words_of(now.title))
+    return bool(is_retitled) and now.is_html and text.words <= _WORDS_OF_A_NOTICE
 
 
 def _is_comparable(then: Copy, now: Copy) -> bool:

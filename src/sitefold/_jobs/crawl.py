@@ -118,7 +118,9 @@ class Crawl:
         if not self._given:
             start = found.landing(found.starts[0])
             reason, detail = found.failed.get(start) or found.skipped.get(start, (Reason.EMPTY, ""))
-            raise found.failure(f"Found no page. {start} was left out as {reason}. {detail}".strip())
+            raise found.failure(
+                f"Found no page. {start} was left out as {reason}. {detail}".strip()
+            )
 
     async def _give_the_rest(self, context: Context) -> None:
         found, given = self._found, set(self._given.values())

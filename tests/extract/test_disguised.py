@@ -52,6 +52,12 @@ def glyph(text):
         "<tr><td><td><td>int<td>b<td>)</table>",
         "```\nint run(int a, int b)\n```",
     ),
+    rustdoc=(
+        "<h4 class=code-header>fn a(\n  b: <a href=/u>u8</a>,\n)"
+        "<div class=where>where T: U,</div></h4>",
+        "#### `fn a(b: u8) where T: U`",
+    ),
+    copy_button=("<h2>Job <button>Copy item path</button></h2>", "## Job"),
     badge=(
         "<h3><code class=tsd-tag>Optional</code><span>tries</span></h3>",
         "### `Optional` tries",

@@ -12,6 +12,7 @@ from turbohtml import Document, Element, Node, Text, parse
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS = ",".join(HEADING_TAGS)
+IN_HEADING = ", ".join(f"{tag} *" for tag in HEADING_TAGS)
 BLOCKS = f"p,div,pre,ul,ol,dl,table,blockquote,figure,section,article,{HEADINGS}"
 ANY_BLOCK = (
     f"{BLOCKS},li,dt,dd,tr,td,th,caption,figcaption,aside,header,footer,main,details,summary"

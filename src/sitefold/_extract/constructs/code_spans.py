@@ -2,13 +2,11 @@
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import BLOCKS, HEADING_TAGS, attribute, make
-
-_IN_HEADING = ", ".join(f"{tag} *" for tag in HEADING_TAGS)
+from sitefold._extract.tree import BLOCKS, IN_HEADING, attribute, make
 
 
 def flatten_code_spans(root: Element) -> None:
-    for block in root.select(f"pre:is({_IN_HEADING})"):
+    for block in root.select(f"pre:is({IN_HEADING})"):
         block.tag = "code"
     for code in root.select("code:has(*)"):
         _simplify_code(code)

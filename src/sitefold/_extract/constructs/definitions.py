@@ -35,6 +35,11 @@ def normalise_signatures(region: Region) -> None:
         rows = [" ".join(map(text_of, row.select("td"))) for row in table.select("tr")]
         signature = " ".join(" ".join(rows).split()).replace(" (", "(", 1)
         table.tag, table.text = "pre", _OPEN_ENDS.sub("", signature)
+    for heading in region.select(":is(h3, h4).code-header"):  # rustdoc
+        for clause in heading.select("div, .where"):
+            clause.insert_before(Text(" "))
+        heading.text = _OPEN_ENDS.sub("", text_of(heading)).rstrip(",")
+        heading.wrap_children(make("code"))
     for block in region.select(_SIGNATURE_BLOCKS):
         keep_inner_anchors(block)
         block.tag, block.text = "pre", _signature_lines(block)

@@ -1,5 +1,6 @@
 """Headings: their real anchors, and their text without permalinks."""
 
+import re
 from functools import cache
 from urllib.parse import unquote
 
@@ -8,6 +9,7 @@ from turbohtml import Element
 from sitefold._extract.tree import (
     HEADING_TAGS,
     HEADINGS,
+    IN_HEADING,
     Region,
     attribute,
     has_words,
@@ -21,6 +23,7 @@ _PERMALINKS = (
     "a.headerlink, a.hash-link, a.sl-anchor-link, a.copiable-link, a.anchorjs-link, a.doc-anchor,"
     ".mw-editsection, .tsd-anchor-icon, span.permalink"
 )
+_COPIES = re.compile(r"\s*Copy(?: \w+){0,3}\s*$")
 _WRAPPER_LEVELS = 5
 _EMPTY_NEIGHBOURS = 8
 
@@ -44,6 +47,9 @@ def normalise_headings(region: Region) -> None:
         text = heading.text.strip() if links else ""
         for link in links:
             _remove_self_link(link, text)
+    for button in region.select(f"button:is({IN_HEADING})"):
+        if _COPIES.match(button.text):
+            button.extract()
     for link in region.select(_PERMALINKS):
         # Some themes wrap the heading's own words in the permalink.
         if link.tag != "a" or not has_words(link.text) or link.has_class("sl-anchor-link"):

@@ -7,8 +7,7 @@ from turbohtml import Element
 from sitefold._extract.tree import Region, has_few_children, parent_of, previous_content, text_of
 
 _NAMED = ", ".join(
-    f"{tag}[class*={word}]"
-    for tag in ("span", "small", "cite")
+    f":is(span, small, cite)[class*={word}]"
     for word in ("footnote", "Footnote", "sidenote", "side-note", "marginnote", "margin-note")
 )
 _CANDIDATES = f"{_NAMED}, span.ltx_role_footnote, d-footnote"

@@ -24,8 +24,7 @@ _SET_APART = (
     "kbd + kbd, span.classifier, label, time"
 )
 _BADGES = ", ".join(
-    f"{tag}{name}"
-    for tag in ("span", "code", "small")
+    f":is(span, code, small){name}"
     for name in ("[class*=badge]", "[class*=Badge]", ".tsd-tag", ".tag", ".label", ".chip", ".pill")
 )
 _CUSTOM_TAG = re.compile(r"[a-z]\w*-")

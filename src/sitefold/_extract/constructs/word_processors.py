@@ -6,7 +6,7 @@ from turbohtml import Element, Text
 
 from sitefold._extract.tree import Region, attribute, make, previous_content
 
-_NUMBERED = re.compile(r"\.(?:c|s|T)\d{1,4}(?!\S)")
+_FIRST_CLASSES = (".c0", ".c1", ".c2", ".s1", ".T1")
 _RULE = re.compile(r"\.((?:c|s|T)\d{1,4})\s*\{([^{}]{1,2000})\}")
 _MONOSPACE = re.compile(r"font(?:-family)?:[^;]*(?:courier|consolas|menlo|mono|source code)", re.I)
 _LOOKS = re.compile(r"(?:font-(?:weight|style)|vertical-align|text-decoration):[^;]*")
@@ -14,7 +14,7 @@ _CODE_LINES = "data-code-lines"
 
 
 def apply_numbered_classes(region: Region, css: str) -> None:
-    if not css or not any(map(_NUMBERED.match, region.names)):
+    if region.names.isdisjoint(_FIRST_CLASSES):
         return
     rules = dict(_RULE.findall(css))
     lines: dict[Element | None, None] = {}

@@ -50,7 +50,9 @@ _PASSING = re.compile(
     r"cloak|fade|reveal|anim|opacity|appear|lazy|elementor-invisible"
     r"|\[[^\]]*(?:aria-|active|open|closed|state|status|selected|collapsed|expanded|show)"
 )
-_MAY_HIDE = re.compile(r"display:\s?none|hidden|opacity|font-size|:\s?-\d{3}|color:")
+_MAY_HIDE = re.compile(
+    r"display:\s?none|hidden|(?:opacity|font-size):\s?[01.](?![0-9])|:\s?-\d{3}|color:\s?(?:#f|wh|tr)"
+)
 _MAX_RULES = 200
 
 
@@ -99,7 +101,6 @@ def hidden_by_sheet(css: str, region: Region) -> list[Element]:
     selectors = [
         selector
         for prelude, declarations in _top_level_suspects(css)
-        if _MAY_HIDE.search(declarations)
         for selector in map(str.strip, prelude.split(","))
         if region.names.issuperset(_CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector)))
         and _SIMPLE_SELECTOR.fullmatch(selector)
@@ -125,15 +126,17 @@ def _hides_for_good(declarations: str) -> bool:
 
 def _top_level_suspects(css: str) -> Iterator[tuple[str, str]]:
     """The selectors and declarations of each rule outside @media that may hide something."""
-    done = depth = 0
+    done = counted = depth = 0
     while found := _SUSPECT.search(css, done):
         opening, closing = css.rfind("{", done, found.start()), css.find("}", found.start())
         if closing < 0:
             return
-        if opening >= 0 and depth + css.count("{", done, opening) == css.count("}", done, opening):
-            start = max(css.rfind("}", done, opening), css.rfind(";", done, opening), done - 1)
-            yield css[start + 1 : opening], css[opening + 1 : closing]
-        depth += css.count("{", done, closing) - css.count("}", done, closing + 1)
+        if opening >= 0 and _MAY_HIDE.search(css, opening, closing):
+            depth += css.count("{", counted, opening) - css.count("}", counted, opening)
+            counted = opening
+            if depth == 0:
+                start = max(css.rfind("}", done, opening), css.rfind(";", done, opening), done - 1)
+                yield css[start + 1 : opening], css[opening + 1 : closing]
         done = closing + 1
 
 

@@ -16,7 +16,7 @@ from tests.support.prose import paragraph
 from tests.support.site import Reply, page, redirect, text
 
 NAMES = [f"/{name}" for name in ("ash", "birch", "cedar", "elm", "fir", "oak", "yew")]
-NOTICE = "<title>Wartung</title><h1>Gleich zurück</h1><p>Wir arbeiten gerade an der Seite. {}</p>"
+NOTICE = "<title>Wartung</title><h1>Gleich zurück</h1><p>Die Seite ist zur Wartung zu. {}</p>"
 
 
 def article(name, body=None):

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
+from zlib import crc32
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import Runs, body_of, runs_of, share, words_in, words_of
@@ -112,10 +113,10 @@ def _changes(
             has_lost_links = len(now.links) <= len(then.links) // 4 and len(then.links) >= _MANY
             is_bare = is_retitled and (has_lost_links or not (then.validators or now.links))
         elif _may_be_notice(titles.get(url, ""), now, text):
-            old, is_bare = (
-                _Text(0, set()),
-                bool(_NOTICE.search(markdown)) and len(now.links) < _MANY,
-            )
+            old = _Text(0, set())
+            is_bare = bool(_NOTICE.search(markdown)) and len(now.links) < _MANY
+            # They may always have been alike, so it takes the same title too.
+            text = text._replace(runs={run ^ crc32(now.title.encode()) for run in text.runs})
         else:
             continue
         is_substantial = old.words >= _LEAST_TO_LOSE

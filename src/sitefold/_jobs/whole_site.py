@@ -62,7 +62,7 @@ async def outline_of(context: Context, found: Findings) -> Outline:
                 site_name=copy.site_name,
                 breadcrumbs=copy.breadcrumbs,
                 navigation=context.store.navigation(url),
-                sitemap=found.sitemaps.get(url, ""),
+                author=copy.author,
                 published=copy.published,
                 categories=copy.categories,
                 meta_description=copy.meta_description,

@@ -70,3 +70,4 @@ class Navigation:
     up: str | None = None
     menus: tuple[Menu, ...] = ()
     switches: tuple[Switch, ...] = ()
+    tagline: str = ""

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
 
 # A page that lists this many others in groups is a table of contents, however much it says of each.
 CATALOGUE_PAGES = 25
+MAX_TABS = 4
 
 Resolve = Callable[[str], str | None]
 
@@ -24,9 +25,8 @@ class PageFacts:
     site_name: str = ""
     breadcrumbs: tuple[Crumb, ...] = ()
     navigation: Navigation = field(default_factory=Navigation)
-    sitemap: str = ""
-    """The URL of the child sitemap that lists the page."""
     meta_description: str = ""
+    author: str = ""
     published: str = ""
     categories: tuple[str, ...] = ()
 
@@ -61,7 +61,9 @@ class PageNotes(NamedTuple):
     next: str | None
     up: str | None
     breadcrumbs: tuple[Crumb, ...]
-    sitemap: str
+    categories: tuple[str, ...]
+    posted: str
+    """Its date, if it is signed or filed as a post is."""
 
 
 class Evidence:
@@ -76,6 +78,8 @@ class Evidence:
         # Each branch of a sidebar, with the fingerprint of that sidebar's top level.
         self._sidebars: dict[Branch, bytes] = {}
         self._pages_with_top: Counter[bytes] = Counter()
+        # How many pages a group's item stands for, where it does not say the page's title.
+        self._own_items: Counter[tuple[str, str]] = Counter()
         self._tops: dict[bytes, bytes] = {}
         self._trails: dict[tuple[Crumb, ...], tuple[Crumb, ...]] = {}
 
@@ -91,8 +95,10 @@ class Evidence:
             for url in (navigation.previous, navigation.next, navigation.up)
         )
         trail = self._trails.setdefault(page.breadcrumbs, page.breadcrumbs)
+        categories = tuple(map(sys.intern, page.categories))
+        posted = sys.intern(page.published) if page.author or categories else ""
         self.pages[sys.intern(page.url)] = PageNotes(
-            page.title, previous, following, up, trail, page.sitemap
+            page.title, previous, following, up, trail, categories, posted
         )
         for menu in navigation.menus:
             if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
@@ -107,7 +113,17 @@ class Evidence:
 
     def sidebars(self) -> list[Branch]:
         """The branches of sidebars that several pages show: the site's own, not one page's."""
-        return [branch for branch, top in self._sidebars.items() if self._pages_with_top[top] > 1]
+        shared = (branch for branch, top in self._sidebars.items() if self._pages_with_top[top] > 1)
+        return self.without_tabs(shared)
+
+    def without_tabs(self, branches: Iterable[Branch]) -> list[Branch]:
+        """Tabs such as "Page" and "Discussion" keep their words and lead elsewhere on each page."""
+        tabs = {head for (head, _), pages in self._own_items.items() if pages > 1}
+        return [
+            Branch(head, tuple(c for c in children if not (c.is_label and c.title in tabs)))
+            for head, children in branches
+            if not (head and head.is_label and head.title in tabs)
+        ]
 
     def chains(self) -> Iterator[list[str]]:
         """The runs of pages that previous and next links make, each page in one at most."""
@@ -133,7 +149,16 @@ class Evidence:
                 self._tops[digest] = top
                 for branch in branches:
                     self._sidebars.setdefault(branch, top)
+                    self._note_own_item(url, branch)
         self._pages_with_top[top] += 1
+
+    def _note_own_item(self, url: str, branch: Branch) -> None:
+        head, children = branch
+        if head and head.is_label and len(children) <= MAX_TABS:
+            title = self.pages[url].title.casefold()
+            for child in children:
+                if child.url == url and not child.is_label and child.title.casefold() not in title:
+                    self._own_items[head.title, child.title] += 1
 
     def _add_listing(self, url: str, menu: Menu, is_home: bool) -> None:
         branches, pages = self._unpack(menu.items())

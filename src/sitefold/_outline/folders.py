@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 from posixpath import commonpath
 from urllib.parse import unquote
@@ -15,10 +15,12 @@ from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
 LEAD_SHARE = 0.75
 
 _POSTS = Label("Posts", "dated")
-_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)(?:[/-](\d\d))?(?=[/-])")
 _PAGE_ENDING = re.compile(
     r"(?:/(?:index|default|readme)(?:\.\w+)+|\.html?|\.mdx?|\.rst|\.php|/)$", re.I
 )
+# Wikis keep a page's path in the query, and write its folders as namespaces: ?id=network:modem.
+_WIKI_NAME = re.compile(r"(?:id|title|page|pagename|name)=(\D[^&]*)")
+_NAMESPACE_END = re.compile(r"(?<=\w):(?=[^\W_])")
 _DATE_PART = re.compile(r"\d{1,2}|(?:19|20)\d\d(?:-\d\d){0,2}")
 _INITIALS = frozenset({"api", "cli", "sdk", "faq", "http", "sql", "ui", "rfc"})
 
@@ -32,7 +34,7 @@ class Folders:
         self._sizes: Counter[str] = Counter()
         named: dict[str, str] = {}
         for url in pages:
-            if "?" not in url:
+            if "?" not in url or _WIKI_NAME.fullmatch(url.partition("?")[2]):
                 named.setdefault(own_folder(url), url)
             folder = _above(own_folder(url))
             self._members[folder].append(url)
@@ -58,11 +60,12 @@ class Folders:
         """The folder whose pages a list on this page may claim."""
         return self.led.get(url) or _above(own_folder(url))
 
-    def place_all(self, forest: Forest, pages: Iterable[str]) -> None:
+    def place_all(self, forest: Forest, pages: Iterable[str], posts: Container[str]) -> None:
         nodes = self._settled(forest)
         for url in pages:
             if forest.parent(url) is None:
-                self._place(forest, url, _above(self.led.get(url) or own_folder(url)), nodes)
+                top = self._place(forest, url, _above(self.led.get(url) or own_folder(url)), nodes)
+                forest.place(top, _POSTS if top in posts else ROOT)
 
     def shared_parent(self, urls: Iterable[str]) -> Key:
         """The node of the deepest folder that holds all of `urls`."""
@@ -84,8 +87,8 @@ class Folders:
                         nodes[folder] = parent
         return nodes
 
-    def _place(self, forest: Forest, key: Key, folder: str, settled: dict[str, Key]) -> None:
-        """Put `key` in `folder`, and that folder in its own, until one has a place."""
+    def _place(self, forest: Forest, key: Key, folder: str, settled: dict[str, Key]) -> Key:
+        """Put `key` in `folder`, and that in its own, until one has a place. Returns the last."""
         below = 1
         while not self._is_top(folder):
             parent = self._leads.get(folder) or settled.get(folder)
@@ -94,10 +97,10 @@ class Folders:
                 parent = self._label(folder)
             if parent is not None and forest.place(key, parent):
                 if forest.parent(parent) is not None:
-                    return
+                    return parent
                 key, below = parent, self._sizes[folder]
             folder = _above(folder)
-        forest.place(key, _POSTS if isinstance(key, str) and _DATE.search(key) else ROOT)
+        return key
 
     def _label(self, folder: str) -> Label:
         """Named after api in api/v1, if that is all that api holds."""
@@ -113,15 +116,14 @@ class Folders:
 
 def own_folder(url: str) -> str:
     """The folder that a page would be the front page of: a/b for a/b/, a/b.html or a/b/index.md."""
-    address = _PAGE_ENDING.sub("", route_as_path(url).partition("//")[2].partition("?")[0])
+    path, _, query = route_as_path(url).partition("//")[2].partition("?")
+    address = _PAGE_ENDING.sub("", path)
+    if named := _WIKI_NAME.fullmatch(query):
+        address += "/" + unquote(named[1])
+    if ":" in (name := _name(address)) and "/" in address:
+        address = f"{_above(address)}/{_NAMESPACE_END.sub('/', name).removesuffix('/start')}"
     *folders, last = address.split("/", MAX_DEPTH)
     return "/".join([*folders, last.replace("/", "%2F")])
-
-
-def newest_first(urls: Iterable[str]) -> list[str]:
-    """Those with a date in their path."""
-    dates = {url: found.groups("") for url in urls if (found := _DATE.search(url))}
-    return sorted(dates, key=dates.__getitem__, reverse=True)
 
 
 def humanised(slug: str) -> str:

@@ -1,6 +1,7 @@
 """Pages that a tool made from the others: tag lists, archives, A-Z indexes, source listings."""
 
 import re
+from collections.abc import Container, Iterable
 
 from sitefold._model.urls import target_of
 from sitefold._outline.evidence import Evidence
@@ -23,10 +24,17 @@ _LIKELY_VIEW = re.compile(rf"/(?:search|404){_END}")
 _WHOLE_SITE_ON_ONE_PAGE = re.compile(r"/(?:all|print)\.html$")
 
 
-def generated_pages(evidence: Evidence) -> list[str]:
+def generated_pages(evidence: Evidence, posts: Iterable[str]) -> list[str]:
     """A guide to tags or to searching has such a name too, so the site's navigation can vouch."""
     certain = {url for url in evidence.pages if _is_certain(url, evidence)}
-    suspects = certain | {url for url in evidence.pages if _is_likely(url, evidence)}
+    archives = category_pages(
+        evidence, {c for url in posts for c in evidence.pages[url].categories}
+    )
+    suspects = (
+        certain
+        | {*archives.values()}
+        | {url for url in evidence.pages if _is_likely(url, evidence)}
+    )
     vouched = set()
     for url in suspects:
         page = evidence.pages[url]
@@ -38,6 +46,18 @@ def generated_pages(evidence: Evidence) -> list[str]:
             vouched.update(urls, [parent.url] if parent else [])
     generated = certain | (suspects - vouched)
     return [url for url in evidence.pages if url in generated]
+
+
+def category_pages(evidence: Evidence, names: Container[str]) -> dict[str, str]:
+    """The page that lists each of these categories, called "Name" or "Category: Name"."""
+    fronts: dict[str, str] = {}
+    for url in evidence.listings:
+        title = evidence.pages[url].title
+        if (name := title.partition(":")[2].strip()) in names:
+            fronts[name] = url
+        elif title in names:
+            fronts.setdefault(title, url)
+    return fronts
 
 
 def _is_certain(url: str, evidence: Evidence) -> bool:

@@ -13,6 +13,8 @@ from sitefold._outline.evidence import Evidence, PageFacts, Resolve
 from sitefold._outline.placement import Placement
 from sitefold._outline.sections import arrange
 
+# This many pages settle what the site is called.
+_VOTERS = 1000
 _NAMELESS = frozenset({"", "home", "home page", "index", "welcome", "overview", "introduction"})
 
 
@@ -28,13 +30,16 @@ def build_outline(
     """Each of `pages` appears once. `resolve` gives the published page that a URL leads to."""
     evidence = Evidence(resolve)
     site_names: Counter[str] = Counter()
+    taglines: Counter[str] = Counter()
     start = next(filter(None, map(resolve, start_urls)), None)
     home = None
     for page in pages:
         if page.url == start or home is None:
             home = page
         evidence.add(page, is_home=page is home and start in (None, page.url))
-        site_names[page.site_name] += 1
+        if len(evidence.pages) <= _VOTERS:
+            site_names[page.site_name] += 1
+            taglines[page.navigation.tagline] += 1
     if home is None:
         return Outline(one_line(settings.cache.site_name) or site_of(start_urls[0]), "", ())
 
@@ -58,7 +63,8 @@ def build_outline(
         settings.outline.summary,
         site_index.summary if site_index else "",
         home.meta_description,
-        prose_of(home.description),
+        home.navigation.tagline or taglines.most_common(1)[0][0],
+        "" if placement.is_home_a_feed else prose_of(home.description),
         _section_names(title, sections),
     )
     return Outline(title, next(filter(None, map(one_line, summaries))), sections, tuple(variants))

@@ -1,7 +1,7 @@
 """Gives every page its parent, asking the site's best sources first."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -9,13 +9,12 @@ from sitefold._formats.llms_txt import LlmsTxt
 from sitefold._model.document import Crumb
 from sitefold._model.outline import OutlineNode
 from sitefold._outline.evidence import Branch, Evidence, MenuEntry, PageLists
-from sitefold._outline.folders import Folders, humanised, newest_first, own_folder
+from sitefold._outline.folders import Folders, own_folder
 from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
-from sitefold._outline.generated import generated_pages
+from sitefold._outline.generated import category_pages, generated_pages
+from sitefold._outline.posts import newest_first, post_dates
 
 HOME_CONTENTS_SHARE = 0.25
-
-_SITEMAP_NOISE = re.compile(r"(?i)(?<![a-z])(?:wp|site-?maps?|index|xml|gz|txt|part)(?![a-z])|\d+")
 
 
 class Placement:
@@ -26,15 +25,26 @@ class Placement:
         self._forest = Forest(home)
         self._sidebars = evidence.sidebars()
         self._menus = [*self._sidebars, *evidence.home_bars]
+        self._home_menus = evidence.without_tabs((*evidence.home_sidebars, *evidence.home_bars))
+        in_menus = {entry.url for branch in self._menus for entry in branch.children}
+        self._posts = post_dates(evidence, in_menus | {home})
         self._groups = _groups(self._menus)
         self._indexed = self._follow_site_index(site_index) if site_index else {}
         self.generated = [
-            url for url in generated_pages(evidence) if url != home and url not in self._indexed
+            url
+            for url in generated_pages(evidence, self._posts)
+            if url != home and url not in self._indexed
         ]
         self._pages = dict.fromkeys(evidence.pages)
         for url in self.generated:
             del self._pages[url]
         self._folders = Folders(self._pages, home, evidence.listings)
+
+    @property
+    def is_home_a_feed(self) -> bool:
+        """Whether the start page lists mostly posts, so that its first words are the newest's."""
+        listed = self._home_listing.pages
+        return 2 * sum(url in self._posts for url in listed) > len(listed)
 
     def tree(self) -> list[OutlineNode]:
         """Every page but the generated ones."""
@@ -44,11 +54,11 @@ class Placement:
         self._follow_breadcrumbs()
         self._place_sidebar_tops()
         self._keep_offered_groups_apart()
+        category_names = self._follow_categories()
         self._follow_contents_pages()
-        self._follow_sitemaps()
-        self._folders.place_all(self._forest, self._pages)
+        self._folders.place_all(self._forest, self._pages, self._posts)
         # A menu's word for a group, "Guide", says more than its page's title, "Introduction".
-        names = {
+        names = category_names | {
             entry.url: entry.title
             for branch in reversed(self._menus)
             for entry in branch.children
@@ -67,17 +77,24 @@ class Placement:
         yield list(self._indexed)
         for branch in sorted(self._sidebars, key=lambda branch: -len(branch.children)):
             yield self._keys(branch.children)
+        yield from self._post_orders()
         yield from sorted(evidence.chains(), key=len, reverse=True)
         if self._home_listing.branches:
             yield self._home_listing.pages
-        for branch in (*evidence.home_sidebars, *evidence.home_bars):
+        for branch in self._home_menus:
             yield self._keys(branch.children)
         listings = evidence.listings
         for url in listings:
             if url != self._home and self._forest.has_children(url):
                 yield listings[url].pages
-        yield newest_first(self._pages)
         yield self._home_listing.pages
+
+    def _post_orders(self) -> Iterable[list[str]]:
+        """Dates order the posts of a group, and not the groups."""
+        groups: dict[Key | None, list[str]] = defaultdict(list)
+        for url in newest_first(self._posts):
+            groups[self._forest.parent(url)].append(url)
+        return groups.values()
 
     def _follow_site_index(self, index: LlmsTxt) -> dict[str, Key]:
         """Returns the pages that it lists, in order, each with its section."""
@@ -165,6 +182,8 @@ class Placement:
             if branch.parent is not None:
                 continue
             keys = self._keys(branch.children)
+            if not keys:
+                continue
             parents = (
                 *([ROOT] if branch in everywhere else []),
                 *filter(None, map(forest.parent, keys)),
@@ -175,8 +194,7 @@ class Placement:
                 forest.place(key, parents[0])
 
     def _follow_home_page(self) -> None:
-        evidence = self._evidence
-        for branch in (*evidence.home_sidebars, *evidence.home_bars, *self._home_listing.branches):
+        for branch in (*self._home_menus, *self._home_listing.branches):
             if branch.parent is not None:
                 self._claim(branch.parent, branch.children, ROOT)
 
@@ -217,7 +235,11 @@ class Placement:
 
     def _claim(self, head: MenuEntry | None, children: Sequence[MenuEntry], owner: Key) -> None:
         """Follow one page's word. A heading over a single page is not worth a group."""
-        free = [key for key in self._keys(children) if self._forest.parent(key) is None]
+        free = [
+            key
+            for key in self._keys(children)
+            if self._forest.parent(key) is None and key not in self._posts
+        ]
         parent = self._key(head) if head else owner
         if isinstance(parent, Label) and head is not None:
             lead = self._folders.lead_of(head.url)
@@ -231,15 +253,21 @@ class Placement:
             for key in free:
                 self._forest.place(key, parent)
 
-    def _follow_sitemaps(self) -> None:
-        listed: dict[str, list[str]] = defaultdict(list)
-        for url in self._pages:
-            listed[self._evidence.pages[url].sitemap].append(url)
-        names = {sitemap: _sitemap_name(sitemap) for sitemap in listed if sitemap}
-        if len(set(names.values())) > 1:
-            for sitemap, name in names.items():
-                for url in listed[sitemap] if name else ():
-                    self._forest.place(url, Label(name, "sitemap"))
+    def _follow_categories(self) -> dict[str, str]:
+        """Each page joins the largest of its categories. Returns the names of categories' pages."""
+        pages, forest = self._evidence.pages, self._forest
+        filed = [url for url in self._pages if pages[url].categories and url not in self._posts]
+        sizes = Counter(name for url in filed for name in pages[url].categories)
+        fronts = category_pages(self._evidence, sizes)
+        fronts = {name: url for name, url in fronts.items() if url in self._pages}
+        for url in filed:
+            name = max(pages[url].categories, key=sizes.__getitem__)
+            if sizes[name] > 1:
+                forest.place(url, fronts.get(name) or Label(name, "category"))
+        groups = {url: name for name, url in fronts.items() if forest.has_children(url)}
+        for url in groups:
+            forest.place(url, ROOT)
+        return groups
 
     def _keys(self, entries: Iterable[MenuEntry]) -> list[Key]:
         return list(map(self._key, entries))
@@ -272,13 +300,3 @@ def _spellings(url: str) -> Iterator[str]:
     yield from (stem, f"{stem}/", f"{stem}.html", stem.removesuffix("/"))
     folder = re.sub(r"/(?:index(?:\.html)?|README|content)$", "", stem)
     yield from (f"{folder}/", folder)
-
-
-def _sitemap_name(url: str) -> str:
-    """What a name such as "product-sitemap2.xml" or "/blog/sitemap.xml" says of its pages."""
-    for segment in reversed(url.partition("?")[0].split("/")[3:]):
-        if words := re.findall(r"[^\W_]+", _SITEMAP_NOISE.sub(" ", segment)):
-            return humanised(
-                words[0] if len({w.rstrip("s") for w in words}) == 1 else " ".join(words)
-            )
-    return ""

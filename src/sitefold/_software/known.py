@@ -74,8 +74,12 @@ KNOWN = (
         "rustdoc",
         generator="rustdoc",
         fills="landmark",
+        site_name=".sidebar-crate h2 > a",
+        # What every type has, and the standard library's words on the methods of its traits.
         controls=".rustdoc a.src, a.srclink, .out-of-band, .rustdoc-breadcrumbs, rustdoc-toolbar,"
-        "summary.hideme, a.tooltip",
+        "summary.hideme, a.tooltip, .main-heading #copy-path, .rustdoc .rightside > .since,"
+        ".rustdoc :is(#blanket-implementations, #blanket-implementations-list),"
+        ".rustdoc #trait-implementations-list .method-toggle:has(> .docblock > a:last-child)",
     ),
     Software(
         "pkgdown",

@@ -17,6 +17,8 @@ class Software:
     """What holds only content and controls on any page of it, whatever the theme."""
     controls: str = ""
     """A selector for what goes from inside marked content."""
+    site_name: str = ""
+    """A selector for the site's name, where the <title> does not give it."""
     categories: str = ""
     """A selector for the names of the page's categories."""
     modified: str = ""

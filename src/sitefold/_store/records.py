@@ -42,6 +42,7 @@ class Copy:
     own_description: str = ""
     breadcrumbs: tuple[Crumb, ...] = ()
     declared_date: str = ""
+    author: str = ""
     published: str = ""
     categories: tuple[str, ...] = ()
     canonical: str | None = None

@@ -11,6 +11,7 @@ from sitefold._extract.read import invisible
 from sitefold._extract.read.embeds import embedded_files
 from sitefold._extract.read.headline import read_title
 from sitefold._extract.read.links import PageLinks, read_links
+from sitefold._extract.read.masthead import read_masthead
 from sitefold._extract.read.metadata import read_metadata
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import parse_page
@@ -47,10 +48,13 @@ def extract_html(
     refresh = head.refresh()
     embedded = embedded_files(page.root, head.addresses)
     is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
+    masthead = read_masthead(page)
     navigation = (
-        read_navigation(page.root, head.addresses.resolve) if options.for_build else Navigation()
+        read_navigation(page.root, head.addresses.resolve, masthead.tagline)
+        if options.for_build
+        else Navigation()
     )
-    title = read_title(page)
+    title = read_title(page, masthead)
     metadata = read_metadata(page, title)
 
     content = choose_content(page, title.text, options, select)

@@ -21,9 +21,12 @@ _MOST_NAME_WORDS = 5
 
 _UNREAD = (
     "script, style, svg, template, select, pre, code, nav, figcaption,"
-    "[class*=comment-]:not(body, article)"
+    "#footer, footer:not(article *, main *), [class*=comment-]:not(body, article)"
 )
-_TEASER = ":is(h2, h3, h4) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4)"
+_TEASER = (
+    ":is(h2, h3, h4) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4),"
+    "a:is([class*=topic-name], [class*=topic-title], .topictitle)"
+)
 _CATEGORY = "a[href*='category/'], a[href*='categories/']"
 _PROFILE = re.compile(
     r"/(?:authors?|autor(?:en)?|auteurs?|writers?|contributors?|staff|users?|u|members?|profile)/."

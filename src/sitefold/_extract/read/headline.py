@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from turbohtml import Element
 
+from sitefold._extract.read.masthead import Masthead
 from sitefold._extract.read.page import ParsedPage
 from sitefold._extract.read.structured import line
 from sitefold._extract.read.title import (
@@ -39,12 +40,9 @@ _MAX_CANDIDATES = 30
 _LONGEST_HEADLINE = 300
 
 
-def read_title(page: ParsedPage) -> Title:
+def read_title(page: ParsedPage, masthead: Masthead) -> Title:
     """The page's name and its site's. A kicker inside the headline moves out in front of it."""
-    head, url = page.head, page.head.addresses.page
-    site_name = head.meta("og:site_name", "application-name") or line(
-        page.data.first("WebSite").get("name")
-    )
+    head, url, site_name = page.head, page.head.addresses.page, masthead.site_name
     declared = [head.meta("og:title", "twitter:title"), line(page.data.work.get("headline"))]
     site = site_keys(site_name, url)
     h1s = {
@@ -52,6 +50,7 @@ def read_title(page: ParsedPage) -> Title:
         for h1 in islice(page.body.root.iter_elements("h1"), _MAX_CANDIDATES)
         if not h1.matches("[class*=breadcrumb], [aria-current]")
         and name_key(text := _seen_text(h1)) not in site
+        and not (site_name and text == f"{site_name} {masthead.tagline}")
         and _leads_away(h1, page) not in _HOME
     }
     shown = [text for h1, text in h1s.items() if not h1.closest(_MASTHEAD)]
@@ -69,6 +68,8 @@ def read_title(page: ParsedPage) -> Title:
     heading = _best_h1(h1s, names) or _repeating(page, names)
     if heading is None and (page.is_article or not names):
         heading = _sole_h1(h1s, page)
+    if heading is None and masthead.is_home and page.title.startswith(site_name) and site_name:
+        return Title(site_name, site_name)
     if heading is None:
         # An article's <title> is worded for search engines, and its other names for readers.
         spare = names[1:] if page.is_article else []

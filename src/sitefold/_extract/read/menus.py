@@ -22,7 +22,7 @@ _WORDLESS = frozenset({"script", "style", "svg", "form", "select", "input", "tem
 _HEADING_RANKS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_RANK = 7
 _LONG_LINK = 40
-_BRAND = re.compile(r"brand|logo")
+_NO_ITEM = re.compile(r"brand|logo|cart|basket")
 _BAR = re.compile(r"banner|nav-?bar|top-?nav|(?:site|page)-header|masthead")
 _SIDEBAR = re.compile(r"navigation|side-?(?:bar|nav)|(?<![a-z])(?:nav|menu)(?![a-z])")
 _NO_STRUCTURE = re.compile(
@@ -31,18 +31,19 @@ _NO_STRUCTURE = re.compile(
 # Names of the menu itself, and sentences such as a motto above it.
 _SAYS_NOTHING = re.compile(
     r"(?:(?:table of )?contents|(?:\w+ )?(?:navigation|menu)|toggle .*"
+    r"|side ?bar|\w|(?:\w+ )?categories|browse(?: \w+)?|show results for"
     r"|(?:in|on) this \w+|目次|目录|.* \w{4,}[.!])\W*",
     re.IGNORECASE,
 )
-# A selection of the moment, which says nothing of where its pages belong.
+# A selection of the moment, or of the reader's, which says nothing of where its pages belong.
 _PASSING = re.compile(
     r"(?:recent|latest |popular|featured|trending|related|see also|(?:previous|next) topic"
-    r"|(?:quick|common|useful) links)\b",
+    r"|(?:quick|common|useful) links|(?:refine|filter|narrow|sort) by|trace$|page \d)\b",
     re.IGNORECASE,
 )
 _UNSEEN = (
     "[hidden], [style*='display:none'], [style*='display: none'], .sr-only, .visually-hidden,"
-    " script, style, svg"
+    " script, style, svg, .mw-editsection, a.anchor"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _CONTENT = "main, [role=main], article"
@@ -111,7 +112,8 @@ class MenuReader:
         if depth > MAX_DEPTH:
             return None
         if in_menu or (self._main and element in self._spine):
-            return self._container(element, in_menu, depth)
+            is_trail = in_menu and "breadcrumb" in (element.attr("class") or "").split()
+            return None if is_trail else self._container(element, in_menu, depth)
         names = _names(element)
         kind = _menu_kind(element, names) or (MenuKind.SIDEBAR if self._is_frame(element) else None)
         is_aside = _NO_STRUCTURE.search(names) is not None
@@ -174,7 +176,7 @@ class MenuReader:
             return None
         if not in_menu:
             self._listed[url] = _ink(text)
-        elif _BRAND.search(link.attr("class") or ""):
+        elif _NO_ITEM.search(link.attr("class") or ""):
             return None
         return _Part([_Entry(label, url)], source=link)
 

@@ -34,6 +34,7 @@ _PUBLISHED_MARKS = (
     ".dt-published, time.entry-date, time[pubdate], .post-date, .entry-date, .publish-date,"
     ".published-date, .article-date, .date-published, .byline time, .wp-block-post-date time"
 )
+_SPARE_HEADLINES = ("main h1:not(:has(a)), article h1:not(:has(a))", "h1:not(header *, :has(a))")
 _TIMES = "time[datetime]:not([itemprop=dateModified], .updated, td *)"
 _MODIFIED_MARKS = "time[itemprop=dateModified], time.updated, .last-updated time," + ",".join(
     software.modified for software in KNOWN if software.modified
@@ -54,6 +55,8 @@ _TRAILS = (
     "nav[aria-label*=breadcrumb i], [class*=breadcrumb], [class*=Breadcrumb], .md-path, .navpath,"
     "div.related:has(li.nav-item)"
 )
+# DokuWiki lists the pages that the reader came through.
+_VISITED = ".trace *, :has(> .trace:only-child)"
 _STEPS = ("li.nav-item", "li:not([class*=aside])", "a")
 _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]\D")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*(?!\w)")
@@ -82,7 +85,7 @@ class Metadata(NamedTuple):
 def read_metadata(page: ParsedPage, title: Title) -> Metadata:
     body, head, data = page.body, page.head, page.data
     language = _language(page.root, head)
-    headline = title.headline or body.first("main h1, article h1") or body.first("h1:not(header *)")
+    headline = title.headline or next(filter(None, map(body.first, _SPARE_HEADLINES)), None)
     # The names and dates below a product's are those of its reviews.
     is_product = "Product" in str(data.work.get("@type"))
     byline = read_byline(headline) if headline and not is_product else Byline()
@@ -150,7 +153,7 @@ def _published(page: ParsedPage, byline: Byline, author: str) -> str:
         or day_of(in_path[1] if in_path else "")
         or (labelled_day(page.body.root.text) if page.is_article or author else "")
         # A byline with no other date than that of an update dates the text as it stands.
-        or byline.modified
+        or (byline.modified if author or page.is_article else "")
     )
 
 
@@ -211,7 +214,12 @@ def _listed_trail(data: StructuredData, addresses: Addresses) -> list[Crumb]:
 def _shown_trail(body: Region, addresses: Addresses) -> list[Crumb]:
     for holder in body.select(_TRAILS)[:5]:
         steps = next(filter(None, map(holder.select, _STEPS)), [])
-        if not steps or len(steps) > _MAX_CRUMBS or holder.select_one("h1, main"):
+        if (
+            not steps
+            or len(steps) > _MAX_CRUMBS
+            or holder.select_one("h1, main")
+            or holder.matches(_VISITED)
+        ):
             continue
         trail = []
         for step in steps:

@@ -11,7 +11,7 @@ from sitefold._model.text import one_line
 
 Resolve = Callable[[str], str | None]
 
-_PAGE_LINKS = "a[href]:not([href*='#']), a[href='#']"
+_PAGE_LINKS = "a[href]:not([href*='#'], [href*='action=edit']), a[href='#']"
 _MARKED_LINKS = (
     "link[rel], a:is([rel], [accesskey], [hreflang], [class*=prev], [class*=next],"
     " :is(.prev, .previous, .next) > *)"
@@ -19,6 +19,8 @@ _MARKED_LINKS = (
 _DIRECTION = re.compile(r"(?<![a-z])(?:(?P<previous>prev(?:ious)?)|(?P<next>next))(?![a-z])")
 _RELATIONS = {"prev": "previous", "previous": "previous", "next": "next", "up": "up"}
 _ACCESS_KEYS = {"p": "previous", "n": "next", "u": "up"}
+# On a page with a key for everything, as a wiki has, "p" is as likely to print.
+_MOST_ACCESS_KEYS = 8
 _VERSION = re.compile(
     r"(?:(?:version|v)\.? ?)?\d+(?:\.(?:\d+|x))*(?:[-+][\w.]+)?(?: \(?[\w ]{1,12}\)?)?\W*"
     r"|(?:next|latest|stable|current|dev(?:el)?|main|master|nightly|canary|unstable)"
@@ -33,13 +35,15 @@ _VERSION_PICKER = re.compile(
 _LANGUAGE_NAME = re.compile(b"|".join(name[1:].encode() for name in LANGUAGES))
 
 
-def read_navigation(root: Node, resolve: Resolve) -> Navigation:
+def read_navigation(root: Node, resolve: Resolve, tagline: str = "") -> Navigation:
     """`resolve` turns an href into a normalised URL. The tree is left as it is."""
     body = root.select_one("body")
     if body is None:
         return Navigation()
     marked = [link for link in root.select(_MARKED_LINKS) if link.attr("href")]
-    steps = {link: direction for link in marked if (direction := _direction(link))}
+    keys = {link.attr("accesskey") for link in marked}
+    by_key = _ACCESS_KEYS if len(keys) <= _MOST_ACCESS_KEYS else {}
+    steps = {link: direction for link in marked if (direction := _direction(link, by_key))}
     neighbours: dict[str, str | None] = {}
     for link, direction in steps.items():
         href = link.attr("href") or ""
@@ -57,15 +61,16 @@ def read_navigation(root: Node, resolve: Resolve) -> Navigation:
         next=neighbours.get("next"),
         up=neighbours.get("up"),
         menus=menus,
+        tagline=tagline,
         switches=tuple(dict.fromkeys(switches)),
     )
 
 
-def _direction(link: Element) -> str | None:
+def _direction(link: Element, by_key: dict[str, str]) -> str | None:
     for relation in (link.attr("rel") or "").lower().split():
         if relation in _RELATIONS:
             return _RELATIONS[relation]
-    if direction := _ACCESS_KEYS.get((link.attr("accesskey") or "").lower()):
+    if direction := by_key.get((link.attr("accesskey") or "").lower()):
         return direction
     parent = link.parent
     outer = parent.attr("class") if isinstance(parent, Element) else ""

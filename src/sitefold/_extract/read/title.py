@@ -17,6 +17,7 @@ _MARK = re.compile(r"\s+[^\w\s&+]{1,2}\s+|:\s+|\s*[|｜：]\s*")
 _BRACKETED_SITE = re.compile(r"([^()]+) (?:\((?=[A-Z][^() ]* )|\[(?=\D+$))([^()\[\]]+)[)\]]")
 # Chinese and Japanese have no spaces, so each character counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _LONGEST_SITE_NAME_WORDS = 6
 _LONGEST_KICKER = 200
@@ -49,13 +50,20 @@ def split_title(full: str, site_name: str, headlines: list[str], url: str | None
         if name_key(back) in names and name_key(front):
             return Title(back, site_name or first)
     for front, back in parts:
-        keys = name_key(front), name_key(back)
-        if all(keys) and site.intersection(keys):
-            own, other = (front, back) if name_key(back) in site else (back, front)
-            return Title(own, site_name or other)
+        # A tagline may follow the site's name.
+        ends = {name_key(back), name_key(title_parts(back)[0])} - {""}
+        if name_key(front) and ends & site:
+            return Title(front, site_name or back)
+        if name_key(front) in site - {""} and ends:
+            return Title(back, site_name or front)
     if last and len(last.split()) <= _LONGEST_SITE_NAME_WORDS:
         return Title(full[: cuts[-1].start()], site_name or last)
     return Title(full, site_name)
+
+
+def title_parts(full: str) -> list[str]:
+    bracketed = _BRACKETED_SITE.fullmatch(full)
+    return list(bracketed.groups()) if bracketed else _SEPARATOR.split(full)
 
 
 def name_key(text: str) -> str:
@@ -118,7 +126,7 @@ def likeness(heading: str, title: str) -> float:
     """From 0, unless half the words of the shorter are in the other, to 1 for the same words."""
     if name_key(heading) == name_key(title):
         return 1.0
-    one, other = (set(_WORD.findall(text.casefold())) for text in (heading, title))
+    one, other = (set(_WORD.findall(_HUMP.sub(" ", text).casefold())) for text in (heading, title))
     shared = len(one & other)
     return shared / len(one | other) if 2 * shared >= min(len(one), len(other)) > 0 else 0.0
 

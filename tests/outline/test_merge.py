@@ -90,20 +90,6 @@ def test_breadcrumbs_below_the_start_page_nest_pages():
     assert sections(pages) == "*Overview(Home), Billing(1, 2), *Accounts(3)"
 
 
-def test_child_sitemaps_name_sections_unless_they_are_only_numbered():
-    def with_sitemaps(first, second):
-        return sections(
-            [
-                *site("", "a", "b", sitemap=f"{ORIGIN}/{first}"),
-                *site("", "c", sitemap=f"{ORIGIN}/{second}")[1:],
-            ]
-        )
-
-    expected = "*Overview(Home), *Recipes(A, B), *Product(C)"
-    assert with_sitemaps("recipes/sitemap.xml", "product-sitemap2.xml.gz") == expected
-    assert with_sitemaps("sitemap-1.xml", "sitemap-2.xml") == "*Pages(Home, A, B, C)"
-
-
 def test_paths_are_the_last_resort():
     names = "about", "api/v1/a", "api/v1/b", "how-to/", "how-to/c", "lone/d"
     expected = "*Overview(Home), *API(A, B), How-To(C), *Other pages(About, D)"
@@ -202,7 +188,8 @@ def test_contradictory_navigation_never_loses_or_repeats_a_page(seed):
                 *(rng.choice([None, None, any_url()]) for _ in range(3)),
                 tuple(rng.sample(menus, 2)),
             ),
-            sitemap=f"{ORIGIN}/{rng.choice('mn')}.xml" if seed % 3 else "",
+            published=rng.choice(["", "2024-01-01", "2025-01-01"]),
+            categories=tuple(rng.sample("abc", rng.randrange(3))) if seed % 3 else (),
         )
         for url in urls
     ]

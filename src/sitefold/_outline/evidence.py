@@ -105,7 +105,12 @@ class Evidence:
                 self._add_listing(page.url, menu, is_home)
             elif is_home:
                 switches = {switch.label for switch in navigation.switches}
-                items = [item for item in menu.items() if item.label not in switches]
+                # The logo only seems to head the menu that follows it.
+                tops = (
+                    i.children if i.label == page.site_name and not i.url else (i,)
+                    for i in menu.items()
+                )
+                items = [item for top in tops for item in top if item.label not in switches]
                 kept = self.home_bars if menu.kind is MenuKind.BAR else self.home_sidebars
                 kept += self._unpack(items)[0]
             if menu.kind is MenuKind.SIDEBAR:

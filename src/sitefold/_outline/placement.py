@@ -79,15 +79,28 @@ class Placement:
             yield self._keys(branch.children)
         yield from self._post_orders()
         yield from sorted(evidence.chains(), key=len, reverse=True)
+        offered = [url for url in self._home_listing.pages if url not in self._posts]
         if self._home_listing.branches:
-            yield self._home_listing.pages
+            yield offered
+        # "Contact" and its like join the start page, instead of each making a section.
+        loose = [
+            entry.url
+            for bar in evidence.home_bars
+            for entry in bar.children
+            if self._is_loose(entry)
+        ]
+        yield [self._home, *loose]
         for branch in self._home_menus:
-            yield self._keys(branch.children)
+            yield [key for key in self._keys(branch.children) if key not in loose]
         listings = evidence.listings
         for url in listings:
             if url != self._home and self._forest.has_children(url):
                 yield listings[url].pages
-        yield self._home_listing.pages
+        yield offered
+
+    def _is_loose(self, entry: MenuEntry) -> bool:
+        is_top = not entry.is_label and self._forest.parent(entry.url) == ROOT
+        return is_top and not self._forest.has_children(entry.url)
 
     def _post_orders(self) -> Iterable[list[str]]:
         """Dates order the posts of a group, and not the groups."""
@@ -200,9 +213,11 @@ class Placement:
 
     def _keep_offered_groups_apart(self) -> None:
         """Groups that the start page offers side by side stay so, however their paths nest."""
+        pages = self._evidence.pages
         tabs = [entry.url for branch in self._evidence.home_bars for entry in branch.children]
         for url in (*tabs, *self._home_listing.pages):
-            if self._is_group(url):
+            is_filed = url in self._posts or (url in pages and pages[url].categories)
+            if self._is_group(url) and not is_filed:
                 self._forest.place(url, ROOT)
 
     def _follow_contents_pages(self) -> None:

@@ -35,7 +35,7 @@ _PROFILE = re.compile(
 )
 _AUTHOR_CLASS = re.compile(r"author(?!i[szt])|byline|user-?name|writer|autor\b", re.IGNORECASE)
 _BY = re.compile(
-    r"(?:^|[|·•—–,-] |\d )(?:(?:written|posted|published|started|submitted|words|text|story"
+    r"(?:^|[|·•—–,-] |\d )(?:(?:written|reported|posted|published|started|submitted|words|text|story"
     r"|article|recipe|geschrieben|écrit|escrito) )?"
     r"(?:by|von|par|por|door|(?:author|autor|auteur)(?:\(s\)|s)?(?=:|$))(?::\s*|\s+|$)",
     re.IGNORECASE,
@@ -58,7 +58,7 @@ _UPDATED = re.compile(
     r"updat|modifi|edited|revis|reviewed|aktualis|geändert|mis à jour|actualiz|aggiorn|更新", re.I
 )
 _PUBLISHED = re.compile(
-    r"publi|posted|created|written|asked|started|submitted|\bby\b|^(?:post )?(?:date|time)\b|datum"
+    r"publi|posted|created|written|asked|started|submitted|opened|\bby\b|^(?:post )?(?:date|time)\b|datum"
     r"|veröffentlicht|\bvon\b|公開|投稿|发布",
     re.IGNORECASE,
 )
@@ -145,7 +145,7 @@ def _dated(line: _Line) -> tuple[str, str] | None:
     day = find_day(text)
     if day is None:
         is_stamp = holder.tag == "time" or any(map(str.isdigit, text))
-        stamp = is_stamp and holder.closest("[datetime], span[title], abbr[title]")
+        stamp = is_stamp and holder.closest("[datetime], :is(span, abbr, a)[title]")
         iso = day_of(attribute(stamp, "datetime"), attribute(stamp, "title")) if stamp else ""
         label, rest = "", ""
     else:

@@ -66,10 +66,10 @@ def read_title(page: ParsedPage, masthead: Masthead) -> Title:
     names = [name for name in names if name_key(name) not in site]
     h1s = {h1: text for h1, text in h1s.items() if name_key(text) not in site}
     heading = _best_h1(h1s, names) or _repeating(page, names)
+    if heading is None and masthead.is_home and site_name and page.title.startswith(site_name):
+        return Title(site_name, site_name, is_home=True)
     if heading is None and (page.is_article or not names):
         heading = _sole_h1(h1s, page)
-    if heading is None and masthead.is_home and page.title.startswith(site_name) and site_name:
-        return Title(site_name, site_name)
     if heading is None:
         # An article's <title> is worded for search engines, and its other names for readers.
         spare = names[1:] if page.is_article else []

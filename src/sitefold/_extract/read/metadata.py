@@ -19,6 +19,9 @@ from sitefold._model.document import Crumb
 from sitefold._model.urls import target_of
 from sitefold._software.known import KNOWN
 
+_DESCRIPTIONS = ("description", "og:description", "twitter:description")
+# What a template prints for a value that was never set.
+_UNSET = ("", "none", "null", "undefined")
 _PUBLISHED = (
     *("article:published_time", "og:article:published_time", "og:published_time", "datepublished"),
     *("citation_publication_date", "citation_date", "dcterms.created", "dcterms.issued"),
@@ -34,7 +37,10 @@ _PUBLISHED_MARKS = (
     ".dt-published, time.entry-date, time[pubdate], .post-date, .entry-date, .publish-date,"
     ".published-date, .article-date, .date-published, .byline time, .wp-block-post-date time"
 )
-_SPARE_HEADLINES = ("main h1:not(:has(a)), article h1:not(:has(a))", "h1:not(header *, :has(a))")
+_SPARE_HEADLINES = (
+    "main h1:not(:has(a)), article h1:not(:has(a))",
+    "h1:not(header *):not(:has(a))",
+)
 _TIMES = "time[datetime]:not([itemprop=dateModified], .updated, td *)"
 _MODIFIED_MARKS = "time[itemprop=dateModified], time.updated, .last-updated time," + ",".join(
     software.modified for software in KNOWN if software.modified
@@ -89,10 +95,10 @@ def read_metadata(page: ParsedPage, title: Title) -> Metadata:
     # The names and dates below a product's are those of its reviews.
     is_product = "Product" in str(data.work.get("@type"))
     byline = read_byline(headline) if headline and not is_product else Byline()
+    descriptions = (*map(head.meta, _DESCRIPTIONS), line(data.work.get("description")))
     author = _author(page, title, byline)
     return Metadata(
-        description=head.meta("description", "og:description", "twitter:description")
-        or line(data.work.get("description")),
+        description=next((text for text in descriptions if text.lower() not in _UNSET), ""),
         author=author,
         published=_published(page, byline, author),
         modified=day_of(line(data.fact("dateModified")), *map(head.meta, _MODIFIED))
@@ -120,7 +126,11 @@ def _author(page: ParsedPage, title: Title, byline: Byline) -> str:
         head.meta("twitter:data1") if is_labelled else "",
         _sole(person(_BY.sub("", text), may_be_handle=True) for text in marks),
     )
-    names = [_BY.sub("", n) for n in given if 0 < len(n) < _LONGEST_NAMES and "://" not in n]
+    names = [
+        _BY.sub("", n)
+        for n in given
+        if n.lower() not in _UNSET and len(n) < _LONGEST_NAMES and "://" not in n
+    ]
     site = site_keys(title.site_name, head.addresses.page)
     return min(names, key=lambda name: name_key(name) in site, default="")
 
@@ -153,7 +163,7 @@ def _published(page: ParsedPage, byline: Byline, author: str) -> str:
         or day_of(in_path[1] if in_path else "")
         or (labelled_day(page.body.root.text) if page.is_article or author else "")
         # A byline with no other date than that of an update dates the text as it stands.
-        or (byline.modified if author or page.is_article else "")
+        or ("" if page.body.first(_MODIFIED_MARKS) and not author else byline.modified)
     )
 
 

@@ -29,6 +29,7 @@ class Title(NamedTuple):
     site_name: str
     headline: Element | None = None
     """Where the page shows it."""
+    is_home: bool = False
 
 
 def split_title(full: str, site_name: str, headlines: list[str], url: str | None) -> Title:
@@ -118,7 +119,7 @@ def ensure_h1(root: Element, title: Title, *, is_marked: bool) -> str:
     heading.remove("img")
     root.insert(0, heading)
     # A <title> that is not set against a site's name is often the same on every page.
-    is_own_title = name_key(title.site_name) not in ("", name_key(title.text))
+    is_own_title = title.is_home or name_key(title.site_name) not in ("", name_key(title.text))
     return title.text if is_own_title and not is_marked and not likeness(text, title.text) else text
 
 

@@ -35,8 +35,8 @@ _PROFILE = re.compile(
 )
 _AUTHOR_CLASS = re.compile(r"author(?!i[szt])|byline|user-?name|writer|autor\b", re.IGNORECASE)
 _BY = re.compile(
-    r"(?:^|[|·•—–,-] |\d )(?:(?:written|reported|posted|published|started|submitted|words|text|story"
-    r"|article|recipe|geschrieben|écrit|escrito) )?"
+    r"(?:^|[|·•—–,-] |\d )(?:(?:written|reported|posted|published|started|submitted|words|text"
+    r"|story|article|recipe|geschrieben|écrit|escrito) )?"
     r"(?:by|von|par|por|door|(?:author|autor|auteur)(?:\(s\)|s)?(?=:|$))(?::\s*|\s+|$)",
     re.IGNORECASE,
 )
@@ -48,7 +48,7 @@ _PARTICLES = frozenset({"the", "van", "von", "de", "der", "den", "da", "di", "de
 _NOT_A_NAME = re.compile(
     r"\b(?:by|authors?|posts?|posted|written|published|updated|reviewed|edited|share|follow|read"
     r"|about|view|more|comments?|reply|log(?:in)?|sign|subscribe|home|blog|profile|ago|min|default"
-    r"|register|members?|contents|sponsored|try|join)\b|[:?!@\[]|//",
+    r"|register|members?|contents|sponsored|try|join|prev|next)\b|[:?!@\[]|//",
     re.IGNORECASE,
 )
 _ANOTHER_ROLE = re.compile(
@@ -58,8 +58,8 @@ _UPDATED = re.compile(
     r"updat|modifi|edited|revis|reviewed|aktualis|geändert|mis à jour|actualiz|aggiorn|更新", re.I
 )
 _PUBLISHED = re.compile(
-    r"publi|posted|created|written|asked|started|submitted|opened|\bby\b|^(?:post )?(?:date|time)\b|datum"
-    r"|veröffentlicht|\bvon\b|公開|投稿|发布",
+    r"publi|posted|created|written|asked|started|submitted|opened|\bby\b|^(?:post )?(?:date|time)\b"
+    r"|datum|veröffentlicht|\bvon\b|公開|投稿|发布",
     re.IGNORECASE,
 )
 _DATE_LABEL = re.compile(r"(?:Published|Posted|Datum|Veröffentlicht)(?: on| am)?:?\s*")

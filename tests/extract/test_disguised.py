@@ -159,6 +159,12 @@ def test_a_note_in_the_sentence_is_one_footnote(markup):
     assert convert(f"<p>Five.{markup}</p>").markdown == f"Five.[^1]\n\n[^1]: {NOTE}\n"
 
 
+def test_a_note_that_opens_with_code_is_code_to_any_reader():
+    markdown = convert("<div>a<d-footnote><pre>&lt;div></pre></d-footnote></div>").markdown
+    assert markdown == "a[^1]\n\n[^1]:\n\n    ```\n    <div>\n    ```\n"
+    assert [span.depth for span in find_spans(markdown, "CodeBlock")] == [1]
+
+
 def test_a_hidden_note_with_no_mark_stays_hidden():
     for name in ("footnote", "sidenote"):
         assert convert(f"<p>Five.<span class={name} hidden>{NOTE}</span>").markdown == "Five.\n"

@@ -52,7 +52,9 @@ def write(root: Element, pins: Pins) -> str:
 
 
 def _note(element: Element, content: str) -> str:
-    return f"[^{attribute(element, 'label')}]: " + re.sub(r"\n(?=.)", "\n    ", content)
+    # On the label's line, a fence would not open for a reader that knows no footnotes.
+    body = f"\n\n{content}" if content.startswith("```") else f" {content}"
+    return f"[^{attribute(element, 'label')}]:" + re.sub(r"\n(?=.)", "\n    ", body)
 
 
 def _raised_or_lowered(element: Element, content: str) -> str:

@@ -56,7 +56,7 @@ def test_a_listing_leads_to_pages_and_is_not_published(serve, listing):
     "url", ["/thread?page=2", "/history", "/tags/", "/thread?part=b", "/2024/"]
 )
 def test_a_page_with_words_of_its_own_is_never_dropped(serve, url):
-    canonical = '<link rel="canonical" href="/thread">' if "?" in url else ""
+    canonical = '<link rel="canonical" href="/thread">' if "page" in url else ""
     words = 6 if "?" in url else 25
     site = serve(
         {
@@ -81,16 +81,24 @@ def test_a_later_page_of_numbers_stays_and_the_first_page_again_does_not(serve):
 
 
 def test_a_print_view_and_an_old_revision_are_not_published(serve):
+    copies = ["/w/kiln?format=txt", "/w/kiln?version=1"]
     site = serve(
         {
             **hub(links=["/a"]),
-            "/a": page("A", paragraph(1), links=["/print/7", "/a?oldid=3"]),
+            "/a": page("A", paragraph(1), links=["/print/7", "/a?oldid=3", "/w/kiln"]),
+            "/w/kiln": page(
+                "Kiln", paragraph(2), links=["/roh?name=kiln", "/login?to=kiln", *copies]
+            ),
+            copies[0]: text(f"= Kiln =\n{prose(2)}"),
+            copies[1]: page("Kiln", paragraph("older")),
+            "/roh": page("Quelltext", f"<pre>{prose(2)}</pre>"),
+            "/login": page("Welcome back", paragraph(3)),
             "/print/7": page("A, to print", paragraph(1)),
             "/a?oldid=3": page("A", paragraph("old")),
         }
     )
     build(site.url())
-    assert published(site) == {"/", "/a"}
+    assert published(site) == {"/", "/a", "/w/kiln"}
 
 
 def test_listings_that_leave_the_mirror_are_no_mass_removal(serve):

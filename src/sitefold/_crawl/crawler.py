@@ -219,7 +219,9 @@ class _Crawler:
         elif answer.reason in REFUSALS and self._context.store.meta("from mirror", bool):
             # It may be a hub that was never published, of which the mirror holds no trace.
             self._links_are_missing = True
-        is_fruitless = answer.reason not in _BY_CHANCE
+        is_fruitless = answer.reason not in _BY_CHANCE or (
+            not page and hint_of(target.url) > Hint.PAGING
+        )
         if page and page.url not in self._found.pages and page.url not in self._unsure:
             is_fruitless = self._read(target, page, has_failed=answer.failed)
         self._leads.note(target, is_fruitless=is_fruitless)
@@ -249,7 +251,7 @@ class _Crawler:
     def _judge(self, target: Target, page: Copy) -> bool:
         is_kept = self._scope.keeps(page.url)
         hint = None if is_kept else self._own_words.suspicion(page, target.source)
-        if hint is not None and hint < Hint.REVISION and self._shows_unread_pages(page):
+        if hint is not None and hint < Hint.TOOL and self._shows_unread_pages(page):
             self._unsure[page.url] = target, hint
             return False
         return self._admit(target, page, hint)
@@ -274,7 +276,7 @@ class _Crawler:
             self._found.skip(page.url, Reason.LISTING, "it shows only what other pages say")
             return False
         # Templates give a thread's later pages the canonical URL of its first.
-        is_new = self._admitted.admit(page, is_later_page=hint is Hint.PAGING)
+        is_new = self._admitted.admit(page, is_later_page=hint is hint_of(page.url) is Hint.PAGING)
         self._on_page(page)
         if page.markdown_alternate:
             self._markdown_owners[page.markdown_alternate] = page.url

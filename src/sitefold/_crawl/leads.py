@@ -99,9 +99,9 @@ class Leads:
         held = self.caution.of_listed(address, on_manual=self.on_manual)
         if held and not self._is_folder:
             self._hold(target, held, None)
-        elif hint_of(address) is Hint.REVISION and not self._scope.keeps(url):
+        elif hint_of(address) is Hint.TOOL and not self._scope.keeps(url):
             # A wiki's feed lists its changes.
-            self._hold(target, Held(Reason.LISTING, "an old revision"), None)
+            self._hold(target, Held(Reason.LISTING, "a tool or an old revision"), None)
         else:
             self.caution.learn(address)
             self._queue(target)

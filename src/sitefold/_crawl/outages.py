@@ -128,7 +128,7 @@ def _changes(
             has_shrunk=is_substantial and text.words < min(old.words / 5, 2 * _LEAST_TO_LOSE),
             is_empty=old.words > 0 and not text.words and "![" not in markdown,
             is_bare=is_bare,
-            is_home=now.content_key == home_key and url not in found.starts,
+            is_home=bool(before) and now.content_key == home_key and url not in found.starts,
             was_redirected=landing != url,
         )
 

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import LINK, RUN, Runs, body_of, runs_of, share, words_of
-from sitefold._software.listings import Hint, hint_of, is_category, unpaged
+from sitefold._software.listings import Hint, hint_of, is_category, is_tab_of, unpaged
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
 
@@ -23,6 +23,7 @@ _LEAST_SCATTERED_WORDS = 30
 
 _HEADING = re.compile(r"^(?:[-*] +| +)?#{2,6} +(.*)$", re.MULTILINE)
 _NUMBERED = re.compile(r"(?<=[^\W\d])[_-]?\d{1,4}(?=\.\w+$)|(?<=/)\d{1,3}/$")
+_VERSION = re.compile(r"[?&]version=\d+$")
 _PRICE = re.compile(r"[$€£¥₹₽]\s?\d|\d\s?(?:[$€£¥₹₽円元]|zł|kr\b)")
 _BREAK = re.compile(r"[.!?:](?:\s|$)|[。！？|\n…]")
 _LOG_LINE = re.compile(r"^(?=.{0,400}$).*(?:\d:\d\d|\b[0-9a-f]{7,}\b(?<=\d)).*$", re.MULTILINE)
@@ -38,23 +39,34 @@ class OwnWords:
 
     def suspicion(self, page: Copy, source: str) -> Hint | None:
         """Why a page may be a listing: NONE where only its content suggests that."""
-        if page.url in self._starts or "#" in page.url or not page.is_html:
+        if page.url in self._starts or "#" in page.url:
             return None
         hint = Hint.LISTING if page.link_notes.is_listing else hint_of(page.url)
+        if not page.is_html:
+            # Another format of the page that links to it.
+            is_same = _plain(page.url) == _plain(source) or is_tab_of(page.url, source)
+            return Hint.TOOL if is_same and hint >= Hint.LISTING else None
         if page.link_notes.is_manual and "?" not in page.url:
             return None
         if hint:
             return hint
         if self._varies(page, source):
+            return Hint.TOOL if _VERSION.search(page.url) else Hint.PAGING
+        if is_tab_of(page.url, source):
             return Hint.PAGING
         is_all_teasers = page.teasers > (not is_category(page.url)) and not self._is_hub(page)
         return Hint.NONE if is_all_teasers and not self._has_an_opening(page) else None
 
     def is_listing(self, page: Copy, hint: Hint, source: str) -> bool:
-        if hint is Hint.REVISION:
+        if hint is Hint.TOOL:
             return True
         body = body_of(self._store.document(page.url).markdown)
-        first = self._page_at(unpaged(page.url))
+        first = self._page_at(unpaged(page.url)) if hint_of(page.url) else None
+        if not (
+            hint_of(page.url) or is_tab_of(page.url, source) or _plain(source) == _plain(page.url)
+        ):
+            # That a page is quoted by one which merely links to it does not make it the copy.
+            source = _plain(page.url)
         targets = (self._page_at(link[2]) for link in LINK.finditer(body))
         shown = [url for url in dict.fromkeys(targets) if url not in (None, first, page.url)]
         related = filter(None, (first, self._page_at(source), *shown[:_PAGES_COMPARED]))
@@ -70,12 +82,18 @@ class OwnWords:
         if hint is Hint.LISTING:
             scattered = len({word for words in fresh for word in words}) - 2 * len(shown)
             least = _LEAST_WORDS if shown or len(fresh) < len(pieces) else _LEAST_SENTENCE
-            return _count(fresh, _LEAST_SENTENCE) < least and scattered < _LEAST_SCATTERED_WORDS
+            is_a_copy = _count(own, 1) < _count(pieces, 1) // 10 and not teasers
+            return is_a_copy or (
+                _count(fresh, _LEAST_SENTENCE) < least and scattered < _LEAST_SCATTERED_WORDS
+            )
         if hint is Hint.NONE:
             return teasers > 0 and _count(own, _LEAST_SENTENCE) < _LEAST_WORDS
         # The last page of a thread may hold one short reply, and that of a table only numbers.
-        repeats = bool(shown) or self._repeats(body, first or self._page_at(source))
-        return repeats and _count(own, RUN) < max(RUN, 2 * len(shown))
+        is_quoted = _count(pieces, RUN) - _count(own, RUN) >= _LEAST_WORDS
+        repeats = bool(shown) or is_quoted or self._repeats(body, first or self._page_at(source))
+        # A later page may repeat a long article above its comments; any other copy adds little.
+        slack = 0 if hint_of(page.url) else _count(pieces, RUN) // 5
+        return repeats and _count(own, RUN) < max(RUN, 2 * len(shown), slack)
 
     def _varies(self, page: Copy, source: str) -> bool:
         """Whether it has the heading of the page whose address it extends by a query or number."""

@@ -141,6 +141,8 @@ def _why_nothing(found: Findings) -> str:
         return f"No page could be fetched, so nothing was published. {detail}"
     start = found.landing(found.starts[0])
     reason, detail = found.skipped.get(start, (Reason.NOT_FOUND, ""))
+    if reason is Reason.NOINDEX:
+        detail = "If the site is yours, --robots ignore disregards that."
     others = Counter(why.value for url, (why, _) in found.skipped.items() if url != start)
     rest = ", ".join(f"{count} {why}" for why, count in others.most_common())
     return f"Found no page to publish. {start} was skipped as {reason}. {detail} " + (

@@ -1,6 +1,6 @@
 """How web software spells the addresses of listings: pages that only show other pages, or tools.
 
-An address is no more than a hint. Except for an old revision, the page's words decide.
+An address is no more than a hint. Except for a tool, the page's words decide.
 """
 
 import re
@@ -8,7 +8,7 @@ from enum import IntEnum
 from urllib.parse import unquote
 
 from sitefold._model.urls import origin_of, target_of
-from sitefold._software.actions import is_for_reading, is_id, may_be_command, names_in
+from sitefold._software.actions import is_for_reading, is_id, is_static, may_be_command, names_in
 
 
 class Hint(IntEnum):
@@ -16,8 +16,8 @@ class Hint(IntEnum):
     PAGING = 1
     """A later page, of a list or else of a thread or an article."""
     LISTING = 2
-    REVISION = 3
-    """A page's history, or what it once said."""
+    TOOL = 3
+    """Never a page, whatever it says: a page's history, what it once said, or a login form."""
 
 
 _PAGE_WORDS = "page|pages?_?(?:no|num|number|index)|paged|pg|seite|pagina|strona|c?page"
@@ -28,7 +28,10 @@ _PAGING_PATH = re.compile(
     rf"(?:/(?:comment-)?(?:{_PAGE_WORDS})[/:_-]?\d+/?|(?<=/)index[_-]?\d+\.html?)$", re.I
 )
 _REVISION_PARAMETER = re.compile(r"(?:oldid|diff|difftype|rev\d?|revision|old_?version)=.+", re.I)
-_REVISIONS = "history|diff|revisions?|blame|annotate|changes|recent(?:_?changes)?|backlinks?|info"
+_REVISIONS = (
+    "[a-z]{0,4}(?:history|diff)|revisions?|blame|annotate|changes|recent(?:_?changes)?"
+    "|backlinks?|info"
+)
 _LISTING_PARAMETER = re.compile(
     r"(?:\w+[_-])?(?:sort|order|filter|facet|tag|author|print|search)\w*(?:\W.*)?"
     r"|dir|direction|desc|asc|limit|per_?page|page_?size|q|s|query|keywords?|highlight|hilit|m"
@@ -44,7 +47,7 @@ _ARCHIVES = (
 _TOOLS = (
     "search|suche|recherche|buscar|results|cart|basket|checkout|wishlist|compare|preferences|prefs"
     "|log-?in|sign-?in|register|sign-?up|password[\\w-]*|print|printable|printview|printthread|raw"
-    "|source|export\\w*|feeds?|rss|atom|random|reply|attachments?|timeline|activity|calendar|amp"
+    "|source|export\\w*|feeds?|rss|atom|random|reply|attachments?|[a-z]{0,4}timeline|activity|calendar|amp"
     "|media|reviews|comments|posting|viewprofile|newreply"
 )
 _FORMS = ("add", "edit", "new", "create")
@@ -55,10 +58,14 @@ _TOOL_NAMESPACE = re.compile(r"(?:special|file|image|user|user[_ ]talk):", re.I)
 _DATE_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/(?:0?\d|1[0-2])(?:/[0-3]?\d)?)?/?(?:index\.html)?$")
 _CATEGORY = re.compile(r"/(?:categor\w+|kategorien?|rubri\w+)[/:]|[?&]cat(?:egory)?=", re.I)
 _NAMESPACE = re.compile(r"[^:/]+?(?::|%3A)")
+_NAME_BREAK = re.compile(r"[/?&=]")
+_FORM = re.compile(r"/(?:log|sign)[_-]?(?:in|on|up)(?:\.\w+|/)?\?|/prefs(?:/|$)", re.I)
 _EXTENSION = re.compile(r"\.[a-z]\w{1,4}$", re.I)
 
 
 def hint_of(url: str) -> Hint:
+    if _FORM.search(url):
+        return Hint.TOOL
     path, _, query = target_of(url).partition("?")
     unpaged = _PAGING_PATH.sub("/", path)
     hints = [Hint.NONE if unpaged == path else Hint.PAGING]
@@ -81,16 +88,26 @@ def _hint_in(pair: str) -> Hint:
     if _PAGING_PARAMETER.fullmatch(name) and value.isdigit():
         return Hint.PAGING
     if _REVISION_PARAMETER.fullmatch(pair):
-        return Hint.REVISION
+        return Hint.TOOL
     if _COMMAND_PARAMETER.fullmatch(name) and _LISTING_NAME.fullmatch(value):
         # Some sites call every page up with ?page=, the one on their history too.
-        return Hint.REVISION if name != "page" and _REVISION_NAME.match(value) else Hint.LISTING
+        return Hint.TOOL if name != "page" and _REVISION_NAME.match(value) else Hint.LISTING
     is_listing = _LISTING_PARAMETER.fullmatch(name) or _TOOL_NAMESPACE.match(value)
     return Hint.LISTING if is_listing else Hint.NONE
 
 
 def is_category(url: str) -> bool:
     return _CATEGORY.search(target_of(url)) is not None
+
+
+def is_tab_of(url: str, page: str) -> bool:
+    """Whether another script is given the name of the page, as /log?id=Kiln is of /wiki/Kiln."""
+    if not page or hint_of(page) or is_static(url) or url.startswith(page.removesuffix("/") + "/"):
+        return False
+    ours, theirs = (_NAME_BREAK.split(target_of(one).strip("/")) for one in (url, page))
+    # A small number names many things.
+    is_name = len(theirs) > 1 and (len(theirs[-1]) > 3 or not theirs[-1].isdigit())
+    return is_name and ours[0] != theirs[0] and theirs[-1] in ours[1:]
 
 
 def unpaged(url: str) -> str:

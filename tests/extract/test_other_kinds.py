@@ -87,8 +87,8 @@ def test_a_notebook_gives_its_prose_its_code_and_what_was_printed():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_csv_becomes_a_table(encoding):
-    document = read("a.csv", "code,sens\r\nE1,fermé\r\nE2,ouvert\r\n".encode(encoding))
-    assert "| E1 | fermé |" in document.markdown
+    document = read("a.csv", "code,sens\r\nE1,fermé\r\n  \r\nE2,ouvert\r\n".encode(encoding))
+    assert "| E1 | fermé |\n| E2 | ouvert |" in document.markdown
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ def test_each_operation_has_its_file_its_place_and_its_citation(serve):
     ]
     assert "[Add a job](api/jobs/add_job.md)" in Path("dist/api.json.md").read_text()
     assert f'"{site.url("/api.json#/jobs/add_job")}"' in Path("dist/chunks.jsonl").read_text()
+    assert "): POST /queues/{queue}/jobs: Puts a job last." in Path("dist/llms.txt").read_text()
     assert site.targets().count("/api.json") == 1
 
 

@@ -154,6 +154,17 @@ def test_what_is_installed_built_or_only_included_is_no_page():
     }
 
 
+def test_a_built_site_s_own_markdown_is_no_second_page():
+    files = {
+        "index.html": page("Home"),
+        "a/index.html": page("A"),
+        "a.md": doc("A"),
+        "b.md": doc("B"),
+    }
+    build(write(files))
+    assert set(corpus()) == {"index.html", "a/index.html", "b.md"}
+
+
 @pytest.mark.parametrize("source", ["tide", "tide/api.json"])
 def test_a_description_of_an_api_gives_its_operations(source):
     write({"api.json": json.dumps(JOBS)})

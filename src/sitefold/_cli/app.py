@@ -12,7 +12,7 @@ from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.version import VERSION
 
 COMMANDS = {
-    "build": "Turn a site or a folder of HTML into a mirror.",
+    "build": "Turn a site, a folder or a repository into a mirror.",
     "llms-txt": "Write only an llms.txt, linking to the live pages.",
     "fetch": "Print one URL, file or standard input as Markdown.",
     "inspect": "Show the policy verdicts, the route, and what was kept and dropped.",

@@ -49,12 +49,12 @@ def build(
     report: Path | None = None,
     scheduler: str | None = None,
 ) -> int:
-    """Turn a site or a folder of HTML into a mirror.
+    """Turn a site, a folder or a repository into a mirror.
 
     Parameters
     ----------
     sources
-        Start URLs, or one folder of HTML. Default: the config's source.
+        Start URLs, or one folder, file or git+URL. Default: the config's source.
     config
         The config file. Default: sitefold.yaml, if there is one.
     clean

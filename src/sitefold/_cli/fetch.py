@@ -42,7 +42,7 @@ def fetch(
     Parameters
     ----------
     source
-        A URL; a file of HTML, Markdown, text or PDF; or - for standard input.
+        A URL; a file, such as HTML, Markdown or PDF; or - for standard input.
     format
         cited is Markdown that ends with its source; json is the whole audit record.
     as_json

@@ -60,7 +60,10 @@ class Snapshot:
         return "html" if not media_type and self.body[:64].lstrip()[:1] == b"<" else kind
 
     def is_openapi(self) -> bool:
-        return any(sign.search(self.body) for sign in _OPENAPI_SIGNS)
+        body = (
+            self.text().encode() if self.body.startswith((b"\xff\xfe", b"\xfe\xff")) else self.body
+        )
+        return any(sign.search(body) for sign in _OPENAPI_SIGNS)
 
     def starts_as_html(self) -> bool:
         return _HTML_START.match(self.body, 0, 1024) is not None

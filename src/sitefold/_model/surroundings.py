@@ -20,6 +20,8 @@ class Surroundings:
 
     site_name: str = ""
     description: str = ""
+    signature: str = ""
+    """An operation's method and path, with which its description starts."""
     label: str = ""
     """What the contents call the page. It titles a page that has no title."""
     breadcrumbs: tuple[Crumb, ...] = ()

@@ -27,6 +27,7 @@ _STOCK_HEADING = re.compile(
     r"|notes?|examples?|see also|footnotes|references|conclusion|next steps|parameters|arguments"
     r"|returns?(?: values?)?|outputs|compatibility|(?:\w+ ){1,2}(?:summary|details?)"
     r"|[\w ]+ inherited from .*|authors?|feedback|comments"
+    r"|(?:path|query|header|cookie|form) parameters|request body|responses|[1-5](?:\d\d|XX)|default"
     r"|acknowledge?ments|(?:simple |usage )examples?|general|other|miscellaneous)\W*",
     re.IGNORECASE,
 )

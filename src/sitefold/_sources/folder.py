@@ -23,6 +23,7 @@ from sitefold._sources.selection import (
     is_page_name,
     list_files,
     without_the_rest,
+    without_twins,
 )
 
 _NAME_MAX = 255
@@ -143,6 +144,7 @@ class Folder:
         if not self._only and self._file_at("") is None:
             files = without_the_rest(files, self._root.name)
         names = [name for name in files if self._only or self._is_document(name)]
+        names = without_twins(names)
         sources = [name for name in names if kind_named(name) in SOURCE_KINDS]
         catalogue = Catalogue(sources, self._text, self._url_of)
         names = [n for n in names if n in catalogue.entries or kind_named(n) not in SOURCE_KINDS]
@@ -155,6 +157,7 @@ class Folder:
             files = [*files, _PARENT_SETTINGS]
         folder = self._root.parent if DOCS_FOLDER.fullmatch(self._root.name) else self._root
         name = self._checkout.name if self._checkout else folder.name
+        name = "" if self._file_at("") else name
         return _Inventory(names, catalogue, Manual(catalogue, files, name, self._notify))
 
     def _is_document(self, name: str) -> bool:

@@ -60,6 +60,17 @@ def without_the_rest(names: list[str], root_name: str) -> list[str]:
     return list(filter(is_wanted, names))
 
 
+def without_twins(names: list[str]) -> list[str]:
+    """A built site may have a page's Markdown beside it, where retrieval looks for it."""
+    pages = {name for name in names if kind_named(name) == "html"}
+    stems = (name.removesuffix(".md") for name in names)
+    return [
+        name
+        for name, stem in zip(names, stems, strict=True)
+        if stem == name or pages.isdisjoint((stem, f"{stem}.html", f"{stem}/index.html"))
+    ]
+
+
 def _is_beside_the_docs(root_name: str, folders: list[str]) -> bool:
     """Inside the docs, a folder named "build" or "tests" is about building or testing."""
     is_inside = bool(DOCS_FOLDER.fullmatch(root_name))

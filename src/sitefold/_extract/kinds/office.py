@@ -1,14 +1,18 @@
 """Word, Excel, PowerPoint, their OpenDocument kin, EPUB and CSV, all through anydoc."""
 
+import re
 from dataclasses import replace
 
 from sitefold._extract.kinds import require_reader
 from sitefold._extract.kinds.markdown import markdown_document
+from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
 from sitefold._model.kinds import KINDS
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
+
+_BLANK_ROW = re.compile(r"^[ \t,;]*+\r?\n", re.MULTILINE)
 
 
 def read_office(file: Snapshot, options: ExtractOptions) -> Document:
@@ -20,7 +24,7 @@ def read_office(file: Snapshot, options: ExtractOptions) -> Document:
     is_text = file.kind in ("csv", "excel") and anydoc.format_from_bytes(file.body) is None
     try:
         if is_text and "\0" not in (text := file.text()):
-            markdown = anydoc.to_markdown_bytes(text.encode(), "csv")
+            markdown = anydoc.to_markdown_bytes(_BLANK_ROW.sub("", text).encode(), "csv")
         else:
             markdown = anydoc.to_markdown_bytes(file.body)
     except anydoc.EncryptedError as error:
@@ -32,4 +36,5 @@ def read_office(file: Snapshot, options: ExtractOptions) -> Document:
     except anydoc.ConvertError as error:
         message = f"{name} cannot be read as {label} ({error}). Check that the file is whole."
         raise ExtractionError(message, Reason.EXTRACTION_FAILED, file.url) from error
+    enforce(markdown.count(" | "), MAX_TABLE_CELLS, "cells in its tables")
     return replace(markdown_document(markdown, file.url or None, options), extractor="anydoc")

@@ -39,7 +39,9 @@ class ApiBook:
             raise no_such_page(url)
         page, source = self._pages[url]
         others = () if route else self._contents.urls
-        around = replace(self._contents.around(url), pages=others, unread=page.unread)
+        around = replace(
+            self._contents.around(url), pages=others, unread=page.unread, signature=page.signature
+        )
         return book_page(url, page.markdown, around, source)
 
 

@@ -15,6 +15,8 @@ from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
 from sitefold._software.viewers import VIEWER_SIGNS
 
 _BOOKS_KEPT = 16
+# At each end of a page, which is where its scripts are loaded.
+_SEARCHED_BYTES = 32 << 10
 
 
 class _Opened(NamedTuple):
@@ -66,9 +68,7 @@ class Shelf:
     async def _open(self, answer: Answer, how: RequestOptions) -> _Opened:
         reply = answer.reply
         kind = reply.kind
-        if kind != "openapi" and not (
-            kind == "html" and any(map(reply.body.__contains__, VIEWER_SIGNS))
-        ):
+        if kind != "openapi" and not (kind == "html" and _may_start_viewer(reply.body)):
             return _Opened()
         from sitefold._extract.read.viewers import Docsify, viewer_of
         from sitefold._retrieve.books.api import ApiFinder
@@ -85,3 +85,12 @@ class Shelf:
             return _Opened(shown=viewer.urls)
         descriptions = await finder.behind(viewer, answer) if viewer else []
         return _Opened(await finder.book(reply.url, descriptions) if descriptions else None)
+
+
+def _may_start_viewer(html: bytes) -> bool:
+    ends = (
+        html
+        if len(html) < 2 * _SEARCHED_BYTES
+        else html[:_SEARCHED_BYTES] + html[-_SEARCHED_BYTES:]
+    )
+    return any(sign in ends for sign in VIEWER_SIGNS)

@@ -20,7 +20,7 @@ from sitefold._formats.sphinx import Directive, label_anchor
 from sitefold._model.document import ExtractOptions
 from sitefold._model.surroundings import Surroundings
 
-_IMPORT = r"""import\s+(?:[\w*$]++|\{[^{}]*\}|[\s,])*?["'][^"'\n]+["'];?[ ]*$"""
+_IMPORT = r"""import\s+(?:[\w*$]++|\{[^{}]*\}|[\s,])*?["'][^"'\n]+["'];?[ ]*(?://.*)?$"""
 _EXPORT = r"export\s+(?:const|let|var|function|default|async|\{).*(?:\n+[ \t)}\]].*|\n.+)*"
 _PROGRAM = {
     is_mdx: re.compile(rf"(?:\A|(?<=\n\n))(?:(?:{statement})\n?)+", re.MULTILINE)

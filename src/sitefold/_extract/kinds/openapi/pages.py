@@ -33,6 +33,7 @@ class ApiPage(NamedTuple):
     markdown: str
     unread: tuple[str, ...]
     """The references in it that lead nowhere."""
+    signature: str = ""
 
 
 class Api(NamedTuple):
@@ -82,7 +83,8 @@ class _Writer:
         sections = []
         for name, operations in groups.items():
             for url, operation in operations.items():
-                self._add(url, operation_blocks(api, operation, SchemaWriter(api, self._page_of)))
+                blocks = operation_blocks(api, operation, SchemaWriter(api, self._page_of))
+                self._add(url, blocks, one_line(operation.signature))
             links = tuple(MenuItem(one_line(one.title), url) for url, one in operations.items())
             sections.append(MenuItem(_tag_title(name, tags), None, links))
         sections.append(MenuItem("Schemas", None, self._write_schemas()))
@@ -150,8 +152,8 @@ class _Writer:
         self._pages[url] = ApiPage("", ())
         return url
 
-    def _add(self, url: str, blocks: Iterable[str]) -> None:
-        self._pages[url] = ApiPage(_joined(blocks), tuple(self._api.unread))
+    def _add(self, url: str, blocks: Iterable[str], signature: str = "") -> None:
+        self._pages[url] = ApiPage(_joined(blocks), tuple(self._api.unread), signature)
         self._api.unread.clear()
         self._characters += len(self._pages[url].markdown)
         enforce(self._characters, MAX_API_CHARACTERS, "characters in the pages of its API")

@@ -86,12 +86,17 @@ def test_a_rebuild_changes_only_the_operation_that_changed(serve):
 
 
 @pytest.mark.parametrize("keeps_state", [True, False])
-def test_an_outage_of_the_description_removes_no_operation(serve, keeps_state):
+@pytest.mark.parametrize(
+    "outage",
+    [Reply(status=503), page("Back soon"), data({"error": 1})],
+    ids=["503", "html", "json"],
+)
+def test_an_outage_of_the_description_removes_no_operation(serve, keeps_state, outage):
     viewer = '<!doctype html><redoc spec-url="/v1"></redoc>'
     site = serve({"/": page("Home", links=["/docs"]), "/docs": viewer, "/v1": data(SPEC)})
     build(site.url())
     before = published(site)
-    site.routes["/v1"] = Reply(status=503)
+    site.routes["/v1"] = outage
     if not keeps_state:
         shutil.rmtree(".sitefold")
     assert not build(site.url()).complete
@@ -189,6 +194,16 @@ def test_a_page_of_docsify_that_fails_keeps_its_copy_and_one_that_is_gone_goes(s
     assert outcomes["/docs/#/add"] == "failed:server_error"
     assert outcomes["/docs/#/last"] == "removed:not_found"
     assert "/docs/#/add" in published(site)
+
+
+def test_a_sidebar_that_is_refused_removes_no_page(serve):
+    site = docsify(serve, "loadSidebar: true")
+    build(site.url("/docs/"))
+    before = published(site)
+    site.routes["/docs/_sidebar.md"] = Reply(status=403)
+    with pytest.raises(BuildError, match="403"):
+        build(site.url("/docs/"))
+    assert published(site) == before
 
 
 async def test_one_route_can_be_fetched(serve):

@@ -11,7 +11,7 @@ from sitefold._extract.read.viewers import ApiViewer, api_named_in
 from sitefold._formats.markdown import escape_inline, link_destination
 from sitefold._model.errors import PageError
 from sitefold._model.navigation import MenuItem
-from sitefold._model.reasons import FAILURES
+from sitefold._model.reasons import FAILURES, Reason
 from sitefold._model.surroundings import Contents
 from sitefold._model.work import Notify, Runner
 from sitefold._retrieve.books.book import Files, book_page, no_such_page
@@ -79,6 +79,9 @@ class ApiFinder:
                 urls += named.urls[:_MOST_APIS]
         if missing and not found:
             raise missing[0]
+        if urls and not found:
+            message = f"{urls[-1]}, which {page.reply.url} shows, is no OpenAPI description."
+            raise PageError(message, Reason.CLIENT_ERROR, urls[-1])
         for trouble in missing:
             self._notify(f"An API of {page.reply.url} could not be read: {trouble}")
         return found

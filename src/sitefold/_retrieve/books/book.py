@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Protocol
 
 from sitefold._model.errors import FetchError, PageError
-from sitefold._model.reasons import FAILURES, Reason
+from sitefold._model.reasons import FAILURES, REFUSALS, Reason
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.surroundings import Surroundings
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
 
@@ -36,15 +37,16 @@ class Book(Protocol):
 class Files:
     """Requests on behalf of one book. Each passes robots.txt and the address guard."""
 
-    def __init__(self, gate: Gate, how: RequestOptions, url: str) -> None:
+    def __init__(self, gate: Gate, how: RequestOptions, page: Snapshot) -> None:
         def admit(url: str) -> Reason | None:
             reason = how.admit(url)
             return None if reason in _OF_PAGES_ONLY else reason
 
         self._gate = gate
+        self._page = page
         self._how = replace(
             how,
-            access=how.access.only(url),
+            access=how.access.only(page.url),
             admit=admit,
             accept="*/*",
             known=None,
@@ -55,17 +57,20 @@ class Files:
         if reason := self._how.admit(url):
             raise PageError(f"{url} is not requested: {reason}.", reason, url)
         answer = await self._gate.get(url, self._how)
-        # The server of an application gives its page for any file that it lacks.
         if answer.reply.starts_as_html():
-            raise FetchError(f"{url} is a web page, and not the file.", Reason.NOT_FOUND, url)
+            # An application's server gives its own page for a file that it lacks. Any other page
+            # may be the notice of an outage.
+            is_own_page = answer.reply.body == self._page.body
+            reason = Reason.NOT_FOUND if is_own_page else Reason.CLIENT_ERROR
+            raise FetchError(f"{url} gives a web page in place of the file.", reason, url)
         return answer
 
-    async def find(self, url: str) -> Answer | None:
-        """None for a file that is not there or is refused. A failure is still raised."""
+    async def find(self, url: str, *, is_expected: bool = False) -> Answer | None:
+        """None for a file that is not there. Some hosts refuse those, so that counts as well."""
         try:
             return await self.get(url)
         except PageError as error:
-            if error.reason in FAILURES:
+            if error.reason in FAILURES or (is_expected and error.reason in REFUSALS):
                 raise
             return None
 

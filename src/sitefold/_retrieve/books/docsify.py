@@ -46,7 +46,9 @@ class DocsifyBook:
         contents = await self._sidebar(path[: path.rfind("/") + 1])
         around, pages = contents.around(url), []
         file = self._file(path)
-        source = await self._files.get(file) if route else await self._files.find(file)
+        source = await (
+            self._files.get(file) if route else self._files.find(file, is_expected=True)
+        )
         cover = None if route else await self._extra("coverpage", "_coverpage.md")
         if not (source := source or cover or await self._extra("loadSidebar", "_sidebar.md")):
             raise no_such_page(url)
@@ -128,7 +130,8 @@ class DocsifyBook:
         name = self._settings.get(setting, "true" if setting == "loadSidebar" else "false")
         if name == "false":
             return None
-        return await self._files.find(self._file(folder + (usual if name == "true" else name)))
+        file = self._file(folder + (usual if name == "true" else name))
+        return await self._files.find(file, is_expected=setting in self._settings and not folder)
 
     async def _with_embeds(self, markdown: str, file: str) -> tuple[str, tuple[str, ...]]:
         """A link titled ":include" stands for its file. Also gives those that could not be had."""

@@ -74,7 +74,7 @@ class Shelf:
         from sitefold._retrieve.books.api import ApiFinder
         from sitefold._retrieve.books.docsify import DocsifyBook
 
-        files = Files(self._gate, how, reply.url)
+        files = Files(self._gate, how, reply)
         finder = ApiFinder(files, self._runner, self._notify)
         if kind == "openapi":
             return _Opened(await finder.book(reply.url, [answer]))

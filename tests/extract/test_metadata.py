@@ -148,3 +148,34 @@ def test_a_books_name_in_an_h1_is_not_its_chapters_title():
 )
 def test_an_age_becomes_its_time(markup, text):
     assert extract(f"<p>Changed {markup}!</p>", extractor="full").text == f"Changed {text}!"
+
+
+@pytest.mark.parametrize(
+    ("title", "masthead", "site_name"),
+    [
+        ("Mug | Clay Corner - Pots", '<p class="h1"><a href="/s/">Clay Corner</a>', "Clay Corner"),
+        ("Mug", '<h1><a href="/">Clay Corner <b>Fine pots</b></a></h1>', "Clay Corner"),
+        ("shop:mug [Clay Corner]", "", "Clay Corner"),
+        ("Mug", '<h1><a href="/a">Mug</a></h1>', ""),
+    ],
+)
+def test_the_sites_name_is_that_of_its_logo(title, masthead, site_name):
+    body = f"<header>{masthead}</header><main><h1>Mug</h1>{PROSE}</main>"
+    document = page(body, f"<title>{title}</title>")
+    assert (document.title, document.site_name) == ("Mug", site_name)
+
+
+def test_a_templates_word_for_nothing_is_no_description():
+    assert page(PROSE, '<meta name="description" content="None">').description == ""
+
+
+def test_rustdoc_is_named_after_its_crate_and_loses_what_every_type_has():
+    document = page(
+        '<div class="rustdoc"><nav><div class="sidebar-crate"><h2><a href="/">lark</a></h2></div>'
+        '</nav><main><div class="main-heading">'
+        '<h1>Struct Tape<button id="copy-path">Copy</button></h1></div>'
+        '<p>A tape.</p><h2 id="blanket-implementations">Blanket Implementations</h2>'
+        '<div id="blanket-implementations-list"><h3>impl Any for T</h3></div></main></div>',
+        '<title>Tape in lark - Rust</title><meta name="generator" content="rustdoc">',
+    )
+    assert (document.markdown, document.site_name) == ("# Struct Tape\n\nA tape.\n", "lark")

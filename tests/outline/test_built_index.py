@@ -5,6 +5,7 @@ from pathlib import Path
 from llms_txt import parse_llms_file
 
 import sitefold
+from tests.support.builds import build, corpus, fates
 from tests.support.outline import links
 
 SIDEBAR = links(("Start", ["Why=/why", "How=/how"]), ("Languages", ["Go=/go/", "IT=/it/"]))
@@ -40,3 +41,21 @@ def test_a_mirrors_index_follows_the_sidebar_and_names_the_translation(serve):
     assert "/fr/" not in site.targets()
     whole = Path("dist/llms-full.txt").read_text(encoding="utf-8")
     assert whole.index("about Why") < whole.index("about How") < whole.index("about Go")
+
+
+def test_an_all_in_one_page_is_left_out_unless_it_has_words_of_its_own(serve):
+    chapters = {
+        f"/{name}.html": f"<h2>{name}</h2>"
+        + "".join(f"<p>The {name} needs care number {n} in every season.</p>" for n in range(20))
+        for name in ("pump", "valve", "tank", "hose")
+    }
+    whole = "".join(chapters.values())
+    notes = "".join(f"<p>Errata {n}: this sentence is nowhere else.</p>" for n in range(20))
+    bodies = chapters | {"/one.html": whole, "/annotated.html": whole + notes}
+    bodies["/"] = "<p>The manual.</p>" + "".join(f'<a href="{p}">{p}</a> ' for p in bodies)
+    site = serve(
+        {path: f'<div class="body" role="main">{body}</div>' for path, body in bodies.items()}
+    )
+    report = build(site.url())
+    assert set(corpus()) == {site.url(path) for path in bodies if path != "/one.html"}
+    assert fates(report, site)["/one.html"] == "skipped:duplicate"

@@ -47,10 +47,16 @@ def test_without_topics_the_lead_fills_the_line(lead, expected):
     assert describe(page(lead)) == expected
 
 
-def test_a_page_without_prose_gives_its_first_words():
-    body = "- [Start](https://x.example/a)\n- **Stop**\n\n| a | b |\n|---|---|\n"
-    assert describe(page(body=body)) == "Starts with: Start; Stop; a b"
-    assert describe(page()) == ""
+def test_a_contents_page_names_its_top_level_and_a_bare_table_has_no_line():
+    entries = (
+        "- [3.1. Introduction](a)",
+        "- [3.2. Views](b)",
+        "  - [Deep](c)",
+        "- [3.3. `Keys`](d)",
+    )
+    assert describe(page(body="\n".join(entries))) == "Covers: Views, Keys."
+    assert describe(page(body="| a | b |\n|---|---|\n")) == describe(page()) == ""
+    assert describe(page(body="- [The Lark Group](a)")) == ""
 
 
 def test_only_a_pages_own_meta_description_replaces_the_opening():
@@ -89,11 +95,9 @@ def test_topics_with_commas_stay_apart():
     )
 
 
-def test_first_words_hold_no_markdown():
-    body = (
-        "1. # [Post](https://x.example/a)\n\n   In [News](https://x.example/n).\n\n> [!TIP]\n> Go"
-    )
-    assert describe(page(body=body)) == "Starts with: Post; In News.; Go"
+def test_a_sentence_in_a_callout_stands_in_for_a_paragraph():
+    body = "```\nThis code is not a sentence.\n```\n\n> [!NOTE]\n> It has moved to [a new page](a)."
+    assert describe(page(body=body)) == "It has moved to a new page."
 
 
 def test_a_meta_description_that_was_cut_off_ends_with_its_last_whole_sentence():

@@ -7,6 +7,7 @@ from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
 from sitefold._model.settings import MirrorSettings, OutlineSettings, SectionRule, Settings
 from sitefold._outline.evidence import PageFacts
 from sitefold._outline.forest import MAX_DEPTH
+from sitefold._outline.merge import build_outline
 from tests.support.outline import ORIGIN, PROSE, facts, links, outline_of, shape
 
 
@@ -224,3 +225,51 @@ def test_the_contents_page_of_the_whole_site_is_no_section_of_it():
         facts("/contents", "Contents", content=links(*parts)),
     ]
     assert sections(pages) == "*Overview(Home), A(1), B(1), C(1), Contents"
+
+
+def test_signed_and_dated_pages_are_posts_whatever_lists_them():
+    bar = (
+        f"<header><nav>{links(('About=/about', ['Soil=/soil']), 'Contact=/contact')}</nav></header>"
+    )
+    newest = "<h2>Latest words</h2>" + links("Beans=/?p=2", "Kale=/?p=3")
+    home = facts("/", "Diary", bar, newest, description="This year we tried beans.")
+    posts = [
+        facts(f"/?p={n}", title, bar, author="Fern", published=day)
+        for n, (title, day) in enumerate(
+            [("Leeks", "2024-01-01"), ("Beans", "2024-03-01"), ("Kale", "2024-02-01")], 1
+        )
+    ]
+    pages = [facts(f"/{name.lower()}", name, bar) for name in ("About", "Soil", "Contact")]
+    outline = outline_of([home, *posts, *pages])
+    assert shape(outline.sections) == (
+        "*Overview(Diary, Contact), About(Soil), *Posts(Beans, Kale, Leeks)"
+    )
+    assert outline.summary == "Diary: About, Posts."
+
+
+def test_a_wikis_sections_are_its_categories_and_namespaces_and_never_its_tabs():
+    def article(name, *categories):
+        subject = name.removeprefix("Talk:")
+        tabs = links(f"Page=/w.php?title={subject}", f"Discussion=/w.php?title=Talk:{subject}")
+        frame = f"<nav><h3>Namespaces</h3>{tabs}</nav>"
+        return facts(f"/w.php?title={name}", name, frame, categories=categories)
+
+    pages = [
+        *(article(name, "Stubs" if name == "Oak" else "Hills", "Hills") for name in ("Oak", "Elm")),
+        *(article(name) for name in ("Talk:Oak", "Talk:Elm")),
+    ]
+    assert shape(outline_of([article("Main"), *pages]).sections) == (
+        "*Overview(Main), *Hills(Oak, Elm), *Talk(Talk:Oak, Talk:Elm)"
+    )
+
+
+def test_without_a_start_page_an_index_in_any_language_names_the_site():
+    pages = [facts("/apa.ja.html", "Appendix"), facts("/index.ja.html", "Reference")]
+    outline = build_outline(
+        pages,
+        start_urls=[f"{ORIGIN}/"],
+        settings=Settings(),
+        site_index=None,
+        resolve={page.url: page.url for page in pages}.get,
+    )
+    assert outline.title == "Reference"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sitefold._crawl.all_in_one import all_in_one_pages
 from sitefold._crawl.clocks import differs_by_the_clock
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy, with_text_of
@@ -31,6 +32,7 @@ async def choose_pages(context: Context, found: Findings) -> None:
         found.forward(url, original, Reason.DUPLICATE)
     await _drop_repeated_blocks(context, found)
     _ignore_clocks(context.store, found)
+    _drop_all_in_one(context.store, found)
     least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
     written: Ledger[tuple[str, str]] = Ledger()
     for url in found.pages:
@@ -86,6 +88,13 @@ def _drop_catch_alls(found: Findings) -> None:
             keys.discard(candidate.content_key)
     for url in [url for url, candidate in found.pages.items() if candidate.content_key in keys]:
         found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
+
+
+def _drop_all_in_one(store: Store, found: Findings) -> None:
+    sizes = Ledger((url, store.copy(url).markdown_size) for url in found.pages)
+    for url in all_in_one_pages(sizes, lambda url: store.document(url).markdown):
+        if url not in map(found.landing, found.starts):
+            found.skip(url, Reason.DUPLICATE, "it repeats the other pages, all in one")
 
 
 def _ignore_clocks(store: Store, found: Findings) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from sitefold._model.document import Document
 from sitefold._model.ledger import Ledger
 from sitefold._model.text import one_line, shorten
-from sitefold._outline.topics import Topic, page_topics
+from sitefold._outline.topics import Topic, listed_topics, page_topics
 
 MAX_CHARACTERS = 300
 # However many topics there are, a first sentence this short stays whole,
@@ -16,7 +16,6 @@ OPENING_CHARACTERS = 100
 MIN_META_CHARACTERS = 20
 
 _COVERS = "Covers: "
-_STARTS = "Starts with: "
 _STOPS = ".!?。！？…"
 _SENTENCE_END = re.compile(
     r"[.!?。！？](?:(?<=[。！？])|(?<!\.[A-Za-z].)(?<!\betc.)(?<!\bvs.)(?=\s+[^a-z]|$))"
@@ -27,11 +26,11 @@ _CLAUSE_END = re.compile(r"[;:,] | [—–(]")
 _SELF_REFERENCE = re.compile(
     r"(?:This|The (?P<name>\S+)) "
     r"(?:module|package|page|chapter|section|document|article|guide|class)"
-    r" (?=(?:provid|describ|defin|implement|contain|explain|cover|document|offer|show|outlin)e?s )"
+    r" (?=(?:provid|describ|defin|implement|contain|explain|document|offer|show|outlin)e?s )"
 )
-_MARKUP = re.compile(
-    r"^(?:[ \t]*(?:[-+>#]|\d+\.(?= )|\[![A-Z]+\]))*[ \t]*(?:`{3}.*)?|[-:| ]{4,}|\|", re.MULTILINE
-)
+# A line of a callout, a quotation or a list that reads as a sentence.
+_STRAY_SENTENCE = re.compile(r"^(?:[ >]|[-*] )*+(\w.{20,}[.!?。])$", re.MULTILINE)
+_CODE_BLOCK = re.compile(r"(?ms)^[ >]*```.*?(?:```|\Z)")
 _INLINE_MARKUP = re.compile(r"\]\([^)\s]*\)|!?\[|[\]*`\\]")
 # What a generator leaves when it makes a description by cutting the page's text off.
 _CUT_SENTENCE = re.compile(r"(?<=[.!?] )[^.!?]*(?:\.{3}|…)$")
@@ -39,14 +38,18 @@ _CUT_SENTENCE = re.compile(r"(?<=[.!?] )[^.!?]*(?:\.{3}|…)$")
 
 def describe(document: Document) -> str:
     """The opening sentence, then the page's topics and the names that it defines."""
-    lead = one_line(document.lead)
+    lead = one_line(document.lead) or _first_sentence(document.markdown)
     # A manual page opens "name — what it does", and the line has the name already.
     if (purpose := lead.removeprefix(f"{document.title} — ")) != lead:
         lead = purpose[:1].upper() + purpose[1:]
     start = _SELF_REFERENCE.match(lead)
     if start and (start["name"] or "") in document.title:
         lead = lead[start.end()].upper() + lead[start.end() + 1 :]
-    return _line(lead, page_topics(document), document.title) or _first_words(document.markdown)
+    topics = page_topics(document)
+    if not lead:
+        topics = max(topics, listed_topics(document.markdown), key=len)
+    # One heading and no more says no more than the title does.
+    return _line(lead, topics, document.title) if lead or len(topics) > 1 else ""
 
 
 def shared_descriptions(metas: Iterable[str]) -> Container[str]:
@@ -69,7 +72,7 @@ def choose_description(own: str, meta: str, shared: Container[str]) -> str:
 
 def prose_of(description: str) -> str:
     """The part of a description that the page's author wrote as a sentence."""
-    return "" if description.startswith(_STARTS) else description.partition(_COVERS)[0].strip()
+    return description.partition(_COVERS)[0].strip()
 
 
 def _line(lead: str, topics: Iterable[Topic], title: str) -> str:
@@ -104,9 +107,7 @@ def _opening(lead: str, room: int) -> str:
     return shorten(lead, room)
 
 
-def _first_words(markdown: str) -> str:
-    """For a page of lists, tables or code, with no prose and no headings."""
-    body = markdown[: 20 * MAX_CHARACTERS].partition("\n")[2]
-    lines = map(one_line, _INLINE_MARKUP.sub("", _MARKUP.sub(" ", body)).splitlines())
-    words = shorten("; ".join(filter(_WORD.search, lines)), MAX_CHARACTERS // 2)
-    return words and _STARTS + words
+def _first_sentence(markdown: str) -> str:
+    """For a page without a paragraph of its own."""
+    found = _STRAY_SENTENCE.search(_CODE_BLOCK.sub("", markdown[: 10 * MAX_CHARACTERS]))
+    return one_line(_INLINE_MARKUP.sub("", found[1])) if found else ""

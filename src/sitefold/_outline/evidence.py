@@ -89,6 +89,8 @@ class Evidence:
         return page and sys.intern(page)
 
     def add(self, page: PageFacts, *, is_home: bool) -> None:
+        if is_home:
+            self.home_sidebars, self.home_bars = [], []
         navigation = page.navigation
         previous, following, up = (
             url and self.resolve(url)

@@ -1,5 +1,6 @@
 """One table of contents from what every page says about its site."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -10,11 +11,14 @@ from sitefold._model.text import one_line, shorten
 from sitefold._model.urls import site_of
 from sitefold._outline.describe import MAX_CHARACTERS, prose_of
 from sitefold._outline.evidence import Evidence, PageFacts, Resolve
+from sitefold._outline.folders import own_folder
 from sitefold._outline.placement import Placement
 from sitefold._outline.sections import arrange
 
 # This many pages settle what the site is called.
 _VOTERS = 1000
+# What TypeDoc and rustdoc say of any package.
+_STOCK_SUMMARY = re.compile(r"Documentation for \S+|API documentation for the Rust \S+ crate\.")
 _NAMELESS = frozenset({"", "home", "home page", "index", "welcome", "overview", "introduction"})
 
 
@@ -32,9 +36,14 @@ def build_outline(
     site_names: Counter[str] = Counter()
     taglines: Counter[str] = Counter()
     start = next(filter(None, map(resolve, start_urls)), None)
-    home = None
+    home: PageFacts | None = None
+
+    def is_front(page: PageFacts) -> bool:
+        return own_folder(page.url) == own_folder(start_urls[0])
+
     for page in pages:
-        if page.url == start or home is None:
+        # A folder with no index.html has no start page, but it may have an index.ja.html.
+        if home is None or page.url == start or (start is None and is_front(page) > is_front(home)):
             home = page
         evidence.add(page, is_home=page is home and start in (None, page.url))
         if len(evidence.pages) <= _VOTERS:
@@ -62,7 +71,7 @@ def build_outline(
     summaries = (
         settings.outline.summary,
         site_index.summary if site_index else "",
-        home.meta_description,
+        "" if _STOCK_SUMMARY.fullmatch(home.meta_description) else home.meta_description,
         home.navigation.tagline or taglines.most_common(1)[0][0],
         "" if placement.is_home_a_feed else prose_of(home.description),
         _section_names(title, sections),

@@ -70,7 +70,8 @@ class Placement:
                 return key.title
             return names.get(key) or self._evidence.pages[key].title
 
-        return self._forest.freeze(self._pages, self._orders(), title)
+        posts_last = sorted(self._pages, key=self._posts.__contains__)
+        return self._forest.freeze(posts_last, self._orders(), title)
 
     def _orders(self) -> Iterator[Sequence[Key]]:
         evidence = self._evidence

@@ -16,19 +16,32 @@ MEMBER_COST = 10
 # Main headings fill this much of the line first, however many short names compete for it.
 HEADING_CHARACTERS = 60
 
-_NUMBERING = re.compile(r"^(?:(?:[A-Z]|\d+)\.)+\d*\s+")
+_FEWEST_INDEX_ENTRIES = 5
+_CONTENTS_READ = 20_000
+_NUMBERING = re.compile(r"^(?:(?:[A-Z]|[IVX]+|\d+)\.)+\d*\s+")
 _QUALIFIED = re.compile(r"(?P<owner>\w[\w.:]*?)(?:\.|::|#)(?P<name>[^\W\d]\w*)")
 # A heading such as "Class: Blob" or "buf.fill(value[, offset])" defines a name.
 _SIGNATURE = re.compile(
     r"(?:Class: |new |(?=[\w.$:]+\())(?P<name>[\w.$:]+)(?:\(.*\)(?:(?: ->| →|:) .+)?)?"
 )
+# So do rustdoc's "pub fn push(…)" and TypeDoc's "Optional attempts".
+_MEMBER = re.compile(
+    r"(?:(?:(?:pub|const|async|unsafe) )*fn "
+    r"|(?:(?:Optional|Readonly|Static|Protected) )+(?=[a-z]\w*$))(?P<name>\w+).*"
+)
+_LISTED_LINK = re.compile(r"^(?:[-*] |\d+\. )?\[((?:[^\[\]\\]|\\.)+)\]\([^)\s]*\)$", re.MULTILINE)
 _STOCK_HEADING = re.compile(
     r"(?:(?:table of |module )?contents|introduction|overview|summary|description|synopsis|name"
     r"|notes?|examples?|see also|footnotes|references|conclusion|next steps|parameters|arguments"
     r"|returns?(?: values?)?|outputs|compatibility|(?:\w+ ){1,2}(?:summary|details?)"
     r"|[\w ]+ inherited from .*|authors?|feedback|comments"
     r"|(?:path|query|header|cookie|form) parameters|request body|responses|[1-5](?:\d\d|XX)|default"
-    r"|acknowledge?ments|(?:simple |usage )examples?|general|other|miscellaneous)\W*",
+    r"|acknowledge?ments|(?:simple |usage )examples?|general|other|miscellaneous"
+    r"|type parameters|index|constructors?|(?:enumeration )?members|properties|accessors|fields"
+    r"|(?:required |provided )?methods|variants|returns .*|deprecated|default value|panics|errors"
+    r"|(?:\w+ ){0,2}implement(?:ations|ors)|impl[ <].*|type \w+ = .*|see|param: .*"
+    r"|hierarchy.*|modules|classes|interfaces|type aliases|variables"
+    r"|enum(?:eration)?s|structs|traits)\W*",
     re.IGNORECASE,
 )
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -46,7 +59,7 @@ def page_topics(document: Document) -> list[Topic]:
     headings = []
     for level, text, _ in document.headings[1:]:
         text = _NUMBERING.sub("", one_line(text)).rstrip(":.")
-        if signature := _SIGNATURE.fullmatch(text):
+        if signature := _SIGNATURE.fullmatch(text) or _MEMBER.fullmatch(text):
             names.append(signature["name"])
         elif _QUALIFIED.fullmatch(text):
             names.append(text)
@@ -58,6 +71,17 @@ def page_topics(document: Document) -> list[Topic]:
         if 1 < len(text) <= MAX_TOPIC_CHARACTERS and _LETTER_OR_DIGIT.search(text)
     ]
     return sorted(Topic(rank, place, text) for place, (rank, text) in enumerate(found))
+
+
+def listed_topics(markdown: str) -> list[Topic]:
+    """The top level of a contents page's list, in its order. A page of an A-Z index has none."""
+    entries = _LISTED_LINK.findall(markdown, 0, _CONTENTS_READ)
+    initials = Counter(entry[0].lower() for entry in entries)
+    if len(entries) > _FEWEST_INDEX_ENTRIES and 2 * max(initials.values()) > len(entries):
+        return []
+    texts = (_NUMBERING.sub("", re.sub(r"[`*\\]", "", entry)) for entry in entries)
+    kept = (t for t in texts if len(t) <= MAX_TOPIC_CHARACTERS and not _STOCK_HEADING.fullmatch(t))
+    return [Topic(place, place, one_line(text)) for place, text in enumerate(kept)]
 
 
 def _ranked_headings(headings: list[tuple[int, str]]) -> Iterator[tuple[float, str]]:

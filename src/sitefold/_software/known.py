@@ -38,7 +38,12 @@ KNOWN = (
     Software("Just the Docs", content=".main-content-wrap > .main-content"),
     Software("Nextra", content=".nextra-content main"),
     Software("Mintlify", content="#content-area .mdx-content"),
-    Software("TypeDoc", content=".container-main .col-content", controls=".tsd-breadcrumb"),
+    Software(
+        "TypeDoc",
+        content=".container-main .col-content",
+        site_name=".tsd-page-toolbar a.title",
+        controls=".tsd-breadcrumb, .tsd-index-group, .tsd-page-title .tsd-tag",
+    ),
     Software("Documenter", content="article.content#documenter-page"),
     Software("RDoc", content="body:is(.class, .module, .file) > main[role=main]"),
     Software("Haddock", content="#content:is(#package-header ~ div)"),
@@ -74,11 +79,13 @@ KNOWN = (
         "rustdoc",
         generator="rustdoc",
         fills="landmark",
+        no_labels="h2#modules.section-header",
         site_name=".sidebar-crate h2 > a",
         # What every type has, and the standard library's words on the methods of its traits.
         controls=".rustdoc a.src, a.srclink, .out-of-band, .rustdoc-breadcrumbs, rustdoc-toolbar,"
         "summary.hideme, a.tooltip, .main-heading #copy-path, .rustdoc .rightside > .since,"
         ".rustdoc :is(#blanket-implementations, #blanket-implementations-list),"
+        ".rustdoc #synthetic-implementations-list > section:not([id*=-Send-], [id*=-Sync-]),"
         ".rustdoc #trait-implementations-list .method-toggle:has(> .docblock > a:last-child)",
     ),
     Software(
@@ -103,6 +110,7 @@ KNOWN = (
         ),
         page_list_parts="[?&]from=",
         content=".mediawiki #mw-content-text",
+        no_labels=".mw-editsection",
         categories=".mw-normal-catlinks li a",
         modified="li#footer-info-lastmod, li#lastmod",
         controls=".navbox, .mw-jump-link, .catlinks, .printfooter, .mw-parser-output .noprint,"

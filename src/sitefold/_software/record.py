@@ -19,6 +19,8 @@ class Software:
     """A selector for what goes from inside marked content."""
     site_name: str = ""
     """A selector for the site's name, where the <title> does not give it."""
+    no_labels: str = ""
+    """A selector for words above a list of links that are no name for a section."""
     categories: str = ""
     """A selector for the names of the page's categories."""
     modified: str = ""

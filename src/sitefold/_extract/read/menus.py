@@ -10,6 +10,7 @@ from turbohtml import Element, Node, Text
 
 from sitefold._model.navigation import Menu, MenuItem, MenuKind
 from sitefold._model.text import one_line
+from sitefold._software.known import KNOWN
 
 MAX_DEPTH = 48
 MAX_LABEL = 100
@@ -43,8 +44,9 @@ _PASSING = re.compile(
 )
 _UNSEEN = (
     "[hidden], [style*='display:none'], [style*='display: none'], .sr-only, .visually-hidden,"
-    " script, style, svg, .mw-editsection, a.anchor"
-)
+    " script, style, svg, a.anchor,"
+) + ",".join(software.no_labels for software in KNOWN if software.no_labels)
+_PAGER = re.compile(r"(?:pages?)?\W*\d{0,3}", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 _CONTENT = "main, [role=main], article"
 
@@ -134,7 +136,9 @@ class MenuReader:
         )
 
     def _add_menu(self, kind: MenuKind, element: Element, depth: int) -> None:
-        if items := _frozen(self._container(element, in_menu=True, depth=depth).entries):
+        items = _frozen(self._container(element, in_menu=True, depth=depth).entries)
+        # The numbered pages of one post are no menu of the site.
+        if not all(_PAGER.fullmatch(i.label) for item in items for i in (item, *item.children)):
             self._menus[Menu.of(kind, items)] = None
 
     def _container(self, element: Element, in_menu: bool, depth: int) -> _Part:

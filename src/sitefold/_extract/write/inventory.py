@@ -15,7 +15,9 @@ from sitefold._model.document import Definition, Heading
 from sitefold._model.places import LONGEST_ANCHOR
 
 _NESTED = f"li, ul, ol, menu, blockquote, {NOTE}"
-_NOT_PROSE = f"{_NESTED}, table, figure, details, .deprecated, .versionadded, .versionchanged"
+_NOT_PROSE = (
+    f"{_NESTED}, table, figure, details:not([open]), .deprecated, .versionadded, .versionchanged"
+)
 _SHORTEST_LEAD = 40
 _SENTENCE_ENDS = tuple(".!?:。！？")
 
@@ -49,7 +51,12 @@ def _anchor(element: Element, name: str) -> str | None:
 def lead_of(root: Element) -> str:
     """The first paragraph that reads as prose; failing that, the first short sentence."""
     short = ""
-    for block in islice(root.iter_elements(("p", "div", "dd")), 200):
+    for block in islice(root.iter_elements(("p", "div", "dd", "h2")), 200):
+        if block.tag == "h2":
+            # What follows is about a part, however short the words on the whole were.
+            if short.endswith("."):
+                break
+            continue
         text = "" if block.closest(_NOT_PROSE) else _opening_prose(block)
         is_sentence = text.endswith(_SENTENCE_ENDS)
         if len(text) >= _SHORTEST_LEAD * (1 if is_sentence else 2) or (" — " in text and not short):

@@ -232,9 +232,11 @@ def test_signed_and_dated_pages_are_posts_whatever_lists_them():
         f"<header><nav>{links(('About=/about', ['Soil=/soil']), 'Contact=/contact')}</nav></header>"
     )
     newest = "<h2>Latest words</h2>" + links("Beans=/?p=2", "Kale=/?p=3")
-    home = facts("/", "Diary", bar, newest, description="This year we tried beans.")
+    home = facts("/", "Diary", bar, newest, description="We tried Beans.")
     posts = [
-        facts(f"/?p={n}", title, bar, author="Fern", published=day)
+        facts(
+            f"/?p={n}", title, bar, author="Fern", published=day, description=f"We tried {title}."
+        )
         for n, (title, day) in enumerate(
             [("Leeks", "2024-01-01"), ("Beans", "2024-03-01"), ("Kale", "2024-02-01")], 1
         )

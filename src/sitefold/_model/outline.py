@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import msgspec
 
-@dataclass(frozen=True, slots=True)
-class OutlineNode:
+
+class OutlineNode(msgspec.Struct, frozen=True, gc=False):
     """A page, a label with pages under it, or a page with pages under it."""
 
     title: str

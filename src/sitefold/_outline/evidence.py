@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
+
 from sitefold._model.document import Crumb
 from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
 
@@ -31,7 +33,7 @@ class PageFacts:
     categories: tuple[str, ...] = ()
 
 
-class MenuEntry(NamedTuple):
+class MenuEntry(msgspec.Struct, frozen=True, gc=False):
     """An item of a menu. A label carries the URL of its first link, which identifies it."""
 
     title: str
@@ -55,7 +57,7 @@ class PageLists(NamedTuple):
     is_contents: bool
 
 
-class PageNotes(NamedTuple):
+class PageNotes(msgspec.Struct, frozen=True, gc=False):
     title: str
     previous: str | None
     next: str | None
@@ -100,7 +102,7 @@ class Evidence:
         categories = tuple(map(sys.intern, page.categories))
         posted = sys.intern(page.published) if page.author or categories else ""
         self.pages[sys.intern(page.url)] = PageNotes(
-            page.title, previous, following, up, trail, categories, posted
+            sys.intern(page.title), previous, following, up, trail, categories, posted
         )
         for menu in navigation.menus:
             if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
@@ -126,6 +128,8 @@ class Evidence:
     def without_tabs(self, branches: Iterable[Branch]) -> list[Branch]:
         """Tabs such as "Page" and "Discussion" keep their words and lead elsewhere on each page."""
         tabs = {head for (head, _), pages in self._own_items.items() if pages > 1}
+        if not tabs:
+            return list(branches)
         return [
             Branch(head, tuple(c for c in children if not (c.is_label and c.title in tabs)))
             for head, children in branches
@@ -138,7 +142,8 @@ class Evidence:
         following |= {url: page.next for url, page in self.pages.items() if page.next}
         followers = set(following.values())
         # Runs from their first pages, and then the rings, which have none.
-        for url in sorted(self.pages, key=followers.__contains__):
+        linked = filter(following.__contains__, self.pages)
+        for url in sorted(linked, key=followers.__contains__):
             chain = [url]
             while chain[-1] in following:
                 chain.append(following.pop(chain[-1]))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cached_property
 from posixpath import commonpath
 from urllib.parse import unquote
@@ -28,20 +28,23 @@ _INITIALS = frozenset({"api", "cli", "sdk", "faq", "http", "sql", "ui", "rfc"})
 class Folders:
     """A folder is an address without scheme and last slash, such as "example.com/docs"."""
 
-    def __init__(self, pages: Iterable[str], home: str, listings: Mapping[str, PageLists]) -> None:
+    def __init__(
+        self, pages: Collection[str], home: str, listings: Mapping[str, PageLists]
+    ) -> None:
         self._home = own_folder(home)
         self._members: dict[str, list[str]] = defaultdict(list)
         self._sizes: Counter[str] = Counter()
-        named: dict[str, str] = {}
         for url in pages:
-            if "?" not in url or _WIKI_NAME.fullmatch(url.partition("?")[2]):
-                named.setdefault(own_folder(url), url)
             folder = _above(own_folder(url))
             self._members[folder].append(url)
             while folder:
                 self._sizes[folder] += 1
                 folder = _above(folder)
-        self._leads = {folder: named[folder] for folder in self._sizes if folder in named}
+        self._leads: dict[str, str] = {}
+        for url in pages:
+            is_named = "?" not in url or _WIKI_NAME.fullmatch(url.partition("?")[2])
+            if is_named and (folder := own_folder(url)) in self._sizes:
+                self._leads.setdefault(folder, url)
         for folder, members in self._members.items():
             is_open = folder not in self._leads and not self._is_top(folder)
             if is_open and (lead := _lists_most(members, listings)):

@@ -26,7 +26,8 @@ class Forest:
     def __init__(self, home: str) -> None:
         self._home = home
         self._parents: dict[Key, Key] = {home: ROOT}
-        self._shortcuts: dict[Key, Key] = {home: ROOT}
+        # Only for nodes with children, which are few.
+        self._shortcuts: dict[Key, Key] = {}
         self._branching: set[Key] = set()
 
     def parent(self, key: Key) -> Key | None:
@@ -39,32 +40,37 @@ class Forest:
         """Put `child` under `parent`, unless it has a place already or stands above `parent`."""
         if parent == self._home:
             parent = ROOT
-        if child in self._parents or (top := self.top(parent)) == child:
+        if child in self._parents or self.top(parent) == child:
             return False
         self._parents[child] = parent
-        self._shortcuts[child] = top
         self._branching.add(parent)
         return True
 
     def top(self, key: Key) -> Key:
         """ROOT, or the highest node above `key` that has no place yet."""
         passed = []
-        while key in self._shortcuts:
+        while key in self._parents:
             passed.append(key)
-            key = self._shortcuts[key]
-        for node in passed:
+            key = self._shortcuts.get(key) or self._parents[key]
+        for node in filter(self._branching.__contains__, passed):
             self._shortcuts[node] = key
         return key
 
     def freeze(
         self, pages: Iterable[str], orders: Iterable[Sequence[Key]], title: Callable[[Key], str]
     ) -> list[OutlineNode]:
-        """The top-level nodes. Siblings follow `orders`, first one first, and then `pages`."""
+        """The top-level nodes. Siblings follow `orders`, first one first, and then `pages`.
+
+        The forest is used up.
+        """
         parents = self._shallow_parents(pages)
         children: dict[Key, list[Key]] = defaultdict(list)
         for child, parent in parents.items():
             children[parent].append(child)
         runs = _sibling_runs(orders, parents)
+        # A large site has no room for these and the nodes at once.
+        del parents
+        self._parents.clear()
 
         def nodes(parent: Key) -> list[OutlineNode]:
             keys = children[parent]
@@ -77,7 +83,7 @@ class Forest:
                     key if isinstance(key, str) else None,
                     tuple(nodes(key)) if key in children else (),
                 )
-                for key in _merged(runs.get(parent, []), keys)
+                for key in _merged(runs.pop(parent, []), keys)
             ]
 
         return nodes(ROOT)
@@ -100,6 +106,8 @@ class Forest:
                     key = child
                 else:
                     del depths[child]
+            if page not in self._branching:
+                depths.pop(page, None)
         return parents
 
 

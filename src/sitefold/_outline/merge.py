@@ -17,6 +17,7 @@ from sitefold._outline.sections import arrange
 
 # This many pages settle what the site is called.
 _VOTERS = 1000
+_OPENING = 40
 # What TypeDoc and rustdoc say of any package.
 _STOCK_SUMMARY = re.compile(r"Documentation for \S+|API documentation for the Rust \S+ crate\.")
 _NAMELESS = frozenset({"", "home", "home page", "index", "welcome", "overview", "introduction"})
@@ -35,6 +36,7 @@ def build_outline(
     evidence = Evidence(resolve)
     site_names: Counter[str] = Counter()
     taglines: Counter[str] = Counter()
+    openings: set[str] = set()
     start = next(filter(None, map(resolve, start_urls)), None)
     home: PageFacts | None = None
 
@@ -49,6 +51,8 @@ def build_outline(
         if len(evidence.pages) <= _VOTERS:
             site_names[page.site_name] += 1
             taglines[page.navigation.tagline] += 1
+            if page is not home and page.author and page.published:
+                openings.add(page.description[:_OPENING])
     if home is None:
         return Outline(one_line(settings.cache.site_name) or site_of(start_urls[0]), "", ())
 
@@ -68,12 +72,13 @@ def build_outline(
         site_of(home.url),
     )
     title = next(filter(None, map(one_line, titles)))
+    is_excerpt = placement.is_home_a_feed or home.description[:_OPENING] in openings
     summaries = (
         settings.outline.summary,
         site_index.summary if site_index else "",
         "" if _STOCK_SUMMARY.fullmatch(home.meta_description) else home.meta_description,
         home.navigation.tagline or taglines.most_common(1)[0][0],
-        "" if placement.is_home_a_feed else prose_of(home.description),
+        "" if is_excerpt else prose_of(home.description),
         _section_names(title, sections),
     )
     return Outline(title, next(filter(None, map(one_line, summaries))), sections, tuple(variants))

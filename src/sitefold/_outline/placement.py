@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from sitefold._formats.llms_txt import LlmsTxt
 from sitefold._model.document import Crumb
@@ -26,8 +26,8 @@ class Placement:
         self._sidebars = evidence.sidebars()
         self._menus = [*self._sidebars, *evidence.home_bars]
         self._home_menus = evidence.without_tabs((*evidence.home_sidebars, *evidence.home_bars))
-        in_menus = {entry.url for branch in self._menus for entry in branch.children}
-        self._posts = post_dates(evidence, in_menus | {home})
+        in_menus = (entry.url for branch in self._menus for entry in branch.children)
+        self._posts = post_dates(evidence, chain(in_menus, [home]))
         self._groups = _groups(self._menus)
         self._indexed = self._follow_site_index(site_index) if site_index else {}
         self.generated = [

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import msgspec
+
 from sitefold._model.outline import OutlineNode
 from sitefold._model.text import shorten
 
@@ -13,12 +15,16 @@ MAX_NOTES = 1000
 _MADE_NOTES = 300
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, gc=False):
     """One link. `target` is a path in the mirror, or the URL of a live page."""
 
     title: str
     target: str
-    notes: str
+    notes: str | OutlineNode
+    """A page's notes are looked up as its line is written: a large site's would fill the memory."""
+    size: int = 0
+    notes_size: int = 0
+    """The layout keeps its measures of the line and of its notes here."""
 
 
 class Block(NamedTuple):
@@ -50,23 +56,28 @@ def section_blocks(section: OutlineNode, row_of: Callable[[OutlineNode], Row]) -
 
 def _rows(nodes: Sequence[OutlineNode], row_of: Callable[[OutlineNode], Row]) -> list[Row]:
     """A title that repeats, such as "Introduction", says what it stands under."""
-    found = [(parent, _described(row_of(node), node)) for parent, node in _pages(nodes, "")]
-    titles = Counter(row.title for _, row in found)
-    pairs = Counter((parent, row.title) for parent, row in found)
-    rows = []
-    for parent, (title, target, notes) in found:
-        tells_apart = parent not in ("", title) and pairs[parent, title] < titles[title]
-        title = f"{parent}: {title}" if tells_apart else title
-        rows.append(Row(shorten(title, MAX_TITLE), target, shorten(notes, MAX_NOTES)))
+    rows = [row_of(node) for _, node in _pages(nodes, "")]
+    titles = Counter(row.title for row in rows)
+    repeats = [
+        (parent, row)
+        for (parent, _), row in zip(_pages(nodes, ""), rows, strict=True)
+        if titles[row.title] > 1
+    ]
+    pairs = Counter((parent, row.title) for parent, row in repeats)
+    for parent, row in repeats:
+        if parent not in ("", row.title) and pairs[parent, row.title] < titles[row.title]:
+            row.title = f"{parent}: {row.title}"
+    for row in rows:
+        row.title = shorten(row.title, MAX_TITLE)
     return rows
 
 
-def _described(row: Row, node: OutlineNode) -> Row:
+def notes_for(node: OutlineNode, description: str) -> str:
     """A chapter's page often has no words of its own, but the pages under it say what it is."""
-    if row.notes or not node.children:
-        return row
-    titles = ", ".join(child.title for child in node.children)
-    return row._replace(notes=shorten(f"Covers: {titles}.", _MADE_NOTES))
+    if description or not node.children:
+        return shorten(description, MAX_NOTES)
+    titles = ", ".join(child.title for child in node.children[:_MADE_NOTES])
+    return shorten(f"Covers: {titles}.", _MADE_NOTES)
 
 
 def _pages(nodes: Iterable[OutlineNode], parent: str) -> Iterator[tuple[str, OutlineNode]]:

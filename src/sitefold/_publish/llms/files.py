@@ -27,7 +27,8 @@ def llms_txt_files(
 
     def row_of(node: OutlineNode) -> Row:
         entry = entries[node.url or ""]
-        return Row(entry.title, entry.paths.twin, entry.description)
+        # The node's own string, where it says the same, takes no more memory.
+        return Row(node.title if node.title == entry.title else entry.title, entry.paths.twin, node)
 
     def file(name: str) -> str:
         return _code(site.href(name))
@@ -47,6 +48,7 @@ def llms_txt_files(
         introduction=_introduction(outline, preamble),
         root=INDEX_FILE,
         href=site.href,
+        description=lambda url: entries[url].description,
         is_free=is_free,
     )
     return layout.files([section_blocks(section, row_of) for section in outline.sections])
@@ -62,13 +64,14 @@ def live_llms_txt_files(
     """The same for links to the site itself. Paths are relative to the folder of `name`."""
 
     def row_of(node: OutlineNode) -> Row:
-        return Row(node.title, citation_of(node.url or ""), descriptions.get(node.url or "", ""))
+        return Row(node.title, citation_of(node.url or ""), node)
 
     preamble = ["The links lead to the site's own pages. Fetch only those that you need."]
     layout = LlmsLayout(
         title=shorten(outline.title, MAX_TITLE),
         introduction=_introduction(outline, preamble),
         root=name,
+        description=lambda url: descriptions.get(url, ""),
         href=lambda target, start: target if "://" in target else relative_href(target, start),
         is_free=is_free,
     )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, count
 from posixpath import commonpath, dirname
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.errors import UsageError
 from sitefold._model.files import is_device_name
 from sitefold._model.text import shorten
-from sitefold._publish.llms.blocks import MAX_NOTES, MAX_TITLE, Block, Row
+from sitefold._publish.llms.blocks import MAX_NOTES, MAX_TITLE, Block, Row, notes_for
 
 MAX_CHARACTERS = 50_000
 # When a site needs section indexes, a section this small still stays in the root.
@@ -52,7 +52,8 @@ class LlmsLayout:
     href: Callable[[str, str], str]
     """The link to a row's target from the file at a path."""
     is_free: Callable[[str], bool]
-    _sizes: dict[Row, int] = field(default_factory=dict, init=False)
+    description: Callable[[str], str]
+    """That of the page with a URL."""
 
     def files(self, sections: Sequence[list[Block]]) -> Iterator[tuple[str, str]]:
         """Path and text of each file, the root last."""
@@ -90,7 +91,7 @@ class LlmsLayout:
         for blocks in sections:
             title, rows = blocks[0].section, [row for block in blocks for row in block.rows]
             if len(rows) > MAX_INLINE_PAGES:
-                folder = commonpath([dirname(row.target) for row in rows])
+                folder = commonpath(list({dirname(row.target) for row in rows}))
                 index = _Index(title, f"{folder}/llms.txt", blocks, MAX_NOTES, len(rows))
                 # An llms.txt speaks for everything in its folder, so it goes there only if it can.
                 if names.claim(folder, len(rows)) and _fits(self._index_lines(index)):
@@ -149,9 +150,14 @@ class LlmsLayout:
 
     def _line_size(self, row: Row, notes_length: int) -> int:
         """At least the size of the row's line, without writing it again for each length."""
-        if row not in self._sizes:
-            self._sizes[row] = _size([self._line(row, _OWN_FOLDER, MAX_NOTES)])
-        return self._sizes[row] - max(0, len(row.notes) - notes_length)
+        if not row.size:
+            row.size = _size([self._line(row, _OWN_FOLDER, MAX_NOTES)])
+            row.notes_size = len(self._notes(row))
+        return row.size - max(0, row.notes_size - notes_length)
+
+    def _notes(self, row: Row) -> str:
+        page = row.notes
+        return page if isinstance(page, str) else notes_for(page, self.description(page.url or ""))
 
     def _root_text(self, blocks: list[Block], introduction: str) -> str | None:
         def lines() -> Iterator[str]:
@@ -195,7 +201,7 @@ class LlmsLayout:
 
     def _line(self, row: Row, path: str, notes_length: int) -> str:
         link = link_line(row.title, self.href(row.target, path))
-        return link + notes_tail(shorten(row.notes, notes_length))
+        return link + notes_tail(shorten(self._notes(row), notes_length))
 
 
 class _Names:

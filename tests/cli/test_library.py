@@ -9,8 +9,10 @@ import pytest
 
 from sitefold._cli.app import run
 from sitefold._jobs.library.names import Label, named_in, newness, parse_label
+from sitefold._jobs.library.remembered import record_of
 from sitefold._jobs.library.shelf import Shelf
 from sitefold._model.errors import UsageError
+from sitefold._model.settings import Settings
 from tests.support.models import ModelService, about_the_page
 from tests.support.site import Reply, page
 
@@ -92,6 +94,21 @@ def test_a_login_is_not_stored_and_goes_to_no_other_manual(serve, monkeypatch, c
     assert run(["update", "--header", "X-Key: new"]) == 2
     assert run(["update", "private", "--header", "X-Key: new"]) == 0
     assert private.requests[-1].headers["X-Key"] == "new"
+
+
+@pytest.mark.parametrize(
+    ("source", "kept"),
+    [
+        ("https://cdn.example/lib@2/docs/?by=a@b", None),
+        ("git+https://code.example/lib.git@v2#subdirectory=docs", None),
+        ("git+ssh://git@code.example/lib.git@main", None),
+        ("git+https://token@code.example/lib.git@v2", "git+https://code.example/lib.git@v2"),
+        ("ann:p@ss@docs.example/@ann/", "docs.example/@ann/"),
+    ],
+)
+def test_a_source_is_remembered_whole_but_for_its_login(source, kept):
+    record = record_of([source], Settings(), by_agent=False)
+    assert (record.sources, record.needs_login) == ((kept or source,), kept is not None)
 
 
 def test_a_failed_add_leaves_the_library_as_it_was(serve, printed):

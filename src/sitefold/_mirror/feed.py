@@ -10,9 +10,8 @@ is built again from nothing, and one that this feed never held cannot pass for o
 
 import hashlib
 import io
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -20,6 +19,7 @@ from typing import BinaryIO, Literal
 import msgspec
 
 from sitefold._model.errors import StateError
+from sitefold._model.ledger import Ledger
 
 Kind = Literal["page", "chunk"]
 Operation = Literal["added", "changed", "removed"]
@@ -70,43 +70,41 @@ _encoder = msgspec.json.Encoder()
 class Feed:
     """A feed being read, page by page in any order. A damaged feed is empty."""
 
-    def __init__(self, file: BinaryIO, spans: sqlite3.Connection) -> None:
+    def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._spans = spans
+        self._spans: Ledger[tuple[int, int]] = Ledger()
+        """Where each page's lines start, and their size."""
         self.builds: list[FeedBuild] = []
-        spans.execute("CREATE TABLE spans (url TEXT UNIQUE, start INTEGER, size INTEGER)")
         try:
-            spans.executemany("REPLACE INTO spans VALUES (?, ?, ?)", self._scan())
+            self._spans = Ledger(self._scan())
         except (msgspec.DecodeError, UnicodeDecodeError):
             self.builds.clear()
         if not self.builds:
-            spans.execute("DELETE FROM spans")
+            self._spans = Ledger()
         self.next_seq = self.builds[-1].seq + 1 if self.builds else 1
 
     def advance(self, digests: Digests) -> list[FeedEntry]:
         """A page's entries as of one more build: one for each digest, and then the tombstones."""
-        url = digests[0][1]
-        span = self._spans.execute("SELECT start, size FROM spans WHERE url = ?", (url,)).fetchone()
-        self._spans.execute("DELETE FROM spans WHERE url = ?", (url,))
-        return _next_entries(self._entries(*span) if span else {}, digests, self.next_seq)
+        span = self._spans.pop(digests[0][1], (0, 0))
+        return _next_entries(self._entries(*span), digests, self.next_seq)
 
     def tombstones(self) -> Iterator[FeedEntry]:
         """The entries of the pages that `advance` was not given."""
-        for span in self._spans.execute("SELECT start, size FROM spans ORDER BY rowid"):
+        for span in self._spans.values():
             yield from _next_entries(self._entries(*span), [], self.next_seq)
 
-    def _scan(self) -> Iterator[tuple[str, int, int]]:
+    def _scan(self) -> Iterator[tuple[str, tuple[int, int]]]:
         url, start, end, offset = "", 0, 0, 0
         for line in self._file:
             if line.startswith(b'{"type":"build"'):
                 self.builds.append(msgspec.json.decode(line, type=FeedBuild))
             elif line.strip():
                 if (entry := _decode_entry(line)).type == "page":
-                    yield url, start, end - start
+                    yield url, (start, end - start)
                     url, start = entry.id, offset
                 end = offset + len(line)
             offset += len(line)
-        yield url, start, end - start
+        yield url, (start, end - start)
 
     def _entries(self, start: int, size: int) -> dict[str, FeedEntry]:
         self._file.seek(start)
@@ -116,12 +114,8 @@ class Feed:
 
 @contextmanager
 def read_feed(path: Path | None) -> Iterator[Feed]:
-    """Where each page's lines are is kept in a temporary database, so that memory stays flat."""
-    with (
-        path.open("rb") if path and path.is_file() else io.BytesIO() as file,
-        closing(sqlite3.connect("", check_same_thread=False)) as spans,
-    ):
-        yield Feed(file, spans)
+    with path.open("rb") if path and path.is_file() else io.BytesIO() as file:
+        yield Feed(file)
 
 
 class FeedWriter:

@@ -8,13 +8,14 @@ from dataclasses import replace
 
 from sitefold._client.library import Librarian
 from sitefold._jobs.library.names import Label, parse_label
+from sitefold._jobs.library.remembered import has_login
 from sitefold._jobs.library.shelf import Shelf
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome, Report
 from sitefold._model.settings import Settings
 from sitefold._model.text import shorten
-from sitefold._model.urls import typed_url, without_login
+from sitefold._model.urls import typed_url
 from sitefold._model.work import Notify
 from sitefold._server.live import LiveFetcher
 
@@ -105,7 +106,7 @@ def _for_agents(operator: Settings) -> Settings:
 
 def _public_address(source: str) -> str:
     source = source.strip()
-    if not source.lower().startswith(("http://", "https://")) or without_login(source) != source:
+    if not source.lower().startswith(("http://", "https://")) or has_login(source):
         raise UsageError(
             "The source must be a public http or https URL, with no login in it. For a folder, a "
             "repository or a private site, ask the user to run sitefold add."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,6 @@ import msgspec
 from sitefold._jobs.library.shelf import Record
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import MirrorSettings, Settings
-from sitefold._model.urls import without_login
-from sitefold._sources.arguments import is_on_disk
 
 # The library chooses where files go, and a login and a rehearsal are for one run.
 _FORGOTTEN = {
@@ -20,23 +19,23 @@ _FORGOTTEN = {
     "enrich": ("cache_dir", "dry_run"),
     "crawl": ("headers",),
 }
-# The user in ssh://git@host names an account, and proves nothing.
-_SSH_USER = re.compile(r"(?:git\+)?ssh://[\w.-]+@")
+# The user in ssh://git@host names an account and proves nothing. An "@" in a path is no login.
+_LOGIN = re.compile(r"^(?!(?:git\+)?ssh://[\w.-]+@)(\s*(?:[\w+.-]+://)?)[^/?#]*@", re.IGNORECASE)
 
 
 def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> Record:
     source, crawl = settings.source, settings.crawl
-    addresses = [*sources, source.base_url, *source.seeds]
+    addresses = [*filterfalse(_is_folder, sources), source.base_url, *source.seeds]
     portable = replace(
         settings,
         source=replace(
             source,
-            base_url=_portable_address(source.base_url),
-            seeds=tuple(map(_portable_address, source.seeds)),
+            base_url=_without_login(source.base_url),
+            seeds=tuple(map(_without_login, source.seeds)),
         ),
         crawl=replace(
             crawl,
-            proxy=without_login(crawl.proxy),
+            proxy=_without_login(crawl.proxy),
             blacklist_file=crawl.blacklist_file and str(Path(crawl.blacklist_file).absolute()),
         ),
         cache=MirrorSettings(site_name=settings.cache.site_name),
@@ -45,7 +44,7 @@ def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> 
         sources=tuple(map(_portable_source, sources)),
         settings=_differences(portable),
         by_agent=by_agent,
-        needs_login=bool(crawl.headers) or addresses != list(map(_portable_address, addresses)),
+        needs_login=bool(crawl.headers) or any(map(has_login, addresses)),
     )
 
 
@@ -56,13 +55,20 @@ def settings_of(record: Record) -> Settings:
         raise UsageError(f"Its remembered settings are damaged ({error}). Add it again.") from error
 
 
+def has_login(address: str) -> bool:
+    return _LOGIN.match(address) is not None
+
+
+def _without_login(address: str) -> str:
+    return _LOGIN.sub(r"\1", address)
+
+
 def _portable_source(source: str) -> str:
-    return str(Path(source).absolute()) if is_on_disk(source) else _portable_address(source)
+    return str(Path(source).absolute()) if _is_folder(source) else _without_login(source)
 
 
-def _portable_address(address: str) -> str:
-    stays = _SSH_USER.match(address) or is_on_disk(address)
-    return address if stays else without_login(address)
+def _is_folder(source: str) -> bool:
+    return "://" not in source and Path(source).is_dir()
 
 
 def _differences(settings: Settings) -> dict[str, dict[str, Any]]:

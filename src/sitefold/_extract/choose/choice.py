@@ -6,6 +6,7 @@ from itertools import islice
 
 from turbohtml import Element, SelectorSyntaxError
 
+from sitefold._extract.choose.chrome import remove_menus
 from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
 from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
@@ -70,7 +71,10 @@ def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Se
     dropped = _strip(page, options)
     method, root = _sure_content(page, options)
     region = page.body.within(root)
-    was_veiled = method == "classifier" and lift_veil(region)
+    was_veiled = False
+    if method == "classifier":
+        dropped += remove_menus(root, explain=options.explain)
+        was_veiled = lift_veil(region)
     if options.explain:
         dropped += _listed("outside the content", beside(root, page.body.root), options)
     if method == "marked":

@@ -17,15 +17,30 @@ _KINDS = {
 }
 """By tag, by role, or by the id of a common consent manager."""
 _SIGNS_OF_CONTENT = f"h1, pre, article, {MAIN}"
+_MENUS = "nav, footer"
+_SWITCHES_OR_NOTES = (
+    "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [onclick], a[href^='#']:not([href='#']),"
+    ".footnote, .footnotes"
+)
+
+
+def remove_menus(body: Element, *, explain: bool) -> list[Dropped]:
+    """Remove early, to spare every other rule the walk, chrome that has no part in a construct."""
+    menus = [part for part in body.select(_MENUS) if not part.select_one(_SWITCHES_OR_NOTES)]
+    return _remove(body, menus, explain=explain)
 
 
 def remove_chrome(body: Element, *, explain: bool = False) -> list[Dropped]:
-    """Remove the declared chrome, unless it is all that the page has."""
+    return _remove(body, body.select(_CANDIDATES), explain=explain)
+
+
+def _remove(body: Element, candidates: list[Element], *, explain: bool) -> list[Dropped]:
+    """Remove those that are declared chrome, unless they are all that the page has."""
+    if not candidates:
+        return []
     headline = body.select_one("h1")
     after_headline = set(headline.next_siblings) if headline else set()
-    kinds = {
-        part: _kind_of_chrome(part, part in after_headline) for part in body.select(_CANDIDATES)
-    }
+    kinds = {part: _kind_of_chrome(part, part in after_headline) for part in candidates}
     reasons = {part: kind for part, kind in kinds.items() if kind}
     # An empty box still keeps apart any loose text on its two sides.
     gaps = {part: Element("div") for part in reasons}
@@ -45,8 +60,8 @@ def _is_blank(body: Element) -> bool:
 
 
 def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:
-    names = (part.tag, part.attr("role") or "", part.attr("id") or "")
-    kind = next(filter(None, map(_KINDS.get, names)), None)
+    named = _KINDS.get(part.attr("role") or "") or _KINDS.get(part.attr("id") or "")
+    kind = _KINDS.get(part.tag) or named
     if kind is None or part.select_one(_SIGNS_OF_CONTENT):
         return None
     if kind == "dialog":

@@ -6,7 +6,8 @@ from operator import mul
 
 from sitefold._extract.choose.layout import Layout
 
-_STRICTNESS = {"recall": 0.3, "balance": 0.75, "precision": 0.95}
+_STRICTNESS = {"recall": 0.3, "balance": 0.75, "news": 0.9, "precision": 0.95}
+"""A news story is plain to see, so what is doubtful around one is nearly always clutter."""
 _SHORT_PAGE_CHARACTERS = 1000
 """Below this the line falls, by up to half: there is little clutter to lose, and little else."""
 _LEAST_RECALL = 0.8
@@ -14,30 +15,42 @@ _LEAST_F1 = 0.6
 """About one labelled page in 25 falls below one of these two."""
 
 
-def likely_content(layout: Layout, chances: Sequence[float], favor: str) -> list[bool]:
-    """The blocks that give the best expected F1; never none.
+class Forecast:
+    """How well a choice of blocks will do, if the chances are right."""
 
-    A block raises the expected F1 when its chance is over half of that F1. But where the classifier
-    is unsure, as on an index of links, it tends to be wrong about whole regions at once. So the
-    line falls faster than the F1 does, and doubt brings clutter rather than loss.
-    """
-    line = 0.0
-    for _ in range(3):
-        line = expected_f1(layout, chances, [chance >= line for chance in chances]) / 2
-    brevity = min(sum(layout.sizes) / _SHORT_PAGE_CHARACTERS, 1)
-    line = min((2 * line) ** 3 * _STRICTNESS[favor] * (1 + brevity) / 2, max(chances))
-    return [chance >= line for chance in chances]
+    def __init__(self, layout: Layout, chances: Sequence[float]) -> None:
+        self._sizes, self._chances = layout.sizes, chances
+        self._content = list(map(mul, chances, layout.sizes))
+        self._total = sum(self._content)
 
+    def likely_content(self, favor: str, *, is_news: bool) -> list[bool]:
+        """The blocks that give the best expected F1; never none.
 
-def is_doubtful(layout: Layout, chances: Sequence[float], kept: Sequence[bool]) -> bool:
-    """Whether the classifier itself expects much of the content to be among the dropped blocks."""
-    content = list(map(mul, chances, layout.sizes))
-    misses_much = sum(compress(content, kept)) < _LEAST_RECALL * sum(content)
-    # Where nothing was dropped, only a page with next to no content is in doubt.
-    return misses_much or expected_f1(layout, chances, kept) < _LEAST_F1 / (1 + all(kept))
+        A block raises the expected F1 when its chance is over half of that F1. But where the
+        classifier is unsure, as on an index of links, it tends to be wrong about whole regions at
+        once. So the line falls faster than the F1 does, and doubt brings clutter rather than loss.
+        """
+        size = sum(self._sizes)
+        f1 = 2 * self._total / (size + self._total)
+        for _ in range(2):
+            f1 = self.f1(self._above(f1 / 2))
+        brevity = min(size / _SHORT_PAGE_CHARACTERS, 1)
+        line = (
+            f1**3
+            * _STRICTNESS["news" if is_news and favor == "balance" else favor]
+            * (1 + brevity)
+            / 2
+        )
+        return self._above(min(line, max(self._chances)))
 
+    def f1(self, kept: Sequence[bool]) -> float:
+        shown = sum(compress(self._sizes, kept))
+        return float(2 * sum(compress(self._content, kept)) / (shown + self._total))
 
-def expected_f1(layout: Layout, chances: Sequence[float], kept: Sequence[bool]) -> float:
-    content = list(map(mul, chances, layout.sizes))
-    found, shown = sum(compress(content, kept)), sum(compress(layout.sizes, kept))
-    return float(2 * found / (shown + sum(content)))
+    def is_doubtful(self, kept: Sequence[bool]) -> bool:
+        """Whether much of the content may be among the dropped blocks, or not there at all."""
+        misses_much = sum(compress(self._content, kept)) < _LEAST_RECALL * self._total
+        return misses_much or self.f1(kept) < (_LEAST_F1 / 2 if all(kept) else _LEAST_F1)
+
+    def _above(self, line: float) -> list[bool]:
+        return [chance >= line for chance in self._chances]

@@ -25,7 +25,7 @@ def running_text(tally: Tally) -> Iterator[int]:
     for number in layout.matches(_WRITTEN):
         siblings[layout.parents[number]].append(number)
     for parent, run in siblings.items():
-        if len(run) > 1 and tally.kept(parent) and not tally.is_whole(parent):
+        if len(run) > 1 and tally.kept(parent) and not all(map(tally.is_whole, run)):
             yield from _authors_own(tally, run)
 
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import count, repeat
+from itertools import repeat
 from operator import truediv
 from typing import Any, cast
 
-from turbohtml import Element, Text
+from turbohtml import Element, NodeFilter, NodeIterator, Text
 
 from sitefold._extract.tree import selector_arms
 
@@ -48,8 +48,6 @@ class Layout:
     boxes: list[int] = field(default_factory=list)
     """The block-level element that each block stands directly in."""
     link_shares: list[float] = field(default_factory=list)
-    markup: list[int] = field(default_factory=list)
-    """How many elements of any kind open before each block."""
 
     @cached_property
     def classes(self) -> list[str | None]:
@@ -59,8 +57,8 @@ class Layout:
     def _index(self) -> dict[str, list[int]]:
         """The elements that match each selector of a tag or a role."""
         index = defaultdict(list)
-        for number in range(1, len(self.tags)):
-            index[self.tags[number]].append(number)
+        for number, tag in enumerate(self.tags[1:], 1):
+            index[tag].append(number)
         for number in self._select("[role]"):
             index["[role]"].append(number)
             index[f"[role={self.elements[number].attr('role')}]"].append(number)
@@ -110,63 +108,53 @@ def _split_arms(selector: str) -> tuple[list[str], str]:
     return indexed, ",".join(arm for arm in arms if arm not in indexed)
 
 
-_Context = tuple[int, int, bool]
-"""An element's number, its box's number, and whether it is within a link."""
-
-
 def read_layout(root: Element) -> Layout:
-    """Cut the tree into blocks in one pass. This loop runs for every node: keep it lean."""
-    layout = Layout(tags=[root.tag], parents=[0], starts=[0], ends=[0])
-    contexts: dict[object, _Context] = {root: (0, 0, False)}
+    """Cut the tree into blocks in one pass. This loop runs for every text: keep it lean."""
+    layout = Layout(tags=[root.tag], parents=[0], starts=[0], numbers={root: 0})
+    numbers, tags, parents, starts = layout.numbers, layout.tags, layout.parents, layout.starts
+    # For each element, the number of its box; within a link, that number's complement.
+    contexts = [0]
     link_lengths: list[int] = []
-    open_box, opened, block = -1, 0, -1
+    last_blocks: dict[int, int] = {}
+    open_box = block = -1
     pieces: list[Text] = []
-    starts, ends = layout.starts, layout.ends
-    for node in root.descendants:
-        if type(node) is not Text:
-            opened += 1
-        elif data := node.data.strip():
-            known = contexts.get(holder := node.parent)
-            parent, box, linked = known or _add_ancestors(holder, layout, contexts)
-            if box != open_box:
-                open_box, pieces, block = box, [node], block + 1
-                layout.pieces.append(pieces)
-                layout.texts.append(data)
-                layout.boxes.append(box)
-                layout.markup.append(opened)
-                link_lengths.append(0)
-            else:
-                pieces.append(node)
-            if not known:
-                placed = [block] * (parent + 1 - len(starts))
-                starts += placed
-                ends += placed
-            ends[parent] = block + 1
-            if linked:
-                link_lengths[block] += len(data) + 1
-    layout.numbers = dict(zip(contexts, count(), strict=False))
-    layout.elements = cast("list[Element]", list(contexts))
+    node: Any
+    for node in NodeIterator(root, NodeFilter.SHOW_TEXT):
+        if not (data := node.data.strip()):
+            continue
+        known = len(tags)
+        if (number := numbers.get(element := node.parent)) is None:
+            new = [element]
+            while (number := numbers.get(element := element.parent)) is None:
+                new.append(element)
+            context = contexts[number]
+            while new:
+                parents.append(number)
+                numbers[element := new.pop()] = number = len(tags)
+                tags.append(tag := element.tag)
+                if tag in _BOXES:
+                    if tags[context if context >= 0 else ~context] != "pre":
+                        context = number if context >= 0 else ~number
+                elif tag == "a" and context >= 0:
+                    context = ~context
+                contexts.append(context)
+        context = contexts[number]
+        if (box := context if context >= 0 else ~context) != open_box:
+            open_box, pieces, block = box, [node], block + 1
+            layout.pieces.append(pieces)
+            layout.texts.append(data)
+            layout.boxes.append(box)
+            link_lengths.append(0)
+        else:
+            pieces.append(node)
+        starts += [block] * (len(tags) - known)
+        last_blocks[number] = block + 1
+        if context < 0:
+            link_lengths[block] += len(data) + 1
+    layout.elements = cast("list[Element]", list(numbers))
+    layout.ends = list(map(last_blocks.get, range(len(tags)), repeat(0)))
     _close(layout, link_lengths)
     return layout
-
-
-def _add_ancestors(element: Any, layout: Layout, contexts: dict[object, _Context]) -> _Context:
-    """List a new element and its ancestors that are new, from the top; return its context."""
-    new = [element]
-    while (context := contexts.get(element := element.parent)) is None:
-        new.append(element)
-    number, box, linked = context
-    tags = layout.tags
-    for element in reversed(new):
-        layout.parents.append(number)
-        tag, number = element.tag, len(tags)
-        if tag == "a":
-            linked = True
-        elif tag in _BOXES and tags[box] != "pre":
-            box = number
-        tags.append(tag)
-        contexts[element] = number, box, linked
-    return number, box, linked
 
 
 def _close(layout: Layout, link_lengths: list[int]) -> None:

@@ -1,8 +1,9 @@
 """What must not vanish from kept content, however little the classifier thinks of it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 from sitefold._extract.choose.tally import Tally
 from sitefold._extract.tree import by_id, parent_of
@@ -13,7 +14,7 @@ _SUBSTANTIAL = 150
 _CONCEIVABLE = 0.15
 _LONGEST_NAME = 60
 _MOST_BLOCKS_OF_AN_ITEM = 5
-_SHARE_OF_POSTS = 0.5
+_FEWEST_POSTS = 3
 _NOTE_MARK = re.compile(r"\W*\d{1,3}\W*")
 _SHORTEST_NOTE = 20
 _OWN_MEDIA = "[itemprop~=associatedMedia], [itemprop~=articleBody]"
@@ -91,21 +92,28 @@ def _posts(tally: Tally) -> Iterator[int]:
     """Where most content stands in boxes of one make, such as answers, no such box is clutter."""
     layout = tally.layout
     tags, parents, classes = layout.tags, layout.parents, layout.classes
-    makes = defaultdict(list)
-    for box in sorted({parents[box] if tags[box] in ("p", "pre") else box for box in layout.boxes}):
-        if classes[box]:
-            makes[classes[box], classes[parents[box]]].append(box)
-    for boxes in makes.values():
-        if len(boxes) > 2 and sum(map(tally.kept, boxes)) > _SHARE_OF_POSTS * tally.kept(0):
-            held = list(filter(tally.kept, boxes))
-            thread = layout.holder_of(layout.starts[held[0]], layout.ends[held[-1]])
-            for box in boxes:
-                in_thread = (
-                    thread and layout.starts[thread] <= layout.starts[box] < layout.ends[thread]
-                )
-                is_post = in_thread or tally.chance(box) > _CONCEIVABLE
-                if is_post and not tally.kept(box) and tally.link_share(box) < 0.5:
-                    yield box
+
+    def holder(box: int) -> int:
+        return parents[box] if tags[box] in ("p", "pre") else box
+
+    sizes: Counter[int] = Counter()
+    for box, size in compress(zip(layout.boxes, layout.sizes, strict=True), tally.flags):
+        sizes[holder(box)] += size
+    makes: Counter[tuple[str | None, str | None]] = Counter()
+    for box, size in sizes.items():
+        makes[classes[box], classes[parents[box]]] += size
+    (own, above), size = makes.most_common(1)[0]
+    if not own or 2 * size < sizes.total() or classes.count(own) < _FEWEST_POSTS:
+        return
+    posts = [at for at, name in enumerate(classes) if name == own and classes[parents[at]] == above]
+    held = list(filter(tally.kept, posts))
+    thread = layout.holder_of(layout.starts[held[0]], layout.ends[held[-1]])
+    for post in posts:
+        in_thread = thread and layout.starts[thread] <= layout.starts[post] < layout.ends[thread]
+        is_post = in_thread or tally.chance(post) > _CONCEIVABLE
+        if is_post and not tally.kept(post) and tally.link_share(post) < 0.5:
+            boxes = layout.boxes[layout.starts[post] : layout.ends[post]]
+            yield from (box for box in boxes if holder(box) == post)
 
 
 def _names(tally: Tally) -> Iterator[int]:

@@ -8,7 +8,7 @@ from operator import gt, or_
 from turbohtml import Element
 
 from sitefold._extract.choose.chrome import remove_chrome
-from sitefold._extract.choose.cut import expected_f1, is_doubtful, likely_content
+from sitefold._extract.choose.cut import Forecast
 from sitefold._extract.choose.flow import running_text
 from sitefold._extract.choose.layout import Layout, read_layout
 from sitefold._extract.choose.prune import dropped_blocks, prune
@@ -21,7 +21,7 @@ from sitefold._extract.choose.simple import (
 )
 from sitefold._extract.choose.structure import keep_structure
 from sitefold._extract.choose.subject import Subject
-from sitefold._extract.choose.surplus import plugs, second_copies, teasers
+from sitefold._extract.choose.surplus import surplus
 from sitefold._extract.choose.tally import Tally
 from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 
@@ -67,11 +67,15 @@ def select_content(
         return Selection(quality=1.0, block_keys=(), dropped=(*chrome, *dropped))
 
     chances = evident_chances(layout) or corrected_if_small(layout, classify(layout, subject))
-    kept = _choose_blocks(layout, chances, options.favor, is_news=subject.is_news)
-    quality = round(expected_f1(layout, chances, kept), 2)
-    warnings = (
-        (_IN_DOUBT,) if is_doubtful(layout, chances, kept) and options.favor != "precision" else ()
-    )
+    forecast = Forecast(layout, chances)
+    kept = forecast.likely_content(options.favor, is_news=subject.is_news)
+    kept = _with_context(Tally(layout, chances, kept), options.favor)
+    # No chance at all is the markup's own verdict, which context does not overrule.
+    kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
+    quality = round(forecast.f1(kept), 2)
+    warnings = (_IN_DOUBT,) if options.favor != "precision" and forecast.is_doubtful(kept) else ()
+    if options.favor != "recall":
+        kept = list(map(gt, kept, layout.covered(surplus(Tally(layout, chances, kept), subject))))
     keys = block_keys(layout, kept) if options.for_build else {}
     repeats = repeated_blocks(layout, keys, options.repeated_blocks)
     # A page made only of what other pages repeat is where that text belongs.
@@ -82,19 +86,11 @@ def select_content(
     return Selection(quality, tuple(dict.fromkeys(keys.values())), (*chrome, *dropped), warnings)
 
 
-def _choose_blocks(
-    layout: Layout, chances: list[float], favor: str, *, is_news: bool
-) -> list[bool]:
-    kept = likely_content(layout, chances, favor)
-    tally = Tally(layout, chances, kept)
+def _with_context(tally: Tally, favor: str) -> list[bool]:
+    """The likely blocks, and those without which they would be broken or unexplained."""
+    layout = tally.layout
     parts = chain(wrongly_dropped(tally), () if favor == "precision" else running_text(tally))
     added = layout.covered((layout.starts[part], layout.ends[part]) for part in parts)
-    kept = list(map(or_, kept, added))
+    kept = list(map(or_, tally.flags, added))
     keep_structure(layout, kept)
-    # No chance at all is the markup's own verdict, which structure does not overrule.
-    kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
-    if favor == "recall":
-        return kept
-    tally = Tally(layout, chances, kept)
-    surplus = chain(teasers(tally), second_copies(tally), plugs(tally) if is_news else ())
-    return list(map(gt, kept, layout.covered(surplus)))
+    return kept

@@ -6,6 +6,7 @@ from itertools import accumulate, compress
 from sitefold._extract.choose.layout import HEADINGS, Layout, Span
 
 _ITEMS = {"table, tr": "td, th", "ul, ol, dl": "li, dt, dd", "blockquote": "p"}
+_LAYOUT = "table, form, h1, h2"
 _AUTHORS = "[class*=username], [itemprop=author], .author, .comment-author"
 _LONGEST_AUTHOR = 40
 _HEADERS = "header, hgroup, [class*=header]"
@@ -44,6 +45,7 @@ def _wholes(layout: Layout, count: list[int]) -> Iterator[Span]:
             element = layout.elements[number]
             # Longer items are columns of a page, or cards and posts with clutter of their own.
             is_plain = end - start <= 2 * len(element.select(item_selector))
+            is_plain = is_plain and not (item_selector == "td, th" and element.select_one(_LAYOUT))
             if is_plain or element.matches("blockquote, table:has(> thead)"):
                 yield start, end
 

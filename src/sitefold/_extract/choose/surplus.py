@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import compress, count
 
 from sitefold._extract.choose.layout import Layout, Span
+from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.tally import Tally
 
 _FEWEST_PARAGRAPHS = 3
@@ -12,10 +13,19 @@ _FEWEST_TEASERS = 3
 _SHORTEST_HEADLINE = 18
 _MOST_BLOCKS_OF_A_TEASER = 5
 _SHORTEST_COPY = 200
+_SHORTEST_NOTICE = 80
+_SURE = 0.85
 _LONGEST_ATTRIBUTION = 100
 
 
-def teasers(tally: Tally) -> Iterator[Span]:
+def surplus(tally: Tally, subject: Subject) -> Iterator[Span]:
+    yield from _teasers(tally)
+    yield from _second_copies(tally)
+    if subject.is_news:
+        yield from _plugs(tally)
+
+
+def _teasers(tally: Tally) -> Iterator[Span]:
     """Look-alike cards after an article has ended, each headed by a link to another page."""
     layout = tally.layout
     article = _article(tally)
@@ -36,7 +46,7 @@ def teasers(tally: Tally) -> Iterator[Span]:
             yield from ((layout.starts[card], layout.ends[card]) for card in cards)
 
 
-def plugs(tally: Tally) -> Iterator[Span]:
+def _plugs(tally: Tally) -> Iterator[Span]:
     """Other stories' headlines amid a news story. In a manual, such a line is a cross-reference."""
     layout = tally.layout
     if len(tally.paragraphs) < _FEWEST_PARAGRAPHS:
@@ -75,22 +85,24 @@ def _card(layout: Layout, element: int) -> int:
     return element
 
 
-def second_copies(tally: Tally) -> Iterator[Span]:
+def _second_copies(tally: Tally) -> Iterator[Span]:
     """Text that only says again what was kept, where leaving it out changes no meaning.
 
-    A manual repeats a paragraph under each function that it is true of, so a copy must follow its
-    original at once, as a layout for phones and a carousel's spare slides do, or be a quote.
+    A manual repeats a paragraph under each function that it is true of, so not every copy goes.
     """
     layout = tally.layout
     blocks = list(compress(range(len(tally.flags)), tally.flags))
     texts = list(compress(layout.texts, tally.flags))
     if len(set(texts)) < len(texts):
         yield from _echoes(layout, blocks, texts)
-        yield from _whole_quotes(tally, dict(zip(reversed(texts), reversed(blocks), strict=True)))
+        firsts = dict(zip(reversed(texts), reversed(blocks), strict=True))
+        yield from _whole_quotes(tally, firsts)
+        if not layout.matches("pre, code, dl"):
+            yield from _notices(tally, [at for at in blocks if firsts[layout.texts[at]] < at])
 
 
 def _echoes(layout: Layout, blocks: list[int], texts: list[str]) -> Iterator[Span]:
-    """Runs of kept blocks that repeat the run just before them."""
+    """Runs of kept blocks that repeat the run just before, as a layout for phones does."""
     verbatim = layout.covered(layout.spans("pre, table, figure"))
     previous: dict[str, int] = {}
     period = matched = 0
@@ -105,6 +117,16 @@ def _echoes(layout: Layout, blocks: list[int], texts: list[str]) -> Iterator[Spa
             size = sum(layout.sizes[block] for block in copy if not verbatim[block])
             if size > _SHORTEST_COPY:
                 yield copy[0], copy[-1] + 1
+
+
+def _notices(tally: Tally, repeats: list[int]) -> Iterator[Span]:
+    """Paragraphs that the classifier doubts, such as the plea for consent over each video."""
+    layout = tally.layout
+    for block in repeats:
+        box = layout.boxes[block]
+        is_doubted = layout.sizes[block] > _SHORTEST_NOTICE and tally.chance(box) < _SURE
+        if is_doubted and not layout.elements[box].closest("table, figure, blockquote, li"):
+            yield block, block + 1
 
 
 def _whole_quotes(tally: Tally, firsts: dict[str, int]) -> Iterator[Span]:

@@ -17,13 +17,13 @@ class Tally:
         self.layout = layout
         self.flags = list(kept)
         """Which blocks are kept."""
-        self._chances = chances
+        self._chances, self._starts, self._ends = chances, layout.starts, layout.ends
 
     def size(self, element: int) -> float:
-        return self._sum(self._size, element)
+        return self._size[self._ends[element]] - self._size[self._starts[element]]
 
     def kept(self, element: int) -> float:
-        return self._sum(self._kept, element)
+        return self._kept[self._ends[element]] - self._kept[self._starts[element]]
 
     def link_share(self, element: int) -> float:
         return self._sum(self._links, element) / self.size(element)
@@ -79,4 +79,4 @@ class Tally:
         return [0, *accumulate(map(mul, self.layout.sizes, shares))]
 
     def _sum(self, running: list[float], element: int) -> float:
-        return running[self.layout.ends[element]] - running[self.layout.starts[element]]
+        return running[self._ends[element]] - running[self._starts[element]]

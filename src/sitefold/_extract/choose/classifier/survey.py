@@ -35,7 +35,7 @@ class Survey:
         self.link: Floats = np.array(layout.link_shares)
         self.plain = self.size * (1 - self.link)
         self.prose = self.plain * (self.plain > _PROSE_BYTES)
-        self.markup: Ints = np.diff([0, *layout.markup])
+        self.markup: Ints = np.bincount(self.regions.element_starts, minlength=self.count)
         self.kind: Ints = np.array([KINDS.get(layout.tags[box], 0) for box in layout.boxes])
         self.is_heading: Flags = self.kind >= KINDS["h3"]
         self.is_code: Flags = self.kind == KINDS["pre"]

@@ -10,10 +10,11 @@ from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry, PagePaths
 from sitefold._model.settings import DeploySettings, MirrorSettings, Settings
 from sitefold._publish.deploy.server_rules import CanonicalRule, canonical_rule
+from sitefold._publish.filter_data import FilterFiles
 from sitefold._publish.root import is_reserved, root_files
 from sitefold._publish.site import site_info
 from sitefold._publish.sitemaps import sitemap_files
-from tests.support.mirrors import DATE, SOURCE, make_site
+from tests.support.mirrors import DATE, SOURCE, make_site, whole_files
 
 BASE = "https://llm.example.com/"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4" /></svg>'
@@ -28,7 +29,8 @@ def files(site):
     first, second = entry("a"), entry("b/c d", f"{SOURCE}b?x=1&y=2")
     child = OutlineNode("[B] <i>", second.url)
     outline = Outline("Example", "Sum.", (OutlineNode("Start", first.url, (child,)),))
-    return dict(root_files(outline, {first.url: first, second.url: second}, site))
+    entries = {first.url: first, second.url: second}
+    return whole_files(root_files(outline, entries, site, FilterFiles(is_large=False)))
 
 
 def texts(xml, tag):
@@ -42,13 +44,15 @@ def site_with(notices, **mirror):
         source_url=SOURCE,
         usage_lines=(),
         contents_path="index.html",
+        language="",
+        pages=1,
         notify=notices.append,
     )
 
 
 def test_every_root_file_is_reserved():
     names = set(files(make_site(logo=SVG, contents_path="contents.html"))) - {"contents.html"}
-    assert len(names) == 6
+    assert len(names) == 9
     assert all(map(is_reserved, [*names, "sitemap-2.xml"]))
     assert not is_reserved("guide/sitemap.md")
 

@@ -8,12 +8,11 @@ from selectolax.lexbor import LexborHTMLParser
 import sitefold
 from sitefold._model.document import Heading
 from sitefold._model.page import Enrichment, Faq
-from sitefold._publish.pages.view import render_view
-from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
+from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site, view_of
 
 
 def view(page, *others, **site):
-    return LexborHTMLParser(render_view(page, make_site(**site), locator(page, *others)))
+    return LexborHTMLParser(view_of(page, make_site(**site), locator(page, *others))[0])
 
 
 def article(body, **fields):
@@ -25,7 +24,7 @@ def attributes(tree, selector, name):
 
 
 def structured_data(tree):
-    things = [json.loads(script.text()) for script in tree.css("script")]
+    things = [json.loads(script.text()) for script in tree.css("script[type]")]
     return {thing["@type"]: thing for thing in things}
 
 
@@ -35,9 +34,9 @@ def test_the_head_points_to_the_source_the_twin_and_the_index():
     assert attributes(tree, "link[rel=canonical]", "href") == [f"{SOURCE}guide/intro.html"]
     assert attributes(tree, "link[rel=alternate][type='text/markdown']", "href") == ["intro.md"]
     assert attributes(tree, "link[rel=describedby]", "href") == ["../llms.txt"]
-    assert attributes(tree, "body a", "href")[0] == "../llms.txt"
+    assert attributes(tree, "body a", "href")[:2] == ["#_text", "../llms.txt"]
     assert tree.css_first(".facts").text().split() == [
-        *("2", "words", "Changed", "2026-03-04", "Markdown", "Source")
+        *("2", "words", "Changed", "2026-03-04", "Copy", "Markdown", "Source")
     ]
 
 

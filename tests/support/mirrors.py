@@ -14,8 +14,12 @@ from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.manifest import Manifest
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import Enrichment, Page, PageEntry, PagePaths, PublishedProvenance
+from sitefold._publish.filter_data import FilterFiles, page_records
+from sitefold._publish.pages.body import render_body
+from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.pages.twin import render_twin
 from sitefold._publish.pages.view import render_view
+from sitefold._publish.reading_order import Neighbours, with_neighbours
 from sitefold._publish.root import root_files
 from sitefold._publish.site import SiteInfo
 from tests.support.systems import MUST_HAVE_PROGRAMS
@@ -74,13 +78,27 @@ def locator(*pages):
     return {page.url: page.paths for page in pages}.get
 
 
+def view_of(page, site, locate, around=None):
+    body = render_body(page, PageLinks(page.paths, site, locate).in_view)
+    return render_view(page, body, around or Neighbours(), site), body
+
+
+def whole_files(files):
+    return {name: "".join(text) for name, text in files}
+
+
 def write_mirror(folder, pages, site, outline=None):
     nodes = tuple(OutlineNode(page.title, page.url) for page in pages)
     outline = outline or Outline(site.name, "A summary.", (OutlineNode("Pages", None, nodes),))
-    files = dict(root_files(outline, {page.url: entry_of(page) for page in pages}, site))
+    entries, locate = {page.url: entry_of(page) for page in pages}, locator(*pages)
+    neighbours = {entry.url: around for entry, around in with_neighbours(outline, entries)}
+    files, data = {}, FilterFiles(is_large=site.is_large)
     for page in pages:
-        files[page.paths.view] = render_view(page, site, locator(*pages))
-        files[page.paths.twin] = render_twin(page, site, locator(*pages))
+        files[page.paths.view], body = view_of(page, site, locate, neighbours[page.url])
+        files[page.paths.twin] = render_twin(page, site, locate)
+        records = page_records(page, body, neighbours[page.url], is_large=site.is_large)
+        files.update(data.add(records))
+    files |= whole_files(root_files(outline, entries, site, data))
     files["llms.txt"] = f"# {site.name}\n\n- [First]({site.href(pages[0].paths.twin)})\n"
     files["corpus.jsonl"] = b"".join(corpus_line(page, site) for page in pages).decode()
     files["manifest.json"] = b"".join(Manifest(cache=site.base_url, files={}).lines()).decode()

@@ -62,7 +62,7 @@ class Destination:
             if self.live.manifest() != old:
                 raise BuildError(f"Another build changed {self._root} meanwhile. Build again.")
             try:
-                mirror = self._releases.draft(old) if self._releases else self.live
+                mirror = self._releases.draft() if self._releases else self.live
                 with mirror.staging():
                     yield mirror
             finally:

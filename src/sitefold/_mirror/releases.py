@@ -1,17 +1,18 @@
 """Releases mode: each changed build is a folder of its own, and `current` links to the newest."""
 
 import errno
+import filecmp
 import os
 import re
 import shutil
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 
-from sitefold._mirror.manifest import Manifest
-from sitefold._mirror.mirror import CURRENT_LINK, Mirror
+from sitefold._mirror.mirror import CURRENT_LINK, STAGING, Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import MANIFEST
 
@@ -29,15 +30,14 @@ class Releases:
                 f"{self.current.root} must be a link for releases mode. Move it out of the way."
             )
 
-    def draft(self, manifest: Manifest) -> Mirror:
-        """A copy of the current release to build on. Hard links keep its files' times."""
+    def draft(self) -> Mirror:
+        """A copy of the current release to build on, with its owner's files such as _headers."""
         self.discard()
         self._next.root.mkdir(parents=True)
-        for name in chain(manifest.files, [MANIFEST]):
-            target = Path(self._next.path(name))
+        for name in _files_in(self.current.root):
+            target = self._next.root / name
             target.parent.mkdir(parents=True, exist_ok=True)
-            with suppress(FileNotFoundError):
-                _link_or_copy(Path(self.current.path(name)), target)
+            _link_or_copy(self.current.root / name, target)
         return self._next
 
     def discard(self) -> None:
@@ -60,8 +60,28 @@ class Releases:
         ]
         for release in earlier[keep - 1 :]:
             release.remove(chain(release.manifest().files, [MANIFEST]))
+            release.remove([name for name in _files_in(release.root) if self._has(release, name)])
             with suppress(OSError):
                 release.root.rmdir()
+
+    def _has(self, release: Mirror, name: str) -> bool:
+        """Whether a file of the owner's lives on in the current release."""
+        theirs, ours = release.root / name, self.current.root / name
+        with suppress(OSError):
+            if theirs.is_symlink():
+                return theirs.readlink() == ours.readlink()
+            return filecmp.cmp(theirs, ours)
+        return False
+
+
+def _files_in(root: Path, folder: str = "") -> Iterator[str]:
+    """A link is a file here, whatever it leads to."""
+    with suppress(FileNotFoundError), os.scandir(root / folder) as entries:
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                yield folder + entry.name
+            elif entry.name != STAGING:
+                yield from _files_in(root, f"{folder}{entry.name}/")
 
 
 def require_links(folder: Path) -> None:
@@ -80,7 +100,9 @@ def require_links(folder: Path) -> None:
 
 
 def _link_or_copy(source: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copy2(source, target)
+    """A hard link keeps the file's times."""
+    if not source.is_symlink():
+        with suppress(OSError):
+            target.hardlink_to(source)
+            return
+    shutil.copy2(source, target, follow_symlinks=False)

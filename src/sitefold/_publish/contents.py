@@ -1,52 +1,106 @@
 """The outline in full: a contents page for people, and sitemap.md for agents."""
 
-import hashlib
-from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
 from sitefold._formats.markdown import escape_inline
 from sitefold._model.mirror_files import INDEX_FILE
-from sitefold._model.outline import Outline, OutlineNode
+from sitefold._model.outline import Outline
 from sitefold._model.page import PageEntry
+from sitefold._model.text import shorten
+from sitefold._publish.filter_data import FilterFiles, part_record
 from sitefold._publish.pages.view import script_json
-from sitefold._publish.site import SiteInfo, url_path
-from sitefold._publish.templating import render, static_file
+from sitefold._publish.reading_order import Row, rows
+from sitefold._publish.site import CONTENTS_FOLDER, SiteInfo, relative_href
+from sitefold._publish.templating import render_frame
+
+PART_ROWS = 2000
 
 
-def contents_page(outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo) -> str:
-    script = static_file("filter.js")
-    return render(
-        "contents.html",
-        outline=outline,
-        entries=entries,
-        site=site,
-        root="",
-        contents=url_path(site.contents_path),
-        url_path=url_path,
-        last_updated=max((entry.last_updated for entry in entries.values()), default=""),
-        structured_data=script_json(
-            {"@type": "WebSite", "name": site.name, "url": site.source_url}
-        ),
-        script=script,
-        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+@dataclass(frozen=True, slots=True)
+class _Item:
+    title: str
+    path: str
+    anchor: str = ""
+    description: str = ""
+    children: list["_Item"] = field(default_factory=list)
 
 
-def markdown_sitemap(outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo) -> str:
-    def items(nodes: Sequence[OutlineNode], indent: str) -> Iterator[str]:
-        for node in nodes:
-            label = escape_inline(node.title)
-            if node.url is not None:
-                label = f"[{label}]({site.href(entries[node.url].paths.twin)})"
-            yield f"{indent}- {label}"
-            yield from items(node.children, indent + "  ")
+def contents_files(
+    outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo, data: FilterFiles
+) -> Iterator[tuple[str, str]]:
+    """The contents page and the rest of its filter's data. A large mirror's page lists parts."""
+    parts = []
+    for number, part in _parts(outline, entries) if site.is_large else ():
+        yield from data.add(part_record(row.stop.anchor, number) for row in part)
+        sections = dict.fromkeys((*row.trail, row.stop)[0].title for row in part)
+        title = f"{part[0].stop.title} – {part[-1].stop.title}"
+        parts.append(_Item(title, _part_path(number), "", shorten("; ".join(sections), 300)))
+    yield from data.finish()
+    last_updated = max((entry.last_updated for entry in entries.values()), default="")
 
-    lines = [
-        f"# {escape_inline(site.name)}: all pages",
-        "",
-        f"> In reading order. [llms.txt]({site.href(INDEX_FILE)}) describes each page.",
-    ]
-    for section in outline.sections:
-        lines += "", f"## {escape_inline(section.title)}", ""
-        lines += items([section] if section.url else section.children, "")
-    return "\n".join(lines) + "\n"
+    def page(path: str, items: list[_Item], number: int = 0) -> tuple[str, str]:
+        return path, render_frame(
+            "contents.html",
+            "filter.js",
+            site=site,
+            root="../" * path.count("/"),
+            summary=outline.summary,
+            items=items,
+            href=lambda target: relative_href(target, path),
+            part=number,
+            parts=len(parts),
+            data=data,
+            pages=len(entries),
+            last_updated=last_updated,
+            structured_data=script_json(
+                {"@type": "WebSite", "name": site.name, "url": site.source_url}
+            ),
+        )
+
+    for number, part in _parts(outline, entries) if parts else ():
+        yield page(_part_path(number), _tree(part), number)
+    items = [_Item("Parts", "", children=parts)] if parts else _tree(list(rows(outline, entries)))
+    yield page(site.contents_path, items)
+
+
+def _part_path(number: int) -> str:
+    return f"{CONTENTS_FOLDER}/{number}.html"
+
+
+def _parts(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[tuple[int, list[Row]]]:
+    stream = rows(outline, entries)
+    return enumerate(iter(lambda: list(islice(stream, PART_ROWS)), []), 1)
+
+
+def _tree(part: Sequence[Row]) -> list[_Item]:
+    """A part that starts within a section repeats the rows that it stands under."""
+    levels: list[list[_Item]] = [[]]
+
+    def add(depth: int, item: _Item) -> None:
+        levels[depth].append(item)
+        levels[depth + 1 :] = [item.children]
+
+    for depth, stop in enumerate(part[0].trail if part else ()):
+        add(depth, _Item(stop.title, stop.view))
+    for stop, entry, trail in part:
+        add(len(trail), _Item(*stop, entry.description if entry else ""))
+    return levels[0]
+
+
+def markdown_sitemap(
+    outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo
+) -> Iterator[str]:
+    yield f"# {escape_inline(site.name)}: all pages\n\n"
+    yield f"> In reading order. [llms.txt]({site.href(INDEX_FILE)}) describes each page.\n"
+    for stop, entry, trail in rows(outline, entries):
+        label = escape_inline(stop.title)
+        if not trail:
+            yield f"\n## {label}\n\n"
+        if entry:
+            label = f"[{label}]({site.href(entry.paths.twin)})"
+        if entry or trail:
+            # A section that is no page is a heading and not an item.
+            depth = len(trail) - (not trail[0].view) if trail else 0
+            yield f"{'  ' * depth}- {label}\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sitefold._formats.markdown import escape_inline
+from sitefold._formats.markdown import escape_inline, link_destination
 from sitefold._model.mirror_files import (
     CHANGES_FILE,
     CHUNKS_FILE,
@@ -14,31 +14,45 @@ from sitefold._model.mirror_files import (
 )
 from sitefold._model.outline import Outline
 from sitefold._model.page import PageEntry
-from sitefold._publish.contents import contents_page, markdown_sitemap
+from sitefold._publish.contents import contents_files, markdown_sitemap
 from sitefold._publish.deploy.server_rules import server_config
-from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo
+from sitefold._publish.filter_data import FilterFiles
+from sitefold._publish.site import CONTENTS_FOLDER, LOGO_PATH, STYLE_PATH, SiteInfo
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
-from sitefold._publish.templating import static_file
+from sitefold._publish.templating import render_frame, static_file
+
+NOT_FOUND_PAGE = "404.html"
+# Not ".md", so that it is taken for no page's twin.
+NOT_FOUND_MARKDOWN = "404.markdown"
+OPTIONAL_FILES = ("robots.txt", ".htaccess", ".nojekyll", NOT_FOUND_PAGE)
+"""A site's owner may keep their own version of these in the mirror's folder."""
 
 _NAMES = frozenset(
     {
         *(MANIFEST, CORPUS_FILE, CHUNKS_FILE, CHANGES_FILE, FULL_TEXT_FILE, MARKDOWN_SITEMAP),
-        *("robots.txt", ".htaccess", "_headers", STYLE_PATH, LOGO_PATH),
+        *(*OPTIONAL_FILES, "_headers", NOT_FOUND_MARKDOWN, CONTENTS_FOLDER, STYLE_PATH, LOGO_PATH),
     }
 )
 
+Text = str | Iterator[str]
+"""A file's text; in pieces if it grows with the site."""
+
 
 def root_files(
-    outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo
-) -> Iterator[tuple[str, str]]:
-    """Path and text of each. `entries` is keyed by source URL."""
+    outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo, data: FilterFiles
+) -> Iterator[tuple[str, Text]]:
+    """Path and text of each. `entries` is keyed by source URL, and `data` has had every page."""
     yield STYLE_PATH, static_file(STYLE_PATH)
     if site.logo:
         yield LOGO_PATH, site.logo
-    yield site.contents_path, contents_page(outline, entries, site)
+    yield from contents_files(outline, entries, site, data)
     yield MARKDOWN_SITEMAP, markdown_sitemap(outline, entries, site)
-    yield from sitemap_files(entries.values(), site)
+    yield from sitemap_files(map(entries.__getitem__, outline.urls()), site)
     yield "robots.txt", robots_txt(site)
+    yield NOT_FOUND_PAGE, render_frame("404.html", "find-root.js", site=site, root=site.root_path)
+    yield NOT_FOUND_MARKDOWN, not_found_markdown(site.base_url or "/")
+    # Without it, GitHub Pages turns twins into HTML and drops the names that start with "_".
+    yield ".nojekyll", ""
     if site.deploy.emit_htaccess:
         yield ".htaccess", server_config("apache-rules.conf", entries.values(), site)
 
@@ -46,6 +60,11 @@ def root_files(
 def is_reserved(path: str) -> bool:
     """Whether a build may need this name for itself. The contents page takes one that is free."""
     return path in _NAMES or SITEMAP_NAME.fullmatch(path) is not None
+
+
+def not_found_markdown(base_url: str) -> str:
+    index = link_destination(base_url + INDEX_FILE)
+    return f"# Not found\n\nThe pages of this mirror are listed in [llms.txt]({index}).\n"
 
 
 def robots_txt(site: SiteInfo) -> str:

@@ -1,18 +1,27 @@
 """What every file of a mirror knows about the mirror as a whole."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import quote
 
 from sitefold._model.errors import UsageError
+from sitefold._model.navigation import LANGUAGES
 from sitefold._model.settings import DeploySettings, Settings
 from sitefold._model.text import one_line
-from sitefold._model.urls import FOLDER_URL, typed_url
+from sitefold._model.urls import FOLDER_URL, target_of, typed_url
 from sitefold._model.work import Notify
 
 STYLE_PATH = "mirror.css"
 LOGO_PATH = "logo.svg"
+CONTENTS_FOLDER = "_contents"
+# Past this many pages, one contents page and one index for its filter would be slow to load.
+LARGE_MIRROR = 5000
+
+_LANGUAGE_IN_PATH = re.compile(
+    r"(?<=/)([a-z]{2})(?:[-_][A-Za-z]{2})?/|\.([a-z]{2})(?:-\w+)?\.html$"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +40,14 @@ class SiteInfo:
     """The source's Content-Signal and Content-Usage lines, to repeat in robots.txt."""
     contents_path: str = "index.html"
     index_twin: str = "index.md"
+    language: str = ""
+    """Of the contents page, and of pages that name none."""
+    is_large: bool = False
+
+    @property
+    def root_path(self) -> str:
+        """The mirror's folder on its host, as far as it is known."""
+        return target_of(self.base_url) if self.base_url else "/"
 
     def href(self, path: str, start: str = "") -> str:
         """The link to a file of the mirror: absolute if it can be, else from the file `start`."""
@@ -46,6 +63,8 @@ def site_info(
     source_url: str,
     usage_lines: Iterable[str],
     contents_path: str,
+    language: str,
+    pages: int,
     notify: Notify,
 ) -> SiteInfo:
     """`title` is the name that the site gives itself, which the settings may overrule."""
@@ -67,7 +86,15 @@ def site_info(
         usage_lines=tuple(map(one_line, usage_lines)),
         contents_path=contents_path,
         index_twin=settings.output.index_twin,
+        language=language or _language_in(source_url),
+        is_large=pages > LARGE_MIRROR,
     )
+
+
+def _language_in(url: str) -> str:
+    """As /ja/ or index.ja.html gives it."""
+    codes = (found[1] or found[2] for found in _LANGUAGE_IN_PATH.finditer(target_of(url)))
+    return next((code for code in codes if code in LANGUAGES.values()), "")
 
 
 def mirror_base_url(typed: str) -> str:

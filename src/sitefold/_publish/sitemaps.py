@@ -15,30 +15,26 @@ MAX_BYTES = 50_000_000
 
 def sitemap_files(entries: Iterable[PageEntry], site: SiteInfo) -> Iterator[tuple[str, str]]:
     """A sitemap's URLs must be absolute, so with no base URL it lists the source's pages."""
-    batches = list(_batches(sorted(entries, key=lambda entry: entry.paths.view), site))
-    if len(batches) == 1:
-        yield "sitemap.xml", _document("urlset", (_url(entry, site) for entry in batches[0]))
-        return
-    children = []
-    for number, batch in enumerate(batches, 1):
-        path = f"sitemap-{number}.xml"
-        yield path, _document("urlset", (_url(entry, site) for entry in batch))
-        newest = max(entry.last_updated for entry in batch)
+    urls: list[str] = []
+    children: list[str] = []
+    size, newest = 0, ""
+
+    def child() -> tuple[str, str]:
+        path = f"sitemap-{len(children) + 1}.xml"
         children.append(_item("sitemap", site.href(path), newest))
-    yield "sitemap.xml", _document("sitemapindex", children)
+        return path, _document("urlset", urls)
 
-
-def _batches(entries: Iterable[PageEntry], site: SiteInfo) -> Iterator[list[PageEntry]]:
-    batch: list[PageEntry] = []
-    size = 0
     for entry in entries:
-        length = len(_url(entry, site))
-        if len(batch) == MAX_URLS or size + length > MAX_BYTES:
-            yield batch
-            batch, size = [], 0
-        batch.append(entry)
-        size += length
-    yield batch
+        if not (url := _url(entry, site)):
+            continue
+        if len(urls) == MAX_URLS or size + len(url) > MAX_BYTES:
+            yield child()
+            urls, size, newest = [], 0, ""
+        urls.append(url)
+        size, newest = size + len(url), max(newest, entry.last_updated)
+    if children:
+        yield child()
+    yield "sitemap.xml", _document(*(("sitemapindex", children) if children else ("urlset", urls)))
 
 
 def _url(entry: PageEntry, site: SiteInfo) -> str:

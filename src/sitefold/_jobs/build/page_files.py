@@ -5,17 +5,25 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from sitefold._crawl.copies import page_of
 from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import Digests, digests_of
 from sitefold._mirror.mirror import Mirror
+from sitefold._model.errors import ExtractionError
+from sitefold._model.page import PageEntry
 from sitefold._model.work import Runner
+from sitefold._publish.filter_data import Record, page_records
 from sitefold._publish.llms.full_text import full_text_entry
+from sitefold._publish.pages.body import render_body
+from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.pages.twin import render_twin
 from sitefold._publish.pages.view import render_view
+from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import SiteInfo
 from sitefold._store.database import reading
 from sitefold._store.store import Store
@@ -42,30 +50,53 @@ class Batch:
     chunks: bytes
     full_text: bytes
     digests: list[Digests]
+    records: list[Record]
+
+
+class Exhausting(NamedTuple):
+    """A page that ends its worker even when it is alone there."""
+
+    entry: PageEntry
+    around: Neighbours
+    error: ExtractionError
+
+
+_Pages = list[tuple[PageEntry, Neighbours]]
 
 
 async def staged_pages(
-    runner: Runner, writing: Writing, pages: Iterable[tuple[str, int]]
-) -> AsyncGenerator[Batch, None]:
-    """Has the workers stage these pages, each a URL and a size, and yields them in order."""
-    tasks: deque[asyncio.Task[Batch]] = deque()
+    runner: Runner, writing: Writing, pages: Iterable[tuple[PageEntry, Neighbours, int]]
+) -> AsyncGenerator[Batch | Exhausting, None]:
+    """Has the workers stage these pages, each with its size, and yields them in order."""
+
+    async def stage(batch: _Pages) -> list[Batch | Exhausting]:
+        try:
+            return [await runner.run(stage_batch, writing, batch)]
+        except ExtractionError as error:
+            if len(batch) == 1:
+                return [Exhausting(*batch[0], error)]
+        return [result for page in batch for result in await stage([page])]
+
+    batches = _batches(pages)
+    tasks: deque[asyncio.Task[list[Batch | Exhausting]]] = deque()
     try:
-        for urls in _batches(pages):
-            tasks.append(asyncio.create_task(runner.run(stage_batch, writing, urls)))
-            if len(tasks) == BATCHES_AHEAD:
-                yield await tasks.popleft()
-        while tasks:
-            yield await tasks.popleft()
+        while True:
+            for batch in islice(batches, BATCHES_AHEAD - len(tasks)):
+                tasks.append(asyncio.create_task(stage(batch)))
+            if not tasks:
+                return
+            for result in await tasks.popleft():
+                yield result
     finally:
         # No worker may still be writing when the staging folder is removed.
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _batches(pages: Iterable[tuple[str, int]]) -> Iterator[list[str]]:
-    batch: list[str] = []
+def _batches(pages: Iterable[tuple[PageEntry, Neighbours, int]]) -> Iterator[_Pages]:
+    batch: _Pages = []
     characters = 0
-    for url, size in pages:
-        batch.append(url)
+    for entry, around, size in pages:
+        batch.append((entry, around))
         characters += size
         if len(batch) == BATCH_PAGES or characters >= BATCH_CHARACTERS:
             yield batch
@@ -74,21 +105,22 @@ def _batches(pages: Iterable[tuple[str, int]]) -> Iterator[list[str]]:
         yield batch
 
 
-def stage_batch(writing: Writing, urls: list[str]) -> Batch:
-    hashes, corpus, chunks, full_text = {}, [], [], []
+def stage_batch(writing: Writing, pages: _Pages) -> Batch:
+    site, stage = writing.site, writing.mirror.stage
+    hashes, corpus, chunks, full_text, records = {}, [], [], [], []
     with reading(writing.database) as connection:
         store = Store(connection)
         locate = cache(store.place)
-        for url in urls:
-            paths = locate(url)
-            assert paths is not None
+        for (url, paths, *_), around in pages:
             page = page_of(url, paths, store.document(url), store.record(url))
-            for name, render in ((paths.view, render_view), (paths.twin, render_twin)):
-                hashes[name] = writing.mirror.stage(
-                    name, render(page, writing.site, locate).encode()
-                )
-            corpus.append(corpus_line(page, writing.site))
+            # The body comes first: its parse of the Markdown serves all that follows.
+            body = render_body(page, PageLinks(paths, site, locate).in_view)
+            hashes[paths.view] = stage(paths.view, render_view(page, body, around, site).encode())
+            hashes[paths.twin] = stage(paths.twin, render_twin(page, site, locate).encode())
+            records += page_records(page, body, around, is_large=site.is_large)
+            corpus.append(corpus_line(page, site))
             chunks.append(chunk_lines(page, writing.chunk_tokens))
-            full_text.append(full_text_entry(page, writing.site, locate))
+            full_text.append(full_text_entry(page, site, locate))
     digests = list(map(digests_of, corpus, map(bytes.splitlines, chunks)))
-    return Batch(hashes, b"".join(corpus), b"".join(chunks), "".join(full_text).encode(), digests)
+    text = "".join(full_text).encode()
+    return Batch(hashes, b"".join(corpus), b"".join(chunks), text, digests, records)

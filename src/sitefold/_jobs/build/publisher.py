@@ -1,9 +1,6 @@
 """From the chosen pages to the mirror on disk."""
 
 import hashlib
-import os
-from collections.abc import Iterator
-from contextlib import aclosing
 from dataclasses import replace
 from itertools import chain
 
@@ -12,28 +9,23 @@ from msgspec import msgpack
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_record
 from sitefold._crawl.findings import Findings
-from sitefold._jobs.build.page_files import Writing, staged_pages
+from sitefold._jobs.build.page_files import Writing
+from sitefold._jobs.build.staging import PagesLeftOutError, Staging
 from sitefold._jobs.whole_site import outline_of
 from sitefold._mirror.destination import Destination
-from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
-from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
-from sitefold._model.outline import Outline
+from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.page import Enrichment, PageEntry, PagePaths
 from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.urls import citation_of
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
-from sitefold._publish.llms.files import llms_txt_files
 from sitefold._publish.logo import load_logo
-from sitefold._publish.paths import assign_paths, contents_path, path_key
-from sitefold._publish.root import full_text_head, is_reserved, root_files
+from sitefold._publish.paths import assign_paths, contents_path
+from sitefold._publish.root import is_reserved
 from sitefold._publish.site import site_info
-
-# A site owner may keep their own version of these in the mirror's folder.
-_OPTIONAL = ("robots.txt", ".htaccess", "_headers")
 
 
 class Publisher:
@@ -47,6 +39,7 @@ class Publisher:
         self._found = found
         self._login = found.login if context.has_credentials else Login.UNKNOWN
         self._sizes: Ledger[int] = Ledger()
+        self._is_whole = True
 
     async def publish(self, old: Manifest) -> Report:
         store, live = self._store, self._destination.live
@@ -56,8 +49,9 @@ class Publisher:
         inputs = await self._inputs_digest()
         new = old
         if store.meta("edition", tuple[str, str]) != (inputs, live.signature(old)):
-            paths = self._place_pages()
-            new = await self._write(old, paths)
+            paths, new = await self._write_publishable(old)
+            # With no record of its inputs, a page that failed is tried again by the next build.
+            inputs = inputs if self._is_whole else ""
             with store.transaction():
                 store.put_published((url, page.twin) for url, page in paths.items())
                 store.forget_previous()
@@ -146,6 +140,15 @@ class Publisher:
             store.put_places((url, paths[page]) for url in urls if (page := found.resolve(url)))
         return paths
 
+    async def _write_publishable(self, old: Manifest) -> tuple[Ledger[PagePaths], Manifest]:
+        while self._found.pages:
+            paths = self._place_pages()
+            try:
+                return paths, await self._write(old, paths)
+            except PagesLeftOutError:
+                self._is_whole = False
+        raise self._found.failure("No page could be published.")
+
     async def _write(self, old: Manifest, paths: Ledger[PagePaths]) -> Manifest:
         context, store, start = self._context, self._store, self._found.starts[0]
         entries: Ledger[PageEntry] = Ledger()
@@ -163,11 +166,14 @@ class Publisher:
             source_url=start,
             usage_lines=await context.retriever.permissions.usage_lines(start, context.access),
             contents_path=contents_path(paths),
+            language=store.document(next(outline.urls())).language,
+            pages=len(entries),
             notify=context.notify,
         )
         with self._destination.changing(old) as mirror:
             chunk_tokens = context.settings.output.chunk_tokens
             writing = Writing(self._destination.database, mirror, site, chunk_tokens)
+            staging = Staging(context, self._found, writing, old)
             new = Manifest(
                 format_version=FORMAT_VERSION,
                 generated=newest,
@@ -178,57 +184,8 @@ class Publisher:
                 credentials=context.has_credentials,
                 public=context.has_credentials and context.settings.output.public,
                 login=self._login,
-                files=await self._stage(writing, outline, entries, old),
+                files=await staging.stage(self._runner, outline, entries, self._sizes),
             )
+            self._is_whole &= not staging.failed
             self._destination.commit(mirror, old, new)
         return new
-
-    async def _stage(
-        self, writing: Writing, outline: Outline, entries: Ledger[PageEntry], old: Manifest
-    ) -> Ledger[str]:
-        """The hash of every file, by name. The large files stream in reading order."""
-        mirror, files = writing.mirror, Ledger[str]()
-        pages = ((url, self._sizes[url]) for url in outline.urls())
-        with (
-            mirror.stream(CORPUS_FILE) as corpus,
-            mirror.stream(CHUNKS_FILE) as chunks,
-            mirror.stream(FULL_TEXT_FILE) as full_text,
-            mirror.stream(CHANGES_FILE) as changes,
-            read_feed(mirror.root / CHANGES_FILE if CHANGES_FILE in old.files else None) as history,
-        ):
-            feed = FeedWriter(history, changes)
-            full_text.write(full_text_head(outline, writing.site).encode())
-            async with aclosing(staged_pages(self._runner, writing, pages)) as batches:
-                async for batch in batches:
-                    files.update(batch.hashes)
-                    corpus.write(batch.corpus)
-                    chunks.write(batch.chunks)
-                    full_text.write(batch.full_text)
-                    feed.add(batch.digests)
-                    self._context.progress("Writing", len(files) // 2, len(entries))
-            feed.finish()
-        taken = {key for key in map(path_key, files) if not key.endswith((".md", ".html"))}
-        indexes = chain(
-            root_files(outline, entries, writing.site),
-            llms_txt_files(
-                outline, entries, writing.site, lambda name: path_key(name) not in taken
-            ),
-        )
-        files.update(self._stage_indexes(writing, indexes, old))
-        for name in (CORPUS_FILE, CHUNKS_FILE, FULL_TEXT_FILE, CHANGES_FILE):
-            files[name] = mirror.seal(name)
-        return Ledger(files.by_key())
-
-    def _stage_indexes(
-        self, writing: Writing, indexes: Iterator[tuple[str, str]], old: Manifest
-    ) -> Iterator[tuple[str, str]]:
-        mirror = writing.mirror
-        for name, text in indexes:
-            content = text.encode()
-            is_theirs = name in _OPTIONAL and name not in old.files
-            if is_theirs and os.path.lexists(mirror.path(name)) and not mirror.holds(name, content):
-                self._context.notify(
-                    f"{name} in the output folder is yours, so it was left as it is."
-                )
-            else:
-                yield name, mirror.stage(name, content)

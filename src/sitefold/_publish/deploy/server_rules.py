@@ -1,9 +1,10 @@
 """What Apache and nginx are told about a mirror."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sitefold._model.mirror_files import MARKDOWN_SITEMAP
 from sitefold._model.page import PageEntry
@@ -16,6 +17,8 @@ MAX_EXCEPTIONS = 200
 MEDIA_TYPES = {
     "html": "text/html",
     "md": "text/markdown",
+    "markdown": "text/markdown",
+    "js": "text/javascript",
     "txt": "text/plain",
     "css": "text/css",
     "xml": "application/xml",
@@ -26,6 +29,7 @@ MEDIA_TYPES = {
 
 # Needs no escaping in a URL or a server's configuration.
 _PLAIN_PATH = "[A-Za-z0-9_./@+=~-]*"
+_UNSPELLED = "?"
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9_.:\[\]-]+")
 
 
@@ -42,28 +46,45 @@ class CanonicalRule:
     """Twins that the rule would get wrong. They are sent without the header."""
 
 
+class _Spelling(NamedTuple):
+    origin: str
+    is_folder: bool
+    ending: str
+
+
 def canonical_rule(entries: Iterable[PageEntry], index_twin: str) -> CanonicalRule | None:
     """The rule that fits most twins, unless the source's URLs are too irregular for one."""
-    plain = [entry for entry in entries if re.fullmatch(_PLAIN_PATH, entry.paths.twin)]
-    origin = _commonest([origin_of(cited_url(entry.url)) for entry in plain])
+    counts: Counter[_Spelling] = Counter()
+    twins: dict[_Spelling, list[str]] = defaultdict(list)
+    for entry in entries:
+        if re.fullmatch(_PLAIN_PATH, entry.paths.twin):
+            counts[spelling := _spelling(entry, index_twin)] += 1
+            if counts[spelling] <= MAX_EXCEPTIONS:
+                twins[spelling].append(entry.paths.twin)
+            if len(counts) > MAX_EXCEPTIONS + 2:
+                return None
+    ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
+    origin = ranked[0].origin if ranked else ""
     if not _PLAIN_ORIGIN.fullmatch(origin) or f"{origin}/" == FOLDER_URL:
         return None
-    pages: dict[str, str | None] = {}
-    folders: dict[str, str | None] = {}
-    for entry in plain:
-        twin = entry.paths.twin
-        is_folder = twin.rpartition("/")[2] == index_twin
-        stem = twin.removesuffix(index_twin if is_folder else ".md")
-        fit = re.fullmatch(_PLAIN_PATH, entry.url.removeprefix(f"{origin}/{stem}"))
-        (folders if is_folder else pages)[twin] = fit[0] if fit else None
-    page_ending, folder_ending = (_commonest(list(kind.values())) for kind in (pages, folders))
-    exceptions = [twin for twin, ending in pages.items() if ending != page_ending]
-    exceptions += [twin for twin, ending in folders.items() if ending != folder_ending]
-    if len(exceptions) > MAX_EXCEPTIONS:
-        return None
-    return CanonicalRule(
-        origin, page_ending, folder_ending, (*sorted(exceptions), MARKDOWN_SITEMAP)
+    usable = [each for each in ranked if each.origin == origin and each.ending != _UNSPELLED]
+    page, folder = (
+        next((each for each in usable if each.is_folder == kind), _Spelling(origin, kind, ""))
+        for kind in (False, True)
     )
+    others = counts.keys() - {page, folder}
+    if sum(map(counts.__getitem__, others)) > MAX_EXCEPTIONS:
+        return None
+    exceptions = sorted(twin for spelling in others for twin in twins[spelling])
+    return CanonicalRule(origin, page.ending, folder.ending, (*exceptions, MARKDOWN_SITEMAP))
+
+
+def _spelling(entry: PageEntry, index_twin: str) -> _Spelling:
+    origin, twin = origin_of(cited_url(entry.url)), entry.paths.twin
+    is_folder = twin.rpartition("/")[2] == index_twin
+    stem = twin.removesuffix(index_twin if is_folder else ".md")
+    fit = re.fullmatch(_PLAIN_PATH, entry.url.removeprefix(f"{origin}/{stem}"))
+    return _Spelling(origin, is_folder, fit[0] if fit else _UNSPELLED)
 
 
 def server_config(
@@ -79,8 +100,3 @@ def server_config(
         literal=re.escape,
         **values,
     )
-
-
-def _commonest(values: Sequence[str | None]) -> str:
-    counts = Counter(value for value in values if value is not None)
-    return max(sorted(counts), key=counts.__getitem__, default="")

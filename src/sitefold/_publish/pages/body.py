@@ -11,6 +11,7 @@ from sitefold._publish.pages import markup
 from sitefold._publish.pages.anchors import Anchors
 from sitefold._publish.pages.formulas import is_prose, typeset
 from sitefold._publish.pages.markup import text
+from sitefold._search.sections import with_places
 
 _Events = Iterator[tuple[Any, Any]]
 
@@ -32,7 +33,7 @@ class Body(NamedTuple):
 
 
 def render_body(page: Page, relink: Callable[[str], str]) -> Body:
-    writer = _Writer(page, relink)
+    writer = _Writer(with_places(page), relink)
     return Body(writer.write(), writer.sections, writer.anchors.of_definitions)
 
 
@@ -99,8 +100,7 @@ class _Writer:
             self._open(opener, f"</{self._cell}>\n")
             self._column, self._for_next_cell = self._column + 1, ""
         elif kind == "Image":
-            alt = markup.without_tags(self._inner(stream)).replace('"', "&quot;")
-            source = markup.url(detail["dest_url"])
+            source, alt = markup.url(detail["dest_url"]), escape(_words(stream))
             self._out.append(f'<img loading="lazy" src="{source}" alt="{alt}"{_title(detail)}>')
         else:
             self._end_line()
@@ -227,6 +227,18 @@ class _Writer:
             number, derive = len(self._notes) + 1, self.anchors.derive
             self._notes[key] = number, derive(f"fn-{number}"), derive(f"fnref-{number}")
         return self._notes[key]
+
+
+def _words(stream: _Events) -> str:
+    """The plain text up to the end of the construct that the stream is in."""
+    words, depth = [], 0
+    for event, _ in stream:
+        kind, detail = named(event)
+        if (depth := depth + (kind == "Start") - (kind == "End")) < 0:
+            break
+        if kind not in ("Start", "End"):
+            words.append(detail or " ")
+    return "".join(words)
 
 
 def _title(link: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from html import escape
+from urllib.parse import quote
 
 _UNSAFE_IN_URL = re.compile(r"""[\x00-\x20\x7f"<>\\`]""")
 _ACTIVE_URL = re.compile(
@@ -30,7 +31,8 @@ def url(address: str) -> str:
 
 
 def fragment(anchor: str) -> str:
-    return url("#" + anchor.replace("%", "%25"))
+    """The link to an id. It needs no escaping."""
+    return "#" + quote(anchor, safe="/:@+=,()$!*;?")
 
 
 def permalink(anchor: str) -> str:

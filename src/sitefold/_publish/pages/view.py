@@ -4,29 +4,43 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sitefold._model.page import Locate, Page
-from sitefold._publish.pages.body import render_body
-from sitefold._publish.pages.links import PageLinks
-from sitefold._publish.site import SiteInfo, relative_href, url_path
-from sitefold._publish.templating import render
-from sitefold._search.sections import with_places
+from sitefold._model.page import Page
+from sitefold._publish.pages.body import Body, Section
+from sitefold._publish.pages.markup import fragment
+from sitefold._publish.reading_order import Neighbours, Stop
+from sitefold._publish.site import SiteInfo, relative_href
+from sitefold._publish.templating import render_frame
+
+LONG_PAGE_CHARACTERS = 3000
+FEWEST_SECTIONS = 3
+MOST_SUBSECTIONS = 80
 
 # Languages written from right to left, for pages that name a language but no direction.
 _RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug", "ur", "yi"})
 
 
-def render_view(page: Page, site: SiteInfo, locate: Locate) -> str:
-    body = render_body(with_places(page), PageLinks(page.paths, site, locate).in_view)
-    return render(
+def render_view(page: Page, body: Body, around: Neighbours, site: SiteInfo) -> str:
+    def href(stop: Stop) -> str:
+        path = relative_href(stop.view or site.contents_path, page.paths.view)
+        return path if stop.view else f"{path}#{stop.anchor}"
+
+    language = page.language or site.language
+    crumbs = page.breadcrumbs or tuple(stop.title for stop in around.trail)
+    return render_frame(
         "view.html",
+        "copy.js",
         page=page,
         site=site,
         root="../" * page.paths.view.count("/"),
-        contents=url_path(site.contents_path),
         twin=relative_href(page.paths.twin, page.paths.view),
-        direction=_direction(page),
-        structured_data=[script_json(thing) for thing in _structured_data(page, site)],
+        language=language,
+        direction=_direction(page.direction, language),
+        structured_data=[script_json(thing) for thing in _structured_data(page, crumbs, site)],
         body=body.html,
+        sections=_listed(body.sections) if len(page.markdown) >= LONG_PAGE_CHARACTERS else [],
+        around=around,
+        href=href,
+        fragment=fragment,
     )
 
 
@@ -36,15 +50,31 @@ def script_json(thing: dict[str, object]) -> str:
     return data.decode().replace("<", r"\u003c")
 
 
-def _direction(page: Page) -> str:
-    if page.direction in ("ltr", "rtl"):
-        return page.direction
-    if not page.language:
+def _listed(sections: list[Section]) -> list[Section]:
+    """The two highest levels under the title, as 1 and 2; only the first if there are very many."""
+    levels = sorted({section.level for section in sections[1:]})[:2]
+    listed = [
+        section._replace(level=levels.index(section.level) + 1)
+        for section in sections[1:]
+        if section.level in levels and section.title
+    ]
+    upper = [section for section in listed if section.level == 1]
+    if len(listed) - len(upper) > MOST_SUBSECTIONS and len(upper) >= FEWEST_SECTIONS:
+        return upper
+    return listed if len(listed) >= FEWEST_SECTIONS else []
+
+
+def _direction(declared: str, language: str) -> str:
+    if declared in ("ltr", "rtl"):
+        return declared
+    if not language:
         return "auto"
-    return "rtl" if page.language.lower().partition("-")[0] in _RIGHT_TO_LEFT else "ltr"
+    return "rtl" if language.lower().partition("-")[0] in _RIGHT_TO_LEFT else "ltr"
 
 
-def _structured_data(page: Page, site: SiteInfo) -> Iterator[dict[str, object]]:
+def _structured_data(
+    page: Page, crumbs: tuple[str, ...], site: SiteInfo
+) -> Iterator[dict[str, object]]:
     web_page: dict[str, object] = {
         "@type": "WebPage",
         "name": page.title,
@@ -58,7 +88,7 @@ def _structured_data(page: Page, site: SiteInfo) -> Iterator[dict[str, object]]:
     yield {key: value for key, value in web_page.items() if value}
     trail: list[dict[str, object]] = [
         {"@type": "ListItem", "position": position, "name": name}
-        for position, name in enumerate((*page.breadcrumbs, page.title), 1)
+        for position, name in enumerate((*crumbs, page.title), 1)
     ]
     trail[-1]["item"] = page.url
     yield {"@type": "BreadcrumbList", "itemListElement": trail}

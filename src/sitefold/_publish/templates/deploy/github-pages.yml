@@ -23,15 +23,15 @@ jobs:
       name: github-pages
       url: {{ "${{ steps.deploy.outputs.page_url }}" }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "{{ requirement }} @ ${SITEFOLD_SOURCE:?set this repository variable}"
         env:
           SITEFOLD_SOURCE: {{ "${{ vars.SITEFOLD_SOURCE }}" }}
       # With the last mirror at hand, unchanged pages keep their dates and failed ones their text.
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
 {% for path in cached if path %}
@@ -46,8 +46,8 @@ jobs:
         env:
           {{ key_variable }}: {{ "${{ secrets." ~ key_variable ~ " }}" }}
 {% endif %}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: "{{ mirror }}"
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

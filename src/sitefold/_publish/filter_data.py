@@ -1,0 +1,102 @@
+"""What the contents page's filter searches, as scripts, which a page can load from disk too.
+
+A small mirror has one group of files. A large one has a group for each hash of a word's first
+letters, so that a search loads a small share. templates/filter.js folds and hashes the same way.
+"""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import msgspec
+
+from sitefold._model.page import Page
+from sitefold._publish.pages.body import Body
+from sitefold._publish.reading_order import Neighbours
+from sitefold._publish.site import CONTENTS_FOLDER, url_path
+
+GROUPS = 251
+FILE_BYTES = 128 << 10
+LONGEST_LABEL = 160
+
+# Chinese and Japanese put no spaces between words, so there each character starts one.
+_WORD_START = re.compile(r"([\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,3})[^\W_\u3040-\u9fff]*")
+
+Record = tuple[int, bytes]
+"""A group, and a JSON array to put in it."""
+_Names = list[tuple[str, str]]
+
+
+def page_records(page: Page, body: Body, around: Neighbours, *, is_large: bool) -> list[Record]:
+    title = page.title[:LONGEST_LABEL]
+    where = " › ".join(stop.title[:LONGEST_LABEL] for stop in around.trail[-2:])
+    head = url_path(page.paths.view), title, where
+    defined = [(name[:LONGEST_LABEL], anchor) for anchor, name in body.definitions.items()]
+    headings = [
+        (heading[:LONGEST_LABEL], anchor)
+        for level, heading, anchor in body.sections
+        if level > 1 and heading != title
+    ]
+    if not is_large:
+        return [(0, msgspec.json.encode((*head, page.description, defined, headings)))]
+    groups: dict[int, tuple[_Names, _Names]] = defaultdict(lambda: ([], []))
+    groups.update((group, ([], [])) for group in _groups(title))
+    for kind, names in enumerate((defined, headings)):
+        for name in names:
+            for group in _groups(name[0]):
+                groups[group][kind].append(name)
+    return [(group, msgspec.json.encode((*head, "", *names))) for group, names in groups.items()]
+
+
+def part_record(anchor: str, part: int) -> Record:
+    """Which part of a large mirror's contents has this row."""
+    return _group(anchor), msgspec.json.encode((anchor, part))
+
+
+class FilterFiles:
+    """Turns records into files, holding back less than a file for each group."""
+
+    def __init__(self, *, is_large: bool) -> None:
+        self.counts = [0] * (GROUPS if is_large else 1)
+        """How many files each group has."""
+        self._held: dict[int, bytearray] = defaultdict(bytearray)
+        self._digest = hashlib.sha256()
+
+    @property
+    def version(self) -> str:
+        """For the files' URLs, so that no cache mixes two builds."""
+        return self._digest.hexdigest()[:8]
+
+    def add(self, records: Iterable[Record]) -> Iterator[tuple[str, str]]:
+        for group, record in records:
+            self._held[group] += record + b",\n"
+            if len(self._held[group]) >= FILE_BYTES:
+                yield self._file(group)
+
+    def finish(self) -> Iterator[tuple[str, str]]:
+        return map(self._file, sorted(self._held))
+
+    def _file(self, group: int) -> tuple[str, str]:
+        number, records = self.counts[group], self._held.pop(group)
+        self.counts[group] += 1
+        self._digest.update(records)
+        text = f"filterData({group}, {number}, [\n{records.decode()}]);\n"
+        return f"{CONTENTS_FOLDER}/{group}-{number}.js", text
+
+
+@lru_cache(maxsize=1 << 12)
+def _groups(label: str) -> list[int]:
+    if not label.isascii():
+        letters = unicodedata.normalize("NFKD", label)
+        label = "".join(each for each in letters if unicodedata.category(each)[0] != "M")
+    return sorted(set(map(_group, _WORD_START.findall(label.lower()))))
+
+
+def _group(text: str) -> int:
+    group = 0
+    for character in text:
+        group = (group * 31 + ord(character)) % GROUPS
+    return group

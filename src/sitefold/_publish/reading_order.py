@@ -1,0 +1,57 @@
+"""The outline as a stream: each row of the contents, and where each page leads on to."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sitefold._model.outline import Outline, OutlineNode
+from sitefold._model.page import PageEntry
+
+
+class Stop(NamedTuple):
+    """A page, or a label that is found only on the contents page."""
+
+    title: str
+    view: str
+    """Empty for a label."""
+    anchor: str
+    """Its id on the contents page, which no other page's coming or going changes."""
+
+
+class Row(NamedTuple):
+    stop: Stop
+    entry: PageEntry | None
+    trail: tuple[Stop, ...]
+    """The rows that it stands under, from the top."""
+
+
+class Neighbours(NamedTuple):
+    previous: Stop | None = None
+    next: Stop | None = None
+    trail: tuple[Stop, ...] = ()
+
+
+def rows(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[Row]:
+    def walk(nodes: Sequence[OutlineNode], trail: tuple[Stop, ...]) -> Iterator[Row]:
+        for node in nodes:
+            if entry := None if node.url is None else entries[node.url]:
+                stop = Stop(node.title, entry.paths.view, entry.paths.view)
+            else:
+                titles = "\n".join([*(above.title for above in trail), node.title])
+                stop = Stop(node.title, "", f"section-{zlib.crc32(titles.encode()):08x}")
+            yield Row(stop, entry, trail)
+            if node.children:
+                yield from walk(node.children, (*trail, stop))
+
+    return walk(outline.sections, ())
+
+
+def with_neighbours(
+    outline: Outline, entries: Mapping[str, PageEntry]
+) -> Iterator[tuple[PageEntry, Neighbours]]:
+    pages = ((row.entry, row) for row in rows(outline, entries) if row.entry)
+    previous, current = None, next(pages, None)
+    while current:
+        (entry, row), current = current, next(pages, None)
+        yield entry, Neighbours(previous, current[1].stop if current else None, row.trail)
+        previous = row.stop

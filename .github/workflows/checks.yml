@@ -17,7 +17,7 @@ jobs:
         python: ["3.11", "3.13"]
     container: python:${{ matrix.python }}-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: bash .ci/run
 
   other-systems:
@@ -33,7 +33,7 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - run: python -m pip install --requirement requirements.lock --editable .

@@ -1,9 +1,16 @@
 """The reading view in a real Chromium, straight from disk."""
 
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
+
 import pytest
 
-from sitefold._model.document import Heading
+from sitefold._formats.markdown import escape_inline
+from sitefold._model.document import Definition, Heading
 from sitefold._model.outline import Outline, OutlineNode
+from sitefold._model.places import Extent, Places
 from tests.support.mirrors import SOURCE, make_page, make_site, program, write_mirror
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -14,19 +21,39 @@ WIDE = (
 )
 
 
+PHONE = {"width": 320, "height": 640}
+
+
 @pytest.fixture(scope="module")
 def mirror(tmp_path_factory):
-    headings = (Heading(1, "Long", None), Heading(2, "End", "the-end"))
+    """Beside it lies the same mirror, laid out as a large one is."""
+    sections = ["Select", "Selected rows", "網の設定", "<img src=x>", "End"]
+    headings = [Heading(2, text, "the-end" if text == "End" else None) for text in sections]
+    long = "".join(f"{'Text. ' * 200}\n\n## {escape_inline(text)}\n\n" for text in sections)
+    term = "`strptime(text)`"
     pages = [
         make_page("guide/start", f"[Onwards]({SOURCE}api/long.html#the-end)", title="Start"),
-        make_page("guide/wide", WIDE, title="Café", breadcrumbs=("Guide", "More" * 30)),
-        make_page("api/long", "Text.\n\n" * 200 + "## End", title="Long", headings=headings),
+        make_page("guide/wide", WIDE, title="Café"),
+        make_page("api/long", long, title="Long", headings=(Heading(1, "Long", None), *headings)),
         make_page("api/arabic", "نص عربي\n\n```\ncode\n```", title="عربي", language="ar"),
+        make_page("api/into", title="SELECT INTO"),
+        make_page(
+            "api/s",
+            term,
+            title="SELECT",
+            headings=(Heading(1, "SELECT", None),),
+            definitions=(Definition("datetime.datetime.strptime", "100% é", 0),),
+            places=Places((Extent(0, 26),), (Extent(9, 26),)),
+        ),
     ]
-    nodes = [OutlineNode(page.title, page.url) for page in pages]
-    sections = OutlineNode("Guide", None, (*nodes[:2],)), OutlineNode("API", None, (*nodes[2:],))
-    folder = tmp_path_factory.mktemp("browser") / "any sub" / "path"
-    return write_mirror(folder, pages, make_site(logo=LOGO), Outline("Example", "", sections))
+    start, wide, *others = (OutlineNode(page.title, page.url) for page in pages)
+    guide = OutlineNode("Guide", None, (start, wide))
+    api = OutlineNode("API", None, (OutlineNode("More" * 30, None, tuple(others)),))
+    outline = Outline("Example", "", (guide, api))
+    folder = tmp_path_factory.mktemp("browser") / "any sub"
+    with patch("sitefold._publish.contents.PART_ROWS", 3):
+        write_mirror(folder / "large", pages, make_site(is_large=True), outline)
+    return write_mirror(folder / "path", pages, make_site(logo=LOGO), outline)
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +98,9 @@ def test_light_and_dark(visit):
     assert style(dark, "body", "backgroundColor") == "rgb(21, 24, 29)"
 
 
-@pytest.mark.parametrize("path", ["guide/wide.html", "index.html"])
+@pytest.mark.parametrize("path", ["guide/wide.html", "api/long.html", "index.html"])
 def test_nothing_widens_the_page_on_a_phone(visit, path):
-    page = visit(path, viewport={"width": 320, "height": 640})
+    page = visit(path, viewport=PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
@@ -82,12 +109,122 @@ def test_code_reads_left_to_right_in_a_right_to_left_page(visit):
     assert [style(page, tag, "direction") for tag in ("article p", "pre")] == ["rtl", "ltr"]
 
 
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_reader_gets_around(visit, scripts):
+    page = visit("guide/start.html", java_script_enabled=scripts, viewport=PHONE)
+    for link, title in ("[rel=next]", "Café"), ("[rel=next]", "Long"), ("[rel=prev]", "Café"):
+        page.click(link)
+        playwright.expect(page).to_have_title(f"{title} · Example")
+    page.click("[rel=up]")
+    playwright.expect(page.locator(":target")).to_have_text("Guide")
+    page.get_by_role("link", name="Long").click()
+    page.click("summary")
+    page.click(".sections >> text=End")
+    playwright.expect(page.get_by_role("heading", name="End")).to_be_in_viewport()
+    page.get_by_role("link", name="Contents").click()
+    playwright.expect(page.locator(":target a")).to_have_text("Long")
+
+
+def test_tab_follows_what_is_shown_and_the_frame_can_be_skipped(visit):
+    page = visit("guide/start.html")
+
+    def tab():
+        page.keyboard.press("Tab")
+        return page.evaluate("document.activeElement.textContent.trim() || 'logo'")
+
+    frame = ["Skip to content", "logo", "Contents", "llms.txt", "Guide", "Markdown", "Source"]
+    assert [tab() for _ in range(10)] == [*frame, "Onwards", "Next Café", "Up Guide"]
+    page.focus(".skip")
+    page.keyboard.press("Enter")
+    assert tab() == "Onwards"
+
+
+def test_controls_are_large_enough_to_touch(visit):
+    page = visit("api/long.html", viewport=PHONE)
+    page.click("summary")
+    controls = page.locator(":is(nav a, .facts a, .index, summary)").all()
+    assert min(control.bounding_box()["height"] for control in controls) >= 44
+
+
+def search(page, query):
+    page.get_by_label("Filter pages").fill(query)
+    playwright.expect(page.locator("output")).to_contain_text("found")
+    return page.locator(".results a").all_inner_texts()
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
 @pytest.mark.parametrize(
     ("query", "shown"),
-    [("CAFE", ["Café"]), ("api", ["Long", "عربي"]), ("guide st", ["Start"]), ("nothing", [])],
+    [
+        ("CAFE", ["Café"]),
+        ("guide st", ["Start"]),
+        ("select", ["SELECT", "Select", "SELECT INTO", "Selected rows"]),
+        ("datetime.strptime", ["datetime.datetime.strptime"]),
+        ("long end", ["End"]),
+        ("設定", ["網の設定"]),
+        ("<img", ["<img src=x>"]),
+        ("nothing", []),
+    ],
 )
-def test_the_filter_narrows_the_contents(visit, query, shown):
-    page = visit("index.html")
-    page.get_by_label("Filter pages").fill(query)
-    assert page.locator(".outline a:visible").all_inner_texts() == shown
+def test_the_filter_finds_pages_headings_and_names_best_first(visit, size, query, shown):
+    page = visit("index.html" if size == "small" else "../large/index.html")
+    assert search(page, query) == shown
     assert page.inner_text("output") == f"{len(shown)} found"
+
+
+def test_the_filter_loads_late_highlights_and_is_kept_on_back(visit):
+    page = visit("index.html")
+    assert not page.locator("script[src]").count()
+    search(page, "strp")
+    assert page.locator(".results mark").all_inner_texts() == ["strp"]
+    page.keyboard.press("Enter")
+    playwright.expect(page.locator(":target")).to_have_text("strptime(text)")
+    page.go_back()
+    playwright.expect(page.get_by_label("Filter pages")).to_have_value("strp")
+    playwright.expect(page.locator(".results a")).to_have_count(1)
+    page.get_by_label("Filter pages").fill("")
+    playwright.expect(page.locator(".outline")).to_be_visible()
+
+
+def test_a_large_mirrors_contents_open_at_the_part_that_has_the_page(visit):
+    page = visit("../large/api/arabic.html")
+    page.get_by_role("link", name="Contents").click()
+    playwright.expect(page.locator(":target a")).to_have_text("عربي")
+    assert page.locator(".outline h2").all_inner_texts() == ["API"]
+    page.click("[rel=prev]")
+    page.get_by_role("link", name="Café").click()
+    playwright.expect(page).to_have_title("Café · Example")
+
+
+@pytest.fixture
+def hosted(browser, mirror):
+    """A page on a static host that has the mirror in a folder that the build did not know."""
+
+    class Host(SimpleHTTPRequestHandler):
+        def send_error(self, *_):
+            self.send_response(404)
+            self.end_headers()
+            self.wfile.write((mirror / "404.html").read_bytes() * (self.command == "GET"))
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=mirror.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with browser.new_context(
+            base_url=f"http://127.0.0.1:{server.server_port}/path/",
+            permissions=["clipboard-read", "clipboard-write"],
+        ) as context:
+            yield context.new_page()
+        server.shutdown()
+
+
+def test_the_404_page_leads_back_from_any_depth(hosted):
+    hosted.goto("guide/no/such.html")
+    hosted.click("main a[href$='/path/index.html']")
+    playwright.expect(hosted).to_have_title("Contents · Example")
+
+
+def test_the_markdown_can_be_copied(hosted, mirror):
+    hosted.goto("guide/start.html")
+    hosted.get_by_role("button", name="Copy").click()
+    playwright.expect(hosted.get_by_role("button")).to_have_text("Copied")
+    twin = (mirror / "guide/start.md").read_text(encoding="utf-8")
+    assert hosted.evaluate("navigator.clipboard.readText()").splitlines() == twin.splitlines()

@@ -1,3 +1,4 @@
+import os
 import shlex
 import subprocess
 import sys
@@ -7,7 +8,9 @@ import pytest
 import yaml
 
 from sitefold._cli.app import run
-from tests.support.mirrors import program
+from sitefold._model.page import PublishedProvenance
+from sitefold._publish.deploy.hosts import HOSTS, passed_limits
+from tests.support.mirrors import make_page, make_site, program, write_mirror
 
 SITE = "https://docs.example.com/a%20b/$it's"
 DEPLOY = ["deploy", SITE, "--base-url", "https://llm.example.com"]
@@ -24,7 +27,9 @@ def test_every_file_is_written_and_listed(capsys):
         *("crontab", "github-pages.yml"),
     ]
     assert f'DocumentRoot "{Path.cwd()}/dist/current"' in written("apache-vhost.conf")
-    assert "listen 80;\n    server_name llm.example.com;" in written("nginx.conf")
+    assert "listen 80;\n    listen [::]:80;\n    server_name llm.example.com;" in written(
+        "nginx.conf"
+    )
     assert "/*.md\n  Content-Type: text/markdown; charset=utf-8\n" in written("_headers")
 
 
@@ -58,6 +63,35 @@ def test_the_workflow_follows_the_config():
     assert build["run"] == "sitefold build || test $? -eq 3\n"
     assert build["env"] == {"ANTHROPIC_API_KEY": "${{ secrets.ANTHROPIC_API_KEY }}"}
     assert upload["with"]["path"] == "public"
+
+
+def test_the_workflow_installs_what_the_settings_and_the_pages_need():
+    Path("sitefold.yaml").write_text("crawl: {render: always}", encoding="utf-8")
+    page = make_page(provenance=PublishedProvenance(extractor="sitefold.pdf"))
+    write_mirror(Path("dist"), [page], make_site())
+    assert run([*DEPLOY, "--for", "github"]) == 0
+    assert '"sitefold[browser,pdf] @' in written("github-pages.yml")
+
+
+def test_a_file_too_large_for_the_chosen_host_is_named(capsys):
+    Path("site").mkdir()
+    Path("site/index.md").write_text("# Home\n\nSome words.", encoding="utf-8")
+    assert run(["build", "site"]) == 0
+    os.truncate("dist/chunks.jsonl", 26 << 20)
+    assert run([*DEPLOY, "--for", "cron"]) == 0
+    assert "Cloudflare" not in capsys.readouterr().err
+    assert run([*DEPLOY, "--for", "headers"]) == 0
+    assert "over 25 MiB: leave chunks.jsonl (26.0 MiB) out" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("target", "files", "size", "said"),
+    [("headers", 20_001, 1, "has 20,001."), ("github", 3, 1 << 29, "has 1.5.")],
+)
+def test_a_mirror_past_a_hosts_limit(target, files, size, said):
+    (sentence,) = passed_limits(HOSTS[target], [("a.md", size)] * files)
+    assert said in sentence
+    assert not list(passed_limits(HOSTS[target], [("a.md", size)] * (files - 1)))
 
 
 def test_an_edited_file_is_replaced_only_by_force():

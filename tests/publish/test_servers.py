@@ -45,6 +45,7 @@ def pages(index_twin):
     return [
         make_page("guide/intro"),
         make_page("v1.2"),
+        make_page("numpy.var"),
         make_page("api"),
         make_page("api/calls"),
         make_page("list-page-2", url=f"{SOURCE}list?page=2"),
@@ -70,6 +71,8 @@ def apache_command(deployment, folder, port):
         *(f"LoadModule {m}_module /usr/lib/apache2/modules/mod_{m}.so" for m in APACHE_MODULES),
         f'PidFile "{folder}/pid"\nDefaultRuntimeDir "{folder}"\nErrorLog "{folder}/errors"',
         "ServerName localhost\nTypesConfig /dev/null\nUser nobody\nGroup nogroup",
+        "LoadModule negotiation_module /usr/lib/apache2/modules/mod_negotiation.so",
+        "AddHandler type-map var",
         deployment.files("apache")["apache-vhost.conf"],
     ]
     (folder / "main.conf").write_text("\n".join(lines), encoding="utf-8")
@@ -136,6 +139,7 @@ def server(request):
         ("/manifest.json", "application/json"),
         ("/sitemap.xml", "application/xml"),
         ("/mirror.css", "text/css"),
+        ("/_contents/0-0.js", "text/javascript"),
     ],
 )
 def test_files_have_their_type_and_are_not_to_be_indexed(server, path, media_type):
@@ -154,6 +158,7 @@ def test_files_have_their_type_and_are_not_to_be_indexed(server, path, media_typ
         ("/guide/", "guide/index"),
         ("/guide/index.html", "guide/index"),
         ("/v1.2", "v1.2"),
+        ("/numpy.var.html", "numpy.var"),
         (f"/{ODD}", "café 100%#"),
         (f"/{ODD}.html", "café 100%#"),
     ],
@@ -256,8 +261,14 @@ def test_validators_spare_the_body(server):
     "path",
     ["/none", "/none.md", "/none/", "/v1.2/none", "/guide/intro.html/none", "/guide/none.html"],
 )
-def test_a_missing_page_is_a_404(server, path, headers):
-    assert server.get(path, headers).status == 404
+def test_a_missing_page_is_a_404_that_leads_back(server, path, headers):
+    answer = server.get(path, headers)
+    if headers or path.endswith(".md"):
+        kind, link = "text/markdown", f"(http://127.0.0.1:{server.port}{server.prefix}/llms.txt)"
+    else:
+        kind, link = "text/html", f'href="{server.prefix}/index.html"'
+    assert (answer.status, answer.headers.get_content_type()) == (404, kind)
+    assert link in answer.text
 
 
 @pytest.mark.parametrize(
@@ -279,3 +290,4 @@ def test_htaccess_works_in_any_folder_without_a_base_url():
             assert "\n# guide/intro\n" in request(port, "/any/where/guide/intro", MARKDOWN).text
             moved = request(port, "/any/where/guide.md").headers["Location"]
             assert moved == f"http://127.0.0.1:{port}/any/where/guide/index.md"
+            assert "<h1>Not found" in request(port, "/any/where/guide/none").text

@@ -1,10 +1,17 @@
 """What `sitefold serve` does beyond the rules that it shares with Apache and nginx."""
 
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
+from unittest.mock import Mock
 
 import pytest
+from starlette.testclient import TestClient
 
 from sitefold._cli.app import run
+from sitefold._mirror.manifest import Manifest
+from sitefold._model.settings import DeploySettings
+from sitefold._server import static
 from tests.support.mirrors import (
     SOURCE,
     free_port,
@@ -78,6 +85,47 @@ def test_methods_and_ranges(port):
     assert int(head.headers["Content-Length"]) == len(request(port, "/a.html").text.encode())
     assert request(port, "/a.html", method="POST").status == 405
     assert request(port, "/corpus.jsonl", {"Range": "bytes=0-5"}).text == '{"url"'
+    assert request(port, "/corpus.jsonl", {"Range": "bytes=-2"}).text == "}\n"
+    assert request(port, "/a.html", {"Range": "bytes=99999-"}).status == 416
+    assert request(port, "/a.html", {"Range": "bytes=0-5", "If-Range": '"old"'}).status == 200
+
+
+def test_a_reply_is_whole_though_its_file_is_replaced_meanwhile(folder, port):
+    file, size = folder / "current/large.txt", 8 << 20
+    file.write_bytes(b"a" * size)
+    with closing(HTTPConnection("127.0.0.1", port)) as client:
+        client.request("GET", "/large.txt", headers={"Range": "bytes=1-"})
+        reply = client.getresponse()
+        (folder / "new").write_bytes(b"b")
+        (folder / "new").replace(file)
+        assert reply.read() == b"a" * (size - 1)
+
+
+def test_a_large_twin_is_rewritten_once_for_all_addresses(tmp_path, monkeypatch):
+    page = make_page("big", f"[A]({SOURCE}a.html) {'word ' * 20}\n\n" * 5000)
+    write_mirror(tmp_path, [page, make_page("a")], make_site())
+    rewrite = Mock(wraps=static.with_absolute_links)
+    monkeypatch.setattr(static, "with_absolute_links", rewrite)
+    client = TestClient(static.mirror_app(tmp_path, DeploySettings(), public_only=False))
+    for origin in "http://one.example", "http://another.example":
+        reply = client.get(f"{origin}/big.md")
+        assert reply.text.count(f"[A]({origin}/a.md)") == 5000
+        assert int(reply.headers["Content-Length"]) == len(reply.content)
+    assert rewrite.call_count == 1
+
+
+@pytest.mark.parametrize("manifest", ["manifest.json", ".sitefold-staging/manifest.json"])
+def test_a_mirror_that_turns_private_under_an_exposed_server_is_withheld(tmp_path, manifest):
+    write_mirror(tmp_path, [make_page("a")], make_site())
+    (tmp_path / ".sitefold-staging").mkdir()
+    port = free_port()
+    command = [sys.executable, "-m", "sitefold", "serve", ".", "--port", str(port)]
+    with running([*command, "--allow-host", "llm.example.com"], port, tmp_path):
+        for flags, status in ((), 200), (["credentials"], 403), (["credentials", "public"], 200):
+            written = Manifest(**dict.fromkeys(flags, True), files={})
+            (tmp_path / manifest).write_bytes(b"".join(written.lines()))
+            for path in "/a.md", "/corpus.jsonl", "/sitemap.xml":
+                assert request(port, path).status == status
 
 
 def test_on_loopback_a_foreign_host_name_is_refused(port):

@@ -18,6 +18,11 @@ from sitefold._model.settings import Settings
 from sitefold._retrieve.policy.access import access_to
 
 _SCHEDULERS = {"systemd", "cron", "github"}
+_FROM_THE_MIRROR = {
+    "nginx": "have nginx send canonical links",
+    "headers": "check its size for Cloudflare Pages",
+    "github": "give the workflow the extras that its pages need",
+}
 
 
 def deploy(
@@ -81,8 +86,12 @@ def deploy(
         to / name: text for target in wanted for name, text in deployment.files(target).items()
     }
     _write(files, force)
-    if "nginx" in wanted and not deployment.mirror.is_dir():
-        notice("Once the mirror is built, run this again so that nginx sends canonical links.")
+    for target in wanted:
+        for sentence in deployment.passed_limits(target):
+            notice(sentence)
+    learnt = [what for target, what in _FROM_THE_MIRROR.items() if target in wanted]
+    if learnt and not deployment.mirror.is_dir():
+        notice(f"Once the mirror is built, run this again to {', and to '.join(learnt)}.")
 
 
 def _refuse_private(settings: Settings, sources: Sequence[str]) -> None:

@@ -45,9 +45,9 @@ def serve(
     mirror = folder or Path(settings.output.dir)
     names = (urlsplit(served_build(mirror).base_url).hostname or "", *(allow_host or ()))
     listener = Listener(host=host, port=port, allowed_hosts=names, public=True)
-    is_exposed = allow_host or not listener.is_local
-    if is_exposed and not (public or settings.output.public):
+    is_exposed = bool(allow_host) or not listener.is_local
+    if public_only := is_exposed and not (public or settings.output.public):
         Mirror.open(mirror).manifest().require_public("other machines could read this mirror")
-    app = mirror_app(mirror, settings.deploy)
+    app = mirror_app(mirror, settings.deploy, public_only=public_only)
     # On loopback the mirror may be private, so other sites' pages must not reach it.
     serve_http(Guard(app, listener) if listener.is_local else app, listener, notice, "/")

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shlex
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os import sep
 from pathlib import Path
@@ -14,6 +15,7 @@ from sitefold._mirror.mirror import CURRENT_LINK, Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.settings import Settings
+from sitefold._publish.deploy.hosts import HOSTS, needed_extras, passed_limits
 from sitefold._publish.deploy.server_rules import server_config
 from sitefold._publish.site import SiteInfo, mirror_base_url
 from sitefold._publish.templating import render
@@ -56,6 +58,18 @@ class Deployment:
         output = Path(self.settings.output.dir).expanduser()
         return output / CURRENT_LINK if self.settings.output.releases else output
 
+    def passed_limits(self, target: Target) -> Iterator[str]:
+        """A sentence for each limit of the target's host that the built mirror passes."""
+        if host := HOSTS.get(target):
+            mirror = self._built
+            paths = ((name, Path(mirror.path(name))) for name in mirror.manifest().files)
+            sizes = ((name, path.stat().st_size) for name, path in paths if path.exists())
+            yield from passed_limits(host, sizes)
+
+    @property
+    def _built(self) -> Mirror:
+        return Mirror(self.working_folder / self.mirror)
+
     def _site(self) -> SiteInfo:
         if not (base_url := mirror_base_url(self.settings.cache.base_url)):
             raise UsageError("say where the mirror will be served: --base-url, or cache.base_url")
@@ -73,10 +87,10 @@ class Deployment:
         host = address.hostname or ""
         if not _HOST.fullmatch(host):
             raise UsageError(f"{host!r} is not a host's name: correct the base URL")
-        root = self.working_folder / self.mirror
+        root = self._built.root
         text = server_config(
             f"deploy/{name}",
-            Mirror(root).entries() if (root / CORPUS_FILE).is_file() else (),
+            self._built.entries() if self._built.stamp(CORPUS_FILE) else (),
             site,
             host=host,
             address=_LOOPBACK.get(host, ""),
@@ -102,9 +116,11 @@ class Deployment:
     def _workflow(self, name: str) -> dict[str, str]:
         enrich, output = self.settings.enrich, self.settings.output
         needs_key = enrich.enabled and enrich.provider != "ollama"
+        pages = self._built.pages() if self._built.stamp(CORPUS_FILE) else ()
+        extras = needed_extras(self.settings, (page.provenance for page in pages))
         text = render(
             f"deploy/{name}",
-            requirement="sitefold[llm]" if enrich.enabled else "sitefold",
+            requirement=f"sitefold[{','.join(extras)}]" if extras else "sitefold",
             command=shlex.join(("sitefold", *self._build())),
             cached=[
                 _quotable(_slashed(path))

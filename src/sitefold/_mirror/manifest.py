@@ -35,8 +35,12 @@ class Manifest:
     login: Login = Login.UNKNOWN
     files: Mapping[str, str]
 
+    @property
+    def is_private(self) -> bool:
+        return self.credentials and not self.public
+
     def require_public(self, exposure: str) -> None:
-        if self.credentials and not self.public:
+        if self.is_private:
             raise not_public(exposure)
 
     def lines(self) -> Iterator[bytes]:

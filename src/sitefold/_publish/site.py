@@ -19,9 +19,7 @@ CONTENTS_FOLDER = "_contents"
 # Past this many pages, one contents page and one index for its filter would be slow to load.
 LARGE_MIRROR = 5000
 
-_LANGUAGE_IN_PATH = re.compile(
-    r"(?<=/)([a-z]{2})(?:[-_][A-Za-z]{2})?/|\.([a-z]{2})(?:-\w+)?\.html$"
-)
+_LANGUAGE_IN_PATH = re.compile(r"/([a-z]{2})(?:[-_]\w\w)?(?=/)|\.([a-z]{2})(?:-\w+)?\.html$")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

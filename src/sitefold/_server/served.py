@@ -1,15 +1,20 @@
 """A mirror on disk, as a server sees it: which file a URL path means."""
 
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from sitefold._mirror.mirror import Mirror
+from sitefold._mirror.manifest import read_manifest
+from sitefold._mirror.mirror import STAGING, Mirror
+from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
 from sitefold._model.page import PageEntry
 from sitefold._model.urls import target_of
 from sitefold._publish.site import mirror_base_url
+
+_reading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class ServedBuild:
     """One state of a mirror. Paths are relative to its root and not percent-encoded."""
 
     mirror: Mirror
+    stamp: str
     base_url: str
     pages: dict[str, PageEntry]
     """By the path of the view, and by that of the twin."""
@@ -41,6 +47,13 @@ class ServedBuild:
             return MARKDOWN_SITEMAP
         return None if as_twin else view
 
+    def is_private(self) -> bool:
+        """Asks the disk anew. A build's manifest waits in staging while its files move in."""
+        return any(
+            (stamp := self.mirror.stamp(name)) and _is_private(self.mirror.root / name, stamp)
+            for name in (f"{STAGING}/{MANIFEST}", MANIFEST)
+        )
+
     def local_path(self, url_path: str) -> str:
         """A request's path from the mirror's root, with or without the base URL's folder."""
         folder = unquote(target_of(self.base_url)) if self.base_url else "/"
@@ -51,10 +64,22 @@ def served_build(folder: Path) -> ServedBuild:
     """Follows a mirror through rebuilds, and through swaps of its `current` link."""
     mirror = Mirror.open(folder)
     # A build writes the manifest last.
-    return _read_build(mirror, mirror.stamp(MANIFEST))
+    with _reading:
+        return _read_build(mirror, mirror.stamp(MANIFEST))
+
+
+@lru_cache(maxsize=4)
+def _is_private(manifest: Path, stamp: str) -> bool:
+    try:
+        return read_manifest(manifest).is_private
+    except UsageError:
+        # A staged manifest that has gone since is the mirror's own now, which is read next.
+        if manifest.exists():
+            raise
+        return False
 
 
 @lru_cache(maxsize=1)
 def _read_build(mirror: Mirror, stamp: str) -> ServedBuild:
     pages = {path: page for page in mirror.entries() for path in page.paths}
-    return ServedBuild(mirror, mirror_base_url(mirror.manifest().cache), pages)
+    return ServedBuild(mirror, stamp, mirror_base_url(mirror.manifest().cache), pages)

@@ -1,14 +1,16 @@
 """The web application behind `sitefold serve`."""
 
-import hashlib
-from email.utils import formatdate, parsedate
+import os
+from email.utils import parsedate
 from mimetypes import guess_type
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+from urllib.parse import quote
 
 from starlette.applications import Starlette
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from sitefold._model.errors import UsageError
@@ -18,68 +20,88 @@ from sitefold._model.urls import normalise_url
 from sitefold._publish.deploy.negotiation import wants_markdown
 from sitefold._publish.deploy.server_rules import MEDIA_TYPES
 from sitefold._publish.pages.twin import with_absolute_links
+from sitefold._publish.root import NOT_FOUND_PAGE, not_found_markdown
 from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo, url_path
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
+from sitefold._server.bodies import STAND_IN, PlaceableCache, file_response, validators
 from sitefold._server.served import ServedBuild, served_build
 
 _VARY = {"Vary": "Accept, User-Agent"}
-_REPEATED_IN_304 = ("etag", "cache-control", "vary", "x-robots-tag")
+_REPEATED_IN_304 = ("ETag", "Cache-Control", "Vary", "X-Robots-Tag")
+_PRIVATE = (
+    "This mirror was rebuilt with credentials, so its pages may be private. "
+    "If they are meant to be public, build or serve it with --public.\n"
+)
 
 
-def mirror_app(folder: Path, caching: DeploySettings) -> Starlette:
+def mirror_app(folder: Path, caching: DeploySettings, *, public_only: bool) -> Starlette:
+    """With `public_only`, nothing is served while the mirror may hold private pages."""
+    cache = PlaceableCache()
+
     def respond(request: Request) -> Response:
         try:
-            return _answer(request, served_build(folder), caching)
+            build = served_build(folder)
+            # Before and after the file is opened, since a build may publish at any moment.
+            if not (public_only and build.is_private()):
+                response = _answer(request, build, caching, cache)
+                if not (public_only and build.is_private()):
+                    return response
         except (OSError, UsageError):
             return PlainTextResponse("The mirror cannot be read. Build it again.\n", 503)
+        return PlainTextResponse(_PRIVATE, 403)
 
     return Starlette(routes=[Route("/{path:path}", respond)])
 
 
-def _answer(request: Request, build: ServedBuild, caching: DeploySettings) -> Response:
-    headers = request.headers
-    markdown = wants_markdown(",".join(headers.getlist("accept")), headers.get("user-agent", ""))
-    base_url = build.base_url or normalise_url(str(request.base_url)) or "/"
+def _answer(
+    request: Request, build: ServedBuild, caching: DeploySettings, cache: PlaceableCache
+) -> Response:
+    asked = request.headers
+    markdown = wants_markdown(",".join(asked.getlist("accept")), asked.get("user-agent", ""))
+    base_url = build.base_url or quote(normalise_url(str(request.base_url)) or "/", safe=":/[]")
     wanted = build.local_path(request.scope["path"])
     path = build.resolve(wanted, markdown)
     if path is None and build.mirror.file(f"{wanted}/index.html"):
         return RedirectResponse(url_path(PurePosixPath(wanted).name) + "/", 301)
-    if path is None or (file := build.mirror.file(path)) is None:
-        return _not_found(base_url, markdown or wanted.endswith(".md"))
-    if build.base_url or (text := _placed_at(base_url, path, file, build)) is None:
-        response: Response = FileResponse(file, stat_result=file.stat())
-    else:
-        response = Response(text, headers=_validators(text, file))
-    _describe(response.headers, path, build, caching)
-    if _is_fresh(headers, response.headers):
-        kept = {name: value for name, value in response.headers.items() if name in _REPEATED_IN_304}
-        return Response(status_code=304, headers=kept)
-    return response
+    if path is None or (found := build.mirror.file(path)) is None:
+        return _not_found(build, base_url, markdown or wanted.endswith(".md"))
+    with found.open("rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        is_placed = not build.base_url and _names_the_mirror(path, build)
+        headers = validators(status, path, base_url if is_placed else "")
+        headers |= _described(path, build, caching)
+        if _is_fresh(asked, headers):
+            kept = {name: value for name, value in headers.items() if name in _REPEATED_IN_304}
+            return Response(status_code=304, headers=kept)
+        if not is_placed:
+            return file_response(file, headers, asked)
+        key = path, status.st_ino, status.st_mtime_ns, status.st_size, build.stamp
+        return cache.get(key, lambda: _placed(path, file, build)).response(base_url, headers)
 
 
-def _placed_at(base_url: str, path: str, file: Path, build: ServedBuild) -> str | None:
+def _names_the_mirror(path: str, build: ServedBuild) -> bool:
+    return (
+        (path in build.pages and path.endswith(".md"))
+        or path in (MARKDOWN_SITEMAP, "robots.txt")
+        or path.rpartition("/")[2] == INDEX_FILE
+        or SITEMAP_NAME.fullmatch(path) is not None
+    )
+
+
+def _placed(path: str, file: BinaryIO, build: ServedBuild) -> str:
     """What a file for agents would hold, had the build known the mirror's address."""
-    is_twin = path in build.pages and path.endswith(".md")
-    if is_twin or path == MARKDOWN_SITEMAP or file.name == INDEX_FILE:
-        return with_absolute_links(file.read_bytes().decode(), base_url + url_path(path))
+    text = file.read().decode(errors="replace")
     if path == "robots.txt":
-        return f"{file.read_bytes().decode()}\nSitemap: {base_url}sitemap.xml\n"
+        return f"{text}\nSitemap: {STAND_IN}sitemap.xml\n"
     if SITEMAP_NAME.fullmatch(path):
-        site = SiteInfo(name="", source_url="", base_url=base_url)
-        return dict(sitemap_files(set(build.pages.values()), site)).get(path)
-    return None
+        entries = (page for name, page in build.pages.items() if name == page.paths.view)
+        files = sitemap_files(entries, SiteInfo(name="", source_url="", base_url=STAND_IN))
+        return next((placed for name, placed in files if name == path), text)
+    return with_absolute_links(text, STAND_IN + url_path(path))
 
 
-def _validators(text: str, file: Path) -> dict[str, str]:
-    return {
-        "ETag": f'"{hashlib.sha256(text.encode()).hexdigest()[:32]}"',
-        "Last-Modified": formatdate(file.stat().st_mtime, usegmt=True),
-    }
-
-
-def _describe(
-    headers: MutableHeaders, path: str, build: ServedBuild, caching: DeploySettings
-) -> None:
+def _described(path: str, build: ServedBuild, caching: DeploySettings) -> dict[str, str]:
+    headers = {}
     if media_type := MEDIA_TYPES.get(path.rpartition(".")[2]):
         headers["Content-Type"] = f"{media_type}; charset=utf-8"
     else:
@@ -93,19 +115,20 @@ def _describe(
         headers.update(_VARY)
     if (page := build.pages.get(path)) and "://" in page.url:
         headers["Link"] = f'<{page.url}>; rel="canonical"'
+    return headers
 
 
-def _is_fresh(request: Headers, response: Headers) -> bool:
+def _is_fresh(request: Headers, response: dict[str, str]) -> bool:
     if tags := request.get("if-none-match"):
         offered = {tag.strip().removeprefix("W/") for tag in tags.split(",")}
-        return bool(offered & {"*", response["etag"]})
+        return bool(offered & {"*", response["ETag"]})
     since = parsedate(request.get("if-modified-since", ""))
-    modified = parsedate(response["last-modified"])
+    modified = parsedate(response["Last-Modified"])
     return since is not None and modified is not None and modified <= since
 
 
-def _not_found(base_url: str, markdown: bool) -> Response:
-    text = (
-        f"# Not found\n\nThe pages of this mirror are listed in [llms.txt]({base_url}llms.txt).\n"
-    )
-    return Response(text, 404, _VARY, "text/markdown" if markdown else "text/plain")
+def _not_found(build: ServedBuild, base_url: str, markdown: bool) -> Response:
+    if not markdown and (page := build.mirror.file(NOT_FOUND_PAGE)):
+        return HTMLResponse(page.read_bytes(), 404, _VARY)
+    media_type = "text/markdown" if markdown else "text/plain"
+    return Response(not_found_markdown(base_url), 404, _VARY, media_type)

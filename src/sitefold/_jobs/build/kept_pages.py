@@ -1,6 +1,5 @@
 """A page that cannot be published anew stays as the mirror has it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -25,8 +24,7 @@ def kept_page(writing: Writing, entry: PageEntry, around: Neighbours) -> Batch |
     mirror, url = writing.mirror, citation_of(entry.url)
     for name in entry.paths:
         # The worker may have come this far.
-        with suppress(FileNotFoundError):
-            os.unlink(mirror.staged(name))
+        Path(mirror.staged(name)).unlink(missing_ok=True)
     with suppress(FileNotFoundError, StateError, msgspec.DecodeError):
         for line, chunks in published_lines(mirror.root / CORPUS_FILE, mirror.root / CHUNKS_FILE):
             if (page := msgspec.json.decode(line, type=Page)).url != url:

@@ -83,7 +83,7 @@ class Staging:
         url, cause = page.entry.url, str(page.error).replace("extraction", "publishing", 1)
         self._found.failed[url] = page.error.reason, cause
         if (kept := kept_page(self._writing, page.entry, page.around)) is None:
-            del self._found.pages[url]
+            self._found.skip(url, page.error.reason, cause)
         return kept
 
     def _add(self, files: Iterable[tuple[str, Text]]) -> None:

@@ -1,0 +1,60 @@
+"""What static hosts refuse, and what a scheduled build must have installed."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sitefold._model.page import PublishedProvenance
+from sitefold._model.retrieval import Route
+from sitefold._model.settings import Settings
+
+_EXTRA_OF_EXTRACTOR = {"sitefold.pdf": "pdf", "anydoc": "documents"}
+_MOST_NAMED = 5
+
+
+class Host(NamedTuple):
+    name: str
+    file_bytes: int | None = None
+    files: int | None = None
+    total_bytes: int | None = None
+
+
+HOSTS = {
+    "headers": Host("Cloudflare Pages", file_bytes=25 << 20, files=20_000),
+    "github": Host("GitHub Pages", total_bytes=1 << 30),
+}
+"""By the target of `sitefold deploy` that is for them. The limits are those of the free plans."""
+
+
+def passed_limits(host: Host, sizes: Iterable[tuple[str, int]]) -> Iterator[str]:
+    """A sentence for each limit, from each file's name and size."""
+    count = total = 0
+    large = []
+    for name, size in sizes:
+        count, total = count + 1, total + size
+        if host.file_bytes and size > host.file_bytes:
+            large.append(f"{name} ({size / 2**20:,.1f} MiB)")
+    if large and host.file_bytes:
+        more = f" and {len(large) - _MOST_NAMED} more" if large[_MOST_NAMED:] else ""
+        yield (
+            f"{host.name} takes no file over {host.file_bytes >> 20} MiB: leave "
+            f"{', '.join(large[:_MOST_NAMED])}{more} out of the upload, or choose another host."
+        )
+    remedy = "Mirror less of the site with --include, or choose another host."
+    if host.files and count > host.files:
+        yield f"{host.name} takes {host.files:,} files for free; the mirror has {count:,}. {remedy}"
+    if host.total_bytes and total > host.total_bytes:
+        most = host.total_bytes >> 30
+        yield f"{host.name} takes {most} GiB; the mirror has {total / 2**30:,.1f}. {remedy}"
+
+
+def needed_extras(settings: Settings, pages: Iterable[PublishedProvenance]) -> list[str]:
+    """By the settings, and by how the mirror's pages were read."""
+    extras = {"llm"} if settings.enrich.enabled else set()
+    if settings.crawl.render == "always" or settings.crawl.browser_path:
+        extras.add("browser")
+    for page in pages:
+        if page.selected_by == Route.RENDERED:
+            extras.add("browser")
+        if extra := _EXTRA_OF_EXTRACTOR.get(page.extractor):
+            extras.add(extra)
+    return sorted(extras)

@@ -157,7 +157,7 @@ def search(page, query):
     ("query", "shown"),
     [
         ("CAFE", ["Café"]),
-        ("guide st", ["Start"]),
+        ("guide sta", ["Start"]),
         ("select", ["SELECT", "Select", "SELECT INTO", "Selected rows"]),
         ("datetime.strptime", ["datetime.datetime.strptime"]),
         ("long end", ["End"]),
@@ -191,7 +191,8 @@ def test_a_large_mirrors_contents_open_at_the_part_that_has_the_page(visit):
     page.get_by_role("link", name="Contents").click()
     playwright.expect(page.locator(":target a")).to_have_text("عربي")
     assert page.locator(".outline h2").all_inner_texts() == ["API"]
-    page.click("[rel=prev]")
+    for part in 2, 1:
+        page.get_by_role("link", name=f"Part {part}").click()
     page.get_by_role("link", name="Café").click()
     playwright.expect(page).to_have_title("Café · Example")
 

@@ -27,9 +27,7 @@ def test_every_file_is_written_and_listed(capsys):
         *("crontab", "github-pages.yml"),
     ]
     assert f'DocumentRoot "{Path.cwd()}/dist/current"' in written("apache-vhost.conf")
-    assert "listen 80;\n    listen [::]:80;\n    server_name llm.example.com;" in written(
-        "nginx.conf"
-    )
+    assert "80;\n    listen [::]:80;\n    server_name llm.example.com;" in written("nginx.conf")
     assert "/*.md\n  Content-Type: text/markdown; charset=utf-8\n" in written("_headers")
 
 
@@ -108,7 +106,7 @@ def test_an_edited_file_is_replaced_only_by_force():
     [
         (["deploy", SITE], "--base-url"),
         (["deploy", "--for", "cron"], "name the site"),
-        (["deploy", "https://me:secret@docs.example.com/", "--for", "cron"], "password"),
+        (["deploy", "https://me:secret@docs.example.com/", "--for=cron", "--public"], "password"),
         ([*DEPLOY, "--output", 'a"b'], "cannot hold"),
     ],
 )

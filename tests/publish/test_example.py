@@ -29,7 +29,8 @@ def test_every_link_leads_to_a_file_and_an_anchor_of_the_mirror(mirror):
     fragments = 0
     for file in [*mirror.rglob("*.html"), *mirror.rglob("*.md"), mirror / "llms.txt"]:
         for link in links(file):
-            target = file.parent / link.path if link.path else file
+            folder = mirror if link.path.startswith("/") else file.parent
+            target = folder / link.path.lstrip("/") if link.path else file
             assert target.is_file(), (file, link)
             if link.fragment:
                 fragments += 1

@@ -36,7 +36,7 @@ def test_the_head_points_to_the_source_the_twin_and_the_index():
     assert attributes(tree, "link[rel=describedby]", "href") == ["../llms.txt"]
     assert attributes(tree, "body a", "href")[:2] == ["#_text", "../llms.txt"]
     assert tree.css_first(".facts").text().split() == [
-        *("2", "words", "Changed", "2026-03-04", "Copy", "Markdown", "Source")
+        *("2", "words", "Changed", "2026-03-04", "Copy", "page", "Markdown", "Source")
     ]
 
 

@@ -12,6 +12,7 @@ from sitefold._net.cookies import Cookies
 KEPT_HEADERS = frozenset(
     {
         "cf-mitigated",
+        "content-language",
         "content-signal",
         "content-usage",
         "date",

@@ -1,6 +1,7 @@
 """HTML to a Document: read the page, choose its content, normalise it, and write it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from turbohtml import Element
 
@@ -12,7 +13,7 @@ from sitefold._extract.read.embeds import embedded_files
 from sitefold._extract.read.headline import read_title
 from sitefold._extract.read.links import PageLinks, read_links
 from sitefold._extract.read.masthead import read_masthead
-from sitefold._extract.read.metadata import read_metadata
+from sitefold._extract.read.metadata import language_tag, read_metadata
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import parse_page
 from sitefold._extract.read.title import Title, ensure_h1, name_from_url
@@ -30,7 +31,10 @@ _WORDS_AROUND_A_FRAME = 15
 
 
 def read_html(page: Snapshot, options: ExtractOptions) -> Document:
-    return extract_html(page.body, page.url or None, options, page.content_type)
+    document = extract_html(page.body, page.url or None, options, page.content_type)
+    if not document.language and (sent := page.headers.get("content-language")):
+        return replace(document, language=language_tag(sent))
+    return document
 
 
 def extract_html(

@@ -198,6 +198,10 @@ def _marked_day(mark: Element) -> str:
 
 def _language(root: Element, head: Head) -> str:
     given = root.attr("lang") or root.attr("xml:lang") or head.meta("content-language", "og:locale")
+    return language_tag(given)
+
+
+def language_tag(given: str) -> str:
     found = _LANGUAGE.match(given.strip())
     return found[0].replace("_", "-") if found else ""
 

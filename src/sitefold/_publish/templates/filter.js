@@ -116,13 +116,19 @@ function row({ page, kind, label, anchor }, words) {
   return item;
 }
 
+function verdict(found, words) {
+  if (!found) return "Cannot load the index";
+  const isTooShort = counts.length > 1 && !found.length && words.every((word) => word.length < 3);
+  return isTooShort ? "Type more" : `${found.length.toLocaleString("en")} found`;
+}
+
 async function show(rows = ROWS) {
   const query = input.value;
   const words = fold(query).split(/\s+/).filter(Boolean);
   if (words.length) output.value = "Searching…";
   const found = words.length ? await find(words).catch(() => null) : [];
   if (query !== input.value) return;
-  output.value = !found ? "Cannot load the index" : words.length ? `${found.length.toLocaleString("en")} found` : "";
+  output.value = words.length ? verdict(found, words) : "";
   results.replaceChildren(...(found ?? []).slice(0, rows).map(({ entry }) => row(entry, words)));
   outline.hidden = Boolean(found && words.length);
   results.hidden = !outline.hidden;

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
@@ -13,6 +12,7 @@ import pytest
 from sitefold._cli.app import run
 from tests.support.builds import command, hub
 from tests.support.site import Reply, page
+from tests.support.systems import needs_posix
 
 
 def test_the_summary_and_the_report_agree(serve, capsys):
@@ -78,8 +78,9 @@ def test_diff_against_facsims_manifest(serve, capsys):
     assert "1 new, 3 changed, 1 removed" in capsys.readouterr().out
 
 
+@needs_posix
 def test_a_terminal_gets_a_bar(serve):
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     arguments = [executable, "-m", "sitefold", "build", serve(hub(*"abcdefgh")).url()]
     shown = b""
     with Popen(arguments, stdout=PIPE, stderr=terminal, env={**os.environ, "TERM": "xterm"}):

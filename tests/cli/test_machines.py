@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from sitefold._cli.app import run
+from sitefold._model.errors import UsageError
 from sitefold._sources import arguments
 from tests.support.builds import build, command, contents, hub
 from tests.support.retrieval import fetch, needs_chromium
@@ -180,3 +181,12 @@ def test_git_gets_the_proxy_of_dotenv(serve):
     Path(".env").write_text(f"HTTP_PROXY={proxy.origin}\n")
     assert run(["build", "git+http://git.invalid/docs"]) == 1
     assert proxy.targets()[0].startswith("http://git.invalid/docs")
+
+
+async def test_a_loop_without_subprocesses_says_why_it_cannot_render(serve, monkeypatch):
+    async def unsupported(*arguments, **options):
+        raise NotImplementedError
+
+    monkeypatch.setattr("asyncio.create_subprocess_exec", unsupported)
+    with pytest.raises(UsageError, match="cannot start a browser"):
+        await fetch(serve({"/": page("Drawn")}).url(), render="always")

@@ -14,7 +14,7 @@ from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url
 from sitefold._model.work import Notify
-from sitefold._net.chromium import first_line, launch
+from sitefold._net.chromium import first_line, launch, start_driver
 
 _ASSETS = ("script", "stylesheet")
 _DATA = ("xhr", "fetch")
@@ -74,7 +74,7 @@ class Browser:
     async def _running(self) -> playwright.Browser:
         async with self._starting:
             if not (self._chromium and self._chromium.is_connected()):
-                self._driver = self._driver or await playwright.async_playwright().start()
+                self._driver = self._driver or await start_driver()
                 self._chromium = await launch(
                     self._driver.chromium, self._settings.browser_path, self._notify
                 )

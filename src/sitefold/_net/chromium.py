@@ -22,6 +22,16 @@ _OFFLINE = (
 )
 
 
+async def start_driver() -> playwright.Playwright:
+    try:
+        return await playwright.async_playwright().start()
+    except NotImplementedError:
+        raise UsageError(
+            "This event loop cannot start a browser, as in Jupyter on Windows. "
+            "Call sitefold.fetch or sitefold.build, which have a loop of their own."
+        ) from None
+
+
 async def launch(
     launcher: playwright.BrowserType, named: str, notify: Notify
 ) -> playwright.Browser:

@@ -30,7 +30,7 @@ def measure(command: list[str], folder: str | Path) -> Cost:
 
     def sample(pid: int) -> None:
         while not ended.wait(SAMPLE_SECONDS):
-            samples.append(_tree_megabytes(pid))
+            samples.append(tree_megabytes(pid))
 
     with tempfile.TemporaryFile() as log:
         start, cpu_before = time.perf_counter(), _children_cpu_seconds()
@@ -57,12 +57,12 @@ def _children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _tree_megabytes(pid: int) -> float:
+def tree_megabytes(pid: int) -> float:
     total = 0.0
     with suppress(OSError, IndexError):  # A process may end while it is being read.
         total = (
             int(Path(f"/proc/{pid}/smaps_rollup").read_bytes().split(b"Pss:")[1].split()[0]) / 1024
         )
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(_tree_megabytes(int(child)) for child in children.read_bytes().split())
+            total += sum(tree_megabytes(int(child)) for child in children.read_bytes().split())
     return total

@@ -107,7 +107,7 @@ def test_one_callers_login_does_not_reach_the_next(api, serve):
     site = serve({"/": Reply(ARTICLE, headers={"Set-Cookie": "session=1"})})
     api.post("/scrape", json={"url": site.url().replace("//", "//ann:secret@")})
     api.post("/scrape", json={"url": site.url()})
-    first, second = (request.headers for request in site.requests if request.target == "/")
+    first, *_, second = (request.headers for request in site.requests if request.target == "/")
     assert first["Authorization"].startswith("Basic ")
     assert (second["Authorization"], second["Cookie"]) == (None, None)
 
@@ -216,12 +216,14 @@ async def test_a_hundred_at_once_succeed_and_the_rest_are_told_to_come_back(api,
 
 def test_a_caller_cannot_lift_the_address_guard(guarded, serve):
     site = serve({"/": ARTICLE})
-    response = guarded.post(
-        "/scrape?allow_private=true",
-        json={"url": site.url(), "allow_private": True},
-        headers={"Authorization": "Bearer secret"},
-    )
+    login = {"Authorization": "Bearer secret"}
+    response = guarded.post("/scrape?allow_private=true", json={"url": site.url()}, headers=login)
     assert (response.status_code, response.json()["reason"]) == (403, "private_address")
+    response = guarded.post(
+        "/scrape", json={"url": site.url(), "allow_private": True}, headers=login
+    )
+    assert response.status_code == 422
+    assert "allow_private: There is no such field" in response.json()["detail"]
     assert site.requests == []
 
 
@@ -268,3 +270,31 @@ def test_a_url_without_a_scheme_is_explained_in_words(api):
     response = api.post("/scrape", json={"url": "docs.example.com"})
     assert response.status_code == 422
     assert response.json()["detail"].endswith("starts with http:// or https://")
+
+
+async def test_a_slow_site_gives_way_and_a_caller_who_hangs_up_leaves_the_queue(api, site, serve):
+    asked, release = threading.Event(), threading.Event()
+    slow = serve({"/held": lambda _: asked.set() or (release.wait(30) and ARTICLE)})
+    batch = {"urls": [slow.url(f"/held?{n}") for n in range(100)], "save": False}
+    async with httpx.AsyncClient(base_url=api.base_url, timeout=60) as client:
+        waiting = asyncio.create_task(client.post("/scrape/multiple", json=batch))
+        assert await asyncio.to_thread(asked.wait, 30)
+        assert (await client.post("/scrape", json={"url": site.url()})).status_code == 200
+        waiting.cancel()
+        await asyncio.wait([waiting])
+        # All of the queue is free again only if the first batch has left it.
+        batch["urls"] = [slow.url("/picture.exe")] * 100
+        assert (await client.post("/scrape/multiple", json=batch)).status_code == 200
+    release.set()
+    assert sum(target.startswith("/held?") for target in slow.targets()) <= 8
+
+
+def test_the_docs_describe_every_field(api):
+    schemas = api.get("/openapi.json").json()["components"]["schemas"]
+    fields = [field for schema in schemas.values() for field in schema["properties"].items()]
+    assert [name for name, field in fields if not field.get("description")] == []
+    html = api.get("/docs").text
+    assert f"curl {api.base_url}/scrape " in html
+    assert re.search(r"<code>url</code></th>\s*<td>string, <b>required", html)
+    assert "<code>results[].reason</code>" in html
+    assert "Its alias is <code><b>POST /api/scrape/save</b>" in html

@@ -21,7 +21,7 @@ def api(
     timeout: float | None = None,
     config: Path | None = None,
 ) -> None:
-    """Serve any page as Markdown over HTTP.
+    """Serve any page as Markdown over HTTP, on Firecrawl's routes and on Web2LLM's.
 
     Parameters
     ----------

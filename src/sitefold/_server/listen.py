@@ -4,8 +4,9 @@ import ipaddress
 import re
 import secrets
 import socket
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 import uvicorn
 from starlette.datastructures import Headers
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.work import Notify
+from sitefold._server.problems import problem
 
 _HOST_HEADER = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
@@ -75,15 +77,16 @@ class Guard:
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
+        refuse = partial(problem, scope["path"])
         if not self._listener.answers_to(host):
-            return problem(421, "unknown_host", "Unknown Host: name it with --allow-host.")
+            return refuse(421, "unknown_host", "Unknown Host: name it with --allow-host.")
         own = (f"http://{host}", f"https://{host}")
         if any(origin.lower() not in own for origin in headers.getlist("origin")):
-            return problem(403, "cross_origin", "Cross-origin requests are not allowed.")
+            return refuse(403, "cross_origin", "Cross-origin requests are not allowed.")
         if scope["path"] in self._open_paths:
             return None
         if not self._listener.accepts(headers.get("authorization", "")):
-            return problem(401, "bad_token", "Send Authorization: Bearer TOKEN.", _CHALLENGE)
+            return refuse(401, "bad_token", "Send Authorization: Bearer TOKEN.", _CHALLENGE)
         return None
 
 
@@ -110,12 +113,6 @@ def serve_http(app: ASGIApp, listener: Listener, notify: Notify, path: str) -> N
             timeout_graceful_shutdown=5,
         )
         uvicorn.Server(config).run([bound])
-
-
-def problem(
-    status: int, reason: str, detail: str, headers: Mapping[str, str] | None = None
-) -> JSONResponse:
-    return JSONResponse({"detail": detail, "reason": reason}, status, headers)
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

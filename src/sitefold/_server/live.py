@@ -1,77 +1,89 @@
 """Fetching on behalf of a server's callers, who are trusted less than its operator."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import replace
+from typing import Any
+from weakref import WeakValueDictionary
 
 from sitefold._client.client import Client
-from sitefold._model.document import ExtractOptions
-from sitefold._model.errors import FetchError, SitefoldError
-from sitefold._model.policy import Policy
+from sitefold._jobs.crawl import Crawl
+from sitefold._model.errors import FetchError
+from sitefold._model.policy import Policy, Verdict
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Retrieval
-from sitefold._model.settings import Settings
-from sitefold._model.text import content_hash
+from sitefold._model.settings import Settings, SourceSettings
+from sitefold._model.urls import normalise_url, site_of, with_scheme
 from sitefold._model.work import Notify
-from sitefold._retrieve.derive import derive
-from sitefold._workers.pool import ProcessPool
+from sitefold._server.queue import Place, Queue
+from sitefold._workers.lanes import Lanes
 
 MAX_PENDING = 256
 
 _LEAST_DEADLINE_SECONDS = 120
+_PRELOAD = ("sitefold._extract.kinds.html", "sitefold._retrieve.derive")
+# Enough to keep a site's connections busy, and so few that its pages do not pile up in memory.
+_FETCHES_PER_CONNECTION = 2
 
 
-class BusyError(SitefoldError):
-    pass
+def site_named(url: str) -> str:
+    """Empty for what is no URL."""
+    address = normalise_url(with_scheme(url))
+    return site_of(address) if address else ""
 
 
 class LiveFetcher:
     """One Client for all callers, so that they share each site's robots.txt and rate limit."""
 
     def __init__(self, settings: Settings, notify: Notify, max_pending: int = MAX_PENDING) -> None:
-        # Callers choose the URL, so the operator's headers would go wherever they liked.
-        self._settings = replace(settings, crawl=replace(settings.crawl, headers=()))
+        # Callers choose the URL, so the operator's headers would go wherever they liked. The
+        # extent of the operator's own builds is not that of the callers' crawls.
+        crawl = replace(settings.crawl, headers=(), max_pages=None, max_depth=None)
+        self._settings = replace(settings, crawl=crawl, source=SourceSettings())
         self._notify = notify
-        self.max_pending = max_pending
-        self._pending = 0
+        self.queue = Queue(max_pending)
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     @asynccontextmanager
     async def running(self, workers: int | None = None) -> AsyncIterator[None]:
         async with (
-            ProcessPool(workers) as self._pool,
-            Client(self._settings, runner=self._pool, notify=self._notify) as self._client,
+            Lanes(workers, preload=_PRELOAD) as self.runner,
+            Client(self._settings, runner=self.runner, notify=self._notify) as self._client,
         ):
             yield
 
-    @contextmanager
-    def places(self, count: int) -> Iterator[None]:
-        """Hold places in the queue for that many fetches, or refuse at once."""
-        if self._pending + count > self.max_pending:
-            raise BusyError("Too many fetches are waiting. Try again shortly.")
-        self._pending += count
-        try:
-            yield
-        finally:
-            self._pending -= count
+    def places(self, urls: Sequence[str]) -> AbstractContextManager[list[Place]]:
+        return self.queue.places([site_named(url) for url in urls])
 
-    async def fetch(self, url: str, *, whole_page: bool = False) -> Retrieval:
+    async def fetch(self, url: str, **options: Any) -> Retrieval:
+        """For a caller who waits, and so needs a place in the queue."""
+        with self.places([url]) as (place,):
+            async with self.queue.using(place):
+                return await self.fetch_in_turn(url, **options)
+
+    async def fetch_in_turn(
+        self, url: str, seconds: float | None = None, **flags: Any
+    ) -> Retrieval:
         # A site's Crawl-delay or Retry-After must not keep a place in the queue for ever.
         crawl = self._settings.crawl
-        seconds = max(_LEAST_DEADLINE_SECONDS, crawl.timeout_seconds * (crawl.max_retries + 2))
+        longest = max(_LEAST_DEADLINE_SECONDS, crawl.timeout_seconds * (crawl.max_retries + 2))
+        seconds = min(seconds or longest, longest)
+        at_once = asyncio.Semaphore(_FETCHES_PER_CONNECTION * crawl.concurrency)
         try:
-            async with asyncio.timeout(seconds):
-                retrieval = await self._client.fetch(url)
-                return await self._unselected(retrieval) if whole_page else retrieval
+            async with asyncio.timeout(seconds), self._turns.setdefault(site_named(url), at_once):
+                return await self._client.fetch(url, **flags)
         except TimeoutError:
-            message = f"the site gave no page in {seconds:g} seconds: try again later"
+            message = f"The site gave no page in {seconds:g} seconds. Try again later."
             raise FetchError(message, Reason.TIMEOUT) from None
+
+    def crawl(self, url: str, **options: Any) -> Crawl:
+        return self._client.crawl(url, allow_private=self._settings.policy.allow_private, **options)
+
+    async def may_fetch(self, url: str) -> bool:
+        """Whether robots.txt leaves it to be fetched."""
+        robots = (await self.policy(url)).robots
+        return robots.mode != "respect" or robots.verdict is not Verdict.DISALLOWED_EXPLICIT
 
     async def policy(self, url: str) -> Policy:
         return await self._client.policy(url)
-
-    async def _unselected(self, retrieval: Retrieval) -> Retrieval:
-        options = ExtractOptions(extractor="full")
-        document = await self._pool.run(derive, retrieval.snapshots, options)
-        provenance = replace(retrieval.provenance, markdown_hash=content_hash(document.markdown))
-        return replace(retrieval, document=document, provenance=provenance)

@@ -212,8 +212,7 @@ def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
         with _told_to_model():
             fetched = recent.get(url)
             if not (cursor and fetched):
-                with live.places(1):
-                    retrieval = await live.fetch(url)
+                retrieval = await live.fetch(url)
                 fetched = recent[url] = replies.as_page(retrieval), retrieval.document.warnings
             page, warnings = fetched
             source, text = await asyncio.to_thread(replies.excerpt, page, url, section, links=links)

@@ -1,20 +1,27 @@
 """The REST server's routes."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from sitefold._jobs.saving import file_name
+from sitefold._model.errors import SitefoldError
 from sitefold._model.version import VERSION
-from sitefold._server.listen import Guard, Listener, problem
-from sitefold._server.live import BusyError, LiveFetcher
+from sitefold._server.firecrawl.jobs import Jobs
+from sitefold._server.firecrawl.routes import firecrawl_routes
+from sitefold._server.hang_ups import CancelOnHangUp
+from sitefold._server.listen import Guard, Listener
+from sitefold._server.live import LiveFetcher
+from sitefold._server.problems import FIRECRAWL_PREFIXES, as_request_error, problem
 from sitefold._server.rest_docs import docs_page
 from sitefold._server.rest_models import (
     MAX_REQUEST_BYTES,
@@ -28,14 +35,21 @@ from sitefold._server.rest_models import (
     ScrapeRequest,
     ScrapeResult,
 )
-from sitefold._server.scraping import RequestError, Scraper
+from sitefold._server.scraping import Scraper
 
 _OPEN_PATHS = ("/", "/health", "/docs", "/redoc", "/openapi.json")
-_RETRY_AFTER = {"Retry-After": "2"}
+_ALIASES = {"/api/scrape": "/scrape", "/v1": "/v2"}
 _MARKDOWN = "text/markdown"
 
 
 def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp:
+    jobs = Jobs()
+
+    @asynccontextmanager
+    async def running(_: FastAPI) -> AsyncIterator[None]:
+        async with live.running(), jobs.running():
+            yield
+
     app = FastAPI(
         title="sitefold",
         summary="Any web page as Markdown, with robots.txt obeyed.",
@@ -43,16 +57,19 @@ def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp
         docs_url=None,
         redoc_url=None,
         max_body_size=MAX_REQUEST_BYTES,
-        lifespan=lambda _: live.running(),
+        lifespan=running,
     )
     scrape_routes = _scrape_routes(Scraper(live, output_dir))
     # Guard checks the token; this only declares it in the OpenAPI document.
     security = [Depends(HTTPBearer(auto_error=False))] if listener.token else []
     for prefix in ("/scrape", "/api/scrape"):
         app.include_router(scrape_routes, prefix=prefix, dependencies=security)
+    for prefix in FIRECRAWL_PREFIXES:
+        routes = firecrawl_routes(live, jobs, with_map=prefix == "/v2")
+        app.include_router(routes, prefix=prefix, dependencies=security)
     _add_information(app)
     _add_error_handlers(app)
-    return Guard(app, listener, _OPEN_PATHS)
+    return Guard(CancelOnHangUp(app), listener, _OPEN_PATHS)
 
 
 def _scrape_routes(scraper: Scraper) -> APIRouter:
@@ -81,10 +98,10 @@ def _scrape_routes(scraper: Scraper) -> APIRouter:
         headers = {"Content-Disposition": f"attachment; {disposition}"}
         return Response(result.markdown, headers=headers, media_type=_MARKDOWN)
 
-    @router.post("/multiple")
-    async def multiple(request: BatchRequest) -> BatchResult:
+    @router.post("/multiple", response_model=BatchResult)
+    async def multiple(request: BatchRequest) -> Response:
         """Several pages, with a result or an error for each."""
-        return await scraper.batch(request)
+        return StreamingResponse(await scraper.batch(request), media_type="application/json")
 
     return router
 
@@ -110,31 +127,34 @@ def _add_information(app: FastAPI) -> None:
 
     @app.get("/docs", include_in_schema=False)
     @app.get("/redoc", include_in_schema=False)
-    def docs() -> HTMLResponse:
-        return HTMLResponse(docs_page(app.openapi()))
+    def docs(request: Request) -> HTMLResponse:
+        return HTMLResponse(docs_page(app.openapi(), _ALIASES, str(request.base_url)))
 
 
 def _add_error_handlers(app: FastAPI) -> None:
-    @app.exception_handler(RequestError)
-    async def refused(_: Request, error: RequestError) -> JSONResponse:
-        return problem(error.status, error.reason, str(error))
-
-    @app.exception_handler(BusyError)
-    async def busy(_: Request, error: BusyError) -> JSONResponse:
-        return problem(503, "busy", str(error), _RETRY_AFTER)
+    @app.exception_handler(SitefoldError)
+    async def failed(request: Request, error: SitefoldError) -> JSONResponse:
+        failure = as_request_error(error)
+        return problem(request.url.path, failure.status, failure.reason, str(failure))
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        detail = "; ".join(map(_fault, error.errors()[:10]))
         if isinstance(error.body, bytes):
-            return problem(422, "invalid_request", "Send JSON, as Content-Type: application/json.")
-        return problem(422, "invalid_request", "; ".join(map(_fault, error.errors()[:10])))
+            detail = "Send JSON, as Content-Type: application/json."
+        return problem(request.url.path, 422, "invalid_request", detail)
 
     @app.exception_handler(HTTPException)
-    async def unroutable(_: Request, error: HTTPException) -> JSONResponse:
-        return problem(error.status_code, "invalid_request", error.detail, error.headers)
+    async def unroutable(request: Request, error: HTTPException) -> JSONResponse:
+        status = error.status_code
+        detail = "There is no such route. /docs lists them." if status == 404 else error.detail
+        return problem(request.url.path, status, "invalid_request", detail, error.headers)
 
 
 def _fault(error: dict[str, Any]) -> str:
-    lacks_scheme = error["type"] == "string_pattern_mismatch" and error["loc"][-1] == "url"
-    message = "Give a URL that starts with http:// or https://" if lacks_scheme else error["msg"]
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
+        message = "There is no such field. /docs lists them"
+    elif error["type"] == "string_pattern_mismatch" and error["loc"][-1] == "url":
+        message = "Give a URL that starts with http:// or https://"
     return f"{'.'.join(map(str, error['loc']))}: {message}"

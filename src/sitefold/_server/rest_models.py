@@ -4,22 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sitefold._model.reasons import Reason
 from sitefold._model.urls import MAX_URL_LENGTH
 
 MAX_BATCH = 100
 MAX_REQUEST_BYTES = 1 << 20
 
-_STATUSES = {
-    Reason.ROBOTS_DISALLOWED: 403,
-    Reason.PURPOSE_REFUSED: 403,
-    Reason.PRIVATE_ADDRESS: 403,
-    Reason.TOO_LARGE: 413,
-    Reason.URL_TOO_LONG: 422,
-    Reason.UNSUPPORTED_TYPE: 422,
-    Reason.MISSING_EXTRA: 422,
-    Reason.TIMEOUT: 504,
-}
 MEANINGS = {
     400: "The request's body cannot be read.",
     401: "The server has a token, and the request does not.",
@@ -27,7 +16,7 @@ MEANINGS = {
     " cross-origin.",
     413: f"The page is too large, the batch has over {MAX_BATCH} URLs, or the body passes 1 MiB.",
     421: "The Host header names a host that the server does not answer to.",
-    422: "A field is wrong, or the URL is not of a kind that becomes Markdown.",
+    422: "A field is wrong or unknown, or the URL is not of a kind that becomes Markdown.",
     502: "The site failed or gave no page; the reason says how.",
     503: "The queue is full. Retry-After says when to come back.",
     504: "The site did not answer in time.",
@@ -35,12 +24,8 @@ MEANINGS = {
 }
 
 
-def status_of(reason: Reason) -> int:
-    return _STATUSES.get(reason, 502)
-
-
 class _Options(BaseModel):
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, extra="forbid")
 
     clean: bool = Field(
         default=True, description="Keep only the main content. False keeps the whole page."
@@ -76,30 +61,34 @@ class ScrapeResult(BaseModel):
     source_url: str | None = Field(
         default=None, description="The URL to cite, after any redirects."
     )
-    title: str | None = None
-    markdown: str | None = None
-    saved: bool = False
-    saved_path: str | None = None
-    success: bool
+    title: str | None = Field(default=None, description="The page's title.")
+    markdown: str | None = Field(default=None, description="The page's content.")
+    saved: bool = Field(default=False, description="Whether it was written into the output folder.")
+    saved_path: str | None = Field(default=None, description="The saved file, on the server.")
+    success: bool = Field(description="False only in a batch, for a URL that gave no page.")
     error: str | None = Field(default=None, description="In a batch: why this URL failed.")
     reason: str | None = Field(default=None, description="In a batch: a stable code for the error.")
     status: int = Field(
         default=200, description="In a batch: the status that this URL alone would get."
     )
     warnings: list[str] = Field(default=[], description="Such as that hidden text was dropped.")
-    provenance: dict[str, Any] | None = Field(default=None, description="Present on request.")
+    provenance: dict[str, Any] | None = Field(
+        default=None, description="On request: the source, the policy and hashes."
+    )
 
 
 class SaveResult(BaseModel):
-    success: bool
-    file_path: str | None
-    title: str | None
-    url: str
-    provenance: dict[str, Any] | None = Field(default=None, description="Present on request.")
+    success: bool = Field(description="Always true: a failure has another status.")
+    file_path: str | None = Field(description="The saved file, on the server.")
+    title: str | None = Field(description="The page's title.")
+    url: str = Field(description="The URL as it was asked for.")
+    provenance: dict[str, Any] | None = Field(
+        default=None, description="On request: the source, the policy and hashes."
+    )
 
 
 class BatchResult(BaseModel):
-    total: int
+    total: int = Field(description="How many URLs were sent.")
     success: int = Field(description="How many URLs gave a page.")
     results: list[ScrapeResult] = Field(description="One for each URL, in the same order.")
 
@@ -110,12 +99,12 @@ class Problem(BaseModel):
 
 
 class About(BaseModel):
-    name: str
-    version: str
-    docs: str
-    redoc: str
+    name: str = Field(description="sitefold.")
+    version: str = Field(description="The version of sitefold.")
+    docs: str = Field(description="The path of the documentation.")
+    redoc: str = Field(description="An alias of that path.")
 
 
 class Health(BaseModel):
-    status: str
-    version: str
+    status: str = Field(description="ok.")
+    version: str = Field(description="The version of sitefold.")

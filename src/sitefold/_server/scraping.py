@@ -1,28 +1,23 @@
-"""What the REST routes do: fetch, save if asked, and give every failure its status."""
+"""What the /scrape routes do: fetch, and save if asked."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from sitefold._jobs.saving import save_page
-from sitefold._model.errors import PageError, SitefoldError, UsageError
+from sitefold._model.errors import SitefoldError
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.urls import normalise_url
 from sitefold._server.live import LiveFetcher
-from sitefold._server.rest_models import (
-    MAX_BATCH,
-    BatchRequest,
-    BatchResult,
-    ScrapeRequest,
-    ScrapeResult,
-    status_of,
-)
+from sitefold._server.problems import RequestError, as_request_error
+from sitefold._server.queue import Place
+from sitefold._server.rest_models import MAX_BATCH, BatchRequest, ScrapeRequest, ScrapeResult
 
-
-class RequestError(SitefoldError):
-    def __init__(self, status: int, reason: str, detail: str) -> None:
-        super().__init__(detail)
-        self.status = status
-        self.reason = reason
+_BATCH_AT_ONCE = 16
+_BYTES_IN_MEMORY = 1 << 20
 
 
 class Scraper:
@@ -31,43 +26,53 @@ class Scraper:
         self._output_dir = output_dir
 
     async def one(self, request: ScrapeRequest) -> tuple[ScrapeResult, Retrieval]:
-        with self._live.places(1):
-            return await self._scrape(request)
+        with self._live.places([request.url]) as (place,):
+            return await self._scrape(request, place)
 
-    async def batch(self, request: BatchRequest) -> BatchResult:
+    async def batch(self, request: BatchRequest) -> Iterator[bytes]:
+        """The pieces of a BatchResult's JSON. Results wait on disk until all are there."""
         total = len(request.urls)
-        if total > (most := min(MAX_BATCH, self._live.max_pending)):
+        if total > (most := min(MAX_BATCH, self._live.queue.size)):
             raise RequestError(413, "batch_too_large", f"Send at most {most} URLs, not {total}.")
         options = request.model_dump(exclude={"urls"})
-        singles = [ScrapeRequest.model_construct(url=url, **options) for url in request.urls]
-        with self._live.places(total):
-            results = await asyncio.gather(*map(self._result_or_error, singles))
-        return BatchResult(total=total, success=sum(r.success for r in results), results=results)
+        window = asyncio.Semaphore(_BATCH_AT_ONCE)
 
-    async def _result_or_error(self, request: ScrapeRequest) -> ScrapeResult:
+        async def scrape(url: str, place: Place) -> tuple[bool, range]:
+            async with window:
+                single = ScrapeRequest.model_construct(url=url, **options)
+                result = await self._result_or_error(single, place)
+            start = spool.tell()
+            spool.write(result.model_dump_json().encode())
+            return result.success, range(start, spool.tell())
+
+        with ExitStack() as unless_sent, self._live.places(request.urls) as places:
+            spool = unless_sent.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY))
+            results = await asyncio.gather(*map(scrape, request.urls, places))
+            unless_sent.pop_all()
+        return _batch_json(spool, results)
+
+    async def _result_or_error(self, request: ScrapeRequest, place: Place) -> ScrapeResult:
         try:
-            result, _ = await self._scrape(request)
-        except RequestError as error:
+            result, _ = await self._scrape(request, place)
+        except SitefoldError as error:
+            failure = as_request_error(error)
             return ScrapeResult(
                 url=request.url,
                 success=False,
-                error=str(error),
-                reason=error.reason,
-                status=error.status,
+                error=str(failure),
+                reason=failure.reason,
+                status=failure.status,
             )
         return result
 
-    async def _scrape(self, request: ScrapeRequest) -> tuple[ScrapeResult, Retrieval]:
-        if normalise_url(request.url) is None:
-            raise RequestError(
-                422, "invalid_url", "Give a valid URL that starts with http:// or https://."
-            )
-        try:
-            retrieval = await self._live.fetch(request.url, whole_page=not request.clean)
-        except PageError as error:
-            raise RequestError(status_of(error.reason), error.reason, str(error)) from error
-        except UsageError as error:
-            raise RequestError(422, "invalid_request", str(error)) from error
+    async def _scrape(self, request: ScrapeRequest, place: Place) -> tuple[ScrapeResult, Retrieval]:
+        async with self._live.queue.using(place):
+            if normalise_url(request.url) is None:
+                raise RequestError(
+                    422, "invalid_url", "Give a valid URL that starts with http:// or https://."
+                )
+            extractor = None if request.clean else "full"
+            retrieval = await self._live.fetch_in_turn(request.url, extractor=extractor)
         result = ScrapeResult(
             url=request.url,
             source_url=retrieval.url,
@@ -89,3 +94,13 @@ class Scraper:
         except OSError as error:
             raise RequestError(507, "not_saved", f"Could not save: {error.strerror}.") from error
         return str(path)
+
+
+def _batch_json(spool: IO[bytes], results: list[tuple[bool, range]]) -> Iterator[bytes]:
+    with spool:
+        successes = sum(success for success, _ in results)
+        yield b'{"total":%d,"success":%d,"results":[' % (len(results), successes)
+        for number, (_, extent) in enumerate(results):
+            spool.seek(extent.start)
+            yield b"," * bool(number) + spool.read(len(extent))
+        yield b"]}"

@@ -1,0 +1,222 @@
+"""What Firecrawl's routes do."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import aclosing
+from functools import partial
+
+from sitefold._jobs.crawl import Crawl, CrawledPage
+from sitefold._model.errors import FetchError, SitefoldError, UsageError
+from sitefold._model.reasons import FAILURES, REFUSALS, Reason
+from sitefold._model.report import Outcome
+from sitefold._model.retrieval import Retrieval
+from sitefold._model.urls import typed_url, without_login
+from sitefold._retrieve.derive import html_of
+from sitefold._server.firecrawl.extent import Extent
+from sitefold._server.firecrawl.formats import Extras, make_extras
+from sitefold._server.firecrawl.jobs import Job, Jobs, Problem
+from sitefold._server.firecrawl.requests import (
+    BatchJobRequest,
+    CrawlRequest,
+    MapRequest,
+    PageRequest,
+    ScrapeOptions,
+)
+from sitefold._server.firecrawl.responses import Link, MapResult, Metadata, PageData
+from sitefold._server.live import LiveFetcher, site_named
+from sitefold._server.problems import as_request_error
+
+_BATCH_AT_ONCE = 8
+# A map reads pages for this long. What they and the sitemaps lead to is then listed unread.
+_MAP_READING_SECONDS = 5
+_MAP_SECONDS = 120
+# A crawl is not asked for the URLs that it leaves out on purpose.
+_PROBLEMS = (FAILURES | REFUSALS) - {Reason.ACTION, Reason.DOUBTFUL} | {
+    *(Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED),
+    *(Reason.PURPOSE_REFUSED, Reason.PRIVATE_ADDRESS),
+}
+
+
+class Work:
+    def __init__(self, live: LiveFetcher, jobs: Jobs) -> None:
+        self._live = live
+        self._jobs = jobs
+
+    async def scrape(self, request: PageRequest) -> PageData:
+        _require_address(request.url)
+        page = await self._live.fetch(request.url, seconds=request.seconds, **request.flags())
+        return await self._data(page, request.url, request)
+
+    def start_batch(self, request: BatchJobRequest) -> tuple[Job, list[str]]:
+        """The job, and what was left out of it as no web address."""
+        urls = list(filter(_is_address, request.urls))
+        invalid = [url for url in request.urls if not _is_address(url)]
+        if invalid and not (urls and request.ignore_invalid_urls):
+            _require_address(invalid[0])
+        job = self._jobs.start(site_named(urls[0]), partial(self._batch, request, urls))
+        job.expected = len(urls)
+        return job, invalid
+
+    def start_crawl(self, request: CrawlRequest) -> Job:
+        _require_address(request.url)
+        work = partial(self._crawl, request, Extent(request))
+        return self._jobs.start(site_named(request.url), work)
+
+    async def map_site(self, request: MapRequest) -> MapResult:
+        _require_address(request.url)
+        seconds = min((request.timeout or float("inf")) / 1000, _MAP_SECONDS)
+        with self._live.places([request.url]) as (place,):
+            try:
+                async with self._live.queue.using(place), asyncio.timeout(seconds):
+                    return await self._map(request, min(_MAP_READING_SECONDS, seconds / 3))
+            except TimeoutError:
+                message = f"The site was not mapped in {seconds:g} seconds. Try again later."
+                raise FetchError(message, Reason.TIMEOUT) from None
+
+    async def _batch(self, request: BatchJobRequest, urls: list[str], job: Job) -> None:
+        problems: list[Problem] = []
+        job.problems = problems.copy
+        waiting, flags = iter(urls), request.flags()
+
+        async def work() -> None:
+            for url in waiting:
+                try:
+                    page = await self._live.fetch_in_turn(url, request.seconds, **flags)
+                    data = await self._data(page, url, request)
+                except UsageError:
+                    # An option is wrong, and would be so for every URL.
+                    raise
+                except SitefoldError as error:
+                    problems.append((url, as_request_error(error).reason, str(error)))
+                    job.expected -= 1
+                else:
+                    job.add(data.to_json())
+
+        at_once = min(request.max_concurrency or _BATCH_AT_ONCE, _BATCH_AT_ONCE)
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(at_once):
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        if not job.pages:
+            raise SitefoldError(f"No URL gave a page. {problems[0][2]}")
+
+    async def _crawl(self, request: CrawlRequest, extent: Extent, job: Job) -> None:
+        def progress(phase: str, done: int, total: int) -> None:
+            job.expected = min(job.pages + total - done + 1, request.limit)
+
+        options = request.scrape_options
+        crawl = self._live.crawl(
+            request.url,
+            in_scope=extent,
+            progress=progress,
+            # The start is read for its links, even if the paths leave it out.
+            limit=request.limit + (not extent.matches(typed_url(request.url))),
+            max_depth=request.max_discovery_depth,
+            use_sitemap=request.sitemap != "skip",
+            delay=request.delay,
+            concurrency=request.max_concurrency and min(request.max_concurrency, _BATCH_AT_ONCE),
+            **options.flags(),
+        )
+        job.problems = partial(_problems, crawl)
+        async with aclosing(crawl.__aiter__()) as pages:
+            async for page in pages:
+                if extent.matches(page.url) and job.pages < request.limit:
+                    job.add((await self._data(page, page.url, options)).to_json())
+        if not job.pages:
+            raise SitefoldError("No page was found that includePaths and excludePaths allow.")
+
+    async def _map(self, request: MapRequest, reading_seconds: float) -> MapResult:
+        is_listed_only = request.sitemap == "only"
+        covered = CrawlRequest.model_construct(
+            url=request.url, ignore_query_parameters=request.ignore_query_parameters
+        )
+        crawl = self._live.crawl(
+            request.url,
+            in_scope=Extent(covered),
+            limit=1 if is_listed_only else None if request.search else request.limit,
+            use_sitemap=request.sitemap != "skip",
+            llms="disabled",
+        )
+        timer = asyncio.get_running_loop().call_later(reading_seconds, crawl.stop)
+        try:
+            links = [
+                Link(url=page.url, title=page.title, description=page.document.description or None)
+                async for page in crawl
+            ]
+        finally:
+            timer.cancel()
+        unread = [entry.url for entry in crawl.urls if entry.reason is Reason.LIMIT]
+        links += (Link(url=url) for url in unread)
+        if is_listed_only:
+            listed = crawl.listed
+            links = [link for link in links if link.url in listed]
+        result = MapResult(links=[], warning=None)
+        for link in _best(links, request.search):
+            if len(result.links) < request.limit and await self._live.may_fetch(link.url):
+                result.links.append(link)
+        if unread and not is_listed_only:
+            result.warning = f"{len(unread):,} pages were not read, and may link to more."
+        return result
+
+    async def _data(
+        self, page: Retrieval | CrawledPage, asked: str, options: ScrapeOptions
+    ) -> PageData:
+        document, reply, formats = page.document, page.snapshots[0], options.formats or ["markdown"]
+        extras = Extras()
+        if {*formats} != {"markdown"}:
+            extras = await self._live.runner.run(
+                make_extras, formats, page.url, document.markdown, html_of(page.snapshots)
+            )
+        warnings = list(document.warnings)
+        if any(map(str.strip, options.include_tags)) and document.extractor != "selectors":
+            warnings.append("includeTags matched nothing, so the content was chosen without them.")
+        return PageData(
+            markdown=document.markdown if "markdown" in formats else None,
+            html=extras.html,
+            raw_html=extras.raw_html,
+            links=extras.links,
+            warning="; ".join(warnings) or None,
+            metadata=Metadata(
+                title=document.title,
+                description=document.description,
+                language=document.language or None,
+                author=document.author or None,
+                published_time=document.published or None,
+                modified_time=document.modified or None,
+                sourceURL=without_login(asked),
+                url=page.url,
+                status_code=reply.status,
+                content_type=reply.content_type,
+            ),
+        )
+
+
+def _is_address(url: str) -> bool:
+    """Firecrawl takes a bare host name too, but a word or a path is none."""
+    site = site_named(url)
+    return bool(site) and ("://" in url or (url.strip()[0].isalnum() and bool({*".:"} & {*site})))
+
+
+def _require_address(url: str) -> None:
+    if not _is_address(url):
+        raise UsageError(
+            f"{without_login(url)!r} is not a web address: give one like https://example.com/docs/"
+        )
+
+
+def _problems(crawl: Crawl) -> Iterator[Problem]:
+    for url, outcome, reason, detail in crawl.urls:
+        if outcome is Outcome.FAILED or reason in _PROBLEMS:
+            yield url, reason, detail or reason
+
+
+def _best(links: list[Link], search: str) -> list[Link]:
+    words = search.casefold().split()
+
+    def score(link: Link) -> int:
+        text = f"{link.url} {link.title or ''} {link.description or ''}".casefold()
+        return sum(word in text for word in words)
+
+    return sorted(filter(score, links), key=score, reverse=True) if words else links

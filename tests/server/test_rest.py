@@ -106,8 +106,10 @@ def test_the_site_gets_the_user_agent_but_not_the_operators_headers(api, site):
 def test_one_callers_login_does_not_reach_the_next(api, serve):
     site = serve({"/": Reply(ARTICLE, headers={"Set-Cookie": "session=1"})})
     api.post("/scrape", json={"url": site.url().replace("//", "//ann:secret@")})
+    first = next(request.headers for request in site.requests if request.target == "/")
+    site.requests.clear()
     api.post("/scrape", json={"url": site.url()})
-    first, *_, second = (request.headers for request in site.requests if request.target == "/")
+    second = next(request.headers for request in site.requests if request.target == "/")
     assert first["Authorization"].startswith("Basic ")
     assert (second["Authorization"], second["Cookie"]) == (None, None)
 

@@ -88,6 +88,11 @@ def markdown_text(markdown: str) -> str:
     return " ".join(html_text(html).split())
 
 
+def word_recall(found: str, wanted: str) -> float:
+    truth = Counter(words(wanted))
+    return (Counter(words(found)) & truth).total() / truth.total() if truth else 1.0
+
+
 def word_f1(found: str, wanted: str) -> float:
     got, truth = Counter(words(found)), Counter(words(wanted))
     return 2 * (got & truth).total() / (got.total() + truth.total()) if truth else float(not got)

@@ -18,6 +18,7 @@ SPHINX = "<script src=_static/doctools.js></script>"
         "<table><tr><td><div>Cone</div><td>Heat<tr><td><div>needle</div><td>1200</table>",
         "<div>a</div><div>b</div><div>c</div><pre>needle()</pre>",
         "<figure><img src=a.png><figcaption>needle</figcaption></figure>",
+        "<div><img src=a.png><p class=wp-caption-text>needle</p></div>",
         f"<p>needle MAYBE {'and so on ' * 20}</p>",
     ],
 )
@@ -79,6 +80,7 @@ def test_a_short_marked_page_is_not_outweighed_by_its_footer():
         ("<div class=modal><div role=dialog>{}</div></div>", ()),
         ("<div style='display: none'>{}</div>", ("hidden_text",)),
         ("<div hidden>{}</div>", ("hidden_text",)),
+        ("<style>#late{{display:none}}</style><div id=late>{}</div>", ("hidden_text",)),
     ],
 )
 def test_a_veil_over_the_only_prose_is_lifted(veil, codes):

@@ -20,6 +20,12 @@ def test_teasers_after_an_article_go():
     assert "KEEP 2" in text
 
 
+@pytest.mark.parametrize(("code", "stay"), [("", False), ("<pre>KEEP</pre>", True)])
+def test_a_story_ends_with_its_paragraphs_and_a_guide_does_not(code, stay):
+    page = f"<div><h1>KEEP</h1><div>{STORY}{code}</div>{cards(3)}</div>"
+    assert ("teaser" in selected(page).text) == stay
+
+
 @pytest.mark.parametrize(
     "page",
     [

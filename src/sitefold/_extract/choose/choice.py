@@ -11,10 +11,10 @@ from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
 from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
 from sitefold._extract.choose.subject import Subject
-from sitefold._extract.choose.veils import lift_veil
+from sitefold._extract.choose.veils import OVERLAYS, has_prose, lift_veil
 from sitefold._extract.constructs.normalise import finish, recognise
 from sitefold._extract.read.hidden import Hidden
-from sitefold._extract.read.page import ParsedPage
+from sitefold._extract.read.page import ParsedPage, parse_page
 from sitefold._extract.tree import (
     Region,
     is_inside,
@@ -54,6 +54,9 @@ def choose_content(
 ) -> Content:
     """The page's content as a normalised tree. The page's own tree is used up."""
     content = _from_tree(page, title, options, select)
+    may_be_veiled = content.hidden or page.body.possible(OVERLAYS)
+    if content.method == "classifier" and may_be_veiled and not has_prose(content.root):
+        content = _unveiled(page, title, options, select) or content
     if content.method == "selectors" or not page.data.work:
         return content
     shown = sum(map(len, islice(content.root.stripped_strings, _FEWEST_SHOWN_CHARACTERS)))
@@ -67,14 +70,25 @@ def choose_content(
     return Content(described, "json-ld", _FROM_DATA, hidden, had_invisible_text, content.dropped)
 
 
+def _unveiled(
+    used: ParsedPage, title: str, options: ExtractOptions, select: Select
+) -> Content | None:
+    page = parse_page(used.source, used.head.addresses.page, "")
+    if (veil := lift_veil(page)) is None:
+        return None
+    content = _from_tree(page, title, options, select)
+    if veil == "overlay":
+        return content
+    warnings = (*content.selection.warnings, _UNVEILED)
+    return replace(content, selection=replace(content.selection, warnings=warnings))
+
+
 def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Select) -> Content:
     dropped = _strip(page, options)
     method, root = _sure_content(page, options)
     region = page.body.within(root)
-    was_veiled = False
     if method == "classifier":
         dropped += remove_menus(root, explain=options.explain)
-        was_veiled = lift_veil(region)
     if options.explain:
         dropped += _listed("outside the content", beside(root, page.body.root), options)
     if method == "marked":
@@ -87,8 +101,6 @@ def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Se
         selection, region = _LANDMARKS, region.within(main_landmark(region))
     else:
         selection = _WHOLE_PAGE if method == "full" else _SURE
-    if was_veiled:
-        selection = replace(selection, warnings=(*selection.warnings, _UNVEILED))
     hidden = _hidden_within(lifted.hidden, region.root)
     region = region.within(_detached(region.root))
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)

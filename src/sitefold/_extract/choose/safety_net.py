@@ -64,17 +64,27 @@ def _closes_content(tally: Tally, part: int) -> bool:
 
 
 def _figures(tally: Tally) -> Iterator[int]:
-    """A picture amid the text, or one at its edge that the markup gives to the article."""
+    """A picture amid the text or closing it, or one that the markup gives to the article."""
     layout = tally.layout
-    for figure in layout.matches("figure"):
+    for figure in {*layout.matches("figure"), *_captioned(tally)}:
         if tally.is_whole(figure) or tally.link_share(figure) > 0.6:
             continue
-        element, sides = layout.elements[figure], _touches(tally, figure)
-        belongs = all(sides) and layout.starts[figure] > tally.first_paragraph
+        element, (before, after) = layout.elements[figure], _touches(tally, figure)
+        follows_text = before and layout.starts[figure] > tally.first_paragraph
+        belongs = follows_text and (after or _closes_content(tally, figure))
         belongs = belongs or bool(element.closest(_OWN_MEDIA) and tally.nearest_kept(figure))
         is_small = layout.ends[figure] - layout.starts[figure] <= _MOST_BLOCKS_OF_AN_ITEM
         if belongs and is_small and element.select_one("img") and not element.closest("a, aside"):
             yield figure
+
+
+def _captioned(tally: Tally) -> Iterator[int]:
+    """Figures from before `<figure>`: the boxes around dropped blocks that are called captions."""
+    layout = tally.layout
+    first, last = tally.extent
+    for block in range(first, min(last + _REACH, len(tally.flags))):
+        if not tally.flags[block] and "caption" in (layout.classes[layout.boxes[block]] or ""):
+            yield layout.parents[layout.boxes[block]]
 
 
 def _prose(tally: Tally) -> Iterator[int]:

@@ -9,9 +9,11 @@ from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.tally import Tally
 
 _FEWEST_PARAGRAPHS = 3
-_FEWEST_TEASERS = 3
 _SHORTEST_HEADLINE = 18
 _MOST_BLOCKS_OF_A_TEASER = 5
+_LONGEST_TEASER = 400
+_WITHIN_THE_PAGE = "a[href^='#'], a[href^=javascript], [aria-expanded], pre"
+_LINK_TO_A_PAGE = "a[href]:not([href^='#'])"
 _SHORTEST_COPY = 200
 _SHORTEST_NOTICE = 80
 _SURE = 0.85
@@ -34,13 +36,11 @@ def _teasers(tally: Tally) -> Iterator[Span]:
     runs = defaultdict(set)
     for block in range(layout.ends[article], tally.extent[1] + 1):
         if _is_headline(layout, block):
-            card = _card(layout, layout.boxes[block])
-            if layout.ends[card] - layout.starts[card] > 1:
+            card = _card(layout, block)
+            if tally.size(card) < _LONGEST_TEASER and _is_teaser(layout, card):
                 runs[layout.parents[card], layout.tags[card]].add(card)
     for (holder, _), cards in runs.items():
-        is_run = len(cards) >= _FEWEST_TEASERS and 2 * sum(map(tally.size, cards)) > tally.size(
-            holder
-        )
+        is_run = len(cards) > 1 and 2 * sum(map(tally.size, cards)) > tally.size(holder)
         # Where the cards outweigh the text, it is their introduction.
         if is_run and tally.kept(holder) < 1.5 * tally.kept(article):
             yield from ((layout.starts[card], layout.ends[card]) for card in cards)
@@ -63,7 +63,10 @@ def _is_headline(layout: Layout, block: int) -> bool:
 
 
 def _article(tally: Tally) -> int:
-    """The element that holds the page's heading and the paragraphs after it; 0 if none does."""
+    """The element that holds the text under the page's heading; 0 if none does.
+
+    A story ends with its paragraphs, while a guide may go on with cards for its next steps.
+    """
     layout = tally.layout
     bodies = defaultdict(list)
     for block in tally.paragraphs:
@@ -72,14 +75,32 @@ def _article(tally: Tally) -> int:
     headlines = [start for start, _ in layout.spans("h1") if text and start < text[0]]
     if len(text) < _FEWEST_PARAGRAPHS or not headlines:
         return 0
-    return layout.holder_of(headlines[-1], text[-1] + 1)
+    is_guide = bool(layout.matches("pre, code"))
+    return layout.holder_of(headlines[-1] if is_guide else text[0], text[-1] + 1)
 
 
-def _card(layout: Layout, element: int) -> int:
-    """The widest element around this one that is small enough for a teaser."""
+def _is_teaser(layout: Layout, card: int) -> bool:
+    """A row of a table and a question that unfolds its answer are headed by links too."""
+    element = layout.elements[card]
+    if layout.ends[card] - layout.starts[card] < 2 or element.closest("table"):
+        return False
+    leads_away = element.matches(_LINK_TO_A_PAGE) or element.select_one(_LINK_TO_A_PAGE)
+    return bool(leads_away) and element.select_one(_WITHIN_THE_PAGE) is None
+
+
+def _card(layout: Layout, headline: int) -> int:
+    """The widest element around a headline that is small enough for a teaser, and has no twin."""
+    element = layout.boxes[headline]
     while element:
         parent = layout.parents[element]
-        if layout.ends[parent] - layout.starts[parent] > _MOST_BLOCKS_OF_A_TEASER:
+        blocks = range(layout.starts[parent], layout.ends[parent])
+        if len(blocks) > _MOST_BLOCKS_OF_A_TEASER:
+            break
+        if layout.ends[element] - layout.starts[element] > 1 and any(
+            _is_headline(layout, block)
+            for block in blocks
+            if not layout.starts[element] <= block < layout.ends[element]
+        ):
             break
         element = parent
     return element

@@ -25,14 +25,15 @@ class _Weights(NamedTuple):
     name: float
     other_wording: float
     """What is left to a passage that does not spell out the query."""
+    repeat: float
+    """What is left to each further passage of a page."""
 
 
-_QUESTION = _Weights(page=1.6, neighbours=0.3, name=0.8, other_wording=1)
-_LOOKUP = _Weights(page=0.5, neighbours=0.35, name=2, other_wording=0.75)
+_QUESTION = _Weights(page=1.6, neighbours=0.3, name=0.8, other_wording=1, repeat=0.7)
+_LOOKUP = _Weights(page=0.6, neighbours=0.6, name=2, other_wording=0.5, repeat=0.5)
 _CANDIDATES = 120
-_OTHER_SPELLING = 0.6
+_OTHER_SPELLING = 0.5
 _LINKED_NAME_BONUS = 0.06
-_REPEAT_OF_PAGE = 0.7
 _ASKS_FOR_NEWS = re.compile(r"(?i)\bwhat.?s new|\b(?:release|changelog|deprecated|removed)|\d\.\d")
 
 
@@ -70,7 +71,7 @@ def rank(connection: sqlite3.Connection, text: str, limit: int) -> list[Match]:
     for passage, score in zip(passages, worded.tolist(), strict=True):
         _, name, anchor = named.get(passage, (passage, 0.0, None))
         matches.append(Match(passage, round(score + weights.name * name, 5), anchor))
-    return _spread(matches, pages, places)[:limit]
+    return _spread(matches, pages, places, weights.repeat)[:limit]
 
 
 def _best(layout: Layout, scores: Scores, count: int) -> list[int]:
@@ -93,7 +94,9 @@ def _neighbours(sequence: list[str], wordings: tuple[bytes, ...]) -> Scores:
     return pairs / np.float32(max(len(sequence), 1))
 
 
-def _spread(matches: list[Match], pages: tuple[int, ...], places: tuple[str, ...]) -> list[Match]:
+def _spread(
+    matches: list[Match], pages: tuple[int, ...], places: tuple[str, ...], repeat: float
+) -> list[Match]:
     """One match for each place, and a page's further matches make way for other pages."""
     seen: set[tuple[int, str]] = set()
     repeats: Counter[int] = Counter()
@@ -103,7 +106,7 @@ def _spread(matches: list[Match], pages: tuple[int, ...], places: tuple[str, ...
     ):
         if (page, place) not in seen:
             seen.add((page, place))
-            spread.append(match._replace(score=match.score * _REPEAT_OF_PAGE ** repeats[page]))
+            spread.append(match._replace(score=match.score * repeat ** repeats[page]))
             repeats[page] += 1
     return sorted(spread, key=lambda match: -match.score)
 

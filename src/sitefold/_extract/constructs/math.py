@@ -72,13 +72,17 @@ def normalise_math(region: Region) -> None:
         region.remove(_MATHJAX_OUTPUT)
         for script in scripts:
             script.replace_with(_formula(script.text, "display" in attribute(script, "type")))
-    for image in region.select("img[alt*='\\\\'], img[alt*='{'], img[src*=tex]"):
-        alt = attribute(image, "alt")
-        if _TEX_IN_ALT.search(alt) or _DRAWN_BY_A_SERVICE.search(attribute(image, "src")):
-            _replace(image)
     for element in outermost(region.select(_FORMULAS)):
         if element.select_one(VERBATIM) is None:
             _replace(element)
+
+
+def replace_formula_images(region: Region) -> None:
+    """A picture that no class marks as a formula, known by its alt text or its address."""
+    for image in region.select("img:is([alt*='\\\\'], [alt*='{'], [src*=tex], [src*='/math/'])"):
+        alt = attribute(image, "alt")
+        if _TEX_IN_ALT.search(alt) or _DRAWN_BY_A_SERVICE.search(attribute(image, "src")):
+            _replace(image)
 
 
 def _replace(element: Element) -> None:

@@ -53,7 +53,6 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     """Rewrite the constructs whose parts look like clutter. It comes before any selection."""
     math.normalise_math(region)
     icons.name_icons(region)
-    ages.replace_ages(region)
     diagrams.describe_diagrams(region)
     region.remove(_NEVER_TEXT)
     for player in region.select("iframe, video, audio"):
@@ -64,6 +63,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     lists.mark_tasks(region)
     media.replace_image_objects(region)
     region.remove(_WIDGETS)
+    ages.replace_ages(region)
     headings.normalise_headings(region)
     panels.normalise_tabs(region)
     notes = inline_notes.find_inline_notes(region)
@@ -87,6 +87,7 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     anchors.pin_anchors(region)
     panels.normalise_summaries(region)
     definitions.normalise_terms(region)
+    math.replace_formula_images(region)
     media.normalise_media(region, addresses)
     grids.make_evident_tables(region)
     tables.normalise_tables(region)

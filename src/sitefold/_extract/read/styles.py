@@ -30,7 +30,16 @@ _COLOUR_NAMES = {
 _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_SUSPECT = re.compile(r":\s?(?:none|hidden|0(?:px)?\s*[;}!]|-\d{3}|(?:#fff|white)f*;\s*backg)")
+# It starts at the colon and then looks back at the property, which is much the quickest.
+_SUSPECT = re.compile(
+    r""":\s?(?:
+        none(?:(?<=display:none)|(?<=display:\snone))
+        | hidden(?:(?<=ility:hidden)|(?<=ility:\shidden))
+        | 0(?:(?<=(?:city|size):0)|(?<=(?:city|size):\s0))(?:px)?\s*[;}!]
+        | -\d{3} | rect\( | inset\( | (?:\#fff|white)f*;\s*backg
+    )""",
+    re.VERBOSE,
+)
 _ATTRIBUTE = r"""\[[a-zA-Z][\w-]*+(?:[~|^$*]?=(?:[A-Za-z_][\w-]*+|"[^"\\\n]*+"|'[^'\\\n]*+'))?\]"""
 _PART = rf"(?:[a-z][a-z0-9]*+(?:-[a-z0-9]++)*+|[.#][A-Za-z_][\w-]*+|{_ATTRIBUTE})"
 _SIMPLE_SELECTOR = re.compile(rf"{_PART}(?: ?+(?:> ?+)?+{_PART}){{0,8}}")
@@ -49,9 +58,6 @@ _SHOWING_BELOW = re.compile(
 _PASSING = re.compile(
     r"cloak|fade|reveal|anim|opacity|appear|lazy|elementor-invisible"
     r"|\[[^\]]*(?:aria-|active|open|closed|state|status|selected|collapsed|expanded|show)"
-)
-_MAY_HIDE = re.compile(
-    r"display:\s?none|hidden|(?:opacity|font-size):\s?[01.](?![0-9])|:\s?-\d{3}|color:\s?(?:#f|wh|tr)"
 )
 _MAX_RULES = 200
 
@@ -131,7 +137,7 @@ def _top_level_suspects(css: str) -> Iterator[tuple[str, str]]:
         opening, closing = css.rfind("{", done, found.start()), css.find("}", found.start())
         if closing < 0:
             return
-        if opening >= 0 and _MAY_HIDE.search(css, opening, closing):
+        if opening >= 0:
             depth += css.count("{", counted, opening) - css.count("}", counted, opening)
             counted = opening
             if depth == 0:

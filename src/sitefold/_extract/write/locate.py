@@ -25,7 +25,7 @@ _NOWHERE = _Pinned(-1, -1)
 def placed_markdown(root: Element, inventory: Inventory) -> tuple[str, Places]:
     settle(root)
     finder = _Finder(root)
-    headings = [finder.whole(element) for element, _ in inventory.headings]
+    headings = [finder.start(element) for element, _ in inventory.headings]
     definitions = [finder.whole(element) for element, _ in inventory.definitions]
     taken = {heading.anchor for _, heading in inventory.headings}
     taken.update(definition.anchor for _, definition in inventory.definitions)
@@ -64,6 +64,11 @@ class _Finder:
         self._whole: dict[Element, _Pinned] = {}
         self._entry_ends: dict[Element, Element] = {}
         self._next_leaves: dict[Node, Node | None] = {}
+
+    def start(self, element: Element) -> _Pinned:
+        if (first := first_leaf(element.descendants)) is None:
+            return self.after(element)
+        return self._between(first, first)
 
     def whole(self, element: Element) -> _Pinned:
         """The element, and with a term its description. An empty one stands for what follows."""

@@ -1,6 +1,7 @@
 """Where a page's links lead, and the signs that one of them acts or is not to be followed."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -26,7 +27,8 @@ _SIGN_IN = re.compile(
     r"|ログイン|登录|登入|로그인)(?:\s*(?:/|or)\s.{1,12})?\W*"
 )
 _SIGN_IN_ADDRESS = re.compile(r"(?i)[/=:-](?:user)?(?:log|sign)[_-]?in(?:\.php|/)?(?:[?&]|$)")
-_BARE = frozenset({"href", "class", "title"})
+_BARE = frozenset({"href", "class", "title", "id", "target", "accesskey", "aria-current"})
+_REMEMBERED = 4096
 _LONGEST_LABEL = 40
 _CONTROL_DEPTH = 4
 _SIGNS = (None, *LinkSign)
@@ -52,18 +54,23 @@ class PageLinks(NamedTuple):
 def read_links(root: Element, head: Head) -> PageLinks:
     signs: dict[str, LinkSign | None] = {}
     login = Login.UNKNOWN
+    looked_at: set[str] = set()
     for link in root.select(_LINKS):
         href = link.attr("href") or link.attr("src") or ""
-        if not (url := head.addresses.resolve(href)):
+        path, _, fragment = href.partition("#")
+        # An index links to places on the same few pages thousands of times.
+        if (fragment or not path) and path in looked_at:
             continue
-        sign = None
-        if _is_worth_a_look(link, href, is_new=url not in signs):
-            label = _label(link)
-            sign = _sign(link, url, label)
-            if _ends_login(url, label, sign):
-                login = Login.ACTIVE
-            elif not login and _offers_login(url, label):
-                login = Login.OFFERED
+        looked_at.add(path)
+        if not (url := head.addresses.resolve(path)):
+            continue
+        if not path or (_is_plain_file(path) and _is_bare(link)):
+            signs[url] = signs.get(url) and _combined(signs[url], None)
+            continue
+        by_words, shown = _read_words(url, _label(link))
+        sign = _sign(link, by_words)
+        if shown and login is not Login.ACTIVE:
+            login = shown
         if url != head.addresses.page or sign is None:
             signs[url] = _combined(signs[url], sign) if url in signs else sign
     for url in head.links("next"):
@@ -77,15 +84,14 @@ def read_links(root: Element, head: Head) -> PageLinks:
     return PageLinks(tuple(signs), notes)
 
 
-def _is_worth_a_look(link: Element, href: str, *, is_new: bool) -> bool:
-    """Nearly all links of a manual are bare ones to a static page, or to a place on one."""
-    path, _, fragment = href.partition("#")
-    if not path or (fragment and not is_new):
-        return False
-    if not path.endswith(".html"):
-        return True
-    is_bare = _BARE.issuperset(link.attrs)
-    return not is_bare or actions.mentions_command(path.rpartition("/")[2])
+@lru_cache(maxsize=_REMEMBERED)
+def _is_plain_file(path: str) -> bool:
+    """Nearly all links of a manual lead to one, and only their markup can make them act."""
+    return path.endswith(".html") and not actions.signs_out(path.rpartition("/")[2][:-5])
+
+
+def _is_bare(link: Element) -> bool:
+    return _BARE.issuperset(link.attrs)
 
 
 def _label(element: Element) -> str:
@@ -97,35 +103,47 @@ def _label(element: Element) -> str:
     return text[:_LONGEST_LABEL]
 
 
-def _sign(link: Element, url: str, label: str) -> LinkSign | None:
-    if actions.is_sign_out_label(label) and _is_control(link, or_in_header=True):
-        return LinkSign.SIGN_OUT
-    names, script = link.attrs.keys(), attribute(link, "onclick").lower()
-    if (
-        any(attribute(link, name).lower() not in ("", "get") for name in _METHODS if name in names)
-        or any(map(_VERB_ATTRIBUTES.fullmatch, names))
-        or ".submit(" in script
-    ):
-        return LinkSign.METHOD
-    if "confirm" in script or any(map(_GUARD_ATTRIBUTES.fullmatch, names)):
-        return LinkSign.CONFIRMED
-    is_nofollow = "nofollow" in attribute(link, "rel").lower().split()
-    is_command = actions.is_command(label) or actions.is_sign_out_label(label)
-    if is_command or actions.is_command_label(label):
-        if is_nofollow or _is_control(link):
-            return LinkSign.CONTROL
-        return LinkSign.COMMAND if is_command else LinkSign.VERB
-    if is_nofollow:
-        return LinkSign.NOFOLLOW
-    if actions.is_command(label.partition(" ")[0]):
-        return LinkSign.VERB
-    return LinkSign.DESCRIBED if label and actions.mentions_command(url[-40:]) else None
-
-
-def _ends_login(url: str, label: str, sign: LinkSign | None) -> bool:
+@lru_cache(maxsize=_REMEMBERED)
+def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
+    """What a link's address and label say. A site's menus ask the same on every page."""
     if actions.is_sign_out_label(label):
-        return bool(actions.token_in(url)) or not actions.is_document(url)
-    return sign is not LinkSign.DESCRIBED and actions.leads_out(url)
+        is_real = actions.token_in(url) or not actions.is_document(url)
+        return LinkSign.SIGN_OUT, Login.ACTIVE if is_real else Login.UNKNOWN
+    login = Login.OFFERED if _offers_login(url, label) else Login.UNKNOWN
+    if actions.is_command_label(label):
+        is_sure = actions.is_command(label.strip("[]×✕ ."))
+        return LinkSign.COMMAND if is_sure else LinkSign.CONTROL, login
+    if actions.is_command(label.partition(" ")[0]):
+        return LinkSign.VERB, login
+    if not actions.mentions_command(url[-40:]):
+        return None, login
+    # A label in a language that is not known here may well say "log out".
+    is_way_out = actions.leads_out(url) and ("?" in url or label.count(" ") < 2)
+    return LinkSign.DESCRIBED if label else None, Login.ACTIVE if is_way_out else login
+
+
+def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:
+    """`by_words` is the most that the words can mean, if the link is set as a control."""
+    if by_words is LinkSign.SIGN_OUT and _is_control(link, or_in_header=True):
+        return by_words
+    is_nofollow = False
+    if not _is_bare(link):
+        names, script = link.attrs.keys(), attribute(link, "onclick").lower()
+        methods = (attribute(link, name).lower() for name in _METHODS if name in names)
+        if (
+            not {"", "get"}.issuperset(methods)
+            or any(map(_VERB_ATTRIBUTES.fullmatch, names))
+            or ".submit(" in script
+        ):
+            return LinkSign.METHOD
+        if "confirm" in script or any(map(_GUARD_ATTRIBUTES.fullmatch, names)):
+            return LinkSign.CONFIRMED
+        is_nofollow = "nofollow" in attribute(link, "rel").lower().split()
+    if by_words not in (LinkSign.SIGN_OUT, LinkSign.CONTROL, LinkSign.COMMAND):
+        return LinkSign.NOFOLLOW if is_nofollow else by_words
+    if is_nofollow or _is_control(link):
+        return LinkSign.CONTROL
+    return LinkSign.VERB if by_words is LinkSign.CONTROL else LinkSign.COMMAND
 
 
 def _offers_login(url: str, label: str) -> bool:

@@ -1,7 +1,6 @@
 """What a site's pages say about its shape, gathered in one pass and without the repeats."""
 
 import hashlib
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -82,13 +81,22 @@ class Evidence:
         self._pages_with_top: Counter[bytes] = Counter()
         # How many pages a group's item stands for, where it does not say the page's title.
         self._own_items: Counter[tuple[str, str]] = Counter()
+        self._strings: dict[str, str] = {}
         self._tops: dict[bytes, bytes] = {}
         self._trails: dict[tuple[Crumb, ...], tuple[Crumb, ...]] = {}
 
     def resolve(self, url: str) -> str | None:
-        """Menus name each page many times, so all mentions share one string."""
         page = self._resolve(url)
-        return page and sys.intern(page)
+        return page and self._shared(page)
+
+    def close(self) -> None:
+        """Free what only served to gather."""
+        for gathered in (self._strings, self._tops, self._trails):
+            gathered.clear()
+
+    def _shared(self, text: str) -> str:
+        """Menus name each page many times, so all mentions share one string."""
+        return self._strings.setdefault(text, text)
 
     def add(self, page: PageFacts, *, is_home: bool) -> None:
         if is_home:
@@ -99,10 +107,10 @@ class Evidence:
             for url in (navigation.previous, navigation.next, navigation.up)
         )
         trail = self._trails.setdefault(page.breadcrumbs, page.breadcrumbs)
-        categories = tuple(map(sys.intern, page.categories))
-        posted = sys.intern(page.published) if page.author or categories else ""
-        self.pages[sys.intern(page.url)] = PageNotes(
-            sys.intern(page.title), previous, following, up, trail, categories, posted
+        categories = tuple(map(self._shared, page.categories))
+        posted = self._shared(page.published) if page.author or categories else ""
+        self.pages[self._shared(page.url)] = PageNotes(
+            self._shared(page.title), previous, following, up, trail, categories, posted
         )
         for menu in navigation.menus:
             if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
@@ -185,24 +193,29 @@ class Evidence:
         """A menu's branches from the top down, and its pages in order."""
         branches: list[Branch] = []
         pages: dict[str, None] = {}
-
-        def visit(parent: MenuEntry | None, siblings: Sequence[MenuItem]) -> None:
-            place = len(branches)
-            branches.append(Branch(parent, ()))
-            children = []
-            for item in siblings:
-                if page := item.url and self.resolve(item.url):
-                    pages[page] = None
-                    children.append(MenuEntry(sys.intern(item.label), page))
-                elif item.children:
-                    first = item.first_url()
-                    children.append(MenuEntry(item.label, self.resolve(first) or first, True))
-                if item.children:
-                    visit(children[-1], item.children)
-            branches[place] = Branch(parent, tuple(children))
-
-        visit(None, items)
+        self._visit(None, items, branches, pages)
         return [branch for branch in branches if branch.children], pages
+
+    def _visit(
+        self,
+        parent: MenuEntry | None,
+        siblings: Sequence[MenuItem],
+        branches: list[Branch],
+        pages: dict[str, None],
+    ) -> None:
+        place = len(branches)
+        branches.append(Branch(parent, ()))
+        children = []
+        for item in siblings:
+            if page := item.url and self.resolve(item.url):
+                pages[page] = None
+                children.append(MenuEntry(self._shared(item.label), page))
+            elif item.children:
+                first = item.first_url()
+                children.append(MenuEntry(item.label, self.resolve(first) or first, True))
+            if item.children:
+                self._visit(children[-1], item.children, branches, pages)
+        branches[place] = Branch(parent, tuple(children))
 
 
 def _digest(data: bytes) -> bytes:

@@ -71,22 +71,7 @@ class Forest:
         # A large site has no room for these and the nodes at once.
         del parents
         self._parents.clear()
-
-        def nodes(parent: Key) -> list[OutlineNode]:
-            keys = children[parent]
-            if parent == ROOT:
-                # Pages that nothing orders gather at the end, instead of between the sections.
-                keys.sort(key=lambda key: key not in children)
-            return [
-                OutlineNode(
-                    title(key),
-                    key if isinstance(key, str) else None,
-                    tuple(nodes(key)) if key in children else (),
-                )
-                for key in _merged(runs.pop(parent, []), keys)
-            ]
-
-        return nodes(ROOT)
+        return _nodes(ROOT, children, runs, title)
 
     def _shallow_parents(self, pages: Iterable[str]) -> dict[Key, Key]:
         """The parent of each page and of each label above one. Too deep a node moves up."""
@@ -109,6 +94,26 @@ class Forest:
             if page not in self._branching:
                 depths.pop(page, None)
         return parents
+
+
+def _nodes(
+    parent: Key,
+    children: dict[Key, list[Key]],
+    runs: dict[Key, list[list[Key]]],
+    title: Callable[[Key], str],
+) -> list[OutlineNode]:
+    keys = children[parent]
+    if parent == ROOT:
+        # Pages that nothing orders gather at the end, instead of between the sections.
+        keys.sort(key=lambda key: key not in children)
+    return [
+        OutlineNode(
+            title(key),
+            key if isinstance(key, str) else None,
+            tuple(_nodes(key, children, runs, title)) if key in children else (),
+        )
+        for key in _merged(runs.pop(parent, []), keys)
+    ]
 
 
 def _sibling_runs(

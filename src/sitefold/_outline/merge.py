@@ -56,6 +56,7 @@ def build_outline(
     if home is None:
         return Outline(one_line(settings.cache.site_name) or site_of(start_urls[0]), "", ())
 
+    evidence.close()
     placement = Placement(evidence, home.url, site_index)
     sections = arrange(
         placement.tree(),

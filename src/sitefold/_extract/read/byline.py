@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
@@ -16,7 +16,8 @@ _LINES_AFTER = 60
 _LONGEST_LINE = 150
 # A standfirst and a caption may come before the byline; past this much prose, the text has begun.
 _MOST_PROSE = 700
-_MOST_NODES = 1500
+_NODES_BEFORE = 100
+_NODES_AFTER = 800
 _MOST_NAME_WORDS = 5
 
 _UNREAD = (
@@ -33,7 +34,11 @@ _PROFILE = re.compile(
     r"|/(?:member|memberlist|profile)\.php\?|[?&]author=\d|action=profile",
     re.IGNORECASE,
 )
-_AUTHOR_CLASS = re.compile(r"author(?!i[szt])|byline|user-?name|writer|autor\b", re.IGNORECASE)
+_AUTHOR_CLASSES = (
+    ":is([class*=author i], [class*=byline i], [class*=username i], [class*=user-name],"
+    "[class*=writer i], [class*=autor i], [itemprop=author])"
+    ":not(body, main, article, [class*=authoriz i], [class*=authorit i])"
+)
 _BY = re.compile(
     r"(?:^|[|·•—–,-] |\d )(?:(?:written|reported|posted|published|started|submitted|words|text"
     r"|story|article|recipe|geschrieben|écrit|escrito) )?"
@@ -90,9 +95,9 @@ class _Line(NamedTuple):
 
 
 def read_byline(headline: Element) -> Byline:
-    above = list(islice(_texts(headline.preceding, 0), _LINES_BEFORE))
-    above = [(text, holder) for text, holder in above if not _is_site_frame(holder, headline)]
-    below = islice(_texts(headline.following, _MOST_PROSE), _LINES_AFTER)
+    texts = islice(_texts(islice(headline.preceding, _NODES_BEFORE), 0), _LINES_BEFORE)
+    above = list(takewhile(lambda text: not _is_site_frame(text[1], headline), texts))
+    below = islice(_texts(islice(headline.following, _NODES_AFTER), _MOST_PROSE), _LINES_AFTER)
     lines = [*_labelled(below), *reversed(list(_labelled(reversed(above))))]
     days = dict(reversed([found for line in lines if (found := _dated(line))]))
     category = next((line.text for line in lines if line.holder.closest(_CATEGORY)), "")
@@ -102,14 +107,17 @@ def read_byline(headline: Element) -> Byline:
 
 def _texts(nodes: Iterable[Node], room: int) -> Iterator[tuple[str, Element]]:
     """Short texts, up to the page's prose or the first teaser for another page."""
-    for node in islice(nodes, _MOST_NODES):
+    paragraph, is_prose = None, False
+    for node in nodes:
         if not isinstance(node, Text) or not (text := node.data.strip()):
             continue
         holder = parent_of(node)
         if holder is None or not has_words(text) or holder.closest(_UNREAD):
             continue
-        paragraph = holder.closest("p:not(:has(> br))")
-        if len(text_of(paragraph) if paragraph else text) <= _LONGEST_LINE:
+        if (around := holder.closest("p")) != paragraph:
+            paragraph = around
+            is_prose = around is not None and _is_prose(around)
+        if not is_prose and len(text) <= _LONGEST_LINE:
             if holder.closest(_TEASER) and not (
                 _is_profile_link(holder) or _has_author_class(holder)
             ):
@@ -117,6 +125,10 @@ def _texts(nodes: Iterable[Node], room: int) -> Iterator[tuple[str, Element]]:
             yield clean_line(text), holder
         elif (room := room - len(text)) < 0:
             return
+
+
+def _is_prose(paragraph: Element) -> bool:
+    return len(text_of(paragraph)) > _LONGEST_LINE and paragraph.select_one("br") is None
 
 
 def _is_site_frame(holder: Element, headline: Element) -> bool:
@@ -193,13 +205,8 @@ def _is_profile_link(holder: Element) -> bool:
 
 
 def _has_author_class(holder: Element) -> bool:
-    near = (holder, *islice(holder.ancestors, 2))
-    names = (
-        f"{attribute(element, 'class')} {attribute(element, 'itemprop')}"
-        for element in near
-        if isinstance(element, Element) and element.tag not in ("body", "article", "main")
-    )
-    return any(map(_AUTHOR_CLASS.search, names))
+    marked = holder.closest(_AUTHOR_CLASSES)
+    return marked is not None and marked in (holder, *islice(holder.ancestors, 2))
 
 
 def person(text: str, *, may_be_handle: bool) -> str:

@@ -1,7 +1,7 @@
 """Who wrote a page, when, in which language, and where it stands in its site."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -115,24 +115,27 @@ def read_metadata(page: ParsedPage, title: Title) -> Metadata:
 
 def _author(page: ParsedPage, title: Title, byline: Byline) -> str:
     """Many sites declare themselves the author of every page, so a person's name goes first."""
+    site = site_keys(title.site_name, page.head.addresses.page)
+    fallback = ""
+    for given in _authors(page, byline):
+        name = _BY.sub("", given)
+        if name.lower() not in _UNSET and len(name) < _LONGEST_NAMES and "://" not in name:
+            if name_key(name) not in site:
+                return name
+            fallback = fallback or name
+    return fallback
+
+
+def _authors(page: ParsedPage, byline: Byline) -> Iterator[str]:
     head, data = page.head, page.data
-    is_labelled = head.meta("twitter:label1").lower() == "written by"
+    yield ", ".join(name for name in data.names(data.fact("author")) if "://" not in name)
+    yield _item_author(page.body)
+    yield byline.author
+    yield from map(head.meta, ("author", "citation_author", "dc.creator", "article:author"))
+    if head.meta("twitter:label1").lower() == "written by":
+        yield head.meta("twitter:data1")
     marks = (clean_line(m.attr("content") or m.text) for m in _own(page.body, _AUTHOR_MARKS))
-    given = (
-        ", ".join(name for name in data.names(data.fact("author")) if "://" not in name),
-        _item_author(page.body),
-        byline.author,
-        *map(head.meta, ("author", "citation_author", "dc.creator", "article:author")),
-        head.meta("twitter:data1") if is_labelled else "",
-        _sole(person(_BY.sub("", text), may_be_handle=True) for text in marks),
-    )
-    names = [
-        _BY.sub("", n)
-        for n in given
-        if n.lower() not in _UNSET and len(n) < _LONGEST_NAMES and "://" not in n
-    ]
-    site = site_keys(title.site_name, head.addresses.page)
-    return min(names, key=lambda name: name_key(name) in site, default="")
+    yield _sole(person(_BY.sub("", text), may_be_handle=True) for text in marks)
 
 
 def _item_author(body: Region) -> str:

@@ -1,6 +1,7 @@
 """The page's title without its site's name, and the H1 that opens the Markdown."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -14,7 +15,7 @@ _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[�
 # Any of these parts a title where the page's name or the site's is known to lie on one side.
 _MARK = re.compile(r"\s+[^\w\s&+]{1,2}\s+|:\s+|\s*[|｜：]\s*")
 # Javadoc and Texinfo: "Files (The Manual)". DokuWiki: "files [Handbook]".
-_BRACKETED_SITE = re.compile(r"([^()]+) (?:\((?=[A-Z][^() ]* )|\[(?=\D+$))([^()\[\]]+)[)\]]")
+_BRACKETED_SITE = re.compile(r"([^()]+) (?:\((?=[A-Z][^() ]* )|\[(?=\D{1,100}$))([^()\[\]]+)[)\]]")
 # Chinese and Japanese have no spaces, so each character counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -71,10 +72,11 @@ def name_key(text: str) -> str:
     return _NOT_A_WORD.sub("", text.casefold())
 
 
-def site_keys(site_name: str, url: str | None) -> set[str]:
+@lru_cache(maxsize=8)
+def site_keys(site_name: str, url: str | None) -> frozenset[str]:
     """The keys of texts that name no page: the site's name, its host, and no words at all."""
     host = (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
-    return {"", *map(name_key, (site_name, host, host.rpartition(".")[0]))}
+    return frozenset(map(name_key, ("", site_name, host, host.rpartition(".")[0])))
 
 
 def name_from_url(url: str | None) -> str:

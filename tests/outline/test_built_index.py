@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import yaml
 from llms_txt import parse_llms_file
 
 import sitefold
 from tests.support.builds import build, corpus, fates
-from tests.support.outline import links
+from tests.support.outline import PROSE, links
 
 SIDEBAR = links(("Start", ["Why=/why", "How=/how"]), ("Languages", ["Go=/go/", "IT=/it/"]))
 
@@ -59,3 +60,15 @@ def test_an_all_in_one_page_is_left_out_unless_it_has_words_of_its_own(serve):
     report = build(site.url())
     assert set(corpus()) == {site.url(path) for path in bodies if path != "/one.html"}
     assert fates(report, site)["/one.html"] == "skipped:duplicate"
+
+
+def test_a_posts_author_date_and_category_reach_its_twin_and_its_record(serve):
+    byline = 'By Fern Oak · 6 May 2021 · <a rel="category" href="/c">Pests: "slugs"</a>'
+    site = serve({"/": f"<article><h1>Leeks</h1><p>{byline}</p>{PROSE}</article>"})
+    build(site.url())
+    record = corpus()[site.url("/")]
+    front_matter = yaml.safe_load(Path("dist/index.md").read_text("utf-8").split("---")[1])
+    for fields in (record, front_matter):
+        assert (fields["author"], fields["published"]) == ("Fern Oak", "2021-05-06")
+        assert fields["categories"] == ['Pests: "slugs"']
+        assert fields["last_updated"] == "2021-05-06T00:00:00Z"

@@ -41,6 +41,8 @@ _SPARE_HEADLINES = (
     "main h1:not(:has(a)), article h1:not(:has(a))",
     "h1:not(header *):not(:has(a))",
 )
+# A thread is as old as its first post.
+_POST_DATES = ".postbody p.author, .post_head .post_date, .posthead .postdate, .blockpost > h2"
 _TIMES = "time[datetime]:not([itemprop=dateModified], .updated, td *)"
 _MODIFIED_MARKS = "time[itemprop=dateModified], time.updated, .last-updated time," + ",".join(
     software.modified for software in KNOWN if software.modified
@@ -163,8 +165,9 @@ def _published(page: ParsedPage, byline: Byline, author: str) -> str:
     return (
         _sole(map(_marked_day, _own(page.body, _PUBLISHED_MARKS)))
         or _sole(map(_marked_day, _own(page.body, _TIMES) if page.is_article else ()))
+        or (_marked_day(first_post) if (first_post := page.body.first(_POST_DATES)) else "")
         or day_of(in_path[1] if in_path else "")
-        or (labelled_day(page.body.root.text) if page.is_article or author else "")
+        or (labelled_day(page.body.root.text) if author or head.meta("og:title") else "")
         # A byline with no other date than that of an update dates the text as it stands.
         or ("" if page.body.first(_MODIFIED_MARKS) and not author else byline.modified)
     )
@@ -196,7 +199,7 @@ def _sole(values: Iterable[str]) -> str:
 
 def _marked_day(mark: Element) -> str:
     stamps = (attribute(mark, name) for name in ("datetime", "content", "title"))
-    return day_of(*stamps, clean_line(mark.text))
+    return day_of(*stamps, clean_line(mark.text[:1000]))
 
 
 def _language(root: Element, head: Head) -> str:

@@ -15,6 +15,7 @@ from sitefold._extract.read.styles import style_sheet
 from sitefold._extract.tree import Region, make, parse_html
 from sitefold._model.snapshot import decoded
 
+_LONGEST_TITLE = 2000
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _EMPTY_ANCHOR = re.compile(r"(<a [^<>]*)/>")
 
@@ -61,7 +62,7 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
         body=Region.survey(body),
         head=head,
         data=StructuredData(root),
-        title=clean_line(title.text) if title else "",
+        title=clean_line(title.text)[:_LONGEST_TITLE] if title else "",
         css=style_sheet(root),
         typesets_math=typesets_math(root),
     )

@@ -97,6 +97,7 @@ def test_csv_becomes_a_table(encoding):
         ("a.py", "if a <b> c: pass", Reason.UNSUPPORTED_TYPE, "text/x-python"),
         ("a.adoc", "= Title", Reason.UNSUPPORTED_TYPE, "adoc"),
         ("a.json", '{"a": "<p>b</p>"}', Reason.UNSUPPORTED_TYPE, "json|yaml"),
+        ("a.rst", "-==" * 4000, Reason.TOO_LARGE, "in one line"),
         ("a.ipynb", '{"cells": 1}', Reason.EXTRACTION_FAILED, "notebook"),
         ("a.docx", docx("Cut")[:60], Reason.EXTRACTION_FAILED, "Word"),
     ],

@@ -15,7 +15,12 @@ from sitefold._extract.constructs.definitions import DEFINES
 from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import with_unread
 from sitefold._extract.kinds.sphinx import read_directive, read_role
-from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
+from sitefold._extract.limits import (
+    MAX_INCLUDED_CHARACTERS,
+    MAX_RST_LINE,
+    MAX_SOURCE_NESTING,
+    enforce,
+)
 from sitefold._extract.read.title import name_from_url
 from sitefold._formats.commonmark import to_html
 from sitefold._formats.sphinx import Directive
@@ -101,6 +106,8 @@ class _SphinxParser(Parser):
         self._characters += len(text) if depth else 0
         enforce(depth, MAX_SOURCE_NESTING, "levels of directives and included files")
         enforce(self._characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
+        # docutils takes quadratic time over a line, and its own limit leaves an empty document.
+        enforce(max(map(len, text.split("\n"))), MAX_RST_LINE, "characters in one line")
         Parser().parse(_CLASS.sub(r"\1py:\2", text), document)
         holder = nodes.container("", *document.children)
         document.children = []

@@ -18,6 +18,7 @@ playwright = pytest.importorskip("playwright.sync_api")
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 30"><circle r="30"/></svg>'
 WIDE = (
     f"{'word' * 40}\n\n```\n{'code ' * 60}\n```\n\n|{' a |' * 40}\n|{'-|' * 40}\n\n$${'x+' * 90}x$$"
+    f"\n\nSo ${'y+' * 90}y$.\n\n{'- > ' * 20}deep"
 )
 
 

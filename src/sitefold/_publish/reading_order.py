@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
+from sitefold._model.text import shorten
+
+# A title is repeated in the view of every page under it.
+LONGEST_TITLE = 300
 
 
 class Stop(NamedTuple):
@@ -34,11 +38,12 @@ class Neighbours(NamedTuple):
 def rows(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[Row]:
     def walk(nodes: Sequence[OutlineNode], trail: tuple[Stop, ...]) -> Iterator[Row]:
         for node in nodes:
+            title = shorten(node.title, LONGEST_TITLE)
             if entry := None if node.url is None else entries[node.url]:
-                stop = Stop(node.title, entry.paths.view, entry.paths.view)
+                stop = Stop(title, entry.paths.view, entry.paths.view)
             else:
-                titles = "\n".join([*(above.title for above in trail), node.title])
-                stop = Stop(node.title, "", f"section-{zlib.crc32(titles.encode()):08x}")
+                titles = "\n".join([*(above.title for above in trail), title])
+                stop = Stop(title, "", f"section-{zlib.crc32(titles.encode()):08x}")
             yield Row(stop, entry, trail)
             if node.children:
                 yield from walk(node.children, (*trail, stop))

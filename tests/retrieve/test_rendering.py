@@ -20,7 +20,7 @@ SHELL = (
     '<!doctype html><title>App</title><body><div id="root"></div><script src="/app.js"></script>'
 )
 APP = """
-fetch("/api", {method: "POST", body: location.pathname}).then(reply => reply.json()).then(data => {
+fetch("/data", {method: "POST", body: location.pathname}).then(reply => reply.json()).then(data => {
   document.getElementById("root").innerHTML =
     `<nav><a href="/">Home</a> <a href="/a">A</a></nav><main><h1>${data.title}</h1>
      <p>This text was drawn by a script, for ${data.title}.</p></main>`;
@@ -37,7 +37,7 @@ def api(request):
 
 
 def app(serve, before="", **routes):
-    return serve({"/": SHELL, "/a": SHELL, "/app.js": script(before + APP), "/api": api} | routes)
+    return serve({"/": SHELL, "/a": SHELL, "/app.js": script(before + APP), "/data": api} | routes)
 
 
 @needs_chromium
@@ -90,7 +90,7 @@ async def test_every_request_of_the_browser_passes_the_guard_and_the_policy(serv
 @needs_chromium
 async def test_what_scripts_make_of_an_outage_or_a_login_is_no_page(serve):
     down, locked = app(serve), app(serve, "location.replace('/login');")
-    down.routes["/api"] = Reply("", 503)
+    down.routes["/data"] = Reply("", 503)
     down.routes["/app.js"] = script(f"root.textContent = 'Something went wrong. '.repeat(9);{APP}")
     async with client(allow_private=True) as one:
         assert (await failure(one.fetch(down.url()))).reason is Reason.SERVER_ERROR
@@ -162,5 +162,5 @@ async def test_a_scripts_header_that_cannot_be_sent_is_left_out(serve):
     odd = 'headers: {"X-Odd": "a\\x01b", "X-Fine": "c"}, method:'
     site.routes["/app.js"] = script(APP.replace("method:", odd))
     assert (await fetch(site.url())).document.title == "Page /"
-    [sent] = [request.headers for request in site.requests if request.target == "/api"]
+    [sent] = [request.headers for request in site.requests if request.target == "/data"]
     assert (sent["X-Odd"], sent["X-Fine"]) == (None, "c")

@@ -58,7 +58,7 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
 
 def content_key(markdown: str, url: str) -> str:
     # A link to a place on the same page is the one thing that differs between true copies.
-    return content_hash(markdown.replace(f"{citation_of(url)}#", "#"))
+    return content_hash(markdown.replace(f"{citation_of(url).partition('#')[0]}#", "#"))
 
 
 def updated_copy(document: Document, copy: Copy) -> Copy:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from sitefold._extract.limits import MAX_ADDRESS_GROWTH, MIN_ADDRESS_ALLOWANCE, enforce
 from sitefold._extract.read.invisible import without_invisible
+from sitefold._model.routes import split_route, with_anchor
 from sitefold._model.urls import FOLDER_URL, citation_of, normalise_url, origin_of
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
@@ -20,6 +21,10 @@ _UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "file", "
 _normalise = lru_cache(maxsize=8192)(normalise_url)
 
 
+def _stays_on_page(href: str) -> bool:
+    return href[:1] in ("", "#") and not href.startswith(("#/", "#!"))
+
+
 class Addresses:
     def __init__(self, url: str | None, base_href: str = "") -> None:
         self.page = normalise_url(url) if url else None
@@ -27,6 +32,8 @@ class Addresses:
         self._folder = self.base and self.base.partition("?")[0].rpartition("/")[0] + "/"
         self._origin = self.base and origin_of(self.base)
         self.is_in_folder = bool(self.page and self.page.startswith(FOLDER_URL))
+        self.has_routes = False
+        self._route = split_route(url)[1] if url and "#" in url else ""
         self._resolved: dict[str, str | None] = {}
         self._written, self._allowance = 0, sys.maxsize
 
@@ -46,6 +53,13 @@ class Addresses:
             self._count(self._resolved[path])
         return self._resolved[path]
 
+    def page_at(self, href: str) -> str | None:
+        """As `resolve`, with the route where routes are pages."""
+        url = self.resolve(href)
+        if not (url and self.has_routes):
+            return url
+        return url + (self._route if _stays_on_page(href.strip()) else split_route(href)[1])
+
     def _absolute(self, href: str) -> str | None:
         if self._origin and _PLAIN_PATH.fullmatch(path := href.removeprefix(self._origin)):
             return self._origin + path
@@ -61,6 +75,8 @@ class Addresses:
             fragment = href.partition("#")[2]
             if not _PLAIN_FRAGMENT.fullmatch(fragment):
                 fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
+            if self.has_routes and self._route and _stays_on_page(href):
+                return with_anchor(url + self._route, fragment) if fragment else url + self._route
             url = citation_of(url) if self.is_in_folder else url
             return f"{url}#{fragment}" if fragment else url
         if scheme := _SCHEME.match(_BLANKS.sub("", href)):

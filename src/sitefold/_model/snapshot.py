@@ -35,6 +35,10 @@ class Snapshot:
     surroundings: Surroundings | None = field(default=None, repr=False)
     stored_at: str = ""
     """For a file of a git repository: the repository, the commit and the path."""
+    is_rendered: bool = False
+    """It is what a page's scripts drew, so its links to routes lead to pages."""
+    unread: tuple[str, ...] = ()
+    """What rendering could not get at."""
 
     @property
     def kind(self) -> str | None:

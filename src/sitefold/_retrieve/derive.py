@@ -27,6 +27,9 @@ def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
     """The page's response, then its rendered HTML if it has one, then its Markdown if it has."""
     page, *others = snapshots
     document = with_directives(read_document(html_of(snapshots), options), page, options.agent)
+    if unread := html_of(snapshots).unread:
+        warning = f"{WarningCode.UNREAD_PARTS}: {'; '.join(unread)}"
+        document = replace(document, warnings=(*document.warnings, warning))
     if others and others[-1].kind != "html":
         own = _twin(others[-1], page.url, document.title, options)
         return with_text_of(own, document, others[-1].url)

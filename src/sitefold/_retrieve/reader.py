@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cachetools import LRUCache
+
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError, SitefoldError, UsageError
 from sitefold._model.hooks import Extractor
@@ -10,7 +12,8 @@ from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Route
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.work import Runner
+from sitefold._model.urls import origin_of
+from sitefold._model.work import Notify, Runner
 from sitefold._retrieve.derive import (
     derive,
     html_of,
@@ -20,9 +23,11 @@ from sitefold._retrieve.derive import (
 from sitefold._retrieve.hooks import Hook
 from sitefold._retrieve.partial import CUSTOM_EXTRACTOR, PartialRetrieval
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
-from sitefold._retrieve.rendering import Renderer
+from sitefold._retrieve.rendering import Renderer, route_links
 from sitefold._retrieve.statuses import login_required
 from sitefold._retrieve.unusable import landed_on_login
+
+_NOTICES_REMEMBERED = 256
 
 
 class Reader:
@@ -32,8 +37,11 @@ class Reader:
         settings: CrawlSettings,
         runner: Runner,
         extractor: Extractor | None,
+        notify: Notify,
     ) -> None:
         self._runner = runner
+        self._notify = notify
+        self._told: LRUCache[str, bool] = LRUCache(_NOTICES_REMEMBERED)
         self._renderer = Renderer(gate, settings)
         self._extractor = Hook(extractor) if extractor else None
 
@@ -52,10 +60,34 @@ class Reader:
             policy=answer.policy,
             route=Route.CONTENT_NEGOTIATION if answer.is_negotiated else Route.DIRECT,
         )
-        can_render = reply.kind == "html" and document.refresh is None
-        if can_render and self._renderer.is_wanted(is_shell=_is_shell(document)):
+        if reply.kind != "html" or document.refresh is not None:
+            return page
+        routes = route_links(reply) if options.for_build or how.fragment else []
+        if self._renderer.is_wanted(is_shell=_is_shell(document) or bool(routes and how.fragment)):
             await self._render(page, how)
+        elif routes and not _is_shell(document):
+            return await self._with_routes(page, routes, how)
         return page
+
+    async def _with_routes(
+        self, page: PartialRetrieval, routes: list[str], how: RequestOptions
+    ) -> PartialRetrieval:
+        """A page with text of its own stands even if the application in it cannot be rendered."""
+        cause = "--render auto follows them."
+        if self._renderer.is_wanted(is_shell=True):
+            rendered = replace(page, snapshots=page.snapshots.copy())
+            await self._render(rendered, how)
+            if not rendered.unrendered:
+                return rendered
+            cause = f"Rendering failed: {rendered.unrendered}"
+        self._tell(page.url, f"links such as {routes[0]} could not be followed. {cause}")
+        return page
+
+    def _tell(self, url: str, doubt: str) -> None:
+        """A site's menu is on all of its pages, so each doubt is told once."""
+        if (key := f"{origin_of(url)} {doubt}") not in self._told:
+            self._told[key] = True
+            self._notify(f"On {url}, {doubt}")
 
     async def _render(self, page: PartialRetrieval, how: RequestOptions) -> None:
         try:
@@ -63,6 +95,8 @@ class Reader:
         except ExtractionError as error:
             page.unrendered = error
             return
+        for doubt in dom.unread if page.options.for_build else ():
+            self._tell(page.url + how.fragment, f"{doubt}.")
         page.snapshots.append(dom)
         page.document = await self.derive(page.snapshots, page.options)
         page.route = Route.RENDERED

@@ -1,6 +1,7 @@
 """Runs a page's scripts in Chromium, with every request that they make sent through the gate."""
 
 import json
+import re
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -18,10 +19,24 @@ from sitefold._retrieve.unusable import needs_javascript
 from sitefold._software.actions import request_acts
 
 if TYPE_CHECKING:
-    from sitefold._net.browser import Wanted
+    from sitefold._net.traffic import Wanted
 
 _ASSETS_KEPT = 64
 _ASSET_SECONDS = 600
+# A JSON pointer, as in #/definitions/Pet, is no route.
+_ROUTE_LINK = re.compile(
+    rb"""href=["'](#!?/(?!(?:components|definitions|paths|properties)/)[a-zA-Z][!#-&(-;=?-~]*)["']"""
+)
+
+
+def route_links(page: Snapshot) -> list[str]:
+    """The links of an unrendered page that only its scripts can follow."""
+    body = page.body
+    if b"#/" not in body and b"#!/" not in body:
+        return []
+    routes = dict.fromkeys(_ROUTE_LINK.findall(body) if b"<script" in body else ())
+    places = set(re.findall(rb"""(?:id|name)=["'](!?/[^"']*)""", body)) if routes else ()
+    return [route.decode() for route in routes if route[1:] not in places]
 
 
 class Renderer:
@@ -73,7 +88,9 @@ class Renderer:
             return None
         if wanted.is_navigation:
             return await self._navigate(url, page_url, how)
-        if request_acts(url, wanted.body, has_credentials=how.access.has_credentials):
+        # What a click sends is trusted as little as what is sent with a login.
+        is_delicate = how.access.has_credentials or wanted.follows_click
+        if request_acts(url, wanted.body, has_credentials=is_delicate):
             raise PageError(f"A script asked for {url}, which may act.", Reason.ACTION, url)
         how = replace(
             how,

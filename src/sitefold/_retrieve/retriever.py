@@ -49,7 +49,7 @@ class Retriever:
         notify: Notify,
     ) -> None:
         self.permissions = gate.permissions
-        self.reader = Reader(gate, settings.crawl, runner, extractor)
+        self.reader = Reader(gate, settings.crawl, runner, extractor, notify)
         self._gate = gate
         self._strategy = settings.policy.llms
         self._obeys_noindex = settings.policy.robots != "ignore"
@@ -123,6 +123,8 @@ class Retriever:
 
         self._require_content(page, role)
         if not is_single:
+            if is_script_route:
+                page.snapshots[0] = replace(page.snapshots[0], url=page.url + how.fragment)
             return page.finish(self._strategy, Manifests(), tuple(validators))
         retrieval = page.finish(self._strategy, await self._manifests(page, access))
         if is_script_route:

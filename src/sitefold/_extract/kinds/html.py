@@ -31,7 +31,9 @@ _WORDS_AROUND_A_FRAME = 15
 
 
 def read_html(page: Snapshot, options: ExtractOptions) -> Document:
-    document = extract_html(page.body, page.url or None, options, page.content_type)
+    document = extract_html(
+        page.body, page.url or None, options, page.content_type, has_routes=page.is_rendered
+    )
     if not document.language and (sent := page.headers.get("content-language")):
         return replace(document, language=language_tag(sent))
     return document
@@ -44,17 +46,19 @@ def extract_html(
     content_type: str = "",
     *,
     select: Select = select_content,
+    has_routes: bool = False,
 ) -> Document:
     """Trouble, such as an empty shell, is a warning; only input past a limit is an error."""
     page = parse_page(html, url, content_type)
     head = page.head
+    head.addresses.has_routes = has_routes
     links = read_links(page.root, head) if options.for_build else PageLinks()
     refresh = head.refresh()
     embedded = embedded_files(page.root, head.addresses)
     is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
     masthead = read_masthead(page)
     navigation = (
-        read_navigation(page.root, head.addresses.resolve, masthead.tagline)
+        read_navigation(page.root, head.addresses.page_at, masthead.tagline, has_routes=has_routes)
         if options.for_build
         else Navigation()
     )

@@ -58,11 +58,13 @@ def read_links(root: Element, head: Head) -> PageLinks:
     for link in root.select(_LINKS):
         href = link.attr("href") or link.attr("src") or ""
         path, _, fragment = href.partition("#")
+        if head.addresses.has_routes and fragment.startswith(("/", "!")):
+            path, fragment = href, ""
         # An index links to places on the same few pages thousands of times.
         if (fragment or not path) and path in looked_at:
             continue
         looked_at.add(path)
-        if not (url := head.addresses.resolve(path)):
+        if not (url := head.addresses.page_at(path)):
             continue
         if not path or (_is_plain_file(path) and _is_bare(link)):
             signs[url] = signs.get(url) and _combined(signs[url], None)

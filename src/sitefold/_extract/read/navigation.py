@@ -12,6 +12,7 @@ from sitefold._model.text import one_line
 Resolve = Callable[[str], str | None]
 
 _PAGE_LINKS = "a[href]:not([href*='#'], [href*='action=edit']), a[href='#']"
+_ROUTE_LINKS = "a[href*='#/'], a[href*='#!']"
 _MARKED_LINKS = (
     "link[rel], a:is([rel], [accesskey], [hreflang], [class*=prev], [class*=next],"
     " :is(.prev, .previous, .next) > *)"
@@ -35,7 +36,9 @@ _VERSION_PICKER = re.compile(
 _LANGUAGE_NAME = re.compile(b"|".join(name[1:].encode() for name in LANGUAGES))
 
 
-def read_navigation(root: Node, resolve: Resolve, tagline: str = "") -> Navigation:
+def read_navigation(
+    root: Node, resolve: Resolve, tagline: str = "", *, has_routes: bool = False
+) -> Navigation:
     """`resolve` turns an href into a normalised URL. The tree is left as it is."""
     body = root.select_one("body")
     if body is None:
@@ -49,7 +52,8 @@ def read_navigation(root: Node, resolve: Resolve, tagline: str = "") -> Navigati
         href = link.attr("href") or ""
         if not href.startswith("#") and not neighbours.get(direction):
             neighbours[direction] = resolve(href)
-    links = (link for link in body.select(_PAGE_LINKS) if link not in steps)
+    selector = f"{_PAGE_LINKS}, {_ROUTE_LINKS}" if has_routes else _PAGE_LINKS
+    links = (link for link in body.select(selector) if link not in steps)
     menus = MenuReader(body, links, resolve).read()
     switches = (
         *_declared_languages(marked, resolve),

@@ -9,6 +9,7 @@ from firecrawl import Firecrawl
 from firecrawl.v2.types import PaginationConfig, ScrapeOptions
 from firecrawl.v2.utils import error_handler as errors
 
+from tests.support.retrieval import needs_chromium
 from tests.support.searching import listening
 from tests.support.site import Reply, Site, page, text
 
@@ -106,6 +107,13 @@ def test_scrape_gives_each_format_and_the_metadata(client, site):
 def test_options_choose_the_content(client, site, options, kept):
     markdown = client.scrape(site.url("/docs"), **options).markdown
     assert [word for word in ("/blog/", "Grind", "Warm") if word in markdown] == kept
+
+
+@needs_chromium
+def test_wait_for_lets_scripts_run(client, serve):
+    late = "<script>setTimeout(() => late.append('It came late, after a wait.'), 1000)</script>"
+    site = serve({"/": page("Home", f'<p>This is there at once.</p><p id="late"></p>{late}')})
+    assert "It came late" in client.scrape(site.url(), wait_for=1200).markdown
 
 
 def test_tags_that_match_nothing_are_reported(client, site):

@@ -1,13 +1,17 @@
 import asyncio
 import hashlib
+import json
 import re
 import threading
 from pathlib import Path
 
 import httpx
 import pytest
+from playwright.async_api import async_playwright, expect
 
+from sitefold._net.chromium import launch
 from tests.support.mirrors import free_port
+from tests.support.retrieval import needs_chromium
 from tests.support.searching import listening
 from tests.support.site import Reply, Site, page, text
 
@@ -300,3 +304,29 @@ def test_the_docs_describe_every_field(api):
     assert re.search(r"<code>url</code></th>\s*<td>string, <b>required", html)
     assert "<code>results[].reason</code>" in html
     assert "Its alias is <code><b>POST /api/scrape/save</b>" in html
+
+
+@needs_chromium
+async def test_the_docs_form_shows_a_failure_in_place_of_the_last_success(api, site):
+    async with async_playwright() as driver:
+        tab = await (await launch(driver.chromium, "", print)).new_page()
+        is_up = True
+
+        async def relay(route):
+            if not is_up:
+                return await route.abort()
+            sent = route.request
+            headers = {"Content-Type": "application/json"}
+            reply = api.request(sent.method, sent.url, content=sent.post_data, headers=headers)
+            await route.fulfill(content_type=reply.headers["content-type"], body=reply.content)
+
+        await tab.route("**/*", relay)
+        await tab.goto(f"{api.base_url}/docs")
+        first = tab.locator("details").first
+        await first.locator("summary").click()
+        await first.locator("textarea").fill(json.dumps({"url": site.url()}))
+        await first.locator("button").click()
+        await expect(first.locator("pre")).to_contain_text("Grind the beans", timeout=30_000)
+        is_up = False
+        await first.locator("button").click()
+        await expect(first.locator("pre.failed")).to_contain_text("no answer came", timeout=30_000)

@@ -134,15 +134,16 @@ async function* readTabs(strip) {
 // The labels of what is set like a menu's links but has no address.
 function addressless() {
   const looksLikeLink = (element) =>
-    ownTexts(element).length &&
+    ownTexts(element).some((node) => /\p{L}/u.test(node.data)) &&
     (element.closest("a, button, [role=link], [onclick]") || getComputedStyle(element).cursor === "pointer") &&
     !isLink(element) &&
     !element.closest("a[href^='#']:not([href='#']), [aria-expanded], [aria-haspopup], [role=tab], summary, label, form");
   return shown(document, MENUS).flatMap((menu) => {
     const items = [...menu.querySelectorAll("*")].filter((one) => looksLikeLink(one) && isShown(one));
-    // A button or two, for search or colours, belongs to any menu.
-    const isSure = (one) => one.closest("[role=link], [routerlink], li");
-    return items.filter((one) => items.length > 2 || isSure(one)).map(labelOf);
+    // Any menu has a button or two, for search or colours, and may link its own page with "#".
+    const isSure = (one) => one.closest("[role=link], [routerlink], li") && !one.closest("a[href]");
+    const areMany = new Set(items.map(labelOf)).size > 2;
+    return items.filter((one) => areMany || isSure(one)).map(labelOf);
   });
 }
 

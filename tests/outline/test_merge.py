@@ -275,3 +275,10 @@ def test_without_a_start_page_an_index_in_any_language_names_the_site():
         resolve={page.url: page.url for page in pages}.get,
     )
     assert outline.title == "Reference"
+
+
+def test_the_page_that_holds_a_wikis_sidebar_is_a_listing():
+    pages = [facts(f"/doku.php?id={name}", name) for name in ("start", "a:b", "a:c", "sidebar")]
+    assert shape(outline_of(pages).sections) == (
+        "*Overview(start), *A(a:b, a:c), *Indexes and listings(sidebar)"
+    )

@@ -11,6 +11,7 @@ _CERTAIN = re.compile(
     r"/(?:genindex(?:-[^/]+)?|\w+-modindex|bookindex|theindex|ix\d\d|index-all|index-\d+"
     r"|all(?:classes|packages)(?:-\w+)?|(?:overview|package)-tree|package-use|deprecated-list"
     rf"|constant-values|serialized-form|help-doc){_END}"
+    r"|[?&]id=(?:[\w:]+:)?sidebar$"
     r"|/(?:_modules|_sources|class-use|src-html|index-files)/"
     r"|(?:_8\w+_source|/(?:class|struct)\w+-members|/src/.+\.rs)\.html$"
 )

@@ -69,6 +69,9 @@ _STEPS = ("li.nav-item", "li:not([class*=aside])", "a")
 _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]\D")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*(?!\w)")
 _RIGHT_TO_LEFT = frozenset({"ar", "he", "fa", "ur", "ps", "yi", "dv", "ckb"})
+_BOOK_GENERATORS = re.compile(
+    "|".join(software.generator for software in KNOWN if software.fills == "body"), re.IGNORECASE
+)
 _WORK = re.compile("Article|Posting|Question|Recipe")
 _BY = re.compile(r"^by:?\s+", re.IGNORECASE)
 _NO_CATEGORY = re.compile(r"uncategori[sz]ed|misc", re.IGNORECASE)
@@ -94,9 +97,7 @@ def read_metadata(page: ParsedPage, title: Title) -> Metadata:
     body, head, data = page.body, page.head, page.data
     language = _language(page.root, head)
     headline = title.headline or next(filter(None, map(body.first, _SPARE_HEADLINES)), None)
-    # The names and dates below a product's are those of its reviews.
-    is_product = "Product" in str(data.work.get("@type"))
-    byline = read_byline(headline) if headline and not is_product else Byline()
+    byline = read_byline(headline) if headline and _may_have_byline(page) else Byline()
     descriptions = (*map(head.meta, _DESCRIPTIONS), line(data.work.get("description")))
     author = _author(page, title, byline)
     return Metadata(
@@ -113,6 +114,12 @@ def read_metadata(page: ParsedPage, title: Title) -> Metadata:
             _listed_trail(data, head.addresses) or _shown_trail(body, head.addresses)
         )[:_MAX_CRUMBS],
     )
+
+
+def _may_have_byline(page: ParsedPage) -> bool:
+    """Names and dates below a product's title are its reviews'; in a book, its bibliography's."""
+    is_product = "Product" in str(page.data.work.get("@type"))
+    return not is_product and not _BOOK_GENERATORS.search(page.head.generator)
 
 
 def _author(page: ParsedPage, title: Title, byline: Byline) -> str:

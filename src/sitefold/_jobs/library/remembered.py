@@ -12,6 +12,7 @@ import msgspec
 from sitefold._jobs.library.shelf import Record
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import MirrorSettings, Settings
+from sitefold._sources.arguments import is_on_disk
 
 # The library chooses where files go, and a login and a rehearsal are for one run.
 _FORGOTTEN = {
@@ -25,7 +26,7 @@ _LOGIN = re.compile(r"^(?!(?:git\+)?ssh://[\w.-]+@)(\s*(?:[\w+.-]+://)?)[^/?#]*@
 
 def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> Record:
     source, crawl = settings.source, settings.crawl
-    addresses = [*filterfalse(_is_folder, sources), source.base_url, *source.seeds]
+    addresses = [*filterfalse(is_on_disk, sources), source.base_url, *source.seeds]
     portable = replace(
         settings,
         source=replace(
@@ -64,11 +65,7 @@ def _without_login(address: str) -> str:
 
 
 def _portable_source(source: str) -> str:
-    return str(Path(source).absolute()) if _is_folder(source) else _without_login(source)
-
-
-def _is_folder(source: str) -> bool:
-    return "://" not in source and Path(source).is_dir()
+    return str(Path(source).absolute()) if is_on_disk(source) else _without_login(source)
 
 
 def _differences(settings: Settings) -> dict[str, dict[str, Any]]:

@@ -314,7 +314,8 @@ async def test_the_docs_form_shows_a_failure_in_place_of_the_last_success(api, s
 
         async def relay(route):
             if not is_up:
-                return await route.abort()
+                await route.abort()
+                return
             sent = route.request
             headers = {"Content-Type": "application/json"}
             reply = api.request(sent.method, sent.url, content=sent.post_data, headers=headers)

@@ -13,6 +13,7 @@ from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.steering import Steering
 from sitefold._model.document import Document
 from sitefold._model.errors import UsageError
+from sitefold._model.ledger import Ledger
 from sitefold._model.page import PublishedProvenance
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome, UrlOutcome
@@ -55,7 +56,7 @@ class Crawl:
         self._found = steering.found
         self._has_begun = False
         self._pages: asyncio.Queue[CrawledPage | None] = asyncio.Queue()
-        self._given: dict[str, str] = {}
+        self._given: Ledger[str] = Ledger()
         """The URL under which each content was given."""
 
     @property
@@ -123,10 +124,12 @@ class Crawl:
             )
 
     async def _give_the_rest(self, context: Context) -> None:
-        found, given = self._found, set(self._given.values())
+        found = self._found
         duplicates = dict(find_duplicates(found.pages, found.starts, found.landing))
-        stand_ins = {duplicates.get(url, url): url for url in given}
-        for url in [url for url in found.pages if url not in given]:
+        stand_ins = {duplicates[url]: url for url in self._given.values() if url in duplicates}
+        for url, candidate in found.pages.items():
+            if self._given.get(candidate.content_key) == url:
+                continue
             original = duplicates.get(url, url)
             if (original := stand_ins.get(original, original)) != url:
                 found.forward(url, original, Reason.DUPLICATE)

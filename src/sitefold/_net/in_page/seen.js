@@ -8,7 +8,8 @@ const standIns = new Map();
 const DRAWINGS = "math, svg, mjx-container, .katex, .MathJax, script, style, select, textarea";
 const SWITCH = "button, summary, label, [role=button], [role=tab], [aria-expanded]";
 const PANEL_NAME = /tab(?!le)|pane|slide|collaps|accordion/i;
-const BUSY_WORDS = /^(loading|please wait|laden|lädt|chargement|cargando|読み込み中|加载中)\b.{0,20}?(\.{3}|…)$|^loading$/i;
+const BUSY_WORDS =
+  /^(loading|please wait|laden|lädt|chargement|cargando|読み込み中|加载中)\b.{0,20}?(\.{3}|…)$|^loading$/i;
 
 const textOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
@@ -27,15 +28,21 @@ function make(tag, attributes, ...children) {
 function busyness() {
   const inContent = (element) => !element.closest("nav, aside, footer, pre, code, button");
   const any = (selector, test = () => true) =>
-    [...document.querySelectorAll(selector)].some((one) => test(one) && inContent(one) && isShown(one));
+    [...document.querySelectorAll(selector)].some(
+      (one) => test(one) && inContent(one) && isShown(one),
+    );
   if (any("[aria-busy=true]")) return 2;
-  const spins = any("[role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class*=skeleton i]");
+  const spins = any(
+    "[role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class*=skeleton i]",
+  );
   const saysSo = (element) => ownTexts(element).some((node) => BUSY_WORDS.test(node.data.trim()));
   return Number(spins || any("main, div, p, span", saysSo));
 }
 
 function channels(colour) {
-  const [red, green, blue, alpha = 1] = colour.startsWith("rgb") ? colour.match(/[\d.]+/g).map(Number) : [];
+  const [red, green, blue, alpha = 1] = colour.startsWith("rgb")
+    ? colour.match(/[\d.]+/g).map(Number)
+    : [];
   return { rgb: [red, green, blue], alpha };
 }
 
@@ -79,7 +86,9 @@ function hidesAll(element, style) {
   if (style.display === "none") return true;
   // A reader who scrolls to it sees it fade in.
   const mayAppear =
-    style.animationName !== "none" || parseFloat(style.transitionDuration) || style.transform !== "none";
+    style.animationName !== "none" ||
+    parseFloat(style.transitionDuration) ||
+    style.transform !== "none";
   if (style.opacity === "0" && !mayAppear) return true;
   const isBlock = style.display !== "inline" && style.display !== "contents";
   if (isBlock && style.overflowY === "hidden" && element.clientHeight === 0) return true;
@@ -90,9 +99,12 @@ function hidesAll(element, style) {
 // Style sheets switch tabs and accordions in more ways than the markup shows.
 function isOneClickAway(element) {
   const before = element.previousElementSibling;
-  if (!PANEL_NAME.test(element.getAttribute("class") ?? "") && before?.localName !== "label") return false;
+  if (!PANEL_NAME.test(element.getAttribute("class") ?? "") && before?.localName !== "label")
+    return false;
   const around = element.parentElement?.parentElement?.parentElement ?? document.body;
-  return shown(around, `${SWITCH}, [class*=tab i]:not([class*=table i])`).some((one) => !one.contains(element));
+  return shown(around, `${SWITCH}, [class*=tab i]:not([class*=table i])`).some(
+    (one) => !one.contains(element),
+  );
 }
 
 function childrenOf(element) {
@@ -106,7 +118,10 @@ function copyOf(node, isJudged = true) {
   if (node.nodeType !== Node.ELEMENT_NODE || node.localName === "template") {
     return inert.importNode(node, true);
   }
-  if (node.localName === "noscript" || (node.localName === "style" && node.getRootNode() !== document)) {
+  if (
+    node.localName === "noscript" ||
+    (node.localName === "style" && node.getRootNode() !== document)
+  ) {
     return "";
   }
   const copy = inert.importNode(node, false);
@@ -116,7 +131,8 @@ function copyOf(node, isJudged = true) {
   if (isJudged && node !== document.body && node !== document.documentElement && hasText()) {
     const style = getComputedStyle(node);
     if (hidesAll(node, style)) {
-      if (!isOneClickAway(node) && !node.querySelector(":scope > math")) copy.toggleAttribute("hidden", true);
+      if (!isOneClickAway(node) && !node.querySelector(":scope > math"))
+        copy.toggleAttribute("hidden", true);
       isJudged = false;
     } else if (isOutOfSight(node, style)) {
       copy.classList.add("sr-only");

@@ -12,7 +12,10 @@ const unopened = new Set();
 const linksSeen = new Map();
 
 const labelOf = (control) =>
-  (textOf(control) || control.getAttribute("aria-label") || textOf(control.parentElement)).slice(0, 80);
+  (textOf(control) || control.getAttribute("aria-label") || textOf(control.parentElement)).slice(
+    0,
+    80,
+  );
 const controlled = (control) => document.getElementById(control.getAttribute("aria-controls"));
 const isLink = (control) =>
   /^(?!#(?![!/].)|javascript:)./.test(control.closest("a")?.getAttribute("href") ?? "");
@@ -39,8 +42,9 @@ async function* click(control, hasChanged) {
 
 async function* unfold(root) {
   const isNew = (one) => !tried.has(one) && isShown(one);
-  const selector = "[aria-expanded=false]:not([role=tab]), details:not([open]) > summary, [role=tablist]";
-  for (let next; (next = [...root.querySelectorAll(selector)].find(isNew)); ) {
+  const selector =
+    "[aria-expanded=false]:not([role=tab]), details:not([open]) > summary, [role=tablist]";
+  for (let next; (next = [...root.querySelectorAll(selector)].find(isNew));) {
     tried.add(next);
     yield* next.matches("[role=tablist]") ? readTabs(next) : open(next);
   }
@@ -61,7 +65,9 @@ async function* open(control) {
   const isInContent = textOf(control) && !control.closest("body > header, [role=banner], footer");
   if (!mayBeClicked(control) || !(control.closest(MENUS) || isInContent)) return;
   const panel = controlled(control) ?? control.nextElementSibling;
-  const isThere = holder.matches("li") ? holder.querySelector("li a[href]") : panel && textOf(panel);
+  const isThere = holder.matches("li")
+    ? holder.querySelector("li a[href]")
+    : panel && textOf(panel);
   if (isThere && (controlled(control) || holder.matches("li, details") || !isShown(panel))) return;
   const label = labelOf(control);
   const before = document.body.textContent;
@@ -73,15 +79,22 @@ async function* open(control) {
   if (!opened.isConnected) return;
   yield* unfold(opened);
   // Only what is this control's alone is kept as it is now: its neighbours are yet to be opened.
-  const isOwn = opened !== holder || holder.querySelector("[aria-expanded], summary") === control || holder === control;
+  const isOwn =
+    opened !== holder ||
+    holder.querySelector("[aria-expanded], summary") === control ||
+    holder === control;
   if (isOwn && !opened.querySelector("main, h1")) standIns.set(opened, copyOf(opened));
 }
 
 // What follows a strip of tabs, nearest first.
 function after(strip) {
   const found = [];
-  for (let box = strip, level = 0; box !== document.body && level < 4; box = box.parentElement, level++) {
-    for (let next = box; (next = next.nextElementSibling); ) found.push(next);
+  for (
+    let box = strip, level = 0;
+    box !== document.body && level < 4;
+    box = box.parentElement, level++
+  ) {
+    for (let next = box; (next = next.nextElementSibling);) found.push(next);
   }
   return found.filter((element) => !element.matches("script, style"));
 }
@@ -92,7 +105,11 @@ function panelsOf(strip) {
   const first = after(strip).map(within).find(Boolean);
   if (!first) return after(strip).filter(textOf).slice(0, 1);
   const panels = [];
-  for (let next = first; next && !next.querySelector(":scope > [role=tab]"); next = next.nextElementSibling) {
+  for (
+    let next = first;
+    next && !next.querySelector(":scope > [role=tab]");
+    next = next.nextElementSibling
+  ) {
     if (next.matches("[role=tabpanel]")) panels.push(next);
   }
   return panels;
@@ -107,7 +124,10 @@ async function* readTabs(strip) {
     (tabs().every(isThere) && new Set(tabs().map(controlled)).size === tabs().length);
   if (areAllThere || tabs().length < 2 || tabs().some(isLink)) return;
   const read = [];
-  const first = Math.max(0, tabs().findIndex((tab) => tab.getAttribute("aria-selected") === "true"));
+  const first = Math.max(
+    0,
+    tabs().findIndex((tab) => tab.getAttribute("aria-selected") === "true"),
+  );
   for (const index of new Set([first, ...tabs().keys()])) {
     const tab = tabs()[index];
     if (!tab || tab.matches("[disabled], [aria-disabled=true]")) continue;
@@ -135,11 +155,16 @@ async function* readTabs(strip) {
 function addressless() {
   const looksLikeLink = (element) =>
     ownTexts(element).some((node) => /\p{L}/u.test(node.data)) &&
-    (element.closest("a, button, [role=link], [onclick]") || getComputedStyle(element).cursor === "pointer") &&
+    (element.closest("a, button, [role=link], [onclick]") ||
+      getComputedStyle(element).cursor === "pointer") &&
     !isLink(element) &&
-    !element.closest("a[href^='#']:not([href='#']), [aria-expanded], [aria-haspopup], [role=tab], summary, label, form");
+    !element.closest(
+      "a[href^='#']:not([href='#']), [aria-expanded], [aria-haspopup], [role=tab], summary, label, form",
+    );
   return shown(document, MENUS).flatMap((menu) => {
-    const items = [...menu.querySelectorAll("*")].filter((one) => looksLikeLink(one) && isShown(one));
+    const items = [...menu.querySelectorAll("*")].filter(
+      (one) => looksLikeLink(one) && isShown(one),
+    );
     // Any menu has a button or two, for search or colours, and may link its own page with "#".
     const isSure = (one) => one.closest("[role=link], [routerlink], li") && !one.closest("a[href]");
     const areMany = new Set(items.map(labelOf)).size > 2;
@@ -152,7 +177,8 @@ function result(addresses) {
   const present = new Set([...document.querySelectorAll("a[href]")].map((link) => link.href));
   const gone = [...linksSeen].filter(([href]) => !present.has(href)).map(([, link]) => link);
   const links = [...gone, ...addresses.map((href) => make("a", { href }))];
-  if (links.length) page.querySelector("body")?.append(make("div", { role: "menu", hidden: "" }, ...links));
+  if (links.length)
+    page.querySelector("body")?.append(make("div", { role: "menu", hidden: "" }, ...links));
   return {
     html: `<!doctype html>${page.outerHTML}`,
     unopened: [...unopened],

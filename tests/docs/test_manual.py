@@ -15,7 +15,7 @@ from tests.support.builds import build
 from tests.support.example import EXAMPLE, ROOT, example_routes
 from tests.support.models import ModelService
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FENCE = re.compile(r"^( *)(`{3,})(\w*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 # Servers, other addresses and placeholders: these commands are parsed and not run.
 NOT_RUN = re.compile(r"sitefold (serve|mcp|api) |localhost|127\.0\.0\.1|\.warc|\b[A-Z]{4,}\b")
@@ -92,7 +92,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in prose(PAGES[0])] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if path not in prose(PAGES[0])] == []
 
 
 def test_the_reference_is_generated_from_the_code():

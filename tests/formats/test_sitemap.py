@@ -129,7 +129,7 @@ def test_what_is_not_a_sitemap_is_called_so(body):
     "body",
     [
         urlset(A, B)[:-40],
-        gzip.compress(urlset(A, B).encode())[:-12],
+        gzip.compress(urlset(A, B).encode(), mtime=0)[:-12],
         b"\x1f\x8b is not gzip",
         '<!DOCTYPE urlset [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><urlset>&b;</urlset>',
         '<!DOCTYPE urlset [<!ENTITY a SYSTEM "secret.txt">]><urlset>&a;</urlset>',
@@ -144,7 +144,7 @@ def test_a_cut_file_or_one_with_entities_gives_no_partial_list(body):
     [
         ("MAX_SITEMAP_URLS", 2, urlset(A, B)),
         ("MAX_SITEMAP_URLS", 2, f"{A}\n{B}"),
-        ("MAX_SITEMAP_BYTES", len(A) + 5000, gzip.compress(A.encode() + b"\n" * 5000)),
+        ("MAX_SITEMAP_BYTES", len(A) + 5000, gzip.compress(A.encode() + b"\n" * 5000, mtime=0)),
         ("MAX_SITEMAP_DEPTH", 3, urlset(A)),
         ("MAX_SITEMAP_MARKUP", 12, urlset(A)),
     ],

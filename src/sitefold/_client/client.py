@@ -16,6 +16,7 @@ from sitefold._config.loading import load_settings, override
 from sitefold._model.errors import UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import AiResolver, Extractor, Fetcher
+from sitefold._model.mirror_files import MANIFEST
 from sitefold._model.policy import Policy
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
@@ -194,7 +195,9 @@ class Client:
         """
         settings = override(self.settings, output=output and str(output))
         async with AsyncExitStack() as stack:
-            local = await stack.enter_async_context(self._local_workers())
+            # A rebuild may find nothing to extract.
+            is_rebuild = Path(settings.output.dir, MANIFEST).exists() and not clean
+            local = await stack.enter_async_context(self._local_workers(is_lazy=is_rebuild))
             from sitefold._jobs.build.job import build_site
             from sitefold._mirror.destination import Destination
             from sitefold._sources.arguments import read_sources
@@ -238,11 +241,13 @@ class Client:
             ) as context:
                 return await IndexJob(context, request).run(sources)
 
-    def _local_workers(self) -> AbstractAsyncContextManager[Runner]:
+    def _local_workers(self, *, is_lazy: bool = False) -> AbstractAsyncContextManager[Runner]:
         """Enter it first: the workers then start up while this process imports the rest."""
         from sitefold._workers.pool import ProcessPool
 
-        return nullcontext(self._runner) if self._runner else ProcessPool(preload=_PRELOAD)
+        if self._runner:
+            return nullcontext(self._runner)
+        return ProcessPool(preload=_PRELOAD, is_lazy=is_lazy)
 
     @asynccontextmanager
     async def _crawling(

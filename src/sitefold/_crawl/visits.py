@@ -117,17 +117,16 @@ class CrawlVisitor:
         return copy
 
     def _confirm(self, url: str, known: Copy, result: Unchanged) -> Copy:
-        provenance = replace(
-            known.provenance,
-            robots_verdict=result.policy.robots.verdict.value,
-            content_signals=result.policy.content_signals,
-        )
-        copy = replace(known, validators=result.validators, provenance=provenance)
+        verdict, signals = result.policy.robots.verdict.value, result.policy.content_signals
+        was = known.provenance
+        stored = was.robots_verdict, was.content_signals, known.validators
         with self._store.transaction():
-            if copy != known:
-                self._store.put_copy(copy)
-            self._store.put_visit(url, Visit(self._run, copy.url))
-        return copy
+            if stored != (verdict, signals, result.validators):
+                provenance = replace(was, robots_verdict=verdict, content_signals=signals)
+                known = replace(known, validators=result.validators, provenance=provenance)
+                self._store.put_copy(known)
+            self._store.put_visit(url, Visit(self._run, known.url))
+        return known
 
 
 def _names_a_page(url: str, landed: str) -> bool:

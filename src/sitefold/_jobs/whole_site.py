@@ -11,7 +11,6 @@ from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy, with_text_of
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
-from sitefold._extract.choose.repeats import repeated_keys
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.outline import Outline
@@ -119,6 +118,8 @@ async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
     counts = tally(store.copy(url).block_keys for url in found.pages)
     if not counts:
         return
+    from sitefold._extract.choose.repeats import repeated_keys
+
     repeated = set(repeated_keys(counts, len(found.pages)))
     options = replace(context.settings.extract.options(), for_build=True)
     urls = iter(found.pages)

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from contextlib import aclosing
 
 from sitefold._config.environment import environment
-from sitefold._llm.budget import Budget
-from sitefold._llm.caller import Caller
-from sitefold._llm.endpoint import find_endpoint
 from sitefold._llm.exchange import Prompt
 from sitefold._llm.prompts import quoted
 from sitefold._model.errors import ModelError, UsageError
@@ -35,6 +32,11 @@ def model_resolver(settings: EnrichSettings, notify: Notify) -> AiResolver:
     """The resolver raises ModelError if it gets no answer, and needs no key until it runs."""
 
     async def resolve(context: AiContext) -> AiHint | None:
+        # Every Client has a resolver, and few use it.
+        from sitefold._llm.budget import Budget
+        from sitefold._llm.caller import Caller
+        from sitefold._llm.endpoint import find_endpoint
+
         candidates = _likeliest(context)
         if not candidates:
             return None

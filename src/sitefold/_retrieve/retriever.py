@@ -83,14 +83,13 @@ class Retriever:
     ) -> Retrieval | Unchanged:
         """`known` is an earlier result's validators: the page's, then those of its Markdown."""
         is_single = role == "single"
-        how = RequestOptions(access=access, admit=admit)
-        options = replace(self._options, explain=explain, for_build=not is_single)
+        route = ""
         if is_single:
-            how, url = replace(how, fragment=_script_route(url)), typed_url(url)
+            url, route = typed_url(url), _script_route(url)
         elif "#" in url:
             url, route = split_route(url)
-            how = replace(how, fragment=route)
-        how = replace(how, cookies=access.cookies_for(url))
+        cookies = access.cookies_for(url)
+        how = RequestOptions(access=access, admit=admit, fragment=route, cookies=cookies)
         sent = how.cookies.names(url)
         stored = known[0] if known else None
 
@@ -100,6 +99,7 @@ class Retriever:
         if answer and answer.reply.status == 304:
             answer = await self._gate.get(url, how)
 
+        options = replace(self._options, explain=explain, for_build=not is_single)
         read = partial(self._read, url, answer, how, options, role)
         if ai and self._hints and self._wants_markdown:
             page = await self._hints.read(url, how, options, otherwise=read)

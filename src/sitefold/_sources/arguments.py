@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from os import fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin, urlsplit
 
 from sitefold._model.errors import ExtractionError, UsageError
@@ -20,8 +21,10 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import FOLDER_URL, typed_url, with_scheme, without_login
 from sitefold._model.work import Notify
 from sitefold._sources.files import read_file
-from sitefold._sources.folder import Checkout, Folder
-from sitefold._sources.git import GIT_PREFIX, Repository
+from sitefold._sources.git import GIT_PREFIX, Checkout, Repository
+
+if TYPE_CHECKING:
+    from sitefold._sources.folder import Folder
 
 _STANDARD_INPUT = "-"
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
@@ -39,7 +42,7 @@ _HOST = re.compile(
 class Sources:
     typed: tuple[str, ...]
     """Start URLs with any credentials that were typed in them."""
-    folder: Folder | None = None
+    folder: "Folder | None" = None
     close: Callable[[], object] = lambda: None
 
     @property
@@ -147,6 +150,8 @@ def _git_source(repository: Repository, settings: Settings, notify: Notify) -> S
 def _folder_source(
     root: Path, settings: Settings, notify: Notify, checkout: Checkout | None = None
 ) -> Sources:
+    from sitefold._sources.folder import Folder
+
     output = Path(settings.output.dir)
     if root.resolve().is_relative_to(output.resolve()):
         raise UsageError(f"The output {output} holds the source {root}. Choose another --output.")

@@ -16,6 +16,7 @@ from sitefold._model.urls import FOLDER_URL, file_url
 from sitefold._model.work import Notify
 from sitefold._sources.catalogue import Catalogue
 from sitefold._sources.files import read_file
+from sitefold._sources.git import Checkout
 from sitefold._sources.manual import Manual
 from sitefold._sources.selection import (
     DOCS_FOLDER,
@@ -29,15 +30,6 @@ from sitefold._sources.selection import (
 _NAME_MAX = 255
 _INDEXES = ("index.html", "index.htm")
 _PARENT_SETTINGS = "../mkdocs.yml"
-
-
-class Checkout(NamedTuple):
-    """The repository that a folder is in."""
-
-    root: Path
-    name: str
-    revision: str
-    """Its address with the commit, in pip's spelling."""
 
 
 class _Inventory(NamedTuple):

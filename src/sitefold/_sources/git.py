@@ -101,3 +101,12 @@ class Repository(NamedTuple):
         raise BuildError(
             f"git cannot read {self.shown} ({one_line(said)}). Check the address and your access."
         )
+
+
+class Checkout(NamedTuple):
+    """The repository that a folder is in."""
+
+    root: Path
+    name: str
+    revision: str
+    """Its address with the commit, in pip's spelling."""

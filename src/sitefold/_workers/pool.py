@@ -50,6 +50,8 @@ def usable_cores() -> int:
 class ProcessPool:
     """An async context manager. Entering starts the workers, which import `preload` at once.
 
+    With `is_lazy`, the first call starts them.
+
     A call whose worker crashes is tried once more, so it must be safe to repeat. A call that
     crashes again, or passes `deadline` seconds or `max_bytes`, raises ExtractionError.
     """
@@ -62,12 +64,15 @@ class ProcessPool:
         deadline: float = DEADLINE_SECONDS,
         max_bytes: int = MAX_WORKER_BYTES,
         depth: int = _CALLS_PER_WORKER,
+        is_lazy: bool = False,
     ) -> None:
         self.size = size or min(usable_cores(), _MAX_DEFAULT_WORKERS)
         self._preload = preload
         self._deadline = deadline
         self._max_bytes = max_bytes
         self._depth = depth
+        self._is_lazy = is_lazy
+        self._is_started = False
         self._workers: list[Worker] = []
         self._launches: set[asyncio.Task[None]] = set()
         self._backlog: deque[Call] = deque()
@@ -78,8 +83,8 @@ class ProcessPool:
         self._refusal = None
         self._loop = asyncio.get_running_loop()
         self._tick()
-        for _ in range(self.size):
-            self._add_worker()
+        if not self._is_lazy:
+            self._start()
         # One turn of the loop lets the launches run before the caller does anything slow.
         await asyncio.sleep(0)
         return self
@@ -103,6 +108,8 @@ class ProcessPool:
             raise SitefoldError(self._refusal)
         outcome: asyncio.Future[bytearray] = self._loop.create_future()
         self._backlog.append(Call(call, outcome))
+        if not self._is_started:
+            self._start()
         self._dispatch()
         return await outcome
 
@@ -115,6 +122,11 @@ class ProcessPool:
             call = self._backlog.popleft()
             if not call.outcome.done():
                 worker.send(call)
+
+    def _start(self) -> None:
+        self._is_started = True
+        for _ in range(self.size):
+            self._add_worker()
 
     def _add_worker(self) -> None:
         launch = self._loop.create_task(self._launch())

@@ -120,7 +120,7 @@ class Publisher:
             (found.starts, found.variants),
         )
         digest = hashlib.sha256(msgpack.encode(site))
-        for entry in chain(found.forwards.items(), found.sitemaps.items()):
+        for entry in found.forwards.items():
             digest.update(msgpack.encode(entry))
         for url in found.pages:
             responses = [validator.digest for validator in store.copy(url).validators]

@@ -96,6 +96,17 @@ def test_a_menu_is_kept_where_it_is_the_page(page):
     assert extract(page.format(f"<nav>{links('Part', 5)}</nav>")).markdown.count("[Part ") == 5
 
 
+def test_a_menu_is_the_page_beside_a_notice():
+    notice = "<noscript>Please enable JavaScript.</noscript><dialog>We use cookies.</dialog>"
+    assert extract(f"<nav>{links('Part', 5)}</nav>{notice}").markdown.count("[Part ") == 5
+
+
+def test_a_section_that_the_menu_reveals_stays():
+    menu = "<nav><a href=#dry>Dry</a> <a href=#fire>Fire</a></nav>"
+    sections = f"<div id=dry>{paragraphs(2)}</div><div id=fire hidden>{paragraphs(2, 2)}</div>"
+    assert "Batch 3" in extract(f"{menu}<div><h1>Clay</h1>{sections}</div>").markdown
+
+
 def test_text_survives_a_menu_with_no_end_tag():
     assert "Batch 7" in extract(f"<p>Hello.</p><nav>{links('Menu', 9)}{paragraphs(8)}").markdown
 

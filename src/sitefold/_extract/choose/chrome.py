@@ -17,15 +17,18 @@ _KINDS = {
 }
 """By tag, by role, or by the id of a common consent manager."""
 _SIGNS_OF_CONTENT = f"h1, pre, article, {MAIN}"
-_MENUS = "nav, footer"
+_PLACE_FOR_CONTENT = f"h1, img, {MAIN}, {APP_ROOTS}"
+_MENUS = "nav:not([role=tablist], [class*=tabs]), footer:not(.footnotes)"
 _SWITCHES_OR_NOTES = (
-    "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [onclick], a[href^='#']:not([href='#']),"
-    ".footnote, .footnotes"
+    "[role=tab], [data-tab], [data-toggle=tab], [data-bs-toggle=tab], [onclick],"
+    "a[href^='#']:not([href='#']), .footnote, .footnotes"
 )
 
 
 def remove_menus(body: Element, *, explain: bool) -> list[Dropped]:
     """Remove early, to spare every other rule the walk, chrome that has no part in a construct."""
+    if not body.select_one(_PLACE_FOR_CONTENT):
+        return []  # Whether the menu is all there is cannot be told yet.
     menus = [part for part in body.select(_MENUS) if not part.select_one(_SWITCHES_OR_NOTES)]
     return _remove(body, menus, explain=explain)
 
@@ -56,7 +59,7 @@ def _remove(body: Element, candidates: list[Element], *, explain: bool) -> list[
 
 def _is_blank(body: Element) -> bool:
     """Whether there is no content, and no place where scripts would put any."""
-    return not body.select_one(f"h1, img, {MAIN}, {APP_ROOTS}") and not body.to_text().strip()
+    return not body.select_one(_PLACE_FOR_CONTENT) and not body.to_text().strip()
 
 
 def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:

@@ -50,9 +50,9 @@ def _remove(body: Element, candidates: list[Element], *, explain: bool) -> list[
     for part, gap in gaps.items():
         part.replace_with(gap)
     if "navigation" in reasons.values() and _is_blank(body):
-        for part, gap in gaps.items():
-            gap.replace_with(part)
-        return []
+        for part in [part for part, why in reasons.items() if why != "dialog"]:
+            gaps[part].replace_with(part)
+            del reasons[part]
     explained = reasons.items() if explain else ()
     return [Dropped(why, " ".join(part.to_text().split())) for part, why in explained]
 

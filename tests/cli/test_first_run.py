@@ -41,6 +41,13 @@ def test_every_command_has_help(command, capsys):
     assert f"Usage: sitefold {command}" in capsys.readouterr().out
 
 
+def test_help_lists_the_commands_by_job(capsys):
+    assert run(["--help"]) == 0
+    shown = capsys.readouterr().out
+    marks = ["Publish a mirror", " deploy ", "Give your agent", " mcp ", "Feed a RAG", " changes "]
+    assert sorted(marks, key=shown.index) == marks
+
+
 def test_a_mistake_points_to_the_help_that_explains_it(capsys):
     assert run(["bulid"]) == run(["build", "--outptu", "x"]) == 2
     unknown_command, unknown_flag = capsys.readouterr().err.splitlines()

@@ -5,31 +5,40 @@ import io
 import os
 import sys
 
-from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from sitefold._cli.console import FAILED, INTERRUPTED, WRONG_USAGE, notice
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.version import VERSION
 
-COMMANDS = {
-    "build": "Turn a site, a folder or a repository into a mirror.",
-    "llms-txt": "Write only an llms.txt, linking to the live pages.",
-    "fetch": "Print one URL, file or standard input as Markdown.",
-    "inspect": "Show the policy verdicts, the route, and what was kept and dropped.",
-    "init": "Ask a few questions and write the config.",
-    "serve": "Serve a mirror.",
-    "verify": "Check a mirror against its manifest and its sources.",
-    "deploy": "Write files that serve and refresh a mirror.",
-    "add": "Build a manual into the library.",
-    "list": "Show the library's manuals.",
-    "update": "Build the library's manuals again.",
-    "remove": "Delete a manual from the library.",
-    "search": "Search a mirror, or a manual of the library.",
-    "changes": "Print the pages and chunks that moved since a cursor.",
-    "mcp": "Run the MCP server.",
-    "api": "Run the REST server.",
-    "convert": "Turn folders of HTML and WARC files into JSONL.",
+JOBS = {
+    "Publish a mirror of your site": {
+        "build": "Turn a site, a folder or a repository into a mirror, or update one.",
+        "serve": "Serve a mirror: HTML to browsers, Markdown to agents.",
+        "deploy": "Write the web server's config and a nightly rebuild for a mirror.",
+        "verify": "Check that a mirror's files are as the build wrote them.",
+        "llms-txt": "Write only an llms.txt, linking to the live pages.",
+        "init": "Ask a few questions and write sitefold.yaml.",
+    },
+    "Give your agent a manual": {
+        "add": "Build a manual into your library.",
+        "list": "Show the manuals in your library.",
+        "update": "Bring your library's manuals up to date.",
+        "remove": "Delete a manual from your library.",
+        "search": "Search a manual or a mirror, offline.",
+        "mcp": "Let an agent search and read manuals, and fetch pages, over MCP.",
+    },
+    "Feed a RAG store": {
+        "changes": "Print the pages and chunks that a build added, changed or removed.",
+        "convert": "Turn folders of HTML and WARC files into JSONL. Run it again to resume.",
+        "api": "Scrape and crawl over HTTP, on Firecrawl's and Web2LLM's routes.",
+    },
+    "Read one page": {
+        "fetch": "Print a URL, a file or standard input as Markdown.",
+        "inspect": "Show why a page was fetched or refused, and what was dropped from it.",
+    },
 }
+COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
 _LIBRARY_COMMANDS = {"add": "add", "list": "list_manuals", "update": "update", "remove": "remove"}
 
 app = App(
@@ -37,19 +46,29 @@ app = App(
     help="Turn any page or website into Markdown, llms.txt, a RAG corpus and a static mirror.",
     version=VERSION,
     help_format="plaintext",
+    group_commands=Group("About sitefold", sort_key=len(JOBS)),
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
     result_action="return_int_as_exit_code_else_zero",
 )
-for _place, (_name, _summary) in enumerate(COMMANDS.items()):
-    _function = _LIBRARY_COMMANDS.get(_name, _name.replace("-", "_"))
-    _module = "library" if _name in _LIBRARY_COMMANDS else _function
-    app.command(
-        f"sitefold._cli.{_module}:{_function}",
-        name=[_name, "scrape"] if _name == "fetch" else _name,
-        help=_summary,
-        sort_key=_place,
-    )
+
+
+def _add_commands() -> None:
+    for rank, (title, commands) in enumerate(JOBS.items()):
+        group = Group(title, sort_key=rank)
+        for place, (name, summary) in enumerate(commands.items()):
+            function = _LIBRARY_COMMANDS.get(name, name.replace("-", "_"))
+            module = "library" if name in _LIBRARY_COMMANDS else function
+            app.command(
+                f"sitefold._cli.{module}:{function}",
+                name=[name, "scrape"] if name == "fetch" else name,
+                help=summary,
+                group=group,
+                sort_key=place,
+            )
+
+
+_add_commands()
 
 
 @app.command

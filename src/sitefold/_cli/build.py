@@ -34,9 +34,9 @@ class BuildFlags(CrawlFlags):
     chunk_tokens: int | None = None
     """The most tokens in a chunk."""
     releases: bool | None = None
-    """Build into OUTPUT/releases/<time> and point OUTPUT/current there."""
+    """Give each build a folder of its own, and link OUTPUT/current to the newest."""
     public: bool | None = None
-    """Say that pages fetched with credentials are meant to be public."""
+    """Confirm that pages fetched with a login may be published."""
 
 
 def build(

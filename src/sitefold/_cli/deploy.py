@@ -55,11 +55,11 @@ def deploy(
     base_url
         Where the mirror will be served.
     source_url
-        Where a folder of HTML is served.
+        The URL to cite a folder's pages under.
     releases
         Build into releases, and serve the current one.
     public
-        Say that pages fetched with credentials are meant to be public.
+        Confirm that pages fetched with a login may be published.
     user
         The account that systemd builds as. Default: yours.
     force

@@ -107,9 +107,9 @@ def init(
     base_url
         Where the mirror will be served.
     brand
-        The wordmark of the reading view.
+        The name at the top of each view.
     logo
-        An SVG file to show instead of the wordmark.
+        An SVG file to show instead of that name.
     site_name
         The title of llms.txt.
     config

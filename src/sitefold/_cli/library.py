@@ -28,9 +28,9 @@ def add(
     Parameters
     ----------
     name
-        NAME or NAME@VERSION. A manual that has it already is replaced.
+        NAME or NAME@VERSION. A manual of that name and version is replaced.
     sources
-        Whatever build takes.
+        Start URLs, or one folder, file or git+URL.
     config
         A config file, whose settings are remembered too. Default: none.
     """
@@ -98,7 +98,7 @@ def update(
     header
         "Name: value", for a named manual that needs a login. Repeatable.
     allow_mass_removal
-        Go on even if more than half of a manual's pages would be removed.
+        Accept a change that looks like an outage, or that removes most of the pages.
     """
     if header and not name:
         raise UsageError("--header is one site's secret, so name the manual that it is for.")

@@ -37,9 +37,9 @@ class MirrorSettings:
     base_url: str = ""
     """Where the mirror will be served. Links in its indexes are absolute once this is set."""
     brand: str = ""
-    """The wordmark of the reading view. Default: the site's name."""
+    """The name at the top of each view. Default: the site's name."""
     logo: str = ""
-    """An SVG file to show instead of the wordmark."""
+    """An SVG file to show instead of that name."""
     site_name: str = ""
     """The title of llms.txt. Default: the name that the site gives itself."""
     audiences: tuple[str, ...] = ()
@@ -87,7 +87,7 @@ class CrawlSettings:
     proxy: str = field(default="", repr=False)
     """An HTTP proxy's URL. Default: HTTPS_PROXY or HTTP_PROXY, but for NO_PROXY."""
     render: RenderMode = "auto"
-    """When to run a page's JavaScript in Chromium; auto renders only empty shells."""
+    """When to run a page's JavaScript. auto does so for pages that are empty without it."""
     render_wait_seconds: Seconds = 0
     """The least time that a rendered page's scripts are left to run."""
     browser_path: str = ""

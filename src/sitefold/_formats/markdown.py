@@ -28,7 +28,7 @@ FENCE = r"""
 
 def escape_inline(text: str) -> str:
     """Plain text on one line, safe as a title, a link's text or a description."""
-    return _INLINE_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
+    return _INLINE_SYNTAX.sub(lambda mark: f"\\{mark[0]}", " ".join(text.split()))
 
 
 def link_destination(url: str) -> str:

@@ -17,25 +17,31 @@ def _kind(byte: int) -> str:
 
 # Accented Latin; Greek to Thai; dashes and arrows; kana; ideographs and Hangul; emoji.
 _SCRIPTS = ((0xCE, "e"), (0xE2, "r"), (0xE3, "."), (0xE4, "k"), (0xF0, "h"), (0x100, "*"))
-_KINDS = bytes(ord(_kind(byte)) for byte in range(256))
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 # Units for each character, and for the neighbours at which tokenizers cut. They are a least-squares
 # fit to XLM-RoBERTa's counts for six manuals and news in many languages, raised by a twentieth so
 # that few texts pass their estimate.
-_ASCII = {b"a": 26, b"A": 43, b"0": 33, b" ": 2, b".": 68, b" .": 106, b".a": 72, b"aA": 64}
-_RULED_LINE = {b"....": -150}
-_OTHERS = {b"e": 47, b"r": 35, b"k": 50, b"h": 95, b"*": 200}
-_PLAIN = (*_ASCII.items(), *_RULED_LINE.items())
-_ALL = (*_PLAIN, *_OTHERS.items())
+_ASCII = {" ": 2, "a": 26, "A": 43, "0": 33, ".": 68}
+_UNITS = _ASCII | {"e": 47, "r": 35, "k": 50, "h": 95, "*": 200}
+_CUTS = {" .": 106, ".a": 72, "aA": 64}
+_RULED_LINE_UNITS = -150
+
+# A kind's number fits half a byte, so a byte can name a character and the one before it.
+_NAMES = "".join(_UNITS).ljust(16)
+_KINDS = bytes(_NAMES.index(_kind(byte)) for byte in range(256))
+_PAIR_UNITS = bytes(
+    _UNITS[kind] + _CUTS.get(before + kind, 0) for before in _NAMES for kind in _NAMES
+)
+_RULED_LINE = b"....".translate(_KINDS)
 
 
 def token_units(text: str) -> int:
     """Fractions of a token, which add up where a text is cut at its spaces."""
-    kinds = f" {text}".encode(errors="replace").translate(_KINDS, _CONTINUATIONS)
-    units = -_ASCII[b" "]
-    for run, weight in _PLAIN if text.isascii() else _ALL:
-        units += weight * kinds.count(run)
-    return units
+    kinds = text.encode(errors="replace").translate(_KINDS, _CONTINUATIONS)
+    # One shift puts each kind beside the next, and a space, which is 0, before the first.
+    number = int.from_bytes(kinds)
+    pairs = (number >> 4 | number).to_bytes(len(kinds))
+    return sum(pairs.translate(_PAIR_UNITS)) + _RULED_LINE_UNITS * kinds.count(_RULED_LINE)
 
 
 def estimate_tokens(text: str) -> int:

@@ -40,7 +40,7 @@ def static_file(name: str) -> str:
 def _environment() -> "Environment":
     import jinja2
 
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(static_file),
         autoescape=jinja2.select_autoescape(),
         undefined=jinja2.StrictUndefined,
@@ -49,3 +49,6 @@ def _environment() -> "Environment":
         keep_trailing_newline=True,
         auto_reload=False,
     )
+    # No template uses them, and each page would get a copy.
+    environment.globals.clear()
+    return environment

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from sitefold._formats.commonmark import find_spans
@@ -32,6 +33,12 @@ def link_lists(page: Page) -> list[Extent]:
         return []
     if is_generated_index(page):
         return [Extent(0, len(markdown))]
+    return _runs_outside_code(markdown)
+
+
+# A page's chunks and its entry in llms-full.txt are made one after the other.
+@lru_cache(maxsize=1)
+def _runs_outside_code(markdown: str) -> list[Extent]:
     lists = list(_long_runs(markdown))
     if lists and ("```" in markdown or "~~~" in markdown or "\n    " in markdown):
         code = list(find_spans(markdown, "CodeBlock"))

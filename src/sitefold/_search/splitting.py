@@ -93,7 +93,7 @@ def split_markdown(markdown: str, tokens: int) -> list[Part]:
 
 def _content_length(markdown: str) -> int:
     """How many characters are neither space nor the marks of a quote, table or fence."""
-    return len(markdown) - sum(map(markdown.count, FRAMING))
+    return len(markdown.encode("ascii", "replace").translate(None, FRAMING.encode()))
 
 
 def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:

@@ -1,14 +1,14 @@
 """Small tools for the parsed tree, and the region of it that a rule works on."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple, Self, cast
 
-from turbohtml import Document, Element, Node, Text, parse
+from turbohtml import Document, Element, Node, NodeFilter, NodeIterator, Text, parse
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS = ",".join(HEADING_TAGS)
@@ -33,7 +33,7 @@ VERBATIM = "_verbatim"
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
 _ARGUMENTS = re.compile(r"\([^()]*\)")
-_CLASS = re.compile(r"\.(?:[\w-]|\\.)++(?![^\[]*\])")
+_CLASS_OR_ID = re.compile(r"[.#](?:[\w-]|\\.)++(?![^\[]*\])")
 _CLASS_PART = re.compile(r"\[class[*^]=([\w-]+)\]")
 _ROLE = re.compile(r"\[role=([\w-]+)\]")
 _TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
@@ -61,7 +61,7 @@ _ASSUMED_TAGS = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    """A subtree, with the tags, classes and roles that occur in it.
+    """A subtree, with the tags, classes, ids and roles that occur in it.
 
     Each arm of a selector costs a walk of the tree, and nearly all of ours name markup that a given
     page lacks. `select` runs only the arms that can match.
@@ -70,18 +70,21 @@ class Region:
     root: Element
     names: frozenset[str]
     class_text: str
+    rare_tags: frozenset[str]
 
     @classmethod
     def survey(cls, root: Element) -> Self:
         classes = set(" ".join(set(strings(root, "descendant-or-self::*/@class"))).split())
-        class_text = " ".join(classes)
-        names = {f".{name}" for name in classes}
-        names.update(f"={element.attr('role')}" for element in root.select("[role]"))
-        names.update(map(attrgetter("tag"), root.select(":not(span, a, div, code, li, p)")))
-        return cls(root, frozenset(names), class_text)
+        tags = frozenset(map(attrgetter("tag"), root.select(":not(span, a, div, code, li, p)")))
+        names = tags.union(
+            map(".".__add__, classes),
+            map("#".__add__, strings(root, "descendant-or-self::*/@id")),
+            (f"={element.attr('role')}" for element in root.select("[role]")),
+        )
+        return cls(root, names, " ".join(classes), tags)
 
     def within(self, root: Element) -> Self:
-        return replace(self, root=root)
+        return type(self)(root, self.names, self.class_text, self.rare_tags)
 
     def select(self, selector: str) -> list[Element]:
         possible = self.possible(selector)
@@ -102,9 +105,14 @@ class Region:
     def possible(self, selector: str) -> str:
         """The selector without the arms that cannot match here."""
         always, by_name, by_class_part = _arms(selector)
-        arms = always + [arm for part, arm in by_class_part if part in self.class_text]
-        for name in filter(self.names.__contains__, by_name):
-            arms += (arm for needed, arm in by_name[name] if needed <= self.names)
+        arms = always.copy()
+        for part, arm in by_class_part:
+            if part in self.class_text:
+                arms.append(arm)
+        for name in self.names.intersection(by_name):
+            for needed, arm in by_name[name]:
+                if needed <= self.names:
+                    arms.append(arm)
         return ",".join(arms)
 
 
@@ -120,12 +128,12 @@ def _arms(selector: str) -> _Arms:
     arms = _Arms([], {}, [])
     for arm in selector_arms(selector):
         bare = _ARGUMENTS.sub("", arm)
-        classes = [name.replace("\\", "") for name in _CLASS.findall(bare)]
+        names = [name.replace("\\", "") for name in _CLASS_OR_ID.findall(bare)]
         roles = [f"={role}" for role in _ROLE.findall(bare)]
         tags = [tag for tag in _TAG.findall(bare) if tag not in _ASSUMED_TAGS]
         if part := _CLASS_PART.search(bare):
             arms.by_class_part.append((part[1], arm))
-        elif needed := classes + roles + tags:
+        elif needed := names + roles + tags:
             arms.by_name.setdefault(needed[0], []).append((set(needed), arm))
         else:
             arms.always.append(arm)
@@ -144,6 +152,11 @@ def parse_html(source: str) -> Document:
 def strings(node: Node, xpath: str) -> list[str]:
     """The values of the attributes that an XPath expression selects."""
     return cast("list[str]", node.xpath(xpath))
+
+
+def text_nodes(root: Node) -> Iterator[Text]:
+    """Make a list of them before changing the tree."""
+    return cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT))
 
 
 def make(tag: str, *children: Node | str, **attrs: str) -> Element:

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Node, Text
 
 from sitefold._extract.constructs.dollars import dollars_to_escape, escape_dollars
-from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of
+from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of, text_nodes
 
 _NOTABLE = re.compile(r"[_*~\[$]")
 _HARMLESS = re.compile(
@@ -31,7 +31,7 @@ def mid_line(markdown: str) -> str:
 def settle_escapes(root: Element) -> None:
     """Call it last: it needs adjacent texts to be joined."""
     notable = _NOTABLE.search
-    texts = [node for node in root.descendants if type(node) is Text and notable(node.data)]
+    texts = [node for node in text_nodes(root) if notable(node.data)]
     with_dollars = dollars_to_escape(root, [text for text in texts if "$" in text.data])
     for node in texts:
         parent = parent_of(node)

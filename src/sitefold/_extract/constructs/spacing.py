@@ -45,7 +45,7 @@ def keep_words_apart(region: Region) -> None:
         else:
             element.insert_before(Text(" "))
             element.insert_after(Text(" "))
-    custom_tags = list(filter(_CUSTOM_TAG.match, region.names))
+    custom_tags = list(filter(_CUSTOM_TAG.match, region.rare_tags))
     for element in list(root.iter_elements(custom_tags)) if custom_tags else ():
         if _stands_among_blocks(element):
             element.tag = "div"

@@ -46,8 +46,10 @@ class Head:
 
     def meta(self, *names: str) -> str:
         """The content of the first of these that the page gives."""
-        given = (clean_line(self._meta[name][0]) for name in names if name in self._meta)
-        return next(filter(None, given), "")
+        for name in names:
+            if name in self._meta and (content := clean_line(self._meta[name][0])):
+                return content
+        return ""
 
     @property
     def generator(self) -> str:
@@ -74,7 +76,7 @@ class Head:
         names = (*_ROBOT_NAMES, agent)
         contents = " ".join(text for name in names for text in self._meta.get(name, ()))
         # The "none" of "max-image-preview: none" is a value.
-        words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", contents.lower()))
+        words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", contents.lower())) if contents else []
         return directive in words or "none" in words
 
     def refresh(self) -> str | None:

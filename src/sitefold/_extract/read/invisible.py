@@ -2,9 +2,9 @@
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
-from sitefold._extract.tree import tag_of
+from sitefold._extract.tree import tag_of, text_nodes
 from sitefold._model.document import WarningCode
 from sitefold._model.text import one_line
 
@@ -57,15 +57,11 @@ def remove_invisible(root: Element) -> bool:
     """Clean the text under `root`, no-break spaces too, and say whether it carried a message."""
     text = root.text
     if "\xa0" in text:
-        for node in [
-            node for node in root.descendants if type(node) is Text and "\xa0" in node.data
-        ]:
+        for node in [node for node in text_nodes(root) if "\xa0" in node.data]:
             node.data = node.data.replace("\xa0", " ")
     if not _has_any(text):
         return False
-    for node in [
-        node for node in root.descendants if type(node) is Text and _RUN.search(node.data)
-    ]:
+    for node in [node for node in text_nodes(root) if _RUN.search(node.data)]:
         holder = tag_of(node.parent)
         visible = without_invisible(node.data, is_code=holder == "pre")
         # Alone, a private-use character is a picture in a font that the reader will not have.

@@ -17,7 +17,7 @@ from sitefold._model.snapshot import decoded
 
 _LONGEST_TITLE = 2000
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
-_EMPTY_ANCHOR = re.compile(r"(<a [^<>]*)/>")
+_EMPTY_ANCHOR = re.compile(r"<a [^<>]*+(?<=/)>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
         source = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", source)
     elif source.startswith("<?xml"):
         # Left open, each of DocBook's anchors would be copied into every block after it.
-        source = _EMPTY_ANCHOR.sub(r"\1></a>", source)
+        source = _EMPTY_ANCHOR.sub(lambda anchor: f"{anchor[0][:-2]}></a>", source)
     document = parse_html(source)
     root = document.root or make("html")
     check_tree(root, tags)

@@ -20,7 +20,9 @@ FENCE = re.compile(r"^( *)(`{3,})(\w*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 # Servers, other addresses and placeholders: these commands are parsed and not run.
 NOT_RUN = re.compile(r"sitefold (serve|mcp|api) |localhost|127\.0\.0\.1|\.warc|\b[A-Z]{4,}\b")
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page, *languages):
@@ -54,7 +56,7 @@ def site(serve, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
+    "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=name_of
 )
 def test_the_examples_run(page, site):
     for language, example in blocks(page, "sh", "python"):
@@ -67,6 +69,10 @@ def test_the_examples_run(page, site):
             if NOT_RUN.search(written.partition(" #")[0]):
                 app.parse_args(arguments, exit_on_error=False)
             else:
+                # Any other address would be a real host's.
+                assert not re.search(r"(?<!--base-url )https://", command.partition(" #")[0]), (
+                    written
+                )
                 assert run(arguments) == 0, written
 
 
@@ -79,7 +85,9 @@ def prose(page):
     return FENCE.sub("", page.read_text(encoding="utf-8"))
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=name_of
+)
 def test_links_lead_somewhere(page):
     text = re.sub(r"`[^`\n]*`", "", prose(page))
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
@@ -92,8 +100,18 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
-    assert [path for path in paths if path not in prose(PAGES[0])] == []
+    assert [name for name in map(name_of, PAGES[1:]) if name not in prose(PAGES[0])] == []
+
+
+def test_the_architecture_names_modules_that_exist():
+    paths = re.findall(r"`(_[\w/.]+)`", prose(ROOT / "docs" / "dev" / "architecture.md"))
+    assert paths
+    assert [path for path in paths if not (ROOT / "src" / "sitefold" / path).exists()] == []
+
+
+def test_the_manual_lists_every_reason():
+    listed = prose(ROOT / "docs" / "building.md")
+    assert [reason for reason in sitefold.Reason if f"`{reason}`" not in listed] == []
 
 
 def test_the_reference_is_generated_from_the_code():

@@ -21,7 +21,9 @@ def embed(text):
 def test_the_store_follows_edits_removals_and_a_lost_history():
     example = {}
     exec(
-        re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/rag.md").read_text("utf-8"), re.S)[1],
+        re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/rag.md").read_text("utf-8"), re.S)[
+            1
+        ],
         example,
     )
     qdrant, cursor, mirror = QdrantClient(":memory:"), None, Path("dist")

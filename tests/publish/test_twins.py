@@ -11,9 +11,9 @@ import yaml
 from sitefold._mirror.corpus import corpus_line
 from sitefold._model.document import Definition, Heading
 from sitefold._model.page import Enrichment, Faq, Page
-from sitefold._publish.pages.twin import render_twin, with_absolute_links
+from sitefold._publish.pages.twin import with_absolute_links
 from sitefold._publish.site import relative_href
-from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site
+from tests.support.mirrors import DATE, SOURCE, locator, make_page, make_site, twin_of
 
 BASE = "https://llm.example.com/docs/"
 AWKWARD = [
@@ -30,7 +30,7 @@ def split(twin):
 
 def test_front_matter_then_the_body():
     page = make_page(title="Intro", breadcrumbs=("Home", "Guide"))
-    assert split(render_twin(page, make_site(), locator())) == (
+    assert split(twin_of(page, make_site(), locator())) == (
         {
             "llms_txt": "../llms.txt",
             "title": "Intro",
@@ -57,7 +57,7 @@ def test_any_text_survives_front_matter_and_the_corpus():
             definitions=(Definition(text, "name", 1),),
             enrichment=Enrichment(text, (Faq(text, "Yes."),)),
         )
-        front, _ = split(render_twin(page, make_site(), locator()))
+        front, _ = split(twin_of(page, make_site(), locator()))
         assert (front["title"], front["breadcrumbs"], front["summary"]) == (text, [text], text)
         assert front["faqs"] == [{"q": text, "a": "Yes."}]
         line = corpus_line(page, make_site())
@@ -73,7 +73,7 @@ def test_links_to_mirrored_pages_lead_to_their_twins(base_url, expected):
     others = f"[out]({SOURCE}gone.html) ![image]({target.url}) `[code]({target.url})`"
     page = make_page(body=f"[in]({target.url}?utm_source=x#run) {others}")
     site = make_site(base_url=base_url)
-    assert render_twin(page, site, locator(target)).endswith(f"[in]({expected}) {others}\n")
+    assert twin_of(page, site, locator(target)).endswith(f"[in]({expected}) {others}\n")
 
 
 def test_the_corpus_keeps_the_sources_urls():
@@ -91,8 +91,8 @@ def test_a_twin_placed_at_an_address_equals_one_built_for_it():
         f"[a]({target.url}#b) [c](#d) [e](mailto:team@example.com) [f](https://example.org/a/../)"
     )
     page = make_page(title="[not](a-link)", body=body)
-    relative = render_twin(page, make_site(), locator(target))
-    absolute = render_twin(page, make_site(base_url=BASE), locator(target))
+    relative = twin_of(page, make_site(), locator(target))
+    absolute = twin_of(page, make_site(base_url=BASE), locator(target))
     assert with_absolute_links(relative, f"{BASE}guide/intro.md") == absolute
 
 

@@ -83,6 +83,10 @@ def view_of(page, site, locate, around=None):
     return render_view(page, body, around or Neighbours(), site), body
 
 
+def twin_of(page, site, locate):
+    return render_twin(page, site, PageLinks(page.paths, site, locate))
+
+
 def whole_files(files):
     return {name: "".join(text) for name, text in files}
 
@@ -95,7 +99,7 @@ def write_mirror(folder, pages, site, outline=None):
     files, data = {}, FilterFiles(is_large=site.is_large)
     for page in pages:
         files[page.paths.view], body = view_of(page, site, locate, neighbours[page.url])
-        files[page.paths.twin] = render_twin(page, site, locate)
+        files[page.paths.twin] = twin_of(page, site, locate)
         records = page_records(page, body, neighbours[page.url], is_large=site.is_large)
         files.update(data.add(records))
     files |= whole_files(root_files(outline, entries, site, data))

@@ -17,12 +17,13 @@ _DESTINATION = re.compile(rb"\]\(%s(%s|\S*)" % (_SPACE, _POINTED))
 _LINE_START = re.compile(rb"(?:\A|\n)(?:[ >]|[-*+] |\d+[.)] )*\Z")
 _BLOCK_MARK = re.compile(rb"\d{1,9}(?=[.)][ \]])|(?=[-+][ \]]|#+[ \]]|>|[-=]+\])")
 
+Replace = Callable[[str, bool], str | None]
 Edit = tuple[int, int, bytes]
 # Type, address, whether it is an image, and in bytes: start, the "]" after its text, end.
-_Link = tuple[str, str, bool, int, int, int]
+FoundLink = tuple[str, str, bool, int, int, int]
 
 
-def rewrite_links(markdown: str, replace: Callable[[str, bool], str | None]) -> str:
+def rewrite_links(markdown: str, replace: Replace) -> str:
     """Pass each address, and whether it is an image's, through `replace`.
 
     None takes the address out and leaves the link's text. Code, math and raw HTML have no links.
@@ -30,17 +31,17 @@ def rewrite_links(markdown: str, replace: Callable[[str, bool], str | None]) -> 
     if "]" not in markdown and "<" not in markdown:
         return markdown
     source = markdown.encode()
-    edits = link_edits(markdown, source, replace)
+    edits = link_edits(markdown, source, find_links(markdown), replace)
     return splice(source, edits).decode() if edits else markdown
 
 
 def link_edits(
-    markdown: str, source: bytes, replace: Callable[[str, bool], str | None]
+    markdown: str, source: bytes, links: list[FoundLink], replace: Replace
 ) -> list[Edit]:
-    """What `rewrite_links` does to `source`, which is the Markdown in UTF-8."""
+    """What `rewrite_links` does to these links in `source`, which is the Markdown in UTF-8."""
     edits: list[Edit] = []
     referenced: dict[str, str | None] = {}
-    for form, old, is_image, start, bracket, end in find_links(markdown):
+    for form, old, is_image, start, bracket, end in links:
         new = replace(old, is_image)
         if form not in ("Inline", "Autolink"):
             referenced[old] = new
@@ -59,7 +60,7 @@ def link_edits(
     return edits
 
 
-def find_links(markdown: str) -> list[_Link]:
+def find_links(markdown: str) -> list[FoundLink]:
     if not (noted := _noted(markdown)):
         deque(_noting_links(markdown, noted), maxlen=0)
     return noted[0]
@@ -72,13 +73,13 @@ def events_noting_links(markdown: str) -> Iterator[tuple[Any, Any]]:
 
 # A page's view, its twin, its entry in llms-full.txt and its chunks are made one after the other.
 @lru_cache(maxsize=1)
-def _noted(markdown: str) -> list[list[_Link]]:
+def _noted(markdown: str) -> list[list[FoundLink]]:
     return []
 
 
-def _noting_links(markdown: str, noted: list[list[_Link]]) -> Iterator[tuple[Any, Any]]:
+def _noting_links(markdown: str, noted: list[list[FoundLink]]) -> Iterator[tuple[Any, Any]]:
     source = markdown.encode()
-    links: list[_Link] = []
+    links: list[FoundLink] = []
     opened = []
     previous = {"start": 0, "end": 0}
     for event, place in events(markdown):
@@ -116,7 +117,7 @@ def _definition_edits(
     markdown: str,
     source: bytes,
     referenced: dict[str, str | None],
-    replace: Callable[[str, bool], str | None],
+    replace: Replace,
 ) -> Iterator[Edit]:
     for definition in link_definitions(markdown):
         old, start, end = definition["dest"], definition["span"]["start"], definition["span"]["end"]

@@ -30,7 +30,7 @@ def page_url(href: str, base: str | None = None) -> str | None:
 def split_anchor(destination: str) -> tuple[str, str]:
     """The page that a link leads to, and the place on it as "#name"."""
     address, mark, fragment = destination.partition("#")
-    if not _ROUTE.match(fragment):
+    if not fragment.startswith(("/", "!")):
         return address, mark + fragment
     place = _PLACE.search(fragment)
     route, anchor = (fragment[: place.start()], f"#{place[1]}") if place else (fragment, "")

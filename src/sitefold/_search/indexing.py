@@ -79,7 +79,7 @@ def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
     )
     # An index has every word of the manual, so only its first line is searched.
     rest = Extent(page.markdown.find("\n") + 1, len(page.markdown))
-    whole = PageText(page, [rest] if is_generated_index(page) else [])
+    whole = PageText(page, [rest] if is_generated_index(page.markdown, page.url) else [])
     entries = list(_entries(whole))
     citations: set[tuple[str, str, str]] = set()
     for entry, fragments in zip(entries, _fragments(whole, entries), strict=True):

@@ -28,17 +28,16 @@ _FEWEST_ALONE, _FEWEST_AMID_TEXT, _FEWEST_IN_INDEX = 8, 30, 100
 
 def link_lists(page: Page) -> list[Extent]:
     """The stretches of a page that are no more than a way to other pages, in order."""
-    markdown = page.markdown
-    if markdown.count("](") < _FEWEST_ALONE:
-        return []
-    if is_generated_index(page):
-        return [Extent(0, len(markdown))]
-    return _runs_outside_code(markdown)
+    return _link_lists(page.markdown, page.url)
 
 
 # A page's chunks and its entry in llms-full.txt are made one after the other.
 @lru_cache(maxsize=1)
-def _runs_outside_code(markdown: str) -> list[Extent]:
+def _link_lists(markdown: str, url: str) -> list[Extent]:
+    if markdown.count("](") < _FEWEST_ALONE:
+        return []
+    if is_generated_index(markdown, url):
+        return [Extent(0, len(markdown))]
     lists = list(_long_runs(markdown))
     if lists and ("```" in markdown or "~~~" in markdown or "\n    " in markdown):
         code = list(find_spans(markdown, "CodeBlock"))
@@ -53,15 +52,15 @@ def has_text(markdown: str) -> bool:
     return _TEXT_LINE.search(markdown) is not None
 
 
-def is_generated_index(page: Page) -> bool:
+def is_generated_index(markdown: str, url: str) -> bool:
     """By its name if it has many links, as a real page may have the name; or else by its shape."""
-    links, is_named = page.markdown.count("]("), INDEX_PATH.search(page.url)
+    links, is_named = markdown.count("]("), INDEX_PATH.search(url)
     if links < (_FEWEST_ALONE if is_named else _FEWEST_IN_INDEX):
         return False
     if is_named:
-        return 3 * links >= len(_TEXT_LINE.findall(page.markdown))
+        return 3 * links >= len(_TEXT_LINE.findall(markdown))
     # Short terms with their links, from A to Z.
-    lines = (line[0] for line in _TEXT_LINE.finditer(page.markdown))
+    lines = (line[0] for line in _TEXT_LINE.finditer(markdown))
     initials = []
     for line in lines:
         if not _TERM_LINE.fullmatch(line):

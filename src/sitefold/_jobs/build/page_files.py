@@ -115,14 +115,15 @@ def stage_batch(writing: Writing, pages: _Pages) -> Batch:
         locate = cache(store.place)
         for (url, paths, *_), around in pages:
             page = page_of(url, paths, store.document(url), store.record(url))
+            links = PageLinks(paths, site, locate)
             # The body comes first: its parse of the Markdown serves all that follows.
-            body = render_body(page, PageLinks(paths, site, locate).in_view)
+            body = render_body(page, links.in_view)
             hashes[paths.view] = stage(paths.view, render_view(page, body, around, site).encode())
-            hashes[paths.twin] = stage(paths.twin, render_twin(page, site, locate).encode())
+            hashes[paths.twin] = stage(paths.twin, render_twin(page, site, links).encode())
             records += page_records(page, body, around, is_large=site.is_large)
             corpus.append(corpus_line(page, site))
             chunks.append(chunk_lines(page, writing.chunk_tokens))
-            full_text.append(full_text_entry(page, site, locate))
+            full_text.append(full_text_entry(page, site, links))
     digests = list(map(digests_of, corpus, map(bytes.splitlines, chunks)))
     text = "".join(full_text).encode()
     return Batch(hashes, b"".join(corpus), b"".join(chunks), text, digests, records)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from sitefold._formats.commonmark import find_spans, splice
 from sitefold._formats.markdown import escape_inline
-from sitefold._formats.unlinked import unlink
-from sitefold._model.page import Locate, Page
-from sitefold._model.routes import split_anchor
+from sitefold._formats.unlinked import unlinked_text
+from sitefold._model.page import Page
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
 from sitefold._search.link_lists import has_text, link_lists
@@ -20,15 +19,10 @@ _HEADER_LINE = re.compile(rf"(?<![^\n-\r\x1c-\x1e\x85\u2028\u2029])(?={'|'.join(
 _FILLED_LINE = re.compile(r"^(?=.)", re.MULTILINE)
 
 
-def full_text_entry(page: Page, site: SiteInfo, locate: Locate) -> str:
+def full_text_entry(page: Page, site: SiteInfo, links: PageLinks) -> str:
     """Empty for a page that is only a list of links."""
-    links, lists = PageLinks(page.paths, site, locate), link_lists(page)
-
-    def unless_ours(address: str, is_image: bool) -> str | None:
-        is_ours = address.startswith("#") or links.find(split_anchor(address)[0])
-        return None if is_ours and not is_image else address
-
-    body = unlink(page.markdown, lists, unless_ours).text
+    lists = link_lists(page)
+    body = unlinked_text(page.markdown, lists, links.in_full_text)
     if lists and not has_text(body):
         return ""
     lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {site.href(page.paths.twin)}"]

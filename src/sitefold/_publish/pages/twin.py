@@ -8,7 +8,7 @@ import msgspec
 
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._model.mirror_files import INDEX_FILE
-from sitefold._model.page import Locate, Page
+from sitefold._model.page import Page
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
 
@@ -17,9 +17,9 @@ _NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _FRONT_MATTER = re.compile(r'---\nllms_txt: "(?P<index>[^"]*)"\n(?P<rest>(?s:.*?)\n---\n)')
 
 
-def render_twin(page: Page, site: SiteInfo, locate: Locate) -> str:
+def render_twin(page: Page, site: SiteInfo, links: PageLinks) -> str:
     front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(page, site)))
-    body = rewrite_links(page.markdown, PageLinks(page.paths, site, locate).in_twin)
+    body = rewrite_links(page.markdown, links.in_twin)
     return f"---\n{front_matter}\n---\n\n{_ended(body)}"
 
 

@@ -9,7 +9,7 @@ from importlib.metadata import packages_distributions
 from tests.support.example import ROOT
 
 # Their types are part of the interfaces of aiohttp and FastAPI, which bring them.
-BROUGHT_ALONG = {"yarl", "pydantic", "starlette"}
+BROUGHT_ALONG = {"yarl", "pydantic", "pydantic_core", "starlette"}
 
 
 def imported_packages():

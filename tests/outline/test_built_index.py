@@ -59,7 +59,8 @@ def test_an_all_in_one_page_is_left_out_unless_it_has_words_of_its_own(serve):
     )
     report = build(site.url())
     assert set(corpus()) == {site.url(path) for path in bodies if path != "/one.html"}
-    assert fates(report, site)["/one.html"] == "skipped:duplicate"
+    assert fates(report, site)["/one.html"] == "skipped:listing"
+    assert build(site.url(), keep=["one"]).pages == len(bodies)
 
 
 def test_a_posts_author_date_and_category_reach_its_twin_and_its_record(serve):

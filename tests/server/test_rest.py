@@ -290,7 +290,10 @@ async def test_a_slow_site_gives_way_and_a_caller_who_hangs_up_leaves_the_queue(
         await asyncio.wait([waiting])
         # All of the queue is free again only if the first batch has left it.
         batch["urls"] = [slow.url("/picture.exe")] * 100
-        assert (await client.post("/scrape/multiple", json=batch)).status_code == 200
+        async with asyncio.timeout(20):
+            # The server learns of the hang-up a moment after it happened.
+            while (await client.post("/scrape/multiple", json=batch)).status_code != 200:
+                await asyncio.sleep(0.05)
     release.set()
     assert sum(target.startswith("/held?") for target in slow.targets()) <= 8
 

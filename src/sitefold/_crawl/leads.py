@@ -83,7 +83,7 @@ class Leads:
         addresses = [url for url in targets if "#" not in url]
         traps = self._traps.judge(source.url, source.depth, page, addresses)
         for url, target in targets.items():
-            if url in traps:
+            if url in traps and not self._scope.keeps(url):
                 self._found.skip(url, Reason.TRAP, traps[url])
             else:
                 self._queue(target)

@@ -11,6 +11,7 @@ from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy, with_text_of
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
+from sitefold._crawl.scope import Scope
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.outline import Outline
@@ -31,7 +32,7 @@ async def choose_pages(context: Context, found: Findings) -> None:
         found.forward(url, original, Reason.DUPLICATE)
     await _drop_repeated_blocks(context, found)
     _ignore_clocks(context.store, found)
-    _drop_all_in_one(context.store, found)
+    _drop_all_in_one(context, found)
     least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
     written: Ledger[tuple[str, str]] = Ledger()
     for url in found.pages:
@@ -89,11 +90,13 @@ def _drop_catch_alls(found: Findings) -> None:
         found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
 
 
-def _drop_all_in_one(store: Store, found: Findings) -> None:
+def _drop_all_in_one(context: Context, found: Findings) -> None:
+    store = context.store
     sizes = Ledger((url, store.copy(url).markdown_size) for url in found.pages)
     for url in all_in_one_pages(sizes, lambda url: store.document(url).markdown):
-        if url not in map(found.landing, found.starts):
-            found.skip(url, Reason.DUPLICATE, "it repeats the other pages, all in one")
+        is_start = url in map(found.landing, found.starts)
+        if not (is_start or Scope(context.settings.crawl).keeps(url)):
+            found.skip(url, Reason.LISTING, "it repeats the other pages, all in one")
 
 
 def _ignore_clocks(store: Store, found: Findings) -> None:

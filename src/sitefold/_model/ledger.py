@@ -2,7 +2,6 @@
 
 import heapq
 import pickle
-import sqlite3
 import weakref
 import zlib
 from collections import Counter
@@ -15,7 +14,10 @@ from collections.abc import (
     Sequence,
     ValuesView,
 )
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+if TYPE_CHECKING:
+    import sqlite3
 
 Value = TypeVar("Value")
 Other = TypeVar("Other")
@@ -126,8 +128,10 @@ class Ledger(MutableMapping[str, Value]):
             self._recent.clear()
         self._recent[key] = value
 
-    def _database(self) -> sqlite3.Connection:
+    def _database(self) -> "sqlite3.Connection":
         if self._db is None:
+            import sqlite3
+
             # With no name, SQLite makes a private file and deletes it however the process ends.
             self._db = sqlite3.connect("", check_same_thread=False)
             self._db.executescript(

@@ -82,23 +82,24 @@ def _noting_links(markdown: str, noted: list[list[FoundLink]]) -> Iterator[tuple
     links: list[FoundLink] = []
     opened = []
     previous = {"start": 0, "end": 0}
-    for event, place in events(markdown):
-        yield event, place
-        if type(event) is dict and "Text" not in event:
-            if (ended := event.get("End")) is None:
-                if type(tag := event.get("Start")) is dict and ("Link" in tag or "Image" in tag):
-                    opened.append(tag)
-                    previous = {"end": place["start"]}
-                    continue
-            elif ended in _LINK_TAGS:
-                link = opened.pop()[ended]
-                form, start, end = link["link_type"], place["start"], place["end"]
-                if form == "Collapsed" and source.startswith(b"[]", end):
-                    end += 2
-                if form != "Email":
-                    bracket = source.find(b"]", previous["end"], end)
-                    links.append((form, link["dest_url"], ended == "Image", start, bracket, end))
-                place["end"] = end
+    for placed in events(markdown):
+        yield placed
+        event, place = placed
+        # An event or a tag is a dict of one key, or a bare name that holds none of these words.
+        if "Start" in event:
+            if "Link" in (tag := event["Start"]) or "Image" in tag:
+                opened.append(tag)
+                previous = {"end": place["start"]}
+                continue
+        elif opened and "End" in event and (ended := event["End"]) in _LINK_TAGS:
+            link = opened.pop()[ended]
+            form, start, end = link["link_type"], place["start"], place["end"]
+            if form == "Collapsed" and source.startswith(b"[]", end):
+                end += 2
+            if form != "Email":
+                bracket = source.find(b"]", previous["end"], end)
+                links.append((form, link["dest_url"], ended == "Image", start, bracket, end))
+            place["end"] = end
         previous = place
     noted.append(links)
 

@@ -66,23 +66,21 @@ class _Writer:
         for event, place in stream:
             if type(event) is str:
                 self._break(event, place)
-                continue
-            ((kind, detail),) = event.items()
-            if kind == "Text":
-                add(text(detail))
-            elif kind == "End":
+            elif "Text" in event:
+                add(text(event["Text"]))
+            elif "Start" in event:
+                self._start(event["Start"], place, stream)
+            elif "End" in event:
                 if len(closers) == depth:
                     return
                 closer = closers.pop()
                 if closer[-1] == "\n" and (self._for_line_end or self._raw.unclosed):
                     self._end_line()
                 add(closer)
-            elif kind == "Start":
-                self._start(detail, place, stream)
-            elif kind == "Code":
-                add(f"<code>{text(detail)}</code>")
+            elif "Code" in event:
+                add(f"<code>{text(event['Code'])}</code>")
             else:
-                add(self._leaf(kind, detail, place))
+                add(self._leaf(*named(event), place))
 
     def _start(self, tag: Any, place: Any, stream: _Events) -> None:
         kind, detail = named(tag)

@@ -197,7 +197,7 @@ def test_a_changed_page_is_extracted_again_and_no_other(serve):
 
 
 async def test_pages_are_not_held_in_memory(serve, monkeypatch):
-    monkeypatch.setattr("sitefold._jobs.build.page_files.BATCH_PAGES", 1)
+    monkeypatch.setattr("sitefold._jobs.build.batches.BATCH_PAGES", 1)
 
     async def held(count):
         """At the end of each phase, when no page is on its way any more."""

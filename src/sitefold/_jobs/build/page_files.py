@@ -1,22 +1,15 @@
 """A worker's share of publishing: pages' files, and their parts of the large files."""
 
-import asyncio
-from collections import deque
-from collections.abc import AsyncGenerator, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from sitefold._crawl.copies import page_of
 from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import Digests, digests_of
 from sitefold._mirror.mirror import Mirror
-from sitefold._model.errors import ExtractionError
 from sitefold._model.page import PageEntry
-from sitefold._model.work import Runner
 from sitefold._publish.filter_data import Record, page_records
 from sitefold._publish.llms.full_text import full_text_entry
 from sitefold._publish.pages.body import render_body
@@ -27,10 +20,6 @@ from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import SiteInfo
 from sitefold._store.database import reading
 from sitefold._store.store import Store
-
-BATCH_PAGES = 48
-BATCH_CHARACTERS = 400_000
-BATCHES_AHEAD = 16
 
 
 @dataclass(frozen=True)
@@ -53,59 +42,10 @@ class Batch:
     records: list[Record]
 
 
-class Exhausting(NamedTuple):
-    """A page that ends its worker even when it is alone there."""
-
-    entry: PageEntry
-    around: Neighbours
-    error: ExtractionError
+Pages = list[tuple[PageEntry, Neighbours]]
 
 
-_Pages = list[tuple[PageEntry, Neighbours]]
-
-
-async def staged_pages(
-    runner: Runner, writing: Writing, pages: Iterable[tuple[PageEntry, Neighbours, int]]
-) -> AsyncGenerator[Batch | Exhausting, None]:
-    """Has the workers stage these pages, each with its size, and yields them in order."""
-
-    async def stage(batch: _Pages) -> list[Batch | Exhausting]:
-        try:
-            return [await runner.run(stage_batch, writing, batch)]
-        except ExtractionError as error:
-            if len(batch) == 1:
-                return [Exhausting(*batch[0], error)]
-        return [result for page in batch for result in await stage([page])]
-
-    batches = _batches(pages)
-    tasks: deque[asyncio.Task[list[Batch | Exhausting]]] = deque()
-    try:
-        while True:
-            for batch in islice(batches, BATCHES_AHEAD - len(tasks)):
-                tasks.append(asyncio.create_task(stage(batch)))
-            if not tasks:
-                return
-            for result in await tasks.popleft():
-                yield result
-    finally:
-        # No worker may still be writing when the staging folder is removed.
-        await asyncio.gather(*tasks, return_exceptions=True)
-
-
-def _batches(pages: Iterable[tuple[PageEntry, Neighbours, int]]) -> Iterator[_Pages]:
-    batch: _Pages = []
-    characters = 0
-    for entry, around, size in pages:
-        batch.append((entry, around))
-        characters += size
-        if len(batch) == BATCH_PAGES or characters >= BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
-
-
-def stage_batch(writing: Writing, pages: _Pages) -> Batch:
+def stage_batch(writing: Writing, pages: Pages) -> Batch:
     site, stage = writing.site, writing.mirror.stage
     hashes, corpus, chunks, full_text, records = {}, [], [], [], []
     with reading(writing.database) as connection:

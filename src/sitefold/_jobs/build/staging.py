@@ -6,8 +6,9 @@ from contextlib import aclosing
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
+from sitefold._jobs.build.batches import Exhausting, staged_pages
 from sitefold._jobs.build.kept_pages import kept_page
-from sitefold._jobs.build.page_files import Batch, Exhausting, Writing, staged_pages
+from sitefold._jobs.build.page_files import Batch, Writing
 from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import Manifest
 from sitefold._model.ledger import Ledger

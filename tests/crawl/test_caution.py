@@ -7,11 +7,15 @@ import pytest
 import sitefold
 from sitefold._cli.deploy import deploy
 from sitefold._cli.serve import serve as serve_mirror
+from sitefold._extract.kinds.html import extract_html
+from sitefold._model.document import ExtractOptions
+from sitefold._model.links import Login
 from sitefold._software.actions import request_acts
 from tests.support.builds import build, fates, published
 from tests.support.site import page, redirect, text
 
 COOKIE = {"header": ["Cookie: session=1"]}
+FOR_BUILD = ExtractOptions(for_build=True)
 
 
 def linking(*anchors):
@@ -48,6 +52,13 @@ def test_links_that_act_are_never_requested(serve, options):
         "/n/15": ("Go", 'hx-post="/n/15"'),
         "/n/16": ("Like", 'class="btn"'),
         "/bye": ("Log out", 'role="button"'),
+        "/n/17": ("Go", 'method="POST"'),
+        "/n/18": ("Go", "x-on:click=\"confirm('Sure?')\""),
+        "/cart/add/blue-mug": ("I want it", ""),
+        "/subscribe?list=news": ("Get our letter", ""),
+        "/index.php?topic=1.0;action=delete": ("×", ""),
+        "/?remove_id=3": ("×", ""),
+        "/user/logout": ("Log out ada", ""),
     }
     site = serve(linking(*(a(href, *rest) for href, rest in acting.items())))
     report = build(site.url(), **options)
@@ -67,10 +78,25 @@ def test_pages_about_acting_are_pages(serve, options):
         "/how-to-delete-your-account": "How to delete your account",
         "/index.php?title=Birch": "Birch",
         "/?p=12": "A post",
+        "/index.php?title=Logout": "Logout",
+        "/doku.php?id=tools:delete": "Delete",
+        "/issues/12": "Logout fails",
+        "/wiki/Billing": "Billing",
+        "/docs/api/notes/delete": "Delete",
+        "/index.php?id_annonce=5": "Une annonce",
+        "/forumdisplay.php?fid=2": "A forum",
+        "/index.php?route=product/product&product_id=4": "A mug",
     }
     site = serve(linking(*(a(href, label) for href, label in guides.items())))
     build(site.url(), **options)
     assert published(site) == {"/", *guides}
+
+
+def test_a_menu_may_name_pages_with_words_that_are_verbs_too(serve):
+    pages = {"/join/": "Join", "/collections/new": "New", "/add-ons?page=2": "2"}
+    site = serve(linking(*(a(href, label, 'class="dropdown"') for href, label in pages.items())))
+    build(site.url())
+    assert published(site) == {"/", *pages}
 
 
 def test_a_page_is_read_though_another_link_to_it_deletes_it(serve):
@@ -100,6 +126,13 @@ def test_with_a_login_only_what_looks_like_a_document_is_followed(serve):
         "/?frob=1",
         "/n/12/zap",
         "/clear-cache",
+        "/logout.html",
+        "/admin/index.html",
+        "/blog/admin/",
+        "/wiki/Kiln/delete",
+        "/viewtopic.php?t=1&watch=topic",
+        "/index.php?page=delete_note&id=3",
+        "/index.php?topic=1.0;sa=sticky",
     ]
     site = serve(linking(*map(a, doubtful)))
     report = build(site.url(), **COOKIE, include=["^/"])
@@ -118,6 +151,28 @@ def test_a_query_is_trusted_once_a_known_page_has_its_shape(serve):
     )
     build(site.url(), **COOKIE)
     assert published(site) == {"/", "/get?recipe=1", "/get?recipe=2"}
+
+
+def test_with_a_login_a_title_after_an_id_is_told_from_a_command(serve):
+    titles = ["/topic/1/welcome", "/topic/2/how-to-fire-a-kiln", "/topic/3/glaze-tips"]
+    site = serve(linking(*map(a, [*titles, "/topic/1/zap", "/topic/2/zap"])))
+    build(site.url(), **COOKIE)
+    assert asked(site) == {"/", *titles}
+
+
+@pytest.mark.parametrize(
+    ("markup", "login"),
+    [
+        (a("/logout", "Log out"), Login.ACTIVE),
+        (a("/login", "Log in"), Login.OFFERED),
+        ('<form action="/users/sign_out"><button>Kilépés</button></form>', Login.ACTIVE),
+        ('<form><input type="submit" value="Log out"></form>', Login.ACTIVE),
+        (a("/docs/logout", "Log out") + a("/issues/12", "Logout fails"), Login.UNKNOWN),
+    ],
+)
+def test_a_login_shows_also_on_a_host_that_is_named_for_reading(markup, login):
+    document = extract_html(page("Home", markup), "https://wiki.example.com/", FOR_BUILD)
+    assert document.link_notes.login is login
 
 
 @pytest.mark.parametrize(

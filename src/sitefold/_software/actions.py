@@ -33,7 +33,7 @@ _WEAK_VERBS = (
 )
 _OBJECTS = (
     "to|from|as|all|now|up|down|this|my|read|unread|patrolled|cart|basket|bag|wishlist|compare"
-    "|item|post|page|comment|entry|topic|user|account|permanently|section|source"
+    "|item|post|page|comment|entry|topic|user|account|permanently|section|source|id"
 )
 _ANY_VERB = f"{_VERBS}|{_WEAK_VERBS}"
 _TAIL = rf"(?:[-_ ]?(?:{_OBJECTS})){{0,3}}"
@@ -41,13 +41,13 @@ _TAIL = rf"(?:[-_ ]?(?:{_OBJECTS})){{0,3}}"
 _SIGNS_OUT = re.compile(rf"(?:(?:do|users?|account|member|wp)[-_:]?)?(?:{_SIGN_OUT})", re.I)
 _COMMANDS = re.compile(rf"(?:{_VERBS}){_TAIL}", re.I)
 _WEAK_COMMANDS = re.compile(rf"(?:{_ANY_VERB}){_TAIL}", re.I)
-_SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})(?:\s*[(\[].+|\s+\S+)?[\s.!»›→]*", re.I)
+_SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})(?:\s*[(\[].+|(\s+\w\S*))?[\s.!»›→]*", re.I)
 _COMMAND_LABEL = re.compile(rf"\W*(?:{_ANY_VERB}){_TAIL}[\s\].!…]*", re.I)
 _MENTION = re.compile(rf"{_SIGN_OUT}|(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
 _COMMAND_PARAMETER = re.compile(r"_?(?:\w*action|act|a|do|op|cmd|task|mode|func|_method|route|r)")
 _TOKEN_PARAMETER = re.compile(
-    r".*(?:nonce|csrf|xsrf).*|(?!.*(?:page|next|continu|skip|cursor)).*token|sectok|sesskey|sesc"
-    r"|form_?key|(?:logout|post)_?(?:hash|key)|my_post_key",
+    r".*(?:(?<!an)nonce|csrf|xsrf).*|(?!.*(?:page|next|continu|skip|cursor)).*token|sectok|sesskey"
+    r"|sesc|form_?key|(?:logout|post)_?(?:hash|key)|my_post_key",
     re.I,
 )
 # A coin or a keyword may be called a token too, as in ?token=ETH or /csrf/overview.
@@ -58,14 +58,21 @@ _DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?=/)")
 _SUFFIX = re.compile(r"\.(?:x?html?|php\d?|aspx?|jsp|cgi|pl|do|action)$", re.I)
 _STATIC = re.compile(r"[^?]*\.(?:x?html?|md|txt|pdf)$", re.I)
 _WORDS = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+")
-_READING = (
-    "docs?|documentation|guides?|manuals?|handbook|reference|ref|api-?(?:docs|reference)|help|kb"
-    "|support|faq|tutorials?|how-?tos?|learn|wiki|blog|articles?|cli|commands|sdks?|library"
+_REFERENCE = "reference|ref|api-?(?:docs|reference)|cli|commands|sdks?|library"
+_MANUAL = (
+    f"{_REFERENCE}|docs?|documentation|guides?|manuals?|handbook|help|kb|faq|tutorials?|how-?tos?"
+    "|learn"
 )
+# The others are as often the home of a whole program, with its tools and its admin area.
+_READING = f"{_MANUAL}|support|wiki|blog|articles?"
+_BASKET = re.compile(r"(?:shopping[-_]?)?(?:cart|basket|bag)|wishlist|warenkorb|panier|carrito")
+_WIKI_PAGE = re.compile(r"/(?:(?:index\.php)?\?title=[^&;:%]+|doku\.php\?id=[^&;]+)$")
 _GRAPHQL = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*+(\{|query\b|fragment\b)?(?(1)|mutation)')
 _ASKING = re.compile(r"\b(?:get|list|search|query|queries|find|fetch|load|lookup|render|data)\b")
 _READING_FOLDER = re.compile(rf"/(?:[\w-]+[-_])?(?:{_READING})(?=/)", re.I)
 _READING_HOST = re.compile(rf"https?://(?:{_READING}|developers?|dev)\.", re.I)
+_MANUAL_PLACE = re.compile(rf"//(?:{_MANUAL}|developers?)\.|/(?:[\w-]+[-_])?(?:{_MANUAL})/", re.I)
+_LIST_OF_COMMANDS = re.compile(rf"/(?:api|{_REFERENCE})/|(?:{_READING})/[^/]+/?$", re.I)
 _VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I)
 
 
@@ -91,7 +98,7 @@ def request_acts(url: str, body: bytes | None, *, has_credentials: bool = False)
 
 def token_in(url: str) -> str:
     path, _, query = target_of(url).partition("?")
-    in_query = (name for name, value in parse_qsl(query) if not _SYMBOL.fullmatch(value))
+    in_query = (name for name, value in pairs_in(query) if value and not _SYMBOL.fullmatch(value))
     in_path = (name for name, value in pairwise(path.split("/")) if _RANDOM.fullmatch(value))
     name = next(filter(_TOKEN_PARAMETER.fullmatch, (*in_query, *in_path)), "")
     return name and f"it carries the token {name}"
@@ -99,7 +106,7 @@ def token_in(url: str) -> str:
 
 def command_in(url: str) -> str:
     path, _, query = target_of(url).partition("?")
-    pairs = parse_qsl(query, keep_blank_values=True)
+    pairs = pairs_in(query)
     for name, value in pairs:
         if _SIGNS_OUT.fullmatch(name) or _COMMANDS.fullmatch(spaced(name)):
             return f"its query says {name}"
@@ -107,13 +114,17 @@ def command_in(url: str) -> str:
             return f"its query says {name}={value}"
     names = names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path)))
     for before, name in pairwise(names):
-        if is_id(before) and _WEAK_COMMANDS.fullmatch(name):
+        if (is_id(before) or (_BASKET.fullmatch(before) and not is_document(url))) and (
+            _WEAK_COMMANDS.fullmatch(name)
+        ):
             return f"its path says {name}"
         if is_id(name) and _COMMANDS.fullmatch(before):
             return f"its path says {before}"
     last = names[-1] if names else ""
-    has_object = any(is_id(value) or name.lower().endswith("id") for name, value in pairs)
-    if has_object and is_command(spaced(last).partition(" ")[0]) and last.count("-") < 2:
+    pairs = [(name, value) for name, value in pairs if name not in ("page", "lang", "hl")]
+    has_id = any(is_id(value) or name.lower().endswith("id") for name, value in pairs)
+    opens_with_verb = is_command(spaced(last).partition(" ")[0]) and last.count("-") < 2
+    if (has_id and opens_with_verb) or (pairs and is_command(last) and not is_for_reading(url)):
         return f"its path says {last}"
     return ""
 
@@ -121,9 +132,19 @@ def command_in(url: str) -> str:
 def leads_out(url: str) -> bool:
     """Whether an address ends with "logout" or has it in its query, outside any manual."""
     path, _, query = target_of(url).partition("?")
-    if any(map(signs_out, re.split("[&=]", query))):
-        return True
+    if any(map(signs_out, re.split("[&;=]", query))):
+        return not names_a_wiki_page(url)
     return any(map(signs_out, names_in(path)[-1:])) and not is_document(url)
+
+
+def names_a_wiki_page(url: str) -> bool:
+    """As ?title=Logout does, whatever the title says."""
+    return _WIKI_PAGE.search(url) is not None
+
+
+def pairs_in(query: str) -> list[tuple[str, str]]:
+    """Older forums and trackers put semicolons between their parameters."""
+    return parse_qsl(query.replace(";", "&"), keep_blank_values=True)
 
 
 def names_in(path: str) -> list[str]:
@@ -157,8 +178,12 @@ def signs_out(name: str) -> bool:
     return _SIGNS_OUT.fullmatch(name.rpartition(":")[2]) is not None
 
 
-def is_sign_out_label(label: str) -> bool:
-    return _SIGN_OUT_LABEL.fullmatch(label) is not None
+def is_sign_out_label(label: str, url: str = "") -> bool:
+    """One more word is the user's name only if the address agrees: "Logout fails" is a title."""
+    match = _SIGN_OUT_LABEL.fullmatch(label)
+    if match and match[1]:
+        return any(map(signs_out, re.split(r"[/?&;=.]", url)))
+    return match is not None
 
 
 def is_command_label(label: str) -> bool:
@@ -177,11 +202,22 @@ def is_document(url: str) -> bool:
     return is_static(url) or is_for_reading(url)
 
 
-def is_for_reading(url: str, before: str = "") -> bool:
-    """Whether the host or a folder, up to the text `before`, says that this is documentation."""
-    path = target_of(url).partition("?")[0]
-    path = path.partition(before)[0] + "/" if before else path.rstrip("/")
-    return bool(_READING_FOLDER.search(path) or _READING_HOST.match(origin_of(url)))
+def is_for_reading(url: str) -> bool:
+    """Whether the host or a folder says that this is a manual, a wiki or a blog."""
+    return in_reading_folder(target_of(url)) or bool(_READING_HOST.match(origin_of(url)))
+
+
+def in_reading_folder(target: str) -> bool:
+    return _READING_FOLDER.search(target.partition("?")[0].rstrip("/")) is not None
+
+
+def in_manual(url: str) -> bool:
+    return _MANUAL_PLACE.search(url.partition("?")[0]) is not None
+
+
+def may_name_pages_for_commands(path: str) -> bool:
+    """/wiki/Delete and /cli/notes/delete are pages, while /wiki/Kiln/delete acts on one."""
+    return _LIST_OF_COMMANDS.search(path) is not None
 
 
 def _names_a_command(value: str, parameter: str) -> bool:

@@ -9,12 +9,13 @@ from turbohtml import Element
 from sitefold._extract.read.head import Head
 from sitefold._extract.tree import attribute, strings
 from sitefold._model.links import ACTING, LinkNotes, LinkSign, Login
+from sitefold._model.urls import target_of
 from sitefold._software import actions
 from sitefold._software.known import KNOWN
 from sitefold._software.record import Software
 
 _LINKS = "a[href], area[href], frame[src]"
-_METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "data-http-method")
+_CHANGING_METHODS = frozenset({"post", "put", "patch", "delete"})
 _VERB_ATTRIBUTES = re.compile(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)|data-post-url")
 _GUARD_ATTRIBUTES = re.compile(r".*(?:confirm|nonce|csrf).*")
 _CONTROL_NAME = re.compile(
@@ -27,6 +28,7 @@ _SIGN_IN = re.compile(
     r"|ログイン|登录|登入|로그인)(?:\s*(?:/|or)\s.{1,12})?\W*"
 )
 _SIGN_IN_ADDRESS = re.compile(r"(?i)[/=:-](?:user)?(?:log|sign)[_-]?in(?:\.php|/)?(?:[?&]|$)")
+_OBJECT = re.compile(r"[\d?]|(?:/[^/]+){3}")
 _BARE = frozenset({"href", "class", "title", "id", "target", "accesskey", "aria-current"})
 _REMEMBERED = 4096
 _LONGEST_LABEL = 40
@@ -77,13 +79,21 @@ def read_links(root: Element, head: Head) -> PageLinks:
             signs[url] = _combined(signs[url], sign) if url in signs else sign
     for url in head.links("next"):
         signs.setdefault(url, None)
-    if any(actions.is_sign_out_label(_label(button)) for button in root.select("form button")):
+    if any(map(_signs_out, root.select("form"))):
         login = Login.ACTIVE
     noted = tuple((url, sign) for url, sign in signs.items() if sign)
     software = _software(root, head)
     is_listing = bool(software.listings and root.select_one(software.listings))
     notes = LinkNotes(noted, login=login, software=software.name, is_listing=is_listing)
     return PageLinks(tuple(signs), notes)
+
+
+def _signs_out(form: Element) -> bool:
+    buttons = form.select("button, input[type=submit]")
+    labels = (_label(button) or attribute(button, "value") for button in buttons)
+    return any(map(actions.signs_out, actions.names_in(attribute(form, "action"))[-1:])) or any(
+        map(actions.is_sign_out_label, labels)
+    )
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -108,13 +118,15 @@ def _label(element: Element) -> str:
 @lru_cache(maxsize=_REMEMBERED)
 def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
     """What a link's address and label say. A site's menus ask the same on every page."""
-    if actions.is_sign_out_label(label):
-        is_real = actions.token_in(url) or not actions.is_document(url)
+    if actions.is_sign_out_label(label, url):
+        is_real = actions.token_in(url) or not _may_be_about_logins(url)
         return LinkSign.SIGN_OUT, Login.ACTIVE if is_real else Login.UNKNOWN
     login = Login.OFFERED if _offers_login(url, label) else Login.UNKNOWN
     if actions.is_command_label(label):
-        is_sure = actions.is_command(label.strip("[]×✕ ."))
-        return LinkSign.COMMAND if is_sure else LinkSign.CONTROL, login
+        if actions.is_command(label.strip("[]×✕ .")):
+            return LinkSign.COMMAND, login
+        # "Join" or "New" in a menu is a page, unless the address names something to act on.
+        return LinkSign.CONTROL if _OBJECT.search(target_of(url)) else LinkSign.VERB, login
     if actions.is_command(label.partition(" ")[0]):
         return LinkSign.VERB, login
     if not actions.mentions_command(url[-40:]):
@@ -130,10 +142,11 @@ def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:
         return by_words
     is_nofollow = False
     if not _is_bare(link):
-        names, script = link.attrs.keys(), attribute(link, "onclick").lower()
-        methods = (attribute(link, name).lower() for name in _METHODS if name in names)
+        names = link.attrs.keys()
+        script = " ".join(attribute(link, name) for name in names if "click" in name).lower()
+        methods = (attribute(link, name).lower() for name in names if name.endswith("method"))
         if (
-            not {"", "get"}.issuperset(methods)
+            not _CHANGING_METHODS.isdisjoint(methods)
             or any(map(_VERB_ATTRIBUTES.fullmatch, names))
             or ".submit(" in script
         ):
@@ -150,8 +163,16 @@ def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:
 
 def _offers_login(url: str, label: str) -> bool:
     if _SIGN_IN.fullmatch(label) or _SIGN_IN_ADDRESS.search(url):
-        return "?" in url or not actions.is_document(url)
+        return "?" in url or not _may_be_about_logins(url)
     return False
+
+
+def _may_be_about_logins(url: str) -> bool:
+    """A page of a manual or a wiki. Their own way in and out is at the top, or in a query."""
+    target = target_of(url)
+    is_deep_file = actions.is_static(url) and target.count("/") > 1
+    is_filed = actions.in_reading_folder(target) and "?" not in url
+    return is_deep_file or is_filed or actions.names_a_wiki_page(url)
 
 
 def _is_control(link: Element, *, or_in_header: bool = False) -> bool:

@@ -69,6 +69,67 @@ def test_a_page_with_words_of_its_own_is_never_dropped(serve, url):
     assert published(site) == {"/", "/thread", url}
 
 
+@pytest.mark.parametrize("url", ["/story/2/", "/story-2.html", "/story?p=2", "/story?teil=2"])
+def test_a_later_page_stays_although_it_names_the_first_as_canonical(serve, url):
+    canonical = '<link rel="canonical" href="/story">'
+    site = serve(hub(links=["/story"]))
+    site.routes["/story"] = page("Story", paragraph(1), links=[url, "/story?colour=3"])
+    site.routes[url] = page("Story, part 2", paragraph(2), head=canonical)
+    site.routes["/story?colour=3"] = page("Red", paragraph(1) + paragraph(3, 9), head=canonical)
+    build(site.url())
+    assert published(site) == {"/", "/story", url}
+
+
+def test_the_last_page_of_a_thread_stays_with_one_word(serve):
+    def thread(post):
+        body = f'<p>In <a href="/a">Kilns</a> of <a href="/b">Clay</a></p>{post}'
+        return page("Thread", body, links=["/t?page=1", "/t?page=2"])
+
+    site = serve(hub("a", "b", links=["/t"]))
+    site.routes |= {"/t": thread(paragraph(1)), "/t?page=2": thread("<p>Thanks!</p>")}
+    build(site.url())
+    assert published(site) == {"/", "/a", "/b", "/t", "/t?page=2"}
+
+
+@pytest.mark.parametrize("address", ["/archives/{}", "/?q=node/{}", "/people/p{}", "/?idx={}"])
+def test_a_page_stays_although_its_address_hints_and_a_list_quotes_all_of_it(serve, address):
+    def whole(numbers):
+        link = '<h2><a href="{}">{}</a></h2>'.format
+        return "".join(link(address.format(n), name_of(n)) + paragraph(n) for n in numbers)
+
+    posts = {address.format(n): page(name_of(n), paragraph(n)) for n in range(1, 7)}
+    site = serve({"/": page("Blog", whole([1, 2, 3]), links=["/page/2/"]), **posts})
+    site.routes["/page/2/"] = page("More", whole([4, 5, 6]))
+    build(site.url())
+    assert published(site) - {"/page/2/"} == {"/", *posts}
+
+
+def test_pages_that_only_look_like_listings_or_tools_stay(serve):
+    def commented(n):
+        return f'<h2><a href="/{name_of(n)}">{name_of(n)}</a></h2>{paragraph(f"on {n}", 30)}'
+
+    pages = {
+        "/my-favourites": page("Favourites", "".join(map(commented, range(3)))),
+        "/calendar": page("Calendar", "".join(f"<p>1{n}:30 {prose(n + 9, 8)}</p>" for n in (1, 2))),
+        "/shop.php?action=info&id=3": page("Mug", paragraph("mug")),
+        "/about?tab=history": page("Our history", paragraph("history")),
+        "/docs/prefs/": page("Preferences", paragraph("prefs")),
+        "/docs/search/": page("Search", '<p><a href="/docs/search/syntax">Syntax</a></p>'),
+        "/docs/part-two": page("Part two", teasers(range(3))),
+    }
+    site = serve({**hub(links=["/a"]), "/a": page("A", links=pages), **pages, **blog(3)})
+    site.routes["/docs/search/syntax"] = page("Syntax")
+    build(site.url())
+    assert published(site) >= set(pages)
+
+
+def test_a_few_closed_pages_in_a_menu_do_not_cut_the_rest(serve):
+    site = serve(hub(*(f"team/{name}" for name in "abcdef")))
+    site.routes |= {f"/team/{name}": Reply("", 403) for name in "abcd"}
+    build(site.url())
+    assert published(site) == {"/", "/team/e", "/team/f"}
+
+
 def test_a_later_page_of_numbers_stays_and_the_first_page_again_does_not(serve):
     def table(start):
         rows = "".join(f"<tr><td>{n}</td><td>{n * n}</td></tr>" for n in range(start, start + 9))

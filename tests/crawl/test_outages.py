@@ -75,6 +75,34 @@ def test_one_page_that_loses_its_text_and_links_is_kept(site, name):
     assert fates(build(site.url()), site)[name] == "failed:outage" and texts() == before
 
 
+@pytest.mark.parametrize(
+    ("name", "notice"),
+    [
+        ("/elm", article("/elm", "<p>Error establishing a database connection.</p>")),
+        ("/elm", article("/hiba", "<p>Az oldal jelenleg nem érhető el.</p>")),
+        ("/ash", article("/ash", "<p>Az adatbázis nem válaszol.</p>")),
+    ],
+)
+def test_one_page_that_shows_an_error_in_its_frame_is_kept(site, name, notice):
+    links = "".join(f'<a href="{to}">{to}</a> ' for to in ("/behind", "/fir", "/oak"))
+    site.routes["/ash"] = article("/ash", f"{paragraph('/ash')}<p>See also {links}.</p>")
+    build(site.url())
+    before = texts()
+    site.routes[name] = notice
+    assert fates(build(site.url()), site)[name] == "failed:outage" and texts() == before
+
+
+def test_a_listing_that_shows_the_same_error_keeps_the_pages_behind_it(site):
+    site.routes["/ash"] = page("Ash", paragraph("/ash"), links=[*NAMES, "/page/2"])
+    site.routes["/page/2"] = article("/more", '<p><a href="/behind">The one behind it</a></p>')
+    build(site.url())
+    before = texts()
+    error = "<p>Az adatbázis most nem válaszol, próbálja később.</p>"
+    site.routes |= {name: article(name, error) for name in (*NAMES[1:4], "/page/2")}
+    build(site.url())
+    assert texts() == before and site.url("/behind") in before
+
+
 def test_a_notice_on_every_page_fails_the_build_until_it_is_accepted(site):
     build(site.url())
     before = stamps()
@@ -86,9 +114,11 @@ def test_a_notice_on_every_page_fails_the_build_until_it_is_accepted(site):
     assert build(site.url(), allow_mass_removal=True).pages == 1
 
 
-def test_a_real_rewrite_of_every_page_goes_through(site):
+@pytest.mark.parametrize("words", [15, 200])
+def test_a_real_rewrite_of_every_page_goes_through(site, words):
+    site.routes |= {name: article(name, paragraph(name, 200)) for name in NAMES[1:]}
     build(site.url())
-    site.routes |= {name: article(name, paragraph(f"new {name}", 30)) for name in NAMES[1:]}
+    site.routes |= {name: article(name, paragraph(f"new {name}", words)) for name in NAMES[1:]}
     report = build(site.url())
     assert report.complete and report.counts["changed"] == 6
 
@@ -101,6 +131,17 @@ def test_a_real_merge_of_two_goes_through(site, merged, is_redirected):
     site.routes["/fir"] = redirect("/elm", 301) if is_redirected else site.routes["/elm"]
     report = build(site.url())
     assert report.complete and report.counts["removed"] == 1
+
+
+@pytest.mark.parametrize("target", ["/yew", "/all"])
+def test_pages_may_be_given_up_for_another_or_merged_into_a_long_one(site, target):
+    long = {name: paragraph(name, 3000) for name in NAMES[1:5]}
+    site.routes |= {name: article(name, body) for name, body in long.items()}
+    build(site.url())
+    site.routes["/all"] = article("/all", "".join(long.values()))
+    site.routes |= dict.fromkeys(long, redirect(target, 301))
+    report = build(site.url())
+    assert report.complete and report.counts["removed"] == 4
 
 
 def test_a_hub_that_is_not_published_keeps_its_links_through_an_outage(site):

@@ -276,7 +276,8 @@ class _Crawler:
             self._found.skip(page.url, Reason.LISTING, "it shows only what other pages say")
             return False
         # Templates give a thread's later pages the canonical URL of its first.
-        is_new = self._admitted.admit(page, is_later_page=hint is hint_of(page.url) is Hint.PAGING)
+        is_later_page = hint is hint_of(page.url) is Hint.PAGING or self._own_words.continues(page)
+        is_new = self._admitted.admit(page, is_later_page=is_later_page)
         self._on_page(page)
         if page.markdown_alternate:
             self._markdown_owners[page.markdown_alternate] = page.url

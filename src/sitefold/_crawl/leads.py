@@ -204,8 +204,9 @@ class Leads:
         if hint is Hint.PAGING or (not hint and is_static(url)):
             return target
         path, here = url.partition("?")[0], page.url.partition("?")[0]
-        is_own = in_content and not hint and (path != here or "?" in page.url)
         is_tab = path.removesuffix("/").rpartition("/")[0] == here.removesuffix("/")
+        is_plain = path == url and not is_tab
+        is_own = not hint and (is_plain or (in_content and (path != here or "?" in page.url)))
         is_top = target_of(path).removesuffix("/").count("/") == 1
         shape = shape_of(url, keep_last=not in_content and (is_tab or is_top))
         return target._replace(shape=shape, tries=_MORE_TRIES if is_own else _FEW_TRIES)

@@ -6,7 +6,7 @@ loses its text. A real rewrite leaves pages distinct, and a real merge keeps the
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
@@ -22,8 +22,9 @@ _CHARACTERS_COMPARED = 20_000
 _SAMPLE = 24
 _WORDS_OF_A_NOTICE = 120
 _LEAST_TO_LOSE = 20
+_WORDS_OF_A_FRAME = 10
 _MANY = 3
-# Only where no earlier text is there to compare, and no other page says the same.
+# Never enough alone. They decide where too few pages have changed to compare them.
 _NOTICE = re.compile(
     r"maintenance|unavailable|be back|back soon|database (?:connection|error)|went wrong|wartung"
     r"|mantenimiento|manuten[zç]|onderhoud|обслуживан|メンテナンス|维护|점검",
@@ -43,13 +44,21 @@ class _Change(NamedTuple):
     url: str
     old_sample: Runs
     new_sample: Runs
-    is_short: bool
+    words: int
     has_shrunk: bool
     is_empty: bool
     is_bare: bool
     """It has lost its title, and the links that the site puts on every page."""
     is_home: bool
+    is_worded: bool
+    """It is short, and has newly gained the words of a notice."""
+    is_suspect: bool
+    """Where it stood, it has those words, an unrelated heading, or no link left in its text."""
     was_redirected: bool
+
+    @property
+    def is_short(self) -> bool:
+        return self.words <= _WORDS_OF_A_NOTICE
 
 
 def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> Ledger[str]:
@@ -58,7 +67,14 @@ def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> Le
     changes = Packed(_changes(store, found, titles, home.content_key if home else ""))
     old = tally(change.old_sample for change in changes)
     new = tally(change.new_sample for change in changes)
-    shrunk = sum(change.has_shrunk for change in changes)
+
+    def says_nothing(change: _Change) -> bool:
+        """A page that was cut down to a few sentences of its own was rewritten."""
+        return change.has_shrunk and (
+            change.words <= _WORDS_OF_A_FRAME or _pages_sharing(change.new_sample, new, 0.3) > 1
+        )
+
+    are_many_mute = sum(map(says_nothing, changes)) >= _MANY
     outages = Ledger(_refused(store, found))
     notices: Runs = set()
     for change in changes:
@@ -66,25 +82,34 @@ def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> Le
         if 2 * _pages_sharing(change.old_sample, old, 0.7) > alike:
             alike = 1
         # Listings change wholesale, and together, whenever a few posts are added.
-        if not (change.url in titles or change.is_bare or change.is_empty):
+        if not (change.url in titles or change.is_bare or change.is_empty or change.is_worded):
             continue
-        if why := _evidence(change, alike, shrunk):
+        if why := _evidence(change, alike, is_mute=are_many_mute and says_nothing(change)):
             outages[change.url] = why
             notices.update(() if change.is_home else filter(new.__contains__, change.new_sample))
-    for url in found.pages if notices else ():
-        if url not in titles and url not in outages and store.previous(url) is None:
-            sample = _sample(_text(store.document(url).markdown, store.copy(url)).runs)
-            if sample and share(sample, notices) >= 0.7:
-                outages[url] = "it shows the same notice as other pages"
+    for url, sample in _unpublished(store, found, titles, changes) if notices else ():
+        if url not in outages and sample and share(sample, notices) >= 0.7:
+            outages[url] = "it shows the same notice as other pages"
     return outages
 
 
-def _evidence(change: _Change, alike: int, shrunk: int) -> str:
+def _unpublished(
+    store: Store, found: Findings, titles: Mapping[str, str], changes: Iterable[_Change]
+) -> Iterator[tuple[str, Runs]]:
+    """A sample of each new page, and of each listing that has changed."""
+    yield from ((change.url, change.new_sample) for change in changes if change.url not in titles)
+    for url in found.pages:
+        if url not in titles and store.previous(url) is None:
+            yield url, _sample(_text(store.document(url).markdown, store.copy(url)).runs)
+
+
+def _evidence(change: _Change, alike: int, *, is_mute: bool) -> str:
     if change.is_home and (alike > 1 or not change.was_redirected):
         return "the home page is served in its place"
-    if alike >= _MANY or (alike == 2 and (change.has_shrunk or change.is_bare)):
+    is_odd = change.has_shrunk or change.is_bare or change.is_worded
+    if alike >= _MANY or (alike == 2 and is_odd):
         return f"it now says the same as {alike - 1:,} more of the pages"
-    if change.is_empty or (change.has_shrunk and shrunk >= _MANY):
+    if change.is_empty or is_mute or (change.has_shrunk and change.is_suspect):
         return "it has lost its text"
     return "it has lost its text and its links" if change.is_bare and change.is_short else ""
 
@@ -105,16 +130,28 @@ def _changes(
             before = None if store.is_first_copy(url) else (copy, store.document(url))
         markdown = store.document(landing).markdown
         text = _text(markdown, now)
+        is_worded = text.words <= _WORDS_OF_A_NOTICE and bool(_NOTICE.search(markdown))
+        is_home = bool(before) and now.content_key == home_key and url not in found.starts
+        is_suspect = False
+        is_steady = text.words > _WORDS_OF_A_NOTICE or not store.previous(landing)
+        if landing != url and landing in titles and is_steady and not (is_home or is_worded):
+            # It was given up for a page that is no notice.
+            continue
         if before:
             then, old = before[0], _text(before[1].markdown, before[0])
-            if not _is_comparable(then, now) or share(old.runs, text.runs) >= 0.5:
+            # Of pages that were merged, any may stand at the far end of the new one.
+            is_cut = landing != url and len(markdown) > _CHARACTERS_COMPARED
+            runs = runs_of(words_of(markdown)) if is_cut else text.runs
+            if not _is_comparable(then, now) or share(old.runs, runs) >= 0.5:
                 continue
+            is_worded &= not _NOTICE.search(before[1].markdown)
+            is_suspect = landing == url and (is_worded or _is_unrelated(then, now))
             is_retitled = then.title != now.title
             has_lost_links = len(now.links) <= len(then.links) // 4 and len(then.links) >= _MANY
             is_bare = is_retitled and (has_lost_links or not (then.validators or now.links))
         elif _may_be_notice(titles.get(url, ""), now, text):
             old = _Text(0, set())
-            is_bare = bool(_NOTICE.search(markdown)) and len(now.links) < _MANY
+            is_bare = is_worded and len(now.links) < _MANY
             # They may always have been alike, so it takes the same title too.
             text = text._replace(runs={run ^ crc32(now.title.encode()) for run in text.runs})
         else:
@@ -124,11 +161,13 @@ def _changes(
             url=url,
             old_sample=_sample(old.runs),
             new_sample=_sample(text.runs - old.runs),
-            is_short=text.words <= _WORDS_OF_A_NOTICE,
+            words=text.words,
             has_shrunk=is_substantial and text.words < min(old.words / 5, 2 * _LEAST_TO_LOSE),
             is_empty=old.words > 0 and not text.words and "![" not in markdown,
             is_bare=is_bare,
-            is_home=bool(before) and now.content_key == home_key and url not in found.starts,
+            is_home=is_home,
+            is_worded=is_worded,
+            is_suspect=is_suspect,
             was_redirected=landing != url,
         )
 
@@ -152,6 +191,12 @@ def _may_be_notice(title: str, now: Copy, text: _Text) -> bool:
     """For a page of which only the title is known."""
     is_retitled = title and set(words_of(title)).isdisjoint(words_of(now.title))
     return bool(is_retitled) and now.is_html and text.words <= _WORDS_OF_A_NOTICE
+
+
+def _is_unrelated(then: Copy, now: Copy) -> bool:
+    was_hub = len(then.link_notes.in_content) >= _MANY and not now.link_notes.in_content
+    words = set(words_of(then.heading))
+    return was_hub or (bool(words) and words.isdisjoint(words_of(now.heading)))
 
 
 def _is_comparable(then: Copy, now: Copy) -> bool:

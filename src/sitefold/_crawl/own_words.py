@@ -9,6 +9,7 @@ from cachetools import LRUCache
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import LINK, RUN, Runs, body_of, runs_of, share, words_of
+from sitefold._software.actions import in_manual
 from sitefold._software.listings import Hint, hint_of, is_category, is_tab_of, unpaged
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
@@ -25,8 +26,12 @@ _HEADING = re.compile(r"^(?:[-*] +| +)?#{2,6} +(.*)$", re.MULTILINE)
 _NUMBERED = re.compile(r"(?<=[^\W\d])[_-]?\d{1,4}(?=\.\w+$)|(?<=/)\d{1,3}/$")
 _VERSION = re.compile(r"[?&]version=\d+$")
 _PRICE = re.compile(r"[$€£¥₹₽]\s?\d|\d\s?(?:[$€£¥₹₽円元]|zł|kr\b)")
-_BREAK = re.compile(r"[.!?:](?:\s|$)|[。！？|\n…]")
-_LOG_LINE = re.compile(r"^(?=.{0,400}$).*(?:\d:\d\d|\b[0-9a-f]{7,}\b(?<=\d)).*$", re.MULTILINE)
+_BREAK = re.compile(r"[.!?:](?:\s|$)|[。！？|\n\0…]")
+_LOG_LINE = re.compile(
+    r"^(?=.{0,400}$)(?=.*\0).*(?:\d:\d\d|\b[0-9a-f]{7,}\b(?<=\d)).*$", re.MULTILINE
+)
+_ENDING = re.compile(r"(?:\.\w+|/)$")
+_PART_NUMBER = re.compile(r"[\W_]+(?:[a-z]+[\W_]?)?\d{1,4}(?:/|\.\w+)?", re.IGNORECASE)
 
 
 class OwnWords:
@@ -49,13 +54,22 @@ class OwnWords:
         if page.link_notes.is_manual and "?" not in page.url:
             return None
         if hint:
-            return hint
+            is_contents = "?" not in page.url and in_manual(page.url) and _shows_its_folder(page)
+            return None if is_contents else hint
         if self._varies(page, source):
             return Hint.TOOL if _VERSION.search(page.url) else Hint.PAGING
         if is_tab_of(page.url, source):
             return Hint.PAGING
         is_all_teasers = page.teasers > (not is_category(page.url)) and not self._is_hub(page)
         return Hint.NONE if is_all_teasers and not self._has_an_opening(page) else None
+
+    def continues(self, page: Copy) -> bool:
+        """Whether it adds a number to its canonical URL, and says other things than that page."""
+        first = page.canonical not in (None, page.url) and self._page_at(page.canonical or "")
+        if not first or not page.url.startswith(stem := _ENDING.sub("", first)):
+            return False
+        is_numbered = _PART_NUMBER.fullmatch(page.url.removeprefix(stem))
+        return bool(is_numbered) and share(self._runs_at(page.url), self._runs_at(first)) < 0.5
 
     def is_listing(self, page: Copy, hint: Hint, source: str) -> bool:
         if hint is Hint.TOOL:
@@ -70,15 +84,18 @@ class OwnWords:
         targets = (self._page_at(link[2]) for link in LINK.finditer(body))
         shown = [url for url in dict.fromkeys(targets) if url not in (None, first, page.url)]
         related = filter(None, (first, self._page_at(source), *shown[:_PAGES_COMPARED]))
-        known: Runs = set().union(*(self._runs_at(url) for url in related if url != page.url))
-        text, teasers = self._without_teasers(body, first)
-        text = LINK.sub("|", text)
+        others = [url for url in related if url != page.url and not self._presents(url, page)]
+        known: Runs = set().union(*map(self._runs_at, others))
+        text, teasers = self._without_teasers(body, first, known)
+        text = LINK.sub("\0", text)
         if hint is Hint.LISTING:
             text = _LOG_LINE.sub("", text)
         pieces = list(_pieces(text))
         own = [words for words in pieces if share(runs_of(words), known) < 0.7]
         fresh = [words for words in own if hash(tuple(words)) not in self._said]
-        self._said.update((hash(tuple(words)), True) for words in own)
+        # What it quotes of pages that are not read yet remains theirs.
+        quoted = {tuple(words) for _, text in _linked_sections(body) for words in _pieces(text)}
+        self._said.update((hash(words), True) for words in map(tuple, own) if words not in quoted)
         if hint is Hint.LISTING:
             scattered = len({word for words in fresh for word in words}) - 2 * len(shown)
             least = _LEAST_WORDS if shown or len(fresh) < len(pieces) else _LEAST_SENTENCE
@@ -89,6 +106,8 @@ class OwnWords:
         if hint is Hint.NONE:
             return teasers > 0 and _count(own, _LEAST_SENTENCE) < _LEAST_WORDS
         # The last page of a thread may hold one short reply, and that of a table only numbers.
+        if first and own and set(map(self._page_at, self._store.copy(first).links)) >= set(shown):
+            return False
         is_quoted = _count(pieces, RUN) - _count(own, RUN) >= _LEAST_WORDS
         repeats = bool(shown) or is_quoted or self._repeats(body, first or self._page_at(source))
         # A later page may repeat a long article above its comments; any other copy adds little.
@@ -105,9 +124,7 @@ class OwnWords:
 
     def _is_hub(self, page: Copy) -> bool:
         """A page of the main menu, or the index of a folder, gives the site its structure."""
-        folder = page.url.removesuffix("index.html").removesuffix("/") + "/"
-        shown = (page.links[place] for place in page.link_notes.in_content)
-        if any(url.startswith(folder) and url != folder and not hint_of(url) for url in shown):
+        if _shows_its_folder(page) or (in_manual(page.url) and not is_category(page.url)):
             return True
         return not is_category(page.url) and any(
             page.url in start.links for start in self._starts.values()
@@ -117,8 +134,18 @@ class OwnWords:
         opening = _HEADING.split(body_of(self._store.document(page.url).markdown), maxsplit=1)[0]
         return _count(list(_pieces(LINK.sub("|", opening))), _LEAST_SENTENCE) >= _LEAST_WORDS
 
-    def _without_teasers(self, body: str, first: str | None) -> tuple[str, int]:
-        """A teaser is a short text under a heading that links to a page by that page's title."""
+    def _presents(self, url: str, page: Copy) -> bool:
+        """Whether the page at `url` has a teaser for this one, and so is the one that quotes."""
+        other = self._store.copy(url)
+        if not other.teasers or other.heading == page.heading or page.teasers:
+            return False
+        return any(to == page.url for to, _ in _linked_sections(self._store.document(url).markdown))
+
+    def _without_teasers(self, body: str, first: str | None, known: Runs) -> tuple[str, int]:
+        """A teaser is a short text under a heading that links to a page by that page's title.
+
+        Those that quote their page are counted: the others may be an author's own comments.
+        """
         opening, *parts = _HEADING.split(body)
         headings = Counter(parts[::2])
         kept, teasers = [opening], 0
@@ -129,7 +156,8 @@ class OwnWords:
             if link and url and url != first:
                 is_named = words_of(link[1]) == words_of(self._store.copy(url).title)
                 # A shop's categories are its structure, whatever their tiles quote.
-                teasers += is_named and len(words) >= _LEAST_WORDS and not _PRICE.search(text)
+                is_quote = len(words) >= _LEAST_WORDS and share(runs_of(words), known) >= 0.25
+                teasers += is_named and is_quote and not _PRICE.search(text)
                 if is_named and len(words) <= _LONGEST_TEASER:
                     continue
             kept += heading, text
@@ -152,6 +180,20 @@ class OwnWords:
         # The short pieces are labels, such as "In stock", which no run of words would match.
         labels = (runs_of(piece) for piece in _pieces(document.markdown) if len(piece) < RUN)
         return runs_of(words).union(*labels)
+
+
+def _shows_its_folder(page: Copy) -> bool:
+    folder = page.url.removesuffix("index.html").removesuffix("/") + "/"
+    shown = (page.links[place] for place in page.link_notes.in_content)
+    return any(url.startswith(folder) and url != folder and not hint_of(url) for url in shown)
+
+
+def _linked_sections(markdown: str) -> Iterator[tuple[str, str]]:
+    """For each heading that is a link: where it leads, and the text under it."""
+    _, *parts = _HEADING.split(markdown)
+    for heading, text in zip(parts[::2], parts[1::2], strict=True):
+        if link := LINK.fullmatch(heading.strip()):
+            yield link[2], text
 
 
 def _plain(url: str) -> str:

@@ -8,7 +8,14 @@ from enum import IntEnum
 from urllib.parse import unquote
 
 from sitefold._model.urls import origin_of, target_of
-from sitefold._software.actions import is_for_reading, is_id, is_static, may_be_command, names_in
+from sitefold._software.actions import (
+    in_manual,
+    is_for_reading,
+    is_id,
+    is_static,
+    may_be_command,
+    names_in,
+)
 
 
 class Hint(IntEnum):
@@ -28,10 +35,7 @@ _PAGING_PATH = re.compile(
     rf"(?:/(?:comment-)?(?:{_PAGE_WORDS})[/:_-]?\d+/?|(?<=/)index[_-]?\d+\.html?)$", re.I
 )
 _REVISION_PARAMETER = re.compile(r"(?:oldid|diff|difftype|rev\d?|revision|old_?version)=.+", re.I)
-_REVISIONS = (
-    "[a-z]{0,4}(?:history|diff)|revisions?|blame|annotate|changes|recent(?:_?changes)?"
-    "|backlinks?|info"
-)
+_REVISIONS = "[a-z]{0,4}(?:history|diff)|revisions?|blame|annotate|recent_?changes|backlinks?"
 _LISTING_PARAMETER = re.compile(
     r"(?:\w+[_-])?(?:sort|order|filter|facet|tag|author|print|search)\w*(?:\W.*)?"
     r"|dir|direction|desc|asc|limit|per_?page|page_?size|q|s|query|keywords?|highlight|hilit|m"
@@ -39,7 +43,11 @@ _LISTING_PARAMETER = re.compile(
     r"|(?:min|max)_?price|price|layout|tmpl|skin|useskin|redirect|returnto|amp",
     re.I,
 )
-_COMMAND_PARAMETER = re.compile(r"action|act|a|do|op|cmd|task|mode|view|tab|page|@template", re.I)
+# Some sites call every page up with one of these, the one on their history too.
+_CHOOSERS = ("view", "tab", "page", "mode")
+_COMMAND_PARAMETER = re.compile(
+    f"action|act|a|do|op|cmd|task|@template|{'|'.join(_CHOOSERS)}", re.I
+)
 _ARCHIVES = (
     "tags?|tagged|labels?|taxonomy|authors?|archives?|archiv|schlagwort|etiquetas?|etiquette"
     "|auteur|autor|autore|users?|u|members?|memberlist|profiles?|people"
@@ -48,7 +56,7 @@ _TOOLS = (
     "search|suche|recherche|buscar|results|cart|basket|checkout|wishlist|compare|preferences|prefs"
     "|log-?in|sign-?in|register|sign-?up|password[\\w-]*|print|printable|printview|printthread|raw"
     "|source|export\\w*|feeds?|rss|atom|random|reply|attachments?|[a-z]{0,4}timeline|activity|calendar|amp"
-    "|media|reviews|comments|posting|viewprofile|newreply"
+    "|media|reviews|comments|posting|viewprofile|newreply|changes|recent|info"
 )
 _FORMS = ("add", "edit", "new", "create")
 _ARCHIVE_NAME = re.compile(_ARCHIVES, re.I)
@@ -56,6 +64,7 @@ _LISTING_NAME = re.compile(f"{_ARCHIVES}|{_TOOLS}|{_REVISIONS}|categories", re.I
 _REVISION_NAME = re.compile(_REVISIONS, re.I)
 _TOOL_NAMESPACE = re.compile(r"(?:special|file|image|user|user[_ ]talk):", re.I)
 _DATE_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/(?:0?\d|1[0-2])(?:/[0-3]?\d)?)?/?(?:index\.html)?$")
+_ARCHIVED_POST = re.compile(r"/archives?/(?!(?:19|20)\d\d(?:-?\d\d)?\b)\d+(?:/|\.html)?$")
 _CATEGORY = re.compile(r"/(?:categor\w+|kategorien?|rubri\w+)[/:]|[?&]cat(?:egory)?=", re.I)
 _NAMESPACE = re.compile(r"[^:/]+?(?::|%3A)")
 _NAME_BREAK = re.compile(r"[/?&=]")
@@ -64,13 +73,13 @@ _EXTENSION = re.compile(r"\.[a-z]\w{1,4}$", re.I)
 
 
 def hint_of(url: str) -> Hint:
-    if _FORM.search(url):
+    if _FORM.search(url) and ("?" in url or not in_manual(url)):
         return Hint.TOOL
     path, _, query = target_of(url).partition("?")
     unpaged = _PAGING_PATH.sub("/", path)
     hints = [Hint.NONE if unpaged == path else Hint.PAGING]
     names = names_in(unpaged.removesuffix("index.html"))
-    if (
+    if not _ARCHIVED_POST.search(unpaged) and (
         _DATE_ARCHIVE.search(unpaged)
         or any(map(_LISTING_NAME.fullmatch, names[-1:]))
         or any(map(_ARCHIVE_NAME.fullmatch, names[-2:-1]))
@@ -80,7 +89,7 @@ def hint_of(url: str) -> Hint:
         or names[-3:-1] == ["taxonomy", "term"]
     ):
         hints.append(Hint.LISTING)
-    return max(hints + [_hint_in(pair) for pair in query.split("&") if pair])
+    return max(hints + [_hint_in(pair) for pair in query.replace(";", "&").split("&") if pair])
 
 
 def _hint_in(pair: str) -> Hint:
@@ -90,8 +99,9 @@ def _hint_in(pair: str) -> Hint:
     if _REVISION_PARAMETER.fullmatch(pair):
         return Hint.TOOL
     if _COMMAND_PARAMETER.fullmatch(name) and _LISTING_NAME.fullmatch(value):
-        # Some sites call every page up with ?page=, the one on their history too.
-        return Hint.TOOL if name != "page" and _REVISION_NAME.match(value) else Hint.LISTING
+        return Hint.TOOL if name not in _CHOOSERS and _REVISION_NAME.match(value) else Hint.LISTING
+    if name == "q" and "/" in value:
+        return hint_of(f"http://site/{value}")
     is_listing = _LISTING_PARAMETER.fullmatch(name) or _TOOL_NAMESPACE.match(value)
     return Hint.LISTING if is_listing else Hint.NONE
 

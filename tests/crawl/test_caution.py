@@ -143,6 +143,12 @@ def test_with_a_login_only_what_looks_like_a_document_is_followed(serve):
     assert set(doubtful) <= asked(site)
 
 
+def test_with_a_login_a_label_and_a_folder_that_agree_on_a_verb_are_doubted(serve):
+    site = serve(linking(a("/tracking/mark/forums/", "Mark forums read"), a("/mark/v", "Gospel")))
+    build(site.url(), **COOKIE)
+    assert asked(site) == {"/", "/mark/v"}
+
+
 def test_a_query_is_trusted_once_a_known_page_has_its_shape(serve):
     site = serve(linking(a("/get?recipe=2")))
     site.routes["/sitemap.xml"] = text(

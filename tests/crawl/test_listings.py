@@ -80,13 +80,15 @@ def test_a_later_page_stays_although_it_names_the_first_as_canonical(serve, url)
     assert published(site) == {"/", "/story", url}
 
 
-def test_the_last_page_of_a_thread_stays_with_one_word(serve):
+@pytest.mark.parametrize("reply", ["<p>Thanks!</p>", paragraph(2)])
+def test_the_last_page_of_a_thread_stays_if_it_is_one_word_or_its_author_quotes_it(serve, reply):
     def thread(post):
-        body = f'<p>In <a href="/a">Kilns</a> of <a href="/b">Clay</a></p>{post}'
+        body = f'<p>In <a href="/a">Kilns</a> by <a href="/b">Ada</a></p>{post}'
         return page("Thread", body, links=["/t?page=1", "/t?page=2"])
 
     site = serve(hub("a", "b", links=["/t"]))
-    site.routes |= {"/t": thread(paragraph(1)), "/t?page=2": thread("<p>Thanks!</p>")}
+    site.routes |= {"/t": thread(paragraph(1)), "/t?page=2": thread(reply)}
+    site.routes["/b"] = page("Ada", paragraph("ada") + paragraph(2))
     build(site.url())
     assert published(site) == {"/", "/a", "/b", "/t", "/t?page=2"}
 
@@ -160,6 +162,15 @@ def test_a_print_view_and_an_old_revision_are_not_published(serve):
     )
     build(site.url())
     assert published(site) == {"/", "/a", "/w/kiln"}
+
+
+def test_a_view_that_is_reached_before_its_page_is_judged_alike_in_every_build(serve):
+    site = serve(hub(links=["/t?post=7"]))
+    site.routes["/t?post=7"] = page("Thread", paragraph(1) + "<p>Post 7</p>", links=["/t"])
+    site.routes["/t"] = page("Thread", paragraph(1))
+    for _ in range(2):
+        build(site.url())
+        assert published(site) == {"/", "/t"}
 
 
 def test_listings_that_leave_the_mirror_are_no_mass_removal(serve):

@@ -71,7 +71,7 @@ class _Crawler:
         self._start_pages: dict[str, Copy] = {}
         self._admitted = Admission(context.settings, self._found, self._start_pages, self._scope)
         self._own_words = OwnWords(context.store, self._found, self._start_pages)
-        self._unsure: Ledger[tuple[Target, Hint]] = Ledger()
+        self._unsure: Ledger[Target] = Ledger()
         """Possible listings, to be judged once the pages that they show have been read."""
         self._markdown_owners: Ledger[str] = Ledger()
         self._visited = 0
@@ -251,10 +251,18 @@ class _Crawler:
     def _judge(self, target: Target, page: Copy) -> bool:
         is_kept = self._scope.keeps(page.url)
         hint = None if is_kept else self._own_words.suspicion(page, target.source)
-        if hint is not None and hint < Hint.TOOL and self._shows_unread_pages(page):
-            self._unsure[page.url] = target, hint
+        is_open = hint is not None and hint < Hint.TOOL and self._shows_unread_pages(page)
+        if is_open or (not is_kept and self._adds_a_query_to_an_unread_page(page)):
+            self._unsure[page.url] = target
             return False
         return self._admit(target, page, hint)
+
+    def _adds_a_query_to_an_unread_page(self, page: Copy) -> bool:
+        plain, found = page.url.partition("?")[0], self._found
+        if plain == page.url or page.url in self._start_pages or "#" in page.url:
+            return False
+        is_coming = plain in self._leads or plain in page.links
+        return is_coming and plain not in found.pages and plain not in found.skipped
 
     def _shows_unread_pages(self, page: Copy) -> bool:
         found = self._found
@@ -267,8 +275,9 @@ class _Crawler:
 
     def _judge_unsure(self) -> None:
         unsure, self._unsure = self._unsure, Ledger()
-        for url, (target, hint) in unsure.items():
-            self._admit(target, self._context.store.copy(url), hint)
+        for url, target in unsure.items():
+            page = self._context.store.copy(url)
+            self._admit(target, page, self._own_words.suspicion(page, target.source))
 
     def _admit(self, target: Target, page: Copy, hint: Hint | None) -> bool:
         """True if it is a page that the crawl did not have yet."""
@@ -284,7 +293,7 @@ class _Crawler:
         if canonical := self._found.pages[page.url].canonical:
             self._leads.offer(canonical, target.depth)
         if is_new:
-            self._leads.credit(target, page)
+            self._leads.credit(target, page, is_sure=hint is None)
         return is_new
 
 

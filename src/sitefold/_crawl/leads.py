@@ -136,12 +136,12 @@ class Leads:
         if target.shape:
             self._revive(self._shapes.note(target, is_fruitless=is_fruitless))
 
-    def credit(self, target: Target, page: Copy) -> None:
-        """The target gave a new page."""
+    def credit(self, target: Target, page: Copy, *, is_sure: bool) -> None:
+        """The target gave a new page: with `is_sure`, one that nothing made suspect."""
         self.caution.learn(page.url)
         if target.shape or not is_static(page.url):
             shape = target.shape or shape_of(page.url)
-            self._revive(self._shapes.credit(shape, is_sure=not hint_of(target.url)))
+            self._revive(self._shapes.credit(shape, is_sure=is_sure and not hint_of(target.url)))
         for shape in filter(None, target.led_by):
             self._revive(self._shapes.credit(shape))
 

@@ -30,6 +30,7 @@ _BREAK = re.compile(r"[.!?:](?:\s|$)|[。！？|\n\0…]")
 _LOG_LINE = re.compile(
     r"^(?=.{0,400}$)(?=.*\0).*(?:\d:\d\d|\b[0-9a-f]{7,}\b(?<=\d)).*$", re.MULTILINE
 )
+_FIRST_PAGE = re.compile(r"\D[01]/?$")
 _ENDING = re.compile(r"(?:\.\w+|/)$")
 _PART_NUMBER = re.compile(r"[\W_]+(?:[a-z]+[\W_]?)?\d{1,4}(?:/|\.\w+)?", re.IGNORECASE)
 
@@ -81,8 +82,11 @@ class OwnWords:
         ):
             # That a page is quoted by one which merely links to it does not make it the copy.
             source = _plain(page.url)
-        targets = (self._page_at(link[2]) for link in LINK.finditer(body))
-        shown = [url for url in dict.fromkeys(targets) if url not in (None, first, page.url)]
+        # Every page of a thread links to its forum and its authors, who may quote it in turn.
+        base = (first or self._page_at(source)) if hint is Hint.PAGING else None
+        usual = self._shown_in(self._store.document(base).markdown) if base else []
+        left_out = {first, page.url, *usual}
+        shown = [url for url in self._shown_in(body) if url not in left_out]
         related = filter(None, (first, self._page_at(source), *shown[:_PAGES_COMPARED]))
         others = [url for url in related if url != page.url and not self._presents(url, page)]
         known: Runs = set().union(*map(self._runs_at, others))
@@ -106,7 +110,7 @@ class OwnWords:
         if hint is Hint.NONE:
             return teasers > 0 and _count(own, _LEAST_SENTENCE) < _LEAST_WORDS
         # The last page of a thread may hold one short reply, and that of a table only numbers.
-        if first and own and set(map(self._page_at, self._store.copy(first).links)) >= set(shown):
+        if first and own and not shown and not _FIRST_PAGE.search(page.url):
             return False
         is_quoted = _count(pieces, RUN) - _count(own, RUN) >= _LEAST_WORDS
         repeats = bool(shown) or is_quoted or self._repeats(body, first or self._page_at(source))
@@ -168,6 +172,10 @@ class OwnWords:
         theirs = set(self._store.document(url).markdown.split("\n")) if url else set()
         rows = {line for line in lines if LINK.sub("", line).strip(" -|")}
         return 2 * len(rows & theirs) >= len(rows)
+
+    def _shown_in(self, markdown: str) -> list[str]:
+        targets = (self._page_at(link[2]) for link in LINK.finditer(markdown))
+        return list(filter(None, dict.fromkeys(targets)))
 
     def _page_at(self, url: str) -> str | None:
         url = url.partition("#")[0]

@@ -127,7 +127,8 @@ def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
             return LinkSign.COMMAND, login
         # "Join" or "New" in a menu is a page, unless the address names something to act on.
         return LinkSign.CONTROL if _OBJECT.search(target_of(url)) else LinkSign.VERB, login
-    if actions.is_command(label.partition(" ")[0]):
+    opening = label.partition(" ")[0].lower()
+    if actions.is_command(opening) or (actions.may_be_command(opening) and f"/{opening}/" in url):
         return LinkSign.VERB, login
     if not actions.mentions_command(url[-40:]):
         return None, login

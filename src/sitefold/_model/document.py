@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
 from sitefold._model.places import Extent, Places
@@ -118,6 +120,14 @@ class Document:
     @property
     def warning_codes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(warning.partition(":")[0] for warning in self.warnings))
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        # Every page crosses from a worker, and pickle calls Python for each heading and extent.
+        return _unpacked, (msgpack.encode(self),)
+
+
+def _unpacked(packed: bytes) -> Document:
+    return msgpack.decode(packed, type=Document)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,6 +9,7 @@ import pytest
 from sitefold._model.errors import BuildError
 from tests.support.apis import JOBS
 from tests.support.builds import build, corpus, fates, published, stamps
+from tests.support.prose import paragraph
 from tests.support.retrieval import fetch
 from tests.support.site import Reply, page, text
 
@@ -218,3 +219,29 @@ def test_a_page_about_a_viewer_is_a_page(serve):
     build(site.url())
     assert "Set it up" in corpus()[site.url()]["text"]
     assert not {"/v1", "/README.md"} & set(site.targets())
+
+
+def texts():
+    return {url: record["text"] for url, record in corpus().items()}
+
+
+@pytest.mark.parametrize("keeps_state", [True, False])
+@pytest.mark.parametrize(
+    ("path", "outage"),
+    [
+        ("/docs/", page("Maintenance", "<p>We will be back soon.</p>")),
+        ("/docs/last.md", text("Service unavailable, try again later.")),
+        ("/docs/guide/a.py", Reply(status=403)),
+    ],
+    ids=["front page", "one line", "part"],
+)
+def test_a_notice_in_place_of_one_file_changes_no_page(serve, path, outage, keeps_state):
+    site = docsify(serve, files={"guide/a.py": "print(1)\n" * 20, "last.md": paragraph("last")})
+    site.routes["/"] = page("Home", links=["/docs/"])
+    build(site.url())
+    before = texts()
+    site.routes[path] = outage
+    if not keeps_state:
+        shutil.rmtree(".sitefold")
+    assert not build(site.url()).complete
+    assert texts() == before

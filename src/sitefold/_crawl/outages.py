@@ -13,6 +13,7 @@ from zlib import crc32
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import Runs, body_of, runs_of, share, words_in, words_of
+from sitefold._model.document import WarningCode
 from sitefold._model.ledger import Ledger, Packed, tally
 from sitefold._model.reasons import Reason
 from sitefold._store.records import Copy
@@ -75,7 +76,7 @@ def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> Le
         )
 
     are_many_mute = sum(map(says_nothing, changes)) >= _MANY
-    outages = Ledger(_refused(store, found))
+    outages = Ledger(chain(_refused(store, found), _incomplete(store, found)))
     notices: Runs = set()
     for change in changes:
         alike = _pages_sharing(change.new_sample, new, 0.7 if change.is_short else 0.95)
@@ -111,7 +112,7 @@ def _evidence(change: _Change, alike: int, *, is_mute: bool) -> str:
         return f"it now says the same as {alike - 1:,} more of the pages"
     if change.is_empty or is_mute or (change.has_shrunk and change.is_suspect):
         return "it has lost its text"
-    return "it has lost its text and its links" if change.is_bare and change.is_short else ""
+    return "a short notice has replaced it" if change.is_bare and change.is_short else ""
 
 
 def _changes(
@@ -148,7 +149,11 @@ def _changes(
             is_suspect = landing == url and (is_worded or _is_unrelated(then, now))
             is_retitled = then.title != now.title
             has_lost_links = len(now.links) <= len(then.links) // 4 and len(then.links) >= _MANY
-            is_bare = is_retitled and (has_lost_links or not (then.validators or now.links))
+            # A file has no links to lose.
+            was_file = now.is_html and not then.is_html
+            is_bare = is_retitled and (
+                has_lost_links or was_file or not (then.validators or now.links)
+            )
         elif _may_be_notice(titles.get(url, ""), now, text):
             old = _Text(0, set())
             is_bare = is_worded and len(now.links) < _MANY
@@ -185,6 +190,16 @@ def _refused(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
         published = list(filter(store.is_published, urls))
         if len(published) >= _MANY:
             yield from ((url, f"it now leads to {target}, as other pages do") for url in published)
+
+
+def _incomplete(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
+    """A book's page is made from several files, and any of them may be the one that is down."""
+    for url in store.changed():
+        if "#" in url and url in found.pages and (before := store.previous(url)):
+            then, now = before[0], store.copy(url)
+            gained = set(now.provenance.warnings) - set(then.provenance.warnings)
+            if WarningCode.UNREAD_PARTS in gained and now.markdown_size < then.markdown_size:
+                yield url, "a part of it can no longer be read"
 
 
 def _may_be_notice(title: str, now: Copy, text: _Text) -> bool:

@@ -45,10 +45,8 @@ class CrawlVisitor:
         self._outages = outages
 
     async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> CrawlAnswer:
-        if why := self._outages.get(url):
-            remedy = "If the change is real, accept it with --allow-mass-removal."
-            detail = f"This looks like an outage: {why}. {remedy}"
-            return self._fail(url, self._store.find_copy(url), Reason.OUTAGE, detail)
+        if url in self._outages:
+            return self._outage(url, self._store.find_copy(url), url)
         last = self._store.visit(url)
         known = self._last_copy(last.final_url if last else "", url, admit=admit)
         if last and last.run == self._run and not is_start:
@@ -63,8 +61,11 @@ class CrawlVisitor:
                 url, self._access, validators, role="start" if is_start else "linked", admit=admit
             )
             landed = result.final_url if isinstance(result, Unchanged) else result.url
-            is_settled = is_start or (last and last.final_url == landed)
-            if not is_settled and await self._lands_at_random(url, landed, admit):
+            if landed in self._outages:
+                # To keep this answer would put the notice back in place of that page.
+                return self._outage(url, known, landed)
+            is_usual = is_start or (last and last.final_url == landed)
+            if not is_usual and await self._lands_at_random(url, landed, admit):
                 return self._fail(url, None, Reason.LISTING, "it leads somewhere else each time")
             if isinstance(result, Unchanged):
                 assert known is not None
@@ -81,6 +82,11 @@ class CrawlVisitor:
                 # A broken link to a picture is no page that failed.
                 reason = Reason.UNSUPPORTED_TYPE
             return replace(self._fail(url, known, reason, str(error)), target=error.url)
+
+    def _outage(self, url: str, known: Copy | None, notice: str) -> CrawlAnswer:
+        remedy = "If the change is real, accept it with --allow-mass-removal."
+        detail = f"This looks like an outage: {self._outages[notice]}. {remedy}"
+        return self._fail(url, known, Reason.OUTAGE, detail)
 
     def _fail(self, url: str, known: Copy | None, reason: Reason, detail: str) -> CrawlAnswer:
         with self._store.transaction():

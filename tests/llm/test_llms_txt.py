@@ -10,6 +10,7 @@ from llms_txt import parse_llms_file
 import sitefold
 from sitefold._cli.app import run
 from sitefold._jobs.llms_txt.project import PARTIAL_NOTE, IndexEntry, IndexFile, Summaries
+from tests.support.apis import JOBS
 from tests.support.models import Failure, about_the_page
 from tests.support.site import Reply, page, redirect, text
 
@@ -299,3 +300,18 @@ def test_a_local_file_does_not_lift_the_address_guard(site, capsys):
     assert run(["llms-txt", "--existing-llms-file", "theirs.txt"]) == 1
     assert "--source-url" in capsys.readouterr().err
     assert not site.requests
+
+
+@pytest.mark.parametrize("is_served", [True, False])
+def test_each_operation_of_an_api_keeps_its_own_summary(serve, model, is_served):
+    site = serve({"/my%20api.json": text(json.dumps(JOBS), 200, "application/json")})
+    Path("my api.json").write_text(json.dumps(JOBS))
+    source = site.url("/my%20api.json") if is_served else "my api.json"
+    service = model("anthropic")
+    for _ in range(2):
+        report = asyncio.run(sitefold.generate_llms_txt(source, enrich=True))
+        shutil.rmtree(".sitefold")
+    assert report.counts["unchanged"] == len(service.titles()) == 3
+    cited = "/" * is_served + "my%20api.json#/jobs/add_job"
+    assert cited in listed(site) and cited in summarised(site)
+    assert not any("invalid" in file.name + file.read_text() for file in SUMMARIES.iterdir())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sitefold._formats.markdown import escape_inline, link_destination
+from sitefold._model.routes import page_url
 from sitefold._model.text import one_line
 from sitefold._model.urls import normalise_url
 
@@ -154,7 +155,7 @@ def _links(line: str, start: int, base: str | None) -> Iterator[LlmsLink]:
     is_item = bool(matches) and (bullet or not line[: matches[0].start()].strip(" \t*_"))
     for match in matches[:1] if is_item else matches:
         href = _unescape(match["url"].strip("<>"))
-        if href.startswith("#") or not (url := normalise_url(href, base)):
+        if href.startswith("#") or not (url := page_url(href, base)):
             continue
         end = len(line) if is_item else match.end()
         mark = _NOTES_MARK.match(line, match.end(), end)

@@ -15,7 +15,8 @@ from sitefold._formats.llms_txt import link_line, parse_llms_txt
 from sitefold._model.errors import UsageError
 from sitefold._model.files import write_whole
 from sitefold._model.page import Enrichment
-from sitefold._model.urls import normalise_url
+from sitefold._model.routes import page_url
+from sitefold._model.urls import FOLDER_URL, citation_of, cited_url
 
 PARTIAL_NOTE = "This index is partial: the run that is writing it has not finished."
 
@@ -43,9 +44,10 @@ class Summaries:
         self._names = {
             url: name
             for typed, name in listed.items()
-            if (url := normalise_url(typed)) and _SUMMARY_NAME.fullmatch(name)
+            if (url := page_url(cited_url(typed))) and _SUMMARY_NAME.fullmatch(name)
         }
-        self._answers = _read_listing(folder / _ANSWERS, dict[str, Enrichment]) or {}
+        answers = _read_listing(folder / _ANSWERS, dict[str, Enrichment]) or {}
+        self._answers = {cited_url(citation): answer for citation, answer in answers.items()}
         self._taken = {name.lower() for name in self._names.values()}
 
     def read(self) -> dict[str, IndexEntry]:
@@ -53,7 +55,7 @@ class Summaries:
         for url, name in self._names.items():
             with suppress(FileNotFoundError):
                 text = (self._folder / name).read_text(encoding="utf-8", errors="replace")
-                for link in parse_llms_txt(text, None).links[:1]:
+                for link in parse_llms_txt(text, FOLDER_URL).links[:1]:
                     entries[url] = IndexEntry(link.title, link.notes)
         return entries
 
@@ -67,7 +69,7 @@ class Summaries:
         if url not in self._names:
             self._names[url] = self._free_name(url)
             self._taken.add(self._names[url].lower())
-        line = link_line(entry.title, url, entry.description).removeprefix("- ")
+        line = link_line(entry.title, citation_of(url), entry.description).removeprefix("- ")
         _write(self._folder / self._names[url], f"{line}\n")
 
     def replace_all(self, entries: Mapping[str, IndexEntry]) -> None:
@@ -79,14 +81,17 @@ class Summaries:
         self.save_list()
 
     def save_list(self) -> None:
-        listing = json.dumps(self._names, indent=2, sort_keys=True)
+        names = {citation_of(url): name for url, name in self._names.items()}
+        listing = json.dumps(names, indent=2, sort_keys=True)
         _write(self._folder / _SUMMARY_LIST, f"{listing}\n")
-        answers = {url: answer for url, answer in self._answers.items() if url in self._names}
+        answers = {
+            citation_of(url): self._answers[url] for url in self._names.keys() & self._answers
+        }
         if self._answers:
             _write(self._folder / _ANSWERS, msgspec.json.encode(answers, order="sorted").decode())
 
     def _free_name(self, url: str) -> str:
-        stem = _UNSAFE_IN_NAME.sub("_", url.partition("://")[2])
+        stem = _UNSAFE_IN_NAME.sub("_", citation_of(url).split("://", 1)[-1])
         if len(stem) > _MAX_STEM or f"{stem}.txt".lower() in self._taken:
             stem = f"{stem[:_MAX_STEM]}-{hashlib.sha256(url.encode()).hexdigest()[:10]}"
         return f"{stem}.txt"

@@ -1,6 +1,7 @@
 """An outline as llms.txt: the words around the links, for a mirror and for the live pages."""
 
 from collections.abc import Callable, Iterator, Mapping
+from urllib.parse import unquote
 
 from sitefold._formats.llms_txt import summary_line
 from sitefold._formats.markdown import escape_inline, link_destination
@@ -66,13 +67,17 @@ def live_llms_txt_files(
     def row_of(node: OutlineNode) -> Row:
         return Row(node.title, citation_of(node.url or ""), node)
 
+    def href(target: str, start: str) -> str:
+        path, mark, route = target.partition("#")
+        return target if "://" in target else relative_href(unquote(path), start) + mark + route
+
     preamble = ["The links lead to the site's own pages. Fetch only those that you need."]
     layout = LlmsLayout(
         title=shorten(outline.title, MAX_TITLE),
         introduction=_introduction(outline, preamble),
         root=name,
         description=lambda url: descriptions.get(url, ""),
-        href=lambda target, start: target if "://" in target else relative_href(target, start),
+        href=href,
         is_free=is_free,
     )
     return layout.files([section_blocks(section, row_of) for section in outline.sections])

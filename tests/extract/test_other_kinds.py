@@ -128,3 +128,43 @@ def test_a_crawl_reads_linked_files_however_they_are_labelled(serve):
     assert texts["/a.docx"] == "# a\n\nPage the owner.\n"
     assert texts["/b.rst"] == "# Format\n\nA \\<length> first.\n"
     assert "| E17 | locked |" in texts["/c.csv"]
+
+
+def test_a_notice_does_not_replace_a_document(serve):
+    site = serve({"/": page("Home", links=["/a.docx"])})
+    site.routes["/a.docx"] = Reply(docx("Page the owner."), content_type="application/msword")
+    build(site.url())
+    site.routes["/a.docx"] = page("Back soon", "<p>We are painting the servers.</p>")
+    assert not build(site.url()).complete
+    assert "Page the owner." in corpus()[site.url("/a.docx")]["text"]
+
+
+def test_a_folder_s_documents_are_pages_unless_they_are_its_figures():
+    Path("papers/images").mkdir(parents=True)
+    for name in ("rules.docx", "~$rules.docx", "images/chart.docx"):
+        Path("papers", name).write_bytes(docx(f"The text of {name}."))
+    assert "not_found" not in build("papers").skipped
+    assert list(corpus()) == ["rules.docx"]
+
+
+def test_a_sheet_s_blank_rows_are_left_out():
+    main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    cell = '<row r="{0}"><c r="A{0}" t="inlineStr"><is><t>{1}</t></is></c></row>'.format
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(
+            "xl/workbook.xml",
+            f'<workbook xmlns="{main}" xmlns:r="{office}">'
+            '<sheets><sheet name="S" sheetId="1" r:id="s"/></sheets></workbook>',
+        )
+        archive.writestr(
+            "xl/_rels/workbook.xml.rels",
+            '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
+            f'<Relationship Id="s" Type="{office}/worksheet" Target="s.xml"/></Relationships>',
+        )
+        rows = cell(1, "Cone") + cell(2, "Four") + cell(5, "Six")
+        archive.writestr(
+            "xl/s.xml", f'<worksheet xmlns="{main}"><sheetData>{rows}</sheetData></worksheet>'
+        )
+    assert read("a.xlsx", file.getvalue()).markdown.endswith("| Four |\n| Six |\n")

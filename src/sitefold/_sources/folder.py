@@ -22,6 +22,7 @@ from sitefold._sources.selection import (
     DOCS_FOLDER,
     SOURCE_KINDS,
     is_page_name,
+    is_paper,
     list_files,
     without_the_rest,
     without_twins,
@@ -64,7 +65,8 @@ class Folder:
         if not self._inventory.names:
             raise BuildError(
                 f"{self._checkout.name if self._checkout else self._root} holds no HTML, Markdown, "
-                "reStructuredText, notebook or OpenAPI file. Name the folder that has the docs."
+                "reStructuredText, notebook, OpenAPI, PDF or office file. "
+                "Name the folder that has the docs."
             )
         return sorted(filter(None, map(self._url_of, self._inventory.names)))
 
@@ -77,7 +79,8 @@ class Folder:
         if name is None:
             if not address.endswith("/") and self._file_at(f"{relative}/"):
                 return _redirect(url, f"{address}/")
-            home = self._only or self._inventory.manual.home
+            papers = filter(is_paper, self._inventory.names)
+            home = self._only or self._inventory.manual.home or next(papers, None)
             name = self._inventory.catalogue.guess(relative) if relative else home
             return (
                 _redirect(url, self._url_of(name))
@@ -133,9 +136,14 @@ class Folder:
     @cached_property
     def _inventory(self) -> _Inventory:
         files = [self._only] if self._only else list_files(self._root, self._is_served)
-        if not self._only and self._file_at("") is None:
+        is_built_site = self._file_at("") is not None
+        if not (self._only or is_built_site):
             files = without_the_rest(files, self._root.name)
-        names = [name for name in files if self._only or self._is_document(name)]
+        names = [
+            name
+            for name in files
+            if self._only or self._is_document(name) or (is_paper(name) and not is_built_site)
+        ]
         names = without_twins(names)
         sources = [name for name in names if kind_named(name) in SOURCE_KINDS]
         catalogue = Catalogue(sources, self._text, self._url_of)
@@ -149,7 +157,7 @@ class Folder:
             files = [*files, _PARENT_SETTINGS]
         folder = self._root.parent if DOCS_FOLDER.fullmatch(self._root.name) else self._root
         name = self._checkout.name if self._checkout else folder.name
-        name = "" if self._file_at("") else name
+        name = "" if is_built_site else name
         return _Inventory(names, catalogue, Manual(catalogue, files, name, self._notify))
 
     def _is_document(self, name: str) -> bool:

@@ -20,6 +20,11 @@ _BESIDE_THE_DOCS = re.compile(
 _MADE_OR_TEMPLATE = re.compile(
     r"_?(?:build|site|book|public|templates|static|includes|layouts)|overrides|_?themes?"
 )
+_PAPER_KINDS = ("pdf", "word", "excel", "powerpoint", "epub")
+# Office keeps a lock file, "~$name", beside a file that is open.
+_NO_PAPER = re.compile(
+    r"(?:^|/)(?:~\$|_?(?:img|images?|fig(?:ure)?s?|static|assets|media|logos?|diagrams)/)", re.I
+)
 _NO_PAGE = re.compile(r"SUMMARY\.md|_(?:sidebar|navbar|coverpage|footer|404)\.md", re.IGNORECASE)
 
 
@@ -45,6 +50,11 @@ def list_files(root: Path, is_served: Callable[[Path], bool]) -> list[str]:
 
 def is_page_name(name: str) -> bool:
     return not _NO_PAGE.fullmatch(name.rpartition("/")[2])
+
+
+def is_paper(name: str) -> bool:
+    """A PDF or an office file, unless it lies where a manual keeps its figures."""
+    return kind_named(name) in _PAPER_KINDS and not _NO_PAPER.search(name)
 
 
 def without_the_rest(names: list[str], root_name: str) -> list[str]:

@@ -13,6 +13,8 @@ from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 
 _BLANK_ROW = re.compile(r"^[ \t,;]*+\r?\n", re.MULTILINE)
+# A table with no header has a blank row above its rule, which must stay.
+_BLANK_TABLE_ROW = re.compile(r"^\|(?: +\|)++\n(?!\| ---)", re.MULTILINE)
 
 
 def read_office(file: Snapshot, options: ExtractOptions) -> Document:
@@ -36,5 +38,7 @@ def read_office(file: Snapshot, options: ExtractOptions) -> Document:
     except anydoc.ConvertError as error:
         message = f"{name} cannot be read as {label} ({error}). Check that the file is whole."
         raise ExtractionError(message, Reason.EXTRACTION_FAILED, file.url) from error
+    if file.kind == "excel":
+        markdown = _BLANK_TABLE_ROW.sub("", markdown)
     enforce(markdown.count(" | "), MAX_TABLE_CELLS, "cells in its tables")
     return replace(markdown_document(markdown, file.url or None, options), extractor="anydoc")

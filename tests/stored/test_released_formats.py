@@ -61,3 +61,9 @@ def test_a_rebuild_keeps_each_record_and_the_copy_of_a_page_that_fails(lost):
     for url, record in corpus("mirror").items():
         for field in ("text", "last_updated", "provenance", "headings"):
             assert record[field] == before[url][field]
+
+
+def test_verify_derives_the_pages_that_an_earlier_extractor_wrote(capsys):
+    sitefold.build("site")
+    assert run(["verify", "mirror"]) == 0
+    assert "3 of 3 pages derived" in capsys.readouterr().out

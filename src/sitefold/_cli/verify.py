@@ -34,6 +34,8 @@ def verify(folder: Path, /, *, config: Path | None = None, state_dir: str | None
     print(f"{result.files:,} files checked against the manifest.")
     if result.has_state:
         print(f"{result.derived:,} of {result.pages:,} pages derived again from their responses.")
+        if result.derived < result.pages and not result.problems:
+            print("The others need an extra, another extractor or a response that is not stored.")
     else:
         print(f"No page was derived again: {state} has no state for this mirror (see --state-dir).")
     print(f"Problems: {len(result.problems):,}" if result.problems else "No problems.")

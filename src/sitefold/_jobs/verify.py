@@ -15,7 +15,7 @@ from sitefold._mirror.mirror import Mirror, file_hash, live_mirror
 from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import PageError, StateError
 from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
-from sitefold._model.page import Page
+from sitefold._model.reasons import Reason
 from sitefold._model.text import content_hash
 from sitefold._model.urls import cited_url
 from sitefold._model.version import EXTRACTOR_VERSION
@@ -89,7 +89,7 @@ def _writable(database: Path) -> Iterator[Path]:
 
 async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: list[str]) -> int:
     options = replace(store.meta("options", ExtractOptions) or ExtractOptions(), for_build=True)
-    pages = filter(_can_be_derived, mirror.pages())
+    pages = iter(mirror.pages())
 
     async def work() -> int:
         derived = 0
@@ -102,20 +102,18 @@ async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: li
                 continue
             copy = store.find_copy(cited_url(page.url))
             as_built = replace(options, repeated_blocks=copy.dropped_blocks if copy else ())
+            # A caller's own extractor, or an earlier release's, may have read it another way.
+            must_agree = page.provenance.extractor_version == EXTRACTOR_VERSION
             try:
                 document = await runner.run(derive, snapshots, as_built)
             except PageError as error:
-                problems.append(f"{page.url}: {error}")
+                if must_agree and error.reason is not Reason.MISSING_EXTRA:
+                    problems.append(f"{page.url}: {error}")
                 continue
             if document.markdown == page.markdown:
                 derived += 1
-            else:
+            elif must_agree:
                 problems.append(f"{page.url}: its stored response gives other Markdown")
         return derived
 
     return sum(await asyncio.gather(*(work() for _ in range(DERIVATIONS_AT_ONCE))))
-
-
-def _can_be_derived(page: Page) -> bool:
-    """Neither a caller's own extractor nor an earlier release's is at hand."""
-    return page.provenance.extractor_version == EXTRACTOR_VERSION

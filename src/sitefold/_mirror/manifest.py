@@ -12,7 +12,8 @@ from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Raise it when an earlier release would harm a mirror by building it again."""
 
 _FILE_LINE = re.compile(r'  (".*"): "([0-9a-f]{64})",?\n')
 

@@ -79,3 +79,10 @@ def test_text_stays_text_and_a_password_stays_out(init):
     assert init("", "me:s3cret@acme.example", "--brand", brand) == 0
     assert load_settings().cache.brand == brand
     assert "s3cret" not in CONFIG.read_text(encoding="utf-8")
+
+
+def test_a_folder_is_not_taken_for_a_host(capsys):
+    Path("docs").mkdir()
+    assert run(["init", "docs"]) == 2
+    assert "sitefold build" in capsys.readouterr().err
+    assert not Path("sitefold.yaml").exists()

@@ -108,3 +108,9 @@ def test_a_meta_description_that_was_cut_off_ends_with_its_last_whole_sentence()
 def test_a_signature_may_end_with_its_return_type():
     headings = ["append(file: File) -> None", "size(): number"]
     assert describe(page(headings=headings)) == "Covers: append, size."
+
+
+def test_a_lone_topic_is_not_cut_at_its_own_commas():
+    own = describe(page("Some opening.", ["Arrays, unions, and enums"]))
+    meta = "What to do about arrays and unions."
+    assert choose_description(own, meta, ()) == f"{meta} Covers: Arrays, unions, and enums."

@@ -78,7 +78,8 @@ def fetch(
     if file:
         _save_as(file, _formatted(page, format), html)
     elif folder:
-        notice(f"Saved {save_page(page.document, folder, html=html)}")
+        name = Path(source).stem if is_local(source) and not page.document.title else None
+        notice(f"Saved {save_page(page.document, folder, name=name, html=html)}")
     if not file and (not folder or format != "markdown"):
         sys.stdout.write(_formatted(page, format))
 

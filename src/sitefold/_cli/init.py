@@ -14,6 +14,8 @@ from sitefold._config.values import checked
 from sitefold._model.errors import UsageError
 from sitefold._model.urls import normalise_url
 from sitefold._publish.logo import load_logo
+from sitefold._sources.arguments import is_on_disk
+from sitefold._sources.git import GIT_PREFIX
 
 _TEMPLATE = """\
 # Build the mirror with: {command}
@@ -119,6 +121,8 @@ def init(
     """
     if config.exists() and not force:
         raise UsageError(f"{config} exists. Edit it, or pass --force to replace it.")
+    if source_url and (source_url.startswith(GIT_PREFIX) or is_on_disk(source_url)):
+        raise UsageError("A config names a website. Give a folder or repository to sitefold build.")
     flags = (source_url, sitemap_path, base_url, brand, logo, site_name)
     answers = {
         name: _QUESTIONS[name].check(flag or "", flag_of(name))

@@ -20,6 +20,8 @@ _STOPS = ".!?。！？…"
 _SENTENCE_END = re.compile(
     r"[.!?。！？](?:(?<=[。！？])|(?<!\.[A-Za-z].)(?<!\betc.)(?<!\bvs.)(?=\s+[^a-z]|$))"
 )
+# Commas are then part of a topic, as in a lone "Arrays, unions, and enums".
+_OWN_COMMA = re.compile(r"; |, (?:and|or) ")
 _WORD = re.compile(r"\w+")
 _CLAUSE_END = re.compile(r"[;:,] | [—–(]")
 # "This module provides" says no more than "Provides".
@@ -65,7 +67,8 @@ def choose_description(own: str, meta: str, shared: Container[str]) -> str:
     if meta in shared or len(meta := one_line(meta)) < MIN_META_CHARACTERS:
         return own
     _, covers, topics = own.rpartition(_COVERS)
-    texts = topics.removesuffix(".").split("; " if "; " in topics else ", ") if covers else []
+    separator = "; " if _OWN_COMMA.search(topics) else ", "
+    texts = topics.removesuffix(".").split(separator) if covers else []
     meta = _CUT_SENTENCE.sub("", meta[: 2 * MAX_CHARACTERS]).rstrip()
     return _line(meta, [Topic(0, place, text) for place, text in enumerate(texts)], "")
 

@@ -57,6 +57,9 @@ def test_links_that_act_are_never_requested(serve, options):
         "/cart/add/blue-mug": ("I want it", ""),
         "/subscribe?list=news": ("Get our letter", ""),
         "/index.php?topic=1.0;action=delete": ("×", ""),
+        "/issue3?@action=retire": ("×", ""),
+        "/viewtopic.php?t=1&unlock=1&hash=3c4d5e6f": ("×", ""),
+        "/index.php?task=pubblica&3c4d5e6f7a3c4d5e6f7a3c4d5e6f7a01=1": ("×", ""),
         "/?remove_id=3": ("×", ""),
         "/user/logout": ("Log out ada", ""),
     }
@@ -147,6 +150,15 @@ def test_with_a_login_a_label_and_a_folder_that_agree_on_a_verb_are_doubted(serv
     site = serve(linking(a("/tracking/mark/forums/", "Mark forums read"), a("/mark/v", "Gospel")))
     build(site.url(), **COOKIE)
     assert asked(site) == {"/", "/mark/v"}
+
+
+def test_with_a_login_a_title_may_open_with_a_verb(serve):
+    issues = {"/issue1": "Add dark mode", "/issue2": "Crash", "/bug.cgi?id=1": "Remove the logo"}
+    site = serve(linking(*(a(*link) for link in issues.items()), a("/wipe3", "Remove the logo")))
+    site.routes["/issue2"] = page("Crash", links=["/go"])
+    site.routes["/go"] = redirect("/index.php?page=delete_note&id=3")
+    build(site.url(), **COOKIE)
+    assert asked(site) == {"/", "/issue1", "/issue2", "/go"}
 
 
 def test_a_query_is_trusted_once_a_known_page_has_its_shape(serve):

@@ -39,7 +39,16 @@ def sitemap(site, *targets):
 
 @pytest.mark.parametrize(
     "listing",
-    ["/page/2/", "/?paged=2", "/tag/soil/", "/2024/05/", "/?sort=name", "/index2.html", "/mot/sol"],
+    [
+        "/page/2/",
+        "/?paged=2",
+        "/tag/soil/",
+        "/2024/05/",
+        "/?sort=name",
+        "/index2.html",
+        "/mot/sol",
+        "/?@sort=id",
+    ],
 )
 def test_a_listing_leads_to_pages_and_is_not_published(serve, listing):
     posts = blog()
@@ -228,6 +237,26 @@ def test_a_shape_that_leads_to_pages_is_followed_to_its_end(serve):
     hubs = {f"/shelf/{n}": page(f"Shelf {n}", teasers([n]), head=NOINDEX) for n in range(20)}
     site = serve({"/": page("Home", links=hubs), **hubs, **blog(20)})
     assert build(site.url()).pages == 21
+
+
+@pytest.mark.parametrize("has_own_links", [True, False])
+def test_a_shape_that_names_new_canonical_pages_is_not_cut(serve, has_own_links):
+    def product(n):
+        head = f'<link rel="canonical" href="/item/{n}">'
+        return page(name_of(n), paragraph(n), head=head)
+
+    items = {f"/item/{n}": product(n) for n in range(11)}
+    shelved = {f"/shelf/mugs/{n}": product(n) for n in range(11)}
+    site = serve({**hub(links=[*shelved, *(items if has_own_links else ())]), **items, **shelved})
+    build(site.url())
+    assert published(site) == {"/", *items}
+
+
+def test_older_months_are_read_although_the_latest_show_nothing_new(serve):
+    months = {f"/2024/0{9 - n}/": page("Month", teasers([n])) for n in range(8)}
+    site = serve({"/": page("Blog", teasers(range(6)), links=months), **months, **blog(8)})
+    build(site.url())
+    assert published(site) == {"/", *blog(8)}
 
 
 def test_a_link_that_lands_at_random_does_not_change_the_mirror(serve):

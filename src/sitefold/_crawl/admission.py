@@ -56,13 +56,15 @@ class Admission:
         return page.url not in found.skipped
 
     def admit(self, page: Copy, *, is_later_page: bool) -> bool:
-        """Enter it as a candidate. False if it only stands for another."""
+        """Enter it as a candidate. False if it only stands for one that was read before."""
         canonical = None if is_later_page else self._canonical(page)
         self._found.pages[page.url] = Candidate(page.content_key, canonical)
         is_new = page.content_key not in self._contents
         if is_new and page.word_count >= self._settings.extract.min_content_words:
             self._contents[page.content_key] = self._identities[canonical or page.url] = None
-        return is_new and canonical in (None, page.url)
+        if canonical in (None, page.url):
+            return is_new or page.url in self._claims
+        return is_new and not self._found.resolve(canonical or "")
 
     def _canonical(self, page: Copy) -> str | None:
         canonical = page.canonical and self._scope.respell(page.canonical)

@@ -33,6 +33,7 @@ _READING_SCRIPT = re.compile(
     r"|entry)s?|news|content|kb",
     re.IGNORECASE,
 )
+_LAST_NUMBER = re.compile(r"\d+(?=/?$)")
 _BY_SIGN = {
     LinkSign.METHOD: "a script sends it as a form",
     LinkSign.CONFIRMED: "it asks for confirmation, or carries a token",
@@ -57,6 +58,8 @@ class Caution:
         self._has_credentials = has_credentials
         self._start_folders: set[str] = set()
         self._page_queries: set[tuple[str, frozenset[str]]] = set()
+        self._numbered_pages: set[tuple[str, frozenset[str]]] = set()
+        """The shapes in which pages differ by a number alone, as /issues/12 does."""
         self._slug_folders: set[tuple[str, ...]] = set()
         """Where pages are named by an id and then their title, as in /topic/12/welcome."""
         self._first_after: Ledger[str] = Ledger()
@@ -72,6 +75,8 @@ class Caution:
             return
         if "?" in url:
             self._page_queries.add(_query_shape(url))
+        if _LAST_NUMBER.search(url):
+            self._numbered_pages.add(_query_shape(_LAST_NUMBER.sub("0", url)))
         names = actions.names_in(_path(url))
         if len(names) > 1 and actions.is_id(names[-2]):
             self._slug_folders.add(tuple(names[:-2]))
@@ -105,6 +110,8 @@ class Caution:
         if actions.action_in(url) or (actions.leads_out(url) and not actions.leads_out(asked)):
             return Reason.ACTION
         is_checked = self._is_private(url) if actions.is_static(url) else self._has_credentials
+        if is_checked and _query_may_act(url) and not _query_may_act(asked):
+            return Reason.DOUBTFUL
         doubt = is_checked and self._doubtful_word(url)
         return Reason.DOUBTFUL if doubt and doubt != self._doubtful_word(asked) else None
 
@@ -117,9 +124,7 @@ class Caution:
         elif "?" in url and not self._has_a_pages_query(url):
             word = " ".join(_query_shape(url)[1])
             why = "no known page has such a query"
-        elif sign is LinkSign.VERB and not (
-            actions.is_for_reading(url) or "-" in last or actions.names_a_wiki_page(url)
-        ):
+        elif sign is LinkSign.VERB and not ("-" in last or self._is_titled(url)):
             word, why = last, "its label may be a command"
         else:
             return None
@@ -127,6 +132,11 @@ class Caution:
         if self._included.intersection(re.findall(r"\w+", f"{word} {last}".lower())):
             return None
         return Held(Reason.DOUBTFUL, why, is_final=False)
+
+    def _is_titled(self, url: str) -> bool:
+        """Whether a label such as "Add dark mode" is the title of the page at this address."""
+        is_like_a_page = _query_shape(_LAST_NUMBER.sub("0", url)) in self._numbered_pages
+        return is_like_a_page or actions.is_for_reading(url) or actions.names_a_wiki_page(url)
 
     def _is_private(self, url: str) -> bool:
         """For an address that ends like a file, which a program's may do too."""
@@ -188,7 +198,7 @@ class Caution:
             return True
         pairs = actions.pairs_in(url.partition("?")[2])
         names = actions.names_in(_path(url))
-        if any(_AREA.fullmatch(value) or _may_act(name, value) for name, value in pairs):
+        if _query_may_act(url):
             return False
         if _query_shape(url) in self._page_queries:
             return True
@@ -220,6 +230,11 @@ def _is_way_out(url: str) -> bool:
     path = _path(url)
     is_filed = actions.in_reading_folder(path) or (actions.is_static(url) and path.count("/") > 1)
     return not is_filed and any(map(actions.signs_out, actions.names_in(path)[-1:]))
+
+
+def _query_may_act(url: str) -> bool:
+    pairs = [] if actions.names_a_wiki_page(url) else actions.pairs_in(url.partition("?")[2])
+    return any(_AREA.fullmatch(value) or _may_act(name, value) for name, value in pairs)
 
 
 def _may_act(name: str, value: str) -> bool:

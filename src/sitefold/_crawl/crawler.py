@@ -293,7 +293,7 @@ class _Crawler:
         if canonical := self._found.pages[page.url].canonical:
             self._leads.offer(canonical, target.depth)
         if is_new:
-            self._leads.credit(target, page, is_sure=hint is None)
+            self._leads.credit(target, page, is_sure=hint is None and canonical in (None, page.url))
         return is_new
 
 

@@ -19,12 +19,14 @@ from sitefold._outline.variants import Variants
 from sitefold._retrieve.site_markdown.matching import pages_of
 from sitefold._software.actions import is_static
 from sitefold._software.known import software_named
-from sitefold._software.listings import Hint, hint_of, shape_of
+from sitefold._software.listings import Hint, hint_of, is_monthly_archive, shape_of
 from sitefold._store.records import Copy
 
 # How many URLs of a shape may give nothing before it is cut. Authors' own links get more trust.
 _FEW_TRIES = 3
 _MORE_TRIES = 8
+# The latest months hold the posts that the front page has shown already.
+_TRIES_FOR_MONTHS = 12
 _UNSIGNED = "unsigned"
 
 
@@ -209,6 +211,8 @@ class Leads:
         is_own = not hint and (is_plain or (in_content and (path != here or "?" in page.url)))
         is_top = target_of(path).removesuffix("/").count("/") == 1
         shape = shape_of(url, keep_last=not in_content and (is_tab or is_top))
+        if is_monthly_archive(url):
+            return target._replace(shape=shape, tries=_TRIES_FOR_MONTHS)
         return target._replace(shape=shape, tries=_MORE_TRIES if is_own else _FEW_TRIES)
 
     def _hold(self, target: Target, held: Held, sign: LinkSign | None) -> None:

@@ -51,7 +51,7 @@ class OwnWords:
         if not page.is_html:
             # Another format of the page that links to it.
             is_same = _plain(page.url) == _plain(source) or is_tab_of(page.url, source)
-            return Hint.TOOL if is_same and hint >= Hint.LISTING else None
+            return Hint.TOOL if hint >= (Hint.LISTING if is_same else Hint.TOOL) else None
         if page.link_notes.is_manual and "?" not in page.url:
             return None
         if hint:

@@ -29,7 +29,7 @@ _WEAK_VERBS = (
     "accept|activate|ban|bin|block|cancel|clear|clone|close|complete|confirm|create|decline|disable"
     "|dismiss|duplicate|empty|enable|fav|favou?rite|flag|follow|hide|join|leave|like|lock|mark"
     "|merge|move|new|pin|protect|publish|purchase|rate|reject|rename|reopen|reply|reset|restore"
-    "|save|send|spam|star|submit|undo|unblock|unlock|update|watch"
+    "|retire|save|send|spam|star|submit|undo|unblock|unlock|update|watch"
 )
 _OBJECTS = (
     "to|from|as|all|now|up|down|this|my|read|unread|patrolled|cart|basket|bag|wishlist|compare"
@@ -44,10 +44,12 @@ _WEAK_COMMANDS = re.compile(rf"(?:{_ANY_VERB}){_TAIL}", re.I)
 _SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})(?:\s*[(\[].+|(\s+\w\S*))?[\s.!»›→]*", re.I)
 _COMMAND_LABEL = re.compile(rf"\W*(?:{_ANY_VERB}){_TAIL}[\s\].!…]*", re.I)
 _MENTION = re.compile(rf"{_SIGN_OUT}|(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
-_COMMAND_PARAMETER = re.compile(r"_?(?:\w*action|act|a|do|op|cmd|task|mode|func|_method|route|r)")
+_COMMAND_PARAMETER = re.compile(
+    r"[_@]?(?:\w*action|act|a|do|op|cmd|task|mode|func|_method|route|r)"
+)
 _TOKEN_PARAMETER = re.compile(
     r".*(?:(?<!an)nonce|csrf|xsrf).*|(?!.*(?:page|next|continu|skip|cursor)).*token|sectok|sesskey"
-    r"|sesc|form_?key|(?:logout|post)_?(?:hash|key)|my_post_key",
+    r"|sesc|form_?key|(?:logout|post)_?(?:hash|key)|my_post_key|(?=.*\d)(?=.*[a-f])[\da-f]{7,32}",
     re.I,
 )
 # A coin or a keyword may be called a token too, as in ?token=ETH or /csrf/overview.
@@ -108,7 +110,8 @@ def command_in(url: str) -> str:
     path, _, query = target_of(url).partition("?")
     pairs = pairs_in(query)
     for name, value in pairs:
-        if _SIGNS_OUT.fullmatch(name) or _COMMANDS.fullmatch(spaced(name)):
+        is_signed = may_be_command(name) and any(other == "hash" for other, _ in pairs)
+        if is_signed or _SIGNS_OUT.fullmatch(name) or _COMMANDS.fullmatch(spaced(name)):
             return f"its query says {name}"
         if may_hold_command(name) and _names_a_command(value, name):
             return f"its query says {name}={value}"

@@ -45,9 +45,7 @@ _LISTING_PARAMETER = re.compile(
 )
 # Some sites call every page up with one of these, the one on their history too.
 _CHOOSERS = ("view", "tab", "page", "mode")
-_COMMAND_PARAMETER = re.compile(
-    f"action|act|a|do|op|cmd|task|@template|{'|'.join(_CHOOSERS)}", re.I
-)
+_COMMAND_PARAMETER = re.compile(f"action|act|a|do|op|cmd|task|template|{'|'.join(_CHOOSERS)}", re.I)
 _ARCHIVES = (
     "tags?|tagged|labels?|taxonomy|authors?|archives?|archiv|schlagwort|etiquetas?|etiquette"
     "|auteur|autor|autore|users?|u|members?|memberlist|profiles?|people"
@@ -61,9 +59,10 @@ _TOOLS = (
 _FORMS = ("add", "edit", "new", "create")
 _ARCHIVE_NAME = re.compile(_ARCHIVES, re.I)
 _LISTING_NAME = re.compile(f"{_ARCHIVES}|{_TOOLS}|{_REVISIONS}|categories", re.I)
-_REVISION_NAME = re.compile(_REVISIONS, re.I)
+_TOOL_COMMAND = re.compile(f"{_REVISIONS}|export|log-?in|register", re.I)
 _TOOL_NAMESPACE = re.compile(r"(?:special|file|image|user|user[_ ]talk):", re.I)
 _DATE_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/(?:0?\d|1[0-2])(?:/[0-3]?\d)?)?/?(?:index\.html)?$")
+_MONTH = re.compile(r"[/=](?:19|20)\d\d[/-]?(?:0[1-9]|1[0-2])/?(?:index\.html)?$")
 _ARCHIVED_POST = re.compile(r"/archives?/(?!(?:19|20)\d\d(?:-?\d\d)?\b)\d+(?:/|\.html)?$")
 _CATEGORY = re.compile(r"/(?:categor\w+|kategorien?|rubri\w+)[/:]|[?&]cat(?:egory)?=", re.I)
 _NAMESPACE = re.compile(r"[^:/]+?(?::|%3A)")
@@ -93,13 +92,13 @@ def hint_of(url: str) -> Hint:
 
 
 def _hint_in(pair: str) -> Hint:
-    name, _, value = unquote(pair).partition("=")
+    name, _, value = unquote(pair).removeprefix("@").partition("=")
     if _PAGING_PARAMETER.fullmatch(name) and value.isdigit():
         return Hint.PAGING
     if _REVISION_PARAMETER.fullmatch(pair):
         return Hint.TOOL
     if _COMMAND_PARAMETER.fullmatch(name) and _LISTING_NAME.fullmatch(value):
-        return Hint.TOOL if name not in _CHOOSERS and _REVISION_NAME.match(value) else Hint.LISTING
+        return Hint.TOOL if name not in _CHOOSERS and _TOOL_COMMAND.match(value) else Hint.LISTING
     if name == "q" and "/" in value:
         return hint_of(f"http://site/{value}")
     is_listing = _LISTING_PARAMETER.fullmatch(name) or _TOOL_NAMESPACE.match(value)
@@ -108,6 +107,10 @@ def _hint_in(pair: str) -> Hint:
 
 def is_category(url: str) -> bool:
     return _CATEGORY.search(target_of(url)) is not None
+
+
+def is_monthly_archive(url: str) -> bool:
+    return _MONTH.search(url) is not None
 
 
 def is_tab_of(url: str, page: str) -> bool:
@@ -156,7 +159,7 @@ def _starred_pair(pair: str) -> str:
     name, equals, value = pair.partition("=")
     if not equals:
         return re.sub(r"\d.*", "*", name)
-    is_telling = _COMMAND_PARAMETER.fullmatch(name) or (
+    is_telling = _COMMAND_PARAMETER.fullmatch(name.removeprefix("@")) or (
         ":" in unquote(value) and not _LISTING_PARAMETER.fullmatch(name)
     )
     return f"{name}={_starred(value, is_fixed=True) if is_telling else '*'}"

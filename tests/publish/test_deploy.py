@@ -114,3 +114,16 @@ def test_nothing_is_written_from_bad_input(arguments, cause, capsys):
     assert run(arguments) == 2
     assert cause in capsys.readouterr().err
     assert not Path("deploy").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        ("git+https://git.example/a.git@v2#subdirectory=docs", 0),
+        ("git+ssh://git@git.example/a.git", 0),
+        ("git+https://me:token@git.example/a.git", 2),
+    ],
+)
+def test_a_repository_can_be_scheduled_unless_it_names_a_login(source, code):
+    assert run(["deploy", source, "--base-url", "https://llm.example/", "--for", "cron"]) == code
+    assert any(source in file.read_text() for file in Path().glob("deploy/*")) == (code == 0)

@@ -16,6 +16,7 @@ from sitefold._mirror.mirror import Mirror, live_mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import Settings
 from sitefold._retrieve.policy.access import access_to
+from sitefold._sources.git import GIT_PREFIX
 
 _SCHEDULERS = {"systemd", "cron", "github"}
 _FROM_THE_MIRROR = {
@@ -97,7 +98,8 @@ def deploy(
 def _refuse_private(settings: Settings, sources: Sequence[str]) -> None:
     exposure = "these files would publish them"
     Mirror(live_mirror(Path(settings.output.dir))).manifest().require_public(exposure)
-    sites = [name for name in (*sources, settings.source.base_url) if "://" in name]
+    names = (name.removeprefix(GIT_PREFIX) for name in (*sources, settings.source.base_url))
+    sites = [name for name in names if name.lower().startswith(("http://", "https://"))]
     if access_to(sites[:1], settings, lambda notice: None, private=False).has_credentials:
         raise not_public(exposure)
 

@@ -10,7 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from sitefold._model.settings import CrawlSettings, PolicySettings, Settings
 from sitefold._model.tokens import estimate_tokens
-from sitefold._server.library import Library
+from sitefold._server.manuals import Manuals
 from sitefold._server.mcp_tools import mcp_server
 from tests.support.mirrors import SOURCE
 from tests.support.searching import call, listening
@@ -64,7 +64,7 @@ def connect(folders):
         policy=PolicySettings(allow_private=True),
         crawl=CrawlSettings(request_delay_seconds=0, headers=("X-Key: the operator's",)),
     )
-    return Client(mcp_server(Library(folders), settings, print))
+    return Client(mcp_server(Manuals(folders), settings, print))
 
 
 async def read_on(client, tool, **arguments):

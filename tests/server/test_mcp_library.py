@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from mcp import Client
 
-from sitefold._client.library import Librarian
+from sitefold._client.librarian import Librarian
 from sitefold._jobs.library.names import parse_label
-from sitefold._jobs.library.shelf import Record, Shelf
+from sitefold._jobs.library.shelf import ManualRecord, Shelf
 from sitefold._model.errors import SitefoldError
 from sitefold._model.settings import CrawlSettings, PolicySettings, Settings, SourceSettings
-from sitefold._server.library import Library
+from sitefold._server.manuals import Manuals
 from sitefold._server.mcp_tools import mcp_server
 from tests.support.mirrors import SOURCE, make_page
 from tests.support.searching import call, write_corpus
@@ -20,7 +20,7 @@ from tests.support.site import Reply, page
 def shelve(name, **bodies):
     shelf, label = Shelf(), parse_label(name)
     write_corpus(shelf.mirror(label), [make_page(stem, body) for stem, body in bodies.items()])
-    shelf.write(label, Record(sources=(SOURCE,), pages=len(bodies)))
+    shelf.write(label, ManualRecord(sources=(SOURCE,), pages=len(bodies)))
 
 
 def connect(*, allow_private=False):
@@ -29,7 +29,7 @@ def connect(*, allow_private=False):
         policy=PolicySettings(allow_private=allow_private),
         crawl=CrawlSettings(request_delay_seconds=0, headers=("X-Key: the operator's",)),
     )
-    return Client(mcp_server(Library([]), settings, print))
+    return Client(mcp_server(Manuals([]), settings, print))
 
 
 async def once_added(client):
@@ -118,7 +118,7 @@ async def test_the_guard_holds_for_every_build_of_an_address_that_an_agent_chose
     with pytest.raises(SitefoldError, match="private"):
         await librarian.add(label, [site.url()], Settings(), by_agent=True)
     shelve("x", index="Its host has since moved to a private address.")
-    Shelf().write(label, Record(sources=(site.url(),), by_agent=True))
+    Shelf().write(label, ManualRecord(sources=(site.url(),), by_agent=True))
     with pytest.raises(SitefoldError, match="private"):
         await librarian.update(label, [])
     assert site.requests == []

@@ -8,7 +8,7 @@ from sitefold._cli.console import FAILED, SOME_PAGES_FAILED, notice
 from sitefold._cli.flags import CrawlFlags, Repeatable
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import exit_code, summary_lines
-from sitefold._client.library import Librarian
+from sitefold._client.librarian import Librarian
 from sitefold._config.keys import flag_of
 from sitefold._config.loading import layer_settings
 from sitefold._jobs.library.names import parse_label

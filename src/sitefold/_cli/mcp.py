@@ -40,12 +40,12 @@ def mcp(
         The config file. Default: sitefold.yaml.
     """
     require_extra("server", "mcp", "The mcp command")
-    from sitefold._server.library import Library
     from sitefold._server.listen import Listener, serve_http
+    from sitefold._server.manuals import Manuals
     from sitefold._server.mcp_tools import mcp_app, mcp_server
 
     settings = load_settings(config, notify=notice, allow_private=allow_private)
-    server = mcp_server(Library(folders), settings, notice)
+    server = mcp_server(Manuals(folders), settings, notice)
     if not http and host is None and port is None:
         server.run()
         return

@@ -13,7 +13,7 @@ from sitefold._llm.budget import Budget, OverBudgetError, input_estimate
 from sitefold._llm.caller import Caller
 from sitefold._llm.endpoint import context_tokens, find_endpoint, model_name
 from sitefold._llm.exchange import Prompt
-from sitefold._llm.prompts import PageText, page_prompt
+from sitefold._llm.prompts import PromptPage, page_prompt
 from sitefold._llm.replies import why_unusable, without_reasoning
 from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.page import Enrichment
@@ -38,7 +38,7 @@ class Enricher:
         self._cache = cache
         self._notify = notify
 
-    async def enrich(self, pages: Iterable[PageText], keep: Keep) -> ModelUsage:
+    async def enrich(self, pages: Iterable[PromptPage], keep: Keep) -> ModelUsage:
         """Call `keep`, in any order, for each page that gets an answer.
 
         Trouble with the model is told in notices, never raised. Cached answers need no key.
@@ -64,7 +64,7 @@ class Enricher:
             failed=failed,
         )
 
-    def _uncached(self, pages: Iterable[PageText], keep: Keep) -> Iterator[_Job]:
+    def _uncached(self, pages: Iterable[PromptPage], keep: Keep) -> Iterator[_Job]:
         """The pages that need a call. The others are kept along the way."""
         model = (self._settings.provider, model_name(self._settings))
         context = context_tokens(self._settings, environment())

@@ -37,7 +37,7 @@ _USABLE_CONTEXT = 0.85
 _FEWEST_PAGE_TOKENS = 200
 
 
-class PageText(NamedTuple):
+class PromptPage(NamedTuple):
     url: str
     title: str
     markdown: str
@@ -46,7 +46,7 @@ class PageText(NamedTuple):
 
 
 def page_prompt(
-    page: PageText, settings: EnrichSettings, context_tokens: int | None = None
+    page: PromptPage, settings: EnrichSettings, context_tokens: int | None = None
 ) -> Prompt:
     """One request for both the summary and the FAQ, so that the page is paid for once."""
     questions = settings.faq_count if settings.faq else 0

@@ -12,7 +12,7 @@ from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.text import content_hash
 
 
-class Route(StrEnum):
+class SelectedBy(StrEnum):
     """How the response that holds the text was found."""
 
     DIRECT = "direct"
@@ -27,7 +27,7 @@ class Route(StrEnum):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SelectedSource:
     final_url: str
-    selected_by: Route
+    selected_by: SelectedBy
     requested_url: str
 
 

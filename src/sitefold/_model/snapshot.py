@@ -87,7 +87,7 @@ class Validator(NamedTuple):
     directives: str = ""
     """Robots and usage headers, which a site can change without changing its ETags."""
     offers: tuple[tuple[str, str], ...] = ()
-    """Where the site offered this page's Markdown at the time: URLs, with their routes."""
+    """Where the site offered this page's Markdown at the time: URLs, each with its SelectedBy."""
     read_on: str = ""
     """The day on which the body last came whole."""
     has_cookies: bool = False

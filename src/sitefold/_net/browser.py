@@ -4,12 +4,12 @@ import asyncio
 
 from playwright import async_api as playwright
 
-from sitefold._model.errors import ExtractionError, UsageError
+from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.work import Notify
-from sitefold._net.chromium import first_line, launch
+from sitefold._net.chromium import first_line, launch, start_driver
 from sitefold._net.tab import Tab
 from sitefold._net.traffic import Load
 
@@ -50,18 +50,8 @@ class Browser:
     async def _running(self) -> playwright.Browser:
         async with self._starting:
             if not (self._chromium and self._chromium.is_connected()):
-                self._driver = self._driver or await _start_driver()
+                self._driver = self._driver or await start_driver()
                 self._chromium = await launch(
                     self._driver.chromium, self._settings.browser_path, self._notify
                 )
             return self._chromium
-
-
-async def _start_driver() -> playwright.Playwright:
-    try:
-        return await playwright.async_playwright().start()
-    except NotImplementedError:
-        raise UsageError(
-            "This event loop cannot start a browser. Call the plain function, such as "
-            "sitefold.fetch, which runs a loop of its own."
-        ) from None

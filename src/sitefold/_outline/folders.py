@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 from sitefold._model.routes import route_as_path
 from sitefold._outline.evidence import PageLists
-from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
+from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, GroupLabel, Key
 
 # A folder without an index page is led by a page that lists this share of the others.
 LEAD_SHARE = 0.75
 
-_POSTS = Label("Posts", "dated")
+_POSTS = GroupLabel("Posts", "dated")
 _PAGE_ENDING = re.compile(
     r"(?:/(?:index|default|readme)(?:\.\w+)+|\.html?|\.mdx?|\.rst|\.php|/)$", re.I
 )
@@ -64,7 +64,7 @@ class Folders:
         return self.led.get(url) or _above(own_folder(url))
 
     def place_all(self, forest: Forest, pages: Iterable[str], posts: Container[str]) -> None:
-        nodes = self._settled(forest)
+        nodes = self._usual_parents(forest)
         for url in pages:
             if forest.parent(url) is None:
                 top = self._place(forest, url, _above(self.led.get(url) or own_folder(url)), nodes)
@@ -79,7 +79,7 @@ class Folders:
             folder = _above(folder)
         return ROOT if self._is_top(folder) else self._leads[folder]
 
-    def _settled(self, forest: Forest) -> dict[str, Key]:
+    def _usual_parents(self, forest: Forest) -> dict[str, Key]:
         """Where a folder without a front page has most of its pages already: the rest join them."""
         nodes: dict[str, Key] = {}
         for folder, members in self._members.items():
@@ -90,11 +90,11 @@ class Folders:
                         nodes[folder] = parent
         return nodes
 
-    def _place(self, forest: Forest, key: Key, folder: str, settled: dict[str, Key]) -> Key:
+    def _place(self, forest: Forest, key: Key, folder: str, usual: dict[str, Key]) -> Key:
         """Put `key` in `folder`, and that in its own, until one has a place. Returns the last."""
         below = 1
         while not self._is_top(folder):
-            parent = self._leads.get(folder) or settled.get(folder)
+            parent = self._leads.get(folder) or usual.get(folder)
             is_group = self._sizes[folder] > below and not _DATE_PART.fullmatch(_name(folder))
             if parent is None and is_group:
                 parent = self._label(folder)
@@ -105,13 +105,13 @@ class Folders:
             folder = _above(folder)
         return key
 
-    def _label(self, folder: str) -> Label:
+    def _label(self, folder: str) -> GroupLabel:
         """Named after api in api/v1, if that is all that api holds."""
         while self._sizes[outer := _above(folder)] == self._sizes[folder] and not (
             self._is_top(outer) or outer in self._leads or _DATE_PART.fullmatch(_name(outer))
         ):
             folder = outer
-        return Label(humanised(_name(folder)), folder)
+        return GroupLabel(humanised(_name(folder)), folder)
 
     def _is_top(self, folder: str) -> bool:
         return not folder or f"{self._home}/".startswith(f"{folder}/")

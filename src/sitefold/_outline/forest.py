@@ -9,17 +9,17 @@ from sitefold._model.outline import OutlineNode
 MAX_DEPTH = 8
 
 
-class Label(NamedTuple):
+class GroupLabel(NamedTuple):
     """A group that is not a page. `anchor` tells apart groups that share a title."""
 
     title: str
     anchor: str
 
 
-Key = str | Label
+Key = str | GroupLabel
 """A page's URL, or a label."""
 
-ROOT = Label("", "")
+ROOT = GroupLabel("", "")
 
 
 class Forest:

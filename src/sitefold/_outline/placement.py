@@ -10,7 +10,7 @@ from sitefold._model.document import Crumb
 from sitefold._model.outline import OutlineNode
 from sitefold._outline.evidence import Branch, Evidence, MenuEntry, PageLists
 from sitefold._outline.folders import Folders, own_folder
-from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, Key, Label
+from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, GroupLabel, Key
 from sitefold._outline.generated import category_pages, generated_pages
 from sitefold._outline.posts import newest_first, post_dates
 
@@ -66,7 +66,7 @@ class Placement:
         }
 
         def title(key: Key) -> str:
-            if isinstance(key, Label):
+            if isinstance(key, GroupLabel):
                 return key.title
             return names.get(key) or self._evidence.pages[key].title
 
@@ -113,13 +113,13 @@ class Placement:
     def _follow_site_index(self, index: LlmsTxt) -> dict[str, Key]:
         """Returns the pages that it lists, in order, each with its section."""
         indexed: dict[str, Key] = {}
-        above: list[tuple[int, Label]] = []
+        above: list[tuple[int, GroupLabel]] = []
         for number, section in enumerate(index.sections):
             while above and above[-1][0] >= section.level:
                 above.pop()
             label = ROOT
             if section.title:
-                label = Label(section.title, f"llms.txt#{number}")
+                label = GroupLabel(section.title, f"llms.txt#{number}")
                 self._forest.place(label, above[-1][1] if above else ROOT)
                 above.append((section.level, label))
             for link in section.links:
@@ -172,7 +172,7 @@ class Placement:
                 trail = []
             elif crumb.title:
                 path = " > ".join(step.title for step in crumbs[:number])
-                trail.append(Label(crumb.title, path))
+                trail.append(GroupLabel(crumb.title, path))
         return trail
 
     def _is_group(self, key: Key) -> bool:
@@ -185,7 +185,7 @@ class Placement:
         """A sidebar that only one part of the site shows makes that part a section."""
         forest = self._forest
         tabs = {
-            forest.top(entry.url): Label(entry.title, f"tab:{entry.url}")
+            forest.top(entry.url): GroupLabel(entry.title, f"tab:{entry.url}")
             for branch in reversed(self._evidence.home_bars)
             for entry in reversed(branch.children)
             if not entry.is_label
@@ -257,14 +257,14 @@ class Placement:
             if self._forest.parent(key) is None and key not in self._posts
         ]
         parent = self._key(head) if head else owner
-        if isinstance(parent, Label) and head is not None:
+        if isinstance(parent, GroupLabel) and head is not None:
             lead = self._folders.lead_of(head.url)
             if lead is not None and self._evidence.pages[lead].title == head.title:
                 parent = lead
             elif len(free) == 1 and isinstance(free[0], str):
                 parent = owner
         if parent not in (ROOT, self._home) and (
-            isinstance(parent, Label) or parent in self._pages
+            isinstance(parent, GroupLabel) or parent in self._pages
         ):
             for key in free:
                 self._forest.place(key, parent)
@@ -279,7 +279,7 @@ class Placement:
         for url in filed:
             name = max(pages[url].categories, key=sizes.__getitem__)
             if sizes[name] > 1:
-                forest.place(url, fronts.get(name) or Label(name, "category"))
+                forest.place(url, fronts.get(name) or GroupLabel(name, "category"))
         groups = {url: name for name, url in fronts.items() if forest.has_children(url)}
         for url in groups:
             forest.place(url, ROOT)
@@ -289,7 +289,7 @@ class Placement:
         return list(map(self._key, entries))
 
     def _key(self, entry: MenuEntry) -> Key:
-        label = Label(entry.title, entry.url)
+        label = GroupLabel(entry.title, entry.url)
         return label if entry.is_label or label in self._groups else entry.url
 
 
@@ -300,10 +300,10 @@ def _home_listing(evidence: Evidence, home: str) -> PageLists:
     return listing if listing.is_contents or is_broad else listing._replace(branches=())
 
 
-def _groups(branches: Iterable[Branch]) -> set[Label]:
+def _groups(branches: Iterable[Branch]) -> set[GroupLabel]:
     """Labels that a menu may show as a link to their first page while they are closed."""
     return {
-        Label(head.title, head.url)
+        GroupLabel(head.title, head.url)
         for head, children in branches
         if head and head.is_label and MenuEntry(head.title, head.url) not in children
     }

@@ -11,7 +11,7 @@ from sitefold._model.page import PageEntry
 from sitefold._model.text import shorten
 from sitefold._publish.filter_data import FilterFiles, part_record
 from sitefold._publish.pages.view import script_json
-from sitefold._publish.reading_order import Row, rows
+from sitefold._publish.reading_order import OutlineRow, rows
 from sitefold._publish.site import CONTENTS_FOLDER, SiteInfo, relative_href
 from sitefold._publish.templating import render_frame
 
@@ -69,12 +69,14 @@ def _part_path(number: int) -> str:
     return f"{CONTENTS_FOLDER}/{number}.html"
 
 
-def _parts(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[tuple[int, list[Row]]]:
+def _parts(
+    outline: Outline, entries: Mapping[str, PageEntry]
+) -> Iterator[tuple[int, list[OutlineRow]]]:
     stream = rows(outline, entries)
     return enumerate(iter(lambda: list(islice(stream, PART_ROWS)), []), 1)
 
 
-def _tree(part: Sequence[Row]) -> list[_Item]:
+def _tree(part: Sequence[OutlineRow]) -> list[_Item]:
     """A part that starts within a section repeats the rows that it stands under."""
     levels: list[list[_Item]] = [[]]
 

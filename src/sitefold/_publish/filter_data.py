@@ -25,12 +25,14 @@ LONGEST_LABEL = 160
 # Chinese and Japanese put no spaces between words, so there each character starts one.
 _WORD_START = re.compile(r"([\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,3})[^\W_\u3040-\u9fff]*")
 
-Record = tuple[int, bytes]
+FilterRecord = tuple[int, bytes]
 """A group, and a JSON array to put in it."""
 _Names = list[tuple[str, str]]
 
 
-def page_records(page: Page, body: Body, around: Neighbours, *, is_large: bool) -> list[Record]:
+def page_records(
+    page: Page, body: Body, around: Neighbours, *, is_large: bool
+) -> list[FilterRecord]:
     title = page.title[:LONGEST_LABEL]
     where = " › ".join(stop.title[:LONGEST_LABEL] for stop in around.trail[-2:])
     head = url_path(page.paths.view), title, where
@@ -51,7 +53,7 @@ def page_records(page: Page, body: Body, around: Neighbours, *, is_large: bool) 
     return [(group, msgspec.json.encode((*head, "", *names))) for group, names in groups.items()]
 
 
-def part_record(anchor: str, part: int) -> Record:
+def part_record(anchor: str, part: int) -> FilterRecord:
     """Which part of a large mirror's contents has this row."""
     return _group(anchor), msgspec.json.encode((anchor, part))
 
@@ -70,7 +72,7 @@ class FilterFiles:
         """For the files' URLs, so that no cache mixes two builds."""
         return self._digest.hexdigest()[:8]
 
-    def add(self, records: Iterable[Record]) -> Iterator[tuple[str, str]]:
+    def add(self, records: Iterable[FilterRecord]) -> Iterator[tuple[str, str]]:
         for group, record in records:
             self._held[group] += record + b",\n"
             if len(self._held[group]) >= FILE_BYTES:

@@ -22,7 +22,7 @@ class Stop(NamedTuple):
     """Its id on the contents page, which no other page's coming or going changes."""
 
 
-class Row(NamedTuple):
+class OutlineRow(NamedTuple):
     stop: Stop
     entry: PageEntry | None
     trail: tuple[Stop, ...]
@@ -35,8 +35,8 @@ class Neighbours(NamedTuple):
     trail: tuple[Stop, ...] = ()
 
 
-def rows(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[Row]:
-    def walk(nodes: Sequence[OutlineNode], trail: tuple[Stop, ...]) -> Iterator[Row]:
+def rows(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[OutlineRow]:
+    def walk(nodes: Sequence[OutlineNode], trail: tuple[Stop, ...]) -> Iterator[OutlineRow]:
         for node in nodes:
             title = shorten(node.title, LONGEST_TITLE)
             if entry := None if node.url is None else entries[node.url]:
@@ -44,7 +44,7 @@ def rows(outline: Outline, entries: Mapping[str, PageEntry]) -> Iterator[Row]:
             else:
                 titles = "\n".join([*(above.title for above in trail), title])
                 stop = Stop(title, "", f"section-{zlib.crc32(titles.encode()):08x}")
-            yield Row(stop, entry, trail)
+            yield OutlineRow(stop, entry, trail)
             if node.children:
                 yield from walk(node.children, (*trail, stop))
 

@@ -32,7 +32,7 @@ def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
         document = replace(document, warnings=(*document.warnings, warning))
     if others and others[-1].kind != "html":
         own = _twin(others[-1], page.url, document.title, options)
-        return with_text_of(own, document, others[-1].url)
+        return with_own_text(own, document, others[-1].url)
     return document
 
 
@@ -45,7 +45,7 @@ def adopt(document: Document, twin: Snapshot, url: str, options: ExtractOptions)
     """The document with the twin's text, or None if that text is another page's."""
     own = _twin(twin, url, document.title, options)
     is_same = is_same_page(document, own, by_title=has_title(twin.text()))
-    return with_text_of(own, document, twin.url) if is_same else None
+    return with_own_text(own, document, twin.url) if is_same else None
 
 
 def titled_document(
@@ -59,7 +59,7 @@ def titled_document(
     return markdown_document(markdown, url, options)
 
 
-def with_text_of(own: Document, page: Document, alternate: str | None) -> Document:
+def with_own_text(own: Document, page: Document, alternate: str | None) -> Document:
     """`own`'s text, with the page's metadata, links, navigation and anchors."""
     headings, definitions, places = realigned(page, own)
     kept = tuple(w for w in page.warnings if not w.startswith(_ABOUT_THE_HTML_TEXT))

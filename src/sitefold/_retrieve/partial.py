@@ -7,7 +7,7 @@ from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import PageError
 from sitefold._model.hooks import AiHint
 from sitefold._model.policy import Attempt, LlmsDecision, Policy
-from sitefold._model.retrieval import Manifests, Provenance, Retrieval, Route, SelectedSource
+from sitefold._model.retrieval import Manifests, Provenance, Retrieval, SelectedBy, SelectedSource
 from sitefold._model.snapshot import Snapshot, Validator
 from sitefold._model.text import content_hash
 from sitefold._model.urls import site_of, target_of
@@ -22,10 +22,10 @@ CUSTOM_EXTRACTOR = "custom."
 
 _STAND_INS = frozenset({WarningCode.BOT_CHECK, WarningCode.LOGIN_WALL, WarningCode.SOFT_404})
 _REASONS = {
-    Route.CONTENT_NEGOTIATION: "content_negotiation",
-    Route.REL_ALTERNATE: "rel_alternate",
-    Route.LLMS_TXT: "llms_txt_exact_match",
-    Route.MARKDOWN_TWIN: "same_url_markdown_variant",
+    SelectedBy.CONTENT_NEGOTIATION: "content_negotiation",
+    SelectedBy.REL_ALTERNATE: "rel_alternate",
+    SelectedBy.LLMS_TXT: "llms_txt_exact_match",
+    SelectedBy.MARKDOWN_TWIN: "same_url_markdown_variant",
 }
 
 
@@ -36,7 +36,7 @@ class PartialRetrieval:
     document: Document
     options: ExtractOptions
     policy: Policy
-    route: Route
+    selected_by: SelectedBy
     attempts: list[Attempt] = field(default_factory=list)
     index: SiteIndex = field(default_factory=SiteIndex)
     """The llms.txt that was looked up for this page alone."""
@@ -79,7 +79,7 @@ class PartialRetrieval:
             document=self.document,
             selected_source=SelectedSource(
                 final_url=source.stored_at or source.url,
-                selected_by=self.route,
+                selected_by=self.selected_by,
                 requested_url=self.asked,
             ),
             policy=replace(self.policy, llms=self._decision(strategy)),
@@ -94,9 +94,9 @@ class PartialRetrieval:
         )
 
     def _decision(self, strategy: str) -> LlmsDecision:
-        reason = _REASONS.get(self.route, f"original_{self.snapshots[0].kind}")
+        reason = _REASONS.get(self.selected_by, f"original_{self.snapshots[0].kind}")
         if (
-            self.route is Route.LLMS_TXT
+            self.selected_by is SelectedBy.LLMS_TXT
             and self.index.file
             and not self.index.markdown_of(self.url)
         ):

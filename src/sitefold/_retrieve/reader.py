@@ -9,7 +9,7 @@ from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError, SitefoldError, UsageError
 from sitefold._model.hooks import Extractor
 from sitefold._model.reasons import Reason
-from sitefold._model.retrieval import Route
+from sitefold._model.retrieval import SelectedBy
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of
@@ -18,7 +18,7 @@ from sitefold._retrieve.derive import (
     derive,
     html_of,
     titled_document,
-    with_text_of,
+    with_own_text,
 )
 from sitefold._retrieve.hooks import Hook
 from sitefold._retrieve.partial import CUSTOM_EXTRACTOR, PartialRetrieval
@@ -58,7 +58,9 @@ class Reader:
             document=document,
             options=options,
             policy=answer.policy,
-            route=Route.CONTENT_NEGOTIATION if answer.is_negotiated else Route.DIRECT,
+            selected_by=SelectedBy.CONTENT_NEGOTIATION
+            if answer.is_negotiated
+            else SelectedBy.DIRECT,
         )
         if reply.kind != "html" or document.refresh is not None:
             return page
@@ -99,7 +101,7 @@ class Reader:
             self._tell(page.url + how.fragment, f"{doubt}.")
         page.snapshots.append(dom)
         page.document = await self.derive(page.snapshots, page.options)
-        page.route = Route.RENDERED
+        page.selected_by = SelectedBy.RENDERED
         if landed_on_login(page.url, dom, page.document):
             raise login_required(page.asked, dom.url)
         if _is_shell(page.document):
@@ -118,7 +120,7 @@ class Reader:
         own = replace(own, extractor=CUSTOM_EXTRACTOR + self._extractor.name)
         if WarningCode.NO_CONTENT in own.warning_codes and _is_shell(document):
             return document
-        return with_text_of(own, document, document.markdown_alternate)
+        return with_own_text(own, document, document.markdown_alternate)
 
 
 def _is_shell(document: Document) -> bool:

@@ -10,7 +10,7 @@ from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import FetchError, PageError
 from sitefold._model.hooks import AiResolver, Extractor
 from sitefold._model.reasons import Reason
-from sitefold._model.retrieval import Manifests, Retrieval, Route, Unchanged
+from sitefold._model.retrieval import Manifests, Retrieval, SelectedBy, Unchanged
 from sitefold._model.routes import split_route
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, Validator
@@ -18,7 +18,7 @@ from sitefold._model.urls import origin_of, site_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
 from sitefold._net.cookies import Cookies
-from sitefold._retrieve.books.shelf import Shelf
+from sitefold._retrieve.books.opener import BookOpener
 from sitefold._retrieve.partial import PartialRetrieval, Role
 from sitefold._retrieve.policy.access import Access
 from sitefold._retrieve.policy.directives import agent_name
@@ -56,7 +56,7 @@ class Retriever:
         options = settings.extract.options()
         self._options = replace(options, agent=agent_name(settings.crawl.user_agent))
         self._indexes = SiteIndexes(gate)
-        self._shelf = Shelf(gate, runner, notify)
+        self._books = BookOpener(gate, runner, notify)
         self._markdown = MarkdownFinder(gate, runner, self._indexes, self._strategy == "force")
         self._hints = Hints(gate, self.reader, self._indexes, ai_resolver) if ai_resolver else None
         # Someone who has said how HTML is to be rendered or extracted wants the HTML.
@@ -108,8 +108,8 @@ class Retriever:
         if again := await self._past_cookie_gate(page, how, sent, role):
             page = await self._read(url, again, how, options, role)
 
-        is_rendered = page.route is Route.RENDERED or page.unrendered is not None
-        is_script_route = page.route is Route.RENDERED and bool(how.fragment)
+        is_rendered = page.selected_by is SelectedBy.RENDERED or page.unrendered is not None
+        is_script_route = page.selected_by is SelectedBy.RENDERED and bool(how.fragment)
         validator = (
             rendered(page.url, page.snapshots[-1])
             if is_rendered
@@ -158,7 +158,7 @@ class Retriever:
     async def _request(
         self, url: str, how: RequestOptions, stored: Validator | None, role: Role
     ) -> Answer:
-        if role != "single" and how.fragment and (page := await self._shelf.routed(url, how)):
+        if role != "single" and how.fragment and (page := await self._books.routed(url, how)):
             return page
         if role == "start" and stored and stored.has_cookies:
             # A 304 need not repeat the cookies that the other pages may ask for.
@@ -173,7 +173,7 @@ class Retriever:
             answer = await self._gate.get(url, how)
         if role == "start":
             how.access.cookies[site_of(answer.reply.url)] = Cookies(how.cookies)
-        return await self._shelf.in_place_of(answer, how, keep=role != "single")
+        return await self._books.in_place_of(answer, how, keep=role != "single")
 
     async def _past_cookie_gate(
         self, page: PartialRetrieval, how: RequestOptions, sent: Set[str], role: Role
@@ -255,8 +255,8 @@ class Retriever:
         cited, source = answer.reply.url, retrieval.selected_source
         if not page.may_be_cited_as(cited):
             return retrieval
-        if source.selected_by is Route.DIRECT:
-            source = replace(source, final_url=cited, selected_by=Route.CANONICAL)
+        if source.selected_by is SelectedBy.DIRECT:
+            source = replace(source, final_url=cited, selected_by=SelectedBy.CANONICAL)
         return replace(retrieval, url=cited, selected_source=source)
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import msgspec
 
 from sitefold._formats.commonmark import find_spans
-from sitefold._formats.sections import section_places
+from sitefold._formats.section_places import section_places
 from sitefold._model.document import Heading
 from sitefold._model.page import Page
 from sitefold._model.places import LONGEST_ANCHOR

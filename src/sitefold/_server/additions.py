@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from sitefold._client.library import Librarian
+from sitefold._client.librarian import Librarian
 from sitefold._jobs.library.names import Label, parse_label
 from sitefold._jobs.library.remembered import has_login
 from sitefold._jobs.library.shelf import Shelf

@@ -16,7 +16,7 @@ from sitefold._model.text import one_line
 from sitefold._model.tokens import estimate_tokens
 from sitefold._search.excerpts import Excerpt, find_section, stretch
 from sitefold._search.sections import citable, cite, read_sections, with_places
-from sitefold._server.library import EMPTY, Found, Library, title_of
+from sitefold._server.manuals import EMPTY, Found, Manuals, title_of
 
 _FOOTER = '\n\n[Part {} of {}. To continue, repeat the call with cursor="{}".]'
 _FOOTER_TOKENS = 48
@@ -34,7 +34,7 @@ def hits(found: Found) -> str:
     return "\n\n".join([*(f"Warning: {trouble}" for trouble in found.troubles), results or nothing])
 
 
-def manuals(library: Library, news: Mapping[Label, str]) -> str:
+def manuals(library: Manuals, news: Mapping[Label, str]) -> str:
     records = library.shelf.manuals() if library.shelf else {}
     lines: dict[Label, list[str]] = {}
     for label, folder in library.mirrors().items():

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from sitefold._formats.contents_list import MAX_MENU_DEPTH, read_contents_list
 from sitefold._formats.data import as_dict, as_list, as_text, load_data
-from sitefold._formats.summary import MAX_MENU_DEPTH, read_summary
 from sitefold._model.navigation import MenuItem
 from sitefold._model.text import one_line
 from sitefold._model.work import Notify
@@ -98,7 +98,7 @@ class Declarations:
             name = target and (catalogue.find(target, folder) or catalogue.find(target))
             return catalogue.url_of(name) if name else None
 
-        return read_summary(catalogue.read(file) or "", locate)
+        return read_contents_list(catalogue.read(file) or "", locate)
 
     def _toctrees(self) -> Iterator[Declaration]:
         """A root is a file with a toctree that no other lists."""

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sitefold._formats.contents_list import MAX_MENU_DEPTH
 from sitefold._formats.data import as_dict, as_list, as_text
-from sitefold._formats.summary import MAX_MENU_DEPTH
 from sitefold._model.navigation import MenuItem
 from sitefold._model.surroundings import Contents, Surroundings
 from sitefold._model.text import one_line

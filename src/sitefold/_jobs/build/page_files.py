@@ -10,7 +10,7 @@ from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import Digests, digests_of
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.page import PageEntry
-from sitefold._publish.filter_data import Record, page_records
+from sitefold._publish.filter_data import FilterRecord, page_records
 from sitefold._publish.llms.full_text import full_text_entry
 from sitefold._publish.pages.body import render_body
 from sitefold._publish.pages.links import PageLinks
@@ -39,7 +39,7 @@ class Batch:
     chunks: bytes
     full_text: bytes
     digests: list[Digests]
-    records: list[Record]
+    records: list[FilterRecord]
 
 
 Pages = list[tuple[PageEntry, Neighbours]]

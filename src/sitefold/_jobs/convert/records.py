@@ -12,7 +12,7 @@ from sitefold._model.document import Document
 from sitefold._model.errors import ExtractionError, PageError, PolicyError, UsageError
 from sitefold._model.page import PublishedProvenance
 from sitefold._model.reasons import Reason
-from sitefold._model.retrieval import Route
+from sitefold._model.retrieval import SelectedBy
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION
@@ -114,7 +114,7 @@ def _record(item: Item, response: Snapshot, document: Document, is_partial: bool
         text=document.markdown,
         provenance=PublishedProvenance(
             final_url=item.url,
-            selected_by=Route.DIRECT.value,
+            selected_by=SelectedBy.DIRECT.value,
             robots_verdict="not_checked",
             content_signals=header_signals(response.headers),
             fetched_at=response.fetched_at,

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from sitefold._jobs.library.shelf import Record
+from sitefold._jobs.library.shelf import ManualRecord
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import MirrorSettings, Settings
 from sitefold._sources.arguments import is_on_disk
@@ -24,7 +24,7 @@ _FORGOTTEN = {
 _LOGIN = re.compile(r"^(?!(?:git\+)?ssh://[\w.-]+@)(\s*(?:[\w+.-]+://)?)[^/?#]*@", re.IGNORECASE)
 
 
-def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> Record:
+def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> ManualRecord:
     source, crawl = settings.source, settings.crawl
     addresses = [*filterfalse(is_on_disk, sources), source.base_url, *source.seeds]
     portable = replace(
@@ -41,7 +41,7 @@ def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> 
         ),
         cache=MirrorSettings(site_name=settings.cache.site_name),
     )
-    return Record(
+    return ManualRecord(
         sources=tuple(map(_portable_source, sources)),
         settings=_differences(portable),
         by_agent=by_agent,
@@ -49,7 +49,7 @@ def record_of(sources: Sequence[str], settings: Settings, *, by_agent: bool) -> 
     )
 
 
-def settings_of(record: Record) -> Settings:
+def settings_of(record: ManualRecord) -> Settings:
     try:
         return msgspec.convert(record.settings, Settings)
     except msgspec.ValidationError as error:

@@ -14,12 +14,13 @@ from platformdirs import user_data_path
 from sitefold._config.environment import HOME_VARIABLE
 from sitefold._jobs.library.names import Label, choose, newness, parse_label
 from sitefold._model.errors import StateError, UsageError
+from sitefold._model.files import write_whole
 from sitefold._search.database import index_path, prune_indexes
 
 _RECORD = "manual.json"
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True):
+class ManualRecord(msgspec.Struct, frozen=True, kw_only=True):
     """What it takes to build a manual again, and what the last build gave. It holds no secret."""
 
     sources: tuple[str, ...] = ()
@@ -41,7 +42,7 @@ class Shelf:
         self.home = home.absolute()
         self._manuals = self.home / "manuals"
 
-    def manuals(self) -> dict[Label, Record]:
+    def manuals(self) -> dict[Label, ManualRecord]:
         """By name, and then newest first. An agent's version never outranks a person's."""
         found = []
         for path in self._manuals.glob(f"*/{_RECORD}"):
@@ -66,10 +67,9 @@ class Shelf:
         )
         return sum(file.stat().st_size for file in (*files, index_path(self.mirror(label))))
 
-    def write(self, label: Label, record: Record) -> None:
-        draft = self._folder(label) / f"{_RECORD}.new"
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n")
-        draft.replace(draft.with_name(_RECORD))
+    def write(self, label: Label, record: ManualRecord) -> None:
+        content = msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+        write_whole(self._folder(label) / _RECORD, content)
 
     @contextmanager
     def locked(self, label: Label) -> Iterator[None]:
@@ -102,9 +102,9 @@ class Shelf:
         return self._manuals / str(label)
 
 
-def _read(path: Path) -> Record:
+def _read(path: Path) -> ManualRecord:
     """A damaged record has no sources. Its manual can still be searched, replaced and removed."""
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Record)
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=ManualRecord)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return Record()
+        return ManualRecord()

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sitefold._model.page import PublishedProvenance
-from sitefold._model.retrieval import Route
+from sitefold._model.retrieval import SelectedBy
 from sitefold._model.settings import Settings
 
 _EXTRA_OF_EXTRACTOR = {"sitefold.pdf": "pdf", "anydoc": "documents"}
 _MOST_NAMED = 5
 
 
-class Host(NamedTuple):
+class StaticHost(NamedTuple):
     name: str
     file_bytes: int | None = None
     files: int | None = None
@@ -19,13 +19,13 @@ class Host(NamedTuple):
 
 
 HOSTS = {
-    "headers": Host("Cloudflare Pages", file_bytes=25 << 20, files=20_000),
-    "github": Host("GitHub Pages", total_bytes=1 << 30),
+    "headers": StaticHost("Cloudflare Pages", file_bytes=25 << 20, files=20_000),
+    "github": StaticHost("GitHub Pages", total_bytes=1 << 30),
 }
 """By the target of `sitefold deploy` that is for them. The limits are those of the free plans."""
 
 
-def passed_limits(host: Host, sizes: Iterable[tuple[str, int]]) -> Iterator[str]:
+def passed_limits(host: StaticHost, sizes: Iterable[tuple[str, int]]) -> Iterator[str]:
     """A sentence for each limit, from each file's name and size."""
     count = total = 0
     large = []
@@ -53,7 +53,7 @@ def needed_extras(settings: Settings, pages: Iterable[PublishedProvenance]) -> l
     if settings.crawl.render == "always" or settings.crawl.browser_path:
         extras.add("browser")
     for page in pages:
-        if page.selected_by == Route.RENDERED:
+        if page.selected_by == SelectedBy.RENDERED:
             extras.add("browser")
         if extra := _EXTRA_OF_EXTRACTOR.get(page.extractor):
             extras.add(extra)

@@ -8,10 +8,10 @@ from urllib.parse import urljoin
 
 from sitefold._extract.read.viewers import Docsify
 from sitefold._formats.commonmark import find_spans, splice
+from sitefold._formats.contents_list import read_contents_list
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown import code_block
 from sitefold._formats.markdown_links import rewrite_links
-from sitefold._formats.summary import read_summary
 from sitefold._model.navigation import MenuItem
 from sitefold._model.routes import page_url, split_anchor, split_route, with_anchor
 from sitefold._model.surroundings import Contents
@@ -64,7 +64,7 @@ class DocsifyBook:
 
         markdown = rewrite_links(markdown, relink)
         if not route and (bar := await self._extra("loadNavbar", "_navbar.md")):
-            pages += Contents(read_summary(bar.reply.text(), partial(self._locate, ""))).urls
+            pages += Contents(read_contents_list(bar.reply.text(), partial(self._locate, ""))).urls
         routed = (page for link in pages if "#" in (page := split_anchor(link)[0]))
         others = tuple(dict.fromkeys(filter(None, map(page_url, (*contents.urls, *routed)))))
         return book_page(url, markdown, replace(around, pages=others, unread=unread), source)
@@ -115,7 +115,7 @@ class DocsifyBook:
             if folder and not (answer and self._is_own_sidebar(folder)):
                 return await self._sidebar(folder[: folder.rfind("/", 0, -1) + 1]), math.inf
             text, name = answer.reply.text() if answer else "", self._settings["name"]
-            items = read_summary(text, partial(self._locate, folder))
+            items = read_contents_list(text, partial(self._locate, folder))
             if not folder and self._url not in Contents(items).urls:
                 items = (MenuItem(name, self._url), *items)
             return Contents(items, name), math.inf

@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from sitefold._model.errors import PageError
 from sitefold._model.policy import Attempt
 from sitefold._model.reasons import FAILURES
-from sitefold._model.retrieval import Route, Unchanged
+from sitefold._model.retrieval import SelectedBy, Unchanged
 from sitefold._model.snapshot import Snapshot, Validator, has_markdown_name
 from sitefold._model.urls import site_of
 from sitefold._model.work import Runner
@@ -31,7 +31,7 @@ from sitefold._retrieve.site_markdown.matching import (
 from sitefold._retrieve.validators import never_stands, renewed, validator_of
 
 Offer = tuple[str, str]
-"""A URL where a page's Markdown may be, and the value of the Route that suggests it."""
+"""A URL where a page's Markdown may be, and the value of the SelectedBy that suggests it."""
 
 _ACCEPT_EITHER = "text/markdown, text/html;q=0.9, */*;q=0.8"
 _MISSES_BEFORE_GIVING_UP = 2
@@ -59,7 +59,9 @@ class MarkdownFinder:
     async def negotiate(self, url: str, how: RequestOptions, role: Role) -> Answer:
         """Ask for Markdown before HTML. A crawl still gets the HTML, for links and navigation."""
         # A 304 would not show whether a site that negotiated still does.
-        is_in_doubt = how.known and (how.known.url, Route.CONTENT_NEGOTIATION) in how.known.offers
+        is_in_doubt = (
+            how.known and (how.known.url, SelectedBy.CONTENT_NEGOTIATION) in how.known.offers
+        )
         either = replace(how, accept=_ACCEPT_EITHER, known=None if is_in_doubt else how.known)
         answer = await self._gate.follow(url, either)
         if _trips_over_negotiation(url, answer.reply):
@@ -86,14 +88,14 @@ class MarkdownFinder:
         if site.is_uncertain and known and known.url == url and known.offers:
             # An llms.txt that is down for a moment must not turn every page back into HTML.
             return known.offers
-        offers = [(url, Route.CONTENT_NEGOTIATION.value)] if site.negotiates else []
+        offers = [(url, SelectedBy.CONTENT_NEGOTIATION.value)] if site.negotiates else []
         listed = filter(None, (index.markdown_of(url) for index in site.indexes))
-        offers += [(markdown, Route.LLMS_TXT.value) for markdown in listed]
+        offers += [(markdown, SelectedBy.LLMS_TXT.value) for markdown in listed]
         is_worth_a_guess = not site.negotiates and site.misses < _MISSES_BEFORE_GIVING_UP
         may_guess = self._insists or (role != "linked" and is_worth_a_guess)
         forms = site.forms or (FORMS if may_guess else ())
         if forms and (urls := markdown_urls(url)):
-            offers += [(urls[form], Route.MARKDOWN_TWIN.value) for form in forms]
+            offers += [(urls[form], SelectedBy.MARKDOWN_TWIN.value) for form in forms]
         return tuple(offers)
 
     async def find(
@@ -111,11 +113,11 @@ class MarkdownFinder:
         how = replace(how, paced=role != "single")
         before = {validator.url: validator for validator in known}
         tried: dict[str, Validator] = {}
-        async for url, route in self._candidates(page, offers, how, role):
+        async for url, way in self._candidates(page, offers, how, role):
             if url not in tried:
                 reply = await self._ask(url, page.url, how, before.get(url), role)
-                validator = await self._try(page, reply, url, Route(route))
-                tried[url] = validator._replace(offers=((url, route),))
+                validator = await self._try(page, reply, url, SelectedBy(way))
+                tried[url] = validator._replace(offers=((url, way),))
             if not page.is_html:
                 break
         self._learn(page.url, list(tried.values()), role)
@@ -147,14 +149,14 @@ class MarkdownFinder:
     ) -> AsyncIterator[Offer]:
         declared = page.document.markdown_alternate
         if declared and site_of(declared) == site_of(page.url):
-            yield declared, Route.REL_ALTERNATE.value
+            yield declared, SelectedBy.REL_ALTERNATE.value
         if role == "single":
             if self._gate.is_slow(page.url) and not self._insists:
                 return
             page.index = await self._indexes.covering(page.url, how, page.document.described_by)
             for url in filter(None, (page.url, page.canonical)):
                 if listed := page.index.markdown_of(url):
-                    yield listed, Route.LLMS_TXT.value
+                    yield listed, SelectedBy.LLMS_TXT.value
         for offer in offers:
             yield offer
 
@@ -176,7 +178,7 @@ class MarkdownFinder:
             return error
 
     async def _try(
-        self, page: PartialRetrieval, answer: Answer | PageError, url: str, route: Route
+        self, page: PartialRetrieval, answer: Answer | PageError, url: str, way: SelectedBy
     ) -> Validator:
         """Make the answer the page's text if it is that page's Markdown, and note the attempt."""
         if isinstance(answer, PageError) or not is_markdown(answer.reply):
@@ -188,7 +190,7 @@ class MarkdownFinder:
         page.attempts.append(Attempt(url, "selected" if document else "another_page"))
         if document:
             page.snapshots.append(reply)
-            page.document, page.route, page.unrendered = document, route, None
+            page.document, page.selected_by, page.unrendered = document, way, None
             page.policy = with_signals(page.policy, answer.policy.content_signals)
         return validator_of(reply)
 

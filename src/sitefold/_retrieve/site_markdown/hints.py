@@ -8,7 +8,7 @@ from sitefold._model.errors import ModelError, PageError, UsageError
 from sitefold._model.hooks import AiCandidate, AiContext, AiHint, AiResolver
 from sitefold._model.policy import Attempt
 from sitefold._model.reasons import Reason
-from sitefold._model.retrieval import Route
+from sitefold._model.retrieval import SelectedBy
 from sitefold._model.text import one_line
 from sitefold._model.urls import normalise_url, origin_of
 from sitefold._retrieve.hooks import Hook
@@ -89,7 +89,7 @@ class Hints:
             raise error
         page.asked, page.hint = asked, AiHint(url, headers, one_line(hint.reason))
         if url != asked:
-            page.route = Route.LLMS_TXT
+            page.selected_by = SelectedBy.LLMS_TXT
         return page
 
 

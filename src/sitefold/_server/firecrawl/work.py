@@ -12,7 +12,7 @@ from sitefold._model.report import Outcome
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.urls import typed_url, without_login
 from sitefold._retrieve.derive import html_of
-from sitefold._server.firecrawl.extent import Extent
+from sitefold._server.firecrawl.coverage import Coverage
 from sitefold._server.firecrawl.formats import Extras, make_extras
 from sitefold._server.firecrawl.jobs import Job, Jobs, Problem
 from sitefold._server.firecrawl.requests import (
@@ -59,7 +59,7 @@ class Work:
 
     def start_crawl(self, request: CrawlRequest) -> Job:
         _require_address(request.url)
-        work = partial(self._crawl, request, Extent(request))
+        work = partial(self._crawl, request, Coverage(request))
         return self._jobs.start(site_named(request.url), work)
 
     async def map_site(self, request: MapRequest) -> MapResult:
@@ -102,17 +102,17 @@ class Work:
         if not job.pages:
             raise SitefoldError(f"No URL gave a page. {problems[0][2]}")
 
-    async def _crawl(self, request: CrawlRequest, extent: Extent, job: Job) -> None:
+    async def _crawl(self, request: CrawlRequest, coverage: Coverage, job: Job) -> None:
         def progress(phase: str, done: int, total: int) -> None:
             job.expected = min(job.pages + total - done + 1, request.limit)
 
         options = request.scrape_options
         crawl = self._live.crawl(
             request.url,
-            in_scope=extent,
+            in_scope=coverage,
             progress=progress,
             # The start is read for its links, even if the paths leave it out.
-            limit=request.limit + (not extent.matches(typed_url(request.url))),
+            limit=request.limit + (not coverage.matches(typed_url(request.url))),
             max_depth=request.max_discovery_depth,
             use_sitemap=request.sitemap != "skip",
             delay=request.delay,
@@ -122,7 +122,7 @@ class Work:
         job.problems = partial(_problems, crawl)
         async with aclosing(crawl.__aiter__()) as pages:
             async for page in pages:
-                if extent.matches(page.url) and job.pages < request.limit:
+                if coverage.matches(page.url) and job.pages < request.limit:
                     job.add((await self._data(page, page.url, options)).to_json())
         if not job.pages:
             raise SitefoldError("No page was found that includePaths and excludePaths allow.")
@@ -134,7 +134,7 @@ class Work:
         )
         crawl = self._live.crawl(
             request.url,
-            in_scope=Extent(covered),
+            in_scope=Coverage(covered),
             limit=1 if is_listed_only else None if request.search else request.limit,
             use_sitemap=request.sitemap != "skip",
             llms="disabled",

@@ -34,7 +34,7 @@ class Found(NamedTuple):
     """Why some manuals could not be searched."""
 
 
-class Library:
+class Manuals:
     """The user's library as it is at each call, or else the mirrors in the given folders."""
 
     def __init__(self, folders: Sequence[Path]) -> None:

@@ -13,7 +13,7 @@ from sitefold._model.urls import target_of
 from sitefold._server.firecrawl.requests import CrawlRequest
 
 
-class Extent:
+class Coverage:
     def __init__(self, request: CrawlRequest) -> None:
         self._request = request
         self._include = _Patterns("includePaths", request.include_paths)

@@ -21,7 +21,7 @@ class _Entry:
     children: list["_Entry"] = field(default_factory=list)
 
 
-def read_summary(markdown: str, locate: Callable[[str], str | None]) -> tuple[MenuItem, ...]:
+def read_contents_list(markdown: str, locate: Callable[[str], str | None]) -> tuple[MenuItem, ...]:
     """`locate` gives the page that a link leads to."""
     root = entry = _Entry(-2)
     above = [root]

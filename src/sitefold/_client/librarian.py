@@ -10,7 +10,7 @@ from sitefold._client.client import Client, no_progress
 from sitefold._config.loading import layer_settings
 from sitefold._jobs.library.names import Label
 from sitefold._jobs.library.remembered import record_of, settings_of
-from sitefold._jobs.library.shelf import Record, Shelf
+from sitefold._jobs.library.shelf import ManualRecord, Shelf
 from sitefold._mirror.mirror import Mirror
 from sitefold._mirror.search import index_of
 from sitefold._model.errors import SitefoldError, UsageError
@@ -69,7 +69,7 @@ class Librarian:
                 label, record, record.sources, settings, allow_mass_removal=allow_mass_removal
             )
 
-    def replaceable(self, label: Label, *, by_agent: bool) -> Record | None:
+    def replaceable(self, label: Label, *, by_agent: bool) -> ManualRecord | None:
         """The record that an `add` would replace."""
         old = self.shelf.manuals().get(label)
         if old and by_agent and not old.by_agent:
@@ -82,7 +82,7 @@ class Librarian:
     async def _build(
         self,
         label: Label,
-        record: Record,
+        record: ManualRecord,
         sources: Sequence[str],
         settings: Settings,
         *,

@@ -26,7 +26,7 @@ class _Opened(NamedTuple):
     error: PageError | None = None
 
 
-class Shelf:
+class BookOpener:
     def __init__(self, gate: Gate, runner: Runner, notify: Notify) -> None:
         self._gate = gate
         self._runner = runner

@@ -26,6 +26,8 @@ _LOOPBACK = {"localhost": "127.0.0.1", "127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 _HOST = re.compile(r"[\w.:-]+")
 # Between them, Apache, nginx, systemd and cron have no way to quote all of these.
 _UNQUOTABLE = re.compile(r'["\\$%`*?\[\]\x00-\x1f]')
+# The user in ssh://git@host is no secret.
+_UNSCHEDULABLE = re.compile(r"(?<!ssh:)//[^/]*@|//[^/]*:[^/]*@|[\x00-\x1f]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +134,7 @@ class Deployment:
         return {name: text}
 
     def _build(self) -> tuple[str, ...]:
-        if any(re.search(r"//[^/]*@|[\x00-\x1f]", argument) for argument in self.build_arguments):
+        if any(map(_UNSCHEDULABLE.search, self.build_arguments)):
             raise UsageError(
                 "a scheduled command must hold no password and no line break:"
                 " name the site as source.base_url in the config"

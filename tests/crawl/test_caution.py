@@ -11,7 +11,7 @@ from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
 from sitefold._model.links import Login
 from sitefold._software.actions import request_acts
-from tests.support.builds import build, fates, published
+from tests.support.builds import build, fates, hub, published
 from tests.support.site import page, redirect, text
 
 COOKIE = {"header": ["Cookie: session=1"]}
@@ -60,6 +60,8 @@ def test_links_that_act_are_never_requested(serve, options):
         "/issue3?@action=retire": ("×", ""),
         "/viewtopic.php?t=1&unlock=1&hash=3c4d5e6f": ("×", ""),
         "/index.php?task=pubblica&3c4d5e6f7a3c4d5e6f7a3c4d5e6f7a01=1": ("×", ""),
+        "/notes/kiln/delete": ("×", ""),
+        "/like/12": ("♥", ""),
         "/?remove_id=3": ("×", ""),
         "/user/logout": ("Log out ada", ""),
     }
@@ -84,6 +86,8 @@ def test_pages_about_acting_are_pages(serve, options):
         "/index.php?title=Logout": "Logout",
         "/doku.php?id=tools:delete": "Delete",
         "/issues/12": "Logout fails",
+        "/news/new-office": "New office",
+        "/2024/05/leave-policy/": "Leave policy",
         "/wiki/Billing": "Billing",
         "/docs/api/notes/delete": "Delete",
         "/index.php?id_annonce=5": "Une annonce",
@@ -233,6 +237,18 @@ def test_a_lapsed_login_is_a_failure_also_when_only_the_mirror_is_left(serve):
         assert "/secret" in published(site)
     site.is_open = True
     assert build(site.url(), **COOKIE).counts["unchanged"] == 5
+
+
+def test_a_lapse_shows_on_a_site_that_never_says_who_is_logged_in(serve):
+    site = serve(hub("a", "b", "c", "secret"))
+    build(site.url(), **COOKIE)
+    site.routes["/"] = hub("a", "b", "secret")["/"]
+    assert build(site.url(), **COOKIE).counts["removed"] == 1
+    site.routes |= {"/": hub("a", "b")["/"], "/secret": text("No", 403)}
+    with pytest.raises(sitefold.BuildError, match="login has lapsed"):
+        build(site.url(), **COOKIE)
+    assert "/secret" in published(site)
+    assert build(site.url(), **COOKIE, allow_mass_removal=True).counts["removed"] == 1
 
 
 def test_a_login_that_lapses_during_the_crawl_is_a_failure(serve):

@@ -25,7 +25,7 @@ _NAMING_PARAMETER = re.compile(
 )
 _READING_VALUE = re.compile(
     r"(?:\w+/)?(?:view|show|read|display|browse|article|category|page|topic|thread|product|cms"
-    r"|information)"
+    r"|information)|node/\d+"
 )
 _READING_SCRIPT = re.compile(
     r"(?:view|show|read|display)\w*|\w+(?:view|display)|(?:\w+-)?index|default|doku|(?:pm)?wiki"
@@ -33,6 +33,7 @@ _READING_SCRIPT = re.compile(
     r"|entry)s?|news|content|kb",
     re.IGNORECASE,
 )
+_NEWS = re.compile(r"/(?:new-|(?:19|20)\d\d/(?:\d\d/){1,2})[^/]+/?$")
 _LAST_NUMBER = re.compile(r"\d+(?=/?$)")
 _BY_SIGN = {
     LinkSign.METHOD: "a script sends it as a form",
@@ -173,7 +174,7 @@ class Caution:
             may_act = sign is LinkSign.COMMAND or not actions.in_manual(url)
             is_tool = may_act and not actions.may_name_pages_for_commands(path)
             word = names[-1] if is_tool and actions.may_be_command(names[-1]) else ""
-        elif actions.may_be_command(opening) and " " not in rest:
+        elif actions.may_be_command(opening) and " " not in rest and not _NEWS.search(path):
             word = names[-1]
         elif len(names) > 1 and actions.is_command(names[-2]):
             word = names[-2]

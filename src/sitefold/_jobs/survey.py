@@ -2,23 +2,28 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.outages import find_outages
+from sitefold._crawl.scope import Scope
 from sitefold._crawl.visits import CrawlVisitor
 from sitefold._jobs.whole_site import choose_pages
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.reasons import REFUSALS, Reason
+from sitefold._model.report import CrawlError
 from sitefold._retrieve.policy.gate import admit_all
-from sitefold._software.actions import action_in
+from sitefold._software.actions import action_in, leads_out
 from sitefold._software.listings import hint_of
 
 Crawl = Callable[[Mapping[str, str]], Awaitable[Findings]]
 """Crawls, given the URLs that are known to show a notice."""
 
 _MOST_REPLAYS = 3
+_UNLINKED_TRIED = 5
+_SHUT_OUT = (Reason.LOGIN_REQUIRED, Reason.ACCESS_DENIED)
 _NO_PAGES = (Reason.LISTING, Reason.FOLLOW_ONLY, Reason.ACTION)
 _ACCEPT = "If that is intended, run it again with --allow-mass-removal."
 
@@ -43,6 +48,8 @@ async def survey(
     found = await crawl(outages)
     if context.has_credentials:
         await _require_login(context, run, found, None if accept else baseline.login)
+        if not (accept or baseline.login is None or found.login is Login.ACTIVE):
+            await _require_unlinked_pages(context, run, found, baseline)
     for _ in range(0 if accept or baseline.is_clean else _MOST_REPLAYS):
         if not (more := find_outages(context.store, found, baseline.titles)):
             break
@@ -67,19 +74,38 @@ async def _require_login(context: Context, run: int, found: Findings, before: Lo
     has_lapsed = _has_lapsed(before, found.login)
     if not has_lapsed and found.login is not Login.OFFERED:
         again = await CrawlVisitor(context, run, {}).visit(start.url, admit_all, is_start=True)
-        has_lapsed = again.reason in (Reason.LOGIN_REQUIRED, Reason.ACCESS_DENIED) or bool(
+        has_lapsed = again.reason in _SHUT_OUT or bool(
             again.copy and _has_lapsed(start.link_notes.login, again.copy.link_notes.login)
         )
     if has_lapsed:
-        raise found.failure(
-            f"The login has lapsed: {start.url} no longer shows you as logged in, so nothing was "
-            "changed. Send a fresh cookie or token with --header. If the site itself has changed, "
-            "run it again with --allow-mass-removal."
-        )
+        raise _lapse(found, f"{start.url} no longer shows you as logged in")
     if found.login is Login.OFFERED and any(
         "Cookie" in headers for headers in context.access.headers.values()
     ):
         context.notify(f"{start.url} offers a login, so your cookie may not have been accepted.")
+
+
+async def _require_unlinked_pages(
+    context: Context, run: int, found: Findings, baseline: Baseline
+) -> None:
+    """A site that never says who is logged in shows a lapse by hiding pages and refusing them."""
+    scope, visitor = Scope(context.settings.crawl), CrawlVisitor(context, run, {})
+
+    def admit(url: str) -> Reason | None:
+        return Reason.ACTION if action_in(url) or leads_out(url) else scope.exclusion(url)
+
+    seen = found.pages, found.skipped, found.failed
+    unlinked = (url for url in baseline.titles if not any(url in urls for urls in seen))
+    for url in list(islice((url for url in unlinked if not admit(url)), _UNLINKED_TRIED)):
+        if (await visitor.visit(url, admit)).reason in _SHUT_OUT:
+            raise _lapse(found, f"{url} is no longer linked or open to you")
+
+
+def _lapse(found: Findings, evidence: str) -> CrawlError:
+    return found.failure(
+        f"The login has lapsed: {evidence}, so nothing was changed. Send a fresh cookie or token "
+        "with --header. If the site itself has changed, run it again with --allow-mass-removal."
+    )
 
 
 def _has_lapsed(before: Login | None, now: Login) -> bool:

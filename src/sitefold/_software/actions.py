@@ -29,7 +29,8 @@ _WEAK_VERBS = (
     "accept|activate|ban|bin|block|cancel|clear|clone|close|complete|confirm|create|decline|disable"
     "|dismiss|duplicate|empty|enable|fav|favou?rite|flag|follow|hide|join|leave|like|lock|mark"
     "|merge|move|new|pin|protect|publish|purchase|rate|reject|rename|reopen|reply|reset|restore"
-    "|retire|save|send|spam|star|submit|undo|unblock|unlock|update|watch"
+    "|exit|flush|rebuild|regenerate|reindex|resend|restart|retire|retry|sync|wipe"
+    "|save|send|spam|star|submit|undo|unblock|unlock|update|watch"
 )
 _OBJECTS = (
     "to|from|as|all|now|up|down|this|my|read|unread|patrolled|cart|basket|bag|wishlist|compare"

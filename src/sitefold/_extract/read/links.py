@@ -28,6 +28,7 @@ _SIGN_IN = re.compile(
     r"|ログイン|登录|登入|로그인)(?:\s*(?:/|or)\s.{1,12})?\W*"
 )
 _SIGN_IN_ADDRESS = re.compile(r"(?i)[/=:-](?:user)?(?:log|sign)[_-]?in(?:\.php|/)?(?:[?&]|$)")
+_ICON = re.compile(r"\W*[^\w\s«»‹›<>←→]\W*|[xX]")
 _OBJECT = re.compile(r"[\d?]|(?:/[^/]+){3}")
 _BARE = frozenset({"href", "class", "title", "id", "target", "accesskey", "aria-current"})
 _REMEMBERED = 4096
@@ -109,9 +110,9 @@ def _is_bare(link: Element) -> bool:
 def _label(element: Element) -> str:
     text = " ".join(element.text[: 10 * _LONGEST_LABEL].split())
     if not any(map(str.isalpha, text)):
-        text = attribute(element, "aria-label") or attribute(element, "title")
-    if not text and (image := element.select_one("img[alt]")):
-        text = attribute(image, "alt")
+        image = element.select_one("img[alt]")
+        name = attribute(element, "aria-label") or attribute(element, "title")
+        text = name or (attribute(image, "alt") if image is not None else text)
     return text[:_LONGEST_LABEL]
 
 
@@ -132,9 +133,13 @@ def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
         return LinkSign.VERB, login
     if not actions.mentions_command(url[-40:]):
         return None, login
+    if _ICON.fullmatch(label) and any(map(actions.may_be_command, actions.names_in(url)[-2:])):
+        return LinkSign.COMMAND, login
     # A label in a language that is not known here may well say "log out".
     is_way_out = actions.leads_out(url) and ("?" in url or label.count(" ") < 2)
-    return LinkSign.DESCRIBED if label else None, Login.ACTIVE if is_way_out else login
+    return LinkSign.DESCRIBED if any(
+        map(str.isalpha, label)
+    ) else None, Login.ACTIVE if is_way_out else login
 
 
 def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:

@@ -1,9 +1,11 @@
 """What users stored with a release opens, whole, in every later one.
 
 Each `v*` folder holds a config, the site that it was run on, and the state and mirror that this
-gave. They are frozen: never build them again.
+gave. From version 2 there are also an llms-txt project and a library. They are frozen: never build
+them again.
 """
 
+import asyncio
 import json
 import shutil
 from pathlib import Path
@@ -13,15 +15,21 @@ import pytest
 import sitefold
 from sitefold._cli.app import run
 from sitefold._config.loading import load_settings
+from sitefold._jobs.library.remembered import settings_of
+from sitefold._jobs.library.shelf import Shelf
 from tests.support.builds import corpus
 
 SITE = "https://docs.example.com/"
-PAGES = {SITE, f"{SITE}guide/firing.html", f"{SITE}guide/glazing.html"}
+PAGES = {"v1": {SITE, f"{SITE}guide/firing.html", f"{SITE}guide/glazing.html"}}
+PAGES["v2"] = PAGES["v1"] | {f"{SITE}api.yaml", f"{SITE}api.yaml#/default/start"}
+
+since_version_2 = pytest.mark.parametrize("pages", list(PAGES)[1:], indirect=True)
 
 
-@pytest.fixture(autouse=True, params=sorted(Path(__file__).parent.glob("v*")), ids=lambda p: p.name)
-def stored(request, isolated):
-    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+@pytest.fixture(autouse=True, params=PAGES)
+def pages(request, isolated):
+    shutil.copytree(Path(__file__).with_name(request.param), ".", dirs_exist_ok=True)
+    return PAGES[request.param]
 
 
 def test_the_config_loads():
@@ -32,10 +40,10 @@ def test_the_config_loads():
     assert settings.outline.sections[0].match == ("^/guide/",)
 
 
-def test_the_mirror_is_read():
+def test_the_mirror_is_read(pages):
     assert run(["verify", "mirror"]) == 0
     assert sitefold.search("mirror", "bisque")[0].url == f"{SITE}guide/firing.html#bisque"
-    assert {change.id for change in sitefold.changes("mirror") if change.type == "page"} == PAGES
+    assert {change.id for change in sitefold.changes("mirror") if change.type == "page"} == pages
 
 
 def test_a_cursor_of_the_release_leads_to_the_chunks_of_a_rebuild():
@@ -51,19 +59,35 @@ def test_a_cursor_of_the_release_leads_to_the_chunks_of_a_rebuild():
 
 
 @pytest.mark.parametrize("lost", [None, "state", "mirror"])
-def test_a_rebuild_keeps_each_record_and_the_copy_of_a_page_that_fails(lost):
+def test_a_rebuild_keeps_each_record_and_the_copy_of_a_page_that_fails(pages, lost):
     before = corpus("mirror")
     if lost:
         shutil.rmtree(lost)
     Path("site/guide/firing.html").write_text("x" * 200_000)
     report = sitefold.build("site")
-    assert report.counts["failed"] == 1 and report.pages == 3
+    assert report.counts["failed"] == 1 and report.pages == len(pages)
     for url, record in corpus("mirror").items():
         for field in ("text", "last_updated", "provenance", "headings"):
             assert record[field] == before[url][field]
+        assert record["author"] == before[url].get("author", "")
 
 
-def test_verify_derives_the_pages_that_an_earlier_extractor_wrote(capsys):
+def test_verify_derives_the_pages_that_an_earlier_extractor_wrote(pages, capsys):
     sitefold.build("site")
     assert run(["verify", "mirror"]) == 0
-    assert "3 of 3 pages derived" in capsys.readouterr().out
+    assert f"{len(pages)} of {len(pages)} pages derived" in capsys.readouterr().out
+
+
+@since_version_2
+def test_the_llms_txt_project_knows_its_pages(pages):
+    report = asyncio.run(sitefold.generate_llms_txt("site"))
+    assert (report.pages, report.counts["new"], report.counts["removed"]) == (len(pages), 0, 0)
+
+
+@since_version_2
+def test_the_library_is_searched_and_remembers_its_settings(pages, monkeypatch, capsys):
+    monkeypatch.setenv("SITEFOLD_HOME", "library")
+    (record,) = Shelf().manuals().values()
+    assert record.sources and settings_of(record).crawl.max_pages == 1
+    assert run(["search", "kiln", "bisque"]) == 0
+    assert "/one/#bisque" in capsys.readouterr().out

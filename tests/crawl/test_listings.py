@@ -9,7 +9,7 @@ import pytest
 
 from sitefold._cli.summary import _pattern_for, summary_lines
 from sitefold._software.listings import shape_of
-from tests.support.builds import build, fates, hub, published, stamps, undated
+from tests.support.builds import build, corpus, fates, hub, published, stamps, undated
 from tests.support.prose import paragraph, prose
 from tests.support.site import Reply, page, redirect, text
 
@@ -180,6 +180,20 @@ def test_a_view_that_is_reached_before_its_page_is_judged_alike_in_every_build(s
     for _ in range(2):
         build(site.url())
         assert published(site) == {"/", "/t"}
+
+
+def test_a_block_that_the_site_repeats_is_not_a_views_own_in_a_rebuild(serve):
+    def post(n, title):
+        return page(title, paragraph(n) + paragraph("on every page", 30), links=[f"/print/{n}"])
+
+    posts = {f"/{name_of(n)}": post(n, name_of(n)) for n in range(12)}
+    site = serve({**hub(links=posts), **posts})
+    site.routes |= {f"/print/{n}": post(n, "To print") for n in range(12)}
+    build(site.url())
+    before = stamps()
+    assert prose("on every page", 30) not in corpus()[site.url(f"/{name_of(0)}")]["text"]
+    build(site.url())
+    assert published(site) == {"/", *posts} and stamps() == before
 
 
 def test_listings_that_leave_the_mirror_are_no_mass_removal(serve):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.wording import Runs, body_of, runs_of, share, words_in, words_of
+from sitefold._crawl.wording import Runs, body_of, runs_of, share, text_as_read, words_in, words_of
 from sitefold._model.document import WarningCode
 from sitefold._model.ledger import Ledger, Packed, tally
 from sitefold._model.reasons import Reason
@@ -101,7 +101,7 @@ def _unpublished(
     yield from ((change.url, change.new_sample) for change in changes if change.url not in titles)
     for url in found.pages:
         if url not in titles and store.previous(url) is None:
-            yield url, _sample(_text(store.document(url).markdown, store.copy(url)).runs)
+            yield url, _sample(_text(text_as_read(store.document(url)), store.copy(url)).runs)
 
 
 def _evidence(change: _Change, alike: int, *, is_mute: bool) -> str:
@@ -129,7 +129,7 @@ def _changes(
         before = store.previous(url)
         if before is None and landing != url and (copy := store.find_copy(url)):
             before = None if store.is_first_copy(url) else (copy, store.document(url))
-        markdown = store.document(landing).markdown
+        markdown = text_as_read(store.document(landing))
         text = _text(markdown, now)
         is_worded = text.words <= _WORDS_OF_A_NOTICE and bool(_NOTICE.search(markdown))
         is_home = bool(before) and now.content_key == home_key and url not in found.starts
@@ -139,13 +139,13 @@ def _changes(
             # It was given up for a page that is no notice.
             continue
         if before:
-            then, old = before[0], _text(before[1].markdown, before[0])
+            then, old = before[0], _text(text_as_read(before[1]), before[0])
             # Of pages that were merged, any may stand at the far end of the new one.
             is_cut = landing != url and len(markdown) > _CHARACTERS_COMPARED
             runs = runs_of(words_of(markdown)) if is_cut else text.runs
             if not _is_comparable(then, now) or share(old.runs, runs) >= 0.5:
                 continue
-            is_worded &= not _NOTICE.search(before[1].markdown)
+            is_worded &= not _NOTICE.search(text_as_read(before[1]))
             is_suspect = landing == url and (is_worded or _is_unrelated(then, now))
             is_retitled = then.title != now.title
             has_lost_links = len(now.links) <= len(then.links) // 4 and len(then.links) >= _MANY

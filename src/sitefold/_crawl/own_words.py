@@ -8,7 +8,7 @@ from functools import lru_cache
 from cachetools import LRUCache
 
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.wording import LINK, RUN, Runs, body_of, runs_of, share, words_of
+from sitefold._crawl.wording import LINK, RUN, Runs, body_of, runs_of, share, text_as_read, words_of
 from sitefold._software.actions import in_manual
 from sitefold._software.listings import Hint, hint_of, is_category, is_tab_of, unpaged
 from sitefold._store.records import Copy
@@ -75,7 +75,7 @@ class OwnWords:
     def is_listing(self, page: Copy, hint: Hint, source: str) -> bool:
         if hint is Hint.TOOL:
             return True
-        body = body_of(self._store.document(page.url).markdown)
+        body = body_of(self._text(page.url))
         first = self._page_at(unpaged(page.url)) if hint_of(page.url) else None
         if not (
             hint_of(page.url) or is_tab_of(page.url, source) or _plain(source) == _plain(page.url)
@@ -84,7 +84,7 @@ class OwnWords:
             source = _plain(page.url)
         # Every page of a thread links to its forum and its authors, who may quote it in turn.
         base = (first or self._page_at(source)) if hint is Hint.PAGING else None
-        usual = self._shown_in(self._store.document(base).markdown) if base else []
+        usual = self._shown_in(self._text(base)) if base else []
         left_out = {first, page.url, *usual}
         shown = [url for url in self._shown_in(body) if url not in left_out]
         related = filter(None, (first, self._page_at(source), *shown[:_PAGES_COMPARED]))
@@ -135,7 +135,7 @@ class OwnWords:
         )
 
     def _has_an_opening(self, page: Copy) -> bool:
-        opening = _HEADING.split(body_of(self._store.document(page.url).markdown), maxsplit=1)[0]
+        opening = _HEADING.split(body_of(self._text(page.url)), maxsplit=1)[0]
         return _count(list(_pieces(LINK.sub("|", opening))), _LEAST_SENTENCE) >= _LEAST_WORDS
 
     def _presents(self, url: str, page: Copy) -> bool:
@@ -143,7 +143,7 @@ class OwnWords:
         other = self._store.copy(url)
         if not other.teasers or other.heading == page.heading or page.teasers:
             return False
-        return any(to == page.url for to, _ in _linked_sections(self._store.document(url).markdown))
+        return any(to == page.url for to, _ in _linked_sections(self._text(url)))
 
     def _without_teasers(self, body: str, first: str | None, known: Runs) -> tuple[str, int]:
         """A teaser is a short text under a heading that links to a page by that page's title.
@@ -169,7 +169,7 @@ class OwnWords:
 
     def _repeats(self, body: str, url: str | None) -> bool:
         lines = set(body.split("\n"))
-        theirs = set(self._store.document(url).markdown.split("\n")) if url else set()
+        theirs = set(self._text(url).split("\n")) if url else set()
         rows = {line for line in lines if LINK.sub("", line).strip(" -|")}
         return 2 * len(rows & theirs) >= len(rows)
 
@@ -182,11 +182,14 @@ class OwnWords:
         spellings = (url, url.removesuffix("/"), f"{url}index.html")
         return next(filter(None, map(self._found.resolve, spellings)), None)
 
+    def _text(self, url: str) -> str:
+        return text_as_read(self._store.document(url))
+
     def _read_runs(self, url: str) -> Runs:
-        document = self._store.document(url)
-        words = words_of(f"{document.description}\n{document.markdown}")
+        text = self._text(url)
+        words = words_of(f"{self._store.copy(url).meta_description}\n{text}")
         # The short pieces are labels, such as "In stock", which no run of words would match.
-        labels = (runs_of(piece) for piece in _pieces(document.markdown) if len(piece) < RUN)
+        labels = (runs_of(piece) for piece in _pieces(text) if len(piece) < RUN)
         return runs_of(words).union(*labels)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 from zlib import crc32
 
+from sitefold._model.document import Document
 from sitefold._model.urls import target_of
 
 RUN = 4
@@ -16,6 +17,11 @@ LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*\]\([^()\s]*\))*)\]\(<?([^\s<>]*
 _DESTINATION = re.compile(r"\]\([^\s]*\)")
 
 Runs = set[int]
+
+
+def text_as_read(document: Document) -> str:
+    """A page that was just fetched still has the site's repeated blocks, so all are compared so."""
+    return document.with_repeats or document.markdown
 
 
 def words_of(markdown: str) -> list[str]:

@@ -12,6 +12,7 @@ from sitefold._crawl.copies import updated_copy, with_text_of
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.scope import Scope
+from sitefold._crawl.wording import text_as_read
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.outline import Outline
@@ -142,7 +143,8 @@ async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
                 found.failed[url] = error.reason, str(error)
                 continue
             with store.transaction():
-                store.put_document(url, document)
+                as_read = text_as_read(store.document(url)) if blocks else ""
+                store.put_document(url, replace(document, with_repeats=as_read))
                 store.put_copy(updated_copy(document, replace(copy, dropped_blocks=blocks)))
 
     await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))

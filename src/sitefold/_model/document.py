@@ -114,6 +114,8 @@ class Document:
 
     block_keys: tuple[int, ...] = ()
     """Place-and-text keys of the kept blocks that a build may drop as site-wide repeats."""
+    with_repeats: str = ""
+    """What `markdown` was before a build dropped such repeats, if it did."""
     dropped: tuple[Dropped, ...] = ()
     """Filled only when `ExtractOptions.explain` is set."""
 

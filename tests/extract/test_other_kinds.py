@@ -14,6 +14,7 @@ from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._sources.arguments import read_local
 from tests.support.builds import build, corpus
+from tests.support.prose import prose
 from tests.support.site import Reply, page
 
 
@@ -22,14 +23,15 @@ def read(name, content):
     return read_document(read_local(name, None, 1 << 20), ExtractOptions())
 
 
-def docx(text):
+def docx(text, title=""):
+    heading = f'<w:p><w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:r><w:t>{title}</w:t></w:r></w:p>'
     word = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(
             "word/document.xml",
-            f'<w:document xmlns:w="{word}"><w:body><w:p><w:r><w:t>{text}</w:t></w:r></w:p>'
-            "</w:body></w:document>",
+            f'<w:document xmlns:w="{word}"><w:body>{title and heading}'
+            f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:body></w:document>",
         )
     return file.getvalue()
 
@@ -130,10 +132,11 @@ def test_a_crawl_reads_linked_files_however_they_are_labelled(serve):
     assert "| E17 | locked |" in texts["/c.csv"]
 
 
-def test_a_notice_does_not_replace_a_document(serve):
+def test_a_short_document_replaces_a_long_one_but_a_notice_does_not(serve):
     site = serve({"/": page("Home", links=["/a.docx"])})
-    site.routes["/a.docx"] = Reply(docx("Page the owner."), content_type="application/msword")
-    build(site.url())
+    for file in (docx(prose("rules"), "Rules"), docx("Page the owner.", "Policy")):
+        site.routes["/a.docx"] = Reply(file, content_type="application/msword")
+        assert build(site.url()).complete
     site.routes["/a.docx"] = page("Back soon", "<p>We are painting the servers.</p>")
     assert not build(site.url()).complete
     assert "Page the owner." in corpus()[site.url("/a.docx")]["text"]

@@ -6,6 +6,7 @@ import pytest
 
 import sitefold
 from tests.support.builds import build, contents, corpus, stamps
+from tests.support.prose import prose
 from tests.support.site import page
 from tests.support.systems import needs_permissions
 
@@ -76,3 +77,12 @@ def test_a_folder_that_cannot_be_read_stops_the_build():
     with pytest.raises(sitefold.BuildError, match=r"Cannot read the folder .*locked"):
         build("site", source_url="https://docs.example.com/")
     Path("site/locked").rmdir()
+
+
+def test_pages_that_were_cut_down_to_a_line_are_no_outage():
+    names = ("ash", "elm", "oak")
+    write({f"{name}.md": f"# {name}\n\n{prose(name)}" for name in ("index", *names)}, "docs")
+    build("docs")
+    write({f"{name}.md": f"# Moved\n\nSee the wiki for {name}." for name in names}, "docs")
+    assert build("docs").complete
+    assert corpus()["oak.md"]["title"] == "Moved"

@@ -285,6 +285,7 @@ class Client:
                 notify=self._notify,
                 progress=progress,
                 has_credentials=access.has_credentials and not sources.folder,
+                is_folder=sources.folder is not None,
             )
             with store.transaction():
                 store.put_meta("robots", access.robots)

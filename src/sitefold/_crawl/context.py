@@ -18,3 +18,4 @@ class Context:
     notify: Notify
     progress: Progress
     has_credentials: bool = False
+    is_folder: bool = False

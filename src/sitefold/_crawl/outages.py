@@ -31,6 +31,8 @@ _NOTICE = re.compile(
     r"|mantenimiento|manuten[zç]|onderhoud|обслуживан|メンテナンス|维护|점검",
     re.IGNORECASE,
 )
+# No server writes its notice as a PDF or an office file.
+_OF_PAPERS = ("sitefold.pdf", "anydoc")
 _SENT_AWAY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.ROBOTS_DISALLOWED, Reason.EXCLUDED)
 
 
@@ -132,6 +134,8 @@ def _changes(
         markdown = text_as_read(store.document(landing))
         text = _text(markdown, now)
         is_worded = text.words <= _WORDS_OF_A_NOTICE and bool(_NOTICE.search(markdown))
+        if now.provenance.extractor in _OF_PAPERS and not is_worded:
+            continue
         is_home = bool(before) and now.content_key == home_key and url not in found.starts
         is_suspect = False
         is_steady = text.words > _WORDS_OF_A_NOTICE or not store.previous(landing)

@@ -50,7 +50,9 @@ async def survey(
         await _require_login(context, run, found, None if accept else baseline.login)
         if not (accept or baseline.login is None or found.login is Login.ACTIVE):
             await _require_unlinked_pages(context, run, found, baseline)
-    for _ in range(0 if accept or baseline.is_clean else _MOST_REPLAYS):
+    # A folder cannot be down: its files say what their authors wrote.
+    is_taken_as_is = accept or baseline.is_clean or context.is_folder
+    for _ in range(0 if is_taken_as_is else _MOST_REPLAYS):
         if not (more := find_outages(context.store, found, baseline.titles)):
             break
         # The last good copies have links that the notices lack. Answers come from the state.

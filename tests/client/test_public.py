@@ -15,6 +15,7 @@ from tests.support.example import ROOT
 
 def test_the_public_names_are_the_documented_ones():
     tables = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    tables = tables.partition("## The public names")[2]
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE))
     assert sorted(re.findall(r"`(\w+)`", first_cells)) == sitefold.__all__ == dir(sitefold)
 

@@ -9,7 +9,7 @@ from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import markdown_document
 from sitefold._extract.tree import parse_html
 from sitefold._model.document import ExtractOptions, every_anchor
-from sitefold._retrieve.derive import with_text_of
+from sitefold._retrieve.derive import with_own_text
 from tests.extract.test_syntax import FRAMES, SOUP, some_inline
 
 WHOLE = ExtractOptions(extractor="full")
@@ -80,7 +80,7 @@ def test_places_follow_the_page_into_the_site_s_own_markdown():
         WHOLE,
     )
     own = "# T\n\n## API\n\nSee stop.\n\n`go(a)`\n: Goes.\n\n`stop()`\n: Stops.\n\nThe *end*.\n"
-    found = targets(with_text_of(markdown_document(own, URL, WHOLE), page, None))
+    found = targets(with_own_text(markdown_document(own, URL, WHOLE), page, None))
     assert found["stop"] == "`stop()`\n: Stops.\n\n"
     assert found["end"] == "The *end*.\n"
     assert found["api"] == own[own.index("## API") :]

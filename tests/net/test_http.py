@@ -8,9 +8,9 @@ from itertools import pairwise, repeat
 
 import brotli
 import pytest
-import zstandard
 
 from sitefold._config.loading import override
+from sitefold._formats.zstandard import zstd
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
@@ -50,7 +50,7 @@ def drip():
         Reply(gzip.compress(WHOLE)[:-30], headers=GZIP),
         Reply(b"not gzip", headers=GZIP),
         Reply(brotli.compress(WHOLE)[:-9], headers=BROTLI),
-        Reply(zstandard.compress(WHOLE)[:-9], headers=ZSTD),
+        Reply(zstd.compress(WHOLE)[:-9], headers=ZSTD),
         Reply(WHOLE, headers=ZSTD),
     ],
 )
@@ -67,7 +67,7 @@ async def test_a_passing_failure_is_tried_again(serve, first):
         Reply([gzip.compress(bytes([byte])) for byte in WHOLE], headers=GZIP),
         Reply(gzip.compress(WHOLE) + b"\n<!-- cached -->", headers=GZIP),
         Reply([bytes([byte]) for byte in brotli.compress(WHOLE)], headers=BROTLI),
-        Reply(zstandard.compress(WHOLE[:99]) + zstandard.compress(WHOLE[99:]), headers=ZSTD),
+        Reply(zstd.compress(WHOLE[:99]) + zstd.compress(WHOLE[99:]), headers=ZSTD),
         Reply(WHOLE, headers={"Content-Encoding": "UTF-8"}),
         Reply(WHOLE, headers={f"X-{number}": "a" for number in range(300)}),
         Reply(WHOLE, headers={"Content-Security-Policy": "a" * 40_000}),
@@ -81,7 +81,7 @@ async def test_what_a_browser_would_read_is_read_whole(serve, reply):
     ("reply", "reason", "tries"),
     [
         (Reply(brotli.compress(b"a" * 10_000_000, quality=1), headers=BROTLI), Reason.TOO_LARGE, 1),
-        (Reply(zstandard.compress(b"a" * 10_000_000), headers=ZSTD), Reason.TOO_LARGE, 1),
+        (Reply(zstd.compress(b"a" * 10_000_000), headers=ZSTD), Reason.TOO_LARGE, 1),
         (Reply(WHOLE, headers={"Content-Encoding": "gzip, br"}), Reason.EXTRACTION_FAILED, 1),
         (Reply(WHOLE, headers={"Content-Encoding": "gzip, gzip"}), Reason.EXTRACTION_FAILED, 1),
         (Reply("not gzip", 404, headers=GZIP), Reason.NOT_FOUND, 1),

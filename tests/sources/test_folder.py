@@ -86,3 +86,10 @@ def test_pages_that_were_cut_down_to_a_line_are_no_outage():
     write({f"{name}.md": f"# Moved\n\nSee the wiki for {name}." for name in names}, "docs")
     assert build("docs").complete
     assert corpus()["oak.md"]["title"] == "Moved"
+
+
+def test_a_folder_with_no_index_page_reports_nothing_missing(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "a.html").write_text("<h1>A</h1><p>Some words.</p>")
+    report = build(tmp_path / "docs")
+    assert (report.pages, report.skipped) == (1, {})

@@ -120,7 +120,9 @@ class _Crawler:
         for _, (url, answer) in answers:
             if answer.reason and not answer.copy and not self._files:
                 self._context.notify(_cannot_start(url, answer))
-            self._take(Target(url, 0), answer)
+            # A folder need not have an index page.
+            if not (self._files and answer.reason is Reason.NOT_FOUND):
+                self._take(Target(url, 0), answer)
 
     async def _enter(self, asked: str) -> tuple[str, CrawlAnswer]:
         def admit(url: str) -> Reason | None:
@@ -202,8 +204,8 @@ class _Crawler:
         only_to_count = self._limits.max_depth is not None or bool(self._frontier)
         sitemaps = Sitemaps(self._context, only_to_count=only_to_count)
         async for listed in sitemaps.read(self._start_pages.values(), self._scope.roots):
-            for url in listed.pages:
-                self._found.sitemaps.setdefault(self._scope.respell(url), listed.sitemap)
+            for url in listed:
+                self._found.listed[self._scope.respell(url)] = None
                 yield url, depth
         self._links_are_missing |= sitemaps.are_incomplete and self._limits.max_depth is None
         self._found.catch_alls = sitemaps.catch_alls

@@ -24,8 +24,8 @@ class Findings:
     """Redirects, other spellings and duplicates, each with the URL that it stands for."""
     skipped: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)
     failed: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)
-    sitemaps: Ledger[str] = field(default_factory=Ledger)
-    """The URLs that the site lists, each with its sitemap if it is in one."""
+    listed: Ledger[None] = field(default_factory=Ledger)
+    """The URLs in the site's sitemaps and other lists of its pages."""
     refused_targets: Ledger[str] = field(default_factory=Ledger)
     """Where a URL redirects to, if that may not be requested."""
     login: Login = Login.UNKNOWN

@@ -42,7 +42,7 @@ class Leads:
         self._traps = Traps(depth_is_bounded=limits.max_depth is not None or is_folder)
         self._shapes = Shapes()
         self._seen: Ledger[str] = Ledger()
-        """Empty for a URL that is settled, or else the sign on the link that it was left for."""
+        """Empty for a URL that is dealt with, or else the sign on the link that it was left for."""
         self._doubted: Packed[tuple[Target, LinkSign | None]] = Packed()
         self.caution = Caution(limits.include_patterns, has_credentials=context.has_credentials)
         self.variants: Variants | None = None
@@ -126,7 +126,7 @@ class Leads:
         if not target.shape:
             return Turn.GO
         # What was published, or is listed, is asked for whatever has been learned of its shape.
-        is_owed = target.url in self._found.sitemaps or self._store.is_published(target.url)
+        is_owed = target.url in self._found.listed or self._store.is_published(target.url)
         turn = self._shapes.turn(target, is_owed=is_owed)
         if turn is Turn.DROP:
             is_file = names_a_download(target.url) and not hint_of(target.url)
@@ -155,7 +155,7 @@ class Leads:
                 self.ready.append(target)
 
     def _in_scope(self, link: str) -> str | None:
-        """The URL to request for a link, unless it is settled already or is refused now."""
+        """The URL to request for a link, unless it is dealt with or is refused now."""
         url = self._scope.respell(link)
         if url != link and link not in self._seen:
             self.reached(link)

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import content_key
@@ -23,10 +22,7 @@ from sitefold._store.records import Copy
 MAX_SITEMAPS = 5000
 MAX_SITEMAPS_TO_COUNT = 10
 
-
-class Listed(NamedTuple):
-    pages: tuple[str, ...]
-    sitemap: str = ""
+Pages = Iterable[str]
 
 
 class Sitemaps:
@@ -41,7 +37,7 @@ class Sitemaps:
         self.catch_alls: set[str] = set()
         """The content keys of the pages that came in place of a sitemap that is not there."""
 
-    async def read(self, starts: Collection[Copy], roots: Sequence[str]) -> AsyncIterator[Listed]:
+    async def read(self, starts: Collection[Copy], roots: Sequence[str]) -> AsyncIterator[Pages]:
         store, retriever = self._context.store, self._context.retriever
         if self._context.settings.source.use_sitemap:
             named = await self._named(roots)
@@ -56,7 +52,7 @@ class Sitemaps:
         for page in starts:
             index = await retriever.site_index(page.url, self._context.access)
             if index.file:
-                yield Listed(tuple(link.url for link in index.file.links))
+                yield (link.url for link in index.file.links)
             self.are_incomplete |= index.is_uncertain
 
     async def _named(self, roots: Sequence[str]) -> list[str]:
@@ -69,7 +65,7 @@ class Sitemaps:
                 named.append(normalise_url(configured, f"{origin_of(root)}/"))
         return list(filter(None, named))
 
-    async def _sitemaps(self, named: list[str], guessed: Iterable[str]) -> AsyncIterator[Listed]:
+    async def _sitemaps(self, named: list[str], guessed: Iterable[str]) -> AsyncIterator[Pages]:
         """Each sitemap once, nested ones too."""
         expected = set(named)
         queue = deque(dict.fromkeys((*named, *guessed)))
@@ -89,14 +85,14 @@ class Sitemaps:
                     seen.add(child)
                     expected.add(child)
                     queue.append(child)
-            yield Listed(sitemap.pages, url)
+            yield sitemap.pages
         if queue and not self._only_to_count:
             self._context.notify(
                 f"The site has over {MAX_SITEMAPS:,} sitemaps; the rest were not read."
             )
             self.are_incomplete = True
 
-    async def _page_list(self, start: Copy) -> AsyncIterator[Listed]:
+    async def _page_list(self, start: Copy) -> AsyncIterator[Pages]:
         """A wiki's own list of all its pages."""
         software = software_named(start.link_notes.software)
         spellings = (re.subn(*rule, start.url, count=1) for rule in software.page_list)
@@ -117,7 +113,7 @@ class Sitemaps:
             ]
             queue += (part for part in parts if part not in seen and not action_in(part))
             seen.update(parts)
-            yield Listed(tuple(link for link in links if not re.search(software.tools, link)))
+            yield [link for link in links if not re.search(software.tools, link)]
 
     async def _reply(self, url: str) -> Snapshot:
         context = self._context

@@ -71,7 +71,7 @@ class Crawl:
     @property
     def listed(self) -> frozenset[str]:
         """The URLs in the site's sitemaps, which are read once its links have run out."""
-        return frozenset(self._found.sitemaps)
+        return frozenset(self._found.listed)
 
     def stop(self) -> None:
         """End as if at the limit: the URLs that were not reached are entered in `urls`."""

@@ -27,7 +27,7 @@ class Budget:
         self.calls = self.input_tokens = self.output_tokens = 0
         self._limit = limit
         self._reserved = 0
-        self._settled = asyncio.Event()
+        self._released = asyncio.Event()
 
     @asynccontextmanager
     async def reserve(self, prompt: Prompt) -> AsyncIterator[None]:
@@ -36,14 +36,14 @@ class Budget:
         while not self._affords(self._reserved + cost):
             if not self._affords(cost):
                 raise OverBudgetError(f"the budget of {self._limit:,} tokens allows no more calls")
-            self._settled.clear()
-            await self._settled.wait()
+            self._released.clear()
+            await self._released.wait()
         self._reserved += cost
         try:
             yield
         finally:
             self._reserved -= cost
-            self._settled.set()
+            self._released.set()
 
     def charge(self, prompt: Prompt, reply: Reply) -> None:
         self.calls += 1

@@ -1,6 +1,5 @@
 """The decoders that aiohttp uses, called directly: it lets a stream that was cut pass as whole."""
 
-import sys
 import zlib
 from collections.abc import Callable
 from functools import partial
@@ -8,10 +7,7 @@ from typing import NamedTuple, Protocol
 
 import brotli
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from sitefold._formats.zstandard import zstd
 
 DAMAGE = (zlib.error, brotli.error, zstd.ZstdError)
 

@@ -15,7 +15,7 @@ from sitefold._outline.folders import own_folder
 from sitefold._outline.placement import Placement
 from sitefold._outline.sections import arrange
 
-# This many pages settle what the site is called.
+# This many pages decide what the site is called.
 _VOTERS = 1000
 _OPENING = 40
 # What TypeDoc and rustdoc say of any package.

@@ -310,7 +310,7 @@ def _groups(branches: Iterable[Branch]) -> set[GroupLabel]:
 
 
 def _spellings(url: str) -> Iterator[str]:
-    """A link in an llms.txt may lead to a page's Markdown twin instead of the page."""
+    """A link in an llms.txt may lead to a page's own Markdown instead of the page."""
     yield url
     stem = re.sub(r"\.(?:mdx?|txt)$", "", url)
     yield from (stem, f"{stem}/", f"{stem}.html", stem.removesuffix("/"))

@@ -31,7 +31,7 @@ def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
         warning = f"{WarningCode.UNREAD_PARTS}: {'; '.join(unread)}"
         document = replace(document, warnings=(*document.warnings, warning))
     if others and others[-1].kind != "html":
-        own = _twin(others[-1], page.url, document.title, options)
+        own = _own_document(others[-1], page.url, document.title, options)
         return with_own_text(own, document, others[-1].url)
     return document
 
@@ -41,11 +41,13 @@ def html_of(snapshots: Sequence[Snapshot]) -> Snapshot:
     return snapshots[1] if len(snapshots) > 1 and snapshots[1].kind == "html" else snapshots[0]
 
 
-def adopt(document: Document, twin: Snapshot, url: str, options: ExtractOptions) -> Document | None:
-    """The document with the twin's text, or None if that text is another page's."""
-    own = _twin(twin, url, document.title, options)
-    is_same = is_same_page(document, own, by_title=has_title(twin.text()))
-    return with_own_text(own, document, twin.url) if is_same else None
+def adopt(
+    document: Document, markdown: Snapshot, url: str, options: ExtractOptions
+) -> Document | None:
+    """The document with the Markdown's text, or None if that text is another page's."""
+    own = _own_document(markdown, url, document.title, options)
+    is_same = is_same_page(document, own, by_title=has_title(markdown.text()))
+    return with_own_text(own, document, markdown.url) if is_same else None
 
 
 def titled_document(
@@ -86,7 +88,9 @@ def with_own_text(own: Document, page: Document, alternate: str | None) -> Docum
     )
 
 
-def _twin(twin: Snapshot, page_url: str, title: str, options: ExtractOptions) -> Document:
+def _own_document(
+    markdown: Snapshot, page_url: str, title: str, options: ExtractOptions
+) -> Document:
     # From the same folder relative links resolve alike, and "#part" then means the page's part.
-    is_beside = twin.url.rpartition("/")[0] == page_url.rpartition("/")[0]
-    return titled_document(twin.text(), page_url if is_beside else twin.url, title, options)
+    is_beside = markdown.url.rpartition("/")[0] == page_url.rpartition("/")[0]
+    return titled_document(markdown.text(), page_url if is_beside else markdown.url, title, options)

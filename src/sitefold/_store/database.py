@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
-import zstandard
 
+from sitefold._formats.zstandard import zstd
 from sitefold._model.errors import StateError
 
 # Append only: a database's user_version is the number of these that it has had.
@@ -107,7 +107,7 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.DatabaseError, msgspec.DecodeError, zstandard.ZstdError) as error:
+    except (sqlite3.DatabaseError, msgspec.DecodeError, zstd.ZstdError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(_UNWRITABLE):
             raise _unwritable(path, str(error)) from error
         raise StateError(

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import zstandard
 from msgspec import msgpack
 
+from sitefold._formats.zstandard import zstd
 from sitefold._model.document import Document
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.links import LinkNotes
@@ -20,14 +20,18 @@ from sitefold._store.records import Copy, PageRecord, Visit
 
 Value = TypeVar("Value")
 
+_QUICK_AND_CHECKED: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
+
 
 class Store:
     """Writes take effect when the `transaction` around them ends."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-        self._decompressor = zstandard.ZstdDecompressor()
+        self._compressor = zstd.ZstdCompressor(options=_QUICK_AND_CHECKED)
 
     def transaction(self) -> AbstractContextManager[object]:
         return self._db
@@ -67,11 +71,11 @@ class Store:
     def document(self, url: str) -> Document:
         """The page's Document, without what its Copy and its navigation hold."""
         value = self._needed("SELECT document FROM documents WHERE url = ?", url)
-        return msgpack.decode(self._decompressor.decompress(value), type=Document)
+        return msgpack.decode(zstd.decompress(value), type=Document)
 
     def navigation(self, url: str) -> Navigation:
         value = self._needed("SELECT navigation FROM documents WHERE url = ?", url)
-        return msgpack.decode(self._decompressor.decompress(value), type=Navigation)
+        return msgpack.decode(zstd.decompress(value), type=Navigation)
 
     def put_document(self, url: str, document: Document) -> None:
         body = replace(
@@ -98,7 +102,7 @@ class Store:
         """The page as it was before its text last changed."""
         query = "SELECT copy, document FROM previous WHERE url = ? AND copy IS NOT NULL"
         if row := self._db.execute(query, (url,)).fetchone():
-            document = msgpack.decode(self._decompressor.decompress(row[1]), type=Document)
+            document = msgpack.decode(zstd.decompress(row[1]), type=Document)
             return msgpack.decode(row[0], type=Copy), document
         return None
 
@@ -124,7 +128,7 @@ class Store:
         query = "SELECT snapshots FROM responses WHERE url = ? AND source_hash = ?"
         if (value := self._one(query, url, source_hash)) is None:
             return ()
-        return msgpack.decode(self._decompressor.decompress(value), type=tuple[Snapshot, ...])
+        return msgpack.decode(zstd.decompress(value), type=tuple[Snapshot, ...])
 
     def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
         row = (url, source_hash, self._pack(snapshots))
@@ -181,7 +185,7 @@ class Store:
             self._db.execute(statement)
 
     def _pack(self, value: object) -> bytes:
-        return self._compressor.compress(msgpack.encode(value))
+        return self._compressor.compress(msgpack.encode(value), zstd.ZstdCompressor.FLUSH_FRAME)
 
     def _one(self, query: str, *parameters: str) -> Any:
         row = self._db.execute(query, parameters).fetchone()

@@ -1,4 +1,4 @@
-"""What a page's markup settles without the classifier."""
+"""What a page's markup decides without the classifier."""
 
 from turbohtml import Element
 

@@ -89,7 +89,7 @@ def _is_teaser(layout: Layout, card: int) -> bool:
 
 
 def _card(layout: Layout, headline: int) -> int:
-    """The widest element around a headline that is small enough for a teaser, and has no twin."""
+    """The widest element around a headline that is small enough for a teaser, and has no double."""
     element = layout.boxes[headline]
     while element:
         parent = layout.parents[element]

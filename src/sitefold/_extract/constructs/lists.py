@@ -54,8 +54,8 @@ def normalise_lists(region: Region) -> None:
         while around := heading.closest("ul"):
             _undo(around)
     for item in reversed(root.select("li")):
-        _settle_item(item)
-    _settle_numbers(region)
+        _tidy_item(item)
+    _renumber(region)
     _cap_nesting(root)
 
 
@@ -81,7 +81,7 @@ def _wraps_items_of(holder: Element, child: Element) -> bool:
     return item is not None and item.closest(_LISTS) == holder
 
 
-def _settle_item(item: Element) -> None:
+def _tidy_item(item: Element) -> None:
     opening, before = first_content(item), previous_content(item)
     if tag_of(item.parent) not in _LIST_TAGS:
         item.tag = "div"
@@ -101,7 +101,7 @@ def _undo(container: Element) -> None:
     container.tag = "div"
 
 
-def _settle_numbers(region: Region) -> None:
+def _renumber(region: Region) -> None:
     """Markdown counts upwards from a number of at most nine digits."""
     for element in region.select("ol[start], ol[reversed], ol > li[value]"):
         for name in ("start", "value"):

@@ -31,7 +31,7 @@ from sitefold._extract.constructs import (
 )
 from sitefold._extract.read.hidden import Hidden, remove_hidden
 from sitefold._extract.read.invisible import remove_invisible
-from sitefold._extract.read.reveal import settle_noscript
+from sitefold._extract.read.reveal import unwrap_noscript
 from sitefold._extract.tree import Region
 from sitefold._software.known import KNOWN
 
@@ -59,7 +59,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
         player.remove(":not(source)")
         if player.tag == "iframe":
             player.clear()
-    settle_noscript(region)
+    unwrap_noscript(region)
     lists.mark_tasks(region)
     media.replace_image_objects(region)
     region.remove(_WIDGETS)

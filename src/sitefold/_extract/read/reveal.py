@@ -90,7 +90,7 @@ def _flatten_shadow_root(template: Element) -> None:
             slot.extend(nodes)
 
 
-def settle_noscript(region: Region) -> None:
+def unwrap_noscript(region: Region) -> None:
     """Keep a <noscript> that holds the content or a picture; drop pleas and trackers.
 
     Scripts and styles must be gone, or they would count as the page's text.
@@ -103,7 +103,7 @@ def settle_noscript(region: Region) -> None:
     shown = len(page) - sum(map(len, texts))
     for index, (copy, text) in enumerate(zip(copies, texts, strict=True)):
         if not text:
-            _settle_picture(copy)
+            _keep_one_picture(copy)
         elif _holds_content(copy, text, shown) and (
             index > _MAX_COMPARED or page.count(text[:200]) == 1
         ):
@@ -121,12 +121,12 @@ def _holds_content(copy: Element, text: str, shown: int) -> bool:
     return 2 * len(text) > shown or copy.select_one(f"table, pre, article, {HEADINGS}") is not None
 
 
-def _settle_picture(copy: Element) -> None:
-    """A lazy image's twin replaces it; a picture with no twin stays if it is described."""
+def _keep_one_picture(copy: Element) -> None:
+    """The picture replaces the lazy image before it, or else stays if it is described."""
     image = copy.select_one("img[src]")
-    twin = previous_content(copy)
-    if image is not None and isinstance(twin, Element) and twin.tag == "img":
-        twin.replace_with(image)
+    lazy = previous_content(copy)
+    if image is not None and isinstance(lazy, Element) and lazy.tag == "img":
+        lazy.replace_with(image)
     elif image is not None and image.attr("alt") and not _beside_image(copy):
         copy.insert_before(image)
     copy.extract()

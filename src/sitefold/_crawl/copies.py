@@ -50,6 +50,7 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         is_html=page.kind == "html",
         text_is_from_html=result.snapshots[-1].kind == "html",
         links=document.outlinks,
+        has_switches=bool(document.navigation.switches),
         teasers=count_teasers(document.markdown),
         source_tokens=sampled_tokens(page.body),
     )

@@ -239,7 +239,7 @@ class _Crawler:
         found.skipped.discard(page.url)
         if not has_failed and found.login is not Login.ACTIVE:
             found.login = page.link_notes.login or found.login
-        if leads.variants:
+        if leads.variants and (page.has_switches or page.url in self._start_pages):
             navigation = self._context.store.navigation(page.url)
             leads.variants.learn(page.url, navigation, page.language, page.links)
         if page.refresh and page.refresh != page.url:

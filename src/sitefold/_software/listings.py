@@ -5,6 +5,7 @@ An address is no more than a hint. Except for a tool, the page's words decide.
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from urllib.parse import unquote
 
 from sitefold._model.urls import origin_of, target_of
@@ -71,6 +72,7 @@ _FORM = re.compile(r"/(?:log|sign)[_-]?(?:in|on|up)(?:\.\w+|/)?\?|/prefs(?:/|$)"
 _EXTENSION = re.compile(r"\.[a-z]\w{1,4}$", re.I)
 
 
+@lru_cache(maxsize=1024)
 def hint_of(url: str) -> Hint:
     if _FORM.search(url) and ("?" in url or not in_manual(url)):
         return Hint.TOOL

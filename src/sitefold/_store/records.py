@@ -55,6 +55,8 @@ class Copy:
     link_notes: LinkNotes = field(default_factory=LinkNotes)
     nofollow: bool = False
     teasers: int = 0
+    has_switches: bool = True
+    """Whether its navigation is worth reading for other versions and languages."""
     feeds: tuple[str, ...] = ()
     block_keys: tuple[int, ...] = ()
     dropped_blocks: tuple[int, ...] = ()

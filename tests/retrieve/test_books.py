@@ -207,6 +207,15 @@ def test_a_sidebar_that_is_refused_removes_no_page(serve):
     assert published(site) == before
 
 
+def test_a_sidebar_that_comes_empty_removes_no_page(serve):
+    site = docsify(serve, "loadSidebar: true")
+    build(site.url("/docs/"))
+    before = published(site)
+    site.routes["/docs/_sidebar.md"] = text("")
+    for _ in range(2):
+        assert not build(site.url("/docs/")).complete and published(site) == before
+
+
 async def test_one_route_can_be_fetched(serve):
     site = docsify(serve)
     retrieval = await fetch(site.url("/docs/#/last?id=top"), render="never")

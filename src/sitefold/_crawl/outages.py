@@ -199,10 +199,12 @@ def _refused(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
 def _incomplete(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
     """A book's page is made from several files, and any of them may be the one that is down."""
     for url in store.changed():
-        if "#" in url and url in found.pages and (before := store.previous(url)):
+        is_of_a_book = "#" in url or (url in found.starts and not store.copy(url).text_is_from_html)
+        if is_of_a_book and url in found.pages and (before := store.previous(url)):
             then, now = before[0], store.copy(url)
             gained = set(now.provenance.warnings) - set(then.provenance.warnings)
-            if WarningCode.UNREAD_PARTS in gained and now.markdown_size < then.markdown_size:
+            has_less = now.markdown_size < then.markdown_size or len(now.links) < len(then.links)
+            if WarningCode.UNREAD_PARTS in gained and has_less:
                 yield url, "a part of it can no longer be read"
 
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import copy_of
 from sitefold._crawl.wording import words_in
+from sitefold._model.document import WarningCode
 from sitefold._model.errors import PageError
 from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
@@ -111,10 +112,7 @@ class CrawlVisitor:
         copy = copy_of(result, self._retriever.extractor_key)
         old = self._store.find_copy(copy.url)
         with self._store.transaction():
-            if old is None or (
-                old.content_key != copy.content_key
-                and old.provenance.source_hash != copy.provenance.source_hash
-            ):
+            if old is None or _may_be_worse(old, copy):
                 self._store.set_aside(copy.url)
             self._store.put_responses(copy.url, copy.provenance.source_hash, result.snapshots)
             self._store.put_document(copy.url, result.document)
@@ -133,6 +131,12 @@ class CrawlVisitor:
                 self._store.put_copy(known)
             self._store.put_visit(url, Visit(self._run, known.url))
         return known
+
+
+def _may_be_worse(old: Copy, new: Copy) -> bool:
+    then, now = old.provenance, new.provenance
+    is_rewritten = old.content_key != new.content_key and then.source_hash != now.source_hash
+    return is_rewritten or WarningCode.UNREAD_PARTS in set(now.warnings) - set(then.warnings)
 
 
 def _names_a_page(url: str, landed: str) -> bool:

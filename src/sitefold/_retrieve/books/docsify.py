@@ -40,6 +40,7 @@ class DocsifyBook:
         self._base = urljoin(url, (self._settings.get("basePath") or ".").removesuffix("/") + "/")
         self._homepage = self._settings.get("homepage", "README.md")
         self._sidebars: SharedLoads[str, Contents] = SharedLoads()
+        self._has_blank_sidebar = False
 
     async def page(self, route: str) -> Answer:
         url, path = self._url + route, route.lstrip("#!/").partition("?")[0]
@@ -55,6 +56,8 @@ class DocsifyBook:
         texts = [answer.reply.text() for answer in (source, cover) if answer]
         markdown = "\n\n".join(dict.fromkeys(texts)).replace("\r\n", "\n")
         markdown, unread = await self._with_embeds(markdown, source.reply.url)
+        if not route and self._has_blank_sidebar:
+            unread += ("the sidebar, which is empty",)
 
         def relink(href: str, is_image: bool) -> str:
             if is_image or _ABSOLUTE.match(href):
@@ -115,6 +118,7 @@ class DocsifyBook:
             if folder and not (answer and self._is_own_sidebar(folder)):
                 return await self._sidebar(folder[: folder.rfind("/", 0, -1) + 1]), math.inf
             text, name = answer.reply.text() if answer else "", self._settings["name"]
+            self._has_blank_sidebar |= bool(answer and not (folder or text.strip()))
             items = read_contents_list(text, partial(self._locate, folder))
             if not folder and self._url not in Contents(items).urls:
                 items = (MenuItem(name, self._url), *items)

@@ -20,13 +20,13 @@ class Lanes:
 
     def __init__(self, size: int | None = None, *, preload: Sequence[str] = ()) -> None:
         self._quick = ProcessPool(size, preload=preload, deadline=_QUICK_SECONDS, depth=1)
-        self._slow = ProcessPool(max(1, self._quick.size // 2), depth=1)
+        self._slow = ProcessPool(max(1, self._quick.size // 2), depth=1, is_lazy=True)
         # A call is copied when a pool takes it, so a large one waits outside.
         self._slow_turns = asyncio.Semaphore(self._slow.size)
-        self._has_slow_workers = False
         self._pools = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
+        await self._pools.enter_async_context(self._slow)
         await self._pools.enter_async_context(self._quick)
         return self
 
@@ -38,10 +38,6 @@ class Lanes:
             with suppress(OverdueError):
                 return await self._quick.run(function, *args)
         async with self._slow_turns:
-            if not self._has_slow_workers:
-                self._has_slow_workers = True
-                self._pools.push_async_exit(self._slow)
-                await self._slow.__aenter__()
             return await self._slow.run(function, *args)
 
 

@@ -165,6 +165,11 @@ def test_with_a_login_a_title_may_open_with_a_verb(serve):
     assert asked(site) == {"/", "/issue1", "/issue2", "/go"}
 
 
+def test_with_a_login_a_bare_log_out_link_is_doubted_even_among_the_docs(serve):
+    site = serve(linking(a("/docs/logout", "Log out")))
+    assert build(site.url(), **COOKIE).skipped == {"doubtful": 1} and asked(site) == {"/"}
+
+
 def test_a_query_is_trusted_once_a_known_page_has_its_shape(serve):
     site = serve(linking(a("/get?recipe=2")))
     site.routes["/sitemap.xml"] = text(

@@ -158,6 +158,21 @@ def test_a_hub_that_is_not_published_keeps_its_links_through_an_outage(site):
         assert "/behind" in published(site)
 
 
+@pytest.mark.parametrize(
+    ("later", "is_outage"),
+    [("Sorry, no luck today", True), ("Fehler 17\nBitte warten", True), ("day,mm\n9,4", False)],
+)
+def test_a_plain_notice_does_not_replace_a_linked_table(site, later, is_outage):
+    site.routes["/oak"] = page("Oak", paragraph("/oak"), links=["/rain.csv"])
+    rows = "".join(f"{day},{day * 3}\n" for day in range(8))
+    site.routes["/rain.csv"] = text(f"day,mm\n{rows}", content_type="text/csv")
+    build(site.url())
+    before = texts()
+    site.routes["/rain.csv"] = text(later)
+    assert build(site.url()).complete is not is_outage
+    assert (texts() == before) is is_outage
+
+
 def index(*urls, **options):
     quick = {"delay": 0, "max_retries": 0, "runner": ThreadRunner()}
     return asyncio.run(sitefold.generate_llms_txt(urls, **quick | options))

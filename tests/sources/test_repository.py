@@ -1,6 +1,7 @@
 """A folder or a git repository of Markdown, reStructuredText and notebooks as the source."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 import sitefold
 from tests.support.apis import JOBS
 from tests.support.builds import build, command, contents, corpus, stamps
-from tests.support.site import page
+from tests.support.site import Reply, page
 
 
 def write(files, root="tide"):
@@ -243,3 +244,41 @@ def test_a_missing_git_is_named(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(sitefold.UsageError, match=r"^Reading https://git.invalid/a needs git"):
         build("git+https://me:SECRET@git.invalid/a")
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+def test_a_repository_that_took_a_login_gives_a_private_mirror(
+    repository, serve, monkeypatch, is_private
+):
+    # Only git's own server speaks the protocol that a shallow fetch needs.
+    def backend(request):
+        if is_private and "Authorization" not in request.headers:
+            return Reply("", 401, headers={"WWW-Authenticate": "Basic"})
+        path, _, query = request.target.removeprefix("http://git.invalid").partition("?")
+        variables = {
+            "GIT_PROJECT_ROOT": str(Path.cwd()),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "REQUEST_METHOD": request.method,
+            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+        }
+        done = subprocess.run(
+            ["git", "http-backend"],
+            input=request.body,
+            env=os.environ | variables,
+            capture_output=True,
+        )
+        head, _, body = done.stdout.partition(b"\r\n\r\n")
+        return Reply(body, content_type=re.search(rb"Content-Type: (\S+)", head)[1].decode())
+
+    helper = "!echo username=me; echo password=dummy; true"
+    Path("config").write_text(f'[credential]\nhelper = "{helper}"')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(Path("config").resolve()))
+    # The name leads nowhere, so the checkout also shows that git is given --proxy.
+    source, proxy = "git+http://git.invalid/tide", serve({"*": backend}).url()
+    assert build(source, proxy=proxy).pages == 3
+    assert json.loads(Path("dist/manifest.json").read_text())["credentials"] is is_private
+    if is_private:
+        with pytest.raises(sitefold.UsageError, match="--public"):
+            build(source, proxy=proxy, base_url="https://m.example/")

@@ -284,7 +284,7 @@ class Client:
                 access=access,
                 notify=self._notify,
                 progress=progress,
-                has_credentials=access.has_credentials and not sources.folder,
+                has_credentials=sources.took_a_login if sources.folder else access.has_credentials,
                 is_folder=sources.folder is not None,
             )
             with store.transaction():

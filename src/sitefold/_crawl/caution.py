@@ -168,7 +168,7 @@ class Caution:
             return ""
         opening, _, rest = actions.spaced(names[-1]).partition(" ")
         is_slug = self._is_slug(names)
-        if _is_way_out(url):
+        if _is_way_out(url) or (sign is LinkSign.COMMAND and actions.signs_out(names[-1])):
             word = names[-1]
         elif actions.is_for_reading(url):
             may_act = sign is LinkSign.COMMAND or not actions.in_manual(url)

@@ -33,6 +33,7 @@ _NOTICE = re.compile(
 )
 # No server writes its notice as a PDF or an office file.
 _OF_PAPERS = ("sitefold.pdf", "anydoc")
+_ROW = re.compile(r"^\|(?=.*\w).*", re.MULTILINE)
 _SENT_AWAY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.ROBOTS_DISALLOWED, Reason.EXCLUDED)
 
 
@@ -134,7 +135,9 @@ def _changes(
         markdown = text_as_read(store.document(landing))
         text = _text(markdown, now)
         is_worded = text.words <= _WORDS_OF_A_NOTICE and bool(_NOTICE.search(markdown))
-        if now.provenance.extractor in _OF_PAPERS and not is_worded:
+        is_paper = now.provenance.extractor in _OF_PAPERS
+        has_lost_table = is_paper and bool(before and _has_lost_table(before[1].markdown, markdown))
+        if is_paper and not (is_worded or has_lost_table):
             continue
         is_home = bool(before) and now.content_key == home_key and url not in found.starts
         is_suspect = False
@@ -147,7 +150,9 @@ def _changes(
             # Of pages that were merged, any may stand at the far end of the new one.
             is_cut = landing != url and len(markdown) > _CHARACTERS_COMPARED
             runs = runs_of(words_of(markdown)) if is_cut else text.runs
-            if not _is_comparable(then, now) or share(old.runs, runs) >= 0.5:
+            if not _is_comparable(then, now) or (
+                share(old.runs, runs) >= 0.5 and not has_lost_table
+            ):
                 continue
             is_worded &= not _NOTICE.search(text_as_read(before[1]))
             is_suspect = landing == url and (is_worded or _is_unrelated(then, now))
@@ -172,7 +177,7 @@ def _changes(
             new_sample=_sample(text.runs - old.runs),
             words=text.words,
             has_shrunk=is_substantial and text.words < min(old.words / 5, 2 * _LEAST_TO_LOSE),
-            is_empty=old.words > 0 and not text.words and "![" not in markdown,
+            is_empty=has_lost_table or (old.words > 0 and not text.words and "![" not in markdown),
             is_bare=is_bare,
             is_home=is_home,
             is_worded=is_worded,
@@ -206,6 +211,12 @@ def _incomplete(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
             has_less = now.markdown_size < then.markdown_size or len(now.links) < len(then.links)
             if WarningCode.UNREAD_PARTS in gained and has_less:
                 yield url, "a part of it can no longer be read"
+
+
+def _has_lost_table(old: str, new: str) -> bool:
+    """A notice in plain text is read as a CSV file: a few rows, with not even the header left."""
+    before, after = (set(_ROW.findall(text)) for text in (old, new))
+    return 0 < len(after) <= _MANY < len(before) and after.isdisjoint(before)
 
 
 def _may_be_notice(title: str, now: Copy, text: _Text) -> bool:

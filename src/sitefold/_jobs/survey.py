@@ -46,7 +46,7 @@ async def survey(
     """`accept` takes the site as it is, however much of it is gone."""
     outages: Ledger[str] = Ledger()
     found = await crawl(outages)
-    if context.has_credentials:
+    if context.has_credentials and not context.is_folder:
         await _require_login(context, run, found, None if accept else baseline.login)
         if not (accept or baseline.login is None or found.login is Login.ACTIVE):
             await _require_unlinked_pages(context, run, found, baseline)

@@ -44,6 +44,8 @@ class Sources:
     """Start URLs with any credentials that were typed in them."""
     folder: "Folder | None" = None
     close: Callable[[], object] = lambda: None
+    took_a_login: bool = False
+    """For a repository, which git has read already."""
 
     @property
     def starts(self) -> list[str]:
@@ -139,12 +141,11 @@ def is_on_disk(name: str) -> bool:
 def _git_source(repository: Repository, settings: Settings, notify: Notify) -> Sources:
     with ExitStack() as stack:
         root = Path(stack.enter_context(TemporaryDirectory(prefix="sitefold-"))).resolve()
-        revision = f"{GIT_PREFIX}{repository.shown}@{repository.check_out(root)}"
-        checkout = Checkout(root, repository.name, revision)
+        checkout = repository.check_out(root, settings.crawl.proxy)
         sources = _folder_source(root / repository.subdirectory, settings, notify, checkout)
         # The checkout lasts as long as the folder, and no longer than the process.
         close = weakref.finalize(sources.folder, stack.pop_all().close)
-        return replace(sources, close=close)
+        return replace(sources, close=close, took_a_login=checkout.took_a_login)
 
 
 def _folder_source(

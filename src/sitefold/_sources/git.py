@@ -29,6 +29,7 @@ _SETTINGS = (
 )
 # A build that a hook of another repository starts must not work in that repository.
 _OF_ANOTHER_REPOSITORY = re.compile(r"GIT_(?:\w*DIR\w*|WORK_TREE|INDEX_FILE|NAMESPACE|PREFIX)")
+_WANTS_A_LOGIN = re.compile("could not read Username|Authentication failed")
 _LONGEST_SECONDS = 1800
 
 
@@ -59,23 +60,42 @@ class Repository(NamedTuple):
     def name(self) -> str:
         return self.shown.rstrip("/").rpartition("/")[2].removesuffix(".git")
 
-    def check_out(self, folder: Path) -> str:
-        """Gives the commit."""
+    def check_out(self, folder: Path, proxy: str) -> "Checkout":
         if shutil.which("git") is None:
             raise UsageError(f"Reading {self.shown} needs git. Install it, or name a folder.")
         self._git(folder, "init", "--quiet", "--template=")
-        shallow = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
-        self._git(folder, "fetch", *shallow, "--", self.url, self.ref)
+        took_a_login = self._fetch(folder, proxy)
         self._git(folder, "checkout", "--quiet", "--no-recurse-submodules", "FETCH_HEAD")
         inner = (folder / self.subdirectory).resolve()
         if not (inner.is_dir() and inner.is_relative_to(folder.resolve())):
             raise UsageError(f"{self.shown} has no folder {self.subdirectory} at {self.ref}.")
-        return self._git(folder, "rev-parse", "HEAD")
+        revision = f"{GIT_PREFIX}{self.shown}@{self._git(folder, 'rev-parse', 'HEAD')}"
+        return Checkout(folder, self.name, revision, took_a_login)
 
-    def _git(self, folder: Path, *arguments: str) -> str:
+    def _fetch(self, folder: Path, proxy: str) -> bool:
+        """Whether it took a login. The user's stored ones are offered only when they are needed."""
+        shallow = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
+        fetch = ("fetch", *shallow, "--", self.url, self.ref)
+        scheme, _, place = self.url.partition("://")
+        has_login = scheme == "ssh" or "@" in place.partition("/")[0]
+        if scheme in ("http", "https") and not has_login:
+            anonymous = ("-c", "credential.helper=")
+            try:
+                self._git(folder, *anonymous, *fetch, proxy=proxy)
+                return False
+            except BuildError as error:
+                if not _WANTS_A_LOGIN.search(str(error)):
+                    raise
+                has_login = True
+        self._git(folder, *fetch, proxy=proxy)
+        return has_login
+
+    def _git(self, folder: Path, *arguments: str, proxy: str = "") -> str:
         inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
         # These may come from .env, and git reads them in lower case.
         inherited |= {k.lower(): v for k, v in environment().items() if k in PROXY_VARIABLES}
+        if proxy:
+            inherited |= {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
         try:
             done = subprocess.run(
                 ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments],
@@ -110,3 +130,4 @@ class Checkout(NamedTuple):
     name: str
     revision: str
     """Its address with the commit, in pip's spelling."""
+    took_a_login: bool

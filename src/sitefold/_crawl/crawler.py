@@ -64,7 +64,7 @@ class _Crawler:
         self._steering = steering
         self._found = steering.found
         self._scope = Scope(self._limits, steering.in_scope)
-        self._leads = Leads(context, self._scope, self._found, is_folder=bool(files))
+        self._leads = Leads(context, self._scope, self._found)
         self._visitor = CrawlVisitor(context, run, outages)
         at_once = VISITS_PER_CONNECTION * self._limits.concurrency
         self._frontier = Frontier(self._visit, at_once, self._leads.turn)

@@ -31,15 +31,15 @@ _UNSIGNED = "unsigned"
 
 
 class Leads:
-    def __init__(self, context: Context, scope: Scope, found: Findings, *, is_folder: bool) -> None:
+    def __init__(self, context: Context, scope: Scope, found: Findings) -> None:
         limits = context.settings.crawl
         self._store = context.store
         self._scope = scope
         self._found = found
-        self._is_folder = is_folder
+        self._is_folder = context.is_folder
         self._max_depth = limits.max_depth
         self._obeys_nofollow = context.settings.policy.robots != "ignore"
-        self._traps = Traps(depth_is_bounded=limits.max_depth is not None or is_folder)
+        self._traps = Traps(depth_is_bounded=limits.max_depth is not None or context.is_folder)
         self._shapes = Shapes()
         self._seen: Ledger[str] = Ledger()
         """Empty for a URL that is dealt with, or else the sign on the link that it was left for."""

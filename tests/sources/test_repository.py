@@ -282,3 +282,21 @@ def test_a_repository_that_took_a_login_gives_a_private_mirror(
     if is_private:
         with pytest.raises(sitefold.UsageError, match="--public"):
             build(source, proxy=proxy, base_url="https://m.example/")
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"main.rs": "", "src/SUMMARY.md": "- [Compile](build/compile.md)"}],
+    ids=["no code", "contents"],
+)
+def test_chapters_named_like_a_repositorys_other_folders_are_kept(more):
+    chapters = {"src/build/compile.md": doc("Compile"), "src/tests/writing.md": doc("Writing")}
+    build(write({"README.md": doc("Tide"), **chapters, **more}))
+    assert set(corpus()) == {"README.md", *chapters}
+
+
+def test_files_beside_the_docs_are_not_left_out_in_silence():
+    notices = []
+    files = {"README.md": doc("Tide"), "main.py": "", "tests/data.md": doc("Data")}
+    assert build(write(files), notify=notices.append).pages == 1
+    assert "1, such as tests/data.md" in notices[0]

@@ -34,6 +34,7 @@ class Addresses:
         self.is_in_folder = bool(self.page and self.page.startswith(FOLDER_URL))
         self.has_routes = False
         self._route = split_route(url)[1] if url and "#" in url else ""
+        self.cited = self.page and self.page + self._route
         self._resolved: dict[str, str | None] = {}
         self._written, self._allowance = 0, sys.maxsize
 

@@ -99,6 +99,9 @@ def _for_agents(operator: Settings) -> Settings:
         max_depth=None,
         include_patterns=(),
         exclude_patterns=(),
+        follow_only_patterns=(),
+        keep_patterns=(),
+        ignored_parameters=(),
         headers=(),
     )
     return Settings(crawl=crawl, policy=operator.policy)

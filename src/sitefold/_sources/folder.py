@@ -138,7 +138,14 @@ class Folder:
         files = [self._only] if self._only else list_files(self._root, self._is_served)
         is_built_site = self._file_at("") is not None
         if not (self._only or is_built_site):
-            files = without_the_rest(files, self._root.name)
+            wanted = without_the_rest(files, self._root.name)
+            if left := sorted(n for n in {*files} - {*wanted} if kind_named(n) in SOURCE_KINDS):
+                self._notify(
+                    f"Files among tests, built or third-party code are left out unless a page "
+                    f"links to them: {len(left):,}, such as {left[0]}. "
+                    "Build their folder to have them."
+                )
+            files = wanted
         names = [
             name
             for name in files

@@ -20,6 +20,8 @@ _BESIDE_THE_DOCS = re.compile(
 _MADE_OR_TEMPLATE = re.compile(
     r"_?(?:build|site|book|public|templates|static|includes|layouts)|overrides|_?themes?"
 )
+_CONTENTS = re.compile(r"(?:^|/)(?:SUMMARY\.md|_sidebar\.md)$", re.IGNORECASE)
+_CODE = re.compile(r"\.(?:py|[jt]sx?|rs|go|c|cc|cpp|cs|java|kt|rb|php|swift)$")
 _PAPER_KINDS = ("pdf", "word", "excel", "powerpoint", "epub")
 # Office keeps a lock file, "~$name", beside a file that is open.
 _NO_PAPER = re.compile(
@@ -61,11 +63,15 @@ def without_the_rest(names: list[str], root_name: str) -> list[str]:
     """Beside its docs, a repository holds tests, templates and what was built from it."""
     if not any(kind_named(name) in SOURCE_KINDS for name in names):
         return names
+    docs = {name.rpartition("/")[0] for name in names if _CONTENTS.search(name)}
+    has_docs_folder = any(DOCS_FOLDER.fullmatch(name.partition("/")[0]) for name in names)
+    if DOCS_FOLDER.fullmatch(root_name) or not (has_docs_folder or any(map(_CODE.search, names))):
+        docs.add("")
 
     def is_wanted(name: str) -> bool:
         folders = name.split("/")[:-1]
         is_made = kind_named(name) == "html" and any(map(_MADE_OR_TEMPLATE.fullmatch, folders))
-        return not is_made and not _is_beside_the_docs(root_name, folders)
+        return not is_made and not _is_beside_the_docs(docs, folders)
 
     return list(filter(is_wanted, names))
 
@@ -81,11 +87,11 @@ def without_twins(names: list[str]) -> list[str]:
     ]
 
 
-def _is_beside_the_docs(root_name: str, folders: list[str]) -> bool:
+def _is_beside_the_docs(docs: set[str], folders: list[str]) -> bool:
     """Inside the docs, a folder named "build" or "tests" is about building or testing."""
-    is_inside = bool(DOCS_FOLDER.fullmatch(root_name))
-    for folder in folders:
+    is_inside = "" in docs
+    for depth, folder in enumerate(folders, 1):
         if folder == "_build" or (not is_inside and _BESIDE_THE_DOCS.fullmatch(folder)):
             return True
-        is_inside |= bool(DOCS_FOLDER.fullmatch(folder))
+        is_inside |= bool(DOCS_FOLDER.fullmatch(folder)) or "/".join(folders[:depth]) in docs
     return False

@@ -113,6 +113,13 @@ def test_a_button_stays_if_it_names_something(label, stays):
     assert (markdown != "# A\n\nB\n") == stays
 
 
+def test_a_lifted_veil_keeps_the_pages_route():
+    body = f'{paragraphs(3)}<p>Read on about <a href="#valves">valves</a>.</p>'
+    html = f"<nav>{links('Menu', 4)}</nav><h1>Kilns</h1><div hidden>{body}</div>{SCRIPT}"
+    document = extract_html(html, "https://example.com/#/guide", ExtractOptions(), has_routes=True)
+    assert "(https://example.com/#/guide?id=valves)" in document.markdown
+
+
 def test_doubt_is_a_warning():
     assert not sitefold.extract(web_page(paragraphs(8))).warnings
     _, selection = selection_of(

@@ -73,7 +73,8 @@ def choose_content(
 def _unveiled(
     used: ParsedPage, title: str, options: ExtractOptions, select: Select
 ) -> Content | None:
-    page = parse_page(used.source, used.head.addresses.page, "")
+    page = parse_page(used.source, used.head.addresses.cited, "")
+    page.head.addresses.has_routes = used.head.addresses.has_routes
     if (veil := lift_veil(page)) is None:
         return None
     content = _from_tree(page, title, options, select)

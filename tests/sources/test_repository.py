@@ -13,6 +13,7 @@ import sitefold
 from tests.support.apis import JOBS
 from tests.support.builds import build, command, contents, corpus, stamps
 from tests.support.site import Reply, page
+from tests.support.systems import needs_posix
 
 
 def write(files, root="tide"):
@@ -246,15 +247,27 @@ def test_a_missing_git_is_named(monkeypatch):
         build("git+https://me:SECRET@git.invalid/a")
 
 
-@pytest.mark.parametrize("is_private", [True, False])
+_HELPER = '[credential]\nhelper = "!echo username=me; echo password=dummy; true"'
+
+
+@pytest.mark.parametrize(
+    ("is_private", "file", "text"),
+    [
+        (False, "config", _HELPER),
+        (True, "config", _HELPER),
+        (True, "config", "[http]\nextraHeader = Authorization: Bearer dummy"),
+        (True, "config", '[url "http://me:dummy@git.invalid/"]\ninsteadOf = http://git.invalid/'),
+        pytest.param(True, ".netrc", "machine git.invalid login me password x", marks=needs_posix),
+    ],
+)
 def test_a_repository_that_took_a_login_gives_a_private_mirror(
-    repository, serve, monkeypatch, is_private
+    repository, serve, monkeypatch, is_private, file, text
 ):
     # Only git's own server speaks the protocol that a shallow fetch needs.
     def backend(request):
         if is_private and "Authorization" not in request.headers:
             return Reply("", 401, headers={"WWW-Authenticate": "Basic"})
-        path, _, query = request.target.removeprefix("http://git.invalid").partition("?")
+        path, _, query = request.target.partition("git.invalid")[2].partition("?")
         variables = {
             "GIT_PROJECT_ROOT": str(Path.cwd()),
             "GIT_HTTP_EXPORT_ALL": "1",
@@ -272,8 +285,9 @@ def test_a_repository_that_took_a_login_gives_a_private_mirror(
         head, _, body = done.stdout.partition(b"\r\n\r\n")
         return Reply(body, content_type=re.search(rb"Content-Type: (\S+)", head)[1].decode())
 
-    helper = "!echo username=me; echo password=dummy; true"
-    Path("config").write_text(f'[credential]\nhelper = "{helper}"')
+    Path(file).write_text(text)
+    Path(file).chmod(0o600)
+    monkeypatch.setenv("HOME", str(Path.cwd()))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(Path("config").resolve()))
     # The name leads nowhere, so the checkout also shows that git is given --proxy.
     source, proxy = "git+http://git.invalid/tide", serve({"*": backend}).url()

@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import suppress
+from netrc import NetrcParseError, netrc
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlsplit
 
 from sitefold._config.environment import environment
 from sitefold._config.network import PROXY_VARIABLES
@@ -76,9 +78,10 @@ class Repository(NamedTuple):
         """Whether it took a login. The user's stored ones are offered only when they are needed."""
         shallow = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
         fetch = ("fetch", *shallow, "--", self.url, self.ref)
-        scheme, _, place = self.url.partition("://")
-        has_login = scheme == "ssh" or "@" in place.partition("/")[0]
-        if scheme in ("http", "https") and not has_login:
+        # The user's config may send git to another address than the one named.
+        url = self._git(folder, "ls-remote", "--get-url", "--", self.url)
+        has_login = self._always_logs_in(folder, url)
+        if url.startswith("http") and not has_login:
             anonymous = ("-c", "credential.helper=")
             try:
                 self._git(folder, *anonymous, *fetch, proxy=proxy)
@@ -89,6 +92,19 @@ class Repository(NamedTuple):
                 has_login = True
         self._git(folder, *fetch, proxy=proxy)
         return has_login
+
+    def _always_logs_in(self, folder: Path, url: str) -> bool:
+        parts = urlsplit(url)
+        if not parts.scheme.startswith("http"):
+            return parts.scheme not in ("file", "git") and not Path(url).is_absolute()
+        with suppress(OSError, NetrcParseError):
+            if netrc().authenticators(parts.hostname or ""):
+                return True
+        # git fails, with nothing to say, where no such header is set.
+        with suppress(BuildError):
+            if self._git(folder, "config", "--get-urlmatch", "http.extraHeader", url):
+                return True
+        return "@" in parts.netloc
 
     def _git(self, folder: Path, *arguments: str, proxy: str = "") -> str:
         inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}

@@ -276,6 +276,7 @@ class Client:
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)
             retriever = self._retriever(gate, retrieving, runner)
             store = Store(stack.enter_context(writing(database, fresh=fresh)))
+            stack.callback(store.commit)
             access.robots.update(store.meta("robots", dict[str, str]) or {})
             yield Context(
                 settings=settings,

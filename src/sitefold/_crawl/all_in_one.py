@@ -1,7 +1,7 @@
 """Finds the page that holds a whole manual once more, such as Node's all.html."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 # The manual is about half of what a site with such a page holds; less, if it comes in two forms.
 LEAST_SHARE_OF_SITE = 0.2
@@ -13,16 +13,14 @@ _SHORTEST_LINE = 20
 _UNSTEADY = re.compile(r"\]\([^)\s]*\)|\[\^\w+\]|[#\[\]]")
 
 
-def all_in_one_pages(sizes: Mapping[str, int], markdown: Callable[[str], str]) -> list[str]:
+def all_in_one_pages(sizes: Sequence[tuple[str, int]], markdown: Callable[[str], str]) -> list[str]:
     """The pages that have next to no line but those of several smaller pages."""
-    least = LEAST_SHARE_OF_SITE * sum(sizes.values())
+    least = LEAST_SHARE_OF_SITE * sum(size for _, size in sizes)
     return [
         url
-        for url, size in sizes.items()
+        for url, size in sizes
         if size >= least
-        and _is_made_of(
-            markdown(url), (markdown(part) for part, n in sizes.items() if 2 * n <= size)
-        )
+        and _is_made_of(markdown(url), (markdown(part) for part, n in sizes if 2 * n <= size))
     ]
 
 

@@ -1,12 +1,14 @@
 """What a build keeps of a fetched page, and how a stored page becomes a published one."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from sitefold._crawl.traps import wording_key
 from sitefold._crawl.wording import count_teasers
@@ -70,7 +72,7 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
         quality_score=round(document.quality, 3),
         warnings=document.warning_codes,
     )
-    return replace(
+    return structs.replace(
         copy,
         provenance=provenance,
         text_hash=_text_hash(document, provenance),
@@ -83,7 +85,7 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
 
 def with_text_of(old: Copy, new: Copy) -> Copy:
     """The new copy's links and validators, beside the old one's text and the response behind it."""
-    return replace(
+    return structs.replace(
         new,
         provenance=old.provenance,
         text_hash=old.text_hash,
@@ -125,7 +127,7 @@ def updated_record(old: PageRecord | None, copy: Copy, description: str) -> Page
             robots_verdict=copy.provenance.robots_verdict,
             content_signals=copy.provenance.content_signals,
         )
-        return replace(old, provenance=provenance)
+        return structs.replace(old, provenance=provenance)
     fetched_at = copy.provenance.fetched_at
     is_plausible = (old.last_updated if old else "") < copy.declared_date <= fetched_at
     return PageRecord(
@@ -179,8 +181,16 @@ def _declared_date(document: Document, page: Snapshot) -> str:
         (datetime.fromisoformat, max(document.modified, document.published)),
         (parsedate_to_datetime, page.headers.get("last-modified", "")),
     ):
-        with suppress(ValueError, OverflowError):
-            moment = parse(text)
-            moment = moment.astimezone(UTC) if moment.tzinfo else moment
-            return f"{moment.replace(tzinfo=None).isoformat(timespec='seconds')}Z"
+        if moment := _moment(parse, text):
+            return moment
+    return ""
+
+
+# A site that is put out at once gives all its pages one date.
+@lru_cache(maxsize=64)
+def _moment(parse: Callable[[str], datetime], text: str) -> str:
+    with suppress(ValueError, OverflowError):
+        moment = parse(text)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        return f"{moment.replace(tzinfo=None).isoformat(timespec='seconds')}Z"
     return ""

@@ -7,6 +7,7 @@ away is that its pages are hollow: apart from numbers and dates, each says what 
 import re
 import zlib
 from collections import Counter
+from itertools import filterfalse
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -32,6 +33,7 @@ _LONG_STREAK = 20
 
 _OPENING_CHARACTERS = 1500
 _WORD = re.compile(r"\w+")
+_ONLY_WORDS = bytes(code if code > 127 or _WORD.match(chr(code)) else 32 for code in range(256))
 _NUMBER = re.compile(r"[0-9a-f-]{16,}|-?\d+")
 _MONTH = re.compile(
     r"(?<![a-z])(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
@@ -63,9 +65,16 @@ class _Streak(NamedTuple):
 
 def wording_key(markdown: str, url: str) -> int:
     """Equal for pages that open with the same words, leaving out dates and the page's address."""
-    words = set(filter(str.isalpha, _WORD.findall(markdown[:_OPENING_CHARACTERS].lower())))
+    words = set(filter(str.isalpha, _words(markdown[:_OPENING_CHARACTERS].lower())))
     words.difference_update(_DATE_WORDS, _WORD.findall(unquote(target_of(url)).lower()))
     return zlib.crc32(" ".join(sorted(words)).encode())
+
+
+def _words(text: str) -> list[str]:
+    # The pattern takes five times as long, so it gets only the pieces that are not ASCII.
+    pieces = text.encode().translate(_ONLY_WORDS).decode().split()
+    others = "" if text.isascii() else " ".join(filterfalse(str.isascii, pieces))
+    return [*filter(str.isascii, pieces), *_WORD.findall(others)]
 
 
 class Traps:

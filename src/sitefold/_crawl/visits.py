@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
+from msgspec import structs
+
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import copy_of
 from sitefold._crawl.wording import words_in
@@ -90,7 +92,7 @@ class CrawlVisitor:
         return self._fail(url, known, Reason.OUTAGE, detail)
 
     def _fail(self, url: str, known: Copy | None, reason: Reason, detail: str) -> CrawlAnswer:
-        with self._store.transaction():
+        with self._store.transaction(can_wait=True):
             self._store.put_visit(url, Visit(self._run, known.url if known else "", reason, detail))
         return CrawlAnswer(known, reason, detail)
 
@@ -111,7 +113,7 @@ class CrawlVisitor:
     def _keep(self, url: str, result: Retrieval) -> Copy:
         copy = copy_of(result, self._retriever.extractor_key)
         old = self._store.find_copy(copy.url)
-        with self._store.transaction():
+        with self._store.transaction(can_wait=True):
             if old is None or _may_be_worse(old, copy):
                 self._store.set_aside(copy.url)
             self._store.put_responses(copy.url, copy.provenance.source_hash, result.snapshots)
@@ -124,10 +126,10 @@ class CrawlVisitor:
         verdict, signals = result.policy.robots.verdict.value, result.policy.content_signals
         was = known.provenance
         stored = was.robots_verdict, was.content_signals, known.validators
-        with self._store.transaction():
+        with self._store.transaction(can_wait=True):
             if stored != (verdict, signals, result.validators):
                 provenance = replace(was, robots_verdict=verdict, content_signals=signals)
-                known = replace(known, validators=result.validators, provenance=provenance)
+                known = structs.replace(known, validators=result.validators, provenance=provenance)
                 self._store.put_copy(known)
             self._store.put_visit(url, Visit(self._run, known.url))
         return known

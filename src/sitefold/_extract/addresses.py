@@ -13,8 +13,6 @@ from sitefold._model.urls import FOLDER_URL, citation_of, normalise_url, origin_
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _BLANKS = re.compile(r"[\x00-\x20]")
 _PLAIN_FRAGMENT = re.compile(r"[\w.:/=%-]*", re.ASCII)
-# Most links are such paths, which parsing and normalising would leave as they are.
-_PLAIN_PATH = re.compile(r"(?=/)(?:/[\w~-][\w.~-]*+)*+/?", re.ASCII)
 _UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "file", "about"})
 
 # The pages of one folder share most of their links.
@@ -44,7 +42,8 @@ class Addresses:
 
     def _count(self, address: str | None) -> None:
         self._written += len(address or "")
-        enforce(self._written, self._allowance, "characters of addresses in its links")
+        if self._written > self._allowance:
+            enforce(self._written, self._allowance, "characters of addresses in its links")
 
     def resolve(self, href: str) -> str | None:
         """The normalised URL of the web page that `href` leads to, without its fragment."""
@@ -62,19 +61,21 @@ class Addresses:
         return url + (self._route if _stays_on_page(href.strip()) else split_route(href)[1])
 
     def _absolute(self, href: str) -> str | None:
-        if self._origin and _PLAIN_PATH.fullmatch(path := href.removeprefix(self._origin)):
-            return self._origin + path
+        if self._origin and href[:1] == "/" and href[1:2].isalnum():
+            href = self._origin + href
+        if href.startswith(("https://", "http://")):
+            return _normalise(href)
         depends_on_page = href.strip()[:1] in ("", "?")
         return _normalise(href, self.base if depends_on_page else self._folder)
 
     def destination(self, href: str) -> str | None:
         """What a link to `href` should say; None if it leads nowhere that a reader can go."""
         href = href.strip()
-        url = self.resolve(href)
-        self._count(max(url or "", href, key=len))
+        path, _, fragment = href.partition("#")
+        url = self._resolved.get(path) or self.resolve(path)
+        self._count(url if url and len(url) > len(href) else href)
         if url:
-            fragment = href.partition("#")[2]
-            if not _PLAIN_FRAGMENT.fullmatch(fragment):
+            if fragment and not _PLAIN_FRAGMENT.fullmatch(fragment):
                 fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
             if self.has_routes and self._route and _stays_on_page(href):
                 return with_anchor(url + self._route, fragment) if fragment else url + self._route

@@ -79,7 +79,7 @@ class Region:
         names = tags.union(
             map(".".__add__, classes),
             map("#".__add__, strings(root, "descendant-or-self::*/@id")),
-            (f"={element.attr('role')}" for element in root.select("[role]")),
+            map("=".__add__, set(strings(root, "descendant::*/@role"))),
         )
         return cls(root, names, " ".join(classes), tags)
 
@@ -104,12 +104,14 @@ class Region:
 
     def possible(self, selector: str) -> str:
         """The selector without the arms that cannot match here."""
-        always, by_name, by_class_part = _arms(selector)
-        arms = always.copy()
+        always, names, by_name, by_class_part = _arms(selector)
+        if not by_class_part and names.isdisjoint(self.names):
+            return always
+        arms = [always] if always else []
         for part, arm in by_class_part:
             if part in self.class_text:
                 arms.append(arm)
-        for name in self.names.intersection(by_name):
+        for name in names & self.names:
             for needed, arm in by_name[name]:
                 if needed <= self.names:
                     arms.append(arm)
@@ -117,7 +119,8 @@ class Region:
 
 
 class _Arms(NamedTuple):
-    always: list[str]
+    always: str
+    names: frozenset[str]
     by_name: dict[str, list[tuple[set[str], str]]]
     """Under one of the names that an arm needs: all those names, and the arm."""
     by_class_part: list[tuple[str, str]]
@@ -125,19 +128,20 @@ class _Arms(NamedTuple):
 
 @cache
 def _arms(selector: str) -> _Arms:
-    arms = _Arms([], {}, [])
+    always, by_class_part = [], []
+    by_name: dict[str, list[tuple[set[str], str]]] = {}
     for arm in selector_arms(selector):
         bare = _ARGUMENTS.sub("", arm)
         names = [name.replace("\\", "") for name in _CLASS_OR_ID.findall(bare)]
         roles = [f"={role}" for role in _ROLE.findall(bare)]
         tags = [tag for tag in _TAG.findall(bare) if tag not in _ASSUMED_TAGS]
         if part := _CLASS_PART.search(bare):
-            arms.by_class_part.append((part[1], arm))
+            by_class_part.append((part[1], arm))
         elif needed := names + roles + tags:
-            arms.by_name.setdefault(needed[0], []).append((set(needed), arm))
+            by_name.setdefault(needed[0], []).append((set(needed), arm))
         else:
-            arms.always.append(arm)
-    return arms
+            always.append(arm)
+    return _Arms(",".join(always), frozenset(by_name), by_name, by_class_part)
 
 
 def selector_arms(selector: str) -> list[str]:

@@ -48,12 +48,10 @@ def find_spans(markdown: str, *kinds: str) -> Iterator[Span]:
     source = markdown.encode()
     depth = byte = character = 0
     for event, place in events(markdown):
-        kind, detail = named(event)
-        if kind == "End":
+        if "End" in event:
             depth -= 1
             continue
-        if opens := kind == "Start":
-            kind, detail = named(detail)
+        kind, detail = named(event["Start"] if (opens := "Start" in event) else event)
         if kind in kinds:
             character += len(source[byte : place["start"]].decode())
             byte = place["start"]

@@ -14,6 +14,7 @@ _INLINE_SYNTAX = re.compile(
     r"|#(?<!\S#)(?=#*$)"
 )
 _UNSAFE_IN_DESTINATION = re.compile(r"[\x00-\x20\x7f<>\\`|]")
+_PLAIN_DESTINATION = re.compile(r"[a-zA-Z0-9_./:#-]*+")
 _LANGUAGE = re.compile(r"[\w+#.-]*")
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*")
 _REFERENCE = re.compile(r"&(?=#?\w+;)")
@@ -33,6 +34,8 @@ def escape_inline(text: str) -> str:
 
 def link_destination(url: str) -> str:
     """A URL in the form that goes between the parentheses of a link."""
+    if _PLAIN_DESTINATION.fullmatch(url):
+        return url
     url = _UNSAFE_IN_DESTINATION.sub(lambda match: f"%{ord(match[0]):02X}", url)
     if ("(" in url or ")" in url) and not _BALANCED.fullmatch(url):
         url = url.replace("(", "%28").replace(")", "%29")

@@ -1,9 +1,11 @@
-"""Decisions that take the whole site: duplicates, repeated blocks, descriptions and outline."""
+"""Decisions that take the whole site: duplicates, repeated blocks and descriptions."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
+
+from msgspec import structs
 
 from sitefold._crawl.all_in_one import all_in_one_pages
 from sitefold._crawl.clocks import differs_by_the_clock
@@ -14,16 +16,27 @@ from sitefold._crawl.findings import Findings
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.wording import text_as_read
 from sitefold._model.errors import PageError
-from sitefold._model.ledger import Ledger, tally
-from sitefold._model.outline import Outline
+from sitefold._model.ledger import Ledger, Packed, tally
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
-from sitefold._outline.evidence import PageFacts
-from sitefold._outline.merge import build_outline
+from sitefold._store.records import Copy
 from sitefold._store.store import Store
 
 EXTRACTIONS_AT_ONCE = 16
+
+
+class _Brief(NamedTuple):
+    """What the last decisions need of a page's Copy."""
+
+    size: int
+    words: int
+    own: str
+    meta: str
+
+
+def _brief(copy: Copy) -> _Brief:
+    return _Brief(copy.markdown_size, copy.word_count, copy.own_description, copy.meta_description)
 
 
 async def choose_pages(context: Context, found: Findings) -> None:
@@ -33,51 +46,26 @@ async def choose_pages(context: Context, found: Findings) -> None:
         found.forward(url, original, Reason.DUPLICATE)
     await _drop_repeated_blocks(context, found)
     _ignore_clocks(context.store, found)
-    _drop_all_in_one(context, found)
+    briefs = Ledger((url, _brief(context.store.copy(url))) for url in found.pages)
+    _drop_all_in_one(context, found, briefs)
     least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
-    written: Ledger[tuple[str, str]] = Ledger()
-    for url in found.pages:
-        copy = context.store.copy(url)
-        if not copy.markdown_size:
+    kept = 0
+    for url, page in briefs.items():
+        if not page.size:
             found.skip(url, Reason.EMPTY)
-        elif copy.word_count < least:
+        elif page.words < least:
             found.skip(url, Reason.TOO_SHORT)
-        elif len(written) == most:
+        elif kept == most:
             found.skip(url, Reason.LIMIT)
         else:
-            written[url] = copy.own_description, copy.meta_description
+            kept += 1
+            continue
+        del briefs[url]
     if all(url in found.failed for url in found.pages):
         raise found.failure(_why_nothing(found))
-    shared = shared_descriptions(meta for _, meta in written.values())
+    shared = shared_descriptions(page.meta for page in briefs.values())
     found.descriptions = Ledger(
-        (url, choose_description(*both, shared)) for url, both in written.items()
-    )
-
-
-async def outline_of(context: Context, found: Findings) -> Outline:
-    def facts() -> Iterator[PageFacts]:
-        for url in found.pages:
-            copy = context.store.copy(url)
-            yield PageFacts(
-                url=url,
-                title=copy.title,
-                description=found.descriptions[url],
-                site_name=copy.site_name,
-                breadcrumbs=copy.breadcrumbs,
-                navigation=context.store.navigation(url),
-                author=copy.author,
-                published=copy.published,
-                categories=copy.categories,
-                meta_description=copy.meta_description,
-            )
-
-    return build_outline(
-        facts(),
-        start_urls=[found.landing(url) for url in found.starts],
-        settings=context.settings,
-        site_index=(await context.retriever.site_index(found.starts[0], context.access)).file,
-        resolve=found.resolve,
-        variants=found.variants,
+        (url, choose_description(page.own, page.meta, shared)) for url, page in briefs.items()
     )
 
 
@@ -91,13 +79,14 @@ def _drop_catch_alls(found: Findings) -> None:
         found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
 
 
-def _drop_all_in_one(context: Context, found: Findings) -> None:
+def _drop_all_in_one(context: Context, found: Findings, briefs: Ledger[_Brief]) -> None:
     store = context.store
-    sizes = Ledger((url, store.copy(url).markdown_size) for url in found.pages)
+    sizes = Packed((url, page.size) for url, page in briefs.items())
     for url in all_in_one_pages(sizes, lambda url: store.document(url).markdown):
         is_start = url in map(found.landing, found.starts)
         if not (is_start or Scope(context.settings.crawl).keeps(url)):
             found.skip(url, Reason.LISTING, "it repeats the other pages, all in one")
+            del briefs[url]
 
 
 def _ignore_clocks(store: Store, found: Findings) -> None:
@@ -142,10 +131,10 @@ async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
             except PageError as error:
                 found.failed[url] = error.reason, str(error)
                 continue
-            with store.transaction():
+            with store.transaction(can_wait=True):
                 as_read = text_as_read(store.document(url)) if blocks else ""
                 store.put_document(url, replace(document, with_repeats=as_read))
-                store.put_copy(updated_copy(document, replace(copy, dropped_blocks=blocks)))
+                store.put_copy(updated_copy(document, structs.replace(copy, dropped_blocks=blocks)))
 
     await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
 

@@ -1,8 +1,11 @@
 """The one estimate of how many tokens a text takes, with no tokenizer to download."""
 
+from zlib import adler32
+
 UNITS_PER_TOKEN = 100
 
 _SAMPLES, _SAMPLE_LENGTH = 16, 256
+_SHORT_RUN = 256
 
 
 def _kind(byte: int) -> str:
@@ -41,7 +44,15 @@ def token_units(text: str) -> int:
     # One shift puts each kind beside the next, and a space, which is 0, before the first.
     number = int.from_bytes(kinds)
     pairs = (number >> 4 | number).to_bytes(len(kinds))
-    return sum(pairs.translate(_PAIR_UNITS)) + _RULED_LINE_UNITS * kinds.count(_RULED_LINE)
+    return _sum(pairs.translate(_PAIR_UNITS)) + _RULED_LINE_UNITS * kinds.count(_RULED_LINE)
+
+
+def _sum(values: bytes) -> int:
+    """Ten times quicker than `sum`: the lower half of an Adler-32 is the sum of a short run."""
+    total = 0
+    for start in range(0, len(values), _SHORT_RUN):
+        total += adler32(values[start : start + _SHORT_RUN], 0) & 0xFFFF
+    return total
 
 
 def estimate_tokens(text: str) -> int:

@@ -3,6 +3,7 @@
 import os
 import re
 import string
+from functools import lru_cache
 from urllib.parse import quote
 
 import ada_url
@@ -22,6 +23,8 @@ _VISIT_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?&]*", re.IGNORECASE)
+# Most URLs have a path that parsing and normalising would leave as it is.
+_PLAIN = re.compile(r"(https?://[\w.:-]++)/((?:[\w~-][\w.~-]*+/?)*+)", re.ASCII)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -38,6 +41,8 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
 
     None if it is not a valid http or https URL. The result is ASCII and always has a path.
     """
+    if (plain := _PLAIN.fullmatch(url)) and (root := _root(plain[1])):
+        return root + plain[2]
     try:
         href = ada_url.normalize_url(url) if base is None else ada_url.join_url(base, url)
     except ValueError:
@@ -56,6 +61,11 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
     pairs = map(_plainest, query.split("&"))
     kept = [pair for pair in pairs if pair and not _VISIT_PARAMETER.match(pair)]
     return f"{_plainest(path)}?{'&'.join(kept)}" if kept else _plainest(path)
+
+
+@lru_cache(maxsize=256)
+def _root(origin: str) -> str | None:
+    return normalise_url(origin)
 
 
 def _plainest(part: str) -> str:

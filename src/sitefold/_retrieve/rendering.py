@@ -32,10 +32,10 @@ _ROUTE_LINK = re.compile(
 def route_links(page: Snapshot) -> list[str]:
     """The links of an unrendered page that only its scripts can follow."""
     body = page.body
-    if b"#/" not in body and b"#!/" not in body:
+    routes = dict.fromkeys(_ROUTE_LINK.findall(body))
+    if not routes or b"<script" not in body:
         return []
-    routes = dict.fromkeys(_ROUTE_LINK.findall(body) if b"<script" in body else ())
-    places = set(re.findall(rb"""(?:id|name)=["'](!?/[^"']*)""", body)) if routes else ()
+    places = set(re.findall(rb"""(?:id|name)=["'](!?/[^"']*)""", body))
     return [route.decode() for route in routes if route[1:] not in places]
 
 

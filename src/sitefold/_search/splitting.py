@@ -65,7 +65,8 @@ class _Room(NamedTuple):
     nesting: int = 0
 
     def size(self, text: str) -> int:
-        return token_units(text) + self.indent * (text.count("\n") + (not text.endswith("\n")))
+        lines = self.indent and text.count("\n") + (not text.endswith("\n"))
+        return token_units(text) + self.indent * lines
 
     def less(self, frame: str) -> "_Room":
         """What is left inside a frame that every part repeats."""

@@ -1,7 +1,8 @@
 """What the state database keeps. A new field needs a default, so that old rows still open."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import msgspec
 
 from sitefold._model.document import Crumb
 from sitefold._model.links import LinkNotes
@@ -19,8 +20,7 @@ class Visit(NamedTuple):
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Copy:
+class Copy(msgspec.Struct, frozen=True, kw_only=True):
     """The last good fetch of a page, without its text."""
 
     url: str
@@ -52,7 +52,7 @@ class Copy:
     is_html: bool = True
     text_is_from_html: bool = False
     links: tuple[str, ...] = ()
-    link_notes: LinkNotes = field(default_factory=LinkNotes)
+    link_notes: LinkNotes = msgspec.field(default_factory=LinkNotes)
     nofollow: bool = False
     teasers: int = 0
     has_switches: bool = True
@@ -66,12 +66,11 @@ class Copy:
     markdown_tokens: int = 0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PageRecord:
+class PageRecord(msgspec.Struct, frozen=True, kw_only=True):
     """What a published page keeps for as long as its text and description stand."""
 
     text_hash: str
     description: str
     last_updated: str
     provenance: PublishedProvenance
-    enrichment: Enrichment = field(default_factory=Enrichment)
+    enrichment: Enrichment = msgspec.field(default_factory=Enrichment)

@@ -17,6 +17,7 @@ from sitefold._model.page import PagePaths
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 from sitefold._store.records import Copy, PageRecord, Visit
+from sitefold._store.transactions import Transactions
 
 Value = TypeVar("Value")
 
@@ -31,10 +32,16 @@ class Store:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        self._transactions = Transactions(connection)
         self._compressor = zstd.ZstdCompressor(options=_QUICK_AND_CHECKED)
 
-    def transaction(self) -> AbstractContextManager[object]:
-        return self._db
+    def transaction(self, *, can_wait: bool = False) -> AbstractContextManager[None]:
+        """With `can_wait`, it is committed a moment later, with those that have joined it."""
+        return self._transactions.writing(can_wait=can_wait)
+
+    def commit(self) -> None:
+        """Commit what is waiting."""
+        self._transactions.commit()
 
     def meta(self, key: str, kind: type[Value]) -> Value | None:
         value = self._one("SELECT value FROM meta WHERE key = ?", key)
@@ -188,6 +195,7 @@ class Store:
         return self._compressor.compress(msgpack.encode(value), zstd.ZstdCompressor.FLUSH_FRAME)
 
     def _one(self, query: str, *parameters: str) -> Any:
+        self._transactions.require_whole()
         row = self._db.execute(query, parameters).fetchone()
         return row[0] if row else None
 

@@ -14,6 +14,7 @@ from sitefold._model.document import WarningCode
 
 _MOST_CHARACTERS = 1200
 """A stand-in says little. Anything longer is a page, whatever it is about."""
+_BLANKS = bytes(range(ord(" ") + 1))
 
 _MESSAGES = {
     WarningCode.BOT_CHECK: "the site answered with a check for robots instead of the page",
@@ -87,8 +88,12 @@ _MEDIA = "img, video, audio, iframe, object, embed"
 
 def find_trouble(source: str, title: str, content: Element) -> str | None:
     """A warning, if the page's `content` is not what a reader came for."""
-    # So many words are already too many, so the rest of a long page need not be split.
-    text = " ".join(content.text.split(maxsplit=_MOST_CHARACTERS // 2))
+    whole = content.text
+    # The start of most pages has too many letters already, so they need not be split into words.
+    start = whole[: 3 * _MOST_CHARACTERS].encode("ascii", "ignore")
+    if len(start.translate(None, _BLANKS)) > _MOST_CHARACTERS:
+        return None
+    text = " ".join(whole.split(maxsplit=_MOST_CHARACTERS // 2))
     if len(text) > _MOST_CHARACTERS or (text and content.select_one("pre")):
         return None
     code = _diagnose(source, _names(title, content), text.lower(), content)

@@ -5,9 +5,8 @@ import re
 from turbohtml import Element, Node, Text
 
 from sitefold._extract.constructs.dollars import dollars_to_escape, escape_dollars
-from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of, text_nodes
+from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, text_nodes
 
-_NOTABLE = re.compile(r"[_*~\[$]")
 _HARMLESS = re.compile(
     r"""
       (?<=[^\W_]) _+ [^\W_]+ (?:_+[^\W_]+)*     # inside a word
@@ -30,12 +29,15 @@ def mid_line(markdown: str) -> str:
 
 def settle_escapes(root: Element) -> None:
     """Call it last: it needs adjacent texts to be joined."""
-    notable = _NOTABLE.search
-    texts = [node for node in text_nodes(root) if notable(node.data)]
+    # Five searches for one character take a third of the time of one pattern.
+    texts = [
+        node
+        for node in text_nodes(root)
+        if "_" in (data := node.data) or "*" in data or "[" in data or "~" in data or "$" in data
+    ]
     with_dollars = dollars_to_escape(root, [text for text in texts if "$" in text.data])
     for node in texts:
-        parent = parent_of(node)
-        if parent is not None and parent.tag not in _LITERAL:
+        if isinstance(parent := node.parent, Element) and parent.tag not in _LITERAL:
             _spare(node, parent)
     for holder in with_dollars:
         escape_dollars(holder)

@@ -82,14 +82,14 @@ def _wraps_items_of(holder: Element, child: Element) -> bool:
 
 
 def _tidy_item(item: Element) -> None:
-    opening, before = first_content(item), previous_content(item)
+    opening = first_content(item)
     if tag_of(item.parent) not in _LIST_TAGS:
         item.tag = "div"
     elif isinstance(opening, Text):
         return
     elif not shows_something(item):
         item.extract()
-    elif tag_of(opening) in _LIST_TAGS and isinstance(before, Element):
+    elif tag_of(opening) in _LIST_TAGS and isinstance(before := previous_content(item), Element):
         # A sublist in an item of its own belongs to the item before.
         before.extend(list(item.extract()))
 

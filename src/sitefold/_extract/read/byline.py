@@ -67,7 +67,11 @@ _PUBLISHED = re.compile(
     r"|datum|veröffentlicht|\bvon\b|公開|投稿|发布",
     re.IGNORECASE,
 )
-_DATE_LABEL = re.compile(r"(?:Published|Posted|Datum|Veröffentlicht)(?: on| am)?:?\s*")
+# Apart, each starts with a literal, which makes the search of a whole page quick.
+_DATE_LABELS = [
+    re.compile(rf"{word}(?: on| am)?:?\s*")
+    for word in ("Published", "Posted", "Datum", "Veröffentlicht")
+]
 _ANOTHER_EVENT = re.compile(
     r"join|regist|since|born|died|deadline|expir|until|\bends?\b|last (?:post|repl)", re.I
 )
@@ -146,7 +150,8 @@ def _labelled(texts: Iterable[tuple[str, Element]]) -> Iterator[_Line]:
 
 def labelled_day(text: str) -> str:
     """The one day that a text calls a date of publication, wherever it stands."""
-    days = (find_day(text[label.end() : label.end() + 30]) for label in _DATE_LABEL.finditer(text))
+    ends = (found.end() for label in _DATE_LABELS for found in label.finditer(text))
+    days = (find_day(text[end : end + 30]) for end in ends)
     found = {day.iso for day in days if day and day.start == 0}
     return found.pop() if len(found) == 1 else ""
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import lru_cache
 
+import msgspec
 from turbohtml import Element, Node, Text
 
 from sitefold._model.navigation import Menu, MenuItem, MenuKind
@@ -51,14 +51,13 @@ _LETTER = re.compile(r"[^\W\d_]")
 _CONTENT = "main, [role=main], article"
 
 
-@dataclass(slots=True)
-class _Entry:
+class _Entry(msgspec.Struct):
     label: str
     url: str | None = None
-    children: list["_Entry"] = field(default_factory=list)
+    children: list["_Entry"] = msgspec.field(default_factory=list)
 
 
-class _Part(NamedTuple):
+class _Part(msgspec.Struct, frozen=True):
     """What one child of an element adds."""
 
     entries: list[_Entry]
@@ -116,9 +115,8 @@ class MenuReader:
         if in_menu or (self._main and element in self._spine):
             is_trail = in_menu and "breadcrumb" in (element.attr("class") or "").split()
             return None if is_trail else self._container(element, in_menu, depth)
-        names = _names(element)
-        kind = _menu_kind(element, names) or (MenuKind.SIDEBAR if self._is_frame(element) else None)
-        is_aside = _NO_STRUCTURE.search(names) is not None
+        kind, is_aside = _named_as(element)
+        kind = kind or (MenuKind.SIDEBAR if self._is_frame(element) else None)
         if not kind and element.matches(_UNSEEN):
             return None
         # A wrapper such as <div class="has-sidebar"> is named after what it holds.
@@ -151,7 +149,7 @@ class MenuReader:
                 part = self._element(child, in_menu, depth + 1)
                 if part and part.entries:
                     parts.append(part)
-            elif isinstance(child, Text) and _LETTER.search(child.data):
+            elif isinstance(child, Text) and _LETTER.search(child.data.strip()):
                 if not parts and (in_menu or element.tag == "li"):
                     parts.append(_Part([_Entry(_label_text(child.data))], rank=_PLAIN_RANK))
                 in_prose = not in_menu and element.tag not in ("body", "main", "section")
@@ -200,19 +198,24 @@ class MenuReader:
         return _Part([_Entry(label)], rank=rank)
 
 
-def _names(element: Element) -> str:
+def _named_as(element: Element) -> tuple[MenuKind | None, bool]:
+    """The kind of menu that it says it is, and whether it says that it is no part of one."""
     attr = element.attr
     tag = element.tag if element.tag in ("nav", "aside", "header", "footer") else ""
     label = attr("aria-label") if tag else ""
-    return " ".join(filter(None, (tag, label, attr("class"), attr("id"), attr("role")))).lower()
+    is_banner = tag == "header" and not element.closest(_CONTENT)
+    return _read_names(is_banner, tag, label, attr("class"), attr("id"), attr("role"))
 
 
-def _menu_kind(element: Element, names: str) -> MenuKind | None:
-    if "sidebar" in names or element.tag == "aside":
-        return MenuKind.SIDEBAR
-    if _BAR.search(names) or (element.tag == "header" and not element.closest(_CONTENT)):
-        return MenuKind.BAR
-    return MenuKind.SIDEBAR if _SIDEBAR.search(names) else None
+@lru_cache(maxsize=1024)
+def _read_names(is_banner: bool, tag: str, *others: str | None) -> tuple[MenuKind | None, bool]:
+    names = " ".join(filter(None, (tag, *others))).lower()
+    is_aside = _NO_STRUCTURE.search(names) is not None
+    if "sidebar" in names or tag == "aside":
+        return MenuKind.SIDEBAR, is_aside
+    if is_banner or _BAR.search(names):
+        return MenuKind.BAR, is_aside
+    return MenuKind.SIDEBAR if _SIDEBAR.search(names) else None, is_aside
 
 
 def _holds_content(element: Element) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from turbohtml import Element, Node
 
@@ -103,7 +104,7 @@ def _picked_versions(body: Element, resolve: Resolve) -> Iterator[Switch]:
 
 def _menu_switches(menu: Menu, resolve: Resolve) -> Iterator[Switch]:
     is_bar = menu.kind is MenuKind.BAR
-    if not is_bar and not (menu.kind is MenuKind.SIDEBAR and _LANGUAGE_NAME.search(menu.packed)):
+    if not is_bar and not (menu.kind is MenuKind.SIDEBAR and _names_a_language(menu)):
         return
     items = list(menu.items())
     for item in items:
@@ -114,6 +115,11 @@ def _menu_switches(menu: Menu, resolve: Resolve) -> Iterator[Switch]:
         # In a sidebar, versions under a label are release notes or APIs that stand side by side.
         elif is_bar and item.children:
             yield from _version_drop_down(item, resolve)
+
+
+@lru_cache(maxsize=16)
+def _names_a_language(menu: Menu) -> bool:
+    return _LANGUAGE_NAME.search(menu.packed) is not None
 
 
 def _version_drop_down(head: MenuItem, resolve: Resolve) -> Iterator[Switch]:

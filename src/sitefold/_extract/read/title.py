@@ -10,6 +10,7 @@ from turbohtml import Element, Text
 
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import HEADING_TAGS, HEADINGS, VERBATIM, make
+from sitefold._model.urls import origin_of
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
 # Any of these parts a title where the page's name or the site's is known to lie on one side.
@@ -68,14 +69,14 @@ def title_parts(full: str) -> list[str]:
     return list(bracketed.groups()) if bracketed else _SEPARATOR.split(full)
 
 
+@lru_cache(maxsize=64)
 def name_key(text: str) -> str:
     return _NOT_A_WORD.sub("", text.casefold())
 
 
-@lru_cache(maxsize=8)
 def site_keys(site_name: str, url: str | None) -> frozenset[str]:
     """The keys of texts that name no page: the site's name, its host, and no words at all."""
-    host = (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
+    host = (urlsplit(origin_of(url)).hostname or "").removeprefix("www.") if url else ""
     return frozenset(map(name_key, ("", site_name, host, host.rpartition(".")[0])))
 
 

@@ -49,8 +49,6 @@ def stage_batch(writing: Writing, pages: Pages) -> Batch:
     site, stage = writing.site, writing.mirror.stage
     hashes, corpus, chunks, full_text, records = {}, [], [], [], []
     with reading(writing.database) as connection:
-        # Outside a transaction, each query takes and frees the file's locks.
-        connection.execute("BEGIN")
         store = Store(connection)
         locate = cache(store.place)
         for (url, paths, *_), around in pages:

@@ -14,9 +14,9 @@ from sitefold._jobs.llms_txt.drafts import listing, write_outline
 from sitefold._jobs.llms_txt.existing import ExistingIndex, read_existing
 from sitefold._jobs.llms_txt.project import IndexEntry, IndexFile, Summaries
 from sitefold._jobs.llms_txt.request import IndexRequest
+from sitefold._jobs.outline import outline_of
 from sitefold._jobs.summaries import summarise
 from sitefold._jobs.survey import Baseline, Crawl, survey
-from sitefold._jobs.whole_site import outline_of
 from sitefold._model.errors import UsageError
 from sitefold._model.links import Login
 from sitefold._model.outline import Outline

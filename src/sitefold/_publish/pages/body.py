@@ -15,7 +15,11 @@ from sitefold._search.sections import with_places
 
 _Events = Iterator[tuple[Any, Any]]
 
-_INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
+_INLINE = {
+    "Emphasis": ("<em>", "</em>"),
+    "Strong": ("<strong>", "</strong>"),
+    "Strikethrough": ("<del>", "</del>"),
+}
 _BLOCKS = {"Paragraph": "p", "HtmlBlock": "p", "Item": "li", "TableRow": "tr"}
 
 
@@ -63,36 +67,42 @@ class _Writer:
         """Up to the end of the construct that the stream is in."""
         add, closers = self._out.append, self._closers
         depth = len(closers)
+        # This loop runs for every event of every page: keep it lean.
         for event, place in stream:
             if type(event) is str:
                 self._break(event, place)
             elif "Text" in event:
                 add(text(event["Text"]))
-            elif "Start" in event:
-                self._start(event["Start"], place, stream)
             elif "End" in event:
                 if len(closers) == depth:
                     return
                 closer = closers.pop()
-                if closer[-1] == "\n" and (self._for_line_end or self._raw.unclosed):
+                if (self._for_line_end or self._raw.unclosed) and closer[-1] == "\n":
                     self._end_line()
                 add(closer)
             elif "Code" in event:
                 add(f"<code>{text(event['Code'])}</code>")
-            else:
+            elif (tag := event.get("Start")) is None:
                 add(self._leaf(*named(event), place))
+            elif "Link" in tag:
+                add(self._link(tag["Link"]))
+                closers.append("</a>")
+            elif type(tag) is str and (pair := _INLINE.get(tag)):
+                add(pair[0])
+                closers.append(pair[1])
+            else:
+                self._start(tag, place, stream)
+
+    def _link(self, link: dict[str, str]) -> str:
+        scheme = "mailto:" if link["link_type"] == "Email" else ""
+        href = markup.url(self._relink(scheme + link["dest_url"]))
+        return f'<a href="{href}"{_title(link)}>' if href else "<a>"
 
     def _start(self, tag: Any, place: Any, stream: _Events) -> None:
         kind, detail = named(tag)
-        if kind == "Link":
-            scheme = "mailto:" if detail["link_type"] == "Email" else ""
-            href = markup.url(self._relink(scheme + detail["dest_url"]))
-            self._open(f'<a href="{href}"{_title(detail)}>' if href else "<a>", "</a>")
-        elif name := _BLOCKS.get(kind):
+        if name := _BLOCKS.get(kind):
             self._open(self._block(name, place["start"]), f"</{name}>\n")
             self._column = 0
-        elif name := _INLINE.get(kind):
-            self._open(f"<{name}>", f"</{name}>")
         elif kind == "TableCell":
             opener = f"<{self._cell}{self._columns[self._column]}>{self._for_next_cell}"
             self._open(opener, f"</{self._cell}>\n")

@@ -1,7 +1,8 @@
 """Links between mirrored pages stay inside the mirror: twin to twin, view to view."""
 
 from functools import lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from sitefold._model.page import Locate, PagePaths
 from sitefold._model.routes import page_url, split_anchor
@@ -12,10 +13,9 @@ from sitefold._publish.site import SiteInfo, relative_href
 _normalise = lru_cache(maxsize=1 << 14)(page_url)
 
 
-class _Hrefs(NamedTuple):
+class _Hrefs(msgspec.Struct, frozen=True, gc=False):
     view: str
     twin: str
-    is_own: bool
 
 
 class PageLinks:
@@ -23,35 +23,39 @@ class PageLinks:
 
     def __init__(self, paths: PagePaths, site: SiteInfo, locate: Locate) -> None:
         self._paths = paths
+        self._own_view = relative_href(paths.view, paths.view)
         self._site = site
         self._locate = locate
-        self._found: dict[str, _Hrefs | None] = {}
+        self._of_pages: dict[str, _Hrefs | None] = {}
+        self._of_links: dict[str, _Hrefs | None] = {}
 
     def in_twin(self, destination: str, is_image: bool) -> str:
-        target, anchor = self._find(destination)
-        return destination if is_image or target is None else target.twin + anchor
+        found = self._find(destination)
+        return destination if is_image or found is None else found.twin
 
     def in_view(self, destination: str) -> str:
         """Always relative, so that views also work from disk and in a preview."""
-        target, anchor = self._find(destination)
-        if target is None:
-            return destination
-        return anchor if target.is_own and anchor[1:] else target.view + anchor
+        return found.view if (found := self._find(destination)) else destination
 
     def in_full_text(self, destination: str, is_image: bool) -> str | None:
         """None for a link whose target is in the same file."""
-        is_ours = destination.startswith("#") or self._find(destination)[0]
+        is_ours = self._find(destination) or destination.startswith("#")
         return None if is_ours and not is_image else destination
 
-    def _find(self, destination: str) -> tuple[_Hrefs | None, str]:
-        address, anchor = split_anchor(destination)
-        if address not in self._found:
-            url = _normalise(cited_url(address)) if address else None
-            target = self._locate(url) if url else None
-            self._found[address] = self._hrefs(target) if target else None
-        return self._found[address], anchor
+    def _find(self, destination: str) -> _Hrefs | None:
+        if destination not in self._of_links:
+            address, anchor = split_anchor(destination)
+            if address not in self._of_pages:
+                self._of_pages[address] = self._to_page(address)
+            if (found := self._of_pages[address]) and anchor:
+                is_here = found.view == self._own_view and anchor != "#"
+                found = _Hrefs(anchor if is_here else found.view + anchor, found.twin + anchor)
+            self._of_links[destination] = found
+        return self._of_links[destination]
 
-    def _hrefs(self, target: PagePaths) -> _Hrefs:
+    def _to_page(self, address: str) -> _Hrefs | None:
+        url = _normalise(cited_url(address)) if address else None
+        if not url or not (target := self._locate(url)):
+            return None
         own = self._paths
-        view = relative_href(target.view, own.view)
-        return _Hrefs(view, self._site.href(target.twin, own.twin), target == own)
+        return _Hrefs(relative_href(target.view, own.view), self._site.href(target.twin, own.twin))

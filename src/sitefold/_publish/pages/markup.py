@@ -9,12 +9,15 @@ _UNSAFE_IN_URL = re.compile(r"""[\x00-\x20\x7f"<>\\`]""")
 _ACTIVE_URL = re.compile(
     r"(?:javascript|vbscript|file):|data:(?!image/(?:png|gif|jpeg|webp))", re.I
 )
+_PLAIN = re.compile(r"[\w./-]*", re.ASCII)
 _INLINE_TAG = re.compile(r"<(/?)(br|sup|sub|kbd|mark|ins|del|s|em|strong|code) ?/?>")
 _TAG = re.compile(r"<annotation\b.*?</annotation>|<sup class.*?</sup>|<[^>]*>", re.DOTALL)
 
 
 def text(words: str) -> str:
-    return words.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    if "&" in words or "<" in words or ">" in words:
+        return words.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return words
 
 
 def without_tags(html: str) -> str:
@@ -32,7 +35,7 @@ def url(address: str) -> str:
 
 def fragment(anchor: str) -> str:
     """The link to an id. It needs no escaping."""
-    return "#" + quote(anchor, safe="/:@+=,()$!*;?")
+    return "#" + (anchor if _PLAIN.fullmatch(anchor) else quote(anchor, safe="/:@+=,()$!*;?"))
 
 
 def permalink(anchor: str) -> str:

@@ -1,13 +1,12 @@
 """Build and rebuild a generated site at several sizes: time, and memory of the process tree.
 
-    python benchmarks/scale.py 10000 100000
-    python benchmarks/scale.py --small 100000 1000000
+    python benchmarks/scale.py 10000 100000 1000000
 
 The site has ten sections of chapters of 50 pages. A page is about 6 kB, whatever the site's size,
 with a sidebar, breadcrumbs, prose, code and a table, and no generator's mark on its content.
 The server makes each page on request and answers conditional requests. Its CPU time is shown,
 since it shares the machine. 100,000 pages need about 4 GB in the folder for temporary files.
-With --small a page has one paragraph and no sidebar, and there is no rebuild.
+A larger site is built only once.
 """
 
 import argparse
@@ -26,6 +25,7 @@ from measure import SITEFOLD, Cost, count_lines, measure
 SECTIONS = 10
 CHAPTER_PAGES = 50
 SITEMAP_PAGES = 5000
+MOST_REBUILT = 100_000
 ETAG = b'"1"'
 
 _rng = random.Random(0)
@@ -66,7 +66,7 @@ def link_list(numbers: range) -> str:
     return f"<ul>{''.join(f'<li>{link(number)}</li>' for number in numbers)}</ul>"
 
 
-def page(number: int, size: int, is_small: bool) -> str:
+def page(number: int, size: int) -> str:
     if number > SECTIONS:
         first = chapter_of(number)
         above = [0, section_of(number), first][: 2 if number == first else 3]
@@ -78,10 +78,6 @@ def page(number: int, size: int, is_small: bool) -> str:
         above, below = [], range(0)
     rng = random.Random(number)
     prose = [" ".join(rng.choices(SENTENCES, k=4)) for _ in range(5)]
-    if is_small and number > SECTIONS and number != chapter_of(number):
-        return f"""<!doctype html><html lang="en"><title>{name(number)} | Manual</title>
-<nav aria-label="Breadcrumb">{" / ".join(map(link, above))}</nav>
-<div class="body" role="main"><h1>{name(number)}</h1><p>{prose[0]}</p></div></html>"""
     rows = "".join(f"<tr><td>{word}</td><td>{number}</td></tr>" for word in rng.choices(WORDS, k=4))
     return f"""<!doctype html><html lang="en"><head><title>{name(number)} | Manual</title></head>
 <body><header><nav>{link_list(range(1, SECTIONS + 1))}</nav></header>
@@ -102,8 +98,7 @@ def sitemap(root: str, entry: str, urls: Iterable[str]) -> str:
 class Server(asyncio.Protocol):
     """Just enough HTTP for a crawler's GET requests."""
 
-    def __init__(self, size: int, is_small: bool) -> None:
-        self.is_small = is_small
+    def __init__(self, size: int) -> None:
         self.size = size
         self.received = b""
 
@@ -126,7 +121,7 @@ class Server(asyncio.Protocol):
         if number < self.size and path == path_of(number):
             if is_conditional:
                 return 304, b"text/html", ""
-            return 200, b"text/html; charset=utf-8", page(number, self.size, self.is_small)
+            return 200, b"text/html; charset=utf-8", page(number, self.size)
         if path == "/sitemap.xml":
             urls = (f"{self.origin}/sitemap-{n}.xml" for n in range(0, self.size, SITEMAP_PAGES))
             return 200, b"application/xml", sitemap("sitemapindex", "sitemap", urls)
@@ -137,15 +132,15 @@ class Server(asyncio.Protocol):
         return 404, b"text/plain", "Not found"
 
 
-async def build_twice(size: int, is_small: bool) -> Cost:
+async def build_site(size: int) -> Cost:
     """Prints the costs of a build and a rebuild, and returns the build's."""
     loop = asyncio.get_running_loop()
     costs = []
-    async with await loop.create_server(lambda: Server(size, is_small), "127.0.0.1", 0) as server:
+    async with await loop.create_server(lambda: Server(size), "127.0.0.1", 0) as server:
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
         build = [*SITEFOLD, "build", url, "--output", "out", "--delay", "0"]
         with tempfile.TemporaryDirectory() as folder:
-            for step in ("build",) if is_small else ("build", "rebuild"):
+            for step in ("build",) if size > MOST_REBUILT else ("build", "rebuild"):
                 before = time.thread_time()
                 costs.append(await asyncio.to_thread(measure, build, folder))
                 served = time.thread_time() - before
@@ -158,12 +153,10 @@ async def build_twice(size: int, is_small: bool) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Build a generated site at several sizes.")
     parser.add_argument("sizes", nargs="*", type=int, default=[10_000, 100_000], metavar="PAGES")
-    parser.add_argument("--small", action="store_true")
-    arguments = parser.parse_args()
-    sizes = arguments.sizes
+    sizes = parser.parse_args().sizes
     if min(sizes) <= SECTIONS:
         parser.error(f"a site needs more than {SECTIONS} pages")
-    costs = [asyncio.run(build_twice(size, arguments.small)) for size in sizes]
+    costs = [asyncio.run(build_site(size)) for size in sizes]
     for size, cost in zip(sizes[1:], costs[1:], strict=True):
         print(f"{size / sizes[0]:g}x the pages: {cost.seconds / costs[0].seconds:.1f}x the time")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sitefold._model.tokens import estimate_tokens, sampled_tokens
+from sitefold._model.tokens import estimate_tokens, sampled_tokens, token_units
 
 TEXTS = {
     "prose": "The server reads its settings once, when it starts, and keeps them until it stops.",
@@ -24,3 +24,8 @@ def test_samples_of_a_page_give_nearly_its_estimate(copies):
     text = "\n".join(TEXTS.values()) * copies
     assert sampled_tokens(text) == pytest.approx(estimate_tokens(text), rel=0.1)
     assert sampled_tokens(text.encode()) == pytest.approx(estimate_tokens(text), rel=0.1)
+
+
+@pytest.mark.parametrize("word", ["plain ", "😀😀😀 ", "語語語 ", "a.B, "])
+def test_the_units_of_a_long_text_are_the_sum_of_its_words(word):
+    assert token_units(word * 10_000) == 10_000 * token_units(word)

@@ -1,5 +1,6 @@
 import random
 
+import ada_url
 import pytest
 
 from sitefold._model.errors import UsageError
@@ -34,6 +35,18 @@ def test_normalising_twice_changes_nothing():
     for _ in range(5000):
         url = normalise_url("http://example.com/" + "".join(rng.choices(pieces, k=8)))
         assert normalise_url(url) == url
+
+
+def test_a_plain_url_is_spelled_as_the_parser_spells_it():
+    rng = random.Random(2)
+    hosts = ["a.example", "A.Example:80", "a.example:443", "0x7f.1", "1.2.3.4.5", "a_b", "a:x", "."]
+    pieces = [*"//aZ0._~-", "..", "/.", "/.."]
+    for _ in range(5000):
+        path = "".join(rng.choices(pieces, k=rng.randrange(7)))
+        url = f"{rng.choice(['http', 'https'])}://{rng.choice(hosts)}/{path}"
+        assert normalise_url(url) == (
+            ada_url.normalize_url(url) if ada_url.check_url(url) else None
+        )
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,11 @@ DIES_AT_A_STEP = """
 import itertools, os, signal, sqlite3, sys
 
 import sitefold._jobs.build.job, sitefold._net.http
+from sitefold._store.store import Store
 from sitefold._workers.threads import ThreadRunner
+
+# Commits in groups fall by the clock. These fall at every place where one of them could.
+Store.transaction = lambda store, can_wait=False, now=Store.transaction: now(store)
 
 def step():
     if next(steps) == last_step:

@@ -13,10 +13,7 @@ from sitefold._model.text import content_hash, shorten
 from sitefold._model.tokens import estimate_tokens
 from sitefold._search.link_lists import has_text, link_lists
 from sitefold._search.passages import PageText, Passage
-from sitefold._search.sections import LONGEST_LABEL, Section, cite, unnumbered
-
-# One long address that many links refer to would be repeated in many chunks.
-_LONGEST_ADDRESS = 2048
+from sitefold._search.sections import LONGEST_ADDRESS, LONGEST_LABEL, Section, cite, unnumbered
 
 
 class Chunk(msgspec.Struct, frozen=True):
@@ -67,7 +64,7 @@ def _chunks(page: Page, budget: int) -> Iterator[Chunk]:
                 content_hash=content_hash(text),
                 tokens=estimate_tokens(text),
                 text=text,
-                links=[address for address in addresses if 0 < len(address) <= _LONGEST_ADDRESS],
+                links=[address for address in addresses if 0 < len(address) <= LONGEST_ADDRESS],
             )
 
 

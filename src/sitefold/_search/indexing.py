@@ -18,7 +18,7 @@ from sitefold._model.routes import split_anchor
 from sitefold._search.link_lists import is_generated_index
 from sitefold._search.names import Name, defined_names, heading_names
 from sitefold._search.passages import PageText, Passage
-from sitefold._search.sections import LONGEST_LABEL, citable
+from sitefold._search.sections import LONGEST_ADDRESS, LONGEST_LABEL, citable
 
 SCHEMA = """
 CREATE TABLE source (format TEXT, folder BLOB, stamp TEXT, edition BLOB);
@@ -54,7 +54,6 @@ _PASSAGE_TOKENS = 400
 _TITLE, _DEFINITION, _HEADING, _UNANCHORED_DEFINITION = 1.2, 1.0, 0.8, 0.6
 _CHARACTERS_AROUND_LINK = 100
 _MOST_LINKS_IN_PROSE = 0.4
-_LONGEST_ADDRESS = 2048
 _FOLDER_PAGE = re.compile(r"(?:(?<=/)|^)index\.html?$")
 
 
@@ -97,7 +96,7 @@ def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
             [(name.key, *name, passage_id, anchor) for name, anchor in names],
         )
         for address, start, end in links:
-            url, place = split_anchor(address[:_LONGEST_ADDRESS])
+            url, place = split_anchor(address[:LONGEST_ADDRESS])
             target, fragment = _target(url or page.url), unquote(place[1:])
             if target != _target(page.url) or fragment not in fragments:
                 said = _around(whole.text, start, end) if link_share < _MOST_LINKS_IN_PROSE else ""

@@ -16,6 +16,8 @@ from sitefold._model.routes import with_anchor
 
 LONGEST_LABEL = 200
 """Where a title or heading is cut when it labels passages, since each of them repeats it."""
+LONGEST_ADDRESS = 2048
+"""One long address that many links refer to would be repeated in many passages."""
 
 _HEADING = re.compile(r" {0,3}#.*|(?:.+\n)+? {0,3}[=-]+[ \t]*$|.*", re.MULTILINE)
 _NUMBERING = re.compile(

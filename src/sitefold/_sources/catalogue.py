@@ -61,10 +61,10 @@ class Catalogue:
         for name in names:
             if _PARTIAL.search(name) and posixpath.basename(name) in self._included:
                 del self.entries[name]
-        names = list(self.entries)
-        for name in sorted(names, key=_index_rank):
+        names = sorted(self.entries, key=_index_rank)
+        for name in names:
             self._spellings.setdefault(stem_of(name), name)
-        for name in sorted(names, key=_index_rank):
+        for name in names:
             folder = posixpath.dirname(name)
             if is_index(name):
                 self._spellings.setdefault(folder and f"{folder}/", name)

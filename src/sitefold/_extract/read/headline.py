@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from turbohtml import Element
 
-from sitefold._extract.read.masthead import Masthead
+from sitefold._extract.read.masthead import INDEX_FILES, Masthead
 from sitefold._extract.read.page import ParsedPage
 from sitefold._extract.read.structured import line
 from sitefold._extract.read.title import (
@@ -34,7 +34,7 @@ _KICKER = re.compile(
     r"|prefix",
     re.IGNORECASE,
 )
-_HOME = ("/", "/index.html", "/index.php")
+_HOME = tuple(f"/{name}" for name in INDEX_FILES)
 _LEAST_LIKENESS_OF_SEVERAL = 0.25
 _MAX_CANDIDATES = 30
 _LONGEST_HEADLINE = 300

@@ -23,7 +23,7 @@ _TAGLINES = (
     ".site-description, #site-description, .site-tagline, .wp-block-site-tagline, .site-slogan,"
     "#site-slogan, header .tagline, header .claim"
 )
-_INDEX_FILES = ("", "index.html", "index.php")
+INDEX_FILES = ("", "index.html", "index.php")
 _MAX_BRANDS = 6
 _LONGEST_NAME = 60
 _LONGEST_TAGLINE = 200
@@ -44,7 +44,7 @@ def read_masthead(page: ParsedPage) -> Masthead:
         or (clean_line(known.text) if known else brand)
     )
     url = page.head.addresses.page
-    is_home = url is not None and target_of(url)[1:] in _INDEX_FILES
+    is_home = url is not None and target_of(url)[1:] in INDEX_FILES
     marked = page.body.first(_TAGLINES)
     parts = title_parts(page.title)
     # A home page's <title> is "Name - tagline".
@@ -77,7 +77,7 @@ def _place_of(brand: Element, page: ParsedPage) -> str:
     link = brand.select_one("a[href]") or brand.closest("a[href]")
     here = page.head.addresses.page or ""
     url = page.head.addresses.resolve(attribute(link, "href")) if link else None
-    if url is None or (url == here and target_of(url)[1:] not in _INDEX_FILES):
+    if url is None or (url == here and target_of(url)[1:] not in INDEX_FILES):
         return ""
     folder, _, name = url.rpartition("/")
-    return "above" if name in _INDEX_FILES and here.startswith(folder) else "elsewhere"
+    return "above" if name in INDEX_FILES and here.startswith(folder) else "elsewhere"

@@ -37,13 +37,13 @@ def entries_of(nodes, description):
         yield from entries_of(each.children, description)
 
 
-def write(*sections, description="About it.", base=MIRROR, name="Site", taken=(), **more):
+def write(*sections, description="About it.", base=MIRROR, name="Site", **more):
     outline = Outline(name, more.get("summary", "Summary."), sections, more.get("variants", ()))
     site = SiteInfo(
         name=name, source_url=SOURCE, base_url=base, audiences=more.get("audiences", ())
     )
     entries = dict(entries_of(sections, description))
-    written = list(llms_txt_files(outline, entries, site, lambda path: path not in taken))
+    written = list(llms_txt_files(outline, entries, site))
     files = dict(written)
     assert len(files) == len(written)
     assert max(map(len, files.values())) < llms_layout.MAX_CHARACTERS
@@ -104,7 +104,7 @@ def test_text_stays_text(text, size):
     outline = Outline(text, text, (section, label(text, node("last", text))))
     entries = dict(entries_of(outline.sections, text * (1 if size == 1 else 100)))
     site = SiteInfo(name=text, source_url=SOURCE)
-    files = dict(llms_txt_files(outline, entries, site, lambda _: True))
+    files = dict(llms_txt_files(outline, entries, site))
     assert len(list(walk(files))) == size + 1
     root = LexborHTMLParser(MarkdownIt().render(files["llms.txt"]))
     plain = " ".join(text.split())
@@ -124,10 +124,9 @@ def test_a_large_site_gets_section_indexes(base):
         many("Guide", "g", 20),
         description=LONG,
         base=base,
-        taken={"api-1/llms.txt"},
     )
     folders = [path.removesuffix("llms.txt") for path in files]
-    assert folders == ["guide/", "api-1-2/", "api-2/", "con-index/", "guide-2/", ""]
+    assert folders == ["guide/", "api-1/", "api-2/", "con-index/", "guide-2/", ""]
     assert f"- [The guide]({base}guide/llms.txt): Index of 20 pages: guide/0; " in files["llms.txt"]
     assert [level for _, _, level in walk(files)] == [0] * 3 + [1] * 260
 
@@ -167,3 +166,10 @@ def test_pages_between_and_after_groups_get_a_heading_that_names_them():
         "Guide: Run",
         "Guide: FAQ and other pages",
     ]
+
+
+def test_a_section_index_leaves_a_name_that_is_in_use():
+    outline = Outline("Site", "Summary.", (many("API", "api/", 200), many("Guide", "g/", 20)))
+    descriptions = dict.fromkeys(outline.urls(), LONG)
+    files = dict(live_llms_txt_files(outline, descriptions, is_free="api-1/llms.txt".__ne__))
+    assert "api-1-2/llms.txt" in files and "api-1/llms.txt" not in files

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import structs
@@ -108,21 +109,22 @@ def _ignore_clocks(store: Store, found: Findings) -> None:
 
 async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
     store = context.store
-    counts = tally(store.copy(url).block_keys for url in found.pages)
-    if not counts:
+    copies = filter(attrgetter("block_keys"), map(store.copy, found.pages))
+    keys = Ledger((copy.url, (copy.block_keys, copy.dropped_blocks)) for copy in copies)
+    if not keys:
         return
     from sitefold._extract.choose.repeats import repeated_keys
 
+    counts = tally(own for own, _ in keys.values())
     repeated = set(repeated_keys(counts, len(found.pages)))
     options = replace(context.settings.extract.options(), for_build=True)
-    urls = iter(found.pages)
+    pages = iter(keys.items())
 
     async def work() -> None:
-        for url in urls:
-            copy = store.copy(url)
-            blocks = tuple(sorted(repeated.intersection(copy.block_keys)))
-            if blocks == copy.dropped_blocks:
+        for url, (own, dropped) in pages:
+            if (blocks := tuple(sorted(repeated.intersection(own)))) == dropped:
                 continue
+            copy = store.copy(url)
             snapshots = store.responses(url, copy.provenance.source_hash)
             try:
                 document = await context.retriever.reader.derive(

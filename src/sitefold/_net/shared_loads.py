@@ -29,7 +29,7 @@ class SharedLoads(Generic[Key, Value]):
         self, key: Key, load: Callable[[Value | None], Awaitable[tuple[Value, float]]]
     ) -> Value:
         """`load` takes the expired value, if any, and gives a new one with its seconds to live."""
-        entry = self._entries.setdefault(key, _Entry())
+        entry = self._entries.get(key) or self._entries.setdefault(key, _Entry())
         async with entry.lock:
             if entry.value is None or monotonic() >= entry.expires:
                 entry.value, seconds = await load(entry.value)

@@ -18,7 +18,6 @@ from sitefold._model.page import PageEntry
 from sitefold._model.work import Runner
 from sitefold._publish.filter_data import FilterFiles
 from sitefold._publish.llms.files import llms_txt_files
-from sitefold._publish.paths import path_key
 from sitefold._publish.reading_order import with_neighbours
 from sitefold._publish.root import OPTIONAL_FILES, Text, full_text_head, root_files
 
@@ -72,9 +71,8 @@ class Staging:
             if done < len(entries):
                 raise PagesLeftOutError
             feed.finish()
-        taken = {key for key in map(path_key, files) if not key.endswith((".md", ".html"))}
         self._add(root_files(outline, entries, site, self._filter))
-        self._add(llms_txt_files(outline, entries, site, lambda name: path_key(name) not in taken))
+        self._add(llms_txt_files(outline, entries, site))
         for name in (CORPUS_FILE, CHUNKS_FILE, FULL_TEXT_FILE, CHANGES_FILE):
             files[name] = mirror.seal(name)
         return Ledger(files.by_key())

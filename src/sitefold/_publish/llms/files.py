@@ -19,10 +19,7 @@ MAX_NAMED_VARIANTS = 30
 
 
 def llms_txt_files(
-    outline: Outline,
-    entries: Mapping[str, PageEntry],
-    site: SiteInfo,
-    is_free: Callable[[str], bool],
+    outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo
 ) -> Iterator[tuple[str, str]]:
     """Path and text of each section index, if there are any, and then of llms.txt."""
 
@@ -50,7 +47,8 @@ def llms_txt_files(
         root=INDEX_FILE,
         href=site.href,
         description=lambda url: entries[url].description,
-        is_free=is_free,
+        # A page's files end in .md and .html.
+        is_free=lambda _: True,
     )
     return layout.files([section_blocks(section, row_of) for section in outline.sections])
 

@@ -354,3 +354,31 @@ def test_the_pattern_that_a_shape_stands_for_matches_its_urls():
             target += f"?{query}"
         pattern = _pattern_for(shape_of(f"https://example.com{target}")).strip("'")
         assert re.search(pattern, target), (pattern, target)
+
+
+def copy_before_its_page(copy, *home_links):
+    """The copy is reached first, and the page at the latest by way of /more.html."""
+    body = paragraph(1) + '<p><a href="/more.html">Read more</a></p>'
+    return {
+        "/": page("Home", links=[copy, "/more.html", *home_links]),
+        copy: page("Format", f"{body}<p>Revised.</p>"),
+        "/more.html": page("More", links=["/format.html"]),
+        "/format.html": page("Format", body),
+    }
+
+
+@pytest.mark.parametrize("copy", ["/format2.html", "/format.html?skin=1"])
+def test_a_rebuild_judges_a_page_by_what_the_first_build_knew_then(serve, copy):
+    site = serve(copy_before_its_page(copy))
+    build(site.url())
+    before = stamps()
+    assert build(site.url()).counts["removed"] == 0
+    assert stamps() == before
+
+
+def test_a_numbered_copy_waits_for_a_page_that_is_slow_to_come(serve):
+    site = serve(copy_before_its_page("/format2.html", "/format.html"))
+    slow = site.routes["/format.html"]
+    site.routes["/format.html"] = lambda request: time.sleep(0.3) or slow
+    assert fates(build(site.url()), site)["/format2.html"] == "skipped:listing"
+    assert published(site) == {"/", "/more.html", "/format.html"}

@@ -8,7 +8,7 @@ from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
 from sitefold._crawl.leads import Leads
-from sitefold._crawl.own_words import OwnWords
+from sitefold._crawl.own_words import OwnWords, extended_address
 from sitefold._crawl.runs import keep_resumable
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.sitemaps import Sitemaps
@@ -237,6 +237,7 @@ class _Crawler:
             return False
         leads.reached(page.url)
         found.skipped.discard(page.url)
+        self._own_words.note(page)
         if not has_failed and found.login is not Login.ACTIVE:
             found.login = page.link_notes.login or found.login
         if leads.variants and (page.has_switches or page.url in self._start_pages):
@@ -254,13 +255,13 @@ class _Crawler:
         is_kept = self._scope.keeps(page.url)
         hint = None if is_kept else self._own_words.suspicion(page, target.source)
         is_open = hint is not None and hint < Hint.TOOL and self._shows_unread_pages(page)
-        if is_open or (not is_kept and self._adds_a_query_to_an_unread_page(page)):
+        if is_open or (not is_kept and self._extends_an_unread_page(page)):
             self._unsure[page.url] = target
             return False
         return self._admit(target, page, hint)
 
-    def _adds_a_query_to_an_unread_page(self, page: Copy) -> bool:
-        plain, found = page.url.partition("?")[0], self._found
+    def _extends_an_unread_page(self, page: Copy) -> bool:
+        plain, found = extended_address(page), self._found
         if plain == page.url or page.url in self._start_pages or "#" in page.url:
             return False
         is_coming = plain in self._leads or plain in page.links

@@ -9,7 +9,8 @@ from cachetools import LRUCache
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import LINK, RUN, Runs, body_of, runs_of, share, text_as_read, words_of
-from sitefold._software.actions import in_manual
+from sitefold._model.ledger import Ledger
+from sitefold._software.actions import in_manual, is_static
 from sitefold._software.listings import Hint, hint_of, is_category, is_tab_of, unpaged
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
@@ -42,6 +43,12 @@ class OwnWords:
         self._starts = starts
         self._runs_at = lru_cache(maxsize=2 * _PAGES_COMPARED)(self._read_runs)
         self._said: LRUCache[int, bool] = LRUCache(_SENTENCES_REMEMBERED)
+        # The store also has the pages that lie ahead: from the last build, or from quick replies.
+        self._headings: Ledger[str] = Ledger()
+
+    def note(self, page: Copy) -> None:
+        """The crawl has come to this page."""
+        self._headings[page.url] = page.heading
 
     def suspicion(self, page: Copy, source: str) -> Hint | None:
         """Why a page may be a listing: NONE where only its content suggests that."""
@@ -123,8 +130,8 @@ class OwnWords:
         if (plain := _plain(page.url)) == page.url:
             return False
         others = (url for url in (plain, source) if _plain(url) == plain)
-        copies = (self._store.find_copy(self._found.landing(url)) for url in others)
-        return any(one and one.url != page.url and one.heading == page.heading for one in copies)
+        landed = (url for url in map(self._found.landing, others) if url != page.url)
+        return page.heading in map(self._headings.get, landed)
 
     def _is_hub(self, page: Copy) -> bool:
         """A page of the main menu, or the index of a folder, gives the site its structure."""
@@ -205,6 +212,13 @@ def _linked_sections(markdown: str) -> Iterator[tuple[str, str]]:
     for heading, text in zip(parts[::2], parts[1::2], strict=True):
         if link := LINK.fullmatch(heading.strip()):
             yield link[2], text
+
+
+def extended_address(page: Copy) -> str:
+    """The address that a page's own adds a query to, or a number in a file's name."""
+    address, has_query, _ = page.url.partition("?")
+    is_file = not has_query and is_static(address) and not page.link_notes.is_manual
+    return _plain(address) if is_file else address
 
 
 def _plain(url: str) -> str:

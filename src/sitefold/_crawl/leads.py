@@ -44,6 +44,8 @@ class Leads:
         self._seen: Ledger[str] = Ledger()
         """Empty for a URL that is dealt with, or else the sign on the link that it was left for."""
         self._doubted: Packed[tuple[Target, LinkSign | None]] = Packed()
+        self._owed: Packed[Target] = Packed()
+        """Known from an earlier build. They come last, or a rebuild would go in another order."""
         self.caution = Caution(limits.include_patterns, has_credentials=context.has_credentials)
         self.variants: Variants | None = None
         self.on_manual = False
@@ -109,7 +111,18 @@ class Leads:
             self._queue(target)
 
     def reconsider(self) -> bool:
-        """Queue the doubted queries that pages found since have shown to be those of pages."""
+        """Queue what was left for now and is due after all. False if nothing is."""
+        return self._queue_trusted() or self._queue_owed()
+
+    def _queue_owed(self) -> bool:
+        owed, self._owed = self._owed, Packed()
+        for target in owed:
+            if self._seen.get(target.url):
+                self._queue(target._replace(shape=""))
+        return bool(owed)
+
+    def _queue_trusted(self) -> bool:
+        """The doubted queries that pages found since have shown to be those of pages."""
         doubted, self._doubted = self._doubted, Packed()
         has_queued = False
         for target, sign in doubted:
@@ -125,10 +138,11 @@ class Leads:
     def turn(self, target: Target) -> Turn:
         if not target.shape:
             return Turn.GO
-        # What was published, or is listed, is asked for whatever has been learned of its shape.
-        is_owed = target.url in self._found.listed or self._store.is_published(target.url)
-        turn = self._shapes.turn(target, is_owed=is_owed)
+        # What is listed, or was published, is asked for whatever has been learned of its shape.
+        turn = self._shapes.turn(target, is_listed=target.url in self._found.listed)
         if turn is Turn.DROP:
+            if self._store.is_published(target.url):
+                self._owed.append(target)
             is_file = names_a_download(target.url) and not hint_of(target.url)
             reason = Reason.UNSUPPORTED_TYPE if is_file else Reason.FRUITLESS
             self._hold(target, Held(reason, target.shape, is_final=False), None)
@@ -187,9 +201,8 @@ class Leads:
                     return Held(Reason.LISTING, f"a tool of {notes.software}", is_final=False)
             if held:
                 return held
-        # A page that stops vouching for its links does not say that the pages behind it are gone.
         is_left = sign is LinkSign.NOFOLLOW or (sign is not None and page.nofollow)
-        if is_left and self._obeys_nofollow and not self._store.find_copy(url):
+        if is_left and self._obeys_nofollow:
             return Held(Reason.NOFOLLOW, page.url, is_final=False)
         return None
 
@@ -220,6 +233,9 @@ class Leads:
         self._found.skip(target.url, held.reason, held.detail)
         if held.reason is Reason.DOUBTFUL:
             self._doubted.append((target, sign))
+        # A page that stops vouching for its links does not say that the pages behind it are gone.
+        elif held.reason is Reason.NOFOLLOW and self._store.find_copy(target.url):
+            self._owed.append(target)
 
     def _queue(self, target: Target) -> None:
         self.reached(target.url)

@@ -39,11 +39,11 @@ class Shapes:
     def __init__(self) -> None:
         self._records: defaultdict[str, _Record] = defaultdict(_Record)
 
-    def turn(self, target: Target, *, is_owed: bool) -> Turn:
+    def turn(self, target: Target, *, is_listed: bool) -> Turn:
         """Call it once a target is next in the queue, and `note` once its answer is taken."""
         record = self._records[target.shape]
         record.tries = max(record.tries, target.tries)
-        if not (is_owed or record.has_room()):
+        if not (is_listed or record.has_room()):
             if record.pending:
                 return Turn.WAIT
             if len(record.cut) < record.next_probe:

@@ -71,7 +71,7 @@ def wording_key(markdown: str, url: str) -> int:
 
 
 def _words(text: str) -> list[str]:
-    # The pattern takes five times as long, so it gets only the pieces that are not ASCII.
+    # The pattern is slow, so it gets only the pieces that are not ASCII.
     pieces = text.encode().translate(_ONLY_WORDS).decode().split()
     others = "" if text.isascii() else " ".join(filterfalse(str.isascii, pieces))
     return [*filter(str.isascii, pieces), *_WORD.findall(others)]

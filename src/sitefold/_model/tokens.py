@@ -48,7 +48,7 @@ def token_units(text: str) -> int:
 
 
 def _sum(values: bytes) -> int:
-    """Ten times quicker than `sum`: the lower half of an Adler-32 is the sum of a short run."""
+    """Quicker than `sum`: the lower half of an Adler-32 is the sum of a short run."""
     total = 0
     for start in range(0, len(values), _SHORT_RUN):
         total += adler32(values[start : start + _SHORT_RUN], 0) & 0xFFFF

@@ -15,7 +15,7 @@ _LINK = r"\[(?:[^\[\]\\\n]++|\\.|\[[^\[\]\n]*+\])*+\]\((?:[^\s()]++|\([^\s()]*+\
 _MARKS = r"[ >]*+(?:[-+*] |\d{1,9}[.)] )?+"
 # A table of contents may number its entries, and a menu sets marks between them.
 _BARE_LINE = rf"{_MARKS}(?:[A-Z]?[\d.]+ )?(?:\**{_LINK}[ *,;|·•\\]*+)++(?:\n|\Z)"
-# A pattern that starts with a literal is searched for many times quicker than one with "^".
+# A pattern that starts with a literal is quicker to find than one with "^".
 _RUN = re.compile(rf"\n(?:{_BARE_LINE}\n*+)++")
 _ANY_LINK = re.compile(_LINK)
 _IN_LIST = re.compile(r" |[-+*] |\d{1,9}[.)] ")
@@ -77,12 +77,11 @@ def _long_runs(markdown: str) -> Iterator[Extent]:
         start, end = found.start(), found.end() - 1
         if len(_ANY_LINK.findall(markdown, start, end)) < _FEWEST_ALONE:
             continue
+        lines = markdown.count("\n", start, end)
         heading = _HEADING_ABOVE.search(markdown, max(start - 600, 0), start)
         if heading and markdown[end : end + 1] in ("", "#"):
             yield Extent(heading.start() + heading[0].startswith("\n"), end)
-        elif markdown.count("\n", start, end) >= _FEWEST_AMID_TEXT and not _is_part_of_list(
-            markdown, start, end
-        ):
+        elif lines >= _FEWEST_AMID_TEXT and not _is_part_of_list(markdown, start, end):
             yield Extent(start, end)
 
 

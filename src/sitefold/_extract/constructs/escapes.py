@@ -29,7 +29,7 @@ def mid_line(markdown: str) -> str:
 
 def settle_escapes(root: Element) -> None:
     """Call it last: it needs adjacent texts to be joined."""
-    # Five searches for one character take a third of the time of one pattern.
+    # Five searches for one character are quicker than one pattern.
     texts = [
         node
         for node in text_nodes(root)

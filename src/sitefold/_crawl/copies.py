@@ -12,7 +12,7 @@ from msgspec import msgpack, structs
 
 from sitefold._crawl.traps import wording_key
 from sitefold._crawl.wording import count_teasers
-from sitefold._model.document import Crumb, Document
+from sitefold._model.document import Crumb, Document, WarningCode
 from sitefold._model.page import Page, PagePaths, PublishedProvenance
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.snapshot import Snapshot
@@ -93,6 +93,10 @@ def with_text_of(old: Copy, new: Copy) -> Copy:
         own_description=old.own_description,
         declared_date=old.declared_date,
     )
+
+
+def has_newly_unread_parts(old: Copy, new: Copy) -> bool:
+    return WarningCode.UNREAD_PARTS in set(new.provenance.warnings) - set(old.provenance.warnings)
 
 
 def restored(page: Page) -> tuple[Copy, Document, PageRecord]:

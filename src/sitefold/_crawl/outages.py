@@ -11,9 +11,9 @@ from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
+from sitefold._crawl.copies import has_newly_unread_parts
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import Runs, body_of, runs_of, share, text_as_read, words_in, words_of
-from sitefold._model.document import WarningCode
 from sitefold._model.ledger import Ledger, Packed, tally
 from sitefold._model.reasons import Reason
 from sitefold._store.records import Copy
@@ -207,9 +207,8 @@ def _incomplete(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
         is_of_a_book = "#" in url or (url in found.starts and not store.copy(url).text_is_from_html)
         if is_of_a_book and url in found.pages and (before := store.previous(url)):
             then, now = before[0], store.copy(url)
-            gained = set(now.provenance.warnings) - set(then.provenance.warnings)
             has_less = now.markdown_size < then.markdown_size or len(now.links) < len(then.links)
-            if WarningCode.UNREAD_PARTS in gained and has_less:
+            if has_newly_unread_parts(then, now) and has_less:
                 yield url, "a part of it can no longer be read"
 
 

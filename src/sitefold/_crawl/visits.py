@@ -7,9 +7,8 @@ from urllib.parse import unquote
 from msgspec import structs
 
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import copy_of
+from sitefold._crawl.copies import copy_of, has_newly_unread_parts
 from sitefold._crawl.wording import words_in
-from sitefold._model.document import WarningCode
 from sitefold._model.errors import PageError
 from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
@@ -138,7 +137,7 @@ class CrawlVisitor:
 def _may_be_worse(old: Copy, new: Copy) -> bool:
     then, now = old.provenance, new.provenance
     is_rewritten = old.content_key != new.content_key and then.source_hash != now.source_hash
-    return is_rewritten or WarningCode.UNREAD_PARTS in set(now.warnings) - set(then.warnings)
+    return is_rewritten or has_newly_unread_parts(old, new)
 
 
 def _names_a_page(url: str, landed: str) -> bool:

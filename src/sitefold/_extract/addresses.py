@@ -42,8 +42,7 @@ class Addresses:
 
     def _count(self, address: str | None) -> None:
         self._written += len(address or "")
-        if self._written > self._allowance:
-            enforce(self._written, self._allowance, "characters of addresses in its links")
+        enforce(self._written, self._allowance, "characters of addresses in its links")
 
     def resolve(self, href: str) -> str | None:
         """The normalised URL of the web page that `href` leads to, without its fragment."""
@@ -71,11 +70,11 @@ class Addresses:
     def destination(self, href: str) -> str | None:
         """What a link to `href` should say; None if it leads nowhere that a reader can go."""
         href = href.strip()
-        path, _, fragment = href.partition("#")
-        url = self._resolved.get(path) or self.resolve(path)
-        self._count(url if url and len(url) > len(href) else href)
+        url = self.resolve(href)
+        self._count(max(url or "", href, key=len))
         if url:
-            if fragment and not _PLAIN_FRAGMENT.fullmatch(fragment):
+            fragment = href.partition("#")[2]
+            if not _PLAIN_FRAGMENT.fullmatch(fragment):
                 fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
             if self.has_routes and self._route and _stays_on_page(href):
                 return with_anchor(url + self._route, fragment) if fragment else url + self._route

@@ -10,7 +10,6 @@ from sitefold._formats.commonmark import events, link_definitions, splice
 from sitefold._formats.markdown import escape_inline, link_destination
 
 _LINK_TAGS = ("Link", "Image")
-_TICK = ord("`")
 _POINTED = rb"<(?:[^>\\]|\\.)*+>"
 _SPACE = rb"[ \t]*+(?:\r?\n[ \t>]*+)?"
 _DEFINITION = re.compile(rb"\[(?:[^\]\\]|\\.)*+\]:%s(%s|\S+)" % (_SPACE, _POINTED), re.DOTALL)
@@ -105,16 +104,14 @@ def _noting_links(markdown: str, noted: list[list[FoundLink]]) -> Iterator[tuple
     noted.append(links)
 
 
-def _unlinked(source: bytes, start: int, text: int, bracket: int, end: int) -> list[Edit]:
+def _unlinked(source: bytes, start: int, text: int, bracket: int, end: int) -> Iterator[Edit]:
     """Without its brackets, the text must not start a block or run into a code span."""
-    joins_code = source[text] == _TICK and source[start - 1 : start] == b"`"
-    edits = [(start, text, b" " if joins_code else b"")]
+    yield start, text, b" " if source[start - 1 : start] == source[text : text + 1] == b"`" else b""
     mark = _BLOCK_MARK.match(source, text)
     if mark and _LINE_START.search(source, max(start - 80, 0), start):
-        edits.append((mark.end(), mark.end(), b"\\"))
-    joins_code = source[bracket - 1] == _TICK and source.startswith((b"`", b"[`"), end)
-    edits.append((bracket, end, b" " if joins_code else b""))
-    return edits
+        yield mark.end(), mark.end(), b"\\"
+    touches_code = source[bracket - 1 : bracket] == b"`" and source.startswith((b"`", b"[`"), end)
+    yield bracket, end, b" " if touches_code else b""
 
 
 def _definition_edits(

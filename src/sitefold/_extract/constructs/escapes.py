@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Node, Text
 
 from sitefold._extract.constructs.dollars import dollars_to_escape, escape_dollars
-from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, text_nodes
+from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of, text_nodes
 
 _HARMLESS = re.compile(
     r"""
@@ -37,7 +37,8 @@ def settle_escapes(root: Element) -> None:
     ]
     with_dollars = dollars_to_escape(root, [text for text in texts if "$" in text.data])
     for node in texts:
-        if isinstance(parent := node.parent, Element) and parent.tag not in _LITERAL:
+        parent = parent_of(node)
+        if parent is not None and parent.tag not in _LITERAL:
             _spare(node, parent)
     for holder in with_dollars:
         escape_dollars(holder)

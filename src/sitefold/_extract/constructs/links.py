@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make
+from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make, tag_of
 
 _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})
 # Editors wrap each outside link in a notice, with a signature that differs at every export.
@@ -23,20 +23,17 @@ def normalise_links(region: Region, addresses: Addresses) -> None:
     for card in root.select(f"a:has({BLOCKS})"):
         _move_inside(card)
     for link in root.select("a"):
-        href, text = link.attr("href") or "", link.text.strip()
-        destination = addresses.destination(_without_redirect(href) if "?" in href else href)
+        href, text = attribute(link, "href"), link.text.strip()
+        destination = addresses.destination(_without_redirect(href))
         if text in _PERMALINK_MARKS and "#" in href and link.select_one("code") is None:
             link.extract()
         elif destination is None or not (text or _shows_something(link, href)):
             link.unwrap()
         else:
-            attributes = link.attrs
-            attributes["href"] = destination
-            if "title" in attributes:
-                del attributes["title"]
-            # Two links that touch are set apart by a style sheet.
-            if isinstance(after := link.next_sibling, Element) and after.tag == "a":
-                link.insert_after(Text(" "))
+            link.attrs["href"] = destination
+            if link.attr("title") is not None:
+                del link.attrs["title"]
+            _keep_apart(link)
 
 
 def _without_redirect(href: str) -> str:
@@ -69,3 +66,10 @@ def _shows_something(link: Element, href: str) -> bool:
         link.text = name
         return True
     return False
+
+
+def _keep_apart(link: Element) -> None:
+    """Two links that touch are set apart by a style sheet."""
+    after = link.next_sibling
+    if tag_of(after) == "a":
+        link.insert_after(Text(" "))

@@ -137,9 +137,8 @@ def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
         return LinkSign.COMMAND, login
     # A label in a language that is not known here may well say "log out".
     is_way_out = actions.leads_out(url) and ("?" in url or label.count(" ") < 2)
-    return LinkSign.DESCRIBED if any(
-        map(str.isalpha, label)
-    ) else None, Login.ACTIVE if is_way_out else login
+    sign = LinkSign.DESCRIBED if any(map(str.isalpha, label)) else None
+    return sign, Login.ACTIVE if is_way_out else login
 
 
 def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:

@@ -149,7 +149,7 @@ class MenuReader:
                 part = self._element(child, in_menu, depth + 1)
                 if part and part.entries:
                     parts.append(part)
-            elif isinstance(child, Text) and _LETTER.search(child.data.strip()):
+            elif isinstance(child, Text) and _LETTER.search(child.data):
                 if not parts and (in_menu or element.tag == "li"):
                     parts.append(_Part([_Entry(_label_text(child.data))], rank=_PLAIN_RANK))
                 in_prose = not in_menu and element.tag not in ("body", "main", "section")

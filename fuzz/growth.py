@@ -2,32 +2,62 @@
 
     python fuzz/growth.py html --seconds 120
 
-A short random piece is repeated, then repeated four times as often. Time is measured, not
-coverage, so this needs no fuzzing library. Findings become tests in tests/extract/test_limits.py.
+A file repeats a short random piece, and is built into a mirror and searched. Then it repeats the
+piece four times as often. Time is measured, not coverage, so this needs no fuzzing library.
+Findings become tests in tests/extract/test_limits.py.
 """
 
 import argparse
+import asyncio
 import json
+import os
 import random
 import signal
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from targets import MARKED_TAGS, PLAIN_TAGS, TEXTS, read_as
+from targets import MARKED_TAGS, PLAIN_TAGS, TEXTS
 
-from sitefold._model.errors import SitefoldError
+import sitefold
 
-REPEATS = 1000
 SLOWEST_GROWTH = 9
 """Four times the input takes four times as long if all is well, and sixteen if it is quadratic."""
 LEAST_SECONDS = 0.3
-MOST_SECONDS = 5
-LARGEST_OUTPUT = 50
-"""Times the input."""
+MOST_SECONDS = 10
+LEAST_BYTES = 1 << 20
+NUMBER, LONG = b"NUMBER", b"LONG"
+"""In a piece, these stand for the number of its repeat, and for a text that grows with the file."""
 
 INLINE = [f"<{tag}>a</{tag}>".encode() for tag in ("em", "b", "s", "code", "sup", "a href=a")]
 ANCHORS = [b"<a name=a></a>", b"<span id=b>", b"<p id=c>", b"<dt id=d>", b"<br>"]
+HTML_PARTS = [
+    *(b"<h%d id=hNUMBER>Part NUMBER</h%d>" % (level, level) for level in (1, 2, 3)),
+    b"<h2>Part</h2>",
+    b"<p id=pNUMBER>Some words, and NUMBER more.</p>",
+    b"<dt id=fNUMBER><code>f.gNUMBER()</code></dt>",
+    b"<dd>It does so.</dd>",
+    b"<a href=#hNUMBER>part NUMBER</a>",
+    b"<li><a href=pNUMBER.html>Page NUMBER</a>",
+    b"<tr id=rNUMBER><td>NUMBER<td>a",
+    b"<sup><a href=#fnNUMBER>NUMBER</a></sup>",
+    b"<li id=fnNUMBER>Note NUMBER",
+    b"<img src=NUMBER.png alt=a>",
+    b"<pre>x = NUMBER</pre>",
+]
+HTML_OPENINGS = [
+    *(b"<%b>LONG</%b>" % (tag, tag) for tag in (b"title", b"h1", b"h2", b"dt", b"summary")),
+    *(b'<%b id="LONG">a</%b>' % (tag, tag) for tag in (b"h2", b"p", b"dt")),
+    b'<base href="/LONG/">',
+    b'<meta name=description content="LONG">',
+    b'<a href="LONG">',
+    b'<pre class="language-LONG">',
+    b"<table><tr><th>LONG<th>a",
+    b"<nav><ul><li>LONG<ul>",
+]
 MARKUP = [
     b"\n",
     b"\n\n",
@@ -35,14 +65,39 @@ MARKUP = [
     b"    ",
     *b'a * _ ` ``` [ ] ( ) ![ < > # - | $ \\ : { } 1. <!-- , " .. :: == +-'.split(),
 ]
+MARKUP_PARTS = [
+    b"\n## Part NUMBER\n",
+    b"\nPart NUMBER\n------------\n",
+    b"\n### `f.gNUMBER()`\n",
+    b"\n.. function:: gNUMBER()\n",
+    b"Some words, and NUMBER more. ",
+    b"[a](#part-NUMBER)",
+    b"[a][far]",
+    b"\n\n|far|",
+    b"\n\n`far`_",
+    b"\n\n:func:`gNUMBER`",
+    b"[^NUMBER]",
+    b"\n[^NUMBER]: a\n",
+    b"\n| NUMBER | a |",
+]
+MARKUP_OPENINGS = [
+    b"# LONG\n",
+    b"\n## a {#LONG}\n",
+    b"\n[far]: /LONG\n",
+    b"\n.. _far: /LONG\n.. |far| replace:: LONG\n",
+    b"\n.. module:: LONG\n",
+    b"\n```LONG\n",
+    b"\n| LONG | a |\n|-|-|",
+]
 
 
-def html_piece(rng: random.Random) -> bytes:
-    return rng.choice(rng.choice((PLAIN_TAGS, MARKED_TAGS, TEXTS, INLINE, ANCHORS)))
+class Language(NamedTuple):
+    pools: tuple[list[bytes], ...]
+    openings: list[bytes]
 
 
-def markup_piece(rng: random.Random) -> bytes:
-    return rng.choice(MARKUP)
+HTML = Language((PLAIN_TAGS, MARKED_TAGS, TEXTS, INLINE, ANCHORS, HTML_PARTS), HTML_OPENINGS)
+LIGHT = Language((MARKUP, MARKUP, MARKUP_PARTS), MARKUP_OPENINGS)
 
 
 def as_notebook(text: bytes) -> bytes:
@@ -57,35 +112,83 @@ def as_openapi(text: bytes) -> bytes:
 
 
 class Reader(NamedTuple):
-    kind: str
-    piece: Callable[[random.Random], bytes] = markup_piece
+    file: str
+    language: Language = LIGHT
     wrap: Callable[[bytes], bytes] = bytes
     extractor: str = "default"
+    repeats: int = 1000
 
 
 READERS = {
-    "html": Reader("html", html_piece),
-    "full": Reader("html", html_piece, extractor="full"),
-    **{kind: Reader(kind) for kind in ("markdown", "text", "rst", "csv")},
-    "notebook": Reader("notebook", wrap=as_notebook),
-    "openapi": Reader("openapi", wrap=as_openapi),
+    "html": Reader("page.html", HTML),
+    "full": Reader("page.html", HTML, extractor="full"),
+    "markdown": Reader("page.md"),
+    "text": Reader("page.txt"),
+    "rst": Reader("page.rst"),
+    "csv": Reader("page.csv"),
+    "notebook": Reader("page.ipynb", wrap=as_notebook),
+    # Each line becomes a page.
+    "openapi": Reader("openapi.json", wrap=as_openapi, repeats=100),
 }
+
+
+class Sample(NamedTuple):
+    head: bytes
+    unit: bytes
+
+    def repeated(self, count: int) -> bytes:
+        units = (self.unit.replace(NUMBER, b"%d" % number) for number in range(count))
+        return self.head.replace(LONG, b"ab" * count) + b"".join(units)
+
+
+def random_sample(rng: random.Random, language: Language) -> Sample:
+    def pieces(least: int) -> bytes:
+        return b"".join(
+            rng.choice(rng.choice(language.pools)) for _ in range(rng.randint(least, 4))
+        )
+
+    opening = rng.choice(language.openings) if rng.random() < 0.5 else b""
+    return Sample(opening + pieces(0), pieces(1))
+
+
+class InThisThread:
+    """A Runner whose work is timed with this process's, and can be interrupted."""
+
+    async def run(self, function: Callable[..., Any], *args: Any) -> Any:
+        return function(*args)
+
+
+async def build(source: Path, made: Path, extractor: str) -> None:
+    async with sitefold.Client(
+        state_dir=str(made / "state"),
+        extractor=extractor,
+        runner=InThisThread(),
+        notify=lambda _: None,
+    ) as client:
+        await client.build(source, made / "mirror")
 
 
 def give_up(*_: object) -> None:
     raise TimeoutError
 
 
-def cost(reader: Reader, data: bytes) -> tuple[float, int]:
-    start = time.process_time()
-    signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
-    try:
-        document = read_as(reader.kind, data, reader.extractor)
-        size = len(document.markdown) + len(repr((document.headings, document.definitions)))
-    except (SitefoldError, TimeoutError):
-        size = 0
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    return time.process_time() - start, size
+def cost(reader: Reader, text: bytes) -> tuple[float, int]:
+    """CPU seconds, and the bytes of the mirror, its state and its search index."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        source, made = folder / "source", folder / "made"
+        source.mkdir()
+        (source / "index.html").write_text(f"<a href={reader.file}>The file</a>")
+        (source / reader.file).write_bytes(reader.wrap(text))
+        os.environ["XDG_CACHE_HOME"] = str(made / "cache")
+        start = time.process_time()
+        signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
+        with suppress(sitefold.SitefoldError, TimeoutError):
+            asyncio.run(build(source, made, reader.extractor))
+            sitefold.search(made / "mirror", "a part")
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        seconds = time.process_time() - start
+        return seconds, sum(path.stat().st_size for path in made.rglob("*"))
 
 
 def main() -> None:
@@ -97,17 +200,22 @@ def main() -> None:
     reader = READERS[args.reader]
     signal.signal(signal.SIGVTALRM, give_up)
     rng = random.Random(args.seed)
+    cost(reader, b"Imports are no part of a page's cost.")
+    idle_seconds, idle_size = cost(reader, b"Nor is what every build does.")
     tried = found = 0
     while time.process_time() < args.seconds:
-        head, unit = (b"".join(reader.piece(rng) for _ in range(rng.randint(n, 4))) for n in (0, 1))
-        small, _ = cost(reader, reader.wrap(head + unit * REPEATS))
-        large, size = cost(reader, data := reader.wrap(head + unit * 4 * REPEATS))
+        sample = random_sample(rng, reader.language)
+        seconds, size = cost(reader, sample.repeated(reader.repeats))
+        more_seconds, more_size = cost(reader, sample.repeated(4 * reader.repeats))
         tried += 1
-        is_slow = large > min(MOST_SECONDS, max(LEAST_SECONDS, SLOWEST_GROWTH * small))
-        if is_slow or size > LARGEST_OUTPUT * len(data):
+        allowed_seconds = max(LEAST_SECONDS, SLOWEST_GROWTH * (seconds - idle_seconds))
+        allowed_size = max(LEAST_BYTES, SLOWEST_GROWTH * (size - idle_size))
+        is_slow = more_seconds > min(MOST_SECONDS, idle_seconds + allowed_seconds)
+        if is_slow or more_size > idle_size + allowed_size:
             found += 1
             print(
-                f"{small:.2f} s, {large:.2f} s, {size:,} characters: {head!r} + {unit!r} * n",
+                f"{seconds:.2f} s, {more_seconds:.2f} s; {size:,} bytes, {more_size:,} bytes:"
+                f" {sample.head!r} + {sample.unit!r} * n",
                 flush=True,
             )
     print(f"{found} of {tried} inputs cost more than their size")

@@ -62,3 +62,9 @@ def test_a_long_address_is_not_copied_without_end(page):
 def test_cells_that_span_many_rows_are_not_copied_without_end():
     page = "<table><tr><th>a<tr>" + f"<td rowspan=0>{'b' * 150}" * 50 + "<tr><td>c" * 500
     assert len(extract_html(page, None, FULL).markdown) < 50 * len(page)
+
+
+def test_bold_left_open_on_every_line_is_written_once_on_each():
+    page = "".join(f"<b>line {number}<br>" for number in range(2000))
+    lines = extract_html(page, None, FULL).markdown.splitlines()
+    assert [line.rstrip("\\ ") for line in lines] == [f"**line {n}**" for n in range(2000)]

@@ -26,6 +26,11 @@ def fenced(count, fence="```"):
     return "\n".join([f"{fence}python", *(f"\tx{n} = {n}  # note" for n in range(count)), fence])
 
 
+def test_blank_lines_alone_give_no_part():
+    # As the lines of a gallery are, once their images are taken out.
+    assert split("\n" * 500_000, 64) == []
+
+
 def test_a_code_block_that_fits_is_never_cut():
     code = "```\n" + "one\n\n# two\n" * 10 + "```"
     parts = split(

@@ -16,6 +16,7 @@ from sitefold._search.sections import Section, citable, read_sections, with_plac
 from sitefold._search.splitting import FRAMING, split_markdown
 
 _CONTENT = re.compile(f"[^{FRAMING}]")
+_SIGNATURE = re.compile(r"^`([^(`\n]++)[(`]", re.MULTILINE)
 _START = itemgetter(0)
 
 
@@ -106,10 +107,19 @@ class PageText:
 def _definition_starts(page: Page) -> Iterator[int]:
     """The first release recorded only a name's section. A hit then starts at its signature."""
     headings = {start for start, _ in page.places.headings}
+    is_needed = any(start in headings for start, _ in page.places.definitions)
+    signatures = _signatures(page.markdown) if is_needed else {}
     for (start, end), term in zip(page.places.definitions, page.definitions, strict=False):
-        if start in headings:
-            name = re.escape(term.name.rpartition(".")[2])
-            signature = re.compile(rf"^`(?:\w+ )*(?:\w+\.)*{name}[(`]", re.MULTILINE)
-            found = signature.search(page.markdown, start, end)
-            start = found.start() if found else start
-        yield start
+        lines = signatures.get(term.name.rpartition(".")[2], []) if start in headings else []
+        following = bisect_left(lines, start)
+        yield lines[following] if following < bisect_left(lines, end) else start
+
+
+def _signatures(markdown: str) -> dict[str, list[int]]:
+    """Where the lines that open with code start, by the name that each would define."""
+    lines: dict[str, list[int]] = {}
+    for found in _SIGNATURE.finditer(markdown):
+        words = found[1].rpartition(".")[2]
+        for name in {words, words.rpartition(" ")[2]}:
+            lines.setdefault(name, []).append(found.start())
+    return lines

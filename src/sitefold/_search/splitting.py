@@ -17,7 +17,8 @@ _MARKER = r"(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)(?: {1,4}(?! )| |$)"
 _FENCE = r"`{3,}+(?!.*`)|~{3,}+|\$\$(?=[ \t]*$)"
 _TABLE_HEADER = r"[^|\n]*+\|.*+\n(?=.*-)[-|: ]++$"
 _BLOCK = re.compile(
-    r"\n*(?:"
+    # Only from their first, or a text of blank lines would be read again from each.
+    r"(?:(?<!\n)\n++)?(?:"
     rf"(?P<code> {{0,3}}(?P<fence>{_FENCE}).*(?:\n(?! {{0,3}}(?P=fence)[`~]*[ \t]*$).*)*+"
     r"(?P<closer>\n.+)?)"
     r"|(?P<quote>>.*(?:\n>.*)*+)"

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from turbohtml import Element, Text
 
+from sitefold._extract.constructs.emphasis import DOUBLED_EMPHASIS
 from sitefold._extract.tree import (
     BLOCKS,
     HEADINGS,
@@ -23,6 +24,8 @@ def normalise_line_breaks(root: Element) -> None:
         return
     for line_break in root.select("br:is(a *, sup *, sub *)"):
         line_break.replace_with(Text(" "))
+    # With a tag left open on each line, every line would be split once for each line above it.
+    root.strip_tags(DOUBLED_EMPHASIS)
     for element in reversed(root.select(":is(strong, em, del):has(br)")):
         _split_at_breaks(element)
     for line_break in reversed(root.select("br + br")):

@@ -12,8 +12,9 @@ from sitefold._extract.tree import AFTER_TAG, ANY_BLOCK, HEADINGS, PIN, has_word
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
 _EMPHASIS = ", ".join(DELIMITERS)
+DOUBLED_EMPHASIS = "strong strong, em em, del del"
 _REDUNDANT = (
-    f"strong strong, em em, del del, :is({HEADINGS}) strong, "
+    f"{DOUBLED_EMPHASIS}, :is({HEADINGS}) strong, "
     f":is({_EMPHASIS}, sup, sub):has({ANY_BLOCK}, hr, br)"
 )
 

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import textwrap
 import zipfile
 from pathlib import Path
 
@@ -100,6 +101,7 @@ def test_csv_becomes_a_table(encoding):
         ("a.adoc", "= Title", Reason.UNSUPPORTED_TYPE, "adoc"),
         ("a.json", '{"a": "<p>b</p>"}', Reason.UNSUPPORTED_TYPE, "json|yaml"),
         ("a.rst", "-==" * 4000, Reason.TOO_LARGE, "in one line"),
+        ("a.rst", "a *b\n" * 11_000, Reason.TOO_LARGE, "in one paragraph"),
         ("a.ipynb", '{"cells": 1}', Reason.EXTRACTION_FAILED, "notebook"),
         ("a.docx", docx("Cut")[:60], Reason.EXTRACTION_FAILED, "Word"),
     ],
@@ -109,6 +111,44 @@ def test_what_cannot_be_read_is_refused_by_name(name, content, reason, word):
     with pytest.raises(ExtractionError, match=word) as raised:
         read(name, content)
     assert raised.value.reason is reason
+
+
+LONG = "ab" * 4000
+DOUBLINGS = "".join(f".. |s{n}| replace:: |s{n + 1}| |s{n + 1}|\n" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    "rst",
+    [
+        f".. |Far| replace:: {LONG}" + "\n\n|far|" * 500,
+        f".. |far| image:: /{LONG}" + "\n\n|far|" * 500,
+        f".. _far: /{LONG}\n.. _near: far_" + "\n\nnear_" * 500,
+        f"{DOUBLINGS}.. |s40| replace:: a\n\n|s0|",
+    ],
+    ids=["text", "image", "link", "nested"],
+)
+def test_rst_does_not_copy_what_it_names_without_end(rst):
+    with pytest.raises(ExtractionError, match="substitutions and links") as raised:
+        read("a.rst", rst)
+    assert raised.value.reason is Reason.TOO_LARGE
+
+
+def test_rst_may_use_a_substitution_and_a_target_thousands_of_times():
+    names = ".. |y| replace:: supported\n.. _faq: https://example.com/questions\n\n"
+    markdown = read("a.rst", names + "- |y| faq_\n" * 2000).markdown
+    assert markdown.count("- supported [faq](https://example.com/questions)\n") == 2000
+
+
+def test_rst_that_is_broken_keeps_its_words_and_gains_no_message():
+    rst = "A\n=\n\n.. |a| replace:: |b|\n.. |b| replace:: |a|\n\nSee gone_, |none| and *open."
+    assert read("a.rst", rst).markdown.replace("\\", "") == "# A\n\nSee gone_, |none| and *open.\n"
+
+
+def test_a_long_table_or_code_block_in_rst_is_no_paragraph():
+    rows = "".join(f"{number:<8} {'a' * 50}\n" for number in range(1000))
+    rule = f"{'=' * 8} {'=' * 50}\n"
+    rst = f"{rule}{rows}{rule}\n::\n\n{textwrap.indent(rows, '  ')}"
+    assert read("a.rst", rst).markdown.count("a" * 50) == 2000
 
 
 def test_without_the_extra_the_remedy_is_named(monkeypatch):

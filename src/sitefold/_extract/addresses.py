@@ -5,7 +5,7 @@ import sys
 from functools import lru_cache
 from urllib.parse import quote
 
-from sitefold._extract.limits import MAX_ADDRESS_GROWTH, MIN_ADDRESS_ALLOWANCE, enforce
+from sitefold._extract.limits import copy_allowance, enforce
 from sitefold._extract.read.invisible import without_invisible
 from sitefold._model.routes import split_route, with_anchor
 from sitefold._model.urls import FOLDER_URL, citation_of, normalise_url, origin_of
@@ -38,7 +38,7 @@ class Addresses:
 
     def limit_to(self, page_size: int) -> None:
         """A long base, or one long link that is left open, is copied into every link."""
-        self._allowance = MIN_ADDRESS_ALLOWANCE + MAX_ADDRESS_GROWTH * page_size
+        self._allowance = copy_allowance(page_size)
 
     def _count(self, address: str | None) -> None:
         self._written += len(address or "")

@@ -9,15 +9,15 @@ MAX_TAGS = 4_000_000
 MAX_NESTING = 50_000
 MAX_MARKDOWN_NESTING = 500
 MAX_RST_LINE = 10_000
+MAX_RST_PARAGRAPH = 50_000
 MAX_SOURCE_NESTING = 50
 MAX_INCLUDED_CHARACTERS = 100_000_000
 MAX_API_CHARACTERS = 200_000_000
 MAX_API_FILES = 10_000
 MAX_LINKS = 200_000
 MAX_TABLE_CELLS = 2_000_000
-MAX_ADDRESS_GROWTH = 20
-"""Times the size of the page, for all its links written out in full."""
-MIN_ADDRESS_ALLOWANCE = 1_000_000
+_MAX_GROWTH = 20
+_MIN_ALLOWANCE = 1_000_000
 
 # Like a browser, the parser keeps what lies deeper than 512 levels but stops nesting it.
 _AT_DEEPEST_LEVEL = "count(" + "/".join(["*"] * 508) + "//*)"
@@ -29,6 +29,11 @@ def enforce(count: int, limit: int, what: str) -> None:
             f"the page has more than {limit:,} {what}: split it, or exclude it from the build",
             Reason.TOO_LARGE,
         )
+
+
+def copy_allowance(page_size: int) -> int:
+    """The characters that a page may come to, where it names a text once and uses it often."""
+    return _MIN_ALLOWANCE + _MAX_GROWTH * page_size
 
 
 def check_tree(root: Element, tags: int) -> None:

@@ -9,18 +9,15 @@ from docutils import nodes
 from docutils.core import publish_parts
 from docutils.parsers.rst import Parser
 from docutils.readers.standalone import Reader
+from docutils.transforms import Transform, universal
 from docutils.writers.html5_polyglot import Writer
 
 from sitefold._extract.constructs.definitions import DEFINES
 from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import with_unread
+from sitefold._extract.kinds.rst_costs import check_copies, parse_into, replace_all
 from sitefold._extract.kinds.sphinx import read_directive, read_role
-from sitefold._extract.limits import (
-    MAX_INCLUDED_CHARACTERS,
-    MAX_RST_LINE,
-    MAX_SOURCE_NESTING,
-    enforce,
-)
+from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._extract.read.title import name_from_url
 from sitefold._formats.commonmark import to_html
 from sitefold._formats.sphinx import Directive
@@ -69,7 +66,7 @@ def rst_html(text: str, around: Surroundings, unread: list[str]) -> str:
             text,
             reader=Reader(parser),
             parser=parser,
-            writer=Writer(),
+            writer=_QuietWriter(parser),
             settings_overrides=_SETTINGS,
         )
     except RecursionError:
@@ -85,7 +82,8 @@ class _SphinxParser(Parser):
         super().__init__()
         self._around = around
         self._unread = unread
-        self._characters = 0
+        self.characters = 0
+        """How many it has read, with those of included files."""
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
         document.extend(self._blocks(inputstring, document, 0))
@@ -93,34 +91,39 @@ class _SphinxParser(Parser):
             del document[0]  # Such as ":orphan:", which is for Sphinx.
         for image in document.findall(nodes.image):
             image.attributes.pop("loading", None)  # "embed" reads a local file.
-        for literal in list(document.findall(nodes.literal)):
-            literal.parent.replace(literal, _html(f"<code>{escape(literal.astext())}</code>"))
+        replace_all(document, nodes.literal, _code)
         language = _HIGHLIGHT.search(inputstring)
         for block in document.findall(nodes.literal_block):
             names = (
                 block["classes"][1:2] if "code" in block["classes"] else language and [language[1]]
             )
             block["classes"] = [f"language-{name}" for name in names or ()]
+        # Before docutils makes the substitutions, since nested ones grow exponentially.
+        check_copies(document, self.characters)
 
     def _blocks(self, text: str, document: nodes.document, depth: int) -> list[nodes.Node]:
-        self._characters += len(text) if depth else 0
+        self.characters += len(text)
         enforce(depth, MAX_SOURCE_NESTING, "levels of directives and included files")
-        enforce(self._characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
-        # docutils takes quadratic time over a line, and its own limit leaves an empty document.
-        enforce(max(map(len, text.split("\n"))), MAX_RST_LINE, "characters in one line")
-        Parser().parse(_CLASS.sub(r"\1py:\2", text), document)
+        enforce(self.characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
+        parse_into(document, _CLASS.sub(r"\1py:\2", text))
         holder = nodes.container("", *document.children)
         document.children = []
-        for problem in list(holder.findall(nodes.problematic)):
-            if role := _ROLE.fullmatch(problem.astext()):
-                html = to_html(f"x {read_role(role[1], role[2], self._around)}").strip()
-                problem.parent.replace(problem, _html(html[len("<p>x ") : -len("</p>")]))
-        for message in list(holder.findall(nodes.system_message)):
-            if rejected := message.next_node(nodes.literal_block):
-                message.parent.replace(message, self._rejected(rejected.astext(), document, depth))
+        replace_all(holder, nodes.problematic, self._role)
+        replace_all(holder, nodes.system_message, lambda it: self._rejected(it, document, depth))
         return holder.children
 
-    def _rejected(self, text: str, document: nodes.document, depth: int) -> list[nodes.Node]:
+    def _role(self, problem: nodes.problematic) -> list[nodes.Node]:
+        if not (role := _ROLE.fullmatch(problem.astext())):
+            return [problem]
+        html = to_html(f"x {read_role(role[1], role[2], self._around)}").strip()
+        return [_html(html[len("<p>x ") : -len("</p>")])]
+
+    def _rejected(
+        self, message: nodes.system_message, document: nodes.document, depth: int
+    ) -> list[nodes.Node]:
+        if not (block := message.next_node(nodes.literal_block)):
+            return []
+        text = block.astext()
         if not (found := _DIRECTIVE.fullmatch(text.strip("\n"))):
             return [nodes.literal_block(text, text)] if text.count("\n") > 2 else []
         name, argument, body = found[1], found[2] or "", dedent(found[3] or "")
@@ -135,6 +138,31 @@ class _SphinxParser(Parser):
         defined = escape(words[0 if argument.startswith("-") else -1])
         term = f'<dt id="{defined}" {DEFINES}="{defined}"><code>{escape(argument)}</code></dt>'
         return [_html(f"<dl>{term}<dd>"), *content, _html("</dd></dl>")]
+
+
+class _QuietWriter(Writer):
+    """Drops docutils' messages, for which its own transform takes quadratic time."""
+
+    def __init__(self, parser: _SphinxParser) -> None:
+        super().__init__()
+        self._parser = parser
+
+    def get_transforms(self) -> list[type[Transform]]:
+        unwanted = (universal.Messages, universal.FilterMessages)
+        return [transform for transform in super().get_transforms() if transform not in unwanted]
+
+    def translate(self) -> None:
+        document = self.document
+        assert document is not None
+        replace_all(document, nodes.system_message, lambda _: [])
+        replace_all(document, nodes.problematic, lambda problem: [nodes.Text(problem.astext())])
+        # By now each link has its target's address.
+        check_copies(document, self._parser.characters)
+        super().translate()
+
+
+def _code(literal: nodes.literal) -> list[nodes.Node]:
+    return [_html(f"<code>{escape(literal.astext())}</code>")]
 
 
 def _html(html: str) -> nodes.raw:

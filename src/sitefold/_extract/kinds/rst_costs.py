@@ -1,0 +1,67 @@
+"""Keeps docutils' time and output in proportion to the page."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from docutils import nodes
+from docutils.parsers.rst import Parser
+from docutils.parsers.rst.states import Inliner
+
+from sitefold._extract.limits import MAX_RST_LINE, MAX_RST_PARAGRAPH, copy_allowance, enforce
+
+Kind = TypeVar("Kind", bound=nodes.Element)
+
+_CHARACTERS_A_NODE = 20
+
+
+def parse_into(document: nodes.document, text: str) -> None:
+    """docutils takes quadratic time over a line, and over a paragraph with unclosed markup."""
+    # Its own limit on lines leaves an empty document.
+    enforce(max(map(len, text.split("\n"))), MAX_RST_LINE, "characters in one line")
+    inliner: Any = Inliner()
+    parse = inliner.parse
+
+    def parse_paragraph(paragraph: str, *context: object) -> object:
+        enforce(len(paragraph), MAX_RST_PARAGRAPH, "characters in one paragraph")
+        return parse(paragraph, *context)
+
+    # A subclass would not work: Inliner builds its patterns from its own class's variables.
+    inliner.parse = parse_paragraph
+    Parser(inliner=inliner).parse(text, document)
+
+
+def replace_all(
+    root: nodes.Element, kind: type[Kind], replacement: Callable[[Kind], Sequence[nodes.Node]]
+) -> None:
+    """One pass over each parent, where docutils' `replace` searches it again for every node."""
+    for parent in dict.fromkeys(node.parent for node in root.findall(kind)):
+        children, parent.children = parent.children, []
+        for child in children:
+            parent.extend(replacement(child) if isinstance(child, kind) else [child])
+
+
+def check_copies(document: nodes.document, source_size: int) -> None:
+    """Refuses a page whose substitutions, or links to named targets, would multiply it."""
+    entered = set()
+
+    @cache
+    def substituted(name: str) -> int:
+        key = name if name in document.substitution_defs else None
+        key = key or document.substitution_names.get(name.lower())
+        if key is None or name in entered:
+            return 0
+        entered.add(name)
+        return sum(
+            _CHARACTERS_A_NODE + copied(node) + (len(node) if isinstance(node, nodes.Text) else 0)
+            for node in document.substitution_defs[key].findall()
+        )
+
+    def copied(node: nodes.Node) -> int:
+        if isinstance(node, nodes.substitution_reference):
+            return substituted(node["refname"])
+        values = node.attributes.values() if isinstance(node, nodes.Element) else ()
+        return sum(len(value) for value in values if isinstance(value, str))
+
+    total = sum(map(copied, document.findall(nodes.Element)))
+    enforce(total, copy_allowance(source_size), "characters in its substitutions and links")

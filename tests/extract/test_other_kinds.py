@@ -190,10 +190,9 @@ def test_a_folder_s_documents_are_pages_unless_they_are_its_figures():
     assert list(corpus()) == ["rules.docx"]
 
 
-def test_a_sheet_s_blank_rows_are_left_out():
+def xlsx(rows, shared=""):
     main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
     office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    cell = '<row r="{0}"><c r="A{0}" t="inlineStr"><is><t>{1}</t></is></c></row>'.format
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(
@@ -204,10 +203,33 @@ def test_a_sheet_s_blank_rows_are_left_out():
         archive.writestr(
             "xl/_rels/workbook.xml.rels",
             '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-            f'<Relationship Id="s" Type="{office}/worksheet" Target="s.xml"/></Relationships>',
+            f'<Relationship Id="s" Type="{office}/worksheet" Target="s.xml"/>'
+            f'<Relationship Id="t" Type="{office}/sharedStrings" Target="t.xml"/></Relationships>',
         )
-        rows = cell(1, "Cone") + cell(2, "Four") + cell(5, "Six")
+        archive.writestr("xl/t.xml", f'<sst xmlns="{main}"><si><t>{shared}</t></si></sst>')
         archive.writestr(
             "xl/s.xml", f'<worksheet xmlns="{main}"><sheetData>{rows}</sheetData></worksheet>'
         )
-    assert read("a.xlsx", file.getvalue()).markdown.endswith("| Four |\n| Six |\n")
+    return file.getvalue()
+
+
+def test_a_sheet_s_blank_rows_are_left_out():
+    cell = '<row r="{0}"><c r="A{0}" t="inlineStr"><is><t>{1}</t></is></c></row>'.format
+    rows = cell(1, "Cone") + cell(2, "Four") + cell(5, "Six")
+    assert read("a.xlsx", xlsx(rows)).markdown.endswith("| Four |\n| Six |\n")
+
+
+def test_a_text_that_many_cells_share_is_not_copied_without_end():
+    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 1001))
+    assert read("a.xlsx", xlsx(rows, "word " * 400)).markdown.count("word") == 400_000
+    with pytest.raises(ExtractionError, match="once unpacked") as raised:
+        read("a.xlsx", xlsx(rows, "word " * 6000))
+    assert raised.value.reason is Reason.TOO_LARGE
+
+
+def test_rst_inside_markdown_counts_towards_what_the_page_includes(monkeypatch):
+    monkeypatch.setattr("sitefold._extract.kinds.dialects.rewriter.MAX_INCLUDED_CHARACTERS", 10**5)
+    block = f"```{{eval-rst}}\n.. |far| replace:: {LONG}\n\n{'|far| ' * 10}\n```\n\n"
+    assert read("a.md", block).markdown.count(LONG) == 10
+    with pytest.raises(ExtractionError, match="nests or includes"):
+        read("a.md", block * 2)

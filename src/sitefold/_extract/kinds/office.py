@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from sitefold._extract.kinds import require_reader
 from sitefold._extract.kinds.markdown import markdown_document
-from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
+from sitefold._extract.limits import MAX_TABLE_CELLS, copy_allowance, enforce
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
 from sitefold._model.kinds import KINDS
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 
+# About how many times smaller a file is for being zipped.
+_PACKING = 10
 _BLANK_ROW = re.compile(r"^[ \t,;]*+\r?\n", re.MULTILINE)
 # A table with no header has a blank row above its rule, which must stay.
 _BLANK_TABLE_ROW = re.compile(r"^\|(?: +\|)++\n(?!\| ---)", re.MULTILINE)
@@ -38,6 +40,8 @@ def read_office(file: Snapshot, options: ExtractOptions) -> Document:
     except anydoc.ConvertError as error:
         message = f"{name} cannot be read as {label} ({error}). Check that the file is whole."
         raise ExtractionError(message, Reason.EXTRACTION_FAILED, file.url) from error
+    # A workbook holds each text once, however many cells show it.
+    enforce(len(markdown), copy_allowance(_PACKING * len(file.body)), "characters once unpacked")
     if file.kind == "excel":
         markdown = _BLANK_TABLE_ROW.sub("", markdown)
     enforce(markdown.count(" | "), MAX_TABLE_CELLS, "cells in its tables")

@@ -145,7 +145,8 @@ class Rewriter:
         if name == "eval-rst":
             from sitefold._extract.kinds.rst import rst_html
 
-            return _from_html(rst_html(content, self._around, self.unread))
+            self._count(html := rst_html(content, self._around, self.unread))
+            return _from_html(html)
         reading = read_directive(directive, self._around, self.unread)
         rest = self._inner(split_front_matter(reading.content)[1])
         return "\n\n".join(filter(None, (reading.markdown.rstrip(), rest)))

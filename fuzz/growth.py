@@ -27,7 +27,9 @@ import sitefold
 SLOWEST_GROWTH = 9
 """Four times the input takes four times as long if all is well, and sixteen if it is quadratic."""
 LEAST_SECONDS = 0.3
-MOST_SECONDS = 10
+MOST_SECONDS = 5
+LARGEST_TEXT = 50
+"""Times the input."""
 LEAST_BYTES = 1 << 20
 NUMBER, LONG = b"NUMBER", b"LONG"
 """In a piece, these stand for the number of its repeat, and for a text that grows with the file."""
@@ -172,14 +174,28 @@ def give_up(*_: object) -> None:
     raise TimeoutError
 
 
-def cost(reader: Reader, text: bytes) -> tuple[float, int]:
-    """CPU seconds, and the bytes of the mirror, its state and its search index."""
+class Cost(NamedTuple):
+    seconds: float
+    size: int
+    """The bytes of the mirror, its state and its search index."""
+    characters: int
+    """Those of the pages' Markdown, headings and definitions."""
+
+
+def characters_in(corpus: Path) -> int:
+    pages = map(json.loads, corpus.read_bytes().splitlines()) if corpus.exists() else ()
+    return sum(
+        len(page["text"]) + len(repr((page["headings"], page["definitions"]))) for page in pages
+    )
+
+
+def cost(reader: Reader, data: bytes) -> Cost:
     with TemporaryDirectory() as name:
         folder = Path(name)
         source, made = folder / "source", folder / "made"
         source.mkdir()
         (source / "index.html").write_text(f"<a href={reader.file}>The file</a>")
-        (source / reader.file).write_bytes(reader.wrap(text))
+        (source / reader.file).write_bytes(data)
         os.environ["XDG_CACHE_HOME"] = str(made / "cache")
         start = time.process_time()
         signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
@@ -188,7 +204,8 @@ def cost(reader: Reader, text: bytes) -> tuple[float, int]:
             sitefold.search(made / "mirror", "a part")
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         seconds = time.process_time() - start
-        return seconds, sum(path.stat().st_size for path in made.rglob("*"))
+        size = sum(path.stat().st_size for path in made.rglob("*"))
+        return Cost(seconds, size, characters_in(made / "mirror" / "corpus.jsonl"))
 
 
 def main() -> None:
@@ -200,21 +217,25 @@ def main() -> None:
     reader = READERS[args.reader]
     signal.signal(signal.SIGVTALRM, give_up)
     rng = random.Random(args.seed)
-    cost(reader, b"Imports are no part of a page's cost.")
-    idle_seconds, idle_size = cost(reader, b"Nor is what every build does.")
+    cost(reader, reader.wrap(b"Imports are no part of a page's cost."))
+    idle = cost(reader, reader.wrap(b"Nor is what every build does."))
     tried = found = 0
     while time.process_time() < args.seconds:
         sample = random_sample(rng, reader.language)
-        seconds, size = cost(reader, sample.repeated(reader.repeats))
-        more_seconds, more_size = cost(reader, sample.repeated(4 * reader.repeats))
+        small = cost(reader, reader.wrap(sample.repeated(reader.repeats)))
+        large = cost(reader, data := reader.wrap(sample.repeated(4 * reader.repeats)))
         tried += 1
-        allowed_seconds = max(LEAST_SECONDS, SLOWEST_GROWTH * (seconds - idle_seconds))
-        allowed_size = max(LEAST_BYTES, SLOWEST_GROWTH * (size - idle_size))
-        is_slow = more_seconds > min(MOST_SECONDS, idle_seconds + allowed_seconds)
-        if is_slow or more_size > idle_size + allowed_size:
+        allowed_seconds = max(LEAST_SECONDS, SLOWEST_GROWTH * (small.seconds - idle.seconds))
+        allowed_size = max(LEAST_BYTES, SLOWEST_GROWTH * (small.size - idle.size))
+        if (
+            large.seconds > min(MOST_SECONDS, idle.seconds + allowed_seconds)
+            or large.size > idle.size + allowed_size
+            or large.characters > LARGEST_TEXT * len(data)
+        ):
             found += 1
             print(
-                f"{seconds:.2f} s, {more_seconds:.2f} s; {size:,} bytes, {more_size:,} bytes:"
+                f"{small.seconds:.2f} s, {large.seconds:.2f} s;"
+                f" {small.size:,} bytes, {large.size:,} bytes; {large.characters:,} characters:"
                 f" {sample.head!r} + {sample.unit!r} * n",
                 flush=True,
             )

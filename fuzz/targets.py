@@ -95,9 +95,9 @@ def check_tags(data: bytes) -> None:
     check_html(b"".join(pieces))
 
 
-def read_as(kind: str, data: bytes, extractor: str = "default") -> Document:
+def read_as(kind: str, data: bytes) -> Document:
     page = Snapshot(url=URL, content_type=KINDS[kind].media_types[0], body=data)
-    return read_document(page, ExtractOptions(extractor=extractor))
+    return read_document(page, ExtractOptions())
 
 
 def check_kind(kind: str, data: bytes) -> None:

@@ -239,6 +239,17 @@ def test_a_corpus_without_places_still_leads_to_a_definition(tmp_path):
     assert (hit.url, hit.text[:14]) == (f"{SOURCE}paths.html#os.path.join", "`os.path.join(")
 
 
+def test_without_places_a_name_is_found_in_its_own_section(tmp_path):
+    html = "<h1>Files</h1>" + "".join(
+        f"<h2>The {module} module</h2><p>It has one function.</p>"
+        + function(f"{module}.open", "Opens it.")
+        for module in ("gzip", "lzma")
+    )
+    page = structs.replace(extracted("files", html), places=Places())
+    hit = search(write_corpus(tmp_path, [page]), "lzma.open")[0]
+    assert (hit.url, hit.text[:11]) == (f"{SOURCE}files.html#lzma.open", "`lzma.open(")
+
+
 def test_errors_name_the_cause(tmp_path, manual, monkeypatch):
     with pytest.raises(UsageError, match="is not a mirror"):
         search(tmp_path, "x")

@@ -1,30 +1,23 @@
-"""Decisions that take the whole site: duplicates, repeated blocks and descriptions."""
+"""Decisions that take the whole site: duplicates and descriptions."""
 
-import asyncio
 from collections import Counter
 from dataclasses import replace
-from operator import attrgetter
 from typing import NamedTuple
-
-from msgspec import structs
 
 from sitefold._crawl.all_in_one import all_in_one_pages
 from sitefold._crawl.clocks import differs_by_the_clock
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import updated_copy, with_text_of
+from sitefold._crawl.copies import with_text_of
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.scope import Scope
-from sitefold._crawl.wording import text_as_read
-from sitefold._model.errors import PageError
-from sitefold._model.ledger import Ledger, Packed, tally
+from sitefold._jobs.templates import apply_templates
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
-
-EXTRACTIONS_AT_ONCE = 16
 
 
 class _Brief(NamedTuple):
@@ -45,7 +38,7 @@ async def choose_pages(context: Context, found: Findings) -> None:
     _drop_catch_alls(found)
     for url, original in find_duplicates(found.pages, found.starts, found.landing):
         found.forward(url, original, Reason.DUPLICATE)
-    await _drop_repeated_blocks(context, found)
+    await apply_templates(context, found)
     _ignore_clocks(context.store, found)
     briefs = Ledger((url, _brief(context.store.copy(url))) for url in found.pages)
     _drop_all_in_one(context, found, briefs)
@@ -105,40 +98,6 @@ def _ignore_clocks(store: Store, found: Findings) -> None:
             with store.transaction():
                 store.put_document(url, replace(document, navigation=store.navigation(url)))
                 store.put_copy(with_text_of(then, now))
-
-
-async def _drop_repeated_blocks(context: Context, found: Findings) -> None:
-    store = context.store
-    copies = filter(attrgetter("block_keys"), map(store.copy, found.pages))
-    keys = Ledger((copy.url, (copy.block_keys, copy.dropped_blocks)) for copy in copies)
-    if not keys:
-        return
-    from sitefold._extract.choose.repeats import repeated_keys
-
-    counts = tally(own for own, _ in keys.values())
-    repeated = set(repeated_keys(counts, len(found.pages)))
-    options = replace(context.settings.extract.options(), for_build=True)
-    pages = iter(keys.items())
-
-    async def work() -> None:
-        for url, (own, dropped) in pages:
-            if (blocks := tuple(sorted(repeated.intersection(own)))) == dropped:
-                continue
-            copy = store.copy(url)
-            snapshots = store.responses(url, copy.provenance.source_hash)
-            try:
-                document = await context.retriever.reader.derive(
-                    snapshots, replace(options, repeated_blocks=blocks)
-                )
-            except PageError as error:
-                found.failed[url] = error.reason, str(error)
-                continue
-            with store.transaction(can_wait=True):
-                as_read = text_as_read(store.document(url)) if blocks else ""
-                store.put_document(url, replace(document, with_repeats=as_read))
-                store.put_copy(updated_copy(document, structs.replace(copy, dropped_blocks=blocks)))
-
-    await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
 
 
 def _why_nothing(found: Findings) -> str:

@@ -60,6 +60,8 @@ class WarningCode(StrEnum):
     NO_CONTENT = "no_content"
     UNCERTAIN_CONTENT = "uncertain_content"
     UNREAD_PARTS = "unread_parts"
+    PDF_PAGES_WITHOUT_TEXT = "pdf_pages_without_text"
+    OCR = "ocr"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -59,14 +59,20 @@ KINDS = {
             "application/msword",
             f"{_ODF}.text",
             "application/rtf",
+            "application/vnd.ms-word.document.macroenabled.12",
         ),
-        (".docx", ".doc", ".odt", ".rtf"),
+        (".docx", ".doc", ".odt", ".rtf", ".docm"),
         _OFFICE,
     ),
     "excel": Kind(
         "Excel",
-        (f"{_OOXML}.spreadsheetml.sheet", "application/vnd.ms-excel", f"{_ODF}.spreadsheet"),
-        (".xlsx", ".xls", ".ods"),
+        (
+            f"{_OOXML}.spreadsheetml.sheet",
+            "application/vnd.ms-excel",
+            f"{_ODF}.spreadsheet",
+            "application/vnd.ms-excel.sheet.macroenabled.12",
+        ),
+        (".xlsx", ".xls", ".ods", ".xlsm"),
         _OFFICE,
     ),
     "powerpoint": Kind(
@@ -75,12 +81,18 @@ KINDS = {
             f"{_OOXML}.presentationml.presentation",
             "application/vnd.ms-powerpoint",
             f"{_ODF}.presentation",
+            "application/vnd.ms-powerpoint.presentation.macroenabled.12",
         ),
-        (".pptx", ".ppt", ".odp"),
+        (".pptx", ".ppt", ".odp", ".pptm"),
         _OFFICE,
     ),
     "epub": Kind("EPUB", ("application/epub+zip",), (".epub",), _OFFICE),
-    "csv": Kind("CSV", ("text/csv", "application/csv"), (".csv",), _OFFICE),
+    "csv": Kind(
+        "CSV",
+        ("text/csv", "application/csv", "text/tab-separated-values"),
+        (".csv", ".tsv"),
+        _OFFICE,
+    ),
 }
 BY_MEDIA_TYPE = {media: name for name, kind in KINDS.items() for media in kind.media_types}
 UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")

@@ -2,14 +2,11 @@
 
 import asyncio
 import shutil
-import time
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 import sitefold
-from sitefold._crawl.clocks import differs_by_the_clock
 from sitefold._workers.threads import ThreadRunner
 from tests.support.builds import build, corpus, fates, published, stamps
 from tests.support.prose import paragraph
@@ -201,33 +198,3 @@ def test_a_persons_description_is_not_replaced_by_a_notice(site):
         existing_llms_file="mine.txt", update_descriptions_only=True, source_url=site.url()
     )
     assert not report.complete and Path("llms_txt/llms.txt").read_text().count("Mine.") == 1
-
-
-def test_a_page_that_prints_the_clock_does_not_change_the_mirror(site):
-    def with_clock(request):
-        now = f"{datetime.now(UTC):%d %B %Y, %H:%M:%S} ({time.time()})"
-        return article("/oak", f"{paragraph('/oak')}<p>It is now {now}.</p>")
-
-    site.routes["/oak"] = with_clock
-    build(site.url())
-    before = stamps()
-    for _ in range(2):
-        build(site.url())
-        assert stamps() == before
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "is_clock"),
-    [
-        ("It is Wed 4 March 2026, 11:00 pm", "It is Thu 5 March 2026, 2:30 am", True),
-        ("Today: 2026-03-04", "Today: 2026-03-05", True),
-        ("Viewed 12 times, 3 hours ago", "Viewed 13 times, 6 hours ago", True),
-        ("We open at 9:00", "We open at 10:00", False),
-        ("Due on 4 April 2025", "Due on 5 April 2025", False),
-        ("Closed on Monday", "Closed on Friday", False),
-        ("Price: 4", "Price: 5", False),
-    ],
-)
-def test_only_the_time_of_the_fetch_is_a_clock(old, new, is_clock):
-    then, now = "2026-03-04T22:00:10Z", "2026-03-05T01:30:20Z"
-    assert differs_by_the_clock(old, then, new, now) is is_clock

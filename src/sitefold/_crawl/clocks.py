@@ -1,73 +1,71 @@
-"""Tells a page that merely prints the time, or counts its visitors, from one that has changed."""
+"""Keeps a page unchanged when all that moved is a figure that moves on every request.
+
+"Generated in 0.031 s" is one. The evidence is a second fetch in the same build: no wording makes
+a figure a clock, as "1000 hits per day" may be a limit that someone edits.
+"""
 
 import re
-from datetime import datetime, timedelta
+from dataclasses import replace
 
-_DAY = 24 * 3600
-_SECONDS_OFF = 90
-_TIME = re.compile(r"(?<![\d:])([012]?\d):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_CALENDAR = re.compile(
-    r"\b(?:(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*|(?:mon|tue|wed|thu|fri|sat|sun)"
-    r"[a-z]*|[ap]\.?m)\b|\d+(?:st|nd|rd|th)?"
-)
-_RUNNING = re.compile(
-    r"(?:\d+|an?|one) (?:sec|min|hour|day|week|month|year)\w* ago"
-    r"|(?:generated|rendered|served|executed|created) in [\d.,]+ ?(?:ms|s|sec\w*)\b"
-    r"|(?:viewed|accessed|read|visited) [\d.,]+ times?"
-    r"|(?:views|hits):? \**[\d.,]+|[\d.,]+ (?:views|hits)"
-)
+from sitefold._crawl.context import Context
+from sitefold._crawl.copies import with_text_of
+from sitefold._crawl.findings import Findings
+from sitefold._model.errors import PageError
+from sitefold._model.reasons import Reason
+from sitefold._model.retrieval import Retrieval
+from sitefold._store.records import Copy
+
+_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
+
+Figure = tuple[str, int]
+"""A line, and which of its figures is meant."""
 
 
-def differs_by_the_clock(old: str, old_time: str, new: str, new_time: str) -> bool:
-    """Whether two texts, fetched at these times, say the same apart from that."""
-    before, after = old.lower().split("\n"), new.lower().split("\n")
-    if len(before) != len(after) or not (old_time and new_time):
-        return False
-    then, now = datetime.fromisoformat(old_time), datetime.fromisoformat(new_time)
-    cased = zip(old.split("\n"), new.split("\n"), before, after, strict=True)
-    return all(
-        shown == was or (one != other and _is_clock(one, then, other, now))
-        for was, shown, one, other in cased
-    )
+async def ignore_clocks(context: Context, found: Findings) -> None:
+    store = context.store
+    for url in () if context.is_folder else filter(found.pages.__contains__, store.changed()):
+        previous, now = store.previous(url), store.copy(url)
+        assert previous is not None
+        then, document = previous
+        if then.extractor_key not in ("", now.extractor_key):
+            continue
+        changed = changed_figures(store.document(url).markdown, document.markdown)
+        if changed and changed <= await _moving_figures(context, now):
+            with store.transaction():
+                store.put_document(url, replace(document, navigation=store.navigation(url)))
+                store.put_copy(with_text_of(then, now))
 
 
-def _is_clock(old: str, then: datetime, new: str, now: datetime) -> bool:
-    old, new = _RUNNING.sub("", old), _RUNNING.sub("", new)
-    if _CALENDAR.sub("", old) != _CALENDAR.sub("", new):
-        return False
-    changed = [
-        pair for pair in zip(_TIME.finditer(old), _TIME.finditer(new), strict=False)
-        if pair[0][0] != pair[1][0]
-    ]  # fmt: skip
-    for one, other in changed:
-        # Both show the time of their fetch, in one and the same time zone.
-        zone = _seconds_in(one) - then.timestamp()
-        if _off(zone, 900) or _off(_seconds_in(other) - now.timestamp() - zone, _DAY // 2):
-            return False
-    numbers = zip(*(_NUMBER.findall(_TIME.sub("", line)) for line in (old, new)), strict=False)
-    return all(
-        one == other or (_tells(one, then, old) and _tells(other, now, new))
-        for one, other in numbers
-    ) and (old == new or bool(changed) or _NUMBER.findall(old) != _NUMBER.findall(new))
+def changed_figures(text: str, other: str) -> set[Figure]:
+    """The figures of `text` that `other` has otherwise. Empty if any word differs too."""
+    if _FIGURE.split(text) != _FIGURE.split(other):
+        return set()
+    return {
+        (line, number)
+        for line, other_line in zip(text.split("\n"), other.split("\n"), strict=True)
+        for number, (figure, other_figure) in enumerate(
+            zip(_FIGURE.findall(line), _FIGURE.findall(other_line), strict=True)
+        )
+        if figure != other_figure
+    }
 
 
-def _seconds_in(time: re.Match[str]) -> int:
-    return int(time[1]) * 3600 + int(time[2]) * 60 + int(time[3] or 30)
+async def _moving_figures(context: Context, page: Copy) -> set[Figure]:
+    """Fetches the page again. Both responses are extracted alike, so that their lines match."""
+    retriever, options = context.retriever, context.settings.extract.options()
+    stored = context.store.responses(page.url, page.provenance.source_hash)
+    try:
+        again = await retriever.retrieve(
+            page.url, context.access, role="linked", admit=lambda url: _only(page, url)
+        )
+        assert isinstance(again, Retrieval)
+        first = await retriever.reader.derive(stored or again.snapshots, options)
+        second = await retriever.reader.derive(again.snapshots, options)
+    except PageError:
+        return set()
+    return changed_figures(first.markdown, second.markdown)
 
 
-def _off(seconds: float, period: int) -> bool:
-    return _SECONDS_OFF < seconds % period < period - _SECONDS_OFF
-
-
-def _tells(number: str, moment: datetime, line: str) -> bool:
-    """Whether a number is the moment as a computer counts it, or a part of its date."""
-    value = float(number.replace(",", "."))
-    if any(abs(value / unit - moment.timestamp()) < _SECONDS_OFF for unit in (1, 1e3, 1e6, 1e9)):
-        return True
-    days = (moment + timedelta(hours=hours) for hours in (-12, 0, 14))
-    numbers = {int(digits) for digits in re.findall(r"\d{1,4}", line)}
-    parts = {int(digits) for digits in re.findall(r"\d{1,4}", number)}
-    return any(
-        {day.year, day.day} <= numbers and parts <= {day.year, day.month, day.day} for day in days
-    )
+def _only(page: Copy, url: str) -> Reason | None:
+    """A redirect that has appeared since may lead anywhere."""
+    return None if url in (page.url, page.markdown_alternate) else Reason.EXCLUDED

@@ -1,13 +1,11 @@
 """Decisions that take the whole site: duplicates and descriptions."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 from sitefold._crawl.all_in_one import all_in_one_pages
-from sitefold._crawl.clocks import differs_by_the_clock
+from sitefold._crawl.clocks import ignore_clocks
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import with_text_of
 from sitefold._crawl.duplicates import find_duplicates
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.scope import Scope
@@ -17,7 +15,6 @@ from sitefold._model.reasons import Reason
 from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
 from sitefold._store.records import Copy
-from sitefold._store.store import Store
 
 
 class _Brief(NamedTuple):
@@ -39,7 +36,7 @@ async def choose_pages(context: Context, found: Findings) -> None:
     for url, original in find_duplicates(found.pages, found.starts, found.landing):
         found.forward(url, original, Reason.DUPLICATE)
     await apply_templates(context, found)
-    _ignore_clocks(context.store, found)
+    await ignore_clocks(context, found)
     briefs = Ledger((url, _brief(context.store.copy(url))) for url in found.pages)
     _drop_all_in_one(context, found, briefs)
     least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
@@ -81,23 +78,6 @@ def _drop_all_in_one(context: Context, found: Findings, briefs: Ledger[_Brief]) 
         if not (is_start or Scope(context.settings.crawl).keeps(url)):
             found.skip(url, Reason.LISTING, "it repeats the other pages, all in one")
             del briefs[url]
-
-
-def _ignore_clocks(store: Store, found: Findings) -> None:
-    for url in filter(found.pages.__contains__, store.changed()):
-        previous, now = store.previous(url), store.copy(url)
-        assert previous is not None
-        then, document = previous
-        is_same_extraction = then.extractor_key in ("", now.extractor_key)
-        if is_same_extraction and differs_by_the_clock(
-            document.markdown,
-            then.provenance.fetched_at,
-            store.document(url).markdown,
-            now.provenance.fetched_at,
-        ):
-            with store.transaction():
-                store.put_document(url, replace(document, navigation=store.navigation(url)))
-                store.put_copy(with_text_of(then, now))
 
 
 def _why_nothing(found: Findings) -> str:

@@ -255,6 +255,11 @@ _HELPER = '[credential]\nhelper = "!echo username=me; echo password=dummy; true"
     [
         (False, "config", _HELPER),
         (True, "config", _HELPER),
+        (False, "config", "[http]\ncookieFile = ~/cookies"),
+        (True, "config", "[http]\ncookieFile = ~/cookies"),
+        (True, "config", '[http "http://git.invalid/"]\ncookieFile = ~/cookies'),
+        pytest.param(True, "config", "[core]\naskPass = echo", marks=needs_posix),
+        pytest.param(True, "GIT_ASKPASS", "echo", marks=needs_posix),
         (True, "config", "[http]\nextraHeader = Authorization: Bearer dummy"),
         (True, "config", '[url "http://me:dummy@git.invalid/"]\ninsteadOf = http://git.invalid/'),
         pytest.param(True, ".netrc", "machine git.invalid login me password x", marks=needs_posix),
@@ -265,7 +270,7 @@ def test_a_repository_that_took_a_login_gives_a_private_mirror(
 ):
     # Only git's own server speaks the protocol that a shallow fetch needs.
     def backend(request):
-        if is_private and "Authorization" not in request.headers:
+        if is_private and not (request.headers["Authorization"] or request.headers["Cookie"]):
             return Reply("", 401, headers={"WWW-Authenticate": "Basic"})
         path, _, query = request.target.partition("git.invalid")[2].partition("?")
         variables = {
@@ -285,8 +290,12 @@ def test_a_repository_that_took_a_login_gives_a_private_mirror(
         head, _, body = done.stdout.partition(b"\r\n\r\n")
         return Reply(body, content_type=re.search(rb"Content-Type: (\S+)", head)[1].decode())
 
-    Path(file).write_text(text)
-    Path(file).chmod(0o600)
+    Path("cookies").write_text("git.invalid\tFALSE\t/\tFALSE\t0\tsession\tdummy\n")
+    if file.isupper():
+        monkeypatch.setenv(file, text)
+    else:
+        Path(file).write_text(text)
+        Path(file).chmod(0o600)
     monkeypatch.setenv("HOME", str(Path.cwd()))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(Path("config").resolve()))
     # The name leads nowhere, so the checkout also shows that git is given --proxy.

@@ -31,7 +31,9 @@ _SETTINGS = (
 )
 # A build that a hook of another repository starts must not work in that repository.
 _OF_ANOTHER_REPOSITORY = re.compile(r"GIT_(?:\w*DIR\w*|WORK_TREE|INDEX_FILE|NAMESPACE|PREFIX)")
-_WANTS_A_LOGIN = re.compile("could not read Username|Authentication failed")
+# The ways in which git logs in by itself and that can be turned off: settings, and variables.
+_LOGIN_SETTINGS = ("credential.helper=", "core.askPass=", "http.{url}.cookieFile=")
+_LOGIN_VARIABLES = ("GIT_ASKPASS", "SSH_ASKPASS")
 _LONGEST_SECONDS = 1800
 
 
@@ -82,14 +84,11 @@ class Repository(NamedTuple):
         url = self._git(folder, "ls-remote", "--get-url", "--", self.url)
         has_login = self._always_logs_in(folder, url)
         if url.startswith("http") and not has_login:
-            anonymous = ("-c", "credential.helper=")
-            try:
-                self._git(folder, *anonymous, *fetch, proxy=proxy)
+            # A server may answer a stranger with 401, 403, 404 or a login page.
+            with suppress(BuildError):
+                self._git(folder, *fetch, proxy=proxy, anonymous_at=url)
                 return False
-            except BuildError as error:
-                if not _WANTS_A_LOGIN.search(str(error)):
-                    raise
-                has_login = True
+            has_login = True
         self._git(folder, *fetch, proxy=proxy)
         return has_login
 
@@ -100,21 +99,26 @@ class Repository(NamedTuple):
         with suppress(OSError, NetrcParseError):
             if netrc().authenticators(parts.hostname or ""):
                 return True
-        # git fails, with nothing to say, where no such header is set.
-        with suppress(BuildError):
-            if self._git(folder, "config", "--get-urlmatch", "http.extraHeader", url):
-                return True
-        return "@" in parts.netloc
+        for setting in ("http.extraHeader", "http.sslCert"):
+            # git fails, with nothing to say, where the setting is not there.
+            with suppress(BuildError):
+                if self._git(folder, "config", "--get-urlmatch", setting, url):
+                    return True
+        return "@" in parts.netloc or "GIT_SSL_CERT" in os.environ
 
-    def _git(self, folder: Path, *arguments: str, proxy: str = "") -> str:
+    def _git(self, folder: Path, *arguments: str, proxy: str = "", anonymous_at: str = "") -> str:
         inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
+        settings = list(_SETTINGS)
+        if anonymous_at:
+            settings += (setting.format(url=anonymous_at) for setting in _LOGIN_SETTINGS)
+            inherited = {k: v for k, v in inherited.items() if k not in _LOGIN_VARIABLES}
         # These may come from .env, and git reads them in lower case.
         inherited |= {k.lower(): v for k, v in environment().items() if k in PROXY_VARIABLES}
         if proxy:
             inherited |= {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
         try:
             done = subprocess.run(
-                ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments],
+                ["git", *(part for setting in settings for part in ("-c", setting)), *arguments],
                 cwd=folder,
                 env=inherited
                 | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"},

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping
 USAGE_FIELDS = ("content-signal", "content-usage")
 
 _PREFERENCE = re.compile(r'(?<![^\s,])([a-z][a-z0-9_-]{0,39}) ?= ?"?([a-z0-9_-]{1,40})')
-_KEYS = {"train-ai": "ai-train"}
+_KEYS = {"train-ai": "ai-train", "ai-use": "ai-input"}
 _VALUES = {"y": "yes", "n": "no"}
+# Cloudflare's `use` allows keeping nothing, then excerpts that link back, then the whole text.
+_STRICTNESS = {"no": 3, "immediate": 2, "reference": 1}
 
 
 def parse_signals(text: str) -> dict[str, str]:
@@ -24,9 +26,9 @@ def header_signals(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def strictest(preferences: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """One value a key, sorted by key. In a conflict, "no" wins."""
+    """One value a key, sorted by key. In a conflict, the one that allows least wins."""
     merged: dict[str, str] = {}
     for key, value in preferences:
-        if merged.get(key) != "no":
+        if _STRICTNESS.get(value, 0) >= _STRICTNESS.get(merged.get(key, ""), 0):
             merged[key] = value
     return dict(sorted(merged.items()))

@@ -295,3 +295,11 @@ def test_a_page_that_repeats_the_whole_manual_gives_way_to_the_original(tmp_path
     pages = [make_page(name, f"Intro.\n\n{part}") for name, part in parts.items()]
     write_corpus(tmp_path, [make_page("all", "Intro.\n\n" + "".join(parts.values())), *pages])
     assert [url.partition("#")[0] for url in found(tmp_path, "dding")] == ["d.html"]
+
+
+@pytest.mark.parametrize("query", ["Kilns", "how hot does it get"])
+@pytest.mark.parametrize("aside", ["a", "b"])
+def test_a_page_that_is_set_aside_ranks_lower(tmp_path, query, aside):
+    text = "<h1>Kilns</h1><p>It does get hot.</p>"
+    pages = [extracted(stem, text, set_aside=stem == aside) for stem in "ab"]
+    assert search(write_corpus(tmp_path / "m", pages), query)[1].url == f"{SOURCE}{aside}.html"

@@ -152,6 +152,7 @@ def page_of(url: str, paths: PagePaths, document: Document, record: PageRecord) 
         breadcrumbs=tuple(crumb.title for crumb in document.breadcrumbs),
         last_updated=record.last_updated,
         provenance=replace(record.provenance, final_url=citation_of(record.provenance.final_url)),
+        set_aside=record.set_aside,
         summary=record.enrichment.summary,
         faqs=record.enrichment.faqs,
         summary_key=record.enrichment.key,

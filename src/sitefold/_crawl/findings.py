@@ -20,6 +20,8 @@ class Findings:
     """Where the start URLs led."""
     pages: Ledger[Candidate] = field(default_factory=Ledger)
     """In the order they were reached."""
+    set_aside: Ledger[str] = field(default_factory=Ledger)
+    """Those of the pages that may be only listings or tools, each with the reason."""
     forwards: Ledger[str] = field(default_factory=Ledger)
     """Redirects, other spellings and duplicates, each with the URL that it stands for."""
     skipped: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)

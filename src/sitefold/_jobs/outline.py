@@ -24,6 +24,7 @@ async def outline_of(context: Context, found: Findings) -> Outline:
                 published=copy.published,
                 categories=copy.categories,
                 meta_description=copy.meta_description,
+                set_aside=url in found.set_aside,
             )
 
     return build_outline(

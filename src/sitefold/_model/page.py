@@ -75,6 +75,8 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     categories: tuple[str, ...] = ()
     language: str = ""
     direction: str = ""
+    set_aside: bool = False
+    """It may be only a listing or a tool, so it is listed last and ranked lower."""
     paths: PagePaths = PagePaths("", "")
     headings: tuple[Heading, ...] = ()
     definitions: tuple[Definition, ...] = ()

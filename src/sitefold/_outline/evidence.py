@@ -30,6 +30,7 @@ class PageFacts:
     author: str = ""
     published: str = ""
     categories: tuple[str, ...] = ()
+    set_aside: bool = False
 
 
 class MenuEntry(msgspec.Struct, frozen=True, gc=False):

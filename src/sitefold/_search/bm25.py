@@ -20,6 +20,7 @@ _PAGE_K1, _PAGE_B = 8, 0.75
 _LINKED_BONUS = 0.4
 _LINK_LIST_PENALTY = 0.5
 _NEWS = 0.5
+_SET_ASIDE = 0.5
 _INDEXES_REMEMBERED = 64
 
 
@@ -60,6 +61,8 @@ class Layout:
         self.linked = np.log1p(passages["linkers"], dtype=np.float32) * self._living
         popularity = 1 + _LINKED_BONUS * self.linked / self.linked.max(initial=1)
         self.prior = popularity * (1 - _LINK_LIST_PENALTY * passages["link_share"]) * self._living
+        self.standing = np.where(pages["set_aside"], _SET_ASIDE, 1).astype(np.float32)[self._page]
+        self.prior *= self.standing
         news = np.where(pages["is_news"], np.float32(_NEWS), np.float32(1))
         self.prior_without_news = self.prior * news[self._page]
 

@@ -23,7 +23,8 @@ from sitefold._search.sections import LONGEST_ADDRESS, LONGEST_LABEL, citable
 SCHEMA = """
 CREATE TABLE source (format TEXT, folder BLOB, stamp TEXT, edition BLOB);
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY, digest BLOB UNIQUE, url TEXT, target TEXT, title TEXT, segment INTEGER
+    id INTEGER PRIMARY KEY, digest BLOB UNIQUE, url TEXT, target TEXT, title TEXT, segment INTEGER,
+    set_aside INTEGER
 );
 CREATE INDEX pages_target ON pages (target);
 CREATE INDEX pages_segment ON pages (segment);
@@ -68,8 +69,8 @@ def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
     """Its words are added later, when it is known what the other pages say of it."""
     title = page.title[:LONGEST_LABEL]
     page_id = connection.execute(
-        "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, NULL)",
-        (digest, page.url, _target(page.url), title),
+        "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, NULL, ?)",
+        (digest, page.url, _target(page.url), title, page.set_aside),
     ).lastrowid
     connection.execute("INSERT INTO records VALUES (?, ?)", (page_id, msgspec.msgpack.encode(page)))
     connection.executemany(

@@ -126,9 +126,10 @@ def _name_matches(
             " WHERE key = ? ORDER BY strength DESC LIMIT ?",
             (asked.key, wanted),
         ).fetchall()
-        linked = layout.linked[layout.rows_of([passage for passage, *_ in found])].tolist()
-        for (passage, spelling, strength, anchor), links in zip(found, linked, strict=True):
-            score = asked.strength * strength * (1 + _LINKED_NAME_BONUS * links)
+        rows = layout.rows_of([passage for passage, *_ in found])
+        priors = (layout.standing[rows] * (1 + _LINKED_NAME_BONUS * layout.linked[rows])).tolist()
+        for (passage, spelling, strength, anchor), prior in zip(found, priors, strict=True):
+            score = asked.strength * strength * prior
             score *= 1 if spelling == asked.spelling else _OTHER_SPELLING
             if passage not in matches or score > matches[passage].score:
                 matches[passage] = Match(passage, score, anchor)

@@ -29,7 +29,9 @@ TITLE, CONTEXT, HEADING, DEFINED, BODY, CITED = FIELDS = range(6)
 PAGE_FIELDS = [TITLE, HEADING, BODY, CITED]
 
 PASSAGE = np.dtype([("id", "<u4"), ("page", "<u4"), ("link_share", "<f4"), ("linkers", "<u4")])
-PAGE = np.dtype([("id", "<u4"), ("is_news", "<u4"), ("lengths", "<u4", len(PAGE_FIELDS))])
+PAGE = np.dtype(
+    [("id", "<u4"), ("is_news", "<u2"), ("set_aside", "<u2"), ("lengths", "<u4", len(PAGE_FIELDS))]
+)
 PASSAGE_POSTING = np.dtype([("row", "<u4"), ("impact", "<u2")])
 PAGE_POSTING = np.dtype([("row", "<u4"), ("counts", "<u2", len(PAGE_FIELDS))])
 FULL_IMPACT = 0xFFFF
@@ -61,7 +63,7 @@ def write_segments(connection: sqlite3.Connection) -> None:
     while True:
         batch = _Batch(connection)
         for page in connection.execute(
-            "SELECT id, url, target, title FROM pages WHERE segment IS NULL ORDER BY id"
+            "SELECT id, url, target, title, set_aside FROM pages WHERE segment IS NULL ORDER BY id"
         ):
             batch.add(*page)
             if batch.size >= _SEGMENT_WORDS:
@@ -91,7 +93,7 @@ class _Numbers(dict[str, int]):
 class _Batch:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        self.pages: list[tuple[int, bool]] = []
+        self.pages: list[tuple[int, bool, bool]] = []
         self._passages: list[tuple[int, int, float, int]] = []
         self._numbers = _Numbers()
         self._words = array("I")
@@ -102,7 +104,7 @@ class _Batch:
     def size(self) -> int:
         return len(self._words)
 
-    def add(self, page: int, url: str, target: str, title: str) -> None:
+    def add(self, page: int, url: str, target: str, title: str, set_aside: bool) -> None:
         rows = self._connection.execute(
             "SELECT id, link_share, heading_path, heading, defined, text, fragments"
             " FROM passages WHERE page = ? ORDER BY id",
@@ -123,7 +125,7 @@ class _Batch:
                 self._lengths.append(len(terms))
             linked = len(linkers.get(number, ()))
             self._passages.append((passage, len(self.pages), link_share, linked))
-        self.pages.append((page, _NEWS.search(f"/{url} {title}") is not None))
+        self.pages.append((page, _NEWS.search(f"/{url} {title}") is not None, set_aside))
 
     def write(self) -> None:
         terms = _Numbers()
@@ -131,7 +133,7 @@ class _Batch:
         found = term_of[np.asarray(self._words)]
         lengths = np.asarray(self._lengths, np.int64).reshape(-1, len(FIELDS))
         passages, pages = np.array(self._passages, PASSAGE), np.zeros(len(self.pages), PAGE)
-        pages["id"], pages["is_news"] = zip(*self.pages, strict=True)
+        pages["id"], pages["is_news"], pages["set_aside"] = zip(*self.pages, strict=True)
         np.add.at(pages["lengths"], passages["page"], lengths[:, PAGE_FIELDS].astype("<u4"))
         segment = self._connection.execute(
             "INSERT INTO segments VALUES (NULL, ?, ?, ?)",

@@ -73,4 +73,5 @@ class PageRecord(msgspec.Struct, frozen=True, kw_only=True):
     description: str
     last_updated: str
     provenance: PublishedProvenance
+    set_aside: bool = False
     enrichment: Enrichment = msgspec.field(default_factory=Enrichment)

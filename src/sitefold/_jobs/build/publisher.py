@@ -74,6 +74,7 @@ class Publisher:
             for url, description in self._found.descriptions.items():
                 copy, old = store.copy(url), store.find_record(url)
                 record = updated_record(old, copy, description)
+                record = replace(record, set_aside=url in self._found.set_aside)
                 unenriched = replace(record, enrichment=Enrichment())
                 record = record if self._context.settings.enrich.enabled else unenriched
                 if record != old:

@@ -1,0 +1,131 @@
+"""What kind of thing a URL names, going by its spelling alone.
+
+A kind is a guess. It may put a request off, or reorder and set aside a page. It never removes one.
+"""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from urllib.parse import unquote
+
+from sitefold._model.urls import origin_of, target_of
+from sitefold._software import actions
+from sitefold._software.indexes import INDEX_PATH
+
+
+class UrlKind(IntEnum):
+    """From the most like a page to the least."""
+
+    PAGE = 0
+    PAGING = 1
+    """A later page of a list, a thread or an article."""
+    LISTING = 2
+    """An archive, a category, a sorted or filtered list, or a generated index."""
+    TOOL = 3
+    """A search, a cart, a history, an old revision or a print view."""
+    LOGIN = 4
+    ACTION = 5
+    """Opening it could change the site."""
+
+
+_PAGE = "page|pages?_?(?:no|num|number|index)|paged|pg|seite|pagina|strona|cpage"
+_ARCHIVE = (
+    r"(?:\w+[-_])?tags?|tagged|labels?|taxonomy|term|authors?|archives?|archiv|schlagwort|users?|u"
+    r"|etiquetas?|etiquette|auteur|autor|autore|members?|memberlist|profiles?|(?:\w+-)?categor\w+"
+    r"|kategorien?|rubri\w+"
+)
+_TOOL = (
+    "search(?:results)?|suche|recherche|buscar|cart|basket|checkout|wishlist|compare|preferences"
+    r"|prefs|print(?:able|view|thread)?|raw|source|export\w*|feeds?|rss|atom|random|reply|newreply"
+    "|attachments?|[a-z]{0,4}(?:timeline|history|diff)|activity|calendar|amp|posting|viewprofile"
+    "|revisions?|blame|annotate|(?:recent_?)?changes|recent|backlinks?|404"
+)
+_LOGIN = r"(?:wp-|user)?(?:log|sign)[_-]?(?:in|on|up)|register|(?:lost|reset|forgot)?[_-]?password"
+_FILTER = (
+    r"(?:\w+[_-])?(?:sort|order|filter|facet|tag|author)\w*(?:\W.*)?|dir|direction|desc|asc|limit"
+    r"|per_?page|page_?size|m|year|month|day|archives?|idx|group|cat(?:egory)?|(?:m[ia][nx]_?)?price"
+)
+_VIEW = (
+    rf"{_TOOL}|oldid|difftype|rev\d?|old_?version|s|q|query|keywords?|highlight|hilit|format"
+    r"|replyto\w*|quote|share|attachment\w+|layout|tmpl|skin|useskin|redirect|returnto"
+)
+_COMMAND = re.compile("action|act|a|do|op|cmd|task|template|view|tab|page|mode", re.I)
+_END = r"(?:/index)?(?:\.\w+|/)?$"
+
+
+def _table(*rows: tuple[UrlKind, str]) -> tuple[tuple[UrlKind, re.Pattern[str]], ...]:
+    return tuple((kind, re.compile(pattern, re.I)) for kind, pattern in rows)
+
+
+_IN_PATH = _table(
+    (UrlKind.LOGIN, rf"/(?:{_LOGIN}){_END}"),
+    (UrlKind.TOOL, rf"/_?(?:{_TOOL})(?:/\d+)?{_END}|/(?:special|file|image):|/_print/"),
+    (UrlKind.LISTING, rf"/(?:{_ARCHIVE})(?:[/:][^/]+)?{_END}|/categor\w+/|/user(?:_talk)?:"),
+    (UrlKind.LISTING, rf"/(?:19|20)\d\d(?:/\d\d?){{0,2}}{_END}|{INDEX_PATH.pattern}"),
+    (UrlKind.PAGING, rf"/(?:comment-)?(?:{_PAGE})[/:_-]?\d+{_END}|/index[_-]?\d+\.html?$"),
+)
+_IN_PARAMETER = _table(
+    (UrlKind.PAGING, rf"(?:(?:\w+[_-])?(?:{_PAGE})|(?:limit)?start|st|offset|skip|debut_\w+)=\d+$"),
+    (UrlKind.LOGIN, rf"(?:{_COMMAND.pattern})=(?:{_LOGIN})$"),
+    (UrlKind.TOOL, rf"(?:{_VIEW})(?:=[^/]*)?$|(?:{_COMMAND.pattern})=(?:{_TOOL})$|\w+=special:"),
+    (UrlKind.LISTING, rf"(?:{_FILTER})=|\w+=category:"),
+)
+_NAMESPACE = re.compile(r"[^:/]+?(?::|%3A)")
+_EXTENSION = re.compile(r"\.[a-z]\w{1,4}$", re.I)
+_KNOWN_NAME = re.compile(f"{_ARCHIVE}|{_TOOL}|{_LOGIN}|{_PAGE}", re.I)
+
+
+@lru_cache(maxsize=4096)
+def kind_of(url: str) -> UrlKind:
+    """Takes a normalised URL, or a path. A route, such as #/tags, is not read."""
+    url = url if "://" in url else f"http://site/{url.removeprefix('/')}"
+    url = url.partition("#")[0]
+    if actions.action_in(url):
+        return UrlKind.ACTION
+    path, _, query = target_of(url).partition("?")
+    path = unquote(path)
+    unpaged = _IN_PATH[-1][1].sub("/", path)
+    in_path = (kind for kind, pattern in _IN_PATH if pattern.search(unpaged))
+    paging = UrlKind.PAGE if unpaged == path else UrlKind.PAGING
+    return max(paging, next(in_path, paging), *map(_kind_of_parameter, _parameters(query)))
+
+
+def pattern_of(url: str) -> str:
+    """The path and query, with a star for all that differs between the links of one kind."""
+    path, _, query = url.removeprefix(origin_of(url)).partition("?")
+    names = path.split("/")
+    is_deep = bool(query) or any(names[2:])
+    path = "/".join(_starred(name, is_fixed=n == 1 and is_deep) for n, name in enumerate(names))
+    pairs = _parameters(query)
+    if filters := [pair for pair in pairs if _kind_of_parameter(pair) > UrlKind.PAGING]:
+        # Filters combine without end, so one of them stands for all of its combinations.
+        return f"{path}?*{min(map(_starred_pair, filters))}*".replace("**", "*")
+    return path + (query and "?" + "&".join(map(_starred_pair, query.split("&"))))
+
+
+def _parameters(query: str) -> list[str]:
+    return [pair for pair in re.split("[&;]", query) if pair]
+
+
+def _kind_of_parameter(pair: str) -> UrlKind:
+    pair = unquote(pair).removeprefix("@")
+    return next((kind for kind, pattern in _IN_PARAMETER if pattern.match(pair)), UrlKind.PAGE)
+
+
+def _starred(name: str, *, is_fixed: bool) -> str:
+    stem = _EXTENSION.sub("", name)
+    if namespace := _NAMESPACE.match(name):
+        return f"{namespace[0]}*"
+    is_word = _KNOWN_NAME.fullmatch(stem) or actions.may_be_command(stem)
+    if not name or is_word or (is_fixed and not any(map(str.isdigit, stem))):
+        return name
+    return "*" + name[len(stem) :]
+
+
+def _starred_pair(pair: str) -> str:
+    name, equals, value = pair.partition("=")
+    if not equals:
+        return re.sub(r"\d.*", "*", name)
+    is_command = _COMMAND.fullmatch(name.removeprefix("@"))
+    is_telling = is_command or (_NAMESPACE.match(value) and not re.match(_FILTER, name))
+    return f"{name}={_starred(value, is_fixed=True) if is_telling else '*'}"

@@ -140,7 +140,7 @@ class _Batch:
             (self.size, pages.tobytes(), passages.tobytes()),
         ).lastrowid
         self._connection.executemany(
-            "UPDATE pages SET segment = ? WHERE id = ?", [(segment, id_) for id_, _ in self.pages]
+            "UPDATE pages SET segment = ? WHERE id = ?", [(segment, id_) for id_, *_ in self.pages]
         )
         self._connection.executemany(
             "INSERT INTO postings VALUES (?, ?, ?, ?)",

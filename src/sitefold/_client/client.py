@@ -40,6 +40,7 @@ _PRELOAD = (
     "sitefold._retrieve.derive",
     "sitefold._jobs.build.page_files",
 )
+_GIT_LOGIN = "git"
 _SETTINGS_REMEMBERED = 16
 _LOOKAHEAD_PER_CONNECTION = 2
 # The gate holds these for all of a Client's jobs.
@@ -150,12 +151,12 @@ class Client:
         from sitefold._jobs.crawl import Crawl
         from sitefold._sources.arguments import Sources
 
-        settings = self._for_one_call(flags, _OF_THE_GATE - _PACE)
+        settings, sources = self._for_one_call(flags, _OF_THE_GATE - _PACE), Sources((url,))
 
         @asynccontextmanager
         async def opening() -> AsyncIterator["Context"]:
             with TemporaryDirectory(prefix="sitefold-crawl-") as folder:
-                sources, database = Sources((url,)), Path(folder, "crawl.db")
+                database = Path(folder, "crawl.db")
                 async with (
                     self._local_workers() as runner,
                     self._crawling(
@@ -171,7 +172,7 @@ class Client:
             * (1 if flags.get("concurrency") else _LOOKAHEAD_PER_CONNECTION),
             delay=(pace.request_delay_seconds or 0) if flags.get("delay") else 0,
         )
-        return Crawl(typed_url(url), opening, steering, self._crawls)
+        return Crawl(sources.starts[0], opening, steering, self._crawls)
 
     async def policy(self, url: str, *, allow_private: bool = False) -> Policy:
         """What robots.txt says about a URL, without requesting the URL."""
@@ -275,9 +276,10 @@ class Client:
                 retrieving = override(settings, delay=0, render="never")
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)
             retriever = self._retriever(gate, retrieving, runner)
-            store = Store(stack.enter_context(writing(database, fresh=fresh)))
+            login = _GIT_LOGIN if sources.took_a_login else ""
+            login = login if sources.folder else access.login()
+            store = Store(stack.enter_context(writing(database, fresh=fresh)), login)
             stack.callback(store.commit)
-            access.robots.update(store.meta("robots", dict[str, str]) or {})
             yield Context(
                 settings=settings,
                 store=store,
@@ -285,11 +287,9 @@ class Client:
                 access=access,
                 notify=self._notify,
                 progress=progress,
-                has_credentials=sources.took_a_login if sources.folder else access.has_credentials,
+                has_credentials=bool(login),
                 is_folder=sources.folder is not None,
             )
-            with store.transaction():
-                store.put_meta("robots", access.robots)
 
     def _for_one_call(self, flags: Mapping[str, object], fixed: frozenset[str]) -> Settings:
         settings = override(self.settings, **flags)

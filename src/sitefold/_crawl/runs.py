@@ -25,6 +25,7 @@ class Run(NamedTuple):
 def resumable_run(context: Context, starts: Sequence[str]) -> Iterator[int]:
     """Gives the run's number. A run that anything but a BuildError cuts short stays open."""
     store, number = context.store, _begin(context, starts)
+    context.access.robots.update(store.meta("robots", dict[str, str]) or {})
     try:
         yield number
     except BuildError:
@@ -33,6 +34,8 @@ def resumable_run(context: Context, starts: Sequence[str]) -> Iterator[int]:
         raise
     with store.transaction():
         store.forget_all_but(number)
+        store.put_meta("robots", context.access.robots)
+        store.put_meta("last login", store.login)
     _end(store, number)
 
 
@@ -44,9 +47,8 @@ def keep_resumable(store: Store) -> None:
 
 def _begin(context: Context, starts: Sequence[str]) -> int:
     settings = context.settings
-    key = content_hash(
-        repr((starts, settings.policy, settings.crawl.user_agent, context.retriever.extractor_key))
-    )
+    asking = (settings.policy, settings.crawl.user_agent, context.store.login)
+    key = content_hash(repr((starts, asking, context.retriever.extractor_key)))
     last = context.store.meta("run", Run) or Run(0)
     if last.key == key and time.time() - last.active < RESUMABLE_SECONDS:
         context.notify("Resuming the run that was cut short.")

@@ -56,8 +56,7 @@ class CrawlVisitor:
                 return CrawlAnswer(None, last.reason, last.detail)
             if last.reason is None and known and known.url == last.final_url and known.validators:
                 return CrawlAnswer(known)
-        reusable = known and known.extractor_key == self._retriever.extractor_key
-        validators = known.validators if known and reusable else ()
+        validators = known.validators if known and self._may_stand(known) else ()
         try:
             result = await self._retriever.retrieve(
                 url, self._access, validators, role="start" if is_start else "linked", admit=admit
@@ -84,6 +83,12 @@ class CrawlVisitor:
                 # A broken link to a picture is no page that failed.
                 reason = Reason.UNSUPPORTED_TYPE
             return replace(self._fail(url, known, reason, str(error)), target=error.url)
+
+    def _may_stand(self, known: Copy) -> bool:
+        """A 304 says nothing of how the page looks to another login, or to another extractor."""
+        store = self._store
+        is_ours = not store.login or store.logins.of_copy(known.url) == store.login
+        return is_ours and known.extractor_key == self._retriever.extractor_key
 
     def _outage(self, url: str, known: Copy | None, notice: str) -> CrawlAnswer:
         remedy = "If the change is real, accept it with --allow-mass-removal."

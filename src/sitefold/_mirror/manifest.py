@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,20 @@ FORMAT_VERSION = 2
 """Raise it when an earlier release would harm a mirror by building it again."""
 
 _FILE_LINE = re.compile(r'  (".*"): "([0-9a-f]{64})",?\n')
+
+
+class Secrecy(IntEnum):
+    """A mirror keeps no history of one that was more secret than itself."""
+
+    PUBLIC = 0
+    DECLARED_PUBLIC = 1
+    PRIVATE = 2
+
+
+def secrecy_of(credentials: bool, public: bool) -> Secrecy:
+    if not credentials:
+        return Secrecy.PUBLIC
+    return Secrecy.DECLARED_PUBLIC if public else Secrecy.PRIVATE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +52,12 @@ class Manifest:
     files: Mapping[str, str]
 
     @property
+    def secrecy(self) -> Secrecy:
+        return secrecy_of(self.credentials, self.public)
+
+    @property
     def is_private(self) -> bool:
-        return self.credentials and not self.public
+        return self.secrecy is Secrecy.PRIVATE
 
     def require_public(self, exposure: str) -> None:
         if self.is_private:

@@ -39,6 +39,8 @@ class Snapshot:
     """It is what a page's scripts drew, so its links to routes lead to pages."""
     unread: tuple[str, ...] = ()
     """What rendering could not get at."""
+    is_private: bool = False
+    """It was read with a login."""
 
     @property
     def kind(self) -> str | None:

@@ -83,7 +83,7 @@ class HttpTransport:
         needs_tls = request.url.startswith("https:") or (proxy and proxy.url.startswith("https:"))
         async with session.request(
             request.method,
-            URL(request.url, encoded=True),
+            URL(request.full_url or request.url, encoded=True),
             headers=request.cookies.added_to(request.headers, request.url),
             data=request.body,
             allow_redirects=False,

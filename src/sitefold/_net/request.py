@@ -33,6 +33,8 @@ REDIRECTS = frozenset({301, 302, 303, 307, 308})
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
     url: str
+    full_url: str = field(default="", repr=False)
+    """What to send in place of `url`, if that has had a key taken out."""
     max_bytes: int
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: Cookies = field(default_factory=Cookies, repr=False)

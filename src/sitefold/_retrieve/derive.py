@@ -12,6 +12,7 @@ from sitefold._formats.realign import realigned
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
 from sitefold._retrieve.policy.directives import with_directives
+from sitefold._retrieve.redaction import without_secrets
 from sitefold._retrieve.site_markdown.matching import has_title, is_same_page
 
 _ABOUT_THE_HTML_TEXT = (
@@ -32,8 +33,8 @@ def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
         document = replace(document, warnings=(*document.warnings, warning))
     if others and others[-1].kind != "html":
         own = _own_document(others[-1], page.url, document.title, options)
-        return with_own_text(own, document, others[-1].url)
-    return document
+        document = with_own_text(own, document, others[-1].url)
+    return without_secrets(document) if page.is_private else document
 
 
 def html_of(snapshots: Sequence[Snapshot]) -> Snapshot:
@@ -47,7 +48,10 @@ def adopt(
     """The document with the Markdown's text, or None if that text is another page's."""
     own = _own_document(markdown, url, document.title, options)
     is_same = is_same_page(document, own, by_title=has_title(markdown.text()))
-    return with_own_text(own, document, markdown.url) if is_same else None
+    if not is_same:
+        return None
+    document = with_own_text(own, document, markdown.url)
+    return without_secrets(document) if markdown.is_private else document
 
 
 def titled_document(

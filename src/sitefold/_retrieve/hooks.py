@@ -54,11 +54,12 @@ class FetcherTransport:
             )
         if not request.may_be_private:
             await require_public_host(request.url)
-        reply = await self._call(request)
+        sent = request.full_url or request.url
+        reply = await self._call(sent, request)
         if not (isinstance(reply, Snapshot) and isinstance(reply.body, bytes)):
             raise UsageError("A fetcher must return a sitefold.Snapshot whose body is bytes.")
         headers = {name.lower(): value for name, value in reply.headers.items()}
-        if normalise_url(reply.url, request.url) != normalise_url(request.url):
+        if normalise_url(reply.url, sent) != normalise_url(sent):
             # It followed a redirect by itself, so the target has yet to pass the policy.
             return Snapshot(url=request.url, body=b"", status=302, headers={"location": reply.url})
         if len(reply.body) > request.max_bytes and not request.truncate:
@@ -72,13 +73,13 @@ class FetcherTransport:
             fetched_at=reply.fetched_at or timestamp(),
         )
 
-    async def _call(self, request: Request) -> object:
+    async def _call(self, url: str, request: Request) -> object:
         agent = self._settings.user_agent
         headers = request.cookies.added_to(request.headers, request.url)
         try:
             async with asyncio.timeout(self._settings.timeout_seconds):
                 return await self._fetcher(
-                    request.url,
+                    url,
                     headers={"User-Agent": agent, **headers},
                     user_agent=agent,
                     config=self._settings,

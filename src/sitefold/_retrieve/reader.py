@@ -23,6 +23,7 @@ from sitefold._retrieve.derive import (
 from sitefold._retrieve.hooks import Hook
 from sitefold._retrieve.partial import CUSTOM_EXTRACTOR, PartialRetrieval
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
+from sitefold._retrieve.redaction import without_secrets
 from sitefold._retrieve.rendering import Renderer, route_links
 from sitefold._retrieve.statuses import login_required
 from sitefold._retrieve.unusable import landed_on_login
@@ -120,7 +121,8 @@ class Reader:
         own = replace(own, extractor=CUSTOM_EXTRACTOR + self._extractor.name)
         if WarningCode.NO_CONTENT in own.warning_codes and _is_shell(document):
             return document
-        return with_own_text(own, document, document.markdown_alternate)
+        document = with_own_text(own, document, document.markdown_alternate)
+        return without_secrets(document) if snapshots[0].is_private else document
 
 
 def _is_shell(document: Document) -> bool:

@@ -70,9 +70,11 @@ class Renderer:
                 how = replace(how, access=how.access.only(reply.url))
             return reply
 
+        # An application may look for the user's key in its own address.
+        as_sent = replace(page, url=how.access.full_urls.get(page.url, page.url))
         try:
             dom = await self._gate.browser().render(
-                page, how.fragment, load, self._settings.render_wait_seconds
+                as_sent, how.fragment, load, self._settings.render_wait_seconds
             )
         except UsageError as error:
             if self._settings.render == "always":
@@ -80,7 +82,7 @@ class Renderer:
             raise needs_javascript(page.url, str(error)) from error
         if failures:
             raise failures[0]
-        return dom, refusals
+        return replace(dom, url=how.access.cited(dom.url)), refusals
 
     async def _load(self, wanted: "Wanted", page_url: str, how: RequestOptions) -> Snapshot | None:
         url = normalise_url(wanted.url)

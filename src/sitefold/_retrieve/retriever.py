@@ -85,7 +85,7 @@ class Retriever:
         is_single = role == "single"
         route = ""
         if is_single:
-            url, route = typed_url(url), _script_route(url)
+            url, route = access.cited(typed_url(url)), _script_route(url)
         elif "#" in url:
             url, route = split_route(url)
         cookies = access.cookies_for(url)

@@ -18,6 +18,7 @@ from sitefold._model.kinds import kind_named
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.url_secrets import cited_starts
 from sitefold._model.urls import FOLDER_URL, typed_url, with_scheme, without_login
 from sitefold._model.work import Notify
 from sitefold._sources.files import read_file
@@ -49,7 +50,7 @@ class Sources:
 
     @property
     def starts(self) -> list[str]:
-        return [typed_url(url) for url in self.typed]
+        return list(cited_starts(map(typed_url, self.typed)).values())
 
 
 def _is_address(source: str) -> bool:

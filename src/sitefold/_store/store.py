@@ -16,6 +16,7 @@ from sitefold._model.navigation import Navigation
 from sitefold._model.page import PagePaths
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
+from sitefold._store.logins import PUBLIC, Logins
 from sitefold._store.records import Copy, PageRecord, Visit
 from sitefold._store.transactions import Transactions
 
@@ -30,7 +31,10 @@ _QUICK_AND_CHECKED: dict[int, int] = {
 class Store:
     """Writes take effect when the `transaction` around them ends."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, login: str = PUBLIC) -> None:
+        """`login` names the credentials that all which is put here was read with."""
+        self.login = login
+        self.logins = Logins(connection)
         self._db = connection
         self._transactions = Transactions(connection)
         self._compressor = zstd.ZstdCompressor(options=_QUICK_AND_CHECKED)
@@ -48,7 +52,11 @@ class Store:
         return None if value is None else msgpack.decode(value, type=kind)
 
     def put_meta(self, key: str, value: object) -> None:
-        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, msgpack.encode(value)))
+        row = (key, msgpack.encode(value), self.login)
+        self._db.execute("REPLACE INTO meta VALUES (?, ?, ?)", row)
+
+    def forget_meta(self, key: str) -> None:
+        self._db.execute("DELETE FROM meta WHERE key = ?", (key,))
 
     def visit(self, url: str) -> Visit | None:
         query = "SELECT run, final_url, reason, detail FROM visits WHERE url = ?"
@@ -62,7 +70,7 @@ class Store:
         return self._one("SELECT reason FROM visits WHERE url = ?", url) is not None
 
     def put_visit(self, url: str, visit: Visit) -> None:
-        self._db.execute("REPLACE INTO visits VALUES (?, ?, ?, ?, ?)", (url, *visit))
+        self._db.execute("REPLACE INTO visits VALUES (?, ?, ?, ?, ?, ?)", (url, *visit, self.login))
 
     def find_copy(self, url: str) -> Copy | None:
         value = self._one("SELECT copy FROM copies WHERE url = ?", url)
@@ -72,8 +80,8 @@ class Store:
         return msgpack.decode(self._needed("SELECT copy FROM copies WHERE url = ?", url), type=Copy)
 
     def put_copy(self, copy: Copy) -> None:
-        row = (copy.url, copy.provenance.source_hash, msgpack.encode(copy))
-        self._db.execute("REPLACE INTO copies VALUES (?, ?, ?)", row)
+        row = (copy.url, copy.provenance.source_hash, msgpack.encode(copy), self.login)
+        self._db.execute("REPLACE INTO copies VALUES (?, ?, ?, ?)", row)
 
     def document(self, url: str) -> Document:
         """The page's Document, without what its Copy and its navigation hold."""
@@ -95,7 +103,7 @@ class Store:
         """Keep what is stored of a page, or the fact that nothing is, until a run ends well."""
         self._db.execute(
             """INSERT OR IGNORE INTO previous
-               SELECT ?1, source_hash, copy, navigation, document FROM (SELECT 1)
+               SELECT ?1, source_hash, copy, navigation, document, login FROM (SELECT 1)
                LEFT JOIN copies ON copies.url = ?1 LEFT JOIN documents ON documents.url = ?1""",
             (url,),
         )
@@ -120,7 +128,7 @@ class Store:
         for url in urls:
             for statement in (
                 "DELETE FROM copies WHERE url IN (SELECT url FROM previous WHERE url = ?)",
-                """REPLACE INTO copies SELECT url, source_hash, copy FROM previous
+                """REPLACE INTO copies SELECT url, source_hash, copy, login FROM previous
                    WHERE url = ? AND copy IS NOT NULL""",
                 """REPLACE INTO documents SELECT url, navigation, document FROM previous
                    WHERE url = ? AND copy IS NOT NULL""",
@@ -138,8 +146,8 @@ class Store:
         return msgpack.decode(zstd.decompress(value), type=tuple[Snapshot, ...])
 
     def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
-        row = (url, source_hash, self._pack(snapshots))
-        self._db.execute("REPLACE INTO responses VALUES (?, ?, ?)", row)
+        row = (url, source_hash, self._pack(snapshots), self.login)
+        self._db.execute("REPLACE INTO responses VALUES (?, ?, ?, ?)", row)
 
     def find_record(self, url: str) -> PageRecord | None:
         value = self._one("SELECT record FROM records WHERE url = ?", url)
@@ -150,8 +158,8 @@ class Store:
         return msgpack.decode(value, type=PageRecord)
 
     def put_record(self, url: str, record: PageRecord) -> None:
-        row = (url, record.provenance.source_hash, msgpack.encode(record))
-        self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
+        row = (url, record.provenance.source_hash, msgpack.encode(record), self.login)
+        self._db.execute("REPLACE INTO records VALUES (?, ?, ?, ?)", row)
 
     def published(self) -> Ledger[str]:
         """The twin of each page in the mirror, by the page's URL."""

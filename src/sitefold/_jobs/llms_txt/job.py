@@ -15,6 +15,7 @@ from sitefold._jobs.llms_txt.existing import ExistingIndex, read_existing
 from sitefold._jobs.llms_txt.project import IndexEntry, IndexFile, Summaries
 from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._jobs.outline import outline_of
+from sitefold._jobs.privacy import forget_other_logins
 from sitefold._jobs.summaries import summarise
 from sitefold._jobs.survey import Baseline, Crawl, survey
 from sitefold._model.errors import UsageError
@@ -50,7 +51,11 @@ class IndexJob:
         self._enrich = replace(context.settings.enrich, summary=True, faq=False)
         self._file = IndexFile(request.file)
         self._summaries = Summaries(request.summaries)
-        self._earlier = self._summaries.read()
+        # Before format 3, only the state showed that a run had a login.
+        was_logged_in = context.store.meta("login", Login) is not None
+        self._took_a_login = self._summaries.took_a_login or was_logged_in
+        self._drops_login = self._took_a_login and not context.has_credentials
+        self._earlier = {} if self._drops_login else self._summaries.read()
         self._shows_progress = not (self._file.was_complete or self._enrich.dry_run)
         self._existing: ExistingIndex | None = None
         self._found = Findings()
@@ -63,15 +68,24 @@ class IndexJob:
         context = self._context
         if self._request.existing:
             self._existing = await read_existing(context, self._request.existing)
+        forget_other_logins(context, output_took_a_login=self._took_a_login)
         starts = self._existing.urls if self._existing else sources.starts
         with resumable_run(context, starts) as run:
             await self._find_pages(sources, run)
             self._describe()
+            if self._drops_login and not self._enrich.dry_run:
+                self._forget_private_summaries()
             self._outline = await self._arrange()
             usage = await self._summarise() if self._enrich.enabled else None
             if not self._enrich.dry_run:
                 self._finish()
         return self._report(usage)
+
+    def _forget_private_summaries(self) -> None:
+        self._context.notify("The last run had a login. This index has only the public pages.")
+        self._summaries.clear()
+        with self._context.store.transaction():
+            self._context.store.forget_meta("login")
 
     async def _find_pages(self, sources: Sources, run: int) -> None:
         context, store = self._context, self._context.store
@@ -91,6 +105,8 @@ class IndexJob:
         accept = self._request.allow_mass_removal
         self._found = await survey(context, run, crawl, baseline, accept=accept)
         if context.has_credentials:
+            if not self._enrich.dry_run:
+                self._summaries.mark_login()
             with store.transaction():
                 store.put_meta("login", self._found.login)
 

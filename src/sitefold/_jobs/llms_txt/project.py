@@ -22,6 +22,7 @@ PARTIAL_NOTE = "This index is partial: the run that is writing it has not finish
 
 _SUMMARY_LIST = "summarized_urls.json"
 _ANSWERS = ".answers.json"
+_LOGIN_MARK = ".read-with-a-login"
 _SUMMARY_NAME = re.compile(r"[^/\\\0]{1,200}\.txt")
 _SECTION_PATH = re.compile(r"[a-z0-9-]+/llms\.txt")
 _UNSAFE_IN_NAME = re.compile(r'[/\\<>"|?*:]' if os.name == "nt" else r'[/\\<>"|?*]')
@@ -58,6 +59,19 @@ class Summaries:
                 for link in parse_llms_txt(text, FOLDER_URL).links[:1]:
                     entries[url] = IndexEntry(link.title, link.notes)
         return entries
+
+    @property
+    def took_a_login(self) -> bool:
+        return (self._folder / _LOGIN_MARK).exists()
+
+    def mark_login(self) -> None:
+        _write(self._folder / _LOGIN_MARK, "These summaries may be of private pages.\n")
+
+    def clear(self) -> None:
+        self._answers.clear()
+        self.replace_all({})
+        for name in (_ANSWERS, _LOGIN_MARK):
+            (self._folder / name).unlink(missing_ok=True)
 
     def answer(self, url: str) -> Enrichment:
         """What a model last wrote about a page, and for which request."""

@@ -1,15 +1,18 @@
 """What a caller's trust opens up, origin by origin: private addresses, and their own headers."""
 
 import base64
+import hashlib
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import unquote_to_bytes
 
 import ada_url
 
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import Settings
+from sitefold._model.url_secrets import cited_starts, secrets_in, without_pairs
 from sitefold._model.urls import origin_of, site_of, typed_url, with_scheme
 from sitefold._model.work import Notify
 from sitefold._net.cookies import Cookies
@@ -21,7 +24,7 @@ _FOR_EVERYONE = re.compile(
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Access:
     private: frozenset[str] = frozenset()
     """The origins that may be on a private address."""
@@ -30,11 +33,35 @@ class Access:
     """What each origin's robots.txt said when this job, or an earlier run of it, last read it."""
     cookies: dict[str, Cookies] = field(default_factory=dict, repr=False)
     """What the start pages of this job set, by site."""
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)
+    """Each "name=value" of a typed URL that is a key, such as its access_token."""
+    full_urls: dict[str, str] = field(default_factory=dict, repr=False)
+    """The URLs that came with such a key, by what they are without it."""
+
+    @cached_property
+    def credentials(self) -> list[str]:
+        """Any header may be a key, apart from those that a browser sends for everyone."""
+        headers = (header for own in self.headers.values() for header in own.items())
+        keys = {f"{name}: {value}" for name, value in headers if not _FOR_EVERYONE.fullmatch(name)}
+        return sorted(keys | self.secrets)
 
     @property
     def has_credentials(self) -> bool:
-        """Any header may be a key, apart from those that a browser sends for everyone."""
-        return not all(all(map(_FOR_EVERYONE.fullmatch, own)) for own in self.headers.values())
+        return bool(self.credentials)
+
+    def login(self) -> str:
+        """Tells these credentials from others. It is too short to give them away."""
+        if not self.credentials:
+            return ""
+        joined = "\n".join(self.credentials).encode()
+        return hashlib.pbkdf2_hmac("sha256", joined, b"sitefold", 20_000, 3).hex()
+
+    def cited(self, url: str) -> str:
+        """The URL without the keys that the user typed. `full_urls` remembers it with them."""
+        if self.secrets and (bare := without_pairs(url, self.secrets)) != url:
+            self.full_urls.setdefault(bare, url)
+            return bare
+        return url
 
     def only(self, url: str) -> "Access":
         """The part of this access that concerns one URL's origin."""
@@ -54,10 +81,10 @@ class Access:
     def key(self, url: str) -> Hashable:
         """Names a URL's answer in a cache: what one caller was let to read is not another's."""
         origin = origin_of(url)
-        return url, origin in self.private, *self.headers.get(origin, {}).items()
+        return url, origin in self.private, self.secrets, *self.headers.get(origin, {}).items()
 
 
-def access_to(typed: Iterable[str], settings: Settings, notify: Notify, *, private: bool) -> Access:
+def access_to(typed: Sequence[str], settings: Settings, notify: Notify, *, private: bool) -> Access:
     """For URLs that a caller named: each one's origin, and its upgrade to https.
 
     Those get the configured headers and any login in the URL and, with `private`, may be private.
@@ -76,7 +103,14 @@ def access_to(typed: Iterable[str], settings: Settings, notify: Notify, *, priva
                 "--source-url names their site."
             )
         headers |= dict.fromkeys(_named_origins(url), own)
-    return Access(frozenset(headers if private else ()), headers)
+    starts = cited_starts(map(typed_url, typed))
+    full_urls = {cited: url for url, cited in starts.items() if cited != url}
+    return Access(
+        frozenset(headers if private else ()),
+        headers,
+        secrets=frozenset(pair for url in full_urls.values() for pair in secrets_in(url)),
+        full_urls=full_urls,
+    )
 
 
 def _named_origins(typed: str) -> set[str]:

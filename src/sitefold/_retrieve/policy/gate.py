@@ -11,6 +11,7 @@ from sitefold._model.policy import Policy
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings, Settings
 from sitefold._model.snapshot import Snapshot, Validator
+from sitefold._model.url_secrets import masked
 from sitefold._model.urls import MAX_URL_LENGTH, normalise_url, origin_of
 from sitefold._model.work import Notify
 from sitefold._net.cookies import Cookies
@@ -108,39 +109,44 @@ class Gate:
 
     async def follow(self, asked: str, how: RequestOptions) -> Answer:
         """The response, of any status, at the end of a URL's redirects."""
+        full = how.access.full_urls.get(asked, asked)
+        asked = how.access.cited(full)
         # A site may send its reader back to a URL with a cookie, so only both together repeat.
-        tried = {(asked, how.cookies.header(asked))}
-        answer = await self._hop(asked, asked, how)
+        tried = {(full, how.cookies.header(full))}
+        answer = await self._hop(full, asked, how)
         passed: list[str] = []
-        while answer.reply.status in REDIRECTS and (url := redirect_target(answer.reply)):
+        while answer.reply.status in REDIRECTS and (full := redirect_target(answer.reply) or ""):
             passed.append(answer.reply.url)
-            attempt = (url, how.cookies.header(url))
+            attempt = (full, how.cookies.header(full))
             if attempt in tried or len(passed) > self._settings.max_redirects:
                 raise _endless(asked, is_loop=attempt in tried)
             tried.add(attempt)
             if answer.reply.status < 307:
                 how = replace(how, body=None)
-            answer = await self._redirected_hop(url, asked, how)
+            answer = await self._redirected_hop(full, asked, how)
         if not passed:
             return answer
         landed = normalise_url(answer.reply.url) or answer.reply.url
         return Answer(replace(answer.reply, url=landed, redirects=tuple(passed)), answer.policy)
 
-    async def _redirected_hop(self, url: str, asked: str, how: RequestOptions) -> Answer:
+    async def _redirected_hop(self, full: str, asked: str, how: RequestOptions) -> Answer:
+        url = how.access.cited(full)
         if surely_leads_to_login(asked, url):
             raise login_required(asked, url)
         try:
             if reason := Reason.URL_TOO_LONG if len(url) > MAX_URL_LENGTH else how.admit(url):
                 raise PolicyError(f"{asked} redirects to {url} ({reason}).", reason, url)
-            return await self._hop(url, asked, how)
+            return await self._hop(full, asked, how)
         except PageError as error:
             # Being sent to a login page that we may not read is still no sign that a page is gone.
             if leads_to_login(asked, url):
                 raise login_required(asked, url) from error
             raise
 
-    async def _hop(self, url: str, asked: str, how: RequestOptions) -> Answer:
-        policy = await self.permissions.require(url, how.access)
+    async def _hop(self, full: str, asked: str, how: RequestOptions) -> Answer:
+        """`full` may hold a key that the user typed, which only the transport gets to see."""
+        url = how.access.cited(full)
+        policy = await self.permissions.require(url if url == full else masked(full), how.access)
         origin = origin_of(url)
         headers = {"Accept": how.accept}
         if how.headers and origin == origin_of(asked):
@@ -150,6 +156,7 @@ class Gate:
             headers.update(conditions(how.known))
         request = Request(
             url=url,
+            full_url=full,
             headers=headers,
             may_be_private=origin in how.access.private,
             cookies=how.cookies,
@@ -159,7 +166,9 @@ class Gate:
             paced=how.paced,
             retry=how.retry,
         )
-        return Answer(await self._client.send(request), policy)
+        reply = await self._client.send(request)
+        is_private = how.access.has_credentials
+        return Answer(replace(reply, is_private=True) if is_private else reply, policy)
 
 
 def accepted(asked: str, answer: Answer, how: RequestOptions) -> Answer:

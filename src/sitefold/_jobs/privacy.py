@@ -1,0 +1,29 @@
+"""What a job may use of the state: public rows, its own login's, and what its output holds."""
+
+from collections.abc import Iterable
+
+from sitefold._crawl.context import Context
+from sitefold._model.page import Page
+from sitefold._model.urls import cited_url
+from sitefold._store.logins import PUBLIC, UNKNOWN
+
+
+def forget_other_logins(
+    context: Context, *, output_took_a_login: bool, public_pages: Iterable[Page] = ()
+) -> None:
+    """`public_pages` are those of a mirror that took no login."""
+    store = context.store
+    stored, trusted = store.logins.all(), {PUBLIC, store.login}
+    if store.login and output_took_a_login:
+        # A fresh cookie carries on from the last one, and keeps the copies of pages that fail.
+        trusted.add(store.meta("last login", str) or UNKNOWN)
+    if context.is_folder:
+        # A folder takes from the state only the last text of a file that it still has.
+        trusted.add(UNKNOWN)
+    with store.transaction():
+        if UNKNOWN in stored - trusted:
+            store.logins.declare_public((cited_url(p.url), p.provenance) for p in public_pages)
+        for login in stored - trusted:
+            store.logins.forget(login)
+            store.put_meta("has gaps", True)
+        store.logins.add(store.login)

@@ -1,0 +1,40 @@
+"""Takes a member's keys and tokens out of a page that was read with their login."""
+
+import re
+from dataclasses import replace
+
+from msgspec import msgpack
+
+from sitefold._model.document import Document
+from sitefold._model.url_secrets import looks_random, masked, secrets_in
+
+_LINK = re.compile(r"(?:\]\(<?|<(?=https?:))([^\s<>()?]*+\?[^\s<>()]++)")
+
+
+def without_secrets(document: Document) -> Document:
+    """A random value is masked wherever the page shows it; "?token=YOURS" only in its link."""
+    links = {*_LINK.findall(document.markdown), *document.links}
+    masks = {link: masked(link) for link in links if secrets_in(link)}
+    for link in (*masks, *document.outlinks, *document.feeds):
+        values = (pair.partition("=")[2] for pair in secrets_in(link))
+        for value in filter(looks_random, values):
+            for spelling in (value, value.replace("_", r"\_")):
+                masks[spelling] = "x" * len(spelling)
+    if not masks:
+        return document
+    # Masks are as long as what they hide, so every field stays valid, and so does every offset.
+    packed = msgpack.encode(document)
+    shown = [text for text in masks if text.encode() in packed]
+    for text in sorted(shown, key=lambda text: (-len(text), text)):
+        packed = packed.replace(text.encode(), masks[text].encode())
+    # The crawl tells by its token that a link must not be requested.
+    return replace(
+        msgpack.decode(packed, type=Document),
+        url=document.url,
+        outlinks=document.outlinks,
+        link_notes=document.link_notes,
+        feeds=document.feeds,
+        refresh=document.refresh,
+        canonical=document.canonical,
+        markdown_alternate=document.markdown_alternate,
+    )

@@ -28,9 +28,13 @@ from sitefold._model.report import CrawlError, Report
 @dataclass(kw_only=True)
 class BuildFlags(CrawlFlags):
     output: Annotated[str | None, Parameter(alias="-o")] = None
-    """The mirror's folder. Default: dist."""
+    """The mirror's folder (default: dist) or, in place, the site's web root."""
     base_url: str | None = None
-    """Where the mirror will be served. Links in its indexes are then absolute."""
+    """Where the output will be served. Links in its indexes are then absolute."""
+    in_place: bool | None = None
+    """Write twins and llms.txt into the site's own folder, and no mirror."""
+    add_links: bool | None = None
+    """In place, link each page's head to its twin and to llms.txt."""
     chunk_tokens: int | None = None
     """The most tokens in a chunk."""
     releases: bool | None = None
@@ -49,7 +53,7 @@ def build(
     report: Path | None = None,
     scheduler: str | None = None,
 ) -> int:
-    """Turn a site, a folder or a repository into a mirror.
+    """Turn a site, a folder or a repository into a mirror, or publish a site in place.
 
     Parameters
     ----------
@@ -139,6 +143,8 @@ def _write_report(file: Path | None, result: Report, error: SitefoldError | None
 
 def _baseline(named: Path | None, client: Client) -> Manifest | None:
     """Read before the build, which may replace it."""
+    if named and client.settings.output.in_place:
+        raise UsageError("--diff-against compares mirrors. In place, --report lists what changed.")
     if named:
         return read_manifest(live_mirror(named) / MANIFEST if named.is_dir() else named)
     if client.settings.output.releases:

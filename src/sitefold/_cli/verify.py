@@ -31,6 +31,8 @@ def verify(folder: Path, /, *, config: Path | None = None, state_dir: str | None
     result = asyncio.run(run())
     for problem in result.problems:
         print(one_line(problem))
+    for name in result.edited:
+        print(f"{name} was edited, so it is yours now and builds will leave it as it is.")
     print(f"{result.files:,} files checked against the manifest.")
     if result.has_state:
         print(f"{result.derived:,} of {result.pages:,} pages derived again from their responses.")

@@ -199,11 +199,13 @@ class Client:
             # A rebuild may find nothing to extract.
             is_rebuild = Path(settings.output.dir, MANIFEST).exists() and not clean
             local = await stack.enter_async_context(self._local_workers(is_lazy=is_rebuild))
+            from sitefold._jobs.build.in_place import settings_for
             from sitefold._jobs.build.job import build_site
             from sitefold._mirror.destination import Destination
             from sitefold._sources.arguments import read_sources
 
             named = [source] if isinstance(source, str | PathLike) else source
+            settings = settings_for(named, settings)
             sources = await asyncio.to_thread(read_sources, named, settings, self._notify)
             destination = Destination(settings)
             runner: Runner = local

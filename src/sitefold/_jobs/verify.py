@@ -34,6 +34,8 @@ class Verification:
     derived: int
     """Pages whose stored response gave the published Markdown again."""
     problems: tuple[str, ...]
+    edited: tuple[str, ...]
+    """Files that have become the owner's since the build."""
     has_state: bool
 
 
@@ -42,10 +44,11 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
     folder = live_mirror(folder)
     mirror = Mirror.open(folder)
     manifest = read_manifest(mirror.root / MANIFEST)
+    edited = [name for name in manifest.files if mirror.is_the_owners(name, manifest)]
     problems = [
         f"{name} {'is missing' if found is None else 'differs from the manifest'}"
         for name, digest in manifest.files.items()
-        if (found := file_hash(mirror.path(name))) != digest
+        if (found := file_hash(mirror.path(name))) != digest and name not in edited
     ]
     outputs = (folder, folder.parent) if folder.is_symlink() else (folder,)
     databases = (database_path(state_dir, output) for output in outputs)
@@ -70,6 +73,7 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
         pages=manifest.pages,
         derived=derived,
         problems=tuple(sorted(problems)),
+        edited=tuple(edited),
         has_state=database is not None,
     )
 

@@ -21,6 +21,7 @@ class CorpusError(UsageError):
 
 def corpus_line(page: Page, site: SiteInfo) -> bytes:
     view, twin = map(site.href, page.paths)
+    view = page.url if site.in_place else view
     return json_line(msgspec.structs.replace(page, cache_html=view, cache_markdown=twin))
 
 

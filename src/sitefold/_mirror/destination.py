@@ -18,19 +18,25 @@ from sitefold._store.database import database_path
 class Destination:
     def __init__(self, settings: Settings) -> None:
         root, state = Path(settings.output.dir), Path(settings.output.state_dir)
-        if not settings.output.releases and live_mirror(root) != root:
+        in_place = settings.output.in_place
+        if not (settings.output.releases or in_place) and live_mirror(root) != root:
             raise UsageError(f"{root} holds releases. Add --releases, or choose another --output.")
         self._root = root
         self._releases = Releases(root) if settings.output.releases else None
         self._keep = settings.output.keep_releases
         self.live = self._releases.current if self._releases else Mirror(root)
+        if in_place:
+            from sitefold._mirror.web_root import WebRoot
+
+            self.live = WebRoot(root.resolve())
+        self._in_place = in_place
         self.database = database_path(state, root)
         served = (root / RELEASES_FOLDER, self.live.root) if self._releases else (root,)
         for private in filter(None, (settings.output.state_dir, settings.enrich.cache_dir)):
             if any(Path(private).resolve().is_relative_to(folder.resolve()) for folder in served):
                 raise UsageError(
                     f"The output {root} would contain {private}, whose stored responses must never "
-                    "be published. Choose another --output or --state-dir."
+                    "be published. Choose another --output, or a --state-dir outside it."
                 )
         nearest = next(path for path in (root, *root.absolute().parents) if os.path.lexists(path))
         if not nearest.is_dir():
@@ -70,6 +76,8 @@ class Destination:
                     self._releases.discard()
 
     def commit(self, mirror: Mirror, old: Manifest, new: Manifest) -> None:
+        if self._in_place:
+            new.require_public("--in-place would put them on your site")
         if mirror.commit(old, new) and self._releases:
             mirror.recover()
             self._releases.promote(self._keep)

@@ -7,7 +7,7 @@ the point of no return: what follows is only renames, which the next build finis
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -19,7 +19,7 @@ from sitefold._mirror.manifest import Manifest, read_manifest
 from sitefold._model.errors import BuildError, UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.ledger import Ledger, Packed
-from sitefold._model.mirror_files import CORPUS_FILE, MANIFEST
+from sitefold._model.mirror_files import CORPUS_FILE, EDITABLE_FILES, MANIFEST
 from sitefold._model.page import Page, PageEntry
 from sitefold._publish.paths import path_key
 
@@ -89,10 +89,45 @@ class Mirror:
         path = self.root / MANIFEST
         return read_manifest(path) if path.exists() else Manifest(files={})
 
+    def pages_digest(self, manifest: Manifest) -> str:
+        """Changes when `pages` does. Empty if there are none."""
+        return manifest.files.get(CORPUS_FILE, "")
+
+    def is_the_owners(self, name: str, manifest: Manifest) -> bool:
+        """Whether the file must be left alone, since it is not as the manifest's build left it."""
+        path = Path(self.path(name))
+        if name not in EDITABLE_FILES or not os.path.lexists(path):
+            return False
+        if path.is_symlink() or not path.is_file():
+            return True
+        # A checkout on Windows changes the line endings, and is no edit.
+        content = path.read_bytes().replace(b"\r\n", b"\n")
+        return hashlib.sha256(content).hexdigest() != manifest.files.get(name)
+
+    def spare_the_owners(self, old: Manifest, files: MutableMapping[str, str]) -> Packed[str]:
+        """Take out of `files` those that would replace a file of the owner's, and name them."""
+        spared = Packed(name for name in self._waiting(files) if self.is_the_owners(name, old))
+        for name in spared:
+            del files[name]
+        return spared
+
+    @property
+    def spare_folder(self) -> str:
+        """Where new folders may be made at will."""
+        return ""
+
+    def room_for(self, folder: str) -> str:
+        """The folder itself, or the one that stands in for it."""
+        return folder
+
+    def is_free(self, name: str) -> bool:
+        """Whether an index may have this name."""
+        return True
+
     def signature(self, manifest: Manifest) -> str:
         """Changes when any of the mirror's files is edited, replaced or deleted."""
         digest = hashlib.sha256()
-        for name in chain(manifest.files, [MANIFEST]):
+        for name in chain(manifest.files, [MANIFEST], EDITABLE_FILES):
             with suppress(FileNotFoundError, NotADirectoryError):
                 status = os.stat(self.path(name))
                 digest.update(f"{name} {status.st_size} {status.st_mtime_ns}\n".encode())
@@ -102,7 +137,7 @@ class Mirror:
         """Finish or undo what a killed build left."""
         if (self.root / STAGING / MANIFEST).exists():
             new = read_manifest(self.root / STAGING / MANIFEST)
-            self._apply(self.manifest(), new, self._waiting(new))
+            self._apply(self.manifest(), new, self._waiting(new.files))
         shutil.rmtree(self.root / STAGING, ignore_errors=True)
 
     @contextmanager
@@ -143,7 +178,7 @@ class Mirror:
 
     def commit(self, old: Manifest, new: Manifest) -> bool:
         """Put the staged files in place. False if the mirror was already as `new` describes."""
-        changed = self._waiting(new)
+        changed = self._waiting(new.files)
         if not changed and new == old:
             return False
         respelled = set(self._respelled(old, new).values())
@@ -156,8 +191,7 @@ class Mirror:
                     f"{self.path(name)} is in the way, and sitefold did not write it. "
                     "Move it, or choose another folder with --output."
                 )
-        for folder in _folders(changed):
-            self._prepare(folder)
+        self._prepare_folders(changed)
         with self.stream(MANIFEST) as manifest:
             manifest.writelines(new.lines())
         os.replace(self.staged(MANIFEST), self.root / STAGING / MANIFEST)
@@ -175,13 +209,19 @@ class Mirror:
                 os.rmdir(self.path(folder))
 
     def _apply(self, old: Manifest, new: Manifest, changed: Iterable[str]) -> None:
+        self._replace_files(old, new, changed)
+        os.replace(self.root / STAGING / MANIFEST, self.root / MANIFEST)
+
+    def _replace_files(self, old: Manifest, new: Manifest, changed: Iterable[str]) -> None:
         for name in changed:
-            os.replace(self.staged(name), self.path(name))
+            # The owner may have edited it since it was staged, by a build that was then killed.
+            if not self.is_the_owners(name, old):
+                os.replace(self.staged(name), self.path(name))
         respelled = self._respelled(old, new)
         for before, after in respelled.items():
             self._respell(before, after)
-        self.remove(name for name in old.files if name not in new.files and name not in respelled)
-        os.replace(self.root / STAGING / MANIFEST, self.root / MANIFEST)
+        gone = (name for name in old.files if name not in new.files and name not in respelled)
+        self.remove(name for name in gone if not self.is_the_owners(name, old))
 
     def _respelled(self, old: Manifest, new: Manifest) -> dict[str, str]:
         """The new name of each file that is one with it here, as FAQ.md and faq.md are on macOS."""
@@ -203,18 +243,19 @@ class Mirror:
                     os.rename(self.path(folder + was), self.path(folder + wanted))
             folder += f"{wanted}/"
 
-    def _waiting(self, manifest: Manifest) -> Packed[str]:
+    def _waiting(self, names: Iterable[str]) -> Packed[str]:
         with os.scandir(self.root / STAGING) as files:
             staged = Ledger((file.name, None) for file in files)
-        return Packed(name for name in manifest.files if self.staged(name)[-32:] in staged)
+        return Packed(name for name in names if self.staged(name)[-32:] in staged)
 
-    def _prepare(self, folder: str) -> None:
-        path = Path(self.path(folder))
-        if not self._is_inside(folder):
-            raise BuildError(f"{path} is a link that leaves the output folder. Remove it.")
-        path.mkdir(exist_ok=True)
-        if not os.access(path, os.W_OK):
-            raise PermissionError(0, "the folder is read-only", str(path))
+    def _prepare_folders(self, names: Iterable[str]) -> None:
+        for folder in _folders(names):
+            path = Path(self.path(folder))
+            if not self._is_inside(folder):
+                raise BuildError(f"{path} is a link that leaves the output folder. Remove it.")
+            path.mkdir(exist_ok=True)
+            if not os.access(path, os.W_OK):
+                raise PermissionError(0, "the folder is read-only", str(path))
 
     def _is_inside(self, folder: str) -> bool:
         return Path(self.path(folder)).resolve().is_relative_to(self.root.resolve())

@@ -59,7 +59,9 @@ class Releases:
             if other.name != name and _RELEASE.fullmatch(other.name)
         ]
         for release in earlier[keep - 1 :]:
-            release.remove(chain(release.manifest().files, [MANIFEST]))
+            old = release.manifest()
+            ours = (name for name in old.files if not release.is_the_owners(name, old))
+            release.remove(chain(ours, [MANIFEST]))
             release.remove([name for name in _files_in(release.root) if self._has(release, name)])
             with suppress(OSError):
                 release.root.rmdir()

@@ -196,6 +196,12 @@ class OutputSettings:
     """Releases to keep."""
     public: bool = False
     """Say that pages fetched with credentials are meant to be public."""
+    in_place: bool = False
+    """Write twins and llms files into the site's own folder, and no mirror."""
+    add_links: bool = False
+    """In place, link each page's head to its twin and to llms.txt."""
+    corpus: bool = False
+    """In place, also write corpus.jsonl and chunks.jsonl."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ _VERSION_FOLDER = re.compile(
     r"(?<=/)(?:(?:v|version-|latest-v)?\d+(?:[._](?:\d+|x))*(?:-[\w.]+)?"
     r"|next|latest|stable|current|dev(?:el)?|main|master|nightly|canary|unstable)(?=/|$)"
 )
-_LANGUAGE_CODES = frozenset(LANGUAGES.values())
+LANGUAGE_CODES = frozenset(LANGUAGES.values())
 _CURRENT = ("stable", "latest", "current")
 _INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
 
@@ -107,13 +107,13 @@ def _counterparts(here: str, links: Sequence[str], language: str) -> Iterator[Sw
         if len(ours) != len(theirs) or len(changes) != 1:
             continue
         own, other = changes[0]
-        if _is_version(own) and _is_version(other):
+        if is_version(own) and is_version(other):
             yield Switch(other, link)
-        elif _primary(own.lower()) == _primary(language) and _primary(other) in _LANGUAGE_CODES:
+        elif _primary(own.lower()) == _primary(language) and _primary(other) in LANGUAGE_CODES:
             yield Switch(other, link, other.lower())
 
 
-def _is_version(name: str) -> bool:
+def is_version(name: str) -> bool:
     """A bare number is as likely a year or an id."""
     return not name.isdigit() and _VERSION_FOLDER.fullmatch(f"/{name}", 1) is not None
 

@@ -11,7 +11,7 @@ from sitefold._model.files import is_device_name
 from sitefold._model.ledger import Ledger
 from sitefold._model.page import PagePaths
 from sitefold._model.routes import route_as_path
-from sitefold._model.urls import site_of, target_of
+from sitefold._model.urls import origin_of, site_of, target_of
 
 MAX_NAME_BYTES = 100
 MAX_FOLDER_BYTES = 140
@@ -28,11 +28,14 @@ _FILE_LIKE = re.compile(r".*\.(?:html|md|txt)", re.I)
 def assign_paths(
     urls: Iterable[str], *, home: str, index_twin: str, is_reserved: Callable[[str], bool]
 ) -> Ledger[PagePaths]:
-    """Files for each URL, whatever order they come in. Other sites than `home`'s get a folder."""
+    """Files for each URL, whatever order they come in.
+
+    `home` is the URL that the output folder stands for. Other sites than its own get a folder.
+    """
     taken: Ledger[None] = Ledger()
     assigned: Ledger[PagePaths] = Ledger()
     for _, url in Ledger((_claim_order(url), url) for url in urls).by_key():
-        folder, stem = _wanted(url, site_of(home), is_reserved)
+        folder, stem = _wanted(url, home, is_reserved)
         paths = _files(folder, stem, index_twin)
         while any(path_key(path) in taken or is_reserved(path.lower()) for path in paths):
             stem = f"{stem}-{_digest(url)}"
@@ -40,6 +43,24 @@ def assign_paths(
         taken.update((path_key(path), None) for path in paths)
         assigned[url] = paths
     return assigned
+
+
+def root_url(start: str, base_url: str) -> str:
+    """The source's URL for the output folder: /notes/ if both it and the mirror are under that."""
+    shared = origin_of(start) + (target_of(base_url) if base_url else "/")
+    return shared if path_within(start, shared) is not None else f"{origin_of(start)}/"
+
+
+def path_within(url: str, folder_url: str) -> str | None:
+    """The rest of the URL after the folder's; None if it lies elsewhere."""
+    target, folder = target_of(url), target_of(folder_url)
+    is_inside = site_of(url) == site_of(folder_url) and f"{target}/".startswith(folder)
+    return target[len(folder) :] if is_inside else None
+
+
+def without_script_suffix(name: str) -> str:
+    folder, slash, file = name.rpartition("/")
+    return folder + slash + _SCRIPT_DOT.sub("_", file)
 
 
 def contents_path(paths: Mapping[str, PagePaths]) -> str:
@@ -61,10 +82,12 @@ def _claim_order(url: str) -> str:
     return "{:d}{:d}{:d}".format(*unlike) + url
 
 
-def _wanted(url: str, home_site: str, is_reserved: Callable[[str], bool]) -> tuple[str, str]:
-    path, _, query = target_of(route_as_path(url)).partition("?")
-    *folders, name = (unquote(segment) for segment in path[1:].split("/"))
-    if site_of(url) != home_site:
+def _wanted(url: str, home: str, is_reserved: Callable[[str], bool]) -> tuple[str, str]:
+    url = route_as_path(url)
+    within = path_within(url, home)
+    path, _, query = (target_of(url)[1:] if within is None else within).partition("?")
+    *folders, name = (unquote(segment) for segment in path.split("/"))
+    if site_of(url) != site_of(home):
         folders.insert(0, site_of(url))
     folders = [_safe(folder) for folder in folders if folder]
     # No folder may have a name that a file could need.

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 
-from sitefold._formats.markdown import escape_inline, link_destination
+from sitefold._formats.markdown import link_destination
 from sitefold._model.mirror_files import (
     CHANGES_FILE,
     CHUNKS_FILE,
     CORPUS_FILE,
+    EDITABLE_FILES,
     FULL_TEXT_FILE,
     INDEX_FILE,
     MANIFEST,
     MARKDOWN_SITEMAP,
+    NOT_FOUND_MARKDOWN,
+    NOT_FOUND_PAGE,
 )
 from sitefold._model.outline import Outline
 from sitefold._model.page import PageEntry
@@ -21,16 +24,10 @@ from sitefold._publish.site import CONTENTS_FOLDER, LOGO_PATH, STYLE_PATH, SiteI
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._publish.templating import render_frame, static_file
 
-NOT_FOUND_PAGE = "404.html"
-# Not ".md", so that it is taken for no page's twin.
-NOT_FOUND_MARKDOWN = "404.markdown"
-OPTIONAL_FILES = ("robots.txt", ".htaccess", ".nojekyll", NOT_FOUND_PAGE)
-"""A site's owner may keep their own version of these in the mirror's folder."""
-
 _NAMES = frozenset(
     {
         *(MANIFEST, CORPUS_FILE, CHUNKS_FILE, CHANGES_FILE, FULL_TEXT_FILE, MARKDOWN_SITEMAP),
-        *(*OPTIONAL_FILES, "_headers", NOT_FOUND_MARKDOWN, CONTENTS_FOLDER, STYLE_PATH, LOGO_PATH),
+        *(*EDITABLE_FILES, "_headers", CONTENTS_FOLDER, STYLE_PATH, LOGO_PATH),
     }
 )
 
@@ -73,14 +70,3 @@ def robots_txt(site: SiteInfo) -> str:
     if site.base_url:
         lines += "", f"Sitemap: {site.href('sitemap.xml')}"
     return "\n".join(lines) + "\n"
-
-
-def full_text_head(outline: Outline, site: SiteInfo) -> str:
-    """The start of llms-full.txt."""
-    summary = f"> {escape_inline(outline.summary)}\n\n" if outline.summary else ""
-    source = f"<{site.source_url}>" if site.source_url else "a folder"
-    return (
-        f"# {escape_inline(site.name)}\n\n{summary}"
-        f"The pages of {source} in reading order, without its lists of links. "
-        f"The index is [llms.txt]({site.href(INDEX_FILE)}).\n"
-    )

@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from sitefold._model.errors import UsageError
+from sitefold._model.mirror_files import FULL_TEXT_FILE, INDEX_FILE
 from sitefold._model.navigation import LANGUAGES
 from sitefold._model.settings import DeploySettings, Settings
 from sitefold._model.text import one_line
@@ -41,11 +42,24 @@ class SiteInfo:
     language: str = ""
     """Of the contents page, and of pages that name none."""
     is_large: bool = False
+    in_place: bool = False
+    """The files go into the site's own folder, and are signed."""
+    has_corpus: bool = True
+    index_folder: str = ""
+    """Where llms.txt and llms-full.txt are for the language or version at hand."""
 
     @property
     def root_path(self) -> str:
         """The mirror's folder on its host, as far as it is known."""
         return target_of(self.base_url) if self.base_url else "/"
+
+    @property
+    def index(self) -> str:
+        return self.index_folder + INDEX_FILE
+
+    @property
+    def full_text(self) -> str:
+        return self.index_folder + FULL_TEXT_FILE
 
     def href(self, path: str, start: str = "") -> str:
         """The link to a file of the mirror: absolute if it can be, else from the file `start`."""
@@ -86,6 +100,8 @@ def site_info(
         index_twin=settings.output.index_twin,
         language=language or _language_in(source_url),
         is_large=pages > LARGE_MIRROR,
+        in_place=settings.output.in_place,
+        has_corpus=settings.output.corpus or not settings.output.in_place,
     )
 
 

@@ -154,13 +154,16 @@ def _folder_source(
 ) -> Sources:
     from sitefold._sources.folder import Folder
 
-    output = Path(settings.output.dir)
-    if root.resolve().is_relative_to(output.resolve()):
-        raise UsageError(f"The output {output} holds the source {root}. Choose another --output.")
+    outputs = [] if settings.output.in_place else [Path(settings.output.dir)]
+    if outputs and root.resolve().is_relative_to(outputs[0].resolve()):
+        raise UsageError(
+            f"The output {outputs[0]} holds the source {root}. Choose another --output, "
+            "or add --in-place to publish in the site's own folder."
+        )
     folder = Folder(
         root,
         typed_url(settings.source.base_url or FOLDER_URL),
-        ignored=(output, Path(settings.output.state_dir)),
+        ignored=(*outputs, Path(settings.output.state_dir)),
         max_bytes=settings.crawl.max_body_bytes,
         notify=notify,
         checkout=checkout,

@@ -1,22 +1,27 @@
 """Writes the next edition of a mirror."""
 
+import os
 from itertools import chain
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._jobs.build.page_files import Writing
+from sitefold._jobs.build.parts import parts_of
 from sitefold._jobs.build.staging import PagesLeftOutError, Staging
-from sitefold._jobs.outline import outline_of
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
+from sitefold._mirror.web_root import WebRoot
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
+from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import PageEntry, PagePaths
-from sitefold._model.urls import citation_of
+from sitefold._model.reasons import Reason
+from sitefold._model.urls import FOLDER_URL, citation_of
 from sitefold._model.work import Runner
-from sitefold._publish.paths import assign_paths, contents_path
+from sitefold._publish.paths import assign_paths, contents_path, root_url
 from sitefold._publish.root import is_reserved
-from sitefold._publish.site import site_info
+from sitefold._publish.site import SiteInfo, mirror_base_url, site_info
+from sitefold._publish.variants import Part, whole_outline
 
 
 class Edition:
@@ -34,6 +39,7 @@ class Edition:
         self._destination = destination
         self._found = found
         self._login = login
+        self._root_url = _root_url(context, found)
         self.is_whole = True
         """No page failed to be published."""
 
@@ -47,13 +53,16 @@ class Edition:
         raise self._found.failure("No page could be published.")
 
     def _place_pages(self) -> Ledger[PagePaths]:
-        found, store = self._found, self._store
+        found, store, live = self._found, self._store, self._destination.live
+        index_twin = self._context.settings.output.index_twin
         paths = assign_paths(
             found.pages,
-            home=found.starts[0],
-            index_twin=self._context.settings.output.index_twin,
-            is_reserved=is_reserved,
+            home=self._root_url,
+            index_twin=index_twin,
+            is_reserved=(lambda _: False) if isinstance(live, WebRoot) else is_reserved,
         )
+        if isinstance(live, WebRoot):
+            paths = live.beside_pages(paths, self._root_url, index_twin)
         with store.transaction():
             urls = chain(found.pages, (url for url in found.forwards if url not in found.pages))
             store.put_places((url, paths[page]) for url in urls if (page := found.resolve(url)))
@@ -71,7 +80,8 @@ class Edition:
             entries[url] = PageEntry(url, paths[url], copy.title, description, record.last_updated)
             sizes[url] = copy.markdown_size
             newest = max(newest, record.provenance.fetched_at)
-        outline = await outline_of(context, self._found)
+        parts = await parts_of(context, self._found, paths)
+        outline = whole_outline(parts)
         site = site_info(
             context.settings,
             title=outline.title,
@@ -96,8 +106,40 @@ class Edition:
                 credentials=context.has_credentials,
                 public=context.has_credentials and context.settings.output.public,
                 login=self._login,
-                files=await staging.stage(self._runner, outline, entries, sizes),
+                files=await staging.stage(self._runner, parts, entries, sizes),
             )
             self.is_whole &= not staging.failed
             self._destination.commit(mirror, old, new)
+            if isinstance(mirror, WebRoot) and context.settings.output.add_links:
+                self._add_links(mirror, site, parts, paths)
         return new
+
+    def _add_links(
+        self, folder: WebRoot, site: SiteInfo, parts: list[Part], paths: Ledger[PagePaths]
+    ) -> None:
+        found = self._found
+        indexes = Ledger(
+            (url, folder.room_for(part.folder) + INDEX_FILE)
+            for part in parts
+            for url in part.outline.urls()
+        )
+        duplicates = (url for url, (why, _) in found.skipped.items() if why is Reason.DUPLICATE)
+        linked: Ledger[None] = Ledger()
+        for url in chain(found.pages, duplicates):
+            page, file = found.resolve(url), folder.page_file(url, self._root_url)
+            # Through a link, several URLs may lead to one file.
+            if page and file and (real := os.path.realpath(folder.path(file))) not in linked:
+                linked[real] = None
+                twin, index = paths[page].twin, indexes[page]
+                folder.add_links(file, site.href(twin, file), site.href(index, file))
+        if not linked:
+            self._context.notify(f"--add-links found no page's HTML file in {folder.root}.")
+
+
+def _root_url(context: Context, found: Findings) -> str:
+    """The source's URL that the output folder stands for."""
+    settings = context.settings
+    if settings.output.in_place and context.is_folder:
+        typed = settings.source.base_url.removesuffix("index.html")
+        return mirror_base_url(typed) or FOLDER_URL
+    return root_url(found.starts[0], mirror_base_url(settings.cache.base_url))

@@ -37,14 +37,17 @@ async def build_site(
     files = sources.folder.pages() if sources.folder else ()
     with resumable_run(context, sources.starts) as run:
         crawl = partial(crawl_site, context, run, sources.starts, files)
-        found = await survey(context, run, crawl, baseline, accept=allow_mass_removal)
+        # In the site's own folder, a page that is gone is gone for its readers too.
+        accept = allow_mass_removal or (context.is_folder and context.settings.output.in_place)
+        found = await survey(context, run, crawl, baseline, accept=accept)
         return await Publisher(context, runner, destination, found).publish(manifest)
 
 
 def _require_privacy(context: Context, manifest: Manifest, *, clean: bool) -> None:
     settings = context.settings
     if context.has_credentials and settings.cache.base_url and not settings.output.public:
-        raise not_public("--base-url says that the mirror will be served")
+        flag = "--in-place" if settings.output.in_place else "--base-url"
+        raise not_public(f"{flag} says that they will be served")
     if manifest.credentials and not (context.has_credentials or clean):
         raise UsageError(
             f"The mirror in {settings.output.dir} was built with credentials. Send them again "

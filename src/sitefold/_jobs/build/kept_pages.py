@@ -6,11 +6,13 @@ from pathlib import Path
 
 import msgspec
 
+from sitefold._formats.signatures import valid_signature
 from sitefold._jobs.build.page_files import Batch, Writing
 from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import digests_of, published_lines
+from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import StateError
-from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
+from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.page import Page, PageEntry
 from sitefold._model.urls import citation_of
 from sitefold._publish.filter_data import page_records
@@ -22,6 +24,8 @@ from sitefold._publish.reading_order import Neighbours
 def kept_page(writing: Writing, entry: PageEntry, around: Neighbours) -> Batch | None:
     """None if the mirror does not have the page whole. Nothing of it is parsed or rendered."""
     mirror, url = writing.mirror, citation_of(entry.url)
+    if writing.site.in_place:
+        return _kept_twin(mirror, entry.paths.twin)
     for name in entry.paths:
         # The worker may have come this far.
         Path(mirror.staged(name)).unlink(missing_ok=True)
@@ -39,11 +43,17 @@ def kept_page(writing: Writing, entry: PageEntry, around: Neighbours) -> Batch |
                 hashes,
                 line,
                 b"".join(chunk + b"\n" for chunk in chunks),
-                b"".join(_full_text_lines(mirror.root / FULL_TEXT_FILE, url)),
+                b"".join(_full_text_lines(mirror.root / writing.site.full_text, url)),
                 [digests_of(line, chunks)],
                 page_records(page, Body("", [], {}), around, is_large=writing.site.is_large),
             )
     return None
+
+
+def _kept_twin(mirror: Mirror, twin: str) -> Batch | None:
+    Path(mirror.staged(twin)).unlink(missing_ok=True)
+    signature = valid_signature(mirror.path(twin))
+    return Batch({twin: signature}, b"", b"", b"", [], []) if signature else None
 
 
 def _full_text_lines(file: Path, url: str) -> Iterator[bytes]:

@@ -40,6 +40,7 @@ class Batch:
     full_text: bytes
     digests: list[Digests]
     records: list[FilterRecord]
+    pages: int = 1
 
 
 Pages = list[tuple[PageEntry, Neighbours]]
@@ -54,14 +55,17 @@ def stage_batch(writing: Writing, pages: Pages) -> Batch:
         for (url, paths, *_), around in pages:
             page = page_of(url, paths, store.document(url), store.record(url))
             links = PageLinks(paths, site, locate)
-            # The body comes first: its parse of the Markdown serves all that follows.
-            body = render_body(page, links.in_view)
-            hashes[paths.view] = stage(paths.view, render_view(page, body, around, site).encode())
+            if not site.in_place:
+                # The body comes first: its parse of the Markdown serves all that follows.
+                body = render_body(page, links.in_view)
+                view = render_view(page, body, around, site)
+                hashes[paths.view] = stage(paths.view, view.encode())
+                records += page_records(page, body, around, is_large=site.is_large)
             hashes[paths.twin] = stage(paths.twin, render_twin(page, site, links).encode())
-            records += page_records(page, body, around, is_large=site.is_large)
-            corpus.append(corpus_line(page, site))
-            chunks.append(chunk_lines(page, writing.chunk_tokens))
+            if site.has_corpus:
+                corpus.append(corpus_line(page, site))
+                chunks.append(chunk_lines(page, writing.chunk_tokens))
             full_text.append(full_text_entry(page, site, links))
     digests = list(map(digests_of, corpus, map(bytes.splitlines, chunks)))
     text = "".join(full_text).encode()
-    return Batch(hashes, b"".join(corpus), b"".join(chunks), text, digests, records)
+    return Batch(hashes, b"".join(corpus), b"".join(chunks), text, digests, records, len(pages))

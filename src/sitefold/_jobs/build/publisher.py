@@ -11,7 +11,6 @@ from sitefold._crawl.findings import Findings
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.manifest import Manifest
 from sitefold._model.links import Login
-from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.page import Enrichment
 from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.version import VERSION
@@ -51,7 +50,7 @@ class Publisher:
             with store.transaction():
                 store.put_published((url, page.twin) for url, page in paths.items())
                 store.forget_previous()
-                store.put_meta("corpus", new.files[CORPUS_FILE])
+                store.put_meta("corpus", live.pages_digest(new))
                 store.put_meta("edition", (inputs, live.signature(new)))
                 store.put_meta("options", self._context.settings.extract.options())
 

@@ -17,7 +17,7 @@ from sitefold._store.store import Store
 
 def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) -> None:
     """A clean build learns only which pages there were, to say what became of them."""
-    corpus_hash = manifest.files.get(CORPUS_FILE, "")
+    corpus_hash = mirror.pages_digest(manifest)
     if store.meta("corpus", str) == corpus_hash:
         return
     twins: Ledger[str] = Ledger()

@@ -1,8 +1,9 @@
 """Every file of the next mirror, set aside until it is committed."""
 
-import os
-from collections.abc import Iterable, Mapping
-from contextlib import aclosing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import aclosing, contextmanager, nullcontext
+from dataclasses import replace
+from itertools import islice
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
@@ -12,14 +13,17 @@ from sitefold._jobs.build.page_files import Batch, Writing
 from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import Manifest
 from sitefold._model.ledger import Ledger
-from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE
-from sitefold._model.outline import Outline
+from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.page import PageEntry
 from sitefold._model.work import Runner
 from sitefold._publish.filter_data import FilterFiles
-from sitefold._publish.llms.files import llms_txt_files
+from sitefold._publish.llms.files import LinkedIndex, llms_txt_files
+from sitefold._publish.llms.full_text import full_text_head
 from sitefold._publish.reading_order import with_neighbours
-from sitefold._publish.root import OPTIONAL_FILES, Text, full_text_head, root_files
+from sitefold._publish.root import Text, root_files
+from sitefold._publish.variants import Part, whole_outline
+
+_MOST_NAMED = 10
 
 
 class PagesLeftOutError(Exception):
@@ -40,69 +44,125 @@ class Staging:
     async def stage(
         self,
         runner: Runner,
-        outline: Outline,
+        parts: list[Part],
         entries: Mapping[str, PageEntry],
         sizes: Mapping[str, int],
     ) -> Ledger[str]:
         """The hash of every file, by name. The large files stream in reading order."""
-        mirror, files, site = self._mirror, self._files, self._writing.site
+        site, outline, done = self._writing.site, whole_outline(parts), 0
+        indexes = list(map(self._index_of, parts))
         pages = ((*page, sizes[page[0].url]) for page in with_neighbours(outline, entries))
-        last_feed = mirror.root / CHANGES_FILE if CHANGES_FILE in self._old.files else None
-        with (
-            mirror.stream(CORPUS_FILE) as corpus,
-            mirror.stream(CHUNKS_FILE) as chunks,
-            mirror.stream(FULL_TEXT_FILE) as full_text,
-            mirror.stream(CHANGES_FILE) as changes,
-            read_feed(last_feed) as history,
-        ):
-            feed, done = FeedWriter(history, changes), 0
-            full_text.write(full_text_head(outline, site).encode())
-            async with aclosing(staged_pages(runner, self._writing, pages)) as results:
-                async for result in results:
-                    if batch := result if isinstance(result, Batch) else self._fail(result):
-                        files.update(batch.hashes)
-                        corpus.write(batch.corpus)
-                        chunks.write(batch.chunks)
-                        full_text.write(batch.full_text)
-                        feed.add(batch.digests)
-                        self._add(self._filter.add(batch.records))
-                        done += len(batch.digests)
-                        self._context.progress("Writing", done, len(entries))
+        with self._corpus() if site.has_corpus else nullcontext(None) as add_to_corpus:
+            for part, index in zip(parts, indexes, strict=True):
+                writing = replace(self._writing, site=index.site)
+                results = staged_pages(runner, writing, islice(pages, index.pages))
+                with self._stream(index.site.full_text) as add_text:
+                    variants = [] if part.folder else indexes[1:]
+                    add_text(full_text_head(part.outline, index.site, variants).encode())
+                    async with aclosing(results):
+                        async for result in results:
+                            if batch := self._accept(result, writing, add_to_corpus):
+                                add_text(batch.full_text)
+                                done += batch.pages
+                                self._context.progress("Writing", done, len(entries))
             if done < len(entries):
                 raise PagesLeftOutError
-            feed.finish()
-        self._add(root_files(outline, entries, site, self._filter))
-        self._add(llms_txt_files(outline, entries, site))
-        for name in (CORPUS_FILE, CHUNKS_FILE, FULL_TEXT_FILE, CHANGES_FILE):
-            files[name] = mirror.seal(name)
-        return Ledger(files.by_key())
+        if not site.in_place:
+            self._add(root_files(outline, entries, site, self._filter))
+        self._add_indexes(parts, indexes, entries)
+        self._spare_the_owners()
+        return Ledger(self._files.by_key())
 
-    def _fail(self, page: Exhausting) -> Batch | None:
+    def _index_of(self, part: Part) -> LinkedIndex:
+        site = self._writing.site
+        if part.folder:
+            folder = self._mirror.room_for(part.folder)
+            site = replace(site, name=f"{site.name}: {part.label}", index_folder=folder)
+        return LinkedIndex(part.label, site, sum(1 for _ in part.outline.urls()))
+
+    def _add_indexes(
+        self, parts: list[Part], indexes: list[LinkedIndex], entries: Mapping[str, PageEntry]
+    ) -> None:
+        roots = {index.site.index for index in indexes}
+
+        def is_free(name: str) -> bool:
+            return name not in roots and name not in self._files and self._mirror.is_free(name)
+
+        for part, index in zip(parts, indexes, strict=True):
+            files = llms_txt_files(
+                part.outline,
+                entries,
+                index.site,
+                variants=[] if part.folder else indexes[1:],
+                is_free=is_free,
+                spare_folder=self._mirror.spare_folder + part.folder,
+            )
+            self._add(files)
+
+    def _accept(
+        self,
+        result: Batch | Exhausting,
+        writing: Writing,
+        add_to_corpus: Callable[[Batch], None] | None,
+    ) -> Batch | None:
+        if batch := result if isinstance(result, Batch) else self._fail(result, writing):
+            self._files.update(batch.hashes)
+            self._add(self._filter.add(batch.records))
+            if add_to_corpus:
+                add_to_corpus(batch)
+        return batch
+
+    def _fail(self, page: Exhausting, writing: Writing) -> Batch | None:
         self.failed += 1
         url, cause = page.entry.url, str(page.error).replace("extraction", "publishing", 1)
         self._found.failed[url] = page.error.reason, cause
-        if (kept := kept_page(self._writing, page.entry, page.around)) is None:
+        if (kept := kept_page(writing, page.entry, page.around)) is None:
             self._found.skip(url, page.error.reason, cause)
         return kept
 
-    def _add(self, files: Iterable[tuple[str, Text]]) -> None:
-        mirror = self._mirror
-        for name, text in files:
-            if not isinstance(text, str):
-                with mirror.stream(name) as file:
-                    file.writelines(piece.encode() for piece in text)
-                self._files[name] = mirror.seal(name)
-            elif self._is_the_owners(name, content := text.encode()):
-                self._context.notify(
-                    f"{name} in the output folder is yours, so it was left as it is."
-                )
-            else:
-                self._files[name] = mirror.stage(name, content)
+    @contextmanager
+    def _corpus(self) -> Iterator[Callable[[Batch], None]]:
+        with (
+            self._stream(CORPUS_FILE) as add_pages,
+            self._stream(CHUNKS_FILE) as add_chunks,
+            nullcontext(None) if self._writing.site.in_place else self._feed() as feed,
+        ):
 
-    def _is_the_owners(self, name: str, content: bytes) -> bool:
-        return (
-            name in OPTIONAL_FILES
-            and name not in self._old.files
-            and os.path.lexists(self._mirror.path(name))
-            and not self._mirror.holds(name, content)
-        )
+            def add(batch: Batch) -> None:
+                add_pages(batch.corpus)
+                add_chunks(batch.chunks)
+                if feed:
+                    feed.add(batch.digests)
+
+            yield add
+
+    @contextmanager
+    def _feed(self) -> Iterator[FeedWriter]:
+        last = self._mirror.root / CHANGES_FILE if CHANGES_FILE in self._old.files else None
+        with self._mirror.stream(CHANGES_FILE) as changes, read_feed(last) as history:
+            yield (feed := FeedWriter(history, changes))
+            feed.finish()
+        self._files[CHANGES_FILE] = self._mirror.seal(CHANGES_FILE)
+
+    @contextmanager
+    def _stream(self, name: str) -> Iterator[Callable[[bytes], object]]:
+        with self._mirror.stream(name) as file:
+            yield file.write
+        self._files[name] = self._mirror.seal(name)
+
+    def _add(self, files: Iterable[tuple[str, Text]]) -> None:
+        for name, text in files:
+            if isinstance(text, str):
+                self._files[name] = self._mirror.stage(name, text.encode())
+            else:
+                with self._stream(name) as add:
+                    for piece in text:
+                        add(piece.encode())
+
+    def _spare_the_owners(self) -> None:
+        if names := self._mirror.spare_the_owners(self._old, self._files):
+            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            self._context.notify(
+                f"Left as it is, since it is yours: {', '.join(names[:_MOST_NAMED])}{more}. "
+                "Delete a file to have sitefold write its own."
+            )

@@ -30,7 +30,7 @@ MEDIA_TYPES = {
 # Needs no escaping in a URL or a server's configuration.
 _PLAIN_PATH = "[A-Za-z0-9_./@+=~-]*"
 _UNSPELLED = "?"
-_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9_.:\[\]-]+")
+_PLAIN_ORIGIN = re.compile(rf"https?://[a-z0-9_.:\[\]-]+(?:/{_PLAIN_PATH})?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,7 @@ class CanonicalRule:
     """How a twin's path spells its source URL, for a server that cannot read the twin."""
 
     origin: str
+    """With the path, if the source shares one with the mirror."""
     page_ending: str
     """What takes the place of ".md"."""
     folder_ending: str
@@ -52,13 +53,15 @@ class _Spelling(NamedTuple):
     ending: str
 
 
-def canonical_rule(entries: Iterable[PageEntry], index_twin: str) -> CanonicalRule | None:
+def canonical_rule(
+    entries: Iterable[PageEntry], index_twin: str, root_path: str = "/"
+) -> CanonicalRule | None:
     """The rule that fits most twins, unless the source's URLs are too irregular for one."""
     counts: Counter[_Spelling] = Counter()
     twins: dict[_Spelling, list[str]] = defaultdict(list)
     for entry in entries:
         if re.fullmatch(_PLAIN_PATH, entry.paths.twin):
-            counts[spelling := _spelling(entry, index_twin)] += 1
+            counts[spelling := _spelling(entry, index_twin, root_path)] += 1
             if counts[spelling] <= MAX_EXCEPTIONS:
                 twins[spelling].append(entry.paths.twin)
             if len(counts) > MAX_EXCEPTIONS + 2:
@@ -79,8 +82,10 @@ def canonical_rule(entries: Iterable[PageEntry], index_twin: str) -> CanonicalRu
     return CanonicalRule(origin, page.ending, folder.ending, (*exceptions, MARKDOWN_SITEMAP))
 
 
-def _spelling(entry: PageEntry, index_twin: str) -> _Spelling:
+def _spelling(entry: PageEntry, index_twin: str, root_path: str) -> _Spelling:
     origin, twin = origin_of(cited_url(entry.url)), entry.paths.twin
+    if entry.url.startswith(origin + root_path):
+        origin += root_path.removesuffix("/")
     is_folder = twin.rpartition("/")[2] == index_twin
     stem = twin.removesuffix(index_twin if is_folder else ".md")
     fit = re.fullmatch(_PLAIN_PATH, entry.url.removeprefix(f"{origin}/{stem}"))
@@ -95,7 +100,7 @@ def server_config(
         site=site,
         negotiation=negotiation,
         media_types=MEDIA_TYPES,
-        canonical=canonical_rule(entries, site.index_twin),
+        canonical=canonical_rule(entries, site.index_twin, site.root_path),
         plain_path=_PLAIN_PATH,
         literal=re.escape,
         **values,

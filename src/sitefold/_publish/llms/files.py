@@ -1,25 +1,42 @@
 """An outline as llms.txt: the words around the links, for a mirror and for the live pages."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitefold._formats.llms_txt import summary_line
 from sitefold._formats.markdown import escape_inline, link_destination
-from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE, INDEX_FILE
+from sitefold._formats.signatures import COMMENT
+from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, INDEX_FILE
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import PageEntry
 from sitefold._model.text import shorten
 from sitefold._model.urls import citation_of
-from sitefold._publish.llms.blocks import MAX_TITLE, Row, section_blocks
-from sitefold._publish.llms.layout import LlmsLayout
+from sitefold._publish.llms.blocks import MAX_TITLE, Block, Row, section_blocks
+from sitefold._publish.llms.layout import LlmsLayout, page_count
 from sitefold._publish.site import SiteInfo, relative_href
 
 MAX_SUMMARY = 2000
 MAX_NAMED_VARIANTS = 30
+VARIANTS_HEADING = "Languages and versions"
+
+
+class LinkedIndex(NamedTuple):
+    """The llms.txt of a language or a version, as the root lists it."""
+
+    label: str
+    site: SiteInfo
+    pages: int
 
 
 def llms_txt_files(
-    outline: Outline, entries: Mapping[str, PageEntry], site: SiteInfo
+    outline: Outline,
+    entries: Mapping[str, PageEntry],
+    site: SiteInfo,
+    *,
+    variants: Sequence[LinkedIndex] = (),
+    is_free: Callable[[str], bool] = lambda _: True,
+    spare_folder: str = "",
 ) -> Iterator[tuple[str, str]]:
     """Path and text of each section index, if there are any, and then of llms.txt."""
 
@@ -28,29 +45,40 @@ def llms_txt_files(
         # The node's own string, where it says the same, takes no more memory.
         return Row(node.title if node.title == entry.title else entry.title, entry.paths.twin, node)
 
+    rows = [Row(one.label, one.site.index, f"Index of {page_count(one.pages)}") for one in variants]
+    layout = LlmsLayout(
+        title=shorten(site.name, MAX_TITLE),
+        introduction=_introduction(outline, _preamble(site)),
+        root=site.index,
+        href=site.href,
+        description=lambda url: entries[url].description,
+        is_free=is_free,
+        spare_folder=spare_folder,
+        signature=COMMENT if site.in_place else "",
+        last_blocks=[Block(VARIANTS_HEADING, "", rows)] if rows else [],
+    )
+    return layout.files([section_blocks(section, row_of) for section in outline.sections])
+
+
+def _preamble(site: SiteInfo) -> list[str]:
     def file(name: str) -> str:
-        return _code(site.href(name))
+        return _code(site.href(name, site.index))
 
     audiences = shorten(", ".join(site.audiences), MAX_SUMMARY)
     source = _code(site.source_url) if site.source_url else "a folder"
-    preamble = [
-        f"A Markdown mirror of {source}, in the site's own order. Each page's "
-        "front matter has the source URL to cite."
+    subject = (
+        "The pages of this site as Markdown" if site.in_place else f"A Markdown mirror of {source}"
+    )
+    retrieval = (
+        f" For retrieval, {file(CORPUS_FILE)} has a page a line, and "
+        f"{file(CHUNKS_FILE)} a citable passage a line."
+    )
+    return [
+        f"{subject}, in the site's own order. Each page's front matter has the source URL to cite."
         + (f" It is meant for {escape_inline(audiences)}." if audiences else ""),
         f"Fetch only the pages that you need. To read everything at once, use "
-        f"{file(FULL_TEXT_FILE)}. For retrieval, {file(CORPUS_FILE)} has a page a line, and "
-        f"{file(CHUNKS_FILE)} a citable passage a line.",
+        f"{file(site.full_text)}.{retrieval if site.has_corpus else ''}",
     ]
-    layout = LlmsLayout(
-        title=shorten(site.name, MAX_TITLE),
-        introduction=_introduction(outline, preamble),
-        root=INDEX_FILE,
-        href=site.href,
-        description=lambda url: entries[url].description,
-        # A page's files end in .md and .html.
-        is_free=lambda _: True,
-    )
-    return layout.files([section_blocks(section, row_of) for section in outline.sections])
 
 
 def live_llms_txt_files(

@@ -1,12 +1,18 @@
 """A page's entry in llms-full.txt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sitefold._formats.commonmark import find_spans, splice
+from sitefold._formats.llms_txt import link_line
 from sitefold._formats.markdown import escape_inline
+from sitefold._formats.signatures import COMMENT
 from sitefold._formats.unlinked import unlinked_text
+from sitefold._model.outline import Outline
 from sitefold._model.page import Page
+from sitefold._model.text import shorten
+from sitefold._publish.llms.blocks import MAX_TITLE
+from sitefold._publish.llms.files import MAX_SUMMARY, VARIANTS_HEADING, LinkedIndex
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
 from sitefold._search.link_lists import has_text, link_lists
@@ -19,13 +25,28 @@ _HEADER_LINE = re.compile(rf"(?<![^\n-\r\x1c-\x1e\x85\u2028\u2029])(?={'|'.join(
 _FILLED_LINE = re.compile(r"^(?=.)", re.MULTILINE)
 
 
+def full_text_head(outline: Outline, site: SiteInfo, variants: Sequence[LinkedIndex]) -> str:
+    source = f"<{site.source_url}>" if site.source_url else "a folder"
+    paragraphs = [
+        f"# {escape_inline(shorten(site.name, MAX_TITLE))}",
+        f"> {escape_inline(shorten(outline.summary, MAX_SUMMARY))}" if outline.summary else "",
+        COMMENT if site.in_place else "",
+        f"The pages of {source} in reading order, without its lists of links. "
+        f"The index is [llms.txt]({site.href(site.index, site.full_text)}).",
+        f"{VARIANTS_HEADING} have files of their own:" if variants else "",
+        "\n".join(link_line(each.label, site.href(each.site.full_text)) for each in variants),
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
 def full_text_entry(page: Page, site: SiteInfo, links: PageLinks) -> str:
     """Empty for a page that is only a list of links."""
     lists = link_lists(page)
     body = unlinked_text(page.markdown, lists, links.in_full_text)
     if lists and not has_text(body):
         return ""
-    lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {site.href(page.paths.twin)}"]
+    twin = site.href(page.paths.twin, site.full_text)
+    lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {twin}"]
     if page.enrichment.summary:
         lines.append(f"TL;DR: {escape_inline(page.enrichment.summary)}")
     return "\n".join((*lines, "", _unlike_a_header(body).rstrip("\n"), ""))

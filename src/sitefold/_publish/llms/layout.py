@@ -54,6 +54,12 @@ class LlmsLayout:
     is_free: Callable[[str], bool]
     description: Callable[[str], str]
     """That of the page with a URL."""
+    spare_folder: str = ""
+    """Where the folders of section indexes are made."""
+    signature: str = ""
+    """A line for the introduction of every file."""
+    last_blocks: Sequence[Block] = ()
+    """What the root ends with, however the rest is shared out."""
 
     def files(self, sections: Sequence[list[Block]]) -> Iterator[tuple[str, str]]:
         """Path and text of each file, the root last."""
@@ -74,12 +80,12 @@ class LlmsLayout:
         """Ever more compact."""
         folders = _folder_sizes(row.target for block in blocks for row in block.rows)
         if len(sections) < _MAX_INDEXES:
-            yield self._by_section(sections, _Names(folders, self.is_free))
+            yield self._by_section(sections, _Names(folders, self.is_free, self.spare_folder))
         for length in NOTES_LENGTHS:
-            names = _Names(folders, self.is_free)
+            names = _Names(folders, self.is_free, self.spare_folder)
             yield _listing(self._indexes(blocks, length, names, "part"), [])
         # Past what one level can list, descriptions come back and the indexes get indexes.
-        names = _Names(folders, self.is_free)
+        names = _Names(folders, self.is_free, self.spare_folder)
         plan = _listing(self._indexes(blocks, MAX_NOTES, names, "part"), [])
         for _ in range(_MAX_LEVELS):
             level = self._indexes(plan.root, NOTES_LENGTHS[1], names, "parts", plan.indexes)
@@ -162,7 +168,9 @@ class LlmsLayout:
     def _root_text(self, blocks: list[Block], introduction: str) -> str | None:
         def lines() -> Iterator[str]:
             yield f"# {escape_inline(self.title)}\n\n{introduction}"
-            yield from self._sections(blocks, self.root, MAX_NOTES, qualify=True)
+            yield from self._signed()
+            listed = chain(blocks, self.last_blocks)
+            yield from self._sections(listed, self.root, MAX_NOTES, qualify=True)
 
         return _text(lines()) if _fits(lines()) else None
 
@@ -178,9 +186,13 @@ class LlmsLayout:
         site, section = escape_inline(self.title), escape_inline(title)
         return [
             f"# {site}: {section}\n",
-            f"> An index of {_pages(pages)}, in reading order.\n",
+            f"> An index of {page_count(pages)}, in reading order.\n",
             f"The index of the whole site is `{self.href(self.root, path)}`.",
+            *self._signed(),
         ]
+
+    def _signed(self) -> list[str]:
+        return ["", self.signature] if self.signature else []
 
     def _sections(
         self, blocks: Iterable[Block], path: str, notes_length: int, *, qualify: bool
@@ -207,7 +219,10 @@ class LlmsLayout:
 class _Names:
     """Paths for section indexes."""
 
-    def __init__(self, folder_sizes: Counter[str], is_free: Callable[[str], bool]) -> None:
+    def __init__(
+        self, folder_sizes: Counter[str], is_free: Callable[[str], bool], spare_folder: str
+    ) -> None:
+        self._spare_folder = spare_folder
         self._sizes = folder_sizes
         self._is_free = is_free
         self._taken = {folder.lower() for folder in folder_sizes}
@@ -220,13 +235,14 @@ class _Names:
         """In a folder that holds no page."""
         stem = "-".join(re.findall(r"[a-z0-9]+", title.lower())[:6])[:50] or "section"
         stem += f"-{number}" if number else "-index" if is_device_name(stem) else ""
+        stem = self._spare_folder + stem
         folders = chain([stem], (f"{stem}-{repeat}" for repeat in count(2)))
         folder = next(
             name
             for name in folders
-            if name not in self._taken and self._is_free(f"{name}/llms.txt")
+            if name.lower() not in self._taken and self._is_free(f"{name}/llms.txt")
         )
-        self._taken.add(folder)
+        self._taken.add(folder.lower())
         return f"{folder}/llms.txt"
 
 
@@ -251,7 +267,7 @@ def _index_row(index: _Index, length: int = MAX_NOTES) -> Row:
             names[section if is_mixed else part] = None
         else:
             names.update((row.title, None) for row in rows if row.title != section)
-    notes = f"Index of {_pages(index.pages)}: {'; '.join(names)}".removesuffix(": ")
+    notes = f"Index of {page_count(index.pages)}: {'; '.join(names)}".removesuffix(": ")
     # An agent needs to know where the index ends as much as where it starts.
     ending = f"; {next(reversed(names), '')}"
     if len(notes) > length > 2 * len(ending):
@@ -271,7 +287,7 @@ def _span(first: str, last: str) -> str:
     return first if first == last else f"{first} to {last}"
 
 
-def _pages(number: int) -> str:
+def page_count(number: int) -> str:
     return "1 page" if number == 1 else f"{number:,} pages"
 
 

@@ -6,8 +6,9 @@ from urllib.parse import urljoin
 
 import msgspec
 
+from sitefold._formats.data import load_data
 from sitefold._formats.markdown_links import rewrite_links
-from sitefold._model.mirror_files import INDEX_FILE
+from sitefold._formats.signatures import FRONT_MATTER_LINE
 from sitefold._model.page import Page
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
@@ -21,6 +22,13 @@ def render_twin(page: Page, site: SiteInfo, links: PageLinks) -> str:
     front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(page, site)))
     body = rewrite_links(page.markdown, links.in_twin)
     return f"---\n{front_matter}\n---\n\n{_ended(body)}"
+
+
+def read_twin(twin: str, path: str) -> Page:
+    """As much of a page as its twin tells. The links stay those of the twin."""
+    front_matter, _, body = twin.partition("\n---\n\n")
+    fields = load_data(front_matter) | {"text": body, "paths": ("", path)}
+    return msgspec.convert(fields, Page, strict=False)
 
 
 def with_absolute_links(markdown: str, url: str) -> str:
@@ -38,8 +46,10 @@ def with_absolute_links(markdown: str, url: str) -> str:
 
 def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:
     # The pointer is here, and not in the body, so that no embedding of the page repeats it.
-    index = site.href(INDEX_FILE, page.paths.twin)
+    index = site.href(site.index, page.paths.twin)
     yield f"llms_txt: {_value(index if '/' in index else './' + index)}"
+    if site.in_place:
+        yield FRONT_MATTER_LINE
     yield f"title: {_value(page.title)}"
     yield f"url: {_value(page.url)}"
     yield f"canonical_url: {_value(page.url)}"

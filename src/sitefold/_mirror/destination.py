@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sitefold._mirror.manifest import Manifest
+from sitefold._mirror.manifest import Manifest, Secrecy
 from sitefold._mirror.mirror import Mirror, live_mirror
 from sitefold._mirror.releases import RELEASES_FOLDER, Releases, require_links
 from sitefold._model.errors import BuildError, UsageError
@@ -81,6 +81,14 @@ class Destination:
         if mirror.commit(old, new) and self._releases:
             mirror.recover()
             self._releases.promote(self._keep)
+
+    def remove_releases_above(self, secrecy: Secrecy) -> None:
+        if self._releases:
+            with self._explained(), _locked(self._root):
+                self._releases.discard()
+                for release in self._releases.earlier():
+                    if release.manifest().secrecy > secrecy:
+                        self._releases.remove(release)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

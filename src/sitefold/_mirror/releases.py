@@ -53,18 +53,25 @@ class Releases:
             # Windows cannot rename over a link to a folder.
             self.current.root.unlink(missing_ok=True)
         link.replace(self.current.root)
-        earlier = [
+        for release in self.earlier()[keep - 1 :]:
+            self.remove(release)
+
+    def earlier(self) -> list[Mirror]:
+        """Every release but the current one, newest first."""
+        current = self.current.root.resolve()
+        return [
             Mirror(other)
             for other in sorted(self._folder.iterdir(), reverse=True)
-            if other.name != name and _RELEASE.fullmatch(other.name)
+            if _RELEASE.fullmatch(other.name) and other.resolve() != current
         ]
-        for release in earlier[keep - 1 :]:
-            old = release.manifest()
-            ours = (name for name in old.files if not release.is_the_owners(name, old))
-            release.remove(chain(ours, [MANIFEST]))
-            release.remove([name for name in _files_in(release.root) if self._has(release, name)])
-            with suppress(OSError):
-                release.root.rmdir()
+
+    def remove(self, release: Mirror) -> None:
+        old = release.manifest()
+        ours = (name for name in old.files if not release.is_the_owners(name, old))
+        release.remove(chain(ours, [MANIFEST]))
+        release.remove([name for name in _files_in(release.root) if self._has(release, name)])
+        with suppress(OSError):
+            release.root.rmdir()
 
     def _has(self, release: Mirror, name: str) -> bool:
         """Whether a file of the owner's lives on in the current release."""

@@ -1,5 +1,7 @@
 """A build from start to end: crawl, choose the pages, publish."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from sitefold._crawl.context import Context
@@ -7,11 +9,15 @@ from sitefold._crawl.crawler import crawl_site
 from sitefold._crawl.runs import resumable_run
 from sitefold._jobs.build.publisher import Publisher
 from sitefold._jobs.build.restore import restore
+from sitefold._jobs.privacy import forget_other_logins
 from sitefold._jobs.survey import Baseline, survey
+from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.destination import Destination
-from sitefold._mirror.manifest import Manifest, not_public
+from sitefold._mirror.manifest import Manifest, not_public, secrecy_of
+from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.ledger import Ledger
+from sitefold._model.page import Page
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
 from sitefold._sources.arguments import Sources
@@ -29,8 +35,16 @@ async def build_site(
     """`runner` must run on this machine: its workers write the mirror's files."""
     store, manifest = context.store, destination.manifest()
     _require_privacy(context, manifest, clean=clean)
-    restore(store, destination.live, manifest, clean=clean)
-    context.access.robots.update({} if clean else manifest.robots | context.access.robots)
+    forget_other_logins(
+        context,
+        output_took_a_login=manifest.credentials,
+        public_pages=_public_pages(destination.live, manifest),
+    )
+    # A page that only members know of may be open to anyone who has its address.
+    drops_login = manifest.credentials and not context.has_credentials
+    if not drops_login:
+        restore(store, destination.live, manifest, clean=clean)
+    context.access.robots.update({} if clean else manifest.robots)
     was_logged_in = manifest.credentials and not clean
     untitled = Ledger((url, "") for url in store.published())
     baseline = Baseline(untitled, manifest.login if was_logged_in else None, clean)
@@ -40,7 +54,28 @@ async def build_site(
         # In the site's own folder, a page that is gone is gone for its readers too.
         accept = allow_mass_removal or (context.is_folder and context.settings.output.in_place)
         found = await survey(context, run, crawl, baseline, accept=accept)
-        return await Publisher(context, runner, destination, found).publish(manifest)
+        if drops_login:
+            restore(store, destination.live, manifest, clean=clean)
+        report = await Publisher(context, runner, destination, found).publish(manifest)
+    _clear_private_remains(context, destination, manifest)
+    return report
+
+
+def _public_pages(mirror: Mirror, manifest: Manifest) -> Iterator[Page]:
+    with suppress(CorpusError):
+        yield from mirror.pages() if manifest.pages and not manifest.credentials else ()
+
+
+def _clear_private_remains(context: Context, destination: Destination, old: Manifest) -> None:
+    secrecy = secrecy_of(context.has_credentials, context.settings.output.public)
+    destination.remove_releases_above(secrecy)
+    # A mirror that was deleted may have been private, and its search index outlives it.
+    if old.secrecy > secrecy or not old.files:
+        from sitefold._search.database import index_path
+
+        for folder in (context.settings.output.dir, destination.live.root):
+            with suppress(OSError):
+                index_path(folder).unlink()
 
 
 def _require_privacy(context: Context, manifest: Manifest, *, clean: bool) -> None:

@@ -18,7 +18,8 @@ from sitefold._store.store import Store
 def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) -> None:
     """A clean build learns only which pages there were, to say what became of them."""
     corpus_hash = mirror.pages_digest(manifest)
-    if store.meta("corpus", str) == corpus_hash:
+    knows_the_mirror = store.meta("corpus", str) == corpus_hash
+    if knows_the_mirror and not store.meta("has gaps", bool):
         return
     twins: Ledger[str] = Ledger()
     with store.transaction():
@@ -42,5 +43,7 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
             )
         store.forget_previous()
         store.put_published(twins.items())
-        store.put_meta("from mirror", bool(twins) and not clean)
+        store.put_meta("has gaps", False)
+        if not knows_the_mirror:
+            store.put_meta("from mirror", bool(twins) and not clean)
         store.put_meta("corpus", corpus_hash)

@@ -11,7 +11,7 @@ from sitefold._jobs.build.batches import Exhausting, staged_pages
 from sitefold._jobs.build.kept_pages import kept_page
 from sitefold._jobs.build.page_files import Batch, Writing
 from sitefold._mirror.feed import FeedWriter, read_feed
-from sitefold._mirror.manifest import Manifest
+from sitefold._mirror.manifest import Manifest, secrecy_of
 from sitefold._model.ledger import Ledger
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.page import PageEntry
@@ -138,7 +138,9 @@ class Staging:
 
     @contextmanager
     def _feed(self) -> Iterator[FeedWriter]:
-        last = self._mirror.root / CHANGES_FILE if CHANGES_FILE in self._old.files else None
+        secrecy = secrecy_of(self._context.has_credentials, self._context.settings.output.public)
+        has_history = CHANGES_FILE in self._old.files and self._old.secrecy <= secrecy
+        last = self._mirror.root / CHANGES_FILE if has_history else None
         with self._mirror.stream(CHANGES_FILE) as changes, read_feed(last) as history:
             yield (feed := FeedWriter(history, changes))
             feed.finish()

@@ -103,6 +103,7 @@ def test_a_login_is_not_stored_and_goes_to_no_other_manual(serve, monkeypatch, c
         ("git+https://code.example/lib.git@v2#subdirectory=docs", None),
         ("git+ssh://git@code.example/lib.git@main", None),
         ("git+https://token@code.example/lib.git@v2", "git+https://code.example/lib.git@v2"),
+        ("https://docs.example/?v=2&access_token=abc", "https://docs.example/?v=2"),
         ("ann:p@ss@docs.example/@ann/", "docs.example/@ann/"),
     ],
 )

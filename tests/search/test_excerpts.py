@@ -1,6 +1,6 @@
 import pytest
 
-from sitefold._server.mcp_replies import excerpt
+from sitefold._jobs.library.replies import excerpt
 from tests.support.searching import extracted
 
 
@@ -34,8 +34,8 @@ PAGE = extracted(
     ],
 )
 def test_a_definition_is_read_with_its_members_and_overloads_and_no_further(name, text):
-    assert excerpt(PAGE, PAGE.url, name, links=False)[1] == text
+    assert excerpt(PAGE, name, links=False)[1] == text
 
 
 def test_addresses_are_kept_on_request():
-    assert f"[get]({PAGE.url}#api-get)" in excerpt(PAGE, PAGE.url, "put", links=True)[1]
+    assert f"[get]({PAGE.url}#api-get)" in excerpt(PAGE, "put", links=True)[1]

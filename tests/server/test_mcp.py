@@ -8,9 +8,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from sitefold._jobs.library.manuals import Manuals
 from sitefold._model.settings import CrawlSettings, PolicySettings, Settings
 from sitefold._model.tokens import estimate_tokens
-from sitefold._server.manuals import Manuals
 from sitefold._server.mcp_tools import mcp_server
 from tests.support.mirrors import SOURCE
 from tests.support.searching import call, listening

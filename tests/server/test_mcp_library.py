@@ -6,11 +6,11 @@ import pytest
 from mcp import Client
 
 from sitefold._client.librarian import Librarian
+from sitefold._jobs.library.manuals import Manuals
 from sitefold._jobs.library.names import parse_label
 from sitefold._jobs.library.shelf import ManualRecord, Shelf
 from sitefold._model.errors import SitefoldError
 from sitefold._model.settings import CrawlSettings, PolicySettings, Settings, SourceSettings
-from sitefold._server.manuals import Manuals
 from sitefold._server.mcp_tools import mcp_server
 from tests.support.mirrors import SOURCE, make_page
 from tests.support.searching import call, write_corpus

@@ -21,11 +21,14 @@ JOBS = {
         "init": "Ask a few questions and write sitefold.yaml.",
     },
     "Give your agent a manual": {
+        "sync": "Add a manual for each of a project's dependencies, at the installed version.",
         "add": "Build a manual into your library.",
         "list": "Show the manuals in your library.",
         "update": "Bring your library's manuals up to date.",
         "remove": "Delete a manual from your library.",
         "search": "Search a manual or a mirror, offline.",
+        "read": "Print a name's reference, a page or a section of a manual.",
+        "outline": "Print a manual's table of contents, or a page's headings.",
         "mcp": "Let an agent search and read manuals, and fetch pages, over MCP.",
     },
     "Feed a RAG store": {
@@ -39,7 +42,11 @@ JOBS = {
     },
 }
 COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
-_LIBRARY_COMMANDS = {"add": "add", "list": "list_manuals", "update": "update", "remove": "remove"}
+# Any other command has a module of its own.
+_MODULES = {
+    **dict.fromkeys(("add", "list", "update", "remove"), "library"),
+    **dict.fromkeys(("search", "read", "outline"), "reading"),
+}
 
 app = App(
     name="sitefold",
@@ -57,8 +64,8 @@ def _add_commands() -> None:
     for rank, (title, commands) in enumerate(JOBS.items()):
         group = Group(title, sort_key=rank)
         for place, (name, summary) in enumerate(commands.items()):
-            function = _LIBRARY_COMMANDS.get(name, name.replace("-", "_"))
-            module = "library" if name in _LIBRARY_COMMANDS else function
+            function = "list_manuals" if name == "list" else name.replace("-", "_")
+            module = _MODULES.get(name, function)
             app.command(
                 f"sitefold._cli.{module}:{function}",
                 name=[name, "scrape"] if name == "fetch" else name,

@@ -11,11 +11,11 @@ from sitefold._cli.summary import exit_code, summary_lines
 from sitefold._client.librarian import Librarian
 from sitefold._config.keys import flag_of
 from sitefold._config.loading import layer_settings
-from sitefold._jobs.library.names import parse_label
+from sitefold._jobs.library.names import listed, parse_label
 from sitefold._jobs.library.shelf import Shelf
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.settings import Settings
-from sitefold._model.text import one_line
+from sitefold._model.text import one_line, shorten
 
 _EMPTY = "The library is empty. Add a manual with: sitefold add NAME[@VERSION] SOURCE"
 
@@ -30,7 +30,7 @@ def add(
     name
         NAME or NAME@VERSION. A manual of that name and version is replaced.
     sources
-        Start URLs, or one folder, file or git+URL.
+        Start URLs, or one folder, file or git+URL. A package's folder gives its API too.
     config
         A config file, whose settings are remembered too. Default: none.
     """
@@ -103,10 +103,16 @@ def update(
     if header and not name:
         raise UsageError("--header is one site's secret, so name the manual that it is for.")
     shelf, codes = Shelf(), []
-    labels = [shelf.find(name)] if name else list(shelf.manuals())
+    manuals = shelf.manuals()
+    labels = [shelf.find(name)] if name else list(manuals)
     if not labels:
         notice(_EMPTY)
-    for label in labels:
+    synced = [label for label in labels if manuals[label].registry]
+    if synced:
+        notice(
+            f"Left to sitefold sync, in the projects that use them: {shorten(listed(synced), 200)}"
+        )
+    for label in (label for label in labels if label not in synced):
         print(f"Updating {label}", flush=True)
         try:
             with showing_progress() as progress:
@@ -129,6 +135,6 @@ def remove(name: str, /) -> None:
     Parameters
     ----------
     name
-        NAME or NAME@VERSION. A name alone means its newest version.
+        NAME or NAME@VERSION. A name alone means the project's version, or else the newest.
     """
     print(f"Removed {Shelf().remove(name)}")

@@ -40,8 +40,8 @@ def mcp(
         The config file. Default: sitefold.yaml.
     """
     require_extra("server", "mcp", "The mcp command")
+    from sitefold._jobs.library.manuals import Manuals
     from sitefold._server.listen import Listener, serve_http
-    from sitefold._server.manuals import Manuals
     from sitefold._server.mcp_tools import mcp_app, mcp_server
 
     settings = load_settings(config, notify=notice, allow_private=allow_private)

@@ -1,24 +1,29 @@
 """Builds the manuals of the library."""
 
 import asyncio
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from msgspec import structs
 
 from sitefold._client.client import Client, no_progress
 from sitefold._config.loading import layer_settings
 from sitefold._jobs.library.names import Label
+from sitefold._jobs.library.packaged import PackageManual
+from sitefold._jobs.library.record import ManualRecord
 from sitefold._jobs.library.remembered import record_of, settings_of
-from sitefold._jobs.library.shelf import ManualRecord, Shelf
+from sitefold._jobs.library.shelf import Shelf
 from sitefold._mirror.mirror import Mirror
 from sitefold._mirror.search import index_of
-from sitefold._model.errors import SitefoldError, UsageError
-from sitefold._model.report import Report
+from sitefold._model.errors import BuildError, MissingExtraError, SitefoldError, UsageError
+from sitefold._model.reasons import Reason
+from sitefold._model.report import Outcome, Report, UrlOutcome
 from sitefold._model.settings import MirrorSettings, Settings
-from sitefold._model.text import timestamp
 from sitefold._model.work import Notify, Progress
-from sitefold._search.database import prune_indexes
+from sitefold._packages.package import package_in
+from sitefold._sources.arguments import is_on_disk, read_sources
 from sitefold._store.answers import open_answers
 
 
@@ -79,46 +84,92 @@ class Librarian:
             )
         return old
 
+    async def build(
+        self,
+        label: Label,
+        folder: Path,
+        sources: Sequence[str],
+        settings: Settings,
+        **options: bool,
+    ) -> Report:
+        """Into one of the manual's folders. `options` are those of `Client.build`."""
+        state = str(self.shelf.state(label))
+        settings = replace(
+            settings,
+            output=replace(settings.output, dir=str(folder), state_dir=state, releases=False),
+            cache=MirrorSettings(site_name=settings.cache.site_name),
+            enrich=replace(settings.enrich, cache_dir=""),
+        )
+        async with Client(settings, notify=self.notify) as client:
+            report = await client.build(
+                sources, None, scheduler=None, progress=self.progress, **options
+            )
+        if settings.enrich.enabled and report.complete and not settings.enrich.dry_run:
+            with open_answers(settings) as answers:
+                answers.prune({page.summary_key for page in Mirror(folder).pages()})
+        return report
+
     async def _build(
         self,
         label: Label,
         record: ManualRecord,
         sources: Sequence[str],
         settings: Settings,
-        *,
-        clean: bool = False,
-        allow_mass_removal: bool,
+        **options: bool,
     ) -> Report:
-        mirror, state = self.shelf.mirror(label), self.shelf.state(label)
-        settings = replace(
-            settings,
-            output=replace(settings.output, dir=str(mirror), state_dir=str(state), releases=False),
-            cache=MirrorSettings(site_name=settings.cache.site_name),
-            enrich=replace(settings.enrich, cache_dir=""),
-        )
-        async with Client(settings, notify=self.notify) as client:
-            report = await client.build(
-                sources,
-                clean=clean,
-                allow_mass_removal=allow_mass_removal,
-                # An address that an agent chose stays untrusted, whoever builds it again.
-                allow_private=not record.by_agent or settings.policy.allow_private,
-                progress=self.progress,
-            )
-        record = structs.replace(record, pages=report.pages, updated=timestamp())
-        self.progress("Indexing", 0, report.pages)
-        try:
-            await asyncio.to_thread(_tidy, Mirror(mirror), settings, report)
-            record = structs.replace(record, size=self.shelf.size(label))
-        finally:
-            self.shelf.write(label, record)
+        # An address that an agent chose stays untrusted, whoever builds it again.
+        options["allow_private"] = not record.by_agent or settings.policy.allow_private
+        mirror, manual = self.shelf.mirror(label), self._package_manual(sources[0])
+        with self.shelf.replacing(label, record):
+            if manual:
+                report = await self._build_package(label, manual, record, settings, **options)
+            else:
+                report = await self.build(label, mirror, sources, settings, **options)
+                shutil.rmtree(self.shelf.guides(label), ignore_errors=True)
+            self.progress("Indexing", 0, report.pages)
+            await asyncio.to_thread(index_of(mirror).consult, lambda _: None)
         return report
 
+    def _package_manual(self, source: str) -> PackageManual | None:
+        """None for a folder with no API to read, which is built as any other."""
+        package = package_in(Path(source)) if is_on_disk(source) else None
+        try:
+            manual = PackageManual(package) if package else None
+        except MissingExtraError as error:
+            self.notify(str(error))
+            return None
+        return manual if manual and manual.has_api else None
 
-def _tidy(mirror: Mirror, settings: Settings, report: Report) -> None:
-    """Have the index ready for the first search, and drop what nothing uses."""
-    index_of(mirror.root).consult(lambda _: None)
-    prune_indexes()
-    if settings.enrich.enabled and report.complete and not settings.enrich.dry_run:
-        with open_answers(settings) as answers:
-            answers.prune({page.summary_key for page in mirror.pages()})
+    async def _build_package(
+        self,
+        label: Label,
+        manual: PackageManual,
+        record: ManualRecord,
+        settings: Settings,
+        **options: bool,
+    ) -> Report:
+        """A folder of sources may hold drafts, and flags may choose pages: a build heeds both."""
+        mirror, guides = self.shelf.mirror(label), self.shelf.guides(label)
+        report = Report(output="", pages=0, urls=())
+        if manual.package.is_installed and not record.settings:
+            manual.read_shipped_docs()
+        elif _has_documents(record.sources, settings):
+            report = await self.build(label, guides, record.sources, settings, **options)
+        manual.write(mirror, Mirror(guides).pages() if report.pages else ())
+        own = [UrlOutcome(url, Outcome.NEW, Reason.PUBLISHED) for url in manual.own_urls]
+        own += (
+            UrlOutcome(name, Outcome.FAILED, Reason.EXTRACTION_FAILED, "it cannot be parsed")
+            for name in manual.unread
+        )
+        pages = report.pages + len(manual.own_urls)
+        return replace(report, output=str(mirror), pages=pages, urls=(*report.urls, *own))
+
+
+def _has_documents(sources: Sequence[str], settings: Settings) -> bool:
+    folder = read_sources(
+        sources, replace(settings, output=Settings().output), lambda _: None
+    ).folder
+    try:
+        return bool(folder and folder.pages())
+    except BuildError:
+        return False

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from sitefold._model.work import Notify
 
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
-_AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _HOST_AND_PORT = re.compile(r"(?:\[(?P<literal>.*)\]|(?P<name>[^:]*)):(?P<port>\d+)")
 
 
@@ -53,7 +53,7 @@ def _covers(exception: str, host: str, port: int) -> bool:
 def tls_context(variables: Mapping[str, str], notify: Notify) -> ssl.SSLContext:
     """Trusts the system's authorities, and those that the variables add."""
     context = _system_context()
-    named = {variables[name]: name for name in _AUTHORITY_VARIABLES if name in variables}
+    named = {variables[name]: name for name in AUTHORITY_VARIABLES if name in variables}
     for typed, name in named.items():
         path = Path(typed).expanduser()
         try:

@@ -57,8 +57,8 @@ def public_socket(address_info: tuple[Any, ...]) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
-async def require_public_host(url: str) -> None:
-    """The guard for a connection that a proxy or a custom fetcher will make."""
+async def require_public_host(url: str) -> list[str]:
+    """The guard for a connection that another program will make. Returns the host's addresses."""
     host = (urlsplit(url).hostname or "").rstrip(".")
     try:
         addresses = [str(ip_address(host))]
@@ -68,6 +68,7 @@ async def require_public_host(url: str) -> None:
         addresses = await _resolve(host)
     if not all(map(is_public, addresses)):
         raise refusal(url)
+    return addresses
 
 
 async def _resolve(host: str) -> list[str]:

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from sitefold._model.document import every_anchor
+from sitefold._model.document import Heading, every_anchor
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
 from sitefold._model.places import Extent
 from sitefold._search.names import asked_names, heading_names
 from sitefold._search.sections import citable, read_sections, unnumbered
 from sitefold._search.splitting import split_markdown
+from sitefold._search.terms import readable
+
+PATH_MARK = " > "
 
 _CURSOR = re.compile(r"(?P<part>\d{1,9})-(?P<limit>[1-9]\d{1,8})-(?P<check>[0-9a-f]{8})")
 
@@ -65,6 +68,7 @@ def _bearers(page: Page, name: str) -> Iterator[list[tuple[Extent, str | None]]]
     yield [(at, term.anchor) for at, term in definitions if term.name == name]
     for same in (str.strip, _plain):
         yield [(at, line.anchor) for at, line in headings if same(line.text) == same(name)][:1]
+    yield [(at, line.anchor) for at, line in _at_path(page, name)][:1]
     # A page shows `put(job)` where it defines `jobs.Queue.put`.
     ending = f".{name.strip('`').partition('(')[0].strip()}"
     yield [(at, term.anchor) for at, term in definitions if f".{term.name}".endswith(ending)]
@@ -78,6 +82,18 @@ def _bearers(page: Page, name: str) -> Iterator[list[tuple[Extent, str | None]]]
                 n.spelling == asked and n.strength >= least for n in heading_names(line.text, 1, "")
             )
         ]
+
+
+def _at_path(page: Page, name: str) -> Iterator[tuple[Extent, Heading]]:
+    """The headings at the end of a path as search prints it: "Guide > Install > Linux"."""
+    asked = [_plain(readable(part)) for part in name.split(PATH_MARK)]
+    sections = (section for section in read_sections(page) if section.path)
+    for section, extent, heading in zip(
+        sections, page.places.headings, page.headings, strict=False
+    ):
+        path = PATH_MARK.join(section.path).split(PATH_MARK)
+        if list(map(_plain, path[-len(asked) :])) == asked:
+            yield extent, heading
 
 
 def _merged(extents: tuple[Extent, ...]) -> list[Extent]:

@@ -11,6 +11,7 @@ from sitefold._model.page import Page
 from sitefold._model.text import one_line
 from sitefold._search.all_in_one import without_copies
 from sitefold._search.database import Index
+from sitefold._search.names import asked_names
 from sitefold._search.ranking import Match, rank
 from sitefold._search.sections import cite
 
@@ -54,6 +55,28 @@ def find_page(index: Index, *addresses: str) -> Page | None:
             ).fetchone():
                 return msgspec.msgpack.decode(row[0], type=Page)
         return None
+
+    return index.consult(look_up)
+
+
+def pages_naming(index: Index, name: str) -> list[str]:
+    """The URLs of the pages that define a name or have it as a heading, the likeliest first."""
+    asked = next(asked_names(_storable(name)))
+
+    def look_up(connection: sqlite3.Connection) -> list[str]:
+        named = connection.execute(
+            "SELECT url FROM names JOIN passages ON passages.id = passage"
+            " JOIN pages ON pages.id = page WHERE key = ?"
+            " ORDER BY spelling != ?, set_aside, strength DESC, url",
+            (asked.key, asked.spelling),
+        ).fetchall()
+        # A heading with nothing of its own under it is only in the paths of those below.
+        above = connection.execute(
+            "SELECT url FROM passages JOIN pages ON pages.id = page"
+            " WHERE instr(heading_path, ?) ORDER BY url",
+            (json.dumps(name),),
+        )
+        return list(dict.fromkeys(url for (url,) in (*named, *above)))
 
     return index.consult(look_up)
 

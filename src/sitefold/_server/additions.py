@@ -4,11 +4,10 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 
 from sitefold._client.librarian import Librarian
 from sitefold._jobs.library.names import Label, parse_label
-from sitefold._jobs.library.remembered import has_login
+from sitefold._jobs.library.remembered import for_strangers, has_login
 from sitefold._jobs.library.shelf import Shelf
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.reasons import Reason
@@ -32,7 +31,7 @@ class Additions:
         self._shelf = shelf
         self._live = live
         self._notify = notify
-        self._settings = _for_agents(operator)
+        self._settings = for_strangers(operator, MAX_PAGES)
         self._tasks: dict[Label, asyncio.Task[None]] = {}
         self._turn = asyncio.Lock()
         self.news: dict[Label, str] = {}
@@ -89,22 +88,6 @@ class Additions:
             self.news[label] = "add failed: the server's log says why"
         finally:
             del self._tasks[label]
-
-
-def _for_agents(operator: Settings) -> Settings:
-    """The operator's manners and policy, but nothing that is meant for one site or costs money."""
-    crawl = replace(
-        operator.crawl,
-        max_pages=min(operator.crawl.max_pages or MAX_PAGES, MAX_PAGES),
-        max_depth=None,
-        include_patterns=(),
-        exclude_patterns=(),
-        follow_only_patterns=(),
-        keep_patterns=(),
-        ignored_parameters=(),
-        headers=(),
-    )
-    return Settings(crawl=crawl, policy=operator.policy)
 
 
 def _public_address(source: str) -> str:

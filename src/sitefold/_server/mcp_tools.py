@@ -14,22 +14,19 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 from starlette.types import ASGIApp
 
-from sitefold._formats.markdown import escape_inline
+from sitefold._jobs.library import replies
+from sitefold._jobs.library.manuals import Manuals, title_of
 from sitefold._jobs.library.names import listed
-from sitefold._model.errors import PageError, SitefoldError, UsageError
-from sitefold._model.mirror_files import INDEX_FILE
-from sitefold._model.page import Page
-from sitefold._model.routes import split_anchor
+from sitefold._jobs.library.replies import DEFAULT_TOKENS
+from sitefold._model.errors import PageError, SitefoldError
+from sitefold._model.retrieval import Retrieval
 from sitefold._model.settings import Settings
 from sitefold._model.version import VERSION
 from sitefold._model.work import Notify
-from sitefold._server import mcp_replies as replies
 from sitefold._server.additions import Additions
 from sitefold._server.listen import Guard, Listener
 from sitefold._server.live import LiveFetcher
-from sitefold._server.manuals import EMPTY, Manuals, title_of
 
-_DEFAULT_TOKENS = 4000
 _PAGES_REMEMBERED = 8
 
 Manual = Annotated[
@@ -38,7 +35,7 @@ Manual = Annotated[
 ]
 Section = Annotated[
     str,
-    Field(description="A heading, an anchor or a defined name, to get that part of the page."),
+    Field(description="A heading, a hit's path of headings, an anchor or a name, for that part."),
 ]
 Links = Annotated[bool, Field(description="Keep the addresses of links, which are left out.")]
 MaxTokens = Annotated[int, Field(ge=50, description="The most to return, as estimated.")]
@@ -97,6 +94,10 @@ def _instructions(manuals: Manuals) -> str:
     if not mirrors:
         return f"Keeps manuals for offline search, once added, and fetches web pages. {caution}"
     names = listed(mirrors) if manuals.shelf else ", ".join(map(title_of, mirrors.values()))
+    if (pins := manuals.pins()).is_synced:
+        others = listed(label for label in mirrors if label not in pins.own)
+        names = f"this project's dependencies ({listed(pins.own)})"
+        names += f" and, if you name them, {others}" if others else ""
     return f"Has offline copies of: {names}. Search them, then read the best hit. {caution}"
 
 
@@ -121,18 +122,19 @@ def _add_reading_tools(server: MCPServer[None], manuals: Manuals) -> None:
 
     @tool
     def read(
-        url: Annotated[str, Field(description="A page's URL. An #anchor selects a section.")],
+        url: Annotated[
+            str, Field(description="A page's URL with any #anchor, or a name such as Client.get.")
+        ],
         library: Manual = "",
         section: Section = "",
         links: Links = False,
-        max_tokens: MaxTokens = _DEFAULT_TOKENS,
+        max_tokens: MaxTokens = DEFAULT_TOKENS,
         cursor: Cursor = "",
     ) -> str:
-        """Read a page of an offline manual, or one section of it, as Markdown."""
+        """Read a page of an offline manual, a section or a name's reference, as Markdown."""
         with _told_to_model():
-            label, page = manuals.page(split_anchor(url)[0], library)
-            source, text = replies.excerpt(page, url, section, links=links)
-            return replies.paged(replies.header(source, label), text, max_tokens, cursor)
+            reply = replies.read(manuals, url, library, section, links=links)
+            return replies.paged(reply, max_tokens, cursor)
 
     @tool
     def outline(
@@ -140,29 +142,12 @@ def _add_reading_tools(server: MCPServer[None], manuals: Manuals) -> None:
             str, Field(description="A page's URL, or an llms.txt from an outline.")
         ] = "",
         library: Manual = "",
-        max_tokens: MaxTokens = _DEFAULT_TOKENS,
+        max_tokens: MaxTokens = DEFAULT_TOKENS,
         cursor: Cursor = "",
     ) -> str:
         """Show an offline manual's table of contents or, given a page, its headings."""
         with _told_to_model():
-            head, text = _outline(manuals, split_anchor(url)[0], library)
-            return replies.paged(head, text, max_tokens, cursor)
-
-
-def _outline(manuals: Manuals, address: str, library: str) -> tuple[str, str]:
-    mirrors = manuals.mirrors(library)
-    if address in ("", INDEX_FILE) and len(mirrors) != 1:
-        if not mirrors:
-            raise UsageError(EMPTY)
-        lines = (f"- {escape_inline(title_of(f))}: {n}/{INDEX_FILE}" for n, f in mirrors.items())
-        return "", "\n".join(lines)
-    if address in ("", INDEX_FILE) or address.endswith(f"/{INDEX_FILE}"):
-        label, text = manuals.contents(
-            address if "/" in address else f"{listed(mirrors)}/{INDEX_FILE}"
-        )
-        return replies.header("", label), text
-    label, page = manuals.page(address, library)
-    return replies.header(page.url, label), replies.page_outline(page)
+            return replies.paged(replies.outline(manuals, url, library), max_tokens, cursor)
 
 
 def _add_library_tools(
@@ -198,26 +183,23 @@ def _add_library_tools(
 
 def _add_fetch_tool(server: MCPServer[None], live: LiveFetcher) -> None:
     online = ToolAnnotations(read_only_hint=True, open_world_hint=True)
-    recent: LRUCache[str, tuple[Page, tuple[str, ...]]] = LRUCache(_PAGES_REMEMBERED)
+    recent: LRUCache[str, Retrieval] = LRUCache(_PAGES_REMEMBERED)
 
     @server.tool(annotations=online, structured_output=False)
     async def fetch(
         url: Annotated[str, Field(description="A public http or https URL.")],
         section: Section = "",
         links: Links = False,
-        max_tokens: MaxTokens = _DEFAULT_TOKENS,
+        max_tokens: MaxTokens = DEFAULT_TOKENS,
         cursor: Cursor = "",
     ) -> str:
         """Fetch a live web page and return its main content as Markdown. robots.txt is obeyed."""
         with _told_to_model():
-            fetched = recent.get(url)
-            if not (cursor and fetched):
-                retrieval = await live.fetch(url)
-                fetched = recent[url] = replies.as_page(retrieval), retrieval.document.warnings
-            page, warnings = fetched
-            source, text = await asyncio.to_thread(replies.excerpt, page, url, section, links=links)
-            head = replies.header(source, warnings=warnings)
-            return await asyncio.to_thread(replies.paged, head, text, max_tokens, cursor)
+            retrieval = recent.get(url)
+            if not (cursor and retrieval):
+                retrieval = recent[url] = await live.fetch(url)
+            reply = await asyncio.to_thread(replies.fetched, retrieval, url, section, links=links)
+            return await asyncio.to_thread(replies.paged, reply, max_tokens, cursor)
 
 
 @contextmanager

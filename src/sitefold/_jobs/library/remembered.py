@@ -9,9 +9,10 @@ from typing import Any
 
 import msgspec
 
-from sitefold._jobs.library.shelf import ManualRecord
+from sitefold._jobs.library.record import ManualRecord
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import MirrorSettings, Settings
+from sitefold._model.url_secrets import secrets_in, without_pairs
 from sitefold._sources.arguments import is_on_disk
 
 # The library chooses where files go, and a login and a rehearsal are for one run.
@@ -56,12 +57,29 @@ def settings_of(record: ManualRecord) -> Settings:
         raise UsageError(f"Its remembered settings are damaged ({error}). Add it again.") from error
 
 
+def for_strangers(operator: Settings, most_pages: int | None) -> Settings:
+    """The operator's manners and policy, but nothing that is meant for one site or costs money."""
+    crawl = replace(
+        operator.crawl,
+        max_pages=most_pages and min(operator.crawl.max_pages or most_pages, most_pages),
+        max_depth=None,
+        include_patterns=(),
+        exclude_patterns=(),
+        follow_only_patterns=(),
+        keep_patterns=(),
+        ignored_parameters=(),
+        headers=(),
+    )
+    return Settings(crawl=crawl, policy=operator.policy)
+
+
 def has_login(address: str) -> bool:
-    return _LOGIN.match(address) is not None
+    return bool(_LOGIN.match(address) or secrets_in(address))
 
 
 def _without_login(address: str) -> str:
-    return _LOGIN.sub(r"\1", address)
+    bare = _LOGIN.sub(r"\1", address)
+    return without_pairs(bare, secrets) if (secrets := secrets_in(bare)) else bare
 
 
 def _portable_source(source: str) -> str:

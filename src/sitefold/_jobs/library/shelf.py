@@ -1,11 +1,11 @@
 """The library on disk: a folder for each manual, with its record, its mirror and its state."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -13,25 +13,27 @@ from platformdirs import user_data_path
 
 from sitefold._config.environment import HOME_VARIABLE
 from sitefold._jobs.library.names import Label, choose, newness, parse_label
+from sitefold._jobs.library.pins import Pins
+from sitefold._jobs.library.record import ManualRecord
+from sitefold._mirror.mirror import Mirror, file_hash
+from sitefold._mirror.search import index_of
 from sitefold._model.errors import StateError, UsageError
 from sitefold._model.files import write_whole
+from sitefold._model.mirror_files import MANIFEST
+from sitefold._model.text import timestamp
+from sitefold._packages.project import dependencies, environment_of, project_above
 from sitefold._search.database import index_path, prune_indexes
 
 _RECORD = "manual.json"
+_PENDING = "pending.json"
 
 
-class ManualRecord(msgspec.Struct, frozen=True, kw_only=True):
-    """What it takes to build a manual again, and what the last build gave. It holds no secret."""
+class _Pending(msgspec.Struct):
+    """The record of a build under way. It holds from the moment that the mirror changes."""
 
-    sources: tuple[str, ...] = ()
-    settings: dict[str, dict[str, Any]] = {}
-    """Those that are not the defaults, by section."""
-    by_agent: bool = False
-    needs_login: bool = False
-    pages: int = 0
-    size: int = 0
-    """In bytes, with its state and its index."""
-    updated: str = ""
+    record: ManualRecord
+    old_manifest: str | None
+    """Its hash."""
 
 
 class Shelf:
@@ -45,15 +47,42 @@ class Shelf:
     def manuals(self) -> dict[Label, ManualRecord]:
         """By name, and then newest first. An agent's version never outranks a person's."""
         found = []
-        for path in self._manuals.glob(f"*/{_RECORD}"):
-            with suppress(UsageError, FileNotFoundError):
-                if str(label := parse_label(path.parent.name)) == path.parent.name:
-                    found.append((label, _read(path)))
+        for folder in self._manuals.glob("*/"):
+            with suppress(UsageError):
+                label = Label.of_file(folder.name)
+                if label.file_name == folder.name and (record := self.record(label)):
+                    found.append((label, record))
         found.sort(key=lambda pair: (not pair[1].by_agent, newness(pair[0].version)), reverse=True)
         return dict(sorted(found, key=lambda pair: pair[0].name))
 
+    def record(self, label: Label) -> ManualRecord | None:
+        if (self._folder(label) / _PENDING).exists():
+            # Taking the lock settles what a killed build left. A running build holds it.
+            with suppress(StateError, OSError), self.locked(label):
+                pass
+        return self._pending_in_force(label) or _read(self._folder(label) / _RECORD)
+
     def find(self, text: str) -> Label:
-        return choose(text, self.manuals())
+        return choose(text, self.pins().first(self.manuals()))
+
+    def pins(self) -> Pins:
+        """Those of the project in the current folder. A damaged project pins nothing."""
+        with suppress(UsageError, OSError):
+            if project := project_above(Path.cwd()):
+                environment = self.environment(project) or environment_of(project)
+                return Pins(dependencies(project, environment), self.manuals())
+        return Pins((), {})
+
+    def environment(self, project: Path) -> Path | None:
+        """The one that was last synced. An MCP server is seldom started with it activated."""
+        with suppress(FileNotFoundError):
+            path = Path(os.fsdecode(self._project_file(project).read_bytes()))
+            return path if path.is_dir() else None
+        return None
+
+    def remember_environment(self, project: Path, environment: Path | None) -> None:
+        if environment:
+            write_whole(self._project_file(project), os.fsencode(environment))
 
     def mirror(self, label: Label) -> Path:
         return self._folder(label) / "mirror"
@@ -61,15 +90,26 @@ class Shelf:
     def state(self, label: Label) -> Path:
         return self._folder(label) / "state"
 
-    def size(self, label: Label) -> int:
-        files = (
-            Path(root, name) for root, _, names in os.walk(self._folder(label)) for name in names
-        )
-        return sum(file.stat().st_size for file in (*files, index_path(self.mirror(label))))
+    def guides(self, label: Label) -> Path:
+        """The mirror whose pages a package's manual takes in."""
+        return self._folder(label) / "guides"
 
     def write(self, label: Label, record: ManualRecord) -> None:
         content = msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
         write_whole(self._folder(label) / _RECORD, content)
+
+    @contextmanager
+    def replacing(self, label: Label, record: ManualRecord) -> Iterator[None]:
+        """Goes around a build, under the lock. Whenever it ends, record and pages agree."""
+        pending = _Pending(record, file_hash(self.mirror(label) / MANIFEST))
+        write_whole(self._folder(label) / _PENDING, msgspec.json.encode(pending))
+        try:
+            yield
+            index_of(self.mirror(label)).consult(lambda _: None)
+            self._write_built(label, record)
+            (self._folder(label) / _PENDING).unlink()
+        finally:
+            self._settle(label)
 
     @contextmanager
     def locked(self, label: Label) -> Iterator[None]:
@@ -77,10 +117,12 @@ class Shelf:
         for private in (self._manuals, self.home / "locks"):
             private.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.home / "locks" / f"{label}.lock", blocking=False).acquire()
+            path = self.home / "locks" / f"{label.file_name}.lock"
+            lock = FileLock(path, blocking=False).acquire()
         except Timeout:
             raise StateError(f"{label} is being built or removed. Try again later.") from None
         with lock:
+            self._settle(label)
             yield
 
     def remove(self, text: str) -> Label:
@@ -98,13 +140,40 @@ class Shelf:
             shutil.rmtree(self._folder(label))
         prune_indexes()
 
+    def _settle(self, label: Label) -> None:
+        if (self._folder(label) / _PENDING).exists():
+            Mirror(self.mirror(label)).recover()
+            if record := self._pending_in_force(label):
+                self._write_built(label, record)
+            (self._folder(label) / _PENDING).unlink()
+
+    def _pending_in_force(self, label: Label) -> ManualRecord | None:
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            content = (self._folder(label) / _PENDING).read_bytes()
+            pending = msgspec.json.decode(content, type=_Pending)
+            if pending.old_manifest != file_hash(self.mirror(label) / MANIFEST):
+                return pending.record
+        return None
+
+    def _write_built(self, label: Label, record: ManualRecord) -> None:
+        files = [*self._folder(label).rglob("*"), index_path(self.mirror(label))]
+        size = sum(file.stat().st_size for file in files if file.is_file())
+        pages = Mirror(self.mirror(label)).manifest().pages
+        built = msgspec.structs.replace(record, pages=pages, size=size, updated=timestamp())
+        self.write(label, built)
+
     def _folder(self, label: Label) -> Path:
-        return self._manuals / str(label)
+        return self._manuals / label.file_name
+
+    def _project_file(self, project: Path) -> Path:
+        return self.home / "environments" / hashlib.sha256(os.fsencode(project)).hexdigest()[:24]
 
 
-def _read(path: Path) -> ManualRecord:
+def _read(path: Path) -> ManualRecord | None:
     """A damaged record has no sources. Its manual can still be searched, replaced and removed."""
     try:
         return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=ManualRecord)
+    except FileNotFoundError:
+        return None
     except (msgspec.DecodeError, UnicodeDecodeError):
         return ManualRecord()

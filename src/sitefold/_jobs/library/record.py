@@ -1,0 +1,38 @@
+"""What the library keeps about a manual."""
+
+from typing import Any
+
+import msgspec
+
+
+class Guides(msgspec.Struct, frozen=True, kw_only=True):
+    """What a package's manual has beyond the package's own files."""
+
+    source: str = ""
+    """Empty if its metadata leads to none."""
+    is_of_the_version: bool = True
+    shortfall: str = ""
+    """Why they are not whole. Another sync tries again."""
+
+
+class ManualRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """What it takes to build a manual again, and what the last build gave. It holds no secret."""
+
+    sources: tuple[str, ...] = ()
+    settings: dict[str, dict[str, Any]] = {}
+    """Those that are not the defaults, by section."""
+    by_agent: bool = False
+    needs_login: bool = False
+    pages: int = 0
+    size: int = 0
+    """In bytes, with its state and its index."""
+    updated: str = ""
+    registry: str = ""
+    """For a manual that `sync` made: pypi or npm. The rest is for those alone."""
+    fingerprint: str = ""
+    """Of the installed files, and of the release that read them."""
+    contents: str = ""
+    """What those files gave, in words."""
+    unread: tuple[str, ...] = ()
+    guides: Guides | None = None
+    """None until a sync has looked for them."""

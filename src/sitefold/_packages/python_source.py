@@ -1,0 +1,165 @@
+"""What each name in a tree of Python files is bound to. griffe parses a file when it is needed.
+
+A name has several forms where a stub, overloads or the branches of an `if` each define it. All are
+kept, since the signature is often in one and the docstring in another.
+"""
+
+import ast
+import logging
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+import griffe
+
+Form = griffe.Object
+Binding = griffe.Object | griffe.Alias
+
+_UNPARSABLE = (OSError, SyntaxError, ValueError, LookupError, RecursionError, MemoryError)
+
+logging.getLogger("griffe").setLevel(logging.CRITICAL)
+
+
+class _Recorder(griffe.Extension):
+    """griffe itself keeps only the last binding of a name."""
+
+    def __init__(self) -> None:
+        self.scopes: dict[Form, dict[str, list[Binding]]] = defaultdict(dict)
+        self.restated: set[str] = set()
+        """Imports of the form `from a import b as b`, which marks a name as exported."""
+
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.parent and not obj.is_module:
+            self.scopes[obj.parent].setdefault(obj.name, []).append(obj)
+
+    def on_alias_instance(self, *, node: Any, alias: griffe.Alias, **_: Any) -> None:
+        if isinstance(alias.parent, griffe.Object):
+            self.scopes[alias.parent].setdefault(alias.name, []).append(alias)
+        if isinstance(node, ast.ImportFrom) and any(
+            name.asname == name.name == alias.name for name in node.names
+        ):
+            self.restated.add(alias.path)
+
+
+class PythonSource:
+    def __init__(self, roots: Sequence[Path], confined_to: Sequence[Path] = ()) -> None:
+        """`roots` hold packages, as the folders of `sys.path` do."""
+        self._roots, self._confines = roots, confined_to
+        self._recorder = _Recorder()
+        self._extensions = griffe.Extensions(self._recorder)
+        self._modules: dict[str, list[griffe.Module]] = {}
+        self._found: dict[tuple[str, str], list[Form]] = {}
+        self._names: dict[str, dict[str, None]] = {}
+        self._stars: dict[str, list[str]] = {}
+        self.restated = self._recorder.restated
+        self.unread: list[Path] = []
+
+    def module(self, path: str) -> list[griffe.Module]:
+        """Its stub and its source, as far as they exist."""
+        if path not in self._modules:
+            package, _, name = path.rpartition(".")
+            parent = _placeholder(package)
+            self._modules[path] = [
+                module for file in self._files(path) if (module := self._parse(name, file, parent))
+            ]
+        return self._modules[path]
+
+    def bindings(self, scopes: Sequence[Form]) -> dict[str, list[Binding]]:
+        found: dict[str, list[Binding]] = {}
+        for scope in scopes:
+            for name, bound in self._recorder.scopes[scope].items():
+                found.setdefault(name, []).extend(bound)
+        return found
+
+    def listed(self, path: str) -> list[str]:
+        """The names in a module's `__all__`."""
+        exports = (name for module in self.module(path) for name in module.exports or ())
+        return [name for name in exports if isinstance(name, str)]
+
+    def names(self, path: str) -> dict[str, None]:
+        """All that a module binds, with what its star imports bring."""
+        if path not in self._names:
+            names = self._names[path] = dict.fromkeys(self.bindings(self.module(path)))
+            for starred in self._starred(path):
+                names |= dict.fromkeys(self.listed(starred)) or self.names(starred)
+        return self._names[path]
+
+    def find(self, dotted: str) -> list[Form]:
+        """The forms of a class, function or variable, by any path that leads to it."""
+        owner, _, name = dotted.rpartition(".")
+        if not owner:
+            return []
+        if self.module(owner):
+            return self.in_module(owner, name)
+        return self.followed(self.bindings(self.find(owner)).get(name, []))
+
+    def in_module(self, path: str, name: str) -> list[Form]:
+        if (path, name) not in self._found:
+            # Imports may go round in a circle.
+            self._found[path, name] = []
+            scopes = map(self._recorder.scopes.__getitem__, self.module(path))
+            forms = self.followed([bound for scope in scopes for bound in scope.get(name, ())])
+            for starred in self._starred(path):
+                if name in self.names(starred) and not any(form.docstring for form in forms):
+                    forms += self.in_module(starred, name)
+            self._found[path, name] = list(dict.fromkeys(forms))
+        return self._found[path, name]
+
+    def followed(self, bindings: Sequence[Binding]) -> list[Form]:
+        return list(dict.fromkeys(form for bound in bindings for form in self._follow(bound)))
+
+    def _follow(self, bound: Binding) -> list[Form]:
+        """Through an import, or a second name such as `getText = get_text`."""
+        if isinstance(bound, griffe.Alias):
+            return self.find(bound.target_path)
+        value = getattr(bound, "value", None)
+        if bound.docstring or not isinstance(value, griffe.ExprName | griffe.ExprAttribute):
+            return [bound]
+        if (key := (bound.path, "=")) not in self._found:
+            self._found[key] = []
+            self._found[key] = [f for f in self.named_by(value, bound) if not f.is_attribute]
+        return self._found[key] or [bound]
+
+    def named_by(self, expression: griffe.Expr, user: Form) -> list[Form]:
+        """A name that griffe cannot place may have come with a star import."""
+        path = expression.canonical_path
+        return self.find(path if "." in path else f"{user.module.path}.{path}")
+
+    def _starred(self, path: str) -> list[str]:
+        if path not in self._stars:
+            bound = self.bindings(self.module(path)).items()
+            stars = (a for name, all_ in bound if name.endswith("*") for a in all_)
+            targets = (star.target_path for star in stars if isinstance(star, griffe.Alias))
+            self._stars[path] = list(dict.fromkeys(targets))
+        return self._stars[path]
+
+    def _files(self, path: str) -> Iterator[Path]:
+        top, *rest = path.split(".")
+        for folders, suffix in (((f"{top}-stubs", top), ".pyi"), ((top,), ".py")):
+            stems = [root.joinpath(folder, *rest) for root in self._roots for folder in folders]
+            files = (f for s in stems for f in (s / f"__init__{suffix}", Path(f"{s}{suffix}")))
+            if file := next(filter(self._is_readable, files), None):
+                yield file
+
+    def _is_readable(self, file: Path) -> bool:
+        if not file.is_file():
+            return False
+        return not self._confines or any(map(file.resolve().is_relative_to, self._confines))
+
+    def _parse(self, name: str, file: Path, parent: griffe.Module | None) -> griffe.Module | None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                code = decode_source(file.read_bytes())
+                return griffe.visit(name, file, code, extensions=self._extensions, parent=parent)
+        except _UNPARSABLE:
+            self.unread.append(file)
+            return None
+
+
+def _placeholder(package: str) -> griffe.Module | None:
+    """griffe needs a module's parents only for its path."""
+    above, _, name = package.rpartition(".")
+    return griffe.Module(name, parent=_placeholder(above)) if package else None

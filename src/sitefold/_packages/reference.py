@@ -1,0 +1,143 @@
+"""A package's API as pages: one for each name that a module exports, with its members.
+
+Each definition is written once, under its most public name. A table leads every other name there.
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sitefold._extract.kinds.markdown_places import headings_and_places
+from sitefold._extract.read.invisible import clean_line, without_invisible
+from sitefold._formats.markdown import code_block, code_span
+from sitefold._model.document import Definition, Heading
+from sitefold._model.page import Page
+from sitefold._model.places import Places, sections
+from sitefold._packages.symbols import Api, Module, Symbol
+from sitefold._search.sections import cite
+
+API_FOLDER = "api/"
+
+
+class _Place(NamedTuple):
+    url: str
+    name: str
+
+
+class Reference:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._places: dict[Symbol, _Place] = {}
+        self._entries: dict[str, list[Symbol]] = {}
+        """What each page holds, its subject first."""
+        self._homes: dict[str, Module] = {}
+        for module in api.modules:
+            for name, symbol in module.symbols.items():
+                if symbol not in self._places:
+                    url = self._url(module, name)
+                    self._homes.setdefault(url, module)
+                    self._place(symbol, _Place(url, name))
+        subjects = [(symbol, self._places[symbol]) for symbol in self._places]
+        # A member stands with the class that defines it, or else with the first to inherit it.
+        for owner, (url, name) in subjects:
+            for key, member in owner.members.items():
+                self._place(member, _Place(url, f"{name}.{key}"))
+        for owner, (url, name) in subjects:
+            for key, members in owner.all_members.items():
+                for member in members:
+                    self._place(member, _Place(url, f"{name}.{key}"))
+
+    @property
+    def size(self) -> int:
+        return len(self._places)
+
+    def pages(self) -> Iterator[Page]:
+        for module in self._api.modules:
+            if module.doc and self._url(module, module.name) not in self._entries:
+                yield self._module_page(module)
+        for url, symbols in self._entries.items():
+            yield self._page(url, symbols)
+
+    def names(self) -> dict[str, list[str]]:
+        """The addresses of what each public name stands for, the most public names first."""
+        addresses = {symbol: cite(*place) for symbol, place in self._places.items()}
+        found: dict[str, list[str]] = {}
+
+        def note(name: str, symbol: Symbol) -> None:
+            if addresses[symbol] not in found.setdefault(name, []):
+                found[name].append(addresses[symbol])
+
+        exported = [pair for module in self._api.modules for pair in module.symbols.items()]
+        for name, symbol in exported:
+            note(name, symbol)
+        for name, symbol in dict.fromkeys(exported):
+            for key, members in symbol.all_members.items():
+                for member in members:
+                    note(f"{name}.{key}", member)
+        for module in filter(lambda module: module.doc, self._api.modules):
+            found.setdefault(module.name, [self._url(module, module.name)])
+        return found
+
+    def _url(self, module: Module, name: str) -> str:
+        path = name if self._api.language == "python" else f"{module.name}/{name}"
+        return API_FOLDER + quote(path, safe="/@$")
+
+    def _place(self, symbol: Symbol, place: _Place) -> None:
+        if symbol not in self._places:
+            self._places[symbol] = place
+            self._entries.setdefault(place.url, []).append(symbol)
+
+    def _module_page(self, module: Module) -> Page:
+        markdown = f"# {code_span(module.name)}\n\n{module.doc}\n"
+        headings, places = headings_and_places(markdown)
+        return Page(
+            url=self._url(module, module.name),
+            title=module.name,
+            breadcrumbs=(module.name,),
+            markdown=markdown,
+            headings=headings,
+            places=places,
+            set_aside=module.is_internal,
+        )
+
+    def _page(self, url: str, symbols: list[Symbol]) -> Page:
+        module, subject = self._homes[url], symbols[0]
+        names = [clean_line(self._places[symbol].name) for symbol in symbols]
+        levels = [1] + [2] * (len(symbols) - 1)
+        texts = [
+            section(name, symbol, level, self._api.language, *self._notes(module, symbol, level))
+            for name, symbol, level in zip(names, symbols, levels, strict=True)
+        ]
+        *starts, length = accumulate(map(len, texts), initial=0)
+        extents = sections(levels, starts, length)
+        is_documented = any(symbol.doc for symbol in symbols)
+        return Page(
+            url=url,
+            title=names[0],
+            breadcrumbs=(module.name,),
+            description=clean_line(subject.doc.partition("\n\n")[0]).replace("`", ""),
+            markdown="".join(texts),
+            headings=tuple(map(Heading, levels, names, names)),
+            definitions=tuple(map(Definition, names, names, range(len(names)))),
+            places=Places(extents, extents),
+            set_aside=module.is_internal or subject.is_deprecated or not is_documented,
+        )
+
+    def _notes(self, module: Module, symbol: Symbol, level: int) -> Iterator[str]:
+        """What the subject of a page has beyond its own words."""
+        if level > 1:
+            return
+        if self._api.language != "python":
+            yield f"From {code_span(module.name)}."
+        owners = (self._places[found[0]].name for found in symbol.all_members.values())
+        others = dict.fromkeys(name.rpartition(".")[0] for name in owners if "." in name)
+        others.pop(self._places[symbol].name, None)
+        if others and symbol.bases:
+            yield f"More of its members are under {', '.join(map(code_span, others))}."
+
+
+def section(name: str, symbol: Symbol, level: int, language: str, *notes: str) -> str:
+    code = code_block(without_invisible(symbol.signature, is_code=True), language)
+    parts = (f"{'#' * level} {code_span(name)}", code, symbol.doc, *notes)
+    return "".join(f"{part}\n\n" for part in parts if part)

@@ -1,0 +1,83 @@
+"""A package's API, in terms that hold for any language."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+_INTERNAL_MODULE = re.compile(
+    r"[./](?:v\d+|deprecated|legacy|compat|internals?|private|vendor(?:ed)?)(?=[./]|$)"
+)
+_LONGEST_SIGNATURE = 4000
+
+
+@dataclass(eq=False)
+class Symbol:
+    """One definition, however many names lead to it."""
+
+    signature: str = ""
+    doc: str = ""
+    """Markdown without headings."""
+    is_deprecated: bool = False
+    members: dict[str, "Symbol"] = field(default_factory=dict)
+    bases: list["Symbol"] = field(default_factory=list)
+
+    @cached_property
+    def lineage(self) -> list["Symbol"]:
+        """Itself, then its bases. A base that several share comes after all of them."""
+        found: dict[Symbol, None] = {}
+        entered = set()
+
+        def visit(symbol: Symbol) -> None:
+            if symbol not in entered:
+                entered.add(symbol)
+                for base in reversed(symbol.bases):
+                    visit(base)
+                found[symbol] = None
+
+        visit(self)
+        return list(reversed(found))
+
+    @cached_property
+    def all_members(self) -> dict[str, list["Symbol"]]:
+        """Its own and those it inherits. An undocumented override is followed by a documented."""
+        found: dict[str, list[Symbol]] = {}
+        for owner in self.lineage:
+            for name, member in owner.members.items():
+                known = found.setdefault(name, [member])
+                if member.doc and not known[-1].doc:
+                    known.append(member)
+        return found
+
+
+class Module(NamedTuple):
+    """What users import from."""
+
+    name: str
+    doc: str
+    """Markdown, with headings of level 2."""
+    symbols: dict[str, Symbol]
+    """By the name under which users know each."""
+
+    @property
+    def is_internal(self) -> bool:
+        return is_internal(self.name)
+
+
+class Api(NamedTuple):
+    language: str
+    modules: list[Module]
+    """The most public first."""
+    unread: list[str]
+    """The files that could not be parsed."""
+
+
+def is_internal(module: str) -> bool:
+    """Whether its name says that it is kept for old code, or for the package's own use."""
+    return _INTERNAL_MODULE.search(module) is not None
+
+
+def abridged(signature: str) -> str:
+    """A generated type or a table of constants can run to megabytes."""
+    is_long = len(signature) > _LONGEST_SIGNATURE
+    return f"{signature[:_LONGEST_SIGNATURE]} …" if is_long else signature

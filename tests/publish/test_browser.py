@@ -1,5 +1,6 @@
 """The reading view in a real Chromium, straight from disk."""
 
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -11,7 +12,15 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._model.document import Definition, Heading
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.places import Extent, Places
-from tests.support.mirrors import SOURCE, make_page, make_site, program, write_mirror
+from tests.support.mirrors import (
+    SOURCE,
+    free_port,
+    make_page,
+    make_site,
+    program,
+    running,
+    write_mirror,
+)
 
 playwright = pytest.importorskip("playwright.sync_api")
 
@@ -20,8 +29,12 @@ WIDE = (
     f"{'word' * 40}\n\n```\n{'code ' * 60}\n```\n\n|{' a |' * 40}\n|{'-|' * 40}\n\n$${'x+' * 90}x$$"
     f"\n\nSo ${'y+' * 90}y$.\n\n{'- > ' * 20}deep"
 )
-
-
+LABELLED = (
+    '> [!NOTE]\n> **注釈**\n>\n> 本文\n\n> [!TIP]\n> **Do** this.\n\n```js title="a <b>.js"\n1\n```'
+)
+INDEX = f"- [Daylight Saving Time]({SOURCE}api/long.html#the-end)\n- walrus\n" + "".join(
+    f"  - [operator]({SOURCE}guide/start.html)\n" for _ in range(8)
+)
 PHONE = {"width": 320, "height": 640}
 
 
@@ -37,7 +50,7 @@ def mirror(tmp_path_factory):
         make_page("guide/wide", WIDE, title="Café"),
         make_page("api/long", long, title="Long", headings=(Heading(1, "Long", None), *headings)),
         make_page("api/arabic", "نص عربي\n\n```\ncode\n```", title="عربي", language="ar"),
-        make_page("api/into", title="SELECT INTO"),
+        make_page("api/into", LABELLED, title="SELECT INTO"),
         make_page(
             "api/s",
             term,
@@ -46,11 +59,14 @@ def mirror(tmp_path_factory):
             definitions=(Definition("datetime.datetime.strptime", "100% é", 0),),
             places=Places((Extent(0, 26),), (Extent(9, 26),)),
         ),
+        make_page("api/csv", "Rows are split at commas.", title="CSV File Reading and Writing"),
+        make_page("genindex", INDEX, title="Index"),
+        make_page("search", "Please activate JavaScript.", title="Suche"),
     ]
-    start, wide, *others = (OutlineNode(page.title, page.url) for page in pages)
+    start, wide, *others, index, form = (OutlineNode(page.title, page.url) for page in pages)
     guide = OutlineNode("Guide", None, (start, wide))
     api = OutlineNode("API", None, (OutlineNode("More" * 30, None, tuple(others)),))
-    outline = Outline("Example", "", (guide, api))
+    outline = Outline("Example", "", (guide, api, index, form))
     folder = tmp_path_factory.mktemp("browser") / "any sub"
     with patch("sitefold._publish.contents.PART_ROWS", 3):
         write_mirror(folder / "large", pages, make_site(is_large=True), outline)
@@ -122,7 +138,7 @@ def test_a_reader_gets_around(visit, scripts):
     page.click("summary")
     page.click(".sections >> text=End")
     playwright.expect(page.get_by_role("heading", name="End")).to_be_in_viewport()
-    page.get_by_role("link", name="Contents").click()
+    page.get_by_role("link", name="Contents", exact=True).click()
     playwright.expect(page.locator(":target a")).to_have_text("Long")
 
 
@@ -160,17 +176,77 @@ def search(page, query):
         ("CAFE", ["Café"]),
         ("guide sta", ["Start"]),
         ("select", ["SELECT", "Select", "SELECT INTO", "Selected rows"]),
-        ("datetime.strptime", ["datetime.datetime.strptime"]),
+        ("datetime.strptime()", ["datetime.datetime.strptime"]),
         ("long end", ["End"]),
+        ("How do I read huge CSV files?", ["CSV File Reading and Writing"]),
+        ("daylight savings", ["Daylight Saving Time"]),
+        ("walrus", ["walrus, operator"]),
         ("設定", ["網の設定"]),
         ("<img", ["<img src=x>"]),
-        ("nothing", []),
     ],
 )
 def test_the_filter_finds_pages_headings_and_names_best_first(visit, size, query, shown):
     page = visit("index.html" if size == "small" else "../large/index.html")
-    assert search(page, query) == shown
-    assert page.inner_text("output") == f"{len(shown)} found"
+    found = search(page, query)
+    assert found[: len(shown)] == shown
+    assert page.inner_text("output") == f"{len(found)} found"
+    assert "عربي" not in found
+
+
+def test_with_no_result_the_outline_stays_in_view(visit):
+    page = visit("index.html")
+    assert search(page, "nothing") == []
+    playwright.expect(page.locator(".outline")).to_be_visible()
+
+
+def test_a_sources_search_page_leads_to_the_filter_and_the_filter_to_a_terms_place(visit):
+    page = visit("search.html")
+    page.get_by_role("searchbox").fill("daylight")
+    page.keyboard.press("Enter")
+    page.click(".results a")
+    playwright.expect(page.locator(":target")).to_have_text("End")
+
+
+def test_under_serve_the_whole_text_is_searched(browser, mirror, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    port = free_port()
+    command = [sys.executable, "-m", "sitefold", "serve", str(mirror), "--port", str(port)]
+    with running(command, port, tmp_path), browser.new_page() as page:
+        page.goto(f"http://127.0.0.1:{port}/?q=commas")
+        playwright.expect(page.locator(".results mark")).to_have_text("commas", timeout=30_000)
+        page.click(".results a")
+        playwright.expect(page).to_have_title("CSV File Reading and Writing · Example")
+
+
+def test_a_page_at_the_top_leads_up_to_the_contents(visit):
+    page = visit("genindex.html")
+    page.click("[rel=up]")
+    playwright.expect(page.locator(":target a")).to_have_text("Index")
+
+
+def test_a_callout_has_one_title_and_code_has_its_file_name(visit):
+    page = visit("api/into.html")
+    callouts = page.locator(".markdown-alert").all_inner_texts()
+    assert [text.split() for text in callouts] == [["注釈", "本文"], ["Tip", "Do", "this."]]
+    assert page.inner_text("p:has(+ pre)") == "a <b>.js"
+
+
+def test_a_table_shows_a_shadow_on_the_side_where_it_goes_on(visit):
+    page = visit("guide/wide.html", viewport=PHONE)
+    page.eval_on_selector("table", "table => table.style.opacity = 0")
+    table = page.locator(".wide")
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+
+    def shaded():
+        places = (box["x"] + offset for offset in (2, box["width"] - 3, box["width"] / 2))
+        clips = ({"x": x, "y": box["y"] + 9, "width": 1, "height": 1} for x in places)
+        left, right, middle = (page.screenshot(clip=clip) for clip in clips)
+        return left != middle, right != middle
+
+    assert shaded() == (False, True)
+    table.evaluate("table => table.scrollLeft = table.scrollWidth")
+    assert shaded() == (True, False)
 
 
 def test_the_filter_loads_late_highlights_and_is_kept_on_back(visit):
@@ -182,7 +258,7 @@ def test_the_filter_loads_late_highlights_and_is_kept_on_back(visit):
     playwright.expect(page.locator(":target")).to_have_text("strptime(text)")
     page.go_back()
     playwright.expect(page.get_by_label("Filter pages")).to_have_value("strp")
-    playwright.expect(page.locator(".results a")).to_have_count(1)
+    playwright.expect(page.locator(".results a")).to_have_count(2)
     page.get_by_label("Filter pages").fill("")
     playwright.expect(page.locator(".outline")).to_be_visible()
 
@@ -230,3 +306,12 @@ def test_the_markdown_can_be_copied(hosted, mirror):
     playwright.expect(hosted.get_by_role("button")).to_have_text("Copied")
     twin = (mirror / "guide/start.md").read_text(encoding="utf-8")
     assert hosted.evaluate("navigator.clipboard.readText()").splitlines() == twin.splitlines()
+    playwright.expect(hosted.get_by_role("button")).to_have_text("Copy page")
+
+
+def test_a_static_host_is_asked_for_a_search_only_once(hosted):
+    asked = []
+    hosted.on("request", lambda sent: "search.json" in sent.url and asked.append(sent.url))
+    hosted.goto("index.html")
+    assert (search(hosted, "cafe"), search(hosted, "start")) == (["Café"], ["Start"])
+    assert len(asked) == 1

@@ -52,8 +52,8 @@ def site_with(notices, **mirror):
 
 def test_every_root_file_is_reserved():
     names = set(files(make_site(logo=SVG, contents_path="contents.html"))) - {"contents.html"}
-    assert len(names) == 9
-    assert all(map(is_reserved, [*names, "sitemap-2.xml"]))
+    assert len(names) == 10
+    assert all(is_reserved(name.partition("/")[0]) for name in [*names, "sitemap-2.xml"])
     assert not is_reserved("guide/sitemap.md")
 
 

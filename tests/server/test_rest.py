@@ -307,6 +307,8 @@ def test_the_docs_describe_every_field(api):
     assert re.search(r"<code>url</code></th>\s*<td>string, <b>required", html)
     assert "<code>results[].reason</code>" in html
     assert "Its alias is <code><b>POST /api/scrape/save</b>" in html
+    routes = html.partition("<script>")[0].split("<details>")[1:]
+    assert all(("No job has this id" in route) == ("{id}" in route) for route in routes)
 
 
 @needs_chromium
@@ -331,6 +333,10 @@ async def test_the_docs_form_shows_a_failure_in_place_of_the_last_success(api, s
         await first.locator("textarea").fill(json.dumps({"url": site.url()}))
         await first.locator("button").click()
         await expect(first.locator("pre")).to_contain_text("Grind the beans", timeout=30_000)
+        assert '\n  "' in await first.locator("pre").inner_text()
+        await tab.set_viewport_size({"width": 320, "height": 640})
+        await tab.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
+        assert await tab.evaluate("document.documentElement.scrollWidth") == 320
         is_up = False
         await first.locator("button").click()
         await expect(first.locator("pre.failed")).to_contain_text("no answer came", timeout=30_000)

@@ -100,7 +100,10 @@ def write_mirror(folder, pages, site, outline=None):
     for page in pages:
         files[page.paths.view], body = view_of(page, site, locate, neighbours[page.url])
         files[page.paths.twin] = twin_of(page, site, locate)
-        records = page_records(page, body, neighbours[page.url], is_large=site.is_large)
+        relink = PageLinks(page.paths, site, locate).in_view
+        records = page_records(
+            page, body, neighbours[page.url], is_large=site.is_large, relink=relink
+        )
         files.update(data.add(records))
     files |= whole_files(root_files(outline, entries, site, data))
     files["llms.txt"] = f"# {site.name}\n\n- [First]({site.href(pages[0].paths.twin)})\n"

@@ -12,8 +12,9 @@ from sitefold._model.text import shorten
 from sitefold._publish.filter_data import FilterFiles, part_record
 from sitefold._publish.pages.view import script_json
 from sitefold._publish.reading_order import OutlineRow, rows
-from sitefold._publish.site import CONTENTS_FOLDER, SiteInfo, relative_href
+from sitefold._publish.site import CONTENTS_FOLDER, SEARCH_PATH, SiteInfo, relative_href
 from sitefold._publish.templating import render_frame
+from sitefold._search.query import CHATTER_WORDS
 
 PART_ROWS = 2000
 
@@ -38,6 +39,7 @@ def contents_files(
         title = f"{part[0].stop.title} – {part[-1].stop.title}"
         parts.append(_Item(title, _part_path(number), "", shorten("; ".join(sections), 300)))
     yield from data.finish()
+    yield SEARCH_PATH, "null\n"
     last_updated = max((entry.last_updated for entry in entries.values()), default="")
 
     def page(path: str, items: list[_Item], number: int = 0) -> tuple[str, str]:
@@ -52,6 +54,7 @@ def contents_files(
             part=number,
             parts=len(parts),
             data=data,
+            small_words=" ".join(sorted(filter(str.islower, CHATTER_WORDS))),
             pages=len(entries),
             last_updated=last_updated,
             structured_data=script_json(

@@ -8,12 +8,14 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from posixpath import dirname, join, normpath
 
 import msgspec
 
 from sitefold._model.page import Page
+from sitefold._publish.index_terms import index_terms
 from sitefold._publish.pages.body import Body
 from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import CONTENTS_FOLDER, url_path
@@ -31,7 +33,12 @@ _Names = list[tuple[str, str]]
 
 
 def page_records(
-    page: Page, body: Body, around: Neighbours, *, is_large: bool
+    page: Page,
+    body: Body,
+    around: Neighbours,
+    *,
+    is_large: bool,
+    relink: Callable[[str], str] = str,
 ) -> list[FilterRecord]:
     title = page.title[:LONGEST_LABEL]
     where = " › ".join(stop.title[:LONGEST_LABEL] for stop in around.trail[-2:])
@@ -42,11 +49,13 @@ def page_records(
         for level, heading, anchor in body.sections
         if level > 1 and heading != title
     ]
+    folder = dirname(head[0])
+    terms = [(term, normpath(join(folder, href))) for term, href in index_terms(page, relink)]
     if not is_large:
-        return [(0, msgspec.json.encode((*head, page.description, defined, headings)))]
-    groups: dict[int, tuple[_Names, _Names]] = defaultdict(lambda: ([], []))
-    groups.update((group, ([], [])) for group in _groups(title))
-    for kind, names in enumerate((defined, headings)):
+        return [(0, msgspec.json.encode((*head, page.description, defined, headings, terms)))]
+    groups: dict[int, tuple[_Names, _Names, _Names]] = defaultdict(lambda: ([], [], []))
+    groups.update((group, ([], [], [])) for group in _groups(title))
+    for kind, names in enumerate((defined, headings, terms)):
         for name in names:
             for group in _groups(name[0]):
                 groups[group][kind].append(name)

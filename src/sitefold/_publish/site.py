@@ -17,6 +17,8 @@ from sitefold._model.work import Notify
 STYLE_PATH = "mirror.css"
 LOGO_PATH = "logo.svg"
 CONTENTS_FOLDER = "_contents"
+SEARCH_PATH = f"{CONTENTS_FOLDER}/search.json"
+"""`serve` answers it with hits. As a file, it tells the contents page that there is no search."""
 # Past this many pages, one contents page and one index for its filter would be slow to load.
 LARGE_MIRROR = 5000
 

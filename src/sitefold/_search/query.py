@@ -16,7 +16,7 @@ _CHATTER = """am been being but cant doesnt dont get getting had has have having
     used using want whats wont best better easiest easy efficient efficiently elegant fastest simple
     simplest proper properly correct correctly good ways work works working another certain specific
     specified given particular based via without vs one help problem issue"""
-_CHATTER_WORDS = _FILLER_WORDS | frozenset(f"{_CHATTER} {_CHATTER.title()}".split())
+CHATTER_WORDS = _FILLER_WORDS | frozenset(f"{_CHATTER} {_CHATTER.title()}".split())
 """What people say around the subject of a question."""
 
 
@@ -35,7 +35,7 @@ def parse_query(text: str, *, is_question: bool) -> Query:
     units = [piece.strip("?!,.;:") for piece in pieces]
     # Without its punctuation, C++ or __init__ is another word.
     units = [unit for unit in units if len(words(unit)) > bool(symbols(unit))]
-    ignored = (_CHATTER_WORDS, _FILLER_WORDS) if is_question else (_FILLER_WORDS,)
+    ignored = (CHATTER_WORDS, _FILLER_WORDS) if is_question else (_FILLER_WORDS,)
     choices = ([unit for unit in units if unit.replace("'", "") not in idle] for idle in ignored)
     telling = next(filter(None, choices), units)
     sequence = stems(words(" ".join(unit.removesuffix("'s") for unit in telling)))[:_MOST_TERMS]

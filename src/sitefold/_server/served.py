@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -26,6 +26,11 @@ class ServedBuild:
     base_url: str
     pages: dict[str, PageEntry]
     """By the path of the view, and by that of the twin."""
+
+    @cached_property
+    def views(self) -> dict[str, str]:
+        """The path of each page's view, by its source URL."""
+        return {page.url: page.paths.view for page in self.pages.values()}
 
     def resolve(self, path: str, markdown: bool) -> str | None:
         """The path of the file that answers a request for `path`."""

@@ -10,10 +10,16 @@ from urllib.parse import quote
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.routing import Route
 
-from sitefold._model.errors import UsageError
+from sitefold._model.errors import StateError, UsageError
 from sitefold._model.mirror_files import INDEX_FILE, MARKDOWN_SITEMAP, NOT_FOUND_PAGE
 from sitefold._model.settings import DeploySettings
 from sitefold._model.urls import normalise_url
@@ -21,10 +27,11 @@ from sitefold._publish.deploy.negotiation import wants_markdown
 from sitefold._publish.deploy.server_rules import MEDIA_TYPES
 from sitefold._publish.pages.twin import with_absolute_links
 from sitefold._publish.root import not_found_markdown
-from sitefold._publish.site import LOGO_PATH, STYLE_PATH, SiteInfo, url_path
+from sitefold._publish.site import LOGO_PATH, SEARCH_PATH, STYLE_PATH, SiteInfo, url_path
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._server.bodies import STAND_IN, PlaceableCache, file_response, validators
 from sitefold._server.served import ServedBuild, served_build
+from sitefold._server.view_search import result_rows
 
 _VARY = {"Vary": "Accept, User-Agent"}
 _REPEATED_IN_304 = ("ETag", "Cache-Control", "Vary", "X-Robots-Tag")
@@ -43,7 +50,12 @@ def mirror_app(folder: Path, caching: DeploySettings, *, public_only: bool) -> S
             build = served_build(folder)
             # Before and after the file is opened, since a build may publish at any moment.
             if not (public_only and build.is_private()):
-                response = _answer(request, build, caching, cache)
+                is_search = build.local_path(request.scope["path"]) == SEARCH_PATH
+                response = (
+                    _search(folder, build, request.query_params.get("q", ""))
+                    if is_search
+                    else _answer(request, build, caching, cache)
+                )
                 if not (public_only and build.is_private()):
                     return response
         except (OSError, UsageError):
@@ -51,6 +63,14 @@ def mirror_app(folder: Path, caching: DeploySettings, *, public_only: bool) -> S
         return PlainTextResponse(_PRIVATE, 403)
 
     return Starlette(routes=[Route("/{path:path}", respond)])
+
+
+def _search(folder: Path, build: ServedBuild, query: str) -> Response:
+    try:
+        rows = list(result_rows(folder, build, query))
+    except StateError:
+        return PlainTextResponse("No search index can be kept. `sitefold search` says why.\n", 503)
+    return JSONResponse(rows, headers={"Cache-Control": "no-store", "X-Robots-Tag": "noindex"})
 
 
 def _answer(

@@ -60,7 +60,9 @@ def stage_batch(writing: Writing, pages: Pages) -> Batch:
                 body = render_body(page, links.in_view)
                 view = render_view(page, body, around, site)
                 hashes[paths.view] = stage(paths.view, view.encode())
-                records += page_records(page, body, around, is_large=site.is_large)
+                records += page_records(
+                    page, body, around, is_large=site.is_large, relink=links.in_view
+                )
             hashes[paths.twin] = stage(paths.twin, render_twin(page, site, links).encode())
             if site.has_corpus:
                 corpus.append(corpus_line(page, site))

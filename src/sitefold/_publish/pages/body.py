@@ -1,5 +1,6 @@
 """A page's Markdown as HTML that is safe to publish, written from the parser's events."""
 
+import re
 from collections.abc import Callable, Iterator
 from html import escape, unescape
 from typing import Any, NamedTuple
@@ -21,6 +22,9 @@ _INLINE = {
     "Strikethrough": ("<del>", "</del>"),
 }
 _BLOCKS = {"Paragraph": "p", "HtmlBlock": "p", "Item": "li", "TableRow": "tr"}
+# The source's own title, such as "See also" or "注釈", is a first paragraph in bold.
+_TITLED_ALERT = re.compile(rb"[> ]*+\[!\w+\]\s*?\n[> \n]*+\*\*[^*\n]{1,200}\*\*\n[> ]*>\n")
+_FILE_NAME = re.compile(r"""\b(?:title|filename)=(?:"([^"]*)"|'([^']*)'|(\S+))""")
 
 
 class Section(NamedTuple):
@@ -137,10 +141,17 @@ class _Writer:
             self._open(f'<div class="footnote" id="{note}">', "</div>\n")
             self._out.append(f'<a class="footnote-back" href="#{mark}">{number}</a>\n')
         elif detail:
-            opener = self._block("div", start, f"markdown-alert markdown-alert-{detail.lower()}")
-            self._open(f'{opener}<p class="markdown-alert-title">{detail}</p>\n', "</div>\n")
+            self._alert(detail, start)
         else:
             self._open(self._block("blockquote", start), "</blockquote>\n")
+
+    def _alert(self, kind: str, start: int) -> None:
+        classes = f"markdown-alert markdown-alert-{kind.lower()}"
+        if _TITLED_ALERT.match(self._source, start):
+            self._open(self._block("div", start, f"{classes} titled"), "</div>\n")
+        else:
+            title = f'<p class="markdown-alert-title">{kind}</p>\n'
+            self._open(self._block("div", start, classes) + title, "</div>\n")
 
     def _open(self, opener: str, closer: str) -> None:
         self._out.append(opener)
@@ -193,7 +204,10 @@ class _Writer:
         self._out.append(f'<h{level} id="{escape(own)}">{others}{html}{link}</h{level}>\n')
 
     def _code_block(self, detail: Any, place: Any, stream: _Events) -> None:
-        language = "".join(detail["Fenced"].split()[:1]) if type(detail) is dict else ""
+        info = detail["Fenced"] if type(detail) is dict else ""
+        language = "".join(_FILE_NAME.sub("", info).split()[:1])
+        if file := _FILE_NAME.search(info):
+            self._out.append(f'<p class="file-name">{text(file[file.lastindex or 0])}</p>\n')
         code = self._inner(stream)
         name = "div" if language == "math" else "pre"
         self._out.append(self._block(name, place["end"] - 1))

@@ -1,5 +1,6 @@
 """The reading view: a page as HTML for people, made from its Markdown alone."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -14,6 +15,9 @@ from sitefold._publish.templating import render_frame
 LONG_PAGE_CHARACTERS = 3000
 FEWEST_SECTIONS = 3
 MOST_SUBSECTIONS = 80
+MOST_WORDS_AROUND_A_FORM = 80
+
+_SEARCH_PAGE = re.compile(r"(?:^|/)(?:search|suche|recherche|buscar)(?:/index)?\.html$", re.I)
 
 # Languages written from right to left, for pages that name a language but no direction.
 _RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug", "ur", "yi"})
@@ -22,7 +26,7 @@ _RIGHT_TO_LEFT = frozenset({"ar", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug
 def render_view(page: Page, body: Body, around: Neighbours, site: SiteInfo) -> str:
     def href(stop: Stop) -> str:
         path = relative_href(stop.view or site.contents_path, page.paths.view)
-        return path if stop.view else f"{path}#{stop.anchor}"
+        return path if stop.view else path + fragment(stop.anchor)
 
     language = page.language or site.language
     crumbs = page.breadcrumbs or tuple(stop.title for stop in around.trail)
@@ -39,6 +43,8 @@ def render_view(page: Page, body: Body, around: Neighbours, site: SiteInfo) -> s
         body=body.html,
         sections=_listed(body.sections) if len(page.markdown) >= LONG_PAGE_CHARACTERS else [],
         around=around,
+        up=around.trail[-1] if around.trail else Stop("Contents", "", page.paths.view),
+        is_search_page=_is_search_page(page),
         href=href,
         fragment=fragment,
     )
@@ -48,6 +54,12 @@ def script_json(thing: dict[str, object]) -> str:
     """A schema.org thing as JSON that cannot end the <script> that holds it."""
     data = msgspec.json.encode({"@context": "https://schema.org", **thing})
     return data.decode().replace("<", r"\u003c")
+
+
+def _is_search_page(page: Page) -> bool:
+    """The source's own search is a script, of which the view has only the words around it."""
+    is_short = page.word_count <= MOST_WORDS_AROUND_A_FORM
+    return is_short and _SEARCH_PAGE.search(page.paths.view) is not None
 
 
 def _listed(sections: list[Section]) -> list[Section]:

@@ -6,7 +6,11 @@ const counts = box.dataset.files.split(",").map(Number);
 const ROWS = 50;
 // A group of more files than this is that of a very common word.
 const FEW_FILES = 8;
-const [HEADING, DEFINITION, PAGE] = [0, 6, 20];
+const [TERM, HEADING, DEFINITION, PAGE] = [-1, 0, 6, 20];
+const SMALL_WORDS = new Set(box.dataset.smallWords.split(" "));
+// From these points up, the query is an entry's whole name.
+const NAMED = 84;
+const PATIENCE_MS = 1500;
 
 // These three match filter_data.py.
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -33,57 +37,106 @@ function load(group) {
 function unpack(records) {
   const entries = [];
   const parts = new Map();
-  for (const [path, title, where, description, definitions, headings] of records) {
+  for (const [path, title, where, description, definitions, headings, terms] of records) {
     if (!headings) {
       parts.set(path, title);
       continue;
     }
-    const page = { path, title, where, description, context: fold(`${title} ${where}`) };
-    entries.push({ page, kind: PAGE, label: title, key: fold(title), rest: fold(description), anchor: "" });
+    const page = { title, where, context: fold(`${title} ${where}`) };
+    const add = (kind, label, href, note, rest = "", inside = "") => entries.push({ page, kind, label, href, note, key: fold(label), rest, inside });
+    const inside = [...headings, ...definitions].map(([label]) => label).join(" ");
+    add(PAGE, title, path, [where, description].filter(Boolean).join(" · "), fold(description), fold(inside));
     for (const [kind, names] of [[DEFINITION, definitions], [HEADING, headings]]) {
-      for (const [label, anchor] of names) entries.push({ page, kind, label, key: fold(label), rest: "", anchor });
+      for (const [label, anchor] of names) add(kind, label, `${path}#${encodeURIComponent(anchor)}`, title);
     }
+    for (const [label, href] of terms) add(TERM, label, href, decodeURI(href.split("#")[0]));
   }
   return { entries, parts };
 }
 
-// Gives a function that says how well an entry answers the query, and 0 if it does not.
-function scorer(words) {
-  const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const [start, end] = ["(?<![\\p{L}\\p{N}])", "(?![\\p{L}\\p{N}_])"];
-  const numbering = "^(?:(?:\\p{L}+ )?[\\p{L}\\d]{0,4}[\\d.]*[\\d.] )?";
-  const phrase = literal(words.join(" "));
-  const whole = "(?: ?\\(.*| [—–-] .*)?$";
-  const grades = [
-    [100, numbering + phrase + whole],
-    [85, `[.:#/]${phrase}${whole}`],
-    [60, numbering + phrase + end],
-    [50, start + phrase + end],
-    [40, numbering + phrase],
-    [30, `^${words.map((word) => `(?=.*${start}${literal(word)})`).join("")}`],
-  ].map(([points, pattern]) => [points, new RegExp(pattern, "u")]);
-  return ({ page, kind, key, rest }) => {
-    const missing = words.filter((word) => !key.includes(word));
-    if (!missing.length) return kind + (grades.find(([, pattern]) => pattern.test(key))?.[0] ?? 15);
-    if (kind !== PAGE && missing.length === words.length) return 0;
-    if (missing.every((word) => page.context.includes(word))) return missing.length < words.length ? 10 + kind / 2 : 4;
-    return missing.every((word) => page.context.includes(word) || rest.includes(word)) ? 2 : 0;
-  };
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const [START, END] = ["(?<![\\p{L}\\p{N}])", "(?![\\p{L}\\p{N}])"];
+const ENDING = "(?:e|y|i?e?s|i?ed|.?ings?|.?ers?|.?ed|ly|ions?|ations?)";
+
+// What is asked for: the phrase without a call's arguments, and its telling words without their endings.
+function parse(query) {
+  const phrase = fold(query).trim().replace(/\s+/g, " ").replace(/(?<=[\p{L}\p{N}_])\([^()]*\)?|(?<=\p{L})\?$/gu, "");
+  const all = phrase.replace(/(?<=\p{L})['’]\p{L}*/gu, "").match(/[\u3040-\u9fff]+|(?:(?![\u3040-\u9fff])[\p{L}\p{N}])+/gu) ?? [phrase];
+  const telling = all.filter((word) => !SMALL_WORDS.has(word));
+  const stem = (word) => word.replace(/(?<=^[a-z]{3,})(?:ies|ing|ed|es|(?<!s)s|e|y)$/, "").replace(/(?<=...)([b-df-hj-km-rt-y])(?<=\1\1)$/, "");
+  return { phrase, words: [...new Set((telling.length ? telling : all).map(stem))] };
 }
 
-async function find(words) {
-  const score = scorer(words);
-  const wanted = counts.length > 1 ? new Set(wordStarts(words.join(" ")).map(groupOf)) : [0];
-  const found = new Map();
+// Gives a function that says how well a text has the word: whole, as a start, or inside another.
+function matcher(word) {
+  const [whole, start] = [`${ENDING}?${END}`, ""].map((rest) => new RegExp(START + literal(word) + rest, "u"));
+  const inside = /^[a-z\d]{1,3}$/.test(word) ? 0.2 : /^[a-z\d]/.test(word) ? 0.5 : 1;
+  return (text) => (!text.includes(word) ? 0 : whole.test(text) ? 1 : start.test(text) ? 0.65 : inside);
+}
+
+// Gives a function that says how nearly a name is the phrase.
+function grader(phrase) {
+  const numbering = "^(?:(?:\\p{L}+ )?[\\p{L}\\d]{0,4}[\\d.]*[\\d.] )?";
+  const whole = "(?: ?\\(.*| [—–-] .*)?$";
+  const grades = [
+    [100, numbering + literal(phrase) + whole],
+    [85, `[.:#/]${literal(phrase)}${whole}`],
+    [45, numbering + literal(phrase) + END],
+    [35, START + literal(phrase) + END],
+    [25, numbering + literal(phrase)],
+  ].map(([points, pattern]) => [points, new RegExp(pattern, "u")]);
+  return (key) => (key.includes(phrase) ? (grades.find(([, pattern]) => pattern.test(key))?.[0] ?? 0) : 0);
+}
+
+// Rare words count for most, and a word in an entry's own name for more than one around it.
+function rank(entries, { phrase, words }) {
+  const [grade, matchers] = [grader(phrase), words.map(matcher)];
+  const candidates = entries.filter(({ kind, key }) => kind === PAGE || words.some((word) => key.includes(word)));
+  const matches = candidates.map((entry) => {
+    const own = matchers.map((match) => match(entry.key));
+    const around = entry.kind === TERM ? "" : entry.page.context;
+    return { entry, own, fits: matchers.map((match, n) => Math.max(own[n], 0.7 * match(around), 0.65 * match(entry.rest), 0.3 * match(entry.inside))) };
+  });
+  const weights = words.map((_, n) => Math.log(2 + entries.length / (3 + matches.filter(({ fits }) => fits[n] > 0.5).length)));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  const share = (fits) => fits.reduce((sum, fit, n) => sum + fit * weights[n], 0) / total;
+  // In "with statement", only the phrase can show that the small word matters.
+  const literalness = phrase.split(" ").length > words.length ? 1 / 2 : 1 / 6;
+  const found = matches.map(({ entry, own, fits }) => {
+    const [fit, named] = [share(fits), grade(entry.key)];
+    const brevity = own.filter(Boolean).length / (words.length + entry.key.split(/[ ._]+/).length);
+    const points = named >= NAMED ? named + entry.kind : fit * (40 + entry.kind / 2) + 6 * brevity + named * literalness;
+    return { entry, fit, points };
+  });
+  const best = found.reduce((most, { fit }) => Math.max(most, fit), 0);
+  return found.filter(({ fit }) => fit > 0.6 * best || (words.length === 1 && fit))
+    .sort((one, other) => other.points - one.points || one.entry.key.length - other.entry.key.length);
+}
+
+async function find(query) {
+  const wanted = counts.length > 1 ? new Set(wordStarts(query.words.join(" ")).map(groupOf)) : [0];
+  let [entries, found] = [[], []];
   for (const group of [...wanted].sort((one, other) => counts[one] - counts[other])) {
-    if (found.size && counts[group] > FEW_FILES) break;
-    for (const entry of (await load(group)).entries) {
-      const points = score(entry);
-      if (points) found.set(`${entry.page.path}#${entry.anchor}`, { entry, points });
-    }
+    if (found.length && counts[group] > FEW_FILES) break;
+    entries = entries.concat((await load(group)).entries);
+    found = rank(entries, query);
   }
-  const shorter = (one, other) => (one.points > 4 ? one.entry.key.length - other.entry.key.length : 0);
-  return [...found.values()].sort((one, other) => other.points - one.points || shorter(one, other));
+  return found;
+}
+
+// `sitefold serve` answers this from its search of the whole text. Other hosts send the file, which says null.
+let isServed = Boolean(location.host);
+async function searchText(query) {
+  if (!isServed) return [];
+  const hits = await fetch(`${root}_contents/search.json?q=${encodeURIComponent(query)}`).then((reply) => reply.json()).catch(() => []);
+  isServed = hits !== null;
+  return hits ?? [];
+}
+
+function merged(found, hits) {
+  const [named, others] = [true, false].map((is) => found.filter(({ points }) => points >= NAMED === is).map(({ entry }) => entry));
+  const seen = new Set();
+  return [...named, ...hits, ...others].filter(({ href }) => !seen.has(href) && seen.add(href));
 }
 
 function highlighted(tag, text, words) {
@@ -93,8 +146,8 @@ function highlighted(tag, text, words) {
   const key = folded.join("");
   const marked = new Set();
   for (const word of words) {
-    for (let at = key.indexOf(word); at >= 0; at = key.indexOf(word, at + word.length)) {
-      owners.slice(at, at + word.length).forEach((index) => marked.add(index));
+    for (const { 0: text, index: at } of key.matchAll(new RegExp(`${literal(word)}(?:${ENDING}${END})?`, "gu"))) {
+      owners.slice(at, at + text.length).forEach((index) => marked.add(index));
     }
   }
   const node = document.createElement(tag);
@@ -106,11 +159,10 @@ function highlighted(tag, text, words) {
   return node;
 }
 
-function row({ page, kind, label, anchor }, words) {
+function row({ kind, label, href, note }, words) {
   const link = highlighted("a", label, words);
-  link.href = root + page.path + (anchor && `#${encodeURIComponent(anchor)}`);
+  link.href = root + href;
   link.classList.toggle("name", kind === DEFINITION);
-  const note = kind === PAGE ? [page.where, page.description].filter(Boolean).join(" · ") : page.title;
   const item = Object.assign(document.createElement("li"), { dir: "auto" });
   item.append(link, " ", highlighted("small", note, words));
   return item;
@@ -122,17 +174,26 @@ function verdict(found, words) {
   return isTooShort ? "Type more" : `${found.length.toLocaleString("en")} found`;
 }
 
-async function show(rows = ROWS) {
-  const query = input.value;
-  const words = fold(query).split(/\s+/).filter(Boolean);
-  if (words.length) output.value = "Searching…";
-  const found = words.length ? await find(words).catch(() => null) : [];
-  if (query !== input.value) return;
+function draw(found, words, rows) {
   output.value = words.length ? verdict(found, words) : "";
-  results.replaceChildren(...(found ?? []).slice(0, rows).map(({ entry }) => row(entry, words)));
-  outline.hidden = Boolean(found && words.length);
+  results.replaceChildren(...(found ?? []).slice(0, rows).map((entry) => row(entry, words)));
+  outline.hidden = Boolean(found?.length);
   results.hidden = !outline.hidden;
   more.hidden = !(found?.length > rows);
+}
+
+async function show(rows = ROWS) {
+  const typed = input.value;
+  const query = parse(typed);
+  if (!query.phrase) return draw([], [], rows);
+  output.value = "Searching…";
+  const searching = searchText(typed);
+  const found = await find(query).catch(() => null);
+  const drawWith = (hits) => typed === input.value && draw(found && merged(found, hits), query.words, rows);
+  // A server's first search has to build its index.
+  const timer = found?.length && setTimeout(drawWith, PATIENCE_MS, []);
+  drawWith(await searching);
+  clearTimeout(timer);
 }
 
 // The address holds the query, and the history the place in its results, for Back to find.

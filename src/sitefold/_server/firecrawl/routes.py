@@ -30,7 +30,6 @@ _MEANINGS = {
     400: "An option is wrong or is one that sitefold lacks, or the URL does not become Markdown.",
     401: "The server has a token, and the request does not.",
     403: "robots.txt, a usage preference or the address guard forbids it.",
-    404: "No job has this id.",
     408: "The site did not answer in time.",
     429: "The queue is full, or too many jobs are running.",
     500: "The site failed or gave no page; the code says how.",
@@ -75,7 +74,7 @@ def firecrawl_routes(live: LiveFetcher, jobs: Jobs, *, with_map: bool) -> APIRou
 
 
 def _job_routes(jobs: Jobs) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(responses={404: {"description": "No job has this id.", "model": Failure}})
 
     @router.get("/{id}", response_model=JobStatus)
     async def status(

@@ -65,11 +65,6 @@ async def test_a_sentence_is_whole_across_a_page_break(serve):
     assert "was set by the maker." in (await fetch(served(serve, body))).document.markdown
 
 
-async def test_pages_without_text_are_counted(serve):
-    document = (await fetch(served(serve, pdf([(11, PROSE)], [])))).document
-    assert document.warnings == ("pdf_pages_without_text: 1 of 2 pages are blank or scanned.",)
-
-
 @pytest.mark.parametrize(
     ("body", "reason", "word"),
     [

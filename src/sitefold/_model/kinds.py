@@ -31,7 +31,7 @@ KINDS = {
         "markdown:read_markdown",
     ),
     "text": Kind("plain text", ("text/plain",), (".txt",), "markdown:read_text"),
-    "pdf": Kind("PDF", ("application/pdf", "application/x-pdf"), (".pdf",), "pdf:read_pdf"),
+    "pdf": Kind("PDF", ("application/pdf", "application/x-pdf"), (".pdf",), "pdf.reader:read_pdf"),
     "rst": Kind(
         "reStructuredText", ("text/x-rst", "text/prs.fallenstein.rst"), (".rst",), "rst:read_rst"
     ),

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from sitefold._extract.kinds.reading_order import Glyph, read_in_order
+from sitefold._extract.kinds.pdf.right_to_left import Glyph, read_in_order
 
 
 def drawn(*runs):

@@ -1,0 +1,1 @@
+"""PDF: from words and rules with their positions, to blocks, to HTML."""

@@ -1,0 +1,169 @@
+"""What a page holds beside its text: rules, pictures, links and the values of a form."""
+
+import ctypes
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from operator import attrgetter
+from typing import Any
+
+from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
+
+from sitefold._extract.kinds.pdf.model import Rule, Word
+from sitefold._extract.kinds.pdf.words import Box, Frame
+
+_WEB = ("http://", "https://", "mailto:")
+_THICKEST_RULE = 3
+_SHORTEST_RULE = 4
+# A page with more is a map or a chart, and its lines are no table's.
+_MOST_PATHS = 20_000
+_MOST_SEGMENTS = 1000
+_MOST_ANNOTATIONS = 2000
+_DEEPEST_FORM = 8
+_FIELD_SIZE = 10
+_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+
+
+@dataclass(slots=True)
+class Drawing:
+    horizontals: list[Rule] = field(default_factory=list)
+    verticals: list[Rule] = field(default_factory=list)
+    pictured: float = 0
+    """The share of the page that pictures cover."""
+    paths: int = 0
+
+    def add(self, left: float, top: float, right: float, bottom: float) -> None:
+        width, height = right - left, bottom - top
+        if height <= _THICKEST_RULE and width >= _SHORTEST_RULE:
+            self.horizontals.append(Rule((top + bottom) / 2, left, right))
+        elif width <= _THICKEST_RULE and height >= _SHORTEST_RULE:
+            self.verticals.append(Rule((left + right) / 2, top, bottom))
+
+
+def read_drawing(page: Any, frame: Frame) -> Drawing:
+    drawing = Drawing()
+    parts = (raw.FPDFPage_GetObject(page, n) for n in range(raw.FPDFPage_CountObjects(page)))
+    for kind, part, matrix in islice(_graphics(parts, PdfMatrix(), 0), _MOST_PATHS):
+        edges = [ctypes.c_float() for _ in range(4)]
+        raw.FPDFPageObj_GetBounds(part, *edges)
+        left, top, right, bottom = frame.box(matrix.on_rect(*(edge.value for edge in edges)))
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            drawing.pictured += (right - left) * (bottom - top) / (frame.width * frame.height or 1)
+            continue
+        drawing.paths += 1
+        if min(right - left, bottom - top) <= _THICKEST_RULE:
+            drawing.add(left, top, right, bottom)
+        else:
+            for stroke in _strokes(part, _matrix_of(part).multiply(matrix)):
+                drawing.add(*frame.box(stroke))
+    return drawing
+
+
+def _graphics(parts: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[int, Any, Any]]:
+    for part in parts:
+        kind = raw.FPDFPageObj_GetType(part)
+        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            yield kind, part, matrix
+        elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+            count = raw.FPDFFormObj_CountObjects(part)
+            inner = map(raw.FPDFFormObj_GetObject, [part] * count, range(count))
+            yield from _graphics(inner, _matrix_of(part).multiply(matrix), depth + 1)
+
+
+def _matrix_of(part: Any) -> Any:
+    raw.FPDFPageObj_GetMatrix(part, matrix := raw.FS_MATRIX())
+    return PdfMatrix.from_raw(matrix)
+
+
+def _strokes(path: Any, matrix: Any) -> Iterator[Box]:
+    """The straight sides of a path. A shaded area has no rules."""
+    raw.FPDFPath_GetDrawMode(path, ctypes.c_int(), is_stroked := ctypes.c_int())
+    count = raw.FPDFPath_CountSegments(path) if is_stroked.value else 0
+    points = []
+    for index in range(min(count, _MOST_SEGMENTS)):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        raw.FPDFPathSegment_GetPoint(segment, x := ctypes.c_float(), y := ctypes.c_float())
+        points.append((raw.FPDFPathSegment_GetType(segment), matrix.on_point(x.value, y.value)))
+    for (_, start), (kind, end) in pairwise(points):
+        if kind == raw.FPDF_SEGMENT_LINETO:
+            yield (*start, *end)
+
+
+def mark_struck(words: list[Word], rules: list[Rule]) -> None:
+    """A rule strikes words out if it runs through them, and starts and ends with them."""
+    by_height = sorted(words, key=attrgetter("y")) if 0 < len(rules) < _MOST_ANNOTATIONS else []
+    for at, start, end in rules if by_height else ():
+        first, last = (bisect_left(by_height, at + n, key=attrgetter("y")) for n in (1, 8))
+        crossed = [
+            word
+            for word in by_height[first:last]
+            if start - 1 < word.left < end - 1 and 0.15 < (word.y - at) / word.size < 0.45
+        ]
+        reach = (crossed[0].left - start, end - crossed[-1].right) if crossed else ()
+        if crossed and all(-1 < slack < crossed[0].size / 2 for slack in reach):
+            for word in crossed:
+                word.tag = "s"
+
+
+def read_annotations(pdf: Any, page: Any, frame: Frame, words: list[Word]) -> None:
+    """Give the words their links, and add what was ticked or typed on the page."""
+    by_height: list[Word] = []
+    for index in range(min(raw.FPDFPage_GetAnnotCount(page), _MOST_ANNOTATIONS)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        if url := _address(pdf, note):
+            by_height = by_height or sorted(words, key=attrgetter("y"))
+            _link(by_height, _box_of(note, frame), url)
+        elif text := " ".join(_filled_in(pdf, note).split()):
+            left, top, right, bottom = _box_of(note, frame)
+            y = min(bottom - 2, top + 1.3 * _FIELD_SIZE)
+            words.append(Word(text, left, min(right, left + 5 * len(text) + 5), y, _FIELD_SIZE))
+        raw.FPDFPage_CloseAnnot(note)
+
+
+def _box_of(note: Any, frame: Frame) -> Box:
+    raw.FPDFAnnot_GetRect(note, rect := raw.FS_RECTF())
+    return frame.box((rect.left, rect.bottom, rect.right, rect.top))
+
+
+def _address(pdf: Any, note: Any) -> str:
+    action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(note))
+    size = raw.FPDFAction_GetURIPath(pdf, action, None, 0) if action else 0
+    if not size:
+        return ""
+    raw.FPDFAction_GetURIPath(pdf, action, buffer := ctypes.create_string_buffer(size), size)
+    url = buffer.value.decode(errors="replace")
+    return url if url.lower().startswith(_WEB) else ""
+
+
+def _link(by_height: list[Word], box: Box, url: str) -> None:
+    left, top, right, bottom = box
+    first = bisect_left(by_height, top + 2, key=attrgetter("y"))
+    for word in by_height[first : bisect_right(by_height, bottom + 1, key=attrgetter("y"))]:
+        shared = min(right, word.right) - max(left, word.left)
+        if shared > min(word.right - word.left, right - left) / 2:
+            word.link = url
+
+
+def _filled_in(pdf: Any, note: Any) -> str:
+    kind = raw.FPDFAnnot_GetSubtype(note)
+    if raw.FPDFAnnot_GetFlags(note) & _UNSEEN:
+        return ""
+    if kind == raw.FPDF_ANNOT_FREETEXT:
+        return _wide(raw.FPDFAnnot_GetStringValue, note, b"Contents")
+    if kind != raw.FPDF_ANNOT_WIDGET or not (form := pdf.formenv):
+        return ""
+    kind = raw.FPDFAnnot_GetFormFieldType(form, note)
+    if kind in _TICKED:
+        return "☒" if raw.FPDFAnnot_IsChecked(form, note) else "☐"
+    is_secret = raw.FPDFAnnot_GetFormFieldFlags(form, note) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
+    is_shown = kind in _TYPED and not is_secret
+    return _wide(raw.FPDFAnnot_GetFormFieldValue, form, note) if is_shown else ""
+
+
+def _wide(read: Callable[..., int], *of: Any) -> str:
+    size = read(*of, None, 0)
+    read(*of, buffer := (ctypes.c_ushort * (size // 2))(), size)
+    return bytes(buffer)[:-2].decode("utf-16-le", "replace")

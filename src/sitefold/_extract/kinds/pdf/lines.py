@@ -1,0 +1,136 @@
+"""Words to lines, and lines to the columns in which they are read."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
+
+from sitefold._extract.kinds.pdf.model import BULLETS, Line, Word
+from sitefold._extract.kinds.pdf.right_to_left import RIGHT_TO_LEFT
+
+# In ems:
+_SPACE = 0.17
+_WIDE_GAP = 0.95
+_SAME_BASELINE = 0.35
+_RISE = (0.08, 0.7)
+_SHORTEST_COLUMN = 7
+
+_LINE_OF_PROSE = 45
+_SMALLER = 0.9
+_COMMENT = re.compile(r"#+|//+|/\*|--|;+|%+")
+_MOSTLY_MONO = 0.85
+
+
+def read_lines(words: Iterable[Word]) -> list[Line]:
+    """In the order of drawing. A wide gap ends a line."""
+    runs: list[list[Word]] = []
+    main = None
+    for word in words:
+        if main and _continues(runs[-1][-1], main, word):
+            runs[-1].append(word)
+            main = word if word.size > main.size else main
+        else:
+            word.follows_space = True
+            runs.append([main := word])
+    return [Line(_with_scripts(run)) for run in runs]
+
+
+def _continues(last: Word, main: Word, word: Word) -> bool:
+    """It also settles whether a space stands between the two."""
+    size = max(word.size, main.size)
+    reach = _SAME_BASELINE if word.size == main.size else _RISE[1]
+    if abs(word.y - main.y) > reach * size:
+        return False
+    gap = word.left - last.right
+    if gap < -size:
+        is_backwards = RIGHT_TO_LEFT.search(last.text + word.text) is not None
+        return is_backwards and last.left - word.right < _WIDE_GAP * size
+    word.follows_space = word.follows_space or gap > _SPACE * size
+    return gap < _WIDE_GAP * size
+
+
+def _with_scripts(words: list[Word]) -> list[Word]:
+    if len({word.y for word in words}) == 1:
+        return words
+    main = max(words, key=attrgetter("size"))
+    for word in words:
+        rise = (main.y - word.y) / main.size
+        if word.size < _SMALLER * main.size and _RISE[0] < abs(rise) < _RISE[1]:
+            word.tag = "sup" if rise > 0 else "sub"
+    return words
+
+
+def rows_of(lines: Iterable[Line]) -> list[Line]:
+    """From the top, with the lines of one baseline as the pieces of a row."""
+    groups: list[list[Line]] = []
+    for line in sorted(lines, key=attrgetter("y")):
+        if groups and _share_a_row(groups[-1][-1], line):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return [group[0] if len(group) == 1 else _row(group) for group in groups]
+
+
+def _share_a_row(above: Line, line: Line) -> bool:
+    size = max(above.size, line.size)
+    is_script = (
+        min(above.size, line.size) < _SMALLER * size and min(len(above.text), len(line.text)) < 5
+    )
+    return line.y - above.y <= (0.5 if is_script else _SAME_BASELINE) * size
+
+
+def _row(lines: list[Line]) -> Line:
+    """Lines that touch are one piece, in whichever order they were drawn."""
+    lines.sort(key=attrgetter("left"))
+    runs = [list(lines[0].words)]
+    for before, line in pairwise(lines):
+        gap = (line.left - before.right) / line.size
+        if -_SPACE < gap < _WIDE_GAP:
+            line.words[0].follows_space = gap > _SPACE
+            runs[-1] += line.words
+        else:
+            runs.append(list(line.words))
+    pieces = lines if len(runs) == len(lines) else [Line(_with_scripts(run)) for run in runs]
+    return Line([word for piece in pieces for word in piece.words], pieces)
+
+
+def columns_of(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    """A column starts where the drawing goes back up the page, beside what it has drawn."""
+    column: list[Line] = []
+    start = 0
+    for line in lines:
+        if column and _goes_back_up(column[-1], line):
+            beside = [other for other in column[start:] if other.y > line.y - line.size]
+            clear = sum(other.right < line.left or line.right < other.left for other in beside)
+            is_prose = any(map(_is_running_text, beside))
+            if clear > max(0.9 * len(beside), 1 if is_prose else 3):
+                yield column
+                column = []
+            start = len(column)
+        column.append(line)
+    yield column
+
+
+def _goes_back_up(last: Line, line: Line) -> bool:
+    """A table's next cell goes up too, but by less, or with shorter lines."""
+    rise = (last.y - line.y) / last.size
+    return rise > _SHORTEST_COLUMN or (rise > 0.9 and _is_running_text(line))
+
+
+def _is_running_text(line: Line) -> bool:
+    return len(line.text) > _LINE_OF_PROSE or line.text.startswith(BULLETS)
+
+
+def is_code(row: Line) -> bool:
+    """In a fixed-pitch font, but for a comment or a few words."""
+    if not row.words[0].font.is_mono:
+        return False
+    mono = other = 0
+    for word in row.words:
+        if word.font.is_mono:
+            if _COMMENT.fullmatch(word.text) and not other and (mono or word.text[0] in "#/"):
+                return True
+            mono += len(word.text)
+        elif word.text.isascii():
+            other += len(word.text)
+    return mono >= _MOSTLY_MONO * (mono + other)

@@ -1,0 +1,84 @@
+"""A PDF's pages and outline, as PDFium reads them."""
+
+import re
+from collections import defaultdict
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from sitefold._extract.kinds.pdf.drawing import Drawing, mark_struck, read_annotations, read_drawing
+from sitefold._extract.kinds.pdf.headings import Entry
+from sitefold._extract.kinds.pdf.lines import read_lines
+from sitefold._extract.kinds.pdf.model import Line, Page, Word
+from sitefold._extract.kinds.pdf.words import Fonts, TextLayer
+from sitefold._extract.limits import enforce
+
+MAX_CHARACTERS = 20_000_000
+MAX_PAGE_CHARACTERS = 200_000
+
+_UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1f\ufffd]")
+_MOST_ENTRIES = 50_000
+_CHARACTERS_OF_A_STAMP = 200
+_PATHS_OF_OUTLINED_TEXT = 200
+_WATERMARK_SIZE = 30
+
+
+def read_pages(pdf: Any) -> list[Page]:
+    fonts, pages, characters = Fonts(), [], 0
+    for index in range(len(pdf)):
+        with closing(pdf[index]) as drawn, closing(drawn.get_textpage()) as text_page:
+            enforce(count := text_page.count_chars(), MAX_PAGE_CHARACTERS, "letters on one page")
+            enforce(characters := characters + count, MAX_CHARACTERS, "letters")
+            layer = TextLayer(text_page, drawn.get_bbox(), fonts)
+            words, turned = layer.words()
+            read_annotations(pdf, drawn, layer.frame, words)
+            drawing = read_drawing(drawn, layer.frame)
+        mark_struck(words, drawing.horizontals)
+        is_garbled = len(_UNMAPPED.findall(layer.text)) > count / 4
+        pages.append(
+            Page(
+                index + 1,
+                layer.frame.height,
+                [] if is_garbled else read_lines(words),
+                [] if is_garbled else _turned_lines(turned),
+                drawing.horizontals,
+                drawing.verticals,
+                is_scan=is_garbled or _is_scan(words, drawing),
+            )
+        )
+    fonts.mark_mono()
+    return pages
+
+
+def _is_scan(words: list[Word], drawing: Drawing) -> bool:
+    """A scan may bear a stamp or a number as text. A slide or a cover has large words."""
+    if not words:
+        return drawing.pictured > 0.25 or drawing.paths > _PATHS_OF_OUTLINED_TEXT
+    is_stamp = sum(len(word.text) for word in words) < _CHARACTERS_OF_A_STAMP
+    return drawing.pictured > 0.7 and is_stamp and min(word.size for word in words) < 16
+
+
+def _turned_lines(words: list[Word]) -> list[Line]:
+    """Each run of turned words stands where it starts. Large ones are a watermark."""
+    runs: list[list[Word]] = []
+    last = None
+    for word in (word for word in words if word.size < _WATERMARK_SIZE):
+        reach = last and (len(last.text) * 0.7 + 1) * last.size
+        if not (last and reach and abs(word.left - last.left) + abs(word.y - last.y) < 1.4 * reach):
+            runs.append([])
+        runs[-1].append(last := word)
+    lines = []
+    for run in runs:
+        first = run[0]
+        text = Line(run).text
+        lines.append(Line([Word(text, first.left - 2, first.left, first.y - 2, first.size)]))
+    return lines
+
+
+def read_outline(pdf: Any) -> dict[int, list[Entry]]:
+    """By the number of the page that each entry leads to."""
+    entries = defaultdict(list)
+    for mark in islice(pdf.get_toc(), _MOST_ENTRIES):
+        if (place := mark.get_dest()) and (index := place.get_index()) is not None:
+            entries[index + 1].append(Entry(mark.level + 2, mark.get_title()))
+    return entries

@@ -1,0 +1,153 @@
+"""Running headers and footers: rows at a page's edge that repeat, or that number the pages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from sitefold._extract.kinds.pdf.lines import rows_of
+from sitefold._extract.kinds.pdf.model import Line, Page, letters, text_of
+from sitefold._extract.kinds.table_heads import NUMBER
+
+_FOLIO = re.compile(
+    r"(?:^|(?<=[|•·–—-] ))(?:[-–—] )?(?:(?:page|p\.|seite|página|pagina) )?"
+    r"(?P<number>\d{1,5}|[ivxl]{1,7})(?: ?(?:/|of|von|de|sur|di) ?\d{1,5})?(?: [-–—]$|$| [|•·])"
+    r"|\bpage (?P<named>\d{1,5})(?: of \d{1,5})?\b",
+    re.IGNORECASE,
+)
+_NUMBERING = re.compile(r"^(?:\w+ (?:\d+|[A-Z])[.:] |[\d.]+ |[A-Z][\d.]+ )")
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
+_MARGIN = 0.18
+_SET_APART = 1.6
+_LARGEST = 1.2
+_MOST_ROWS = 3
+_MOST_PIECES = 4
+_NEARBY = 3
+
+
+class _Edge(NamedTuple):
+    page: Page
+    row: Line
+    is_numbered: bool = False
+
+
+def remove_running_rows(
+    pages: Sequence[Page], size: float, titles: Sequence[str], tables: Container[Line]
+) -> None:
+    """Their words stay once, as an aside, unless the pages around or the outline have them."""
+    bands: dict[tuple[bool, int], list[_Edge]] = defaultdict(list)
+    for page, is_top in product(pages, (True, False)):
+        for row in _edge_rows(page, size, tables, is_top=is_top):
+            place = round(row.y if is_top else page.height - row.y)
+            near = (n for n in (place, place - 1, place + 1) if (is_top, n) in bands)
+            bands[is_top, next(near, place)].append(_Edge(page, row))
+    numbered = _with_numbers(list(bands.values()))
+    running = [band for band in numbered if _runs(band, len(pages))]
+    elsewhere = _Elsewhere(pages, titles, [edge.row for band in running for edge in band])
+    gone = [edge for band in running for edge in _repeating(band, elsewhere)]
+    gone += (edge for band in numbered for edge in band if _is_bare_number(edge))
+    seen = set()
+    for page, row, is_numbered in sorted(gone, key=lambda edge: edge.page.number):
+        words = set(map(id, row.words))
+        page.lines = [line for line in page.lines if id(line.words[0]) not in words]
+        for piece in row.pieces:
+            text = _FOLIO.sub("", piece.text, 1) if is_numbered else piece.text
+            if text not in seen and not elsewhere.has(text, page):
+                page.asides.append(piece)
+            seen.add(text)
+
+
+class _Elsewhere:
+    """The outline, and the pages' text without the rows that may be running."""
+
+    def __init__(self, pages: Sequence[Page], titles: Sequence[str], rows: list[Line]) -> None:
+        self._titles = " ".join(map(letters, titles))
+        words = {id(word) for row in rows for word in row.words}
+        self._body = cache(
+            lambda index: letters(
+                text_of(line for line in pages[index].lines if id(line.words[0]) not in words)
+            )
+        )
+        self._count = len(pages)
+
+    def has(self, text: str, page: Page) -> bool:
+        key = letters(_NUMBERING.sub("", text.strip()))
+        if key.isdecimal():
+            return False
+        around = range(max(page.number - 1 - _NEARBY, 0), min(page.number + 1, self._count))
+        return not key or key in self._titles or any(key in self._body(n) for n in (*around, 0))
+
+
+def _edge_rows(page: Page, size: float, tables: Container[Line], *, is_top: bool) -> list[Line]:
+    """The rows in a margin that a gap sets apart from the rest."""
+    depths = sorted(
+        ((line.y if is_top else page.height - line.y), index)
+        for index, line in enumerate(page.lines)
+    )
+    taken = 0
+    for count, (depth, index) in enumerate(depths[: _MOST_ROWS * _MOST_PIECES], 1):
+        line = page.lines[index]
+        if depth > _MARGIN * page.height or line.size > _LARGEST * size or line in tables:
+            break
+        if count == len(depths) or depths[count][0] - depth > _SET_APART * line.size:
+            taken = count
+    rows = rows_of(page.lines[index] for _, index in depths[:taken])
+    return rows[:_MOST_ROWS] if is_top else rows[-_MOST_ROWS:]
+
+
+def _with_numbers(bands: list[list[_Edge]]) -> list[list[_Edge]]:
+    """A number is the page's if it is its place in the file, or if a page nearby counts on."""
+    found = {(e.page.number, n) for band in bands for e in band for n in _numbers(e.row)}
+
+    def is_folio(page: int, number: int) -> bool:
+        return number == page or any((page + n, number + n) in found for n in (-2, -1, 1, 2))
+
+    return [
+        [_Edge(p, row, any(is_folio(p.number, n) for n in _numbers(row))) for p, row, _ in band]
+        for band in bands
+    ]
+
+
+def _numbers(row: Line) -> list[int]:
+    return [_value(folio) for piece in row.pieces if (folio := _FOLIO.search(piece.text))]
+
+
+def _value(folio: re.Match[str]) -> int:
+    number = (folio["number"] or folio["named"]).lower()
+    if number.isdecimal():
+        return int(number)
+    digits = [_ROMAN.get(letter, 0) for letter in number]
+    return sum(-d if d < after else d for d, after in zip(digits, [*digits[1:], 0], strict=True))
+
+
+def _is_bare_number(edge: _Edge) -> bool:
+    return edge.is_numbered and _FOLIO.fullmatch(edge.row.text) is not None
+
+
+def _runs(band: list[_Edge], pages: int) -> bool:
+    """Most of its rows have a page number or repeat. Else the body happens to start or end here."""
+    repeats = _repeats(band) if len(band) >= min(max(3, pages / 4), pages) else set()
+    count = sum(
+        edge.is_numbered or any(piece.text in repeats for piece in edge.row.pieces) for edge in band
+    )
+    return count > max(len(band) / 2, 1)
+
+
+def _repeats(band: list[_Edge]) -> set[str]:
+    counts = Counter(text for edge in band for text in {piece.text for piece in edge.row.pieces})
+    return {text for text, count in counts.items() if count > 1 and not NUMBER.fullmatch(text)}
+
+
+def _repeating(band: list[_Edge], elsewhere: _Elsewhere) -> Iterator[_Edge]:
+    """A row with a value of its own, such as each page's total, is part of the body."""
+    repeats = _repeats(band)
+    for edge in band:
+        own = [piece.text for piece in edge.row.pieces if piece.text not in repeats]
+        if edge.is_numbered:
+            is_running = sum(NUMBER.fullmatch(text) is not None for text in own) <= 1
+        else:
+            is_running = all(elsewhere.has(text, edge.page) for text in own)
+        if is_running and len(edge.row.pieces) <= _MOST_PIECES:
+            yield edge

@@ -1,0 +1,72 @@
+"""Pages that are only a picture of their text, read by liteparse's OCR."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+from typing import TYPE_CHECKING
+
+from sitefold._extract.kinds.pdf.lines import read_lines
+from sitefold._extract.kinds.pdf.model import Line, Page, Word
+from sitefold._model.tessdata import Tessdata
+
+if TYPE_CHECKING:
+    from liteparse.types import TextItem
+
+_TALL = re.compile(r"[^acegmnopqrsuvwxyz.,:;-]")
+_DEEP = re.compile(r"[gjpqy,;()/]")
+
+MAX_SCANS = 40
+"""At two seconds each, more would pass a worker's deadline."""
+
+
+def read_scans(body: bytes, scans: Sequence[Page], data: Tessdata) -> list[Page]:
+    """Give the pages their lines, and return those on which OCR found more than they had."""
+    from liteparse import LiteParse
+    from liteparse.types import ParseError
+
+    # Without a folder that has the language, liteparse would download it.
+    parser = LiteParse(
+        ocr_enabled=True,
+        tessdata_path=os.fspath(data.folder),
+        ocr_language=data.languages,
+        target_pages=",".join(str(page.number) for page in scans),
+        max_pages=scans[-1].number,
+        num_workers=1,
+        quiet=True,
+    )
+    try:
+        found = {page.page_num: page.text_items for page in parser.parse(body).pages}
+    except ParseError:
+        return []
+    read = []
+    for page in scans:
+        items = [item for item in found.get(page.number, ()) if item.text.strip(" |_")]
+        if any(item.confidence is not None for item in items):
+            page.lines, page.asides = list(_lines(list(map(_word, items)))), []
+            read.append(page)
+    return read
+
+
+def _word(item: "TextItem") -> Word:
+    """OCR gives the box of a word's ink. Its letters tell the size and the baseline from that."""
+    text = item.text.strip(" |")
+    above, below = 0.73 if _TALL.search(text) else 0.5, 0.21 if _DEEP.search(text) else 0
+    size = max(item.height / (above + below), 1)
+    return Word(text, item.x, item.x + item.width, item.y + above * size, size)
+
+
+def _lines(words: list[Word]) -> Iterator[Line]:
+    """The words of a line get one baseline, and those of all ordinary lines one size."""
+    usual = round(median(word.size for word in words))
+    runs = [words[:1]]
+    for before, word in pairwise(words):
+        if word.left < before.left or abs(word.y - before.y) > 0.7 * usual:
+            runs.append([])
+        runs[-1].append(word)
+    for run in runs:
+        y, size = median(word.y for word in run), round(median(word.size for word in run))
+        for word in run:
+            word.y, word.size = y, size if size > 1.2 * usual else usual
+        yield from read_lines(run)

@@ -92,6 +92,24 @@ def test_a_mirror_past_a_hosts_limit(target, files, size, said):
     assert not list(passed_limits(HOSTS[target], [("a.md", size)] * (files - 1)))
 
 
+def test_a_folder_that_cloudflare_pages_would_skip_is_named():
+    sizes = [("functions/abs.md", 1), ("api/functions/a.md", 1), ("functions.md", 1)]
+    (sentence,) = passed_limits(HOSTS["headers"], sizes)
+    assert "functions/" in sentence and "has 1 " in sentence
+    assert not list(passed_limits(HOSTS["github"], sizes))
+
+
+def test_in_place_nothing_hides_the_site_from_search_engines(capsys):
+    arguments = ["https://example.com/", "--output", "www", "--in-place", "--add-links"]
+    Path("www").mkdir()
+    Path("www/manifest.json").write_text('{"name": "An app"}', encoding="utf-8")
+    assert run(["deploy", *arguments]) == 0
+    names = [Path(line).name for line in capsys.readouterr().out.splitlines()]
+    assert names[:3] == ["apache-in-place.conf", "nginx-in-place.conf", "_headers"]
+    assert not any("noindex" in written(name) for name in names)
+    assert " ".join(arguments) in written("crontab")
+
+
 def test_an_edited_file_is_replaced_only_by_force():
     run(DEPLOY)
     assert run(DEPLOY) == 0

@@ -1,9 +1,6 @@
 """`sitefold serve`, Apache and nginx, on loopback, must all answer alike."""
 
-import contextlib
 import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -17,14 +14,13 @@ from tests.support.mirrors import (
     free_port,
     make_page,
     make_site,
-    program,
     request,
     running,
     write_mirror,
 )
+from tests.support.web_servers import apache_with, nginx_with, readable_folder
 
 MARKDOWN = {"Accept": "text/markdown"}
-APACHE_MODULES = ("mpm_event", "authz_core", "alias", "dir", "mime", "headers", "rewrite")
 ODD = "caf%C3%A9%20100%25%23"
 
 
@@ -54,41 +50,16 @@ def pages(index_twin):
     ]
 
 
-@contextlib.contextmanager
-def readable_folder():
-    """Not tmp_path, which a server's unprivileged workers may not enter."""
-    with tempfile.TemporaryDirectory(prefix="a mirror ") as name:
-        Path(name).chmod(0o755)
-        yield Path(name)
-
-
 def serve_command(deployment, folder, port):
     return [sys.executable, "-m", "sitefold", "serve", "dist", "--port", str(port)]
 
 
 def apache_command(deployment, folder, port):
-    lines = [
-        *(f"LoadModule {m}_module /usr/lib/apache2/modules/mod_{m}.so" for m in APACHE_MODULES),
-        f'PidFile "{folder}/pid"\nDefaultRuntimeDir "{folder}"\nErrorLog "{folder}/errors"',
-        "ServerName localhost\nTypesConfig /dev/null\nUser nobody\nGroup nogroup",
-        "LoadModule negotiation_module /usr/lib/apache2/modules/mod_negotiation.so",
-        "AddHandler type-map var",
-        deployment.files("apache")["apache-vhost.conf"],
-    ]
-    (folder / "main.conf").write_text("\n".join(lines), encoding="utf-8")
-    return [program("apache2"), "-f", folder / "main.conf", "-DFOREGROUND"]
+    return apache_with(deployment.files("apache")["apache-vhost.conf"], folder)
 
 
 def nginx_command(deployment, folder, port):
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    lines = [
-        "daemon off; pid pid; events {} http { access_log off;",
-        *(f"{kind}_temp_path temporary;" for kind in kinds),
-        deployment.files("nginx")["nginx.conf"],
-        "}",
-    ]
-    (folder / "main.conf").write_text("\n".join(lines), encoding="utf-8")
-    return [program("nginx"), "-p", folder, "-e", "stderr", "-c", "main.conf"]
+    return nginx_with(deployment.files("nginx")["nginx.conf"], folder)
 
 
 @pytest.fixture(

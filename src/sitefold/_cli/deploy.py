@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from sitefold._cli.console import notice
 from sitefold._config.keys import flag_of
 from sitefold._config.loading import load_settings
+from sitefold._jobs.build.in_place import settings_for
 from sitefold._jobs.deploy import Deployment, Target
 from sitefold._mirror.manifest import not_public
 from sitefold._mirror.mirror import Mirror, live_mirror
@@ -34,6 +35,8 @@ def deploy(
     output: str | None = None,
     base_url: str | None = None,
     source_url: str | None = None,
+    in_place: bool | None = None,
+    add_links: bool | None = None,
     releases: bool | None = None,
     public: bool | None = None,
     user: str | None = None,
@@ -57,6 +60,10 @@ def deploy(
         Where the mirror will be served.
     source_url
         The URL to cite a folder's pages under.
+    in_place
+        Write the lines to add to an existing site that is published in place.
+    add_links
+        In place, have scheduled builds link each page's head to its twin.
     releases
         Build into releases, and serve the current one.
     public
@@ -67,16 +74,23 @@ def deploy(
         Replace files that exist and differ.
     """
     flags = {"output": output, "base_url": base_url, "source_url": source_url}
-    settings = load_settings(config, notify=notice, releases=releases, public=public, **flags)
+    switches = {
+        "in_place": in_place,
+        "add_links": add_links,
+        "releases": releases,
+        "public": public,
+    }
+    settings = load_settings(config, notify=notice, **flags, **switches)
+    settings = settings_for(sources, settings)
     if not settings.output.public:
         _refuse_private(settings, sources)
-    wanted = targets or list(get_args(Target))
+    wanted = targets or _default_targets(settings, sources)
     if _SCHEDULERS.intersection(wanted) and not (sources or settings.source.base_url):
         raise UsageError("name the site that scheduled builds mirror, here or in the config")
     arguments = list(sources)
     for name, value in {"config": config, **flags}.items():
         arguments += (flag_of(name), value) if value else ()
-    arguments += (flag for flag, on in (("--releases", releases), ("--public", public)) if on)
+    arguments += (flag_of(name) for name, is_on in switches.items() if is_on)
     deployment = Deployment(
         settings=settings,
         build_arguments=tuple(arguments),
@@ -91,13 +105,23 @@ def deploy(
         for sentence in deployment.passed_limits(target):
             notice(sentence)
     learnt = [what for target, what in _FROM_THE_MIRROR.items() if target in wanted]
-    if learnt and not deployment.mirror.is_dir():
+    if learnt and not (settings.output.in_place or deployment.mirror.is_dir()):
         notice(f"Once the mirror is built, run this again to {', and to '.join(learnt)}.")
+
+
+def _default_targets(settings: Settings, sources: Sequence[str]) -> list[Target]:
+    """In place, a folder is built by the job that runs its generator."""
+    if not settings.output.in_place:
+        return list(get_args(Target))
+    is_scheduled = any("://" in name for name in sources or [settings.source.base_url])
+    left_out = {"github"} if is_scheduled else _SCHEDULERS
+    return [target for target in get_args(Target) if target not in left_out]
 
 
 def _refuse_private(settings: Settings, sources: Sequence[str]) -> None:
     exposure = "these files would publish them"
-    Mirror(live_mirror(Path(settings.output.dir))).manifest().require_public(exposure)
+    if not settings.output.in_place:
+        Mirror(live_mirror(Path(settings.output.dir))).manifest().require_public(exposure)
     names = (name.removeprefix(GIT_PREFIX) for name in (*sources, settings.source.base_url))
     sites = [name for name in names if name.lower().startswith(("http://", "https://"))]
     if access_to(sites[:1], settings, lambda notice: None, private=False).has_credentials:

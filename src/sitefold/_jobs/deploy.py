@@ -40,7 +40,15 @@ class Deployment:
 
     def files(self, target: Target) -> dict[str, str]:
         """The text of each file that `target` needs, by name."""
+        in_place = self.settings.output.in_place
         match target:
+            case "apache" | "nginx" if in_place:
+                return self._server(f"{target}-in-place.conf")
+            case "github" if in_place:
+                raise UsageError(
+                    "In place, sitefold needs no workflow of its own. Add the build command to "
+                    "the job that runs your generator."
+                )
             case "apache":
                 return self._server("apache-vhost.conf")
             case "nginx":
@@ -62,7 +70,7 @@ class Deployment:
 
     def passed_limits(self, target: Target) -> Iterator[str]:
         """A sentence for each limit of the target's host that the built mirror passes."""
-        if host := HOSTS.get(target):
+        if (host := HOSTS.get(target)) and not self.settings.output.in_place:
             mirror = self._built
             paths = ((name, Path(mirror.path(name))) for name in mirror.manifest().files)
             sizes = ((name, path.stat().st_size) for name, path in paths if path.exists())
@@ -81,6 +89,7 @@ class Deployment:
             base_url=base_url,
             deploy=self.settings.deploy,
             index_twin=self.settings.output.index_twin,
+            in_place=self.settings.output.in_place,
         )
 
     def _server(self, name: str) -> dict[str, str]:

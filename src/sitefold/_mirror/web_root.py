@@ -26,10 +26,8 @@ from sitefold._model.page import Page, PagePaths
 from sitefold._publish.pages.head_links import with_head_links
 from sitefold._publish.pages.twin import read_twin
 from sitefold._publish.paths import path_key, path_within, without_script_suffix
+from sitefold._publish.site import SPARE_FOLDER
 from sitefold._sources.files import walk
-
-SPARE_FOLDER = "_markdown/"
-"""For files that cannot stand beside their pages."""
 
 _ENDINGS = (".md", INDEX_FILE, FULL_TEXT_FILE, CORPUS_FILE, CHUNKS_FILE)
 _PAGE_FILE = re.compile(r".*\.x?html?", re.IGNORECASE)

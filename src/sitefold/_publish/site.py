@@ -16,6 +16,8 @@ from sitefold._model.work import Notify
 
 STYLE_PATH = "mirror.css"
 LOGO_PATH = "logo.svg"
+SPARE_FOLDER = "_markdown/"
+"""In place, for files that cannot stand beside their pages."""
 CONTENTS_FOLDER = "_contents"
 SEARCH_PATH = f"{CONTENTS_FOLDER}/search.json"
 """`serve` answers it with hits. As a file, it tells the contents page that there is no search."""

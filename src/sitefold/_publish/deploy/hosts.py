@@ -16,10 +16,14 @@ class StaticHost(NamedTuple):
     file_bytes: int | None = None
     files: int | None = None
     total_bytes: int | None = None
+    code_folder: str = ""
+    """A top-level folder that it does not upload."""
 
 
 HOSTS = {
-    "headers": StaticHost("Cloudflare Pages", file_bytes=25 << 20, files=20_000),
+    "headers": StaticHost(
+        "Cloudflare Pages", file_bytes=25 << 20, files=20_000, code_folder="functions/"
+    ),
     "github": StaticHost("GitHub Pages", total_bytes=1 << 30),
 }
 """By the target of `sitefold deploy` that is for them. The limits are those of the free plans."""
@@ -27,10 +31,11 @@ HOSTS = {
 
 def passed_limits(host: StaticHost, sizes: Iterable[tuple[str, int]]) -> Iterator[str]:
     """A sentence for each limit, from each file's name and size."""
-    count = total = 0
+    count = total = skipped = 0
     large = []
     for name, size in sizes:
         count, total = count + 1, total + size
+        skipped += bool(host.code_folder) and name.startswith(host.code_folder)
         if host.file_bytes and size > host.file_bytes:
             large.append(f"{name} ({size / 2**20:,.1f} MiB)")
     if large and host.file_bytes:
@@ -38,6 +43,12 @@ def passed_limits(host: StaticHost, sizes: Iterable[tuple[str, int]]) -> Iterato
         yield (
             f"{host.name} takes no file over {host.file_bytes >> 20} MiB: leave "
             f"{', '.join(large[:_MOST_NAMED])}{more} out of the upload, or choose another host."
+        )
+    if skipped:
+        yield (
+            f"{host.name} does not upload a top-level {host.code_folder} folder, and the mirror "
+            f"has {skipped:,} files there. Upload it as a subfolder, named in --base-url, or "
+            "choose another host."
         )
     remedy = "Mirror less of the site with --include, or choose another host."
     if host.files and count > host.files:

@@ -10,7 +10,7 @@ from sitefold._model.mirror_files import MARKDOWN_SITEMAP
 from sitefold._model.page import PageEntry
 from sitefold._model.urls import FOLDER_URL, cited_url, origin_of
 from sitefold._publish.deploy import negotiation
-from sitefold._publish.site import SiteInfo
+from sitefold._publish.site import SPARE_FOLDER, SiteInfo
 from sitefold._publish.templating import render
 
 MAX_EXCEPTIONS = 200
@@ -92,6 +92,22 @@ def _spelling(entry: PageEntry, index_twin: str, root_path: str) -> _Spelling:
     return _Spelling(origin, is_folder, fit[0] if fit else _UNSPELLED)
 
 
+def twin_rules(index_twin: str) -> list[tuple[str, str]]:
+    """In place: patterns of a request's path, each with a file that may be its twin, best first."""
+    suffix = r"(?:\.html?|\.php)?(?:\.md)?"
+    index = f"(?:index{suffix})?"
+    folder, page = f"(.*/|){index}", f"(.*?[^/]){suffix}"
+    return [
+        (folder, f"$1{index_twin}"),
+        (folder, f"{SPARE_FOLDER}$1{index_twin}"),
+        (f"(.+)/{index}", "$1.md"),
+        (page, "$1.md"),
+        (page, f"{SPARE_FOLDER}$1.md"),
+        (page, f"$1/{index_twin}"),
+        (page, f"{SPARE_FOLDER}$1/{index_twin}"),
+    ]
+
+
 def server_config(
     template: str, entries: Iterable[PageEntry], site: SiteInfo, **values: object
 ) -> str:
@@ -101,6 +117,7 @@ def server_config(
         negotiation=negotiation,
         media_types=MEDIA_TYPES,
         canonical=canonical_rule(entries, site.index_twin, site.root_path),
+        twin_rules=twin_rules(site.index_twin),
         plain_path=_PLAIN_PATH,
         literal=re.escape,
         **values,

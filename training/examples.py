@@ -81,7 +81,7 @@ def examples_of(page: LabelledPage) -> list[Example]:
         if layout.texts:
             examples.extend(_examples(page, layout, subject))
         body.clear()
-        return Selection(quality=0, block_keys=(), dropped=())
+        return Selection(quality=0)
 
     extract_html(page.html(), page.url, ExtractOptions(for_build=True), select=record)
     return examples

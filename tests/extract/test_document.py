@@ -259,7 +259,7 @@ def test_all_inside_a_generators_mark_is_kept_and_nothing_else(page):
     content = '<h1>A</h1><div class="sidebar"><a href="/x">Only a link</a></div>'
     document = extract(page.format(content) + "<p>OUT</p>")
     assert document.markdown == f"# A\n\n[Only a link]({SITE}/x)\n"
-    assert (document.extractor, document.quality, document.block_keys) == ("marked", 1, ())
+    assert (document.extractor, document.quality) == ("marked", 1)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,8 @@ def changed_figures(text: str, other: str) -> set[Figure]:
 
 async def _moving_figures(context: Context, page: Copy) -> set[Figure]:
     """Fetches the page again. Both responses are extracted alike, so that their lines match."""
-    retriever, options = context.retriever, context.settings.extract.options()
+    retriever = context.retriever
+    options = replace(context.settings.extract.options(), template=page.template)
     stored = context.store.responses(page.url, page.provenance.source_hash)
     try:
         again = await retriever.retrieve(

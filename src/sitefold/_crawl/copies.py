@@ -75,6 +75,7 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
     return structs.replace(
         copy,
         provenance=provenance,
+        title=document.title,
         text_hash=_text_hash(document, provenance),
         own_description=describe(document),
         word_count=document.word_count,

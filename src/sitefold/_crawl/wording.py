@@ -20,8 +20,8 @@ Runs = set[int]
 
 
 def text_as_read(document: Document) -> str:
-    """A page that was just fetched still has the site's repeated blocks, so all are compared so."""
-    return document.with_repeats or document.markdown
+    """The text before any template was applied, which is all that a page just fetched has."""
+    return document.as_read or document.markdown
 
 
 def words_of(markdown: str) -> list[str]:

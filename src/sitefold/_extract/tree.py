@@ -18,6 +18,9 @@ ANY_BLOCK = (
     f"{BLOCKS},li,dt,dd,tr,td,th,caption,figcaption,aside,header,footer,main,details,summary"
 )
 
+IGNORED = "[data-markdown-ignore]"
+"""What a page's author keeps out of its Markdown."""
+
 AFTER_TAG = "\x02"
 """Follows an HTML tag until the end: at each ">", the serialiser reads the whole line again."""
 

@@ -1,50 +1,78 @@
-"""Extract pages again, once the whole site shows what they share."""
+"""Extract pages again, once the whole site shows where its templates keep their content."""
 
 import asyncio
+import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
-from operator import attrgetter
+from functools import partial
 
-from msgspec import structs
+from msgspec import msgpack, structs
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import text_as_read
 from sitefold._model.errors import PageError
-from sitefold._model.ledger import Ledger, tally
+from sitefold._model.ledger import Ledger
+from sitefold._model.template import Sketch, Template
+from sitefold._store.records import Copy
+from sitefold._store.store import Store
 
 EXTRACTIONS_AT_ONCE = 16
+_APPLIED = "templates"
 
 
 async def apply_templates(context: Context, found: Findings) -> None:
+    """Give each page the text that its template says. A page's Copy keeps its sketch as read."""
     store = context.store
-    copies = filter(attrgetter("block_keys"), map(store.copy, found.pages))
-    keys = Ledger((copy.url, (copy.block_keys, copy.dropped_blocks)) for copy in copies)
-    if not keys:
+    if store.meta(_APPLIED, str) == _digest(store, found):
         return
-    from sitefold._extract.choose.repeats import repeated_keys
+    from sitefold._extract.choose.learning import Site
 
-    counts = tally(own for own, _ in keys.values())
-    repeated = set(repeated_keys(counts, len(found.pages)))
-    options = replace(context.settings.extract.options(), for_build=True)
-    pages = iter(keys.items())
+    distinct = Ledger((copy.content_key, copy.url) for copy in _sketched(store, found))
+    site = Site(partial(_sketches, store, distinct))
+    pages = _sketched(store, found)
+    failures = len(found.failed)
 
     async def work() -> None:
-        for url, (own, dropped) in pages:
-            if (blocks := tuple(sorted(repeated.intersection(own)))) == dropped:
-                continue
-            copy = store.copy(url)
-            snapshots = store.responses(url, copy.provenance.source_hash)
-            try:
-                document = await context.retriever.reader.derive(
-                    snapshots, replace(options, repeated_blocks=blocks)
-                )
-            except PageError as error:
-                found.failed[url] = error.reason, str(error)
-                continue
-            with store.transaction(can_wait=True):
-                as_read = text_as_read(store.document(url)) if blocks else ""
-                store.put_document(url, replace(document, with_repeats=as_read))
-                store.put_copy(updated_copy(document, structs.replace(copy, dropped_blocks=blocks)))
+        for copy in pages:
+            template = site.template_of(msgpack.decode(copy.sketch, type=Sketch))
+            if template != copy.template:
+                try:
+                    await _extract_again(context, copy, template)
+                except PageError as error:
+                    found.failed[copy.url] = error.reason, str(error)
 
     await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
+    if len(found.failed) == failures:
+        with store.transaction(can_wait=True):
+            store.put_meta(_APPLIED, _digest(store, found))
+
+
+def _sketched(store: Store, found: Findings) -> Iterator[Copy]:
+    return (copy for copy in map(store.copy, found.pages) if copy.sketch)
+
+
+def _sketches(store: Store, distinct: Ledger[str]) -> Iterator[Sketch]:
+    return (msgpack.decode(store.copy(url).sketch, type=Sketch) for url in distinct.values())
+
+
+def _digest(store: Store, found: Findings) -> str:
+    """A hash of all that templates are learnt from, and of those that the pages now have."""
+    digest = hashlib.sha256()
+    for copy in _sketched(store, found):
+        digest.update(msgpack.encode((copy.url, copy.content_key, copy.sketch, copy.template)))
+    return digest.hexdigest()
+
+
+async def _extract_again(context: Context, copy: Copy, template: Template) -> None:
+    store, url = context.store, copy.url
+    options = replace(context.settings.extract.options(), for_build=True, template=template)
+    snapshots = store.responses(url, copy.provenance.source_hash)
+    document = await context.retriever.reader.derive(snapshots, options)
+    as_read = text_as_read(store.document(url))
+    as_read = "" if as_read == document.markdown else as_read
+    document = replace(document, as_read=as_read, navigation=store.navigation(url))
+    with store.transaction(can_wait=True):
+        store.put_document(url, document)
+        store.put_copy(updated_copy(document, structs.replace(copy, template=template)))

@@ -105,7 +105,7 @@ async def _derive_all(mirror: Mirror, store: Store, runner: Runner, problems: li
                 problems.append(f"{page.url}: the stored response is not the one its record cites")
                 continue
             copy = store.find_copy(cited_url(page.url))
-            as_built = replace(options, repeated_blocks=copy.dropped_blocks if copy else ())
+            as_built = replace(options, template=copy.template) if copy else options
             # A caller's own extractor, or an earlier release's, may have read it another way.
             must_agree = page.provenance.extractor_version == EXTRACTOR_VERSION
             try:

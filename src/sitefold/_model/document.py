@@ -10,6 +10,7 @@ from msgspec import msgpack
 from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
 from sitefold._model.places import Extent, Places
+from sitefold._model.template import NO_TEMPLATE, Template
 
 
 class Heading(NamedTuple):
@@ -114,12 +115,12 @@ class Document:
     navigation: Navigation = field(default_factory=Navigation)
     """Only an outline uses it, so it is filled only when `ExtractOptions.for_build` is set."""
 
-    block_keys: tuple[int, ...] = ()
-    """Place-and-text keys of the kept blocks that a build may drop as site-wide repeats."""
-    with_repeats: str = ""
-    """What `markdown` was before a build dropped such repeats, if it did."""
+    sketch: bytes = b""
+    """The page's packed `Sketch`, from which a build learns its template."""
+    as_read: str = ""
+    """What `markdown` was before a build applied that template, if it was anything else."""
     dropped: tuple[Dropped, ...] = ()
-    """Filled only when `ExtractOptions.explain` is set."""
+    """All that went if `ExtractOptions.explain` is set; or else what a template took out."""
 
     @property
     def warning_codes(self) -> tuple[str, ...]:
@@ -143,10 +144,9 @@ class ExtractOptions:
     favor: str = "balance"
     content_selectors: tuple[str, ...] = ()
     strip_selectors: tuple[str, ...] = ()
-    repeated_blocks: tuple[int, ...] = ()
-    """The `block_keys` to drop."""
+    template: Template = NO_TEMPLATE
     agent: str = ""
     """The name, beside our own, under which robots tags address this crawler. In lower case."""
     explain: bool = False
     for_build: bool = False
-    """Read `navigation`, `outlinks` and `block_keys`; skip `text` and `links`."""
+    """Read `navigation`, `outlinks` and `sketch`; skip `text` and `links`."""

@@ -87,7 +87,7 @@ def with_own_text(own: Document, page: Document, alternate: str | None) -> Docum
         extractor=own.extractor,
         markdown_alternate=alternate,
         outlinks=tuple(dict.fromkeys(page.outlinks + own.outlinks)) if is_shell else page.outlinks,
-        block_keys=(),
+        sketch=b"",
         dropped=(),
     )
 

@@ -9,6 +9,7 @@ from sitefold._model.links import LinkNotes
 from sitefold._model.page import Enrichment, PublishedProvenance
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Validator
+from sitefold._model.template import NO_TEMPLATE, Template
 
 
 class Visit(NamedTuple):
@@ -58,8 +59,9 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
     has_switches: bool = True
     """Whether its navigation is worth reading for other versions and languages."""
     feeds: tuple[str, ...] = ()
-    block_keys: tuple[int, ...] = ()
-    dropped_blocks: tuple[int, ...] = ()
+    sketch: bytes = b""
+    template: Template = NO_TEMPLATE
+    """What the page was last extracted with. `heading` and the keys stay as they were read."""
     word_count: int = 0
     markdown_size: int = 0
     source_tokens: int = 0

@@ -94,7 +94,7 @@ class Store:
 
     def put_document(self, url: str, document: Document) -> None:
         body = replace(
-            document, navigation=Navigation(), outlinks=(), link_notes=LinkNotes(), block_keys=()
+            document, navigation=Navigation(), outlinks=(), link_notes=LinkNotes(), sketch=b""
         )
         row = (url, self._pack(document.navigation), self._pack(body))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)

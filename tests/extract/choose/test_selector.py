@@ -1,7 +1,6 @@
 import random
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 from turbohtml import parse
@@ -9,7 +8,6 @@ from turbohtml import parse
 from sitefold._extract.choose.classifier.model import SHIPPED_FILE, shipped_model
 from sitefold._extract.choose.layout import read_layout
 from sitefold._extract.choose.prune import prune
-from sitefold._extract.choose.repeats import repeated_keys
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
@@ -179,33 +177,6 @@ def test_explain_gives_each_dropped_run_a_reason():
     assert "Section 3" in reasons["navigation"]
     assert "All rights reserved" in reasons["footer"]
     assert not extract(web_page(paragraphs(8))).dropped
-
-
-def site_page(number):
-    return (
-        f"<main><h1>Kiln {number}</h1><p>Join our course this spring.</p>{paragraphs(1, number)}"
-        "<h2>Synopsis</h2><p>Returns:</p><pre>fire()</pre><dl><dt>Stability<dd>Settled</dl>"
-        f"<blockquote>Wear gloves.</blockquote><ul><li>Clay<li>Glaze {number}</ul></main>"
-    )
-
-
-def test_a_site_drops_its_repeats_but_not_its_repeated_structure():
-    first = [extract(site_page(number)) for number in range(10)]
-    repeated = repeated_keys(Counter(key for page in first for key in page.block_keys), 10)
-    again = extract(site_page(0), repeated_blocks=repeated, explain=True)
-    assert again.markdown == first[0].markdown.replace("Join our course this spring.\n\n", "")
-    assert again.dropped == (("repeated across the site", "Join our course this spring."),)
-    assert again.block_keys == first[0].block_keys
-
-
-def test_a_repeat_needs_half_of_ten_pages_or_more():
-    assert repeated_keys({7: 5, 3: 10, 9: 4}, 10) == (3, 7)
-    assert repeated_keys({7: 9}, 9) == ()
-
-
-def test_a_page_of_nothing_but_repeats_is_kept():
-    html = "<main><p>Join our course.</p><p>It starts in May.</p></main>"
-    assert "Join" in extract(html, repeated_blocks=extract(html).block_keys).markdown
 
 
 def test_a_simple_page_does_not_import_numpy():

@@ -1,4 +1,4 @@
-"""The choice of a page's content: by the user, the generator, landmarks or the classifier."""
+"""The choice of a page's content: by the user, a mark, a template, landmarks or the classifier."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,12 +10,16 @@ from sitefold._extract.choose.chrome import remove_menus
 from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
 from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
+from sitefold._extract.choose.sketch import name_boxes, sketch_of
 from sitefold._extract.choose.subject import Subject
+from sitefold._extract.choose.templated import select_by_template
 from sitefold._extract.choose.veils import OVERLAYS, has_prose, lift_veil
-from sitefold._extract.constructs.normalise import finish, recognise
+from sitefold._extract.constructs.normalise import Lifted, finish, recognise
 from sitefold._extract.read.hidden import Hidden
 from sitefold._extract.read.page import ParsedPage, parse_page
+from sitefold._extract.read.title import Title
 from sitefold._extract.tree import (
+    IGNORED,
     Region,
     is_inside,
     make,
@@ -24,14 +28,15 @@ from sitefold._extract.tree import (
 )
 from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 from sitefold._model.errors import UsageError
+from sitefold._model.template import BODY, Sketch
 
 Select = Callable[[Element, Subject, ExtractOptions], Selection]
 
-_SURE = Selection(quality=1.0, block_keys=(), dropped=())
+_SURE = Selection(quality=1.0)
 # Nothing is known about the page in these cases, so each has one rough figure.
-_LANDMARKS = Selection(quality=0.8, block_keys=(), dropped=())
-_WHOLE_PAGE = Selection(quality=0.7, block_keys=(), dropped=())
-_FROM_DATA = Selection(quality=0.7, block_keys=(), dropped=())
+_LANDMARKS = Selection(quality=0.8)
+_WHOLE_PAGE = Selection(quality=0.7)
+_FROM_DATA = Selection(quality=0.7)
 _UNVEILED = f"{WarningCode.HIDDEN_TEXT}: kept hidden text, since the page shows no other"
 _FEWEST_SHOWN_CHARACTERS = 200
 _UNSHOWN = ("script", "style", "template")
@@ -41,23 +46,26 @@ _UNSHOWN = ("script", "style", "template")
 class Content:
     root: Element
     method: str
-    """selectors, marked, classifier, landmarks, full or json-ld."""
+    """selectors, marked, template, classifier, landmarks, full or json-ld."""
     selection: Selection
     hidden: list[str]
     """The hidden texts that were taken from inside the content."""
     had_invisible_text: bool
     dropped: list[Dropped]
+    sketch: Sketch | None = None
 
 
 def choose_content(
-    page: ParsedPage, title: str, options: ExtractOptions, select: Select
+    page: ParsedPage, title: Title, options: ExtractOptions, select: Select
 ) -> Content:
     """The page's content as a normalised tree. The page's own tree is used up."""
+    has_ignored = page.root.select_one(IGNORED) is not None if page.data.work else False
     content = _from_tree(page, title, options, select)
     may_be_veiled = content.hidden or page.body.possible(OVERLAYS)
     if content.method == "classifier" and may_be_veiled and not has_prose(content.root):
         content = _unveiled(page, title, options, select) or content
-    if content.method == "selectors" or not page.data.work:
+    # The page's data may say again what the page keeps out.
+    if content.method == "selectors" or not page.data.work or has_ignored:
         return content
     shown = sum(map(len, islice(content.root.stripped_strings, _FEWEST_SHOWN_CHARACTERS)))
     described = page.data.content() if shown < _FEWEST_SHOWN_CHARACTERS else None
@@ -71,23 +79,29 @@ def choose_content(
 
 
 def _unveiled(
-    used: ParsedPage, title: str, options: ExtractOptions, select: Select
+    used: ParsedPage, title: Title, options: ExtractOptions, select: Select
 ) -> Content | None:
     page = parse_page(used.source, used.head.addresses.cited, "")
     page.head.addresses.has_routes = used.head.addresses.has_routes
     if (veil := lift_veil(page)) is None:
         return None
     content = _from_tree(page, title, options, select)
+    content = replace(content, sketch=None)
     if veil == "overlay":
         return content
     warnings = (*content.selection.warnings, _UNVEILED)
     return replace(content, selection=replace(content.selection, warnings=warnings))
 
 
-def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Select) -> Content:
+def _from_tree(page: ParsedPage, title: Title, options: ExtractOptions, select: Select) -> Content:
     dropped = _strip(page, options)
     method, root = _sure_content(page, options)
+    wants_boxes = options.for_build or options.template.content is not None
+    boxes = name_boxes(root) if method == "classifier" and wants_boxes else {}
+    if {options.template.content, options.template.core} <= boxes.keys():
+        return _by_template(page, boxes, options, dropped)
     region = page.body.within(root)
+    sketch = Sketch(title.text) if method == "marked" else None
     if method == "classifier":
         dropped += remove_menus(root, explain=options.explain)
     if options.explain:
@@ -96,12 +110,42 @@ def _from_tree(page: ParsedPage, title: str, options: ExtractOptions, select: Se
         dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
     if method == "classifier":
-        selection = select(root, Subject.of(page, title), options)
+        subject = Subject.of(page, title.text)
+        selection = select(root, subject, options)
+        if selection.layout and options.for_build:
+            sketch = sketch_of(selection.layout, selection.kept, boxes, subject, title)
+            sketch = sketch._replace(has_notes=bool(lifted.notes))
     elif method == "landmarks":
         dropped += _listed("a landmark of chrome", take_landmarks(region), options)
         selection, region = _LANDMARKS, region.within(main_landmark(region))
     else:
         selection = _WHOLE_PAGE if method == "full" else _SURE
+    return replace(_finished(page, region, lifted, method, selection, dropped), sketch=sketch)
+
+
+def _by_template(
+    page: ParsedPage, boxes: dict[int, Element], options: ExtractOptions, dropped: list[Dropped]
+) -> Content:
+    """Nothing outside the content is touched, unless some of the page's own text stands there."""
+    template = options.template
+    content, core = boxes[template.content or BODY], boxes[template.core]
+    region = page.body if template.needs_body else page.body.within(content)
+    dropped += _listed("outside the content", beside(region.root, page.body.root), options)
+    if content != core:
+        remove_menus(region.root, explain=False)
+    lifted = recognise(region, page.css, typesets_math=page.typesets_math)
+    selection = select_by_template(region.root, content, core, template, Subject.of(page, ""))
+    return _finished(page, region, lifted, "template", selection, dropped)
+
+
+def _finished(
+    page: ParsedPage,
+    region: Region,
+    lifted: Lifted,
+    method: str,
+    selection: Selection,
+    dropped: list[Dropped],
+) -> Content:
     hidden = _hidden_within(lifted.hidden, region.root)
     region = region.within(_detached(region.root))
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)
@@ -137,9 +181,10 @@ def _matches(page: ParsedPage, selector: str) -> list[Element]:
 
 def _strip(page: ParsedPage, options: ExtractOptions) -> list[Dropped]:
     dropped = []
-    for selector in options.strip_selectors:
+    reasons = {selector: f"strip_selectors: {selector}" for selector in options.strip_selectors}
+    for selector, reason in {IGNORED: IGNORED.strip("[]"), **reasons}.items():
         found = outermost(_matches(page, selector))
-        dropped += _listed(f"strip_selectors: {selector}", found, options)
+        dropped += _listed(reason, found, options)
         for element in found:
             if element in (page.root, page.body.root):
                 page.body.root.clear()

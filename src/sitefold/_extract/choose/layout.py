@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import repeat
+from itertools import accumulate, repeat
 from operator import truediv
 from typing import Any, cast
 
@@ -74,7 +74,21 @@ class Layout:
         return sorted(found.union(self._select(rest)) if rest else found)
 
     def spans(self, selector: str) -> list[Span]:
-        return [(self.starts[number], self.ends[number]) for number in self.matches(selector)]
+        return list(map(self.span_of, self.matches(selector)))
+
+    def span_of(self, number: int) -> Span:
+        return self.starts[number], self.ends[number]
+
+    def size_of(self, number: int) -> int:
+        return self._running_sizes[self.ends[number]] - self._running_sizes[self.starts[number]]
+
+    @cached_property
+    def _running_sizes(self) -> list[int]:
+        return [0, *accumulate(self.sizes)]
+
+    def is_label(self, block: int) -> bool:
+        """Whether it introduces the next block, as "Returns:" does."""
+        return self.texts[block].endswith((":", "："))
 
     def holder_of(self, start: int, end: int) -> int:
         """The innermost box that holds these blocks."""

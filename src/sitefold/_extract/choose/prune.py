@@ -1,7 +1,8 @@
 """Take the blocks that were not kept out of the tree, and say what they were."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
+from operator import itemgetter
 
 from turbohtml import Element
 
@@ -59,22 +60,20 @@ def _remove(elements: list[Element]) -> None:
         element.extract()
 
 
-def dropped_blocks(
-    layout: Layout, kept: Sequence[bool], repeats: Collection[int]
-) -> tuple[Dropped, ...]:
-    """Each run of blocks that were dropped for the same reason."""
+def likely_reasons(layout: Layout, kept: Sequence[bool]) -> Iterator[str]:
+    """Why the classifier may have left out each block; nothing for one that is kept."""
     places = {name: layout.covered(layout.spans(selector)) for name, selector in _PLACES.items()}
-
-    def reason(block: int) -> str | None:
-        if kept[block]:
-            return None
-        if block in repeats:
-            return "repeated across the site"
+    for block, keep in enumerate(kept):
         unplaced = "mostly links" if layout.link_shares[block] > 0.5 else "unlikely to be content"
-        return next((name for name, inside in places.items() if inside[block]), unplaced)
+        named = (name for name, inside in places.items() if inside[block])
+        yield "" if keep else next(named, unplaced)
 
+
+def dropped_blocks(layout: Layout, reasons: Iterable[str]) -> tuple[Dropped, ...]:
+    """Each run of blocks that were dropped for the same reason."""
+    runs = groupby(zip(reasons, layout.texts, strict=True), itemgetter(0))
     return tuple(
-        Dropped(why, " ".join(word for block in run for word in layout.texts[block].split()))
-        for why, run in groupby(range(len(kept)), reason)
+        Dropped(why, " ".join(word for _, text in run for word in text.split()))
+        for why, run in runs
         if why
     )

@@ -18,7 +18,7 @@ def keep_structure(layout: Layout, kept: list[bool]) -> None:
     """Add to `kept` the blocks without which the kept ones would be broken or unexplained."""
     _fill_holes(layout, kept)
     _keep_authors(layout, kept)
-    _keep_headings(layout, kept)
+    keep_headings(layout, kept)
 
 
 def _fill_holes(layout: Layout, kept: list[bool]) -> None:
@@ -66,7 +66,7 @@ def _keep_authors(layout: Layout, kept: list[bool]) -> None:
             kept[block] = True
 
 
-def _keep_headings(layout: Layout, kept: list[bool]) -> None:
+def keep_headings(layout: Layout, kept: list[bool]) -> None:
     """Keep a heading if any of its section is kept."""
     section_ends = dict.fromkeys(HEADINGS, len(kept))
     count = [0, *accumulate(kept)]

@@ -1,9 +1,13 @@
 """What a page says of itself outside its body, which hints at what in the body is content."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
 from sitefold._extract.read.page import ParsedPage
+from sitefold._model.urls import site_of
+
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,17 +18,26 @@ class Subject:
     """Its types in Open Graph and JSON-LD, in lower case."""
     address: str = ""
     """The URL that it claims. The one that it came from must not change what is chosen."""
+    sites: frozenset[str] = frozenset()
+    """The sites that it is served from or says it belongs to."""
 
     @property
     def is_news(self) -> bool:
         return "news" in self.types
 
+    def is_local(self, href: str) -> bool:
+        """Whether a link may lead to a page of the same site."""
+        host = _HOST.match(href)
+        return bool(href) and (not host or not self.sites or host[1].lower() in self.sites)
+
     @classmethod
     def of(cls, page: ParsedPage, title: str) -> Self:
         head = page.head
+        urls = filter(None, (head.addresses.page, head.link("canonical")))
         return cls(
             title,
             description=head.meta("description", "og:description"),
             types=f"og:{head.meta('og:type')} ld:{page.data.work.get('@type', '')}".lower(),
             address=head.meta("og:url"),
+            sites=frozenset(map(site_of, urls)),
         )

@@ -1,13 +1,12 @@
 """Sums over any element's blocks, each in constant time."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, compress, count
+from itertools import accumulate
 from operator import mul
 
 from sitefold._extract.choose.layout import Layout
-
-_SHORTEST_PARAGRAPH = 100
 
 
 class Tally:
@@ -20,7 +19,7 @@ class Tally:
         self._chances, self._starts, self._ends = chances, layout.starts, layout.ends
 
     def size(self, element: int) -> float:
-        return self._size[self._ends[element]] - self._size[self._starts[element]]
+        return self.layout.size_of(element)
 
     def kept(self, element: int) -> float:
         return self._kept[self._ends[element]] - self._kept[self._starts[element]]
@@ -40,28 +39,22 @@ class Tally:
             element = self.layout.parents[element]
         return element
 
+    def holder(self, share: float) -> int:
+        """The innermost element of several blocks that holds this share of the kept text."""
+        # Its blocks include the one in the middle of the kept text.
+        middle = bisect_left(self._kept, self._kept[-1] / 2) - 1
+        element = self.layout.boxes[middle]
+        while element and (
+            self.kept(element) < share * self._kept[-1]
+            or self._ends[element] - self._starts[element] < 2
+        ):
+            element = self.layout.parents[element]
+        return element
+
     @cached_property
     def extent(self) -> tuple[int, int]:
         """The first kept block and the last."""
         return self.flags.index(True), len(self.flags) - 1 - self.flags[::-1].index(True)
-
-    @cached_property
-    def paragraphs(self) -> list[int]:
-        """The kept blocks of prose."""
-        layout = self.layout
-        return [
-            block
-            for block in compress(count(), self.flags)
-            if layout.sizes[block] > _SHORTEST_PARAGRAPH and layout.link_shares[block] < 0.5
-        ]
-
-    @property
-    def first_paragraph(self) -> int:
-        return self.paragraphs[0] if self.paragraphs else len(self.flags)
-
-    @cached_property
-    def _size(self) -> list[float]:
-        return [0, *accumulate(self.layout.sizes)]
 
     @cached_property
     def _kept(self) -> list[float]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import msgpack
 from turbohtml import Element
 
 from sitefold._extract.choose.choice import Content, Select, choose_content
@@ -10,13 +11,13 @@ from sitefold._extract.choose.selector import select_content
 from sitefold._extract.choose.stand_ins import find_trouble
 from sitefold._extract.read import invisible
 from sitefold._extract.read.embeds import embedded_files
-from sitefold._extract.read.headline import read_title
+from sitefold._extract.read.headline import title_candidates
 from sitefold._extract.read.links import PageLinks, read_links
 from sitefold._extract.read.masthead import read_masthead
 from sitefold._extract.read.metadata import language_tag, read_metadata
+from sitefold._extract.read.naming import Candidates, open_with_title
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import parse_page
-from sitefold._extract.read.title import Title, ensure_h1, name_from_url
 from sitefold._extract.tree import make, strings
 from sitefold._extract.write.inventory import lead_of, take_inventory
 from sitefold._extract.write.locate import placed_markdown
@@ -25,9 +26,11 @@ from sitefold._extract.write.serialise import count_words, to_text
 from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
 from sitefold._model.navigation import Navigation
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.template import NO_TEMPLATE
 
 # With fewer, a page is only a viewer, and stands for the file that it shows.
 _WORDS_AROUND_A_FRAME = 15
+_LONGEST_EXCERPT = 200
 
 
 def read_html(page: Snapshot, options: ExtractOptions) -> Document:
@@ -52,23 +55,26 @@ def extract_html(
     page = parse_page(html, url, content_type)
     head = page.head
     head.addresses.has_routes = has_routes
-    links = read_links(page.root, head) if options.for_build else PageLinks()
+    # A build applies a template to a page whose links and navigation it has read already.
+    is_first_reading = options.for_build and options.template == NO_TEMPLATE
+    links = read_links(page.root, head) if is_first_reading else PageLinks()
     refresh = head.refresh()
     embedded = embedded_files(page.root, head.addresses)
     is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
     masthead = read_masthead(page)
     navigation = (
         read_navigation(page.root, head.addresses.page_at, masthead.tagline, has_routes=has_routes)
-        if options.for_build
+        if is_first_reading
         else Navigation()
     )
-    title = read_title(page, masthead)
+    candidates = title_candidates(page, masthead, options.template.shared_title)
+    title = candidates.likeliest()
     metadata = read_metadata(page, title)
 
-    content = choose_content(page, title.text, options, select)
+    content = choose_content(page, title, options, select)
     root = content.root
     trouble = find_trouble(page.source, page.title or title.text, root)
-    name = _open_with_title(content, title, head.addresses.page)
+    name = _open_with_title(content, candidates)
     lead = lead_of(root)
     if options.extractor == "text":
         root = _as_plain_text(root)
@@ -110,21 +116,30 @@ def extract_html(
         link_notes=links.placed(content.root, is_marked=content.method == "marked"),
         feeds=head.feeds(),
         navigation=navigation,
-        block_keys=content.selection.block_keys,
-        dropped=_dropped(content) if options.explain else (),
+        sketch=_packed_sketch(content, name) if is_first_reading and not trouble else b"",
+        dropped=_dropped(content) if options.explain else _excerpts(content),
     )
 
 
-def _open_with_title(content: Content, title: Title, url: str | None) -> str:
-    root = content.root
+def _packed_sketch(content: Content, title: str) -> bytes:
+    return msgpack.encode(content.sketch._replace(title=title)) if content.sketch else b""
+
+
+def _excerpts(content: Content) -> tuple[Dropped, ...]:
+    parts = content.selection.dropped
+    return tuple(Dropped(why, invisible.clean_line(text[:_LONGEST_EXCERPT])) for why, text in parts)
+
+
+def _open_with_title(content: Content, candidates: Candidates) -> str:
+    root, title = content.root, candidates.likeliest()
     if content.method == "full":
         # The whole page keeps its order, and a fragment gains nothing that it did not have.
         h1 = root.select_one("h1")
         if h1 is None and title.text:
             root.insert(0, make("h1", title.text))
         return title.text or (invisible.clean_line(h1.text) if h1 else "")
-    name = ensure_h1(root, title, is_marked=content.method in ("marked", "selectors", "json-ld"))
-    return name or ensure_h1(root, Title(name_from_url(url), ""), is_marked=False)
+    is_marked = content.method in ("marked", "selectors", "json-ld")
+    return open_with_title(root, candidates, is_marked=is_marked)
 
 
 def _as_plain_text(root: Element) -> Element:

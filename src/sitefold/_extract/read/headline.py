@@ -1,28 +1,32 @@
-"""The headline that a reader sees, found among the page's headings before content is chosen."""
+"""What a page may be called: its headings and declared names, read before content is chosen."""
 
 import re
+from collections.abc import Iterator
 from copy import copy
 from itertools import chain, islice
 
 from turbohtml import Element
 
 from sitefold._extract.read.masthead import INDEX_FILES, Masthead
+from sitefold._extract.read.naming import LONGEST_HEADLINE, Candidate, Candidates, Rank
 from sitefold._extract.read.page import ParsedPage
 from sitefold._extract.read.structured import line
 from sitefold._extract.read.title import (
     Title,
     heading_text,
     likeness,
+    name_from_url,
     name_key,
     site_keys,
     split_title,
+    title_parts,
 )
-from sitefold._extract.tree import HEADINGS, attribute, child_elements, make
+from sitefold._extract.tree import HEADINGS, IGNORED, attribute, child_elements, make
 from sitefold._model.urls import target_of
 
 _UNSEEN = (
     "script, style, svg, button, [hidden], [aria-hidden=true], .sr-only, .visually-hidden,"
-    ".screen-reader-text, .headerlink, .mw-editsection"
+    f".screen-reader-text, .headerlink, .mw-editsection, {IGNORED}"
 )
 _ELSEWHERE = (
     "dialog, [role=dialog], [class*=breadcrumb]:not(body), nav, aside, footer, noscript, template"
@@ -37,22 +41,52 @@ _KICKER = re.compile(
 _HOME = tuple(f"/{name}" for name in INDEX_FILES)
 _LEAST_LIKENESS_OF_SEVERAL = 0.25
 _MAX_CANDIDATES = 30
-_LONGEST_HEADLINE = 300
 
 
-def read_title(page: ParsedPage, masthead: Masthead) -> Title:
-    """The page's name and its site's. A kicker inside the headline moves out in front of it."""
-    head, url, site_name = page.head, page.head.addresses.page, masthead.site_name
-    declared = [head.meta("og:title", "twitter:title"), line(page.data.work.get("headline"))]
-    site = site_keys(site_name, url)
-    h1s = {
+def title_candidates(page: ParsedPage, masthead: Masthead, shared_title: str = "") -> Candidates:
+    """A kicker inside the likeliest headline moves out in front of it."""
+    url = page.head.addresses.page
+    h1s = _h1s(page, masthead)
+    title, declared = _declared_names(page, masthead.site_name, h1s)
+    above = [shared_title, *(text for h1, text in h1s.items() if _is_banner(h1, text, page))]
+    shared = site_keys(masthead.site_name, url).union(map(name_key, above))
+    shared |= {name_key(title.site_name)} - {name_key(title.text)}
+    names = [_without_section(name, above) for name in declared]
+    names = [name for name in names if name_key(name) not in shared]
+    h1s = {h1: text for h1, text in h1s.items() if name_key(text) not in shared}
+    found = [
+        *_headlines(page, h1s, names),
+        *_names(page, masthead, names),
+        *(Candidate(Rank.SHARED, text) for text in (shared_title, title.text) if text),
+        Candidate(Rank.ADDRESS, name_from_url(url)),
+    ]
+    candidates = Candidates(found, title.site_name, shared)
+    best = candidates.best()
+    if best.element is not None:
+        found[found.index(best)] = best._replace(text=_tidied(best.element, names))
+    return candidates._replace(site_name=best.text) if best.rank is Rank.HOME else candidates
+
+
+def _h1s(page: ParsedPage, masthead: Masthead) -> dict[Element, str]:
+    """Those that are not plainly the site's."""
+    site_name = masthead.site_name
+    site = site_keys(site_name, page.head.addresses.page)
+    return {
         h1: text
         for h1 in islice(page.body.root.iter_elements("h1"), _MAX_CANDIDATES)
-        if not h1.matches("[class*=breadcrumb], [aria-current]")
+        if not h1.matches(f"[class*=breadcrumb], [aria-current], {IGNORED}, {IGNORED} *")
         and name_key(text := _seen_text(h1)) not in site
         and not (site_name and text == f"{site_name} {masthead.tagline}")
         and _leads_away(h1, page) not in _HOME
     }
+
+
+def _declared_names(
+    page: ParsedPage, site_name: str, h1s: dict[Element, str]
+) -> tuple[Title, list[str]]:
+    """The <title>, split; and the page's name by it and by the metadata."""
+    url = page.head.addresses.page
+    declared = [page.head.meta("og:title", "twitter:title"), line(page.data.work.get("headline"))]
     shown = [text for h1, text in h1s.items() if not h1.closest(_MASTHEAD)]
     # mdBook's H1 is the book's name, and the chapter opens with an H2.
     if opening := page.body.first("main > h2:first-child"):
@@ -61,26 +95,52 @@ def read_title(page: ParsedPage, masthead: Masthead) -> Title:
     is_bare = page.is_article and name_key(site_name) not in name_key(page.title)
     others = [name for name in declared if name and (name != page.title or is_bare)]
     title = split_title(page.title or next(iter(others), ""), site_name, [*shown, *others], url)
-    names = [title.text, *(_without_site(name, title.site_name, url) for name in others)]
-    site |= {name_key(title.site_name)} - {name_key(title.text)}
-    names = [name for name in names if name_key(name) not in site]
-    h1s = {h1: text for h1, text in h1s.items() if name_key(text) not in site}
-    heading = _best_h1(h1s, names) or _repeating(page, names)
-    if heading is None and masthead.is_home and site_name and page.title.startswith(site_name):
-        return Title(site_name, site_name, is_home=True)
-    if heading is None and (page.is_article or not names):
-        heading = _sole_h1(h1s, page)
-    if heading is None:
-        # An article's <title> is worded for search engines, and its other names for readers.
-        spare = names[1:] if page.is_article else []
-        return title._replace(text=next(iter(spare or names), title.text))
+    return title, [title.text, *(_without_site(name, title.site_name, url) for name in others)]
+
+
+def _is_banner(h1: Element, text: str, page: ParsedPage) -> bool:
+    """The masthead's H1 in "Page - Project - Site" names the project."""
+    middle = map(name_key, title_parts(page.title)[1:-1])
+    return name_key(text) in middle and h1.closest(_MASTHEAD) is not None
+
+
+def _without_section(name: str, sections: list[str]) -> str:
+    last = title_parts(name)[-1]
+    if last == name or not any(likeness(last, section) for section in filter(None, sections)):
+        return name
+    return split_title(name, last, [], None).text
+
+
+def _headlines(page: ParsedPage, h1s: dict[Element, str], names: list[str]) -> Iterator[Candidate]:
+    h1s = {h1: text for h1, text in h1s.items() if len(text) < LONGEST_HEADLINE}
+    # A headline often rewords the title. A landing page's slogan has little to do with it.
+    least = _LEAST_LIKENESS_OF_SEVERAL if len(h1s) > 1 else 0
+    scores = {h1: max((likeness(h1s[h1], name) for name in names), default=0.0) for h1 in h1s}
+    if alike := [h1 for h1 in h1s if scores[h1] > least]:
+        yield from (Candidate(Rank.RESEMBLES_NAME, h1s[h1], h1, scores[h1]) for h1 in alike)
+    elif lesser := _repeating(page, names):
+        yield Candidate(Rank.REPEATS_NAME, _seen_text(lesser), lesser)
+    elif page.is_article or not names:
+        own = [h1 for h1 in h1s if not h1.closest(_ELSEWHERE) and not _leads_away(h1, page)]
+        yield from (Candidate(Rank.SOLE_H1, h1s[h1], h1) for h1 in own if len(own) == 1)
+
+
+def _names(page: ParsedPage, masthead: Masthead, names: list[str]) -> Iterator[Candidate]:
+    if masthead.is_home and masthead.site_name and page.title.startswith(masthead.site_name):
+        yield Candidate(Rank.HOME, masthead.site_name)
+    # An article's <title> is worded for search engines, and its other names for readers.
+    for name in names[1:] + names[:1] if page.is_article else names:
+        yield Candidate(Rank.DECLARED, name)
+
+
+def _tidied(heading: Element, names: list[str]) -> str:
     _lift_kicker(heading, names)
     text = _seen_text(heading)
     # Two lines of a headline are often spans with nothing between them, which a name spells out.
     spelt = next((name for name in names if name_key(name) == name_key(text)), "")
     if spelt and len(heading.select("*")) == len(heading.select(":is(span, div):not([id])")) > 1:
         heading.set_text(text := spelt)
-    return Title(text, title.site_name, heading)
+    return text
 
 
 def _without_site(name: str, site_name: str, url: str | None) -> str:
@@ -105,39 +165,15 @@ def _leads_away(h1: Element, page: ParsedPage) -> str:
     return "" if url in (addresses.page, page.head.link("canonical")) else target_of(url)
 
 
-def _best_h1(h1s: dict[Element, str], names: list[str]) -> Element | None:
-    """A headline often rewords the title. A landing page's slogan has little to do with it."""
-    scores = {
-        h1: max((likeness(text, name) for name in names), default=0.0)
-        for h1, text in h1s.items()
-        if len(text) < _LONGEST_HEADLINE
-    }
-    best = max(scores, key=scores.__getitem__, default=None)
-    least = _LEAST_LIKENESS_OF_SEVERAL if len(scores) > 1 else 0
-    return best if best is not None and scores[best] > least else None
-
-
 def _repeating(page: ParsedPage, names: list[str]) -> Element | None:
     """A lesser heading that says the title word for word, as on Blogger and in most forums."""
     keys = set(map(name_key, names))
     for heading in chain.from_iterable(page.body.select(s)[:_MAX_CANDIDATES] for s in _LESSER):
         text = heading.text
-        is_same = len(text) < _LONGEST_HEADLINE and name_key(text) in keys
+        is_same = len(text) < LONGEST_HEADLINE and name_key(text) in keys
         if is_same and not heading.closest(_ELSEWHERE):
             return heading
     return None
-
-
-def _sole_h1(h1s: dict[Element, str], page: ParsedPage) -> Element | None:
-    """An article's only H1 is its headline, whatever it tells search engines."""
-    own = [
-        h1
-        for h1, text in h1s.items()
-        if len(text) < _LONGEST_HEADLINE
-        and not h1.closest(_ELSEWHERE)
-        and not _leads_away(h1, page)
-    ]
-    return own[0] if len(own) == 1 else None
 
 
 def _lift_kicker(heading: Element, names: list[str]) -> None:

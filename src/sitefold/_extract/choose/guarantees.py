@@ -1,7 +1,7 @@
-"""What must not vanish from kept content, however little the classifier thinks of it."""
+"""Code, tables, posts and what the text cites stay, whatever the classifier thinks of them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 
@@ -10,26 +10,18 @@ from sitefold._extract.tree import by_id, parent_of
 
 _REACH = 2
 """How many dropped blocks, such as a label or an advert, may stand between a part and content."""
-_SUBSTANTIAL = 150
 _CONCEIVABLE = 0.15
-_LONGEST_NAME = 60
-_MOST_BLOCKS_OF_AN_ITEM = 5
+_MOST_BLOCKS_OF_A_NOTE = 5
 _FEWEST_POSTS = 3
 _NOTE_MARK = re.compile(r"\W*\d{1,3}\W*")
 _SHORTEST_NOTE = 20
-_OWN_MEDIA = "[itemprop~=associatedMedia], [itemprop~=articleBody]"
+_OWN_MEDIA = "[itemprop~=associatedMedia]"
 
 
-def wrongly_dropped(tally: Tally) -> Iterator[int]:
+def guaranteed(tally: Tally) -> Iterator[int]:
     """The elements to keep after all."""
-    for find in (_code, _tables, _figures, _prose, _posts, _names, _references):
+    for find in (_code, _tables, _figures, _posts, _references):
         yield from find(tally)
-
-
-def _touches(tally: Tally, element: int) -> tuple[bool, bool]:
-    """Whether content stands just before the element, and just after it."""
-    start, end = tally.layout.starts[element], tally.layout.ends[element]
-    return any(tally.flags[max(start - _REACH, 0) : start]), any(tally.flags[end : end + _REACH])
 
 
 def _code(tally: Tally) -> Iterator[int]:
@@ -47,9 +39,11 @@ def _tables(tally: Tally) -> Iterator[int]:
     for table in layout.matches("table"):
         if tally.is_whole(table) or tally.link_share(table) > 0.6:
             continue
-        before, after = _touches(tally, table)
+        start, end = layout.span_of(table)
+        before = any(tally.flags[max(start - _REACH, 0) : start])
+        after = any(tally.flags[end : end + _REACH])
         if (before or tally.kept(table)) and (after or _closes_content(tally, table)):
-            element, blocks = layout.elements[table], layout.ends[table] - layout.starts[table]
+            element, blocks = layout.elements[table], end - start
             # A table that lays out the page has tables, or many blocks, in its cells.
             rows, cells = len(element.select("tr")), len(element.select("td, th"))
             if 1 < rows < cells and blocks <= 2 * cells and element.select_one("table") is None:
@@ -64,38 +58,10 @@ def _closes_content(tally: Tally, part: int) -> bool:
 
 
 def _figures(tally: Tally) -> Iterator[int]:
-    """A picture amid the text or closing it, or one that the markup gives to the article."""
-    layout = tally.layout
-    for figure in {*layout.matches("figure"), *_captioned(tally)}:
-        if tally.is_whole(figure) or tally.link_share(figure) > 0.6:
-            continue
-        element, (before, after) = layout.elements[figure], _touches(tally, figure)
-        follows_text = before and layout.starts[figure] > tally.first_paragraph
-        belongs = follows_text and (after or _closes_content(tally, figure))
-        belongs = belongs or bool(element.closest(_OWN_MEDIA) and tally.nearest_kept(figure))
-        is_small = layout.ends[figure] - layout.starts[figure] <= _MOST_BLOCKS_OF_AN_ITEM
-        if belongs and is_small and element.select_one("img") and not element.closest("a, aside"):
+    """Those that the markup gives to the article, such as the one above it."""
+    for figure in tally.layout.matches("figure"):
+        if tally.layout.elements[figure].closest(_OWN_MEDIA) and tally.nearest_kept(figure):
             yield figure
-
-
-def _captioned(tally: Tally) -> Iterator[int]:
-    """Figures from before `<figure>`: the boxes around dropped blocks that are called captions."""
-    layout = tally.layout
-    first, last = tally.extent
-    for block in range(first, min(last + _REACH, len(tally.flags))):
-        if not tally.flags[block] and "caption" in (layout.classes[layout.boxes[block]] or ""):
-            yield layout.parents[layout.boxes[block]]
-
-
-def _prose(tally: Tally) -> Iterator[int]:
-    layout = tally.layout
-    for block in range(*tally.extent):
-        if layout.sizes[block] > _SUBSTANTIAL and not tally.flags[block]:
-            box = layout.boxes[block]
-            is_text = layout.ends[box] - layout.starts[box] == 1 and tally.link_share(box) < 0.3
-            is_amid = is_text and tally.chance(box) > _CONCEIVABLE and all(_touches(tally, box))
-            if is_amid and not layout.elements[box].closest("aside, figure, button"):
-                yield box
 
 
 def _posts(tally: Tally) -> Iterator[int]:
@@ -126,24 +92,6 @@ def _posts(tally: Tally) -> Iterator[int]:
             yield from (box for box in boxes if holder(box) == post)
 
 
-def _names(tally: Tally) -> Iterator[int]:
-    """In a run of items, such as parameters, a kept description keeps the name above it."""
-    layout, flags = tally.layout, tally.flags
-    runs = defaultdict(list)
-    for block in range(len(flags) - 1):
-        opens_gap = not flags[block] and any(flags[block + 1 : block + _MOST_BLOCKS_OF_AN_ITEM])
-        if opens_gap and layout.sizes[block] < _LONGEST_NAME and not layout.link_shares[block]:
-            item = tally.nearest_kept(layout.boxes[block])
-            if (
-                layout.starts[item] == block
-                and layout.ends[item] - block <= _MOST_BLOCKS_OF_AN_ITEM
-            ):
-                runs[layout.tags[item], layout.classes[item]].append(item)
-    for items in runs.values():
-        if len(items) > 1 or layout.elements[items[0]].select_one("label, dt, code"):
-            yield from (item for item in items if 2 * tally.kept(item) > tally.size(item))
-
-
 def _references(tally: Tally) -> Iterator[int]:
     """What the numbers in kept text lead to."""
     layout = tally.layout
@@ -163,5 +111,5 @@ def _references(tally: Tally) -> Iterator[int]:
         note = layout.numbers.get(target, 0)
         while note and tally.size(note) < _SHORTEST_NOTE:
             note = layout.parents[note]
-        if note and layout.ends[note] - layout.starts[note] <= _MOST_BLOCKS_OF_AN_ITEM:
+        if note and layout.ends[note] - layout.starts[note] <= _MOST_BLOCKS_OF_A_NOTE:
             yield note

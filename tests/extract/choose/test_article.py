@@ -19,7 +19,11 @@ SPHINX = "<script src=_static/doctools.js></script>"
         "<div>a</div><div>b</div><div>c</div><pre>needle()</pre>",
         "<figure><img src=a.png><figcaption>needle</figcaption></figure>",
         "<div><img src=a.png><p class=wp-caption-text>needle</p></div>",
-        f"<p>needle MAYBE {'and so on ' * 20}</p>",
+        "<p>needle</p>",
+        "<article><aside><p>needle</p></aside></article>",
+        "<div class=card><a href=/x><h3>Glazes</h3><p>A needle helps.</p></a></div>",
+        "<div class=field><div>Tool:</div><div>needle</div></div>",
+        "<div class=download><p>needle</p></div>",
     ],
 )
 def test_a_wrapped_part_between_kept_blocks_stays(part):
@@ -29,13 +33,26 @@ def test_a_wrapped_part_between_kept_blocks_stays(part):
 @pytest.mark.parametrize(
     "part",
     [
-        f"<aside><p>clutter MAYBE {'and so on ' * 20}</p></aside>",
-        "<a href=/x><figure><img src=a.png><figcaption>clutter</figcaption></figure></a>",
-        "<table><tr><td><a href=/a>clutter</a><td><a href=/b>Next</a><tr><td>a<td>b</table>",
+        f"<aside class=newsletter><p>clutter MAYBE {'and so on ' * 20}</p></aside>",
+        "<div class=ad-slot><figure><img src=a.png><figcaption>clutter</figcaption></figure></div>",
+        "<p>clutter</p><form><button>Join</button></form>",
     ],
 )
 def test_a_widget_between_kept_blocks_goes(part):
     assert "clutter" not in selected(f"{KEPT}<div class=w>{part}</div>{KEPT * 9}").text
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "<p>A needle helps.</p>",
+        "<figure><img src=a.png><h2>More</h2><p>needle</p>",
+        "<div class=related><h2>See also</h2><ul><li><a href=/x>needle</a></ul></div>",
+        "<pre>KEEP</pre><div class=card><a href=/x><h3>Glazes</h3><p>A needle helps.</p></a></div>",
+    ],
+)
+def test_an_article_keeps_its_ending(ending):
+    assert "needle" in selected(f"<article>{KEPT * 9}{ending}</article>").text
 
 
 def test_every_answer_stays_but_not_its_buttons():

@@ -30,12 +30,18 @@ def test_a_story_ends_with_its_paragraphs_and_a_guide_does_not(code, stay):
     "page",
     [
         f"<div><h1>KEEP</h1>{STORY}{cards(3)}</div>",
+        f"<article><h1>KEEP</h1><div>{STORY}</div>{cards(3)}</article>",
         f"<div><h1>KEEP</h1>{STORY}</div>{cards(40)}",
         f"<div><h1>KEEP</h1><p>KEEP {LONG}</p></div>{cards(3)}",
     ],
 )
 def test_cards_stay_within_an_article_or_after_an_introduction(page):
     assert "teaser 2" in selected(page).text
+
+
+def test_cards_that_lead_to_other_sites_are_no_teasers():
+    page = f"<div><h1>KEEP</h1>{STORY}</div>{cards(3).replace('=/', '=https://shop.example/')}"
+    assert "teaser 2" in selected(page, subject=Subject(sites=frozenset({"example.com"}))).text
 
 
 @pytest.mark.parametrize(("types", "stays"), [("ld:newsarticle", False), ("ld:techarticle", True)])

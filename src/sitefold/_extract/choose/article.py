@@ -1,0 +1,158 @@
+"""The classifier finds the article. What it doubts inside the article stays all the same."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property
+from itertools import compress
+
+from sitefold._extract.choose.layout import HEADINGS, Span
+from sitefold._extract.choose.tally import Tally
+
+_SHARE_OF_THE_ARTICLE = 0.8
+_LEAST_DENSITY = 0.8
+"""With less of it kept, the element is a shop's page or a thread, which is full of controls."""
+_SHORTEST_COPY = 40
+_UNLIKELY = 0.1
+_MOST_BLOCKS_OF_AN_ITEM = 5
+_BOXES = frozenset({"div", "aside", "header", "article"})
+_WIDGET_TAGS = frozenset({"nav", "form", "button", "footer"})
+_WIDGET_NAME = re.compile(
+    r"(?<![a-z])(?:shar(?:e|ing)|social|related|news-?letter|subscri|sign-?up|advert|promo|sponsor"
+    r"|comment|author|byline|breadcrumb|pagina|sidebar|recommend|recirc|teaser|footer|modal|popup"
+    r"|cookie|consent|postmeta|(?:ads?|cta|tags|meta|toc|nav|menu|btn|button)(?![a-z]))"
+)
+_SEE_ALSO = re.compile(
+    r"(?i)see also|further reading|references|siehe auch|voir aussi|véase también|関連項目|参见"
+)
+
+
+class _Part(IntEnum):
+    """What a block that the classifier left out stands in."""
+
+    TEXT = 0
+    """Only what an author writes: paragraphs, lists, tables, quotes and figures."""
+    BOX = 1
+    """A box of unknown purpose, such as a card or a list of fields."""
+    WIDGET = 2
+    """A box whose tag or name agrees with the classifier."""
+
+
+def article_blocks(tally: Tally, *, is_news: bool) -> Iterator[Span]:
+    """The blocks of the article that the classifier left out, and that stay."""
+    article = _Article(tally, is_news)
+    for block in range(*tally.layout.span_of(article.element)):
+        if not tally.flags[block] and article.keeps(block):
+            yield block, block + 1
+    yield from _see_also(tally, article.element, article.first)
+
+
+def _see_also(tally: Tally, article: int, first: int) -> Iterator[Span]:
+    """A heading that says so, and the list below it, in the article or just beside it."""
+    layout = tally.layout
+    end = layout.ends[layout.parents[article]]
+    lists = dict(reversed(layout.spans("ul, ol, dl")))
+    for start in lists:
+        if first < start < end and _SEE_ALSO.fullmatch(layout.texts[start - 1].rstrip(": ")):
+            yield start - 1, lists[start]
+
+
+class _Article:
+    def __init__(self, tally: Tally, is_news: bool) -> None:
+        self._tally, self._is_news = tally, is_news
+        self._layout = layout = tally.layout
+        self.element = tally.holder(_SHARE_OF_THE_ARTICLE)
+        blocks = range(layout.starts[self.element], layout.ends[self.element])
+        kept = [block for block in blocks if tally.flags[block]]
+        self.first, self._last = kept[0], kept[-1]
+        extent = sum(layout.sizes[self.first : self._last + 1])
+        self._is_dense = tally.kept(self.element) >= _LEAST_DENSITY * extent
+        # After a story come its site's boxes, while a guide goes on with cards for its next steps.
+        self._boxes_end = blocks.stop if layout.matches("pre") and not is_news else self._last
+        self._said = set(compress(layout.texts, tally.flags))
+        self._parts: dict[int, _Part] = {}
+
+    def keeps(self, block: int) -> bool:
+        layout = self._layout
+        part = self._part(layout.numbers[layout.pieces[block][0].parent])
+        if part is _Part.WIDGET or self._is_copy(block) or self._is_plug(block):
+            return False
+        if self._names_an_item(block):
+            return True
+        if block < self.first:
+            return False
+        if part is _Part.TEXT:
+            return True
+        return self._is_dense and block < self._boxes_end and not self._is_control(block)
+
+    def _part(self, element: int) -> _Part:
+        unknown = []
+        while element not in self._parts and element > self.element:
+            unknown.append(element)
+            element = self._layout.parents[element]
+        part = self._parts.get(element, _Part.TEXT)
+        for element in reversed(unknown):
+            # A figure is the author's, whatever box a theme puts around it.
+            if part is _Part.BOX and self._layout.tags[element] == "figure":
+                part = _Part.TEXT
+            if part is not _Part.WIDGET:
+                part = max(part, self._own_part(element))
+            self._parts[element] = part
+        return part
+
+    def _own_part(self, element: int) -> _Part:
+        layout, tally = self._layout, self._tally
+        if 2 * tally.kept(element) >= tally.size(element) or not layout.is_whole_blocks(element):
+            return _Part.TEXT
+        if self._is_named_a_widget(element):
+            return _Part.WIDGET
+        if layout.tags[element] not in _BOXES or tally.kept(element):
+            return _Part.TEXT
+        has_controls = layout.elements[element].select_one("form, button") is not None
+        return _Part.WIDGET if has_controls and tally.chance(element) < _UNLIKELY else _Part.BOX
+
+    def _is_named_a_widget(self, element: int) -> bool:
+        layout = self._layout
+        tag = layout.tags[element]
+        # The id of a heading or a section is made from its words.
+        has_own_id = tag not in HEADINGS and tag != "section"
+        names = f"{layout.classes[element]} {has_own_id and layout.elements[element].attr('id')}"
+        return tag in _WIDGET_TAGS or _WIDGET_NAME.search(names.lower()) is not None
+
+    def _is_copy(self, block: int) -> bool:
+        text = self._layout.texts[block]
+        is_copy = len(text) > _SHORTEST_COPY and text in self._said
+        self._said.add(text)
+        return is_copy
+
+    def _is_plug(self, block: int) -> bool:
+        """Another story's headline amid the news, or a lone link or label after the text."""
+        layout = self._layout
+        tag = layout.tags[layout.boxes[block]]
+        if block + 1 == layout.ends[self.element] and layout.is_label(block):
+            return True
+        if layout.link_shares[block] < 0.75 or tag in ("td", "th", "dt"):
+            return False
+        is_lone = tag != "li" and self._boxes_end <= block
+        return self._is_news or is_lone
+
+    def _names_an_item(self, block: int) -> bool:
+        """In a small item, such as a parameter, what stands above a kept description."""
+        layout, tally = self._layout, self._tally
+        item = tally.nearest_kept(layout.boxes[block])
+        start, end = layout.span_of(item)
+        is_above = end - start <= _MOST_BLOCKS_OF_AN_ITEM and not any(tally.flags[start:block])
+        return (
+            is_above and not layout.link_shares[block] and 2 * tally.kept(item) > tally.size(item)
+        )
+
+    def _is_control(self, block: int) -> bool:
+        """A word such as "Reply" that recurs, and is no field's name or value."""
+        layout = self._layout
+        is_field = layout.is_label(block) or layout.is_label(block - 1)
+        return self._counts[layout.texts[block]] > 2 and not is_field
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(self._layout.texts)

@@ -1,0 +1,172 @@
+"""Learn a site's templates from the sketches of its pages.
+
+Text that most pages have is the template. A page's own text is what no other page has, and what
+the classifier took for content. Pages that keep it in the same box, the core, share a template.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, compress, groupby
+from typing import NamedTuple
+
+from sitefold._model.ledger import tally
+from sitefold._model.template import BODY, Box, Sketch, Template, Trait
+
+_FEWEST_PAGES = 5
+_FEWEST_FOR_REPEATS = 10
+"""Among fewer pages, a block that all of them have goes only if the classifier agrees."""
+_NEARLY_ALL = 0.9
+_MOST = 0.8
+_SHARE_OF_CORE = 0.8
+_SHARE_OF_CONTENT = 0.97
+_LEAST_OWN_TEXT = 100
+_SHORTEST_PROSE = 40
+_MOST_COPIES = 2
+_PAGE = None
+"""Counted once for each page."""
+
+
+class _Place(NamedTuple):
+    core: Box
+    content: Box
+
+
+class Site:
+    def __init__(self, sketches: Callable[[], Iterable[Sketch]]) -> None:
+        """`sketches` gives one for each distinct page, anew for each pass."""
+        self._texts = tally({*sketch.keys, *sketch.openings, _PAGE} for sketch in sketches())
+        self._votes = tally(_Page(sketch, self._texts).votes() for sketch in sketches())
+        self._shared = tally(map(self._features, sketches()))
+
+    def template_of(self, sketch: Sketch) -> Template:
+        page = _Page(sketch, self._texts)
+        place = self._place(page)
+        title = sketch.title if self._is_shared_title(page, place) else ""
+        if place is None or self._shared[place.core.name, _PAGE] < _FEWEST_PAGES:
+            return Template(shared_title=title)
+        core, content = place
+        repeated = self._repeated(sketch, place)
+        strays = _sorted(page.strays(content, repeated))
+        inside = slice(content.start, content.end)
+        return Template(
+            content=content.name,
+            core=core.name,
+            repeated=_sorted(compress(sketch.keys[inside], repeated[inside])),
+            teasers=_sorted(page.teasers(place)),
+            strays=strays,
+            needs_body=bool(strays) or sketch.has_notes,
+            shared_title=title,
+        )
+
+    def _place(self, page: "_Page") -> _Place | None:
+        """The innermost boxes that hold the text of most pages that have them, and of this one."""
+        around = [box for box in reversed(page.sketch.boxes) if page.holds(box, 0.5)]
+        core = next((box for box in around if self._wins("core", box)), None)
+        if core is None:
+            return None
+        around = [box for box in around[around.index(core) :] if box.start <= core.start < box.end]
+        return _Place(core, next(b for b in around if b.name == BODY or self._wins("content", b)))
+
+    def _wins(self, role: str, box: Box) -> bool:
+        votes = self._votes[role, box.name]
+        return votes >= max(_FEWEST_PAGES, _MOST * self._votes["has", box.name])
+
+    def _features(self, sketch: Sketch) -> set[tuple[int | None, object]]:
+        """What the page adds to its template: one more page, its title, and its blocks."""
+        place = self._place(_Page(sketch, self._texts))
+        blocks = _placed_keys(sketch, place.content) if place else []
+        return {(place.core.name if place else None, one) for one in (_PAGE, sketch.title, *blocks)}
+
+    def _repeated(self, sketch: Sketch, place: _Place) -> list[bool]:
+        pages = self._shared[place.core.name, _PAGE]
+        return [
+            self._shared[place.core.name, key] >= _NEARLY_ALL * pages
+            and (pages >= _FEWEST_FOR_REPEATS or not traits & Trait.LIKELY)
+            for key, traits in zip(_placed_keys(sketch, place.content), sketch.traits, strict=True)
+        ]
+
+    def _is_shared_title(self, page: "_Page", place: _Place | None) -> bool:
+        """Most pages of the template have it, or several have it above their content."""
+        name = place.core.name if place else None
+        count = self._shared[name, page.sketch.title]
+        headline = page.headline()
+        is_banner = place is not None and headline is not None and headline < place.core.start
+        return count >= _FEWEST_PAGES and (is_banner or 2 * count >= self._shared[name, _PAGE])
+
+
+def _placed_keys(sketch: Sketch, content: Box) -> list[tuple[int, int]]:
+    """Each key with how often the content has it: a page may say again what the sidebar says."""
+    counts = Counter(sketch.keys[content.start : content.end])
+    inside = range(content.start, content.end)
+    return [(key, counts[key] if at in inside else 0) for at, key in enumerate(sketch.keys)]
+
+
+class _Page:
+    def __init__(self, sketch: Sketch, texts: Counter[int | None]) -> None:
+        self.sketch, self._texts = sketch, texts
+        self._common = max(texts[_PAGE] / 2, _MOST_COPIES + 1)
+        is_own = map(self._is_own, sketch.keys, sketch.openings, sketch.traits)
+        self._own = [size * own for size, own in zip(sketch.sizes, is_own, strict=True)]
+        self._running = [0, *accumulate(self._own)]
+
+    def _is_own(self, key: int, opening: int, traits: int) -> bool:
+        if traits & Trait.TEASER:
+            return not traits & Trait.LINK and self._texts[opening] <= 1
+        if traits & Trait.LIKELY:
+            return self._texts[key] < self._common
+        return not traits & Trait.LINK and self._texts[key] <= _MOST_COPIES
+
+    def holds(self, box: Box, share: float) -> bool:
+        return self._running[box.end] - self._running[box.start] >= share * self._running[-1]
+
+    def headline(self) -> int | None:
+        return next(self._having(Trait.HEADLINE), None)
+
+    def _having(self, trait: int) -> Iterator[int]:
+        return (at for at, traits in enumerate(self.sketch.traits) if traits & trait)
+
+    def votes(self) -> Iterator[tuple[str, int]]:
+        if self._running[-1] < _LEAST_OWN_TEXT:
+            return
+        heading = self._own_heading()
+        for box in self.sketch.boxes:
+            yield "has", box.name
+            if self.holds(box, _SHARE_OF_CORE):
+                yield "core", box.name
+                is_headed = heading is None or box.start <= heading < box.end
+                if is_headed and self.holds(box, _SHARE_OF_CONTENT):
+                    yield "content", box.name
+
+    def _own_heading(self) -> int | None:
+        """The headline, unless most pages have it; or else the page's first heading of its own."""
+        headline = self.headline()
+        if headline is not None and self._texts[self.sketch.keys[headline]] < self._common:
+            return headline
+        return next(filter(self._own.__getitem__, self._having(Trait.HEADING)), None)
+
+    def strays(self, content: Box, repeated: list[bool]) -> Iterator[int]:
+        """Own text outside the content, as after an end tag too many, with what it runs into."""
+        sketch = self.sketch
+        outside = (*range(content.start), None, *range(content.end, len(repeated)))
+        for _, run in groupby(outside, lambda at: at is None or repeated[at]):
+            own = [at for at in run if at is not None and self._own[at] and not repeated[at]]
+            if self._is_text([at for at in own if not sketch.traits[at] & Trait.LINK]):
+                yield from sketch.keys[own[0] : own[-1] + 1]
+
+    def _is_text(self, blocks: list[int]) -> bool:
+        prose = sum(size for at in blocks if (size := self._own[at]) > _SHORTEST_PROSE)
+        is_likely = any(self.sketch.traits[at] & Trait.LIKELY for at in blocks)
+        return is_likely or prose >= _LEAST_OWN_TEXT
+
+    def teasers(self, place: _Place) -> Iterator[int]:
+        """Beside the core, the runs of cards whose words all stand on other pages."""
+        core, content = place
+        blocks = (*range(content.start, core.start), *range(core.end, content.end))
+        for is_card, group in groupby(blocks, lambda at: self.sketch.traits[at] & Trait.TEASER):
+            run = list(group)
+            if is_card and all(self._own[at] <= _SHORTEST_PROSE for at in run):
+                yield from (self.sketch.keys[at] for at in run)
+
+
+def _sorted(keys: Iterable[int]) -> tuple[int, ...]:
+    return tuple(sorted(set(keys)))

@@ -1,0 +1,102 @@
+"""The sketch of a page, from which a build learns the site's templates."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from zlib import crc32
+
+from turbohtml import Element
+
+from sitefold._extract.choose.layout import HEADINGS, Layout
+from sitefold._extract.choose.subject import Subject
+from sitefold._extract.choose.teasers import teaser_runs
+from sitefold._extract.read.title import Title
+from sitefold._extract.tree import (
+    attribute,
+    child_elements,
+    first_content,
+    next_content,
+    previous_content,
+    tag_of,
+)
+from sitefold._model.template import BODY, Box, Sketch, Trait
+
+_CONTAINERS = frozenset(
+    {"div", "main", "article", "section", "form", "center", "font", "table", "tbody", "tr", "td"}
+)
+_MOST_BOXES = 400
+_OPENING = 40
+_DIGITS = re.compile(r"\d+")
+
+
+def name_boxes(body: Element) -> dict[int, Element]:
+    """The page's containers from the outside in, under names that its template's pages share."""
+    boxes = [(BODY, body)]
+    for name, box in boxes:
+        if len(boxes) > _MOST_BOXES:
+            break
+        seen: Counter[str] = Counter()
+        for child in child_elements(box):
+            if (child.tag in _CONTAINERS or "-" in child.tag) and not _is_section(child):
+                seen[step := _step(child)] += 1
+                boxes.append((_hash(f"{name} {step} {seen[step]}"), child))
+    return dict(boxes[:_MOST_BOXES])
+
+
+def _is_section(element: Element) -> bool:
+    """One of several that open with a subheading. However long, it is only part of the content."""
+    if tag_of(first_content(element)) not in ("h2", "h3", "h4"):
+        return False
+    neighbours = (previous_content(element), next_content(element))
+    return any(isinstance(one, Element) and _step(one) == _step(element) for one in neighbours)
+
+
+def _step(element: Element) -> str:
+    """Numbers, later classes and most ids name the page rather than its template."""
+    own_id = "" if element.tag == "section" else attribute(element, "id")
+    name, *_ = *attribute(element, "class").split(), own_id
+    return f"{element.tag}.{_DIGITS.sub('', name)}"
+
+
+def block_keys(layout: Layout) -> tuple[int, ...]:
+    """With its tag, so that a heading differs from the item of a menu that leads to it."""
+    tags = map(layout.tags.__getitem__, layout.boxes)
+    return tuple(map(_hash, map(str.__add__, tags, layout.texts)))
+
+
+def sketch_of(
+    layout: Layout,
+    kept: Sequence[bool],
+    boxes: dict[int, Element],
+    subject: Subject,
+    title: Title,
+) -> Sketch:
+    numbers = ((name, layout.numbers.get(element)) for name, element in boxes.items())
+    traits = list(_traits(layout, kept, subject))
+    if number := layout.numbers.get(title.headline):
+        traits[layout.starts[number]] |= Trait.HEADLINE
+    return Sketch(
+        title=title.text,
+        boxes=tuple(Box(name, *layout.span_of(at)) for name, at in numbers if at is not None),
+        keys=block_keys(layout),
+        openings=tuple(_hash(text[:_OPENING]) for text in layout.texts),
+        sizes=tuple(layout.sizes),
+        traits=tuple(traits),
+    )
+
+
+def _traits(layout: Layout, kept: Sequence[bool], subject: Subject) -> Iterator[int]:
+    cards = chain.from_iterable(teaser_runs(layout, subject))
+    teasers = layout.covered(map(layout.span_of, cards))
+    for block, box in enumerate(layout.boxes):
+        yield (
+            Trait.LIKELY * kept[block]
+            | Trait.LINK * (layout.link_shares[block] > 0.75)
+            | Trait.HEADING * (layout.tags[box] in HEADINGS)
+            | Trait.TEASER * teasers[block]
+        )
+
+
+def _hash(text: str) -> int:
+    return crc32(text.encode(errors="replace"))

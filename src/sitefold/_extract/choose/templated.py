@@ -1,0 +1,190 @@
+"""Keep all of the content that a build has learnt, but for what is known to be the template's."""
+
+from collections.abc import Iterator
+from itertools import accumulate, compress
+from operator import gt, mul
+
+from turbohtml import Element
+
+from sitefold._extract.choose.chrome import remove_chrome
+from sitefold._extract.choose.copies import second_copies
+from sitefold._extract.choose.layout import HEADINGS, Layout, Span, read_layout
+from sitefold._extract.choose.marks import beside
+from sitefold._extract.choose.prune import dropped_blocks, prune
+from sitefold._extract.choose.selector import Selection
+from sitefold._extract.choose.sketch import block_keys
+from sitefold._extract.choose.structure import keep_headings
+from sitefold._extract.choose.subject import Subject
+from sitefold._extract.choose.teasers import leads_within_site
+from sitefold._model.template import REPEATED, Template
+
+_QUALITY = 0.95
+_MENUS = (
+    "nav, [role=navigation], [class*=breadcrumb], .pagination, .pager, .toc, #toc, #markdown-toc,"
+    ".table-of-contents"
+)
+_NEIGHBOURS = "a:is([rel~=next], [rel~=prev], [rel~=previous], [accesskey=n], [accesskey=p])"
+_LONGEST_NEIGHBOURS = 200
+# Real content repeats too: a sample, a warning, "Stability: 2", a table's header.
+_NEVER_TEMPLATE = "pre, dl, blockquote, summary, table:has(th), .math, [role=tabpanel], [role=note]"
+_ITEMS = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "caption", "figcaption"})
+_WRITTEN = frozenset({"p", "ul", "ol", "table", "figure", "details", "section"})
+_SHORTEST_PROSE = 60
+_LONGEST_LABEL = 40
+
+
+def select_by_template(
+    root: Element, content: Element, core: Element, template: Template, subject: Subject
+) -> Selection:
+    """Remove from `root` what is not content. `dropped` lists what went from inside `content`."""
+    remove_chrome(root)
+    layout = read_layout(root)
+    if core not in layout.numbers:
+        return Selection(_QUALITY)
+    page = _Page(layout, template, layout.numbers[content], layout.numbers[core])
+    reasons = [""] * len(layout.texts)
+    rules = {
+        REPEATED: page.repeats(),
+        "a teaser for another page": page.teasers(),
+        "navigation": page.menus(subject),
+        "a second copy": second_copies(layout, page.inside),
+    }
+    for reason, spans in rules.items():
+        for start, end in spans:
+            reasons[start:end] = [reason] * (end - start)
+    kept = list(map(gt, page.inside, map(bool, reasons)))
+    page.restore_what_is_needed(kept)
+    has_gone = map(gt, page.inside, kept)
+    dropped = dropped_blocks(layout, map(mul, reasons, has_gone))
+    prune(layout, kept)
+    return Selection(_QUALITY, dropped)
+
+
+class _Page:
+    def __init__(self, layout: Layout, template: Template, content: int, core: int) -> None:
+        self._layout, self._template = layout, template
+        self._content, self._core = content, core
+        self._core_blocks = range(*layout.span_of(core))
+        self._keys = block_keys(layout)
+        self._is_repeated = self._among(template.repeated)
+        self._repeats_before = [0, *accumulate(self._is_repeated)]
+        self.inside = self._among(template.strays)
+        """Which blocks are in the content, or are the page's own outside it."""
+        start, end = layout.span_of(content)
+        self.inside[start:end] = [True] * (end - start)
+
+    def _among(self, keys: tuple[int, ...]) -> list[bool]:
+        return list(map(set(keys).__contains__, self._keys))
+
+    def _is_heading(self, block: int) -> bool:
+        return self._layout.tags[self._layout.boxes[block]] in HEADINGS
+
+    def _repeated_share(self, element: int) -> float:
+        start, end = self._layout.span_of(element)
+        return (self._repeats_before[end] - self._repeats_before[start]) / (end - start)
+
+    def repeats(self) -> Iterator[Span]:
+        """The repeated blocks, but for those that belong to the author's text."""
+        layout = self._layout
+        prose = [
+            block
+            for block in self._core_blocks
+            if layout.sizes[block] > _SHORTEST_PROSE and not self._is_repeated[block]
+        ]
+        amid = range(prose[0], prose[-1]) if prose else ()
+        in_core = (part for part in layout.matches(_NEVER_TEMPLATE) if self._is_in_core(part))
+        protected = layout.covered(map(layout.span_of, in_core))
+        for part, (start, end) in self._repeated_parts():
+            if not self._is_authors(part, start, end, is_amid=start in amid):
+                yield from ((at, at + 1) for at in range(start, end) if not protected[at])
+
+    def _repeated_parts(self) -> Iterator[tuple[int | None, Span]]:
+        """The widest elements that hold only repeated blocks. Loose text has no element."""
+        layout, reached = self._layout, 0
+        for block in compress(range(len(self._keys)), self._is_repeated):
+            if block >= reached:
+                part, element = None, layout.boxes[block]
+                while element and self._repeated_share(element) == 1:
+                    part, element = element, layout.parents[element]
+                span = (block, block + 1) if part is None else layout.span_of(part)
+                reached = span[1]
+                yield part, span
+
+    def _is_in_core(self, element: int) -> bool:
+        return element > self._core and self._layout.starts[element] in self._core_blocks
+
+    def _is_authors(self, part: int | None, start: int, end: int, *, is_amid: bool) -> bool:
+        """A field, an item among others that differ, or text amid the page's own prose."""
+        layout = self._layout
+        tag = "p" if part is None else layout.tags[part]
+        is_plain = not any(layout.link_shares[start:end])
+        if is_plain and end - start <= 2 and _is_field(layout, end - 1):
+            return True
+        if part is not None and tag in _ITEMS:
+            is_menu = self._repeated_share(layout.parents[part]) > 0.8 or end - start > 2
+            return is_plain or not is_menu
+        is_prose = is_plain and layout.sizes[start] > _LONGEST_LABEL
+        return is_amid and (tag in _WRITTEN or is_prose)
+
+    def teasers(self) -> Iterator[Span]:
+        blocks = compress(range(len(self._keys)), self._among(self._template.teasers))
+        return ((block, block + 1) for block in blocks if block not in self._core_blocks)
+
+    def menus(self, subject: Subject) -> Iterator[Span]:
+        """Links that the site declares to be navigation, and boxes of links beside the core."""
+        layout = self._layout
+        for menu in layout.matches(_MENUS):
+            # On a page of contents, the menu is the content.
+            is_content = (
+                layout.starts[self._core] in range(*layout.span_of(menu)) and menu <= self._core
+            )
+            if self._is_in_core(menu):
+                is_content = 2 * layout.size_of(menu) > layout.size_of(self._core)
+            if not is_content and self._link_share(menu) > 0.4:
+                yield layout.span_of(menu)
+        for block, _ in layout.spans(_NEIGHBOURS):
+            if layout.sizes[block] < _LONGEST_NEIGHBOURS and layout.link_shares[block] > 0.3:
+                yield block, block + 1
+        for part in self._beside_the_core():
+            element = layout.elements[part]
+            is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
+            if is_links and not element.matches("h1, :has(h1)"):
+                yield layout.span_of(part)
+
+    def _beside_the_core(self) -> Iterator[int]:
+        layout = self._layout
+        parts = beside(layout.elements[self._core], layout.elements[self._content])
+        return filter(None, map(layout.numbers.get, parts))
+
+    def _link_share(self, element: int) -> float:
+        layout = self._layout
+        start, end = layout.span_of(element)
+        links: float = sum(map(mul, layout.sizes[start:end], layout.link_shares[start:end]))
+        return links / layout.size_of(element)
+
+    def restore_what_is_needed(self, kept: list[bool]) -> None:
+        """A repeated heading or label, such as "Synopsis" or "Returns:", stays with its text."""
+        core = self._core_blocks
+        # A page made only of what other pages repeat is where that text belongs.
+        if all(map(self._is_heading, compress(range(len(kept)), kept))):
+            kept[core.start : core.stop] = [True] * len(core)
+        headed = list(kept)
+        keep_headings(self._layout, headed)
+        # Before any of the page's own words, a repeated heading is the site's.
+        for block in reversed(range(max(kept.index(True), core.start), core.stop - 1)):
+            if self._is_repeated[block] and not kept[block]:
+                kept[block] = headed[block] or (kept[block + 1] and _is_label(self._layout, block))
+
+
+def _is_field(layout: Layout, block: int) -> bool:
+    """A short value after its name, as in "Priority: Normal"."""
+    name, _, value = layout.texts[block].rpartition(": ")
+    is_named = 0 < len(name) < _LONGEST_LABEL or (block > 0 and layout.is_label(block - 1))
+    return is_named and len(value) < _LONGEST_LABEL
+
+
+def _is_label(layout: Layout, block: int) -> bool:
+    """A line such as "Returns:" or a bold "Example" is a heading in all but its tag."""
+    pieces = layout.pieces[block]
+    is_bold = len(pieces) == 1 and layout.tags[layout.numbers[pieces[0].parent]] in ("b", "strong")
+    return layout.is_label(block) or (is_bold and layout.sizes[block] < _LONGEST_LABEL)

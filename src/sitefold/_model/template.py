@@ -1,0 +1,67 @@
+"""What a page tells a build about its template, and what the build learns for the page."""
+
+from typing import NamedTuple
+
+BODY = 0
+"""The name of a page's <body>. Every box in it is named by a hash of the path down to it."""
+
+
+REPEATED = "on nearly every page"
+"""Why a block of the template is dropped."""
+
+
+class Trait:
+    """Bits that describe a block. Plain numbers, because arithmetic on an enum is slow."""
+
+    LIKELY = 1
+    """The classifier kept it."""
+    LINK = 2
+    HEADING = 4
+    HEADLINE = 8
+    """The heading that was taken for the page's title."""
+    TEASER = 16
+
+
+class Box(NamedTuple):
+    """An element that could hold the content, with the blocks from `start` up to `end`."""
+
+    name: int
+    start: int
+    end: int
+
+
+class Sketch(NamedTuple):
+    """A page without its text. The lists after `boxes` have an entry for each block."""
+
+    title: str
+    has_notes: bool = False
+    boxes: tuple[Box, ...] = ()
+    """Each comes after those around it. A page whose content is marked has none."""
+    keys: tuple[int, ...] = ()
+    """A hash of the text."""
+    openings: tuple[int, ...] = ()
+    """A hash of its first words, which an excerpt of it has too."""
+    sizes: tuple[int, ...] = ()
+    traits: tuple[int, ...] = ()
+
+
+class Template(NamedTuple):
+    """How to read one page of a site."""
+
+    content: int | None = None
+    """The box that holds the heading and all the page's own text."""
+    core: int = BODY
+    """The box within it that holds most of that text."""
+    repeated: tuple[int, ...] = ()
+    """The keys of its blocks that nearly every page of the template has."""
+    teasers: tuple[int, ...] = ()
+    """The keys of its blocks that are teasers for other pages."""
+    strays: tuple[int, ...] = ()
+    """The keys of the page's own blocks outside it."""
+    needs_body: bool = False
+    """Whether strays or footnotes may stand outside it."""
+    shared_title: str = ""
+    """A title that names the site or a part of it, and not this page."""
+
+
+NO_TEMPLATE = Template()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from sitefold._client.arguments import require_effect
 from sitefold._client.client import Client, no_progress
 from sitefold._model.files import StrPath
 from sitefold._model.report import Report
@@ -13,8 +14,11 @@ from sitefold._model.retrieval import Retrieval
 from sitefold._model.work import Progress, Result
 
 
-def fetch(url: str, allow_private: bool = False, *, ai: bool = False, **options: Any) -> Retrieval:
+def fetch(
+    url: str, allow_private: bool | None = None, *, ai: bool = False, **options: Any
+) -> Retrieval:
     """One page as Markdown, with its policy and provenance. `options` are those of Client."""
+    require_effect("fetch", options)
 
     async def job() -> Retrieval:
         async with Client(**options) as client:
@@ -34,6 +38,7 @@ def build(
     **options: Any,
 ) -> Report:
     """Mirror start URLs or a folder of HTML, by default to dist. `options` are those of Client."""
+    require_effect("build", options)
 
     async def job() -> Report:
         async with Client(**options) as client:

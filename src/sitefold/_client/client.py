@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from cachetools import LRUCache
 
+from sitefold._client.arguments import require_effect
 from sitefold._config.keys import NAMES
 from sitefold._config.loading import load_settings, override
 from sitefold._model.errors import UsageError
@@ -85,6 +86,11 @@ class Client:
             self.settings = load_settings(Path(config) if config else None, notify=notify, **flags)
         else:
             self.settings = override(settings, **flags)
+        # The setting is off by default, so only an argument says that start URLs are not trusted.
+        self._trusts_starts = self.settings.policy.allow_private or not any(
+            NAMES[flag].name == "allow_private" and value is not None
+            for flag, value in flags.items()
+        )
         self._fetcher = fetcher
         self._extractor = extractor
         self._ai_resolver = ai_resolver
@@ -111,7 +117,7 @@ class Client:
         self,
         url: str,
         *,
-        allow_private: bool = False,
+        allow_private: bool | None = None,
         ai: bool = False,
         explain: bool = False,
         **flags: Any,
@@ -121,7 +127,7 @@ class Client:
         `allow_private` covers this URL's origin, for this call. `ai` lets a model choose from
         llms.txt. `explain` fills the document's `dropped`. `flags` are settings for this call.
         """
-        settings = self._for_one_call(flags, _OF_THE_GATE)
+        settings = self._for_one_call("fetch", flags, _OF_THE_GATE)
         if (retriever := self._fetches.get(settings)) is None:
             retriever = self._retriever(
                 self._shared_gate(), settings, self._runner or ThreadRunner()
@@ -136,7 +142,7 @@ class Client:
         self,
         url: str,
         *,
-        allow_private: bool = True,
+        allow_private: bool | None = None,
         in_scope: Callable[[str, str], bool] | None = None,
         progress: Progress = no_progress,
         **flags: Any,
@@ -151,7 +157,10 @@ class Client:
         from sitefold._jobs.crawl import Crawl
         from sitefold._sources.arguments import Sources
 
-        settings, sources = self._for_one_call(flags, _OF_THE_GATE - _PACE), Sources((url,))
+        settings, sources = (
+            self._for_one_call("crawl", flags, _OF_THE_GATE - _PACE),
+            Sources((url,)),
+        )
 
         @asynccontextmanager
         async def opening() -> AsyncIterator["Context"]:
@@ -174,7 +183,7 @@ class Client:
         )
         return Crawl(sources.starts[0], opening, steering, self._crawls)
 
-    async def policy(self, url: str, *, allow_private: bool = False) -> Policy:
+    async def policy(self, url: str, *, allow_private: bool | None = None) -> Policy:
         """What robots.txt says about a URL, without requesting the URL."""
         access = self._access(url, allow_private, self.settings)
         return await self._shared_gate().permissions.decide(typed_url(url), access)
@@ -186,7 +195,7 @@ class Client:
         *,
         clean: bool = False,
         allow_mass_removal: bool = False,
-        allow_private: bool = True,
+        allow_private: bool | None = None,
         scheduler: str | None = None,
         progress: Progress = no_progress,
     ) -> Report:
@@ -262,7 +271,7 @@ class Client:
         progress: Progress,
         *,
         fresh: bool = False,
-        private: bool = True,
+        private: bool | None = None,
     ) -> AsyncIterator["Context"]:
         from sitefold._crawl.context import Context
         from sitefold._retrieve.policy.gate import Gate
@@ -270,6 +279,7 @@ class Client:
         from sitefold._store.store import Store
 
         # Origins that a person named may be private.
+        private = self._trusts_starts if private is None else private
         access = access_to(sources.typed, settings, self._notify, private=private)
         async with AsyncExitStack() as stack:
             gate, retrieving = self._shared_gate(), settings
@@ -293,15 +303,18 @@ class Client:
                 is_folder=sources.folder is not None,
             )
 
-    def _for_one_call(self, flags: Mapping[str, object], fixed: frozenset[str]) -> Settings:
+    def _for_one_call(
+        self, job: str, flags: Mapping[str, object], fixed: frozenset[str]
+    ) -> Settings:
+        require_effect(job, flags)
         settings = override(self.settings, **flags)
         for flag in flags:
             if NAMES[flag].name in fixed:
                 raise UsageError(f"{flag} holds for all that a Client does: give it to Client().")
         return settings
 
-    def _access(self, url: str, allow_private: bool, settings: Settings) -> Access:
-        private = allow_private or settings.policy.allow_private
+    def _access(self, url: str, allow_private: bool | None, settings: Settings) -> Access:
+        private = settings.policy.allow_private if allow_private is None else allow_private
         return access_to([url], settings, self._notify, private=private)
 
     def _shared_gate(self) -> "Gate":

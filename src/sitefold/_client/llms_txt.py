@@ -5,6 +5,7 @@ from os import fspath
 from pathlib import Path
 from typing import Any
 
+from sitefold._client.arguments import require_effect
 from sitefold._client.client import Client, no_progress
 from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._model.files import StrPath
@@ -40,6 +41,7 @@ async def generate_llms_txt(
     `summary_prompt`, `enrich` or the config asks for a model. `output_dir` and `output_file` lie
     in `project_dir`. Other keyword arguments are those of `Client`.
     """
+    require_effect("generate_llms_txt", options)
     request = IndexRequest(
         urls=(urls,) if isinstance(urls, str) else tuple(urls or ()),
         existing=fspath(existing_llms_file or ""),

@@ -69,6 +69,7 @@ class Publisher:
     def _update_records(self) -> tuple[int, int]:
         """Returns the tokens of all the pages' sources, and of their Markdown."""
         store, before, after = self._store, 0, 0
+        uses: set[str | None] = set()
         with store.transaction():
             for url, description in self._found.descriptions.items():
                 copy, old = store.copy(url), store.find_record(url)
@@ -81,7 +82,18 @@ class Publisher:
                 responses = [validator.digest for validator in copy.validators]
                 self._pages_digest.update(msgpack.encode((url, responses, unenriched)))
                 before, after = before + copy.source_tokens, after + copy.markdown_tokens
+                uses.add(copy.provenance.content_signals.get("use"))
+        self._note_limits_on_use(uses)
         return before, after
+
+    def _note_limits_on_use(self, uses: set[str | None]) -> None:
+        settings = self._context.settings
+        limit = next((use for use in ("immediate", "reference") if use in uses), None)
+        if limit and settings.cache.base_url and not settings.output.in_place:
+            self._context.notify(
+                f"The site says use={limit}, and a public mirror copies its pages in full, which "
+                "needs use=full. Publish it only if the site is yours or its owner agrees."
+            )
 
     async def _enrich(self) -> ModelUsage:
         from sitefold._jobs.summaries import summarise

@@ -13,7 +13,7 @@ def test_a_site_with_its_own_markdown_loses_no_page(serve):
             "/robots.txt": text("User-agent: *\nContent-Signal: ai-train=no\nAllow: /"),
             "/llms.txt": text("# Site\n\n## Docs\n\n- [A](/a.md)\n- [Orphan](/orphan.md)"),
             "/": page("Home", links=["/a"]),
-            "/a": page("Guide", links=["/html-only"]),
+            "/a": page("Guide", "<p>The guide in its own</p>", links=["/html-only"]),
             "/a.md": markdown("# Guide\n\nThe guide in its own Markdown.\n"),
             "/html-only": page("Plain"),
             "/orphan": page("Orphan"),

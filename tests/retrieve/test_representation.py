@@ -4,8 +4,9 @@ from sitefold._model.reasons import Reason
 from tests.support.retrieval import client, failure, fetch, markdown
 from tests.support.site import Reply, page, redirect, text
 
-HTML = page("Guide", "<p>These words come from the HTML of the guide.</p>")
-TWIN = markdown("# Guide\n\nThese words come from the Markdown of the guide.\n")
+WORDS = "The guide says how a kiln is packed, fired and cooled, and what may go wrong."
+HTML = page("Guide", f"<p>{WORDS}</p><p>from the HTML</p>")
+TWIN = markdown(f"# Guide\n\n{WORDS}\n\nAnd these, which are more, come from the Markdown.\n")
 ALTERNATE = '<link rel="alternate" type="text/markdown" href="/raw/7">'
 LONG = " ".join(f"word{n}" for n in range(120))
 
@@ -18,7 +19,12 @@ def negotiating(otherwise=HTML, markdown_reply=TWIN):
     ("path", "routes", "route", "source"),
     [
         ("/a", {"/a": negotiating()}, "content_negotiation", "/a"),
-        ("/a", {"/a": page("Guide", head=ALTERNATE), "/raw/7": TWIN}, "rel_alternate", "/raw/7"),
+        (
+            "/a",
+            {"/a": page("Guide", f"<p>{WORDS}</p>", head=ALTERNATE), "/raw/7": TWIN},
+            "rel_alternate",
+            "/raw/7",
+        ),
         (
             "/a",
             {

@@ -13,7 +13,9 @@ LOGIN = page(
 
 
 def twin(title, words="The Markdown's words."):
-    return markdown(f"# {title}\n\n{words}\n")
+    return markdown(
+        f"# {title}\n\nThis page is all about {title}, in a few plain words.\n\n{words}\n"
+    )
 
 
 async def crawl(site, paths, known=None, admit=anywhere, **flags):

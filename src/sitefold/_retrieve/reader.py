@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cachetools import LRUCache
 
+from sitefold._formats.own_output import is_own_sitemap, page_of_twin
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError, SitefoldError, UsageError
 from sitefold._model.hooks import Extractor
@@ -12,7 +13,7 @@ from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import SelectedBy
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import origin_of
+from sitefold._model.urls import normalise_url, origin_of, site_of
 from sitefold._model.work import Notify, Runner
 from sitefold._retrieve.derive import (
     derive,
@@ -50,9 +51,14 @@ class Reader:
         self, asked: str, answer: Answer, how: RequestOptions, options: ExtractOptions
     ) -> PartialRetrieval:
         reply = answer.reply
+        if options.for_build and is_own_sitemap(reply.body):
+            message = f"{reply.url} is the list of pages that an earlier build wrote."
+            raise ExtractionError(message, Reason.UNSUPPORTED_TYPE, reply.url)
         document = await self.derive((reply,), options)
         if landed_on_login(asked, reply, document):
             raise login_required(asked, reply.url)
+        if options.for_build and (original := _page_beside(reply)):
+            document = replace(document, refresh=original)
         page = PartialRetrieval(
             asked=asked,
             snapshots=[reply],
@@ -123,6 +129,13 @@ class Reader:
             return document
         document = with_own_text(own, document, document.markdown_alternate)
         return without_secrets(document) if snapshots[0].is_private else document
+
+
+def _page_beside(file: Snapshot) -> str | None:
+    """Where one of our own twins sends a build: to its page, if that is on the same site."""
+    cited = page_of_twin(file.body)
+    url = cited and normalise_url(cited)
+    return url if url and url != file.url and site_of(url) == site_of(file.url) else None
 
 
 def _is_shell(document: Document) -> bool:

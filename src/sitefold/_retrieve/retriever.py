@@ -153,7 +153,7 @@ class Retriever:
     async def site_index(self, url: str, access: Access) -> SiteIndex:
         if self._strategy == "disabled":
             return SiteIndex()
-        return await self._indexes.covering(url, RequestOptions(access=access))
+        return await self._indexes.for_build(url, RequestOptions(access=access))
 
     async def _request(
         self, url: str, how: RequestOptions, stored: Validator | None, role: Role

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 
+from sitefold._formats.own_output import page_of_twin
 from sitefold._model.errors import PageError
 from sitefold._model.policy import Attempt
 from sitefold._model.reasons import FAILURES
@@ -17,7 +18,6 @@ from sitefold._model.retrieval import SelectedBy, Unchanged
 from sitefold._model.snapshot import Snapshot, Validator, has_markdown_name
 from sitefold._model.urls import site_of
 from sitefold._model.work import Runner
-from sitefold._retrieve.derive import adopt
 from sitefold._retrieve.partial import PartialRetrieval, Role
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions, accepted
 from sitefold._retrieve.policy.permissions import with_signals
@@ -28,6 +28,7 @@ from sitefold._retrieve.site_markdown.matching import (
     is_markdown,
     markdown_urls,
 )
+from sitefold._retrieve.site_markdown.quality import adopt_if_as_good, needs_its_page
 from sitefold._retrieve.validators import never_stands, renewed, validator_of
 
 Offer = tuple[str, str]
@@ -46,6 +47,8 @@ class _Site:
     """Empty until a guess is right; then the likeliest form is first."""
     misses: int = 0
     is_uncertain: bool = False
+    serves_our_twins: bool = False
+    """Its Markdown is an earlier build's output, which a build must not read back."""
 
 
 class MarkdownFinder:
@@ -74,16 +77,35 @@ class MarkdownFinder:
         if role == "start":
             answer = await self._gate.get(url, how) if negotiates else answer
             await self._note_start(answer.reply.url, how, negotiates=negotiates)
+        elif negotiates and (page := await self._page_to_compare(url, reply, how)):
+            return page
         elif negotiates:
             # Some servers label their Markdown as plain text.
             labelled = reply.content_type.replace("text/plain", "text/markdown")
             return Answer(replace(reply, content_type=labelled), answer.policy, is_negotiated=True)
         return answer
 
+    async def _page_to_compare(
+        self, url: str, markdown: Snapshot, how: RequestOptions
+    ) -> Answer | None:
+        """The HTML, if the Markdown cannot be taken on trust. `find` then weighs the two."""
+        if self._insists or not await self._runner.run(needs_its_page, markdown.text()):
+            return None
+        try:
+            page = await self._gate.get(url, replace(how, paced=False))
+        except PageError as error:
+            if error.reason in FAILURES:
+                raise
+            return None
+        if page.reply.kind != "html":
+            return None
+        self._site(page.reply.url).negotiates = True
+        return page
+
     def offers(self, url: str, known: Validator | None, role: Role) -> tuple[Offer, ...]:
         """Where the site is believed to have a page's Markdown, whatever the page itself says."""
         site = self._site(url) if role == "single" else self._sites.get(site_of(url))
-        if site is None:
+        if site is None or self._is_pointless(url, role):
             return ()
         if site.is_uncertain and known and known.url == url and known.offers:
             # An llms.txt that is down for a moment must not turn every page back into HTML.
@@ -107,7 +129,7 @@ class MarkdownFinder:
         role: Role,
     ) -> list[Validator]:
         """Give the page its Markdown. A miss gets a validator too, so that a rebuild asks again."""
-        if not page.may_have_markdown:
+        if not page.may_have_markdown or self._is_pointless(page.url, role):
             return []
         # Our delay spaces the pages that are asked for, and not the look-ups for one.
         how = replace(how, paced=role != "single")
@@ -116,7 +138,7 @@ class MarkdownFinder:
         async for url, way in self._candidates(page, offers, how, role):
             if url not in tried:
                 reply = await self._ask(url, page.url, how, before.get(url), role)
-                validator = await self._try(page, reply, url, SelectedBy(way))
+                validator = await self._try(page, reply, url, SelectedBy(way), role)
                 tried[url] = validator._replace(offers=((url, way),))
             if not page.is_html:
                 break
@@ -178,7 +200,12 @@ class MarkdownFinder:
             return error
 
     async def _try(
-        self, page: PartialRetrieval, answer: Answer | PageError, url: str, way: SelectedBy
+        self,
+        page: PartialRetrieval,
+        answer: Answer | PageError,
+        url: str,
+        way: SelectedBy,
+        role: Role,
     ) -> Validator:
         """Make the answer the page's text if it is that page's Markdown, and note the attempt."""
         if isinstance(answer, PageError) or not is_markdown(answer.reply):
@@ -186,16 +213,21 @@ class MarkdownFinder:
             page.attempts.append(Attempt(url, outcome))
             return never_stands(url)
         reply = answer.reply
-        document = await self._runner.run(adopt, page.document, reply, page.url, page.options)
-        page.attempts.append(Attempt(url, "selected" if document else "another_page"))
-        if document:
+        if role != "single" and page_of_twin(reply.body):
+            self._site(page.url).serves_our_twins |= role == "start"
+            return never_stands(url)
+        document = await self._runner.run(
+            adopt_if_as_good, page.document, reply, page.url, page.options, self._insists
+        )
+        page.attempts.append(Attempt(url, document if isinstance(document, str) else "selected"))
+        if not isinstance(document, str):
             page.snapshots.append(reply)
             page.document, page.selected_by, page.unrendered = document, way, None
             page.policy = with_signals(page.policy, answer.policy.content_signals)
         return validator_of(reply)
 
     async def _note_start(self, url: str, how: RequestOptions, *, negotiates: bool) -> None:
-        site, index = self._site(url), await self._indexes.covering(url, how)
+        site, index = self._site(url), await self._indexes.for_build(url, how)
         site.negotiates |= negotiates or self._insists
         site.is_uncertain |= index.is_uncertain
         if index.markdown and not any(index is other for other in site.indexes):
@@ -210,6 +242,10 @@ class MarkdownFinder:
             site.forms = site.forms or tuple(sorted(FORMS, key=lambda form: urls[form] != found))
         elif guesses:
             site.misses += 1
+
+    def _is_pointless(self, url: str, role: Role) -> bool:
+        site = self._sites.get(site_of(url))
+        return role == "linked" and site is not None and site.serves_our_twins
 
     def _site(self, url: str) -> _Site:
         return self._sites.setdefault(site_of(url), _Site())

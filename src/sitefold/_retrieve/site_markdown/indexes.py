@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sitefold._formats.llms_txt import LlmsTxt, parse_llms_txt
+from sitefold._formats.own_output import is_own_index
 from sitefold._model.errors import PageError
 from sitefold._model.reasons import FAILURES, Reason
 from sitefold._model.urls import origin_of, site_of, target_of
@@ -24,6 +25,8 @@ class SiteIndex:
     """Path and query of each Markdown file that it lists on its own site, by `page_key`."""
     is_uncertain: bool = False
     """A request failed, so there may be a file that was not seen."""
+    is_ours: bool = False
+    """sitefold wrote it."""
 
     def markdown_of(self, url: str) -> str | None:
         target = self.markdown.get(page_key(url)) if self.markdown else None
@@ -51,6 +54,11 @@ class SiteIndexes:
             is_uncertain |= index.is_uncertain
         return SiteIndex(is_uncertain=is_uncertain)
 
+    async def for_build(self, url: str, how: RequestOptions) -> SiteIndex:
+        """An earlier build's index would bring back deleted pages, and an old order."""
+        index = await self.covering(url, how)
+        return SiteIndex() if index.is_ours else index
+
     async def _load(self, url: str, how: RequestOptions, _: object) -> tuple[SiteIndex, float]:
         how = replace(aside(how, url), max_bytes=_MAX_BYTES, retry=False)
         try:
@@ -67,7 +75,8 @@ class SiteIndexes:
             for link in reversed(file.links)
             if has_markdown_suffix(link.url) and site_of(link.url) == site_of(url)
         }
-        return SiteIndex(file if file.links or file.title else None, markdown), _CACHE_SECONDS
+        known = file if file.links or file.title else None
+        return SiteIndex(known, markdown, is_ours=is_own_index(reply.body)), _CACHE_SECONDS
 
 
 def aside(how: RequestOptions, page_url: str) -> RequestOptions:

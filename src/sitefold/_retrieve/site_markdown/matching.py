@@ -72,7 +72,7 @@ def is_same_page(page: Document, own: Document, *, by_title: bool) -> bool:
         return False
     if WarningCode.JAVASCRIPT_SHELL in page.warning_codes:
         return True
-    ours, theirs = _words(page.markdown), _words(own.markdown)
+    ours, theirs = words_of(page.markdown), words_of(own.markdown)
     if by_title and _titles_agree(page.title, own.title):
         return len(set(ours)) < _FEW_WORDS or _share(set(ours), set(theirs)) >= 0.5
     our_phrases, their_phrases = _phrases(ours), _phrases(theirs)
@@ -80,11 +80,11 @@ def is_same_page(page: Document, own: Document, *, by_title: bool) -> bool:
 
 
 def _titles_agree(one: str, other: str) -> bool:
-    shorter, longer = sorted((_words(one), _words(other)), key=len)
+    shorter, longer = sorted((words_of(one), words_of(other)), key=len)
     return bool(shorter) and longer[: len(shorter)] == shorter
 
 
-def _words(markdown: str) -> list[str]:
+def words_of(markdown: str) -> list[str]:
     return _WORD.findall(_DESTINATION.sub("]", markdown).lower())
 
 

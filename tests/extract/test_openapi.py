@@ -33,6 +33,9 @@ def test_an_operation_has_all_that_a_caller_needs():
         "- `priority` (string, one of `low`, `high`)\n"
         "- `after` (array of Job, as above)\n\n"
         'Example:\n\n```json\n{\n  "command": "ls"\n}\n```\n\n'
+        "## Example request\n\n```sh\ncurl -X POST https://api.example.com/queues/string/jobs \\\n"
+        "  -H 'X-Key: API_KEY' \\\n  -H 'Content-Type: application/json' \\\n"
+        '  -d \'{\n  "command": "ls"\n}\'\n```\n\n'
         "## Responses\n\n### 409\n\nThe queue is full.\n"
     )
 
@@ -100,7 +103,7 @@ def test_aliases_that_multiply_do_not():
 def test_a_description_cannot_break_the_page_s_structure():
     operation = {"description": "# Top\n\n```\nopen", "responses": {"200": {}}}
     page = pages({"openapi": "3.0.0", "paths": {"/a": {"get": operation}}})["#/default/get_a"]
-    assert "\n## Top\n\n```\nopen\n```\n\n## Responses" in page
+    assert "\n## Top\n\n```\nopen\n```\n\n## Example request" in page
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The files of one API's description, with their references followed."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -16,6 +17,11 @@ _MOST_HOPS = 32
 Node = dict[Any, Any]
 
 
+def is_internal(node: Node) -> bool:
+    """Whether documentation tools are told to leave it out."""
+    return node.get("x-internal") is True
+
+
 class Operation(NamedTuple):
     method: str
     path: str
@@ -26,6 +32,10 @@ class Operation(NamedTuple):
     @property
     def signature(self) -> str:
         return f"{self.method.upper()} {self.path}"
+
+    @property
+    def is_internal(self) -> bool:
+        return is_internal(self.node) or is_internal(self.path_item)
 
     @property
     def title(self) -> str:
@@ -46,6 +56,7 @@ class Description:
         self._loaded: dict[str, Any] = {}
         self._file_of: dict[int, str] = {}
         self._reached: set[int] = set()
+        self._searched: set[int] = set()
         self.wanted: dict[str, None] = {}
         """Files that references lead to and that are not among `files`."""
         self.unread: dict[str, None] = {}
@@ -62,18 +73,65 @@ class Description:
     def operations_of(self, paths: object, *, is_webhook: bool = False) -> Iterator[Operation]:
         for path, listed in self.get(paths).items():
             item = {} if as_text(path).startswith("x-") else self.get(listed)
-            for method in item:
-                if method in METHODS:
-                    yield Operation(method, as_text(path), self.get(item[method]), item, is_webhook)
+            nodes = {method: node for method, node in item.items() if method in METHODS}
+            for method, node in (nodes | self.get(item.get("additionalOperations"))).items():
+                yield Operation(as_text(method), as_text(path), self.get(node), item, is_webhook)
+
+    def security_schemes(self) -> Node:
+        components = self.get(self.root.get("components"))
+        return self.get(components.get("securitySchemes") or self.root.get("securityDefinitions"))
+
+    def swagger_server(self) -> str:
+        """Swagger 2 names its one server in three fields."""
+        address = as_text(self.root.get("host")) + as_text(self.root.get("basePath"))
+        scheme = as_text(next(iter(as_list(self.root.get("schemes"))), "https"))
+        return f"{scheme}://{address}" if "host" in self.root else address
+
+    def subtypes(self, parent: Node, discriminator: Node) -> list[Node]:
+        """References to the schemas that a discriminator maps to, and to those that extend it."""
+        targets = map(as_text, as_dict(discriminator.get("mapping")).values())
+        mapped = (self._folder + name if name in self._schemas else name for name in targets)
+        references = dict.fromkeys((*mapped, *self._children.get(id(parent), ())))
+        return [
+            {"$ref": reference}
+            for reference in references
+            if "#" in reference and self.target({"$ref": reference})[0] is not parent
+        ]
+
+    @cached_property
+    def _schemas(self) -> Node:
+        components = self.get(self.root.get("components"))
+        return self.get(components.get("schemas") or self.root.get("definitions"))
+
+    @cached_property
+    def _folder(self) -> str:
+        return "#/definitions/" if "definitions" in self.root else "#/components/schemas/"
+
+    @cached_property
+    def _children(self) -> dict[int, list[str]]:
+        """References to the schemas whose allOf names a schema, by its id."""
+        children: dict[int, list[str]] = {}
+        for name, schema in self._schemas.items():
+            for part in as_list(as_dict(schema).get("allOf")):
+                parent = as_text(as_dict(part).get("$ref")).removeprefix(self._folder)
+                if parent in self._schemas and not is_internal(schema):
+                    references = children.setdefault(id(self._schemas[parent]), [])
+                    references.append(self._folder + as_text(name))
+        return children
 
     def unreached_schemas(self) -> Iterator[tuple[Node, str]]:
         """Those that no reference has led to so far, such as the subtypes of another."""
-        components = self.get(self.root.get("components"))
-        for name, schema in self.get(
-            components.get("schemas") or self.root.get("definitions")
-        ).items():
-            if as_dict(schema) and "$ref" not in schema and id(schema) not in self._reached:
+        for name, schema in self._schemas.items():
+            is_own = as_dict(schema) and "$ref" not in schema and not is_internal(schema)
+            if is_own and id(schema) not in self._reached:
                 yield schema, as_text(name)
+
+    def reach(self, node: Node) -> None:
+        """Follow every reference that a node leads to, so that none of them is `unreached`."""
+        left = [node]
+        while left:
+            found = _references_in(left.pop(), self._searched)
+            left += [self.target(reference)[0] for reference in found]
 
     def get(self, value: object) -> Node:
         """The mapping that a value is or refers to, with what stands beside the reference."""
@@ -115,13 +173,18 @@ class Description:
 
     def _note_references(self, url: str) -> None:
         """A reference is relative to the file that it stands in."""
-        left, seen = [self._loaded[url]], set()
-        while left:
-            if isinstance(value := left.pop(), dict | list) and id(value) not in seen:
-                seen.add(id(value))
-                left += value.values() if isinstance(value, dict) else value
-                if isinstance(reference := as_dict(value).get("$ref"), str):
-                    self._file_of[id(reference)] = url
+        for node in _references_in(self._loaded[url], set()):
+            self._file_of[id(node["$ref"])] = url
+
+
+def _references_in(root: object, seen: set[int]) -> Iterator[Node]:
+    left = [root]
+    while left:
+        if isinstance(value := left.pop(), dict | list) and id(value) not in seen:
+            seen.add(id(value))
+            left += value.values() if isinstance(value, dict) else value
+            if isinstance(as_dict(value).get("$ref"), str):
+                yield as_dict(value)
 
 
 def _step(value: object, key: str) -> Any:

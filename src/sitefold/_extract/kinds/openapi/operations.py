@@ -3,15 +3,24 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from sitefold._extract.kinds.openapi.description import Description, Node, Operation
+from sitefold._extract.kinds.openapi.description import Description, Node, Operation, is_internal
+from sitefold._extract.kinds.openapi.requests import curl_command
+from sitefold._extract.kinds.openapi.samples import value_of
 from sitefold._extract.kinds.openapi.schemas import SchemaWriter
 from sitefold._extract.kinds.openapi.wording import example, item, literal, prose, words
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._formats.markdown import code_block, code_span, link_destination
 
-_PLACES = {"path": "Path", "query": "Query", "header": "Header", "cookie": "Cookie"}
+_PLACES = {
+    "path": "Path",
+    "query": "Query",
+    "header": "Header",
+    "cookie": "Cookie",
+    "querystring": "Query",
+}
 _FLOW_URLS = {
     "authorizationUrl": "authorize at",
+    "deviceAuthorizationUrl": "authorize a device at",
     "tokenUrl": "token from",
     "openIdConnectUrl": "configured at",
 }
@@ -32,12 +41,12 @@ def operation_blocks(
         facts.append(f"- Operation ID: {code_span(name)}")
     yield "\n".join(facts)
     yield from _authentication(api, node.get("security", api.root.get("security")))
-    yield from _Exchange(api, operation, schemas, "##").blocks()
+    yield from _Exchange(api, operation, schemas, "##").blocks(is_ours=not operation.is_webhook)
     for name, paths in as_dict(node.get("callbacks")).items():
         for callback in api.operations_of(paths):
             yield from (f"## Callback: {words(name)}", code_span(callback.signature))
             yield prose(callback.node.get("description") or callback.node.get("summary"))
-            yield from _Exchange(api, callback, schemas, "###").blocks()
+            yield from _Exchange(api, callback, schemas, "###").blocks(is_ours=False)
     samples = map(api.get, as_list(node.get("x-codeSamples") or node.get("x-code-samples")))
     for sample in samples:
         language = as_text(sample.get("lang"))
@@ -52,11 +61,9 @@ def further_reading(node: Node) -> str:
 
 
 def servers(api: Description, own: object = None) -> Iterator[str]:
-    root = api.root
-    if address := as_text(root.get("host")) + as_text(root.get("basePath")):
-        scheme = as_text(next(iter(as_list(root.get("schemes"))), "https"))
-        yield f"- Server: {code_span(f'{scheme}://{address}' if 'host' in root else address)}"
-    for server in map(as_dict, as_list(own or root.get("servers"))):
+    if address := api.swagger_server():
+        yield f"- Server: {code_span(address)}"
+    for server in map(as_dict, as_list(own or api.root.get("servers"))):
         variables = as_dict(server.get("variables")).items()
         notes = [words(server.get("description"))] + [
             f"{literal(name)} is {literal(as_dict(one).get('default'))} by default"
@@ -65,11 +72,6 @@ def servers(api: Description, own: object = None) -> Iterator[str]:
         ]
         note = "; ".join(filter(None, notes))
         yield f"- Server: {code_span(as_text(server.get('url')))}{note and f' ({note})'}"
-
-
-def security_schemes(api: Description) -> Node:
-    components = api.get(api.root.get("components"))
-    return api.get(components.get("securitySchemes") or api.root.get("securityDefinitions"))
 
 
 def scheme_line(name: object, scheme: Node) -> str:
@@ -95,7 +97,7 @@ def scheme_line(name: object, scheme: Node) -> str:
 def _authentication(api: Description, requirements: object) -> Iterator[str]:
     if not isinstance(requirements, list):
         return
-    schemes, choices = security_schemes(api), []
+    schemes, choices = api.security_schemes(), []
     for requirement in map(as_dict, requirements or [{}]):
         parts = []
         for name, scopes in requirement.items():
@@ -104,6 +106,10 @@ def _authentication(api: Description, requirements: object) -> Iterator[str]:
             parts.append(f"{line}, with the scopes {needs}" if needs else line)
         choices.append(item("; and ".join(parts) or "None is needed."))
     yield from ("## Authentication", "Any one of these:" * (len(choices) > 1), "\n".join(choices))
+
+
+def _schema_of(media: Node) -> object:
+    return media.get("itemSchema") or media.get("schema")
 
 
 class _Exchange:
@@ -118,13 +124,16 @@ class _Exchange:
         self._marks = marks
         self._examples: set[str] = set()
 
-    def blocks(self) -> Iterator[str]:
+    def blocks(self, *, is_ours: bool) -> Iterator[str]:
+        """`is_ours` is false for a request that the API itself sends."""
         api, node, marks = self._api, self._operation.node, self._marks
         listed = as_list(self._operation.path_item.get("parameters")) + as_list(
             node.get("parameters")
         )
         parameters = {
-            (as_text(one.get("in")), as_text(one.get("name"))): one for one in map(api.get, listed)
+            (as_text(one.get("in")), as_text(one.get("name"))): one
+            for one in map(api.get, listed)
+            if not is_internal(one)
         }
         body = api.get(node.get("requestBody"))
         for place in dict.fromkeys((*_PLACES, *(place for place, _ in parameters))):
@@ -138,7 +147,14 @@ class _Exchange:
             yield f"{marks} Request body"
             yield "Required." * (body.get("required") is True)
             yield from self._message(body)
-        responses = api.get(node.get("responses"))
+        if is_ours:
+            command = curl_command(api, self._operation, list(parameters.values()), body)
+            yield from (f"{marks} Example request", code_block(command, "sh"))
+        yield from self._responses()
+
+    def _responses(self) -> Iterator[str]:
+        api, marks = self._api, self._marks
+        responses = api.get(self._operation.node.get("responses"))
         yield f"{marks} Responses" * bool(responses)
         for status, response in responses.items():
             if not as_text(status).startswith("x-"):
@@ -158,6 +174,7 @@ class _Exchange:
 
     def _message(self, message: Node) -> Iterator[str]:
         api = self._api
+        yield words(message.get("summary"))
         yield prose(message.get("description"), len(self._marks) + 1)
         if headers := api.get(message.get("headers")).items():
             yield "Headers:"
@@ -165,11 +182,12 @@ class _Exchange:
         content = [
             (as_text(name), api.get(one)) for name, one in api.get(message.get("content")).items()
         ]
-        for _, alike in groupby(content, lambda pair: id(api.target(pair[1].get("schema"))[0])):
+        for _, alike in groupby(content, lambda pair: id(api.target(_schema_of(pair[1]))[0])):
             media = list(alike)
             types = ", ".join(code_span(name) for name, _ in media if name)
             yield types and f"Content type: {types}."
-            yield self._schemas.body(media[0][1].get("schema"))
+            yield "A stream, of which each item is:" * ("itemSchema" in media[0][1])
+            yield self._schemas.body(_schema_of(media[0][1]))
             for name, one in media:
                 yield from self._examples_of(one, name)
 
@@ -180,11 +198,8 @@ class _Exchange:
         for value in () if named else (values or as_list(schema.get("examples")))[:1]:
             named["default"] = {"value": value}
         for name, one in named.items():
-            shown = (
-                example(one["value"], media_type)
-                if "value" in one
-                else words(one.get("externalValue"))
-            )
+            value = value_of(one)
+            shown = words(one.get("externalValue")) if value is None else example(value, media_type)
             if shown and shown not in self._examples:
                 self._examples.add(shown)
                 title = words(one.get("summary") or ("" if name == "default" else name))

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sitefold._extract.kinds.markdown import markdown_document, with_unread
-from sitefold._extract.kinds.openapi.description import Description, Node, Operation
+from sitefold._extract.kinds.openapi.description import Description, Node, Operation, is_internal
 from sitefold._extract.kinds.openapi.operations import (
     further_reading,
     operation_blocks,
     scheme_line,
-    security_schemes,
     servers,
 )
 from sitefold._extract.kinds.openapi.schemas import SchemaWriter
@@ -34,6 +33,8 @@ class ApiPage(NamedTuple):
     unread: tuple[str, ...]
     """The references in it that lead nowhere."""
     signature: str = ""
+    is_internal: bool = False
+    """The description marks it as not for its readers, so no other page leads to it."""
 
 
 class Api(NamedTuple):
@@ -49,7 +50,9 @@ def read_openapi(file: Snapshot, options: ExtractOptions) -> Document:
     """With no crawl to give them files, all the pages make one Document."""
     api = api_pages(file.url, {file.url: file.text()}, file.url)
     overview, *others = api.pages.values()
-    markdown = _joined((overview.markdown, *(prose(page.markdown, 1) for page in others)))
+    markdown = _joined(
+        (overview.markdown, *(prose(page.markdown, 1) for page in others if not page.is_internal))
+    )
     document = replace(markdown_document(markdown, file.url or None, options), extractor="openapi")
     return with_unread(document, [name for page in api.pages.values() for name in page.unread])
 
@@ -75,10 +78,16 @@ class _Writer:
         tags = {
             as_text(tag.get("name")): tag for tag in map(api.get, as_list(api.root.get("tags")))
         }
-        groups: dict[str, dict[str, Operation]] = {name: {} for name in tags}
+        groups: dict[str, dict[str, Operation]] = {
+            name: {} for name, tag in tags.items() if not is_internal(tag)
+        }
         for operation in api.operations():
             name = as_text(operation.node.get("operationId")) or operation.signature.lower()
-            groups.setdefault(operation.tag, {})[self._claim(operation.tag, name)] = operation
+            url = self._claim(operation.tag, name)
+            if operation.is_internal or is_internal(tags.get(operation.tag, {})):
+                self._add_internal(url, operation)
+            else:
+                groups.setdefault(operation.tag, {})[url] = operation
         self._add(self._front_url, self._overview(title, info, tags, groups))
         sections = []
         for name, operations in groups.items():
@@ -90,6 +99,13 @@ class _Writer:
         sections.append(MenuItem("Schemas", None, self._write_schemas()))
         listed = tuple(section for section in sections if section.children)
         return Api(title, self._pages, listed, tuple(api.wanted))
+
+    def _add_internal(self, url: str, operation: Operation) -> None:
+        """A schema that only it uses gets no page, which would publish that."""
+        self._api.reach(operation.node)
+        schemas = SchemaWriter(self._api, lambda schema, name: link_destination(url))
+        self._add(url, operation_blocks(self._api, operation, schemas), operation.signature)
+        self._pages[url] = self._pages[url]._replace(is_internal=True)
 
     def _overview(
         self, title: str, info: Node, tags: dict[str, Node], groups: dict[str, dict[str, Operation]]
@@ -105,8 +121,8 @@ class _Writer:
         }
         stated = (f"- {name}: {words(value)}" for name, value in facts.items() if words(value))
         yield "\n".join((*stated, *servers(api)))
-        yield "## Authentication" * bool(security_schemes(api))
-        for name, listed in security_schemes(api).items():
+        yield "## Authentication" * bool(api.security_schemes())
+        for name, listed in api.security_schemes().items():
             scheme = api.get(listed)
             flows = map(as_dict, (scheme, *as_dict(scheme.get("flows")).values()))
             scopes = {k: v for flow in flows for k, v in as_dict(flow.get("scopes")).items()}
@@ -160,7 +176,8 @@ class _Writer:
 
 
 def _tag_title(name: str, tags: dict[str, Node]) -> str:
-    shown = as_text(tags.get(name, {}).get("x-displayName"))
+    tag = tags.get(name, {})
+    shown = as_text(tag.get("x-displayName") or tag.get("summary"))
     return one_line(shown or ("Operations" if name == "default" else name))
 
 

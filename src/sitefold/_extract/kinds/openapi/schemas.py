@@ -1,9 +1,17 @@
 """Schemas as nested lists of fields. A page spells each out once, or else links to it."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
-from sitefold._extract.kinds.openapi.description import Description, Node
+from sitefold._extract.kinds.openapi.description import Description, Node, is_internal
+from sitefold._extract.kinds.openapi.flattening import (
+    Choice,
+    Flat,
+    discriminator_of,
+    flattened,
+    selecting_values,
+)
+from sitefold._extract.kinds.openapi.requests import explodes, separator
+from sitefold._extract.kinds.openapi.samples import example_values
 from sitefold._extract.kinds.openapi.wording import item, literal, prose, words
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._formats.markdown import code_span
@@ -35,11 +43,19 @@ _LIMITS = {
     "minItems": "minimum items",
     "maxItems": "maximum items",
     "pattern": "pattern",
-    "collectionFormat": "joined as",
     "style": "style",
     "example": "example",
 }
-_OF_A_PARAMETER = ("description", "deprecated", "example", "style")
+_SUBSCHEMAS = {
+    "additionalProperties": "Any other key",
+    "not": "Must not be",
+    "if": "If it is",
+    "then": "Then",
+    "else": "Otherwise",
+}
+_PARTS = ("patternProperties", *_SUBSCHEMAS)
+_OF_A_PARAMETER = ("description", "deprecated", "style")
+_SEPARATOR_NAMES = {",": "commas", " ": "spaces", "\t": "tabs", "|": "`|`"}
 
 
 class SchemaWriter:
@@ -60,111 +76,119 @@ class SchemaWriter:
 
     def parameter(self, name: object, parameter: Node) -> str:
         """Swagger 2 has the type in the parameter itself."""
-        content = next(iter(as_dict(parameter.get("content")).values()), None)
-        schema = parameter.get("schema") or as_dict(content).get("schema") or parameter
+        media_type, content = next(iter(as_dict(parameter.get("content")).items()), ("", None))
+        schema = parameter.get("schema") or self._api.get(content).get("schema") or parameter
         own = {key: parameter[key] for key in _OF_A_PARAMETER if key in parameter}
-        if examples := as_dict(parameter.get("examples")):
-            own["examples"] = [self._api.get(one).get("value") for one in examples.values()]
-        is_required = parameter.get("required") is True
-        return self._field(code_span(as_text(name)), as_dict(schema) | own, 1, is_required)
+        if examples := example_values(self._api, parameter):
+            own |= {"example": examples[0]} if len(examples) == 1 else {"examples": examples}
+        notes = ["required"] * (parameter.get("required") is True)
+        if media_type:
+            notes.append(f"as {code_span(as_text(media_type))}")
+        else:
+            notes += self._serialisation(parameter, flattened(self._api, schema).node)
+        return self._field(code_span(as_text(name)), as_dict(schema) | own, 1, notes)
 
-    def _field(self, label: str, schema: object, depth: int, is_required: bool = False) -> str:
+    def _serialisation(self, parameter: Node, schema: Node) -> list[str]:
+        kind = _type(schema) or "array" * ("items" in schema)
+        if parameter.get("style") == "deepObject":
+            return [f"sent as {code_span(as_text(parameter.get('name')) + '[key]=value')}"]
+        if "array" not in kind and "object" not in kind:
+            return []
+        if explodes(self._api, parameter):
+            return ["repeated for each item" if "array" in kind else "each field sent on its own"]
+        return [f"joined with {_SEPARATOR_NAMES[separator(parameter)]}"]
+
+    def _field(self, label: str, schema: object, depth: int, notes: Sequence[str] = ()) -> str:
         self._room -= 1
-        facts, description, members = self._describe(schema, depth, label.strip("`"), is_required)
+        facts, description, members = self._describe(schema, depth, label.strip("`"), notes)
         head = f"{label} ({facts})" if label and facts else label or facts or "anything"
         if description.startswith(("#", ">", "|", "- ", "* ", "```", "~~~", "1.")):
             return item(head, description, members)
         return item(f"{head}: {description}" if description else head, members)
 
     def _describe(
-        self, schema: object, depth: int, label: str, is_required: bool = False
+        self, schema: object, depth: int, label: str, given: Sequence[str] = ()
     ) -> tuple[str, str, str]:
         """The type with its limits, the description, and the list of fields or choices."""
-        node, name, shared = self._flattened(schema)
-        outer, kind, notes = node, "", self._notes(node)
+        outer = flat = flattened(self._api, schema)
+        kind, notes = "", self._notes(flat.node)
         for _ in range(_DEEPEST):
-            if not isinstance(node.get("items"), dict):
+            if not isinstance(flat.node.get("items"), dict):
                 break
-            node, name, shared = self._flattened(node["items"])
-            kind, notes = f"{kind}array of ", notes + self._notes(node)
-        size = len(as_dict(node.get("properties"))) + sum(
-            len(as_list(node.get(k))) for k in _CHOICES
-        )
-        has_members = bool(
-            size or as_dict(node.get("additionalProperties")) or "prefixItems" in node
-        )
-        title = words(name or (node.get("title") if has_members else ""))
-        members = ""
-        if has_members and id(shared) in self._written:
-            title = f"{title or _type(node)}, as above"
-        elif has_members and self._lacks_room(size, depth, is_shared=bool(name)):
-            title = f"[{title or _type(node)}]({self._page_of(shared, name or label)})"
-        elif has_members:
-            self._written[id(shared)] = shared
-            members = "\n".join(self._members(node, depth + 1))
-        kind += title if title and (has_members or not node) else _type(node)
-        kind = kind.removesuffix(" of ")
-        description = prose(outer.get("description") or node.get("description"), 5)
-        return (
-            ", ".join(dict.fromkeys(filter(None, (kind, "required" * is_required, *notes)))),
-            description,
-            members,
-        )
+            flat = flattened(self._api, flat.node["items"])
+            kind, notes = f"{kind}array of ", notes + self._notes(flat.node)
+        title, members = self._title_and_members(flat, depth, label)
+        facts = ((kind + title).removesuffix(" of "), *given, *notes)
+        description = prose(outer.node.get("description") or flat.node.get("description"), 5)
+        return ", ".join(dict.fromkeys(filter(None, facts))), description, members
+
+    def _title_and_members(self, flat: Flat, depth: int, label: str) -> tuple[str, str]:
+        node, name, shared, choices = flat
+        size = len(as_dict(node.get("properties"))) + sum(len(one.options) for one in choices)
+        if not (size or any(as_dict(node.get(key)) for key in _PARTS) or "prefixItems" in node):
+            return _type(node) if node else words(name), ""
+        title = words(name or node.get("title")) or _type(node)
+        if id(shared) in self._written:
+            return f"{title}, as above", ""
+        if self._lacks_room(size, depth, is_shared=bool(name)):
+            return f"[{title}]({self._page_of(shared, name or label)})", ""
+        self._written[id(shared)] = shared
+        return title, "\n".join(self._members(flat, depth + 1))
 
     def _lacks_room(self, size: int, depth: int, *, is_shared: bool) -> bool:
         return depth > _DEEPEST or (is_shared and (depth > SHARED_DEPTH or size > self._room))
 
-    def _members(self, node: Node, depth: int) -> Iterator[str]:
-        required = set(map(as_text, as_list(node.get("required"))))
-        properties = as_dict(node.get("properties"))
+    def _members(self, flat: Flat, depth: int) -> Iterator[str]:
+        node = flat.node
+        yield from self._properties(flat, depth)
+        for pattern, schema in as_dict(node.get("patternProperties")).items():
+            yield self._field(f"Keys that match {code_span(as_text(pattern))}", schema, depth)
+        for number, schema in enumerate(as_list(node.get("prefixItems")), 1):
+            yield self._field(f"Item {number}", schema, depth)
+        for key, label in _SUBSCHEMAS.items():
+            if schema := as_dict(node.get(key)):
+                yield self._field(label, schema, depth)
+        for choice in flat.choices:
+            decider = as_text(choice.discriminator.get("propertyName"))
+            head = _CHOICES[choice.key] + (f", by {code_span(decider)}:" if decider else ":")
+            options = (one for one in choice.options if not is_internal(self._api.get(one)))
+            lines = [self._field("", one, depth, self._selected_by(choice, one)) for one in options]
+            yield item(head, "\n".join(lines))
+
+    def _properties(self, flat: Flat, depth: int) -> Iterator[str]:
+        required = set(map(as_text, as_list(flat.node.get("required"))))
+        properties = as_dict(flat.node.get("properties"))
         # A schema's own fields come before those of the schemas in it.
         self._room -= len(properties)
         for name, schema in properties.items():
             self._room += 1
-            yield self._field(code_span(as_text(name)), schema, depth, as_text(name) in required)
-        if others := as_dict(node.get("additionalProperties")):
-            yield self._field("Any other key", others, depth)
-        for number, schema in enumerate(as_list(node.get("prefixItems")), 1):
-            yield self._field(f"Item {number}", schema, depth)
-        decider = as_text(as_dict(node.get("discriminator")).get("propertyName"))
-        for key, label in _CHOICES.items():
-            if choices := [self._field("", one, depth) for one in as_list(node.get(key))]:
-                head = f"{label}, by {code_span(decider)}:" if decider else f"{label}:"
-                yield item(head, "\n".join(choices))
+            if not is_internal(self._api.get(schema)):
+                notes = [self._requirement(schema)] if as_text(name) in required else []
+                notes += _own_values(flat, name)
+                yield self._field(code_span(as_text(name)), schema, depth, notes)
 
-    def _flattened(self, schema: object) -> tuple[Node, str, Node]:
-        """The schema with its allOf merged in, its name, and the node that identifies it."""
-        shared, name = self._api.target(schema)
-        merged: Node = {}
-        left, seen = [schema], set[int]()
-        while left:
-            target, inner_name = self._api.target(part := left.pop())
-            if id(target) in seen:
-                continue
-            seen.add(id(target))
-            node = self._api.get(part)
-            parts = list(as_list(node.get("allOf")))
-            for key in _CHOICES:
-                # "X or null" is how JSON Schema says that X is nullable.
-                choices = as_list(node.get(key))
-                real = [one for one in choices if as_dict(one).get("type") != "null"]
-                if len(real) > 1 and all(as_dict(one).keys() == {"type"} for one in choices):
-                    node = {**node, key: None, "type": [one["type"] for one in choices]}
-                elif len(real) == 1:
-                    parts += real
-                    node = {**node, key: None, **({"nullable": True} if len(choices) > 1 else {})}
-            if len(seen) == 2 and not name and not left and not merged.get("properties"):
-                shared, name = target, inner_name
-            merged = node | merged | _joined(merged, node)
-            left += reversed(parts)
-        merged.pop("$ref", None)
-        subtypes = as_dict(as_dict(as_dict(shared).get("discriminator")).get("mapping")).values()
-        if subtypes and not any(map(merged.get, _CHOICES)):
-            merged["oneOf"] = [{"$ref": one} for one in subtypes if "#" in as_text(one)]
-        return merged, name, as_dict(shared)
+    def _requirement(self, schema: object) -> str:
+        """A required field that is read-only is never sent, and a write-only one never comes."""
+        node = flattened(self._api, schema).node
+        if node.get("readOnly") is True:
+            return "in every response"
+        return "required in requests" if node.get("writeOnly") is True else "required"
+
+    def _selected_by(self, choice: Choice, option: object) -> list[str]:
+        decider = as_text(choice.discriminator.get("propertyName"))
+        values = selecting_values(choice.discriminator, self._api.target(option)[1])
+        listed = " or ".join(map(literal, values))
+        return [f"when {code_span(decider)} is {listed}"] if decider and values else []
 
     def _notes(self, node: Node) -> list[str]:
         notes = [word for key, word in _FLAGS.items() if node.get(key) is True]
+        listed = as_dict(node.get("properties"))
+        if needed := [
+            name for name in map(as_text, as_list(node.get("required"))) if name not in listed
+        ]:
+            notes.append(f"with {' and '.join(map(code_span, needed))}")
+        if node.get("additionalProperties") is False:
+            notes.append("no other keys")
         if values := as_list(node.get("enum")):
             notes.append(f"one of {', '.join(map(literal, values))}")
         notes += (f"{word} {literal(node[key])}" for key, word in _LIMITS.items() if key in node)
@@ -173,16 +197,13 @@ class SchemaWriter:
         return notes
 
 
-def _joined(one: Node, other: Node) -> dict[str, Any]:
-    joined: dict[str, Any] = {}
-    if "properties" in one and "properties" in other:
-        joined["properties"] = fields = dict(as_dict(one["properties"]))
-        for name, field in as_dict(other["properties"]).items():
-            fields[name] = {"allOf": [field, fields[name]]} if name in fields else field
-    for key in ("required", *_CHOICES):
-        if key in one and key in other:
-            joined[key] = as_list(one[key]) + as_list(other[key])
-    return joined
+def _own_values(flat: Flat, field: object) -> list[str]:
+    """What a subtype must say in the field by which its parent tells the subtypes apart."""
+    discriminator = discriminator_of(flat.node)
+    if flat.choices or discriminator.get("propertyName") != field:
+        return []
+    values = selecting_values(discriminator, flat.name)
+    return [f"here {' or '.join(map(literal, values))}"] * bool(values)
 
 
 def _type(node: Node) -> str:

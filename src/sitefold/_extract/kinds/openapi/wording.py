@@ -38,17 +38,17 @@ def prose(value: object, below: int = 3) -> str:
 
 def literal(value: object) -> str:
     is_plain = isinstance(value, str) and value.strip() and len(value) <= _LONGEST_VALUE
-    return code_span(as_text(value) if is_plain else _json(value, None, _LONGEST_VALUE))
+    return code_span(as_text(value) if is_plain else as_json(value, None, _LONGEST_VALUE))
 
 
 def example(value: object, media_type: str = "") -> str:
     if isinstance(value, str):
         language = next((name for name in ("json", "xml", "html") if name in media_type), "")
         return code_block(as_text(value).strip("\n"), language)
-    return code_block(_json(value, 2, _LONGEST_EXAMPLE), "json")
+    return code_block(as_json(value, 2), "json")
 
 
-def _json(value: object, indent: int | None, limit: int) -> str:
+def as_json(value: object, indent: int | None = None, limit: int = _LONGEST_EXAMPLE) -> str:
     """YAML's aliases can make a small file stand for an endless value, so writing stops."""
     encoder = json.JSONEncoder(indent=indent, ensure_ascii=False, default=str, skipkeys=True)
     pieces, size = [], 0

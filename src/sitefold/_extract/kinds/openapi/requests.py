@@ -1,0 +1,151 @@
+"""One whole request of an operation, as a curl command."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from sitefold._extract.kinds.openapi.description import Description, Node, Operation
+from sitefold._extract.kinds.openapi.samples import Sampler
+from sitefold._extract.kinds.openapi.wording import as_json
+from sitefold._formats.data import as_dict, as_list, as_text
+from sitefold._model.urls import FOLDER_URL
+
+_UNKNOWN_HOST = "https://HOST/"
+_MOST_FIELDS = 100
+_MOST_ITEMS = 20
+_VARIABLE = re.compile(r"\{([^{}]*)\}")
+_SEPARATORS = {
+    "spaceDelimited": " ",
+    "pipeDelimited": "|",
+    "ssv": " ",
+    "tsv": "\t",
+    "pipes": "|",
+}
+_FORM = "application/x-www-form-urlencoded"
+
+Pair = tuple[str, str]
+
+
+def curl_command(api: Description, operation: Operation, parameters: list[Node], body: Node) -> str:
+    """With the required parameters and fields, and a placeholder for each key."""
+    sampler = Sampler(api)
+    sent: dict[str, list[Pair]] = {place: [] for place in ("path", "query", "header", "cookie")}
+    for one in parameters:
+        place = as_text(one.get("in"))
+        if one.get("required") is True or place == "path":
+            pairs = _pairs(api, one, sampler)
+            sent.setdefault("query" if place == "querystring" else place, []).extend(pairs)
+    for place, pair in _credentials(api, operation):
+        sent.setdefault(place, []).append(pair)
+    method = "" if operation.method == "get" else f"-X {shlex.quote(operation.method.upper())} "
+    url = _url(_server(api, operation), operation.path, dict(sent["path"]), sent["query"])
+    options = [("-H", f"{name}: {value}") for name, value in sent["header"]]
+    options += (("-b", f"{name}={value}") for name, value in sent["cookie"])
+    consumes = as_list(operation.node.get("consumes") or api.root.get("consumes"))
+    options += _form(sent.get("formData", []), is_multipart="multipart/form-data" in consumes)
+    options += _body(api, body, sampler)
+    lines = (f"{flag} {shlex.quote(value)}" for flag, value in options)
+    method = "--head " if operation.method == "head" else method
+    return " \\\n  ".join((f"curl {method}{shlex.quote(url)}", *lines))
+
+
+def explodes(api: Description, parameter: Node) -> bool:
+    """Whether each item of an array is a parameter of its own."""
+    if "swagger" in api.root:
+        return parameter.get("collectionFormat") == "multi"
+    usual_style = "form" if parameter.get("in") in ("query", "cookie", "querystring") else "simple"
+    is_form = parameter.get("style", usual_style) in ("form", "cookie")
+    return parameter.get("explode", is_form) is True and usual_style == "form"
+
+
+def separator(parameter: Node) -> str:
+    return _SEPARATORS.get(
+        as_text(parameter.get("style") or parameter.get("collectionFormat")), ","
+    )
+
+
+def _pairs(api: Description, parameter: Node, sampler: Sampler) -> list[Pair]:
+    name, content = as_text(parameter.get("name")), as_dict(parameter.get("content"))
+    value = sampler.of(api.get(next(iter(content.values()), parameter)))
+    if content and parameter.get("in") != "querystring":
+        return [(name, _text(value))]
+    if isinstance(value, dict) and parameter.get("style") == "deepObject":
+        return [(f"{name}[{key}]", one) for key, one in _fields(value)]
+    if explodes(api, parameter):
+        return _fields(value if isinstance(value, dict) else {name: value})
+    if isinstance(value, dict):
+        value = list(chain.from_iterable(value.items()))
+    items = value if isinstance(value, list) else [value]
+    return [(name, separator(parameter).join(map(_text, items[:_MOST_ITEMS])))]
+
+
+def _fields(values: Node) -> list[Pair]:
+    return [
+        (as_text(name), _text(item))
+        for name, value in islice(values.items(), _MOST_FIELDS)
+        for item in (value[:_MOST_ITEMS] if isinstance(value, list) else [value])
+    ]
+
+
+def _text(value: Any) -> str:
+    return as_text(value) if isinstance(value, str) else as_json(value).strip('"')
+
+
+def _credentials(api: Description, operation: Operation) -> Iterator[tuple[str, Pair]]:
+    choices = as_list(operation.node.get("security", api.root.get("security")))
+    for name in as_dict(choices[0] if choices else None):
+        scheme = api.get(api.security_schemes().get(name))
+        kind = as_text(scheme.get("scheme") or scheme.get("type")).lower()
+        if kind == "apikey":
+            yield as_text(scheme.get("in")), (as_text(scheme.get("name")), "API_KEY")
+        elif kind == "basic":
+            yield "header", ("Authorization", "Basic BASE64_OF_USER_AND_PASSWORD")
+        elif kind != "mutualtls":
+            word = kind.title() if scheme.get("type") == "http" else "Bearer"
+            yield "header", ("Authorization", f"{word} TOKEN")
+
+
+def _server(api: Description, operation: Operation) -> str:
+    stated = operation.node.get("servers") or operation.path_item.get("servers")
+    server = as_dict(next(iter(as_list(stated or api.root.get("servers"))), None))
+    variables = as_dict(server.get("variables"))
+    url = _VARIABLE.sub(
+        lambda name: as_text(as_dict(variables.get(name[1])).get("default")) or name[1].upper(),
+        as_text(server.get("url")) or api.swagger_server() or "/",
+    )
+    if "://" in url:
+        return url
+    is_served = api.url.startswith("http") and not api.url.startswith(FOLDER_URL)
+    return urljoin(api.url if is_served else _UNKNOWN_HOST, quote(url))
+
+
+def _url(server: str, path: str, values: dict[str, str], query: list[Pair]) -> str:
+    path = _VARIABLE.sub(lambda name: quote(values.get(name[1], name[1].upper()), ","), path)
+    pairs = "&".join(f"{quote(name)}={quote(value, ',')}" for name, value in query)
+    mark = "&" if "?" in path else "?"
+    return server.rstrip("/") + path.partition("#")[0] + (pairs and mark + pairs)
+
+
+def _form(fields: Iterable[Pair], *, is_multipart: bool) -> list[Pair]:
+    flag = "-F" if is_multipart else "--data-urlencode"
+    return [(flag, f"{name}={value}") for name, value in fields]
+
+
+def _body(api: Description, body: Node, sampler: Sampler) -> list[Pair]:
+    content = {as_text(name): one for name, one in api.get(body.get("content")).items()}
+    if not content:
+        return []
+    media_type = next((name for name in content if "json" in name), next(iter(content)))
+    value = sampler.of(api.get(content[media_type]))
+    is_multipart = media_type.startswith("multipart/form-data")
+    if isinstance(value, dict) and (is_multipart or media_type.startswith(_FORM)):
+        return _form(_fields(value), is_multipart=is_multipart)
+    media_type = "application/json" if media_type in ("", "*/*") else media_type
+    if "json" in media_type and not (isinstance(value, str) and value.lstrip()[:1] in "[{"):
+        data = ("-d", as_json(value, indent=2 if media_type.endswith("json") else None))
+    else:
+        data = ("--data-binary", as_text(value) if isinstance(value, str) else "@FILE")
+    return [("-H", f"Content-Type: {media_type}"), data]

@@ -1,0 +1,146 @@
+"""A value that a schema accepts: its own example, or else one made of its required fields."""
+
+from typing import Any
+
+from sitefold._extract.kinds.openapi.description import Description, Node, is_internal
+from sitefold._extract.kinds.openapi.flattening import (
+    Flat,
+    discriminator_of,
+    flattened,
+    selecting_values,
+)
+from sitefold._formats.data import as_dict, as_list, as_text
+
+_MOST_VALUES = 200
+_DEEPEST = 8
+_OPTIONAL_FIELDS_SHOWN = 5
+_MOST_ITEMS = 5
+_LONGEST_STRING = 100
+
+_BY_FORMAT = {
+    "date": "2030-01-31",
+    "date-time": "2030-01-31T12:00:00Z",
+    "time": "12:00:00Z",
+    "email": "user@example.com",
+    "hostname": "example.com",
+    "ipv4": "192.0.2.1",
+    "ipv6": "2001:db8::1",
+    "uri": "https://example.com/",
+    "url": "https://example.com/",
+    "uuid": "00000000-0000-4000-8000-000000000000",
+    "binary": "@FILE",
+}
+
+
+def example_values(api: Description, owner: Node) -> list[Any]:
+    """The examples of a parameter, a media type or a schema. OpenAPI 3.2 renames `value`."""
+    if "example" in owner:
+        return [owner["example"]]
+    named = map(api.get, as_dict(owner.get("examples")).values())
+    values = (value_of(example) for example in named)
+    return [*as_list(owner.get("examples")), *(value for value in values if value is not None)]
+
+
+def value_of(example: Node) -> Any:
+    return next(
+        (example[k] for k in ("value", "dataValue", "serializedValue") if k in example), None
+    )
+
+
+class Sampler:
+    """One for each request, so that no schema can make its sample endless."""
+
+    def __init__(self, api: Description) -> None:
+        self._api = api
+        self._room = _MOST_VALUES
+
+    def of(self, owner: Node) -> Any:
+        """For a parameter or a media type. Swagger 2 has the type in the parameter itself."""
+        if examples := example_values(self._api, owner):
+            return examples[0]
+        if "itemSchema" in owner:
+            return self._value(owner["itemSchema"], 0)
+        return self._value(owner.get("schema", owner), 0)
+
+    def _value(self, schema: object, depth: int) -> Any:
+        self._room -= 1
+        if self._room < 0 or depth > _DEEPEST:
+            return {}
+        flat = flattened(self._api, schema)
+        node = flat.node
+        stated = [node["const"]] if "const" in node else example_values(self._api, node)
+        stated += [node["default"]] if node.get("default") is not None else []
+        if values := [*stated, *as_list(node.get("enum"))]:
+            return self._without_read_only(values[0], node)
+        kinds = as_list(node.get("type")) or [node.get("type")]
+        kind = next((as_text(kind) for kind in kinds if kind != "null"), "")
+        if kind == "array" or "items" in node:
+            return self._array(node, depth)
+        if kind in ("", "object"):
+            return self._object(flat, depth)
+        return _scalar(kind, node) if kind != "file" else _BY_FORMAT["binary"]
+
+    def _array(self, node: Node, depth: int) -> list[Any]:
+        if first := as_list(node.get("prefixItems")):
+            return [self._value(schema, depth + 1) for schema in first]
+        count = min(max(_number(node, "minItems", 1), 1), _MOST_ITEMS)
+        return [self._value(node.get("items"), depth + 1)] * int(count)
+
+    def _object(self, flat: Flat, depth: int) -> Any:
+        fields = {
+            name: schema
+            for name, schema in as_dict(flat.node.get("properties")).items()
+            if not (is_internal(self._api.get(schema)) or self._is_read_only(schema))
+        }
+        required = list(as_list(flat.node.get("required")))
+        chosen: Node = {}
+        for choice in flat.choices:
+            option = flattened(self._api, choice.options[0])
+            required += as_list(option.node.get("required"))
+            value = self._value(choice.options[0], depth + 1)
+            if not isinstance(value, dict):
+                return value
+            chosen |= value | _selected(choice.discriminator, option.name)
+        names = [name for name in fields if name in required]
+        if not (names or chosen or depth):
+            names = list(fields)[:_OPTIONAL_FIELDS_SHOWN]
+        made = {name: self._value(fields[name], depth + 1) for name in names}
+        return made | _selected(discriminator_of(flat.node), flat.name) | chosen
+
+    def _is_read_only(self, schema: object) -> bool:
+        return flattened(self._api, schema).node.get("readOnly") is True
+
+    def _without_read_only(self, value: Any, node: Node) -> Any:
+        """A schema's example is often that of a response."""
+        if not isinstance(value, dict):
+            return value
+        fields = as_dict(node.get("properties"))
+        return {
+            name: one for name, one in value.items() if not self._is_read_only(fields.get(name))
+        }
+
+
+def _selected(discriminator: Node, name: str) -> dict[str, str]:
+    field = as_text(discriminator.get("propertyName"))
+    values = selecting_values(discriminator, name)
+    return {field: values[0]} if field and values else {}
+
+
+def _scalar(kind: str, node: Node) -> object:
+    if kind == "boolean":
+        return True
+    if kind == "string":
+        length = int(min(_number(node, "minLength", 0), _LONGEST_STRING))
+        word = "string".ljust(length, "x")[: int(_number(node, "maxLength", _LONGEST_STRING))]
+        return _BY_FORMAT.get(as_text(node.get("format")), word)
+    # OpenAPI 3.0 marks its minimum as exclusive with `true`.
+    least = _number(node, "minimum", -1e18) + (node.get("exclusiveMinimum") is True)
+    least = max(least, _number(node, "exclusiveMinimum", -1e18) + 1, _number(node, "multipleOf", 1))
+    return min(least, _number(node, "maximum", least))
+
+
+def _number(node: Node, key: str, default: float) -> float:
+    value = node.get(key)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return default
+    return value if abs(value) < 1e19 else default

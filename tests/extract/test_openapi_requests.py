@@ -1,0 +1,141 @@
+"""An operation's page says what a caller must send, and its example request is one that works."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from sitefold._extract.kinds.openapi.pages import api_pages
+from tests.support.apis import ref
+
+URL = "https://example.com/api.json"
+
+
+def thing(*names, **more):
+    return {"type": "object", "properties": {name: {"type": "string"} for name in names}, **more}
+
+
+def page_of(operation, path="/a", method="post", schemas=None, **root):
+    paths = {path: {method: {"operationId": "a", **operation}}}
+    description = {"paths": paths, "components": {"schemas": schemas or {}}, **root}
+    description |= {} if "swagger" in root else {"openapi": "3.2.0"}
+    return api_pages(URL, {URL: json.dumps(description)}, URL).pages[f"{URL}#/default/a"].markdown
+
+
+def taking(schema, media_type="application/json", **schemas):
+    return page_of({"requestBody": {"content": {media_type: {"schema": schema}}}}, schemas=schemas)
+
+
+def sent_body(page):
+    return json.loads(re.search(r"-d '(.*?)'\n```", page, re.DOTALL)[1])
+
+
+def test_a_read_only_field_is_never_asked_for():
+    pot = thing("name", "note", required=["serial", "name", "key"])
+    pot["properties"] |= {"serial": ref("Serial"), "key": {"type": "string", "writeOnly": True}}
+    page = taking(pot, Serial={"type": "integer", "readOnly": True})
+    assert "- `serial` (integer, in every response, read-only)" in page
+    assert "- `key` (string, required in requests, write-only)" in page
+    assert sent_body(page) == {"name": "string", "key": "string"}
+    pot["example"] = {"serial": 1, "name": "Jug"}
+    assert sent_body(taking(pot, Serial={"readOnly": True})) == {"name": "Jug"}
+
+
+@pytest.mark.parametrize("target", ["Gas", ref("Gas")["$ref"]])
+def test_a_choice_names_the_value_that_selects_it(target):
+    discriminator = {"propertyName": "fuel", "mapping": {"lpg": target}}
+    page = taking(
+        {"oneOf": [ref("Gas"), ref("Wood")], "discriminator": discriminator},
+        Gas=thing("fuel", "bar", required=["bar"]),
+        Wood=thing("fuel", "logs"),
+    )
+    assert "Gas, when `fuel` is `lpg`" in page and "Wood, when `fuel` is `Wood`" in page
+    assert sent_body(page) == {"bar": "string", "fuel": "lpg"}
+
+
+def test_a_subtype_says_its_own_value_and_its_parent_lists_it():
+    schemas = {
+        "Kiln": thing("fuel", discriminator={"propertyName": "fuel", "mapping": {"lpg": "Gas"}}),
+        "Gas": {"allOf": [ref("Kiln"), thing("bar", description="Burns gas.")]},
+        "Wood": {"allOf": [ref("Kiln"), thing("logs")]},
+    }
+    gas, kiln = taking(ref("Gas"), **schemas), taking(ref("Kiln"), **schemas)
+    assert "- `fuel` (string, here `lpg`)" in gas and "Burns gas." in gas and "logs" not in gas
+    assert "Gas, when `fuel` is `lpg`" in kiln and "`logs`" in kiln
+    assert sent_body(gas)["fuel"] == sent_body(kiln)["fuel"] == "lpg"
+
+
+def test_every_part_of_an_all_of_holds():
+    choices = [{"oneOf": [thing(a, required=[a]), thing(b)]} for a, b in ("ab", "cd")]
+    page = taking({"allOf": choices})
+    assert page.count("One of:") == 2 and sent_body(page) == {"a": "string", "c": "string"}
+    limits = [
+        {"type": "string", "maxLength": 9, "enum": ["a", "b"]},
+        {"maxLength": 5, "enum": ["b"]},
+    ]
+    assert "Type: string, one of `b`, maximum length `5`." in taking({"allOf": limits})
+
+
+def test_one_of_two_fields_may_be_required():
+    page = taking(thing("name", "id", oneOf=[{"required": ["id"]}, {"required": ["name"]}]))
+    assert "- One of:\n  - with `id`\n  - with `name`" in page
+    assert sent_body(page) == {"id": "string"}
+
+
+@pytest.mark.parametrize(
+    ("how", "words", "query"),
+    [
+        ({}, "repeated for each item", "ids=1&ids=2"),
+        ({"explode": False}, "joined with commas", "ids=1,2"),
+        ({"style": "spaceDelimited"}, "joined with spaces", "ids=1%202"),
+        ({"style": "deepObject", "example": {"a": 1}}, "`ids[key]=value`", "ids%5Ba%5D=1"),
+    ],
+)
+def test_a_parameter_says_how_it_is_written(how, words, query):
+    ids = {"name": "ids", "in": "query", "required": True, "schema": {"type": "array"}}
+    page = page_of({"parameters": [ids | {"example": [1, 2]} | how]}, method="get")
+    assert words in page and f"/a?{query}'" in page
+
+
+def test_swagger_2_joins_with_commas_and_sends_forms():
+    ids = {"name": "ids", "in": "query", "type": "array", "items": {"type": "integer"}}
+    photo = {"name": "photo", "in": "formData", "type": "file", "required": True}
+    operation = {"parameters": [ids, photo], "consumes": ["multipart/form-data"]}
+    page = page_of(operation, swagger="2.0", host="api.example.com", basePath="/v1")
+    assert "joined with commas" in page
+    assert "curl -X POST https://api.example.com/v1/a \\\n  -F photo=@FILE" in page
+
+
+def test_the_fields_of_version_3_2_are_read():
+    filters = {"application/x-www-form-urlencoded": {"schema": thing("q", required=["q"])}}
+    operation = {
+        "operationId": "a",
+        "parameters": [
+            {"name": "all", "in": "querystring", "required": True, "content": filters},
+            {"name": "X-N", "in": "header", "examples": {"one": {"dataValue": 7}}},
+        ],
+        "responses": {"200": {"content": {"application/jsonl": {"itemSchema": thing("degrees")}}}},
+    }
+    page = page_of({"COPY": operation}, method="additionalOperations")
+    assert "curl -X COPY 'https://example.com/a?q=string'" in page and "## Query parameters" in page
+    assert "example `7`" in page and "each item is:\n\nType: object.\n\n- `degrees`" in page
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("sh")), reason="needs curl and sh")
+def test_the_example_request_runs_and_its_text_stays_text(serve):
+    site, hostile = serve({"*": "Done"}), "it's $(touch run) `id`"
+    body = {"content": {"application/json": {"example": {"note": hostile}}}}
+    name = {"name": "name", "in": "path", "example": "a b/c"}
+    page = page_of(
+        {"parameters": [name], "requestBody": body, "security": [{"jwt": []}]},
+        path="/pots/{name}",
+        servers=[{"url": site.url("/{version}"), "variables": {"version": {"default": "v1"}}}],
+        securityDefinitions={"jwt": {"type": "http", "scheme": "bearer"}},
+    )
+    subprocess.run(["sh", "-c", page.split("```sh\n")[1].rsplit("```", 1)[0]], check=True)
+    (request,) = site.requests
+    assert (request.method, request.target) == ("POST", "/v1/pots/a%20b%2Fc")
+    assert request.headers["Authorization"] == "Bearer TOKEN"
+    assert json.loads(request.body) == {"note": hostile}

@@ -67,6 +67,10 @@ def test_a_rebuild_keeps_each_record_and_the_copy_of_a_page_that_fails(pages, lo
     report = sitefold.build("site")
     assert report.counts["failed"] == 1 and report.pages == len(pages)
     for url, record in corpus("mirror").items():
+        if "#/" in url:
+            # An operation's page has gained an example request.
+            assert set(before[url]["text"].splitlines()) < set(record["text"].splitlines())
+            continue
         for field in ("text", "last_updated", "provenance", "headings"):
             assert record[field] == before[url][field]
         assert record["author"] == before[url].get("author", "")

@@ -15,7 +15,7 @@ class Kind(NamedTuple):
 
 _OOXML = "application/vnd.openxmlformats-officedocument"
 _ODF = "application/vnd.oasis.opendocument"
-_OFFICE = "office:read_office"
+_OFFICE = "office.reader:read_office"
 
 KINDS = {
     "html": Kind(

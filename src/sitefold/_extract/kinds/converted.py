@@ -10,13 +10,16 @@ from sitefold._extract.constructs.normalise import finish
 from sitefold._extract.limits import MAX_TAGS, check_tree, enforce
 from sitefold._extract.read import invisible
 from sitefold._extract.read.title import name_from_url
-from sitefold._extract.tree import HEADINGS, Region, make, parse_html, strings
+from sitefold._extract.tree import HEADINGS, VERBATIM, Region, make, parse_html, strings
 from sitefold._extract.write.inventory import lead_of, take_inventory
 from sitefold._extract.write.locate import placed_markdown
 from sitefold._extract.write.serialise import count_words, to_text
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import FOLDER_URL
+
+MARKDOWN = "data-markdown"
+"""The attribute of a block whose text is Markdown already."""
 
 _EMPTY = f"{WarningCode.NO_CONTENT}: the file has no content"
 _LONGEST_PREAMBLE = 500
@@ -29,6 +32,8 @@ def converted_document(
     region = region_of(html)
     math.normalise_math(region)
     headings.normalise_headings(region)
+    for holder in region.root.select(f"[{MARKDOWN}]"):
+        holder.wrap_children(make(VERBATIM))
     notes = footnotes.lift_footnotes(region, [])
     return finished_document(region, notes, file, options, extractor, warnings)
 
@@ -77,12 +82,14 @@ def finished_document(
 
 
 def _open_with_h1(root: Element, name: str) -> None:
+    """A title may follow a few lines, such as a letterhead. The first of many chapters is none."""
     first = root.select_one(HEADINGS)
     if first is not None and first.tag == "h1" and first.closest("li, table, blockquote") is None:
         before = root.text.partition(first.text)[0].strip()
-        if len(before) < _LONGEST_PREAMBLE:
-            if before:
-                root.insert(0, first)
+        if not before:
+            return
+        if len(before) < _LONGEST_PREAMBLE and len(root.select("h1")) == 1:
+            root.insert(0, first)
             return
     if name:
         root.insert(0, make("h1", name))

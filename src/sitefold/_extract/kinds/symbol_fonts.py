@@ -1,6 +1,7 @@
 """Fonts whose codes stand for other characters than Unicode's, such as m for μ."""
 
 import re
+from functools import lru_cache
 from string import ascii_letters
 
 _VARIANT = re.compile(r"^standard|(?:mt|sps|sl)?(?:[-,]\w+)?$")
@@ -39,6 +40,7 @@ _TABLES = {
 }
 
 
+@lru_cache(maxsize=256)
 def symbol_table(font: str, *, is_decoded: bool = False) -> dict[int, str]:
     """A table for `str.translate`. In text that `is_decoded`, the font's own signs are right."""
     name = _VARIANT.sub("", font.lower().replace(" ", ""))

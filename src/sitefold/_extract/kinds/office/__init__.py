@@ -1,0 +1,1 @@
+"""Office files, EPUB and CSV. What anydoc would drop is mended in the file before it reads it."""

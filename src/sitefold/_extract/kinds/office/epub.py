@@ -1,0 +1,71 @@
+"""An EPUB's chapters, which are HTML already, as one page."""
+
+from dataclasses import replace
+from html import escape
+from urllib.parse import unquote
+
+from sitefold._extract.constructs.normalise import recognise
+from sitefold._extract.kinds.converted import finished_document, region_of
+from sitefold._extract.kinds.office.package import Package, beside
+from sitefold._extract.read.invisible import clean_line
+from sitefold._extract.read.page import parse_page
+from sitefold._extract.tree import HEADINGS, attribute, make, text_of
+from sitefold._model.document import Document, ExtractOptions, WarningCode
+from sitefold._model.errors import ExtractionError
+from sitefold._model.reasons import Reason
+from sitefold._model.snapshot import Snapshot
+
+_HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped text that the book does not show"
+
+
+def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Document:
+    index = package.tree("META-INF/container.xml").findall(".//{*}rootfile")[0].attrib["full-path"]
+    book = package.tree(index)
+    files = {
+        one.get("id"): beside(index, one.get("href", "")) for one in book.findall(".//{*}item")
+    }
+    spine = dict.fromkeys(files[one.get("idref")] for one in book.findall(".//{*}itemref"))
+    chapters = {name: f"c{number}" for number, name in enumerate(spine, 1)}
+    locked = package.tree("META-INF/encryption.xml").findall(".//{*}CipherReference")
+    if any(unquote(one.get("URI", "")) in chapters for one in locked):
+        message = f"{file.url or 'The input'} is encrypted. Read a copy without DRM."
+        raise ExtractionError(message, Reason.ACCESS_DENIED, file.url)
+    title, author, language = (
+        clean_line(book.findtext(f"{{*}}metadata/{{*}}{field}", ""))
+        for field in ("title", "creator", "language")
+    )
+    region = region_of("".join(_chapter(package, name, chapters) for name in chapters))
+    lifted = recognise(region, "", typesets_math=False)
+    first = region.root.select_one(HEADINGS)
+    if title and (first is None or first.tag != "h1" or text_of(first).lower() != title.lower()):
+        region.root.insert(0, make("h1", title))
+    warnings = [_HIDDEN] if lifted.hidden else []
+    document = finished_document(region, lifted.notes, file, options, "sitefold.epub", warnings)
+    return replace(document, author=author, language=language)
+
+
+def _chapter(package: Package, name: str, chapters: dict[str, str]) -> str:
+    """Its ids get a prefix, since each chapter numbers its notes from 1."""
+    body = parse_page(package.read(name), None, "application/xhtml+xml").body.root
+    prefix = chapters[name]
+    for target in body.select("[id], a[name]"):
+        for key in filter(target.attr, ("id", "name")):
+            target.attrs[key] = f"{prefix}-{attribute(target, key)}"
+    for link in body.select("a[href]"):
+        if "noteref" in attribute(link, "epub:type").split():
+            link.attrs["role"] = "doc-noteref"
+        if href := _destination(attribute(link, "href"), name, chapters):
+            link.attrs["href"] = href
+        else:
+            del link.attrs["href"]
+    for image in body.select("img:not([src^='http'])"):
+        image.replace_with(make("span", attribute(image, "alt")))
+    return f'<div id="{escape(prefix)}">{body.inner_html}</div>'
+
+
+def _destination(href: str, name: str, chapters: dict[str, str]) -> str:
+    path, _, fragment = href.partition("#")
+    if ":" in path:
+        return href
+    prefix = chapters.get(beside(name, path) if path else name, "")
+    return prefix and (f"#{prefix}-{fragment}" if fragment else f"#{prefix}")

@@ -1,0 +1,76 @@
+"""Mends RTF: hidden text, raised text and symbols."""
+
+import re
+from typing import NamedTuple
+
+from sitefold._extract.kinds.office import marks
+from sitefold._extract.kinds.symbol_fonts import symbol_table
+
+_TOKEN = re.compile(
+    r"(?P<text>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\u-?\d{1,6} ?|\\[\\{}_~-])++)"
+    r"|\\(?P<word>[a-zA-Z]{1,32}|\*)(?P<number>-?\d{1,10})? ?|[{}]"
+)
+_FONT = re.compile(r"\{\\f(\d{1,10})\\[^{}; ]*+ ?(?:\{[^{}]*\})?([\w ]{1,40})[;{]")
+_CHARACTER = re.compile(r"\\u(-?\d+) ?(?:\\'..|[^\\])?|\\'(..)|\\.|([^\r\n])")
+_NOT_TEXT = {"*", "fonttbl", "stylesheet", "colortbl", "info", "pict", "listtext", "pntext"}
+_SCRIPTS = {"super": "sup", "sub": "sub", "nosupersub": None}
+
+
+class _State(NamedTuple):
+    is_text: bool = True
+    is_hidden: bool = False
+    script: str | None = None
+    font: str = ""
+
+
+def mend_rtf(body: bytes) -> tuple[bytes, bool]:
+    """The mended file, and whether it had hidden text."""
+    source = body.decode("latin-1")
+    fonts = {number: symbol_table(name) for number, name in _FONT.findall(source)}
+    states, had_hidden = [_State()], False
+
+    def mended(token: re.Match[str]) -> str:
+        nonlocal had_hidden
+        state = states[-1]
+        if token[0] == "{":
+            states.append(state)
+        elif token[0] == "}":
+            del states[max(len(states) - 1, 1) :]
+        elif token["word"]:
+            states[-1] = _after(state, token["word"], token["number"])
+        elif state.is_text and token[0].strip():
+            had_hidden |= state.is_hidden
+            return "{}" if state.is_hidden else _text(token[0], state, fonts.get(state.font))
+        return token[0]
+
+    # Binary data may hold anything, and its length is stated.
+    return (body if "\\bin" in source else _TOKEN.sub(mended, source).encode("latin-1")), had_hidden
+
+
+def _after(state: _State, word: str, number: str | None) -> _State:
+    if word in _NOT_TEXT:
+        return state._replace(is_text=False)
+    if word in _SCRIPTS:
+        return state._replace(script=_SCRIPTS[word])
+    if word == "v":
+        return state._replace(is_hidden=number != "0")
+    if word == "f":
+        return state._replace(font=number or "")
+    return _State(state.is_text) if word == "plain" else state
+
+
+def _text(text: str, state: _State, symbols: dict[int, str] | None) -> str:
+    def translated(found: re.Match[str]) -> str:
+        wide, byte, letter = found.groups()
+        code = int(wide) & 0xFFFF if wide else int(byte, 16) if byte else ord(letter or "\0")
+        return _escaped(symbols[code]) if symbols and code in symbols else found[0]
+
+    text = _CHARACTER.sub(translated, text) if symbols else text
+    if not state.script:
+        return text
+    opening, closing = marks.SCRIPTS[state.script].split("{}")
+    return _escaped(opening) + text + _escaped(closing)
+
+
+def _escaped(sign: str) -> str:
+    return f"{{\\uc0\\u{ord(sign) - 0x10000 * (ord(sign) > 0x7FFF)} }}"

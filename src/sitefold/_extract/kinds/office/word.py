@@ -1,0 +1,185 @@
+"""Mends a .docx: hidden text, raised text, symbols, restarted lists, headers and footers."""
+
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import cache
+from xml.etree.ElementTree import Element, SubElement
+
+from sitefold._extract.kinds.office import marks
+from sitefold._extract.kinds.office.package import Package, children, remove_all, tag, value
+from sitefold._extract.kinds.symbol_fonts import symbol_table
+
+_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_OFF = ("0", "false", "off")
+_MONO = re.compile(r"(?i)courier|consolas|menlo|monaco|\bmono\b|lucida console|\bcode\b")
+_PAGE_NUMBER = re.compile(r"(?i)(?:\bpage\s*)?\0(?:\s*(?:of|/)\s*\0)?")
+_COUNTS_PAGES = re.compile(r"\b(?:NUM|SECTION)?PAGES?\b")
+_DEEPEST_STYLE = 20
+
+_Properties = dict[str, Element]
+
+
+def mend_word(package: Package) -> bool:
+    """Whether it had hidden text."""
+    main = package.main("word/document.xml")
+    styles = _Styles(package.tree(next(iter(package.related(main, "styles")), "")))
+    document = package.edit(main)
+    had_hidden = False
+    for name in (main, *package.related(main, "footnotes", "endnotes", "header", "footer")):
+        had_hidden |= _mend_runs(package.edit(name), styles)
+    _mark_code(document, styles)
+    numbering = package.tree(next(iter(package.related(main, "numbering")), ""))
+    _follow_restarts(document, numbering, styles)
+    if (body := document.find("{*}body")) is not None:
+        body.extend([_paragraph(body, text) for text in _running_texts(package, main)])
+    return had_hidden
+
+
+class _Styles:
+    def __init__(self, root: Element) -> None:
+        self._styles = {value(style, "styleId"): style for style in root.findall("{*}style")}
+        self._inherited = cache(self._collect)
+
+    def _collect(self, name: str, kind: str) -> _Properties:
+        found: _Properties = {}
+        for _ in range(_DEEPEST_STYLE):
+            if (style := self._styles.get(name)) is None:
+                break
+            found = _own(style, kind) | found
+            name = value(style.find("{*}basedOn"))
+        return found
+
+    def of_paragraph(self, paragraph: Element) -> _Properties:
+        own = _own(paragraph, "pPr")
+        return self._inherited(value(own.get("pStyle")), "pPr") | own
+
+    def runs(self, paragraph: Element) -> Iterator[tuple[Element, Element, _Properties]]:
+        """Each of its own runs after its parent, with the properties that apply to it."""
+        outer = self._inherited(value(_own(paragraph, "pPr").get("pStyle")), "rPr")
+        parents = [paragraph]
+        for parent in parents:
+            for child in parent:
+                if tag(child) == "r":
+                    own = _own(child, "rPr")
+                    yield (
+                        parent,
+                        child,
+                        outer | self._inherited(value(own.get("rStyle")), "rPr") | own,
+                    )
+                elif tag(child) not in ("pPr", "oMath", "oMathPara"):
+                    parents.append(child)
+
+
+def _own(element: Element, kind: str) -> _Properties:
+    return {tag(one): one for holder in element if tag(holder) == kind for one in holder}
+
+
+def _is_hidden(properties: _Properties) -> bool:
+    return "vanish" in properties and value(properties["vanish"]) not in _OFF
+
+
+def _mend_runs(root: Element, styles: _Styles) -> bool:
+    hidden = []
+    for holder, paragraph in children(root, "p"):
+        runs = list(styles.runs(paragraph))
+        # A field's marks may be hidden, as those of an index entry are, and must stay in pairs.
+        unseen = [
+            (p, run) for p, run, s in runs if _is_hidden(s) and run.find("{*}fldChar") is None
+        ]
+        is_wholly = unseen and len(unseen) == len(runs) and tag(holder) == "body"
+        hidden += [(holder, paragraph)] if is_wholly else unseen
+        for _, run, properties in runs:
+            _mend_run(run, properties)
+    remove_all(hidden)
+    return any(text.text for _, part in hidden for text in part.findall(".//{*}t"))
+
+
+def _mend_run(run: Element, properties: _Properties) -> None:
+    script = _SCRIPTS.get(value(properties.get("vertAlign")))
+    for part in run:
+        if tag(part) == "t":
+            text = (part.text or "").translate(
+                symbol_table(value(properties.get("rFonts"), "ascii"))
+            )
+        elif tag(part) == "sym":
+            text = _symbol(value(part, "font"), value(part, "char"))
+        elif tag(part) == "noBreakHyphen":
+            text = "-"
+        else:
+            continue
+        part.tag, part.text = part.tag.removesuffix(tag(part)) + "t", marks.scripted(text, script)
+
+
+def _symbol(font: str, code: str) -> str:
+    """One that is not known leaves a mark, so that its neighbours do not run together."""
+    sign = chr(int(code, 16)) if re.fullmatch(r"[0-9a-fA-F]{2,4}", code) else "\ufffd"
+    sign = sign.translate(symbol_table(font))
+    return sign if sign.isprintable() else "\ufffd"
+
+
+def _mark_code(document: Element, styles: _Styles) -> None:
+    """Paragraphs in a fixed-pitch font are code, unless the whole document is typed so."""
+    typed, count = [], 0
+    for paragraph in document.findall("{*}body/{*}p"):
+        runs = [(t, s) for _, run, s in styles.runs(paragraph) for t in run.findall("{*}t")]
+        count += bool(runs)
+        if runs and all(_MONO.search(value(s.get("rFonts"), "ascii")) for _, s in runs):
+            typed.append(runs[0][0])
+    for first in typed if len(typed) < 0.9 * count else ():
+        first.text = marks.CODE + (first.text or "")
+        first.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+
+
+def _follow_restarts(document: Element, numbering: Element, styles: _Styles) -> None:
+    """Word saves a restart on a list's first item alone, and counts the next ones on from it."""
+    lists = {
+        value(num, "numId"): (value(num.find("{*}abstractNumId")), num.find(".//{*}startOverride"))
+        for num in numbering.findall("{*}num")
+    }
+    restarted: dict[str, str] = {}
+    for paragraph in document.findall(".//{*}p[{*}pPr]") if lists else ():
+        place = styles.of_paragraph(paragraph).get("numPr", Element(""))
+        name = value(place.find("{*}numId"))
+        scheme, restart = lists.get(name, ("", None))
+        if restart is not None:
+            restarted[scheme] = name
+        elif scheme in restarted:
+            properties = paragraph.findall("{*}pPr")[0]
+            properties[:] = [*(p for p in properties if tag(p) != "numPr"), own := deepcopy(place)]
+            number = own.findall("{*}numId")[0]
+            number.attrib = dict.fromkeys(number.attrib, restarted[scheme])
+
+
+def _running_texts(package: Package, main: str) -> list[str]:
+    """What the headers and footers in use say, once, without the page's number."""
+    related = package.relationships(main)
+    parts: dict[str, None] = {}
+    for section in package.tree(main).findall(".//{*}sectPr"):
+        shown = ("default", "") if section.find("{*}titlePg") is None else ("default", "", "first")
+        for reference in section:
+            if value(reference, "type") in shown and value(reference, "id") in related:
+                parts[related[value(reference, "id")].target] = None
+    paragraphs = (p for name in parts for p in package.tree(name).findall(".//{*}p"))
+    texts = (_PAGE_NUMBER.sub("", "".join(_pieces(p))).strip(" |-–") for p in paragraphs)
+    return [text for text in dict.fromkeys(texts) if any(map(str.isalnum, text))]
+
+
+def _pieces(paragraph: Element) -> Iterator[str]:
+    """A null stands for a field that counts pages."""
+    is_count = False
+    for part in paragraph.iter() if paragraph.find(".//{*}p") is None else ():
+        if tag(part) in ("instrText", "fldSimple"):
+            is_count |= bool(_COUNTS_PAGES.search(part.text or value(part, "instr")))
+        elif tag(part) == "t":
+            yield "\0" if is_count else part.text or ""
+            is_count = False
+        elif tag(part) in ("tab", "ptab", "br"):
+            yield " "
+
+
+def _paragraph(body: Element, text: str) -> Element:
+    namespace = body.tag.removesuffix("body")
+    paragraph = Element(f"{namespace}p")
+    SubElement(SubElement(paragraph, f"{namespace}r"), f"{namespace}t").text = text
+    return paragraph

@@ -22,11 +22,13 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
     if knows_the_mirror and not store.meta("has gaps", bool):
         return
     twins: Ledger[str] = Ledger()
+    count = 0
     with store.transaction():
         with suppress(CorpusError):
             for page in mirror.pages() if corpus_hash else ():
                 page = replace(page, url=cited_url(page.url))
-                twins[page.url] = page.paths.twin
+                # In place, a killed build may have left a page two twins.
+                twins[page.url], count = page.paths.twin, count + 1
                 if clean:
                     continue
                 copy, document, record = restored(page)
@@ -36,7 +38,7 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
                 if stored is None or stored.text_hash != copy.text_hash:
                     store.put_copy(copy)
                     store.put_document(page.url, document)
-        if len(twins) < manifest.pages and not clean:
+        if count < manifest.pages and not clean:
             raise BuildError(
                 f"{mirror.path(CORPUS_FILE)} is missing or damaged, and there is no state to "
                 "rebuild it from. Restore it, or start again with --clean."

@@ -17,6 +17,7 @@ _IN_HEAD = re.compile(
     rf"|</?(?:meta|link|base)\b{_ATTRIBUTES}|<(?:html|head)(?=[\s>]){_ATTRIBUTES}",
     re.IGNORECASE | re.DOTALL,
 )
+_OF_A_DOCUMENT = re.compile(r"<(?:!doctype|html|head|title)", re.IGNORECASE)
 _CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -31,6 +32,9 @@ def with_head_links(page: bytes, twin: str, index: str) -> bytes:
         if not _OURS.fullmatch(found[0]):
             head.append(found[0])
             theirs += found[0].lower() if found[0][:5].lower() == "<link" else ""
+    # A fragment that pages include, or a search engine's proof of ownership, must stay exact.
+    if not any(map(_OF_A_DOCUMENT.match, head)):
+        return page
     if "text/markdown" not in theirs:
         head.append(_TWIN_LINK.format(escape(twin)))
     if "llms.txt" not in theirs:

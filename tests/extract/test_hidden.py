@@ -44,7 +44,7 @@ def tagged(text):
         ('id="x"', "@media print{a{display:none}} #x{position:absolute;left:-9999px}"),
         ('class="x"', ".x{opacity:0}"),
         ('style="color:#fff"', ""),
-        ('style="color:rgb(254, 254, 254)"', "@import 'site.css'; .banner{background:red}"),
+        ('style="color:rgb(254, 254, 254)"', ".banner{background:red}"),
         ('class="x"', ".x{color:white}"),
         ("data-x", "[data-x]{display:none}"),
         ('data-x="a.b"', 'div [data-x="a.b"]{display:none}'),
@@ -201,6 +201,9 @@ def test_json_ld_does_not_replace_what_the_page_shows():
         ("<a href=#z></a><p id=z hidden>{}</p>", "", False),
         ("<a href=#z>More</a><p>a</p><p id=z hidden>{}</p>", "", True),
         ("<p style=color:#fff>{}</p>", "body{background:#111}", True),
+        ("<p style=color:#fff>{}</p>", "@import 'site.css';", True),
+        ("<p style=color:#fff>{}</p>", ":root{color-scheme: light dark}", True),
+        ("<div style=background:white><p><b style=color:#fff>{}</b></div>", "@import 'a';", False),
         ("<p style=color:#fff;background:red>{}</p>", "", True),
         ("<div class=hero><p style=color:#fff>{}</p><p>Go</p></div>", "@import 'a.css';", True),
     ],
@@ -209,3 +212,22 @@ def test_what_a_rule_or_a_control_decides(body, css, is_seen):
     document = extract(body.format(SECRET), css)
     assert (SECRET in document.markdown) == is_seen
     assert ("hidden_text" in document.warning_codes) != is_seen
+
+
+@pytest.mark.parametrize(
+    "head", ["<meta name=color-scheme content=dark>", "<link rel=stylesheet href=/site.css>"]
+)
+def test_white_is_emphasis_on_a_page_that_may_be_dark(head):
+    page = f"{head}<main><p>{PROSE * 2} Do <b style=color:#fff>not</b> run it twice.</p></main>"
+    assert "Do **not** run" in extract_html(page, None, ExtractOptions()).markdown
+
+
+@pytest.mark.parametrize(
+    "hidden", ["Loading", f"<a href=/a>{SECRET}</a>", PROSE], ids=["label", "menu", "copy"]
+)
+def test_hidden_text_that_nobody_would_miss_is_no_warning(hidden):
+    assert extract(f"<div hidden>{hidden}</div>").warnings == ()
+
+
+def test_a_page_that_is_mostly_hidden_may_be_incomplete():
+    assert "uncertain_content" in extract(f"<p hidden>{SECRET * 9}</p>").warning_codes

@@ -5,6 +5,8 @@ import pytest
 from sitefold._search.link_lists import link_lists
 from tests.support.mirrors import make_page
 
+WORDS = ["flour", "sugar", "butter", "eggs", "milk", "salt", "almonds", "cocoa"]
+
 
 def lines(template, count):
     return "".join(template.format(f"[Part {n}](/{n})") + "\n" for n in range(count))
@@ -34,8 +36,25 @@ def test_a_long_list_goes_from_between_sentences():
         f"```\n{lines('- {}', 40)}```",
         lines("- {}", 3),
         f"The stable ones:\n\n{lines('- {}', 40)}- One without a page\n{lines('- {}', 40)}",
+        "## Ingredients\n\n" + "".join(f"- [{w}](/{w})\n" for w in WORDS),
+        "".join(f"- [No more {w}{v} logins](/issues/1)\n" for w in WORDS for v in WORDS),
+        lines("- {}", 40).replace("(/", "(https://elsewhere.example/"),
+        "".join(
+            f"- {c}{w}: a kind of cake [1](/a)\n" for c in string.ascii_lowercase for w in WORDS
+        ),
     ],
-    ids=["introduced", "described", "table", "code", "few", "mixed"],
+    ids=[
+        "introduced",
+        "described",
+        "table",
+        "code",
+        "few",
+        "mixed",
+        "fact",
+        "own",
+        "away",
+        "glossary",
+    ],
 )
 def test_links_that_say_something_stay(body):
     assert dropped(body) == []

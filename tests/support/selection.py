@@ -47,3 +47,13 @@ def web_page(content):
 </div><div class="sidebar widget"><h3>Popular</h3>{links("Popular story", 20)}</div></div>
 <footer class="site-footer"><p>All rights reserved.</p>{links("Legal", 5)}</footer>
 <div role="dialog"><p>We use cookies to count visits and to remember your settings.</p></div>"""
+
+
+def templated_page(number, text=None, end="", after=""):
+    """A post of a blog. `end` closes its text, and `after` follows that inside the post."""
+    text = paragraphs(3, 3 * number) if text is None else text
+    return f"""<title>Firing {number} | Kiln notes</title>
+<div class=top><a href=/>Kiln notes</a>{links("Section", 5)}</div>
+<div class=page><div class=post><h1>Firing {number}</h1><div class=text>{text}{end}</div>{after}
+</div><div class=side><h3>Popular</h3>{links("Popular story", 8)}</div></div>
+<div class=bottom><p>All rights reserved, wherever you may be reading this.</p></div>"""

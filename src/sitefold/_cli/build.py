@@ -49,6 +49,7 @@ def build(
     flags: BuildFlags | None = None,
     clean: bool = False,
     allow_mass_removal: bool = False,
+    strict: bool = False,
     diff_against: Path | None = None,
     report: Path | None = None,
     scheduler: str | None = None,
@@ -65,6 +66,8 @@ def build(
         Start from nothing, and keep no old page. Only sitefold's own files are deleted.
     allow_mass_removal
         Accept a change that looks like an outage, or that removes most of the pages.
+    strict
+        Exit with 3 if a page may be incomplete.
     diff_against
         Print the pages that differ from this manifest.json, sitefold's or facsim's.
     report
@@ -103,7 +106,7 @@ def build(
     if baseline:
         diff = page_diff(baseline, read_manifest(Path(result.output, MANIFEST)))
         print(*diff_lines(diff), sep="\n")
-    return exit_code(result) if is_reported else SOME_PAGES_FAILED
+    return exit_code(result, strict=strict) if is_reported else SOME_PAGES_FAILED
 
 
 def _refuse_model_flags(flags: BuildFlags) -> None:

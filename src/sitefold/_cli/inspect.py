@@ -2,15 +2,20 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 from sitefold._cli.console import notice
 from sitefold._cli.page import PageFlags, load_file
 from sitefold._client.client import Client
 from sitefold._model.document import Document
-from sitefold._model.errors import AddressError, PageError
+from sitefold._model.errors import AddressError, PageError, StateError
 from sitefold._model.policy import Policy
 from sitefold._model.retrieval import Retrieval
+from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.template import NO_TEMPLATE
 from sitefold._model.text import one_line
 from sitefold._model.tokens import sampled_tokens
 from sitefold._sources.arguments import is_local
@@ -55,11 +60,32 @@ async def _inspect_url(url: str, flags: PageFlags) -> None:
     _show("Policy", _policy_rows(retrieval.policy))
     _show("Route", _route_rows(retrieval))
     _show_document(retrieval.document, retrieval.snapshots[-1])
+    if built := _as_built(retrieval, client.settings):
+        _show_document(
+            built, retrieval.snapshots[-1], f" by the build of {client.settings.output.dir}"
+        )
 
 
-def _show_document(document: Document, source: Snapshot) -> None:
-    _show("Kept", _kept_rows(document, source))
-    _show("Dropped", ((block.reason, _excerpt(block.text)) for block in document.dropped))
+def _as_built(retrieval: Retrieval, settings: Settings) -> Document | None:
+    """The page as read by the template that the last build learnt for it, if there is one."""
+    from sitefold._retrieve.derive import derive
+    from sitefold._store.database import database_path, reading
+    from sitefold._store.store import Store
+
+    database = database_path(Path(settings.output.state_dir), Path(settings.output.dir))
+    copy = None
+    if database.is_file():
+        with suppress(StateError), reading(database) as connection:
+            copy = Store(connection).find_copy(retrieval.snapshots[0].url)
+    if copy is None or copy.template == NO_TEMPLATE:
+        return None
+    options = replace(settings.extract.options(), template=copy.template, explain=True)
+    return derive(retrieval.snapshots, options)
+
+
+def _show_document(document: Document, source: Snapshot, by: str = "") -> None:
+    _show(f"Kept{by}", _kept_rows(document, source))
+    _show(f"Dropped{by}", ((block.reason, _excerpt(block.text)) for block in document.dropped))
 
 
 def _show(title: str, rows: Rows) -> None:

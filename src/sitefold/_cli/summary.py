@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from sitefold._cli.console import SOME_PAGES_FAILED
 from sitefold._mirror.manifest import Diff
@@ -12,6 +13,7 @@ from sitefold._model.report import Outcome, Report, UrlOutcome
 from sitefold._model.text import one_line
 
 URLS_SHOWN = 10
+DOUBTS_SHOWN = 5
 CHANGES_SHOWN = 15
 
 _SEND_A_LOGIN = "--header can send a cookie or token."
@@ -60,8 +62,9 @@ _WHY_REMOVED = (
 )
 
 
-def exit_code(report: Report) -> int:
-    return 0 if report.complete else SOME_PAGES_FAILED
+def exit_code(report: Report, *, strict: bool = False) -> int:
+    is_whole = report.complete and not (strict and report.incomplete)
+    return 0 if is_whole else SOME_PAGES_FAILED
 
 
 def summary_lines(report: Report) -> Iterator[str]:
@@ -71,6 +74,7 @@ def summary_lines(report: Report) -> Iterator[str]:
     yield f"{pages} in {report.output}: " + ", ".join(f"{counts[one]:,} {one}" for one in shown)
     yield from _listed(report, Outcome.FAILED, "Failed, so kept as they were or still missing:")
     yield from _listed(report, Outcome.REMOVED, "Removed:")
+    yield from _in_doubt(report)
     yield from _left_out(report)
     if report.tokens_before:
         yield f"Tokens (estimated): {report.tokens_before:,} before, {report.tokens_after:,} after"
@@ -102,6 +106,16 @@ def _listed(report: Report, outcome: Outcome, heading: str) -> Iterator[str]:
         yield "  " + one_line(f"{entry.url} ({entry.reason}): {why or entry.detail}")
     if count > URLS_SHOWN:
         yield f"  and {count - URLS_SHOWN:,} more; --report lists them all"
+
+
+def _in_doubt(report: Report) -> Iterator[str]:
+    if not (count := report.incomplete):
+        return
+    yield f"{count:,} {'page' if count == 1 else 'pages'} may be incomplete:"
+    for entry in islice((entry for entry in report.urls if entry.doubts), DOUBTS_SHOWN):
+        yield "  " + one_line(f"{entry.url} ({', '.join(entry.doubts)})")
+    if count > DOUBTS_SHOWN:
+        yield f"  and {count - DOUBTS_SHOWN:,} more; --report lists them all"
 
 
 def _left_out(report: Report) -> Iterator[str]:

@@ -69,6 +69,7 @@ def updated_copy(document: Document, copy: Copy) -> Copy:
     provenance = replace(
         copy.provenance,
         markdown_hash=content_hash(document.markdown),
+        extractor=document.extractor,
         quality_score=round(document.quality, 3),
         warnings=document.warning_codes,
     )
@@ -132,6 +133,11 @@ def updated_record(old: PageRecord | None, copy: Copy, description: str) -> Page
             robots_verdict=copy.provenance.robots_verdict,
             content_signals=copy.provenance.content_signals,
         )
+        now = copy.provenance
+        # A template that is learnt or lost may give the same text by another way.
+        if (provenance.extractor, provenance.warnings) != (now.extractor, now.warnings):
+            provenance = replace(provenance, extractor=now.extractor, warnings=now.warnings)
+            provenance = replace(provenance, quality_score=now.quality_score)
         return structs.replace(old, provenance=provenance)
     fetched_at = copy.provenance.fetched_at
     is_plausible = (old.last_updated if old else "") < copy.declared_date <= fetched_at

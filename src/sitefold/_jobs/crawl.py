@@ -114,7 +114,7 @@ class Crawl:
             await hand_over()
             await self._give_the_rest(context)
         if failed := self.failed:
-            examples = ", ".join(f"{url} ({why})" for url, _, why, _ in islice(failed, 3))
+            examples = ", ".join(f"{url} ({why})" for url, _, why, *_ in islice(failed, 3))
             context.notify(f"{len(failed):,} URLs could not be fetched, such as {examples}.")
         if not self._given:
             start = found.landing(found.starts[0])

@@ -13,13 +13,15 @@ from sitefold._crawl.copies import updated_copy
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.wording import text_as_read
 from sitefold._model.errors import PageError
-from sitefold._model.ledger import Ledger
+from sitefold._model.ledger import Ledger, tally
+from sitefold._model.report import DroppedBlock
 from sitefold._model.template import Sketch, Template
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
 
 EXTRACTIONS_AT_ONCE = 16
-_APPLIED = "templates"
+_BLOCKS_REPORTED = 100
+_APPLIED, _DROPPED = "templates", "dropped"
 
 
 async def apply_templates(context: Context, found: Findings) -> None:
@@ -44,9 +46,20 @@ async def apply_templates(context: Context, found: Findings) -> None:
                     found.failed[copy.url] = error.reason, str(error)
 
     await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
-    if len(found.failed) == failures:
-        with store.transaction(can_wait=True):
-            store.put_meta(_APPLIED, _digest(store, found))
+    with store.transaction(can_wait=True):
+        store.put_meta(_APPLIED, _digest(store, found) if len(found.failed) == failures else "")
+        store.put_meta(_DROPPED, _most_dropped(store, found))
+
+
+def dropped_blocks(store: Store) -> tuple[DroppedBlock, ...]:
+    """What the templates took out of the content of the most pages."""
+    return store.meta(_DROPPED, tuple[DroppedBlock, ...]) or ()
+
+
+def _most_dropped(store: Store, found: Findings) -> list[DroppedBlock]:
+    cut = (c.url for c in _sketched(store, found) if c.template.repeated or c.template.teasers)
+    counts = tally(dict.fromkeys(store.document(url).dropped).keys() for url in cut)
+    return [DroppedBlock(*block, pages) for block, pages in counts.most_common(_BLOCKS_REPORTED)]
 
 
 def _sketched(store: Store, found: Findings) -> Iterator[Copy]:

@@ -7,10 +7,20 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sitefold._model.document import WarningCode
 from sitefold._model.errors import BuildError
 from sitefold._model.ledger import IN_MEMORY, Packed
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import citation_of, without_folder_url
+
+_MAY_BE_INCOMPLETE = frozenset(
+    {
+        WarningCode.UNCERTAIN_CONTENT,
+        WarningCode.UNREAD_PARTS,
+        WarningCode.PDF_PAGES_WITHOUT_TEXT,
+        WarningCode.JAVASCRIPT_SHELL,
+    }
+)
 
 
 class Outcome(StrEnum):
@@ -27,9 +37,24 @@ class UrlOutcome(NamedTuple):
     outcome: Outcome
     reason: Reason
     detail: str = ""
+    warnings: tuple[str, ...] = ()
+    """The codes of a published page's warnings."""
+
+    @property
+    def doubts(self) -> list[str]:
+        """The warnings that mean that the page may be incomplete."""
+        return [code for code in self.warnings if code in _MAY_BE_INCOMPLETE]
 
     def cited(self) -> "UrlOutcome":
         return self._replace(url=citation_of(self.url), detail=without_folder_url(self.detail))
+
+
+class DroppedBlock(NamedTuple):
+    """Text that a build took out of the content of some pages."""
+
+    reason: str
+    text: str
+    pages: int
 
 
 def packed_outcomes(outcomes: Iterable[UrlOutcome]) -> Sequence[UrlOutcome]:
@@ -65,6 +90,8 @@ class Report:
     tokens_after: int = 0
     """Estimated tokens in their Markdown."""
     model: ModelUsage | None = None
+    dropped: Sequence[DroppedBlock] = ()
+    """The blocks that went from the most pages."""
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -77,6 +104,11 @@ class Report:
         reasons = (entry.reason.value for entry in self.urls if entry.outcome is Outcome.SKIPPED)
         return dict(Counter(reasons).most_common())
 
+    @cached_property
+    def incomplete(self) -> int:
+        """How many of the published pages may be incomplete."""
+        return sum(bool(entry.doubts) for entry in self.urls)
+
     @property
     def complete(self) -> bool:
         """False if some page could not be fetched or summarised."""
@@ -85,17 +117,25 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         return self.totals() | {"urls": list(self.url_records())}
 
-    def url_records(self) -> Iterator[dict[str, str]]:
-        for url, outcome, reason, detail in self.urls:
-            yield {"url": url, "outcome": outcome.value, "reason": reason.value, "detail": detail}
+    def url_records(self) -> Iterator[dict[str, Any]]:
+        for url, outcome, reason, detail, warnings in self.urls:
+            yield {
+                "url": url,
+                "outcome": outcome.value,
+                "reason": reason.value,
+                "detail": detail,
+                "warnings": list(warnings),
+            }
 
     def totals(self) -> dict[str, Any]:
         return {
             "output": self.output,
             "pages": self.pages,
             **self.counts,
+            "incomplete": self.incomplete,
             "skipped_by_reason": self.skipped,
             "tokens_before": self.tokens_before,
             "tokens_after": self.tokens_after,
             "model": self.model and dict(vars(self.model)),
+            "dropped": [block._asdict() for block in self.dropped],
         }

@@ -6,10 +6,6 @@ BODY = 0
 """The name of a page's <body>. Every box in it is named by a hash of the path down to it."""
 
 
-REPEATED = "on nearly every page"
-"""Why a block of the template is dropped."""
-
-
 class Trait:
     """Bits that describe a block. Plain numbers, because arithmetic on an enum is slow."""
 
@@ -34,6 +30,8 @@ class Sketch(NamedTuple):
     """A page without its text. The lists after `boxes` have an entry for each block."""
 
     title: str
+    hidden: int = 0
+    """A hash of the hidden text that it warns of."""
     has_notes: bool = False
     boxes: tuple[Box, ...] = ()
     """Each comes after those around it. A page whose content is marked has none."""
@@ -62,6 +60,8 @@ class Template(NamedTuple):
     """Whether strays or footnotes may stand outside it."""
     shared_title: str = ""
     """A title that names the site or a part of it, and not this page."""
+    hidden: int = 0
+    """The hash of hidden text that most pages have, and that so needs no warning."""
 
 
 NO_TEMPLATE = Template()

@@ -36,7 +36,7 @@ def as_request_error(error: SitefoldError) -> RequestError:
     match error:
         case RequestError():
             return error
-        case PageError(reason=reason) | CrawlError(urls=[(_, _, reason, _), *_]):
+        case PageError(reason=reason) | CrawlError(urls=[(_, _, reason, *_), *_]):
             return RequestError(_STATUSES.get(reason, 502), reason, str(error))
         case BusyError():
             return RequestError(503, "busy", str(error))

@@ -14,6 +14,7 @@ _SHARE_OF_THE_ARTICLE = 0.8
 _LEAST_DENSITY = 0.8
 """With less of it kept, the element is a shop's page or a thread, which is full of controls."""
 _SHORTEST_COPY = 40
+_LONGEST_FIELD = 60
 _UNLIKELY = 0.1
 _MOST_BLOCKS_OF_AN_ITEM = 5
 _BOXES = frozenset({"div", "aside", "header", "article"})
@@ -82,9 +83,10 @@ class _Article:
             return True
         if block < self.first:
             return False
-        if part is _Part.TEXT:
+        if part is _Part.TEXT or (block < self._last and self._is_field(block)):
             return True
-        return self._is_dense and block < self._boxes_end and not self._is_control(block)
+        # A word that recurs, such as "Reply", is a control.
+        return self._is_dense and block < self._boxes_end and self._counts[layout.texts[block]] < 3
 
     def _part(self, element: int) -> _Part:
         unknown = []
@@ -147,11 +149,11 @@ class _Article:
             is_above and not layout.link_shares[block] and 2 * tally.kept(item) > tally.size(item)
         )
 
-    def _is_control(self, block: int) -> bool:
-        """A word such as "Reply" that recurs, and is no field's name or value."""
+    def _is_field(self, block: int) -> bool:
+        """A short name that ends in a colon, or the short value after it."""
         layout = self._layout
-        is_field = layout.is_label(block) or layout.is_label(block - 1)
-        return self._counts[layout.texts[block]] > 2 and not is_field
+        name = block if layout.is_label(block) else block - 1
+        return layout.is_label(name) and max(layout.sizes[name : name + 2]) < _LONGEST_FIELD
 
     @cached_property
     def _counts(self) -> Counter[str]:

@@ -12,7 +12,7 @@ from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
 from sitefold._extract.choose.sketch import name_boxes, sketch_of
 from sitefold._extract.choose.subject import Subject
-from sitefold._extract.choose.templated import select_by_template
+from sitefold._extract.choose.templated import OUTSIDE, select_by_template
 from sitefold._extract.choose.veils import OVERLAYS, has_prose, lift_veil
 from sitefold._extract.constructs.normalise import Lifted, finish, recognise
 from sitefold._extract.read.hidden import Hidden
@@ -48,8 +48,8 @@ class Content:
     method: str
     """selectors, marked, template, classifier, landmarks, full or json-ld."""
     selection: Selection
-    hidden: list[str]
-    """The hidden texts that were taken from inside the content."""
+    hidden: list[Hidden]
+    """What was taken as hidden from inside the content."""
     had_invisible_text: bool
     dropped: list[Dropped]
     sketch: Sketch | None = None
@@ -74,8 +74,9 @@ def choose_content(
     region = Region.survey(described)
     lifted = recognise(region, "", typesets_math=False)
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)
-    hidden = [part.text for part in lifted.hidden]
-    return Content(described, "json-ld", _FROM_DATA, hidden, had_invisible_text, content.dropped)
+    return Content(
+        described, "json-ld", _FROM_DATA, lifted.hidden, had_invisible_text, content.dropped
+    )
 
 
 def _unveiled(
@@ -105,7 +106,7 @@ def _from_tree(page: ParsedPage, title: Title, options: ExtractOptions, select: 
     if method == "classifier":
         dropped += remove_menus(root, explain=options.explain)
     if options.explain:
-        dropped += _listed("outside the content", beside(root, page.body.root), options)
+        dropped += _listed(OUTSIDE, beside(root, page.body.root), options)
     if method == "marked":
         dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
@@ -130,11 +131,11 @@ def _by_template(
     template = options.template
     content, core = boxes[template.content or BODY], boxes[template.core]
     region = page.body if template.needs_body else page.body.within(content)
-    dropped += _listed("outside the content", beside(region.root, page.body.root), options)
+    dropped += _listed(OUTSIDE, beside(region.root, page.body.root), options)
     if content != core:
-        remove_menus(region.root, explain=False)
+        dropped += remove_menus(region.root, explain=options.explain)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
-    selection = select_by_template(region.root, content, core, template, Subject.of(page, ""))
+    selection = select_by_template(region.root, content, core, options, Subject.of(page, ""))
     return _finished(page, region, lifted, "template", selection, dropped)
 
 
@@ -199,8 +200,8 @@ def _listed(reason: str, parts: list[Element], options: ExtractOptions) -> list[
     return [Dropped(reason, part.to_text()) for part in parts if part.tag not in _UNSHOWN]
 
 
-def _hidden_within(hidden: list[Hidden], root: Element) -> list[str]:
-    return [part.text for part in hidden if is_inside(part.place, root)]
+def _hidden_within(hidden: list[Hidden], root: Element) -> list[Hidden]:
+    return [part for part in hidden if is_inside(part.place, root)]
 
 
 def _detached(root: Element) -> Element:

@@ -42,8 +42,9 @@ class Site:
         page = _Page(sketch, self._texts)
         place = self._place(page)
         title = sketch.title if self._is_shared_title(page, place) else ""
+        hidden = sketch.hidden if self._is_shared(place, ("hidden", sketch.hidden)) else 0
         if place is None or self._shared[place.core.name, _PAGE] < _FEWEST_PAGES:
-            return Template(shared_title=title)
+            return Template(shared_title=title, hidden=hidden)
         core, content = place
         repeated = self._repeated(sketch, place)
         strays = _sorted(page.strays(content, repeated))
@@ -56,11 +57,13 @@ class Site:
             strays=strays,
             needs_body=bool(strays) or sketch.has_notes,
             shared_title=title,
+            hidden=hidden,
         )
 
     def _place(self, page: "_Page") -> _Place | None:
         """The innermost boxes that hold the text of most pages that have them, and of this one."""
-        around = [box for box in reversed(page.sketch.boxes) if page.holds(box, 0.5)]
+        share = 0.5 if page.has_own_text else 0
+        around = [box for box in reversed(page.sketch.boxes) if page.holds(box, share)]
         core = next((box for box in around if self._wins("core", box)), None)
         if core is None:
             return None
@@ -72,10 +75,11 @@ class Site:
         return votes >= max(_FEWEST_PAGES, _MOST * self._votes["has", box.name])
 
     def _features(self, sketch: Sketch) -> set[tuple[int | None, object]]:
-        """What the page adds to its template: one more page, its title, and its blocks."""
+        """What the page adds to its template: a page, a title, hidden text and blocks."""
         place = self._place(_Page(sketch, self._texts))
         blocks = _placed_keys(sketch, place.content) if place else []
-        return {(place.core.name if place else None, one) for one in (_PAGE, sketch.title, *blocks)}
+        features = (_PAGE, sketch.title, ("hidden", sketch.hidden), *blocks)
+        return {(_name(place), feature) for feature in features}
 
     def _repeated(self, sketch: Sketch, place: _Place) -> list[bool]:
         pages = self._shared[place.core.name, _PAGE]
@@ -87,11 +91,18 @@ class Site:
 
     def _is_shared_title(self, page: "_Page", place: _Place | None) -> bool:
         """Most pages of the template have it, or several have it above their content."""
-        name = place.core.name if place else None
-        count = self._shared[name, page.sketch.title]
-        headline = page.headline()
+        title, headline = page.sketch.title, page.headline()
         is_banner = place is not None and headline is not None and headline < place.core.start
-        return count >= _FEWEST_PAGES and (is_banner or 2 * count >= self._shared[name, _PAGE])
+        return self._is_shared(place, title, 0 if is_banner else 0.5)
+
+    def _is_shared(self, place: _Place | None, feature: object, share: float = 0.5) -> bool:
+        pages = self._shared[_name(place), _PAGE]
+        return self._shared[_name(place), feature] >= max(_FEWEST_PAGES, share * pages)
+
+
+def _name(place: _Place | None) -> int | None:
+    """Pages without a place, such as marked ones, count as one template."""
+    return place.core.name if place else None
 
 
 def _placed_keys(sketch: Sketch, content: Box) -> list[tuple[int, int]]:
@@ -108,6 +119,7 @@ class _Page:
         is_own = map(self._is_own, sketch.keys, sketch.openings, sketch.traits)
         self._own = [size * own for size, own in zip(sketch.sizes, is_own, strict=True)]
         self._running = [0, *accumulate(self._own)]
+        self.has_own_text = self._running[-1] >= _LEAST_OWN_TEXT
 
     def _is_own(self, key: int, opening: int, traits: int) -> bool:
         if traits & Trait.TEASER:
@@ -126,7 +138,7 @@ class _Page:
         return (at for at, traits in enumerate(self.sketch.traits) if traits & trait)
 
     def votes(self) -> Iterator[tuple[str, int]]:
-        if self._running[-1] < _LEAST_OWN_TEXT:
+        if not self.has_own_text:
             return
         heading = self._own_heading()
         for box in self.sketch.boxes:

@@ -16,8 +16,11 @@ from sitefold._extract.choose.sketch import block_keys
 from sitefold._extract.choose.structure import keep_headings
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.teasers import leads_within_site
-from sitefold._model.template import REPEATED, Template
+from sitefold._model.document import ExtractOptions
+from sitefold._model.template import Template
 
+OUTSIDE = "outside the content"
+_REPEATED, _TEASER = "on nearly every page", "a teaser for another page"
 _QUALITY = 0.95
 _MENUS = (
     "nav, [role=navigation], [class*=breadcrumb], .pagination, .pager, .toc, #toc, #markdown-toc,"
@@ -34,18 +37,18 @@ _LONGEST_LABEL = 40
 
 
 def select_by_template(
-    root: Element, content: Element, core: Element, template: Template, subject: Subject
+    root: Element, content: Element, core: Element, options: ExtractOptions, subject: Subject
 ) -> Selection:
-    """Remove from `root` what is not content. `dropped` lists what went from inside `content`."""
-    remove_chrome(root)
+    """Remove from `root` what is not content."""
+    chrome = remove_chrome(root, explain=options.explain)
     layout = read_layout(root)
     if core not in layout.numbers:
         return Selection(_QUALITY)
-    page = _Page(layout, template, layout.numbers[content], layout.numbers[core])
+    page = _Page(layout, options.template, layout.numbers[content], layout.numbers[core])
     reasons = [""] * len(layout.texts)
     rules = {
-        REPEATED: page.repeats(),
-        "a teaser for another page": page.teasers(),
+        _REPEATED: page.repeats(),
+        _TEASER: page.teasers(),
         "navigation": page.menus(subject),
         "a second copy": second_copies(layout, page.inside),
     }
@@ -54,9 +57,14 @@ def select_by_template(
             reasons[start:end] = [reason] * (end - start)
     kept = list(map(gt, page.inside, map(bool, reasons)))
     page.restore_what_is_needed(kept)
-    has_gone = map(gt, page.inside, kept)
-    dropped = dropped_blocks(layout, map(mul, reasons, has_gone))
+    why = (
+        "" if keep else reason if is_in else OUTSIDE
+        for keep, reason, is_in in zip(kept, reasons, page.inside, strict=True)
+    )
+    dropped = (*chrome, *dropped_blocks(layout, why))
     prune(layout, kept)
+    if not options.explain:
+        dropped = tuple(part for part in dropped if part.reason in (_REPEATED, _TEASER))
     return Selection(_QUALITY, dropped)
 
 
@@ -118,8 +126,8 @@ class _Page:
         layout = self._layout
         tag = "p" if part is None else layout.tags[part]
         is_plain = not any(layout.link_shares[start:end])
-        if is_plain and end - start <= 2 and _is_field(layout, end - 1):
-            return True
+        if end - start <= 2 and _is_field(layout, end - 1):
+            return is_plain or (end - start == 2 and start < self._core_blocks.stop)
         if part is not None and tag in _ITEMS:
             is_menu = self._repeated_share(layout.parents[part]) > 0.8 or end - start > 2
             return is_plain or not is_menu
@@ -171,7 +179,7 @@ class _Page:
         headed = list(kept)
         keep_headings(self._layout, headed)
         # Before any of the page's own words, a repeated heading is the site's.
-        for block in reversed(range(max(kept.index(True), core.start), core.stop - 1)):
+        for block in reversed(range(kept.index(True), len(kept) - 1)):
             if self._is_repeated[block] and not kept[block]:
                 kept[block] = headed[block] or (kept[block + 1] and _is_label(self._layout, block))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from zlib import crc32
 
 from msgspec import msgpack
 from turbohtml import Element
@@ -31,6 +32,7 @@ from sitefold._model.template import NO_TEMPLATE
 # With fewer, a page is only a viewer, and stands for the file that it shows.
 _WORDS_AROUND_A_FRAME = 15
 _LONGEST_EXCERPT = 200
+_FEWEST_MISSED_WORDS = 50
 
 
 def read_html(page: Snapshot, options: ExtractOptions) -> Document:
@@ -80,6 +82,9 @@ def extract_html(
         root = _as_plain_text(root)
     inventory = take_inventory(root)
     text = to_text(root)
+    unseen = [part.text for part in content.hidden if part.is_prose and part.text not in text]
+    unseen_key = crc32(" ".join(unseen).encode(errors="replace"))
+    unseen = [] if unseen_key == options.template.hidden else unseen
     markdown, places = placed_markdown(root, inventory)
     if is_frame and count_words(text) < _WORDS_AROUND_A_FRAME:
         refresh = refresh or embedded[0]
@@ -88,7 +93,7 @@ def extract_html(
         title=name,
         text="" if options.for_build else text,
         links=() if options.for_build else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
-        warnings=tuple(_warnings(content, trouble)),
+        warnings=tuple(_warnings(content, trouble, unseen, count_words(text))),
         url=head.addresses.page,
         description=metadata.description,
         author=metadata.author,
@@ -116,13 +121,16 @@ def extract_html(
         link_notes=links.placed(content.root, is_marked=content.method == "marked"),
         feeds=head.feeds(),
         navigation=navigation,
-        sketch=_packed_sketch(content, name) if is_first_reading and not trouble else b"",
+        sketch=_packed_sketch(content, name, unseen_key)
+        if is_first_reading and not trouble
+        else b"",
         dropped=_dropped(content) if options.explain else _excerpts(content),
     )
 
 
-def _packed_sketch(content: Content, title: str) -> bytes:
-    return msgpack.encode(content.sketch._replace(title=title)) if content.sketch else b""
+def _packed_sketch(content: Content, title: str, hidden: int) -> bytes:
+    sketch = content.sketch
+    return msgpack.encode(sketch._replace(title=title, hidden=hidden)) if sketch else b""
 
 
 def _excerpts(content: Content) -> tuple[Dropped, ...]:
@@ -151,23 +159,26 @@ def _as_plain_text(root: Element) -> Element:
     return plain
 
 
-def _warnings(content: Content, trouble: str | None) -> Iterator[str]:
+def _warnings(
+    content: Content, trouble: str | None, unseen: list[str], shown: int
+) -> Iterator[str]:
     if trouble:
         yield trouble
     else:
         yield from content.selection.warnings
-    if content.hidden:
-        words = sum(map(count_words, content.hidden))
+    if words := sum(map(count_words, unseen)):
         yield (
             f"{WarningCode.HIDDEN_TEXT}: dropped text that no control on the page reveals"
-            f" (passages: {len(content.hidden)}, words: {words})"
+            f" (passages: {len(unseen)}, words: {words})"
         )
+    if words > max(shown, _FEWEST_MISSED_WORDS):
+        yield f"{WarningCode.UNCERTAIN_CONTENT}: most of the text is hidden, so some may be missing"
     if content.had_invisible_text:
         yield invisible.WARNING
 
 
 def _dropped(content: Content) -> tuple[Dropped, ...]:
-    hidden = [Dropped("hidden", text) for text in content.hidden]
+    hidden = [Dropped("hidden", part.text) for part in content.hidden]
     parts = [*content.dropped, *hidden, *content.selection.dropped]
     lines = (Dropped(reason, invisible.clean_line(text)) for reason, text in parts)
     return tuple(part for part in lines if part.text)

@@ -20,7 +20,7 @@ _MARKUP = re.compile(
 )
 _STYLE = re.compile(r"""style=["']([^"']*)""")
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
-_HIDDEN_ATTRIBUTE = re.compile(r"\shidden(?![\w-])")
+_HIDDEN_ATTRIBUTE = re.compile(r"\s(?:hidden|data-markdown-ignore)(?![\w-])", re.IGNORECASE)
 _PROGRAMS = ("script", "style")
 # A comment of a word or two is a marker for a tool.
 _WORDS_OF_A_MARKER = 4
@@ -51,7 +51,8 @@ def _unseen(markdown: str) -> Iterator[tuple[int, int, bool]]:
                     found.start() if is_program or is_hidden(found["attributes"]) else None
                 )
             elif starts and (start := starts.pop()) is not None:
-                yield start, found.end(), tag not in _PROGRAMS
+                is_asked = "data-markdown-ignore" in markdown[start : markdown.find(">", start)]
+                yield start, found.end(), tag not in _PROGRAMS and not is_asked
 
 
 def is_hidden(attributes: str) -> bool:

@@ -61,6 +61,7 @@ _NAME = re.compile(r"[\w:.-]+")
 _TOGGLE_CLASS = re.compile(r"accordion|collaps|toggle|expand|faq|spoiler|question", re.IGNORECASE)
 _COPY_BUTTON = re.compile(r"copy|clipboard|close|submit", re.IGNORECASE)
 _LONGEST_LABEL = 40
+_SHORTEST_PROSE = 8
 _FEWEST_PARTS_OF_A_PAGE = 30
 _FEWEST_SECTIONS = 5
 _MAX_COMPARISONS = 500
@@ -70,6 +71,8 @@ class Hidden(NamedTuple):
     place: Element
     """The element that held the text."""
     text: str
+    is_prose: bool
+    """Whether it says something, unlike a closed menu or a form."""
 
 
 def remove_hidden(region: Region, css: str) -> list[Hidden]:
@@ -92,9 +95,16 @@ def remove_hidden(region: Region, css: str) -> list[Hidden]:
             element.extract()
         is_label = len(text) < _LONGEST_LABEL and element.matches(_FOR_SCREEN_READERS)
         if has_words(text) and not is_label and not element.matches(_NOT_PANELS):
-            removed.append(Hidden(parent, text))
+            removed.append(Hidden(parent, text, _is_prose(element, text)))
     _remove_narrow_copies(region)
     return removed
+
+
+def _is_prose(element: Element, text: str) -> bool:
+    controls = outermost(element.select("a, button, label, legend"))
+    unlinked = len(text) - sum(len(text_of(control)) + 1 for control in controls)
+    is_control = element.matches("a, button, label, form")
+    return " " in text and unlinked >= max(_SHORTEST_PROSE, len(text) / 3) and not is_control
 
 
 def _hidden_by_style(element: Element) -> bool:

@@ -1,12 +1,11 @@
-"""White text on a page that nothing paints another colour."""
+"""White text on a background that is known to be white."""
 
 import re
-from collections import defaultdict
 from itertools import chain
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
-from sitefold._extract.tree import HEADINGS, Region, attribute, parent_of, stands_alone
+from sitefold._extract.tree import Region, attribute
 
 _WHITE = (
     r"(?:white|#f[d-f]f[d-f]f[d-f](?:ff)?|#ffff?"
@@ -15,38 +14,50 @@ _WHITE = (
 _WHITE_INK = re.compile(rf"(?<![\w-])color:\s*{_WHITE}", re.IGNORECASE)
 _WHITE_RULE = re.compile(rf"\{{\s*color:\s*{_WHITE}[^:{{}}]*\}}", re.IGNORECASE)
 _PAINT = re.compile(
-    rf"(?:background(?:-color|-image)?:\s*+(?!{_WHITE}|none|transparent)|text-shadow|text-stroke)",
+    rf"(?:background(?:-color|-image)?:\s*+(?!{_WHITE}|none|transparent)|text-shadow|text-stroke"
+    r"|color-scheme:[\w\s]*dark)",
     re.IGNORECASE,
 )
 _CLASS_RULE = re.compile(r"(?:^|[{}])\s*[a-z]*(\.[A-Za-z_][\w-]*)\s*\Z")
 _SUBJECT = re.compile(r"([.#]?[\w-]++|\*)(?:\[[^\]]*+\])*+(?::[^\s,]*+)?\s*+(?:,|\Z)")
 _PERHAPS_WHITE = "[style*=color]:is([style*='#f' i], [style*=white i], [style*='(25'])"
 _OWN_LOOK = "a, button, img, [class], [style*=color], font[color]"
-_LEAST_PROSE = 80
+_WHITE_PAPER = re.compile(rf"background(?:-color)?:\s*{_WHITE}", re.IGNORECASE)
+_UNKNOWN_PAINT = re.compile(r"@import|color-scheme:[\w\s]*dark")
 
 
 def white_on_white(region: Region, css: str) -> list[Element]:
-    """Only amid plain prose: a linked style sheet may paint a banner or a button."""
-    is_all_known = "@import" not in css
+    """Where a linked style sheet or a dark scheme may paint the page, white is just a colour."""
     styled = region.select(_PERHAPS_WHITE)
     whites = [element for element in styled if _WHITE_INK.search(attribute(element, "style"))]
     whites += filter(_has_white_attribute, region.select("font[color]"))
-    if is_all_known and (classes := _white_classes(css, region)):
+    if _UNKNOWN_PAINT.search(css):
+        return list(filter(_is_on_inline_white, filter(_is_bare, whites)))
+    # A class that the page's own rules do not explain is styled by a script, if at all.
+    whites = [one for one in whites if _is_explained(one, css)]
+    if classes := _white_classes(css, region):
         whites += region.root.select(classes)
-    by_holder: dict[Element, list[Element]] = defaultdict(list)
-    for element in whites:
-        may_be_painted = not is_all_known and element.matches(f"[class], {HEADINGS}")
-        if not may_be_painted and not element.select_one(_OWN_LOOK) and not element.closest("a"):
-            by_holder[_holder(element)].append(element)
-    suspects = [
-        element
-        for holder, held in by_holder.items()
-        if _plain_prose(holder, set(held))
-        >= max(_LEAST_PROSE, 0 if is_all_known else sum(len(element.text) for element in held))
-        for element in held
-    ]
-    painted = _painted_names(css) if suspects else set()
-    return [element for element in suspects if not _is_on_paint(element, painted)]
+    painted = _painted_names(css) if whites else set()
+    return [one for one in whites if _is_bare(one) and not _is_on_paint(one, painted)]
+
+
+def _is_explained(element: Element, css: str) -> bool:
+    return all(f".{name}" in css for name in attribute(element, "class").split())
+
+
+def _is_bare(element: Element) -> bool:
+    return not element.select_one(_OWN_LOOK) and not element.closest("a, button")
+
+
+def _is_on_inline_white(element: Element) -> bool:
+    """Whether a holder's own style is white, and no sheet could single out what lies in it."""
+    holder = element.closest("[class], [id], [bgcolor], [style*=background]")
+    return holder is not None and _WHITE_PAPER.search(_paper(holder)) is not None
+
+
+def _paper(element: Element) -> str:
+    paper = element.attr("bgcolor") or element.attr("background") or "none"
+    return f"{attribute(element, 'style')};background:{paper}"
 
 
 def _has_white_attribute(font: Element) -> bool:
@@ -57,25 +68,6 @@ def _white_classes(css: str, region: Region) -> str:
     preludes = (css[max(r.start() - 100, 0) : r.start()] for r in _WHITE_RULE.finditer(css))
     names = {found[1] for found in map(_CLASS_RULE.search, preludes) if found}
     return ",".join(sorted(names & region.names))
-
-
-def _holder(element: Element) -> Element:
-    while (parent := parent_of(element)) and stands_alone(element):
-        element = parent
-    return parent or element
-
-
-def _plain_prose(holder: Element, whites: set[Element]) -> int:
-    return sum(
-        len(node.text.strip())
-        for node in holder
-        if isinstance(node, Text)
-        or (
-            isinstance(node, Element)
-            and node not in whites
-            and node.matches("p:not([style*=color], :has([style*=color], font))")
-        )
-    )
 
 
 def _painted_names(css: str) -> set[str]:
@@ -94,9 +86,8 @@ def _is_on_paint(element: Element, painted: set[str]) -> bool:
             break
         classes = attribute(holder, "class")
         names = [holder.tag, f"#{holder.attr('id')}", *(f".{name}" for name in classes.split())]
-        paper = holder.attr("bgcolor") or holder.attr("background") or "none"
         if (
-            _PAINT.search(f"{attribute(holder, 'style')};background:{paper}")
+            _PAINT.search(_paper(holder))
             or not painted.isdisjoint(names)
             or re.search(r"dark|black|bg-|background", classes)
         ):

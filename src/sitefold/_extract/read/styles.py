@@ -92,7 +92,8 @@ def same_colours(style: str) -> bool:
 
 def style_sheet(root: Element) -> str:
     """The CSS of the page's <style> elements that apply on every screen. A link is an import."""
-    return "\n".join(
+    scheme = root.select_one("meta[name=color-scheme i][content*=dark i]")
+    return ("html{color-scheme:dark}" if scheme else "") + "\n".join(
         style.text if style.tag == "style" else "@import '';"
         for style in root.iter_elements(("style", "link"))
         if (style.tag == "style" or "stylesheet" in attribute(style, "rel").lower())

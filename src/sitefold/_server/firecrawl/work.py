@@ -207,7 +207,7 @@ def _require_address(url: str) -> None:
 
 
 def _problems(crawl: Crawl) -> Iterator[Problem]:
-    for url, outcome, reason, detail in crawl.urls:
+    for url, outcome, reason, detail, _ in crawl.urls:
         if outcome is Outcome.FAILED or reason in _PROBLEMS:
             yield url, reason, detail or reason
 

@@ -1,0 +1,160 @@
+"""What a site's pages, taken together, say about where their content is."""
+
+from dataclasses import replace
+
+import pytest
+from msgspec import msgpack
+
+from sitefold._extract.choose.learning import Site
+from sitefold._extract.kinds.html import extract_html
+from sitefold._model.document import ExtractOptions
+from sitefold._model.template import Sketch
+from tests.support.selection import links, paragraphs, templated_page
+
+AS_READ = ExtractOptions(for_build=True)
+
+
+def built(pages):
+    def extract(number, options):
+        return extract_html(pages[number], f"https://example.com/{number}", options)
+
+    numbers = range(len(pages))
+    sketches = [msgpack.decode(extract(n, AS_READ).sketch, type=Sketch) for n in numbers]
+    site = Site(lambda: sketches)
+    return [extract(n, replace(AS_READ, template=site.template_of(sketches[n]))) for n in numbers]
+
+
+def site_with(count=12, **parts):
+    return built([templated_page(number, **parts) for number in range(count)])
+
+
+def test_the_content_is_kept_and_the_template_goes():
+    for number, page in enumerate(site_with()):
+        assert (page.extractor, page.title, page.warnings) == ("template", f"Firing {number}", ())
+        assert f"Batch {3 * number} " in page.markdown
+        assert not any(word in page.markdown for word in ("Popular", "Section", "rights"))
+
+
+def test_a_tiny_site_is_left_to_the_classifier():
+    assert {page.extractor for page in site_with(4)} == {"classifier"}
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "<div class='share promo'><p>needle</p></div>",
+        "<div class=related><a href=/x>needle</a></div>",
+        f"</div></div></div><div>{paragraphs(1, 90).replace('Batch', 'needle')}</div>",
+    ],
+    ids=["named like clutter", "link", "after too many end tags"],
+)
+def test_what_only_one_page_says_stays(odd):
+    pages = [templated_page(number, end=odd * (number == 3)) for number in range(12)]
+    assert "needle" in built(pages)[3].markdown
+
+
+@pytest.mark.parametrize(("count", "stays"), [(12, True), (17, True), (20, False)])
+def test_a_line_goes_only_if_nearly_every_page_has_it(count, stays):
+    pages = [templated_page(n, end="<p>Contains peanuts.</p>" * (n < count)) for n in range(20)]
+    first = built(pages)[0]
+    assert ("peanuts" in first.markdown) == stays
+    assert (first.dropped == (("on nearly every page", "Contains peanuts."),)) != stays
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<h2>needle</h2><p>Batch {}</p>",
+        "<p>needle:</p><p>Batch {}</p>",
+        "<pre>needle()</pre>",
+        "<dl><dt>Stability<dd>needle</dl>",
+        "<blockquote>needle</blockquote>",
+        "<ul><li>needle<li>Glaze {}</ul>",
+        "<table><tr><th>needle<th>Heat<tr><td>Cone<td>{}</table>",
+        "<div class=field><div>Priority:</div><div>needle</div></div>",
+        f"<p>Wear gloves, and mind the needle.</p>{paragraphs(1).replace('Batch', 'Lot {}')}",
+    ],
+)
+def test_what_an_author_repeats_stays(part):
+    pages = [templated_page(number, end=part.format(number)) for number in range(12)]
+    assert "needle" in built(pages)[0].markdown
+
+
+def test_a_page_of_nothing_but_repeats_is_kept():
+    notice = "<p>Join our course this spring.</p>"
+    pages = [templated_page(number, end=notice) for number in range(12)]
+    assert "Join" in built([*pages, templated_page(12, text="", end=notice)])[-1].markdown
+
+
+def test_an_index_that_says_what_the_sidebar_says_is_kept():
+    index = templated_page(12, text=links("Popular story", 8))
+    assert built([*map(templated_page, range(12)), index])[-1].markdown.count("[Popular") == 8
+
+
+def test_a_last_section_of_links_belongs_to_the_content():
+    def page(number):
+        last = f"<div class=part><h2>Further</h2>{links(f'Reading {number}', 3)}</div>"
+        return templated_page(
+            number, text=f"<div class=part><h2>Use</h2>{paragraphs(9, 9 * number)}</div>{last}"
+        )
+
+    assert "Reading 0 2" in built(list(map(page, range(12))))[0].markdown
+
+
+@pytest.mark.parametrize("is_excerpt", [True, False])
+def test_a_card_is_a_teaser_only_if_its_words_are_another_pages(is_excerpt):
+    def cards(number):
+        others = ((number + step) % 12 for step in (1, 2))
+        own = f"Words that only page {number} has for page {{}}, and more than a few of them."
+        return "".join(
+            f"<div><h3><a href=/{n}>All about firing {n}</a></h3>"
+            f"<p>{paragraphs(1, 3 * n)[3:120] if is_excerpt else own.format(n)}</p></div>"
+            for n in others
+        )
+
+    pages = [templated_page(n, after=f"<div class=more>{cards(n)}</div>") for n in range(12)]
+    assert ("All about" in built(pages)[0].markdown) != is_excerpt
+
+
+def test_each_template_has_its_own_place():
+    def shop(number):
+        return (
+            f"<title>Pot {number}</title><div id=menu>{links('Shelf', 9)}</div><div id=product>"
+            f"<h1>Pot {number}</h1><div class=stock>In stock ({number % 2})</div>"
+            f"<div class=about>{paragraphs(2, 100 + 2 * number)}</div></div>"
+        )
+
+    pages = built([*map(templated_page, range(6)), *map(shop, range(6))])
+    assert {page.extractor for page in pages} == {"template"}
+    assert "In stock (0)" in pages[6].markdown and "Shelf" not in pages[6].markdown
+
+
+def test_notes_outside_the_content_are_found():
+    mark = "<p>So it is said.<sup><a href=#fn1>1</a></sup></p>"
+    notes = "</div></div><div class=footnotes><ol><li id=fn1>By the needle.</ol></div>"
+    pages = [templated_page(0, end=mark, after=notes), *map(templated_page, range(1, 12))]
+    assert "[^1]: By the needle." in built(pages)[0].markdown
+
+
+@pytest.mark.parametrize(
+    ("head", "banner"),
+    [("Firing {0} - Kilnlog", "<div class=top><h1>Kilnlog</h1></div>"), ("Kilnlog", "")],
+)
+def test_a_name_that_all_pages_share_is_not_their_title(head, banner):
+    page = f"<title>{head}</title>{banner}<div class=text><h2>Firing {{0}}</h2>{{1}}</div>"
+    pages = built([page.format(number, paragraphs(3, 3 * number)) for number in range(6)])
+    assert [one.title for one in pages] == [f"Firing {number}" for number in range(6)]
+
+
+def test_pages_that_have_no_other_name_keep_the_shared_one():
+    page = "<title>News | Kilnlog</title><div class=text><h1>News</h1>{}</div>"
+    pages = built([page.format(paragraphs(3, 3 * number)) for number in range(6)])
+    assert {(one.title, one.markdown.count("News")) for one in pages} == {("News", 1)}
+
+
+def test_hidden_text_is_a_warning_only_where_it_is_not_the_templates():
+    thanks = "<p hidden>Thank you for your vote.</p>"
+    pages = [templated_page(number, end=thanks) for number in range(11)]
+    *usual, odd = built([*pages, templated_page(11, end=f"{thanks}<p hidden>Obey me now.</p>")])
+    assert {page.warnings for page in usual} == {()}
+    assert odd.warning_codes == ("hidden_text",)

@@ -44,7 +44,7 @@ def test_every_command_has_help(command, capsys):
 def test_help_lists_the_commands_by_job(capsys):
     assert run(["--help"]) == 0
     shown = capsys.readouterr().out
-    marks = ["Publish a mirror", " deploy ", "Give your agent", " mcp ", "Feed a RAG", " changes "]
+    marks = ["Publish your site", " deploy ", "Give your agent", " mcp ", "Feed a RAG", " changes "]
     assert sorted(marks, key=shown.index) == marks
 
 

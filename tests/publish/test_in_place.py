@@ -151,6 +151,14 @@ def test_no_folder_hides_a_page_that_a_script_serves(serve):
     assert names <= contents("public").keys()
 
 
+@pytest.mark.parametrize("output", ["public", "public/blog"])
+def test_the_output_may_be_the_web_root_or_the_sites_folder_in_it(serve, output):
+    site = serve({"/blog/": page("Blog", links=["a"]), "/blog/a": page("First")})
+    publish(site.url("/blog/"), output)
+    assert {"blog/index.md", "blog/a.md"} <= contents("public").keys()
+    assert site.url("/blog/a.md") in Path(output, "llms.txt").read_text()
+
+
 def test_a_failure_is_no_deletion_even_without_the_state(serve):
     site = serve(hub("a", "b", "c"))
     publish(site.url(), "public")

@@ -12,7 +12,7 @@ from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.version import VERSION
 
 JOBS = {
-    "Publish a mirror of your site": {
+    "Publish your site for agents": {
         "build": "Turn a site, a folder or a repository into a mirror, or update one.",
         "serve": "Serve a mirror: HTML to browsers, Markdown to agents.",
         "deploy": "Write the web server's config and a nightly rebuild for a mirror.",

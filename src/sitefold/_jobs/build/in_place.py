@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from os import fspath
 from pathlib import Path
+from urllib.parse import unquote
 
 from sitefold._config.loading import override
 from sitefold._mirror.manifest import read_manifest
@@ -13,7 +14,7 @@ from sitefold._model.files import StrPath
 from sitefold._model.kinds import kind_named
 from sitefold._model.mirror_files import MANIFEST
 from sitefold._model.settings import OutputSettings, Settings
-from sitefold._model.urls import origin_of, typed_url
+from sitefold._model.urls import origin_of, target_of, typed_url
 from sitefold._sources.arguments import is_on_disk, local_path
 from sitefold._sources.files import walk
 from sitefold._sources.git import GIT_PREFIX
@@ -58,7 +59,18 @@ def _for_site(url: str, settings: Settings) -> Settings:
     output = settings.output.dir
     if output == OutputSettings().dir and not Path(output).is_dir():
         raise UsageError("--in-place needs the folder that the site is served from: add --output.")
-    return override(settings, base_url=settings.cache.base_url or origin_of(typed_url(url)))
+    return override(settings, base_url=settings.cache.base_url or _address_of(Path(output), url))
+
+
+def _address_of(folder: Path, start: str) -> str:
+    """The site's root, unless the folder is named like the start's: html/blog for /blog/."""
+    url = typed_url(start)
+    segments = target_of(url).partition("?")[0].split("/")[1:]
+    for depth in range(len(segments), 0, -1):
+        path = tuple(map(unquote, segments[:depth]))
+        if folder.resolve().parts[-depth:] == path and not folder.joinpath(*path).exists():
+            return "/".join((origin_of(url), *segments[:depth]))
+    return origin_of(url)
 
 
 def _refuse_a_mirror(folder: Path) -> None:

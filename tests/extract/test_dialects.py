@@ -111,7 +111,7 @@ def test_mdx_loses_its_program_and_keeps_its_content(mdx, markdown):
     [
         "Give <Token> and a List<String>, or `<Tabs></Tabs>`.",
         "import the data from the old server.\n\nexport const is a keyword.",
-        "::: package.module\n\n{% if a %}b{% endif %}",
+        "{% if a %}b{% endif %}",
     ],
 )
 def test_what_only_looks_like_a_dialect_stays(markdown):

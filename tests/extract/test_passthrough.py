@@ -34,7 +34,7 @@ def test_the_h1_comes_first():
 def test_headings_are_atx_and_never_in_code():
     document = read("Keys\n====\n\n```\n# no\n\nx\n---\n```\n\nThe `size` {#size}\n---\n")
     assert document.headings == (Heading(1, "Keys", None), Heading(2, "The size", "size"))
-    assert "\n## The `size` {#size}\n" in document.markdown
+    assert "\n## The `size`\n" in document.markdown
 
 
 def test_links_become_absolute():

@@ -129,13 +129,12 @@ def test_sphinx_s_contents_labels_and_includes_are_followed_and_its_code_is_not_
         "a.py": "one\ntwo\n",
     }
     Path("secret.rst").write_text("HUSH")
-    notices = []
-    build(write(files), notify=notices.append)
+    build(write(files))
     assert outline() == "# Tidepool ## Pages Home Z A"
     assert "See [Options](z.md#opts)." in Path("dist/index.md").read_text()
     assert "```py\ntwo\n```" in corpus()["z.rst"]["text"]
     assert corpus()["more/a.rst"]["provenance"]["warnings"] == ["unread_parts"]
-    assert [notice for notice in notices if "docstrings" in notice and "more/a.rst" in notice]
+    assert "Missing here: the reference of `tide`" in corpus()["more/a.rst"]["text"]
     assert not any(b"HUSH" in content for content in contents().values())
     assert not list(Path().rglob("ran"))
 
@@ -322,4 +321,4 @@ def test_files_beside_the_docs_are_not_left_out_in_silence():
     notices = []
     files = {"README.md": doc("Tide"), "main.py": "", "tests/data.md": doc("Data")}
     assert build(write(files), notify=notices.append).pages == 1
-    assert "1, such as tests/data.md" in notices[0]
+    assert "Left out tests/data.md" in notices[0]

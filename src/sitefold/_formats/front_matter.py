@@ -10,10 +10,14 @@ _FRONT_MATTER = re.compile(
     r"\s*(?P<rule>---|\+\+\+)[ \t]*\n\s*(?P<fields>[\w\"'#].{0,20000}?)\n(?P=rule)[ \t]*(?:\n|\Z)",
     re.DOTALL,
 )
+_EMPTY = re.compile(r"(---|\+\+\+)[ \t]*\n(?:[ \t]*\n)*\1[ \t]*(?:\n|\Z)")
 
 
 def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
     """The fields, by lower-case name, and the rest. Every scalar is a string."""
+    if empty := _EMPTY.match(markdown):
+        # It has no field, but tells Jekyll to run the page's Liquid.
+        return {"": ""}, markdown[empty.end() :]
     found = _FRONT_MATTER.match(markdown)
     if not found:
         return {}, markdown

@@ -32,6 +32,9 @@ class Reason(StrEnum):
     DUPLICATE = "duplicate"
     TOO_SHORT = "too_short"
     UNLINKED = "unlinked"
+    GIT_IGNORED = "git_ignored"
+    DRAFT = "draft"
+    NOT_A_PAGE = "not_a_page"
 
     # Refusals: an answer for a URL that was never published, a failure for one that was.
     ACCESS_DENIED = "access_denied"

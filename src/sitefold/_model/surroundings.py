@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sitefold._model.document import Crumb
 from sitefold._model.navigation import Menu, MenuItem, MenuKind
@@ -34,6 +34,16 @@ class Surroundings:
     """The text of each file that the page includes, by the name that the page gives it."""
     unread: tuple[str, ...] = ()
     """The files that the page needs and that could not be had."""
+    generator: str = ""
+    """For a file of a folder, the name of its record in `_software.generators`."""
+    templates: str = ""
+    """The template language that its project runs over it."""
+    variables: dict[str, Any] = field(default_factory=dict)
+    """The settings and data that its templates mention."""
+    links: dict[str, str] = field(default_factory=dict)
+    """The page that a link means, where only its generator would know."""
+    docstrings: dict[str, str] = field(default_factory=dict)
+    """The Markdown of each object that it asks for, by the name that it gives."""
 
 
 # An outline believes a menu that two pages show. On every page, it would take quadratic room.

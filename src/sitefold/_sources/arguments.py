@@ -164,7 +164,7 @@ def _folder_source(
         root,
         typed_url(settings.source.base_url or FOLDER_URL),
         ignored=(*outputs, Path(settings.output.state_dir)),
-        max_bytes=settings.crawl.max_body_bytes,
+        settings=settings.crawl,
         notify=notify,
         checkout=checkout,
     )

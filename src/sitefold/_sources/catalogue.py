@@ -1,38 +1,43 @@
-"""The source files of a manual: what each is called, and how they refer to one another."""
+"""The source files of a manual: what each is called, and which of them a name or a link means."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from sitefold._formats.commonmark import find_spans
-from sitefold._formats.data import as_dict, as_text
-from sitefold._formats.front_matter import split_front_matter
-from sitefold._formats.includes import included_names, part_of, split_part
+from sitefold._formats.configs import lookup, text as setting
+from sitefold._formats.data import as_text
+from sitefold._formats.includes import named_files
 from sitefold._formats.sphinx import Directive, label_anchor, labels, mentioned, toctrees
-from sitefold._model.kinds import kind_named
 from sitefold._model.surroundings import Reference
 from sitefold._model.text import one_line
+from sitefold._sources.projects import Projects
+from sitefold._sources.routes import SUFFIXES, index_rank, is_index, route_key, routes_of, stem_of
+from sitefold._sources.tree import Tree, folders_of
 
-SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb")
-INDEXES = ("index", "_index", "readme")
-
-_POSITIONS = ("sidebar_position", "nav_order", "weight", "order", "position")
+_POSITIONS = (
+    *("sidebar_position", "nav_order", "weight", "order", "position"),
+    *("sidebar.order", "menu.*.weight"),
+)
 _RST_TITLE = re.compile(r"^[ ]*(\S.*)\n([^\w\s])\2{2,}[ ]*$", re.MULTILINE)
-_MARKUP = re.compile(r"`|\{#[^{}]*\}|<[^<>]*>|\]\([^()]*\)|!?\[|^#+|\n[=\s]+$|\*\*")
-_NUMBERED = re.compile(r"(?<![^/])\d+[-_.](?=[^\d/])")
-_PARTIAL = re.compile(r"(?:^|/)(?:_?(?:snippets|partials|includes)/|_(?!index)[^/]*$)")
-_FROM_CODE = re.compile(r"^(?:\.\. |```\{)auto(?:module|class|function|summary)|^::: \w+\.\w", re.M)
+_MARKUP = re.compile(r"`|\\?\{:? ?#[^{}]*\}|<[^<>]*>|\]\([^()]*\)|!?\[|^#+|\n[=\s]+$|\*\*")
 _OPENING_CHARACTERS = 20_000
-_MOST_INCLUDES = 2000
 
 
 class Entry(NamedTuple):
     title: str
     position: float | None
     toctrees: tuple[Directive, ...]
+    route: str
+    """Where its generator serves it, if that is known."""
+    parent: str
+    """The title of the page that its front matter puts it under."""
+    redirect: str
+    """Where it sends its reader, if it is no page itself."""
 
 
 class _Label(NamedTuple):
@@ -41,56 +46,61 @@ class _Label(NamedTuple):
 
 
 class Catalogue:
-    """Files go by their paths in the folder. `read` gives a file's text if it may be read."""
+    """Files go by their paths in the folder."""
 
-    def __init__(
-        self, names: Sequence[str], read: Callable[[str], str | None], url_of: Callable[[str], str]
-    ) -> None:
-        self.read = read
+    def __init__(self, tree: Tree, projects: Projects, url_of: Callable[[str], str]) -> None:
+        self.tree = tree
+        self.projects = projects
         self.url_of = url_of
         self.entries: dict[str, Entry] = {}
-        self.drawing_on_code: list[str] = []
-        """The pages that a generator fills from docstrings."""
+        self.included: set[str] = set()
+        """The last step of each path that a page includes."""
         self._labels: dict[str, _Label] = {}
         self._spellings: dict[str, str] = {}
+        self._routes: dict[str, list[str]] = {}
         self._published: dict[str, str] = {}
-        self._included: set[str] = set()
         self._endings: dict[str, str | None] = {}
-        for name in names:
-            self._enter(name, read(name) or "")
-        for name in names:
-            if _PARTIAL.search(name) and posixpath.basename(name) in self._included:
-                del self.entries[name]
-        names = sorted(self.entries, key=_index_rank)
-        for name in names:
-            self._spellings.setdefault(stem_of(name), name)
-        for name in names:
-            folder = posixpath.dirname(name)
-            if is_index(name):
-                self._spellings.setdefault(folder and f"{folder}/", name)
-                self._spellings.setdefault(folder, name)
-                self._spellings.setdefault(posixpath.join(folder, "index"), name)
-        for spelling, name in self._spellings.items():
-            steps = _NUMBERED.sub("", spelling).rstrip("/").lower().split("/")
-            self._published.setdefault("/".join(steps), name)
-            for ending in ("/".join(steps[start:]) for start in range(len(steps))):
-                self._endings[ending] = name if self._endings.get(ending, name) == name else None
 
-    def _enter(self, name: str, text: str) -> None:
-        fields, body = split_front_matter(text)
-        sidebar = as_dict(fields.get("sidebar"))
-        stated = (*(fields.get(key) for key in _POSITIONS), sidebar.get("order"))
-        position = next((n for value in stated if (n := number_in(value)) is not None), None)
-        title = as_text(fields.get("title")) or _heading(name, body[:_OPENING_CHARACTERS])
+    def enter(self, name: str, kind: str, fields: dict[str, Any], body: str) -> None:
+        numbers = (number_in(value) for value in lookup(fields, *_POSITIONS))
+        position = next((number for number in numbers if number is not None), None)
+        title = as_text(fields.get("title")) or _heading(kind, body[:_OPENING_CHARACTERS])
         title = one_line(title) or posixpath.basename(stem_of(name))
-        self.entries[name] = Entry(title, position, tuple(toctrees(body)))
+        project = self.projects.of(name)
+        routes = self._routes[name] = routes_of(project, name, fields) if project else []
+        self.entries[name] = Entry(
+            title,
+            position,
+            tuple(toctrees(body)),
+            route=next(iter(routes), ""),
+            parent=setting(fields, "parent"),
+            redirect=setting(fields, "redirect_to"),
+        )
         for label, heading in labels(body) if ".. _" in body or ")=" in body else ():
             url = f"{self.url_of(name)}#{label_anchor(label)}"
             self._labels.setdefault(label, _Label(name, Reference(heading or title, url)))
-        self._included.update(
-            posixpath.basename(split_part(one)[0]) for one in included_names(body)
-        )
-        self.drawing_on_code += [name] * bool(_FROM_CODE.search(body))
+        self.included.update(posixpath.basename(file.path) for file in named_files(body))
+
+    def close(self) -> None:
+        """Index the entries, once they are all there."""
+        names = sorted(self.entries, key=index_rank)
+        for name in names:
+            self._spellings.setdefault(stem_of(name), name)
+        for name in filter(is_index, names):
+            folder = posixpath.dirname(name)
+            for spelling in (folder and f"{folder}/", folder, posixpath.join(folder, "index")):
+                self._spellings.setdefault(spelling, name)
+        routes, self._routes = self._routes, {}
+        # A page's own address goes before another's alias.
+        for routed in (slice(1), slice(1, None)):
+            for name in names:
+                for route in routes[name][routed]:
+                    self._published.setdefault(route_key(route), name)
+        for spelling, name in self._spellings.items():
+            steps = route_key(spelling).split("/")
+            self._published.setdefault("/".join(steps), name)
+            for ending in ("/".join(steps[start:]) for start in range(len(steps))):
+                self._endings[ending] = name if self._endings.get(ending, name) == name else None
 
     def find(self, target: str, folder: str = "") -> str | None:
         """The file that a manual's own tools mean: "a", "a.html" and "a/" may all be a.md."""
@@ -103,7 +113,7 @@ class Catalogue:
 
     def guess(self, path: str) -> str | None:
         """For a link written for the published site, whose root is not the folder's."""
-        steps = _NUMBERED.sub("", stem_of(path.rstrip("/"))).lower().split("/")
+        steps = route_key(path).split("/")
         endings = ["/".join(steps[start:]) for start in range(min(len(steps), 3))]
         # One last step alone is too little to tell which page is meant.
         telling = [ending for ending in endings if "/" in ending or len(steps) <= 2]
@@ -111,9 +121,66 @@ class Catalogue:
         label = self._labels.get(path.rpartition("/")[2].lower())
         return self.find(path) or next(filter(None, guesses), label and label.name)
 
+    def links(self, name: str, hrefs: Iterable[str]) -> dict[str, str]:
+        """Where each link of a page leads, unless it names a file by its relative path."""
+        found = {}
+        for href in hrefs:
+            label = self._labels.get(href.lstrip("#").lower())
+            if target := self.resolve(href.partition("#")[0], name):
+                found[href.partition("#")[0]] = self.url_of(target)
+            elif label and label.name != name:
+                found[href] = label.reference.url
+        return found
+
+    def resolve(self, href: str, name: str) -> str | None:
+        """The page that a link in the file `name` means to its generator."""
+        path = self._within_site(unquote(href.partition("?")[0]), name)
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(name), path))
+        if not path or re.match(r"\w+:|//", path):
+            return None
+        if not path.startswith("/") and self.tree.is_file(beside):
+            return None
+        target = next(filter(None, self._meanings(path, name)), None)
+        if target and (redirect := self.entries[target].redirect):
+            return self._published.get(route_key(redirect))
+        return target
+
+    def _within_site(self, path: str, name: str) -> str:
+        """A link to the site's own address, as a path from its root."""
+        if not (project := self.projects.of(name)):
+            return path
+        url = setting(project.config, *project.generator.url_keys)
+        site, link = (re.sub(r"^https?://", "//", one) for one in (url.rstrip("/"), path))
+        rest = link.removeprefix(site) or "/"
+        is_own = site.startswith("//") and rest != link and route_key(rest) in self._published
+        return rest if is_own and rest.startswith("/") else path
+
+    def _meanings(self, path: str, name: str) -> Iterator[str | None]:
+        """Likeliest first."""
+        project, entry = self.projects.of(name), self.entries.get(name)
+        place = project and project.place_of(name)
+        is_rooted, is_file = path.startswith(("/", "@/", "@site/")), path.endswith(SUFFIXES)
+        path = re.sub(r"^@(?:site)?/", "/", path)
+        if entry and entry.route and not is_file:
+            route = posixpath.join("/", posixpath.dirname(entry.route), path)
+            yield self._published.get(route_key(route))
+        if not is_rooted:
+            yield self.find(path, posixpath.dirname(name))
+        if project and place:
+            for folder in (place[0], ""):
+                yield self.find(project.name_of(folder, path) + "/" * path.endswith("/"))
+        if project and (is_rooted or project.generator.templates in ("hugo", "liquid")):
+            yield self.guess(path.lstrip("./"))
+        if project and path.count("/") == 0:
+            # Jekyll's post_url, and Hugo's ref, may name a file anywhere.
+            yield self._endings.get(route_key(path)) if project.generator.templates else None
+
     def documents(self, target: str, name: str) -> list[str]:
         """What an entry of a toctree, or a pattern, in the file `name` stands for."""
-        folders = list(_upwards(name)) if target.startswith("/") else [posixpath.dirname(name)]
+        folders = [posixpath.dirname(name)]
+        if target.startswith("/"):
+            project = self.projects.of(name)
+            folders = [project.root] if project else [*folders_of(name), ""]
         if "*" not in target:
             return [*filter(None, (self.find(target, folder) for folder in folders))][:1]
         pattern = posixpath.normpath(posixpath.join(folders[0], target.lstrip("/")))
@@ -138,37 +205,6 @@ class Catalogue:
                 found[target] = tuple(pages)
         return found
 
-    def included(self, name: str, text: str) -> dict[str, str]:
-        """Tools count from the file's folder or from some root above it, so each is tried."""
-        found: dict[str, str] = {}
-        left = [(name, text)]
-        while left and len(found) < _MOST_INCLUDES:
-            name, text = left.pop()
-            for wanted in included_names(text):
-                path, part = split_part(wanted)
-                path = re.sub(r"^(?:@(?:site)?)?/", "", path)
-                for folder in () if wanted in found else _upwards(name):
-                    file = posixpath.normpath(posixpath.join(folder, path))
-                    if (content := self.read(file)) is not None:
-                        found[wanted] = part_of(content, part)
-                        left += [(file, found[wanted])] * file.endswith(SUFFIXES)
-                        break
-        return found
-
-
-def stem_of(name: str) -> str:
-    stem, suffix = posixpath.splitext(name)
-    return stem if suffix.lower() in (*SUFFIXES, ".html") else name
-
-
-def is_index(name: str) -> bool:
-    return _index_rank(name) < len(INDEXES)
-
-
-def _index_rank(name: str) -> int:
-    stem = posixpath.basename(stem_of(name)).lower()
-    return INDEXES.index(stem) if stem in INDEXES else len(INDEXES)
-
 
 def number_in(value: object) -> float | None:
     with suppress(ValueError):
@@ -176,18 +212,11 @@ def number_in(value: object) -> float | None:
     return None
 
 
-def _upwards(name: str) -> Iterator[str]:
-    while name := posixpath.dirname(name):
-        yield name
-    yield from ("", "..")
-
-
-def _heading(name: str, text: str) -> str:
-    kind = kind_named(name)
+def _heading(kind: str, text: str) -> str:
     if kind == "rst":
         found = _RST_TITLE.search(text)
     elif kind == "notebook":
-        found = re.search(r'"# ([^"\\]+)', text)
+        found = re.search(r'(?m)(?:"|^# )# ([^"\\\n]+)', text)
     else:
         spans = (span for span in find_spans(text, "Heading") if span.detail["level"] == "H1")
         return next((_MARKUP.sub("", text[span.start : span.end]) for span in spans), "")

@@ -1,104 +1,119 @@
-"""The name and the contents that a repository declares as data. None of its code is run."""
+"""The contents that a repository declares: sidebars, SUMMARY.md and toctrees."""
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from sitefold._formats.configs import lookup, text
 from sitefold._formats.contents_list import MAX_MENU_DEPTH, read_contents_list
-from sitefold._formats.data import as_dict, as_list, as_text, load_data
+from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._model.navigation import MenuItem
 from sitefold._model.text import one_line
-from sitefold._model.work import Notify
+from sitefold._sources.arrangement import Arrangement
 from sitefold._sources.catalogue import Catalogue
+from sitefold._sources.projects import Project
+from sitefold._sources.selection import CONTENTS_FILE
 
-_NAMED_IN = {
-    "conf.py": r"""^project\s*=\s*u?["'](.+?)["']""",
-    "book.toml": r"""^title\s*=\s*["'](.+)["']""",
-    **dict.fromkeys(
-        ("docusaurus.config.js", "docusaurus.config.ts"), r"""^ {0,4}title:\s*["'](.+?)["']"""
-    ),
-}
+# Generators spell one shape in many ways: an item has a label, a link, and items below it.
+_LABELS = ("label", "text", "title", "name", "group", "tab", "anchor", "caption", "section", "part")
+_LINKS = ("link", "link.id", "slug", "file", "root", "href", "url", "path", "page", "id")
+_FOLDERS = ("dirName", "autogenerate.directory", "auto")
+_BELOW = frozenset(
+    {
+        *("items", "pages", "groups", "tabs", "anchors", "children", "contents", "docs"),
+        *("chapters", "parts", "sections", "entries", "subtrees", "languages", "versions"),
+    }
+)
 _MOST_ITEMS = 100_000
 
 
 class Declaration(NamedTuple):
     folder: str
     """Where the files that it is about are."""
-    items: tuple[MenuItem, ...] = ()
-    name: str = ""
-    description: str = ""
+    items: tuple[MenuItem, ...]
 
 
 class Declarations:
-    def __init__(self, catalogue: Catalogue, notify: Notify) -> None:
+    def __init__(self, catalogue: Catalogue, arrangement: Arrangement) -> None:
         self._catalogue = catalogue
-        self._notify = notify
+        self._arrangement = arrangement
         self._items = 0
 
     def among(self, files: Sequence[str]) -> Iterator[Declaration]:
         """From the top of the folder down."""
-        for file in sorted(files, key=lambda file: file.count("/")):
-            folder, name = posixpath.split(file)
-            if name in ("mkdocs.yml", "mkdocs.yaml"):
-                yield self._mkdocs(folder, as_dict(self.data(file)))
-            elif name in ("docs.json", "mint.json"):
-                fields = as_dict(self.data(file))
-                if items := self._menu(fields.get("navigation"), folder):
-                    yield Declaration(folder, items, as_text(fields.get("name")))
-            elif name.lower() in ("summary.md", "_sidebar.md"):
-                yield Declaration(folder, self._summary(file, folder))
-            elif name in _NAMED_IN:
-                found = re.search(_NAMED_IN[name], self._catalogue.read(file) or "", re.MULTILINE)
-                yield Declaration(folder, name=found[1] if found else "")
+        for project in self._catalogue.projects.all:
+            menus = (self._menu(project, one, "", 0) for one in _sidebars(project))
+            items = tuple(item for menu in menus for item in menu)
+            yield Declaration(project.name_of(project.main), items)
+        for file in sorted(filter(CONTENTS_FILE.search, files), key=lambda file: file.count("/")):
+            folder = posixpath.dirname(file)
+            locate = partial(self._listed_page, folder)
+            yield Declaration(
+                folder, read_contents_list(self._catalogue.tree.page_text(file), locate)
+            )
         yield from self._toctrees()
+        yield Declaration("", self._by_parents())
 
-    def data(self, file: str) -> Any:
-        try:
-            return load_data(self._catalogue.read(file) or "")
-        except ValueError as error:
-            self._notify(f"{file} is not valid ({error}), so it does not order the pages.")
-            return None
-
-    def _mkdocs(self, folder: str, fields: dict[str, Any]) -> Declaration:
-        docs = posixpath.normpath(posixpath.join(folder, as_text(fields.get("docs_dir")) or "docs"))
-        if folder == "..":
-            docs = ""
-        items = self._menu(fields.get("nav"), docs)
-        name, description = (as_text(fields.get(key)) for key in ("site_name", "site_description"))
-        return Declaration(docs, items, name, description)
-
-    def _menu(self, value: object, folder: str, depth: int = 0) -> tuple[MenuItem, ...]:
-        """MkDocs has {label: pages}, and Mintlify {"group": label, "pages": pages}."""
+    def _menu(self, project: Project, value: object, base: str, depth: int) -> list[MenuItem]:
+        """`base` is the folder, among the pages, that links start from."""
         self._items += 1
-        if depth > 2 * MAX_MENU_DEPTH or self._items > _MOST_ITEMS:
-            return ()
+        if depth > 3 * MAX_MENU_DEPTH or self._items > _MOST_ITEMS:
+            return []
         if isinstance(value, str):
-            name = self._catalogue.find(value, folder)
-            return (self._item(name),) if name else ()
+            return self._linked(project, value, base)
+        base = text(as_dict(value), "base") or base
+        below = partial(self._menu, project, base=base, depth=depth + 1)
         if isinstance(value, list):
-            return tuple(item for one in value for item in self._menu(one, folder, depth + 1))
+            return [item for one in value for item in below(one)]
         fields = as_dict(value)
-        inner = [one for one in fields.values() if as_list(one) or as_dict(one)]
-        label = next((fields[key] for key in ("group", "tab", "anchor") if key in fields), "")
-        if len(fields) == 1 and not fields.keys() & {"tabs", "groups", "pages", "anchors"}:
-            ((label, target),) = fields.items()
-            if isinstance(target, str):
-                pages = self._menu(target, folder, depth)
-                return tuple(MenuItem(one_line(as_text(label)), page.url) for page in pages)
-        items = self._menu(inner, folder, depth)
-        return (MenuItem(one_line(as_text(label)), None, items),) if items and label else items
+        if _is_one_item(fields):
+            return self._described(project, fields, base, below)
+        return [
+            item
+            for key, inner in fields.items()
+            for item in _labelled("" if _is_no_label(key) else as_text(key), below(inner), inner)
+        ]
 
-    def _summary(self, file: str, folder: str) -> tuple[MenuItem, ...]:
+    def _described(
+        self,
+        project: Project,
+        fields: dict[Any, Any],
+        base: str,
+        below: Callable[[object], list[MenuItem]],
+    ) -> list[MenuItem]:
+        label = one_line(text(fields, *_LABELS))
+        lists = (one for key, one in fields.items() if key in _BELOW or lookup(as_list(one), "*"))
+        children = [item for one in lists for item in below(one)]
+        if folder := text(fields, *_FOLDERS):
+            children += self._linked(project, f"{folder}/*", base)
+        pages = self._linked(project, text(fields, *_LINKS), base)
+        if not pages or pages[0].url in (child.url for child in children):
+            return _labelled(label, children, children)
+        return [MenuItem(label or pages[0].label, pages[0].url, tuple(children))]
+
+    def _linked(self, project: Project, link: str, base: str) -> list[MenuItem]:
+        """A page, or for a pattern, the pages of its folder."""
+        catalogue, link = self._catalogue, link.partition("#")[0]
+        if not link or "://" in link:
+            return []
+        for language in ("", project.language or "en"):
+            name = project.name_of(project.main, language, base, link.partition("*")[0])
+            if "*" in link and (items := self._arrangement.of_folder(name)):
+                return items
+            if "*" not in link and (page := catalogue.find(name + "/" * link.endswith("/"))):
+                return [self._item(page)]
+        page = None if "*" in link else catalogue.guess(f"{base}/{link}".lstrip("/"))
+        return [self._item(page)] if page else []
+
+    def _listed_page(self, folder: str, href: str) -> str | None:
         catalogue = self._catalogue
-
-        def locate(href: str) -> str | None:
-            target = unquote(re.split("[#?]", href.removeprefix("#/"))[0])
-            name = target and (catalogue.find(target, folder) or catalogue.find(target))
-            return catalogue.url_of(name) if name else None
-
-        return read_contents_list(catalogue.read(file) or "", locate)
+        target = unquote(re.split("[#?]", href.removeprefix("#/"))[0])
+        name = target and (catalogue.find(target, folder) or catalogue.find(target))
+        return catalogue.url_of(name) if name else None
 
     def _toctrees(self) -> Iterator[Declaration]:
         """A root is a file with a toctree that no other lists."""
@@ -128,6 +143,54 @@ class Declarations:
             caption = one_line(tree.options.get("caption", ""))
             yield from [MenuItem(caption, None, items)] if caption and items else items
 
+    def _by_parents(self) -> tuple[MenuItem, ...]:
+        """In Jekyll's Just the Docs, each page names its parent's title."""
+        entries, children = self._catalogue.entries, defaultdict(list)
+        titles = {entry.title for entry in entries.values()}
+        if not any(entry.parent in titles for entry in entries.values()):
+            return ()
+        for name in sorted(entries, key=self._arrangement.rank):
+            children[entries[name].parent if entries[name].parent in titles else ""].append(name)
+
+        def below(title: str, depth: int) -> tuple[MenuItem, ...]:
+            names = children.pop(title, []) if depth < MAX_MENU_DEPTH else []
+            return tuple(self._item(n, "", below(entries[n].title, depth + 1)) for n in names)
+
+        return below("", 0)
+
     def _item(self, name: str, title: str = "", children: tuple[MenuItem, ...] = ()) -> MenuItem:
         catalogue = self._catalogue
         return MenuItem(title or catalogue.entries[name].title, catalogue.url_of(name), children)
+
+
+def _sidebars(project: Project) -> Iterator[object]:
+    generator = project.generator
+    yield from lookup(project.config, *generator.menu_keys)
+    version = next((v for v in project.versions if project.version_folder(v) == project.main), None)
+    patterns = generator.menu_files
+    if version not in (None, "current"):
+        patterns = (generator.version_menu.replace("{}", str(version)),)
+    root = project.tree.root / project.root
+    for file in sorted({file for pattern in patterns for file in root.glob(pattern)}):
+        data = project.load(file.relative_to(root).as_posix())
+        # The keys at the top of such a file are the ids of its sidebars.
+        yield from [data] if _is_one_item(as_dict(data)) else as_dict(data).values() or [data]
+
+
+def _is_one_item(fields: dict[Any, Any]) -> bool:
+    """As opposed to a mapping from labels to what stands under them."""
+    has_link = any(key.partition(".")[0] in fields for key in (*_LINKS, *_FOLDERS))
+    has_label = any(isinstance(fields.get(key), str) for key in _LABELS)
+    return (has_link and bool(text(fields, *_LINKS, *_FOLDERS))) or (has_label and len(fields) > 1)
+
+
+def _is_no_label(key: object) -> bool:
+    return key in _BELOW or as_text(key).startswith("/")
+
+
+def _labelled(label: str, items: list[MenuItem], source: object) -> list[MenuItem]:
+    if not (label and items):
+        return items
+    if isinstance(source, str) and len(items) == 1:
+        return [MenuItem(one_line(label), items[0].url, items[0].children)]
+    return [MenuItem(one_line(label), None, tuple(items))]

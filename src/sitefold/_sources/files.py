@@ -21,10 +21,15 @@ def read_file(file: BufferedIOBase | BinaryIO, name: str, url: str, max_bytes: i
     return Snapshot(url=url, body=body, content_type=_content_type(name, body))
 
 
+def kind_of_file(name: str) -> str | None:
+    """Quarto and R Markdown count only on disk. On a site they are the sources of its pages."""
+    return "markdown" if name.lower().endswith((".qmd", ".rmd")) else kind_named(name)
+
+
 def _content_type(name: str, body: bytes) -> str:
     if body.startswith(b"%PDF-"):
         return "application/pdf"
-    if has_markdown_name(name):
+    if has_markdown_name(name) or kind_of_file(name) == "markdown":
         # Without a charset, a <meta> that the text only quotes would decide it.
         return f"text/{'mdx' if name.lower().endswith('.mdx') else 'markdown'}; charset=utf-8"
     guessed, compression = mimetypes.guess_type(name)

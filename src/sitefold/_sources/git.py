@@ -4,7 +4,9 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from netrc import NetrcParseError, netrc
 from pathlib import Path
 from typing import NamedTuple
@@ -34,7 +36,18 @@ _OF_ANOTHER_REPOSITORY = re.compile(r"GIT_(?:\w*DIR\w*|WORK_TREE|INDEX_FILE|NAME
 # The ways in which git logs in by itself and that can be turned off: settings, and variables.
 _LOGIN_SETTINGS = ("credential.helper=", "core.askPass=", "http.{url}.cookieFile=")
 _LOGIN_VARIABLES = ("GIT_ASKPASS", "SSH_ASKPASS")
+_MOST_NEAR = 5
 _LONGEST_SECONDS = 1800
+
+
+def git_command(*arguments: str, settings: Sequence[str] = ()) -> list[str]:
+    """One that runs none of a repository's hooks."""
+    options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
+    return ["git", *options, *arguments]
+
+
+def git_environment() -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
 
 
 class Repository(NamedTuple):
@@ -72,7 +85,11 @@ class Repository(NamedTuple):
         self._git(folder, "checkout", "--quiet", "--no-recurse-submodules", "FETCH_HEAD")
         inner = (folder / self.subdirectory).resolve()
         if not (inner.is_dir() and inner.is_relative_to(folder.resolve())):
-            raise UsageError(f"{self.shown} has no folder {self.subdirectory} at {self.ref}.")
+            folders = self._git(folder, "ls-tree", "-rd", "--name-only", "HEAD").splitlines()
+            raise UsageError(
+                f"{self.shown} has no folder {self.subdirectory} at {self.ref}."
+                + _near(self.subdirectory, folders)
+            )
         revision = f"{GIT_PREFIX}{self.shown}@{self._git(folder, 'rev-parse', 'HEAD')}"
         return Checkout(folder, self.name, revision, took_a_login)
 
@@ -107,8 +124,7 @@ class Repository(NamedTuple):
         return "@" in parts.netloc or "GIT_SSL_CERT" in os.environ
 
     def _git(self, folder: Path, *arguments: str, proxy: str = "", anonymous_at: str = "") -> str:
-        inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
-        settings = list(_SETTINGS)
+        inherited, settings = git_environment(), list[str]()
         if anonymous_at:
             settings += (setting.format(url=anonymous_at) for setting in _LOGIN_SETTINGS)
             inherited = {k: v for k, v in inherited.items() if k not in _LOGIN_VARIABLES}
@@ -118,7 +134,7 @@ class Repository(NamedTuple):
             inherited |= {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
         try:
             done = subprocess.run(
-                ["git", *(part for setting in settings for part in ("-c", setting)), *arguments],
+                git_command(*arguments, settings=settings),
                 cwd=folder,
                 env=inherited
                 | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"},
@@ -134,13 +150,25 @@ class Repository(NamedTuple):
         if not done.returncode:
             return done.stdout.strip()
         if re.search("couldn't find remote ref|not our ref|unadvertised object", done.stderr):
+            listing = ("ls-remote", "--refs", "--heads", "--tags", "--", self.url)
+            refs = self._git(folder, *listing, proxy=proxy, anonymous_at=anonymous_at)
             raise UsageError(
                 f"{self.shown} has no {self.ref}. Name a branch, a tag or a whole commit hash."
+                + _near(self.ref, re.findall(r"\trefs/\w+/(.+)", refs))
             )
         said = re.sub(r"://[^/\s]*@", "://", done.stderr).strip().partition("\n")[0]
         raise BuildError(
             f"git cannot read {self.shown} ({one_line(said)}). Check the address and your access."
         )
+
+
+def _near(wanted: str, names: list[str]) -> str:
+    """A sentence that lists the names most like a wrong one: "v2.0" or "tool-2.0" for "2.0"."""
+    holders = sorted(
+        (name for name in names if wanted.lstrip("v").lower() in name.lower()), key=len
+    )
+    near = list(dict.fromkeys([*holders, *get_close_matches(wanted, names, _MOST_NEAR, 0.3)]))
+    return f" The nearest are: {one_line(', '.join(near[:_MOST_NEAR]))}." if near else ""
 
 
 class Checkout(NamedTuple):

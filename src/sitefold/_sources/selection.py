@@ -1,16 +1,19 @@
-"""Which files of a folder are its documents. A link may still lead to any other."""
+"""Which files of a folder look like its documents, by their names and places."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 
 from sitefold._model.errors import BuildError
 from sitefold._model.kinds import kind_named
 from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE
-from sitefold._sources.files import walk
+from sitefold._sources.files import kind_of_file, walk
+from sitefold._sources.tree import Tree, folders_of
 
 SOURCE_KINDS = ("markdown", "rst", "notebook")
-DOCS_FOLDER = re.compile(r"docs?|documentation|content|pages|guides?|manual|book", re.IGNORECASE)
+DOCS_FOLDER = re.compile(r"_?(?:docs?|documentation|content|pages|guides?|manual|book)", re.I)
+CONTENTS_FILE = re.compile(r"(?:^|/)(?:SUMMARY\.md|_sidebar\.md)$", re.IGNORECASE)
 
 _INSTALLED = ("node_modules", "bower_components", "site-packages", "__pycache__", "_sources")
 _MARKS_OF_A_TOOL = (("pyvenv.cfg",), ("CACHEDIR.TAG",), (CORPUS_FILE, CHUNKS_FILE))
@@ -20,34 +23,42 @@ _BESIDE_THE_DOCS = re.compile(
 _MADE_OR_TEMPLATE = re.compile(
     r"_?(?:build|site|book|public|templates|static|includes|layouts)|overrides|_?themes?"
 )
-_CONTENTS = re.compile(r"(?:^|/)(?:SUMMARY\.md|_sidebar\.md)$", re.IGNORECASE)
 _CODE = re.compile(r"\.(?:py|[jt]sx?|rs|go|c|cc|cpp|cs|java|kt|rb|php|swift)$")
 _PAPER_KINDS = ("pdf", "word", "excel", "powerpoint", "epub")
 # Office keeps a lock file, "~$name", beside a file that is open.
 _NO_PAPER = re.compile(
-    r"(?:^|/)(?:~\$|_?(?:img|images?|fig(?:ure)?s?|static|assets|media|logos?|diagrams)/)", re.I
+    r"(?:^|/)(?:~\$|_?(?:img|images?|fig(?:ure)?s?|static|assets|media|logos?|diagrams)/"
+    r"|(?:requirements[\w.-]*|robots|llms[\w-]*|CMakeLists)\.txt$)",
+    re.IGNORECASE,
 )
 _NO_PAGE = re.compile(r"SUMMARY\.md|_(?:sidebar|navbar|coverpage|footer|404)\.md", re.IGNORECASE)
 
 
-def list_files(root: Path, is_served: Callable[[Path], bool]) -> list[str]:
-    """Every file outside the folders that tools fill."""
+def list_files(tree: Tree, folder: str = "") -> Iterator[str]:
+    """Every file and link outside the folders that tools fill."""
 
     def enters(path: str) -> bool:
-        folder = Path(path)
-        is_marked = any(all((folder / n).is_file() for n in names) for names in _MARKS_OF_A_TOOL)
-        return folder.name not in _INSTALLED and not is_marked and is_served(folder)
+        inner = Path(path)
+        is_marked = any(all((inner / n).is_file() for n in names) for names in _MARKS_OF_A_TOOL)
+        return inner.name not in _INSTALLED and not is_marked and tree.real_name(path) is not None
 
-    names = []
-    for name, entry in walk(str(root), enters):
+    for name, entry in walk(str(tree.root / folder), enters, folder):
         if isinstance(entry, OSError):
             # To pass over a folder would remove its pages from the mirror.
             raise BuildError(
                 f"Cannot read the folder {entry.filename}: {entry.strerror}. Fix its permissions."
             ) from entry
-        if entry.is_file() and (not entry.is_symlink() or is_served(Path(entry))):
-            names.append(name)
-    return names
+        if not folder and entry.is_symlink() and _is_linked_in(tree, name) and enters(entry.path):
+            yield from list_files(tree, f"{name}/")
+        elif entry.is_symlink() or entry.is_file():
+            yield name
+
+
+def _is_linked_in(tree: Tree, link: str) -> bool:
+    """Whether it leads to a folder elsewhere in the repository."""
+    target = Path(os.path.realpath(tree.root / link))
+    is_elsewhere = not (target.is_relative_to(tree.root) or tree.root.is_relative_to(target))
+    return is_elsewhere and target.is_dir() and tree.is_in_repository(link)
 
 
 def is_page_name(name: str) -> bool:
@@ -59,21 +70,38 @@ def is_paper(name: str) -> bool:
     return kind_named(name) in _PAPER_KINDS and not _NO_PAPER.search(name)
 
 
-def without_the_rest(names: list[str], root_name: str) -> list[str]:
-    """Beside its docs, a repository holds tests, templates and what was built from it."""
-    if not any(kind_named(name) in SOURCE_KINDS for name in names):
-        return names
-    docs = {name.rpartition("/")[0] for name in names if _CONTENTS.search(name)}
+def is_plain_document(name: str) -> bool:
+    """Text or a table. Beside code or a manual, such a file is more likely data."""
+    return kind_named(name) in ("text", "csv") and not _NO_PAPER.search(name)
+
+
+def holds_code(names: list[str]) -> bool:
+    return any(map(_CODE.search, names))
+
+
+def docs_folders(names: list[str], root_name: str) -> set[str]:
+    """The folders known to hold docs, beside those that are named so. "" is the root."""
+    docs = {name.rpartition("/")[0] for name in names if CONTENTS_FILE.search(name)}
     has_docs_folder = any(DOCS_FOLDER.fullmatch(name.partition("/")[0]) for name in names)
-    if DOCS_FOLDER.fullmatch(root_name) or not (has_docs_folder or any(map(_CODE.search, names))):
+    if DOCS_FOLDER.fullmatch(root_name) or not (has_docs_folder or holds_code(names)):
         docs.add("")
+    return docs
 
-    def is_wanted(name: str) -> bool:
-        folders = name.split("/")[:-1]
-        is_made = kind_named(name) == "html" and any(map(_MADE_OR_TEMPLATE.fullmatch, folders))
-        return not is_made and not _is_beside_the_docs(docs, folders)
 
-    return list(filter(is_wanted, names))
+def is_beside_the_docs(docs: set[str], name: str) -> bool:
+    """Inside the docs, a folder named "build" or "tests" is about building or testing."""
+    is_inside = "" in docs
+    for folder in reversed(folders_of(name)):
+        step = folder.rpartition("/")[2]
+        if step == "_build" or (not is_inside and _BESIDE_THE_DOCS.fullmatch(step)):
+            return True
+        is_inside |= bool(DOCS_FOLDER.fullmatch(step)) or folder in docs
+    return False
+
+
+def is_made_or_template(name: str) -> bool:
+    folders = name.split("/")[:-1]
+    return kind_of_file(name) == "html" and any(map(_MADE_OR_TEMPLATE.fullmatch, folders))
 
 
 def without_twins(names: list[str]) -> list[str]:
@@ -85,13 +113,3 @@ def without_twins(names: list[str]) -> list[str]:
         for name, stem in zip(names, stems, strict=True)
         if stem == name or pages.isdisjoint((stem, f"{stem}.html", f"{stem}/index.html"))
     ]
-
-
-def _is_beside_the_docs(docs: set[str], folders: list[str]) -> bool:
-    """Inside the docs, a folder named "build" or "tests" is about building or testing."""
-    is_inside = "" in docs
-    for depth, folder in enumerate(folders, 1):
-        if folder == "_build" or (not is_inside and _BESIDE_THE_DOCS.fullmatch(folder)):
-            return True
-        is_inside |= bool(DOCS_FOLDER.fullmatch(folder)) or "/".join(folders[:depth]) in docs
-    return False

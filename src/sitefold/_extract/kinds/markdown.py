@@ -1,30 +1,37 @@
 """Markdown and plain text that arrive as such. The author's wording and layout stay."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.kinds.dialects.rewriter import Rewriter
-from sitefold._extract.kinds.markdown_places import headings_and_places
+from sitefold._extract.kinds.gaps import with_unread
+from sitefold._extract.kinds.markdown_places import (
+    anchored,
+    headings_and_places,
+    without_heading_ids,
+)
 from sitefold._extract.kinds.raw_html import NOT_AN_ELEMENT, without_unseen
 from sitefold._extract.limits import MAX_LINKS, MAX_MARKDOWN_NESTING, enforce
 from sitefold._extract.read import invisible
+from sitefold._extract.read.dates import day_of
 from sitefold._extract.read.title import name_from_url
 from sitefold._extract.tree import parse_html, strings
 from sitefold._extract.write.inventory import lead_of
 from sitefold._extract.write.plain import text_tree
 from sitefold._extract.write.serialise import count_words, to_markdown, to_text
 from sitefold._formats.commonmark import find_spans, splice, to_html
+from sitefold._formats.configs import texts
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown import escape_inline
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.surroundings import Surroundings
-from sitefold._model.text import shorten
 from sitefold._model.urls import FOLDER_URL
+from sitefold._software.generators import generator_named
 
 _UNDERLINE = re.compile(r"^ {0,3}(?:=+|-+)[ \t]*$", re.MULTILINE)
 _TOO_DEEP = re.compile(
@@ -32,27 +39,45 @@ _TOO_DEEP = re.compile(
 )
 _DESTINATION = re.compile(r"\]\([^()\s]*\)")
 _LONGEST_PREAMBLE = 500
-_LONGEST_WARNING = 300
+_DATED_NAME = re.compile(r"(?<=/)\d{4}-\d\d-\d\d(?=[-_][^/]*(?:/index\.\w+)?$)")
+_PUBLISHED = ("publishdate", "date", "pubdate", "published", "date.created", "created")
+_MODIFIED = (
+    "lastmod",
+    "updated",
+    "last_modified_at",
+    "last_update.date",
+    "lastupdated",
+    "date.updated",
+)
+_CATEGORIES = ("categories", "category", "taxonomies.categories")
+_AUTHORS = ("author", "author.name", "authors", "authors.name")
 _EMPTY = f"{WarningCode.NO_CONTENT}: the page has no content"
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
+
+
+class Dialect(NamedTuple):
+    """How a generator would read a text."""
+
+    to_commonmark: Callable[[str, Mapping[str, Any]], str]
+    """Takes the body and its front matter."""
+    anchors: str
+    """The style of the anchors that it gives to headings; empty if that is not known."""
 
 
 def read_markdown(page: Snapshot, options: ExtractOptions) -> Document:
     around = page.surroundings or Surroundings()
     is_mdx = page.url.endswith(".mdx") or "mdx" in page.content_type
-    rewriter = Rewriter(around, is_mdx=is_mdx, reads_html=is_mdx or page.surroundings is not None)
-    document = markdown_document(
-        page.text(), page.url or None, options, title=around.label, to_commonmark=rewriter
+    rewriter = Rewriter(
+        around,
+        is_mdx=is_mdx,
+        reads_html=is_mdx or page.surroundings is not None,
+        is_html=bool(around.generator) and page.url.endswith((".html", ".htm", "/")),
     )
-    return with_unread(document, (*around.unread, *rewriter.unread))
-
-
-def with_unread(document: Document, names: Sequence[str]) -> Document:
-    if not names:
-        return document
-    listed = shorten(", ".join(dict.fromkeys(names)), _LONGEST_WARNING)
-    warning = f"{WarningCode.UNREAD_PARTS}: the page draws on what could not be read: {listed}"
-    return replace(document, warnings=(*document.warnings, warning))
+    dialect = Dialect(rewriter, around.generator and generator_named(around.generator).anchors)
+    document = markdown_document(
+        page.text(), page.url or None, options, title=around.label, dialect=dialect
+    )
+    return with_unread(document, (*around.unread, *rewriter.gaps.names))
 
 
 def read_text(page: Snapshot, options: ExtractOptions) -> Document:
@@ -65,7 +90,7 @@ def markdown_document(
     options: ExtractOptions,
     *,
     title: str = "",
-    to_commonmark: Callable[[str], str] = str,
+    dialect: Dialect | None = None,
 ) -> Document:
     """`title` is for a text that gives itself none."""
     addresses = Addresses(url)
@@ -73,18 +98,27 @@ def markdown_document(
     fields = _lines(front_matter)
     if too_deep := _TOO_DEEP.search(body):
         enforce(len(too_deep[0]), MAX_MARKDOWN_NESTING, "levels of quotations and lists")
-    body, had_hidden_text = without_unseen(_clean(to_commonmark(body)))
+    body = _clean(dialect.to_commonmark(body, front_matter)) if dialect else body
+    body, had_hidden_text = without_unseen(body)
     body = _with_atx_headings(body.strip("\n"))
     if addresses.base:
         body = rewrite_links(body, lambda href, _: addresses.destination(href))
     warnings = _warnings(markdown, body) + ((_HIDDEN,) if had_hidden_text else ())
-    body = _opened_with_h1(body, fields.get("title") or title or name_from_url(addresses.page))
-    document = _describe(body, addresses, options, warnings)
+    titled = _opened_with_h1(body, fields.get("title") or title or name_from_url(addresses.page))
+    has_added_title = titled.partition("\n")[0] not in body.split("\n")
+    titled, ids = without_heading_ids(titled)
+    document = _describe(titled, addresses, options, warnings)
+    style = dialect.anchors if dialect else ""
+    dated = _DATED_NAME.search(url or "")
     return replace(
         document,
+        headings=anchored(document.headings, ids, style, first=int(has_added_title)),
+        published=day_of(*texts(front_matter, *_PUBLISHED), dated[0] if dated else ""),
+        modified=day_of(*texts(front_matter, *_MODIFIED)),
+        categories=tuple(map(invisible.clean_line, texts(front_matter, *_CATEGORIES))),
         title=fields.get("title") or document.title,
         description=fields.get("description", ""),
-        author=fields.get("author", ""),
+        author=invisible.clean_line(", ".join(texts(front_matter, *_AUTHORS))),
         language=fields.get("lang") or fields.get("language", ""),
         extractor="markdown",
     )

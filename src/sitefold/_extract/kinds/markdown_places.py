@@ -6,13 +6,17 @@ from collections.abc import Iterator
 
 from sitefold._extract.kinds.raw_html import NOT_AN_ELEMENT
 from sitefold._extract.read.invisible import clean_line
-from sitefold._formats.commonmark import Span, find_spans
+from sitefold._formats.commonmark import Span, find_spans, splice
+from sitefold._formats.slugs import anchors
 from sitefold._model.document import Heading
 from sitefold._model.places import LONGEST_ANCHOR, Anchor, Places, sections
 
 _NAMED = r"""<(?:a|span|div)\s(?:[^<>]*?\s)?(?:id|name)=["']([^"']+)"""
 _ANCHOR_TAG = re.compile(_NAMED)
-_ANCHOR = re.compile(rf"\{{:?\s*(?:/\*\s*)?\#([\w.:-]+)[^{{}}]*\}}|{_NAMED}")
+_STATED_ID = re.compile(
+    r"\\?\{:?\s*(?:/\*\s*)?(?:\.[\w-]+\s+)*\\?\#([\w.:-]+)[^{}]*\}(?=[ #]*$)",
+    re.MULTILINE,
+)
 _TAGS_ONLY = re.compile(r"(?:\s*+<[^<>]*>)+\s*")
 _WORDS = ("Text", "Code", "InlineMath", "InlineHtml")
 _BLOCKS = ("Paragraph", "HtmlBlock", "List", "Table", "BlockQuote", "CodeBlock")
@@ -41,9 +45,31 @@ def headings_and_places(markdown: str) -> tuple[tuple[Heading, ...], Places]:
 
 
 def _heading(markdown: str, span: Span, words: str) -> Heading:
-    anchor = _ANCHOR.search(markdown, span.start, span.end)
-    name = anchor and (anchor[1] or anchor[2])
-    return Heading(int(span.detail["level"][1]), clean_line(_ANCHOR.sub("", words)), name)
+    anchor = _ANCHOR_TAG.search(markdown, span.start, span.end)
+    return Heading(int(span.detail["level"][1]), clean_line(words), anchor and anchor[1])
+
+
+def without_heading_ids(markdown: str) -> tuple[str, dict[int, str]]:
+    """The text without each `{#id}`, and the ids by the number of their heading."""
+    edits, ids, number = [], dict[int, str](), 0
+    for span in find_spans(markdown, "Heading") if _STATED_ID.search(markdown) else ():
+        if found := _STATED_ID.search(markdown, span.start, span.end):
+            start = span.start + len(markdown[span.start : found.start()].rstrip())
+            edits.append((start, found.end(), ""))
+            ids |= {} if span.depth else {number: found[1]}
+        number += not span.depth
+    return splice(markdown, edits), ids
+
+
+def anchored(
+    headings: tuple[Heading, ...], ids: dict[int, str], style: str, *, first: int
+) -> tuple[Heading, ...]:
+    """With the stated ids and, from the `first` on, the anchors of a generator's `style`."""
+    stated = [(one.text, ids.get(number, one.anchor)) for number, one in enumerate(headings)]
+    names = [anchor for _, anchor in stated]
+    if style:
+        names[first:] = anchors(stated[first:], style)
+    return tuple(one._replace(anchor=name) for one, name in zip(headings, names, strict=True))
 
 
 def _anchors(

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import msgspec
 
+from sitefold._extract.kinds.dialects.chunks import shown_parts, without_options
 from sitefold._extract.kinds.markdown import read_markdown
+from sitefold._formats.configs import texts
 from sitefold._formats.markdown import code_block
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
@@ -16,6 +18,10 @@ from sitefold._model.snapshot import Snapshot
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 # What Python prints in place of a figure or a widget.
 _STAND_IN = re.compile(r"\[?<[\w.]+(?: (?:size|object|at) [^<>]*)?>\]?")
+_SCRIPT_HEADER = re.compile(r"\A(?:#.*coding.*\n|#!.*\n)*# ---\n(?:#.*\n)*?# ---\n")
+_CELL_MARK = re.compile(r"^# ?%%(.*)\n", re.MULTILINE)
+_COMMENT_BLOCK = re.compile(r"(?:\A\n?|(?<=\n\n))((?:#.*\n)++)(?=\n|\Z)")
+_PROSE_MARKS = re.compile(r'^# ?|\A"""\n?|"""\Z', re.MULTILINE)
 
 _Text = str | list[str]
 
@@ -31,6 +37,7 @@ class _Cell(msgspec.Struct):
     cell_type: str
     source: _Text = ""
     outputs: list[_Output] = []
+    metadata: dict[str, object] = {}
 
 
 class _Kernel(msgspec.Struct):
@@ -49,14 +56,7 @@ class _Notebook(msgspec.Struct):
 
 
 def read_notebook(page: Snapshot, options: ExtractOptions) -> Document:
-    try:
-        notebook = msgspec.json.decode(page.text(), type=_Notebook)
-    except (msgspec.DecodeError, RecursionError) as error:
-        message = (
-            f"{page.url or 'The input'} is not a notebook of format 4 ({error}). "
-            "Save it again with Jupyter."
-        )
-        raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
+    notebook = _script(page.text()) if page.url.endswith(".py") else _decoded(page)
     language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language
     blocks = (block for cell in notebook.cells for block in _blocks(cell, language))
     markdown = "\n\n".join(blocks).encode()
@@ -64,14 +64,46 @@ def read_notebook(page: Snapshot, options: ExtractOptions) -> Document:
     return replace(read_markdown(as_markdown, options), extractor="notebook")
 
 
+def _script(text: str) -> _Notebook:
+    """In jupytext's percent format, "# %%" opens a cell. In its light one, a blank line does."""
+    text = _SCRIPT_HEADER.sub("", text.replace("\r\n", "\n"))
+    if _CELL_MARK.search(text):
+        first, *rest = _CELL_MARK.split(text)
+        parts = [("", first), *zip(rest[::2], rest[1::2], strict=True)]
+    else:
+        pieces = _COMMENT_BLOCK.split(text)
+        parts = [("[md]" * (number % 2), piece) for number, piece in enumerate(pieces)]
+    cells = []
+    for options, source in parts:
+        is_prose = re.search(r"\[(?:markdown|md)\]", options)
+        source = _PROSE_MARKS.sub("", source.strip("\n")) if is_prose else source
+        tags = re.findall(r"remove[-_]\w+", options)
+        cells.append(_Cell("markdown" if is_prose else "code", source, metadata={"tags": tags}))
+    return _Notebook(cells, _Metadata(_Kernel("python")))
+
+
+def _decoded(page: Snapshot) -> _Notebook:
+    try:
+        return msgspec.json.decode(page.text(), type=_Notebook)
+    except (msgspec.DecodeError, RecursionError) as error:
+        message = (
+            f"{page.url or 'The input'} is not a notebook of format 4 ({error}). "
+            "Save it again with Jupyter."
+        )
+        raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
+
+
 def _blocks(cell: _Cell, language: str) -> Iterator[str]:
-    if not (source := _joined(cell.source)).strip():
+    source = _joined(cell.source)
+    shown = shown_parts(source * (cell.cell_type == "code"), tags=texts(cell.metadata, "tags"))
+    if not source.strip() or cell.metadata.get("nbsphinx") == "hidden":
         return
     if cell.cell_type == "markdown" or (cell.cell_type == "raw" and source.startswith("---\n")):
-        yield source
+        yield from [source] * shown.code
         return
-    yield code_block(source, language if cell.cell_type == "code" else "")
-    for output in cell.outputs:
+    if shown.code:
+        yield code_block(without_options(source), language if cell.cell_type == "code" else "")
+    for output in cell.outputs if shown.output else ():
         if markdown := _joined(output.data.get("text/markdown")):
             yield markdown
             continue

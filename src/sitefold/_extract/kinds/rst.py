@@ -13,13 +13,14 @@ from docutils.transforms import Transform, universal
 from docutils.writers.html5_polyglot import Writer
 
 from sitefold._extract.constructs.definitions import DEFINES
+from sitefold._extract.kinds.gaps import Gaps, with_unread
 from sitefold._extract.kinds.html import extract_html
-from sitefold._extract.kinds.markdown import with_unread
 from sitefold._extract.kinds.rst_costs import check_copies, parse_into, replace_all
-from sitefold._extract.kinds.sphinx import read_directive, read_role
+from sitefold._extract.kinds.sphinx import read_directive, read_role, sphinx_setting
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._extract.read.title import name_from_url
 from sitefold._formats.commonmark import to_html
+from sitefold._formats.data import as_text
 from sitefold._formats.sphinx import Directive
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
@@ -44,23 +45,37 @@ _SETTINGS = {
     "toc_backlinks": False,
 }
 _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::(?: +(.*))?(?:\n((?s:.*)))?")
-_ROLE = re.compile(r":([\w:.+-]+):`(.*)`", re.DOTALL)
+# Such as ":orphan:", which is for Sphinx.
+_FILE_FIELDS = re.compile(r"\s*(?::[\w-]+:(?: .*)?\n(?:[ ].*\n)*)+")
 # To docutils, "class" styles the next element. To Sphinx it describes a class.
 _CLASS = re.compile(r"^([ ]*\.\. )(class:: +(?:[A-Z_]|\w+[.(]))", re.MULTILINE)
 _HIGHLIGHT = re.compile(r"^\.\. highlight:: *([\w+-]+)", re.MULTILINE)
 
 
 def read_rst(page: Snapshot, options: ExtractOptions) -> Document:
-    around, unread = page.surroundings or Surroundings(), list[str]()
-    html = rst_html(page.text(), around, unread)
+    around, gaps = page.surroundings or Surroundings(), Gaps()
+    html = rst_html(_with_settings(page.text(), around), around, gaps)
     if "<h1" not in html and (title := around.label or name_from_url(page.url)):
         html = f"<h1>{escape(title)}</h1>{html}"
     document = extract_html(html, page.url or None, replace(options, extractor="full"))
-    return with_unread(replace(document, extractor="rst"), unread)
+    return with_unread(replace(document, extractor="rst"), gaps.names)
 
 
-def rst_html(text: str, around: Surroundings, unread: list[str]) -> str:
-    parser = _SphinxParser(around, unread)
+def _with_settings(text: str, around: Surroundings) -> str:
+    """conf.py gives every page an opening, an ending, and |version| and |release|."""
+    names = ("rst_prolog", "rst_epilog", "version", "release")
+    prolog, epilog, *numbers = (as_text(sphinx_setting(around, name)) for name in names)
+    defined = (
+        f".. |{name}| replace:: {number}"
+        for name, number in zip(names[2:], numbers, strict=True)
+        if number and f".. |{name}|" not in prolog + text + epilog
+    )
+    fields = _FILE_FIELDS.match(text)
+    return "\n\n".join((prolog, text[fields.end() if fields else 0 :], epilog, *defined))
+
+
+def rst_html(text: str, around: Surroundings, gaps: Gaps) -> str:
+    parser = _SphinxParser(around, gaps)
     try:
         parts = publish_parts(
             text,
@@ -78,17 +93,15 @@ def rst_html(text: str, around: Surroundings, unread: list[str]) -> str:
 class _SphinxParser(Parser):
     """Reads what docutils has rejected. Registering directives would affect all its users."""
 
-    def __init__(self, around: Surroundings, unread: list[str]) -> None:
+    def __init__(self, around: Surroundings, gaps: Gaps) -> None:
         super().__init__()
         self._around = around
-        self._unread = unread
+        self._gaps = gaps
         self.characters = 0
         """How many it has read, with those of included files."""
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
         document.extend(self._blocks(inputstring, document, 0))
-        if document.children and isinstance(document[0], nodes.field_list):
-            del document[0]  # Such as ":orphan:", which is for Sphinx.
         for image in document.findall(nodes.image):
             image.attributes.pop("loading", None)  # "embed" reads a local file.
         replace_all(document, nodes.literal, _code)
@@ -105,18 +118,15 @@ class _SphinxParser(Parser):
         self.characters += len(text)
         enforce(depth, MAX_SOURCE_NESTING, "levels of directives and included files")
         enforce(self.characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
-        parse_into(document, _CLASS.sub(r"\1py:\2", text))
+        parse_into(document, _CLASS.sub(r"\1py:\2", text), self._role)
         holder = nodes.container("", *document.children)
         document.children = []
-        replace_all(holder, nodes.problematic, self._role)
         replace_all(holder, nodes.system_message, lambda it: self._rejected(it, document, depth))
         return holder.children
 
-    def _role(self, problem: nodes.problematic) -> list[nodes.Node]:
-        if not (role := _ROLE.fullmatch(problem.astext())):
-            return [problem]
-        html = to_html(f"x {read_role(role[1], role[2], self._around)}").strip()
-        return [_html(html[len("<p>x ") : -len("</p>")])]
+    def _role(self, role: str, text: str) -> nodes.Node:
+        html = to_html(f"x {read_role(role, text, self._around)}").strip()
+        return _html(html[len("<p>x ") : -len("</p>")])
 
     def _rejected(
         self, message: nodes.system_message, document: nodes.document, depth: int
@@ -130,14 +140,15 @@ class _SphinxParser(Parser):
         if name == "seealso":
             content = self._blocks(f"{argument}\n{body}".strip("\n"), document, depth + 1)
             return [nodes.admonition("", nodes.title("", "See also"), *content, classes=["note"])]
-        reading = read_directive(Directive.of(name, argument, body), self._around, self._unread)
+        reading = read_directive(Directive.of(name, argument, body), self._around, self._gaps)
         content = self._blocks(reading.content, document, depth + 1) if reading.content else []
         if not reading.defines:
             return [_html(to_html(reading.markdown)), *content]
+        opening = to_html(reading.markdown) if reading.markdown.startswith(">") else ""
         words = argument.partition("(")[0].split() or [""]
         defined = escape(words[0 if argument.startswith("-") else -1])
         term = f'<dt id="{defined}" {DEFINES}="{defined}"><code>{escape(argument)}</code></dt>'
-        return [_html(f"<dl>{term}<dd>"), *content, _html("</dd></dl>")]
+        return [_html(f"<dl>{term}<dd>{opening}"), *content, _html("</dd></dl>")]
 
 
 class _QuietWriter(Writer):

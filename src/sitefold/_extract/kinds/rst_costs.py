@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from docutils import nodes
 from docutils.parsers.rst import Parser
 from docutils.parsers.rst.states import Inliner
+from docutils.utils import unescape
 
 from sitefold._extract.limits import MAX_RST_LINE, MAX_RST_PARAGRAPH, copy_allowance, enforce
 
@@ -15,19 +16,29 @@ Kind = TypeVar("Kind", bound=nodes.Element)
 _CHARACTERS_A_NODE = 20
 
 
-def parse_into(document: nodes.document, text: str) -> None:
-    """docutils takes quadratic time over a line, and over a paragraph with unclosed markup."""
+def parse_into(
+    document: nodes.document, text: str, other_role: Callable[[str, str], nodes.Node]
+) -> None:
+    """docutils takes quadratic time over a line, and over a paragraph with unclosed markup.
+
+    `other_role` reads the roles that it rejects, given the name and the text.
+    """
     # Its own limit on lines leaves an empty document.
     enforce(max(map(len, text.split("\n"))), MAX_RST_LINE, "characters in one line")
     inliner: Any = Inliner()
-    parse = inliner.parse
+    parse, interpret = inliner.parse, inliner.interpreted
+
+    def interpreted(source: str, text: str, role: str, line: int) -> object:
+        read, messages = interpret(source, text, role, line)
+        is_rejected = role and any(isinstance(node, nodes.problematic) for node in read)
+        return ([other_role(role, unescape(text, True))], []) if is_rejected else (read, messages)
 
     def parse_paragraph(paragraph: str, *context: object) -> object:
         enforce(len(paragraph), MAX_RST_PARAGRAPH, "characters in one paragraph")
         return parse(paragraph, *context)
 
     # A subclass would not work: Inliner builds its patterns from its own class's variables.
-    inliner.parse = parse_paragraph
+    inliner.parse, inliner.interpreted = parse_paragraph, interpreted
     Parser(inliner=inliner).parse(text, document)
 
 

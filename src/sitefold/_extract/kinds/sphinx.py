@@ -1,33 +1,41 @@
 """What Sphinx's directives and roles mean, as Markdown. No extension's code is run."""
 
+import ast
+import csv
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from textwrap import dedent
 from typing import NamedTuple
 
+from sitefold._extract.kinds.dialects.chunks import shown_parts
+from sitefold._extract.kinds.gaps import Gaps
+from sitefold._formats.data import as_dict, as_list, as_text
+from sitefold._formats.includes import between, in_ranges, ranges
 from sitefold._formats.markdown import code_block, code_span, escape_inline, link_destination
 from sitefold._formats.sphinx import Directive, split_target
 from sitefold._model.surroundings import Reference, Surroundings
 
-CODE = ("code", "code-block", "sourcecode", "code-cell", "doctest", "testcode", "ipython")
 _VERBATIM = {"mermaid": "mermaid", "graphviz": "dot", "testoutput": "", "productionlist": ""}
-_UNSEEN = frozenset(
-    {
-        *("index", "currentmodule", "module", "highlight", "meta", "raw", "tabularcolumns"),
-        *("testsetup", "testcleanup", "default-domain", "program", "spelling", "contents"),
-        *("sectionauthor", "moduleauthor", "codeauthor", "todo"),
-    }
+_TITLED = re.compile(
+    r"(?:\w+-)?tab(?:-item)?|.*card|dropdown|collapse|toggle|rubric|topic|sidebar|(?:list-)?table"
 )
-_WRAPPERS = frozenset(
-    {"only", "ifconfig", "grid", "container", "rst-class", "cssclass", "div", "hlist", "glossary"}
+_AUTODOC = re.compile(r"auto(?:api)?(?:module|class|exception|function|decorator|method|\w+)")
+_GENERATED = re.compile(
+    r"doxygen\w+|.*argparse.*|click|typer|.*-output|runblock|exec\w*|jinja|datatemplate|kernel-doc"
+    r"|inheritance-diagram|towncrier.*|bibliography|.*gallery|openapi|jsonschema|program-help"
 )
-_TITLED = re.compile(r"(?:\w+-)?tab(?:-item)?|.*card|dropdown|collapse|toggle|rubric|topic|sidebar")
+_OBJECTS = re.compile(
+    r".*(?:function|method|class|attribute|exception|type|option)|data|struct|union|member|var"
+    r"|macro|enum\w*|envvar|confval|describe|object|property|decorator|concept"
+)
 _VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
+_HTML_TAGS = ("html", "builder_html", "format_html")
 _PROSE_ROLES = ("term", "abbr", "dfn", "guilabel", "menuselection", "doc", "ref", "numref")
 _NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#"}
 
@@ -40,40 +48,29 @@ class Reading(NamedTuple):
     defines: bool = False
 
 
-def read_directive(directive: Directive, around: Surroundings, unread: list[str]) -> Reading:
-    """`unread` gains the name of whatever belongs in the page and could not be had."""
+_Reader = Callable[[Directive, Surroundings, Gaps], Reading]
+
+
+def read_directive(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
     name, argument, options, content = directive
-    if name in _UNSEEN:
-        return Reading()
-    if name in CODE or name in _VERBATIM or name == "code-tab":
-        code = code_block(content, _VERBATIM.get(name, argument.partition(" ")[0]))
-        return Reading(_bold(options.get("caption", "")) + code)
-    if name == "toctree":
-        links = "\n".join(f"- {link}" for link in _contents(directive, around))
-        return Reading(_bold(options.get("caption", "")) + links)
-    if name in ("include", "literalinclude"):
-        if argument not in around.included:
-            unread += [argument] * (not argument.startswith("<"))
-            return Reading("" if argument.startswith("<") else f"See {code_span(argument)}.")
-        text = _cut(around.included[argument], options)
-        if name == "include" and not {"literal", "code"} & options.keys():
-            return Reading(content=text)
-        language = options.get("language") or options.get("code") or argument.rpartition(".")[2]
-        return Reading(_bold(options.get("caption", "")) + code_block(text, language))
-    if name in _VERSIONS:
-        version, _, rest = argument.partition(" ")
-        return Reading(f"*{_VERSIONS[name]} {escape_inline(version)}.*", f"{rest}\n{content}")
-    if name in _WRAPPERS or not argument:
-        return Reading(content=content)
+    if reader := _READERS.get(name):
+        return reader(directive, around, gaps)
+    if _AUTODOC.fullmatch(name):
+        return _autodoc(directive, around, gaps)
     if _TITLED.fullmatch(name):
         return Reading(_bold(argument), content)
-    unread += [argument] * name.startswith("auto")
-    return Reading(code_span(argument), content, defines=True)
+    # An extension's directive that is given no text makes its own.
+    is_bare = not content and (bool(options) or not argument) and not _OBJECTS.fullmatch(name)
+    if _GENERATED.fullmatch(name) or (is_bare and "(" not in argument):
+        return Reading(f"> {gaps.generated(f'{name} {argument}')}")
+    return Reading(code_span(argument), content, defines=bool(argument))
 
 
 def read_role(role: str, text: str, around: Surroundings) -> str:
-    role = role.rpartition(":")[2]
     title, target = split_target(text)
+    if link := _external_link(role, title, target, around):
+        return link
+    role = role.rpartition(":")[2]
     if role in ("ref", "doc", "any", "numref") and (found := around.references.get(target)):
         return _link(title, found[0])
     if role == "math":
@@ -86,14 +83,176 @@ def read_role(role: str, text: str, around: Surroundings) -> str:
     return code_span(title or (name if role in ("file", "samp") else name.lstrip(".")))
 
 
+def sphinx_setting(around: Surroundings, name: str) -> object:
+    return as_dict(around.variables.get("config")).get(name)
+
+
+def _external_link(role: str, title: str, target: str, around: Surroundings) -> str:
+    """`extlinks` in conf.py gives a role the patterns of its address and its text."""
+    patterns = as_list(as_dict(sphinx_setting(around, "extlinks")).get(role))
+    address, caption, *_ = (*(as_text(one).replace("%s", target) for one in patterns), "", "")
+    return address and _link(title, Reference(caption or address, address))
+
+
+def _code(directive: Directive, *_: object) -> Reading:
+    name, argument, options, content = directive
+    tags = re.findall(r"[\w-]+", options.get("tags", ""))
+    if "hide" in options or "suppress" in options or not shown_parts("", tags=tags).code:
+        return Reading()
+    code = code_block(content, _VERBATIM.get(name, argument.partition(" ")[0]))
+    return Reading(_bold(options.get("caption", "")) + code)
+
+
+def _toctree(directive: Directive, around: Surroundings, _: Gaps) -> Reading:
+    links = "\n".join(f"- {link}" for link in _contents(directive, around))
+    return Reading(_bold(directive.options.get("caption", "")) + links)
+
+
 def _contents(toctree: Directive, around: Surroundings) -> Iterator[str]:
     for title, target in toctree.entries():
         if "://" in target:
             yield _link(title, Reference(target, target))
         elif target in around.references:
             yield from (_link(title, page) for page in around.references[target])
-        elif target != "self":
+        elif target != "self" and not around.generator:
+            # In a folder, an entry that leads to no page may name a draft.
             yield escape_inline(title or target)
+
+
+def _include(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
+    name, path, options, _ = directive
+    if (whole := around.included.get(path)) is None:
+        return Reading("" if path.startswith("<") else f"> {gaps.file(path)}")
+    text = _cut_text(whole, options) if name == "include" else _cut_code(whole, options)
+    if text is None:
+        return Reading(f"> {gaps.part(path)}")
+    if name == "include" and not {"literal", "code"} & options.keys():
+        return Reading(text) if "myst" in options.get("parser", "") else Reading(content=text)
+    language = options.get("language") or options.get("code") or path.rpartition(".")[2]
+    return Reading(_bold(options.get("caption", "")) + code_block(text.strip("\n"), language))
+
+
+def _cut_text(text: str, options: dict[str, str]) -> str | None:
+    stated = (options.get(key, "") for key in ("start-line", "end-line"))
+    start, end = (int(n) if re.fullmatch(r"-?\d{1,9}", n) else None for n in stated)
+    marks = (_unquoted(options.get(key, "")) for key in ("start-after", "end-before"))
+    return between("\n".join(text.split("\n")[start:end]), *marks)
+
+
+def _cut_code(text: str, options: dict[str, str]) -> str | None:
+    """In Sphinx's order: the object, the start, the end, then the lines."""
+    lines = text.removesuffix("\n").split("\n")
+    if name := options.get("pyobject"):
+        lines = lines[_python_object(text, name)]
+    for option in ("start-after", "start-at", "end-before", "end-at"):
+        if option in options:
+            mark, skipped = _unquoted(options[option]), option == "end-before"
+            at = next((n for n, line in enumerate(lines) if mark in line and n >= skipped), None)
+            edge = (at or 0) + (option in ("start-after", "end-at"))
+            lines = [] if at is None else lines[edge:] if "start" in option else lines[:edge]
+    if "lines" in options:
+        lines = in_ranges(lines, ranges(options["lines"], "-"))
+    code = dedent("\n".join(lines)) if "dedent" in options else "\n".join(lines)
+    parts = (options.get("prepend"), code, options.get("append"))
+    return "\n".join(filter(None, parts)) if lines else None
+
+
+def _python_object(source: str, name: str) -> slice:
+    """Its lines, with its decorators. Empty if there is no such class or function."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            node: ast.AST = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return slice(0)
+    kinds, span = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef), slice(0)
+    for step in name.split("."):
+        inner = (one for one in ast.walk(node) if isinstance(one, kinds) and one is not node)
+        if not (found := next((one for one in inner if one.name == step), None)):
+            return slice(0)
+        first = min(one.lineno for one in (found, *found.decorator_list))
+        node, span = found, slice(first - 1, found.end_lineno)
+    return span
+
+
+def _unquoted(mark: str) -> str:
+    return mark[1:-1] if re.fullmatch(r"""(["']).+\1""", mark) else mark
+
+
+def _csv_table(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
+    _, title, options, content = directive
+    path = options.get("file") or options.get("url")
+    if (text := around.included.get(path) if path else content) is None:
+        return Reading(_bold(title) + f"> {gaps.file(path or '')}")
+    stated = options.get("delim", ",")
+    delimiter = {"tab": "\t", "space": " "}.get(stated, stated[:1] or ",")
+    try:
+        head = list(csv.reader(options.get("header", "").splitlines(), skipinitialspace=True))
+        body = csv.reader(text.splitlines(True), delimiter=delimiter, skipinitialspace=True)
+        first, *rows = [row for row in (*head, *body) if row] or [[""]]
+    except (csv.Error, ValueError):
+        return Reading(_bold(title) + code_block(text, "csv"))
+    width = max(map(len, (first, *rows)))
+    cells = ([escape_inline(cell).replace("|", "\\|") for cell in row] for row in (first, *rows))
+    header, *lines = (f"| {' | '.join(row)} |" for row in cells)
+    header += " |" * (width - len(first))
+    return Reading(_bold(title) + "\n".join((header, "|" + " --- |" * width, *lines)))
+
+
+def _autodoc(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
+    name, argument, _, content = directive
+    if described := around.docstrings.get(argument.partition("(")[0].strip()):
+        return Reading(described, content)
+    if not argument:
+        listed = "".join(f"- {code_span(one.lstrip('~'))}\n" for one in content.split())
+        return Reading(f"{listed}\n> {gaps.generated(name)}")
+    return Reading(f"> {gaps.docstring(argument)}", content, defines=True)
+
+
+def _only(directive: Directive, *_: object) -> Reading:
+    """Of the tags, only those of the HTML builder are set."""
+    words = re.sub(r"[\w-]+", lambda word: _truth(word[0]), directive.argument)
+    try:
+        is_shown = _holds(ast.parse(words, mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        is_shown = False
+    return Reading(content=directive.content if is_shown else "")
+
+
+def _truth(word: str) -> str:
+    return word if word in ("and", "or", "not") else str(word in _HTML_TAGS)
+
+
+def _holds(node: ast.expr) -> bool:
+    match node:
+        case ast.BoolOp(operator, values):
+            return (all if isinstance(operator, ast.And) else any)(map(_holds, values))
+        case ast.UnaryOp(ast.Not(), operand):
+            return not _holds(operand)
+    return isinstance(node, ast.Constant) and node.value is True
+
+
+def _ifconfig(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
+    """Its condition is Python. Only a setting that conf.py states as it is can be judged."""
+    value = sphinx_setting(around, directive.argument)
+    if value is None:
+        return Reading(f"> {gaps.generated(f'ifconfig {directive.argument}')}")
+    return Reading(content=directive.content if value else "")
+
+
+def _version(directive: Directive, *_: object) -> Reading:
+    version, _space, rest = directive.argument.partition(" ")
+    opening = f"*{_VERSIONS[directive.name]} {escape_inline(version)}.*"
+    return Reading(opening, f"{rest}\n{directive.content}")
+
+
+def _image(directive: Directive, *_: object) -> Reading:
+    alt = escape_inline(directive.options.get("alt", ""))
+    return Reading(f"![{alt}]({link_destination(directive.argument)})", directive.content)
+
+
+def _math(directive: Directive, *_: object) -> Reading:
+    formula = " ".join(f"{directive.argument} {directive.content}".split())
+    return Reading(f"$$\n{formula}\n$$")
 
 
 def _link(title: str, target: Reference) -> str:
@@ -104,22 +263,29 @@ def _bold(title: str) -> str:
     return f"**{escape_inline(title)}**\n\n" if title.strip() else ""
 
 
-def _cut(text: str, options: dict[str, str]) -> str:
-    """The part of an included file that the options ask for."""
-    lines = text.split("\n")
-    for option, mark in options.items():
-        side, _, where = option.partition("-")
-        if side in ("start", "end") and where in ("after", "before", "at"):
-            at = next((n for n, line in enumerate(lines) if mark.strip("\"'") in line), None)
-            if at is not None and side == "start":
-                lines = lines[at + (where == "after") :]
-            elif at is not None:
-                lines = lines[: at + (where == "at")]
-    if spans := re.findall(r"(\d{1,9})(-(\d{0,9}))?", options.get("lines", "")):
-        ranges = [(int(a), int(b or len(lines)) if dash else int(a)) for a, dash, b in spans]
-        lines = [line for n, line in enumerate(lines, 1) if any(a <= n <= b for a, b in ranges)]
-    text = "\n".join(lines).strip("\n")
-    if name := options.get("pyobject", "").rpartition(".")[2]:
-        block = rf"^([ ]*)(?:async def|def|class) {re.escape(name)}\b.*(?:\n(?:\1[ )].*|$))*"
-        text = found[0].rstrip() if (found := re.search(block, text, re.MULTILINE)) else text
-    return dedent(text) if "dedent" in options else text
+def _named(names: str, reader: _Reader) -> dict[str, _Reader]:
+    return dict.fromkeys(names.split(), reader)
+
+
+_READERS = {
+    **_named(
+        "index currentmodule module highlight meta raw tabularcolumns testsetup testcleanup"
+        " default-domain program spelling word-list contents sectionauthor moduleauthor codeauthor"
+        " todo todolist namespace namespace-push namespace-pop tableofcontents",
+        lambda *_: Reading(),
+    ),
+    **_named(
+        "grid grid-item container rst-class cssclass div hlist glossary tab-set",
+        lambda directive, *_: Reading(content=directive.content),
+    ),
+    **_named("code code-block sourcecode code-cell code-tab doctest testcode ipython", _code),
+    **dict.fromkeys(_VERBATIM, _code),
+    **dict.fromkeys(_VERSIONS, _version),
+    **_named("include literalinclude", _include),
+    **_named("image figure", _image),
+    "toctree": _toctree,
+    "csv-table": _csv_table,
+    "math": _math,
+    "only": _only,
+    "ifconfig": _ifconfig,
+}

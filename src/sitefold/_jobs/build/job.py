@@ -1,11 +1,12 @@
 """A build from start to end: crawl, choose the pages, publish."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.crawler import crawl_site
+from sitefold._crawl.findings import Findings
 from sitefold._crawl.runs import resumable_run
 from sitefold._jobs.build.publisher import Publisher
 from sitefold._jobs.build.restore import restore
@@ -50,7 +51,7 @@ async def build_site(
     baseline = Baseline(untitled, manifest.login if was_logged_in else None, clean)
     files = sources.folder.pages() if sources.folder else ()
     with resumable_run(context, sources.starts) as run:
-        crawl = partial(crawl_site, context, run, sources.starts, files)
+        crawl = partial(_crawl, context, run, sources, files)
         # In the site's own folder, a page that is gone is gone for its readers too.
         accept = allow_mass_removal or (context.is_folder and context.settings.output.in_place)
         found = await survey(context, run, crawl, baseline, accept=accept)
@@ -59,6 +60,16 @@ async def build_site(
         report = await Publisher(context, runner, destination, found).publish(manifest)
     _clear_private_remains(context, destination, manifest)
     return report
+
+
+async def _crawl(
+    context: Context, run: int, sources: Sources, files: Sequence[str], outages: Mapping[str, str]
+) -> Findings:
+    found = await crawl_site(context, run, sources.starts, files, outages)
+    for url, reason, detail in sources.folder.left_out() if sources.folder else ():
+        if not any(url in seen for seen in (found.pages, found.failed, found.forwards)):
+            found.skip(url, reason, detail)
+    return found
 
 
 def _public_pages(mirror: Mirror, manifest: Manifest) -> Iterator[Page]:

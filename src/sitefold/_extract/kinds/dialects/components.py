@@ -2,31 +2,82 @@
 
 import html
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from sitefold._extract.kinds.dialects.boxes import alert, alert_kind, panel
 from sitefold._extract.kinds.dialects.layout import dedented
-from sitefold._extract.kinds.dialects.tags import Tag
+from sitefold._extract.kinds.gaps import Gaps
 from sitefold._formats.markdown import code_block, code_span, escape_inline, link_destination
 
-_KINDS = ("type", "variant", "kind", "style", "color", "severity", "intent", "status", "")
-_TITLES = ("title", "label", "header", "heading", "summary", "tab", "caption", "text")
-_LINKS = ("href", "to", "link", "url")
+_KINDS = ("type", "variant", "kind", "style", "color", "severity", "intent", "status", "0")
+_TITLES = ("title", "label", "header", "heading", "summary", "tab", "caption", "text", "question")
+_DESCRIPTIONS = ("description", "subtitle", "answer", "message", "content", "tip")
+_LINKS = ("href", "to", "link", "url", "path", "page")
 _FIELD_NAMES = ("name", "path", "query", "body", "header")
-_INLINE = ("link", "a", "kbd", "badge", "tooltip", "icon", "img", "image", "code")
-_MARKS = {"check": "✓", "cross": "✗"}
+_PRESENTATION = re.compile(
+    r"class(?:name)?|style|icon.*|.*colou?r|size|width|height|align|variant|id|key|target|rel"
+    r"|cols|columns|sx|d|viewbox|allow|sandbox|srcset|sizes|items|values|(?:default)?value|groupid"
+    r"|synckey|slot|(?:aria|data|client|v)[:-].*|[:@].*"
+)
+_MARKS = {
+    "✓": re.compile(r"(?<![a-z])(?:check(?:mark)?|tick|yes)(?![a-z])"),
+    "✗": re.compile(r"(?<![a-z])(?:cross|x(?:mark)?|times|close|no)(?![a-z])"),
+}
+_VIDEOS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vimeo.com/"}
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.IGNORECASE)
 _DATA = re.compile(r"""\{.*:\s*["'`][^"'`]*\w \w+ \w""", re.DOTALL)
-_NO_DATA = ("style", "items", "values")
 _LABELS = re.compile(r"""\blabel:\s*(["'])(.*?)\1""")
 _STRINGS = re.compile(r"""(["'])(.*?)\1""")
 _TEMPLATE = re.compile(r"\{\s*`(.*)`\s*\}", re.DOTALL)
 
 
+class Component(NamedTuple):
+    name: str
+    values: dict[str, str]
+    content: str
+    """As CommonMark, unless `holds_code`."""
+    is_in_line: bool
+    gaps: Gaps
+    markup: dict[str, str]
+    """The attributes that are written as JSX, as CommonMark."""
+
+    @property
+    def kind(self) -> str:
+        return _kind(self.name)
+
+    def literal(self, *names: str) -> str:
+        given = (self.values.get(name, "") for name in names)
+        return next((value for value in given if value and not value.startswith("{")), "")
+
+    def text(self, *names: str) -> str:
+        written = next((self.markup[name] for name in names if name in self.markup), "")
+        return written or escape_inline(self.literal(*names)).replace("\\`", "`")
+
+
+def _kind(name: str) -> str:
+    return re.sub("[_-]", "", re.split("[./]", name.lower())[-1])
+
+
 def is_inline(name: str) -> bool:
-    return name.lower() in _INLINE
+    return _WRITERS.get(_kind(name)) in (_link, _icon, _code_span) or _kind(name) in (
+        "img",
+        "image",
+    )
 
 
-def is_code(tag: Tag) -> bool:
-    return tag.name in (("highlight",) if tag.is_shortcode else ("CodeBlock", "SyntaxHighlighter"))
+def is_tab(name: str) -> bool:
+    return _WRITERS.get(_kind(name)) is _tab
+
+
+def holds_code(name: str, values: dict[str, str], content: str, *, is_shortcode: bool) -> bool:
+    """Whether its content is code that has no fence around it."""
+    if re.search(r"^[ \t]*(?:```|~~~)", content, re.MULTILINE):
+        return False
+    if not is_shortcode:
+        return name in ("CodeBlock", "SyntaxHighlighter", "Mermaid")
+    is_code_tab = is_tab(name) and "text" not in values and bool({"lang", "codelang"} & {*values})
+    return is_code_tab or _kind(name) in ("highlight", "mermaid", "codeblock", "code")
 
 
 def tab_labels(values: dict[str, str]) -> list[str]:
@@ -35,54 +86,139 @@ def tab_labels(values: dict[str, str]) -> list[str]:
     return [label for _, label in _LABELS.findall(listed) or _STRINGS.findall(listed)]
 
 
-def write_code(values: dict[str, str], content: str) -> str:
-    code = found[1].strip("\n") if (found := _TEMPLATE.fullmatch(content)) else content
-    language = values.get("language") or values.get("lang") or next(iter(values), "")
-    return panel(_text(values, "title"), code_block(code, language))
+def write_code(it: Component, code: str) -> str:
+    code = found[1].strip("\n") if (found := _TEMPLATE.fullmatch(code)) else code
+    positional = () if is_tab(it.name) else ("0",)
+    language = it.literal("language", "lang", "codelang", *positional)
+    label = it.text(*_TITLES, "name", *({"0"} - {*positional}))
+    return panel(
+        label, code_block(code.strip("\n"), language or "mermaid" * (it.kind == "mermaid"))
+    )
 
 
-def write_component(name: str, values: dict[str, str], content: str) -> str:
-    name = name.lower().rpartition(".")[2]
-    title, href = _text(values, *_TITLES), _literal(values, *_LINKS)
-    if name in ("img", "image"):
-        source = _literal(values, "src")
-        return source and f"![{_text(values, 'alt')}]({link_destination(source)})"
-    if code := _literal(values, "code"):
-        return write_code(values, code)
-    if name == "code" and "](" not in content:
-        return code_span(
-            found[1] if (found := _TEMPLATE.fullmatch(content)) else html.unescape(content)
-        )
-    if name in _INLINE:
-        text = " ".join(content.split()) or title
-        return f"[{text}]({link_destination(href)})" if href and text else text
-    if name in _MARKS and not content:
-        return _MARKS[name]
-    if (kind := alert_kind(name)) and (title or content):
-        stated = (values.get(key, "") for key in _KINDS), values
-        kinds = (alert_kind(word) for words in stated for word in words)
-        return alert(next(filter(None, kinds), kind), title, content)
-    if name.endswith("field") and (field := _literal(values, *_FIELD_NAMES)):
-        default = _literal(values, "default")
-        notes = (_text(values, "type"), "required" * ("required" in values))
-        facts = ", ".join(filter(None, (*notes, default and f"default {code_span(default)}")))
-        return "\n\n".join(filter(None, (code_span(field) + (facts and f" ({facts})"), content)))
-    if name in ("tab", "tabitem", "tabpane"):
-        title = title or _text(values, "name", "value", "")
+def write_component(it: Component) -> str:
+    if code := it.values.get("code"):
+        is_computed = re.fullmatch(r"\{[\w.()]+\}", code)
+        return it.gaps.generated(f"{it.name} {code}") if is_computed else write_code(it, code)
+    if writer := _WRITERS.get(it.kind):
+        return writer(it)
+    if alert_kind(it.kind):
+        return _callout(it)
+    return next((writer for ending, writer in _BY_ENDING if it.kind.endswith(ending)), _other)(it)
+
+
+def _image(it: Component) -> str:
+    source = it.literal("src", "img", "path", "url", "0")
+    image = source and f"![{it.text('alt')}]({link_destination(source)})"
+    parts = (image or it.text("alt"), it.text("title") * (it.kind == "figure"), it.text("caption"))
+    return "\n\n".join(filter(None, (*parts, it.content)))
+
+
+def _code_span(it: Component) -> str:
+    if "](" in it.content or "\n```" in f"\n{it.content}":
+        return panel(it.text("title"), it.content)
+    found = _TEMPLATE.fullmatch(it.content)
+    return code_span(found[1] if found else html.unescape(it.content))
+
+
+def _link(it: Component) -> str:
+    text, href = " ".join(it.content.split()) or it.text(*_TITLES, "0"), it.literal(*_LINKS)
+    return f"[{text}]({link_destination(href)})" if href and text else text
+
+
+def _icon(it: Component) -> str:
+    """Only a tick or a cross says something."""
+    name = re.sub(
+        r"(?<=[a-z])(?=[A-Z])", " ", f"{it.name} {it.literal('name', 'icon', 'type', '0')}"
+    )
+    marks = (mark for mark, names in _MARKS.items() if names.search(name.lower()))
+    return _link(it) or next(marks, "")
+
+
+def _callout(it: Component) -> str:
+    if it.kind == "check" and not it.content:
+        return _icon(it)
+    stated = (*(it.values.get(key, "") for key in _KINDS), *it.values)
+    kind = next(filter(None, map(alert_kind, stated)), alert_kind(it.kind) or "NOTE")
+    title, content = it.text(*_TITLES, "1"), it.content or it.text(*_DESCRIPTIONS)
+    return alert(kind, title, content) if title or content else _other(it)
+
+
+def _field(it: Component) -> str:
+    if not (name := it.literal(*_FIELD_NAMES)):
+        return _other(it)
+    default = it.literal("default")
+    notes = (it.text("type"), "required" * ("required" in it.values))
+    facts = ", ".join(filter(None, (*notes, default and f"default {code_span(default)}")))
+    return "\n\n".join(filter(None, (code_span(name) + (facts and f" ({facts})"), it.content)))
+
+
+def _tab(it: Component) -> str:
+    return panel(it.text(*_TITLES, "name", "tabname", "value", "0"), it.content)
+
+
+def _embed(it: Component) -> str:
+    address = it.literal("url", "src", "href", "link", "page")
+    if not address and it.kind in _VIDEOS and (video := it.literal("id", "videoid", "0")):
+        address = _VIDEOS[it.kind] + video
+    if not address:
+        return _other(it)
+    label = " ".join(it.content.split()) or it.text(*_TITLES) or escape_inline(address)
+    return label if "](" in label else f"[{label}]({link_destination(address)})"
+
+
+def _content(it: Component) -> str:
+    return it.content
+
+
+def _other(it: Component) -> str:
+    """An unknown component keeps its children and its text attributes."""
+    if _PICTURE.search(it.literal("src", "path", "0")):
+        return _image(it)
+    title, content, href = it.text(*_TITLES), it.content, it.literal(*_LINKS)
+    href = href if re.search("[/.#]", href) and (title or content or "://" in href) else ""
     if href and (title or "\n" not in content):
         title, content = (title, content) if title else (content or escape_inline(href), "")
         title = title if "](" in title else f"[{title}]({link_destination(href)})"
+    elif href:
+        content += f"\n\n[{escape_inline(href)}]({link_destination(href)})"
+    said = [key for key in it.values if not _PRESENTATION.fullmatch(key) and key not in _TITLES]
+    prose = [
+        key for key in said if key in _DESCRIPTIONS or " " in it.literal(key) or key in it.markup
+    ]
     # A table of options may be given as data, which is kept as it is written.
-    data = (value for key, value in values.items() if key not in _NO_DATA and _DATA.match(value))
-    blocks = (code_block(dedented(value[1:-1]), "js") for value in data)
-    parts = (_text(values, "description", "subtitle"), *blocks, content)
-    return panel(title, "\n\n".join(filter(None, parts)))
+    data = (it.values[key] for key in said if key not in prose and _DATA.match(it.values[key]))
+    blocks = [code_block(dedented(value[1:-1]), "js") for value in data]
+    body = "\n\n".join(filter(None, (*map(it.text, prose), *blocks, content)))
+    return panel(title, body) or _empty(it, [*filter(None, map(it.literal, said))])
 
 
-def _literal(values: dict[str, str], *names: str) -> str:
-    given = (values.get(name, "") for name in names)
-    return next((value for value in given if value and not value.startswith("{")), "")
+def _empty(it: Component, values: list[str]) -> str:
+    """Within a line and with a value, it is a badge such as `<Since v="2.0" />`."""
+    if it.is_in_line and values:
+        return escape_inline(f"({it.name}: {', '.join(values)})")
+    return it.gaps.generated(" ".join((it.name, *values)))
 
 
-def _text(values: dict[str, str], *names: str) -> str:
-    return escape_inline(_literal(values, *names)).replace("\\`", "`")
+def _named(names: str, writer: Callable[[Component], str]) -> dict[str, Callable[[Component], str]]:
+    return dict.fromkeys(names.split(), writer)
+
+
+# By names in lower case, without dashes or any namespace.
+_WRITERS = {
+    **_named("img image figure picture themedimage", _image),
+    **_named("code inlinecode", _code_span),
+    **_named("a link kbd badge tooltip", _link),
+    **_named("icon cross", _icon),
+    **_named("tab tabitem codetab", _tab),
+    **_named("details expand accordion collapse collapser", _tab),
+    **_named("embed file pageref contentref video youtube vimeo", _embed),
+    **_named("admonition pageinfo", _callout),
+    **_named("tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content),
+    # Navigation and layout, which say nothing that the pages do not.
+    **_named(
+        "toc tocinline tableofcontents doccardlist children section br divider spacer", _content
+    ),
+    **_named("head comment script style", lambda it: ""),
+}
+_BY_ENDING = (("field", _field), ("icon", _icon))

@@ -7,9 +7,24 @@ from typing import NamedTuple
 from sitefold._extract.kinds.dialects.boxes import alert_kind
 from sitefold._extract.kinds.dialects.layout import Source, dedented
 
+DOCSTRING = "docstring of"
+"""The name of mkdocstrings' "::: package.module", whose title is the object's name."""
+HIDDEN = "content-hidden"
+
 _RULE = re.compile(
     r"^[ \t]*+(?P<rule>:{3,}+|/{3,}+)[ ]*+"
-    r"(?:(?P<name>\{[\w:-]+\}|[a-zA-Z][\w-]*+(?![.\w]))(?P<title>.*))?$",
+    r"(?:(?P<name>\{[\w:-]+\}|[a-zA-Z][\w-]*+(?![.\w])|(?=\{[ ]*[.#]))(?P<title>.*))?$",
+    re.MULTILINE,
+)
+_DOCSTRING = re.compile(
+    r"^(?P<indent>[ \t]*+):::[ ]+(?P<name>[\w.:/-]+)[ ]*$"
+    r"(?:\n(?:[ ]*\n)?(?P=indent)[ \t]+[\w:-].*)*+",
+    re.MULTILINE,
+)
+_CALLOUT_CLASS = re.compile(r"(?:^|[{: ])\.(?:callout-)?([\w-]+)")
+_CLASSED = re.compile(
+    r"^\{:(?P<before>[^{}\n]*)\}[ ]*\n(?P<follower>[^\s{#].*(?:\n[^\s{].*)*+)"
+    r"|(?:\A\n?|(?<=\n\n))(?P<leader>[^\s{#].*(?:\n[^\s{].*)*+)\n\{:(?P<after>[^{}\n]*)\}[ ]*$",
     re.MULTILINE,
 )
 _INDENTED = re.compile(
@@ -33,21 +48,58 @@ class Container(NamedTuple):
 
 
 def containers(source: Source) -> Iterator[Container]:
-    text = source.text
+    yield from _ruled(source)
+    yield from _indented(source)
+    yield from _classed(source) if "{:" in source.masked else ()
+
+
+def _ruled(source: Source) -> Iterator[Container]:
     opened: list[re.Match[str]] = []
+    closed = set()
     for rule in _RULE.finditer(source.masked):
-        if rule["name"]:
+        if rule["name"] is not None:
             opened.append(rule)
         elif opened and opened[-1]["rule"][0] == rule["rule"][0]:
-            first = opened.pop()
-            title = text[first.start("title") : first.end()]
-            title = title if first["name"].startswith("{") else _title(title)
-            name, body = first["name"], text[first.end() : rule.start()]
-            if first["rule"][0] == "/" and (options := _OPTIONS.match(body)):
-                kind = re.search(r"\btype: *(\w+)", options[0])
-                name, body = kind[1] if kind else name, body[options.end() :]
-            title = "" if name == "html" else title
-            yield Container(first.start("rule"), rule.end(), name, title, dedented(body))
+            closed.add((first := opened.pop()).start())
+            yield _between(source.text, first, *rule.span())
+    for found in _DOCSTRING.finditer(source.masked):
+        if found.start() not in closed and not alert_kind(found["name"]):
+            yield Container(found.end("indent"), found.end(), DOCSTRING, found["name"], "")
+    # A callout that nothing closes reaches to the end.
+    for first in opened[:1]:
+        if first["rule"][0] == ":" and alert_kind(first["name"]):
+            yield _between(source.text, first, len(source.text), len(source.text))
+
+
+def _between(text: str, opener: re.Match[str], body_end: int, end: int) -> Container:
+    name, body = opener["name"], text[opener.end() : body_end]
+    rest = text[opener.start("title") : opener.end()]
+    title = rest if name.startswith("{") else _title(rest)
+    if not name:
+        # Pandoc's and Quarto's "::: {.callout-note}".
+        classes = _CALLOUT_CLASS.findall(rest)
+        name = next((one for one in classes if alert_kind(one) or one == HIDDEN), "div")
+        name = "div" if re.search(r"when-format=\W?(?!html)\w", rest) else name
+    elif opener["rule"][0] == "/" and (options := _OPTIONS.match(body)):
+        kind = re.search(r"\btype: *(\w+)", options[0])
+        name, body = kind[1] if kind else name, body[options.end() :]
+    title = "" if name == "html" else title
+    return Container(opener.start("rule"), end, name, title, dedented(body))
+
+
+def _classed(source: Source) -> Iterator[Container]:
+    """kramdown gives a paragraph a class, such as `{: .warning }`, on the line above or below."""
+    for block in _CLASSED.finditer(source.masked):
+        classes = _CALLOUT_CLASS.findall(block["before"] or block["after"] or "")
+        kinds = [one for one in (one.removesuffix("-title") for one in classes) if alert_kind(one)]
+        if kinds:
+            content = source.text[slice(*block.span("follower" if block["before"] else "leader"))]
+            start = block.start() if block["before"] else block.start("leader")
+            yield Container(start, block.end(), kinds[-1], "", re.sub(r"(?m)^> ?", "", content))
+
+
+def _indented(source: Source) -> Iterator[Container]:
+    text = source.text
     for block in _INDENTED.finditer(source.masked):
         name = "tab" if block["tab"] else block["name"] if alert_kind(block["name"]) else "note"
         title = _title(text[slice(*block.span("label" if block["tab"] else "title"))])

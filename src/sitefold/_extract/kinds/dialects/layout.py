@@ -38,14 +38,26 @@ class Source:
     def __init__(self, text: str) -> None:
         self.text = text
         self.fences: list[Fence] = []
+        self._literals: list[tuple[int, int]] = []
         self.masked = _LITERAL.sub(self._mask, text)
 
     def _mask(self, found: re.Match[str]) -> str:
+        self._literals.append(found.span())
         if not found["fence"]:
             return _BLANK * len(found[0])
         start = found.start("fence")
         self.fences.append(Fence(start, found.end(), found["info"].strip(), found["body"]))
         return found[0][: start - found.start()] + _BLANK * (found.end() - start)
+
+    def code_at(self, position: int) -> tuple[int, int] | None:
+        """The span of the code, comment or escape that a position is in."""
+        index = bisect_right(self._literals, (position, len(self.text) + 1))
+        span = self._literals[index - 1] if index else (0, 0)
+        return span if position < span[1] else None
+
+    def is_in_fence(self, position: int) -> bool:
+        index = bisect_right(self.fences, position, key=lambda fence: fence.start)
+        return index > 0 and position < self.fences[index - 1].end
 
     def has_indented_code(self, start: int, end: int) -> bool:
         index = bisect_right(self._indented, (end, 0))

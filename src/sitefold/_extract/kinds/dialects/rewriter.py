@@ -1,40 +1,42 @@
 """Finds the outermost constructs of a text, and writes each as CommonMark."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from textwrap import indent
+from typing import Any
 
-from sitefold._extract.kinds.dialects import components
+from sitefold._extract.kinds.dialects import components, mdx
 from sitefold._extract.kinds.dialects.boxes import alert_kind, box, panel
-from sitefold._extract.kinds.dialects.containers import containers
-from sitefold._extract.kinds.dialects.layout import Source, dedented, placed, without_indented_code
+from sitefold._extract.kinds.dialects.chunks import CHUNK, write_chunk
+from sitefold._extract.kinds.dialects.components import Component
+from sitefold._extract.kinds.dialects.containers import DOCSTRING, HIDDEN, containers
+from sitefold._extract.kinds.dialects.layout import Source, dedented, without_indented_code
+from sitefold._extract.kinds.dialects.marks import labels, marks
+from sitefold._extract.kinds.dialects.preprocessing import Preprocessor
 from sitefold._extract.kinds.dialects.tags import Tag, paired_tags
+from sitefold._extract.kinds.gaps import OPENING, Gaps
 from sitefold._extract.kinds.raw_html import is_hidden, without_unseen
 from sitefold._extract.kinds.sphinx import read_directive, read_role
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
+from sitefold._formats.commonmark import splice, to_html
 from sitefold._formats.front_matter import split_front_matter
-from sitefold._formats.includes import INCLUDE, PARTIAL, split_part
-from sitefold._formats.markdown import code_block, escape_inline, link_destination
-from sitefold._formats.sphinx import Directive, label_anchor
+from sitefold._formats.markdown_links import rewrite_links
+from sitefold._formats.sphinx import Directive
 from sitefold._model.document import ExtractOptions
 from sitefold._model.surroundings import Surroundings
+from sitefold._software.generators import generator_named
 
-_IMPORT = r"""import\s+(?:[\w*$]++|\{[^{}]*\}|[\s,])*?["'][^"'\n]+["'];?[ ]*(?://.*)?$"""
-_EXPORT = r"export\s+(?:const|let|var|function|default|async|\{).*(?:\n+[ \t)}\]].*|\n.+)*"
-_PROGRAM = {
-    is_mdx: re.compile(rf"(?:\A|(?<=\n\n))(?:(?:{statement})\n?)+", re.MULTILINE)
-    for is_mdx, statement in ((False, _IMPORT), (True, f"{_IMPORT}|{_EXPORT}"))
-}
-_MDX_NOISE = re.compile(r"""\{/\*(?!\s*#)(?s:(?!\{/\*).)*?\*/\}|\{(["'])( +)\1\}""")
 _ROLE = re.compile(r"\{([a-z][\w:-]*)\}(\0+)")
-_LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\{([a-z][\w:-]+)\}(.*)")
-_CHUNK_LANGUAGES = ("python", "julia", "bash", "sql", "ojs")
 _WRAPPERS = ("div", "section", "center", "figure", "figcaption", "details", "summary")
 _ISLANDS = re.compile(r"table|p|h[1-6]|[uod]l|picture|pre|blockquote")
 _MARKDOWN_INSIDE = re.compile(r"```|\]\(|\*\*|`|<[A-Z]|=\{")
-_INCLUDE_DEPTH = 5
+_JSX_VALUE = re.compile(r"\{[\s(]*(<.*>)[\s)]*\}", re.DOTALL)
+_GAP_LINE = re.compile(rf"^[ \t>]*+({re.escape(OPENING)}.*\.\])[ ]*$", re.MULTILINE)
+_GAP = rf"{re.escape(OPENING)}[^\n]{{1,300}}?\.\]"
+_GAP_IN_ADDRESS = re.compile(
+    rf"!?\[((?:[^\[\]]|{_GAP}){{0,500}})\]\((\S{{0,500}}?(?:{_GAP}\S{{0,500}}?){{1,3}})\)"
+)
 
 _Construct = tuple[int, int, Callable[[], str], bool]
 """Start, end, its writer, and whether it may stand within a line."""
@@ -43,34 +45,42 @@ _Construct = tuple[int, int, Callable[[], str], bool]
 class Rewriter:
     """`reads_html` also rewrites plain HTML, which a source file has where Markdown falls short."""
 
-    def __init__(self, around: Surroundings, *, is_mdx: bool, reads_html: bool) -> None:
+    def __init__(
+        self, around: Surroundings, *, is_mdx: bool, reads_html: bool, is_html: bool = False
+    ) -> None:
         self._around = around
-        self._is_mdx = is_mdx
+        self._generator = generator_named(around.generator)
+        self._is_mdx = is_mdx or self._generator.is_mdx
         self._reads_html = reads_html
-        self._partials: dict[str, str] = {}
+        self._is_html = is_html
+        self._scope = mdx.Scope({})
         self._labels: list[str] = []
         self._depth = self._characters = 0
-        self.unread: list[str] = []
-        """The files and docstrings that belong in the page and could not be had."""
+        self.gaps = Gaps()
 
-    def __call__(self, text: str) -> str:
-        for _ in range(_INCLUDE_DEPTH if self._around.included else 0):
-            text = INCLUDE.sub(self._include, text)
-        if self._reads_html:
-            self.unread += (found[found.lastgroup or 0] for found in INCLUDE.finditer(text))
-        self._partials = dict(PARTIAL.findall(text))
-        return self._rewrite(text)
+    def __call__(self, text: str, fields: Mapping[str, Any]) -> str:
+        """`fields` are the page's front matter."""
+        preprocessor = Preprocessor(self._generator, self._around, fields, self.gaps)
+        text = preprocessor(text)
+        if self._is_html:
+            text = _from_html(text).replace(f"\\{OPENING}", OPENING).replace(".\\]", ".]")
+        else:
+            text = self._file(text, {"frontMatter": fields, "frontmatter": fields})
+        text = preprocessor.unescaped(text)
+        text = _with_gaps_set_apart(text) if self.gaps.names else text
+        return rewrite_links(text, self._located) if self._around.links else text
 
-    def _include(self, found: re.Match[str]) -> str:
-        name = found[found.lastgroup or 0]
-        if (text := self._around.included.get(name)) is None:
-            return found[0]
-        self._count(text)
-        before = found.string[max(found.start() - 200, 0) : found.start()].rpartition("\n")[2]
-        if found["code"]:
-            block = code_block(text, split_part(name)[0].rpartition(".")[2])
-            return indent(block, found[0].removesuffix(found[0].lstrip()))
-        return placed(split_front_matter(text)[1] if name.endswith(".md") else text, before)
+    def _located(self, href: str, is_image: bool) -> str:
+        links, (path, mark, fragment) = self._around.links, href.partition("#")
+        return links[path] + mark + fragment if path in links else links.get(href, href)
+
+    def _file(self, text: str, variables: dict[str, Any]) -> str:
+        """A page or a partial, each of which has names of its own."""
+        outer, self._scope = self._scope, mdx.Scope(variables)
+        self._scope.read(text)
+        text = self._rewrite(text)
+        self._scope = outer
+        return text
 
     def _count(self, text: str) -> None:
         self._characters += len(text)
@@ -84,7 +94,8 @@ class Rewriter:
         self._count(text if self._depth > 1 else "")
         source, done = Source(text), 0
         pieces = [""]
-        for start, end, write, is_inline in sorted(self._constructs(source), key=_outermost):
+        found = (*self._blocks(source), *self._tags(source), *self._within_lines(source))
+        for start, end, write, is_inline in sorted(found, key=_outermost):
             if start < done or (not self._is_mdx and source.has_indented_code(start, start + 1)):
                 continue
             written, lead = write(), text[done:start]
@@ -92,7 +103,7 @@ class Rewriter:
             is_word = "\n" not in written and source.is_in_line(start, end) and not follows_block
             if source.is_in_table(start):
                 written = " ".join(re.sub(r"(?m)^>(?: \[!\w+\])?", "", written).split())
-            elif not (is_inline or is_word):
+            elif not (is_word or (is_inline and "\n\n" not in written and "```" not in written)):
                 written = source.set_apart(written, start, end, follows_block=follows_block)
             pieces += lead, written
             done = end
@@ -103,59 +114,69 @@ class Rewriter:
     def _inner(self, content: str) -> str:
         return self._rewrite(content).strip("\n").rstrip()
 
-    def _constructs(self, source: Source) -> Iterator[_Construct]:
-        text, masked = source.text, source.masked
+    def _blocks(self, source: Source) -> Iterator[_Construct]:
         for start, end, name, title, content in containers(source):
             yield start, end, partial(self._container, name, title, content), False
         for start, end, info, body in source.fences:
             if info == "mdx-code-block":
                 yield start, end, partial(self._inner, dedented(body)), False
-            elif (found := _DIRECTIVE.fullmatch(info)) and found[1] not in _CHUNK_LANGUAGES:
+            elif found := CHUNK.fullmatch(info):
+                write = partial(write_chunk, found[1], found[2], dedented(body), self.gaps)
+                yield start, end, write, False
+            elif found := _DIRECTIVE.fullmatch(info):
                 write = partial(self._container, f"{{{found[1]}}}", found[2], dedented(body))
                 yield start, end, write, False
-        for tag in paired_tags(source):
+        for start, end, anchor in labels(source):
+            yield start, end, partial(str, anchor), False
+
+    def _tags(self, source: Source) -> Iterator[_Construct]:
+        for tag in paired_tags(source, self._generator.templates):
             if writer := self._tag_writer(tag, source):
                 yield tag.start, tag.end, writer, components.is_inline(tag.name)
-        for found in _PROGRAM[self._is_mdx].finditer(masked) if self._depth <= 2 else ():
-            yield *found.span(), str, True
-        for found in _MDX_NOISE.finditer(masked) if self._is_mdx else ():
-            yield *found.span(), partial(str, found[2] or ""), True
-        for found in _ROLE.finditer(masked):
+
+    def _within_lines(self, source: Source) -> Iterator[_Construct]:
+        text = source.text
+        for start, end in (*mdx.statements(source, is_mdx=self._is_mdx), *mdx.comments(source)):
+            yield start, end, str, True
+        for start, end, value in mdx.expressions(source, self._scope) if self._is_mdx else ():
+            gap = partial(mdx.gap_for, text[start:end], self.gaps)
+            yield start, end, gap if value is None else partial(str, value), True
+        for found in _ROLE.finditer(source.masked):
             if (code := text[slice(*found.span(2))]).startswith("`") and "\n\n" not in code:
                 role = partial(read_role, found[1], code.strip("`"), self._around)
                 yield *found.span(), role, True
-        for found in _LABEL.finditer(masked):
-            yield *found.span(), partial(str, f'<a id="{label_anchor(found[1])}"></a>'), False
+        for start, end, rest in marks(source, is_myst=self._generator.anchors == "docutils"):
+            yield start, end, partial(str, rest), True
 
     def _container(self, name: str, title: str, content: str) -> str:
-        if not name.startswith("{"):
-            return box(name, title, self._inner(content))
-        directive = Directive.of(name[1:-1], title, content)
+        if name == DOCSTRING:
+            return self._around.docstrings.get(title) or self.gaps.docstring(title)
+        if name.startswith("{"):
+            return self._directive(Directive.of(name[1:-1], title, content))
+        return "" if name == HIDDEN else box(name, title, self._inner(content))
+
+    def _directive(self, directive: Directive) -> str:
         name, argument, options, content = directive
-        if alert_kind(name) and name not in ("deprecated", "todo"):
-            if name != "admonition":
-                return box(name, "", self._inner(f"{argument}\n{content}"))
+        if name == "admonition":
             kind = options.get("class", "")
             return box(kind if alert_kind(kind) else name, argument, self._inner(content))
-        if name in ("image", "figure"):
-            image = f"![{escape_inline(options.get('alt', ''))}]({link_destination(argument)})"
-            return f"{image}\n\n{self._inner(content)}".rstrip()
-        if name == "math":
-            return f"$$\n{argument or content}\n$$"
+        if alert_kind(name) and name not in ("deprecated", "todo"):
+            return box(name, "", self._inner(f"{argument}\n{content}"))
         if name == "eval-rst":
             from sitefold._extract.kinds.rst import rst_html
 
-            self._count(html := rst_html(content, self._around, self.unread))
+            self._count(html := rst_html(content, self._around, self.gaps))
             return _from_html(html)
-        reading = read_directive(directive, self._around, self.unread)
+        reading = read_directive(directive, self._around, self.gaps)
         rest = self._inner(split_front_matter(reading.content)[1])
         return "\n\n".join(filter(None, (reading.markdown.rstrip(), rest)))
 
     def _tag_writer(self, tag: Tag, source: Source) -> Callable[[], str] | None:
         name = tag.name
-        if is_hidden(f" {tag.attributes}"):
+        if is_hidden(f" {tag.attributes}") and not tag.is_shortcode:
             return None
-        if tag.is_shortcode or (name[0].isupper() and not name.isupper()):
+        is_capitalised = name[0].isupper() and (self._is_mdx or not name.isupper())
+        if tag.is_shortcode or is_capitalised:
             return partial(self._component, tag, source)
         if not self._reads_html:
             return None
@@ -166,36 +187,94 @@ class Rewriter:
         return None
 
     def _component(self, tag: Tag, source: Source) -> str:
-        values, content = tag.values(), dedented(source.text[tag.content_start : tag.content_end])
-        if (file := self._partials.get(tag.name)) is not None:
-            self.unread += [file] * (file not in self._around.included)
-            return self._inner(split_front_matter(self._around.included.get(file, ""))[1])
-        if components.is_code(tag) and not content.startswith(("```", "~~~")):
-            return components.write_code(values, content)
-        if tag.name.lower() in ("tab", "tabs.tab", "tabitem") and self._labels:
+        values = {name: self._attribute(value) for name, value in tag.values().items()}
+        content = dedented(source.text[tag.content_start : tag.content_end])
+        if tag.name in self._scope.files:
+            return self._partial(tag, values, content)
+        if components.is_tab(tag.name) and self._labels:
             values = {"label": self._labels.pop(0)} | values
+        written = {name: _JSX_VALUE.fullmatch(value) for name, value in values.items()}
+        markup = {name: self._inner(found[1]) for name, found in written.items() if found}
+        is_in_line = source.is_in_line(tag.start, tag.end)
+        it = Component(tag.name, values, "", is_in_line, self.gaps, markup)
+        if content and components.holds_code(
+            tag.name, values, content, is_shortcode=tag.is_shortcode
+        ):
+            return components.write_code(it, self._attribute(content))
         outer, self._labels = self._labels, components.tab_labels(values)
         content = self._inner(content)
         self._labels = outer
-        return components.write_component(tag.name, values, content)
+        return components.write_component(it._replace(content=content))
+
+    def _attribute(self, value: str) -> str:
+        """An expression's value, where it is plain data or an imported file."""
+        if not (value.startswith("{") and value.endswith("}")):
+            return value
+        path, _ = self._scope.files.get(value[1:-1].strip(), ("", False))
+        if not path:
+            return self._scope.value(value[1:-1]) or value
+        self._count(text := self._around.included.get(path) or self.gaps.file(path))
+        # The line break keeps a file of JSON from being taken for an expression.
+        return f"\n{text}"
+
+    def _partial(self, tag: Tag, values: dict[str, str], content: str) -> str:
+        path, _ = self._scope.files[tag.name]
+        if (text := self._around.included.get(path)) is None:
+            return self.gaps.file(path)
+        names = {name.lower(): name for name in re.findall(r"(\w+)=", tag.attributes)}
+        props = {names.get(name, name): value for name, value in values.items()}
+        props["children"] = self._inner(content)
+        is_mdx, self._is_mdx = self._is_mdx, self._is_mdx or path.endswith("x")
+        fields, body = split_front_matter(text)
+        written = self._file(body, {"props": props, "frontMatter": fields}).strip("\n").rstrip()
+        self._is_mdx = is_mdx
+        return written
 
     def _element(self, tag: Tag, source: Source) -> str:
         content = source.text[tag.content_start : tag.content_end]
         if tag.name not in _WRAPPERS:
             whole = source.text[tag.start : tag.end]
-            if tag.name == "pre" or not _MARKDOWN_INSIDE.search(content):
-                return _from_html(whole) if without_unseen(whole)[0] == whole else whole
+            # kramdown reads no Markdown inside HTML unless it is told to.
+            is_raw = self._generator.templates == "liquid" and "markdown=" not in whole
+            if tag.name == "pre" or is_raw or not _MARKDOWN_INSIDE.search(content):
+                return _from_html(whole) if is_raw or without_unseen(whole)[0] == whole else whole
             if tag.name != "p":
-                return whole
+                return self._with_components(whole) if self._is_mdx else whole
         is_indent_code = not self._is_mdx and source.has_indented_code(tag.start, tag.end)
+        is_indent_code &= "<" not in content.lstrip()[:1]
         content = self._inner(content if is_indent_code else dedented(content))
         return (
             panel(re.sub("</?(?:b|strong)>", "", content), "") if tag.name == "summary" else content
         )
 
+    def _with_components(self, html: str) -> str:
+        """A table or a list in JSX, whose cells hold Markdown and components."""
+        source = Source(html)
+        cells = (tag for tag in paired_tags(source, "") if tag.name in ("td", "th", "li", "dd"))
+        edits, done = [], 0
+        for cell in sorted(cells, key=lambda tag: tag.start):
+            if cell.start >= done:
+                inner = self._inner(dedented(html[cell.content_start : cell.content_end]))
+                edits.append((cell.content_start, cell.content_end, to_html(inner)))
+                done = cell.end
+        return _from_html(splice(html, edits)) if edits else html
+
 
 def _outermost(construct: _Construct) -> tuple[int, int]:
     return construct[0], -construct[1]
+
+
+def _with_gaps_set_apart(text: str) -> str:
+    """As a quotation, a gap stands out, and is never taken for the page's description."""
+    text = _GAP_IN_ADDRESS.sub(r"\1 (\2)", text)
+    source = Source(text)
+    spans = (found.span(1) for found in _GAP_LINE.finditer(source.masked))
+    edits = (
+        (start, end, source.set_apart(f"> {text[start:end]}", start, end, follows_block=False))
+        for start, end in spans
+        if text[max(start - 2, 0) : start] != "> "
+    )
+    return splice(text, edits)
 
 
 def _from_html(html: str) -> str:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote
 
-from sitefold._extract.kinds.markdown import markdown_document, with_unread
+from sitefold._extract.kinds.gaps import with_unread
+from sitefold._extract.kinds.markdown import markdown_document
 from sitefold._extract.kinds.openapi.description import Description, Node, Operation, is_internal
 from sitefold._extract.kinds.openapi.operations import (
     further_reading,

@@ -1,0 +1,66 @@
+"""Marks that tell a generator something and that no reader sees."""
+
+import re
+from collections.abc import Iterator
+
+from sitefold._extract.kinds.dialects.layout import Source
+from sitefold._formats.sphinx import label_anchor
+
+_ATTRIBUTE = r"""(?:[.#][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
+ATTRIBUTES = (
+    rf"\{{(?::[ ]*+(?:[\w.#-]++[ ]*+(?![=\w]))*+|[ ]*+(?={_ATTRIBUTE}))(?:{_ATTRIBUTE}[ ]*+)*+\}}"
+)
+"""An attribute list, such as `{: .note #id}` or `{ width="300" }`."""
+
+_UNSEEN = re.compile(
+    r"""
+      ^[ ]{0,3}\[[^\[\]\n]*\]:[ ]*(?:\#|<>)[ ]+["'(].*(?:\n?(?![\s\S])|(?<=["')])[ ]*$)
+    | ^[ ]{0,3}\[(?://|comment)\]:.*
+    | ^(?:\[TOC\]|\[\[_?(?:toc|TOC)_?\]\]|(?:[-*]|1\.)[ ].*\n[ ]*\{:[ ]?toc\})[ ]*$
+    | \{::comment\}(?s:.*?)(?:\{:/(?:comment)?\}|\Z)
+    | \{::(?:options|nomarkdown)[^{}]*\} | \{:/(?:nomarkdown)?\}
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_MYST_UNSEEN = re.compile(r"^(?:%.*|\+\+\+(?: \{.*)?)$\n?", re.MULTILINE)
+_LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
+_HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{ATTRIBUTES})[ ]*$)?", re.MULTILINE)
+# Elsewhere in a line, such braces are as likely a set or a formula.
+_ATTRIBUTE_LIST = re.compile(
+    rf"(?:^[ \t>]*+(?P<alone>{ATTRIBUTES})[ ]*$\n?"
+    rf"|(?<=[)\]*\0:])(?<!\$\0){ATTRIBUTES}|[ ]?(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})",
+    re.MULTILINE,
+)
+_ID = re.compile(r"[{:\s]#([\w:.-]+)")
+
+Edit = tuple[int, int, str]
+
+
+def marks(source: Source, *, is_myst: bool) -> Iterator[Edit]:
+    masked = source.masked
+    for pattern in (_UNSEEN, _MYST_UNSEEN)[: 1 + is_myst]:
+        yield from ((*found.span(), "") for found in pattern.finditer(masked))
+    if "{" in masked:
+        yield from _attribute_lists(source)
+
+
+def labels(source: Source) -> Iterator[Edit]:
+    """MyST's targets."""
+    for found in _LABEL.finditer(source.masked):
+        yield *found.span(), f'<a id="{label_anchor(found[1])}"></a>'
+
+
+def _attribute_lists(source: Source) -> Iterator[Edit]:
+    """A heading keeps its id for now, in the one spelling that `markdown_places` reads."""
+    heading_ends = set()
+    for heading in _HEADING.finditer(source.masked):
+        heading_ends.add(heading.start() + len(heading[0].rstrip()))
+        if heading["below"]:
+            named = _ID.search(heading["list"])
+            yield *heading.span("below"), f" {{#{named[1]}}}" if named else ""
+    for found in _ATTRIBUTE_LIST.finditer(source.masked):
+        named = _ID.search(found[0])
+        if not named:
+            yield *found.span(), ""
+        elif found.end() not in heading_ends:
+            yield *found.span(), f'<a id="{named[1]}"></a>' + "\n" * bool(found["alone"])

@@ -1,0 +1,149 @@
+"""What a generator does to a page's text before it reads any Markdown: includes and templates."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sitefold._extract.kinds.dialects.expressions import NeedsCode, evaluate, shown
+from sitefold._extract.kinds.dialects.layout import Source, placed
+from sitefold._extract.kinds.dialects.liquid import Template
+from sitefold._extract.kinds.gaps import Gaps
+from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
+from sitefold._formats.commonmark import splice
+from sitefold._formats.data import as_dict
+from sitefold._formats.front_matter import split_front_matter
+from sitefold._formats.includes import (
+    Include,
+    includes,
+    with_single_snippets,
+    without_snippet_markers,
+)
+from sitefold._formats.markdown import code_block
+from sitefold._formats.source_links import TEMPLATE_LINK, plain_link
+from sitefold._model.surroundings import Surroundings
+from sitefold._software.generators import UNKNOWN, Generator
+
+_COMMENT = re.compile(
+    r"\{(?:%-?|\{[<%])\s*comment\s*(?:-?%|[>%]\})\}.*?"
+    r"(?:\{(?:%-?\s*end|\{[<%]\s*/\s*)comment\s*(?:-?%|[>%]\})\}|\Z)",
+    re.DOTALL,
+)
+_RAW = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
+_VARIABLE = re.compile(
+    r"""\{\{\s*(?P<name>\$?[\w.-]+)\s*\}\}
+    | \{\{[<%]\s*(?:param|meta)\s+"?(?P<parameter>[\w.-]+)"?\s*[>%]\}\}""",
+    re.VERBOSE,
+)
+_ESCAPES = {
+    "hugo": (r"(\{\{[<%])/\*((?:[^*]|\*(?!/)){0,2000})\*/([>%]\}\})", r"\1\2\3"),
+    "zola": (r"(\{[{%])/\*(\s*(?:end\s*|\w+\((?:[^*]|\*(?!/)){0,2000}))\*/([}%]\})", r"\1\2\3"),
+    "mdbook": (r"\\(?=\{\{\s*#)|\{\{\s*#title [^{}]*\}\}", ""),
+    "snippet": (r"(?m)^([ \t]*);(?=;*-+8<-)", r"\1"),
+}
+
+
+class Preprocessor:
+    def __init__(
+        self, generator: Generator, around: Surroundings, page: Mapping[str, Any], gaps: Gaps
+    ) -> None:
+        self._generator, self._around, self._page, self._gaps = generator, around, page, gaps
+        self._templates = around.templates or generator.templates
+        self._characters = 0
+
+    def __call__(self, text: str) -> str:
+        if "snippet" in self._generator.includes and self._generator is not UNKNOWN:
+            text = without_snippet_markers(text)
+        if self._around.generator or self._around.included:
+            text = self._with_includes(text, ())
+        if "{" not in text:
+            return text
+        is_jinja = self._templates == "jinja" and self._page.get("render_macros") != "false"
+        is_liquid = self._templates == "liquid" and self._page.get("render_with_liquid") != "false"
+        # Jekyll copies a file without front matter as it is.
+        if is_jinja or (is_liquid and self._page):
+            return Template(self._around, self._page, self._gaps, is_jinja=is_jinja).render(text)
+        if self._templates == "hugo":
+            text = TEMPLATE_LINK.sub(plain_link, _COMMENT.sub("", text))
+        # These may be text about such a tool, so code is left alone.
+        text = _outside_code(_COMMENT, lambda _: "", text)
+        if self._templates in ("any", "gitbook", "liquid"):
+            text = _outside_code(_RAW, lambda _: "", _outside_code(TEMPLATE_LINK, plain_link, text))
+        return _outside_code(_VARIABLE, self._variable, text, but="parameter")
+
+    def unescaped(self, text: str) -> str:
+        """The last step: what was written so that the generator would show it, and not run it."""
+        syntaxes = self._generator.includes if self._generator is not UNKNOWN else ("hugo",)
+        for name in (self._templates, *syntaxes):
+            text = re.sub(*_ESCAPES[name], text) if name in _ESCAPES else text
+        return text
+
+    def _variable(self, found: re.Match[str]) -> str:
+        page, name = self._page, found["name"] or found["parameter"]
+        variables = {**self._around.variables, "frontmatter": page}
+        variables |= as_dict(as_dict(page.get("myst", page)).get("substitutions"))
+        if found["parameter"]:
+            variables |= {**page, name.lower(): page.get(name.lower(), variables.get(name))}
+            name = name.lower() if "." not in name else name
+        elif self._templates == "hugo":
+            return found[0]
+        try:
+            value = shown(evaluate(name.lstrip("$"), variables))
+        except NeedsCode:
+            value = ""
+        self._count(value)
+        return value or found[0]
+
+    def _count(self, text: str) -> None:
+        self._characters += len(text) + 100
+        enforce(self._characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
+
+    def _with_includes(self, text: str, within: tuple[str, ...]) -> str:
+        enforce(len(within), MAX_SOURCE_NESTING, "levels of included files")
+        syntaxes = self._generator.includes
+        text = with_single_snippets(text) if "snippet" in syntaxes else text
+        if not (found := includes(text, syntaxes)):
+            return text
+        source, edits = Source(text), []
+        for include in found:
+            if self._is_example(include, source):
+                continue
+            before = text[max(include.start - 200, 0) : include.start].rpartition("\n")[2]
+            edits.append((include.start, include.end, placed(self._text(include, within), before)))
+        return splice(text, edits)
+
+    def _is_example(self, include: Include, source: Source) -> bool:
+        """Whether the page only shows the syntax."""
+        code = source.code_at(include.start)
+        # An include may itself be a comment or a fence.
+        if not code or not source.text[code[0] : include.start].strip(" \t"):
+            return False
+        is_there = include.path in self._around.included
+        if not source.is_in_fence(include.start):
+            return not (is_there and include.syntax == "mdbook")
+        return include.language is not None or not (is_there or self._generator is not UNKNOWN)
+
+    def _text(self, include: Include, within: tuple[str, ...]) -> str:
+        whole, key = self._around.included.get(include.path), include.path + include.rest
+        if whole is None or key in within:
+            return self._gaps.file(include.path)
+        self._count(whole)
+        if (text := include.part_of(whole)) is None:
+            return self._gaps.part(include.path)
+        if include.language is not None:
+            return code_block(text, include.language)
+        text = split_front_matter(text)[1] if include.path.endswith("md") else text
+        return self._with_includes(text, (*within, key))
+
+
+def _outside_code(
+    pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], text: str, but: str = ""
+) -> str:
+    """A match with the group `but` is replaced in code as well."""
+    if not pattern.search(text):
+        return text
+    source, edits, position = Source(text), [], 0
+    while found := pattern.search(text, position):
+        code = None if but and found[but] else source.code_at(found.start())
+        edits += [] if code else [(*found.span(), replace(found))]
+        position = code[1] if code and not but else found.end()
+    return splice(text, edits)

@@ -1,0 +1,204 @@
+"""The generators' projects that a folder holds or lies in, as their configs describe them."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sitefold._formats.configs import SCRIPTS, load_config, lookup, text, texts
+from sitefold._formats.data import as_dict, as_list
+from sitefold._formats.javascript import relative_imports
+from sitefold._model.work import Notify
+from sitefold._software.generators import GENERATORS, Generator
+from sitefold._sources.selection import DOCS_FOLDER, is_beside_the_docs, list_files
+from sitefold._sources.tree import Tree, folders_of
+
+_CONFIG_BYTES = 1 << 22
+_MOST_IMPORTS = 50
+_HUGO_PARTS = ("params", "languages", "module", "permalinks")
+
+
+@dataclass
+class Project:
+    """A path starts at the project's root, and a name at the folder that is being built."""
+
+    generator: Generator
+    tree: Tree
+    root: str
+    """As a name, such as "", "website" or "../.."."""
+    notify: Notify
+    config_file: str = ""
+    config: Any = None
+
+    @cached_property
+    def _absolute(self) -> tuple[str, str]:
+        folder = "/" + self.tree.root.as_posix().lstrip("/")
+        return folder, posixpath.normpath(f"{folder}/{self.root}")
+
+    def name_of(self, *steps: str) -> str:
+        folder, root = self._absolute
+        name = posixpath.relpath("/".join((root, *steps)), folder)
+        return "" if name == "." else name
+
+    def path_of(self, name: str, start: str = "") -> str:
+        folder, root = self._absolute
+        return posixpath.relpath(f"{folder}/{name}", f"{root}/{start}")
+
+    def load(self, path: str) -> Any:
+        name = self.name_of(path)
+        source = self.tree.setting(name) or ""
+        imported = self._imported(name, source) if name.endswith(SCRIPTS) else ()
+        try:
+            return load_config(name, source, *imported)
+        except ValueError as error:
+            self.notify(f"{name} is not valid ({error}), so it neither orders nor excludes pages.")
+            return None
+
+    def _imported(self, name: str, script: str) -> Iterator[str]:
+        """A sidebar is often a module of its own. Its default export takes the import's name."""
+        for path in relative_imports(script)[:_MOST_IMPORTS]:
+            stem = re.sub(r"\.[cm]?js$", "", posixpath.join(posixpath.dirname(name), path))
+            files = (stem + suffix for suffix in (*SCRIPTS, "/index.ts", "/index.js", ""))
+            source = next(filter(None, map(self.tree.setting, files)), "")
+            source = f"export default {source}" if path.endswith(".json") else source
+            named = re.search(rf"(\w+)(?:\s+from\s*|\s*=\s*require\().{re.escape(path)}", script)
+            default = f"const {named[1] if named else '_'} = "
+            yield re.sub(r"export default |module\.exports\s*=", default, source)
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The released versions, the one that the site serves by default first."""
+        listed = self.load(self.generator.versions) if self.generator.versions else None
+        versions = texts({"all": listed}, "all")
+        return (
+            [*dict.fromkeys([*texts(self.config, "**.lastVersion"), *versions])] if listed else []
+        )
+
+    @cached_property
+    def current(self) -> list[str]:
+        """The main folder of pages, as it is being written. Hugo has one for each language."""
+        stated = texts(self.config, *self.generator.pages_keys)
+        for mount in lookup(self.config, "module.mounts"):
+            mounted = (one for one in as_list(mount) if text(one, "target").startswith("content"))
+            stated += [text(one, "source") for one in mounted]
+        folders = stated or [next(iter(self.generator.pages))]
+        return [re.sub(r"^\.$", "", posixpath.normpath(folder)) for folder in folders]
+
+    def version_folder(self, version: str) -> str:
+        is_current = version == "current"
+        return self.current[0] if is_current else self.generator.version_folder.format(version)
+
+    @cached_property
+    def pages(self) -> dict[str, str]:
+        """The folders of pages, the main one first, each with the path that it is served at."""
+        (_, served_at), *others = self.generator.pages.items()
+        mains = [*map(self.version_folder, self.versions), *self.current]
+        # A folder that the user names is the main one, whichever version it is.
+        mains.sort(key=lambda folder: not _holds(folder, self.path_of("")))
+        return dict.fromkeys(mains, served_at) | {k: v for k, v in others if k not in mains}
+
+    @property
+    def main(self) -> str:
+        return next(iter(self.pages))
+
+    def place_of(self, name: str) -> tuple[str, str] | None:
+        """The folder of pages that a file is in, and its path from there."""
+        paths = ((folder, self.path_of(name, folder)) for folder in self.pages)
+        return next((place for place in paths if not _is_outside(place[1])), None)
+
+    def holds(self, name: str) -> bool:
+        return not _is_outside(self.path_of(name)) or self.place_of(name) is not None
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """The codes that the config declares, in lower case."""
+        declared = lookup(self.config, *self.generator.languages_keys)
+        codes = (code for one in declared for code in as_dict(one) or as_list(one) or [one])
+        return [code.lower() for code in codes if isinstance(code, str)]
+
+    @property
+    def language(self) -> str:
+        return text(self.config, *self.generator.language_keys).lower()
+
+
+class Projects:
+    def __init__(self, tree: Tree, files: Sequence[str], notify: Notify) -> None:
+        """`files` are those that may be configs, or lie beside one."""
+        self._tree, self._notify = tree, notify
+        folders = {"", *(folder for name in files for folder in folders_of(name))}
+        ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
+        self.all = [*filter(None, map(self._at, ordered))] if files else []
+        if files and not any(project.root == "" for project in self.all):
+            above = filter(None, map(self._at, tree.above))
+            self.all[:0] = [one for one in above if self._is_about_the_folder(one)][:1]
+
+    def of(self, name: str) -> Project | None:
+        """The innermost that has the file among its pages, or else anywhere."""
+        holders = [project for project in reversed(self.all) if project.holds(name)]
+        return next((one for one in holders if one.place_of(name)), holders[0] if holders else None)
+
+    def _is_about_the_folder(self, project: Project) -> bool:
+        is_around_pages = not _is_outside(project.name_of(project.main))
+        return project.place_of("") is not None or is_around_pages
+
+    def _at(self, root: str) -> Project | None:
+        folder = self._tree.root / root
+        try:
+            present = {entry.name for entry in folder.iterdir()}
+        except OSError:
+            return None
+        for generator in GENERATORS:
+            for file in generator.configs:
+                is_there = file.partition("/")[0] in present
+                if is_there and (project := self._read(generator, root, file)):
+                    return project
+        return None
+
+    def _read(self, generator: Generator, root: str, file: str) -> Project | None:
+        source = self._tree.setting(posixpath.join(root, file))
+        if source is None or not re.search(generator.sign, source):
+            return None
+        project = Project(generator, self._tree, root, self._notify, file)
+        project.config = config = _whole_config(project)
+        if "macros" in texts(config, "plugins") or lookup(config, "plugins.macros"):
+            project.generator = replace(generator, templates="jinja")
+        has_pages = any((self._tree.root / project.name_of(one)).is_dir() for one in project.pages)
+        return project if has_pages else None
+
+
+def _whole_config(project: Project) -> dict[str, Any]:
+    """MkDocs' config may inherit from another, and Hugo's may be a folder of files."""
+    config = as_dict(project.load(project.config_file))
+    if parent := text(config, "INHERIT"):
+        config = as_dict(project.load(parent)) | config
+    for part in _HUGO_PARTS if project.generator.name == "Hugo" else ():
+        files = (f"config/_default/{part}.{suffix}" for suffix in ("toml", "yaml", "yml"))
+        config.setdefault(part, next(filter(None, map(project.load, files)), None))
+    return config
+
+
+def docs_folder(repository: Path) -> Path | None:
+    """The folder to build for a repository's docs: its generator's root, or its folder of pages."""
+    tree = Tree(repository.resolve(), (), _CONFIG_BYTES)
+    files = [name for name in list_files(tree) if not is_beside_the_docs(set(), name)]
+    projects = [one for one in Projects(tree, files, lambda _: None).all if ".." not in one.root]
+
+    def rank(project: Project) -> tuple[bool, bool, int]:
+        steps = project.name_of(project.main).split("/")
+        is_docs = any(map(DOCS_FOLDER.fullmatch, steps))
+        return not is_docs, "en" not in steps, -sum(project.holds(name) for name in files)
+
+    if best := min(projects, key=rank, default=None):
+        return tree.root / (best.root if best.generator.owns_root else best.name_of(best.main))
+    return next((tree.root / one for one in ("docs", "doc") if (tree.root / one).is_dir()), None)
+
+
+def _is_outside(path: str) -> bool:
+    return path == ".." or path.startswith("../")
+
+
+def _holds(folder: str, path: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")

@@ -1,0 +1,219 @@
+"""What a source's own tools would not publish, as a table of rules."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from sitefold._extract.read.dates import day_of
+from sitefold._formats.configs import is_false, is_true, lookup, text, texts
+from sitefold._formats.contents_list import read_contents_list
+from sitefold._formats.data import as_dict, as_list
+from sitefold._formats.front_matter import split_front_matter
+from sitefold._model.kinds import kind_named
+from sitefold._model.reasons import Reason
+from sitefold._model.surroundings import Contents
+from sitefold._sources.projects import Project
+from sitefold._sources.routes import is_index, stem_of
+from sitefold._sources.selection import is_paper
+from sitefold._sources.tree import folders_of
+
+_SOFTWARE_MANIFESTS = ("Cargo.toml", "pyproject.toml", "setup.py", "CMakeLists.txt", "pom.xml")
+# Such a pattern can take Python, unlike Go, exponential time.
+_REPEATED_GROUP = re.compile(r"\)[*+{]")
+
+
+class LeftOut(NamedTuple):
+    reason: Reason
+    detail: str
+    is_firm: bool = True
+    """It stays out even if a page links to it."""
+
+
+def draft(name: str, fields: dict[str, Any]) -> LeftOut | None:
+    """What a file says of itself, which counts under any generator."""
+    signs = {
+        "its front matter says that it is a draft": is_true(fields.get("draft")),
+        "its front matter says that it is not published": is_false(fields.get("published")),
+        "its front matter says that it is unlisted": is_true(fields.get("unlisted")),
+        "its front matter says that it is not rendered": is_true(fields.get("headless"))
+        or any(map(is_false, lookup(fields, "render", "build.render", "_build.render"))),
+        "it is in _drafts": "_drafts" in name.split("/"),
+    }
+    return next((LeftOut(Reason.DRAFT, why) for why, applies in signs.items() if applies), None)
+
+
+class ProjectRules:
+    """What a generator's config leaves out."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._generator = project.generator
+        self._sections: dict[str, bool] = {}
+        rules = [
+            (self._is_other_version, Reason.OTHER_VARIANT, "it is of another version", True),
+            (self._is_translation, Reason.OTHER_VARIANT, "it is a translation", True),
+            (self._is_excluded, Reason.DRAFT, f"{project.config_file} excludes it", True),
+            (self._is_layout, Reason.NOT_A_PAGE, "it is a layout or a partial", False),
+            (self._is_outside, Reason.NOT_A_PAGE, "it is outside the site's pages", False),
+            (self._is_unlisted, Reason.NOT_A_PAGE, "SUMMARY.md does not list it", False),
+        ]
+        # A folder that the user names is read, even if a rule covers all of it.
+        is_within = project.root.startswith("..") and project.name_of(project.main).startswith("..")
+        self._rules = [
+            (applies, LeftOut(reason, detail, is_firm))
+            for applies, reason, detail, is_firm in rules
+            if applies == self._is_unlisted or not (is_within and applies("any-page.md"))
+        ]
+
+    def by_place(self, name: str) -> list[LeftOut]:
+        return [why for applies, why in self._rules if applies(name)]
+
+    def by_fields(self, name: str, fields: dict[str, Any]) -> LeftOut | None:
+        if any(map(self._is_draft_section, folders_of(name))) or self._is_off(name, fields):
+            return LeftOut(Reason.DRAFT, "its section is a draft")
+        if self._generator.future_key and not self._is_due(name, fields):
+            return LeftOut(Reason.DRAFT, "its date is still to come, or it has expired")
+        return None
+
+    def _folder(self, name: str) -> str | None:
+        return place[0] if (place := self._project.place_of(name)) else None
+
+    def _is_other_version(self, name: str) -> bool:
+        project = self._project
+        versions = {*map(project.version_folder, project.versions), project.current[0]}
+        return bool(project.versions) and self._folder(name) in versions - {project.main}
+
+    def _is_translation(self, name: str) -> bool:
+        return self._project.path_of(name).partition("/")[0] == self._generator.translations
+
+    def _is_excluded(self, name: str) -> bool:
+        place = self._project.place_of(name)
+        return place is not None and self._exclusions(place[1], self._project.path_of(name))
+
+    @cached_property
+    def _exclusions(self) -> Callable[[str, str], bool]:
+        """Takes a file's path from its folder of pages, and from the root."""
+        config, syntax = self._project.config, self._generator.exclude_syntax
+        patterns = "\n".join(texts(config, *self._generator.exclude_keys)).splitlines()
+        if syntax == "regex":
+            return lambda _, path: any(_searches(pattern, f"/{path}") for pattern in patterns)
+        patterns = [one for pattern in patterns for one in _without_braces(pattern.strip())]
+        if syntax == "fnmatch":
+            included = texts(config, "include")
+            return lambda path, _: _fnmatches(path, patterns) and not _fnmatches(path, included)
+        if syntax == "glob":
+            patterns = ["/" + re.sub(r"\*\*(?=[^/])", "**/*", one).lstrip("/") for one in patterns]
+        matches = _matcher(patterns)
+        return lambda path, _: matches(path)
+
+    def _is_layout(self, name: str) -> bool:
+        place = self._project.place_of(name)
+        return place is not None and self._layouts(place[1])
+
+    @cached_property
+    def _layouts(self) -> Callable[[str], bool]:
+        patterns = list(self._generator.not_pages)
+        if self._generator.templates == "liquid":
+            # Jekyll passes over whatever starts with "_", apart from its collections.
+            config = self._project.config
+            stated = config.get("collections")
+            collections = (f"_{one}" for one in ("posts", *(as_dict(stated) or as_list(stated))))
+            patterns += ["_*", *(f"!{one}" for one in (*collections, *texts(config, "include")))]
+        return _matcher(patterns)
+
+    def _is_outside(self, name: str) -> bool:
+        if not self._owns_root or self._project.place_of(name):
+            return False
+        folder, slash, _ = self._project.path_of(name).partition("/")
+        is_download = is_paper(name) or kind_named(name) == "openapi"
+        # A plugin's pages are in a folder that the config names.
+        return not is_download and not (slash and folder in self._named_folders)
+
+    @cached_property
+    def _owns_root(self) -> bool:
+        root = self._project.tree.root / self._project.root
+        is_shared = any((root / name).is_file() for name in _SOFTWARE_MANIFESTS)
+        return self._generator.owns_root and not is_shared
+
+    @cached_property
+    def _named_folders(self) -> set[str]:
+        paths = texts(self._project.config, "**.path", "**.id", "**.base")
+        return {posixpath.normpath(path).partition("/")[0] for path in paths}
+
+    def _is_unlisted(self, name: str) -> bool:
+        place = self._project.place_of(name)
+        if not (place and self._listed and kind_named(name) == "markdown"):
+            return False
+        folder = posixpath.dirname(place[1]) or "."
+        return stem_of(place[1]) not in self._listed and not (
+            is_index(name) and folder in self._listed
+        )
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        project = self._project
+        summary = project.tree.setting(project.name_of(project.main, "SUMMARY.md"))
+        if not (summary and self._generator.publishes_only_listed):
+            return set()
+        links = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
+        return {".", *(stem_of(posixpath.normpath(unquote(link).lstrip("/"))) for link in links)}
+
+    def _is_draft_section(self, folder: str) -> bool:
+        if folder not in self._sections:
+            fields, _ = split_front_matter(self._project.tree.text(f"{folder}/_index.md") or "")
+            self._sections[folder] = any(map(is_true, lookup(fields, "draft", "cascade.draft")))
+        return self._sections[folder]
+
+    def _is_off(self, name: str, fields: dict[str, Any]) -> bool:
+        """Jekyll's config can give a folder's pages `published: false`."""
+        path = self._project.path_of(name)
+        return "published" not in fields and any(
+            is_false(text(one, "values.published")) and _fnmatches(path, texts(one, "scope.path"))
+            for one in as_list(self._project.config.get("defaults"))
+        )
+
+    def _is_due(self, name: str, fields: dict[str, Any]) -> bool:
+        today = datetime.now(UTC).date().isoformat()
+        is_jekyll = self._generator.templates == "liquid"
+        if is_jekyll and "_posts" not in name.split("/"):
+            return True
+        dated = posixpath.basename(name) if is_jekyll else ""
+        start = day_of(text(fields, "publishdate", "date"), dated)
+        is_early = start > today and not is_true(
+            text(self._project.config, self._generator.future_key)
+        )
+        return not is_early and (day_of(text(fields, "expirydate")) or today) >= today
+
+
+def _matcher(patterns: list[str]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    valid: list[Any] = []
+    for pattern in patterns:
+        with suppress(ValueError, re.error):
+            valid += GitIgnoreSpec.from_lines([pattern]).patterns
+    return GitIgnoreSpec(valid).match_file
+
+
+def _fnmatches(path: str, patterns: list[str]) -> bool:
+    wanted = [pattern.removeprefix("./").strip("/") for pattern in patterns]
+    return any(fnmatchcase(one, pattern) for one in (path, *folders_of(path)) for pattern in wanted)
+
+
+def _searches(pattern: str, path: str) -> bool:
+    with suppress(re.error):
+        return not _REPEATED_GROUP.search(pattern) and re.search(pattern, path) is not None
+    return False
+
+
+def _without_braces(pattern: str) -> list[str]:
+    found = re.fullmatch(r"(.*?)\{([^{}]*)\}(.*)", pattern)
+    return [found[1] + one + found[3] for one in found[2].split(",")] if found else [pattern]

@@ -11,7 +11,12 @@ from tests.support.builds import build, contents, hub
 from tests.support.site import page, text
 from tests.support.systems import needs_posix
 
-MINE = {".htaccess": b"Require valid-user\n", "robots.txt": b"Disallow: /\n", "404.html": b"Ours"}
+MINE = {
+    ".htaccess": b"Require valid-user\n",
+    "robots.txt": b"Disallow: /\n",
+    "404.html": b"Ours",
+    "mirror.css": b"p {}",
+}
 
 
 def edit(folder="dist"):

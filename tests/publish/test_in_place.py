@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import sitefold
+from sitefold._mirror.web_root import WebRoot
 from sitefold._publish.pages.head_links import with_head_links
 from tests.support.builds import build, contents, hub, stamps
 from tests.support.site import Reply, page
@@ -102,6 +103,35 @@ def test_the_owners_files_stay_and_are_named():
     Path("public/llms.txt").unlink()
     publish()
     assert BASE + "index.md" in listed()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_events_the_owners_files_stand_and_ours_match_the_pages(seed, monkeypatch):
+    chance, mine = random.Random(seed), {"index.html": OWN["index.html"]}
+    write(mine)
+    for step in range(12):
+        stem = chance.choice(["a", "b/index", "b/c"])
+        name = f"{stem}.{chance.choice(['html', 'html', 'md'])}"
+        if name in mine and chance.random() < 0.6:
+            Path("public", name).unlink()
+            del mine[name]
+        else:
+            mine[name] = page(f"{stem} at step {step}") if name.endswith("l") else f"# Own {step}"
+            write({name: mine[name]})
+        if chance.random() < 0.3:
+            shutil.rmtree(".sitefold", ignore_errors=True)
+        if chance.random() < 0.3:
+            # A build that dies between writing new twins and removing old ones.
+            with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+                patch.setattr(WebRoot, "remove", lambda *_: 1 / 0)
+                publish(index_twin="content.md")
+        publish(clean=chance.random() < 0.2)
+        assert all(read(name) == text for name, text in mine.items())
+        twins = {name.replace(".html", ".md"): name for name in mine}
+        ours = contents("public").keys() - mine.keys()
+        assert ours == {"llms.txt", "llms-full.txt", *twins} - mine.keys()
+        for twin in ours & twins.keys():
+            assert re.search("<h1>(.*)</h1>", mine[twins[twin]])[1] in read(twin)
 
 
 def test_a_site_published_in_a_subfolder_is_not_ours_to_remove(serve):

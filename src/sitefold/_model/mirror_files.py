@@ -10,5 +10,13 @@ CHANGES_FILE = "changes.jsonl"
 NOT_FOUND_PAGE = "404.html"
 # Not ".md", so that it is taken for no page's twin.
 NOT_FOUND_MARKDOWN = "404.markdown"
-EDITABLE_FILES = ("robots.txt", ".htaccess", ".nojekyll", NOT_FOUND_PAGE, NOT_FOUND_MARKDOWN)
+STYLE_PATH = "mirror.css"
+EDITABLE_FILES = (
+    "robots.txt",
+    ".htaccess",
+    ".nojekyll",
+    NOT_FOUND_PAGE,
+    NOT_FOUND_MARKDOWN,
+    STYLE_PATH,
+)
 """Each of these is the owner's once it differs from what a build wrote."""

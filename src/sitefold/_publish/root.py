@@ -14,20 +14,21 @@ from sitefold._model.mirror_files import (
     MARKDOWN_SITEMAP,
     NOT_FOUND_MARKDOWN,
     NOT_FOUND_PAGE,
+    STYLE_PATH,
 )
 from sitefold._model.outline import Outline
 from sitefold._model.page import PageEntry
 from sitefold._publish.contents import contents_files, markdown_sitemap
 from sitefold._publish.deploy.server_rules import server_config
 from sitefold._publish.filter_data import FilterFiles
-from sitefold._publish.site import CONTENTS_FOLDER, LOGO_PATH, STYLE_PATH, SiteInfo
+from sitefold._publish.site import CONTENTS_FOLDER, LOGO_PATH, SiteInfo
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._publish.templating import render_frame, static_file
 
 _NAMES = frozenset(
     {
         *(MANIFEST, CORPUS_FILE, CHUNKS_FILE, CHANGES_FILE, FULL_TEXT_FILE, MARKDOWN_SITEMAP),
-        *(*EDITABLE_FILES, "_headers", CONTENTS_FOLDER, STYLE_PATH, LOGO_PATH),
+        *(*EDITABLE_FILES, "_headers", CONTENTS_FOLDER, LOGO_PATH),
     }
 )
 

@@ -14,7 +14,6 @@ from sitefold._model.text import one_line
 from sitefold._model.urls import FOLDER_URL, target_of, typed_url
 from sitefold._model.work import Notify
 
-STYLE_PATH = "mirror.css"
 LOGO_PATH = "logo.svg"
 SPARE_FOLDER = "_markdown/"
 """In place, for files that cannot stand beside their pages."""

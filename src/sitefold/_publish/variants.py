@@ -6,7 +6,7 @@ variant if most of its pages declare the language that it names, or exist outsid
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from sitefold._model.ledger import Ledger
@@ -35,11 +35,15 @@ class Part(NamedTuple):
 
     @property
     def label(self) -> str:
-        names = [name for name in self.folder.split("/") if _is_variant_name(name)]
         return ", ".join(
             f"{_NAMES[code]} ({name})" if (code := _language_of(name)) in _NAMES else name
-            for name in names or [self.folder.rstrip("/")]
+            for name in variant_names(self.folder) or [self.folder.rstrip("/")]
         )
+
+
+def variant_names(path: str) -> tuple[str, ...]:
+    """The folders in a path or URL that are named like a language or a version."""
+    return tuple(filter(_is_variant_name, path.split("/")[:-1]))
 
 
 def variant_folders(pages: Mapping[str, VariantPage], main_language: str) -> Ledger[str]:
@@ -79,13 +83,13 @@ def _confirmed(pages: Mapping[str, VariantPage]) -> set[str]:
             code = _language_of(name[:-1])
             declared[parent + name] += bool(code) and code == _language_of(page.language)
     has_languages = len({_language_of(page.language) for page in pages.values()} - {""}) > 1
-    found: Iterable[str] = (
+    found = [
         folder
         for folder, size in sizes.most_common()
         if (has_languages and 2 * declared[folder] > size)
         or counterparts[folder] >= max(_FEWEST_COUNTERPARTS, size / 3)
-    )
-    return set(list(found)[:MAX_VARIANTS])
+    ]
+    return set(found[:MAX_VARIANTS])
 
 
 def _cuts(path: str) -> Iterator[tuple[str, str, str]]:

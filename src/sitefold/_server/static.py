@@ -20,14 +20,14 @@ from starlette.responses import (
 from starlette.routing import Route
 
 from sitefold._model.errors import StateError, UsageError
-from sitefold._model.mirror_files import INDEX_FILE, MARKDOWN_SITEMAP, NOT_FOUND_PAGE
+from sitefold._model.mirror_files import INDEX_FILE, MARKDOWN_SITEMAP, NOT_FOUND_PAGE, STYLE_PATH
 from sitefold._model.settings import DeploySettings
 from sitefold._model.urls import normalise_url
 from sitefold._publish.deploy.negotiation import wants_markdown
 from sitefold._publish.deploy.server_rules import MEDIA_TYPES
 from sitefold._publish.pages.twin import with_absolute_links
 from sitefold._publish.root import not_found_markdown
-from sitefold._publish.site import LOGO_PATH, SEARCH_PATH, STYLE_PATH, SiteInfo, url_path
+from sitefold._publish.site import LOGO_PATH, SEARCH_PATH, SiteInfo, url_path
 from sitefold._publish.sitemaps import SITEMAP_NAME, sitemap_files
 from sitefold._server.bodies import STAND_IN, PlaceableCache, file_response, validators
 from sitefold._server.served import ServedBuild, served_build

@@ -195,7 +195,7 @@ TABLES = {
     ),
     "column-of-entries": (
         "<table><thead><tr><th>Name</thead><tr><td><p>f<p>Runs.<tr><td><p>g</table>",
-        "Name\n\n- f\n\n  Runs.\n\n- g",
+        "**Name**\n\n- f\n\n  Runs.\n\n- g",
     ),
     "one-column": ("<table><tr><td><p>a</p><tr><td>b</table>", "a\n\nb"),
     "presentation": ('<table role="presentation"><tr><td>a<td>b</table>', "a\n\nb"),
@@ -422,7 +422,43 @@ TEXT = {
     "soft-hyphen": ("<p>back&shy;up<wbr>s</p>", "backups"),
 }
 
+MEANING = {
+    "sign-in-bold": ("<p><b>99.9%</b>uptime</p>", "<strong>99.9%</strong>uptime"),
+    "one-column": ("<table><tr><th>Runs on<tr><td><p>BSD</table>", "| Runs on |\n| --- |\n| BSD |"),
+    "nested-definitions": (
+        "<dl><dt>mode<dd><dl><dt>fast<dd>Quick.<dt>slow<dd>Safe.</dl><dt>size<dd>Big.</dl>",
+        "**mode**\n\n- **fast**\n\n  Quick.\n\n- **slow**\n\n  Safe.\n\n**size**\n\nBig.",
+    ),
+    "ticks-and-crosses": (
+        '<ul><li><i class="fa fa-check"></i>Alerts<li><svg><path d="M6 18L18 6"/></svg>Calls</ul>',
+        "- ✓ Alerts\n- ✗ Calls",
+    ),
+    "ticks-as-bullets": ('<ul><li><i class="fa fa-check"></i> Alerts</ul>', "- Alerts"),
+    "a-flag-is-no-cross": ('<ul><li><i class="flag-icon-no"></i> Norway</ul>', "- Norway"),
+    "a-cross-that-closes": ('<div><i class="fa fa-times"></i> Saved.</div>', "Saved."),
+    "struck-item": ('<ul><li style="text-decoration:line-through">Calls</ul>', "- ~~Calls~~"),
+    "struck-blocks": ("<del><p>Old.</p><p>Older.</p></del>", "~~Old.~~\n\n~~Older.~~"),
+    "tiptap-task": (
+        "<ul><li data-checked=true><label><input type=checkbox checked></label><p>Oil</p></ul>",
+        "- [x] Oil",
+    ),
+    "drawn-tasks": (
+        "<ul><li aria-checked=true>Oil<li aria-checked=false>Paint</ul>",
+        "- [x] Oil\n- [ ] Paint",
+    ),
+    "file-in-an-attribute": ("<pre data-filename=a.js>a()</pre>", "a.js\n\n" + fence("a()")),
+    "file-named-twice": (
+        "<div class=highlight data-title=a.js><div>a.js</div><pre>a()</pre></div>",
+        "a.js\n\n" + fence("a()"),
+    ),
+    "file-named-as-a-language": (
+        "<div>Dockerfile</div><pre class=language-dockerfile>FROM a</pre>",
+        "Dockerfile\n\n" + fence("FROM a", "dockerfile"),
+    ),
+}
+
 GROUPS = {
+    "meaning": MEANING,
     "code": CODE,
     "table": TABLES,
     "list": LISTS,

@@ -24,6 +24,9 @@ IGNORED = "[data-markdown-ignore]"
 AFTER_TAG = "\x02"
 """Follows an HTML tag until the end: at each ">", the serialiser reads the whole line again."""
 
+ASKS = "data-asks"
+"""Marks a form in which the reader is to write, once its fields are gone."""
+
 TAB_PANEL = "data-tab-panel"
 """Marks a panel whose tab was found."""
 

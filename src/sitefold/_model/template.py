@@ -16,6 +16,8 @@ class Trait:
     HEADLINE = 8
     """The heading that was taken for the page's title."""
     TEASER = 16
+    CONTROL = 32
+    """A button, a link that leads nowhere, or part of a form for comments or logins."""
 
 
 class Box(NamedTuple):
@@ -52,6 +54,8 @@ class Template(NamedTuple):
     """The box within it that holds most of that text."""
     repeated: tuple[int, ...] = ()
     """The keys of its blocks that nearly every page of the template has."""
+    headings: tuple[int, ...] = ()
+    """The keys of its headings that several pages have, such as "Leave a reply"."""
     teasers: tuple[int, ...] = ()
     """The keys of its blocks that are teasers for other pages."""
     strays: tuple[int, ...] = ()

@@ -116,6 +116,18 @@ def test_a_card_is_a_teaser_only_if_its_words_are_another_pages(is_excerpt):
     assert ("All about" in built(pages)[0].markdown) != is_excerpt
 
 
+def test_a_form_for_comments_goes_though_not_every_page_has_one():
+    form = "<div><h3>Leave a reply</h3><form><p>Be kind.</p><textarea></textarea></form></div>"
+    pages = built([templated_page(number, after=form * (number < 8)) for number in range(12)])
+    assert not any(word in pages[0].markdown for word in ("reply", "kind"))
+
+
+def test_a_box_that_only_some_pages_have_stays():
+    box = "<div class=allergens><h3>Allergens</h3><p>Peanuts</p></div>"
+    pages = built([templated_page(number, after=box * (number < 10)) for number in range(14)])
+    assert "Allergens\n\nPeanuts" in pages[0].markdown
+
+
 def test_each_template_has_its_own_place():
     def shop(number):
         return (

@@ -111,10 +111,9 @@ def _from_tree(page: ParsedPage, title: Title, options: ExtractOptions, select: 
         dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
     if method == "classifier":
-        subject = Subject.of(page, title.text)
-        selection = select(root, subject, options)
+        selection = select(root, Subject.of(page, title.text), options)
         if selection.layout and options.for_build:
-            sketch = sketch_of(selection.layout, selection.kept, boxes, subject, title)
+            sketch = sketch_of(selection.layout, selection.traits, boxes, title)
             sketch = sketch._replace(has_notes=bool(lifted.notes))
     elif method == "landmarks":
         dropped += _listed("a landmark of chrome", take_landmarks(region), options)

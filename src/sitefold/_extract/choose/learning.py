@@ -24,6 +24,7 @@ _SHORTEST_PROSE = 40
 _MOST_COPIES = 2
 _PAGE = None
 """Counted once for each page."""
+_TEASERS = ("teasers",)
 
 
 class _Place(NamedTuple):
@@ -46,14 +47,22 @@ class Site:
         if place is None or self._shared[place.core.name, _PAGE] < _FEWEST_PAGES:
             return Template(shared_title=title, hidden=hidden)
         core, content = place
-        repeated = self._repeated(sketch, place)
+        pages = self._shared[core.name, _PAGE]
+        counts = [self._shared[core.name, key] for key in _placed_keys(sketch, content)]
+        repeated = [
+            _is_repeated(*block, pages) for block in zip(counts, sketch.traits, strict=True)
+        ]
+        headings = (at for at in page.having(Trait.HEADING) if counts[at] >= _FEWEST_PAGES)
         strays = _sorted(page.strays(content, repeated))
         inside = slice(content.start, content.end)
         return Template(
             content=content.name,
             core=core.name,
             repeated=_sorted(compress(sketch.keys[inside], repeated[inside])),
-            teasers=_sorted(page.teasers(place)),
+            headings=_sorted(
+                sketch.keys[at] for at in headings if content.start <= at < content.end
+            ),
+            teasers=_sorted(page.teasers(place, is_usual=self._is_shared(place, _TEASERS))),
             strays=strays,
             needs_body=bool(strays) or sketch.has_notes,
             shared_title=title,
@@ -75,19 +84,12 @@ class Site:
         return votes >= max(_FEWEST_PAGES, _MOST * self._votes["has", box.name])
 
     def _features(self, sketch: Sketch) -> set[tuple[int | None, object]]:
-        """What the page adds to its template: a page, a title, hidden text and blocks."""
+        """What the page adds to its template: a page, its title, its blocks and so on."""
         place = self._place(_Page(sketch, self._texts))
         blocks = _placed_keys(sketch, place.content) if place else []
-        features = (_PAGE, sketch.title, ("hidden", sketch.hidden), *blocks)
+        teasers = [_TEASERS for traits in sketch.traits if traits & Trait.TEASER]
+        features = (_PAGE, sketch.title, ("hidden", sketch.hidden), *teasers, *blocks)
         return {(_name(place), feature) for feature in features}
-
-    def _repeated(self, sketch: Sketch, place: _Place) -> list[bool]:
-        pages = self._shared[place.core.name, _PAGE]
-        return [
-            self._shared[place.core.name, key] >= _NEARLY_ALL * pages
-            and (pages >= _FEWEST_FOR_REPEATS or not traits & Trait.LIKELY)
-            for key, traits in zip(_placed_keys(sketch, place.content), sketch.traits, strict=True)
-        ]
 
     def _is_shared_title(self, page: "_Page", place: _Place | None) -> bool:
         """Most pages of the template have it, or several have it above their content."""
@@ -98,6 +100,15 @@ class Site:
     def _is_shared(self, place: _Place | None, feature: object, share: float = 0.5) -> bool:
         pages = self._shared[_name(place), _PAGE]
         return self._shared[_name(place), feature] >= max(_FEWEST_PAGES, share * pages)
+
+
+def _is_repeated(count: int, traits: int, pages: int) -> bool:
+    # Pages with a form for comments and pages without one often have the same core.
+    if traits & Trait.CONTROL:
+        return count >= _FEWEST_PAGES
+    return count >= _NEARLY_ALL * pages and (
+        pages >= _FEWEST_FOR_REPEATS or not traits & Trait.LIKELY
+    )
 
 
 def _name(place: _Place | None) -> int | None:
@@ -132,9 +143,9 @@ class _Page:
         return self._running[box.end] - self._running[box.start] >= share * self._running[-1]
 
     def headline(self) -> int | None:
-        return next(self._having(Trait.HEADLINE), None)
+        return next(self.having(Trait.HEADLINE), None)
 
-    def _having(self, trait: int) -> Iterator[int]:
+    def having(self, trait: int) -> Iterator[int]:
         return (at for at, traits in enumerate(self.sketch.traits) if traits & trait)
 
     def votes(self) -> Iterator[tuple[str, int]]:
@@ -154,7 +165,7 @@ class _Page:
         headline = self.headline()
         if headline is not None and self._texts[self.sketch.keys[headline]] < self._common:
             return headline
-        return next(filter(self._own.__getitem__, self._having(Trait.HEADING)), None)
+        return next(filter(self._own.__getitem__, self.having(Trait.HEADING)), None)
 
     def strays(self, content: Box, repeated: list[bool]) -> Iterator[int]:
         """Own text outside the content, as after an end tag too many, with what it runs into."""
@@ -170,14 +181,24 @@ class _Page:
         is_likely = any(self.sketch.traits[at] & Trait.LIKELY for at in blocks)
         return is_likely or prose >= _LEAST_OWN_TEXT
 
-    def teasers(self, place: _Place) -> Iterator[int]:
-        """Beside the core, the runs of cards whose words all stand on other pages."""
+    def teasers(self, place: _Place, *, is_usual: bool) -> Iterator[int]:
+        """The runs of cards whose words all stand on other pages.
+
+        In the core they may be what the page is for, unless they follow the text of most pages.
+        """
         core, content = place
-        blocks = (*range(content.start, core.start), *range(core.end, content.end))
+        text_end = self._end_of_text(core) if is_usual else core.end
+        blocks = (*range(content.start, core.start), *range(text_end, content.end))
         for is_card, group in groupby(blocks, lambda at: self.sketch.traits[at] & Trait.TEASER):
             run = list(group)
             if is_card and all(self._own[at] <= _SHORTEST_PROSE for at in run):
                 yield from (self.sketch.keys[at] for at in run)
+
+    def _end_of_text(self, core: Box) -> int:
+        """Where the core's own prose ends, if it outweighs what follows."""
+        prose = [at for at in range(core.start, core.end) if self._own[at] > _SHORTEST_PROSE]
+        end = prose[-1] + 1 if prose else core.end
+        return end if self._running[end] > sum(self.sketch.sizes[end : core.end]) else core.end
 
 
 def _sorted(keys: Iterable[int]) -> tuple[int, ...]:

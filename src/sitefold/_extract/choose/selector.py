@@ -1,6 +1,6 @@
 """Prune a page to its content."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 from operator import gt, or_
@@ -19,6 +19,7 @@ from sitefold._extract.choose.simple import (
     evident_chances,
     textless_content,
 )
+from sitefold._extract.choose.sketch import block_traits
 from sitefold._extract.choose.structure import keep_structure
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.tally import Tally
@@ -41,7 +42,8 @@ class Selection:
     warnings: tuple[str, ...] = ()
     layout: Layout | None = None
     """The page as the classifier saw it."""
-    kept: Sequence[bool] = ()
+    traits: tuple[int, ...] = ()
+    """For a build, those of each of its blocks."""
 
 
 def _shipped_classifier(layout: Layout, subject: Subject) -> list[float]:
@@ -80,8 +82,9 @@ def select_content(
         teasers = teasers_after_the_article(Tally(layout, chances, kept), subject)
         kept = list(map(gt, kept, layout.covered(chain(teasers, second_copies(layout, kept)))))
     dropped = _explained(layout, kept, options)
+    traits = tuple(block_traits(layout, kept, subject)) if options.for_build else ()
     prune(layout, kept)
-    return Selection(quality, (*chrome, *dropped), warnings, layout, kept)
+    return Selection(quality, (*chrome, *dropped), warnings, layout, traits)
 
 
 def _with_context(tally: Tally, subject: Subject, favor: str) -> list[bool]:

@@ -13,6 +13,7 @@ from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.teasers import teaser_runs
 from sitefold._extract.read.title import Title
 from sitefold._extract.tree import (
+    ASKS,
     attribute,
     child_elements,
     first_content,
@@ -25,6 +26,9 @@ from sitefold._model.template import BODY, Box, Sketch, Trait
 _CONTAINERS = frozenset(
     {"div", "main", "article", "section", "form", "center", "font", "table", "tbody", "tr", "td"}
 )
+_BUTTONS = "button, a[href='#'], a[href^=javascript]"
+_LARGEST_FORM = 600
+"""Some frameworks put the whole page in a form."""
 _MOST_BOXES = 400
 _OPENING = 40
 _DIGITS = re.compile(r"\d+")
@@ -67,13 +71,12 @@ def block_keys(layout: Layout) -> tuple[int, ...]:
 
 def sketch_of(
     layout: Layout,
-    kept: Sequence[bool],
+    traits: Sequence[int],
     boxes: dict[int, Element],
-    subject: Subject,
     title: Title,
 ) -> Sketch:
     numbers = ((name, layout.numbers.get(element)) for name, element in boxes.items())
-    traits = list(_traits(layout, kept, subject))
+    traits = list(traits)
     if number := layout.numbers.get(title.headline):
         traits[layout.starts[number]] |= Trait.HEADLINE
     return Sketch(
@@ -86,15 +89,21 @@ def sketch_of(
     )
 
 
-def _traits(layout: Layout, kept: Sequence[bool], subject: Subject) -> Iterator[int]:
+def block_traits(layout: Layout, kept: Sequence[bool], subject: Subject) -> Iterator[int]:
     cards = chain.from_iterable(teaser_runs(layout, subject))
     teasers = layout.covered(map(layout.span_of, cards))
+    forms = [at for at in layout.matches(f"form[{ASKS}]") if layout.size_of(at) < _LARGEST_FORM]
+    buttons = [at for at in layout.matches(_BUTTONS) if not kept[layout.starts[at]]]
+    controls = layout.covered(
+        map(layout.span_of, forms + list(filter(layout.is_whole_blocks, buttons)))
+    )
     for block, box in enumerate(layout.boxes):
         yield (
             Trait.LIKELY * kept[block]
             | Trait.LINK * (layout.link_shares[block] > 0.75)
             | Trait.HEADING * (layout.tags[box] in HEADINGS)
             | Trait.TEASER * teasers[block]
+            | Trait.CONTROL * controls[block]
         )
 
 

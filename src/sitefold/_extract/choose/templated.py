@@ -58,7 +58,7 @@ def select_by_template(
     kept = list(map(gt, page.inside, map(bool, reasons)))
     page.restore_what_is_needed(kept)
     why = (
-        "" if keep else reason if is_in else OUTSIDE
+        "" if keep else reason or "the heading of what went" if is_in else OUTSIDE
         for keep, reason, is_in in zip(kept, reasons, page.inside, strict=True)
     )
     dropped = (*chrome, *dropped_blocks(layout, why))
@@ -136,7 +136,7 @@ class _Page:
 
     def teasers(self) -> Iterator[Span]:
         blocks = compress(range(len(self._keys)), self._among(self._template.teasers))
-        return ((block, block + 1) for block in blocks if block not in self._core_blocks)
+        return ((block, block + 1) for block in blocks)
 
     def menus(self, subject: Subject) -> Iterator[Span]:
         """Links that the site declares to be navigation, and boxes of links beside the core."""
@@ -156,7 +156,9 @@ class _Page:
         for part in self._beside_the_core():
             element = layout.elements[part]
             is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
-            if is_links and not element.matches("h1, :has(h1)"):
+            start, end = layout.span_of(part)
+            is_title = end - start <= 2 and any(map(self._is_heading, range(start, end)))
+            if is_links and not is_title and element.select_one("h1") is None:
                 yield layout.span_of(part)
 
     def _beside_the_core(self) -> Iterator[int]:
@@ -176,8 +178,13 @@ class _Page:
         # A page made only of what other pages repeat is where that text belongs.
         if all(map(self._is_heading, compress(range(len(kept)), kept))):
             kept[core.start : core.stop] = [True] * len(core)
-        headed = list(kept)
+        headed = [keep and not self._is_heading(block) for block, keep in enumerate(kept)]
         keep_headings(self._layout, headed)
+        # A heading that several pages have goes with all that stood under it.
+        is_usual = self._among(self._template.headings)
+        for block in reversed(range(kept.index(True) + 1, len(kept) - 1)):
+            if is_usual[block] and not kept[block + 1] and self.inside[block + 1]:
+                kept[block] = kept[block] and headed[block]
         # Before any of the page's own words, a repeated heading is the site's.
         for block in reversed(range(kept.index(True), len(kept) - 1)):
             if self._is_repeated[block] and not kept[block]:

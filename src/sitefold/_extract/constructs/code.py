@@ -9,23 +9,26 @@ from sitefold._extract.constructs import gutters, toolbars
 from sitefold._extract.constructs.anchors import keep_inner_anchors
 from sitefold._extract.constructs.languages import language_of
 from sitefold._extract.tree import (
+    BLOCKS,
     HEADINGS,
     Region,
     attribute,
     child_elements,
     make,
+    next_content,
     outermost,
     parent_of,
-    stands_alone,
+    previous_content,
     tag_of,
 )
 
-# Doxygen, CodeMirror 5 and 6, Monaco, Ace, SyntaxHighlighter, Crayon, GitHub, Quill, Mermaid
-# and obsolete HTML.
+# Doxygen, CodeMirror 5 and 6, Monaco, Ace, SyntaxHighlighter, Crayon, GitHub, Quill, Slate,
+# Mermaid and obsolete HTML.
 _WITHOUT_PRE = (
     "div.fragment:has(> div.line), .CodeMirror-code, .cm-content, .view-lines, .ace_text-layer,"
     ".syntaxhighlighter .container, .crayon-pre, .urvanov-syntax-highlighter-pre, div.mermaid,"
-    ".react-code-lines, .ql-code-block-container, xmp, listing, plaintext"
+    ".react-code-lines, .ql-code-block-container, div[data-slate-type=pre], xmp, listing,"
+    "plaintext"
 )
 _NAMED_BLOCKS = ", ".join(
     f"div.{name}"
@@ -35,6 +38,7 @@ _NAMED_BLOCKS = ", ".join(
     whitespace-pre-wrap.font-mono w3-code code:has(>br)
     """.split()  # noqa: SIM905
 )
+_OF_LINES = "div[data-code-language]"
 _NOT_IN_CODE = f"pre, p, ul, ol, table, img, iframe, {HEADINGS}"
 # EnlighterJS keeps the source after its rendering; Shiki can render once for each colour scheme.
 _SECOND_RENDERINGS = (
@@ -68,6 +72,7 @@ def normalise_code(region: Region) -> None:
     region.remove(toolbars.CONTROLS)
     toolbars.take_inner_labels(region)
     region.remove(_SECOND_RENDERINGS)
+    toolbars.show_file_names(region)
     _split_alternatives(region)
     _mark_changed_lines(region)
     _end_lines(region)
@@ -85,21 +90,26 @@ def _promote_code_elements(region: Region) -> None:
     styled = region.select(
         "code[style*=white-space], div[style*=white-space][style*=monospace], code.hljs,"
         "code[class*=language-]:not(p *), code[style*=block], code.block, code.whitespace-pre,"
-        ".code > code, .highlight > code"
+        ".code > code, .highlight > code, p + code"
     )
     broken = [line_break.closest("code") for line_break in region.select("code br")]
     for code in dict.fromkeys([*styled, *filter(None, broken)]):
         has_lines = "\n" in code.text.strip() or code.select_one("br, div") is not None
-        is_block = code.matches("div, [style*=block]") or stands_alone(code)
+        is_block = code.matches("div, [style*=block], .block") or _stands_among_blocks(code)
         if has_lines and is_block and not code.closest("pre, td, th, a, dt"):
             if code.select_one("br") and not code.matches("[class], [style]"):
                 _collapse_source_layout(code)
             code.wrap(make("pre"))
 
 
+def _stands_among_blocks(code: Element) -> bool:
+    neighbours = filter(None, (previous_content(code), next_content(code)))
+    return all(isinstance(node, Element) and node.matches(BLOCKS) for node in neighbours)
+
+
 def _promote_named_blocks(region: Region) -> None:
     """A box that says that it is code, and holds nothing but lines."""
-    for block in region.select(_NAMED_BLOCKS):
+    for block in region.select(f"{_NAMED_BLOCKS}, {_OF_LINES}"):
         if block.select_one(_NOT_IN_CODE) or block.closest("pre, a"):
             continue
         names_language = bool(block.attr("data-lang") or block.attr("data-language"))

@@ -10,6 +10,7 @@ from sitefold._extract.tree import (
     BLOCKS,
     Region,
     attribute,
+    child_elements,
     make,
     parent_of,
     previous_content,
@@ -91,6 +92,24 @@ def normalise_terms(region: Region) -> None:
             term.attrs[DEFINES] = "\n".join(names)
         if term.select_one(f"{BLOCKS}, code, tt") is None:
             term.wrap_children(make("strong"))
+    for inner in region.select("dd dl:not(.field-list)"):
+        # A class's members and a function's fields say what they are, and may fill a whole page.
+        if inner.select_one("dd") and not inner.select_one(_SIGNATURES):
+            _make_items(inner)
+
+
+def _make_items(definitions: Element) -> None:
+    """Only a list can show that these terms belong to the definition around them."""
+    entries: list[list[Element]] = []
+    for child in child_elements(definitions):
+        if not entries or (child.tag != "dd" and entries[-1][-1].tag != "dt"):
+            entries.append([])
+        entries[-1].append(child)
+    definitions.tag = "ul"
+    for entry in entries:
+        entry[0].insert_before(item := make("li"))
+        item.append(holder := make("dl"))
+        holder.extend(entry)
 
 
 def entry_of(name: Element) -> Element:

@@ -58,7 +58,7 @@ def _free_edge(element: Element, *, at_end: bool) -> None:
         text = edge.data[::step]
         size = len(text) - len(text.lstrip())
         if not size and _touching(element, at_end=at_end).isalnum():
-            size = sum(1 for _ in takewhile(_is_punctuation, text))
+            size = sum(1 for _ in takewhile(_is_apart_from_words, text))
         if size == len(text):
             move_out(edge)
         elif size:
@@ -66,6 +66,11 @@ def _free_edge(element: Element, *, at_end: bool) -> None:
             move_out(Text(text[:size][::step]))
         else:
             return
+
+
+def _is_apart_from_words(character: str) -> bool:
+    """Unlike the end of "99.9%" or "C++"."""
+    return _is_punctuation(character) and character not in "%‰+#$"
 
 
 def _is_punctuation(character: str) -> bool:

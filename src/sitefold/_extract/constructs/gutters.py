@@ -11,7 +11,7 @@ _GUTTERS = (
     "pre .line-number, pre .line-num, pre .gutter, pre .hljs-ln-numbers, pre .code-line-number,"
     "pre .react-syntax-highlighter-line-number, pre .CodeMirror-gutter-wrapper, pre .blob-num,"
     "pre .select-none, pre span:is([style*=user-select], [aria-hidden]), pre[aria-hidden],"
-    "pre .pre-numbering, pre .lnum,"
+    "pre .pre-numbering, pre .lnum, pre a[class*=annotation],"
     "pre [class*=lineNumber], pre.lineno, pre.example-line-numbers, pre.src-line-numbers,"
     ".cm-gutters, .line-numbers-wrapper, div.line-numbers:not(:has(code)), div.gutter, .linenodiv"
 )

@@ -22,7 +22,7 @@ _SAME_AS = {
 }
 _WITHOUT_MEANING = "font, small, big, u, abbr, acronym, cite, mark, ins, label, time, wbr, nobr"
 _STYLED_AS = re.compile(
-    r"font-style:\s*(?P<em>italic)|(?P<del>line-through)"
+    r"font-style:\s*(?P<em>italic)"
     r"|vertical-align:\s*(?:(?P<sup>super)|(?P<sub>sub))"
 )
 _WEIGHT = re.compile(r"font-weight:\s*(?:(?P<bold>bold|[6-9]00)|normal|400)")

@@ -1,10 +1,18 @@
 """Notes that stand inside the sentence, to be shown in the margin or in a pop-up."""
 
 import re
+from collections.abc import Iterator
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, has_few_children, parent_of, previous_content, text_of
+from sitefold._extract.tree import (
+    Region,
+    attribute,
+    has_few_children,
+    parent_of,
+    previous_content,
+    text_of,
+)
 
 _NAMED = ", ".join(
     f":is(span, small, cite)[class*={word}]"
@@ -12,6 +20,8 @@ _NAMED = ", ".join(
 )
 _CANDIDATES = f"{_NAMED}, span.ltx_role_footnote, d-footnote"
 _CERTAIN = "span.sidenote, span.marginnote, span.ltx_role_footnote, d-footnote"
+_POP_UPS = ":is(aside, div, span, p)[id]:is([hidden], [style*=none], [role=tooltip], [class*=note])"
+_NAMING_MARKS = "p :is(sup, span, a, button), li :is(sup, button)"
 _NUMBERS = ".ltx_note_mark, .ltx_tag_note, .sidenote-number"
 _MARK = re.compile(r"[\[(]?(?:\d{0,3}|[a-z*†‡§⊕])[.\])]?")
 _LINKED = "a[href*='#']:not([href$='#'])"
@@ -39,7 +49,31 @@ def find_inline_notes(region: Region) -> list[Element]:
         if mark is not None:
             note.attrs.clear()
         notes.append(note)
-    return notes[::-1]
+    return [*notes[::-1], *_fetch_named_notes(region)]
+
+
+def _fetch_named_notes(region: Region) -> Iterator[Element]:
+    """Bring each pop-up note to the mark that names its id in a data attribute."""
+    popups = {attribute(note, "id"): note for note in region.select(_POP_UPS)}
+    for mark in region.root.select(_NAMING_MARKS) if popups else ():
+        named = (
+            attribute(mark, name).removeprefix("#")
+            for name in mark.attrs
+            if name.startswith("data-")
+        )
+        name = next(filter(popups.__contains__, named), None)
+        if (
+            name
+            and (shown := text_of(mark))
+            and _MARK.fullmatch(shown)
+            and not mark.matches(_LINKED)
+            and popups[name] not in mark.ancestors
+        ):
+            note = popups.pop(name)
+            note.attrs.clear()
+            note.tag = "span"
+            mark.replace_with(note.extract())
+            yield note
 
 
 def _mark_of(note: Element) -> Element | None:

@@ -20,7 +20,14 @@ from sitefold._extract.tree import (
 
 _NUMBER = re.compile(r"[0-9]{1,8}")
 _CHECKBOXES = (
-    "input[type=checkbox]:is(li > *, td > *, li > p > *, li > label > *, li > p > label > *)"
+    "input[type=checkbox]:is(li > *, td > *, li > p > *, li > label > *, li > p > label > *,"
+    "p > [disabled], p > [checked])"
+)
+_TICKED = ".checked, [data-checked=true], [aria-checked=true], [data-list=checked], [data-task=x]"
+# Confluence, Lexical, Google Docs, Tiptap and Quill draw the box with a style sheet.
+_TASKS = (
+    ".inline-task-list > li, .task-list:has(> .checked) > li, li:not([role^=menu])"
+    ":is([aria-checked], [data-checked], [data-list$=checked], ul[data-checked] > *)"
 )
 _LIST_TAGS = ("ul", "ol", "menu")
 _LISTS = ", ".join(_LIST_TAGS)
@@ -33,9 +40,22 @@ def mark_tasks(region: Region) -> None:
     for box in region.select(_CHECKBOXES):
         # A box with an id and no state to show is the switch of a menu.
         if previous_content(box) is None and box.matches("[disabled], [checked], :not([id])"):
-            box.replace_with(make(VERBATIM, "[x]" if box.checked else "[ ]"), make("span", " "))
+            if item := box.closest("li[data-checked]"):
+                item.remove("label:has(> input)")
+            else:
+                box.replace_with(*_box(box.checked))
+    for item in region.select(_TASKS):
+        if item.select_one(VERBATIM) is None:
+            line = item.select_one("p") if not isinstance(first_content(item), Text) else None
+            is_ticked = item.matches(f"{_TICKED}, ul[data-checked=true] > li")
+            for part in reversed(_box(is_ticked)):
+                (line or item).insert(0, part)
     for box in region.select(".to-do-list > li > .checkbox"):  # Notion
         box.replace_with(make(VERBATIM, "[x]" if box.has_class("checkbox-on") else "[ ]"))
+
+
+def _box(is_ticked: bool) -> tuple[Element, Element]:
+    return make(VERBATIM, "[x]" if is_ticked else "[ ]"), make("span", " ")
 
 
 def normalise_lists(region: Region) -> None:

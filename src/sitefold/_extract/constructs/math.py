@@ -1,6 +1,7 @@
 """Formulas, however they were rendered, as TeX between dollar signs."""
 
 import re
+from urllib.parse import unquote, unquote_plus
 
 from turbohtml import Element, Node, Text
 
@@ -23,7 +24,11 @@ _FORMULAS = (
 )
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "data-expr")
 _WITH_SOURCE = ", ".join(f"[{name}]" for name in _SOURCE_ATTRIBUTES)
-_DRAWN_BY_A_SERVICE = re.compile(r"latex\.php|codecogs|quicklatex|mimetex|mathtex|/math/render/")
+_DRAWN_BY_A_SERVICE = re.compile(
+    r"latex\.php|codecogs|quicklatex|mimetex|mathtex|/math/render/|/render/math\?|cht=tx"
+)
+_TEX_PARAMETER = re.compile(r"(?:^|&)(?:latex|tex|math|chl)=([^&]*)")
+_DRAWING_OPTIONS = re.compile(r"\\(?:dpi\{\d+\}|bg[_{]\w+\}?|inline)\s*")
 _TEX_IN_ALT = re.compile(
     r"\\(?:frac|sqrt|sum|int|prod|left|begin|math[a-z]{2,4}|operatorname|displaystyle|text|cdot"
     r"|times|alpha|beta|theta|lambda|sigma|pi|infty|partial|[lg]eq?)(?![a-zA-Z])|\w[_^]\{"
@@ -79,10 +84,21 @@ def normalise_math(region: Region) -> None:
 
 def replace_formula_images(region: Region) -> None:
     """A picture that no class marks as a formula, known by its alt text or its address."""
-    for image in region.select("img:is([alt*='\\\\'], [alt*='{'], [src*=tex], [src*='/math/'])"):
+    for image in region.select(
+        "img:is([alt*='\\\\'], [alt*='{'], [src*=tex], [src*='/math'], [src*='cht=tx'])"
+    ):
         alt = attribute(image, "alt")
         if _TEX_IN_ALT.search(alt) or _DRAWN_BY_A_SERVICE.search(attribute(image, "src")):
             _replace(image)
+
+
+def _tex_in_address(image: Element) -> str:
+    """A service that draws formulas gets the TeX in the query."""
+    source = attribute(image, "src")
+    query = source.partition("?")[2] if _DRAWN_BY_A_SERVICE.search(source) else ""
+    if named := _TEX_PARAMETER.search(query):
+        return unquote_plus(named[1])
+    return _DRAWING_OPTIONS.sub("", unquote(query).replace("&space;", " ").replace("&plus;", "+"))
 
 
 def _replace(element: Element) -> None:
@@ -117,7 +133,7 @@ def _source(element: Element) -> tuple[str, bool]:
     if drawn := drawn_tex(element):
         return drawn, False
     image = element if element.tag == "img" else element.select_one("img")
-    text = image.attr("alt") if image else "".join(_own_text(element))
+    text = image.attr("alt") or _tex_in_address(image) if image else "".join(_own_text(element))
     text = (text or "").strip()
     if found := _DELIMITED.fullmatch(text):
         return _delimited(found)

@@ -19,6 +19,7 @@ _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,|\s++(?:([\d.]+)[wx])?[^,]*+|$)"
 _PLACEHOLDER = re.compile(
     r"(?:placeholder|blank|spacer|transparent|pixel|1x1|/lazy)\.(?:gif|png|svg)"
 )
+_PICTURE = re.compile(r"[^\s{]+\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?\S*)?", re.IGNORECASE)
 _EMOJI = ".emoji, .wp-smiley, .twemoji, .emojione, .smilie"
 _LONGEST_PLACEHOLDER = 1500
 _SPECK = ("0", "1", "1px")
@@ -55,7 +56,9 @@ def _normalise_image(image: Element, addresses: Addresses) -> None:
     alt = clean_line(attribute(image, "alt"))
     source = _source(image)
     url = addresses.destination(source) if source else None
-    if attribute(image, "width") in _SPECK or attribute(image, "height") in _SPECK:
+    is_speck = attribute(image, "width") in _SPECK or attribute(image, "height") in _SPECK
+    # Gravatar's host is picked at random, which would change the page at every fetch.
+    if is_speck or "gravatar.com/avatar/" in source:
         image.extract()
     elif image.matches(_EMOJI):
         image.replace_with(Text(alt))
@@ -78,7 +81,10 @@ def _source(image: Element) -> str:
         for name in (*_LAZY_SETS, "srcset"):
             if source := _largest(attribute(holder, name)):
                 return source
-    return ""
+    others = (attribute(image, name).strip() for name in image.attrs if name.startswith("data-"))
+    return next(
+        (one for one in others if _PICTURE.fullmatch(one) and not _PLACEHOLDER.search(one)), ""
+    )
 
 
 def _largest(source_set: str) -> str:

@@ -26,16 +26,18 @@ from sitefold._extract.constructs import (
     media,
     panels,
     spacing,
+    struck,
     tables,
     word_processors,
 )
 from sitefold._extract.read.hidden import Hidden, remove_hidden
 from sitefold._extract.read.invisible import remove_invisible
 from sitefold._extract.read.reveal import unwrap_noscript
-from sitefold._extract.tree import Region
+from sitefold._extract.tree import ASKS, Region
 from sitefold._software.known import KNOWN
 
 _NEVER_TEXT = "script, style, template, svg, link, meta, title, noembed, noframes, rt, rp"
+_QUESTIONS = "textarea, [type=email], [type=password], [type=search]"
 _WIDGETS = (
     "input, select, textarea, datalist, canvas, object, embed, map, progress, meter,"
     f"{icons.LIGATURES},"
@@ -62,6 +64,9 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     unwrap_noscript(region)
     lists.mark_tasks(region)
     media.replace_image_objects(region)
+    for form in region.select("form"):
+        if form.select_one(_QUESTIONS):
+            form.attrs[ASKS] = ""
     region.remove(_WIDGETS)
     ages.replace_ages(region)
     headings.normalise_headings(region)
@@ -75,6 +80,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     grids.make_declared_tables(region)
     math.find_math_in_text(region.root, is_typeset=typesets_math)
     callouts.normalise_callouts(region)
+    struck.mark_struck_text(region, css)
     return Lifted(footnotes.lift_footnotes(region, notes), hidden)
 
 

@@ -24,6 +24,7 @@ from sitefold._extract.tree import (
 
 _STRAY_PARTS = "tr:not(table > *, table > * > *), td:not(table tr > *), th:not(table tr > *)"
 _PARTS = ("thead", "tbody", "tfoot")
+_NOT_IN_A_COLUMN = f":is({BLOCKS}):not(p:only-child)"
 _LINE_END = re.compile(r"[ ]*\n\s*")
 _MOST_ROWS_IN_A_CELL = 2
 _MAX_COLSPAN = 1000
@@ -41,6 +42,7 @@ def normalise_tables(region: Region) -> None:
             _undo(table, rows)
             _make_list(table, rows)
         elif _is_layout(table, rows):
+            _embolden_lone_header(rows)
             _undo(table, rows)
         else:
             _prepare(table)
@@ -71,8 +73,8 @@ def _is_column_of_entries(table: Element, rows: list[Element]) -> bool:
 
 
 def _make_list(table: Element, rows: list[Element]) -> None:
-    if len(rows[0].select("p")) > 1:
-        rows[0].extract()  # It names the paragraphs of a cell, and there are no cells now.
+    names = [text_of(name) for name in rows[0].select("p") or [rows[0]]]
+    rows[0].replace_with(label(" / ".join(names)))
     table.append(entries := make("ul"))
     for row in rows[1:]:
         row.tag = "li"
@@ -86,8 +88,8 @@ def _is_layout(table: Element, rows: list[Element]) -> bool:
         return True
     is_column = not any(len(_cells(row)) > 1 for row in rows)
     has_head = any(cell.tag == "th" for row in rows[:2] for cell in _cells(row))
-    if has_head or (len(rows) > 1 and rows[0].matches("thead > tr:has(td + td)")):
-        return is_column and (len(rows) < 3 or table.select_one(BLOCKS) is not None)
+    if has_head or (len(rows) > 1 and rows[0].matches("thead > tr")):
+        return is_column and (len(rows) < 2 or table.select_one(_NOT_IN_A_COLUMN) is not None)
     if is_column:
         return True
     if len(rows) == 1 and table.select_one("p, ul, ol, div, br, img"):
@@ -95,6 +97,12 @@ def _is_layout(table: Element, rows: list[Element]) -> bool:
     if table.select_one("table, pre, h1, h2, h3, blockquote, form"):
         return True
     return any(len(cell.text) > _LONGEST_DATA_CELL for row in rows[:20] for cell in _cells(row))
+
+
+def _embolden_lone_header(rows: list[Element]) -> None:
+    cells = _cells(rows[0]) if len(rows) > 1 else []
+    if len(cells) == 1 and cells[0].tag == "th" and cells[0].select_one(BLOCKS) is None:
+        cells[0].wrap_children(make("strong"))
 
 
 def _undo(table: Element, rows: list[Element]) -> None:

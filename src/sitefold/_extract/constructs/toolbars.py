@@ -10,6 +10,7 @@ from sitefold._extract.tree import (
     first_content,
     make,
     next_content,
+    outermost,
     parent_of,
     previous_content,
     text_of,
@@ -27,12 +28,18 @@ CONTROLS = (
 _INNER_LABELS = (
     "pre div:is([class*=header], [class*=title], [class*=toolbar], [class*=label], [class*=name],"
     "[class$=lang], [class$=language]), pre header, pre figcaption,"
-    "pre > span:is([class*=label], [class*=lang]), pre span[class*=code-lang]"
+    "pre > span:is([class*=label], [class*=lang], .filename), pre span[class*=code-lang]"
 )
 _COPY_WORDS = "copy(?: code| to clipboard)?|copied!?"
 _TOOLBAR_WORDS = re.compile(rf"(?i){_COPY_WORDS}|edit|run|ask ai|\s")
 _LONGEST_TOOLBAR = 200
 _COPY = re.compile(rf"(?i)\s*(?:{_COPY_WORDS})\s*")
+_FILE_NAMES = ("data-filename", "data-file", "data-title", "data-name", "filename", "file")
+_NAMES_A_FILE = (
+    ":is(pre, pre > code, div[class*=highlight], div[class*=language-], div[class*=code], figure)"
+    f":is({', '.join(f'[{name}]' for name in _FILE_NAMES)}, pre[title])"
+)
+_FILES_NAMED_AS_LANGUAGES = ("Dockerfile", "Makefile")
 _BUTTON_LIKE = "div, span, a[href='#'], a:not([href])"
 
 
@@ -49,7 +56,7 @@ def take_inner_labels(region: Region) -> None:
         if is_language_only:
             bar.extract()
             pre.attrs.setdefault("data-language", name)
-        elif bar.tag != "span":
+        elif bar.tag != "span" or bar.has_class("filename"):
             pre.insert_before(make("p", text_of(bar.extract())))
 
 
@@ -64,7 +71,7 @@ def take_toolbar(pre: Element, language: str) -> str:
     """Remove a bar above the code that says only a language or "Copy", and return the language."""
     while isinstance(after := next_content(pre), Element) and _is_copy_button(after):
         after.extract()
-    if (code := pre.select_one("div > code")) and (text := code.text):
+    if (code := pre.select_one("div > code, div > pre")) and (text := code.text):
         name = _named_in_bar(pre.text.replace(text, "", 1), language)
         if name is not None:
             pre.text = text
@@ -75,8 +82,23 @@ def take_toolbar(pre: Element, language: str) -> str:
     name = _named_in_bar(bar.text, language)
     if name is None or bar.select_one("img, pre, code, a:not([href='#'])"):
         return ""
+    if text_of(bar) in _FILES_NAMED_AS_LANGUAGES:
+        return name
     bar.extract()
     return name
+
+
+def show_file_names(region: Region) -> None:
+    """A name or title that a style sheet draws from an attribute goes above its block."""
+    for holder in outermost(region.select(_NAMES_A_FILE)):
+        pre = holder.closest("pre") or holder.select_one("pre")
+        name = next(filter(None, map(holder.attr, (*_FILE_NAMES, "title"))), "").strip()
+        if pre is None or not 0 < len(name) < _LONGEST_TOOLBAR or holder.select_one("p, pre ~ pre"):
+            continue
+        above = previous_content(pre) or previous_content(parent_of(pre) or pre)
+        is_shown = above is not None and name in above.text
+        if not is_shown and name.lower() != language_of(pre):
+            (holder.closest("pre") or holder).insert_before(make("p", name))
 
 
 def _is_copy_button(element: Element) -> bool:

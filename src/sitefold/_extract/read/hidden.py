@@ -49,7 +49,7 @@ _PANELS = (
     "[role=tabpanel], [hidden=until-found], .tab-pane, .tab-content, .tab-panel, .tabcontent,"
     "[data-testid*=accordion],"
     ".collapse, [class*=-collapse], [class*=collapsible], [class*=accordion],"
-    "[class*=accordion] > *"
+    "[class*=accordion] > *, [class*=collapsible] > *, [class*=foldable] > *"
 )
 _CONTROLS = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle]"
 _SWITCHES = f"{_CONTROLS}, [role=tab], label, [class*=tab i]:not(table, [class*=table i])"

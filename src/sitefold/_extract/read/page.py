@@ -7,6 +7,7 @@ from turbohtml import Element
 
 from sitefold._extract.constructs.math import typesets_math
 from sitefold._extract.limits import MAX_TAGS, check_tree, enforce
+from sitefold._extract.read.emails import restore_emails
 from sitefold._extract.read.head import Head
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.reveal import place_templates
@@ -53,6 +54,7 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
     check_tree(root, tags)
     body = root.select_one("body") or root
     place_templates(body)
+    restore_emails(body, source)
     title = root.select_one("title:not(svg *)")
     head = Head(root, url)
     head.addresses.limit_to(len(source))

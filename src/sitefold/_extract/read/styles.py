@@ -108,11 +108,8 @@ def hidden_by_sheet(css: str, region: Region) -> list[Element]:
     selectors = [
         selector
         for prelude, declarations in _top_level_suspects(css)
-        for selector in map(str.strip, prelude.split(","))
-        if region.names.issuperset(_CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector)))
-        and _SIMPLE_SELECTOR.fullmatch(selector)
-        and not _PASSING.search(selector)
-        and _hides_for_good(declarations)
+        for selector in simple_selectors(prelude, region)
+        if not _PASSING.search(selector) and _hides_for_good(declarations)
     ]
     selectors = list(dict.fromkeys(selectors))[:_MAX_RULES]
     found = region.root.select(",".join(selectors)) if selectors else []
@@ -123,6 +120,14 @@ def hidden_by_sheet(css: str, region: Region) -> list[Element]:
         and not _is_shown_again(css, selector)
     ]
     return [element for element in found if element.matches(",".join(lasting))] if lasting else []
+
+
+def simple_selectors(prelude: str, region: Region) -> Iterator[str]:
+    """Those of a rule that name no state, and only classes that the page has."""
+    for selector in map(str.strip, prelude.split(",")):
+        classes = _CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector))
+        if region.names.issuperset(classes) and _SIMPLE_SELECTOR.fullmatch(selector):
+            yield selector
 
 
 def _hides_for_good(declarations: str) -> bool:

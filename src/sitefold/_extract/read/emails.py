@@ -1,0 +1,28 @@
+"""Cloudflare hides whatever looks like an e-mail address, `package@2.4.1` too, from robots."""
+
+from turbohtml import Element, Text
+
+from sitefold._extract.tree import attribute
+
+_ADDRESS = "/cdn-cgi/l/email-protection#"
+
+
+def restore_emails(root: Element, source: str) -> None:
+    """Do what Cloudflare's script does in a browser."""
+    if "data-cfemail" not in source and _ADDRESS not in source:
+        return
+    for stand_in in root.select("[data-cfemail]"):
+        if text := _decoded(attribute(stand_in, "data-cfemail")):
+            stand_in.replace_with(Text(text))
+    for link in root.select(f"a[href*='{_ADDRESS}']"):
+        if address := _decoded(attribute(link, "href").partition("#")[2]):
+            link.attrs["href"] = f"mailto:{address}"
+
+
+def _decoded(digits: str) -> str:
+    """The first byte is the key to the others."""
+    try:
+        key, *rest = bytes.fromhex(digits)
+    except ValueError:
+        return ""
+    return bytes(byte ^ key for byte in rest).decode(errors="replace")

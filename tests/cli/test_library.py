@@ -1,6 +1,8 @@
 import json
 import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +16,7 @@ from sitefold._jobs.library.shelf import Shelf
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import Settings
 from tests.support.models import ModelService, about_the_page
+from tests.support.projects import write_files
 from tests.support.site import Reply, page
 
 QUICK = ("--delay", "0")
@@ -170,3 +173,43 @@ def test_a_manual_of_one_file_is_updated_from_any_folder(monkeypatch):
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
     assert run(["update", "notes"]) == 0
+
+
+KILLED_AT_A_RENAME = """
+import os, sys
+from sitefold._cli.app import run
+
+def replace(source, target, rename=os.replace):
+    if str(target).endswith(sys.argv[1]):
+        os._exit(9)
+    rename(source, target)
+
+os.replace = replace
+run(sys.argv[2:])
+"""
+
+
+def killed(before, *arguments):
+    """Run a command that dies just before it puts the file of that name in place."""
+    command = [sys.executable, "-c", KILLED_AT_A_RENAME, before, *arguments]
+    assert subprocess.run(command, capture_output=True).returncode == 9
+
+
+@pytest.mark.parametrize(
+    ("before", "winner"),
+    [("-staging/manifest.json", "old"), ("corpus.jsonl", "new"), ("manual.json", "new")],
+)
+def test_a_killed_add_leaves_the_record_of_the_pages_that_are_there(printed, before, winner):
+    for name in ("old", "new"):
+        write_files(name, {f"{name}.md": f"# Kettle\n\nThe {name} kettle boils in a minute."})
+    assert run(["add", "kettle", "old"]) == 0
+    killed(before, "add", "kettle", "new")
+    assert Path(printed("list")[0]["source"]).name == winner
+    assert [hit["url"] for hit in printed("search", "kettle", "boils")] == [f"{winner}.md#kettle"]
+    assert run(["update", "kettle"]) == 0
+
+
+def test_a_killed_update_does_not_forget_that_it_took_a_login(serve):
+    assert run(["add", "kettle", serve({"/": page("Kettle")}).url(), *QUICK]) == 0
+    killed("manual.json", "update", "kettle", "--header", "X-Key: hunter2")
+    assert Shelf().record(Label("kettle")).needs_login

@@ -10,6 +10,7 @@ from sitefold._jobs.library.manuals import Manuals
 from sitefold._jobs.library.names import parse_label
 from sitefold._jobs.library.shelf import ManualRecord, Shelf
 from sitefold._model.errors import SitefoldError
+from sitefold._model.page import Page
 from sitefold._model.settings import CrawlSettings, PolicySettings, Settings, SourceSettings
 from sitefold._server.mcp_tools import mcp_server
 from tests.support.mirrors import SOURCE, make_page
@@ -122,3 +123,16 @@ async def test_the_guard_holds_for_every_build_of_an_address_that_an_agent_chose
     with pytest.raises(SitefoldError, match="private"):
         await librarian.update(label, [])
     assert site.requests == []
+
+
+async def test_a_passage_that_pages_share_is_one_hit_on_the_page_that_the_query_names():
+    shared = {f"store{n}/batches": "A batch of writes is undone together." for n in range(30)}
+    notes = {f"note{n}": f"Note {n} only mentions a batch." for n in range(9)}
+    texts = {stem: f"# Batches\n\n{body}\n" for stem, body in (shared | notes).items()}
+    pages = [Page(url=stem, title="Batches", markdown=text) for stem, text in texts.items()]
+    write_corpus(Shelf().mirror(label := parse_label("db")), pages)
+    Shelf().write(label, ManualRecord())
+    async with connect() as client:
+        reply = await call(client, "search", query="store7 batch writes undone together", limit=5)
+    assert len(manuals_in(reply)) == 5 and reply.count("undone") == 1
+    assert "store7/batches" in reply

@@ -134,7 +134,7 @@ def _opened(name: str) -> tuple[Manuals, str]:
 def _is_mirror(name: str, library: Manuals) -> bool:
     """A folder that is no mirror, such as a project's own django/, does not hide a manual."""
     is_path = Path(name).name != name and not name.startswith("@") and " " not in name
-    return _has_pages(name) or is_path or not (library.mirrors() or library.knows(name))
+    return _has_pages(name) or is_path or (Path(name[:255]).is_dir() and not library.mirrors())
 
 
 def _has_pages(folder: str) -> bool:

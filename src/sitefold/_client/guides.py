@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec import structs
+
 from sitefold._client.librarian import Librarian
 from sitefold._config.loading import layer_settings
 from sitefold._jobs.library.names import Label
@@ -15,20 +17,21 @@ from sitefold._model.report import Outcome, Report
 from sitefold._model.settings import Settings
 from sitefold._packages.origins import docs_site_of, repository_of, tag_of
 from sitefold._packages.package import Package
+from sitefold._sources.projects import docs_folder
 from sitefold._sources.public_git import PublicRepository, find_repository
 
 MOST_SITE_PAGES = 2000
 
 
-async def fetch_guides(librarian: Librarian, label: Label, package: Package) -> Guides:
-    """Into the manual's folder for them. A failure is told in `shortfall`."""
+async def fetch_guides(librarian: Librarian, label: Label, package: Package, old: Guides) -> Guides:
+    """Into the manual's folder for them. A failure leaves the old ones, with a `shortfall`."""
     settings = for_strangers(layer_settings(Settings(), notify=librarian.notify), None)
     settings = replace(settings, policy=replace(settings.policy, allow_private=False))
     try:
         guides = await _from_repository(librarian, label, package, settings)
         return guides or await _from_site(librarian, label, package, settings)
     except SitefoldError as error:
-        return Guides(shortfall=str(error))
+        return structs.replace(old, shortfall=str(error))
 
 
 async def _from_repository(
@@ -71,10 +74,6 @@ async def _build(
     return await librarian.build(
         label, folder, [source], settings, clean=clean, allow_private=False
     )
-
-
-def docs_folder(root: Path) -> Path | None:
-    return next(filter(Path.is_dir, (root / "docs", root / "doc")), None)
 
 
 def _shortfall(report: Report) -> str:

@@ -1,6 +1,7 @@
 """Gives each of a project's dependencies a manual, at the version that is installed."""
 
 import asyncio
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +27,7 @@ from sitefold._packages.project import (
     project_above,
 )
 
-# A package's files are as its authors left them: damaged, or nested past any reader's depth.
-_FAILURES = (SitefoldError, OSError, ValueError, RecursionError)
+_PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 class Result(NamedTuple):
@@ -60,9 +60,9 @@ class Sync:
                 else f"{project} declares no dependencies. Name the folder of a project that does."
             )
         self.shelf.remember_environment(project, environment)
-        for done, dependency in enumerate(found):
-            self.progress("Syncing", done, len(found))
-            yield self._result(dependency)
+        for number, dependency in enumerate(found, 1):
+            result = self._result(dependency)
+            yield result._replace(name=f"[{number}/{len(found)}] {result.name}")
 
     def _result(self, dependency: Dependency) -> Result:
         name, package, is_required = dependency
@@ -74,37 +74,47 @@ class Sync:
                 return self._bring_up_to_date(label, package)
         except MissingExtraError:
             raise
-        except _FAILURES as error:
-            return Result(str(label), f"failed. {error}", has_manual=False, is_whole=False)
+        # Whatever one package's files do to a parser, the others must still be read.
+        except Exception as error:  # noqa: BLE001
+            cause = error if isinstance(error, SitefoldError | OSError) else repr(error)
+            return Result(str(label), f"failed. {cause}", has_manual=False, is_whole=False)
 
     def _bring_up_to_date(self, label: Label, package: Package) -> Result:
         old = self.shelf.record(label) or ManualRecord()
         if old.sources and not (old.registry or old.by_agent):
             return Result(str(label), "kept as you added it. Remove it to have it synced.")
-        fingerprint = f"{VERSION} {package.fingerprint()}"
+        # A newer Python may parse what this one could not.
+        fingerprint = f"{VERSION} {_PYTHON} {package.fingerprint()}"
         has_pages = bool(Mirror(self.shelf.mirror(label)).stamp(CORPUS_FILE))
         record = structs.replace(
             old if old.registry else ManualRecord(registry=package.registry),
             fingerprint=fingerprint,
         )
-        if not self.is_offline and (record.guides is None or record.guides.shortfall):
-            record = structs.replace(record, guides=self._fetch_guides(label, package))
+        wants_guides = record.guides is None or record.guides.is_worth_a_retry
+        if wants_guides and not self.is_offline:
+            guides = self._fetch_guides(label, package, record.guides or Guides())
+            record, has_pages = (
+                structs.replace(record, guides=guides),
+                has_pages and not guides.source,
+            )
         if record == old and has_pages:
             return _described(label, old, "unchanged: ")
         return _described(label, self._write(label, package, record))
 
-    def _fetch_guides(self, label: Label, package: Package) -> Guides:
+    def _fetch_guides(self, label: Label, package: Package, old: Guides) -> Guides:
         from sitefold._client.guides import fetch_guides
         from sitefold._client.librarian import Librarian
 
+        self.progress(f"Looking for the guides of {label}", 0, 0)
         librarian = Librarian(
             self.shelf, lambda text: self.notify(f"{label}: {text}"), self.progress
         )
-        return asyncio.run(fetch_guides(librarian, label, package))
+        return asyncio.run(fetch_guides(librarian, label, package, old))
 
     def _write(self, label: Label, package: Package, record: ManualRecord) -> ManualRecord:
         from sitefold._jobs.library.packaged import PackageManual
 
+        self.progress(f"Reading {label}", 0, 0)
         manual = PackageManual(package)
         manual.read_shipped_docs()
         source = record.guides.source if record.guides else ""
@@ -130,8 +140,11 @@ def _described(label: Label, record: ManualRecord, prefix: str = "") -> Result:
     if guides.shortfall:
         faults.append(f"Guides are missing: {guides.shortfall}")
     if record.unread:
+        first = record.unread[0]
+        remedy = f" If it is for a later version than {_PYTHON}, run sitefold with that one."
         faults.append(
-            f"Files that could not be read: {len(record.unread):,}, such as {record.unread[0]}."
+            f"Files that could not be read: {len(record.unread):,}, such as {first}."
+            + remedy * first.endswith((".py", ".pyi"))
         )
     summary = prefix + ". ".join([", ".join(parts), *faults])
     return Result(str(label), summary, is_whole=not faults)

@@ -1,49 +1,56 @@
 """What autodoc or mkdocstrings would put on a page, from the source that lies beside the docs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sitefold._packages.symbols import Symbol, section
+
 if TYPE_CHECKING:
     from sitefold._packages.python import PythonReader
 
 _SOURCE_FOLDERS = ("", "src", "lib")
+_SIGNS_OF_A_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "mkdocs.yml", ".git")
+_DEEPEST_HEADING = 6
 
 
 class Autodoc:
-    def __init__(self, projects: Sequence[Path]) -> None:
-        """No file outside these folders is read."""
-        self._projects = [project.resolve() for project in projects]
+    def __init__(self, folder: Path, above: Sequence[str]) -> None:
+        """Source is read in the docs' folder, and in those `above` it that are a project's."""
+        self._folder, self._above = folder, above
 
     @cached_property
     def _reader(self) -> "PythonReader":
+        from sitefold._packages.compiled_docstrings import CompiledDocstrings
         from sitefold._packages.python import PythonReader
         from sitefold._packages.python_source import PythonSource
 
-        roots = [project / name for project in self._projects for name in _SOURCE_FOLDERS]
-        return PythonReader(PythonSource(roots, confined_to=self._projects), {})
+        above = ((self._folder / name).resolve() for name in self._above)
+        projects = [f for f in above if any((f / sign).exists() for sign in _SIGNS_OF_A_PROJECT)]
+        projects.insert(0, self._folder)
+        roots = [project / name for project in projects for name in _SOURCE_FOLDERS]
+        source = PythonSource(roots, confined_to=projects)
+        return PythonReader(source, CompiledDocstrings(self._folder, ()))
 
-    def describe(self, name: str, with_members: bool) -> str | None:
-        """Markdown that opens with a heading of level 1. None if the name cannot be found."""
+    def describe(self, name: str, members: bool | Sequence[str], level: int) -> str | None:
+        """Markdown under a heading of that level. None if the name cannot be found."""
         if not (find_spec("griffe") and all(map(str.isidentifier, name.split(".")))):
             return None
-        from sitefold._packages.reference import section
+        if symbol := self._reader.named(name):
+            return "".join(self._sections(name, symbol, members, level))
+        return None
 
-        reader = self._reader
-        if forms := reader.source.find(name):
-            subjects, opening = {name: reader.symbol(forms)}, ""
-        elif reader.source.module(name):
-            module = reader.module(name, {name.partition(".")[0]})
-            subjects = module.symbols if with_members else {}
-            opening = f"# `{name}`\n\n{module.doc}\n\n"
-        else:
-            return None
-        level, parts = 2 if opening else 1, [opening]
-        for path, symbol in subjects.items():
-            parts.append(section(path, symbol, level, "python"))
-            for key, member in symbol.members.items() if with_members else ():
-                if member.doc:
-                    parts.append(section(f"{path}.{key}", member, level + 1, "python"))
-        return "".join(parts)
+    def _sections(
+        self, name: str, symbol: Symbol, members: bool | Sequence[str], level: int
+    ) -> Iterator[str]:
+        """Unless members are named, the documented ones are shown, as by both generators."""
+        yield section(name, symbol, min(level, _DEEPEST_HEADING), "python")
+        shown = {key: member for key, member in symbol.members.items() if members and member.doc}
+        if not isinstance(members, bool):
+            found = ((key, self._reader.named(f"{name}.{key}")) for key in members)
+            shown = {key: member for key, member in found if member}
+        for key, member in shown.items():
+            # A module's classes come with their members.
+            yield from self._sections(f"{name}.{key}", member, not symbol.signature, level + 1)

@@ -14,8 +14,8 @@ from sitefold._model.surroundings import Surroundings
 
 _BLOCK = re.compile(
     r"""
-    ^[ ]*+(?P<fence>`{3,}+|~{3,}+(?=\w))[ ]*+(?P<language>[\w+-]*+)[^`\n]*+$
-        (?P<fenced>(?:\n(?![ ]*+(?P=fence))[^\n]*+)*+)(?:\n[^\n]*+)?
+    ^[ ]*+(?P<fence>`{3,}+|~{3,}+)[ ]*+(?P<language>[\w+-]*+)[^`\n]*+$
+        (?P<fenced>(?:\n(?![ ]*+(?P=fence)[`~]*+$)[^\n]*+)*+)(?:\n[^\n]*+)?
     | (?P<doctest>^[ ]*+>>>(?:[ ][^\n]*+)?$(?:\n[ ]*+\S[^\n]*+)*+)
     | ^(?P<indent>[ ]*+)
         (?:\.\.[ ](?:code-block|code|sourcecode)::[ ]*+(?P<lexer>\w*+)[^\n]*+

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import Distribution, distributions
@@ -86,7 +87,11 @@ class NpmPackage(Package):
         if (folder := installed_folder(name, project)) is None:
             return None
         types = None if name.startswith("@types/") else cls.installed(types_package(name), project)
-        return cls(name, str(read_manifest(folder).get("version", "")), folder, types)
+        version = ""
+        # The damage is reported when the package is read.
+        with suppress(ValueError):
+            version = str(read_manifest(folder).get("version", ""))
+        return cls(name, version, folder, types)
 
     def api(self) -> Api:
         require_extra("code", "tree_sitter_typescript", "Reading a package's API")
@@ -120,7 +125,10 @@ class PythonPackage(Package):
     def installed(cls, name: str, sites: Sequence[Path]) -> "PythonPackage | None":
         for site in sites:
             for found in distributions(name=name, path=[str(site)]):
-                return cls(name, found.version, _source_of(found) or site, found, tuple(sites))
+                # Its metadata may be missing or damaged.
+                with suppress(ValueError, KeyError, AttributeError):
+                    root = _source_of(found) or site
+                    return cls(name, found.version.strip(), root, found, tuple(sites))
         return None
 
     @cached_property

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -152,11 +153,12 @@ def _npm_dependencies(folder: Path) -> Iterator[Dependency]:
 
 
 def _folders(project: Path, patterns: list[str]) -> Iterator[Path]:
-    for pattern in (str(pattern).strip("/") for pattern in patterns):
-        found = project.glob(pattern) if pattern.strip("./") and ".." not in pattern else ()
-        for folder in sorted(found):
-            if folder != project and "node_modules" not in folder.relative_to(project).parts:
-                yield folder
+    """A "**" reaches two levels, as any depth would take in every node_modules."""
+    for pattern, depth in product(map(str, patterns), ("*", "*/*")):
+        if (glob := pattern.replace("**", depth).strip("/")).strip("./"):
+            found = sorted(project.glob(glob)) if depth == "*" or "**" in pattern else []
+            inner = (f for f in found if "node_modules" not in f.relative_to(project).parts)
+            yield from (f for f in inner if project in f.resolve().parents)
 
 
 def _table(data: dict[str, Any], *keys: str) -> dict[str, Any]:

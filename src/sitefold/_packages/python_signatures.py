@@ -48,7 +48,8 @@ def is_deprecated(forms: Sequence[Form]) -> bool:
 
 
 def _is_decorated(form: Form, name: str) -> bool:
-    return any(d.callable_path.endswith(name) for d in getattr(form, "decorators", ()))
+    called = (str(d.value).partition("(")[0] for d in getattr(form, "decorators", ()))
+    return any(decorator.rpartition(".")[2] == name for decorator in called)
 
 
 def _functions(forms: Sequence[Form]) -> list[griffe.Function]:

@@ -10,6 +10,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.util import decode_source
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ import griffe
 Form = griffe.Object
 Binding = griffe.Object | griffe.Alias
 
-_UNPARSABLE = (OSError, SyntaxError, ValueError, LookupError, RecursionError, MemoryError)
+_UNPARSABLE = (OSError, SyntaxError, ValueError, LookupError, RecursionError, griffe.GriffeError)
 
 logging.getLogger("griffe").setLevel(logging.CRITICAL)
 
@@ -28,10 +29,17 @@ class _Recorder(griffe.Extension):
 
     def __init__(self) -> None:
         self.scopes: dict[Form, dict[str, list[Binding]]] = defaultdict(dict)
+        self.lines: list[str] = []
+        """Those of the file that is being read."""
         self.restated: set[str] = set()
         """Imports of the form `from a import b as b`, which marks a name as exported."""
 
     def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.is_attribute and obj.lineno and not obj.docstring:
+            # Sphinx documents a variable with "#:" comments above it.
+            above = (self.lines[number].strip() for number in range(obj.lineno - 2, -1, -1))
+            if comment := [line[3:] for line in takewhile(_is_doc_comment, above)]:
+                obj.docstring = griffe.Docstring("\n".join(reversed(comment)))
         if obj.parent and not obj.is_module:
             self.scopes[obj.parent].setdefault(obj.name, []).append(obj)
 
@@ -100,8 +108,8 @@ class PythonSource:
         if (path, name) not in self._found:
             # Imports may go round in a circle.
             self._found[path, name] = []
-            scopes = map(self._recorder.scopes.__getitem__, self.module(path))
-            forms = self.followed([bound for scope in scopes for bound in scope.get(name, ())])
+            scopes = self._recorder.scopes
+            forms = self.followed([b for m in self.module(path) for b in scopes[m].get(name, ())])
             for starred in self._starred(path):
                 if name in self.names(starred) and not any(form.docstring for form in forms):
                     forms += self.in_module(starred, name)
@@ -109,24 +117,39 @@ class PythonSource:
         return self._found[path, name]
 
     def followed(self, bindings: Sequence[Binding]) -> list[Form]:
-        return list(dict.fromkeys(form for bound in bindings for form in self._follow(bound)))
+        """A definition outranks a second name, which may be a fallback or, in a stub, only a type.
+
+        Likewise a stub's import counts only if the source's name leads to no docstring.
+        """
+        if any(isinstance(bound, griffe.Function | griffe.Class) for bound in bindings):
+            bindings = [bound for bound in bindings if not _is_second_name(bound)]
+        borrowed = [bound for bound in bindings if _is_borrowed_by_a_stub(bound)]
+        forms = [form for b in bindings if b not in borrowed for form in self._follow(b)]
+        if not any(form.docstring for form in forms):
+            forms = [form for bound in borrowed for form in self._follow(bound)] + forms
+        return list(dict.fromkeys(forms))
 
     def _follow(self, bound: Binding) -> list[Form]:
         """Through an import, or a second name such as `getText = get_text`."""
         if isinstance(bound, griffe.Alias):
             return self.find(bound.target_path)
-        value = getattr(bound, "value", None)
-        if bound.docstring or not isinstance(value, griffe.ExprName | griffe.ExprAttribute):
+        if not _is_second_name(bound):
             return [bound]
         if (key := (bound.path, "=")) not in self._found:
             self._found[key] = []
-            self._found[key] = [f for f in self.named_by(value, bound) if not f.is_attribute]
+            named = self.named_by(vars(bound)["value"], bound)
+            self._found[key] = [form for form in named if not form.is_attribute]
         return self._found[key] or [bound]
 
     def named_by(self, expression: griffe.Expr, user: Form) -> list[Form]:
-        """A name that griffe cannot place may have come with a star import."""
-        path = expression.canonical_path
-        return self.find(path if "." in path else f"{user.module.path}.{path}")
+        """What a base class or an assigned name stands for, in the scope of the one who uses it."""
+        head, *rest = str(expression).partition("[")[0].split(".")
+        scopes = self._recorder.scopes
+        is_sibling = user.parent and head in scopes[user.parent] and head != user.name
+        scope = user.parent if user.parent and is_sibling else user.module
+        imports = (b for b in scopes[scope].get(head, ()) if isinstance(b, griffe.Alias))
+        start = next((alias.target_path for alias in imports), f"{scope.path}.{head}")
+        return self.find(".".join([start, *rest]))
 
     def _starred(self, path: str) -> list[str]:
         if path not in self._stars:
@@ -153,10 +176,28 @@ class PythonSource:
         try:
             with warnings.catch_warnings(action="ignore"):
                 code = decode_source(file.read_bytes())
+                self._recorder.lines = code.split("\n")
                 return griffe.visit(name, file, code, extensions=self._extensions, parent=parent)
         except _UNPARSABLE:
             self.unread.append(file)
             return None
+
+
+def is_in_stub(bound: Binding) -> bool:
+    return bound.parent is not None and str(bound.parent.module.filepath).endswith(".pyi")
+
+
+def _is_doc_comment(line: str) -> bool:
+    return line.startswith("#:")
+
+
+def _is_second_name(bound: Binding) -> bool:
+    is_variable = isinstance(bound, griffe.Attribute) and not bound.docstring
+    return is_variable and isinstance(vars(bound)["value"], griffe.ExprName | griffe.ExprAttribute)
+
+
+def _is_borrowed_by_a_stub(bound: Binding) -> bool:
+    return (isinstance(bound, griffe.Alias) or _is_second_name(bound)) and is_in_stub(bound)
 
 
 def _placeholder(package: str) -> griffe.Module | None:

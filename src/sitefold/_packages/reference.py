@@ -4,18 +4,20 @@ Each definition is written once, under its most public name. A table leads every
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import quote
 
-from sitefold._extract.kinds.markdown_places import headings_and_places
+from sitefold._extract.kinds.markdown_places import anchored, headings_and_places
 from sitefold._extract.read.invisible import clean_line, without_invisible
-from sitefold._formats.markdown import code_block, code_span
+from sitefold._formats.markdown import code_span
 from sitefold._model.document import Definition, Heading
 from sitefold._model.page import Page
 from sitefold._model.places import Places, sections
-from sitefold._packages.symbols import Api, Module, Symbol
+from sitefold._packages.symbols import Api, Module, Symbol, section
 from sitefold._search.sections import cite
+from sitefold._software.generators import UNKNOWN
 
 API_FOLDER = "api/"
 
@@ -39,10 +41,11 @@ class Reference:
                     self._homes.setdefault(url, module)
                     self._place(symbol, _Place(url, name))
         subjects = [(symbol, self._places[symbol]) for symbol in self._places]
-        # A member stands with the class that defines it, or else with the first to inherit it.
+        # A member stands with the class that defines it, or else with the nearest to inherit it.
         for owner, (url, name) in subjects:
             for key, member in owner.members.items():
                 self._place(member, _Place(url, f"{name}.{key}"))
+        subjects.sort(key=lambda s: (self._homes[s[1].url].is_internal, len(s[0].lineage)))
         for owner, (url, name) in subjects:
             for key, members in owner.all_members.items():
                 for member in members:
@@ -96,7 +99,7 @@ class Reference:
             title=module.name,
             breadcrumbs=(module.name,),
             markdown=markdown,
-            headings=headings,
+            headings=anchored(headings, {}, UNKNOWN.anchors, first=1),
             places=places,
             set_aside=module.is_internal,
         )
@@ -105,10 +108,7 @@ class Reference:
         module, subject = self._homes[url], symbols[0]
         names = [clean_line(self._places[symbol].name) for symbol in symbols]
         levels = [1] + [2] * (len(symbols) - 1)
-        texts = [
-            section(name, symbol, level, self._api.language, *self._notes(module, symbol, level))
-            for name, symbol, level in zip(names, symbols, levels, strict=True)
-        ]
+        texts = list(map(partial(self._section, module), names, symbols, levels))
         *starts, length = accumulate(map(len, texts), initial=0)
         extents = sections(levels, starts, length)
         is_documented = any(symbol.doc for symbol in symbols)
@@ -124,20 +124,18 @@ class Reference:
             set_aside=module.is_internal or subject.is_deprecated or not is_documented,
         )
 
+    def _section(self, module: Module, name: str, symbol: Symbol, level: int) -> str:
+        text = section(name, symbol, level, self._api.language, *self._notes(module, symbol, level))
+        return without_invisible(text, is_code=True)
+
     def _notes(self, module: Module, symbol: Symbol, level: int) -> Iterator[str]:
-        """What the subject of a page has beyond its own words."""
+        """What a reader could not tell from its name and its own words."""
+        if self._api.language != "python" and (level == 1 or module.is_internal):
+            yield f"From {code_span(module.name)}."
         if level > 1:
             return
-        if self._api.language != "python":
-            yield f"From {code_span(module.name)}."
         owners = (self._places[found[0]].name for found in symbol.all_members.values())
         others = dict.fromkeys(name.rpartition(".")[0] for name in owners if "." in name)
         others.pop(self._places[symbol].name, None)
         if others and symbol.bases:
             yield f"More of its members are under {', '.join(map(code_span, others))}."
-
-
-def section(name: str, symbol: Symbol, level: int, language: str, *notes: str) -> str:
-    code = code_block(without_invisible(symbol.signature, is_code=True), language)
-    parts = (f"{'#' * level} {code_span(name)}", code, symbol.doc, *notes)
-    return "".join(f"{part}\n\n" for part in parts if part)

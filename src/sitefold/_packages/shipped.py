@@ -9,8 +9,10 @@ from sitefold._model.errors import ExtractionError
 from sitefold._model.kinds import KINDS, kind_named
 from sitefold._model.page import Page
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.surroundings import Surroundings
 from sitefold._model.urls import FOLDER_URL, citation_of, file_url
 from sitefold._packages.package import Package
+from sitefold._software.generators import UNKNOWN
 
 _KINDS = ("markdown", "rst")
 _NO_MANUAL = re.compile(
@@ -26,7 +28,8 @@ def shipped_pages(package: Package, unread: list[str]) -> Iterator[Page]:
     for name, body in _documents(package, unread):
         url = file_url(FOLDER_URL, name) or FOLDER_URL
         kind = "text/mdx" if name.endswith(".mdx") else KINDS[kind_named(name) or ""].media_types[0]
-        file = Snapshot(url=url, body=body, content_type=f"{kind}; charset=utf-8")
+        content_type, around = f"{kind}; charset=utf-8", Surroundings(generator=UNKNOWN.name)
+        file = Snapshot(url=url, body=body, content_type=content_type, surroundings=around)
         try:
             document = read_document(file, ExtractOptions(for_build=True))
         except ExtractionError:

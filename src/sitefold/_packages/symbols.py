@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from sitefold._formats.markdown import code_block, code_span
+
 _INTERNAL_MODULE = re.compile(
-    r"[./](?:v\d+|deprecated|legacy|compat|internals?|private|vendor(?:ed)?)(?=[./]|$)"
+    r"[./](?:v\d+|deprecated|legacy|compat|internals?|private|vendor(?:ed)?)(?=[./]|$)|\.testing\."
 )
 _LONGEST_SIGNATURE = 4000
 
@@ -58,10 +60,7 @@ class Module(NamedTuple):
     """Markdown, with headings of level 2."""
     symbols: dict[str, Symbol]
     """By the name under which users know each."""
-
-    @property
-    def is_internal(self) -> bool:
-        return is_internal(self.name)
+    is_internal: bool
 
 
 class Api(NamedTuple):
@@ -75,6 +74,13 @@ class Api(NamedTuple):
 def is_internal(module: str) -> bool:
     """Whether its name says that it is kept for old code, or for the package's own use."""
     return _INTERNAL_MODULE.search(module) is not None
+
+
+def section(name: str, symbol: Symbol, level: int, language: str, *notes: str) -> str:
+    """A definition as Markdown."""
+    code = symbol.signature and code_block(symbol.signature, language)
+    parts = (f"{'#' * level} {code_span(name)}", code, symbol.doc, *notes)
+    return "".join(f"{part}\n\n" for part in parts if part)
 
 
 def abridged(signature: str) -> str:

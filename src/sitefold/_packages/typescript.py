@@ -1,6 +1,7 @@
 """The public API of an npm package, from its type declarations."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import dedent
@@ -27,8 +28,11 @@ _ON_THE_WAY = (
     *("class_heritage", "extends_clause", "extends_type_clause", "type_annotation"),
     *("intersection_type", "parenthesized_type", "type_query"),
 )
-_SAME_MEMBERS = ("Partial", "Required", "Readonly")
-_SOME_MEMBERS = ("Pick", "Omit")
+_MAPPINGS = ("Partial", "Required", "Readonly", "Pick", "Omit")
+_OF_ITS_ARGUMENT = re.compile(
+    rf"type \w+<(\w+)\b.{{0,500}}?(?:in keyof |(?:{'|'.join(_MAPPINGS)})<)\1\b", re.DOTALL
+)
+_KEY = re.compile(r"""["']([^"']+)["']""")
 _CALLS = ("call_signature", "construct_signature", "index_signature")
 _HIDDEN_MEMBER = re.compile(rb"(?:private|protected)\s+[\w$]")
 _COMMENT = re.compile(r"^[ \t]*/\*\*.*?\*/\s*?\n", re.DOTALL | re.MULTILINE)
@@ -37,14 +41,17 @@ _MOST_OVERLOADS = 4
 
 
 def read_typescript(name: str, folders: Sequence[Path]) -> Api:
-    """The first of the folders that has declarations is read: the package's own, or its @types."""
-    entries = next(filter(None, map(entry_points, folders)), {})
+    """`folders` are the package's own and that of its @types, which fills in what it lacks."""
+    entries = dict(ChainMap(*map(entry_points, folders)))
     source = TypeScriptSource()
     scopes = {name + path[1:]: source.file(file) for path, file in entries.items()}
     scopes |= {path: scope for path, scope in source.ambient.items() if "*" not in path}
     reader = _Reader()
     order = sorted(scopes, key=lambda path: (is_internal(path), path != name, path.count("/")))
-    modules = [Module(path, "", dict(reader.exports(scopes[path], path))) for path in order]
+    modules = [
+        Module(path, "", dict(reader.exports(scopes[path], path)), is_internal(path))
+        for path in order
+    ]
     return Api("ts", modules, [str(file) for file in source.unread])
 
 
@@ -105,18 +112,28 @@ class _Reader:
         return calls
 
     def _bases(self, scope: Scope, node: Node) -> list[Symbol]:
+        if node.type not in (*_TYPE_NAMES, "generic_type"):
+            is_compound = node.type in (*_BODIES, *_ON_THE_WAY)
+            return [self._symbol([Declaration(scope, node)])] if is_compound else []
         name = field(node, "name") if node.type == "generic_type" else text(node)
         arguments = node.child_by_field_name("type_arguments")
-        if arguments and name in (*_SAME_MEMBERS, *_SOME_MEMBERS):
-            bases = self._bases(scope, arguments.named_children[0])
-            if name in _SAME_MEMBERS:
-                return bases
-            keys = re.findall(r"""["']([^"']+)["']""", text(arguments.named_children[-1]))
-            members = (pair for base in bases for pair in base.all_members.items())
-            kept = {key: found[-1] for key, found in members if (key in keys) == (name == "Pick")}
-            return [Symbol(members=kept)]
-        found = scope.find(name) if node.type in (*_TYPE_NAMES, "generic_type") else []
-        return [self._symbol(found)] if found else []
+        found = scope.find(name)
+        if not (arguments and (name in _MAPPINGS or _is_mapping(found))):
+            return [self._symbol(found)] if found else []
+        first, *rest = arguments.named_children
+        bases = self._bases(scope, first)
+        if name not in ("Pick", "Omit"):
+            return bases
+        keys = _KEY.findall(" ".join(map(text, rest)))
+        members = (pair for base in reversed(bases) for pair in base.all_members.items())
+        kept = {key: found[-1] for key, found in members if (key in keys) == (name == "Pick")}
+        return [Symbol(members=kept)]
+
+
+def _is_mapping(declarations: list[Declaration]) -> bool:
+    """Whether it is a type such as `Optional<T, K>`, which is made of the members of its T."""
+    aliases = (d.node for d in declarations if d.node.type == "type_alias_declaration")
+    return any(_OF_ITS_ARGUMENT.match(text(alias)) for alias in aliases)
 
 
 def _is_shown(name: str, declarations: list[Declaration]) -> bool:
@@ -135,6 +152,9 @@ def _member_name(member: Node) -> str:
 def _parts(node: Node) -> Iterator[Node]:
     """The bodies that hold a declaration's members, and the names of the types that it extends."""
     if node.type in ("program", "property_identifier") or node.child_by_field_name("parameters"):
+        return
+    if node.type in _BODIES:
+        yield node
         return
     name = node.child_by_field_name("name")
     is_member = node.type in ("property_signature", "public_field_definition")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sitefold._search.query import Query
 from sitefold._search.segments import FULL_IMPACT, PAGE, PAGE_POSTING, PASSAGE, PASSAGE_POSTING
+from sitefold._search.synonyms import synonyms
 
 Scores = NDArray[np.float32]
 
@@ -20,6 +21,9 @@ _PAGE_K1, _PAGE_B = 8, 0.75
 _LINKED_BONUS = 0.4
 _LINK_LIST_PENALTY = 0.5
 _NEWS = 0.5
+_SYNONYM = 0.6
+# A definition is short, so it scores higher than a page would for the same words.
+_DEFINITION_AS_PAGE = 0.8
 _SET_ASIDE = 0.5
 _INDEXES_REMEMBERED = 64
 
@@ -63,6 +67,7 @@ class Layout:
         self.prior = popularity * (1 - _LINK_LIST_PENALTY * passages["link_share"]) * self._living
         self.standing = np.where(pages["set_aside"], _SET_ASIDE, 1).astype(np.float32)[self._page]
         self.prior *= self.standing
+        self._is_reference = pages["is_reference"][self._page]
         news = np.where(pages["is_news"], np.float32(_NEWS), np.float32(1))
         self.prior_without_news = self.prior * news[self._page]
 
@@ -77,19 +82,30 @@ class Layout:
         ceiling = 1e-9
         for term in query.terms:
             rows, impacts, page_rows, counts = self._postings(connection, term)
-            holders = int(np.count_nonzero(self._living[rows]))
-            rarity = math.log1p((self._count - holders + 0.5) / (holders + 0.5))
+            rarity = self._rarity(rows)
             ceiling += rarity
-            own[rows] += impacts * np.float32(rarity / FULL_IMPACT)
+            gains = np.zeros_like(own)
+            gains[rows] = impacts * np.float32(rarity / FULL_IMPACT)
+            for other in synonyms(term) if query.is_question else ():
+                others, impacts, *_ = self._postings(connection, other)
+                worth = _SYNONYM * min(rarity, self._rarity(others)) / FULL_IMPACT
+                gains[others] = np.maximum(gains[others], impacts * np.float32(worth))
+            own += gains
             frequency = np.einsum("ij,ij->i", counts, self._page_worth.take(page_rows, axis=0))
             by_page[page_rows] += rarity * frequency / (frequency + _PAGE_K1)
             if term in query.required:
                 held[rows] += 1
         matches = held == len(set(query.required)) if query.required else own > 0
-        own += (page_weight * by_page).take(self._page)
+        # The members of a class are about different things, so each is a page to itself.
+        around = np.where(self._is_reference, _DEFINITION_AS_PAGE * own, by_page.take(self._page))
+        own += page_weight * around
         own *= matches
         own /= ceiling
         return own
+
+    def _rarity(self, rows: NDArray[np.intp]) -> float:
+        holders = int(np.count_nonzero(self._living[rows]))
+        return math.log1p((self._count - holders + 0.5) / (holders + 0.5))
 
     def _postings(
         self, connection: sqlite3.Connection, term: str

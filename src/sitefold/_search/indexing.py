@@ -24,7 +24,7 @@ SCHEMA = """
 CREATE TABLE source (format TEXT, folder BLOB, stamp TEXT, edition BLOB);
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, digest BLOB UNIQUE, url TEXT, target TEXT, title TEXT, segment INTEGER,
-    set_aside INTEGER
+    set_aside INTEGER, is_reference INTEGER
 );
 CREATE INDEX pages_target ON pages (target);
 CREATE INDEX pages_segment ON pages (segment);
@@ -69,8 +69,8 @@ def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
     """Its words are added later, when it is known what the other pages say of it."""
     title = page.title[:LONGEST_LABEL]
     page_id = connection.execute(
-        "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, NULL, ?)",
-        (digest, page.url, _target(page.url), title, page.set_aside),
+        "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, NULL, ?, ?)",
+        (digest, page.url, _target(page.url), title, page.set_aside, _is_reference(page)),
     ).lastrowid
     connection.execute("INSERT INTO records VALUES (?, ?)", (page_id, msgspec.msgpack.encode(page)))
     connection.executemany(
@@ -119,6 +119,12 @@ def remove_pages(connection: sqlite3.Connection, ids: str) -> None:
     for table in ("passages", "citations", "addresses", "records"):
         connection.execute(f"DELETE FROM {table} WHERE page IN ({ids})")
     connection.execute(f"DELETE FROM pages WHERE id IN ({ids})")
+
+
+def _is_reference(page: Page) -> bool:
+    """Whether it is nothing but definitions, each under its name, as a package's API is."""
+    names = [definition.name for definition in page.definitions]
+    return bool(names) and names == [heading.text for heading in page.headings]
 
 
 def _entries(whole: PageText) -> Iterator[_Entry]:

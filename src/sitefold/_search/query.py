@@ -27,6 +27,7 @@ class Query(NamedTuple):
     """Those and the spellings that count, once each."""
     required: list[str]
     """The parts of a query that is one name, such as os.path.join."""
+    is_question: bool
 
 
 def parse_query(text: str, *, is_question: bool) -> Query:
@@ -43,4 +44,4 @@ def parse_query(text: str, *, is_question: bool) -> Query:
     spellings = symbols(" ".join([text, *operators]))[:_MOST_TERMS]
     is_one_name = len(pieces) == 1 and not UNSPACED.search(text)
     terms = list(dict.fromkeys([*sequence, *spellings]))
-    return Query(sequence, terms, sequence if is_one_name else [])
+    return Query(sequence, terms, sequence if is_one_name else [], is_question)

@@ -15,6 +15,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from sitefold._formats.markdown import FENCE
 from sitefold._search.terms import (
     fingerprint,
     lone_characters,
@@ -29,8 +30,9 @@ TITLE, CONTEXT, HEADING, DEFINED, BODY, CITED = FIELDS = range(6)
 PAGE_FIELDS = [TITLE, HEADING, BODY, CITED]
 
 PASSAGE = np.dtype([("id", "<u4"), ("page", "<u4"), ("link_share", "<f4"), ("linkers", "<u4")])
+_PAGE_MARKS = ("is_news", "set_aside", "is_reference")
 PAGE = np.dtype(
-    [("id", "<u4"), ("is_news", "<u2"), ("set_aside", "<u2"), ("lengths", "<u4", len(PAGE_FIELDS))]
+    [("id", "<u4"), *((mark, "u1") for mark in _PAGE_MARKS), ("lengths", "<u4", len(PAGE_FIELDS))]
 )
 PASSAGE_POSTING = np.dtype([("row", "<u4"), ("impact", "<u2")])
 PAGE_POSTING = np.dtype([("row", "<u4"), ("counts", "<u2", len(PAGE_FIELDS))])
@@ -39,11 +41,16 @@ FULL_IMPACT = 0xFFFF
 # BM25F for a passage. Passages are cut to one size, so the usual length of each field is a
 # constant, and no posting depends on the rest of the mirror.
 _WEIGHTS = np.array([3, 2, 3, 3, 1, 1])
+# In a reference the title, the heading and the definition would all count the same name, and put
+# any name with a word of the query above the description that answers it.
+_REFERENCE_WEIGHTS = np.array([0, 0.7, 0, 2, 1, 1])
 _USUAL_LENGTHS = np.array([5, 12, 4, 5, 90, 90])
 _K1, _B = 2, 0.75
 _SEGMENT_WORDS = 1_000_000
 _MOST_SMALL_SEGMENTS = 8
 _MOST_CITATIONS = 5000
+_CODE_BLOCK = re.compile(FENCE, re.MULTILINE | re.VERBOSE)
+_LONGEST_SUMMARY = 250
 _NEWS = re.compile(r"(?i)what.?s.?new|change-?log|release[-_ ]?notes?|/releases?[/-]|relnotes")
 
 
@@ -63,7 +70,8 @@ def write_segments(connection: sqlite3.Connection) -> None:
     while True:
         batch = _Batch(connection)
         for page in connection.execute(
-            "SELECT id, url, target, title, set_aside FROM pages WHERE segment IS NULL ORDER BY id"
+            "SELECT id, url, target, title, set_aside, is_reference FROM pages"
+            " WHERE segment IS NULL ORDER BY id"
         ):
             batch.add(*page)
             if batch.size >= _SEGMENT_WORDS:
@@ -93,7 +101,7 @@ class _Numbers(dict[str, int]):
 class _Batch:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        self.pages: list[tuple[int, bool, bool]] = []
+        self.pages: list[tuple[int, bool, bool, bool]] = []
         self._passages: list[tuple[int, int, float, int]] = []
         self._numbers = _Numbers()
         self._words = array("I")
@@ -104,7 +112,9 @@ class _Batch:
     def size(self) -> int:
         return len(self._words)
 
-    def add(self, page: int, url: str, target: str, title: str, set_aside: bool) -> None:
+    def add(
+        self, page: int, url: str, target: str, title: str, set_aside: bool, is_reference: bool
+    ) -> None:
         rows = self._connection.execute(
             "SELECT id, link_share, heading_path, heading, defined, text, fragments"
             " FROM passages WHERE page = ? ORDER BY id",
@@ -114,18 +124,25 @@ class _Batch:
         for number, (passage, link_share, path, heading, defined, text, _) in enumerate(rows):
             # A title or heading counts most for the passage that it stands directly above.
             context = " ".join(dict.fromkeys([title, *json.loads(path)]))
+            body, said = readable(text), " ".join(cited.get(number, ()))
+            if is_reference:
+                # Its prose counts twice, and its first paragraph most: code says little of intent.
+                prose = _CODE_BLOCK.sub("", body.partition("\n")[2] if heading else body).strip()
+                defined = prose.partition("\n\n")[0][:_LONGEST_SUMMARY] if heading else ""
+                said += f" {prose}"
             labels = ("" if number else title, context, heading, defined)
-            body = readable(text)
             for terms in (
                 *(name_words(label) + symbols(label) if label else [] for label in labels),
                 words(body) + symbols(body) + lone_characters(body),
-                words(" ".join(cited.get(number, ()))),
+                words(said),
             ):
                 self._words.extend(map(self._numbers.__getitem__, terms))
                 self._lengths.append(len(terms))
             linked = len(linkers.get(number, ()))
             self._passages.append((passage, len(self.pages), link_share, linked))
-        self.pages.append((page, _NEWS.search(f"/{url} {title}") is not None, set_aside))
+        self.pages.append(
+            (page, _NEWS.search(f"/{url} {title}") is not None, set_aside, is_reference)
+        )
 
     def write(self) -> None:
         terms = _Numbers()
@@ -133,7 +150,11 @@ class _Batch:
         found = term_of[np.asarray(self._words)]
         lengths = np.asarray(self._lengths, np.int64).reshape(-1, len(FIELDS))
         passages, pages = np.array(self._passages, PASSAGE), np.zeros(len(self.pages), PAGE)
-        pages["id"], pages["is_news"], pages["set_aside"] = zip(*self.pages, strict=True)
+        for column, values in zip(("id", *_PAGE_MARKS), zip(*self.pages, strict=True), strict=True):
+            pages[column] = values
+        is_reference = pages["is_reference"][passages["page"], np.newaxis]
+        weights = np.where(is_reference, _REFERENCE_WEIGHTS, _WEIGHTS)
+        worth = weights / (1 - _B + _B * lengths / _USUAL_LENGTHS)
         np.add.at(pages["lengths"], passages["page"], lengths[:, PAGE_FIELDS].astype("<u4"))
         segment = self._connection.execute(
             "INSERT INTO segments VALUES (NULL, ?, ?, ?)",
@@ -147,7 +168,7 @@ class _Batch:
             sorted(
                 (segment, term, *blobs)
                 for term, *blobs in zip(
-                    terms, *_invert(found, lengths, passages, len(terms)), strict=True
+                    terms, *_invert(found, lengths, worth, passages, len(terms)), strict=True
                 )
             ),
         )
@@ -182,7 +203,11 @@ class _Batch:
 
 
 def _invert(
-    found: NDArray[np.int64], lengths: NDArray[np.int64], passages: NDArray[np.void], terms: int
+    found: NDArray[np.int64],
+    lengths: NDArray[np.int64],
+    worth: NDArray[np.float64],
+    passages: NDArray[np.void],
+    terms: int,
 ) -> tuple[Iterator[bytes], Iterator[bytes]]:
     """Term by term, the postings of passages and those of pages."""
     cells = np.repeat(np.arange(lengths.size), lengths.ravel())
@@ -191,8 +216,7 @@ def _invert(
     row, field = np.divmod(cell, len(FIELDS))
 
     starts = _starts(term, row)
-    worth = (_WEIGHTS / (1 - _B + _B * lengths / _USUAL_LENGTHS)).ravel()
-    frequency = np.bincount(np.cumsum(starts) - 1, counts * worth[cell])
+    frequency = np.bincount(np.cumsum(starts) - 1, counts * worth.ravel()[cell])
     by_passage = np.zeros(len(frequency), PASSAGE_POSTING)
     by_passage["row"] = row[starts]
     by_passage["impact"] = np.ceil(FULL_IMPACT * frequency / (frequency + _K1))

@@ -15,10 +15,11 @@ from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import FOLDER_URL, file_url, target_of
 from sitefold._model.work import Notify
+from sitefold._packages.autodoc import Autodoc
 from sitefold._sources.git import Checkout
 from sitefold._sources.inventory import INDEXES, Inventory, Wanted
 from sitefold._sources.manual import Manual
-from sitefold._sources.needs import Describe, Needs
+from sitefold._sources.needs import Needs
 from sitefold._sources.selection import DOCS_FOLDER, SOURCE_KINDS, is_paper
 from sitefold._sources.tree import Tree, text_of
 
@@ -35,7 +36,6 @@ class Folder:
         settings: CrawlSettings,
         notify: Notify,
         checkout: Checkout | None = None,
-        describe: Describe | None = None,
     ) -> None:
         self.url = url.partition("?")[0].removesuffix("index.html").removesuffix("/") + "/"
         self._only = root.name if root.is_file() else None
@@ -44,7 +44,6 @@ class Folder:
         self._settings = settings
         self._notify = notify
         self._checkout = checkout
-        self._describe = describe
 
     def pages(self) -> list[str]:
         """The URL of every document, linked to or not."""
@@ -122,7 +121,7 @@ class Folder:
 
     @cached_property
     def _needs(self) -> Needs:
-        return Needs(self._inventory.catalogue, self._describe)
+        return Needs(self._inventory.catalogue, Autodoc(self._root, self._tree.above).describe)
 
     def _is_kept(self, name: str) -> bool:
         patterns = self._settings.keep_patterns

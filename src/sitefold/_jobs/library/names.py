@@ -62,7 +62,9 @@ def choose(text: str, labels: Collection[Label]) -> Label:
     exact = [label for label in named if version and label.version == version]
     if found := exact or [label for label in named if is_within(label.version, version)]:
         return found[0]
-    choices = f"Choose from: {listed(labels)}." if labels else "The library is empty: add it first."
+    choices = (
+        f"Choose from: {listed(labels)}." if labels else "The library is empty: add it, or sync."
+    )
     raise UsageError(f"There is no manual {shorten(text, 80)!r}. {choices}")
 
 

@@ -45,7 +45,10 @@ class PackageManual:
     @property
     def contents(self) -> str:
         counts = {"definition": self._reference.size, "document": len(self._shipped)}
-        return ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+        found = (f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
+        return ", ".join(
+            [*found, *["no API that can be read without running it"] * (not self.has_api)]
+        )
 
     def write(self, folder: Path, guides: Iterable[Page]) -> None:
         mirror, sections = Mirror(folder), dict[str, list[str]]()

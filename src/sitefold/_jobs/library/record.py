@@ -12,7 +12,12 @@ class Guides(msgspec.Struct, frozen=True, kw_only=True):
     """Empty if its metadata leads to none."""
     is_of_the_version: bool = True
     shortfall: str = ""
-    """Why they are not whole. Another sync tries again."""
+    """Why they are not whole."""
+
+    @property
+    def is_worth_a_retry(self) -> bool:
+        """A tag that was read would give the same again."""
+        return bool(self.shortfall) and not (self.source and self.is_of_the_version)
 
 
 class ManualRecord(msgspec.Struct, frozen=True, kw_only=True):

@@ -76,7 +76,7 @@ async def test_each_page_comes_once_and_every_url_has_an_outcome(serve):
     async with client(notify=notices.append) as shared:
         crawl = shared.crawl(site.url())
         assert [one.url async for one in crawl] == [*map(site.url, ("/", "/a.html", "/b.html"))]
-    assert {url.removeprefix(site.origin): reason for url, _, reason, _ in crawl.urls} == {
+    assert {url.removeprefix(site.origin): reason for url, _, reason, *_ in crawl.urls} == {
         "/": "published",
         "/a.html": "published",
         "/b.html": "published",

@@ -11,7 +11,8 @@ from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
 from sitefold._model.links import Login
 from sitefold._software.actions import request_acts
-from tests.support.builds import build, fates, hub, published
+from tests.support.builds import build, hub, published, sitemap
+from tests.support.prose import paragraph
 from tests.support.site import page, redirect, text
 
 COOKIE = {"header": ["Cookie: session=1"]}
@@ -40,22 +41,17 @@ def test_links_that_act_are_never_requested(serve, options):
     acting = {
         "/login.php?action=logout": ("x", ""),
         "/post.php?post=4&_wpnonce=3c4d5e6f7a": ("x", ""),
-        "/accounts/logout/": ("Leave", ""),
-        "/abmelden": ("Tschüss", ""),
         "/notes/12/delete": ("×", ""),
         "/vote/12": ("▲", ""),
         "/?add-to-cart=31": ("I want it", ""),
         "/index.php?title=Alder&action=edit": ("Change", ""),
-        "/n/12/x": ("Delete", ""),
         "/n/13": ("Away with it", 'data-method="delete"'),
         "/n/14": ("Away with it", "onclick=\"return confirm('Sure?')\""),
         "/n/15": ("Go", 'hx-post="/n/15"'),
-        "/n/16": ("Like", 'class="btn"'),
         "/bye": ("Log out", 'role="button"'),
         "/n/17": ("Go", 'method="POST"'),
         "/n/18": ("Go", "x-on:click=\"confirm('Sure?')\""),
         "/cart/add/blue-mug": ("I want it", ""),
-        "/subscribe?list=news": ("Get our letter", ""),
         "/index.php?topic=1.0;action=delete": ("×", ""),
         "/issue3?@action=retire": ("×", ""),
         "/viewtopic.php?t=1&unlock=1&hash=3c4d5e6f": ("×", ""),
@@ -63,13 +59,21 @@ def test_links_that_act_are_never_requested(serve, options):
         "/notes/kiln/delete": ("×", ""),
         "/like/12": ("♥", ""),
         "/?remove_id=3": ("×", ""),
+    }
+    with_a_login = {
+        "/accounts/logout/": ("Leave", ""),
+        "/abmelden": ("Tschüss", ""),
+        "/n/12/x": ("Delete", ""),
+        "/n/16": ("Like", 'class="btn"'),
+        "/subscribe?list=news": ("Get our letter", ""),
         "/user/logout": ("Log out ada", ""),
     }
+    acting |= with_a_login if options else {}
     site = serve(linking(*(a(href, *rest) for href, rest in acting.items())))
     report = build(site.url(), **options)
     assert asked(site) == {"/"}
-    assert fates(report, site) == {"/": "new:published"} | dict.fromkeys(acting, "skipped:action")
-    assert all(entry.detail for entry in report.urls if entry.reason == "action")
+    assert report.skipped == {"action": len(acting)}
+    assert all(entry.detail.endswith("]") for entry in report.urls if entry.reason == "action")
 
 
 @pytest.mark.parametrize("options", [{}, COOKIE])
@@ -99,6 +103,55 @@ def test_pages_about_acting_are_pages(serve, options):
     assert published(site) == {"/", *guides}
 
 
+ARTICLES = {
+    "/t/delete-account/123": "How do I close my account?",
+    "/questions/1234/delete-account": "Closing an account",
+    "/lessons/4/join": "Join",
+    "/chapter/3/merge.html": "Merge sort",
+    "/vote/2024": "Results of the election",
+    "/buy/4711": "House in Elm Street",
+    "/buy?city=leeds&page=2": "Houses in Leeds",
+    "/law?act=Right+to+Buy": "The Right to Buy Act",
+    "/coin?token=bitcoin": "Bitcoin",
+    "/man?cmd=git-add": "git-add(1)",
+    "/api/sets/remove": "remove",
+    "/abmelden": "Wohnsitz abmelden",
+}
+
+
+def test_without_a_login_a_verb_in_a_path_or_a_value_is_no_action(serve):
+    site = serve(linking(*(a(*link, 'data-annonce-id="7"') for link in ARTICLES.items())))
+    site.routes |= {href: page(title, paragraph(title)) for href, title in ARTICLES.items()}
+    build(site.url())
+    assert published(site) == {"/", *ARTICLES}
+
+
+@pytest.mark.parametrize(("options", "is_read"), [({}, True), (COOKIE, False)])
+@pytest.mark.parametrize("namer", ["sitemap", "keep"])
+def test_without_a_login_what_is_named_is_requested(serve, namer, options, is_read):
+    site = serve(linking(a("/rule/12/delete"), a("/note/3/remove")))
+    if namer == "sitemap":
+        site.routes["/sitemap.xml"] = sitemap(site, "/rule/12/delete")
+    build(site.url(), keep=[".", "^/rule/"] if namer == "keep" else ["."], **options)
+    assert asked(site) == ({"/", "/rule/12/delete"} if is_read else {"/"})
+
+
+@pytest.mark.parametrize("tool", ["/_edit/{}", "/w/edit/{}.md", "/szerkeszt/{}"])
+def test_with_a_login_a_tool_before_the_pages_name_is_not_opened(serve, tool):
+    names = ["Kiln", "Clay", "Glaze"]
+    site = serve(hub(links=[f"/wiki/{name}" for name in names]))
+    for name in names:
+        site.routes[f"/wiki/{name}"] = page(name, links=[tool.format(name)])
+    assert build(site.url(), **COOKIE).skipped == {"doubtful": 3}
+    assert len(asked(site)) == 4
+
+
+def test_with_a_login_a_key_is_neither_sent_nor_reported(serve):
+    key = "3c4d5e6f7a" * 4
+    site = serve(linking(a(f"/news?key={key}")))
+    assert key not in repr(build(site.url(), **COOKIE).urls) and asked(site) == {"/"}
+
+
 def test_a_menu_may_name_pages_with_words_that_are_verbs_too(serve):
     pages = {"/join/": "Join", "/collections/new": "New", "/add-ons?page=2": "2"}
     site = serve(linking(*(a(href, label, 'class="dropdown"') for href, label in pages.items())))
@@ -116,10 +169,7 @@ def test_a_page_is_read_though_another_link_to_it_deletes_it(serve):
 def test_a_redirect_or_a_sitemap_does_not_lead_to_an_action(serve):
     site = serve(linking(a("/a"), a("/b")))
     site.routes["/a"], site.routes["/b"] = redirect("/logout"), redirect("/admin/")
-    site.routes["/sitemap.xml"] = text(
-        f"<urlset><url><loc>{site.url('/n/1/delete')}</loc></url></urlset>",
-        content_type="application/xml",
-    )
+    site.routes["/sitemap.xml"] = sitemap(site, "/n/1/delete")
     report = build(site.url(), **COOKIE)
     assert asked(site) == {"/", "/a", "/b"}
     assert report.skipped == {"action": 2, "doubtful": 1}
@@ -172,10 +222,7 @@ def test_with_a_login_a_bare_log_out_link_is_doubted_even_among_the_docs(serve):
 
 def test_a_query_is_trusted_once_a_known_page_has_its_shape(serve):
     site = serve(linking(a("/get?recipe=2")))
-    site.routes["/sitemap.xml"] = text(
-        f"<urlset><url><loc>{site.url('/get?recipe=1')}</loc></url></urlset>",
-        content_type="application/xml",
-    )
+    site.routes["/sitemap.xml"] = sitemap(site, "/get?recipe=1")
     build(site.url(), **COOKIE)
     assert published(site) == {"/", "/get?recipe=1", "/get?recipe=2"}
 

@@ -8,6 +8,7 @@ import pytest
 
 import sitefold
 from tests.support.builds import build, contents, corpus, fates, hub, published
+from tests.support.prose import paragraph
 from tests.support.site import Reply, page, redirect, text
 
 
@@ -151,6 +152,29 @@ def test_a_start_that_forwards_moves_the_scope(serve, start, forward, expected):
     assert published(site) == expected
 
 
+@pytest.mark.parametrize(("below", "beside"), [([], {"/docs/use/"}), (["/docs/intro/more"], set())])
+def test_a_start_that_only_gains_a_slash_is_a_page_unless_pages_lie_below(serve, below, beside):
+    pages = {name: page(name) for name in ("/docs/use/", "/blog/", *below)}
+    site = serve({"/docs/intro": redirect("/docs/intro/"), **pages})
+    site.routes["/docs/intro/"] = page("Intro", links=pages)
+    build(site.url("/docs/intro"))
+    assert published(site) == {"/docs/intro/", *below, *beside}
+
+
+def test_all_variants_follows_hreflang_and_keeps_each_language_whole(serve):
+    head = '<link rel="alternate" hreflang="fr" href="/fr/">'
+    site = serve({"/": page("Home", links=["/a"], head=head), "/a": page("A")})
+    site.routes |= {"/fr/": page("Accueil", links=["/fr/a"]), "/fr/a": page("A")}
+    build(site.url(), all_variants=True)
+    assert published(site) == {"/", "/a", "/fr/", "/fr/a"}
+
+
+def test_progress_is_shown_while_sitemaps_are_read(serve):
+    phases = []
+    build(serve(hub()).url(), progress=lambda phase, done, total: phases.append(phase))
+    assert "Reading sitemaps" in phases
+
+
 def test_a_start_that_lands_on_a_login_page_fails(serve):
     form = '<form><input name="user"><input type="password"><button>Sign in</button></form>'
     site = serve({"/docs/": redirect("/login?next=/docs/"), "/login": page("Sign in", form)})
@@ -202,9 +226,9 @@ def test_a_duplicate_is_published_once_and_links_to_it_are_kept(serve):
         {
             "/": home,
             "/index.html": home,
-            "/a": page("Article"),
-            "/copy": page("Article"),
-            "/plain": page("Article to print", head='<link rel="canonical" href="/a">'),
+            "/a": page("Article", paragraph(1)),
+            "/copy": page("Article", paragraph(1)),
+            "/plain": page("To print", paragraph(1), head='<link rel="canonical" href="/a">'),
             "/staged": page("Staged", head=f'<link rel="canonical" href="{other.url("/live")}">'),
             "/lazy": page("Another topic", head='<link rel="canonical" href="/">'),
         }

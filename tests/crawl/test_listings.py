@@ -8,8 +8,18 @@ import time
 import pytest
 
 from sitefold._cli.summary import _pattern_for, summary_lines
-from sitefold._software.listings import shape_of
-from tests.support.builds import build, corpus, fates, hub, published, stamps, undated
+from sitefold._software.url_kinds import pattern_of
+from tests.support.builds import (
+    build,
+    corpus,
+    fates,
+    hub,
+    published,
+    set_aside,
+    sitemap,
+    stamps,
+    undated,
+)
 from tests.support.prose import paragraph, prose
 from tests.support.site import Reply, page, redirect, text
 
@@ -30,11 +40,6 @@ def teasers(numbers):
 
 def blog(count=6):
     return {f"/{name_of(n)}": page(name_of(n), paragraph(n)) for n in range(count)}
-
-
-def sitemap(site, *targets):
-    rows = "".join(f"<url><loc>{site.url(target)}</loc></url>" for target in targets)
-    site.routes["/sitemap.xml"] = text(f"<urlset>{rows}</urlset>", content_type="application/xml")
 
 
 @pytest.mark.parametrize(
@@ -86,7 +91,8 @@ def test_a_later_page_stays_although_it_names_the_first_as_canonical(serve, url)
     site.routes[url] = page("Story, part 2", paragraph(2), head=canonical)
     site.routes["/story?colour=3"] = page("Red", paragraph(1) + paragraph(3, 9), head=canonical)
     build(site.url())
-    assert published(site) == {"/", "/story", url}
+    assert published(site) == {"/", "/story", url, "/story?colour=3"}
+    assert set_aside(site) == {"/story?colour=3"}
 
 
 @pytest.mark.parametrize("reply", ["<p>Thanks!</p>", paragraph(2)])
@@ -152,31 +158,26 @@ def test_a_later_page_of_numbers_stays_and_the_first_page_again_does_not(serve):
     assert published(site) == {"/", "/t", "/t?page=2"}
 
 
-def test_a_print_view_and_an_old_revision_are_not_published(serve):
-    copies = ["/w/kiln?format=txt", "/w/kiln?version=1"]
+def test_a_print_view_goes_and_a_revision_with_words_of_its_own_is_set_aside(serve):
     site = serve(
         {
             **hub(links=["/a"]),
-            "/a": page("A", paragraph(1), links=["/print/7", "/a?oldid=3", "/w/kiln"]),
-            "/w/kiln": page(
-                "Kiln", paragraph(2), links=["/roh?name=kiln", "/login?to=kiln", *copies]
-            ),
-            copies[0]: text(f"= Kiln =\n{prose(2)}"),
-            copies[1]: page("Kiln", paragraph("older")),
-            "/roh": page("Quelltext", f"<pre>{prose(2)}</pre>"),
-            "/login": page("Welcome back", paragraph(3)),
-            "/print/7": page("A, to print", paragraph(1)),
-            "/a?oldid=3": page("A", paragraph("old")),
+            "/a": page("A", paragraph(1), links=["/print/7", "/a?oldid=3", "/a?format=txt"]),
+            "/a?format=txt": text(f"= A =\n{prose(1)}"),
+            "/print/7": page("A, to print", paragraph(1), links=["/login?to=a"]),
+            "/a?oldid=3": page("A", paragraph(1) + paragraph("old", 10)),
+            "/login": page("Welcome back", paragraph(3, 20)),
         }
     )
     build(site.url())
-    assert published(site) == {"/", "/a", "/w/kiln"}
+    assert set_aside(site) == {"/a?oldid=3", "/login?to=a"}
+    assert published(site) - set_aside(site) == {"/", "/a"}
 
 
 def test_a_view_that_is_reached_before_its_page_is_judged_alike_in_every_build(serve):
     site = serve(hub(links=["/t?post=7"]))
-    site.routes["/t?post=7"] = page("Thread", paragraph(1) + "<p>Post 7</p>", links=["/t"])
-    site.routes["/t"] = page("Thread", paragraph(1))
+    site.routes["/t?post=7"] = page("Thread", paragraph(1), links=["/t"])
+    site.routes["/t"] = page("Thread", paragraph(1) + "<p>Two replies</p>")
     for _ in range(2):
         build(site.url())
         assert published(site) == {"/", "/t"}
@@ -220,16 +221,16 @@ def wiki(serve, delay=0):
     return serve({"/": page("Wiki", links=[f"/w/{name_of(n)}" for n in range(30)]), "*": answer})
 
 
-def test_a_shape_that_gives_nothing_is_cut_and_can_be_brought_back(serve):
+def test_a_pattern_that_gives_nothing_is_cut_and_can_be_brought_back(serve):
     site = wiki(serve)
     report = build(site.url())
-    assert report.pages == 31 and len(site.requests) < 50
-    assert report.skipped == {"fruitless": 52, "noindex": 8}
+    assert report.pages == 31 and len(site.requests) < 55
+    assert report.skipped == {"fruitless": 48, "noindex": 12}
     assert (
-        f"  like /w/*/verlauf (fruitless): 26, such as <{site.url(f'/w/{name_of(3)}/verlauf')}>. "
-        "The first few gave nothing new; --keep '^/w/.*/verlauf$' requests them."
+        f"  like /w/*/verlauf (fruitless): 24, such as <{site.url(f'/w/{name_of(4)}/verlauf')}>. "
+        "A sample gave nothing new; --keep '^/w/.*/verlauf$' requests them."
     ) in summary_lines(report)
-    assert build(site.url(), keep=["^/w/.*/verlauf$"]).skipped == {"noindex": 34, "fruitless": 26}
+    assert build(site.url(), keep=["^/w/.*/verlauf$"]).skipped == {"noindex": 36, "fruitless": 24}
 
 
 def test_what_is_learned_does_not_depend_on_the_order_of_replies(serve):
@@ -242,19 +243,19 @@ def test_what_a_sitemap_lists_is_never_cut(serve):
     site = wiki(serve)
     listed = f"/w/{name_of(7)}/verlauf"
     site.routes[listed] = page("Listed", paragraph("listed"))
-    sitemap(site, listed)
+    site.routes["/sitemap.xml"] = sitemap(site, listed)
     build(site.url())
     assert listed in published(site)
 
 
-def test_a_shape_that_leads_to_pages_is_followed_to_its_end(serve):
+def test_a_pattern_that_leads_to_pages_is_followed_to_its_end(serve):
     hubs = {f"/shelf/{n}": page(f"Shelf {n}", teasers([n]), head=NOINDEX) for n in range(20)}
     site = serve({"/": page("Home", links=hubs), **hubs, **blog(20)})
     assert build(site.url()).pages == 21
 
 
 @pytest.mark.parametrize("has_own_links", [True, False])
-def test_a_shape_that_names_new_canonical_pages_is_not_cut(serve, has_own_links):
+def test_a_pattern_that_names_new_canonical_pages_is_not_cut(serve, has_own_links):
     def product(n):
         head = f'<link rel="canonical" href="/item/{n}">'
         return page(name_of(n), paragraph(n), head=head)
@@ -333,7 +334,7 @@ def test_known_software_is_asked_for_its_list_of_pages_and_not_for_its_tools(ser
     assert "/wiki/Special:Version" not in site.targets()
 
 
-def test_the_pattern_that_a_shape_stands_for_matches_its_urls():
+def test_the_remedy_for_a_pattern_matches_its_urls():
     chance = random.Random(7)
     names = [
         "a",
@@ -352,7 +353,7 @@ def test_the_pattern_that_a_shape_stands_for_matches_its_urls():
         target = "/" + "/".join(chance.choices(names, k=chance.randint(0, 3)))
         if query := "&".join(chance.choices(pairs, k=chance.randint(0, 3))):
             target += f"?{query}"
-        pattern = _pattern_for(shape_of(f"https://example.com{target}")).strip("'")
+        pattern = _pattern_for(pattern_of(f"https://example.com{target}")).strip("'")
         assert re.search(pattern, target), (pattern, target)
 
 
@@ -374,11 +375,3 @@ def test_a_rebuild_judges_a_page_by_what_the_first_build_knew_then(serve, copy):
     before = stamps()
     assert build(site.url()).counts["removed"] == 0
     assert stamps() == before
-
-
-def test_a_numbered_copy_waits_for_a_page_that_is_slow_to_come(serve):
-    site = serve(copy_before_its_page("/format2.html", "/format.html"))
-    slow = site.routes["/format.html"]
-    site.routes["/format.html"] = lambda request: time.sleep(0.3) or slow
-    assert fates(build(site.url()), site)["/format2.html"] == "skipped:listing"
-    assert published(site) == {"/", "/more.html", "/format.html"}

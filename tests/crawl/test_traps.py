@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from sitefold._crawl import traps
-from tests.support.builds import build, corpus
+from sitefold._crawl import chains
+from tests.support.builds import build, corpus, fates, set_aside
 from tests.support.site import Reply, page
 
 
@@ -51,20 +51,25 @@ def prose(target):
 @pytest.mark.parametrize(
     ("first", "links_of", "most"),
     [
-        ("/t/calendar?month=1", steps("/t/calendar?month={}", -1, 1), 50),
-        ("/t/cal?at=1700000000", steps("/t/cal?at={}", 86400), 50),
-        ("/t/2030/01", months_and_days, 80),
-        ("/t/?n=1", steps("/t/?n={}", -1, 1), 290),
-        ("/t/?n=1", lambda at: [*steps("/t/?n={}", 1)(at), f"/t/?n={numbers(at)[0]}&print"], 520),
-        ("/t/x", lambda at: [f"/t/{hashlib.sha1(at.encode()).hexdigest()}"], 290),
+        ("/t/?n=1", steps("/t/?n={}", -1, 1), 220),
+        ("/t/2030/01", months_and_days, 290),
+        ("/t/x", lambda at: [f"/t/{hashlib.sha1(at.encode()).hexdigest()}"], 220),
         ("/t/", lambda at: ["more/"], 15),
-        ("/t/", lambda at: ["a/", "b/", "c/"], 300),
+        ("/t/", lambda at: ["a/", "b/"], 100),
     ],
 )
 def test_an_endless_site_is_cut_and_named(serve, first, links_of, most):
     site = serve(generated(first, links_of))
     report = build(site.url(), limit=1000)
-    assert {"trap", "fruitless"} & report.skipped.keys() and len(site.requests) < most
+    assert report.complete and report.skipped["trap"] and len(site.requests) < most
+    assert report.pages < 200 or len(set_aside(site)) > 150
+
+
+def test_a_chain_of_pages_that_differ_fails_at_the_limit(serve, monkeypatch):
+    monkeypatch.setattr(chains, "MAX_DEPTH", 5)
+    site = serve(generated("/t/1", steps("/t/{}", 1), prose))
+    report = build(site.url())
+    assert not report.complete and fates(report, site)["/t/6"] == "failed:trap"
 
 
 def test_a_page_that_answers_at_any_depth_is_not_followed_for_ever(serve):
@@ -86,17 +91,22 @@ def test_a_diary_is_not_a_calendar(serve):
     assert build(serve(generated("/t/2020-01-01", next_day, prose)).url()).pages == 61
 
 
-def test_an_archive_whose_days_lead_to_posts_is_not_a_calendar(serve):
+def test_an_archive_whose_days_lead_to_posts_is_not_a_calendar(serve, monkeypatch):
+    monkeypatch.setattr(chains, "MAX_HOLLOW_PAGES", 10)
+
     def links_of(target):
         day = numbers(target)[2]
         return [] if "post" in target or day > 60 else [f"../{day + 1}/", "a-new-post"]
 
-    build(serve(generated("/t/2020/01/1/", links_of)).url())
+    def body_of(target):
+        return prose(target) if "post" in target else ""
+
+    build(serve(generated("/t/2020/01/1/", links_of, body_of)).url())
     assert sum("post" in url for url in corpus()) == 60
 
 
 def test_articles_behind_one_script_are_not_filters(serve, monkeypatch):
-    monkeypatch.setattr(traps, "MAX_FILTERED_VIEWS", 5)
+    monkeypatch.setattr(chains, "MAX_FILTERED_VIEWS", 5)
     articles = [f"/t/index.php?option=content&view=article&id={n}" for n in range(20)]
     filters = [f"/t/shop?a={a}&b={b}&c={c}" for a in "xyz" for b in "xyz" for c in "xyz"]
     report = build(serve(generated("/t/", lambda at: articles + filters)).url())

@@ -151,7 +151,7 @@ def test_crawl_delay_spaces_the_requests(build):
 
 
 def test_an_endless_calendar_is_left(build):
-    build({"*": faults.calendar}, links=["/events/month-1"], kept="month1")
+    build({"*": faults.calendar}, links=["/events/month-1"])
 
 
 def test_an_ever_deeper_link_gives_one_copy(build):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sitefold
 from sitefold._workers.threads import ThreadRunner
-from tests.support.site import page
+from tests.support.site import page, text
 
 _DATE = re.compile(rb"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
 # The feed is history, and the manifest holds hashes of files with dates in them.
@@ -35,6 +35,16 @@ def hub(*names, **more):
     """A home page that links to one page for each name."""
     pages = {f"/{name}": page(f"Page {name}") for name in names}
     return {"/": page("Home", links=[*pages, *more.pop("links", ())]), **pages}
+
+
+def sitemap(site, *targets):
+    rows = "".join(f"<url><loc>{site.url(target)}</loc></url>" for target in targets)
+    return text(f"<urlset>{rows}</urlset>", content_type="application/xml")
+
+
+def set_aside(site, output="dist"):
+    pages = corpus(output).items()
+    return {url.removeprefix(site.origin) for url, record in pages if record["set_aside"]}
 
 
 def corpus(output="dist"):

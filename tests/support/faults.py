@@ -128,7 +128,8 @@ def calendar(request):
     month = re.fullmatch(r"/events/month-(\d+)", request.target)
     if not month:
         return error(404)
-    return marked(f"month{month[1]}", links=[f"/events/month-{int(month[1]) + 1}"])
+    following = f"/events/month-{int(month[1]) + 1}"
+    return marked("month", title=f"month{month[1]}", links=[following])
 
 
 def ever_deeper(request):

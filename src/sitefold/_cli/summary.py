@@ -40,8 +40,8 @@ _LEFT_OUT: dict[Reason, tuple[str, str | None]] = {
     Reason.NO_MARKDOWN: ("without Markdown of their own", "--llms prefer converts them."),
     Reason.EMPTY: ("without content", ""),
     Reason.URL_TOO_LONG: ("with too long an address", ""),
-    Reason.LISTING: ("archives, filters and tools", "--keep publishes them."),
-    Reason.ACTION: ("links that act", "Such links are never opened."),
+    Reason.LISTING: ("listings and tools", "--keep publishes them."),
+    Reason.ACTION: ("links that act", "Without a login, --keep can name one."),
     Reason.NOT_FOUND: ("not found", ""),
     Reason.SOFT_404: ('saying "not found"', ""),
     Reason.EXCLUDED: ("excluded by --exclude", ""),
@@ -123,7 +123,8 @@ def _left_out(report: Report) -> Iterator[str]:
     examples: dict[tuple[Reason, str], UrlOutcome] = {}
     for entry in report.urls:
         if entry.outcome is Outcome.SKIPPED:
-            group = entry.reason, entry.detail if entry.reason is Reason.FRUITLESS else ""
+            pattern = entry.detail.partition(" ")[0] if entry.reason is Reason.FRUITLESS else ""
+            group = entry.reason, pattern
             counts[group] += 1
             examples.setdefault(group, entry)
     if any(reason not in _NO_PAGES for reason, _ in counts):
@@ -137,7 +138,7 @@ def _left_out(report: Report) -> Iterator[str]:
         if reason is Reason.FRUITLESS:
             yield "  " + one_line(
                 f"like {shape} ({reason}): {count:,}, such as <{examples[reason, shape].url}>. "
-                f"The first few gave nothing new; --keep {_pattern_for(shape)} requests them."
+                f"A sample gave nothing new; --keep {_pattern_for(shape)} requests them."
             )
     if others := [f"{n:,} {words}" for r, words in _NO_PAGES.items() if (n := counts[r, ""])]:
         yield f"Other links: {', '.join(others)}"

@@ -1,12 +1,10 @@
-"""A crawl only reads: which links it must not follow, and which it doubts while logged in."""
+"""What makes a link doubtful while logged in, when any reasonable doubt keeps it unopened."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import LinkSign
-from sitefold._model.reasons import Reason
 from sitefold._model.urls import origin_of, target_of
 from sitefold._software import actions
 
@@ -35,28 +33,14 @@ _READING_SCRIPT = re.compile(
 )
 _NEWS = re.compile(r"/(?:new-|(?:19|20)\d\d/(?:\d\d/){1,2})[^/]+/?$")
 _LAST_NUMBER = re.compile(r"\d+(?=/?$)")
-_BY_SIGN = {
-    LinkSign.METHOD: "a script sends it as a form",
-    LinkSign.CONFIRMED: "it asks for confirmation, or carries a token",
-    LinkSign.SIGN_OUT: "it logs out",
-    LinkSign.CONTROL: "it is a button that gives a command",
-    LinkSign.COMMAND: "its label is a command",
-}
-
-
-class Held(NamedTuple):
-    """Why a URL is not requested."""
-
-    reason: Reason
-    detail: str = ""
-    is_final: bool = True
-    """False if another link to it, or a sitemap, may yet show it to be a page."""
+_VARIANT_FOLDER = re.compile(r"/(?:[a-z]{2}(?:[-_]\w+)?|v?\*)/")
 
 
 class Caution:
-    def __init__(self, include: Sequence[str], *, has_credentials: bool) -> None:
+    """Each `of_` method gives its doubt, or "". It learns from the URLs that are pages'."""
+
+    def __init__(self, include: Sequence[str]) -> None:
         self._included = {word for text in include for word in re.findall(r"\w+", text.lower())}
-        self._has_credentials = has_credentials
         self._start_folders: set[str] = set()
         self._page_queries: set[tuple[str, frozenset[str]]] = set()
         self._numbered_pages: set[tuple[str, frozenset[str]]] = set()
@@ -67,13 +51,11 @@ class Caution:
         """For a path that ends with an id, the first name that a link put after it."""
 
     def add_start(self, url: str) -> None:
-        """Who starts in an area means to read it."""
+        """Allow the admin and account folders that a start URL names."""
         self._start_folders.update(map(str.lower, actions.names_in(_path(url))))
 
     def learn(self, url: str) -> None:
         """This is a page's address, so its query and its path have the shape of one."""
-        if not self._has_credentials:
-            return
         if "?" in url:
             self._page_queries.add(_query_shape(url))
         if _LAST_NUMBER.search(url):
@@ -82,71 +64,48 @@ class Caution:
         if len(names) > 1 and actions.is_id(names[-2]):
             self._slug_folders.add(tuple(names[:-2]))
 
-    def of_listed(self, url: str, *, on_manual: bool) -> Held | None:
-        """For a URL that a sitemap or a file names as a page."""
-        why = actions.action_in(url) or (actions.leads_out(url) and not on_manual and "it logs out")
-        return Held(Reason.ACTION, why) if why else None
+    def of_path(self, url: str, sign: LinkSign | None) -> str:
+        last = _last_name(url)
+        if word := self._area(url) or self._tool_prefix(url):
+            return self._unless_included(f"its path says {word}", word, last)
+        if actions.is_static(url) and not _is_way_out(url):
+            return ""
+        if word := self._acting_word(url, sign):
+            return self._unless_included(f"its path says {word}", word, last)
+        is_command = sign is LinkSign.VERB and not ("-" in last or self._is_titled(url))
+        return self._unless_included("its label may be a command", last) if is_command else ""
 
-    def of_link(self, url: str, sign: LinkSign | None, *, on_manual: bool) -> Held | None:
-        is_bare = "?" not in url
-        is_page = (is_bare and on_manual) or (actions.is_static(url) and not self._is_private(url))
-        if sign is None and is_page:
-            return self.of_listed(url, on_manual=True)
-        if held := self.of_listed(url, on_manual=on_manual and is_bare):
-            return held
-        is_reading = is_page or (is_bare and actions.is_document(url))
-        if sign is LinkSign.SIGN_OUT and actions.is_static(url) and actions.is_for_reading(url):
-            return None
-        if sign in (LinkSign.SIGN_OUT, LinkSign.CONFIRMED):
-            return Held(Reason.ACTION, _BY_SIGN[sign])
-        if sign and (
-            sign is LinkSign.METHOD
-            or (sign is LinkSign.CONTROL and not actions.is_static(url))
-            or (sign is LinkSign.COMMAND and not (is_reading or actions.names_a_wiki_page(url)))
-        ):
-            return Held(Reason.ACTION, _BY_SIGN[sign], is_final=False)
-        return None if is_page else self._doubt(url, sign)
+    def of_tool(self, url: str, satellite: str) -> str:
+        """For a link around the content that puts a word before the page's own name."""
+        is_prefixed = "?" not in satellite and re.search(r"\w/\*/?$", satellite)
+        if not is_prefixed or _VARIANT_FOLDER.match(satellite):
+            return ""
+        return self._unless_included("it may be a tool for the page", satellite)
 
-    def of_redirect(self, asked: str, url: str) -> Reason | None:
-        if actions.action_in(url) or (actions.leads_out(url) and not actions.leads_out(asked)):
-            return Reason.ACTION
-        is_checked = self._is_private(url) if actions.is_static(url) else self._has_credentials
-        if is_checked and _query_may_act(url) and not _query_may_act(asked):
-            return Reason.DOUBTFUL
-        doubt = is_checked and self._doubtful_word(url)
-        return Reason.DOUBTFUL if doubt and doubt != self._doubtful_word(asked) else None
+    def of_acting_query(self, url: str) -> str:
+        why = "its query may be a command"
+        return self._unless_named(why, url) if "?" in url and _query_may_act(url) else ""
 
-    def _doubt(self, url: str, sign: LinkSign | None) -> Held | None:
-        if not self._has_credentials:
-            return None
-        last = "".join(actions.names_in(_path(url))[-1:])
-        if word := self._doubtful_word(url, sign):
-            why = f"its path says {word}"
-        elif "?" in url and not self._has_a_pages_query(url):
-            word = " ".join(_query_shape(url)[1])
-            why = "no known page has such a query"
-        elif sign is LinkSign.VERB and not ("-" in last or self._is_titled(url)):
-            word, why = last, "its label may be a command"
-        else:
-            return None
-        # A pattern that merely covers the link, as "^/" does, says nothing about it.
-        if self._included.intersection(re.findall(r"\w+", f"{word} {last}".lower())):
-            return None
-        return Held(Reason.DOUBTFUL, why, is_final=False)
+    def of_query(self, url: str) -> str:
+        is_known = "?" not in url or self._has_a_pages_query(url)
+        return "" if is_known else self._unless_named("no known page has such a query", url)
+
+    def _unless_named(self, why: str, url: str) -> str:
+        return self._unless_included(why, *_query_shape(url)[1], _last_name(url))
+
+    def _unless_included(self, why: str, *names: str) -> str:
+        """A pattern that merely covers the link, as "^/" does, says nothing about it."""
+        words = re.findall(r"\w+", " ".join(names).lower())
+        return why if self._included.isdisjoint(words) else ""
 
     def _is_titled(self, url: str) -> bool:
         """Whether a label such as "Add dark mode" is the title of the page at this address."""
         is_like_a_page = _query_shape(_LAST_NUMBER.sub("0", url)) in self._numbered_pages
         return is_like_a_page or actions.is_for_reading(url) or actions.names_a_wiki_page(url)
 
-    def _is_private(self, url: str) -> bool:
-        """For an address that ends like a file, which a program's may do too."""
-        folder = url.rpartition("/")[0] + "/"
-        return self._has_credentials and bool(self._area(folder) or _is_way_out(url))
-
     def _area(self, url: str) -> str:
         names = actions.names_in(_path(url))
-        for place, name in enumerate(names):
+        for place, name in enumerate(names[: -1 if actions.is_static(url) else None]):
             if not _AREA.fullmatch(name) or name.lower() in self._start_folders:
                 continue
             above = "/".join((origin_of(url), *names[:place], ""))
@@ -159,28 +118,28 @@ class Caution:
                 return name
         return ""
 
-    def _doubtful_word(self, url: str, sign: LinkSign | None = None) -> str:
-        path = _path(url)
-        names = actions.names_in(path)
-        if area := self._area(url):
-            return area
-        if not names:
-            return ""
-        opening, _, rest = actions.spaced(names[-1]).partition(" ")
-        is_slug = self._is_slug(names)
-        if _is_way_out(url) or (sign is LinkSign.COMMAND and actions.signs_out(names[-1])):
-            word = names[-1]
-        elif actions.is_for_reading(url):
-            may_act = sign is LinkSign.COMMAND or not actions.in_manual(url)
+    def _tool_prefix(self, url: str) -> str:
+        """A command before a page's name, as in /_edit/Kiln, outside any manual."""
+        names = actions.names_in(_path(url))
+        for place, name in enumerate(names[:-1]):
+            above = "/".join((origin_of(url), *names[:place], ""))
+            if actions.is_command(name.strip("_+-~@")) and not actions.in_manual(above):
+                return name
+        return ""
+
+    def _acting_word(self, url: str, sign: LinkSign | None) -> str:
+        path, last = _path(url), _last_name(url)
+        is_slug = bool(last) and self._is_slug(actions.names_in(path))
+        is_command = sign is LinkSign.COMMAND
+        if _is_way_out(url) or (is_command and actions.signs_out(last)):
+            return last
+        if actions.is_for_reading(url):
+            may_act = is_command or not actions.in_manual(url)
             is_tool = may_act and not actions.may_name_pages_for_commands(path)
-            word = names[-1] if is_tool and actions.may_be_command(names[-1]) else ""
-        elif actions.may_be_command(opening) and " " not in rest and not _NEWS.search(path):
-            word = names[-1]
-        elif len(names) > 1 and actions.is_command(names[-2]):
-            word = names[-2]
-        else:
-            word = "" if is_slug else actions.id_follower(path)
-        return "" if self._is_included(word) else word
+            return last if is_tool and actions.may_be_command(last) else ""
+        if _opens_with_verb(last) and not _NEWS.search(path):
+            return last
+        return "" if is_slug else actions.id_follower(path)
 
     def _is_slug(self, names: list[str]) -> bool:
         """A thing has one title, and the link that bears it comes before the commands on it."""
@@ -199,8 +158,6 @@ class Caution:
             return True
         pairs = actions.pairs_in(url.partition("?")[2])
         names = actions.names_in(_path(url))
-        if _query_may_act(url):
-            return False
         if _query_shape(url) in self._page_queries:
             return True
         is_paged = all(name in ("page", "paged") and value.isdigit() for name, value in pairs)
@@ -216,6 +173,16 @@ class Caution:
 
 def _path(url: str) -> str:
     return target_of(url).partition("?")[0]
+
+
+def _last_name(url: str) -> str:
+    return "".join(actions.names_in(_path(url))[-1:])
+
+
+def _opens_with_verb(name: str) -> bool:
+    """As "clear-cache" does. A longer name is a title."""
+    opening, _, rest = actions.spaced(name).partition(" ")
+    return actions.may_be_command(opening) and " " not in rest
 
 
 def _query_shape(url: str) -> tuple[str, frozenset[str]]:

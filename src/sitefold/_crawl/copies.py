@@ -10,9 +10,8 @@ from typing import Any, TypeVar
 
 from msgspec import msgpack, structs
 
-from sitefold._crawl.traps import wording_key
-from sitefold._crawl.wording import count_teasers
 from sitefold._model.document import Crumb, Document, WarningCode
+from sitefold._model.fingerprint import fingerprint_of
 from sitefold._model.page import Page, PagePaths, PublishedProvenance
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.snapshot import Snapshot
@@ -35,14 +34,18 @@ def _carried(kind: type[Record], source: object, **others: Any) -> Record:
 
 def copy_of(result: Retrieval, extractor_key: str) -> Copy:
     document, page = result.document, result.snapshots[0]
+    # A custom extractor's text is made outside the worker's `derive`.
+    fingerprint = document.fingerprint or fingerprint_of(
+        document.markdown, page.url, document.word_count
+    )
     copy = _carried(
         Copy,
         document,
         url=page.url,
         provenance=result.published(),
         text_hash="",
-        content_key=content_key(document.markdown, page.url),
-        wording_key=wording_key(document.markdown, page.url),
+        content_key=fingerprint.key,
+        fingerprint=fingerprint,
         extractor_key=extractor_key,
         validators=result.validators,
         heading=_heading(document.markdown),
@@ -53,15 +56,9 @@ def copy_of(result: Retrieval, extractor_key: str) -> Copy:
         text_is_from_html=result.snapshots[-1].kind == "html",
         links=document.outlinks,
         has_switches=bool(document.navigation.switches),
-        teasers=count_teasers(document.markdown),
         source_tokens=sampled_tokens(page.body),
     )
     return updated_copy(document, copy)
-
-
-def content_key(markdown: str, url: str) -> str:
-    # A link to a place on the same page is the one thing that differs between true copies.
-    return content_hash(markdown.replace(f"{citation_of(url).partition('#')[0]}#", "#"))
 
 
 def updated_copy(document: Document, copy: Copy) -> Copy:
@@ -92,6 +89,7 @@ def with_text_of(old: Copy, new: Copy) -> Copy:
         provenance=old.provenance,
         text_hash=old.text_hash,
         content_key=old.content_key,
+        fingerprint=old.fingerprint,
         own_description=old.own_description,
         declared_date=old.declared_date,
     )
@@ -110,11 +108,13 @@ def restored(page: Page) -> tuple[Copy, Document, PageRecord]:
         description="",
         breadcrumbs=tuple(Crumb(title, None) for title in page.breadcrumbs),
     )
+    fingerprint = fingerprint_of(page.markdown, page.url, page.word_count)
     copy = _carried(
         Copy,
         page,
         text_hash=_text_hash(document, page.provenance),
-        content_key=content_key(page.markdown, page.url),
+        content_key=fingerprint.key,
+        fingerprint=fingerprint,
         heading=_heading(page.markdown),
         own_description=page.description,
         declared_date=page.last_updated,

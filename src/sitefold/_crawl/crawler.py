@@ -1,32 +1,34 @@
-"""Walks a site: its links, breadth first; the pages that it only lists; then its listings."""
+"""Walks a site: its links, breadth first; the pages that it only lists; then what it put off."""
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from itertools import chain
 
-from sitefold._crawl.admission import Admission
+from sitefold._crawl.catalogue import Entry
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
+from sitefold._crawl.harvest import Harvest
 from sitefold._crawl.leads import Leads
-from sitefold._crawl.own_words import OwnWords, extended_address
+from sitefold._crawl.rules import Rules
 from sitefold._crawl.runs import keep_resumable
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.sitemaps import Sitemaps
 from sitefold._crawl.steering import Steering
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
 from sitefold._model.ledger import Ledger
-from sitefold._model.links import Login
+from sitefold._model.links import LinkNotes, Login
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
+from sitefold._model.urls import origin_of
 from sitefold._outline.variants import Variants
 from sitefold._software.actions import command_in
-from sitefold._software.listings import Hint, hint_of
+from sitefold._software.url_kinds import UrlKind
 from sitefold._store.records import Copy
 
 MAX_START_REFRESHES = 5
 VISITS_PER_CONNECTION = 6
 VISITS_BETWEEN_SIGNS_OF_LIFE = 200
 
-# These say nothing about the other URLs of a shape.
+# These say nothing about the other URLs of a pattern.
 _BY_CHANCE = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED}
 
 
@@ -63,16 +65,15 @@ class _Crawler:
         self._on_page = on_page
         self._steering = steering
         self._found = steering.found
+        self._found.has_credentials = context.has_credentials
         self._scope = Scope(self._limits, steering.in_scope)
-        self._leads = Leads(context, self._scope, self._found)
+        self._rules = Rules(
+            context.settings, self._scope, context.has_credentials, context.is_folder
+        )
+        self._leads = Leads(self._rules, self._found, context.store)
         self._visitor = CrawlVisitor(context, run, outages)
-        at_once = VISITS_PER_CONNECTION * self._limits.concurrency
-        self._frontier = Frontier(self._visit, at_once, self._leads.turn)
-        self._start_pages: dict[str, Copy] = {}
-        self._admitted = Admission(context.settings, self._found, self._start_pages, self._scope)
-        self._own_words = OwnWords(context.store, self._found, self._start_pages)
-        self._unsure: Ledger[Target] = Ledger()
-        """Possible listings, to be judged once the pages that they show have been read."""
+        self._frontier = Frontier(self._visit, VISITS_PER_CONNECTION * self._limits.concurrency)
+        self._harvest = Harvest(context, self._scope, self._found, self._leads.samples)
         self._markdown_owners: Ledger[str] = Ledger()
         self._visited = 0
         self._links_are_missing = False
@@ -82,24 +83,40 @@ class _Crawler:
         try:
             await self._begin(starts)
             await self._drain()
-            async for url, depth in self._unlinked():
-                leads.offer(url, depth)
+            while self._harvest.review() and leads.queue_samples(only_open=True):
+                await self._drain()
+            async for target in self._unlinked():
+                leads.offer(target, is_listed=True)
             await self._drain_all()
             if self._links_are_missing:
                 # Only a complete crawl can tell that a page is no longer reached.
                 for url in store.published():
-                    leads.offer(url, self._limits.max_depth or 0, insist=True)
+                    leads.insist(Target(url, self._limits.max_depth or 0))
                 await self._drain_all()
             elif not self._is_full():
                 with store.transaction():
                     store.put_meta("from mirror", False)
         finally:
             left = await self._frontier.abandon()
-        for target in chain(left, leads.listings, leads.markdown_links):
+        for target in chain(left, leads.ready, leads.finish()):
             if target.url not in found.pages:
                 found.skip(target.url, Reason.LIMIT)
-        found.variants = leads.variants.found if leads.variants else ()
+        found.variants = self._rules.variants.found if self._rules.variants else ()
         return found
+
+    def _keep_published(self) -> bool:
+        """A page of the last build never leaves on a guess. False if none is at risk.
+
+        These come last, or a rebuild would go in another order than a clean build.
+        """
+        targets = self._leads.owed.take()
+        for target in targets:
+            reason, detail = self._found.skipped.get(target.url, (None, ""))
+            if reason is Reason.DOUBTFUL and (copy := self._context.store.find_copy(target.url)):
+                self._take(target, CrawlAnswer(copy, reason, detail))
+            else:
+                self._leads.offer(target, is_listed=True)
+        return bool(targets)
 
     async def _begin(self, starts: Sequence[str]) -> None:
         """Start URLs go one by one, since where each lands decides the scope."""
@@ -109,20 +126,23 @@ class _Crawler:
             if answer.reason is Reason.LOGIN_REQUIRED or not (pages or self._files):
                 self._found.note(url, answer)
                 raise self._found.failure(_cannot_start(url, answer))
-        self._start_pages.update((page.url, page) for page in pages)
-        self._found.starts = list(self._start_pages) or [starts[0]]
-        self._leads.on_manual = any(page.link_notes.is_manual for page in pages)
-        if not self._limits.all_variants:
-            self._leads.variants = Variants(self._found.starts)
+        self._start_at(pages, starts[0])
         for asked, (url, _) in answers:
             self._leads.reached(url)
-            self._leads.caution.add_start(asked)
+            self._rules.caution.add_start(asked)
         for _, (url, answer) in answers:
             if answer.reason and not answer.copy and not self._files:
                 self._context.notify(_cannot_start(url, answer))
             # A folder need not have an index page.
             if not (self._files and answer.reason is Reason.NOT_FOUND):
                 self._take(Target(url, 0), answer)
+
+    def _start_at(self, pages: list[Copy], asked: str) -> None:
+        self._harvest.starts.update((page.url, page) for page in pages)
+        self._found.starts = list(self._harvest.starts) or [asked]
+        self._leads.start_notes = pages[0].link_notes if pages else LinkNotes()
+        if not self._limits.all_variants:
+            self._rules.variants = Variants(self._found.starts)
 
     async def _enter(self, asked: str) -> tuple[str, CrawlAnswer]:
         def admit(url: str) -> Reason | None:
@@ -144,13 +164,15 @@ class _Crawler:
             self._found.forward(url, target, Reason.REDIRECTED)
             url = target
         self._scope.add_start(asked, answer.copy.url if answer.copy else url)
+        if answer.copy:
+            self._scope.widen(asked, answer.copy.url, answer.copy.links)
         return url, answer
 
     async def _visit(self, url: str) -> CrawlAnswer:
         def admit(hop: str) -> Reason | None:
-            is_sent = hop != url and not self._files
-            acts = is_sent and self._leads.caution.of_redirect(url.partition("#")[0], hop)
-            return self._scope.refusal(hop) or acts or None
+            if (reason := self._scope.refusal(hop)) or hop == url:
+                return reason
+            return self._rules.of_redirect(url, hop, self._leads.start_notes)
 
         await self._steering.take_turn()
         return await self._visitor.visit(url, admit)
@@ -164,27 +186,25 @@ class _Crawler:
                 return
             room = steering.lookahead
             if limit is not None:
-                room = min(room, limit - len(self._admitted))
+                room = min(room, limit - self._harvest.count)
             if answered := await self._frontier.next(room):
                 self._take(*answered)
             self._context.progress("Fetching", self._visited, self._visited + len(self._frontier))
 
     def _is_full(self) -> bool:
-        limit = self._limits.max_pages or float("inf")
-        return len(self._admitted) >= limit or self._steering.is_stopped
+        return self._steering.is_stopped or self._harvest.has_reached(self._limits.max_pages)
 
     async def _drain_all(self) -> None:
-        """The queue, and then all that was put off."""
+        """The queue, and then round after round of what was put off."""
         leads = self._leads
         while True:
             await self._drain()
-            if leads.listings and not self._is_full():
-                self._frontier.add_all(leads.listings)
-            elif self._unsure:
-                self._judge_unsure()
-            elif leads.markdown_links:
+            self._harvest.review()
+            if not self._is_full() and leads.queue_samples():
+                continue
+            if leads.markdown_links:
                 self._queue_markdown_links()
-            elif not leads.reconsider():
+            elif not (leads.queue_trusted() or self._keep_published()):
                 return
 
     def _queue_markdown_links(self) -> None:
@@ -194,19 +214,19 @@ class _Crawler:
             else:
                 self._leads.ready.append(target)
 
-    async def _unlinked(self) -> AsyncIterator[tuple[str, int]]:
+    async def _unlinked(self) -> AsyncIterator[Target]:
         """Listed pages. No count of links leads to them, so they lie beyond any --max-depth."""
         depth = (self._limits.max_depth or 0) + 1
         for url in self._files:
-            yield url, depth
+            yield Target(url, depth)
         if self._limits.max_depth == 0:
             return
         only_to_count = self._limits.max_depth is not None or bool(self._frontier)
         sitemaps = Sitemaps(self._context, only_to_count=only_to_count)
-        async for listed in sitemaps.read(self._start_pages.values(), self._scope.roots):
+        async for listed in sitemaps.read(self._harvest.starts.values(), self._scope.roots):
             for url in listed:
                 self._found.listed[self._scope.respell(url)] = None
-                yield url, depth
+                yield Target(url, depth)
         self._links_are_missing |= sitemaps.are_incomplete and self._limits.max_depth is None
         self._found.catch_alls = sitemaps.catch_alls
 
@@ -215,93 +235,68 @@ class _Crawler:
         if self._visited % VISITS_BETWEEN_SIGNS_OF_LIFE == 0:
             keep_resumable(self._context.store)
         self._found.note(target.url, answer)
+        self._links_are_missing |= self._hides_links(answer)
+        if target.pattern and answer.reason in _BY_CHANCE and not answer.copy:
+            self._leads.samples.excuse(target.pattern)
         page = answer.copy
-        if answer.failed and (page is None or not page.validators):
-            self._links_are_missing = True
-        elif answer.reason in REFUSALS and self._context.store.meta("from mirror", bool):
-            # It may be a hub that was never published, of which the mirror holds no trace.
-            self._links_are_missing = True
-        is_fruitless = answer.reason not in _BY_CHANCE or (
-            not page and hint_of(target.url) > Hint.PAGING
-        )
-        if page and page.url not in self._found.pages and page.url not in self._unsure:
-            is_fruitless = self._read(target, page, has_failed=answer.failed)
-        self._leads.note(target, is_fruitless=is_fruitless)
-
-    def _read(self, target: Target, page: Copy, *, has_failed: bool) -> bool:
-        """Enter a page that is new to this crawl. True if it is nothing to publish."""
-        found, leads = self._found, self._leads
-        if has_failed and page.url != target.url:
+        if page is None or page.url in self._found.pages:
+            return
+        if answer.failed and page.url != target.url:
             # Only a redirect may have failed, so the page that it led to is asked for itself.
-            leads.offer(page.url, target.depth)
-            return False
+            self._leads.offer(target._replace(url=page.url))
+            return
+        if not answer.failed and self._found.login is not Login.ACTIVE:
+            self._found.login = page.link_notes.login or self._found.login
+        self._read(target, page)
+
+    def _hides_links(self, answer: CrawlAnswer) -> bool:
+        if answer.failed and not (answer.copy and answer.copy.validators):
+            return True
+        # It may be a hub that was never published, of which the mirror holds no trace.
+        return answer.reason in REFUSALS and bool(self._context.store.meta("from mirror", bool))
+
+    def _read(self, target: Target, page: Copy) -> None:
+        """Enter a page that is new to this crawl, and follow its links."""
+        leads = self._leads
         leads.reached(page.url)
-        found.skipped.discard(page.url)
-        self._own_words.note(page)
-        if not has_failed and found.login is not Login.ACTIVE:
-            found.login = page.link_notes.login or found.login
-        if leads.variants and (page.has_switches or page.url in self._start_pages):
-            navigation = self._context.store.navigation(page.url)
-            leads.variants.learn(page.url, navigation, page.language, page.links)
+        self._found.skipped.discard(page.url)
+        switched = self._read_switches(page)
         if page.refresh and page.refresh != page.url:
-            found.forward(page.url, page.refresh, Reason.REDIRECTED)
-            leads.offer(page.refresh, target.depth)
-            return False
-        is_page = self._admitted.allows(page) and self._judge(target, page)
-        leads.follow(page, target, is_page=is_page)
-        return not is_page
+            self._found.forward(page.url, page.refresh, Reason.REDIRECTED)
+            leads.offer(target._replace(url=page.refresh))
+            return
+        if entry := self._harvest.add(target, page):
+            self._note_page(target, page, entry)
+        if not page.link_notes.is_tool:
+            leads.follow(page, target)
+        for url in switched:
+            leads.offer(Target(url, target.depth + 1))
 
-    def _judge(self, target: Target, page: Copy) -> bool:
-        is_kept = self._scope.keeps(page.url)
-        hint = None if is_kept else self._own_words.suspicion(page, target.source)
-        is_open = hint is not None and hint < Hint.TOOL and self._shows_unread_pages(page)
-        if is_open or (not is_kept and self._extends_an_unread_page(page)):
-            self._unsure[page.url] = target
-            return False
-        return self._admit(target, page, hint)
-
-    def _extends_an_unread_page(self, page: Copy) -> bool:
-        plain, found = extended_address(page), self._found
-        if plain == page.url or page.url in self._start_pages or "#" in page.url:
-            return False
-        is_coming = plain in self._leads or plain in page.links
-        return is_coming and plain not in found.pages and plain not in found.skipped
-
-    def _shows_unread_pages(self, page: Copy) -> bool:
-        found = self._found
-        return any(
-            not (url in found.pages or url in found.skipped or hint_of(url))
-            and self._scope.refusal(url) is None
-            for url in map(page.links.__getitem__, page.link_notes.in_content)
-            if url != page.url
-        )
-
-    def _judge_unsure(self) -> None:
-        unsure, self._unsure = self._unsure, Ledger()
-        for url, target in unsure.items():
-            page = self._context.store.copy(url)
-            self._admit(target, page, self._own_words.suspicion(page, target.source))
-
-    def _admit(self, target: Target, page: Copy, hint: Hint | None) -> bool:
-        """True if it is a page that the crawl did not have yet."""
-        if hint is not None and self._own_words.is_listing(page, hint, target.source):
-            self._found.skip(page.url, Reason.LISTING, "it shows only what other pages say")
-            return False
-        # Templates give a thread's later pages the canonical URL of its first.
-        is_later_page = hint is hint_of(page.url) is Hint.PAGING or self._own_words.continues(page)
-        is_new = self._admitted.admit(page, is_later_page=is_later_page)
+    def _note_page(self, target: Target, page: Copy, entry: Entry) -> None:
         self._on_page(page)
+        if self._steering.hand_over and self._harvest.is_sure(entry):
+            self._steering.sure.append(page)
         if page.markdown_alternate:
             self._markdown_owners[page.markdown_alternate] = page.url
-        if canonical := self._found.pages[page.url].canonical:
-            self._leads.offer(canonical, target.depth)
-        if is_new:
-            self._leads.credit(target, page, is_sure=hint is None and canonical in (None, page.url))
-        return is_new
+        if entry.canonical:
+            self._leads.offer(target._replace(url=entry.canonical))
+        elif entry.kind is UrlKind.PAGE:
+            self._leads.learn(page.url)
+
+    def _read_switches(self, page: Copy) -> list[str]:
+        """Learn the other versions and languages, or give their URLs if all are wanted."""
+        if not (page.has_switches or page.url in self._harvest.starts):
+            return []
+        navigation = self._context.store.navigation(page.url)
+        if self._rules.variants is None:
+            return [switch.url for switch in navigation.switches]
+        self._rules.variants.learn(page.url, navigation, page.language, page.links)
+        return []
 
 
 def _cannot_start(url: str, answer: CrawlAnswer) -> str:
-    if answer.reason is Reason.PRIVATE_ADDRESS:
+    has_moved = bool(answer.target) and origin_of(answer.target) != origin_of(url)
+    if answer.reason is Reason.PRIVATE_ADDRESS and has_moved:
         return (
             f"Cannot start at {url}: it redirects to a private address, and only the origin that "
             "you name may be one. Name the address that it leads to as the start URL."

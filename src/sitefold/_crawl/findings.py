@@ -3,13 +3,15 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
-from sitefold._crawl.duplicates import Candidate
+from sitefold._crawl.catalogue import Entry
+from sitefold._crawl.publishing import Verdict
 from sitefold._crawl.visits import CrawlAnswer
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.outline import Variant
 from sitefold._model.reasons import Reason
 from sitefold._model.report import CrawlError, Outcome, UrlOutcome
+from sitefold._model.url_secrets import masked
 
 MAX_FORWARDS = 20
 
@@ -18,7 +20,7 @@ MAX_FORWARDS = 20
 class Findings:
     starts: list[str] = field(default_factory=list)
     """Where the start URLs led."""
-    pages: Ledger[Candidate] = field(default_factory=Ledger)
+    pages: Ledger[Entry] = field(default_factory=Ledger)
     """In the order they were reached."""
     set_aside: Ledger[str] = field(default_factory=Ledger)
     """Those of the pages that may be only listings or tools, each with the reason."""
@@ -30,6 +32,7 @@ class Findings:
     """The URLs in the site's sitemaps and other lists of its pages."""
     refused_targets: Ledger[str] = field(default_factory=Ledger)
     """Where a URL redirects to, if that may not be requested."""
+    has_credentials: bool = False
     login: Login = Login.UNKNOWN
     catch_alls: set[str] = field(default_factory=set)
     """The content key of each page that a site gives in place of a 404."""
@@ -78,7 +81,9 @@ class Findings:
         for place, group in enumerate(groups):
             for url in group:
                 if not any(url in earlier for earlier in groups[:place]):
-                    yield self._outcome(url, group is self.pages, url in before, has_changed)
+                    entry = self._outcome(url, group is self.pages, url in before, has_changed)
+                    is_secret = self.has_credentials and group is not self.pages
+                    yield _without_secrets(entry) if is_secret else entry
 
     def _outcome(
         self, url: str, is_page: bool, was_page: bool, has_changed: Callable[[str], bool]
@@ -88,11 +93,23 @@ class Findings:
         if not is_page:
             why = self.skipped.get(url) or self.failed.get(url) or (Reason.UNLINKED, "")
             return UrlOutcome(url, Outcome.REMOVED if was_page else Outcome.SKIPPED, *why)
-        if not was_page:
-            return UrlOutcome(url, Outcome.NEW, Reason.PUBLISHED)
-        outcome = Outcome.CHANGED if has_changed(url) else Outcome.UNCHANGED
-        return UrlOutcome(url, outcome, Reason.PUBLISHED)
+        outcome = Outcome.NEW
+        if was_page:
+            outcome = Outcome.CHANGED if has_changed(url) else Outcome.UNCHANGED
+        return UrlOutcome(url, outcome, Reason.PUBLISHED, self.set_aside.get(url, ""))
+
+    def enter(self, url: str, verdict: Verdict) -> None:
+        if verdict.reason is Reason.PUBLISHED:
+            self.set_aside[url] = verdict.detail
+        elif verdict.reason is Reason.DUPLICATE:
+            self.forward(url, verdict.original, verdict.reason)
+        else:
+            self.skip(url, verdict.reason, verdict.detail)
 
     def failure(self, message: str) -> CrawlError:
         unpublished = (entry for entry in self.outcomes() if entry.outcome is not Outcome.NEW)
         return CrawlError(message, unpublished)
+
+
+def _without_secrets(entry: UrlOutcome) -> UrlOutcome:
+    return entry._replace(url=masked(entry.url), detail=masked(entry.detail))

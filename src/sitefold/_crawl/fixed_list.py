@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from sitefold._crawl.caution import Caution
+from sitefold._crawl.catalogue import entry_of
 from sitefold._crawl.context import Context
-from sitefold._crawl.duplicates import Candidate
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Frontier, Target
+from sitefold._crawl.rules import Link, Rules
 from sitefold._crawl.scope import Scope
 from sitefold._crawl.visits import CrawlAnswer, CrawlVisitor
 from sitefold._model.ledger import Packed
@@ -18,20 +18,20 @@ async def visit_listed(
 ) -> Findings:
     limits = context.settings.crawl
     scope, visitor = Scope(limits), CrawlVisitor(context, run, outages)
-    caution = Caution(limits.include_patterns, has_credentials=context.has_credentials)
+    rules = Rules(context.settings, scope, context.has_credentials)
 
     async def visit(url: str) -> CrawlAnswer:
         if reason := scope.exclusion(url):
             return CrawlAnswer(None, reason)
-        if held := caution.of_listed(url, on_manual=not context.has_credentials):
+        if held := rules.harm(Link(Target(url, 0), is_listed=True)):
             return CrawlAnswer(None, held.reason, held.detail)
         return await visitor.visit(
-            url, lambda hop: scope.exclusion(hop) or caution.of_redirect(url, hop)
+            url, lambda hop: scope.exclusion(hop) or rules.of_redirect(url, hop)
         )
 
     obeys_noindex = context.settings.policy.robots != "ignore"
     frontier = Frontier(visit, limits.concurrency)
-    found = Findings(starts=list(urls[:1]))
+    found = Findings(starts=list(urls[:1]), has_credentials=context.has_credentials)
     total = frontier.add_all(Packed(Target(url, 0) for url in dict.fromkeys(urls)))
     try:
         while answered := await frontier.next():
@@ -41,7 +41,9 @@ async def visit_listed(
             if (page := answer.copy) and page.noindex and obeys_noindex:
                 found.skip(page.url, Reason.NOINDEX)
             elif page:
-                found.pages[page.url] = Candidate(page.content_key, None)
+                found.pages[page.url] = entry_of(page, None, ())._replace(
+                    is_named=True, canonical=""
+                )
     finally:
         await frontier.abandon()
     return found

@@ -6,7 +6,6 @@ Nothing downstream can then depend on which reply came first.
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
-from enum import Enum, auto
 from itertools import chain
 from typing import Generic, NamedTuple
 
@@ -22,30 +21,19 @@ class Target(NamedTuple):
     depth: int
     source: str = ""
     """The page that links to it."""
-    shape: str = ""
-    """Empty if it is requested whatever other URLs gave."""
-    tries: int = 0
-    """How many URLs of its shape may give nothing before it is left out."""
+    pattern: str = ""
+    """Set if it is requested as one of a sample."""
     led_by: tuple[str, ...] = ()
-    """The shapes of the listings that led to it."""
-
-
-class Turn(Enum):
-    GO = auto()
-    WAIT = auto()
-    """Until the answers before it are taken."""
-    DROP = auto()
+    """The patterns of the sampled pages that led to it."""
+    chain: str = ""
+    """The last page on the way to it that said something new."""
+    hollow: int = 0
+    """How many pages since then differed from earlier ones only in numbers."""
 
 
 class Frontier(Generic[Result]):
-    def __init__(
-        self,
-        visit: Callable[[str], Awaitable[Result]],
-        at_once: int,
-        turn: Callable[[Target], Turn] = lambda target: Turn.GO,
-    ) -> None:
+    def __init__(self, visit: Callable[[str], Awaitable[Result]], at_once: int) -> None:
         self._visit = visit
-        self._turn = turn
         self._slots = asyncio.Semaphore(at_once)
         self._waiting: deque[Target] = deque()
         self._later: Packed[Target] = Packed()
@@ -67,11 +55,8 @@ class Frontier(Generic[Result]):
                 self._waiting += self._later.take()
             if not self._waiting:
                 break
-            if (turn := self._turn(self._waiting[0])) is Turn.WAIT:
-                break
             target = self._waiting.popleft()
-            if turn is Turn.GO:
-                self._started.append((target, asyncio.create_task(self._in_slot(target.url))))
+            self._started.append((target, asyncio.create_task(self._in_slot(target.url))))
         if not self._started:
             return None
         answer = await self._started[0][1]

@@ -1,10 +1,11 @@
 """Which URLs a build may request."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
 from sitefold._crawl.blacklist import Blacklist
+from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
@@ -18,6 +19,7 @@ _NOT_A_PAGE = re.compile(
     + "|".join(software.source_files for software in KNOWN if software.source_files),
     re.IGNORECASE,
 )
+_WORD = re.compile(r"(?<!\\)\w\w")
 
 
 class Scope:
@@ -59,6 +61,13 @@ class Scope:
         self._folders[site] = tuple(dict.fromkeys((*self._folders.get(site, ()), folder)))
         self._starts.add(landed)
 
+    def widen(self, asked: str, landed: str, links: Iterable[str]) -> None:
+        """A host may add a slash to /docs/intro. With nothing below it, it is a page of /docs/."""
+        below = (url for url in links if url.startswith(landed) and not names_a_download(url))
+        if target_of(landed) == f"{target_of(asked)}/" and all(url == landed for url in below):
+            folder = target_of(asked).rpartition("/")[0] + "/"
+            self._folders[site_of(landed)] = (*self._folders[site_of(landed)], folder)
+
     def respell(self, url: str) -> str:
         """The URL with the scheme and host that its site answers under, less ignored parameters."""
         if self._ignored and "?" in url and "#" not in url:
@@ -90,6 +99,11 @@ class Scope:
 
     def keeps(self, url: str) -> bool:
         return bool(self._keep) and _matches(self._keep, target_of(url))
+
+    def spells_out(self, url: str) -> bool:
+        """Whether --keep names it by a word. A pattern such as "." names nothing in particular."""
+        target = target_of(url)
+        return any(_matches([one], target) for one in self._keep if _WORD.search(one.pattern))
 
     def only_follows(self, url: str) -> bool:
         return bool(self._follow_only) and _matches(self._follow_only, target_of(url))

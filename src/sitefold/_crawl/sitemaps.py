@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import content_key
 from sitefold._formats.sitemap import MAX_SITEMAP_BYTES, Sitemap, parse_sitemap
 from sitefold._model.document import Document
 from sitefold._model.errors import PageError
+from sitefold._model.fingerprint import content_key
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._model.settings import SourceSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of, site_of
-from sitefold._software.actions import action_in
+from sitefold._software.actions import possible_action_in
 from sitefold._software.known import software_named
 from sitefold._store.records import Copy
 
@@ -70,9 +70,10 @@ class Sitemaps:
         expected = set(named)
         queue = deque(dict.fromkeys((*named, *guessed)))
         seen = set(queue)
-        for _ in range(MAX_SITEMAPS_TO_COUNT if self._only_to_count else MAX_SITEMAPS):
+        for done in range(MAX_SITEMAPS_TO_COUNT if self._only_to_count else MAX_SITEMAPS):
             if not queue:
                 return
+            self._context.progress("Reading sitemaps", done, done + len(queue))
             url = queue.popleft()
             try:
                 landed, sitemap = await self._download(url)
@@ -99,6 +100,7 @@ class Sitemaps:
         queue = deque([url for url, count in spellings if count][:1])
         seen = set(queue)
         while queue and len(seen) <= MAX_SITEMAPS:
+            self._context.progress("Reading sitemaps", len(seen) - len(queue), len(seen))
             url = queue.popleft()
             try:
                 document = await self._read(await self._reply(url))
@@ -111,7 +113,7 @@ class Sitemaps:
                 for link in document.outlinks
                 if re.search(software.page_list_parts, link) and site_of(link) == site_of(url)
             ]
-            queue += (part for part in parts if part not in seen and not action_in(part))
+            queue += (part for part in parts if part not in seen and not possible_action_in(part))
             seen.update(parts)
             yield [link for link in links if not re.search(software.tools, link)]
 

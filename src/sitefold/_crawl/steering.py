@@ -1,6 +1,7 @@
-"""The hold that a caller has on a crawl whose pages they take as they come."""
+"""Controls for pausing or stopping a streaming crawl."""
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from time import monotonic
@@ -8,6 +9,7 @@ from time import monotonic
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import LOOKAHEAD
 from sitefold._crawl.scope import InScope
+from sitefold._store.records import Copy
 
 
 @dataclass(kw_only=True)
@@ -17,6 +19,8 @@ class Steering:
     in_scope: InScope | None = None
     hand_over: Callable[[], Awaitable[None]] | None = None
     """Awaited between answers, so that a slow caller holds the crawl back."""
+    sure: deque[Copy] = field(default_factory=deque)
+    """The pages to hand over. Possible copies and listings wait until the crawl ends."""
     lookahead: int = LOOKAHEAD
     delay: float = 0
     """The least time between this crawl's visits, whatever the host would allow."""

@@ -8,8 +8,8 @@ from msgspec import structs
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import copy_of, has_newly_unread_parts
-from sitefold._crawl.wording import words_in
 from sitefold._model.errors import PageError
+from sitefold._model.fingerprint import words_in
 from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import FAILURES, REFUSALS, Reason
 from sitefold._model.retrieval import Retrieval, Unchanged

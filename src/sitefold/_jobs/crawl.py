@@ -1,19 +1,21 @@
 """A site's pages as they come, with no mirror."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from sitefold._crawl.catalogue import Catalogue
 from sitefold._crawl.context import Context
 from sitefold._crawl.crawler import crawl_site
-from sitefold._crawl.duplicates import find_duplicates
+from sitefold._crawl.evidence import Texts
+from sitefold._crawl.publishing import judge
 from sitefold._crawl.steering import Steering
+from sitefold._jobs.whole_site import lack_of_text
 from sitefold._model.document import Document
 from sitefold._model.errors import UsageError
-from sitefold._model.ledger import Ledger
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.page import PublishedProvenance
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome, UrlOutcome
@@ -28,6 +30,8 @@ class CrawledPage:
     provenance: PublishedProvenance
     snapshots: tuple[Snapshot, ...] = field(repr=False)
     """The page's response, then the Markdown or rendered HTML that replaced its text, if any."""
+    set_aside: bool = False
+    """It may be only a listing or a tool."""
 
     @property
     def title(self) -> str:
@@ -56,8 +60,7 @@ class Crawl:
         self._found = steering.found
         self._has_begun = False
         self._pages: asyncio.Queue[CrawledPage | None] = asyncio.Queue()
-        self._given: Ledger[str] = Ledger()
-        """The URL under which each content was given."""
+        self._given: Ledger[None] = Ledger()
 
     @property
     def urls(self) -> tuple[UrlOutcome, ...]:
@@ -99,18 +102,15 @@ class Crawl:
 
     async def _run(self) -> None:
         found = self._found
-        admitted: deque[Copy] = deque()
+        sure = self._steering.sure
         async with self._opening() as context:
 
             async def hand_over() -> None:
-                while admitted:
-                    page = admitted.popleft()
-                    # A page that names another as canonical waits to see whether that one comes.
-                    if found.pages[page.url].canonical in (None, page.url):
-                        await self._give(context, page)
+                while sure:
+                    await self._give(context, sure.popleft())
 
             self._steering.hand_over = hand_over
-            await crawl_site(context, 1, [self._start], (), {}, admitted.append, self._steering)
+            await crawl_site(context, 1, [self._start], (), {}, steering=self._steering)
             await hand_over()
             await self._give_the_rest(context)
         if failed := self.failed:
@@ -125,35 +125,28 @@ class Crawl:
 
     async def _give_the_rest(self, context: Context) -> None:
         found = self._found
-        duplicates = dict(find_duplicates(found.pages, found.starts, found.landing))
-        stand_ins = {duplicates[url]: url for url in self._given.values() if url in duplicates}
-        for url, candidate in found.pages.items():
-            if self._given.get(candidate.content_key) == url:
-                continue
-            original = duplicates.get(url, url)
-            if (original := stand_ins.get(original, original)) != url:
-                found.forward(url, original, Reason.DUPLICATE)
-            else:
-                await self._give(context, context.store.copy(url))
+        rest = Packed(url for url in found.pages if url not in self._given)
+        texts = Texts(context.store, is_final=True)
+        for url, verdict in Packed(judge(rest, Catalogue.of(found.pages), texts, found.landing)):
+            found.enter(url, verdict)
+        for url in filter(found.pages.__contains__, rest):
+            await self._give(context, context.store.copy(url))
 
     async def _give(self, context: Context, page: Copy) -> None:
         store, settings, found = context.store, context.settings, self._found
-        if page.content_key in self._given:
-            return
-        if not page.markdown_size:
-            found.skip(page.url, Reason.EMPTY)
-        elif page.word_count < settings.extract.min_content_words:
-            found.skip(page.url, Reason.TOO_SHORT)
+        if reason := lack_of_text(page, settings):
+            found.skip(page.url, reason)
         elif len(self._given) == settings.crawl.max_pages:
             found.skip(page.url, Reason.LIMIT)
         else:
-            self._given[page.content_key] = page.url
+            self._given[page.url] = None
             self._pages.put_nowait(
                 CrawledPage(
                     url=page.url,
                     document=replace(store.document(page.url), outlinks=page.links),
                     provenance=page.provenance,
                     snapshots=store.responses(page.url, page.provenance.source_hash),
+                    set_aside=page.url in found.set_aside,
                 )
             )
             await self._pages.join()

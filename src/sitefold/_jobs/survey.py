@@ -15,8 +15,8 @@ from sitefold._model.links import Login
 from sitefold._model.reasons import REFUSALS, Reason
 from sitefold._model.report import CrawlError
 from sitefold._retrieve.policy.gate import admit_all
-from sitefold._software.actions import action_in, leads_out
-from sitefold._software.listings import hint_of
+from sitefold._software.actions import leads_out, possible_action_in
+from sitefold._software.url_kinds import kind_of
 
 Crawl = Callable[[Mapping[str, str]], Awaitable[Findings]]
 """Crawls, given the URLs that are known to show a notice."""
@@ -94,7 +94,8 @@ async def _require_unlinked_pages(
     scope, visitor = Scope(context.settings.crawl), CrawlVisitor(context, run, {})
 
     def admit(url: str) -> Reason | None:
-        return Reason.ACTION if action_in(url) or leads_out(url) else scope.exclusion(url)
+        may_act = possible_action_in(url) or leads_out(url)
+        return Reason.ACTION if may_act else scope.exclusion(url)
 
     seen = found.pages, found.skipped, found.failed
     unlinked = (url for url in baseline.titles if not any(url in urls for urls in seen))
@@ -123,9 +124,7 @@ def _refuse_mass_removal(baseline: Baseline, found: Findings) -> None:
         # A clean build without the credentials is how private pages are taken out.
         if is_kept or reason in REFUSALS:
             pages += 1
-        elif reason not in _NO_PAGES and not (
-            reason is not Reason.NOT_FOUND and (hint_of(url) or action_in(url))
-        ):
+        elif reason not in _NO_PAGES and not (reason is not Reason.NOT_FOUND and kind_of(url)):
             lost, example = lost + 1, example or f"{url} ({reason})"
     if lost > pages:
         raise found.failure(

@@ -11,7 +11,6 @@ from msgspec import msgpack, structs
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.wording import text_as_read
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.report import DroppedBlock
@@ -83,7 +82,7 @@ async def _extract_again(context: Context, copy: Copy, template: Template) -> No
     options = replace(context.settings.extract.options(), for_build=True, template=template)
     snapshots = store.responses(url, copy.provenance.source_hash)
     document = await context.retriever.reader.derive(snapshots, options)
-    as_read = text_as_read(store.document(url))
+    as_read = store.document(url).first_markdown
     as_read = "" if as_read == document.markdown else as_read
     document = replace(document, as_read=as_read, navigation=store.navigation(url))
     with store.transaction(can_wait=True):

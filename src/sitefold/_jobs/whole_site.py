@@ -1,57 +1,46 @@
-"""Decisions that take the whole site: duplicates and descriptions."""
+"""Decisions that take the whole site: which pages to publish, and their descriptions."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from sitefold._crawl.all_in_one import all_in_one_pages
+from sitefold._crawl.catalogue import Catalogue
 from sitefold._crawl.clocks import ignore_clocks
 from sitefold._crawl.context import Context
-from sitefold._crawl.duplicates import find_duplicates
+from sitefold._crawl.evidence import Texts
 from sitefold._crawl.findings import Findings
-from sitefold._crawl.scope import Scope
+from sitefold._crawl.publishing import judge
 from sitefold._jobs.templates import apply_templates
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.reasons import Reason
+from sitefold._model.settings import Settings
 from sitefold._model.urls import target_of
 from sitefold._outline.describe import choose_description, shared_descriptions
 from sitefold._store.records import Copy
+from sitefold._store.store import Store
 
 
 class _Brief(NamedTuple):
-    """What the last decisions need of a page's Copy."""
+    """The two descriptions of a page."""
 
-    size: int
-    words: int
     own: str
     meta: str
 
 
-def _brief(copy: Copy) -> _Brief:
-    return _Brief(copy.markdown_size, copy.word_count, copy.own_description, copy.meta_description)
-
-
 async def choose_pages(context: Context, found: Findings) -> None:
     """Leave in `found.pages` what is to be published, and describe each page."""
-    _drop_catch_alls(found)
-    for url, original in find_duplicates(found.pages, found.starts, found.landing):
-        found.forward(url, original, Reason.DUPLICATE)
+    _drop_catch_alls(context.store, found)
     await apply_templates(context, found)
     await ignore_clocks(context, found)
-    briefs = Ledger((url, _brief(context.store.copy(url))) for url in found.pages)
-    _drop_all_in_one(context, found, briefs)
-    least, most = context.settings.extract.min_content_words, context.settings.crawl.max_pages
-    kept = 0
-    for url, page in briefs.items():
-        if not page.size:
-            found.skip(url, Reason.EMPTY)
-        elif page.words < least:
-            found.skip(url, Reason.TOO_SHORT)
-        elif kept == most:
-            found.skip(url, Reason.LIMIT)
-        else:
-            kept += 1
-            continue
-        del briefs[url]
+    briefs = Ledger(_with_text(context, found))
+    catalogue = Catalogue.of(found.pages)
+    texts = Texts(context.store, is_final=True)
+    for url, verdict in Packed(judge(found.pages, catalogue, texts, found.landing)):
+        found.enter(url, verdict)
+    for url in Packed(islice(found.pages, context.settings.crawl.max_pages or len(briefs), None)):
+        found.skip(url, Reason.LIMIT)
+    briefs = Ledger((url, briefs[url]) for url in found.pages)
     if all(url in found.failed for url in found.pages):
         raise found.failure(_why_nothing(found))
     shared = shared_descriptions(page.meta for page in briefs.values())
@@ -60,24 +49,31 @@ async def choose_pages(context: Context, found: Findings) -> None:
     )
 
 
-def _drop_catch_alls(found: Findings) -> None:
+def _drop_catch_alls(store: Store, found: Findings) -> None:
     """Where it is the home page that answers for missing ones, they are its duplicates."""
     keys = found.catch_alls.copy()
-    for url, candidate in found.pages.items() if keys else ():
-        if url in found.starts or target_of(url) == "/" or candidate.canonical == url:
-            keys.discard(candidate.content_key)
-    for url in [url for url, candidate in found.pages.items() if candidate.content_key in keys]:
+    for url, page in found.pages.items() if keys else ():
+        is_home = url in found.starts or target_of(url) == "/"
+        if page.fingerprint.key in keys and (is_home or store.copy(url).canonical == url):
+            keys.discard(page.fingerprint.key)
+    for url in [url for url, page in found.pages.items() if page.fingerprint.key in keys]:
         found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
 
 
-def _drop_all_in_one(context: Context, found: Findings, briefs: Ledger[_Brief]) -> None:
-    store = context.store
-    sizes = Packed((url, page.size) for url, page in briefs.items())
-    for url in all_in_one_pages(sizes, lambda url: store.document(url).markdown):
-        is_start = url in map(found.landing, found.starts)
-        if not (is_start or Scope(context.settings.crawl).keeps(url)):
-            found.skip(url, Reason.LISTING, "it repeats the other pages, all in one")
-            del briefs[url]
+def _with_text(context: Context, found: Findings) -> Iterator[tuple[str, _Brief]]:
+    """Leaves out the pages that have too little text."""
+    for url in found.pages:
+        copy = context.store.copy(url)
+        if reason := lack_of_text(copy, context.settings):
+            found.skip(url, reason)
+        else:
+            yield url, _Brief(copy.own_description, copy.meta_description)
+
+
+def lack_of_text(page: Copy, settings: Settings) -> Reason | None:
+    if not page.markdown_size:
+        return Reason.EMPTY
+    return Reason.TOO_SHORT if page.word_count < settings.extract.min_content_words else None
 
 
 def _why_nothing(found: Findings) -> str:

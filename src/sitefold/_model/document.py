@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
+from sitefold._model.fingerprint import Fingerprint
 from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
 from sitefold._model.places import Extent, Places
@@ -119,12 +120,19 @@ class Document:
     """The page's packed `Sketch`, from which a build learns its template."""
     as_read: str = ""
     """What `markdown` was before a build applied that template, if it was anything else."""
+    fingerprint: Fingerprint | None = None
+    """Filled only when `ExtractOptions.for_build` is set."""
     dropped: tuple[Dropped, ...] = ()
     """All that went if `ExtractOptions.explain` is set; or else what a template took out."""
 
     @property
     def warning_codes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(warning.partition(":")[0] for warning in self.warnings))
+
+    @property
+    def first_markdown(self) -> str:
+        """The text before the rest of the site was known, as a page just fetched has it."""
+        return self.as_read or self.markdown
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         # Every page crosses from a worker, and pickle calls Python for each heading and extent.

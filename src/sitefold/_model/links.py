@@ -16,6 +16,8 @@ class LinkSign(StrEnum):
     """Its label is a bare command, such as "Delete" or "Log out"."""
     CONTROL = "control"
     """A command that is set as a button, or stands among the page's controls."""
+    TRIGGER = "trigger"
+    """A command on a nofollow link, or a bare icon whose URL has a verb."""
     METHOD = "method"
     """A script sends it with another method than GET."""
     CONFIRMED = "confirmed"
@@ -47,3 +49,7 @@ class LinkNotes(NamedTuple):
     """A generator of manuals made the page, so its links lead to files."""
     is_listing: bool = False
     """Its software says that it is an archive or the like."""
+    is_tool: bool = False
+    """Its software says that it is a tool, such as a search."""
+    tool_prefix: str = ""
+    """What the names of its software's tools open with, in the site's language."""

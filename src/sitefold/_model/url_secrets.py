@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 # A paging token only says where a list goes on.
 _SECRET_NAME = re.compile(
     r"(?!.*(?:page|next|continu|skip|cursor))"
-    r"(?:.*(?:token|secret|passw(?:or)?d|credential|signature|nonce)"
+    r"(?:.*(?:token|secret|passw(?:or)?d|credential|signature|(?<!an)nonce)"
     r"|(?:.*[_-])?(?:api|access|auth|feed|rss|sess|user)[_-]?key|jwt)",
     re.IGNORECASE,
 )

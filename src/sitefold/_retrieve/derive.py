@@ -10,6 +10,7 @@ from sitefold._extract.kinds import read_document
 from sitefold._formats.markdown import escape_inline
 from sitefold._formats.realign import realigned
 from sitefold._model.document import Document, ExtractOptions, WarningCode
+from sitefold._model.fingerprint import fingerprint_of
 from sitefold._model.snapshot import Snapshot
 from sitefold._retrieve.policy.directives import with_directives
 from sitefold._retrieve.redaction import without_secrets
@@ -34,7 +35,7 @@ def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
     if others and others[-1].kind != "html":
         own = _own_document(others[-1], page.url, document.title, options)
         document = with_own_text(own, document, others[-1].url)
-    return without_secrets(document) if page.is_private else document
+    return _finished(document, page.url, options, is_private=page.is_private)
 
 
 def html_of(snapshots: Sequence[Snapshot]) -> Snapshot:
@@ -51,7 +52,7 @@ def adopt(
     if not is_same:
         return None
     document = with_own_text(own, document, markdown.url)
-    return without_secrets(document) if markdown.is_private else document
+    return _finished(document, url, options, is_private=markdown.is_private)
 
 
 def titled_document(
@@ -89,7 +90,18 @@ def with_own_text(own: Document, page: Document, alternate: str | None) -> Docum
         outlinks=tuple(dict.fromkeys(page.outlinks + own.outlinks)) if is_shell else page.outlinks,
         sketch=b"",
         dropped=(),
+        fingerprint=None,
     )
+
+
+def _finished(
+    document: Document, url: str, options: ExtractOptions, *, is_private: bool
+) -> Document:
+    document = without_secrets(document) if is_private else document
+    if not options.for_build:
+        return document
+    fingerprint = fingerprint_of(document.markdown, url, document.word_count)
+    return replace(document, fingerprint=fingerprint)
 
 
 def _own_document(

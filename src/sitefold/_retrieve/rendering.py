@@ -17,6 +17,7 @@ from sitefold._retrieve.policy.gate import Gate, RequestOptions
 from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
 from sitefold._retrieve.unusable import needs_javascript
 from sitefold._software.actions import request_acts
+from sitefold._software.viewers import DIALOG_SIGNS
 
 if TYPE_CHECKING:
     from sitefold._net.traffic import Wanted
@@ -33,7 +34,7 @@ def route_links(page: Snapshot) -> list[str]:
     """The links of an unrendered page that only its scripts can follow."""
     body = page.body
     routes = dict.fromkeys(_ROUTE_LINK.findall(body))
-    if not routes or b"<script" not in body:
+    if not routes or b"<script" not in body or any(sign in body for sign in DIALOG_SIGNS):
         return []
     places = set(re.findall(rb"""(?:id|name)=["'](!?/[^"']*)""", body))
     return [route.decode() for route in routes if route[1:] not in places]

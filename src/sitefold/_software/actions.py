@@ -16,13 +16,15 @@ _SIGN_OUT = (
     r"|sair|esci|disconnetti|wyloguj(?:[-_ ]si[eę])?|logg(?:a|[-_ ])[-_ ]?ut|log[-_ ]ud|odhlásit"
     r"|çıkış(?: yap)?|вый?ти|выход|ログアウト|退出(?:登录)?|登出|注销|로그아웃"
 )
+_DESTRUCTIVE = (
+    "delete|del|remove|destroy|trash|purge|erase|revoke|deactivate|rollback|revert|unpublish"
+    "|unsubscribe|löschen|loeschen|entfernen|supprimer|eliminar|borrar|excluir|elimina"
+    "|verwijderen|usuń|удалить|削除|删除|삭제"
+)
 _VERBS = (
-    "delete|del|remove|destroy|trash|untrash|purge|erase|edit|add|buy|vote|upvote|downvote|unvote"
-    "|subscribe|unsubscribe|unfollow|unwatch|unlike|unstar|approve|unapprove|revoke|deactivate"
-    "|toggle|rollback|revert|unban|unpublish|löschen|loeschen|entfernen|bearbeiten|kaufen"
-    "|abonnieren|supprimer|modifier|acheter|eliminar|borrar|editar|comprar|excluir|elimina"
-    "|modifica|verwijderen|bewerken|usuń|edytuj|удалить|редактировать|купить|削除|編集|删除|编辑"
-    "|삭제|편집"
+    f"{_DESTRUCTIVE}|untrash|edit|add|buy|vote|upvote|downvote|unvote|subscribe|unfollow|unwatch"
+    "|unlike|unstar|approve|unapprove|toggle|unban|bearbeiten|kaufen|abonnieren|modifier|acheter"
+    "|editar|comprar|modifica|bewerken|edytuj|редактировать|купить|編集|编辑|편집"
 )
 # These are nouns too, as in /block/12 or /watch?v=1. They count only where a command must stand.
 _WEAK_VERBS = (
@@ -41,6 +43,7 @@ _TAIL = rf"(?:[-_ ]?(?:{_OBJECTS})){{0,3}}"
 
 _SIGNS_OUT = re.compile(rf"(?:(?:do|users?|account|member|wp)[-_:]?)?(?:{_SIGN_OUT})", re.I)
 _COMMANDS = re.compile(rf"(?:{_VERBS}){_TAIL}", re.I)
+_DESTROYS = re.compile(_DESTRUCTIVE, re.I)
 _WEAK_COMMANDS = re.compile(rf"(?:{_ANY_VERB}){_TAIL}", re.I)
 _SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})(?:\s*[(\[].+|(\s+\w\S*))?[\s.!»›→]*", re.I)
 _COMMAND_LABEL = re.compile(rf"\W*(?:{_ANY_VERB}){_TAIL}[\s\].!…]*", re.I)
@@ -56,6 +59,7 @@ _TOKEN_PARAMETER = re.compile(
 # A coin or a keyword may be called a token too, as in ?token=ETH or /csrf/overview.
 _SYMBOL = re.compile(r"[A-Z]{2,5}")
 _RANDOM = re.compile(r"(?!0x)(?=(?:\D*\d){2})[A-Za-z0-9]{10,}")
+_NAME = re.compile(r"[A-Za-z][a-z]*(?:[-_ ][A-Za-z][a-z]*)*")
 _ID = re.compile(r"\d+|(?=.*\d)[0-9a-f]{8}[0-9a-f-]*", re.I)
 _DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?=/)")
 _SUFFIX = re.compile(r"\.(?:x?html?|php\d?|aspx?|jsp|cgi|pl|do|action)$", re.I)
@@ -80,7 +84,19 @@ _VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I
 
 
 def action_in(url: str) -> str:
-    """Why this address acts, whoever links to it and however. Empty if it does not say so."""
+    """The evidence in a URL that it acts, even for a reader who is not logged in. Empty if none."""
+    path, _, query = target_of(url).partition("?")
+    pairs = pairs_in(query) if query else []
+    if why := _token_in(path, [pair for pair in pairs if not _NAME.fullmatch(pair[1])]):
+        return why
+    if why := _command_in_query([pair for pair in pairs if not _is_phrase(pair[1])]):
+        return why
+    verb = _verb_beside_id(url, pairs, after=_DESTROYS, before=_DESTROYS)
+    return f"its path says {verb}" if verb and not (is_static(url) or in_manual(url)) else ""
+
+
+def possible_action_in(url: str) -> str:
+    """The same with a login, when a reasonable doubt is enough."""
     return token_in(url) or command_in(url)
 
 
@@ -101,36 +117,60 @@ def request_acts(url: str, body: bytes | None, *, has_credentials: bool = False)
 
 def token_in(url: str) -> str:
     path, _, query = target_of(url).partition("?")
-    in_query = (name for name, value in pairs_in(query) if value and not _SYMBOL.fullmatch(value))
-    in_path = (name for name, value in pairwise(path.split("/")) if _RANDOM.fullmatch(value))
-    name = next(filter(_TOKEN_PARAMETER.fullmatch, (*in_query, *in_path)), "")
-    return name and f"it carries the token {name}"
+    return _token_in(path, pairs_in(query))
 
 
 def command_in(url: str) -> str:
     path, _, query = target_of(url).partition("?")
     pairs = pairs_in(query)
+    last = "".join(names_in(path)[-1:])
+    arguments = [name for name, _ in pairs if name not in ("page", "lang", "hl")]
+    verb = _verb_beside_id(url, pairs, after=_WEAK_COMMANDS, before=_COMMANDS)
+    if arguments and is_command(last) and not is_for_reading(url):
+        verb = last
+    return _command_in_query(pairs) or (verb and f"its path says {verb}")
+
+
+def _token_in(path: str, pairs: list[tuple[str, str]]) -> str:
+    in_query = (name for name, value in pairs if value and not _SYMBOL.fullmatch(value))
+    in_path = (name for name, value in pairwise(path.split("/")) if _RANDOM.fullmatch(value))
+    name = next(filter(_TOKEN_PARAMETER.fullmatch, (*in_query, *in_path)), "")
+    return name and f"it carries the token {name}"
+
+
+def _command_in_query(pairs: list[tuple[str, str]]) -> str:
+    is_signed = any(name == "hash" for name, _ in pairs)
     for name, value in pairs:
-        is_signed = may_be_command(name) and any(other == "hash" for other, _ in pairs)
-        if is_signed or _SIGNS_OUT.fullmatch(name) or _COMMANDS.fullmatch(spaced(name)):
+        if (is_signed and may_be_command(name)) or signs_out(name) or is_command(spaced(name)):
             return f"its query says {name}"
         if may_hold_command(name) and _names_a_command(value, name):
             return f"its query says {name}={value}"
-    names = names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path)))
-    for before, name in pairwise(names):
-        if (is_id(before) or (_BASKET.fullmatch(before) and not is_document(url))) and (
-            _WEAK_COMMANDS.fullmatch(name)
-        ):
-            return f"its path says {name}"
-        if is_id(name) and _COMMANDS.fullmatch(before):
-            return f"its path says {before}"
-    last = names[-1] if names else ""
-    pairs = [(name, value) for name, value in pairs if name not in ("page", "lang", "hl")]
-    has_id = any(is_id(value) or name.lower().endswith("id") for name, value in pairs)
-    opens_with_verb = is_command(spaced(last).partition(" ")[0]) and last.count("-") < 2
-    if (has_id and opens_with_verb) or (pairs and is_command(last) and not is_for_reading(url)):
-        return f"its path says {last}"
     return ""
+
+
+def _is_phrase(value: str) -> bool:
+    """ "Right to Buy" and "git-add" name things, whereas a command opens with its verb."""
+    opening, *rest = re.split("[- ]", value)
+    return bool(rest) and not (may_be_command(opening) or signs_out(value))
+
+
+def _verb_beside_id(
+    url: str, pairs: list[tuple[str, str]], *, after: re.Pattern[str], before: re.Pattern[str]
+) -> str:
+    """The verb of /notes/12/delete, /delete/12, /delete.php?id=12 or /cart/add."""
+    path = target_of(url).partition("?")[0]
+    names = names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path)))
+    for first, second in pairwise(names):
+        if is_id(first) and after.fullmatch(second):
+            return second
+        if is_id(second) and before.fullmatch(first):
+            return first
+        if _BASKET.fullmatch(first) and may_be_command(second) and not is_document(url):
+            return second
+    last = "".join(names[-1:])
+    has_id = any(is_id(v) or n.lower().endswith("id") for n, v in pairs if n != "page")
+    opens_with_verb = has_id and before.fullmatch(spaced(last).partition(" ")[0])
+    return last if opens_with_verb and last.count("-") < 2 else ""
 
 
 def leads_out(url: str) -> bool:

@@ -102,8 +102,10 @@ KNOWN = (
         "MediaWiki",
         generator="mediawiki",
         signs="body.mediawiki",
-        tools=r"[/=](?:Special|Spezial|Sp%C3%A9cial|Especial|Speciale|Speciaal|Specjalna)(?::|%3A)"
+        tools=r"[/=]Special(?::|%3A)"
         r"|[?&](?:action=(?!view)|(?:oldid|diff|printable|redirect|redlink|mobileaction)=)",
+        tool_pages="body.ns-special",
+        tool_link="#t-specialpages a, #t-whatlinkshere a, #searchform input[name=title]",
         page_list=(
             (r"\?title=.*", "?title=Special:AllPages&hideredirects=1"),
             (r"/[^/?]*$", "/Special:AllPages?hideredirects=1"),
@@ -133,6 +135,14 @@ KNOWN = (
         tools=r"/(?!viewpage\.|viewspace\.|index\.)\w+\.action|/exportword|/label/",
     ),
     Software(
+        "Redmine",
+        signs="meta[name=description][content=Redmine]",
+        tools=r"/wiki/[^/?]+/(?:\d+|history|diff|edit)\b|/wiki/(?:date_index|export)|/users/\d+"
+        r"|/(?:activity|search|time_entries|issues/(?:gantt|calendar|report|new))(?:[/?.]|$)"
+        r"|/repository/.*(?:annotate|diff|changes)|/journals/|/watchers/|\.atom\b"
+        r"|[?&](?:query_id|set_filter|sort|sort_by|jump|tab|version|per_page)=",
+    ),
+    Software(
         "GitHub",
         signs="meta[name=github-keyboard-shortcuts]",
         content="article.markdown-body",
@@ -145,8 +155,10 @@ KNOWN = (
         tools=r"/wp-(?:admin|json)/|/(?:wp-login|xmlrpc)\.php|/(?:feed|trackback|embed)/$"
         r"|[?&](?:replytocom|attachment_id|rest_route|feed|s)=",
         sitemap="?sitemap=index",
-        listings="body:is(.date, .tag, .author, .search, .attachment)",
+        tool_pages="body:is(.search, .attachment)",
+        listings="body:is(.date, .tag, .author, .category)",
     ),
+    Software("Ghost", generator=r"^ghost\b", tools=r"#/(?:portal|search|share)\b"),
     Software("Discourse", widgets="a.lightbox > .meta"),
     # Marks that are loose, or that one project's manuals use
     Software(

@@ -29,6 +29,10 @@ class Software:
     """A selector for what goes from any page."""
     tools: str = ""
     """A pattern for the paths and queries that never hold a page. Manuals have none."""
+    tool_pages: str = ""
+    """A selector that matches only on its tools' pages, whatever their URLs."""
+    tool_link: str = ""
+    """A selector for a link to a tool, which gives their namespace in the site's language."""
     sitemap: str = ""
     """Where it keeps a sitemap that robots.txt may not name, from the site's folder."""
     page_list: tuple[tuple[str, str], ...] = ()
@@ -36,6 +40,6 @@ class Software:
     page_list_parts: str = ""
     """A pattern for the links by which that list goes on."""
     listings: str = ""
-    """A selector that matches only on its archives, search results and attachment pages."""
+    """A selector that matches only on its archives."""
     source_files: str = ""
     """A pattern for the files that pages were made from, which would publish them twice."""

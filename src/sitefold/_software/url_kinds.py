@@ -6,11 +6,12 @@ A kind is a guess. It may put a request off, or reorder and set aside a page. It
 import re
 from enum import IntEnum
 from functools import lru_cache
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
+from sitefold._model.fingerprint import label_key
 from sitefold._model.urls import origin_of, target_of
 from sitefold._software import actions
-from sitefold._software.indexes import INDEX_PATH
+from sitefold._software.indexes import GENERATED_PATH
 
 
 class UrlKind(IntEnum):
@@ -38,7 +39,7 @@ _TOOL = (
     "search(?:results)?|suche|recherche|buscar|cart|basket|checkout|wishlist|compare|preferences"
     r"|prefs|print(?:able|view|thread)?|raw|source|export\w*|feeds?|rss|atom|random|reply|newreply"
     "|attachments?|[a-z]{0,4}(?:timeline|history|diff)|activity|calendar|amp|posting|viewprofile"
-    "|revisions?|blame|annotate|(?:recent_?)?changes|recent|backlinks?|404"
+    "|revisions?|blame|annotate|(?:recent_?)?changes|recent|backlinks?"
 )
 _LOGIN = r"(?:wp-|user)?(?:log|sign)[_-]?(?:in|on|up)|register|(?:lost|reset|forgot)?[_-]?password"
 _FILTER = (
@@ -59,10 +60,12 @@ def _table(*rows: tuple[UrlKind, str]) -> tuple[tuple[UrlKind, re.Pattern[str]],
 
 _IN_PATH = _table(
     (UrlKind.LOGIN, rf"/(?:{_LOGIN}){_END}"),
-    (UrlKind.TOOL, rf"/_?(?:{_TOOL})(?:/\d+)?{_END}|/(?:special|file|image):|/_print/"),
+    (UrlKind.TOOL, rf"/_?(?:{_TOOL})(?:/\d+)?{_END}|/(?:special|file|image):|/_print/|/all\.html$"),
     (UrlKind.LISTING, rf"/(?:{_ARCHIVE})(?:[/:][^/]+)?{_END}|/categor\w+/|/user(?:_talk)?:"),
-    (UrlKind.LISTING, rf"/(?:19|20)\d\d(?:/\d\d?){{0,2}}{_END}|{INDEX_PATH.pattern}"),
-    (UrlKind.PAGING, rf"/(?:comment-)?(?:{_PAGE})[/:_-]?\d+{_END}|/index[_-]?\d+\.html?$"),
+    (UrlKind.LISTING, rf"/(?:19|20)\d\d(?:/\d\d?){{0,2}}{_END}"),
+)
+_PAGING_PATH = re.compile(
+    rf"/(?:comment-)?(?:{_PAGE})[/:_-]?\d+{_END}|/index[_-]?\d+\.html?$", re.I
 )
 _IN_PARAMETER = _table(
     (UrlKind.PAGING, rf"(?:(?:\w+[_-])?(?:{_PAGE})|(?:limit)?start|st|offset|skip|debut_\w+)=\d+$"),
@@ -70,6 +73,8 @@ _IN_PARAMETER = _table(
     (UrlKind.TOOL, rf"(?:{_VIEW})(?:=[^/]*)?$|(?:{_COMMAND.pattern})=(?:{_TOOL})$|\w+=special:"),
     (UrlKind.LISTING, rf"(?:{_FILTER})=|\w+=category:"),
 )
+# A segment of a path, or a parameter's value.
+_PART = re.compile(r"(?<=[/=?])[^/?&;=]++(?!=)")
 _NAMESPACE = re.compile(r"[^:/]+?(?::|%3A)")
 _EXTENSION = re.compile(r"\.[a-z]\w{1,4}$", re.I)
 _KNOWN_NAME = re.compile(f"{_ARCHIVE}|{_TOOL}|{_LOGIN}|{_PAGE}", re.I)
@@ -82,12 +87,21 @@ def kind_of(url: str) -> UrlKind:
     url = url.partition("#")[0]
     if actions.action_in(url):
         return UrlKind.ACTION
+    if GENERATED_PATH.search(url):
+        return UrlKind.LISTING
     path, _, query = target_of(url).partition("?")
     path = unquote(path)
-    unpaged = _IN_PATH[-1][1].sub("/", path)
+    unpaged = _PAGING_PATH.sub("/", path)
     in_path = (kind for kind, pattern in _IN_PATH if pattern.search(unpaged))
     paging = UrlKind.PAGE if unpaged == path else UrlKind.PAGING
     return max(paging, next(in_path, paging), *map(_kind_of_parameter, _parameters(query)))
+
+
+def is_narrowed(url: str) -> bool:
+    """Whether it asks for a later page of a list, or for the list sorted or filtered."""
+    path, _, query = target_of(url).partition("?")
+    pairs = (pair for pair in _parameters(query) if not pair.startswith("cat"))
+    return bool(_PAGING_PATH.search(path)) or any(map(_kind_of_parameter, pairs))
 
 
 def pattern_of(url: str) -> str:
@@ -99,8 +113,51 @@ def pattern_of(url: str) -> str:
     pairs = _parameters(query)
     if filters := [pair for pair in pairs if _kind_of_parameter(pair) > UrlKind.PAGING]:
         # Filters combine without end, so one of them stands for all of its combinations.
+        path = f"/{names[1]}*" if any(names[2:]) else path
         return f"{path}?*{min(map(_starred_pair, filters))}*".replace("**", "*")
     return path + (query and "?" + "&".join(map(_starred_pair, query.split("&"))))
+
+
+def satellite_pattern(url: str, page: str, title: int) -> str:
+    """The pattern of a URL that holds a page's name, as /edit/Kiln does of /wiki/Kiln, or "".
+
+    `title` is the `label_key` of the page's title.
+    """
+    theirs, ours = _PART.findall(target_of(page)), _PART.findall(target_of(url))
+    name = _stem(max(_values(page), key=len, default=""))
+    # A number names many things.
+    name = "" if name.isdigit() and not url.startswith(page) else name
+    names = {part for part in ours if _stem(part) == name or _is_title(part, title)}
+    if not names or "#" in url + page or kind_of(url) in (UrlKind.PAGING, UrlKind.LISTING):
+        return ""
+    # Without a word of its own, it names a page like the other, or one above it.
+    if names.union(theirs).issuperset(ours) and url.count("=") <= page.count("="):
+        return ""
+    same = names.union(theirs[1:])
+    starred = _PART.sub(lambda part: _star_if(part[0], same), target_of(url))
+    return re.sub(r"\*(?:/\*)+", "*", starred)
+
+
+def _star_if(part: str, same: set[str]) -> str:
+    return "*" if part in same or _has_digit(part) else part
+
+
+def _values(url: str) -> list[str]:
+    """What may name the page: the values in its query, or else the end of its path."""
+    path, _, query = target_of(url).partition("?")
+    return _PART.findall(f"?{query}") or _PART.findall(path.removesuffix("index.html"))[-1:]
+
+
+def _stem(part: str) -> str:
+    return _EXTENSION.sub("", part)
+
+
+def _is_title(part: str, title: int) -> bool:
+    return label_key(unquote_plus(part)) == title
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _parameters(query: str) -> list[str]:
@@ -117,7 +174,7 @@ def _starred(name: str, *, is_fixed: bool) -> str:
     if namespace := _NAMESPACE.match(name):
         return f"{namespace[0]}*"
     is_word = _KNOWN_NAME.fullmatch(stem) or actions.may_be_command(stem)
-    if not name or is_word or (is_fixed and not any(map(str.isdigit, stem))):
+    if not name or is_word or (is_fixed and not _has_digit(stem)):
         return name
     return "*" + name[len(stem) :]
 

@@ -14,3 +14,6 @@ API_SCRIPTS = (
 API_ELEMENTS = "redoc, rapi-doc, elements-api, script#api-reference"
 API_ATTRIBUTES = ("spec-url", "data-url", "apidescriptionurl")
 """Where those elements name the description."""
+
+DIALOG_SIGNS = (b'content="Ghost ', b"data-ghost=", b"data-portal=")
+"""On a page with one of these in its bytes, links such as #/portal/ open dialogs, not pages."""

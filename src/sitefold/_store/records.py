@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from sitefold._model.document import Crumb
+from sitefold._model.fingerprint import Fingerprint
 from sitefold._model.links import LinkNotes
 from sitefold._model.page import Enrichment, PublishedProvenance
 from sitefold._model.reasons import Reason
@@ -30,8 +31,7 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
     """A hash of the Markdown and the metadata that the page publishes."""
     content_key: str
     """Equal for pages that are duplicates."""
-    wording_key: int = 0
-    """Equal for pages that one template has filled with nothing but other numbers."""
+    fingerprint: Fingerprint | None = None
     extractor_key: str = ""
     validators: tuple[Validator, ...] = ()
     """Empty for a page restored from a mirror: its responses and its links are not known."""
@@ -55,7 +55,6 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
     links: tuple[str, ...] = ()
     link_notes: LinkNotes = msgspec.field(default_factory=LinkNotes)
     nofollow: bool = False
-    teasers: int = 0
     has_switches: bool = True
     """Whether its navigation is worth reading for other versions and languages."""
     feeds: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from turbohtml import Element
 
@@ -17,7 +18,7 @@ from sitefold._software.record import Software
 _LINKS = "a[href], area[href], frame[src]"
 _CHANGING_METHODS = frozenset({"post", "put", "patch", "delete"})
 _VERB_ATTRIBUTES = re.compile(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)|data-post-url")
-_GUARD_ATTRIBUTES = re.compile(r".*(?:confirm|nonce|csrf).*")
+_GUARD_ATTRIBUTES = re.compile(r".*(?:confirm|(?<!an)nonce|csrf).*")
 _CONTROL_NAME = re.compile(
     r"(?i)(?:^|[\s_-])(?:btn|button|icon|actions?|toolbar|tools|controls?|contextual|dropdown"
     r"|user|usermenu|account|profile|personal|session|adminbar|danger)(?:$|[\s_-])"
@@ -30,6 +31,7 @@ _SIGN_IN = re.compile(
 _SIGN_IN_ADDRESS = re.compile(r"(?i)[/=:-](?:user)?(?:log|sign)[_-]?in(?:\.php|/)?(?:[?&]|$)")
 _ICON = re.compile(r"\W*[^\w\s«»‹›<>←→]\W*|[xX]")
 _OBJECT = re.compile(r"[\d?]|(?:/[^/]+){3}")
+_NAMESPACE = re.compile(r"[^/=:]+:(?![/\d])")
 _BARE = frozenset({"href", "class", "title", "id", "target", "accesskey", "aria-current"})
 _REMEMBERED = 4096
 _LONGEST_LABEL = 40
@@ -84,9 +86,22 @@ def read_links(root: Element, head: Head) -> PageLinks:
         login = Login.ACTIVE
     noted = tuple((url, sign) for url, sign in signs.items() if sign)
     software = _software(root, head)
-    is_listing = bool(software.listings and root.select_one(software.listings))
-    notes = LinkNotes(noted, login=login, software=software.name, is_listing=is_listing)
+    notes = LinkNotes(
+        noted,
+        login=login,
+        software=software.name,
+        is_listing=bool(software.listings and root.select_one(software.listings)),
+        is_tool=bool(software.tool_pages and root.select_one(software.tool_pages)),
+        tool_prefix=_tool_prefix(root, software),
+    )
     return PageLinks(tuple(signs), notes)
+
+
+def _tool_prefix(root: Element, software: Software) -> str:
+    link = root.select_one(software.tool_link) if software.tool_link else None
+    address = "" if link is None else link.attr("href") or link.attr("value") or ""
+    prefix = _NAMESPACE.search(unquote(address))
+    return prefix[0] if prefix else ""
 
 
 def _signs_out(form: Element) -> bool:
@@ -134,7 +149,7 @@ def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
     if not actions.mentions_command(url[-40:]):
         return None, login
     if _ICON.fullmatch(label) and any(map(actions.may_be_command, actions.names_in(url)[-2:])):
-        return LinkSign.COMMAND, login
+        return LinkSign.TRIGGER, login
     # A label in a language that is not known here may well say "log out".
     is_way_out = actions.leads_out(url) and ("?" in url or label.count(" ") < 2)
     sign = LinkSign.DESCRIBED if any(map(str.isalpha, label)) else None
@@ -161,7 +176,9 @@ def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:
         is_nofollow = "nofollow" in attribute(link, "rel").lower().split()
     if by_words not in (LinkSign.SIGN_OUT, LinkSign.CONTROL, LinkSign.COMMAND):
         return LinkSign.NOFOLLOW if is_nofollow else by_words
-    if is_nofollow or _is_control(link):
+    if is_nofollow:
+        return LinkSign.TRIGGER
+    if _is_control(link):
         return LinkSign.CONTROL
     return LinkSign.VERB if by_words is LinkSign.CONTROL else LinkSign.COMMAND
 

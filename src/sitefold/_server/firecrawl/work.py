@@ -7,7 +7,7 @@ from functools import partial
 
 from sitefold._jobs.crawl import Crawl, CrawledPage
 from sitefold._model.errors import FetchError, SitefoldError, UsageError
-from sitefold._model.reasons import FAILURES, REFUSALS, Reason
+from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.urls import typed_url, without_login
@@ -30,10 +30,10 @@ _BATCH_AT_ONCE = 8
 # A map reads pages for this long. What they and the sitemaps lead to is then listed unread.
 _MAP_READING_SECONDS = 5
 _MAP_SECONDS = 120
-# A crawl is not asked for the URLs that it leaves out on purpose.
-_PROBLEMS = (FAILURES | REFUSALS) - {Reason.ACTION, Reason.DOUBTFUL} | {
-    *(Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED),
-    *(Reason.PURPOSE_REFUSED, Reason.PRIVATE_ADDRESS),
+# Nothing of the site that was asked for is missing for these.
+_NO_PROBLEMS = {
+    *(Reason.PUBLISHED, Reason.REDIRECTED, Reason.OFF_SITE, Reason.OUT_OF_SCOPE),
+    *(Reason.EXCLUDED, Reason.LIMIT, Reason.MAX_DEPTH),
 }
 
 
@@ -208,7 +208,7 @@ def _require_address(url: str) -> None:
 
 def _problems(crawl: Crawl) -> Iterator[Problem]:
     for url, outcome, reason, detail, _ in crawl.urls:
-        if outcome is Outcome.FAILED or reason in _PROBLEMS:
+        if outcome is Outcome.FAILED or reason not in _NO_PROBLEMS:
             yield url, reason, detail or reason
 
 

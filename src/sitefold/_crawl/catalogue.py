@@ -1,0 +1,168 @@
+"""What is known of each page without reading its text, and which pages it may be repeating."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from sitefold._model.fingerprint import SAMPLE, Fingerprint, hashes, label_key
+from sitefold._model.ledger import Ledger
+from sitefold._model.urls import target_of
+from sitefold._outline.variants import LANGUAGE_CODES, is_version
+from sitefold._software.actions import in_manual
+from sitefold._software.url_kinds import UrlKind, kind_of, pattern_of, satellite_pattern
+from sitefold._store.records import Copy
+
+MOST_SHOWN = 200
+_MOST_ALIKE = 8
+_LEAST_FAMILY = 3
+_WORDS_OF_AN_ENTRY = 120
+_CATEGORY = re.compile(r"categor|kategorie|rubri", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    url: str
+    title: int
+    """Its `label_key`."""
+    fingerprint: Fingerprint
+    kind: UrlKind = UrlKind.PAGE
+    is_html: bool = True
+    is_named: bool = False
+    """The user named it, so only a copy of it can take its place."""
+    is_section: bool = False
+    """It gives the site its structure, even if it only shows other pages."""
+    is_manual: bool = False
+    canonical: str = ""
+    source: str = ""
+    """The page whose link led to it."""
+    family: str = ""
+    """The pattern of its URL, if the pages that share it may be made from one template."""
+    names_source: bool = False
+    """Its URL holds the name of its source, as that of a page's history does."""
+    linked: tuple[str, ...] = ()
+    """The links in its content, if its URL suggests a listing."""
+    variant: str = ""
+    """Its version and language, where each of them is to be published whole."""
+
+    @property
+    def key(self) -> str:
+        return self.variant + self.fingerprint.key
+
+
+def entry_of(page: Copy, source: Entry | None, starts: Collection[Copy]) -> Entry:
+    notes = page.link_notes
+    kind = max(kind_of(page.url), UrlKind.LISTING if notes.is_listing else UrlKind.PAGE)
+    links = [page.links[place] for place in notes.in_content]
+    satellite = satellite_pattern(page.url, source.url, source.title) if source else ""
+    return Entry(
+        url=page.url,
+        title=label_key(page.heading),
+        # A state of an earlier release has none.
+        fingerprint=page.fingerprint or Fingerprint(page.content_key, words=page.word_count),
+        kind=kind,
+        is_html=page.is_html,
+        is_section=_is_section(page, kind, links, starts),
+        is_manual=notes.is_manual,
+        canonical=page.canonical if page.canonical and page.canonical != page.url else "",
+        source=source.url if source else "",
+        family=satellite or (pattern_of(page.url) if kind else ""),
+        names_source=bool(satellite),
+        linked=tuple(links[:MOST_SHOWN]) if kind else (),
+    )
+
+
+def variant_of(url: str) -> str:
+    names = target_of(url).lower().split("/")
+    return "/".join(n for n in names if is_version(n) or n.partition("-")[0] in LANGUAGE_CODES)
+
+
+def _is_section(page: Copy, kind: UrlKind, links: list[str], starts: Collection[Copy]) -> bool:
+    """A page of a manual or of the main menu, or the index of a folder."""
+    folder = page.url.removesuffix("index.html").removesuffix("/") + "/"
+    below = (url for url in links if url.startswith(folder) and url != folder)
+    shows_its_folder = any(kind_of(url) is UrlKind.PAGE for url in below)
+    if kind is not UrlKind.PAGE:
+        is_contents = shows_its_folder or _CATEGORY.search(page.url) is not None
+        return is_contents and kind is not UrlKind.PAGING and in_manual(folder[:-1])
+    is_in_menu = any(page.url in start.links for start in starts)
+    return page.link_notes.is_manual or in_manual(page.url) or shows_its_folder or is_in_menu
+
+
+class Catalogue:
+    """Looks pages up by title, content and family. Call `add` for each of `entries`."""
+
+    def __init__(self, entries: Mapping[str, Entry]) -> None:
+        self.entries = entries
+        self.words = 0
+        self._groups: Ledger[tuple[str, ...]] = Ledger()
+
+    @classmethod
+    def of(cls, entries: Mapping[str, Entry]) -> "Catalogue":
+        catalogue = cls(entries)
+        for page in entries.values():
+            catalogue.add(page)
+        return catalogue
+
+    def add(self, page: Entry) -> None:
+        self.words += page.fingerprint.words
+        for key in filter(None, (str(page.title), page.key, page.family)):
+            group = self._groups.get(key, ())
+            if len(group) < _MOST_ALIKE and not (key == page.family and self._has_peer(page)):
+                self._groups[key] = (*group, page.url)
+        if page.canonical:
+            self._groups[f"canonical {page.canonical}"] = ()
+
+    def is_canonical(self, page: Entry) -> bool:
+        """Whether another page names it as its canonical URL."""
+        return f"canonical {page.url}" in self._groups
+
+    def copies(self, page: Entry) -> list[Entry]:
+        return self._others(page, self._groups.get(page.key, ()))
+
+    def siblings(self, page: Entry) -> list[Entry]:
+        return self._others(page, self._groups.get(page.family, ()))
+
+    def is_satellite(self, page: Entry) -> bool:
+        """Whether its pattern gives several pages one each. A manual's generator makes none."""
+        if not page.names_source or page.is_manual:
+            return False
+        return len({page.source, *(other.source for other in self.siblings(page))}) >= _LEAST_FAMILY
+
+    def twins(self, page: Entry) -> list[Entry]:
+        """The pages with its title or its path, and its source, if their words are much alike."""
+        urls = (*self._groups.get(str(page.title), ()), page.url.partition("?")[0], page.source)
+        return [other for other in self._others(page, urls) if _resembles(page, other)]
+
+    def parents(self, page: Entry) -> list[Entry]:
+        """For a satellite: its source, and that page's in turn, since a history leads to diffs."""
+        sources = self._others(page, [page.source] if self.is_satellite(page) else [])
+        return sources + self._others(page, [one.source for one in sources if one.names_source])
+
+    def shown(self, page: Entry) -> list[Entry]:
+        """The pages that it shows by their titles, if it is short enough to say little else."""
+        if page.is_section:
+            return []
+        titled = (self._groups.get(str(key), ()) for key in hashes(page.fingerprint.labels))
+        others = self._others(page, [*(url for urls in titled for url in urls), *page.linked])
+        shown = [other for other in others if not _is_namesake(page, other)][:MOST_SHOWN]
+        # Only an archive or a later page is likely to hold whole posts.
+        whole = sum(other.fingerprint.words for other in shown) if page.kind else 0
+        is_short = page.fingerprint.words <= whole + _WORDS_OF_AN_ENTRY * len(shown)
+        return shown if is_short else []
+
+    def _has_peer(self, page: Entry) -> bool:
+        """One of each page's many revisions is enough to show their template."""
+        return page.names_source and any(one.source == page.source for one in self.siblings(page))
+
+    def _others(self, page: Entry, urls: Collection[str]) -> list[Entry]:
+        others = (self.entries.get(url) for url in dict.fromkeys(urls) if url and url != page.url)
+        return [other for other in others if other and other.variant == page.variant]
+
+
+def _is_namesake(page: Entry, other: Entry) -> bool:
+    """A tag may have the title of a post that it links to. A list's other pages are lists too."""
+    return other.title == page.title and (other.url not in page.linked or bool(other.kind))
+
+
+def _resembles(page: Entry, other: Entry) -> bool:
+    ours, theirs = hashes(page.fingerprint.sample), hashes(other.fingerprint.sample)
+    return 4 * len(set(ours).intersection(theirs)) >= min(len(ours), SAMPLE) > 0

@@ -1,0 +1,258 @@
+"""The measures that the rules of publishing read. Each is taken when a rule first asks for it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
+from functools import cached_property
+from itertools import chain
+from typing import TypeVar
+
+from sitefold._crawl.catalogue import Catalogue, Entry
+from sitefold._crawl.overlap import Overlap, OwnLine
+from sitefold._model.fingerprint import content_key, hashes, words_in, words_of
+from sitefold._model.urls import cited_url, origin_of
+from sitefold._software.url_kinds import UrlKind, is_narrowed, kind_of, satellite_pattern
+from sitefold._store.store import Store
+
+Item = TypeVar("Item")
+
+_WORDS_OF_A_SENTENCE = 6
+_SIBLINGS_COMPARED = 5
+_NOTHING_FOUND = re.compile(r"(?i)\b(?:no|0|nothing)\W+(?:\w+ )?(?:results?|match|found)")
+_PRICE = re.compile(r"[$€£¥₹₽]\s?\d|\d\s?(?:[$€£¥₹₽円元]|zł|kr\b)")
+
+
+class Texts:
+    """The stored text of each page."""
+
+    def __init__(self, store: Store, *, is_final: bool) -> None:
+        """During a crawl only the text as first read counts, or a rebuild would go otherwise."""
+        self._store = store
+        self._is_final = is_final
+
+    def __call__(self, url: str) -> str:
+        document = self._store.document(url)
+        first = document.first_markdown
+        if not (self._is_final and document.as_read):
+            return first
+        lines = set(first.split("\n"))
+        return "\n".join([first, *(n for n in document.markdown.split("\n") if n not in lines)])
+
+    def summary(self, url: str) -> str:
+        """What a listing may say of a page, other than its text."""
+        copy = self._store.copy(url)
+        return "\n".join((copy.heading, copy.meta_description, copy.author, *copy.categories))
+
+
+class Evidence:
+    def __init__(
+        self,
+        page: Entry,
+        catalogue: Catalogue,
+        texts: Texts,
+        absent: Container[str],
+        landing: Callable[[str], str],
+        parts: list[Entry],
+    ) -> None:
+        """`absent` are the pages that are left out, or not judged yet."""
+        self.page = page
+        self._catalogue = catalogue
+        self._texts = texts
+        self._absent = absent
+        named = catalogue.entries.get(landing(page.canonical)) if page.canonical else None
+        is_own_variant = named is not None and named.variant == page.variant
+        canonical = self._originals([named] if named and is_own_variant else [])
+        self.canonical = canonical[0] if canonical else None
+        self.copies = self._published(catalogue.copies(page))
+        self.twins = canonical + self._originals(catalogue.twins(page))
+        self.parents = self._originals(catalogue.parents(page))
+        self.is_satellite = catalogue.is_satellite(page)
+        self.namesakes = [twin for twin in self.twins if twin.title == page.title]
+        self.parts = self._published(parts)
+        self._listed = self._published(catalogue.shown(page))
+        self._quotes: dict[str, int] = {}
+
+    @cached_property
+    def shown(self) -> list[Entry]:
+        """Every page of a thread links to its forum and its authors, so those do not count."""
+        source = self._catalogue.entries.get(self.page.source)
+        if self.page.kind is not UrlKind.PAGING or source is None:
+            return self._listed
+        usual = set(hashes(source.fingerprint.labels))
+        links = self._texts(source.url)
+        return [p for p in self._listed if p.title not in usual and f"({p.url})" not in links]
+
+    @property
+    def original(self) -> str:
+        """The published page that has the most of its words."""
+        if self.canonical or (self.parents and not self.twins and not self.shown):
+            return (self.canonical or self.parents[-1]).url
+        return max(self._quotes, key=self._quotes.__getitem__, default="") if self.words else ""
+
+    def is_the_same_as(self, url: str) -> bool:
+        return content_key(self._text, self.page.url) == content_key(self._texts(url), url)
+
+    @property
+    def words(self) -> int:
+        return self._overlap.words
+
+    @cached_property
+    def is_word_for_word(self) -> bool:
+        """Whether one of its twins has every word of it, in the same order, and every image."""
+        for twin in self.twins:
+            overlap = Overlap(self._text, self.page.url)
+            overlap.cover(self._texts(twin.url))
+            if not (overlap.missing or overlap.files):
+                self._quotes = {twin.url: overlap.words}
+                return True
+        return False
+
+    @cached_property
+    def own_words(self) -> int:
+        return self._overlap.own_words()
+
+    @property
+    def own_share(self) -> float:
+        return self.own_words / max(self.words, 1)
+
+    @property
+    def has_excerpts(self) -> bool:
+        """Whether it quotes most of the pages that it shows, beyond their titles."""
+        quotes = [self._quotes.get(page.url, 0) for page in self.shown if self.words]
+        return 2 * sum(runs >= _WORDS_OF_A_SENTENCE for runs in quotes) > len(quotes)
+
+    @cached_property
+    def passage(self) -> int:
+        """Its longest stretch of words that no other page has."""
+        return max((line.passage for line in self._lines), default=0)
+
+    @cached_property
+    def fields(self) -> set[str]:
+        """The distinct words of its own, without those of its URL and its template."""
+        return {word for line in self._unframed for word in line.fields} - self._usual_words
+
+    @property
+    def field_share(self) -> float:
+        return sum(len(line.fields) for line in self._unframed) / max(self.words, 1)
+
+    @property
+    def has_facts(self) -> bool:
+        """Whether it has a sentence, a number or an image of its own."""
+        numbers = {word for line in self._lines for word in line.fields if not word.isalpha()}
+        is_wordy = self.passage >= _WORDS_OF_A_SENTENCE
+        return is_wordy or bool(numbers - words_in(self.page.url) or self._overlap.files)
+
+    @property
+    def has_entry_facts(self) -> bool:
+        """For a listing: whether it has a sentence or a number of its own."""
+        numbers = {word for line in self._unframed for word in line.fields if not word.isalpha()}
+        return any(map(_has_sentence, self._unframed)) or bool(numbers - words_in(self.page.url))
+
+    @property
+    def has_bare_field(self) -> bool:
+        return any(line.fields and line.is_bare for line in self._lines)
+
+    @property
+    def links_away(self) -> bool:
+        links = (url for line in self._lines for url in line.links)
+        return any(not cited_url(url).startswith(origin_of(self.page.url)) for url in links)
+
+    @property
+    def says_nothing_found(self) -> bool:
+        return _NOTHING_FOUND.search(self._text) is not None and not self.has_facts
+
+    @property
+    def is_shelf(self) -> bool:
+        """A shop's categories are its structure."""
+        has_prices = 2 * len(_PRICE.findall(self._text)) >= max(len(self.shown), 1)
+        return has_prices and not is_narrowed(self.page.url)
+
+    @cached_property
+    def says_more_than_a_log(self) -> bool:
+        """For a satellite: whether it has words or images beyond the lines of a history."""
+        lines = [line for line in self._unframed if not self._is_log_line(line)]
+        # Whoever made a change is named beside its date.
+        words = {w for line in lines for w in line.fields if not (line.is_dated and w.isalpha())}
+        images = (f for f in self._overlap.files if not any(f in t for t in self._sibling_texts))
+        return any(map(_has_sentence, lines)) or bool(words - self._usual_words) or any(images)
+
+    @property
+    def is_log(self) -> bool:
+        return 2 * sum(map(self._is_log_line, self._lines)) > len(self._lines)
+
+    def _is_log_line(self, line: OwnLine) -> bool:
+        """It has a date, and links to a revision or a diff."""
+        parent = self.parents[-1]
+        leads_back = (
+            kind_of(url) >= UrlKind.TOOL or satellite_pattern(url, parent.url, parent.title)
+            for url in line.links
+            if url.count("/") > 2
+        )
+        is_history = self.page.kind >= UrlKind.TOOL and not _has_sentence(line)
+        return line.is_dated and (is_history or any(leads_back))
+
+    @cached_property
+    def _text(self) -> str:
+        return self._texts(self.page.url)
+
+    @cached_property
+    def _overlap(self) -> Overlap:
+        overlap = Overlap(self._text, self.page.url)
+        for other in self._listed:
+            overlap.cover(self._texts.summary(other.url).partition("\n")[0])
+        for other in (*self.twins, *self.parents, *self.parts, *self._listed):
+            if other.url not in self._quotes:
+                self._quotes[other.url] = overlap.cover(self._quotable(other))
+        return overlap
+
+    def _quotable(self, other: Entry) -> str:
+        text = self._texts(other.url)
+        if other not in (*self.twins, *self.parents):
+            # An excerpt comes from a page's opening.
+            text = text[: 2 * len(self._text) + 2000]
+        return f"{text}\n{self._texts.summary(other.url)}"
+
+    @cached_property
+    def _lines(self) -> list[OwnLine]:
+        return list(self._overlap.own_lines())
+
+    @cached_property
+    def _unframed(self) -> list[OwnLine]:
+        """Its own lines, without what its template puts on all of its siblings."""
+        if not (self._lines and self._sibling_texts):
+            return self._lines
+        overlap = self._overlap
+        frame = _in_most([*map(overlap.found_in, self._sibling_texts)])
+        return list(overlap.without(frame).own_lines())
+
+    @cached_property
+    def _usual_words(self) -> set[str]:
+        framed = _in_most([set(words_of(text)) for text in self._sibling_texts])
+        return words_in(self.page.url) | framed
+
+    @cached_property
+    def _sibling_texts(self) -> list[str]:
+        """Copies of this page would make all of its words look like the template's."""
+        others = [one for one in self._catalogue.siblings(self.page) if one.key != self.page.key]
+        return [self._texts(one.url) for one in others[:_SIBLINGS_COMPARED]]
+
+    def _published(self, pages: Iterable[Entry]) -> list[Entry]:
+        return [page for page in pages if page.url not in self._absent]
+
+    def _originals(self, pages: Iterable[Entry]) -> list[Entry]:
+        """A list that shows the whole of this page is no original of it."""
+        title = self.page.title
+        return [
+            page
+            for page in self._published(pages)
+            if page.title == title or title not in hashes(page.fingerprint.labels)
+        ]
+
+
+def _in_most(groups: list[set[Item]]) -> set[Item]:
+    counts = Counter(chain.from_iterable(groups))
+    return {item for item, count in counts.items() if count >= max(2, 0.6 * len(groups))}
+
+
+def _has_sentence(line: OwnLine) -> bool:
+    return line.passage >= _WORDS_OF_A_SENTENCE

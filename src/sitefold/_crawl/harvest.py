@@ -1,0 +1,103 @@
+"""The pages that a crawl has found so far, and a first judgement of them.
+
+That judgement steers the crawl: it shows which samples gave something, and how near --limit is.
+What is published is decided again at the end, when all pages are known.
+"""
+
+from sitefold._crawl.catalogue import Catalogue, Entry, entry_of, variant_of
+from sitefold._crawl.context import Context
+from sitefold._crawl.evidence import Texts
+from sitefold._crawl.findings import Findings
+from sitefold._crawl.frontier import Target
+from sitefold._crawl.publishing import NO_RESULTS, judge
+from sitefold._crawl.samples import Samples
+from sitefold._crawl.scope import Scope
+from sitefold._model.kinds import names_a_download
+from sitefold._model.ledger import Ledger
+from sitefold._model.reasons import Reason
+from sitefold._retrieve.site_markdown.matching import pages_of
+from sitefold._store.records import Copy
+
+
+class Harvest:
+    def __init__(self, context: Context, scope: Scope, found: Findings, samples: Samples) -> None:
+        self._settings = context.settings
+        self._texts = Texts(context.store, is_final=False)
+        self._scope = scope
+        self._found = found
+        self._samples = samples
+        self._catalogue = Catalogue(found.pages)
+        self._unjudged: Ledger[Target] = Ledger()
+        self.starts: dict[str, Copy] = {}
+        self.count = 0
+        """How many pages may be published."""
+
+    def add(self, target: Target, page: Copy) -> Entry | None:
+        """None, with the reason in the findings, if the user or the site rules the page out."""
+        if self._is_ruled_out(page):
+            return None
+        pages, url = self._found.pages, page.url
+        entry = entry_of(page, pages.get(target.source), self.starts.values())
+        canonical = entry.canonical and self._scope.respell(entry.canonical)
+        entry = pages[url] = entry._replace(
+            is_named=url in self.starts or self._scope.keeps(url),
+            canonical=canonical if canonical != url else "",
+            variant=variant_of(url) if self._settings.crawl.all_variants else "",
+        )
+        self._catalogue.add(entry)
+        if entry.fingerprint.words >= self._settings.extract.min_content_words:
+            self.count += 1
+            if self._settings.crawl.max_pages or self._tells_of_a_sample(target):
+                self._unjudged[url] = target
+        return entry
+
+    def is_sure(self, page: Entry) -> bool:
+        """Whether it can be handed out now, without waiting for pages that it may repeat."""
+        if page.canonical or (page.kind and not page.is_named):
+            return False
+        return not any(judge([page.url], self._catalogue, self._texts, self._found.landing))
+
+    def has_reached(self, limit: int | None) -> bool:
+        if limit is not None and self.count >= limit:
+            self.review()
+        return limit is not None and self.count >= limit
+
+    def review(self) -> bool:
+        """Judge the pages that came since the last call, and credit their patterns."""
+        targets, self._unjudged = self._unjudged, Ledger()
+        verdicts = Ledger(judge(targets, self._catalogue, self._texts, self._found.landing))
+        for url, target in targets.items():
+            verdict = verdicts.get(url)
+            if verdict and verdict.reason is not Reason.PUBLISHED:
+                self.count -= 1
+                continue
+            if target.pattern and not (verdict and verdict.rule == NO_RESULTS):
+                self._samples.credit(target.pattern, is_page=verdict is None)
+            for pattern in () if verdict else target.led_by:
+                self._samples.credit(pattern)
+        return bool(targets)
+
+    def _tells_of_a_sample(self, target: Target) -> bool:
+        patterns = filter(None, (target.pattern, *target.led_by))
+        return not all(map(self._samples.is_open, patterns))
+
+    def _is_ruled_out(self, page: Copy) -> bool:
+        found, policy, url = self._found, self._settings.policy, page.url
+        is_named = url in self.starts or self._scope.keeps(url)
+        if not page.is_html and names_a_download(url) and url not in self.starts:
+            found.skip(url, Reason.UNSUPPORTED_TYPE)
+        elif page.link_notes.is_tool and not is_named:
+            found.skip(url, Reason.LISTING, f"a tool of {page.link_notes.software} [known-tool]")
+        elif page.noindex and policy.robots != "ignore":
+            found.skip(url, Reason.NOINDEX)
+        elif self._scope.only_follows(url):
+            found.skip(url, Reason.FOLLOW_ONLY)
+        elif page.text_is_from_html and policy.llms == "force":
+            found.skip(url, Reason.NO_MARKDOWN)
+        elif owner := self._page_of_markdown(page):
+            found.forward(url, owner, Reason.DUPLICATE)
+        return url in found.skipped
+
+    def _page_of_markdown(self, file: Copy) -> str | None:
+        owners = () if file.is_html else map(self._found.resolve, pages_of(file.url))
+        return next(filter(None, owners), None)

@@ -1,0 +1,121 @@
+"""Measures which of a page's words stand on other pages, and what kind of words are left."""
+
+import re
+from collections.abc import Iterable, Iterator
+from copy import copy
+from itertools import groupby
+from typing import NamedTuple
+
+from sitefold._model.fingerprint import DATE_WORDS, RUN, sequences, words_of
+from sitefold._model.kinds import names_a_download
+from sitefold._model.urls import cited_url, site_of
+
+_LINK = re.compile(r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]*\]\([^()\s]*\))*+)\]\(<?([^\s<>]*?)>?\)(?!\))")
+_LIST_NUMBER = re.compile(r"^[ >]*\d+[.)] ")
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
+_NAME = rf"(?:{'|'.join(sorted(DATE_WORDS))})\b\.?"
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m| ?utc| ?[+-]\d{4})?"
+_DATE = re.compile(
+    rf"(?:\b{_NAME},? )?(?:{_TIME},? )?\b(?:{_YEAR}[-/.年] ?\d\d?[-/.月] ?\d\d?日?"
+    rf"|\d\d?[-/.]\d\d?[-/.]{_YEAR}|{_DAY}\.? (?:de )?[^\W\d]{{3,10}}\.?,? (?:de )?{_YEAR}"
+    rf"|{_NAME} {_DAY}(?:,? {_YEAR})?\b|{_DAY} {_NAME}|{_NAME} {_YEAR}|^\W*{_YEAR}\W*$"
+    rf"|(?:\d+|an?) \w+ ago)(?:(?:T|,? | at ){_TIME})?",
+    re.IGNORECASE,
+)
+_COUNTER = re.compile(
+    r"\d+\W{0,3}(?:min\w* (?:to )?read|(?:comment|repl|view|post|word|article|result)\w*)"
+    r"|(?:page|showing)\W+\d+(?:\W+(?:(?:of|to)\W+)?\d+){0,2}|^\W*\d\d?\W*$",
+    re.IGNORECASE,
+)
+
+Run = tuple[str, ...]
+
+
+class OwnLine(NamedTuple):
+    """What is left of a line once the words that other pages have are taken out."""
+
+    fields: list[str]
+    """The words, apart from dates, counters and the labels of links within the site."""
+    passage: int
+    """The most of those that follow one another."""
+    is_dated: bool
+    links: list[str]
+    is_heading: bool
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.links or self.is_dated or self.is_heading)
+
+
+class Overlap:
+    """Give it the texts of other pages with `cover`, and then read what is left."""
+
+    def __init__(self, markdown: str, url: str) -> None:
+        self._site = site_of(url)
+        lines = (_LIST_NUMBER.sub("", line) for line in markdown.split("\n"))
+        self._lines = [(line, words) for line in lines if (words := words_of(line))]
+        self.words = sum(len(words) for _, words in self._lines)
+        self.missing = {run for _, words in self._lines for run in _runs(words)}
+        """The runs of words that no other page has. A short line is one run."""
+        self._lengths = {len(run) for run in self.missing}
+        self.files = {
+            link[3] for link in _LINK.finditer(markdown) if link[1] or names_a_download(link[3])
+        }
+        """The images and downloads that no other page has."""
+
+    def found_in(self, markdown: str) -> set[Run]:
+        words = words_of(markdown)
+        found = (self.missing.intersection(sequences(words, length)) for length in self._lengths)
+        return set().union(*found)
+
+    def cover(self, markdown: str) -> int:
+        """Returns how many more runs that accounts for."""
+        found = self.found_in(markdown)
+        self.missing -= found
+        if self.files:
+            self.files -= {link[3] for link in _LINK.finditer(markdown)}
+        return len(found)
+
+    def without(self, runs: set[Run]) -> "Overlap":
+        other = copy(self)
+        other.missing = self.missing - runs
+        return other
+
+    def own_words(self) -> int:
+        return sum(sum(self._is_own(words)) for _, words in self._lines)
+
+    def own_lines(self) -> Iterator[OwnLine]:
+        for line, words in self._lines:
+            if not any(is_own := self._is_own(words)):
+                continue
+            undated, dates = _DATE.subn(" ", _LINK.sub(self._without_label, line))
+            plain = set(words_of(_COUNTER.sub(" ", undated)))
+            own = [
+                word if mine and word in plain else ""
+                for word, mine in zip(words, is_own, strict=True)
+            ]
+            passages = (len(list(group)) for is_word, group in groupby(own, bool) if is_word)
+            yield OwnLine(
+                fields=list(filter(None, own)),
+                passage=max(passages, default=0),
+                is_dated=bool(dates or _DATE.search(line)),
+                links=[link[3] for link in _LINK.finditer(line)],
+                is_heading=line.startswith("#"),
+            )
+
+    def _is_own(self, words: list[str]) -> list[bool]:
+        is_own = [True] * len(words)
+        for start, run in enumerate(_runs(words)):
+            if run not in self.missing:
+                is_own[start : start + len(run)] = [False] * len(run)
+        return is_own
+
+    def _without_label(self, link: re.Match[str]) -> str:
+        """A link within the site is named after its page. An image's text is no fact either."""
+        url = cited_url(link[3])
+        is_inside = url.count("/") > 2 and site_of(url) == self._site
+        return " " if link[1] or (is_inside and not names_a_download(url)) else link[0]
+
+
+def _runs(words: list[str]) -> Iterable[Run]:
+    return sequences(words, min(RUN, len(words)))

@@ -1,0 +1,241 @@
+"""Decides which pages are published: a pure function of the stored pages.
+
+A page is left out only if its words stand on pages that are published. In doubt it is set aside.
+Pages are judged from the best to the worst, and each only against those that already stand.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from sitefold._crawl.catalogue import Catalogue, Entry
+from sitefold._crawl.evidence import Evidence, Texts
+from sitefold._model.fingerprint import hashes, runs_of, share, words_of
+from sitefold._model.ledger import Ledger
+from sitefold._model.reasons import Reason
+from sitefold._software.indexes import GENERATED_PATH
+from sitefold._software.url_kinds import UrlKind, is_narrowed
+
+# What a listing or a print view says of itself, such as "Posts tagged soil", stays below this.
+_FEW_WORDS = 12
+_WORDS_OF_A_FORM = 60
+_WORDS_OF_A_PARAGRAPH = 25
+# A manual on one page is half of its site, and less where it comes in several formats.
+_LEAST_SHARE_OF_SITE = 0.05
+_LEAST_PARTS = 3
+# A profile may be no more than a name, a role and a link to a department.
+_LINKS_ON_A_CARD = 2
+NO_RESULTS = "no-results"
+
+
+class Verdict(NamedTuple):
+    reason: Reason
+    """`PUBLISHED` for a page that is set aside."""
+    detail: str
+    original: str = ""
+    """A published page that has its words."""
+    rule: str = ""
+
+
+class Rule(NamedTuple):
+    name: str
+    reason: Reason
+    holds: Callable[[Evidence], object]
+    why: str
+
+
+def _is_copy(it: Evidence) -> bool:
+    return bool(it.twins) and it.is_word_for_word
+
+
+def _agrees_with_canonical(it: Evidence) -> bool:
+    return it.canonical is not None and _adds_only_a_label(it)
+
+
+def _is_view(it: Evidence) -> bool:
+    """A print view, or the text in another format."""
+    is_suspect = it.page.kind >= UrlKind.TOOL or not it.page.is_html
+    return is_suspect and bool(it.twins) and _adds_only_a_label(it)
+
+
+def _adds_only_a_label(it: Evidence) -> bool:
+    return not it.has_facts and it.own_words <= min(_FEW_WORDS, it.words // 10)
+
+
+def _is_all_in_one(it: Evidence) -> bool:
+    """A title page, a table of contents and page numbers are its own."""
+    return bool(it.parts) and it.passage < _WORDS_OF_A_PARAGRAPH and it.own_share <= 0.1
+
+
+def _is_satellite(it: Evidence) -> bool:
+    return _has_satellite_family(it) and not it.says_more_than_a_log
+
+
+def _has_satellite_family(it: Evidence) -> bool:
+    return bool(it.parents) and it.is_satellite
+
+
+def _is_listing(it: Evidence) -> bool:
+    """Without excerpts, it takes the URL too: a bare list of links may be an author's choice."""
+    return _shows_only_others(it) and (it.page.kind is not UrlKind.PAGE or it.has_excerpts)
+
+
+def _shows_only_others(it: Evidence) -> bool:
+    if not it.shown or it.is_shelf or it.has_entry_facts:
+        return False
+    if len(it.shown) <= _LINKS_ON_A_CARD and not it.has_excerpts:
+        return not (it.fields or it.has_bare_field)
+    return len(it.fields) <= min(_FEW_WORDS, it.words // 4)
+
+
+def _may_be_listing(it: Evidence) -> bool:
+    if it.page.kind is UrlKind.PAGE:
+        return _shows_only_others(it) and len(it.shown) > len(it.fields)
+    is_list = bool(it.shown or it.page.linked) and not it.page.is_section
+    return is_list and not it.is_shelf and it.field_share <= 0.4
+
+
+def _has_no_results(it: Evidence) -> bool:
+    return is_narrowed(it.page.url) and it.words < _WORDS_OF_A_PARAGRAPH and it.says_nothing_found
+
+
+def _is_pointer(it: Evidence) -> bool:
+    """A menu's entry for another site, as Hugo makes of it."""
+    is_short = it.words < _WORDS_OF_A_PARAGRAPH and not (it.fields or it.has_facts)
+    return is_short and bool(it.twins) and it.links_away
+
+
+def _may_be_tool(it: Evidence) -> bool:
+    """A manual has short pages named `search` and `print` too."""
+    page = it.page
+    is_form = page.kind >= UrlKind.TOOL and not page.is_manual
+    most = _WORDS_OF_A_FORM if is_form else _FEW_WORDS
+    return page.kind >= UrlKind.LISTING and not page.is_section and it.words < most
+
+
+def _may_be_satellite(it: Evidence) -> bool:
+    return _has_satellite_family(it) and (it.page.kind >= UrlKind.TOOL or it.is_log)
+
+
+def _may_be_copy(it: Evidence) -> bool:
+    """An old revision, a draft version or a teacher's edition extends its page's URL."""
+    names = _names(it.page)
+    is_view = it.canonical or it.parts or any(_names(twin) < names for twin in it.namesakes)
+    return bool(is_view) and it.page.kind is not UrlKind.PAGING and it.own_share <= 0.4
+
+
+def _is_generated(it: Evidence) -> bool:
+    return GENERATED_PATH.search(it.page.url) is not None
+
+
+def _names(page: Entry) -> set[str]:
+    return set(re.split(r"[/?&]", page.url.removesuffix("index.html"))) - {""}
+
+
+RULES = (
+    Rule("copy", Reason.DUPLICATE, _is_copy, ""),
+    Rule("canonical", Reason.DUPLICATE, _agrees_with_canonical, ""),
+    Rule("all-in-one", Reason.LISTING, _is_all_in_one, "it repeats other pages, such as {}"),
+    Rule("view", Reason.LISTING, _is_view, "its words stand on {}"),
+    Rule("satellite", Reason.LISTING, _is_satellite, "it is a history, form or view of {}"),
+    Rule("generated", Reason.PUBLISHED, _is_generated, "it is named like a generated page"),
+    Rule("listing", Reason.LISTING, _is_listing, "its words stand on other pages, such as {}"),
+    Rule("near-copy", Reason.PUBLISHED, _may_be_copy, "most of its words stand on {}"),
+    Rule("likely-listing", Reason.PUBLISHED, _may_be_listing, "it mostly shows other pages"),
+    Rule("likely-satellite", Reason.PUBLISHED, _may_be_satellite, "it may be a tool of {}"),
+    Rule(NO_RESULTS, Reason.PUBLISHED, _has_no_results, "it is a filter that finds nothing"),
+    Rule("pointer", Reason.PUBLISHED, _is_pointer, "it only links to another site"),
+    Rule("likely-tool", Reason.PUBLISHED, _may_be_tool, "it is short, and named like a tool"),
+)
+
+
+def _is_suspect(page: Entry, catalogue: Catalogue) -> bool:
+    """Whether any rule could hold. The text of the other pages need not be read."""
+    if page.canonical or catalogue.copies(page):
+        return True
+    return not page.is_named and bool(
+        page.kind or catalogue.is_satellite(page) or catalogue.twins(page) or catalogue.shown(page)
+    )
+
+
+def judge(
+    urls: Iterable[str], catalogue: Catalogue, texts: Texts, landing: Callable[[str], str]
+) -> Iterator[tuple[str, Verdict]]:
+    """Those of `urls` that are left out or set aside. All other pages count as published.
+
+    `landing` follows redirects.
+    """
+    pages = Ledger((url, catalogue.entries[url]) for url in urls)
+    parts = _parts_of_wholes(pages, catalogue, texts)
+    queue = Ledger(
+        (_rank(page, catalogue, is_whole=url in parts), url)
+        for url, page in pages.items()
+        if url in parts or _is_suspect(page, catalogue)
+    )
+    absent = Ledger((url, None) for url in queue.values())
+    first_with: Ledger[str] = Ledger()
+    for _, url in queue.by_key():
+        page = pages[url]
+        evidence = Evidence(page, catalogue, texts, absent, landing, parts.get(url, []))
+        verdict = _exact_copy(evidence, first_with.get(page.key)) or _apply_rules(evidence)
+        if verdict is None or verdict.reason is Reason.PUBLISHED:
+            del absent[url]
+            first_with.setdefault(page.key, url)
+        if verdict:
+            yield url, verdict
+
+
+def _exact_copy(it: Evidence, first: str | None) -> Verdict | None:
+    others = [first] if first else [copy.url for copy in it.copies]
+    original = next(filter(it.is_the_same_as, others), None)
+    return Verdict(Reason.DUPLICATE, original, original) if original else None
+
+
+def _apply_rules(it: Evidence) -> Verdict | None:
+    for rule in RULES:
+        if (rule.reason is Reason.DUPLICATE or not it.page.is_named) and rule.holds(it):
+            prefix = "set aside: " if rule.reason is Reason.PUBLISHED else ""
+            detail = f"{prefix}{rule.why.format(it.original)} [{rule.name}]"
+            return Verdict(rule.reason, detail, it.original, rule.name)
+    return None
+
+
+def _rank(page: Entry, catalogue: Catalogue, *, is_whole: bool) -> str:
+    """Sorts the better of two pages first, and a page before the lists that show it."""
+    worse = (
+        is_whole,
+        not page.is_html,
+        bool(page.canonical),
+        not catalogue.is_canonical(page),
+        not page.is_named,
+        catalogue.is_satellite(page),
+        bool(catalogue.shown(page)),
+        page.kind,
+        "?" in page.url,
+    )
+    return f"{''.join(str(int(sign)) for sign in worse)}{len(page.url):05}{page.url}"
+
+
+def _parts_of_wholes(
+    pages: Ledger[Entry], catalogue: Catalogue, texts: Texts
+) -> dict[str, list[Entry]]:
+    """For each page that holds several smaller ones, such as a manual's PDF: those pages."""
+    if len(pages) <= _LEAST_PARTS:
+        return {}
+    least = _LEAST_SHARE_OF_SITE * catalogue.words
+    wholes = {}
+    for url, whole in pages.items():
+        if whole.fingerprint.words >= least and not whole.is_named:
+            runs = runs_of(words_of(texts(url)))
+            parts = [page for page in catalogue.entries.values() if _is_part(page, whole, runs)]
+            if len(parts) >= _LEAST_PARTS:
+                wholes[url] = parts
+    return wholes
+
+
+def _is_part(page: Entry, whole: Entry, runs: set[int]) -> bool:
+    """A folder's index may show all of its pages whole, and is no copy of them."""
+    is_smaller = 0 < 2 * page.fingerprint.words <= whole.fingerprint.words
+    if not is_smaller or page.variant != whole.variant or page.url.startswith(whole.url):
+        return False
+    return share(set(hashes(page.fingerprint.sample)), runs) >= 0.5

@@ -1,0 +1,117 @@
+"""The words of a text, and a short fingerprint that says which pages are worth comparing.
+
+Numbers, table rows and short fields are words too.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nsmallest
+from itertools import islice
+from struct import pack
+from typing import NamedTuple
+from urllib.parse import unquote
+from zlib import crc32
+
+from sitefold._model.text import content_hash
+from sitefold._model.urls import citation_of, target_of
+
+RUN = 4
+"""Texts are compared by runs of this many words."""
+SAMPLE = 24
+_DATE_NAMES = (
+    "january february march april may june july august september october november december "
+    "monday tuesday wednesday thursday friday saturday sunday"
+)
+DATE_WORDS = frozenset(name[:length] for name in _DATE_NAMES.split() for length in (3, None))
+
+_OPENING_CHARACTERS = 8000
+_MOST_LABELS = 300
+# Each of these is a word: a character of a script without spaces, and a symbol such as a tick.
+_ALONE = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\u2600-\u27bf\U0001f300-\U0001faff"
+_WORD = re.compile(rf"[^\W_{_ALONE}]+|[{_ALONE}]")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+_DESTINATION = re.compile(r"\]\([^\s]*\)")
+# A link near the start of a line, or a short line: a heading, or the title on a card.
+_LABEL = re.compile(r"\n(?:[^\[\n]{0,40}+\[([^\[\]\n]{1,150}+)\]\(|([^\[|\n]{2,120}+)(?=\n|$))")
+_MARKS = str.maketrans("", "", "#*_`\\>-. ")
+
+
+class Fingerprint(NamedTuple):
+    """Of a page's text as it was first extracted, whatever the whole site changes in it later."""
+
+    key: str = ""
+    """Equal for exact copies."""
+    wording: int = 0
+    """Equal for pages that differ only in numbers, dates and the words of their URLs."""
+    words: int = 0
+    sample: bytes = b""
+    """The lowest hashes of its opening's runs, of which similar pages share many."""
+    labels: bytes = b""
+    """The `label_key` of each line that may be another page's title."""
+
+
+def fingerprint_of(markdown: str, url: str, word_count: int) -> Fingerprint:
+    words = words_of(markdown[:_OPENING_CHARACTERS])
+    varying = DATE_WORDS | words_in(url)
+    wording = " ".join([word for word in words if word.isalpha() and word not in varying])
+    labels = (match[1] or match[2] for match in islice(_LABEL.finditer(markdown), _MOST_LABELS))
+    return Fingerprint(
+        key=content_key(markdown, url),
+        wording=crc32(wording.encode()),
+        words=word_count,
+        sample=_packed(sample_of(runs_of(words))),
+        labels=_packed(dict.fromkeys(map(label_key, labels))),
+    )
+
+
+def content_key(markdown: str, url: str) -> str:
+    # A link to a place on the same page is the one thing that differs between true copies.
+    return content_hash(markdown.replace(f"{citation_of(url).partition('#')[0]}#", "#"))
+
+
+def label_key(label: str) -> int:
+    return crc32(label.translate(_MARKS).casefold().encode())
+
+
+def words_of(markdown: str) -> list[str]:
+    text = _DESTINATION.sub(" ", markdown).lower()
+    if text.isascii():
+        # Several times quicker than the pattern.
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(text)
+
+
+def words_in(url: str) -> set[str]:
+    return set(words_of(unquote(target_of(url)))) if "://" in url else set()
+
+
+def sequences(words: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(length)), strict=False)
+
+
+def runs_of(words: Sequence[str]) -> set[int]:
+    """The hash of each run. A text that is shorter than one run counts as one."""
+    return set(map(crc32, map(str.encode, map(" ".join, sequences(words, min(RUN, len(words)))))))
+
+
+def sample_of(runs: Iterable[int]) -> list[int]:
+    return nsmallest(SAMPLE, runs)
+
+
+def share(part: set[int], whole: set[int]) -> float:
+    """How much of `part` is found in `whole`."""
+    return len(part & whole) / len(part) if part else 1.0
+
+
+def hashes(packed: bytes) -> list[int]:
+    return memoryview(packed).cast("I").tolist()
+
+
+def body_of(markdown: str) -> str:
+    """What follows the page's heading."""
+    return markdown.partition("\n")[2] if markdown.startswith("# ") else markdown
+
+
+def _packed(values: Iterable[int]) -> bytes:
+    values = list(values)
+    return pack(f"{len(values)}I", *values)

@@ -12,25 +12,9 @@ import pytest
 import sitefold
 from tests.support.apis import JOBS
 from tests.support.builds import build, command, contents, corpus, stamps
+from tests.support.repositories import doc, git, outline, write
 from tests.support.site import Reply, page
 from tests.support.systems import needs_posix
-
-
-def write(files, root="tide"):
-    for name, text in files.items():
-        Path(root, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(root, name).write_text(text, encoding="utf-8")
-    return root
-
-
-def doc(title, more=""):
-    return f"# {title}\n\nAll about {title}. {more}\n"
-
-
-def outline():
-    index = Path("dist/llms.txt").read_text()
-    return " ".join(re.findall(r"(?m)^(#+ .*|(?<=^)- \[[^\]]*)", index)).replace("- [", "")
-
 
 PAGES = {f"docs/{name}.md": doc(name.upper()) for name in "abcd"} | {"docs/index.md": doc("Home")}
 
@@ -178,14 +162,6 @@ def test_a_folder_without_documents_is_explained():
         build(write({"a.py": ""}))
 
 
-def git(*arguments):
-    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
-    done = subprocess.run(
-        ["git", "-C", "tide", *identity, *arguments], capture_output=True, check=True
-    )
-    return done.stdout.decode().strip()
-
-
 @pytest.fixture
 def repository():
     if not shutil.which("git"):
@@ -227,7 +203,8 @@ def test_no_hook_runs_and_the_checkout_goes(repository, monkeypatch):
 @pytest.mark.parametrize(
     ("ending", "message"),
     [
-        ("@v9", "tide has no v9"),
+        ("@1", "tide has no 1.*nearest are: v1"),
+        ("#subdirectory=doc", "has no folder doc.*nearest are: docs"),
         ("@--upload-pack=x", "is not a branch"),
         ("#subdirectory=../..", "has no folder"),
         ("#folder=docs", "Name a repository as"),

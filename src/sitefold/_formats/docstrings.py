@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 _DIRECTIVE = re.compile(
     r"""
-      ^(?P<heading>\#{1,5})[ ]
+      ^(?P<heading>\#{1,5})[ ](?!:::)
     | ^[ ]*(?:\.\.[ ]|[`:]{3,}\{)(?:py:)?(?:current)?module(?:::|\})[ ]+(?P<module>[\w.]+)
     | ^(?P<indent>[ ]*)(?:
           (?:\.\.[ ]|[`:]{3,}\{)auto
           (?P<kind>module|class|exception|function|decorator|method|property|attribute|data)
           (?:::|\})
-        | :::
+        | (?:\#+[ ])?:::
       )[ ]+(?P<name>[\w.]++)(?P<options>.*(?:\n(?P=indent)[ :].*)*)
     """,
     re.VERBOSE | re.MULTILINE,

@@ -39,7 +39,7 @@ _IMPORT = re.compile(
     re.MULTILINE,
 )
 _DIRECTIVE = re.compile(
-    r"(?:\.\. (?:literal)?include::|\{(?:literal)?include\}|^[ ]*:file:)[ ]+(\S.*?)[ ]*$", re.M
+    r"(?:\.\. (?:literal)?include::|\{(?:literal)?include\}|^[ ]*:file:)[ ]++(.*\S)", re.M
 )
 _MARKER = re.compile(
     r"(?:(?P<start>ANCHOR:|#\s?region\b|8<-+ \[start:)|ANCHOR_END:|#\s?endregion\b|8<-+ \[end:)"
@@ -133,8 +133,10 @@ def imported_files(text: str) -> dict[str, tuple[str, bool]]:
 
 def named_files(text: str) -> Iterator[NamedFile]:
     """Every file that a text may need, whichever generator reads it."""
-    for include in includes(with_single_snippets(text), _SYNTAXES):
-        is_jekyll = include.syntax == "liquid" and f"include_relative {include.path}" not in text
+    for include in includes(text := with_single_snippets(text), _SYNTAXES):
+        is_jekyll = (
+            include.syntax == "liquid" and "_relative" not in text[include.start : include.end]
+        )
         yield NamedFile(include.path, is_jekyll or include.syntax in _FROM_ROOT)
     yield from (NamedFile(path) for path, _ in imported_files(text).values())
     yield from map(NamedFile, _DIRECTIVE.findall(text))

@@ -17,7 +17,8 @@ TEMPLATE_LINK = re.compile(
 """Hugo's and Jekyll's ways to write the address of a page."""
 
 _HREF = re.compile(
-    r"""(?:\]\(\s*<?|\]:[ ]*<?|\b(?:href|to|link|url)=["']|\}\})([^\s()<>"'{}]{1,500})"""
+    r"""(?:\]\(\s*<?|\]:[ ]*<?|\b(?:href|to|link|url)=["']|\blink:[ ]*["']?|\}\})"""
+    r"""([^\s()<>"'{}]{1,500})"""
 )
 
 

@@ -36,8 +36,8 @@ class Surroundings:
     """The files that the page needs and that could not be had."""
     generator: str = ""
     """For a file of a folder, the name of its record in `_software.generators`."""
-    templates: str = ""
-    """The template language that its project runs over it."""
+    plugins: tuple[str, ...] = ()
+    """Those that its project's config names."""
     variables: dict[str, Any] = field(default_factory=dict)
     """The settings and data that its templates mention."""
     links: dict[str, str] = field(default_factory=dict)

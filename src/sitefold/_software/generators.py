@@ -3,6 +3,7 @@
 A key is a dotted path into the generator's config, as `_formats.configs.lookup` takes it.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -57,6 +58,8 @@ class Generator:
     permalink_keys: tuple[str, ...] = ()
     """Patterns for the addresses of a section's pages. "{}" is the section."""
     anchors: AnchorStyle = "github"
+    has_roles: bool = False
+    """It is built on Sphinx, and so reads MyST."""
 
     templates: Literal["liquid", "jinja", "hugo", "zola", "gitbook", "any", ""] = ""
     """The template language that it runs over a page. "any" is for a generator that is unknown."""
@@ -68,6 +71,17 @@ class Generator:
     """Its syntaxes among those of `_formats.includes`."""
     include_keys: tuple[str, ...] = ()
     include_folders: tuple[str, ...] = ()
+    shortcodes: tuple[str, ...] = ()
+    """Where a project keeps the template of a shortcode, whose name is "{}"."""
+
+    takes_plugins: bool = False
+    """Its config's `plugins` are MkDocs', which change what it reads."""
+
+    def with_plugins(self, plugins: Collection[str]) -> "Generator":
+        """Without these, the same braces are text."""
+        templates = "jinja" if "macros" in plugins else self.templates
+        includes = self.includes + ("quoted",) * ("include-markdown" in plugins)
+        return replace(self, templates=templates, includes=includes) if plugins else self
 
 
 def _spelled(stems: str, suffixes: str) -> tuple[str, ...]:
@@ -86,15 +100,16 @@ _MKDOCS = Generator(
     not_pages=("/templates/",),
     exclude_keys=("exclude_docs", "draft_docs", "plugins.exclude.glob"),
     exclude_syntax="gitignore",
-    language_keys=("plugins.i18n.default_language", "plugins.i18n.languages.locale"),
+    language_keys=("plugins.i18n.default_language",),
     languages_keys=("plugins.i18n.languages.locale",),
     menu_keys=("nav", "pages", "project.nav"),
     order="files first",
     route_keys=(),
     serves_folders=True,
     anchors="python-markdown",
+    takes_plugins=True,
     variables={"": "extra", "config": ""},
-    includes=("snippet", "markdown_include", "quoted", "variants"),
+    includes=("snippet", "markdown_include", "variants"),
     include_keys=("markdown_extensions.*.base_path", "plugins.macros.include_dir"),
 )
 _SPHINX = Generator(
@@ -106,15 +121,26 @@ _SPHINX = Generator(
     exclude_keys=("exclude_patterns", "templates_path"),
     menu_files=("_toc.yml",),
     anchors="docutils",
+    has_roles=True,
     variables={"": "myst_substitutions", "config": ""},
 )
 
 UNKNOWN = Generator(
     name="a folder",
+    route_keys=("permalink", "slug", "id"),
     templates="any",
     includes=(
         *_MKDOCS.includes,
-        *("mdbook", "vitepress", "vitepress_code", "liquid", "shortcode", "docsify", "fence"),
+        *(
+            "mdbook",
+            "vitepress",
+            "vitepress_code",
+            "quoted",
+            "liquid",
+            "shortcode",
+            "docsify",
+            "fence",
+        ),
     ),
 )
 GENERATORS = (
@@ -211,6 +237,11 @@ GENERATORS = (
         variables={"": "params"},
         includes=("shortcode",),
         include_folders=("assets", "static", "includes", "examples"),
+        shortcodes=(
+            "layouts/shortcodes/{}.html",
+            "layouts/_shortcodes/{}.html",
+            "layouts/shortcodes/{}.md",
+        ),
     ),
     Generator(
         name="mdBook",

@@ -24,7 +24,7 @@ _CATEGORY_FILES = (
     *("_meta.json", "meta.json", "_meta.js", "_meta.ts", ".pages", ".nav.yml"),
 )
 _OPENING = re.compile(r"(?i)get(?:ting)?[-_ ]?started|quick[-_ ]?start|intro(?:duction)?")
-_WRAPPERS = ("src", "source", "website", "en")
+_WRAPPER = re.compile(r"(?i)_?docs?|documentation|src|source|website|en")
 _FIRST = -1e9
 
 
@@ -38,8 +38,8 @@ class _Ranked(NamedTuple):
 class Arrangement:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        mains = (project.name_of(project.main) for project in catalogue.projects.all)
-        self._mains = {folder for main in mains for folder in folders_of(f"{main}/")}
+        self._roots = {project.name_of(project.main) for project in catalogue.projects.all}
+        self._mains = {folder for main in self._roots for folder in folders_of(f"{main}/")}
         """The generators' main folders of pages, and those above them."""
 
     def of(self, names: Iterable[str]) -> list[MenuItem]:
@@ -92,7 +92,10 @@ class Arrangement:
     def _folder(self, above: str, step: str, names: list[str], *, is_top: bool) -> _Ranked:
         """A section, unless the folder only holds the docs, as "docs" does."""
         folder, is_main = f"{above}{step}/", above + step in self._mains
-        if is_top and (is_main or DOCS_FOLDER.fullmatch(step) or step in _WRAPPERS):
+        # Within the docs, a folder named "guides" or "content" is a section like any other.
+        is_within = above[:-1] in self._roots or any(map(DOCS_FOLDER.fullmatch, above.split("/")))
+        is_wrapper = _WRAPPER.fullmatch(step) or (DOCS_FOLDER.fullmatch(step) and not is_within)
+        if is_top and (is_main or is_wrapper):
             return _Ranked(_FIRST - is_main, step, self._by_folders(folder, names, is_top=True))
         items = self._by_folders(folder, names, is_top=False)
         category, index = self._category(folder), self._catalogue.find(folder)

@@ -25,6 +25,7 @@ _POSITIONS = (
 )
 _RST_TITLE = re.compile(r"^[ ]*(\S.*)\n([^\w\s])\2{2,}[ ]*$", re.MULTILINE)
 _MARKUP = re.compile(r"`|\\?\{:? ?#[^{}]*\}|<[^<>]*>|\]\([^()]*\)|!?\[|^#+|\n[=\s]+$|\*\*")
+_DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+(?<!\.png)(?<!\.svg)(?<!\.jpg)(?<!\.html)")
 _OPENING_CHARACTERS = 20_000
 
 
@@ -66,8 +67,8 @@ class Catalogue:
         position = next((number for number in numbers if number is not None), None)
         title = as_text(fields.get("title")) or _heading(kind, body[:_OPENING_CHARACTERS])
         title = one_line(title) or posixpath.basename(stem_of(name))
-        project = self.projects.of(name)
-        routes = self._routes[name] = routes_of(project, name, fields) if project else []
+        project = self.projects.of(name) or self.projects.unknown
+        routes = self._routes[name] = routes_of(project, name, fields)
         self.entries[name] = Entry(
             title,
             position,
@@ -122,15 +123,27 @@ class Catalogue:
         return self.find(path) or next(filter(None, guesses), label and label.name)
 
     def links(self, name: str, hrefs: Iterable[str]) -> dict[str, str]:
-        """Where each link of a page leads, unless it names a file by its relative path."""
+        """Where each link of a page leads, unless it names a file by its relative path.
+
+        It is empty for a link that leads to no page.
+        """
         found = {}
         for href in hrefs:
             label = self._labels.get(href.lstrip("#").lower())
             if target := self.resolve(href.partition("#")[0], name):
                 found[href.partition("#")[0]] = self.url_of(target)
-            elif label and label.name != name:
+            elif label:
                 found[href] = label.reference.url
+            elif self._names_an_object(href, name):
+                found[href] = ""
         return found
+
+    def _names_an_object(self, href: str, name: str) -> bool:
+        """In MyST, `[text](package.name)` links to a docstring."""
+        project, is_dotted = self.projects.of(name), _DOTTED_NAME.fullmatch(href)
+        is_sphinx = project is not None and project.generator.has_roles
+        beside = posixpath.join(posixpath.dirname(name), href)
+        return bool(is_sphinx and is_dotted and not self.tree.is_file(beside))
 
     def resolve(self, href: str, name: str) -> str | None:
         """The page that a link in the file `name` means to its generator."""
@@ -161,11 +174,11 @@ class Catalogue:
         place = project and project.place_of(name)
         is_rooted, is_file = path.startswith(("/", "@/", "@site/")), path.endswith(SUFFIXES)
         path = re.sub(r"^@(?:site)?/", "/", path)
-        if entry and entry.route and not is_file:
-            route = posixpath.join("/", posixpath.dirname(entry.route), path)
-            yield self._published.get(route_key(route))
-        if not is_rooted:
-            yield self.find(path, posixpath.dirname(name))
+        route = entry.route if entry and not is_file else ""
+        served = posixpath.join("/", posixpath.dirname(route), path)
+        by_route = self._published.get(route_key(served)) if route else None
+        by_file = None if is_rooted else self.find(path, posixpath.dirname(name))
+        yield from (by_route, by_file) if route.endswith("/") else (by_file, by_route)
         if project and place:
             for folder in (place[0], ""):
                 yield self.find(project.name_of(folder, path) + "/" * path.endswith("/"))

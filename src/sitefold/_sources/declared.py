@@ -49,7 +49,8 @@ class Declarations:
             menus = (self._menu(project, one, "", 0) for one in _sidebars(project))
             items = tuple(item for menu in menus for item in menu)
             yield Declaration(project.name_of(project.main), items)
-        for file in sorted(filter(CONTENTS_FILE.search, files), key=lambda file: file.count("/")):
+        lists = (file for file in files if file not in self._catalogue.entries)
+        for file in sorted(filter(CONTENTS_FILE.search, lists), key=lambda file: file.count("/")):
             folder = posixpath.dirname(file)
             locate = partial(self._listed_page, folder)
             yield Declaration(

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sitefold._formats.configs import lookup, texts
+from sitefold._formats.configs import texts
 from sitefold._formats.data import as_dict
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.signatures import is_written_in_place
@@ -45,6 +45,7 @@ _JUPYTEXT = re.compile(r"^# (?:%%|  jupytext:)", re.MULTILINE)
 _IGNORED = LeftOut(Reason.GIT_IGNORED, "git ignores it")
 _INCLUDED = LeftOut(Reason.NOT_A_PAGE, "another page includes it", is_firm=False)
 _BESIDE = LeftOut(Reason.NOT_A_PAGE, "it is among tests, built or third-party code", is_firm=False)
+_NAVIGATION = LeftOut(Reason.NOT_A_PAGE, "it is the site's navigation", is_firm=False)
 _DATA = LeftOut(Reason.NOT_A_PAGE, "it is taken for data or a figure", is_firm=False)
 _OTHER_TYPE = LeftOut(Reason.UNSUPPORTED_TYPE, "sitefold does not read its type", is_firm=False)
 _LFS = LeftOut(
@@ -57,7 +58,7 @@ _LINK = LeftOut(
     Reason.OUT_OF_SCOPE,
     "it is a symbolic link to nothing in the folder or tracked by its repository",
 )
-_UNTOLD = (_INCLUDED, _DATA, _OTHER_TYPE)
+_UNTOLD = (_NAVIGATION, _INCLUDED, _DATA, _OTHER_TYPE)
 _REMEDIES = {
     Reason.OTHER_VARIANT: " --all-variants publishes them.",
     **dict.fromkeys(
@@ -180,9 +181,7 @@ class Inventory:
         if kind == "openapi":
             is_readable = os.access(self._tree.root / name, os.R_OK) and self.is_page(name)
             return is_readable and self._tree.read(name).is_openapi()
-        return (
-            kind in (*SOURCE_KINDS, "html") and selection.is_page_name(name) and self.is_page(name)
-        )
+        return kind in (*SOURCE_KINDS, "html") and self.is_page(name)
 
     def _note_unread(self, name: str, *, is_archive: bool) -> None:
         if label := _UNREAD_FORMATS.get(posixpath.splitext(name)[1].lower()):
@@ -215,6 +214,8 @@ class Inventory:
             pages = (one.name_of(folder) for one in self.projects.all for folder in one.pages)
             docs = {*docs, *filter(None, pages)}
         for name in list(self.names):
+            if selection.is_navigation(name, self._tree):
+                self._drop(name, _NAVIGATION)
             project = self.projects.of(name)
             for why in self._rules[project.root].by_place(name) if project else ():
                 self._drop(name, why)
@@ -275,10 +276,7 @@ def _rst_suffixes(project: Project) -> list[str]:
 
 def _is_notebook(project: Project, name: str) -> bool:
     """mkdocs-jupyter makes pages of scripts in jupytext's formats."""
-    config = project.config
-    if "mkdocs-jupyter" not in texts(config, "plugins") and not lookup(
-        config, "plugins.mkdocs-jupyter"
-    ):
+    if "mkdocs-jupyter" not in project.plugins:
         return False
-    is_listed = project.path_of(name, project.main) in texts(config, "nav", "nav.**.*")
+    is_listed = project.path_of(name, project.main) in texts(project.config, "nav", "nav.**.*")
     return is_listed or _JUPYTEXT.search(project.tree.page_text(name)) is not None

@@ -24,6 +24,7 @@ Describe = Callable[[str, bool | Sequence[str], int], str | None]
 """Takes an object's dotted name, its members to show and its heading's level. Gives Markdown."""
 
 _ROOTED = re.compile(r"^(?:@site|[@~]|<rootDir>)?/")
+_SHORTCODE = re.compile(r"\{\{[<%]\s*(\w[\w/-]*)")
 _TEMPLATES = (*SUFFIXES, ".html", ".liquid", ".txt", ".inc")
 _DATA_SUFFIXES = (".yml", ".yaml", ".json")
 _SPHINX_SETTINGS = ("rst_prolog", "rst_epilog", "version", "release", "extlinks")
@@ -45,14 +46,13 @@ class Needs:
         text += "\n".join(["", *texts(project and project.config, "rst_prolog", "rst_epilog")])
         included = self._included(project, name, text)
         whole = "\n".join((text, *included.values()))
-        generator = project.generator if project else UNKNOWN
         return replace(
             around,
-            generator=generator.name,
-            templates=generator.templates,
+            generator=(project.generator if project else UNKNOWN).name,
+            plugins=project.plugins if project else (),
             references=self._catalogue.references(name, whole),
             links=self._catalogue.links(name, dict.fromkeys(hrefs(whole))),
-            included=included,
+            included=included | (self._shortcodes(project, whole) if project else {}),
             variables=self._variables(project, whole) if project else {},
             docstrings=self._docstrings(whole),
         )
@@ -116,10 +116,19 @@ class Needs:
             for target in texts({"all": targets}, "all")
         ]
 
+    def _shortcodes(self, project: Project, text: str) -> dict[str, str]:
+        """The project's own templates for them, each under its name in braces."""
+        found = {}
+        for name in sorted({*_SHORTCODE.findall(text)}) if project.generator.shortcodes else ():
+            files = (project.name_of(place.format(name)) for place in project.generator.shortcodes)
+            if template := next(filter(None, map(self._tree.text, files)), None):
+                found[f"{{{name}}}"] = template
+        return found
+
     def _variables(self, project: Project, text: str) -> dict[str, Any]:
         """Only those that the page mentions, so that it changes with no other."""
         words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"\{[{%]([^{}]*)", text))))
-        if project.generator.anchors == "docutils":
+        if project.generator.has_roles:
             words.update(_SPHINX_SETTINGS, re.findall(r"(?:ifconfig::|\{ifconfig\}) +(\w+)", text))
         found: dict[str, Any] = {}
         for name, key in project.generator.variables.items() if words else ():

@@ -2,17 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sitefold._formats.configs import SCRIPTS, load_config, lookup, text, texts
+from sitefold._formats.configs import SCRIPTS, is_true, load_config, lookup, text, texts
 from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.javascript import relative_imports
 from sitefold._model.work import Notify
-from sitefold._software.generators import GENERATORS, Generator
+from sitefold._software.generators import GENERATORS, UNKNOWN, Generator
 from sitefold._sources.selection import DOCS_FOLDER, is_beside_the_docs, list_files
 from sitefold._sources.tree import Tree, folders_of
 
@@ -113,21 +113,33 @@ class Project:
         return not _is_outside(self.path_of(name)) or self.place_of(name) is not None
 
     @cached_property
+    def plugins(self) -> tuple[str, ...]:
+        listed = (
+            one for value in lookup(self.config, "plugins") for one in as_list(value) or [value]
+        )
+        return tuple(_names(listed)) if self.generator.takes_plugins else ()
+
+    @cached_property
     def languages(self) -> list[str]:
         """The codes that the config declares, in lower case."""
-        declared = lookup(self.config, *self.generator.languages_keys)
-        codes = (code for one in declared for code in as_dict(one) or as_list(one) or [one])
-        return [code.lower() for code in codes if isinstance(code, str)]
+        return [
+            code.lower() for code in _names(lookup(self.config, *self.generator.languages_keys))
+        ]
 
-    @property
+    @cached_property
     def language(self) -> str:
-        return text(self.config, *self.generator.language_keys).lower()
+        listed = (one for value in lookup(self.config, "**.languages") for one in as_list(value))
+        marked = [text(one, "locale") for one in listed if is_true(text(one, "default"))]
+        return next(iter(marked), text(self.config, *self.generator.language_keys)).lower()
 
 
 class Projects:
     def __init__(self, tree: Tree, files: Sequence[str], notify: Notify) -> None:
         """`files` are those that may be configs, or lie beside one."""
         self._tree, self._notify = tree, notify
+        self._by_folder: dict[str, Project | None] = {}
+        self.unknown = Project(UNKNOWN, tree, "", notify, config={})
+        """Stands in where no config is found."""
         folders = {"", *(folder for name in files for folder in folders_of(name))}
         ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
         self.all = [*filter(None, map(self._at, ordered))] if files else []
@@ -137,8 +149,11 @@ class Projects:
 
     def of(self, name: str) -> Project | None:
         """The innermost that has the file among its pages, or else anywhere."""
-        holders = [project for project in reversed(self.all) if project.holds(name)]
-        return next((one for one in holders if one.place_of(name)), holders[0] if holders else None)
+        if (folder := posixpath.dirname(name)) not in self._by_folder:
+            holders = [project for project in reversed(self.all) if project.holds(folder)]
+            with_pages = [project for project in holders if project.place_of(folder)]
+            self._by_folder[folder] = next(iter(with_pages or holders), None)
+        return self._by_folder[folder]
 
     def _is_about_the_folder(self, project: Project) -> bool:
         is_around_pages = not _is_outside(project.name_of(project.main))
@@ -162,9 +177,8 @@ class Projects:
         if source is None or not re.search(generator.sign, source):
             return None
         project = Project(generator, self._tree, root, self._notify, file)
-        project.config = config = _whole_config(project)
-        if "macros" in texts(config, "plugins") or lookup(config, "plugins.macros"):
-            project.generator = replace(generator, templates="jinja")
+        project.config = _whole_config(project)
+        project.generator = generator.with_plugins(project.plugins)
         has_pages = any((self._tree.root / project.name_of(one)).is_dir() for one in project.pages)
         return project if has_pages else None
 
@@ -194,6 +208,12 @@ def docs_folder(repository: Path) -> Path | None:
     if best := min(projects, key=rank, default=None):
         return tree.root / (best.root if best.generator.owns_root else best.name_of(best.main))
     return next((tree.root / one for one in ("docs", "doc") if (tree.root / one).is_dir()), None)
+
+
+def _names(values: Iterable[object]) -> list[str]:
+    """Each value is a name, a list of names, or a mapping from names to their settings."""
+    names = (name for one in values for name in as_dict(one) or as_list(one) or [one])
+    return [name for name in names if isinstance(name, str)]
 
 
 def _is_outside(path: str) -> bool:

@@ -24,7 +24,7 @@ _JEKYLL_STYLES = {
 
 def stem_of(name: str) -> str:
     stem, suffix = posixpath.splitext(name)
-    return stem if suffix.lower() in (*SUFFIXES, ".html") else name
+    return stem if suffix.lower() in (*SUFFIXES, ".html", ".txt", ".py") else name
 
 
 def index_rank(name: str) -> int:

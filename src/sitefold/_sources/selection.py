@@ -31,7 +31,8 @@ _NO_PAPER = re.compile(
     r"|(?:requirements[\w.-]*|robots|llms[\w-]*|CMakeLists)\.txt$)",
     re.IGNORECASE,
 )
-_NO_PAGE = re.compile(r"SUMMARY\.md|_(?:sidebar|navbar|coverpage|footer|404)\.md", re.IGNORECASE)
+_OF_DOCSIFY = re.compile(r"(?:^|/)_(?:navbar|coverpage|footer|404)\.md$", re.IGNORECASE)
+_OF_A_LIST = re.compile(r"\s*[-*+#\[<\d]")
 
 
 def list_files(tree: Tree, folder: str = "") -> Iterator[str]:
@@ -61,8 +62,14 @@ def _is_linked_in(tree: Tree, link: str) -> bool:
     return is_elsewhere and target.is_dir() and tree.is_in_repository(link)
 
 
-def is_page_name(name: str) -> bool:
-    return not _NO_PAGE.fullmatch(name.rpartition("/")[2])
+def is_navigation(name: str, tree: Tree) -> bool:
+    """A Summary.md may also be a page, about summaries or of its author's."""
+    if not CONTENTS_FILE.search(name):
+        return _OF_DOCSIFY.search(name) is not None
+    lines = [line for line in tree.page_text(name).splitlines() if line.strip()]
+    return 5 * sum(bool(_OF_A_LIST.match(line)) for line in lines) >= 4 * len(lines) and any(
+        "](" in line for line in lines
+    )
 
 
 def is_paper(name: str) -> bool:

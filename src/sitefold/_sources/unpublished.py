@@ -144,6 +144,7 @@ class ProjectRules:
     @cached_property
     def _named_folders(self) -> set[str]:
         paths = texts(self._project.config, "**.path", "**.id", "**.base")
+        paths.append(self._generator.translations)
         return {posixpath.normpath(path).partition("/")[0] for path in paths}
 
     def _is_unlisted(self, name: str) -> bool:

@@ -14,7 +14,8 @@ from sitefold._model.places import LONGEST_ANCHOR, Anchor, Places, sections
 _NAMED = r"""<(?:a|span|div)\s(?:[^<>]*?\s)?(?:id|name)=["']([^"']+)"""
 _ANCHOR_TAG = re.compile(_NAMED)
 _STATED_ID = re.compile(
-    r"\\?\{:?\s*(?:/\*\s*)?(?:\.[\w-]+\s+)*\\?\#([\w.:-]+)[^{}]*\}(?=[ #]*$)",
+    r"\\?\{:?\s*(?:/\*\s*)?(?:\.[\w-]+\s+)*\\?\#([\w.:-]+)[^{}\n]*\}(?=[ #]*$)"
+    r"|(?<= )\[#([A-Za-z][\w-]*)\]$",
     re.MULTILINE,
 )
 _TAGS_ONLY = re.compile(r"(?:\s*+<[^<>]*>)+\s*")
@@ -56,7 +57,7 @@ def without_heading_ids(markdown: str) -> tuple[str, dict[int, str]]:
         if found := _STATED_ID.search(markdown, span.start, span.end):
             start = span.start + len(markdown[span.start : found.start()].rstrip())
             edits.append((start, found.end(), ""))
-            ids |= {} if span.depth else {number: found[1]}
+            ids |= {} if span.depth else {number: found[1] or found[2]}
         number += not span.depth
     return splice(markdown, edits), ids
 

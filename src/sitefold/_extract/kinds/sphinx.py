@@ -29,6 +29,7 @@ _OBJECTS = re.compile(
     r".*(?:function|method|class|attribute|exception|type|option)|data|struct|union|member|var"
     r"|macro|enum\w*|envvar|confval|describe|object|property|decorator|concept"
 )
+_OF_ANY_OBJECT = {"noindex", "no-index", "module", "synopsis"}
 _VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
@@ -60,7 +61,8 @@ def read_directive(directive: Directive, around: Surroundings, gaps: Gaps) -> Re
     if _TITLED.fullmatch(name):
         return Reading(_bold(argument), content)
     # An extension's directive that is given no text makes its own.
-    is_bare = not content and (bool(options) or not argument) and not _OBJECTS.fullmatch(name)
+    has_options = bool(options.keys() - _OF_ANY_OBJECT)
+    is_bare = not content and (has_options or not argument) and not _OBJECTS.fullmatch(name)
     if _GENERATED.fullmatch(name) or (is_bare and "(" not in argument):
         return Reading(f"> {gaps.generated(f'{name} {argument}')}")
     return Reading(code_span(argument), content, defines=bool(argument))

@@ -26,6 +26,8 @@ _MARKS = {
 }
 _VIDEOS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vimeo.com/"}
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.IGNORECASE)
+_VERSION = re.compile(r"v?\d+(?:\.\w+)+")
+_ACTION = re.compile(r"""\{\{-?\s*(?:/\*[^{}]*\*/|\.Get\s+"?(?P<name>[\w-]+)"?)\s*-?\}\}""")
 _DATA = re.compile(r"""\{.*:\s*["'`][^"'`]*\w \w+ \w""", re.DOTALL)
 _LABELS = re.compile(r"""\blabel:\s*(["'])(.*?)\1""")
 _STRINGS = re.compile(r"""(["'])(.*?)\1""")
@@ -77,7 +79,10 @@ def holds_code(name: str, values: dict[str, str], content: str, *, is_shortcode:
     if not is_shortcode:
         return name in ("CodeBlock", "SyntaxHighlighter", "Mermaid")
     is_code_tab = is_tab(name) and "text" not in values and bool({"lang", "codelang"} & {*values})
-    return is_code_tab or _kind(name) in ("highlight", "mermaid", "codeblock", "code")
+    is_code = re.fullmatch("highlight|mermaid|code.*", _kind(name)) and not re.search(
+        r"\{\{<(?!/\*)", content
+    )
+    return is_code_tab or bool(is_code)
 
 
 def tab_labels(values: dict[str, str]) -> list[str]:
@@ -86,11 +91,17 @@ def tab_labels(values: dict[str, str]) -> list[str]:
     return [label for _, label in _LABELS.findall(listed) or _STRINGS.findall(listed)]
 
 
+def filled(template: str, values: dict[str, str]) -> str:
+    """A Hugo project's own shortcode, if its template does no more than print its parameters."""
+    text = _ACTION.sub(lambda found: values.get((found["name"] or "").lower(), ""), template)
+    return "" if re.search(r"\{\{|<(?:iframe|script|svg)", text) else text
+
+
 def write_code(it: Component, code: str) -> str:
     code = found[1].strip("\n") if (found := _TEMPLATE.fullmatch(code)) else code
     positional = () if is_tab(it.name) else ("0",)
-    language = it.literal("language", "lang", "codelang", *positional)
-    label = it.text(*_TITLES, "name", *({"0"} - {*positional}))
+    language = it.literal("language", "lang", "codelang", "type", *positional)
+    label = it.text(*_TITLES, "name", "file", "filename", *({"0"} - {*positional}))
     return panel(
         label, code_block(code.strip("\n"), language or "mermaid" * (it.kind == "mermaid"))
     )
@@ -140,7 +151,7 @@ def _callout(it: Component) -> str:
         return _icon(it)
     stated = (*(it.values.get(key, "") for key in _KINDS), *it.values)
     kind = next(filter(None, map(alert_kind, stated)), alert_kind(it.kind) or "NOTE")
-    title, content = it.text(*_TITLES, "1"), it.content or it.text(*_DESCRIPTIONS)
+    title, content = it.text(*_TITLES), _with_attributes(it, it.content)
     return alert(kind, title, content) if title or content else _other(it)
 
 
@@ -182,20 +193,29 @@ def _other(it: Component) -> str:
         title = title if "](" in title else f"[{title}]({link_destination(href)})"
     elif href:
         content += f"\n\n[{escape_inline(href)}]({link_destination(href)})"
-    said = [key for key in it.values if not _PRESENTATION.fullmatch(key) and key not in _TITLES]
-    prose = [
-        key for key in said if key in _DESCRIPTIONS or " " in it.literal(key) or key in it.markup
-    ]
-    # A table of options may be given as data, which is kept as it is written.
-    data = (it.values[key] for key in said if key not in prose and _DATA.match(it.values[key]))
-    blocks = [code_block(dedented(value[1:-1]), "js") for value in data]
-    body = "\n\n".join(filter(None, (*map(it.text, prose), *blocks, content)))
-    return panel(title, body) or _empty(it, [*filter(None, map(it.literal, said))])
+    return panel(title, _with_attributes(it, content)) or _empty(it)
 
 
-def _empty(it: Component, values: list[str]) -> str:
-    """Within a line and with a value, it is a badge such as `<Since v="2.0" />`."""
-    if it.is_in_line and values:
+def _said(it: Component) -> list[str]:
+    """The attributes that are neither for looks nor a title."""
+    return [key for key in it.values if not (_PRESENTATION.fullmatch(key) or key in _TITLES)]
+
+
+def _with_attributes(it: Component, content: str) -> str:
+    blocks = []
+    for key in _said(it):
+        if key in _DESCRIPTIONS or key in it.markup or " " in it.literal(key):
+            blocks.append(it.text(key))
+        elif _DATA.match(value := it.values[key]):
+            # A table of options may be given as data, which is kept as it is written.
+            blocks.append(code_block(dedented(value[1:-1]), "js"))
+    return "\n\n".join(filter(None, (*blocks, content)))
+
+
+def _empty(it: Component) -> str:
+    """Within a line, or with only a version, it is a badge such as `<Since v="2.0" />`."""
+    values = [*filter(None, map(it.literal, _said(it)))]
+    if values and (it.is_in_line or all(map(_VERSION.fullmatch, values))):
         return escape_inline(f"({it.name}: {', '.join(values)})")
     return it.gaps.generated(" ".join((it.name, *values)))
 

@@ -17,7 +17,7 @@ _RULE = re.compile(
     re.MULTILINE,
 )
 _DOCSTRING = re.compile(
-    r"^(?P<indent>[ \t]*+):::[ ]+(?P<name>[\w.:/-]+)[ ]*$"
+    r"^(?P<indent>[ \t]*+)(?:#+ )?:::[ ]+(?P<name>[\w.:/-]+)[ ]*$"
     r"(?:\n(?:[ ]*\n)?(?P=indent)[ \t]+[\w:-].*)*+",
     re.MULTILINE,
 )
@@ -29,7 +29,7 @@ _CLASSED = re.compile(
 )
 _INDENTED = re.compile(
     r"^(?P<indent>[ \t]*+)(?:(?:!!!|\?\?\?\+?)[ ]*(?P<name>[\w-]+)(?P<title>.*)"
-    r"|(?P<tab>===)[!+]*[ ]+(?P<label>\".*\")[ ]*$)"
+    r"|(?P<tab>===)[!+]*[ ]+(?P<label>\".*\"|\0+)[ ]*$)"
     r"(?P<body>(?:\n(?:[ \t]*+\n)*+(?P=indent)(?:[ ]{2}|\t).*)*+)",
     re.MULTILINE,
 )

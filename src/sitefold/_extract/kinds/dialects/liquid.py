@@ -118,7 +118,7 @@ class Template:
         nodes: list[_Node] = []
         opened: dict[str, list[tuple[int, _Node]]] = {}
         for node in self._tokens(text):
-            if not node.tag.startswith("end"):
+            if not re.match(r"end\w", node.tag):
                 opened.setdefault(node.tag, []).append((len(nodes), node))
                 nodes.append(node)
             elif opened.get(node.tag[3:]):
@@ -229,11 +229,13 @@ class Template:
 
     def _include(self, node: _Node) -> None:
         path = (node.arguments.split() or [""])[0].strip("\"'")
-        if (text := self._around.included.get(path)) is None:
-            return self._write(self._gaps.file(path))
         given = _PARAMETER.findall(node.arguments)
         parameters = {name: self._parameter(value) for name, value in given}
-        return self._run_with(self._parse(text.removesuffix("\n")), {"include": parameters})
+        if (text := self._around.included.get(path)) is None:
+            # A theme's callout or figure is given its words as parameters.
+            prose = (one for one in parameters.values() if isinstance(one, str) and " " in one)
+            return self._write(" ".join((self._gaps.file(path), *prose)))
+        return self._run_with(self._parse(text), {"include": parameters})
 
     def _parameter(self, value: str) -> Any:
         return value[1:-1].replace('\\"', '"') if value[0] == '"' else self._value_or_unknown(value)

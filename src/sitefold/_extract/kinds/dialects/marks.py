@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from sitefold._extract.kinds.dialects.layout import Source
+from sitefold._formats.commonmark import splice
 from sitefold._formats.sphinx import label_anchor
 
-_ATTRIBUTE = r"""(?:[.#][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
-ATTRIBUTES = (
-    rf"\{{(?::[ ]*+(?:[\w.#-]++[ ]*+(?![=\w]))*+|[ ]*+(?={_ATTRIBUTE}))(?:{_ATTRIBUTE}[ ]*+)*+\}}"
-)
+_ATTRIBUTE = r"""(?:(?:\.(?=[A-Za-z])|#)[\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
+ATTRIBUTES = rf"\{{:?[ ]*+(?:{_ATTRIBUTE}[ ]*+)++\}}"
 """An attribute list, such as `{: .note #id}` or `{ width="300" }`."""
 
 _UNSEEN = re.compile(
@@ -17,7 +16,7 @@ _UNSEEN = re.compile(
       ^[ ]{0,3}\[[^\[\]\n]*\]:[ ]*(?:\#|<>)[ ]+["'(].*(?:\n?(?![\s\S])|(?<=["')])[ ]*$)
     | ^[ ]{0,3}\[(?://|comment)\]:.*
     | ^(?:\[TOC\]|\[\[_?(?:toc|TOC)_?\]\]|(?:[-*]|1\.)[ ].*\n[ ]*\{:[ ]?toc\})[ ]*$
-    | \{::comment\}(?s:.*?)(?:\{:/(?:comment)?\}|\Z)
+    | \{::comment\}(?s:(?!\{::comment).)*?\{:/(?:comment)?\}
     | \{::(?:options|nomarkdown)[^{}]*\} | \{:/(?:nomarkdown)?\}
     """,
     re.VERBOSE | re.MULTILINE,
@@ -27,11 +26,14 @@ _LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
 _HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{ATTRIBUTES})[ ]*$)?", re.MULTILINE)
 # Elsewhere in a line, such braces are as likely a set or a formula.
 _ATTRIBUTE_LIST = re.compile(
+    r"(?P<math>\$\$[^$]*\$\$|\$[^$\n]+\$)|"
     rf"(?:^[ \t>]*+(?P<alone>{ATTRIBUTES})[ ]*$\n?"
-    rf"|(?<=[)\]*\0:])(?<!\$\0){ATTRIBUTES}|[ ]?(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})",
+    rf"|(?<=[)\]*\0:]){ATTRIBUTES}|[ ]?(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})",
     re.MULTILINE,
 )
 _ID = re.compile(r"[{:\s]#([\w:.-]+)")
+_AUTOREF = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,300})\]\[([\w. -]*)\]")
+_DEFINED = re.compile(r"^[ >]*\[([^\[\]\n]+)\]:", re.MULTILINE)
 
 Edit = tuple[int, int, str]
 
@@ -50,6 +52,21 @@ def labels(source: Source) -> Iterator[Edit]:
         yield *found.span(), f'<a id="{label_anchor(found[1])}"></a>'
 
 
+def without_autorefs(text: str) -> str:
+    """In MkDocs, `[text][package.name]` links to an object's docstring. Its text stays."""
+    defined = {label.lower() for label in _DEFINED.findall(text)}
+    found = _AUTOREF.finditer(Source(text).masked) if "][" in text else ()
+    edits = ((*one.span(), text[slice(*one.span(1))], one[2]) for one in found)
+    return splice(
+        text,
+        [
+            (start, end, words)
+            for start, end, words, label in edits
+            if (label or words).lower() not in defined and not label.isdigit()
+        ],
+    )
+
+
 def _attribute_lists(source: Source) -> Iterator[Edit]:
     """A heading keeps its id for now, in the one spelling that `markdown_places` reads."""
     heading_ends = set()
@@ -60,6 +77,8 @@ def _attribute_lists(source: Source) -> Iterator[Edit]:
             yield *heading.span("below"), f" {{#{named[1]}}}" if named else ""
     for found in _ATTRIBUTE_LIST.finditer(source.masked):
         named = _ID.search(found[0])
+        if found["math"]:
+            continue
         if not named:
             yield *found.span(), ""
         elif found.end() not in heading_ends:

@@ -9,6 +9,7 @@ from sitefold._extract.kinds.dialects.expressions import NeedsCode, evaluate, sh
 from sitefold._extract.kinds.dialects.layout import Source
 from sitefold._extract.kinds.dialects.tags import BRACES
 from sitefold._extract.kinds.gaps import Gaps
+from sitefold._formats.commonmark import splice
 from sitefold._formats.includes import imported_files
 from sitefold._formats.javascript import constants
 from sitefold._formats.markdown import escape_inline
@@ -44,9 +45,8 @@ class Scope:
     def read(self, text: str) -> None:
         if "import" not in text and "export" not in text:
             return
-        source = Source(text.replace("```mdx-code-block", "").replace("\r", ""))
         program = "\n".join(text[start:end] for start, end in statements(Source(text), is_mdx=True))
-        self.files = imported_files(source.text)
+        self.files = imported_files(program)
         self.imported = set(
             re.findall(r"[\w$]+", " ".join(re.findall(r"import([^'\"]*)", program)))
         )
@@ -62,6 +62,14 @@ class Scope:
             return None
         is_absent = value is None and expression.startswith("props.")
         return shown(value) if is_absent or isinstance(value, str | int) else None
+
+
+def unfenced(text: str) -> str:
+    """Docusaurus takes away a fence of "mdx-code-block", which hides JSX from other tools."""
+    fences = Source(text).fences if "mdx-code-block" in text else ()
+    return splice(
+        text, [(a, b, body[1:]) for a, b, info, body in fences if info == "mdx-code-block"]
+    )
 
 
 def statements(source: Source, *, is_mdx: bool) -> Iterator[tuple[int, int]]:

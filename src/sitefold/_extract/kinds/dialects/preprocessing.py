@@ -10,7 +10,8 @@ from sitefold._extract.kinds.dialects.liquid import Template
 from sitefold._extract.kinds.gaps import Gaps
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._formats.commonmark import splice
-from sitefold._formats.data import as_dict
+from sitefold._formats.configs import text as setting, texts
+from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.includes import (
     Include,
@@ -18,16 +19,14 @@ from sitefold._formats.includes import (
     with_single_snippets,
     without_snippet_markers,
 )
-from sitefold._formats.markdown import code_block
+from sitefold._formats.markdown import code_block, escape_inline, link_destination
 from sitefold._formats.source_links import TEMPLATE_LINK, plain_link
 from sitefold._model.surroundings import Surroundings
 from sitefold._software.generators import UNKNOWN, Generator
 
-_COMMENT = re.compile(
-    r"\{(?:%-?|\{[<%])\s*comment\s*(?:-?%|[>%]\})\}.*?"
-    r"(?:\{(?:%-?\s*end|\{[<%]\s*/\s*)comment\s*(?:-?%|[>%]\})\}|\Z)",
-    re.DOTALL,
-)
+_COMMENT_OPENS = r"\{(?:%-?|\{[<%])\s*comment\s*(?:[>%]\}|-?%)\}"
+_COMMENT_CLOSES = r"\{(?:%-?\s*end|\{[<%]\s*/\s*)comment\s*(?:[>%]\}|-?%)\}"
+_COMMENT = re.compile(rf"{_COMMENT_OPENS}(?:(?!{_COMMENT_OPENS}).)*?{_COMMENT_CLOSES}", re.DOTALL)
 _RAW = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
 _VARIABLE = re.compile(
     r"""\{\{\s*(?P<name>\$?[\w.-]+)\s*\}\}
@@ -47,7 +46,7 @@ class Preprocessor:
         self, generator: Generator, around: Surroundings, page: Mapping[str, Any], gaps: Gaps
     ) -> None:
         self._generator, self._around, self._page, self._gaps = generator, around, page, gaps
-        self._templates = around.templates or generator.templates
+        self._templates = generator.templates
         self._characters = 0
 
     def __call__(self, text: str) -> str:
@@ -55,6 +54,7 @@ class Preprocessor:
             text = without_snippet_markers(text)
         if self._around.generator or self._around.included:
             text = self._with_includes(text, ())
+        text = _hero(self._page) + text
         if "{" not in text:
             return text
         is_jinja = self._templates == "jinja" and self._page.get("render_macros") != "false"
@@ -91,7 +91,10 @@ class Preprocessor:
         except NeedsCode:
             value = ""
         self._count(value)
-        return value or found[0]
+        around = found.string[max(found.start() - 1, 0) : found.end() + 1]
+        is_paragraph = around.strip("\n") == found[0] and self._generator.name != UNKNOWN.name
+        # Alone on its line, it is for a hook or a plugin to fill.
+        return value or (self._gaps.generated(name) if is_paragraph else found[0])
 
     def _count(self, text: str) -> None:
         self._characters += len(text) + 100
@@ -120,7 +123,10 @@ class Preprocessor:
         is_there = include.path in self._around.included
         if not source.is_in_fence(include.start):
             return not (is_there and include.syntax == "mdbook")
-        return include.language is not None or not (is_there or self._generator is not UNKNOWN)
+        if include.language is not None:
+            return True
+        is_template = include.syntax in ("quoted", "liquid") and include.path.endswith(".html")
+        return self._generator is UNKNOWN and (is_template or not is_there)
 
     def _text(self, include: Include, within: tuple[str, ...]) -> str:
         whole, key = self._around.included.get(include.path), include.path + include.rest
@@ -133,6 +139,26 @@ class Preprocessor:
             return code_block(text, include.language)
         text = split_front_matter(text)[1] if include.path.endswith("md") else text
         return self._with_includes(text, (*within, key))
+
+
+def _hero(page: Mapping[str, Any]) -> str:
+    """The home page of VitePress or Starlight is written in its front matter."""
+    if not as_dict(page.get("hero")):
+        return ""
+
+    def linked(item: object, key: str) -> str:
+        words, link = escape_inline(setting(item, key)), setting(item, "link")
+        return f"[{words}]({link_destination(link)})" if link else words
+
+    name = escape_inline(setting(page, "hero.name"))
+    actions = (linked(one, "text") for one in as_list(page["hero"].get("actions")))
+    features = (
+        f"{linked(one, 'title')}: {setting(one, 'details')}"
+        for one in as_list(page.get("features"))
+    )
+    lists = ("\n".join(f"- {item}" for item in items) for items in (actions, features))
+    blocks = (name and f"# {name}", *texts(page, "hero.title", "hero.text", "hero.tagline"), *lists)
+    return "".join(f"{block}\n\n" for block in blocks if block)
 
 
 def _outside_code(

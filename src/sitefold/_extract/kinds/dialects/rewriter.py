@@ -11,7 +11,7 @@ from sitefold._extract.kinds.dialects.chunks import CHUNK, write_chunk
 from sitefold._extract.kinds.dialects.components import Component
 from sitefold._extract.kinds.dialects.containers import DOCSTRING, HIDDEN, containers
 from sitefold._extract.kinds.dialects.layout import Source, dedented, without_indented_code
-from sitefold._extract.kinds.dialects.marks import labels, marks
+from sitefold._extract.kinds.dialects.marks import labels, marks, without_autorefs
 from sitefold._extract.kinds.dialects.preprocessing import Preprocessor
 from sitefold._extract.kinds.dialects.tags import Tag, paired_tags
 from sitefold._extract.kinds.gaps import OPENING, Gaps
@@ -33,10 +33,12 @@ _ISLANDS = re.compile(r"table|p|h[1-6]|[uod]l|picture|pre|blockquote")
 _MARKDOWN_INSIDE = re.compile(r"```|\]\(|\*\*|`|<[A-Z]|=\{")
 _JSX_VALUE = re.compile(r"\{[\s(]*(<.*>)[\s)]*\}", re.DOTALL)
 _GAP_LINE = re.compile(rf"^[ \t>]*+({re.escape(OPENING)}.*\.\])[ ]*$", re.MULTILINE)
-_GAP = rf"{re.escape(OPENING)}[^\n]{{1,300}}?\.\]"
+_GAP = rf"(?>{re.escape(OPENING)}[^\n]{{1,300}}?\.\])"
 _GAP_IN_ADDRESS = re.compile(
     rf"!?\[((?:[^\[\]]|{_GAP}){{0,500}})\]\((\S{{0,500}}?(?:{_GAP}\S{{0,500}}?){{1,3}})\)"
 )
+_GAP_IN_DEFINITION = re.compile(rf"^(\[[^\[\]\n]+\]:) *\S*?{_GAP}.*", re.MULTILINE)
+_IN_ADDRESS = re.compile(r"\](?:\(|: +)\S*\Z")
 
 _Construct = tuple[int, int, Callable[[], str], bool]
 """Start, end, its writer, and whether it may stand within a line."""
@@ -49,7 +51,7 @@ class Rewriter:
         self, around: Surroundings, *, is_mdx: bool, reads_html: bool, is_html: bool = False
     ) -> None:
         self._around = around
-        self._generator = generator_named(around.generator)
+        self._generator = generator_named(around.generator).with_plugins(around.plugins)
         self._is_mdx = is_mdx or self._generator.is_mdx
         self._reads_html = reads_html
         self._is_html = is_html
@@ -67,15 +69,17 @@ class Rewriter:
         else:
             text = self._file(text, {"frontMatter": fields, "frontmatter": fields})
         text = preprocessor.unescaped(text)
+        text = without_autorefs(text) if self._generator.takes_plugins else text
         text = _with_gaps_set_apart(text) if self.gaps.names else text
         return rewrite_links(text, self._located) if self._around.links else text
 
-    def _located(self, href: str, is_image: bool) -> str:
+    def _located(self, href: str, is_image: bool) -> str | None:
         links, (path, mark, fragment) = self._around.links, href.partition("#")
-        return links[path] + mark + fragment if path in links else links.get(href, href)
+        return (links[path] + mark + fragment if links.get(path) else links.get(href, href)) or None
 
     def _file(self, text: str, variables: dict[str, Any]) -> str:
         """A page or a partial, each of which has names of its own."""
+        text = mdx.unfenced(text)
         outer, self._scope = self._scope, mdx.Scope(variables)
         self._scope.read(text)
         text = self._rewrite(text)
@@ -118,9 +122,7 @@ class Rewriter:
         for start, end, name, title, content in containers(source):
             yield start, end, partial(self._container, name, title, content), False
         for start, end, info, body in source.fences:
-            if info == "mdx-code-block":
-                yield start, end, partial(self._inner, dedented(body)), False
-            elif found := CHUNK.fullmatch(info):
+            if found := CHUNK.fullmatch(info):
                 write = partial(write_chunk, found[1], found[2], dedented(body), self.gaps)
                 yield start, end, write, False
             elif found := _DIRECTIVE.fullmatch(info):
@@ -145,7 +147,7 @@ class Rewriter:
             if (code := text[slice(*found.span(2))]).startswith("`") and "\n\n" not in code:
                 role = partial(read_role, found[1], code.strip("`"), self._around)
                 yield *found.span(), role, True
-        for start, end, rest in marks(source, is_myst=self._generator.anchors == "docutils"):
+        for start, end, rest in marks(source, is_myst=self._generator.has_roles):
             yield start, end, partial(str, rest), True
 
     def _container(self, name: str, title: str, content: str) -> str:
@@ -191,11 +193,15 @@ class Rewriter:
         content = dedented(source.text[tag.content_start : tag.content_end])
         if tag.name in self._scope.files:
             return self._partial(tag, values, content)
+        template = self._around.included.get(f"{{{tag.name}}}") if not content else None
+        if template and (filled := components.filled(template, values)):
+            return self._inner(dedented(filled))
         if components.is_tab(tag.name) and self._labels:
             values = {"label": self._labels.pop(0)} | values
         written = {name: _JSX_VALUE.fullmatch(value) for name, value in values.items()}
         markup = {name: self._inner(found[1]) for name, found in written.items() if found}
-        is_in_line = source.is_in_line(tag.start, tag.end)
+        before = source.text[max(tag.start - 300, 0) : tag.start]
+        is_in_line = source.is_in_line(tag.start, tag.end) and not _IN_ADDRESS.search(before)
         it = Component(tag.name, values, "", is_in_line, self.gaps, markup)
         if content and components.holds_code(
             tag.name, values, content, is_shortcode=tag.is_shortcode
@@ -266,6 +272,8 @@ def _outermost(construct: _Construct) -> tuple[int, int]:
 
 def _with_gaps_set_apart(text: str) -> str:
     """As a quotation, a gap stands out, and is never taken for the page's description."""
+    # Such an address is taken out later, and its links keep their text.
+    text = _GAP_IN_DEFINITION.sub(r"\1 about:blank", text)
     text = _GAP_IN_ADDRESS.sub(r"\1 (\2)", text)
     source = Source(text)
     spans = (found.span(1) for found in _GAP_LINE.finditer(source.masked))

@@ -16,7 +16,7 @@ BRACES = r"\{[^{}]*+\}"
 for _ in range(16):
     BRACES = rf"\{{(?:[^{{}}]++|{BRACES})*+\}}"
 _VALUE = rf"""(?:"[^"]*+"|'[^']*+'|{BRACES}|(?:[^\s"'<>{{}}/]|/(?!>))++)"""
-_PARAMETERS = r"""(?P<attributes>(?:"[^"\n]*+"|[^{}]){0,3000}?)"""
+_PARAMETERS = r"""(?P<attributes>(?>"[^"\n]*+"|[^{}]){0,3000}?)"""
 _JSX = (
     rf"<(?P<end>/)?(?P<name>[A-Za-z][\w.-]*+)"
     rf"(?P<attributes>(?:\s++(?:[\w:@#.-]++(?:\s*=\s*{_VALUE})?|{BRACES}))*+)\s*+(?P<void>/)?>"

@@ -1,0 +1,209 @@
+"""What a source's own tools would not publish stays out, and the report says why."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.builds import build, contents, corpus
+from tests.support.repositories import commit, doc, git, write
+from tests.support.site import page
+from tests.support.systems import needs_posix
+
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+HUSH = doc("Plans", "HUSH")
+HUGO, JEKYLL = {"hugo.toml": "baseURL = '/'"}, {"_config.yml": "title: Tide"}
+ENGLISH = "This is the page that tells you how to set the timer and what to do with it. " * 4
+GERMAN = "Diese Seite erklärt, wie man den Zeitgeber stellt und was danach geschieht. " * 4
+
+
+def reasons(report):
+    return {entry.url: entry.reason.value for entry in report.urls}
+
+
+def is_leaked():
+    return any(b"HUSH" in content for content in contents().values())
+
+
+def hushed(fields):
+    return doc("Plans", "HUSH", fields)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "config"),
+    [
+        ("docs/x.md", hushed("draft: true"), {}),
+        ("docs/x.mdx", hushed("Draft: 'True' # for now").replace("\n", "\r\n"), {}),
+        ("docs/x.md", f"\ufeff+++\ndraft = true\n+++\n{HUSH}", {}),
+        ("docs/x.md", hushed("published: false"), {}),
+        ("docs/x.md", hushed("unlisted: true"), {}),
+        ("_drafts/x.md", HUSH, {}),
+        ("docs/in/x.md", HUSH, {"mkdocs.yml": "draft_docs: |\n  *.md\n  !/a.md"}),
+        ("docs/x.ipynb", '{"cells": []}', {"mkdocs.yml": "exclude_docs: '*.ipynb'"}),
+        (
+            "docs/in/x.md",
+            HUSH,
+            {"docs/conf.py": "exclude_patterns = []\nexclude_patterns += ['in']"},
+        ),
+        (
+            "docs/x.md",
+            HUSH,
+            {"docs/.vitepress/config.mts": "export default {srcExclude: ['**/x.md']}"},
+        ),
+        ("notes/x.md", HUSH, {"_config.yml": "exclude: [notes/]"}),
+        (
+            "in/x.md",
+            HUSH,
+            {"_config.yml": "defaults: [{scope: {path: in}, values: {published: false}}]"},
+        ),
+        ("_posts/2099-01-01-x.md", hushed("a: b"), JEKYLL),
+        ("content/x.md", hushed("publishDate: 2099-01-01"), HUGO),
+        ("content/x.html", "---\ndraft: true\n---\n<p>HUSH</p>", HUGO),
+        (
+            "content/in/x.md",
+            HUSH,
+            HUGO | {"content/in/_index.md": hushed("cascade: {draft: true}")},
+        ),
+        ("content/x.md", HUSH, {"hugo.toml": "baseURL = '/'\nignoreFiles = ['x\\.md$']"}),
+        ("content/x.md", HUSH, {"config.toml": "base_url = '/'\nignored_content = ['*{x,y}.md']"}),
+    ],
+)
+def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
+    first = "content/a.md" if name.startswith("content") else "docs/a.md"
+    report = build(write({**config, name: text, first: doc("A", f"[More](../{name})")}))
+    assert (reasons(report)[name], set(corpus()), is_leaked()) == ("draft", {first}, False)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"x.md": hushed("draft: false\npublished: 2020-01-01")},
+        {"x.md": hushed("date: 2099-01-01"), **JEKYLL},
+        {"_posts/2099-01-01-x.md": hushed("a: b"), "_config.yml": "future: true"},
+        {"in/x.md": HUSH, "conf.py": "exclude_patterns = ['*.md']"},
+        {"x.md": HUSH, "mkdocs.yml": "site_name: Tide", "docs/a.md": doc("A")},
+        {
+            "api/x.md": HUSH,
+            "docusaurus.config.js": "export default {plugins: [['d', {path: 'api'}]]}",
+        },
+        {"_api/x.md": HUSH, "_config.yml": "collections: [api]"},
+        {"methods/Summary.md": HUSH},
+    ],
+)
+def test_what_only_looks_unpublished_is_published(files):
+    build(write({"docs/b.rst": "B\n===\n\nText.", **files}))
+    assert next(iter(files)) in corpus()
+
+
+def test_keep_brings_a_file_back_and_a_named_folder_is_read():
+    write({"mkdocs.yml": "exclude_docs: in/", "docs/in/x.md": HUSH, "docs/a.md": doc("A")})
+    write({"docs/y.md": doc("Y", fields="draft: true")})
+    assert build("tide/docs", "one").pages == 1
+    assert build("tide/docs", "two", keep=["y\\.md"]).pages == 2
+    assert build("tide/docs/in", "three").pages == 1
+
+
+@needs_git
+@pytest.mark.parametrize("has_git", [True, False])
+def test_what_git_ignores_stays_out(has_git, monkeypatch):
+    files = {".gitignore": "private/\n*.local.md", "docs/.gitignore": "/mine.md\n!b.local.md"}
+    files |= dict.fromkeys(("docs/mine.md", "docs/a.local.md", "docs/private/pay.csv"), HUSH)
+    write({**files, "docs/a.md": doc("A", "[Pay](private/pay.csv)"), "docs/b.local.md": doc("B")})
+    commit()
+    if not has_git:
+        monkeypatch.setenv("PATH", "")
+    found = reasons(build("tide/docs"))
+    assert {found[name] for name in ("mine.md", "a.local.md", "private/pay.csv")} == {"git_ignored"}
+    assert (set(corpus()), is_leaked()) == ({"a.md", "b.local.md"}, False)
+    assert not any(b"mine.md" in content for content in contents().values())
+
+
+@needs_git
+@pytest.mark.parametrize("rule", ["site/", "site/*", "*.html"])
+def test_a_named_folder_that_git_ignores_is_read(rule):
+    write({".gitignore": rule, "site/index.html": page("Home"), "site/a/index.html": page("A")})
+    commit()
+    assert build("tide/site").pages == 2
+
+
+@needs_git
+def test_a_tracked_file_is_published_whatever_pattern_matches_it():
+    write({"a.md": doc("A"), "b.md": doc("B")})
+    commit()
+    assert build(write({".gitignore": "a.md"})).pages == 2
+
+
+@needs_git
+def test_an_include_reaches_only_the_tracked_files_above_the_folder():
+    write(
+        {"src/a.py": "tracked()", "docs/a.md": doc("A", "\n\n{* ../src/a.py *}\n\n{* ../b.py *}")}
+    )
+    commit()
+    write({"b.py": "HUSH"})
+    build("tide/docs")
+    assert (
+        "```py\ntracked()\n```\n\n> [Missing here: the file `../b.py`" in corpus()["a.md"]["text"]
+    )
+
+
+@needs_git
+@needs_posix
+def test_no_file_is_passed_over_in_silence():
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'1' * 64}\nsize 9\n"
+    write(
+        {
+            "README.md": doc("Tide"),
+            "more/b.md": doc("B"),
+            "docs/a.adoc": "= A",
+            "docs/c.md": pointer,
+        }
+    )
+    for link, target in {"index.md": "../README.md", "more": "../more", "d.md": "../d.md"}.items():
+        Path("tide/docs", link).symlink_to(target)
+    commit()
+    git("update-index", "--add", "--cacheinfo", f"160000,{'2' * 40},docs/api")
+    write({"d.md": HUSH})
+    notices = []
+    found = reasons(build("tide/docs", notify=notices.append))
+    assert set(corpus()) == {"index.md", "more/b.md"}
+    assert (found["a.adoc"], found["c.md"]) == ("unsupported_type",) * 2
+    assert (found["api/"], found["d.md"]) == ("out_of_scope",) * 2
+    assert all(word in " ".join(notices) for word in ("AsciiDoc", "LFS", "submodule", "link"))
+
+
+def test_a_folder_of_documents_has_its_text_files_read_and_the_rest_reported():
+    found = reasons(build(write({"a.md": doc("A"), "b.txt": ENGLISH, "c.vsdx": "?"})))
+    assert (found["b.txt"], found["c.vsdx"]) == ("published", "unsupported_type")
+
+
+@pytest.mark.parametrize(
+    ("main", "other", "config"),
+    [
+        ("docs/en/a.md", "docs/pt-BR/a.md", {}),
+        ("docs/a.md", "docs/de/a.md", {}),
+        ("README.md", "README.de.md", {}),
+        ("content/de/a.md", "content/en/a.md", {"hugo.toml": "defaultContentLanguage = 'de'"}),
+        ("docs/a.md", "i18n/de/docs/a.md", {"docusaurus.config.js": ""}),
+        (
+            "versioned_docs/version-2/a.md",
+            "docs/a.md",
+            {"docusaurus.config.js": "", "versions.json": '["2"]'},
+        ),
+    ],
+)
+def test_one_language_and_one_version_are_published(main, other, config):
+    report = build(write({main: doc("A", ENGLISH), other: doc("B", GERMAN), **config}))
+    assert (set(corpus()), reasons(report)[other]) == ({main}, "other_variant")
+    assert build("tide", all_variants=True).pages == 2
+
+
+@pytest.mark.parametrize("other", ["docs/cs/a.md", "docs/it/a.md", "docs/a_id.md"])
+def test_a_name_alone_makes_no_translation(other):
+    assert build(write({"docs/a.md": doc("A", ENGLISH), other: doc("B", ENGLISH)})).pages == 2
+
+
+def test_what_lies_outside_a_site_s_pages_is_no_page():
+    files = {"README.md": doc("Building"), "themes/x/a.md": doc("X"), "content/a.md": doc("A")}
+    found = reasons(build(write(HUGO | files)))
+    assert (found["README.md"], found["themes/x/a.md"]) == ("not_a_page",) * 2
+    assert Path("dist/content/a.md").exists()

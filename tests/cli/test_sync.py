@@ -72,7 +72,7 @@ def test_each_dependency_gets_a_manual_and_a_second_sync_writes_nothing(project,
     ("what", "text"),
     [
         ("kiln.fire", "def fire(degrees: int = 900) -> None"),
-        ("k.fire()", "cone bends"),
+        ("k.fire()", "Nothing is called k.fire(). This is kiln.fire"),
         ("Pit.vent", "embers"),
         ("vent", "You may also mean: kiln.ovens.Pit.vent"),
         ("api/kiln.ovens.Oven#kiln.ovens.Oven.vent", "fumes"),

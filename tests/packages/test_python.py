@@ -72,6 +72,11 @@ def test_a_compiled_text_is_not_given_to_a_namesake():
     assert symbols["kiln.B"].members["close"].doc == ""
 
 
+def test_a_compiled_module_without_a_stub_says_so():
+    (page,) = Reference(api_of({"__init__.py": "", "fast.cpython-312-darwin.so": b""})).pages()
+    assert page.title == "kiln.fast" and "has no stub" in page.markdown
+
+
 def test_what_is_public():
     write_files("site-packages", {"clay/__init__.py": "def wedge(): ...\ndef knead(): ..."})
     files = {

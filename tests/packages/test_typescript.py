@@ -76,6 +76,24 @@ def test_entry_points_and_the_types_that_signatures_name():
     ]
 
 
+def test_one_module_may_be_declared_in_several_files():
+    files = {
+        "index.d.ts": "/// <reference path='a' />\ndeclare module 'glaze' { class B { b: 1 } }",
+        "a.d.ts": "declare module 'glaze' { class A extends B {} }",
+    }
+    assert {"A.b", "B.b"} <= Reference(api_of(files)).names().keys()
+
+
+def test_an_addition_to_another_package_does_not_hide_it():
+    install_npm("slip", "1.0.0", {"index.d.ts": f"{DIP}export function dip(): void;"})
+    index = "export { dip } from 'slip';\ndeclare module 'slip' { interface Extra {} }"
+    assert list(symbols_of({"index.d.ts": index})) == ["dip"]
+
+
+def test_without_exports_the_files_at_the_top_are_entry_points():
+    assert list(symbols_of({"tools.d.ts": "export function dip(): void;"})) == ["dip"]
+
+
 def test_types_come_from_other_packages_and_from_additions_to_a_module():
     install_npm(
         "@types/core", "1.0.0", {"index.d.ts": f"export interface Pot {{\n{DIP}dip(): 1 }}"}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import griffe
 
@@ -13,19 +13,21 @@ from sitefold._packages.python_source import Binding, Form, PythonSource
 from sitefold._packages.symbols import Api, Module, Symbol, is_internal
 
 _NOT_FOR_IMPORT = re.compile(r"tests|test_(?!util|help|client)\w+|conftest")
+_COMPILED = "This module is compiled and has no stub, so its names cannot be read from its files."
 _CONSTRUCTORS = ("__init__", "__new__")
 
 
 def read_python(roots: Sequence[Path], files: Sequence[str]) -> Api:
     """`files` are the package's own, from the first root. Its imports may lead into any root."""
-    paths = {_module_path(file) for file in files if file.endswith((".py", ".pyi"))}
-    paths = {path for path in paths if all(map(_is_public_module, path.split(".")))}
+    paths = _public_modules(files, (".py", ".pyi"))
     packages = {_module_path(file) for file in files if "/__init__.py" in file}
     reader = PythonReader(PythonSource(roots), CompiledDocstrings(roots[0], files))
     own = {_module_path(file).partition(".")[0] for file in files}
     order = sorted(paths, key=lambda p: (is_internal(p), p not in packages, p.count("."), p))
     modules = [reader.module(path, own) for path in order]
     modules += [reader.unlisted(path) for path in order]
+    compiled = sorted(_public_modules(files, (".so", ".pyd")) - paths)
+    modules += [Module(path, _COMPILED, {}, is_internal=True) for path in compiled]
     return Api("python", modules, [str(file) for file in reader.source.unread])
 
 
@@ -66,8 +68,10 @@ class PythonReader:
         return Module(path, "", self._symbols_in(path, names), is_internal=True)
 
     def _symbols_in(self, path: str, names: Iterable[str]) -> dict[str, Symbol]:
-        found = ((name, self.source.in_module(path, name)) for name in names)
-        return {f"{path}.{name}": self.symbol(forms) for name, forms in found if forms}
+        """A definition's own name comes before any second name for it."""
+        found = [(name, forms) for name in names if (forms := self.source.in_module(path, name))]
+        found.sort(key=lambda pair: pair[0] != pair[1][0].name)
+        return {f"{path}.{name}": self.symbol(forms) for name, forms in found}
 
     def symbol(self, forms: Sequence[Form]) -> Symbol:
         # `except ImportError: name = None` must not hide the definition.
@@ -127,10 +131,16 @@ def _is_public(name: str) -> bool:
     return name.isidentifier() and not name.startswith("_")
 
 
+def _public_modules(files: Sequence[str], suffixes: tuple[str, ...]) -> set[str]:
+    paths = (_module_path(file) for file in files if file.endswith(suffixes))
+    return {path for path in paths if all(map(_is_public_module, path.split(".")))}
+
+
 def _is_public_module(name: str) -> bool:
     return _is_public(name) and not _NOT_FOR_IMPORT.fullmatch(name)
 
 
 def _module_path(file: str) -> str:
-    parts = PurePosixPath(file).with_suffix("").parts
+    """A compiled file has more than one suffix."""
+    parts = re.sub(r"\.[^/]*$", "", file).split("/")
     return ".".join(part.removesuffix("-stubs") for part in parts if part != "__init__")

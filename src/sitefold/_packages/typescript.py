@@ -67,7 +67,10 @@ class _Reader:
             symbol = self._symbol(found)
             if name == "default":
                 # Users choose its name, and most choose the declaration's or the module's.
-                name = field(found[0].node, "name").strip("_'\"") or path.rpartition("/")[2]
+                name = (
+                    field(found[0].node, "name").removesuffix("_default").strip("_")
+                    or path.rpartition("/")[2]
+                )
             yield name, symbol
             home = found[0].scope
             for used in _TYPE_NAME.findall(symbol.signature):
@@ -87,9 +90,13 @@ class _Reader:
             heads = list(dict.fromkeys(map(_head, [*declarations, *calls])))
             if more := len(heads[_MOST_OVERLOADS:]):
                 heads[_MOST_OVERLOADS:] = [f"// More overloads: {more}"]
+            docs = [symbol.doc, *(jsdoc_markdown(call.comment) for call in calls)]
+            if first.node.type == "variable_declarator" and len(symbol.bases) == 1:
+                # `const create: Creator` does not say how it is called, and its type may.
+                heads += [base.signature for base in symbol.bases if "(" in base.signature]
+                docs.append("" if any(docs) else symbol.bases[0].doc)
             symbol.signature = "\n".join(heads)
-            docs = dict.fromkeys([symbol.doc, *(jsdoc_markdown(call.comment) for call in calls)])
-            symbol.doc = "\n\n".join(filter(None, docs))
+            symbol.doc = "\n\n".join(filter(None, dict.fromkeys(docs)))
         return self._symbols[key]
 
     def _fill(self, symbol: Symbol, declarations: list[Declaration]) -> list[Declaration]:

@@ -14,11 +14,14 @@ from sitefold._packages.node_modules import Imports, declaration_file
 _WRAPPERS = ("export_statement", "ambient_declaration", "expression_statement")
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 _NAMESPACES = ("internal_module", "module")
+_MODULE_SYNTAX = ("import_statement", "export_statement")
 _WHOLE_MODULE = "*"
 _REFERENCE = re.compile(rb"""^/// *<reference +path=["']([^"']+)""", re.MULTILINE)
-# The grammar lacks these newer parts of the language, so they are read as their nearest old ones.
+# The grammar lacks these parts of the language, so they are read as the nearest that it has.
 _NEWER_SYNTAX = (
     (re.compile(rb"(?<=[<,/])(\s*+)(?:in out|in|out) (?=[A-Z]\w*+\s*+(?:extends|[=,>]))"), rb"\1"),
+    (re.compile(rb"(?m)^([ \t]*+(?:readonly )?)(abstract|using)(?=\??:)"), rb'\1"\2"'),
+    (re.compile(rb"export default function ?(?=[(<])"), b"export default function _"),
     (re.compile(rb"export type \*"), b"export *"),
     (re.compile(rb"""(?<!typeof )\bimport\(["'][^"'\n]*+["']\)\."""), b""),
 )
@@ -83,6 +86,8 @@ class Scope:
         self.assigned = ""
         """The name after `export =`."""
         self._source, self._outer = source, outer
+        self._whole = self
+        """The module of which it declares a part."""
         self._imported: dict[str, _Link] = {}
         self._exported: dict[str, _Link] = {}
         self._starred: list[str] = []
@@ -108,8 +113,9 @@ class Scope:
         """What a name means here."""
         head, *rest = dotted.split(".")
         found = self.declared.get(head) or self._follow(self._imported.get(head))
-        if not found and self._outer:
-            found = self._outer.find(head)
+        for around in (self._whole, self._outer):
+            if not found and around and around is not self:
+                found = around.find(head)
         for name in rest:
             found = [d for scope in namespaces(found) for d in scope.export(name)]
         return found
@@ -189,15 +195,19 @@ class Scope:
                     self._exported["default" if is_default else name] = _Link(self, "", name)
 
     def _read_module(self, specifier: str, node: Node) -> None:
-        """`declare module` describes a module, or adds to one of the package's files."""
-        if not specifier.startswith("."):
-            self._source.ambient.setdefault(specifier, self.inner(node))
-        elif module := self._source.module(specifier, self.path):
+        """`declare module` describes a module. In a file that is one, it adds to another."""
+        inner, ambient = self.inner(node), self._source.ambient
+        if not any(child.type in _MODULE_SYNTAX for child in self.node.children):
+            ambient.setdefault(specifier, inner)._take_in(inner)
+        elif specifier.startswith(".") and (module := self._source.module(specifier, self.path)):
             assigned = namespaces(module.declared.get(module.assigned, []))
-            target = next(iter(assigned), module)
-            for name, declarations in self.inner(node).declared.items():
-                target.declared.setdefault(name, []).extend(declarations)
-                target._exported.setdefault(name, _Link(target, "", name))
+            next(iter(assigned), module)._take_in(inner)
+
+    def _take_in(self, other: "Scope") -> None:
+        for name, declarations in other.declared.items() if other is not self else ():
+            self.declared.setdefault(name, []).extend(declarations)
+            self._exported.setdefault(name, _Link(self, "", name))
+        other._whole = self
 
 
 def namespaces(declarations: list[Declaration]) -> list[Scope]:

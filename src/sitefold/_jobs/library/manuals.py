@@ -208,12 +208,16 @@ def _by_address(folder: Path, what: str) -> _Places | None:
 
 
 def _by_name(folder: Path, what: str) -> _Places | None:
-    names = {} if "://" in what else PublicNames(folder).find(what)
-    if not names:
+    if "://" in what:
+        return None
+    table = PublicNames(folder)
+    certain = table.find(what)
+    if not (names := certain or table.guess(what)):
         return None
     first, *others = names
+    guessed = [] if certain else [f"Nothing is called {what}. This is {first}, which ends alike."]
     found = filter(None, (_by_address(folder, address) for address in names[first]))
-    return [place for places, _ in found for place in places], _also(others)
+    return [place for places, _ in found for place in places], guessed + _also(others)
 
 
 def _by_heading(folder: Path, what: str) -> _Places | None:

@@ -22,31 +22,37 @@ class PublicNames:
 
     def find(self, asked: str) -> dict[str, list[str]]:
         """The names that may be meant, the likeliest first, each with its addresses."""
-        name = asked.strip("` ").partition("(")[0].replace("#", ".")
-        if name in self._addresses:
-            return {name: self._addresses[name]}
-        if found := self._ending_in(name):
-            return found
-        # Code names a module or an object as it likes: np.argsort, res.download.
-        head, _, rest = name.partition(".")
-        return self._ending_in(rest) if rest and not self._knows(head) else {}
+        name = _bare(asked)
+        return {name: self._addresses[name]} if name in self._addresses else self._ending_in(name)
+
+    def guess(self, asked: str) -> dict[str, list[str]]:
+        """Code calls a module or an object what it likes: np.argsort, res.download."""
+        head, _, rest = _bare(asked).partition(".")
+        # A class's members are all in the table, and so are those of a module.
+        owner = f".{head}."
+        is_known = head[:1].isupper() or any(owner in f".{name}." for name in self._addresses)
+        return self._ending_in(rest) if rest and not is_known else {}
 
     def near(self, asked: str) -> list[str]:
-        owner, _, last = asked.rpartition(".")
-        siblings = tuple(f"{name}." for name in self.find(owner)) if owner else ()
+        owner, _, last = _bare(asked).rpartition(".")
+        ending = f".{owner.rpartition('.')[2]}.{last}".casefold()
+        if alike := [name for name in self._addresses if f".{name}".casefold().endswith(ending)]:
+            return alike[:_MOST_SUGGESTED]
+        owners = list(self.find(owner)) if owner else []
+        siblings = tuple(f"{name}." for name in owners)
         names = (name for name in self._addresses if name.startswith(siblings or ""))
         by_last = {name.rpartition(".")[2]: name for name in reversed(list(names))}
-        return [by_last[name] for name in get_close_matches(last[:200], by_last, _MOST_SUGGESTED)]
+        nearest = get_close_matches(last[:200], by_last, _MOST_SUGGESTED)
+        return [by_last[name] for name in nearest] or owners[:1]
 
     def _ending_in(self, name: str) -> dict[str, list[str]]:
         ending = f".{name}"
         found: dict[str, str] = {}
         for known in self._addresses:
-            if known.endswith(ending) or known == name:
+            if f".{known}".endswith(ending):
                 found.setdefault(self._addresses[known][0], known)
         return {known: self._addresses[known] for known in found.values()}
 
-    def _knows(self, head: str) -> bool:
-        """Whether it is a class or a package, whose members are all in the table."""
-        starts = f"{head}."
-        return head[:1].isupper() or any(name.startswith(starts) for name in self._addresses)
+
+def _bare(asked: str) -> str:
+    return asked.strip("` ").partition("(")[0].replace("#", ".")

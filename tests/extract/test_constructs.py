@@ -197,6 +197,11 @@ TABLES = {
         "<table><thead><tr><th>Name</thead><tr><td><p>f<p>Runs.<tr><td><p>g</table>",
         "**Name**\n\n- f\n\n  Runs.\n\n- g",
     ),
+    "bold-in-a-wrapper": ("<p><data><b>5€</b></data>each</p>", "<strong>5€</strong>each"),
+    "note-that-leads-back-to-a-block": (
+        "<p id=fnback>Set it<a href=#fn1>1</a> now.<p id=fn1><a href=#fnback>1</a> Or not.",
+        "Set it[^1] now.\n\n[^1]: Or not.",
+    ),
     "one-column": ("<table><tr><td><p>a</p><tr><td>b</table>", "a\n\nb"),
     "presentation": ('<table role="presentation"><tr><td>a<td>b</table>', "a\n\nb"),
 }
@@ -424,6 +429,11 @@ TEXT = {
 
 MEANING = {
     "sign-in-bold": ("<p><b>99.9%</b>uptime</p>", "<strong>99.9%</strong>uptime"),
+    "bold-in-a-wrapper": ("<p><data><b>5€</b></data>each</p>", "<strong>5€</strong>each"),
+    "note-that-leads-back-to-a-block": (
+        "<p id=fnback>Set it<a href=#fn1>1</a> now.<p id=fn1><a href=#fnback>1</a> Or not.",
+        "Set it[^1] now.\n\n[^1]: Or not.",
+    ),
     "one-column": ("<table><tr><th>Runs on<tr><td><p>BSD</table>", "| Runs on |\n| --- |\n| BSD |"),
     "nested-definitions": (
         "<dl><dt>mode<dd><dl><dt>fast<dd>Quick.<dt>slow<dd>Safe.</dl><dt>size<dd>Big.</dl>",

@@ -128,6 +128,22 @@ def test_a_box_that_only_some_pages_have_stays():
     assert "Allergens\n\nPeanuts" in pages[0].markdown
 
 
+@pytest.mark.parametrize(("suffix", "stays"), [(".pdf", True), (".html", False)])
+def test_links_beside_the_text_go_only_if_they_lead_to_pages(suffix, stays):
+    def box(number):
+        return "".join(f"<p><a href=/{number}/{n}{suffix}>Sheet {number}{n}</a>" for n in "abc")
+
+    pages = built([templated_page(n, after=f"<div>{box(n)}</div>") for n in range(12)])
+    assert ("Sheet 0a" in pages[0].markdown) == stays
+
+
+def test_pages_that_are_one_table_keep_it():
+    rows = "<tr><th>Cone<th>Notes<tr><td>{0}<td>{1}<tr><td>{0}b<td>{2}"
+    texts = ((n, paragraphs(1, 2 * n), paragraphs(1, 2 * n + 1)) for n in range(6))
+    pages = built([f"<title>{one[0]}</title><table>{rows.format(*one)}</table>" for one in texts])
+    assert "| Cone | Notes |" in pages[0].markdown
+
+
 def test_each_template_has_its_own_place():
     def shop(number):
         return (

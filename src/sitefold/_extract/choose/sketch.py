@@ -23,9 +23,8 @@ from sitefold._extract.tree import (
 )
 from sitefold._model.template import BODY, Box, Sketch, Trait
 
-_CONTAINERS = frozenset(
-    {"div", "main", "article", "section", "form", "center", "font", "table", "tbody", "tr", "td"}
-)
+_TABLE_PARTS = frozenset({"table", "tbody", "tr"})
+_CONTAINERS = _TABLE_PARTS | {"div", "main", "article", "section", "form", "center", "font", "td"}
 _BUTTONS = "button, a[href='#'], a[href^=javascript]"
 _LARGEST_FORM = 600
 """Some frameworks put the whole page in a form."""
@@ -45,7 +44,8 @@ def name_boxes(body: Element) -> dict[int, Element]:
             if (child.tag in _CONTAINERS or "-" in child.tag) and not _is_section(child):
                 seen[step := _step(child)] += 1
                 boxes.append((_hash(f"{name} {step} {seen[step]}"), child))
-    return dict(boxes[:_MOST_BOXES])
+    # Taken out of the page, part of a table would be a table no more.
+    return {name: box for name, box in boxes[:_MOST_BOXES] if box.tag not in _TABLE_PARTS}
 
 
 def _is_section(element: Element) -> bool:

@@ -7,6 +7,7 @@ from typing import Self
 from sitefold._extract.read.page import ParsedPage
 from sitefold._model.urls import site_of
 
+_FILE = re.compile(r"\.(?!s?html?|php|asp|jsp)[a-z]\w{1,3}$", re.IGNORECASE)
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)", re.IGNORECASE)
 
 
@@ -28,7 +29,8 @@ class Subject:
     def is_local(self, href: str) -> bool:
         """Whether a link may lead to a page of the same site."""
         host = _HOST.match(href)
-        return bool(href) and (not host or not self.sites or host[1].lower() in self.sites)
+        is_page = bool(href) and not _FILE.search(href, host.end() if host else 0)
+        return is_page and (not host or not self.sites or host[1].lower() in self.sites)
 
     @classmethod
     def of(cls, page: ParsedPage, title: str) -> Self:

@@ -1,7 +1,8 @@
 """Keep all of the content that a build has learnt, but for what is known to be the template's."""
 
+import re
 from collections.abc import Iterator
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress
 from operator import gt, mul
 
 from turbohtml import Element
@@ -27,6 +28,7 @@ _MENUS = (
     ".table-of-contents"
 )
 _NEIGHBOURS = "a:is([rel~=next], [rel~=prev], [rel~=previous], [accesskey=n], [accesskey=p])"
+_NEIGHBOURS_TEXT = re.compile(r"(?:Next|Previous|Up): .* (?:Next|Previous|Up): ", re.DOTALL)
 _LONGEST_NEIGHBOURS = 200
 # Real content repeats too: a sample, a warning, "Stability: 2", a table's header.
 _NEVER_TEMPLATE = "pre, dl, blockquote, summary, table:has(th), .math, [role=tabpanel], [role=note]"
@@ -49,7 +51,7 @@ def select_by_template(
     rules = {
         _REPEATED: page.repeats(),
         _TEASER: page.teasers(),
-        "navigation": page.menus(subject),
+        "navigation": chain(page.menus(), page.neighbours(), page.boxes_of_links(subject)),
         "a second copy": second_copies(layout, page.inside),
     }
     for reason, spans in rules.items():
@@ -138,8 +140,8 @@ class _Page:
         blocks = compress(range(len(self._keys)), self._among(self._template.teasers))
         return ((block, block + 1) for block in blocks)
 
-    def menus(self, subject: Subject) -> Iterator[Span]:
-        """Links that the site declares to be navigation, and boxes of links beside the core."""
+    def menus(self) -> Iterator[Span]:
+        """Links that the site declares to be navigation."""
         layout = self._layout
         for menu in layout.matches(_MENUS):
             # On a page of contents, the menu is the content.
@@ -150,21 +152,27 @@ class _Page:
                 is_content = 2 * layout.size_of(menu) > layout.size_of(self._core)
             if not is_content and self._link_share(menu) > 0.4:
                 yield layout.span_of(menu)
-        for block, _ in layout.spans(_NEIGHBOURS):
-            if layout.sizes[block] < _LONGEST_NEIGHBOURS and layout.link_shares[block] > 0.3:
-                yield block, block + 1
-        for part in self._beside_the_core():
-            element = layout.elements[part]
-            is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
-            start, end = layout.span_of(part)
-            is_title = end - start <= 2 and any(map(self._is_heading, range(start, end)))
-            if is_links and not is_title and element.select_one("h1") is None:
-                yield layout.span_of(part)
 
-    def _beside_the_core(self) -> Iterator[int]:
+    def neighbours(self) -> Iterator[Span]:
+        """Lines of links to the next page and the one before."""
+        layout = self._layout
+        declared = {block for block, _ in layout.spans(_NEIGHBOURS)}
+        for block, share in enumerate(layout.link_shares):
+            is_links = share > 0.3 and layout.sizes[block] < _LONGEST_NEIGHBOURS
+            if is_links and (block in declared or _NEIGHBOURS_TEXT.match(layout.texts[block])):
+                yield block, block + 1
+
+    def boxes_of_links(self, subject: Subject) -> Iterator[Span]:
+        """Beside the core, those that lead to other pages of the site."""
         layout = self._layout
         parts = beside(layout.elements[self._core], layout.elements[self._content])
-        return filter(None, map(layout.numbers.get, parts))
+        for part in filter(None, map(layout.numbers.get, parts)):
+            element = layout.elements[part]
+            is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
+            # One or two lines may be a title, or a field whose value is a link.
+            is_long = layout.ends[part] - layout.starts[part] > 2 or len(element.select("a")) > 2
+            if is_links and is_long and not element.matches("h1, :has(h1)"):
+                yield layout.span_of(part)
 
     def _link_share(self, element: int) -> float:
         layout = self._layout

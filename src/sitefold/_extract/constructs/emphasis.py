@@ -7,11 +7,12 @@ from itertools import takewhile
 from turbohtml import Element, Text
 
 from sitefold._extract.constructs.escapes import mid_line
-from sitefold._extract.tree import AFTER_TAG, ANY_BLOCK, HEADINGS, PIN, has_words, tag_of
+from sitefold._extract.tree import AFTER_TAG, ANY_BLOCK, HEADINGS, PIN, has_words, parent_of, tag_of
 
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
 _EMPHASIS = ", ".join(DELIMITERS)
+_WRITTEN = frozenset({*ANY_BLOCK.split(","), *DELIMITERS, "a", "code", "q", "sub", "sup"})
 DOUBLED_EMPHASIS = "strong strong, em em, del del"
 _REDUNDANT = (
     f"{DOUBLED_EMPHASIS}, :is({HEADINGS}) strong, "
@@ -23,6 +24,8 @@ def normalise_emphasis(root: Element) -> None:
     if root.select_one(f"{_EMPHASIS}, sup, sub") is None:
         return
     root.strip_tags(_REDUNDANT)
+    for element in root.select(_EMPHASIS):
+        _free_from_wrappers(element, root)
     for element in root.select(_EMPHASIS):
         before = element.previous_sibling
         if isinstance(before, Element) and before.tag == element.tag:
@@ -37,6 +40,14 @@ def normalise_emphasis(root: Element) -> None:
         else:
             _free_edge(element, at_end=False)
             _free_edge(element, at_end=True)
+
+
+def _free_from_wrappers(element: Element, root: Element) -> None:
+    """A tag that Markdown does not write would hide what touches the delimiters."""
+    while (parent := parent_of(element)) and parent != root and parent.tag not in _WRITTEN:
+        if parent.tag.startswith("_") or parent.select_one(ANY_BLOCK):
+            return
+        parent.unwrap()
 
 
 def _is_italic_code(element: Element) -> bool:

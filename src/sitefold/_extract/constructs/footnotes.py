@@ -70,7 +70,7 @@ def _lift_linked_notes(region: Region) -> Notes:
         fragment = unquote(attribute(link, "href").partition("#")[2])
         target = targets.get(fragment) or targets.get(f"user-content-{fragment}")
         note = None if fragment in way_back or target is None else _note_at(target, link)
-        if note is None:
+        if note is None or _leads_back(link, note, labels):
             continue
         if note not in labels:
             labels[note] = _free_label(text_of(link), notes)
@@ -107,6 +107,14 @@ def _note_at(target: Element, link: Element) -> Element | None:
     if note in link.ancestors or note == link or note.select_one(HEADINGS):
         return None
     return note if has_words(note.text) and len(note.text) < _LONGEST_NOTE else None
+
+
+def _leads_back(link: Element, target: Element, notes: dict[Element, str]) -> bool:
+    """Whether a link in a note leads to the very text that cites the note."""
+    own = next(
+        (notes[one] for one in link.ancestors if isinstance(one, Element) and one in notes), ""
+    )
+    return bool(own) and target.select_one(f"[note='{own}']") is not None
 
 
 def _free_label(shown: str, notes: Notes) -> str:

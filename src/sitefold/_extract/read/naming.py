@@ -136,6 +136,10 @@ class _Content(NamedTuple):
 
 
 def _put_first(root: Element, heading: Element) -> None:
+    # A bar for phones often shows the title a second time.
+    for h1 in list(islice(root.iter_elements("h1"), 2)):
+        if h1 != heading and h1.text == heading.text and _is_near_top(h1, root):
+            h1.extract()
     if heading.tag != "h1":
         _promote(root, heading)
     _demote_rivals(root, heading)

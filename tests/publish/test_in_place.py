@@ -201,6 +201,37 @@ def test_a_failure_is_no_deletion_even_without_the_state(serve):
     assert not Path("public/b.md").exists()
 
 
+@pytest.mark.parametrize(
+    ("place", "rules", "is_public"),
+    [
+        ("guide/", "AuthType Basic\r\n  require  valid-user\r\n", False),
+        ("guide/", "<IfModule a>\n<Limit GET POST>\nDeny from all\n</Limit>\n</IfModule>", False),
+        ("", '<Files "secret.*">\nRequire user ann\n</Files>', False),
+        ("", "<FilesMatch ^sec>\nRequire all denied\n</FilesMatch>", False),
+        ("guide/", "Require valid-user\n<Files secret.html>\nRequire all granted\n</Files>", True),
+        ("guide/", '# Require valid-user\n<FilesMatch "php$">\nDeny from all\n</FilesMatch>', True),
+        ("guide/", "<Limit POST>\nRequire valid-user\n</Limit>", True),
+        ("", "Require valid-user", True),
+    ],
+)
+def test_what_the_server_keeps_behind_a_password_stays_out(place, rules, is_public):
+    write(OWN | {"index.html": page("Notes", links=["guide/a/secret.html"])})
+    write({"guide/a/secret.html": page("Salaries")})
+    publish()
+    write({f"{place}.htaccess": rules})
+    publish()
+    assert ("Salaries" in read("llms-full.txt")) == is_public
+    assert Path("public/guide/a/secret.md").exists() == is_public
+
+
+def test_an_ignored_element_is_in_no_twin():
+    body = "<p>Open the gate.</p><p data-markdown-ignore>Press the green button.</p>"
+    write(OWN | {"about.html": page("About", body)})
+    publish()
+    assert "the gate" in read("about.md")
+    assert "green button" not in read("about.md") + read("llms.txt") + read("llms-full.txt")
+
+
 def test_pages_behind_a_login_need_public(serve):
     site = serve(hub("a"))
     with pytest.raises(sitefold.UsageError, match="--public"):

@@ -33,6 +33,7 @@ class Reason(StrEnum):
     TOO_SHORT = "too_short"
     UNLINKED = "unlinked"
     GIT_IGNORED = "git_ignored"
+    PROTECTED = "protected"
     DRAFT = "draft"
     NOT_A_PAGE = "not_a_page"
 

@@ -17,6 +17,7 @@ from sitefold._model.work import Notify
 from sitefold._sources import selection
 from sitefold._sources.catalogue import Catalogue
 from sitefold._sources.files import kind_of_file
+from sitefold._sources.htaccess import PROTECTED, protection_in
 from sitefold._sources.projects import Project, Projects
 from sitefold._sources.selection import SOURCE_KINDS
 from sitefold._sources.translations import Declared, translations
@@ -62,7 +63,8 @@ _UNTOLD = (_NAVIGATION, _INCLUDED, _DATA, _OTHER_TYPE)
 _REMEDIES = {
     Reason.OTHER_VARIANT: " --all-variants publishes them.",
     **dict.fromkeys(
-        (Reason.GIT_IGNORED, Reason.DRAFT, Reason.NOT_A_PAGE), " --keep PATTERN publishes one."
+        (Reason.GIT_IGNORED, Reason.PROTECTED, Reason.DRAFT, Reason.NOT_A_PAGE),
+        " --keep PATTERN publishes one.",
     ),
 }
 
@@ -85,6 +87,7 @@ class Inventory:
     ) -> None:
         """`only` is the one file that the user named, which no rule leaves out."""
         self._tree, self._wanted = tree, wanted
+        self._is_protected = protection_in(tree)
         self.left_out: dict[str, LeftOut] = {}
         self.files = [only] if only else self._readable(list(selection.list_files(tree)))
         has_sources = any(kind_of_file(name) in SOURCE_KINDS for name in self.files)
@@ -100,6 +103,8 @@ class Inventory:
         self.names = dict.fromkeys(self.files) if only else self._documents()
         if not only:
             self._drop_ignored()
+            for name in list(filter(self._is_protected, self.names)):
+                self._drop(name, PROTECTED)
             self._drop_by_place(docs if has_sources and not self.is_built_site else None)
             self._drop_translations()
         self._read_sources(is_named=bool(only))
@@ -142,6 +147,7 @@ class Inventory:
     def _objections(self, name: str) -> list[LeftOut]:
         project = self.projects.of(name)
         found = [_IGNORED] * bool(self._tree.git_ignored([name]))
+        found += [PROTECTED] * self._is_protected(name)
         found += self._rules[project.root].by_place(name) if project else []
         if kind_of_file(name) in SOURCE_KINDS:
             found += filter(None, [draft(name, split_front_matter(self._tree.page_text(name))[0])])

@@ -102,7 +102,7 @@ class ProjectRules:
         config, syntax = self._project.config, self._generator.exclude_syntax
         patterns = "\n".join(texts(config, *self._generator.exclude_keys)).splitlines()
         if syntax == "regex":
-            return lambda _, path: any(_searches(pattern, f"/{path}") for pattern in patterns)
+            return lambda _, path: any(searches(pattern, f"/{path}") for pattern in patterns)
         patterns = [one for pattern in patterns for one in _without_braces(pattern.strip())]
         if syntax == "fnmatch":
             included = texts(config, "include")
@@ -209,7 +209,7 @@ def _fnmatches(path: str, patterns: list[str]) -> bool:
     return any(fnmatchcase(one, pattern) for one in (path, *folders_of(path)) for pattern in wanted)
 
 
-def _searches(pattern: str, path: str) -> bool:
+def searches(pattern: str, path: str) -> bool:
     with suppress(re.error):
         return not _REPEATED_GROUP.search(pattern) and re.search(pattern, path) is not None
     return False

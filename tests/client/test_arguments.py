@@ -29,11 +29,11 @@ async def build_with_client(url, **options):
         lambda url, **options: asyncio.run(sitefold.generate_llms_txt(url, **options)),
     ],
 )
-def test_allow_private_false_refuses_the_start(serve, job):
+def test_allow_private_false_refuses_the_start_and_blames_no_redirect(serve, job):
     site = serve(hub("a"))
-    with pytest.raises(sitefold.BuildError, match="private"):
+    with pytest.raises(sitefold.BuildError, match="private or loopback") as caught:
         job(site.url(), allow_private=False)
-    assert not site.requests
+    assert "redirect" not in str(caught.value) and not site.requests
 
 
 async def test_one_call_can_put_the_guard_back(serve):

@@ -2,14 +2,16 @@
 
 import threading
 import time
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from firecrawl import Firecrawl
-from firecrawl.v2.types import PaginationConfig, ScrapeOptions
+from firecrawl.v2.types import PaginationConfig, ParseOptions, ScrapeOptions
 from firecrawl.v2.utils import error_handler as errors
 
-from tests.support.retrieval import needs_chromium
+from sitefold._server.live import MAX_UPLOAD_BYTES
+from tests.support.retrieval import needs_chromium, pdf
 from tests.support.searching import listening
 from tests.support.site import Reply, Site, page, text
 
@@ -127,6 +129,9 @@ def test_tags_that_match_nothing_are_reported(client, site):
         ("scrape", {"formats": [{"type": "json", "prompt": "Prices"}]}, "json"),
         ("scrape", {"actions": [{"type": "wait", "milliseconds": 1}]}, "actions"),
         ("scrape", {"mobile": True}, "mobile"),
+        ("scrape", {"skipTlsVerification": True}, "skipTlsVerification"),
+        ("scrape", {"parsers": []}, "parsers"),
+        ("scrape", {"parsers": [{"type": "pdf", "maxPages": 1}]}, "parsers"),
         ("scrape", {"onlyMainContnet": False}, "onlyMainContnet"),
         ("scrape", {"includeTags": ["p["]}, "p["),
         ("crawl", {"ignoreRobotsTxt": True}, "ignoreRobotsTxt"),
@@ -145,8 +150,8 @@ def test_what_is_lacked_is_refused_by_name(api, site, route, options, name):
 def test_failures_become_the_clients_own_errors(client, origin, site, serve):
     with pytest.raises(errors.WebsiteNotSupportedError, match=r"robots\.txt"):
         client.scrape(site.url("/docs/secret"))
-    with pytest.raises(errors.InternalServerError, match="answered 404"):
-        client.scrape(site.url("/docs/lost"))
+    with pytest.raises(errors.BadRequestError, match="no content"):
+        client.scrape(serve({"/": "<html><body></body></html>"}).url())
     with pytest.raises(errors.UnauthorizedError, match="Bearer"):
         Firecrawl(api_key="wrong", api_url=origin).scrape(site.url("/docs"))
     slow = serve({"/": lambda _: time.sleep(2) or page("Late")})
@@ -222,7 +227,7 @@ def test_map_lists_linked_and_listed_pages(client, site):
     assert paths(limit=2) == ["", "/water"]
 
 
-def test_a_batch_is_read_in_pages(client, serve):
+def test_a_batch_is_read_in_pages(client, api, serve):
     site = serve({f"/{n}": page(f"Page {n}") for n in range(105)} | {"/broken": Reply("No", 500)})
     urls = [site.url(f"/{n}") for n in range(105)]
     job = client.start_batch_scrape(
@@ -234,7 +239,8 @@ def test_a_batch_is_read_in_pages(client, serve):
     assert job.invalid_urls == ["http://no address"]
     finished(client, job)
     first = client.get_batch_scrape_status(job.id, PaginationConfig(auto_paginate=False))
-    assert (len(first.data), first.completed, first.next) == (100, 105, f"{job.url}?skip=100")
+    assert (len(first.data), first.completed, first.next) == (105, 105, None)
+    assert api.get(job.url, params={"limit": 100}).json()["next"] == f"{job.url}?limit=100&skip=100"
     whole = client.get_batch_scrape_status(job.id)
     assert sorted(document.metadata.source_url for document in whole.data) == sorted(urls)
     assert [one.code for one in client.get_batch_scrape_errors(job.id).errors] == ["server_error"]
@@ -263,3 +269,66 @@ def test_the_first_version_of_the_api_is_answered_too(api, site):
     body = {"url": site.url("/docs"), "limit": 1, "scrapeOptions": {"onlyMainContent": True}}
     assert api.get(api.post("/v1/crawl", json=body).json()["url"]).json()["success"]
     assert api.get("/v2/crawl/unknown").json()["code"] == "unknown_job"
+
+
+def test_the_first_version_s_own_names_are_understood(client, api, site):
+    body = {"url": site.url("/docs"), "allowBackwardLinks": True, "ignoreSitemap": True}
+    job = SimpleNamespace(**api.post("/v1/crawl", json=body).json())
+    found = titles(finished(client, job))
+    assert "Blog" in found and "Unlinked" not in found
+    assert client.v1.map_url(site.url("/docs"), sitemap_only=True).links == [
+        site.url("/docs/unlinked")
+    ]
+
+
+@pytest.mark.parametrize(("status", "words"), [(404, "Not Found"), (403, "Forbidden")])
+def test_a_site_s_refusal_is_a_result_with_its_status(client, serve, status, words):
+    document = client.scrape(serve({"/": Reply(page("Sorry"), status)}).url())
+    assert (document.metadata.status_code, document.metadata.error) == (status, words)
+    assert document.markdown == "" and f"answered {status}" in document.warning
+
+
+def test_json_is_a_block_of_code(client, serve):
+    site = serve({"/": Reply('{"a": "```"}', content_type="application/json")})
+    assert client.scrape(site.url()).markdown == '````json\n{"a": "```"}\n````\n'
+
+
+def test_open_graph_tags_are_metadata(client, serve):
+    tags = {"title": "Beans", "site_name": "Café", "image": "https://example.com/a.png"}
+    head = "".join(f'<meta property="og:{name}" content="{v}">' for name, v in tags.items())
+    metadata = client.scrape(serve({"/": page("Home", head=head)}).url()).metadata
+    assert (metadata.og_title, metadata.og_site_name, metadata.og_image) == tuple(tags.values())
+
+
+def test_a_crawl_of_only_the_sitemap_follows_no_link(client, site):
+    before = len(site.requests)
+    job = client.start_crawl(site.url("/docs"), sitemap="only")
+    assert titles(finished(client, job)) == ["Coffee", "Unlinked"]
+    assert "/docs/water" not in site.targets()[before:]
+
+
+def test_an_upload_is_parsed(client):
+    document = client.parse(
+        pdf([(24, "Firing"), (11, "Fire it to 900 degrees.")]), filename="a.pdf"
+    )
+    assert (
+        "Fire it to 900 degrees." in document.markdown and document.metadata.source_url == "a.pdf"
+    )
+    options = ParseOptions(exclude_tags=[".tip"])
+    html = client.parse(page("Coffee", BODY).encode(), filename="b.html", options=options)
+    assert "Grind the beans" in html.markdown and "Warm the cup" not in html.markdown
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "words"),
+    [
+        ("a.exe", b"MZ\0", "{}", "sitefold reads"),
+        ("a.md", b"# A", '{"mobile": true}', "mobile"),
+        ("a.md", b"# A", "{", "JSON"),
+        ("a.txt", b"a" * (MAX_UPLOAD_BYTES + 1), "{}", "larger than"),
+    ],
+    ids=["type", "option", "syntax", "size"],
+)
+def test_an_upload_that_cannot_be_read_is_explained(api, name, content, options, words):
+    response = api.post("/v2/parse", files={"file": (name, content)}, data={"options": options})
+    assert response.status_code == 400 and words in response.json()["error"]

@@ -15,8 +15,12 @@ SitefoldError
 """
 
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from sitefold._model.reasons import Reason
+
+if TYPE_CHECKING:
+    from sitefold._model.snapshot import Snapshot
 
 
 class SitefoldError(Exception):
@@ -39,6 +43,8 @@ class PageError(SitefoldError):
         super().__init__(message, reason, url)
         self.reason = reason
         self.url = url
+        self.reply: Snapshot | None = None
+        """The site's answer, if that was a failure or of a type that is not read."""
 
     def __str__(self) -> str:
         return str(self.args[0])

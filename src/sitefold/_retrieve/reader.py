@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cachetools import LRUCache
 
+from sitefold._extract.kinds import unsupported
 from sitefold._formats.own_output import is_own_sitemap, page_of_twin
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError, SitefoldError, UsageError
@@ -51,6 +52,10 @@ class Reader:
         self, asked: str, answer: Answer, how: RequestOptions, options: ExtractOptions
     ) -> PartialRetrieval:
         reply = answer.reply
+        if reply.kind is None:
+            error = unsupported(reply)
+            error.reply = reply
+            raise error
         if options.for_build and is_own_sitemap(reply.body):
             message = f"{reply.url} is the list of pages that an earlier build wrote."
             raise ExtractionError(message, Reason.UNSUPPORTED_TYPE, reply.url)

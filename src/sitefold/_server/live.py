@@ -4,27 +4,36 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 from weakref import WeakValueDictionary
 
 from sitefold._client.client import Client
+from sitefold._config.loading import override
 from sitefold._jobs.crawl import Crawl
+from sitefold._model.document import Document
 from sitefold._model.errors import FetchError
 from sitefold._model.policy import Policy, Verdict
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.settings import Settings, SourceSettings
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, site_of, with_scheme
 from sitefold._model.work import Notify
+from sitefold._retrieve.derive import derive
+from sitefold._retrieve.unusable import require_content
 from sitefold._server.queue import Place, Queue
+from sitefold._sources.files import read_file
 from sitefold._workers.lanes import Lanes
 
 MAX_PENDING = 256
+MAX_UPLOAD_BYTES = 32 << 20
 
 _LEAST_DEADLINE_SECONDS = 120
 _PRELOAD = ("sitefold._extract.kinds.html", "sitefold._retrieve.derive")
 # Enough to keep a site's connections busy, and so few that its pages do not pile up in memory.
 _FETCHES_PER_CONNECTION = 2
+_UPLOADS = "uploaded files"
+_UPLOADS_AT_ONCE = 4
 
 
 def site_named(url: str) -> str:
@@ -44,6 +53,7 @@ class LiveFetcher:
         self._notify = notify
         self.queue = Queue(max_pending)
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._upload_turns = asyncio.Semaphore(_UPLOADS_AT_ONCE)
 
     @asynccontextmanager
     async def running(self, workers: int | None = None) -> AsyncIterator[None]:
@@ -76,6 +86,21 @@ class LiveFetcher:
         except TimeoutError:
             message = f"The site gave no page in {seconds:g} seconds. Try again later."
             raise FetchError(message, Reason.TIMEOUT) from None
+
+    async def read_upload(
+        self, file: BinaryIO, name: str, **flags: Any
+    ) -> tuple[Snapshot, Document]:
+        settings = override(self._settings, **flags)
+        with self.queue.places([_UPLOADS]) as (place,):
+            # A file waits on disk for its turn.
+            async with self.queue.using(place), self._upload_turns:
+                snapshot = await asyncio.to_thread(read_file, file, name, "", MAX_UPLOAD_BYTES)
+                if len(snapshot.body) > MAX_UPLOAD_BYTES:
+                    message = f"{name} is larger than {MAX_UPLOAD_BYTES:,} bytes. Split it."
+                    raise FetchError(message, Reason.TOO_LARGE)
+                document = await self.runner.run(derive, (snapshot,), settings.extract.options())
+        require_content(document, name)
+        return snapshot, document
 
     def crawl(self, url: str, **options: Any) -> Crawl:
         return self._client.crawl(url, allow_private=self._settings.policy.allow_private, **options)

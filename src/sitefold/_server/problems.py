@@ -23,6 +23,13 @@ _STATUSES = {
 }
 # Firecrawl's clients read the message of only the statuses that it uses, and repeat a 502.
 _FIRECRAWL_STATUSES = {413: 400, 422: 400, 502: 500, 503: 429, 504: 408}
+# They also repeat a 500, which is of use only where the trouble may pass.
+_PASSING = (
+    Reason.NETWORK_ERROR,
+    Reason.SERVER_ERROR,
+    Reason.RATE_LIMITED,
+    Reason.ROBOTS_UNREACHABLE,
+)
 
 
 class RequestError(SitefoldError):
@@ -52,5 +59,7 @@ def problem(
         headers = {"Retry-After": "2"}
     if path.startswith(FIRECRAWL_PREFIXES):
         body = {"success": False, "code": reason, "error": detail}
-        return JSONResponse(body, _FIRECRAWL_STATUSES.get(status, status), headers)
+        is_lasting = status == 502 and reason not in _PASSING
+        status = 400 if is_lasting else _FIRECRAWL_STATUSES.get(status, status)
+        return JSONResponse(body, status, headers)
     return JSONResponse({"detail": detail, "reason": reason}, status, headers)

@@ -38,7 +38,9 @@ from sitefold._server.rest_models import (
 from sitefold._server.scraping import Scraper
 
 _OPEN_PATHS = ("/", "/health", "/docs", "/redoc", "/openapi.json")
-_ALIASES = {"/api/scrape": "/scrape", "/v1": "/v2"}
+_ALIASES = {"/api/scrape": "/scrape"} | {
+    f"/v1/{name}": f"/v2/{name}" for name in ("scrape", "crawl", "batch")
+}
 _MARKDOWN = "text/markdown"
 
 
@@ -65,7 +67,7 @@ def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp
     for prefix in ("/scrape", "/api/scrape"):
         app.include_router(scrape_routes, prefix=prefix, dependencies=security)
     for prefix in FIRECRAWL_PREFIXES:
-        routes = firecrawl_routes(live, jobs, with_map=prefix == "/v2")
+        routes = firecrawl_routes(live, jobs, version=prefix)
         app.include_router(routes, prefix=prefix, dependencies=security)
     _add_information(app)
     _add_error_handlers(app)

@@ -39,7 +39,7 @@ def docs_page(openapi: Schema, aliases: Mapping[str, str], base_url: str) -> str
 
 
 def _body(content: Schema, schemas: Schema) -> Schema:
-    return _resolved(content["application/json"]["schema"], schemas)
+    return _resolved(next(iter(content.values()))["schema"], schemas)
 
 
 def _resolved(schema: Schema, schemas: Schema) -> Schema:

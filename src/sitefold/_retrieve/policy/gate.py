@@ -176,6 +176,7 @@ def accepted(asked: str, answer: Answer, how: RequestOptions) -> Answer:
     reply = answer.reply
     stands = reply.status == 304 and how.known and how.known.url == reply.url
     if not stands and (error := status_error(reply)):
+        error.reply = reply
         raise login_required(asked, reply.url) if leads_to_login(asked, reply.url) else error
     policy = with_signals(answer.policy, header_signals(reply.headers))
     enforce_purpose(policy)

@@ -6,8 +6,11 @@ from sitefold._model.document import ExtractOptions
 from sitefold._model.page import Page
 from sitefold._model.snapshot import Snapshot
 
+_OPEN_GRAPH = ("title", "description", "url", "image", "site_name", "locale", "audio", "video")
+
 
 class Extras(NamedTuple):
+    open_graph: dict[str, str]
     html: str | None = None
     raw_html: str | None = None
     links: list[str] | None = None
@@ -18,10 +21,18 @@ def make_extras(formats: list[str], url: str, markdown: str, source: Snapshot) -
 
     page = Page(url=url, title="", markdown=markdown)
     return Extras(
+        open_graph=_open_graph(source) if source.kind == "html" else {},
         html=render_body(page, str).html if "html" in formats else None,
         raw_html=source.text() if "rawHtml" in formats and source.kind == "html" else None,
         links=_links(source) if "links" in formats else None,
     )
+
+
+def _open_graph(source: Snapshot) -> dict[str, str]:
+    from sitefold._extract.read.page import parse_page
+
+    head = parse_page(source.body, source.url, source.content_type).head
+    return {f"og_{name}": value for name in _OPEN_GRAPH if (value := head.meta(f"og:{name}"))}
 
 
 def _links(source: Snapshot) -> list[str]:

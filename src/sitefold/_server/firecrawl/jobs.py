@@ -22,8 +22,8 @@ MAX_KEPT = 1000
 MAX_JOB_BYTES = 1 << 30
 MAX_BYTES = 4 << 30
 
-_PAGES_IN_A_REPLY = 100
-_BYTES_IN_A_REPLY = 4 << 20
+# As in Firecrawl. Some clients never ask for a second reply.
+_BYTES_IN_A_REPLY = 10 << 20
 
 Problem = tuple[str, str, str]
 """A URL that gave no page, the reason's code, and a message."""
@@ -66,7 +66,7 @@ class Job:
             return b"", skip
         start = self._ends[skip]
         fitting = max(skip + 1, bisect_right(self._ends, start + _BYTES_IN_A_REPLY) - 1)
-        stop = min(fitting, skip + (most or _PAGES_IN_A_REPLY))
+        stop = min(fitting, skip + (most or self.pages))
         with self.file.open("rb") as file:
             file.seek(start + 1)
             return file.read(self._ends[stop] - start - 1), stop

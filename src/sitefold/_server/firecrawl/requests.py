@@ -13,29 +13,36 @@ FORMATS = ("markdown", "html", "rawHtml", "links")
 
 _MOST_PATTERNS = 100
 _EXAMPLE = "https://docs.example.com/"
-# These concern Firecrawl's cache, billing and proxies. Certificates are checked in any case.
+# These concern Firecrawl's cache and billing, or ask for what sitefold does in any case.
 _HARMLESS = frozenset(
     {
         *("origin", "integration", "auditMetadata", "maxAge", "storeInCache", "fastMode"),
-        *("blockAds", "removeBase64Images", "skipTlsVerification", "deduplicateSimilarURLs"),
+        *("blockAds", "removeBase64Images", "deduplicateSimilarURLs", "useIndex"),
     }
 )
-_OFF: tuple[object, ...] = (None, False, "", [], {})
-_WHAT_WE_DO = {
-    "proxy": ("basic", "auto"),
+_OFF: tuple[object, ...] = (False, "", [], {})
+# The options of Firecrawl's that sitefold lacks, with the values that ask for nothing more.
+_LACKED: dict[str, tuple[object, ...]] = {
+    **dict.fromkeys(
+        (
+            *("actions", "headers", "mobile", "location", "profile", "prompt", "webhook"),
+            *("lockdown", "redactPII", "checkPromptInjection", "threatProtection", "useMock"),
+            *("zeroDataRetention", "changeTrackingOptions", "jsonOptions", "domainTools"),
+            *("allowExternalLinks", "allowSubdomains", "includeSubdomains", "ignoreRobotsTxt"),
+            *("robotsUserAgent", "skipTlsVerification", "appendToId", "minAge"),
+        ),
+        _OFF,
+    ),
+    "proxy": (*_OFF, "basic", "auto"),
     "parsePDF": (True,),
-    "parsers": (["pdf"], [{"type": "pdf"}]),
+    "parsers": (["pdf"], [{"type": "pdf"}], [{"type": "pdf", "mode": "auto"}]),
 }
-# The options of Firecrawl's that sitefold lacks, which pass only while they ask for nothing.
-_LACKED = frozenset(
-    {
-        *("actions", "headers", "mobile", "location", "profile", "prompt", "webhook", "minAge"),
-        *("lockdown", "redactPII", "checkPromptInjection", "threatProtection", "useMock"),
-        *("zeroDataRetention", "changeTrackingOptions", "jsonOptions", "domainTools", "appendToId"),
-        *("allowExternalLinks", "allowSubdomains", "includeSubdomains", "ignoreRobotsTxt"),
-        *("robotsUserAgent", *_WHAT_WE_DO),
-    }
-)
+# Switches of the first version, and the option that each is now.
+_FIRST_VERSION: dict[str, dict[str, object]] = {
+    "allowBackwardLinks": {"crawlEntireDomain": True},
+    "ignoreSitemap": {"sitemap": "skip"},
+    "sitemapOnly": {"sitemap": "only"},
+}
 
 
 def _format_name(given: object) -> object:
@@ -55,6 +62,9 @@ Milliseconds = Annotated[
 MaxConcurrency = Annotated[
     int | None, Field(ge=1, description="Pages at a time, if fewer than the server would take.")
 ]
+SitemapUse = Annotated[
+    Literal["include", "skip", "only"], Field(description="include, skip or only.")
+]
 OneForEachPath = Annotated[bool, Field(description="Take only the first URL of each path.")]
 
 
@@ -66,14 +76,14 @@ class _Body(BaseModel):
     def _drop_what_asks_for_nothing(cls, body: Any) -> Any:
         if not isinstance(body, dict):
             return body
-        for name in sorted(_LACKED & body.keys()):
-            if body[name] not in _OFF + _WHAT_WE_DO.get(name, ()):
+        given = {name: value for name, value in body.items() if value is not None}
+        for name in sorted(_LACKED.keys() & given.keys()):
+            if given.pop(name) not in _LACKED[name]:
                 raise ValueError(f"sitefold lacks the option {name}: leave it out")
-        return {
-            name: value
-            for name, value in body.items()
-            if value is not None and name not in _HARMLESS and name not in _LACKED
-        }
+        for name, meaning in _FIRST_VERSION.items():
+            if isinstance(given.get(name), bool) and given.pop(name):
+                given = meaning | given
+        return {name: value for name, value in given.items() if name not in _HARMLESS}
 
 
 class ScrapeOptions(_Body):
@@ -134,7 +144,7 @@ class CrawlRequest(_Body):
         default=False, alias="regexOnFullURL", description="Match the whole URL, not its path."
     )
     crawl_entire_domain: bool = Field(default=False, description="Leave the start's path too.")
-    sitemap: Literal["include", "skip"] = Field(default="include", description="include or skip.")
+    sitemap: SitemapUse = "include"
     ignore_query_parameters: OneForEachPath = False
     delay: float | None = Field(default=None, ge=0, le=600, description="Seconds between pages.")
     max_concurrency: MaxConcurrency = None
@@ -149,8 +159,6 @@ class MapRequest(_Body):
     search: str = Field(
         default="", max_length=1000, description="Keep links with these words, the best first."
     )
-    sitemap: Literal["include", "skip", "only"] = Field(
-        default="include", description="include, skip or only."
-    )
+    sitemap: SitemapUse = "include"
     ignore_query_parameters: OneForEachPath = False
     timeout: Milliseconds = None

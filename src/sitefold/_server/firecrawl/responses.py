@@ -1,11 +1,12 @@
 """Firecrawl's response bodies."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 Status = Literal["scraping", "completed", "failed", "cancelled"]
+OpenGraph = Annotated[str | None, Field(description="From the page's Open Graph tags.")]
 
 
 class _Body(BaseModel):
@@ -37,7 +38,16 @@ class Metadata(_Body):
     source_url: str = Field(alias="sourceURL", description="The URL as it was asked for.")
     url: str = Field(description="The URL to cite, after any redirects.")
     status_code: int = Field(description="The status with which the site answered.")
+    error: str | None = Field(description="The status in words, if it is a failure.")
     content_type: str = Field(description="The type with which the site answered.")
+    og_title: OpenGraph = None
+    og_description: OpenGraph = None
+    og_url: OpenGraph = None
+    og_image: OpenGraph = None
+    og_site_name: OpenGraph = None
+    og_locale: OpenGraph = None
+    og_audio: OpenGraph = None
+    og_video: OpenGraph = None
 
 
 class PageData(_Body):
@@ -61,6 +71,11 @@ class Link(_Body):
 
 class MapResult(_Success):
     links: list[Link] = Field(description="The site's pages, nearest the start first.")
+    warning: str | None = Field(description="Present if the site may have more pages.")
+
+
+class AddressList(_Success):
+    links: list[str] = Field(description="The site's pages, nearest the start first.")
     warning: str | None = Field(description="Present if the site may have more pages.")
 
 

@@ -1,8 +1,11 @@
 """Firecrawl's routes."""
 
+from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, File, Form, Query, Request, Response, UploadFile
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from sitefold._model.reasons import Reason
 from sitefold._server.firecrawl.jobs import Job, Jobs
@@ -11,8 +14,10 @@ from sitefold._server.firecrawl.requests import (
     CrawlRequest,
     MapRequest,
     PageRequest,
+    ScrapeOptions,
 )
 from sitefold._server.firecrawl.responses import (
+    AddressList,
     Failure,
     JobCancelled,
     JobErrors,
@@ -23,8 +28,9 @@ from sitefold._server.firecrawl.responses import (
     UrlError,
 )
 from sitefold._server.firecrawl.work import Work
-from sitefold._server.live import LiveFetcher
+from sitefold._server.live import MAX_UPLOAD_BYTES, LiveFetcher
 from sitefold._server.problems import RequestError
+from sitefold._server.rest_models import MAX_REQUEST_BYTES
 
 _MEANINGS = {
     400: "An option is wrong or is one that sitefold lacks, or the URL does not become Markdown.",
@@ -32,12 +38,12 @@ _MEANINGS = {
     403: "robots.txt, a usage preference or the address guard forbids it.",
     408: "The site did not answer in time.",
     429: "The queue is full, or too many jobs are running.",
-    500: "The site failed or gave no page; the code says how.",
+    500: "The site could not be reached, which may pass.",
 }
 
 
-def firecrawl_routes(live: LiveFetcher, jobs: Jobs, *, with_map: bool) -> APIRouter:
-    """Of these routes, only /map answers in another shape in the first version of the API."""
+def firecrawl_routes(live: LiveFetcher, jobs: Jobs, *, version: str) -> APIRouter:
+    """In the first version of the API, /map gives only addresses and there is no /parse."""
     failures: dict[int | str, dict[str, Any]] = {
         status: {"description": meaning, "model": Failure} for status, meaning in _MEANINGS.items()
     }
@@ -53,8 +59,28 @@ def firecrawl_routes(live: LiveFetcher, jobs: Jobs, *, with_map: bool) -> APIRou
         """The URLs of a site, from its links and sitemaps."""
         return await work.map_site(body)
 
-    if with_map:
-        router.post("/map", response_model_exclude_none=True)(map_site)
+    async def list_addresses(body: MapRequest) -> AddressList:
+        """The URLs of a site, without their titles."""
+        found = await work.map_site(body)
+        return AddressList(links=[link.url for link in found.links], warning=found.warning)
+
+    async def parse_file(
+        file: Annotated[UploadFile, File(description="A document, with its file name.")],
+        options: Annotated[str, Form(description="The options of a scrape, as JSON.")] = "{}",
+    ) -> PageResult:
+        """An uploaded document, in the formats that are asked for."""
+        try:
+            asked = ScrapeOptions.model_validate_json(options)
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from None
+        return PageResult(data=await work.parse(file.file, file.filename or "upload", asked))
+
+    post = partial(router.post, response_model_exclude_none=True)
+    if version == "/v1":
+        post("/map")(list_addresses)
+    else:
+        post("/map")(map_site)
+        post("/parse", max_body_size=MAX_UPLOAD_BYTES + MAX_REQUEST_BYTES)(parse_file)
 
     @router.post("/crawl", response_model_exclude_none=True)
     async def start_crawl(body: CrawlRequest, request: Request) -> JobStarted:

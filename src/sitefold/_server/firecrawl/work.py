@@ -1,20 +1,20 @@
 """What Firecrawl's routes do."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import aclosing
 from functools import partial
+from typing import BinaryIO
 
-from sitefold._jobs.crawl import Crawl, CrawledPage
-from sitefold._model.errors import FetchError, SitefoldError, UsageError
+from sitefold._jobs.crawl import Crawl
+from sitefold._model.errors import FetchError, PageError, SitefoldError, UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome
 from sitefold._model.retrieval import Retrieval
-from sitefold._model.urls import typed_url, without_login
-from sitefold._retrieve.derive import html_of
+from sitefold._model.urls import site_of, typed_url, without_login
 from sitefold._server.firecrawl.coverage import Coverage
-from sitefold._server.firecrawl.formats import Extras, make_extras
 from sitefold._server.firecrawl.jobs import Job, Jobs, Problem
+from sitefold._server.firecrawl.pages import ReadPage, error_page, json_page, page_data
 from sitefold._server.firecrawl.requests import (
     BatchJobRequest,
     CrawlRequest,
@@ -22,7 +22,7 @@ from sitefold._server.firecrawl.requests import (
     PageRequest,
     ScrapeOptions,
 )
-from sitefold._server.firecrawl.responses import Link, MapResult, Metadata, PageData
+from sitefold._server.firecrawl.responses import Link, MapResult, PageData
 from sitefold._server.live import LiveFetcher, site_named
 from sitefold._server.problems import as_request_error
 
@@ -44,8 +44,25 @@ class Work:
 
     async def scrape(self, request: PageRequest) -> PageData:
         _require_address(request.url)
-        page = await self._live.fetch(request.url, seconds=request.seconds, **request.flags())
+        try:
+            page = await _read(
+                self._live.fetch(request.url, seconds=request.seconds, **request.flags())
+            )
+        except PageError as error:
+            if (failed := error_page(error)) is None:
+                raise
+            page = failed
         return await self._data(page, request.url, request)
+
+    async def parse(self, file: BinaryIO, name: str, options: ScrapeOptions) -> PageData:
+        if options.wait_for:
+            raise UsageError("An upload is not rendered: leave waitFor out.")
+        try:
+            async with asyncio.timeout(options.seconds):
+                snapshot, document = await self._live.read_upload(file, name, **options.flags())
+        except TimeoutError:
+            raise FetchError(f"{name} was not read within the timeout.", Reason.TIMEOUT) from None
+        return await self._data(ReadPage("", document, (snapshot,)), name, options)
 
     def start_batch(self, request: BatchJobRequest) -> tuple[Job, list[str]]:
         """The job, and what was left out of it as no web address."""
@@ -53,13 +70,16 @@ class Work:
         invalid = [url for url in request.urls if not _is_address(url)]
         if invalid and not (urls and request.ignore_invalid_urls):
             _require_address(invalid[0])
-        job = self._jobs.start(site_named(urls[0]), partial(self._batch, request, urls))
+        job = self._jobs.start(
+            site_named(urls[0]), partial(self._batch, request, urls, request.max_concurrency, 0)
+        )
         job.expected = len(urls)
         return job, invalid
 
     def start_crawl(self, request: CrawlRequest) -> Job:
         _require_address(request.url)
-        work = partial(self._crawl, request, Coverage(request))
+        read = self._crawl_listed if request.sitemap == "only" else self._crawl
+        work = partial(read, request, Coverage(request))
         return self._jobs.start(site_named(request.url), work)
 
     async def map_site(self, request: MapRequest) -> MapResult:
@@ -73,7 +93,9 @@ class Work:
                 message = f"The site was not mapped in {seconds:g} seconds. Try again later."
                 raise FetchError(message, Reason.TIMEOUT) from None
 
-    async def _batch(self, request: BatchJobRequest, urls: list[str], job: Job) -> None:
+    async def _batch(
+        self, request: ScrapeOptions, urls: list[str], at_once: int | None, delay: float, job: Job
+    ) -> None:
         problems: list[Problem] = []
         job.problems = problems.copy
         waiting, flags = iter(urls), request.flags()
@@ -81,7 +103,7 @@ class Work:
         async def work() -> None:
             for url in waiting:
                 try:
-                    page = await self._live.fetch_in_turn(url, request.seconds, **flags)
+                    page = await _read(self._live.fetch_in_turn(url, request.seconds, **flags))
                     data = await self._data(page, url, request)
                 except UsageError:
                     # An option is wrong, and would be so for every URL.
@@ -91,8 +113,9 @@ class Work:
                     job.expected -= 1
                 else:
                     job.add(data.to_json())
+                await asyncio.sleep(delay)
 
-        at_once = min(request.max_concurrency or _BATCH_AT_ONCE, _BATCH_AT_ONCE)
+        at_once = 1 if delay else min(at_once or _BATCH_AT_ONCE, _BATCH_AT_ONCE)
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(at_once):
@@ -101,6 +124,18 @@ class Work:
             raise errors.exceptions[0] from None
         if not job.pages:
             raise SitefoldError(f"No URL gave a page. {problems[0][2]}")
+
+    async def _crawl_listed(self, request: CrawlRequest, coverage: Coverage, job: Job) -> None:
+        """The start and what the sitemaps list. With nothing in scope, a crawl only reads those."""
+        crawl = self._live.crawl(request.url, in_scope=lambda url, start: False, llms="disabled")
+        start, *_ = [page.url async for page in crawl]
+        listed = (url for url in sorted(crawl.listed) if site_of(url) == site_of(start))
+        urls = dict.fromkeys(url for url in (start, *listed) if coverage(url, start))
+        if not urls:
+            raise SitefoldError("The sitemaps list no page that the options allow.")
+        job.expected = min(len(urls), request.limit)
+        wanted, delay = list(urls)[: request.limit], request.delay or 0
+        await self._batch(request.scrape_options, wanted, request.max_concurrency, delay, job)
 
     async def _crawl(self, request: CrawlRequest, coverage: Coverage, job: Job) -> None:
         def progress(phase: str, done: int, total: int) -> None:
@@ -123,7 +158,8 @@ class Work:
         async with aclosing(crawl.__aiter__()) as pages:
             async for page in pages:
                 if coverage.matches(page.url) and job.pages < request.limit:
-                    job.add((await self._data(page, page.url, options)).to_json())
+                    read = ReadPage(page.url, page.document, page.snapshots)
+                    job.add((await self._data(read, page.url, options)).to_json())
         if not job.pages:
             raise SitefoldError("No page was found that includePaths and excludePaths allow.")
 
@@ -160,37 +196,18 @@ class Work:
             result.warning = f"{len(unread):,} pages were not read, and may link to more."
         return result
 
-    async def _data(
-        self, page: Retrieval | CrawledPage, asked: str, options: ScrapeOptions
-    ) -> PageData:
-        document, reply, formats = page.document, page.snapshots[0], options.formats or ["markdown"]
-        extras = Extras()
-        if {*formats} != {"markdown"}:
-            extras = await self._live.runner.run(
-                make_extras, formats, page.url, document.markdown, html_of(page.snapshots)
-            )
-        warnings = list(document.warnings)
-        if any(map(str.strip, options.include_tags)) and document.extractor != "selectors":
-            warnings.append("includeTags matched nothing, so the content was chosen without them.")
-        return PageData(
-            markdown=document.markdown if "markdown" in formats else None,
-            html=extras.html,
-            raw_html=extras.raw_html,
-            links=extras.links,
-            warning="; ".join(warnings) or None,
-            metadata=Metadata(
-                title=document.title,
-                description=document.description,
-                language=document.language or None,
-                author=document.author or None,
-                published_time=document.published or None,
-                modified_time=document.modified or None,
-                sourceURL=without_login(asked),
-                url=page.url,
-                status_code=reply.status,
-                content_type=reply.content_type,
-            ),
-        )
+    async def _data(self, page: ReadPage, asked: str, options: ScrapeOptions) -> PageData:
+        return await page_data(page, asked, options, self._live.runner)
+
+
+async def _read(fetching: Awaitable[Retrieval]) -> ReadPage:
+    try:
+        page = await fetching
+    except PageError as error:
+        if data := json_page(error):
+            return data
+        raise
+    return ReadPage(page.url, page.document, page.snapshots)
 
 
 def _is_address(url: str) -> bool:

@@ -68,6 +68,13 @@ def test_a_published_page_that_ends_its_worker_stays_as_it_was(site, name):
     assert undated() == undated("clean")
 
 
+def test_a_private_page_that_ends_its_worker_is_not_kept_for_a_public_mirror(site):
+    site.routes["/b"] = lambda request: page("Marmalade" if request.headers["Cookie"] else "Page b")
+    build(site.url(), header="Cookie: a=1")
+    build(site.url(), clean=True, runner=Dying("b.md"))
+    assert not [name for name, content in contents().items() if b"Marmalade" in content]
+
+
 def test_nothing_is_published_if_no_page_can_be(serve):
     with pytest.raises(BuildError, match="No page could be published"):
         build(serve(hub()).url(), runner=Dying("index.md"))

@@ -37,6 +37,8 @@ class Staging:
         self._writing = writing
         self._mirror = writing.mirror
         self._old = old
+        secrecy = secrecy_of(context.has_credentials, context.settings.output.public)
+        self._may_use_old = old.secrecy <= secrecy
         self._files: Ledger[str] = Ledger()
         self._filter = FilterFiles(is_large=writing.site.is_large)
         self.failed = 0
@@ -116,7 +118,8 @@ class Staging:
         self.failed += 1
         url, cause = page.entry.url, str(page.error).replace("extraction", "publishing", 1)
         self._found.failed[url] = page.error.reason, cause
-        if (kept := kept_page(writing, page.entry, page.around)) is None:
+        kept = kept_page(writing, page.entry, page.around) if self._may_use_old else None
+        if kept is None:
             self._found.skip(url, page.error.reason, cause)
         return kept
 
@@ -138,8 +141,7 @@ class Staging:
 
     @contextmanager
     def _feed(self) -> Iterator[FeedWriter]:
-        secrecy = secrecy_of(self._context.has_credentials, self._context.settings.output.public)
-        has_history = CHANGES_FILE in self._old.files and self._old.secrecy <= secrecy
+        has_history = CHANGES_FILE in self._old.files and self._may_use_old
         last = self._mirror.root / CHANGES_FILE if has_history else None
         with self._mirror.stream(CHANGES_FILE) as changes, read_feed(last) as history:
             yield (feed := FeedWriter(history, changes))

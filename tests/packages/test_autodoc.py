@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -22,13 +23,28 @@ def project():
 
 
 def test_a_build_fills_autodocs_directives_and_follows_the_source():
-    page = "API\n===\n\n.. currentmodule:: kiln\n\n.. autoclass:: Oven\n   :members:\n"
+    page = (
+        "API\n===\n\nOvens\n-----\n\n.. currentmodule:: kiln\n\n.. autoclass:: Oven\n   :members:\n"
+    )
     write_files("kiln/docs", {"index.rst": page})
     for source in (SOURCE, SOURCE.replace("fumes", "smoke")):
         write_files("kiln/src", {"kiln/__init__.py": source})
         sitefold.build("kiln/docs", "dist")
         text = Path("dist/llms-full.txt").read_text()
         assert "def vent(wide=False)" in text and ("smoke" in text) == ("smoke" in source)
+    hit = sitefold.search("dist", "vent")[0]
+    assert hit.url == "index.rst#kiln.Oven.vent"
+    assert hit.heading_path == ("API", "Ovens", "kiln.Oven", "kiln.Oven.vent")
+
+
+def test_a_build_fills_mkdocstrings_directives():
+    write_files(
+        "kiln", {"mkdocs.yml": "site_name: Kiln", "docs/api.md": "# API\n\n::: kiln.Oven\n"}
+    )
+    Path("kiln/docs/conf.py").unlink()
+    sitefold.build("kiln", "dist")
+    hit = sitefold.search("dist", "fumes")[0]
+    assert hit.url == "docs/api.md#kiln.Oven.vent" and "{#" not in hit.text
 
 
 @pytest.mark.parametrize(
@@ -42,7 +58,7 @@ def test_a_build_fills_autodocs_directives_and_follows_the_source():
 )
 def test_the_members_that_are_shown(name, members, headings):
     markdown = Autodoc(Path("kiln/docs").absolute(), [".."]).describe(name, members, 2) or ""
-    assert [line for line in markdown.splitlines() if line.startswith("#")] == headings
+    assert re.findall(r"(?m)^#+ `.*`", markdown) == headings
 
 
 def test_no_file_outside_the_project_is_read():

@@ -71,6 +71,14 @@ def test_pnpm_keeps_a_packages_dependencies_beside_it():
     assert (package.version, list(package.api().modules[0].symbols)) == ("2.0.0", ["dip"])
 
 
+def test_a_requirement_without_a_name_is_known_by_where_it_was_installed_from():
+    for name, url in (("kiln", "https://code.example/k.git"), ("urn", Path.cwd().as_uri() + "/u")):
+        install_python(name, "1", {})
+        write_files(SITE, {f"{name}-1.dist-info/direct_url.json": {"url": url}})
+    write_files(".", {"requirements.txt": "git+https://code.example/k.git@v1\n-e ./u[x]\n-e ."})
+    assert [dependency.name for dependency in found()] == ["kiln", "urn"]
+
+
 def test_an_editable_install_and_a_package_of_parts():
     write_files("kiln/src", kiln())
     origin = {"url": Path("kiln").absolute().as_uri(), "dir_info": {"editable": True}}

@@ -60,15 +60,18 @@ class Sync:
                 else f"{project} declares no dependencies. Name the folder of a project that does."
             )
         self.shelf.remember_environment(project, environment)
+        manuals = self.shelf.manuals()
         for number, dependency in enumerate(found, 1):
-            result = self._result(dependency)
+            result = self._result(dependency, manuals)
             yield result._replace(name=f"[{number}/{len(found)}] {result.name}")
 
-    def _result(self, dependency: Dependency) -> Result:
+    def _result(self, dependency: Dependency, manuals: dict[Label, ManualRecord]) -> Result:
+        """`manuals` learns which label the package takes."""
         name, package, is_required = dependency
         if package is None:
             return Result(name, "not installed", has_manual=False, is_whole=not is_required)
-        label = label_of(package, self.shelf.manuals())
+        label = label_of(package, manuals)
+        manuals.setdefault(label, ManualRecord(registry=package.registry))
         try:
             with self.shelf.locked(parse_label(str(label))):
                 return self._bring_up_to_date(label, package)

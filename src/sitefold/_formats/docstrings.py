@@ -7,6 +7,7 @@ from typing import NamedTuple
 _DIRECTIVE = re.compile(
     r"""
       ^(?P<heading>\#{1,5})[ ](?!:::)
+    | (?<=\S\n)(?P<underline>[=~^"*+-])(?P=underline){2,}+$
     | ^[ ]*(?:\.\.[ ]|[`:]{3,}\{)(?:py:)?(?:current)?module(?:::|\})[ ]+(?P<module>[\w.]+)
     | ^(?P<indent>[ ]*)(?:
           (?:\.\.[ ]|[`:]{3,}\{)auto
@@ -17,6 +18,7 @@ _DIRECTIVE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_MARKDOWN_SIGN = re.compile(r"^(?:```|:::|#+ :::)", re.MULTILINE)
 _MEMBERS = re.compile(r"\bmembers:(?P<listed>.*(?:\n\s*- .*)*)")
 
 
@@ -31,9 +33,13 @@ class Wanted(NamedTuple):
 
 
 def wanted_docstrings(text: str) -> Iterator[Wanted]:
-    module, level = "", 1
+    module, level, underlines = "", 1, dict[str, int]()
+    is_rst = not _MARKDOWN_SIGN.search(text)
     for found in _DIRECTIVE.finditer(text) if "auto" in text or "::: " in text else ():
         level = len(found["heading"] or "") or level
+        if found["underline"] and is_rst:
+            # Each new kind of underline is a level deeper.
+            level = underlines.setdefault(found["underline"], len(underlines) + 1)
         module = found["module"] or module
         if name := found["name"]:
             names = (f"{module}.{name}", name) if module and found["kind"] != "module" else (name,)

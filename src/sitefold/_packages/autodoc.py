@@ -46,7 +46,9 @@ class Autodoc:
         self, name: str, symbol: Symbol, members: bool | Sequence[str], level: int
     ) -> Iterator[str]:
         """Unless members are named, the documented ones are shown, as by both generators."""
-        yield section(name, symbol, min(level, _DEEPEST_HEADING), "python")
+        # Both generators make the dotted name its anchor.
+        text = section(name, symbol, min(level, _DEEPEST_HEADING), "python")
+        yield text.replace("\n", f" {{#{name}}}\n", 1)
         shown = {key: member for key, member in symbol.members.items() if members and member.doc}
         if not isinstance(members, bool):
             found = ((key, self._reader.named(f"{name}.{key}")) for key in members)

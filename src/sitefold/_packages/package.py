@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class Links(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Package:
+class Package(ABC):
     name: str
     version: str
     root: Path
@@ -55,11 +56,11 @@ class Package:
         """False for a folder of sources, also one that is linked into a project."""
         return not _INSTALLED_IN.isdisjoint(self.root.parts)
 
-    def api(self) -> Api:
-        raise NotImplementedError
+    @abstractmethod
+    def api(self) -> Api: ...
 
-    def links(self) -> Links:
-        return Links({})
+    @abstractmethod
+    def links(self) -> Links: ...
 
     def readme(self) -> tuple[str, str] | None:
         """The name and text of a README that is none of its files."""

@@ -21,11 +21,12 @@ from sitefold._packages.package import (
     plain_name,
 )
 
-MANIFESTS = ("pyproject.toml", "requirements.txt", "package.json")
+MANIFESTS = ("pyproject.toml", "requirements.txt", "requirements/base.txt", "package.json")
 
 _REQUIREMENTS = ("requirements*.txt", "*-requirements.txt", "requirements/*.txt")
 _INCLUDED = re.compile(r"\s*(?:-r\s*|--requirement[\s=]+)(\S+)")
 _EGG = re.compile(r"[^#\s]#egg=([\w.-]+)")
+_LOCATION = re.compile(r"\s*(?:-e\s*|--editable[\s=]+)?(?:git\+)?(?![-#])((?:git@|[^\s@#\[])+)")
 _ENTRY = re.compile(r"\n(?=[^\s#])")
 _VIA = re.compile(r"# via\b(.*(?:\n +#.*)*)")
 _NPM_NAME = re.compile(r"(?:@[\w.~-]+/)?\w[\w.~-]*")
@@ -82,10 +83,21 @@ def _python_dependencies(project: Path, sites: list[Path]) -> Iterator[Dependenc
             lines = _listed_requirements(file, set())
             declared += ((line, file.name == "requirements.txt") for line in lines)
     for line, is_required in declared:
-        if found := _EGG.search(line) or REQUIREMENT_NAME.match(line):
-            name = found[1].lower()
+        found = _EGG.search(line) or REQUIREMENT_NAME.match(line)
+        if name := found[1].lower() if found else _installed_from(line, project, sites):
             package = PythonPackage.installed(name, sites)
             yield Dependency(name, package, is_required and ";" not in line)
+
+
+def _installed_from(line: str, project: Path, sites: list[Path]) -> str:
+    """The name of the package that a requirement gives only by its URL or its path."""
+    if not (found := _LOCATION.match(line)) or (project / found[1]).resolve() == project:
+        return ""
+    url = found[1] if "://" in found[1] else (project / found[1]).resolve().as_uri()
+    for file in (file for site in sites for file in site.glob("*.dist-info/direct_url.json")):
+        if f'"{url}"'.encode() in file.read_bytes():
+            return plain_name(file.parent.name.partition("-")[0])
+    return ""
 
 
 def _pyproject_requirements(file: Path) -> Iterator[tuple[str, bool]]:

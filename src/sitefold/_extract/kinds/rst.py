@@ -49,6 +49,7 @@ _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::(?: +(.*))?(?:\n((?s:.*)))?")
 _FILE_FIELDS = re.compile(r"\s*(?::[\w-]+:(?: .*)?\n(?:[ ].*\n)*)+")
 # To docutils, "class" styles the next element. To Sphinx it describes a class.
 _CLASS = re.compile(r"^([ ]*\.\. )(class:: +(?:[A-Z_]|\w+[.(]))", re.MULTILINE)
+_HEADING_ID = re.compile(r"^<(h\d)>(<code>[^<]*</code>) \{#([\w.]+)\}", re.MULTILINE)
 _HIGHLIGHT = re.compile(r"^\.\. highlight:: *([\w+-]+)", re.MULTILINE)
 
 
@@ -143,7 +144,7 @@ class _SphinxParser(Parser):
         reading = read_directive(Directive.of(name, argument, body), self._around, self._gaps)
         content = self._blocks(reading.content, document, depth + 1) if reading.content else []
         if not reading.defines:
-            return [_html(to_html(reading.markdown)), *content]
+            return [_html(_HEADING_ID.sub(r'<\1 id="\3">\2', to_html(reading.markdown))), *content]
         opening = to_html(reading.markdown) if reading.markdown.startswith(">") else ""
         words = argument.partition("(")[0].split() or [""]
         defined = escape(words[0 if argument.startswith("-") else -1])

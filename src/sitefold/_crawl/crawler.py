@@ -70,7 +70,7 @@ class _Crawler:
         self._rules = Rules(
             context.settings, self._scope, context.has_credentials, context.is_folder
         )
-        self._leads = Leads(self._rules, self._found, context.store)
+        self._leads = Leads(self._rules, self._found, context.store, context.access)
         self._visitor = CrawlVisitor(context, run, outages)
         self._frontier = Frontier(self._visit, VISITS_PER_CONNECTION * self._limits.concurrency)
         self._harvest = Harvest(context, self._scope, self._found, self._leads.samples)

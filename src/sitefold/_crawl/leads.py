@@ -9,6 +9,8 @@ from sitefold._crawl.samples import Samples
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.links import ACTING, LinkNotes, LinkSign
 from sitefold._model.reasons import Reason
+from sitefold._model.url_secrets import masked
+from sitefold._retrieve.policy.access import Access
 from sitefold._retrieve.site_markdown.matching import pages_of
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
@@ -17,7 +19,8 @@ _DONE, _PUT_OFF, _REFUSED = "", "put off", "refused"
 
 
 class Leads:
-    def __init__(self, rules: Rules, found: Findings, store: Store) -> None:
+    def __init__(self, rules: Rules, found: Findings, store: Store, access: Access) -> None:
+        self._access = access
         self._store = store
         self._rules = rules
         self._found = found
@@ -116,10 +119,12 @@ class Leads:
 
     def _respelled(self, href: str, *, is_listed: bool = False) -> str | None:
         """The URL to request for a link, unless that is settled."""
-        url = self._rules.scope.respell(href)
+        # A site may put the key that the user typed on each of its links.
+        cited = self._access.cited(href)
+        url = self._rules.scope.respell(cited)
         if url != href and href not in self._seen:
             self.reached(href)
-            self._found.forward(href, url, Reason.DUPLICATE)
+            self._found.forward(href if cited == href else masked(href), url, Reason.DUPLICATE)
         state = self._seen.get(url)
         # With a login, a link's markup outweighs a sitemap.
         is_refused = state == _REFUSED and (self._rules.has_login or not is_listed)

@@ -200,6 +200,22 @@ def test_a_key_in_the_start_url_goes_along_with_a_redirect(serve):
     assert published(site) == {"/docs/"}
 
 
+def test_a_site_that_puts_the_typed_key_on_its_links_is_crawled_whole(serve):
+    def answer(request):
+        path, _, query = request.target.partition("?")
+        if path not in ("/", *OPEN) or query != f"key={KEY}":
+            return Reply("No", 404)
+        body = f'{paragraph(path)}<p>See <a href="/elm?key={KEY}">the elm</a> too.</p>'
+        return page(f"Page {path}", body, links=[f"{name}?key={KEY}" for name in OPEN])
+
+    site = serve({"*": answer})
+    for _ in range(2):
+        report = build(site.url(f"/?key={KEY}"))
+        assert published(site) == {"/", *OPEN}
+    assert b"[the elm](elm.md)" in contents()["ash.md"]
+    assert KEY not in repr(report.to_dict()) + repr(contents())
+
+
 def test_keys_that_name_pages_are_no_login(serve):
     targets = [f"/doc?key={KEY[:-1]}{n}" for n in range(2)] + ["/find?key=colour"]
     site = serve({target: page(f"Doc {n}", paragraph(target)) for n, target in enumerate(targets)})

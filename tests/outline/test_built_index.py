@@ -19,7 +19,7 @@ def page(title):
         '<link rel="alternate" hreflang="fr" href="/fr/">'
         f'<header><a href="/fr/">Français</a></header><nav>{SIDEBAR}</nav>'
         f"<main><h1>{title}</h1><p>All that a reader needs to know about {title} is here.</p>"
-        "<h2>Limits</h2><p>There are few.</p></main>"
+        f"<h2>Limits of {title}</h2><p>There are few.</p></main>"
     )
 
 
@@ -37,7 +37,7 @@ def test_a_mirrors_index_follows_the_sidebar_and_names_the_translation(serve):
     }
     why = index.sections["Start"][0]
     assert why.url == "https://m.example/why.md"
-    assert why.desc == "All that a reader needs to know about Why is here. Covers: Limits."
+    assert why.desc == "All that a reader needs to know about Why is here. Covers: Limits of Why."
     assert f"Français at `{site.url('/fr/')}`" in index.info
     assert "/fr/" not in site.targets()
     whole = Path("dist/llms-full.txt").read_text(encoding="utf-8")

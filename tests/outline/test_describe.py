@@ -1,9 +1,10 @@
 import random
+from itertools import zip_longest
 
 import pytest
 
 from sitefold._model.document import Definition, Document, Heading
-from sitefold._outline.describe import choose_description, describe, shared_descriptions
+from sitefold._outline.describe import SiteWording, Wording, describe
 
 
 def page(lead="", headings=(), names=(), title="jobs", body=""):
@@ -14,6 +15,20 @@ def page(lead="", headings=(), names=(), title="jobs", body=""):
         headings=(Heading(1, title, None), *(Heading(2, text, None) for text in headings)),
         definitions=tuple(Definition(name, None, 0) for name in names),
     )
+
+
+def on_site(*documents, metas=(), folders=()):
+    """The descriptions of these pages, as one site."""
+    pages = [
+        Wording(f"https://a.example/{folder or 'd'}/{n}", one.title, describe(one), meta or "")
+        for n, (one, meta, folder) in enumerate(zip_longest(documents, metas, folders))
+    ]
+    site = SiteWording(pages, lambda url: documents[int(url.rpartition("/")[2])].markdown)
+    return list(map(site.description, pages))
+
+
+def with_meta(document, meta):
+    return on_site(document, metas=[meta])[0]
 
 
 def test_the_opening_then_headings_then_names():
@@ -37,7 +52,7 @@ def test_many_names_leave_room_for_the_first_sentence_and_the_main_headings():
 @pytest.mark.parametrize(
     ("lead", "expected"),
     [
-        ("One is here. Two is here. " + "Long " * 80, "One is here. Two is here."),
+        ("One is here. Two is there. " + "Long " * 80, "One is here. Two is there."),
         ("jobs — run a queue", "Run a queue."),
         ("これは説明です。" + "長" * 400, "これは説明です。"),
         ("word " * 50 + "end, " + "word " * 50, "word " * 50 + "end…"),
@@ -60,12 +75,12 @@ def test_a_contents_page_names_its_top_level_and_a_bare_table_has_no_line():
 
 
 def test_only_a_pages_own_meta_description_replaces_the_opening():
-    own = describe(page("Some opening.", ["Retries", "Limits"]))
     everywhere, unique = "The best queue that there is.", "How limits keep a queue healthy"
-    shared = shared_descriptions([everywhere, unique, everywhere, "Jobs"])
-    assert choose_description(own, everywhere, shared) == own
-    assert choose_description(own, "Jobs", shared) == own
-    assert choose_description(own, unique, shared) == f"{unique}. Covers: Retries."
+    metas = [everywhere, everywhere, "Jobs", "Queue, Python, Jobs, Home", unique]
+    lines = on_site(
+        *(page(f"The opening of page {n}.", title=f"T{n}") for n in range(5)), metas=metas
+    )
+    assert lines == [*(f"The opening of page {n}." for n in range(4)), f"{unique}."]
 
 
 def test_a_description_is_one_short_line():
@@ -76,8 +91,8 @@ def test_a_description_is_one_short_line():
         return "".join(rng.choices(pieces, k=rng.randint(0, most)))
 
     for _ in range(500):
-        own = describe(page(text(200), [text(9) for _ in range(20)], [text(5)], body=text(200)))
-        for line in (own, choose_description(own, text(200), ())):
+        document = page(text(200), [text(9) for _ in range(20)], [text(5)], body=text(200))
+        for line in (describe(document), with_meta(document, text(200))):
             assert len(line) <= 300
             assert "\n" not in line
 
@@ -88,10 +103,9 @@ def test_signatures_in_headings_are_names():
 
 
 def test_topics_with_commas_stay_apart():
-    own = describe(page(headings=["2.0, Drizzle", "1.0, Overcast"]))
-    assert own == "Covers: 2.0, Drizzle; 1.0, Overcast."
-    assert (
-        choose_description(own, "All the releases so far.", ()) == f"All the releases so far. {own}"
+    document = page(headings=["2.0, Drizzle", "1.0, Overcast"])
+    assert with_meta(document, "All the releases so far.") == (
+        "All the releases so far. Covers: 2.0, Drizzle; 1.0, Overcast."
     )
 
 
@@ -101,8 +115,8 @@ def test_a_sentence_in_a_callout_stands_in_for_a_paragraph():
 
 
 def test_a_meta_description_that_was_cut_off_ends_with_its_last_whole_sentence():
-    assert choose_description("", "The queue is fast. Before you...", ()) == "The queue is fast."
-    assert choose_description("", "The queue is fast and...", ()) == "The queue is fast and..."
+    assert with_meta(page(), "The queue runs quickly. Before you...") == "The queue runs quickly."
+    assert with_meta(page(), "The queue runs quickly and...") == "The queue runs quickly and..."
 
 
 def test_a_signature_may_end_with_its_return_type():
@@ -111,6 +125,87 @@ def test_a_signature_may_end_with_its_return_type():
 
 
 def test_a_lone_topic_is_not_cut_at_its_own_commas():
-    own = describe(page("Some opening.", ["Arrays, unions, and enums"]))
+    document = page("Some words to open with.", ["Arrays, unions, and enums"])
     meta = "What to do about arrays and unions."
-    assert choose_description(own, meta, ()) == f"{meta} Covers: Arrays, unions, and enums."
+    assert with_meta(document, meta) == f"{meta} Covers: Arrays, unions, and enums."
+
+
+REAL = "A queue runs each job in a worker of its own."
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "By Fern Oak and Ash Elm, for the project's weekly newsletter.",
+        "Posted on 6 May 2021 by the team that runs the project.",
+        "Last updated on 6 May 2021, when the new release came out.",
+        "Update (May 2021): the options below have other names now.",
+        "You are viewing the documentation for an older release.",
+        "This article was originally published on the company's blog.",
+        "Hello everyone, and a happy new year!",
+        "Welcome to the documentation of the finest queue!",
+    ],
+)
+def test_a_byline_a_note_a_banner_or_a_greeting_gives_way_to_the_text(opening):
+    assert describe(page(opening, body=f"{opening}\n\n{REAL}")) == REAL
+    assert with_meta(page(REAL), opening) == REAL
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "By default, a queue runs one job at a time.",
+        "Update a job's fields without running it again.",
+        "Updated rows are written back when the queue stops.",
+        "Hello messages open a connection, and name the worker.",
+        "Welcome emails are sent when an account is made.",
+        "This page explains how translated strings are loaded.",
+    ],
+)
+def test_prose_that_only_starts_like_one_stays(lead):
+    assert describe(page(lead)).lower() in lead.lower() and describe(page(lead))
+
+
+def test_an_initial_ends_no_sentence():
+    first = "The idea dates back to I. J. Good and Dr. Oak."
+    assert describe(page(f"{first} It " + "grew " * 80)) == first
+
+
+def test_a_sentence_that_ends_in_a_colon_goes_on_in_its_list():
+    lead = "This release mends two faults:"
+    line = describe(page(lead, body=f"{lead}\n\n- A [crash](a) at start.\n- A leak\n"))
+    assert line == f"{lead} A crash at start; A leak."
+
+
+def test_another_pages_teaser_and_a_card_at_the_foot_describe_nothing():
+    teaser = f"## [Queues](/q)\n\n{REAL}\n\n## [Workers](/w)\n\nMore."
+    assert describe(page(REAL, ["Queues", "Workers"], body=teaser)) == "Covers: Queues, Workers."
+    card = "".join(f"## {name}\n\n- x\n\n" for name in "ABCD") + REAL
+    assert describe(page(REAL, body=card)) == ""
+
+
+def test_an_excerpt_of_the_page_in_its_meta_description_gives_way_to_the_paragraph():
+    assert with_meta(page(REAL), f"Queues{REAL} q = Queue()q.run") == REAL
+
+
+def test_a_sentence_that_opens_many_pages_is_a_banner_unless_they_are_one_page():
+    banner = "Diese Seiten gelten nur noch für die alte Fassung."
+    own = [f"Worker number {n} runs jobs of its own kind." for n in range(3)]
+    pages = [page(banner, title=f"T{n}", body=f"{banner}\n\n{own[n]}") for n in range(3)]
+    assert on_site(*pages) == own
+    assert on_site(*[page(REAL)] * 3) == [REAL] * 3
+
+
+def test_covers_names_only_what_sets_a_page_apart_from_its_neighbours():
+    def operation(name):
+        return page(
+            f"{name} a job in the queue.", ["Authentication", f"When to {name}"], title=name
+        )
+
+    lines = on_site(*map(operation, ["Create", "Cancel", "Restart"]))
+    assert lines[0] == "Create a job in the queue. Covers: When to Create."
+    assert "Authentication" in on_site(operation("Create"), page(REAL))[0]
+
+
+def test_an_archives_counts_are_no_topics():
+    assert describe(page(REAL, ["2026 2", "July 1", "May (3)"])) == REAL

@@ -76,11 +76,7 @@ def test_a_small_site_is_one_file():
         assert fact in head
     assert body.replace(MIRROR, "").replace(": About it.", "").split("\n\n") == [
         "Guide",
-        "- [Guide](guide.md)",
-        "## Guide: Start",
-        "- [Intro](a.md)",
-        "## Guide: Run",
-        "- [Intro](b.md)",
+        "- [Guide](guide.md)\n- [Start: Intro](a.md)\n- [Run: Intro](b.md)",
         "## API",
         "- [Jobs](c.md)\n- [Jobs: Intro](d.md)\n- [API: Intro](e.md)\n- [F](f.md)\n",
     ]
@@ -157,14 +153,14 @@ def test_links_to_the_live_pages():
     assert len(files) == 4
 
 
-def test_pages_between_and_after_groups_get_a_heading_that_names_them():
+def test_pages_between_and_after_groups_get_a_plain_heading():
     groups = many("Start", "s", 3), many("Run", "r", 3)
     guide = label("Guide", node("intro"), *groups, node("faq", "FAQ"), node("terms"))
     assert list(parse_llms_file(write(guide)["llms.txt"]).sections) == [
         "Guide",
         "Guide: Start",
         "Guide: Run",
-        "Guide: FAQ and other pages",
+        "Guide: Other pages",
     ]
 
 

@@ -8,18 +8,7 @@ from sitefold._model.settings import MirrorSettings, OutlineSettings, SectionRul
 from sitefold._outline.evidence import PageFacts
 from sitefold._outline.forest import MAX_DEPTH
 from sitefold._outline.merge import build_outline
-from tests.support.outline import ORIGIN, PROSE, facts, links, outline_of, shape
-
-
-def sections(pages, **options):
-    return shape(outline_of(pages, **options).sections)
-
-
-def site(frame, *names, **more):
-    """Pages named after their paths, in the order of a crawl, under a start page."""
-    titles = {name: name.strip("/").rpartition("/")[2].title() for name in names}
-    return [facts("/", "Home", frame), *(facts(f"/{n}", titles[n], frame, **more) for n in names)]
-
+from tests.support.outline import ORIGIN, PROSE, facts, links, outline_of, sections, shape, site
 
 SIDEBAR = (
     f"<nav>{links(('Start', ['Why=/why', 'How=/how']), ('Use', ['Run=/run', 'Fix=/fix']))}</nav>"
@@ -35,7 +24,7 @@ def test_sidebars_that_open_only_the_current_group_are_merged():
     start = f"<nav>{links(('Start', ['Why=/why', 'How=/how']), 'Use=/run', 'Faq=/faq')}</nav>"
     use = f"<nav>{links('Start=/why', ('Use', ['Run=/run', 'Fix=/fix']), 'Faq=/faq')}</nav>"
     pages = [*site("", "faq"), *site(use, "fix", "run")[1:], *site(start, "how", "why")[1:]]
-    assert sections(pages) == "*Overview(Home), *Start(Why, How), *Use(Run, Fix), Faq"
+    assert sections(pages) == "*Overview(Home), *Start(Why, How), *Use(Run, Fix), *Other pages(Faq)"
 
 
 def test_each_tab_names_the_part_of_the_site_with_its_own_sidebar():
@@ -97,21 +86,15 @@ def test_paths_are_the_last_resort():
     assert sections(site("", *names)) == expected
 
 
-def test_dated_posts_go_newest_first_and_generated_lists_last():
+def test_dated_posts_go_newest_first_and_what_is_set_aside_last():
     listing = links("Old=/2024/12/old/")
     pages = [
-        *site("", "genindex.html", "2024/12/old/", "2026/01/new/", "2025/06/mid/"),
-        facts("/page/2/", "2", content=listing),
-        facts("/tag/news/", "News", content=listing),
+        *site("", "2024/12/old/", "2026/01/new/", "2025/06/mid/"),
+        facts("/page/2/", "2", content=listing, set_aside=True),
+        facts("/tag/news/", "News", content=listing, set_aside=True),
     ]
-    expected = "*Posts(New, Mid, Old), *Indexes and listings(Genindex.Html, 2, News)"
+    expected = "*Posts(New, Mid, Old), *Indexes and listings(2, News)"
     assert sections(pages) == f"*Overview(Home), {expected}"
-
-
-def test_a_guide_to_tags_or_search_keeps_its_place():
-    sidebar = f"<nav>{links('Search=/search', 'Tags=/tags/', 'Run=/run')}</nav>"
-    pages = site(sidebar, "run", "tags/", "search", content=PROSE + links("Run=/run"))
-    assert sections(pages) == "*Pages(Home, Search, Tags, Run)"
 
 
 def test_the_sites_llms_txt_outranks_its_sidebar_and_may_link_to_twins():
@@ -204,17 +187,11 @@ def test_a_trail_that_ends_in_the_page_under_another_host_adds_no_group():
     assert sections(pages) == "*Pages(Home, A)"
 
 
-def test_a_start_page_without_prose_is_summed_up_by_the_sections():
-    pages = site(SIDEBAR, "fix", "how", "run", "why", site_name="Lantern")
-    pages[0] = facts("/", "Home", SIDEBAR, description="Covers: Links.")
-    assert outline_of(pages).summary == "Lantern: Start, Use."
-
-
 def test_lists_amid_a_start_pages_prose_count_if_they_lead_to_much_of_the_site():
-    content = f"{PROSE}<h2>Guide</h2>{links('B=/b', 'A=/a')}"
+    content = f"{PROSE}<h2>Guide</h2>{links('B=/b', 'A=/a')}<h2>Help</h2>{links('C=/c')}"
     home = facts("/", "Home", content=content)
-    assert sections([home, *site("", *"abc")[1:]]) == "*Overview(Home), *Guide(B, A), C"
-    assert "Guide" not in sections([home, *site("", *"abcdefghijkl")[1:]])
+    assert sections([home, *site("", *"abc")[1:]]) == "*Overview(Home), *Guide(B, A), *Help(C)"
+    assert "Guide" not in sections([home, *site("", *"abcdefghijklmn")[1:]])
 
 
 def test_the_contents_page_of_the_whole_site_is_no_section_of_it():
@@ -224,7 +201,7 @@ def test_the_contents_page_of_the_whole_site_is_no_section_of_it():
         *site("", "a/", "a/1", "b/", "b/1", "c/", "c/1")[1:],
         facts("/contents", "Contents", content=links(*parts)),
     ]
-    assert sections(pages) == "*Overview(Home), A(1), B(1), C(1), Contents"
+    assert sections(pages) == "*Overview(Home), A(1), B(1), C(1), *Other pages(Contents)"
 
 
 def test_signed_and_dated_pages_are_posts_whatever_lists_them():
@@ -246,7 +223,7 @@ def test_signed_and_dated_pages_are_posts_whatever_lists_them():
     assert shape(outline.sections) == (
         "*Overview(Diary, Contact), About(Soil), *Posts(Beans, Kale, Leeks)"
     )
-    assert outline.summary == "Diary: About, Posts."
+    assert outline.summary == "The pages of Diary."
 
 
 def test_a_wikis_sections_are_its_categories_and_namespaces_and_never_its_tabs():
@@ -275,10 +252,3 @@ def test_without_a_start_page_an_index_in_any_language_names_the_site():
         resolve={page.url: page.url for page in pages}.get,
     )
     assert outline.title == "Reference"
-
-
-def test_the_page_that_holds_a_wikis_sidebar_is_a_listing():
-    pages = [facts(f"/doku.php?id={name}", name) for name in ("start", "a:b", "a:c", "sidebar")]
-    assert shape(outline_of(pages).sections) == (
-        "*Overview(start), *A(a:b, a:c), *Indexes and listings(sidebar)"
-    )

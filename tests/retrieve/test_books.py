@@ -63,9 +63,8 @@ def test_each_operation_has_its_file_its_place_and_its_citation(serve):
     site = serve({"/api.json": data(SPEC)})
     build(site.url("/api.json"))
     assert listed() == [
-        *("# Jobs API", "## Overview", "- [Jobs API](api.json.md"),
-        *("## jobs", "- [Add a job](api/jobs/add_job.md"),
-        *("## Operations", "- [DELETE /login](api/default/delete_login.md"),
+        *("# Jobs API", "## Pages", "- [Jobs API](api.json.md"),
+        *("- [Add a job](api/jobs/add_job.md", "- [DELETE /login](api/default/delete_login.md"),
     ]
     assert "[Add a job](api/jobs/add_job.md)" in Path("dist/api.json.md").read_text()
     assert f'"{site.url("/api.json#/jobs/add_job")}"' in Path("dist/chunks.jsonl").read_text()

@@ -34,11 +34,11 @@ def links(*items):
     return f"<ul>{''.join(map(item, items))}</ul>"
 
 
-def outline_of(pages, settings=None, llms_txt=None):
+def outline_of(pages, settings=None, llms_txt=None, start=None):
     urls = {page.url for page in pages}
     outline = build_outline(
         iter(pages),
-        start_urls=[pages[0].url],
+        start_urls=[ORIGIN + start if start else pages[0].url],
         settings=settings or Settings(),
         site_index=llms_txt and parse_llms_txt(llms_txt, f"{ORIGIN}/llms.txt"),
         resolve=lambda url: url if url in urls else None,
@@ -55,3 +55,13 @@ def shape(nodes):
         + (f"({shape(node.children)})" if node.children else "")
         for node in nodes
     )
+
+
+def sections(pages, **options):
+    return shape(outline_of(pages, **options).sections)
+
+
+def site(frame, *names, **more):
+    """Pages named after their paths, in the order of a crawl, under a start page."""
+    titles = {name: name.strip("/").rpartition("/")[2].title() for name in names}
+    return [facts("/", "Home", frame), *(facts(f"/{n}", titles[n], frame, **more) for n in names)]

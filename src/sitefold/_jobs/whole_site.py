@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from sitefold._crawl.catalogue import Catalogue
 from sitefold._crawl.clocks import ignore_clocks
@@ -16,16 +15,9 @@ from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.urls import target_of
-from sitefold._outline.describe import choose_description, shared_descriptions
+from sitefold._outline.describe import SiteWording, Wording
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
-
-
-class _Brief(NamedTuple):
-    """The two descriptions of a page."""
-
-    own: str
-    meta: str
 
 
 async def choose_pages(context: Context, found: Findings) -> None:
@@ -43,10 +35,8 @@ async def choose_pages(context: Context, found: Findings) -> None:
     briefs = Ledger((url, briefs[url]) for url in found.pages)
     if all(url in found.failed for url in found.pages):
         raise found.failure(_why_nothing(found))
-    shared = shared_descriptions(page.meta for page in briefs.values())
-    found.descriptions = Ledger(
-        (url, choose_description(page.own, page.meta, shared)) for url, page in briefs.items()
-    )
+    site = SiteWording(briefs.values(), lambda url: context.store.document(url).markdown)
+    found.descriptions = Ledger((url, site.description(page)) for url, page in briefs.items())
 
 
 def _drop_catch_alls(store: Store, found: Findings) -> None:
@@ -60,14 +50,14 @@ def _drop_catch_alls(store: Store, found: Findings) -> None:
         found.skip(url, Reason.SOFT_404, "the site gives this page for any address")
 
 
-def _with_text(context: Context, found: Findings) -> Iterator[tuple[str, _Brief]]:
+def _with_text(context: Context, found: Findings) -> Iterator[tuple[str, Wording]]:
     """Leaves out the pages that have too little text."""
     for url in found.pages:
         copy = context.store.copy(url)
         if reason := lack_of_text(copy, context.settings):
             found.skip(url, reason)
         else:
-            yield url, _Brief(copy.own_description, copy.meta_description)
+            yield url, Wording(url, copy.title, copy.own_description, copy.meta_description)
 
 
 def lack_of_text(page: Copy, settings: Settings) -> Reason | None:

@@ -71,3 +71,5 @@ class Navigation:
     menus: tuple[Menu, ...] = ()
     switches: tuple[Switch, ...] = ()
     tagline: str = ""
+    title: str = ""
+    """The text of <title>. The part that most pages share is the site's name."""

@@ -12,6 +12,8 @@ class OutlineNode(msgspec.Struct, frozen=True, gc=False):
     title: str
     url: str | None = None
     children: tuple["OutlineNode", ...] = ()
+    line: str = ""
+    """What a list of pages calls this one, if that may differ from its own title."""
 
     def urls(self) -> Iterator[str]:
         if self.url is not None:

@@ -1,25 +1,33 @@
-"""A line that says what a page is and what it covers, made from the page alone."""
+"""A line that says what a page is and what it covers, and what sets it apart from the others."""
 
+import html
 import re
-from collections.abc import Container, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from sitefold._model.document import Document
 from sitefold._model.ledger import Ledger
 from sitefold._model.text import one_line, shorten
+from sitefold._outline.folders import own_folder
+from sitefold._outline.names import name_key
+from sitefold._outline.openings import SENTENCE_END, STOPS, on_topic, openings, says_more, sentences
 from sitefold._outline.topics import Topic, listed_topics, page_topics
 
 MAX_CHARACTERS = 300
-# However many topics there are, a first sentence this short stays whole,
-SENTENCE_CHARACTERS = 130
-# and a longer one keeps this much.
-OPENING_CHARACTERS = 100
+# However many topics there are, a first sentence this short stays whole. A longer one keeps 3/4.
+SENTENCE_CHARACTERS = 200
+# The names that a page of reference defines tell more than its prose does.
+REFERENCE_SENTENCE_CHARACTERS = 120
 MIN_META_CHARACTERS = 20
+# A sentence that opens this many pages, with different titles, is a banner.
+BANNER_PAGES = 3
+# A topic says nothing of one page if this share of its folder has it, or of the whole site.
+COMMON_SHARE = 0.2
+_FEWEST_IN_COMMON = 3
+_PAGES_COUNTED = 2000
 
 _COVERS = "Covers: "
-_STOPS = ".!?。！？…"
-_SENTENCE_END = re.compile(
-    r"[.!?。！？](?:(?<=[。！？])|(?<!\.[A-Za-z].)(?<!\betc.)(?<!\bvs.)(?=\s+[^a-z]|$))"
-)
 # Commas are then part of a topic, as in a lone "Arrays, unions, and enums".
 _OWN_COMMA = re.compile(r"; |, (?:and|or) ")
 _WORD = re.compile(r"\w+")
@@ -30,47 +38,30 @@ _SELF_REFERENCE = re.compile(
     r"(?:module|package|page|chapter|section|document|article|guide|class)"
     r" (?=(?:provid|describ|defin|implement|contain|explain|document|offer|show|outlin)e?s )"
 )
-# A line of a callout, a quotation or a list that reads as a sentence.
-_STRAY_SENTENCE = re.compile(r"^(?:[ >]|[-*] )*+(\w.{20,}[.!?。])$", re.MULTILINE)
-_CODE_BLOCK = re.compile(r"(?ms)^[ >]*```.*?(?:```|\Z)")
-_INLINE_MARKUP = re.compile(r"\]\([^)\s]*\)|!?\[|[\]*`\\]")
 # What a generator leaves when it makes a description by cutting the page's text off.
-_CUT_SENTENCE = re.compile(r"(?<=[.!?] )[^.!?]*(?:\.{3}|…)$")
+_CUT_OFF = re.compile(r".*(?:\.{3}|…)\W?|.{150,}[^.!?。]")
+_SAME_START = 25
+
+
+class Wording(NamedTuple):
+    """What one page offers for its description."""
+
+    url: str
+    title: str
+    own: str
+    """From `describe`."""
+    meta: str
 
 
 def describe(document: Document) -> str:
-    """The opening sentence, then the page's topics and the names that it defines."""
-    lead = one_line(document.lead) or _first_sentence(document.markdown)
-    # A manual page opens "name — what it does", and the line has the name already.
-    if (purpose := lead.removeprefix(f"{document.title} — ")) != lead:
-        lead = purpose[:1].upper() + purpose[1:]
-    start = _SELF_REFERENCE.match(lead)
-    if start and (start["name"] or "") in document.title:
-        lead = lead[start.end()].upper() + lead[start.end() + 1 :]
+    """From the page alone: the opening sentence, then its topics and the names that it defines."""
+    lead = _first(openings(one_line(document.lead), document.markdown), document.title)
     topics = page_topics(document)
     if not lead:
         topics = max(topics, listed_topics(document.markdown), key=len)
-    # One heading and no more says no more than the title does.
-    return _line(lead, topics, document.title) if lead or len(topics) > 1 else ""
-
-
-def shared_descriptions(metas: Iterable[str]) -> Container[str]:
-    """The meta descriptions that say nothing of one page, since several carry them."""
-    is_shared: Ledger[bool] = Ledger()
-    for meta in metas:
-        is_shared[meta] = meta in is_shared
-    return Ledger((meta, None) for meta, shared in is_shared.items() if shared)
-
-
-def choose_description(own: str, meta: str, shared: Container[str]) -> str:
-    """`own` is from `describe`. What the author wrote for this one page replaces its opening."""
-    if meta in shared or len(meta := one_line(meta)) < MIN_META_CHARACTERS:
-        return own
-    _, covers, topics = own.rpartition(_COVERS)
-    separator = "; " if _OWN_COMMA.search(topics) else ", "
-    texts = topics.removesuffix(".").split(separator) if covers else []
-    meta = _CUT_SENTENCE.sub("", meta[: 2 * MAX_CHARACTERS]).rstrip()
-    return _line(meta, [Topic(0, place, text) for place, text in enumerate(texts)], "")
+    is_reference = len(document.definitions) > 2
+    whole = REFERENCE_SENTENCE_CHARACTERS if is_reference else SENTENCE_CHARACTERS
+    return _line(lead, topics, document.title, whole)
 
 
 def prose_of(description: str) -> str:
@@ -78,13 +69,102 @@ def prose_of(description: str) -> str:
     return description.partition(_COVERS)[0].strip()
 
 
-def _line(lead: str, topics: Iterable[Topic], title: str) -> str:
-    lead = re.sub(r"[:：]$", "…", lead[: 2 * MAX_CHARACTERS])
-    if lead and lead[-1] not in _STOPS:
+class SiteWording:
+    """What a site's pages repeat, and so what describes none of them."""
+
+    def __init__(self, pages: Iterable[Wording], markdown: Callable[[str], str]) -> None:
+        """`markdown` gives the text of a URL. It is asked only for pages that a banner opens."""
+        self._markdown = markdown
+        self._titles: Ledger[tuple[str, ...]] = Ledger()
+        self._topics: Counter[tuple[str, str]] = Counter()
+        for number, page in enumerate(pages):
+            opening = sentences(prose_of(page.own))[:2]
+            for text in filter(None, (page.meta, *map(str.strip, opening))):
+                titles = self._titles.get(text) or ()
+                if page.title not in titles and len(titles) < BANNER_PAGES:
+                    self._titles[text] = (*titles, page.title)
+            if number < _PAGES_COUNTED:
+                topics = ("", *_topics_of(page.own))
+                self._topics.update((at, text) for at in _scopes(page.url) for text in topics)
+
+    def description(self, page: Wording) -> str:
+        own, topics = prose_of(page.own), _topics_of(page.own)
+        lead = on_topic(own, self._is_banner)
+        if own and not lead:
+            lead = _first(openings("", self._markdown(page.url)), page.title, self._is_banner)
+        lead = self._meta(page, lead) or lead
+        scopes = _scopes(page.url)
+        rare = [text for text in topics if not any(self._is_common(at, text) for at in scopes)]
+        if (lead, rare) == (own, topics):
+            return page.own
+        return _line(lead, [Topic(0, place, text) for place, text in enumerate(rare)], "")
+
+    def _meta(self, page: Wording, lead: str) -> str:
+        """What the author wrote for this one page. An excerpt of its text runs code into prose."""
+        if len(page.meta) < MIN_META_CHARACTERS or len(self._titles.get(page.meta) or ()) > 1:
+            return ""
+        meta = one_line(html.unescape(page.meta[: 2 * MAX_CHARACTERS]))
+        is_excerpt = _CUT_OFF.fullmatch(meta) or name_key(lead)[:_SAME_START] in name_key(meta)
+        if lead and is_excerpt:
+            return ""
+        if _CUT_OFF.fullmatch(meta):
+            meta = "".join(sentences(meta.rstrip(".…"))[:-1]) or meta
+        return _first([meta], page.title, self._is_banner)
+
+    def _is_banner(self, sentence: str) -> bool:
+        return len(self._titles.get(sentence) or ()) >= BANNER_PAGES
+
+    def _is_common(self, scope: str, topic: str) -> bool:
+        least = max(_FEWEST_IN_COMMON, COMMON_SHARE * self._topics[scope, ""])
+        return self._topics[scope, topic] >= least
+
+
+def _scopes(url: str) -> set[str]:
+    """The whole site, and the page's folder."""
+    return {"", own_folder(url).rpartition("/")[0]}
+
+
+def _topics_of(description: str) -> list[str]:
+    _, covers, topics = description.rpartition(_COVERS)
+    separator = "; " if _OWN_COMMA.search(topics) else ", "
+    return list(filter(None, topics.removesuffix(".").split(separator))) if covers else []
+
+
+def _first(
+    paragraphs: Iterable[str], title: str, is_banner: Callable[[str], bool] = lambda _: False
+) -> str:
+    """The first that is about the page, and says more than its title."""
+
+    def leads() -> Iterator[str]:
+        for paragraph in paragraphs:
+            lead = on_topic(paragraph[: 2 * MAX_CHARACTERS], is_banner)
+            # A manual page opens "name — what it does", and the line has the name already.
+            start = _SELF_REFERENCE.match(lead)
+            if (purpose := lead.removeprefix(f"{title} — ")) != lead:
+                yield purpose[:1].upper() + purpose[1:]
+            elif start and (start["name"] or "") in title:
+                yield lead[start.end()].upper() + lead[start.end() + 1 :]
+            elif says_more(lead, title, 1):
+                yield lead
+
+    return next(leads(), "")
+
+
+def _line(lead: str, topics: Iterable[Topic], title: str, whole: int = SENTENCE_CHARACTERS) -> str:
+    if lead.endswith((":", "：")):
+        # The last sentence only leads up to a list or an example.
+        lead = "".join(sentences(lead)[:-1]) or f"{lead[:-1]}…"
+    if lead and lead[-1] not in STOPS:
         lead += "."
-    first = _SENTENCE_END.search(lead)
-    is_short = first is not None and first.end() <= SENTENCE_CHARACTERS
-    opening = _opening(lead, first.end() if first and is_short else OPENING_CHARACTERS)
+    first = SENTENCE_END.search(lead)
+    is_short = first is not None and first.end() <= whole
+    opening = _opening(lead, first.end() if first and is_short else whole * 3 // 4)
+    if (
+        first
+        and first.end() <= SENTENCE_CHARACTERS
+        and not _CLAUSE_END.match(lead, len(opening) - 1)
+    ):
+        opening = lead[: first.end()]
     room = MAX_CHARACTERS - len(opening) - len(_COVERS)
     said = set(_WORD.findall(f"{title} {opening}".lower()))
     chosen: dict[int, str] = {}
@@ -93,9 +173,12 @@ def _line(lead: str, topics: Iterable[Topic], title: str) -> str:
             chosen[place] = text
             said.update(words)
             room -= len(text) + 2
+    # One heading and no more says no more than the title does.
+    if not lead and len(chosen) < 2:
+        return ""
     separator = "; " if any(", " in text for text in chosen.values()) else ", "
     covers = separator.join(chosen[place] for place in sorted(chosen))
-    covers = covers and f" {_COVERS}{covers}{'' if covers[-1] in _STOPS else '.'}"
+    covers = covers and f" {_COVERS}{covers}{'' if covers[-1] in STOPS else '.'}"
     return (_opening(lead, MAX_CHARACTERS - len(covers)) + covers).strip()
 
 
@@ -103,14 +186,8 @@ def _opening(lead: str, room: int) -> str:
     """Whole sentences if any fit, else the first one up to a clause's end or a word's."""
     if len(lead) <= room:
         return lead
-    if ends := [end.end() for end in _SENTENCE_END.finditer(lead) if end.end() <= room]:
+    if ends := [end.end() for end in SENTENCE_END.finditer(lead) if end.end() <= room]:
         return lead[: ends[-1]]
-    if ends := [end.start() for end in _CLAUSE_END.finditer(lead, room * 2 // 3, room)]:
+    if ends := [end.start() for end in _CLAUSE_END.finditer(lead, room // 2, room)]:
         return lead[: ends[-1]].rstrip(",;:") + "…"
     return shorten(lead, room)
-
-
-def _first_sentence(markdown: str) -> str:
-    """For a page without a paragraph of its own."""
-    found = _STRAY_SENTENCE.search(_CODE_BLOCK.sub("", markdown[: 10 * MAX_CHARACTERS]))
-    return one_line(_INLINE_MARKUP.sub("", found[1])) if found else ""

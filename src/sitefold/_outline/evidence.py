@@ -1,8 +1,7 @@
 """What a site's pages say about its shape, gathered in one pass and without the repeats."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,10 +9,13 @@ import msgspec
 
 from sitefold._model.document import Crumb
 from sitefold._model.navigation import Menu, MenuItem, MenuKind, Navigation
+from sitefold._model.urls import site_of
+from sitefold._outline.names import real_items
 
-# A page that lists this many others in groups is a table of contents, however much it says of each.
+# A page that lists this many others is a table of contents, however much it says of each.
 CATALOGUE_PAGES = 25
-MAX_TABS = 4
+# This many pages are enough to learn what all of them repeat: the header and the site's name.
+SAMPLE_PAGES = 500
 
 Resolve = Callable[[str], str | None]
 
@@ -47,6 +49,19 @@ class Branch(NamedTuple):
     parent: MenuEntry | None
     children: tuple[MenuEntry, ...]
 
+    @property
+    def pages(self) -> list[str]:
+        return [child.url for child in self.children if not child.is_label]
+
+
+@dataclass(eq=False, slots=True)
+class SiteMenu:
+    """A sidebar or a header, as all the pages that show the same top level have it."""
+
+    kind: MenuKind
+    shown_on: list[str] = field(default_factory=list)
+    branches: dict[Branch, None] = field(default_factory=dict)
+
 
 class PageLists(NamedTuple):
     """The lists in one page's content."""
@@ -54,11 +69,13 @@ class PageLists(NamedTuple):
     pages: tuple[str, ...]
     branches: tuple[Branch, ...]
     """Kept only for a table of contents and for the start page."""
-    is_contents: bool
+    is_dense: bool
+    """Whether the page holds little else."""
 
 
 class PageNotes(msgspec.Struct, frozen=True, gc=False):
     title: str
+    window_title: str
     previous: str | None
     next: str | None
     up: str | None
@@ -66,6 +83,7 @@ class PageNotes(msgspec.Struct, frozen=True, gc=False):
     categories: tuple[str, ...]
     posted: str
     """Its date, if it is signed or filed as a post is."""
+    sidebars: tuple[SiteMenu, ...]
 
 
 class Evidence:
@@ -75,15 +93,10 @@ class Evidence:
         self._resolve = resolve
         self.pages: dict[str, PageNotes] = {}
         self.listings: dict[str, PageLists] = {}
-        self.home_sidebars: list[Branch] = []
-        self.home_bars: list[Branch] = []
-        # Each branch of a sidebar, with the fingerprint of that sidebar's top level.
-        self._sidebars: dict[Branch, bytes] = {}
-        self._pages_with_top: Counter[bytes] = Counter()
-        # How many pages a group's item stands for, where it does not say the page's title.
-        self._own_items: Counter[tuple[str, str]] = Counter()
+        self.set_aside: list[str] = []
+        self.menus: dict[tuple[MenuKind, bytes], SiteMenu] = {}
+        self._seen: dict[tuple[MenuKind, bytes], SiteMenu | None] = {}
         self._strings: dict[str, str] = {}
-        self._tops: dict[bytes, bytes] = {}
         self._trails: dict[tuple[Crumb, ...], tuple[Crumb, ...]] = {}
 
     def resolve(self, url: str) -> str | None:
@@ -92,7 +105,7 @@ class Evidence:
 
     def close(self) -> None:
         """Free what only served to gather."""
-        for gathered in (self._strings, self._tops, self._trails):
+        for gathered in (self._strings, self._seen, self._trails):
             gathered.clear()
 
     def _shared(self, text: str) -> str:
@@ -100,50 +113,31 @@ class Evidence:
         return self._strings.setdefault(text, text)
 
     def add(self, page: PageFacts, *, is_home: bool) -> None:
-        if is_home:
-            self.home_sidebars, self.home_bars = [], []
-        navigation = page.navigation
-        previous, following, up = (
-            url and self.resolve(url)
-            for url in (navigation.previous, navigation.next, navigation.up)
-        )
-        trail = self._trails.setdefault(page.breadcrumbs, page.breadcrumbs)
-        categories = tuple(map(self._shared, page.categories))
-        posted = self._shared(page.published) if page.author or categories else ""
-        self.pages[self._shared(page.url)] = PageNotes(
-            self._shared(page.title), previous, following, up, trail, categories, posted
-        )
+        url, navigation = self._shared(page.url), page.navigation
+        sidebars = []
         for menu in navigation.menus:
+            is_wanted = menu.kind is MenuKind.SIDEBAR or is_home or len(self.pages) < SAMPLE_PAGES
             if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
-                self._add_listing(page.url, menu, is_home)
-            elif is_home:
-                switches = {switch.label for switch in navigation.switches}
-                # The logo only seems to head the menu that follows it.
-                tops = (
-                    i.children if i.label == page.site_name and not i.url else (i,)
-                    for i in menu.items()
-                )
-                items = [item for top in tops for item in top if item.label not in switches]
-                kept = self.home_bars if menu.kind is MenuKind.BAR else self.home_sidebars
-                kept += self._unpack(items)[0]
-            if menu.kind is MenuKind.SIDEBAR:
-                self._add_sidebar(page.url, menu)
-
-    def sidebars(self) -> list[Branch]:
-        """The branches of sidebars that several pages show: the site's own, not one page's."""
-        shared = (branch for branch, top in self._sidebars.items() if self._pages_with_top[top] > 1)
-        return self.without_tabs(shared)
-
-    def without_tabs(self, branches: Iterable[Branch]) -> list[Branch]:
-        """Tabs such as "Page" and "Discussion" keep their words and lead elsewhere on each page."""
-        tabs = {head for (head, _), pages in self._own_items.items() if pages > 1}
-        if not tabs:
-            return list(branches)
-        return [
-            Branch(head, tuple(c for c in children if not (c.is_label and c.title in tabs)))
-            for head, children in branches
-            if not (head and head.is_label and head.title in tabs)
-        ]
+                self._add_listing(page, menu, is_home)
+            elif is_wanted and (shown := self._site_menu(page, menu)):
+                shown.shown_on += [url] * (url not in shown.shown_on[-1:])
+                sidebars += [shown] * (menu.kind is MenuKind.SIDEBAR)
+        previous, following, up = (
+            link and self.resolve(link)
+            for link in (navigation.previous, navigation.next, navigation.up)
+        )
+        self.set_aside += [url] * page.set_aside
+        self.pages[url] = PageNotes(
+            title=self._shared(page.title),
+            window_title="" if page.title in navigation.title else navigation.title,
+            previous=previous,
+            next=following,
+            up=up,
+            breadcrumbs=self._trails.setdefault(page.breadcrumbs, page.breadcrumbs),
+            categories=tuple(map(self._shared, page.categories)),
+            posted=self._shared(page.published) if page.author or page.categories else "",
+            sidebars=tuple(sidebars),
+        )
 
     def chains(self) -> Iterator[list[str]]:
         """The runs of pages that previous and next links make, each page in one at most."""
@@ -159,64 +153,59 @@ class Evidence:
             if len(chain) > 1:
                 yield chain
 
-    def _add_sidebar(self, url: str, menu: Menu) -> None:
-        digest = _digest(menu.packed)
-        if (top := self._tops.get(digest)) is None:
-            items = menu.items()
-            top = _digest("\n".join(item.label for item in items).encode())
-            branches, pages = self._unpack(items)
-            # A sidebar that does not lead to the page itself is about something else.
-            if url in pages:
-                self._tops[digest] = top
-                for branch in branches:
-                    self._sidebars.setdefault(branch, top)
-                    self._note_own_item(url, branch)
-        self._pages_with_top[top] += 1
+    def _site_menu(self, page: PageFacts, menu: Menu) -> SiteMenu | None:
+        """None for a box that leads to fewer than two pages, such as "Edit this page"."""
+        key = menu.kind, _digest(menu.packed)
+        if key not in self._seen:
+            items, branches, pages = self._unpack(page, menu)
+            self._seen[key] = None
+            if len(pages) > 1:
+                top = menu.kind, _digest("\n".join(item.label for item in items).encode())
+                self._seen[key] = shown = self.menus.setdefault(top, SiteMenu(menu.kind))
+                shown.branches.update(dict.fromkeys(branches))
+        return self._seen[key]
 
-    def _note_own_item(self, url: str, branch: Branch) -> None:
-        head, children = branch
-        if head and head.is_label and len(children) <= MAX_TABS:
-            title = self.pages[url].title.casefold()
-            for child in children:
-                if child.url == url and not child.is_label and child.title.casefold() not in title:
-                    self._own_items[head.title, child.title] += 1
+    def _add_listing(self, page: PageFacts, menu: Menu, is_home: bool) -> None:
+        _, branches, pages = self._unpack(page, menu)
+        if others := tuple(url for url in pages if url != page.url):
+            is_dense = menu.kind is MenuKind.CONTENTS
+            is_kept = is_dense or is_home or len(others) >= CATALOGUE_PAGES
+            self.listings[page.url] = PageLists(others, tuple(branches) * is_kept, is_dense)
 
-    def _add_listing(self, url: str, menu: Menu, is_home: bool) -> None:
-        branches, pages = self._unpack(menu.items())
-        if others := tuple(page for page in pages if page != url):
-            is_catalogue = len(others) >= CATALOGUE_PAGES and len(branches) > 2
-            is_contents = menu.kind is MenuKind.CONTENTS or is_catalogue
-            self.listings[url] = PageLists(
-                others, tuple(branches) if is_contents or is_home else (), is_contents
-            )
-
-    def _unpack(self, items: Sequence[MenuItem]) -> tuple[list[Branch], dict[str, None]]:
-        """A menu's branches from the top down, and its pages in order."""
+    def _unpack(
+        self, page: PageFacts, menu: Menu
+    ) -> tuple[Sequence[MenuItem], list[Branch], dict[str, None]]:
+        """A menu's top level, its branches from the top down, and its pages in order."""
+        site = site_of(page.url)
         branches: list[Branch] = []
         pages: dict[str, None] = {}
-        self._visit(None, items, branches, pages)
-        return [branch for branch in branches if branch.children], pages
 
-    def _visit(
-        self,
-        parent: MenuEntry | None,
-        siblings: Sequence[MenuItem],
-        branches: list[Branch],
-        pages: dict[str, None],
-    ) -> None:
-        place = len(branches)
-        branches.append(Branch(parent, ()))
-        children = []
-        for item in siblings:
-            if page := item.url and self.resolve(item.url):
-                pages[page] = None
-                children.append(MenuEntry(self._shared(item.label), page))
-            elif item.children:
+        def visit(parent: MenuEntry | None, siblings: Sequence[MenuItem]) -> None:
+            place = len(branches)
+            branches.append(Branch(parent, ()))
+            children = []
+            for item in siblings:
                 first = item.first_url()
-                children.append(MenuEntry(item.label, self.resolve(first) or first, True))
-            if item.children:
-                self._visit(children[-1], item.children, branches, pages)
-        branches[place] = Branch(parent, tuple(children))
+                url = self.resolve(first)
+                if url and item.url:
+                    pages[url] = None
+                # A link to an unpublished page may stand for a group that is closed here.
+                elif not item.children and site_of(first) != site:
+                    continue
+                is_label = not (url and item.url)
+                children.append(MenuEntry(self._shared(item.label), url or first, is_label))
+                if item.children:
+                    visit(children[-1], item.children)
+            branches[place] = Branch(parent, tuple(children))
+
+        def is_foreign(url: str) -> bool:
+            return site_of(url) != site and not self.resolve(url)
+
+        switches = {switch.label for switch in page.navigation.switches}
+        items = [item for item in menu.items() if item.label not in switches]
+        items = real_items(items, menu.kind, page.site_name, is_foreign)
+        visit(None, items)
+        return items, [branch for branch in branches if branch.children], pages
 
 
 def _digest(data: bytes) -> bytes:

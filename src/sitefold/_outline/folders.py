@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
-from functools import cached_property
+from itertools import chain
 from posixpath import commonpath
 from urllib.parse import unquote
 
 from sitefold._model.routes import route_as_path
 from sitefold._outline.evidence import PageLists
 from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, GroupLabel, Key
+from sitefold._outline.names import humanised
 
 # A folder without an index page is led by a page that lists this share of the others.
 LEAD_SHARE = 0.75
@@ -22,7 +23,6 @@ _PAGE_ENDING = re.compile(
 _WIKI_NAME = re.compile(r"(?:id|title|page|pagename|name)=(\D[^&]*)")
 _NAMESPACE_END = re.compile(r"(?<=\w):(?=[^\W_])")
 _DATE_PART = re.compile(r"\d{1,2}|(?:19|20)\d\d(?:-\d\d){0,2}")
-_INITIALS = frozenset({"api", "cli", "sdk", "faq", "http", "sql", "ui", "rfc"})
 
 
 class Folders:
@@ -31,90 +31,113 @@ class Folders:
     def __init__(
         self, pages: Collection[str], home: str, listings: Mapping[str, PageLists]
     ) -> None:
+        self._pages = pages
         self._home = own_folder(home)
         self._members: dict[str, list[str]] = defaultdict(list)
-        self._sizes: Counter[str] = Counter()
         for url in pages:
-            folder = _above(own_folder(url))
-            self._members[folder].append(url)
-            while folder:
-                self._sizes[folder] += 1
-                folder = _above(folder)
-        self._leads: dict[str, str] = {}
+            self._members[_above(own_folder(url))].append(url)
+        self._sizes = _sizes(self._members)
+        self.leads: dict[str, str] = {}
+        """The front page of each folder that has one."""
         for url in pages:
             is_named = "?" not in url or _WIKI_NAME.fullmatch(url.partition("?")[2])
             if is_named and (folder := own_folder(url)) in self._sizes:
-                self._leads.setdefault(folder, url)
+                self.leads.setdefault(folder, url)
         for folder, members in self._members.items():
-            is_open = folder not in self._leads and not self._is_top(folder)
+            is_open = folder not in self.leads and not self.is_top(folder)
             if is_open and (lead := _lists_most(members, listings)):
-                self._leads[folder] = lead
+                self.leads[folder] = lead
+        self.led = {url: folder for folder, url in self.leads.items()}
+        self.nodes: dict[str, Key] = {}
+        """The group that stands for a folder, where that is not simply its front page."""
 
-    @cached_property
-    def led(self) -> dict[str, str]:
-        """The folder that a page is the front page of, by that page."""
-        return {url: folder for folder, url in self._leads.items()}
+    def __contains__(self, url: str) -> bool:
+        return url in self._pages
 
     def lead_of(self, url: str) -> str | None:
         """The front page of the folder that a page lies in."""
-        return self._leads.get(_above(own_folder(url)))
+        return self.leads.get(_above(own_folder(url)))
 
     def reach(self, url: str) -> str:
-        """The folder whose pages a list on this page may claim."""
+        """The folder that a page leads, or else lies in."""
         return self.led.get(url) or _above(own_folder(url))
 
-    def place_all(self, forest: Forest, pages: Iterable[str], posts: Container[str]) -> None:
-        nodes = self._usual_parents(forest)
-        for url in pages:
-            if forest.parent(url) is None:
-                top = self._place(forest, url, _above(self.led.get(url) or own_folder(url)), nodes)
-                forest.place(top, _POSTS if top in posts else ROOT)
+    def depth(self, url: str) -> int:
+        return self.reach(url).count("/")
 
-    def shared_parent(self, urls: Iterable[str]) -> Key:
-        """The node of the deepest folder that holds all of `urls`."""
-        folder = commonpath([self.reach(url) for url in urls])
-        while not self._is_top(folder) and folder not in self._leads:
-            if not _DATE_PART.fullmatch(_name(folder)):
-                return self._label(folder)
-            folder = _above(folder)
-        return ROOT if self._is_top(folder) else self._leads[folder]
+    def undated(self, url: str) -> str:
+        return self._dateless(_above(own_folder(url)))
 
-    def _usual_parents(self, forest: Forest) -> dict[str, Key]:
-        """Where a folder without a front page has most of its pages already: the rest join them."""
-        nodes: dict[str, Key] = {}
-        for folder, members in self._members.items():
-            if folder not in self._leads and not self._is_top(folder):
-                parents = Counter(filter(None, map(forest.parent, members)))
-                for parent, count in parents.most_common(1):
-                    if parent != ROOT and 2 * count >= len(members):
-                        nodes[folder] = parent
-        return nodes
+    def shared(self, urls: Iterable[str]) -> str:
+        """The deepest folder that holds all of `urls`."""
+        return self._dateless(commonpath(list({self.reach(url) for url in urls})))
 
-    def _place(self, forest: Forest, key: Key, folder: str, usual: dict[str, Key]) -> Key:
-        """Put `key` in `folder`, and that in its own, until one has a place. Returns the last."""
-        below = 1
-        while not self._is_top(folder):
-            parent = self._leads.get(folder) or usual.get(folder)
-            is_group = self._sizes[folder] > below and not _DATE_PART.fullmatch(_name(folder))
-            if parent is None and is_group:
-                parent = self._label(folder)
-            if parent is not None and forest.place(key, parent):
-                if forest.parent(parent) is not None:
-                    return parent
-                key, below = parent, self._sizes[folder]
-            folder = _above(folder)
-        return key
+    def fill_one(self, urls: Collection[str]) -> bool:
+        """Whether these are most of the pages of one folder below the start page's."""
+        folder = self.shared(urls)
+        return not self.is_top(folder) and 2 * len(urls) > len(self._members.get(folder, ()))
 
-    def _label(self, folder: str) -> GroupLabel:
+    def is_top(self, folder: str) -> bool:
+        return not folder or f"{self._home}/".startswith(f"{folder}/")
+
+    def label(self, folder: str) -> GroupLabel:
         """Named after api in api/v1, if that is all that api holds."""
         while self._sizes[outer := _above(folder)] == self._sizes[folder] and not (
-            self._is_top(outer) or outer in self._leads or _DATE_PART.fullmatch(_name(outer))
+            self.is_top(outer) or outer in self.leads or _DATE_PART.fullmatch(_name(outer))
         ):
             folder = outer
         return GroupLabel(humanised(_name(folder)), folder)
 
-    def _is_top(self, folder: str) -> bool:
-        return not folder or f"{self._home}/".startswith(f"{folder}/")
+    def place_rest(self, forest: Forest, posts: Container[str]) -> None:
+        """Every page and label that has no place yet goes by the folder that it lies in."""
+        self._follow_majorities(forest)
+        floating: dict[Key, list[str]] = defaultdict(list)
+        free: dict[str, list[str]] = defaultdict(list)
+        for folder, members in self._members.items():
+            for url in members:
+                top = forest.top(url)
+                if isinstance(top, GroupLabel) and top != ROOT:
+                    floating[top].append(url)
+                if top in floating or top in self.led or top == url:
+                    free[folder].append(url)
+        sizes = _sizes(free)
+        labels = ((label, self.shared(urls), len(urls)) for label, urls in floating.items())
+        for key, folder, size in chain(labels, ((url, self.reach(url), 1) for url in self._pages)):
+            if forest.parent(key) is None:
+                top = self._place(forest, key, size, folder, sizes)
+                forest.place(top, _POSTS if top in posts else ROOT)
+
+    def fronts(self, forest: Forest) -> set[str]:
+        """The front pages that stand directly in their folder's group, which they open."""
+        return {url for url, at in self.led.items() if forest.parent(url) == self.nodes.get(at)}
+
+    def _follow_majorities(self, forest: Forest) -> None:
+        """Where a group has most of a folder's pages, and is mostly those, the rest join it."""
+        sizes = Counter(map(forest.parent, self._pages))
+        for folder, members in self._members.items():
+            parents = Counter(filter(None, map(forest.parent, members)))
+            for parent, count in parents.most_common(1):
+                is_same = 2 * count >= max(len(members), sizes[parent], 3)
+                if is_same and parent != ROOT and not self.is_top(folder):
+                    self.nodes.setdefault(folder, parent)
+
+    def _place(self, forest: Forest, key: Key, size: int, folder: str, free: Counter[str]) -> Key:
+        """Put `key` in `folder`, and that in its own, until one has a place. Returns the last."""
+        while not self.is_top(folder):
+            parent = self.nodes.get(folder) or self.leads.get(folder)
+            if parent is None and free[folder] > size and not _DATE_PART.fullmatch(_name(folder)):
+                parent = self.label(folder)
+            if parent is not None and (parent == key or forest.place(key, parent)):
+                if forest.parent(parent) is not None:
+                    return parent
+                key, size = parent, free[folder]
+            folder = _above(folder)
+        return key
+
+    def _dateless(self, folder: str) -> str:
+        while _DATE_PART.fullmatch(_name(folder)) and not self.is_top(folder):
+            folder = _above(folder)
+        return folder
 
 
 def own_folder(url: str) -> str:
@@ -129,12 +152,6 @@ def own_folder(url: str) -> str:
     return "/".join([*folders, last.replace("/", "%2F")])
 
 
-def humanised(slug: str) -> str:
-    words = re.sub(r"^\d+[-_.](?=[^\W\d])", "", unquote(slug)).replace("_", " ").replace("-", " ")
-    title = " ".join(word.upper() if word in _INITIALS else word for word in words.split())
-    return title[:1].upper() + title[1:] if title and "." not in title else slug
-
-
 def _lists_most(members: list[str], listings: Mapping[str, PageLists]) -> str | None:
     """The first page that lists most of its folder, as a Javadoc package's summary does."""
     mates = set(members)
@@ -143,6 +160,16 @@ def _lists_most(members: list[str], listings: Mapping[str, PageLists]) -> str | 
     return next(
         (url for url in listers if len(mates.intersection(listings[url].pages)) >= needed), None
     )
+
+
+def _sizes(members: Mapping[str, list[str]]) -> Counter[str]:
+    """The number of pages in each folder, at any depth."""
+    sizes: Counter[str] = Counter()
+    for folder, urls in members.items():
+        while folder:
+            sizes[folder] += len(urls)
+            folder = _above(folder)
+    return sizes
 
 
 def _above(folder: str) -> str:

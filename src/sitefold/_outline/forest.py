@@ -1,7 +1,7 @@
-"""A tree built from claims that may disagree: the first claim wins, and no cycle can form."""
+"""A tree built from claims that may disagree: the surest comes first, and no cycle forms."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sitefold._model.outline import OutlineNode
@@ -19,6 +19,9 @@ class GroupLabel(NamedTuple):
 Key = str | GroupLabel
 """A page's URL, or a label."""
 
+Namer = Callable[[Key, tuple[OutlineNode, ...]], OutlineNode]
+"""Makes the node for a key that has these children."""
+
 ROOT = GroupLabel("", "")
 
 
@@ -35,6 +38,12 @@ class Forest:
 
     def has_children(self, key: Key) -> bool:
         return key in self._branching
+
+    def is_under(self, key: Key, group: Key) -> bool:
+        for _ in range(MAX_DEPTH):
+            if (key := self._parents.get(key, ROOT)) in (group, ROOT):
+                break
+        return key == group
 
     def place(self, child: Key, parent: Key) -> bool:
         """Put `child` under `parent`, unless it has a place already or stands above `parent`."""
@@ -57,9 +66,13 @@ class Forest:
         return key
 
     def freeze(
-        self, pages: Iterable[str], orders: Iterable[Sequence[Key]], title: Callable[[Key], str]
+        self,
+        pages: Iterable[str],
+        orders: Iterable[Sequence[Key]],
+        fronts: Container[Key],
+        node: Namer,
     ) -> list[OutlineNode]:
-        """The top-level nodes. Siblings follow `orders`, first one first, and then `pages`.
+        """The top-level nodes. After `fronts`, siblings follow `orders` and then `pages`.
 
         The forest is used up.
         """
@@ -71,7 +84,16 @@ class Forest:
         # A large site has no room for these and the nodes at once.
         del parents
         self._parents.clear()
-        return _nodes(ROOT, children, runs, title)
+
+        def nodes(parent: Key) -> Iterator[OutlineNode]:
+            keys = children[parent]
+            if parent == ROOT:
+                # Pages that nothing orders gather at the end, instead of between the sections.
+                keys.sort(key=lambda key: key not in children)
+            for key in sorted(_merged(runs.pop(parent, []), keys), key=lambda k: k not in fronts):
+                yield node(key, tuple(nodes(key)) if key in children else ())
+
+        return list(nodes(ROOT))
 
     def _shallow_parents(self, pages: Iterable[str]) -> dict[Key, Key]:
         """The parent of each page and of each label above one. Too deep a node moves up."""
@@ -94,26 +116,6 @@ class Forest:
             if page not in self._branching:
                 depths.pop(page, None)
         return parents
-
-
-def _nodes(
-    parent: Key,
-    children: dict[Key, list[Key]],
-    runs: dict[Key, list[list[Key]]],
-    title: Callable[[Key], str],
-) -> list[OutlineNode]:
-    keys = children[parent]
-    if parent == ROOT:
-        # Pages that nothing orders gather at the end, instead of between the sections.
-        keys.sort(key=lambda key: key not in children)
-    return [
-        OutlineNode(
-            title(key),
-            key if isinstance(key, str) else None,
-            tuple(_nodes(key, children, runs, title)) if key in children else (),
-        )
-        for key in _merged(runs.pop(parent, []), keys)
-    ]
 
 
 def _sibling_runs(

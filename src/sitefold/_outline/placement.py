@@ -1,114 +1,76 @@
-"""Gives every page its parent, asking the site's best sources first."""
+"""Gives every page its parent and its turn, from the surest evidence to the weakest."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from sitefold._formats.llms_txt import LlmsTxt
 from sitefold._model.document import Crumb
 from sitefold._model.outline import OutlineNode
-from sitefold._outline.evidence import Branch, Evidence, MenuEntry, PageLists
+from sitefold._outline.claims import SURE, Claim, Claims
+from sitefold._outline.evidence import Branch, Evidence, MenuEntry, PageLists, SiteMenu
 from sitefold._outline.folders import Folders, own_folder
 from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, GroupLabel, Key
-from sitefold._outline.generated import category_pages, generated_pages
-from sitefold._outline.posts import newest_first, post_dates
-
-HOME_CONTENTS_SHARE = 0.25
+from sitefold._outline.names import is_generic, name_key
+from sitefold._outline.titles import Titles
 
 
 class Placement:
-    def __init__(self, evidence: Evidence, home: str, site_index: LlmsTxt | None) -> None:
+    def __init__(
+        self, evidence: Evidence, home: str, site_name: str, site_index: LlmsTxt | None
+    ) -> None:
+        self._site_name = site_name
         self._evidence = evidence
         self._home = home
-        self._home_listing = _home_listing(evidence, home)
         self._forest = Forest(home)
-        self._sidebars = evidence.sidebars()
-        self._menus = [*self._sidebars, *evidence.home_bars]
-        self._home_menus = evidence.without_tabs((*evidence.home_sidebars, *evidence.home_bars))
-        in_menus = (entry.url for branch in self._menus for entry in branch.children)
-        self._posts = post_dates(evidence, chain(in_menus, [home]))
-        self._groups = _groups(self._menus)
         self._indexed = self._follow_site_index(site_index) if site_index else {}
-        self.generated = [
-            url
-            for url in generated_pages(evidence, self._posts)
-            if url != home and url not in self._indexed
-        ]
+        self.set_aside = [u for u in evidence.set_aside if u != home and u not in self._indexed]
         self._pages = dict.fromkeys(evidence.pages)
-        for url in self.generated:
+        for url in self.set_aside:
             del self._pages[url]
         self._folders = Folders(self._pages, home, evidence.listings)
+        self._claims = Claims(evidence, self._folders, home)
+        self._titles = Titles(evidence, self._claims, self._folders)
+        firsts = (crumb.url for page in evidence.pages.values() for crumb in page.breadcrumbs[:1])
+        self._trail_starts = Counter(map(evidence.resolve, filter(None, firsts)))
+        # A closed group is often a link to its first page, under the group's name.
+        self._closed = {
+            GroupLabel(head.title, head.url)
+            for menu in self._claims.menus
+            for head, children in menu.branches
+            if head
+            and head.is_label
+            and children
+            and MenuEntry(head.title, head.url) not in children
+        }
 
     @property
     def is_home_a_feed(self) -> bool:
         """Whether the start page lists mostly posts, so that its first words are the newest's."""
-        listed = self._home_listing.pages
-        return 2 * sum(url in self._posts for url in listed) > len(listed)
+        listed = self._listed(self._home).pages
+        return 2 * sum(url in self._claims.posts for url in listed) > len(listed)
 
     def tree(self) -> list[OutlineNode]:
-        """Every page but the generated ones."""
-        self._follow_sidebars()
-        self._follow_up_links()
-        self._follow_home_page()
-        self._follow_breadcrumbs()
-        self._place_sidebar_tops()
-        self._keep_offered_groups_apart()
-        category_names = self._follow_categories()
-        self._follow_contents_pages()
-        self._folders.place_all(self._forest, self._pages, self._posts)
-        # A menu's word for a group, "Guide", says more than its page's title, "Introduction".
-        names = category_names | {
-            entry.url: entry.title
-            for branch in reversed(self._menus)
-            for entry in branch.children
-            if self._key(entry) == entry.url and self._forest.has_children(entry.url)
-        }
-
-        def title(key: Key) -> str:
-            if isinstance(key, GroupLabel):
-                return key.title
-            return names.get(key) or self._evidence.pages[key].title
-
-        posts_last = sorted(self._pages, key=self._posts.__contains__)
-        return self._forest.freeze(posts_last, self._orders(), title)
-
-    def _orders(self) -> Iterator[Sequence[Key]]:
-        evidence = self._evidence
-        yield list(self._indexed)
-        for branch in sorted(self._sidebars, key=lambda branch: -len(branch.children)):
-            yield self._keys(branch.children)
-        yield from self._post_orders()
-        yield from sorted(evidence.chains(), key=len, reverse=True)
-        offered = [url for url in self._home_listing.pages if url not in self._posts]
-        if self._home_listing.branches:
-            yield offered
-        # "Contact" and its like join the start page, instead of each making a section.
-        loose = [
-            entry.url
-            for bar in evidence.home_bars
-            for entry in bar.children
-            if self._is_loose(entry)
-        ]
-        yield [self._home, *loose]
-        for branch in self._home_menus:
-            yield [key for key in self._keys(branch.children) if key not in loose]
-        listings = evidence.listings
-        for url in listings:
-            if url != self._home and self._forest.has_children(url):
-                yield listings[url].pages
-        yield offered
-
-    def _is_loose(self, entry: MenuEntry) -> bool:
-        is_top = not entry.is_label and self._forest.parent(entry.url) == ROOT
-        return is_top and not self._forest.has_children(entry.url)
-
-    def _post_orders(self) -> Iterable[list[str]]:
-        """Dates order the posts of a group, and not the groups."""
-        groups: dict[Key | None, list[str]] = defaultdict(list)
-        for url in newest_first(self._posts):
-            groups[self._forest.parent(url)].append(url)
-        return groups.values()
+        """Every page but those set aside."""
+        claims, posts = self._claims.weighed(), self._claims.posts
+        self._follow(claim for claim in claims if claim.weight >= SURE)
+        areas = {menu: self._area(menu) for menu in self._claims.sidebars}
+        self._follow_trails()
+        for menu, area in areas.items():
+            self._place_top_level(menu, area)
+        self._keep_apart(self._offered([b for bar in self._claims.bars for b in bar.branches]))
+        self._follow(claim for claim in claims if claim.owner in (None, self._home))
+        self._keep_apart(self._offered(self._listed(self._home).branches))
+        self._keep_apart(url for url in self._listed(self._home).pages if url not in posts)
+        fronts = self._follow_categories()
+        self._follow(claim for claim in claims if claim.owner not in (None, self._home))
+        self._folders.place_rest(self._forest, posts)
+        fronts |= self._folders.fronts(self._forest)
+        pages = sorted(self._pages, key=posts.__contains__)
+        return self._forest.freeze(
+            pages, self._orders(), fronts, self._titles.namer(self._home, self._site_name)
+        )
 
     def _follow_site_index(self, index: LlmsTxt) -> dict[str, Key]:
         """Returns the pages that it lists, in order, each with its section."""
@@ -118,7 +80,7 @@ class Placement:
             while above and above[-1][0] >= section.level:
                 above.pop()
             label = ROOT
-            if section.title:
+            if section.title and (section.links or not is_generic(section.title)):
                 label = GroupLabel(section.title, f"llms.txt#{number}")
                 self._forest.place(label, above[-1][1] if above else ROOT)
                 above.append((section.level, label))
@@ -130,28 +92,78 @@ class Placement:
                         self._forest.place(page, label)
         return indexed
 
-    def _follow_sidebars(self) -> None:
-        for head, children in self._sidebars:
-            if head is None or not (head.is_label or head.url in self._pages):
-                continue
-            parent = self._key(head)
-            if head.is_label:
-                # A page that the site's llms.txt forgot joins its neighbours there.
-                sections = (self._indexed.get(child.url, ROOT) for child in children)
-                parent = next((section for section in sections if section != ROOT), parent)
-            for child in self._keys(children):
-                self._forest.place(child, parent)
+    def _follow(self, claims: Iterable[Claim]) -> None:
+        for _, (head, children), owner in claims:
+            parent = self._head(head, children) if head else self._owner(owner)
+            for key in self._keys(children) if parent else ():
+                self._forest.place(key, self._group_of(parent or ROOT))
 
-    def _follow_up_links(self) -> None:
+    def _head(self, head: MenuEntry, children: Sequence[MenuEntry]) -> Key:
+        if head.is_label:
+            # A page that the site's llms.txt forgot joins its neighbours there.
+            sections = (self._indexed.get(child.url, ROOT) for child in children)
+            return next((section for section in sections if section != ROOT), self._key(head))
+        # The start page may also be the front page of the first group.
+        is_named = not (is_generic(head.title) or head.title in self._site_name)
+        return (
+            GroupLabel(head.title, head.url)
+            if head.url == self._home and is_named
+            else self._key(head)
+        )
+
+    def _owner(self, hub: str | None) -> str | None:
+        """The contents page of the whole site is not the parent of what it lists."""
+        if hub is None or self._is_root(hub):
+            return None
+        groups = filter(self._is_group, map(self._group_of, self._listed(hub).pages))
+        return None if sum(self._forest.parent(key) == ROOT for key in groups) > 1 else hub
+
+    def _is_root(self, url: str) -> bool:
+        """Whether it is the start page, or a page beside it that leads to most of the site."""
+        pages = len(self._pages)
+        is_broad = 2 * len(self._listed(url).pages) > pages or self._trail_starts[url] > 0.8 * pages
+        return url == self._home or (is_broad and self._folders.is_top(self._folders.reach(url)))
+
+    def _area(self, menu: SiteMenu) -> Key:
+        """The group for the part of the site that shows a sidebar."""
+        if self._home in menu.shown_on:
+            return ROOT
+        folders = self._folders
+        listed = [url for b in menu.branches for url in self._claims.members(menu, b).pages]
+        listed = [url for url in listed if url != self._home]
+        folder = folders.shared([*listed, *menu.shown_on])
+        name = self._titles.of_area(listed, menu.shown_on, folder)
+        if folders.is_top(folder):
+            return GroupLabel(name, listed[0]) if name else ROOT
+        front = folders.leads.get(folder)
+        if front and (front not in listed or self._forest.has_children(front)):
+            return front
+        label = GroupLabel(name, folder) if name else folders.label(folder)
+        folders.nodes.setdefault(folder, label)
+        return label
+
+    def _place_top_level(self, menu: SiteMenu, area: Key) -> None:
+        """Beside those of its items that breadcrumbs have placed, or else in its area."""
+        is_everywhere = self._home in menu.shown_on
+        for top in (branch for branch in menu.branches if branch.parent is None):
+            keys = self._keys(self._claims.members(menu, top).children)
+            placed = Counter(filter(None, map(self._forest.parent, keys)))
+            # An item may come again inside one of the others.
+            for inner in (ROOT, *(key for key in placed if self._forest.top(key) in keys)):
+                del placed[inner]
+            parent = ROOT if is_everywhere else max(placed, key=placed.__getitem__, default=area)
+            for key in keys:
+                self._forest.place(key, parent)
+
+    def _follow_trails(self) -> None:
+        """Links up, and then breadcrumbs."""
+        pages = self._evidence.pages
         for url in self._pages:
-            up = self._evidence.pages[url].up
-            if up is not None and up != self._home and up in self._pages:
-                self._forest.place(url, up)
-
-    def _follow_breadcrumbs(self) -> None:
+            if (up := pages[url].up) and up in self._pages and not self._is_root(up):
+                self._forest.place(url, self._group_of(up))
         for url in self._pages:
             if self._forest.parent(url) is None:
-                trail = [*self._trail(url, self._evidence.pages[url].breadcrumbs), url]
+                trail = [*map(self._group_of, self._trail(url, pages[url].breadcrumbs)), url]
                 for child, parent in pairwise(reversed(trail)):
                     if not self._forest.place(child, parent):
                         break
@@ -162,151 +174,99 @@ class Placement:
         home = f"{own_folder(self._home)}/"
         # A trail may end in the page itself, under an address that the crawl does not know.
         is_closed = crumbs and crumbs[-1].title == self._evidence.pages[url].title
-        if is_closed and not self._is_page(crumbs[-1].url):
+        if is_closed and not self._evidence.resolve(crumbs[-1].url or ""):
             crumbs = crumbs[:-1]
         for number, crumb in enumerate(crumbs[: 2 * MAX_DEPTH]):
-            page = crumb.url and self._evidence.resolve(crumb.url)
-            if page and page != self._home and page in self._pages:
-                trail += [page] if page != url else []
-            elif page == self._home or (crumb.url and home.startswith(f"{own_folder(crumb.url)}/")):
+            link = crumb.url or ""
+            page = (link and self._evidence.resolve(link)) or link
+            if page and (self._is_root(page) or home.startswith(f"{own_folder(page)}/")):
                 trail = []
+            elif page in self._pages:
+                trail += [page] * (page != url)
             elif crumb.title:
                 path = " > ".join(step.title for step in crumbs[:number])
                 trail.append(GroupLabel(crumb.title, path))
         return trail
 
+    def _keep_apart(self, offered: Iterable[Key]) -> None:
+        """Groups that the site offers side by side stay so, however their paths nest."""
+        for key in map(self._group_of, offered):
+            if isinstance(key, GroupLabel) or self._is_group(key):
+                self._forest.place(key, ROOT)
+
+    def _offered(self, branches: Iterable[Branch]) -> list[Key]:
+        return self._keys(entry for top in branches if not top.parent for entry in top.children)
+
+    def _follow_categories(self) -> set[str]:
+        """Each page joins the largest of its categories, unless that only repeats its folder.
+
+        Returns the categories' own pages, called "Name" or "Category:Name".
+        """
+        pages, posts = self._evidence.pages, self._claims.posts
+        filed = [url for url in self._pages if pages[url].categories and url not in posts]
+        sizes = Counter(name for url in filed for name in pages[url].categories)
+        titles = {url: pages[url].title.split(":", 1)[-1] for url in self._evidence.listings}
+        fronts = {url: name for url, name in titles.items() if name in sizes and url in self._pages}
+        for url in (*fronts, *filed):
+            name = fronts.get(url) or max(pages[url].categories, key=sizes.__getitem__)
+            folders = map(name_key, self._folders.reach(url).split("/"))
+            if sizes[name] > 1 and name_key(name) not in folders:
+                self._forest.place(url, GroupLabel(name, "category"))
+        return set(fronts)
+
+    def _orders(self) -> Iterator[Sequence[Key]]:
+        claims, forest = self._claims, self._forest
+        yield list(self._indexed)
+        lists = (claims.members(menu, b) for menu in claims.sidebars for b in menu.branches)
+        for branch in sorted(lists, key=lambda branch: -len(branch.children)):
+            yield self._keys(branch.children)
+        # Dates order the posts of a group. One date for all is the day on which a manual was made.
+        feeds: dict[Key | None, list[str]] = defaultdict(list)
+        if len(set(claims.posts.values())) > 1:
+            for url in sorted(claims.posts, key=claims.posts.__getitem__, reverse=True):
+                feeds[forest.parent(url)].append(url)
+        yield from feeds.values()
+        yield from sorted(self._evidence.chains(), key=len, reverse=True)
+        offered = [url for url in self._listed(self._home).pages if url not in claims.posts]
+        if claims.is_contents(self._home):
+            yield offered
+        # "Contact" and its like join the start page, instead of each making a section.
+        tabs = claims.tabs
+        loose = [url for url in tabs if forest.parent(url) == ROOT and not forest.has_children(url)]
+        yield [self._home, *loose]
+        for menu in claims.menus:
+            for branch in menu.branches:
+                yield [key for key in self._keys(branch.children) if key not in loose]
+        hubs = [url for url in self._evidence.listings if url != self._home]
+        for hub in sorted(
+            filter(self._is_group, hubs), key=lambda url: -len(self._listed(url).pages)
+        ):
+            yield self._within(hub)
+        yield [url for url in offered if self._is_group(url)]
+
+    def _within(self, hub: str) -> list[str]:
+        """What a page lists from its own group: a link to another page says nothing of order."""
+        group, forest = self._group_of(hub), self._forest
+        return [url for url in self._listed(hub).pages if forest.is_under(url, group)]
+
+    def _listed(self, url: str) -> PageLists:
+        return self._evidence.listings.get(url, PageLists((), (), False))
+
     def _is_group(self, key: Key) -> bool:
         return key in self._folders.led or self._forest.has_children(key)
 
-    def _is_page(self, url: str | None) -> bool:
-        return url is not None and self._evidence.resolve(url) is not None
-
-    def _place_sidebar_tops(self) -> None:
-        """A sidebar that only one part of the site shows makes that part a section."""
-        forest = self._forest
-        tabs = {
-            forest.top(entry.url): GroupLabel(entry.title, f"tab:{entry.url}")
-            for branch in reversed(self._evidence.home_bars)
-            for entry in reversed(branch.children)
-            if not entry.is_label
-        }
-        tabs.pop(ROOT, None)
-        everywhere = set(self._evidence.home_sidebars)
-        for branch in self._sidebars:
-            if branch.parent is not None:
-                continue
-            keys = self._keys(branch.children)
-            if not keys:
-                continue
-            parents = (
-                *([ROOT] if branch in everywhere else []),
-                *filter(None, map(forest.parent, keys)),
-                *filter(None, map(tabs.get, keys)),
-                self._folders.shared_parent(child.url for child in branch.children),
-            )
-            for key in keys:
-                forest.place(key, parents[0])
-
-    def _follow_home_page(self) -> None:
-        for branch in (*self._home_menus, *self._home_listing.branches):
-            if branch.parent is not None:
-                self._claim(branch.parent, branch.children, ROOT)
-
-    def _keep_offered_groups_apart(self) -> None:
-        """Groups that the start page offers side by side stay so, however their paths nest."""
-        pages = self._evidence.pages
-        tabs = [entry.url for branch in self._evidence.home_bars for entry in branch.children]
-        for url in (*tabs, *self._home_listing.pages):
-            is_filed = url in self._posts or (url in pages and pages[url].categories)
-            if self._is_group(url) and not is_filed:
-                self._forest.place(url, ROOT)
-
-    def _follow_contents_pages(self) -> None:
-        folders, listings = self._folders, self._evidence.listings
-        hubs = [url for url in listings if listings[url].is_contents and url in self._pages]
-        links = {
-            (url, page)
-            for url in (*hubs, *folders.led)
-            if url in listings
-            for page in listings[url].pages
-        }
-
-        def may_claim(hub: str, page: str) -> bool:
-            """Pages that list each other, or that their folder's front page lists, are peers."""
-            lead = folders.lead_of(page)
-            is_peer = (page, hub) in links or (lead != hub and (lead, page) in links)
-            return not is_peer and own_folder(page).startswith(f"{folders.reach(hub)}/")
-
-        # The hub of the deepest folder knows its pages best.
-        for hub in sorted(hubs, key=lambda url: -folders.reach(url).count("/")):
-            branches = listings[hub].branches
-            owner = ROOT if self._lists_sections(branches[0]) else hub
-            for head, children in branches if hub != self._home else ():
-                self._claim(head, [entry for entry in children if may_claim(hub, entry.url)], owner)
-
-    def _lists_sections(self, branch: Branch) -> bool:
-        """The contents page of the whole site is not the parent of what it lists."""
-        keys = filter(self._is_group, self._keys(branch.children))
-        return sum(self._forest.parent(key) == ROOT for key in keys) > 1
-
-    def _claim(self, head: MenuEntry | None, children: Sequence[MenuEntry], owner: Key) -> None:
-        """Follow one page's word. A heading over a single page is not worth a group."""
-        free = [
-            key
-            for key in self._keys(children)
-            if self._forest.parent(key) is None and key not in self._posts
-        ]
-        parent = self._key(head) if head else owner
-        if isinstance(parent, GroupLabel) and head is not None:
-            lead = self._folders.lead_of(head.url)
-            if lead is not None and self._evidence.pages[lead].title == head.title:
-                parent = lead
-            elif len(free) == 1 and isinstance(free[0], str):
-                parent = owner
-        if parent not in (ROOT, self._home) and (
-            isinstance(parent, GroupLabel) or parent in self._pages
-        ):
-            for key in free:
-                self._forest.place(key, parent)
-
-    def _follow_categories(self) -> dict[str, str]:
-        """Each page joins the largest of its categories. Returns the names of categories' pages."""
-        pages, forest = self._evidence.pages, self._forest
-        filed = [url for url in self._pages if pages[url].categories and url not in self._posts]
-        sizes = Counter(name for url in filed for name in pages[url].categories)
-        fronts = category_pages(self._evidence, sizes)
-        fronts = {name: url for name, url in fronts.items() if url in self._pages}
-        for url in filed:
-            name = max(pages[url].categories, key=sizes.__getitem__)
-            if sizes[name] > 1:
-                forest.place(url, fronts.get(name) or GroupLabel(name, "category"))
-        groups = {url: name for name, url in fronts.items() if forest.has_children(url)}
-        for url in groups:
-            forest.place(url, ROOT)
-        return groups
+    def _group_of(self, key: Key) -> Key:
+        """A front page that its sidebar lists like any other stands for that sidebar's group."""
+        folder = self._folders.led.get(key, "") if isinstance(key, str) else ""
+        return self._folders.nodes.get(folder, key)
 
     def _keys(self, entries: Iterable[MenuEntry]) -> list[Key]:
         return list(map(self._key, entries))
 
     def _key(self, entry: MenuEntry) -> Key:
         label = GroupLabel(entry.title, entry.url)
-        return label if entry.is_label or label in self._groups else entry.url
-
-
-def _home_listing(evidence: Evidence, home: str) -> PageLists:
-    """Amid prose, a start page's lists are the site's contents only if they lead to much of it."""
-    listing = evidence.listings.get(home, PageLists((), (), False))
-    is_broad = len(listing.pages) >= HOME_CONTENTS_SHARE * len(evidence.pages)
-    return listing if listing.is_contents or is_broad else listing._replace(branches=())
-
-
-def _groups(branches: Iterable[Branch]) -> set[GroupLabel]:
-    """Labels that a menu may show as a link to their first page while they are closed."""
-    return {
-        GroupLabel(head.title, head.url)
-        for head, children in branches
-        if head and head.is_label and MenuEntry(head.title, head.url) not in children
-    }
+        is_page = not entry.is_label and entry.url in self._pages and label not in self._closed
+        return entry.url if is_page else label
 
 
 def _spellings(url: str) -> Iterator[str]:

@@ -1,44 +1,141 @@
 """The top level of an outline: the configured sections, then the site's, then its lists."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Sequence
+from itertools import islice, takewhile
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from sitefold._model.outline import OutlineNode
 from sitefold._model.settings import SectionRule
 from sitefold._model.text import one_line
 from sitefold._model.urls import target_of
+from sitefold._outline.names import name_key
 
-GENERATED_TITLE = "Indexes and listings"
+OVERVIEW = "Overview"
+SET_ASIDE_TITLE = "Indexes and listings"
 # A group with this share of the pages is the site itself, and its parts are the sections.
 WHOLE_SITE_SHARE = 0.9
-# Up to this many pages between two sections each make a section of their own.
-MAX_LONE_PAGES = 3
 MAX_OVERVIEW_PAGES = 10
+# One page may have a heading to itself for every so many groups.
+GROUPS_PER_LONE_PAGE = 3
+# The characters of a heading that lists its pages' titles.
+_LONGEST_LIST = 60
 
 
 def arrange(
     nodes: Sequence[OutlineNode],
-    generated: Sequence[OutlineNode],
+    set_aside: Sequence[OutlineNode],
     *,
     home: str,
     rules: Sequence[SectionRule],
-    keep_top_level: bool,
 ) -> tuple[OutlineNode, ...]:
-    nodes = sorted(nodes, key=lambda node: node.url != home)
-    if not keep_top_level:
-        nodes = _unwrapped(nodes)
+    start = [node for node in nodes if node.url == home]
+    nodes = _unwrapped(start + _tidy([node for node in nodes if node.url != home], ""))
     configured = []
     for rule in rules:
         matches = _matcher(rule)
-        if taken := _kept([*nodes, *generated], matches, True):
+        if taken := _kept([*nodes, *set_aside], matches, True):
             tidy = _without_thin_labels(OutlineNode("", None, tuple(taken)))
             children = (tidy,) if tidy.url else tidy.children
             configured.append(OutlineNode(one_line(rule.title), None, children))
-        nodes, generated = _kept(nodes, matches, False), _kept(generated, matches, False)
-    lists = [OutlineNode(GENERATED_TITLE, None, tuple(generated))] if generated else []
-    return (*configured, *_grouped(nodes, home, bool(configured)), *lists)
+        nodes, set_aside = _kept(nodes, matches, False), _kept(set_aside, matches, False)
+    front = list(takewhile(lambda node: not is_group(node), nodes))
+    is_overview = len(front) < len(nodes) and len(front) <= MAX_OVERVIEW_PAGES
+    has_home = any(node.url == home for node in front)
+    first = (OVERVIEW if is_overview else "Pages") if has_home else "General"
+    lists = [OutlineNode(SET_ASIDE_TITLE, None, tuple(set_aside))] if set_aside else []
+    return (*configured, *_same_names_joined(under_headings(nodes, first, "More pages")), *lists)
+
+
+def is_group(node: OutlineNode) -> bool:
+    return len(list(islice(node.urls(), 2))) > 1
+
+
+def under_headings(nodes: Sequence[OutlineNode], first: str, middle: str) -> list[OutlineNode]:
+    """Siblings as groups alone: the pages between the groups get headings that claim nothing.
+
+    The longest run of such pages, short runs and a few lone pages keep their place. The others
+    join the nearest plain heading, because no heading may come twice.
+    """
+    real = sum(map(is_group, nodes))
+    room = max(1, (real + 1) // GROUPS_PER_LONE_PAGE) if real else 0
+    runs: list[list[OutlineNode]] = [[]]
+    groups = []
+    for node in nodes:
+        # A heading that the site itself puts over a single page stays while there is room.
+        is_lone = bool(node.children) and not is_group(node) and room > 0
+        room -= is_lone
+        if is_lone or is_group(node):
+            groups.append(node)
+            runs.append([])
+        else:
+            runs[-1].append(node)
+    last = len(groups)
+    inner = sorted((n for n in range(1, last) if runs[n]), key=lambda n: -len(runs[n]))
+    titles = {last: "Other pages", 0: first}
+    if inner and len(runs[inner[0]]) > 1:
+        titles |= {inner.pop(0): middle, 0: first or OVERVIEW}
+    plain = sorted(titles)
+    lone = set(islice((n for n in inner if len(runs[n]) == 1), room))
+    named = {n: ", ".join(page.title for page in runs[n][:_LONGEST_LIST]) for n in inner}
+    titles |= {n: name for n, name in named.items() if runs[n][1:] and len(name) <= _LONGEST_LIST}
+    headed: dict[int, list[OutlineNode]] = {place: [] for place in titles}
+    for place, run in enumerate(runs):
+        if place not in lone:
+            headed[place if place in titles else min(plain, key=lambda n: abs(n - place))] += run
+    result = []
+    for place, run in enumerate(runs):
+        if place in lone:
+            result += run
+        elif pages := headed.get(place):
+            result.append(OutlineNode(titles[place], None, tuple(pages)))
+        result += groups[place : place + 1]
+    return result
+
+
+def _tidy(nodes: Sequence[OutlineNode], above: str) -> list[OutlineNode]:
+    """No group repeats the name above it or beside it, and no label holds just one group."""
+    result: list[OutlineNode] = []
+    for node in _same_names_joined(nodes):
+        if not node.children:
+            result.append(node)
+            continue
+        children = _tidy(node.children, name_key(node.title))
+        if name_key(node.title) == above or (above and not result and node.title == OVERVIEW):
+            result += [*front_of(node), *children]
+        elif node.url or len(children) > 1 or not children[0].children:
+            result.append(replace(node, children=tuple(children)))
+        else:
+            result.append(
+                children[0] if children[0].url else replace(children[0], title=node.title)
+            )
+    return result
+
+
+def _same_names_joined(nodes: Sequence[OutlineNode]) -> list[OutlineNode]:
+    """The first group of a name takes in the other groups and the pages that have that name."""
+    hosts: dict[str, int] = {}
+    for place, node in enumerate(nodes):
+        if node.children:
+            hosts.setdefault(name_key(node.title), place)
+    joined = dict(enumerate(nodes))
+    for place, node in enumerate(nodes if hosts else ()):
+        if (at := hosts.get(name_key(node.title), place)) != place:
+            host, guest = joined[at], joined.pop(place)
+            parts = (_opened(guest), host.children)[:: 1 if place < at else -1]
+            joined[at] = replace(host, children=(*parts[0], *parts[1]))
+    return list(joined.values())
+
+
+def front_of(group: OutlineNode) -> list[OutlineNode]:
+    """The group's own page, if it has one, without the pages under it."""
+    return [OutlineNode(group.line or group.title, group.url, (), group.line)] if group.url else []
+
+
+def _opened(node: OutlineNode) -> list[OutlineNode]:
+    return [*front_of(node), *node.children]
 
 
 def _unwrapped(nodes: list[OutlineNode]) -> list[OutlineNode]:
@@ -48,31 +145,12 @@ def _unwrapped(nodes: list[OutlineNode]) -> list[OutlineNode]:
         largest = nodes[index]
         # The start page is outside every group.
         is_whole_site = sizes[index] >= WHOLE_SITE_SHARE * (sum(sizes) - 1)
+        is_whole_site &= sum(map(is_group, nodes)) == 1
         groups = sum(bool(child.children) for child in largest.children)
         lone_pages = len(largest.children) - groups
-        if not is_whole_site or not groups or lone_pages > max(groups, MAX_OVERVIEW_PAGES):
+        if not is_whole_site or groups < 2 or lone_pages > max(groups, MAX_OVERVIEW_PAGES):
             return nodes
-        front = [OutlineNode(largest.title, largest.url)] if largest.url else []
-        nodes[index : index + 1] = [*front, *largest.children]
-
-
-def _grouped(nodes: Sequence[OutlineNode], home: str, follows: bool) -> Iterator[OutlineNode]:
-    """Top-level pages with nothing under them need a section too, without leaving their place."""
-    runs = [list(run) for _, run in groupby(nodes, key=lambda node: bool(node.children))]
-    for run in runs:
-        if run[0].children:
-            yield from run
-        elif len(runs) == 1:
-            yield OutlineNode("Other pages" if follows else "Pages", None, tuple(run))
-        elif run[0].url == home:
-            yield OutlineNode(
-                "Overview" if len(run) <= MAX_OVERVIEW_PAGES else "Pages", None, tuple(run)
-            )
-        elif len(run) == 1 or (len(run) <= MAX_LONE_PAGES and run is not runs[-1]):
-            yield from run
-        else:
-            title = "Other pages" if run is runs[-1] else f"{run[0].title} and other pages"
-            yield OutlineNode(title, None, tuple(run))
+        nodes[index : index + 1] = _opened(largest)
 
 
 def _matcher(rule: SectionRule) -> Callable[[str], bool]:
@@ -89,7 +167,7 @@ def _without_thin_labels(node: OutlineNode) -> OutlineNode:
     """A label that is left with one thing under it gives way to that thing."""
     children = tuple(map(_without_thin_labels, node.children))
     is_thin = node.url is None and len(children) == 1
-    return children[0] if is_thin else OutlineNode(node.title, node.url, children)
+    return children[0] if is_thin else replace(node, children=children)
 
 
 def _kept(
@@ -101,5 +179,5 @@ def _kept(
         children = tuple(_kept(node.children, matches, wanted))
         url = node.url if node.url and matches(node.url) == wanted else None
         if url or children:
-            kept.append(OutlineNode(node.title, url, children))
+            kept.append(replace(node, url=url, children=children))
     return kept

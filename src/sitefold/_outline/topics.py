@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sitefold._model.document import Document
 from sitefold._model.text import one_line
+from sitefold._outline.names import unnumbered
 
 MAX_TOPIC_CHARACTERS = 60
 # Ranks are in characters: a topic goes first when it takes little room for what it tells.
@@ -18,7 +19,6 @@ HEADING_CHARACTERS = 60
 
 _FEWEST_INDEX_ENTRIES = 5
 _CONTENTS_READ = 20_000
-_NUMBERING = re.compile(r"^(?:(?:[A-Z]|[IVX]+|\d+)\.)+\d*\s+")
 _QUALIFIED = re.compile(r"(?P<owner>\w[\w.:]*?)(?:\.|::|#)(?P<name>[^\W\d]\w*)")
 # A heading such as "Class: Blob" or "buf.fill(value[, offset])" defines a name.
 _SIGNATURE = re.compile(
@@ -41,7 +41,11 @@ _STOCK_HEADING = re.compile(
     r"|(?:required |provided )?methods|variants|returns .*|deprecated|default value|panics|errors"
     r"|(?:\w+ ){0,2}implement(?:ations|ors)|impl[ <].*|type \w+ = .*|see|param: .*"
     r"|hierarchy.*|modules|classes|interfaces|type aliases|variables"
-    r"|enum(?:eration)?s|structs|traits)\W*",
+    r"|enum(?:eration)?s|structs|traits|(?:learn|read) more|posted on|(?:figure|table) \d+"
+    r"|(?:\w+ )?sponsors|related(?: \w+)?|further reading|share(?: this.*)?"
+    # An archive's years and months, with their counts.
+    r"|(?:(?:19|20)\d\d|(?:jan|febr)uary|march|april|may|june|july|august|october"
+    r"|(?:sept|nov|dec)ember)(?: ?\(?\d+\)?)*)\W*",
     re.IGNORECASE,
 )
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -58,7 +62,7 @@ def page_topics(document: Document) -> list[Topic]:
     names = [definition.name for definition in document.definitions]
     headings = []
     for level, text, _ in document.headings[1:]:
-        text = _NUMBERING.sub("", one_line(text)).rstrip(":.")
+        text = unnumbered(one_line(text)).rstrip(":.")
         if signature := _SIGNATURE.fullmatch(text) or _MEMBER.fullmatch(text):
             names.append(signature["name"])
         elif _QUALIFIED.fullmatch(text):
@@ -79,7 +83,7 @@ def listed_topics(markdown: str) -> list[Topic]:
     initials = Counter(entry[0].lower() for entry in entries)
     if len(entries) > _FEWEST_INDEX_ENTRIES and 2 * max(initials.values()) > len(entries):
         return []
-    texts = (_NUMBERING.sub("", re.sub(r"[`*\\]", "", entry)) for entry in entries)
+    texts = (unnumbered(re.sub(r"[`*\\]", "", entry)) for entry in entries)
     kept = (t for t in texts if len(t) <= MAX_TOPIC_CHARACTERS and not _STOCK_HEADING.fullmatch(t))
     return [Topic(place, place, one_line(text)) for place, text in enumerate(kept)]
 

@@ -13,7 +13,7 @@ from sitefold._formats.contents_list import MAX_MENU_DEPTH
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._model.navigation import MenuItem
 from sitefold._model.text import one_line
-from sitefold._outline.folders import humanised
+from sitefold._outline.names import humanised
 from sitefold._sources.catalogue import Catalogue, number_in
 from sitefold._sources.routes import is_index, stem_of
 from sitefold._sources.selection import DOCS_FOLDER

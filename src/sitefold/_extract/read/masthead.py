@@ -21,7 +21,8 @@ _BRANDS = (
 )
 _TAGLINES = (
     ".site-description, #site-description, .site-tagline, .wp-block-site-tagline, .site-slogan,"
-    "#site-slogan, header .tagline, header .claim"
+    "#site-slogan, .site-subtitle, .project-tagline, header .claim, :is(header, .hero) .tagline,"
+    ".hero__subtitle, .hero-subtitle, .hero .subtitle, .VPHero .tagline, .jumbotron .lead"
 )
 INDEX_FILES = ("", "index.html", "index.php")
 _MAX_BRANDS = 6

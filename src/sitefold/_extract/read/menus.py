@@ -18,12 +18,15 @@ MAX_LABEL = 100
 CONTENTS_SHARE = 0.4
 
 _LISTS = frozenset({"ul", "ol", "dl", "dd", "menu"})
-_CAPTIONS = "summary, caption, legend, .caption, li > :is(a, b, span, strong):first-child"
+_CAPTIONS = "summary, caption, legend, .caption, li > :is(a, b, p, span, strong):first-child"
+# Such a label opens the list that comes next, and never heads the links beside it.
+_CONTROLS = "a, button, label, small, li:not([class], :has(*)), .active, .current, .disabled"
 _WORDLESS = frozenset({"script", "style", "svg", "form", "select", "input", "template", "noscript"})
 _HEADING_RANKS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_RANK = 7
+_CONTROL_RANK = 8
 _LONG_LINK = 40
-_NO_ITEM = re.compile(r"brand|logo|cart|basket")
+_NO_ITEM = re.compile(r"brand|[Ll]ogo|icon-home|cart|basket")
 _BAR = re.compile(r"banner|nav-?bar|top-?nav|(?:site|page)-header|masthead")
 _SIDEBAR = re.compile(r"navigation|side-?(?:bar|nav)|(?<![a-z])(?:nav|menu)(?![a-z])")
 _NO_STRUCTURE = re.compile(
@@ -31,23 +34,27 @@ _NO_STRUCTURE = re.compile(
 )
 # Names of the menu itself, and sentences such as a motto above it.
 _SAYS_NOTHING = re.compile(
-    r"(?:(?:table of )?contents|(?:\w+ )?(?:navigation|menu)|toggle .*"
-    r"|side ?bar|\w|(?:\w+ )?categories|browse(?: \w+)?|show results for"
+    r"(?:(?:table of )?contents|(?:\w+ ){0,3}(?:navigation|menu|side ?bar)|(?:toggle|main menu) .*"
+    r"|loading|search|\w|(?:\w+ )?categories|browse(?: \w+)?|show results for"
     r"|(?:in|on) this \w+|目次|目录|.* \w{4,}[.!])\W*",
     re.IGNORECASE,
 )
 # A selection of the moment, or of the reader's, which says nothing of where its pages belong.
 _PASSING = re.compile(
-    r"(?:recent|latest |popular|featured|trending|related|see also|(?:previous|next) topic"
+    r"(?:recent(?:ly)?|latest |popular|featured|trending|related|see also|(?:previous|next) topic"
     r"|(?:quick|common|useful) links|(?:refine|filter|narrow|sort) by|trace$|page \d)\b",
     re.IGNORECASE,
 )
 _UNSEEN = (
     "[hidden], [style*='display:none'], [style*='display: none'], .sr-only, .visually-hidden,"
-    " script, style, svg, a.anchor,"
+    " script, style, svg, a.anchor, a.headerlink, [class*=badge i], .pill, .count, a .tag,"
+    " [class*=material-icons], [class*=material-symbols], :is(i, span)[aria-hidden=true],"
 ) + ",".join(software.no_labels for software in KNOWN if software.no_labels)
 _PAGER = re.compile(r"(?:pages?)?\W*\d{0,3}", re.IGNORECASE)
+# A count, or a badge that no class marks as one.
+_BADGE = re.compile(r" \(\d{1,3}\)$|(?<=[a-z]) ?(?:NEW|BETA)$|(?<=[a-z]{3})(?:New|Beta)$")
 _LETTER = re.compile(r"[^\W\d_]")
+_CARD_TITLE = "h1, h2, h3, h4, h5, [class*=title]"
 _CONTENT = "main, [role=main], article"
 
 
@@ -90,6 +97,7 @@ class MenuReader:
         core = self._main or heading
         self._spine: set[Node] = {core, *core.ancestors} if core else set()
         self._is_past_title = False
+        self._frame_ink = 0
 
     def read(self) -> tuple[Menu, ...]:
         if items := _frozen(self._container(self._body, in_menu=False, depth=0).entries):
@@ -100,7 +108,8 @@ class MenuReader:
     def _is_contents_page(self) -> bool:
         if len(self._listed) < 2:
             return False
-        return sum(self._listed.values()) >= CONTENTS_SHARE * _ink((self._main or self._body).text)
+        ink = _ink((self._main or self._body).text) - self._frame_ink
+        return sum(self._listed.values()) >= CONTENTS_SHARE * ink
 
     def _element(self, element: Element, in_menu: bool, depth: int) -> _Part | None:
         if element in self._spine and (element.tag == "h1" or element not in self._holders):
@@ -110,7 +119,7 @@ class MenuReader:
             return self._label(element, in_menu)
         if element.tag == "a":
             return self._link(element, in_menu)
-        if depth > MAX_DEPTH:
+        if depth > MAX_DEPTH or element.tag == "pre":
             return None
         if in_menu or (self._main and element in self._spine):
             is_trail = in_menu and "breadcrumb" in (element.attr("class") or "").split()
@@ -122,6 +131,8 @@ class MenuReader:
         # A wrapper such as <div class="has-sidebar"> is named after what it holds.
         if not (kind or is_aside) or _holds_content(element):
             return self._container(element, in_menu, depth)
+        if not self._main:
+            self._frame_ink += _ink(element.text)
         if kind and not is_aside:
             self._add_menu(kind, element, depth)
         return None
@@ -151,7 +162,7 @@ class MenuReader:
                     parts.append(part)
             elif isinstance(child, Text) and _LETTER.search(child.data):
                 if not parts and (in_menu or element.tag == "li"):
-                    parts.append(_Part([_Entry(_label_text(child.data))], rank=_PLAIN_RANK))
+                    parts.append(_Part([_Entry(_label_text(child.data))], rank=_CONTROL_RANK))
                 in_prose = not in_menu and element.tag not in ("body", "main", "section")
         # A last label, such as a badge or a toggle, heads nothing.
         while len(parts) > 1 and parts[-1].rank:
@@ -166,7 +177,7 @@ class MenuReader:
     def _link(self, link: Element, in_menu: bool) -> _Part | None:
         # A card is one link around a heading and a teaser.
         text = _seen_text(link)
-        heading = link.select_one("h2, h3, h4, h5") if len(text) > _LONG_LINK else None
+        heading = link.select_one(_CARD_TITLE) if len(text) > _LONG_LINK else None
         label = _label_text(heading.text if heading else text)
         href = link.attr("href") or ""
         if href == "#" or href.startswith("javascript:"):
@@ -184,9 +195,11 @@ class MenuReader:
 
     def _label(self, element: Element, in_menu: bool) -> _Part | None:
         tag = element.tag
-        rank = _HEADING_RANKS.get(tag, _PLAIN_RANK)
+        rank = _HEADING_RANKS.get(tag, _CONTROL_RANK if element.matches(_CONTROLS) else _PLAIN_RANK)
         if in_menu:
-            if tag in _WORDLESS or element.select_one("a[href^='#']:not([href='#']), input"):
+            # An item that links to a part of a page is no heading, but a heading's own anchor is.
+            is_item = rank >= _PLAIN_RANK and element.select_one("a[href]")
+            if tag in _WORDLESS or is_item or element.select_one("input"):
                 return None
         elif tag == "h1" or not (rank < _PLAIN_RANK or element.matches(_CAPTIONS)):
             return None
@@ -251,12 +264,14 @@ def _nested(parts: list[_Part]) -> list[_Entry]:
         if before and _is_under(part, before):
             before.entries[0].children += part.entries
         else:
+            if before and before.rank == _CONTROL_RANK and not part.is_list:
+                open_labels.pop()
             while part.rank and open_labels and open_labels[-1][0] >= part.rank:
                 open_labels.pop()
             (open_labels[-1][1].children if open_labels else top).extend(part.entries)
             if part.rank:
                 open_labels.append((part.rank, part.entries[0]))
-            elif part.is_list and before and before.rank == _PLAIN_RANK:
+            elif part.is_list and before and before.rank >= _PLAIN_RANK:
                 open_labels.pop()
         before = part
     return top
@@ -293,7 +308,8 @@ def _seen_text(element: Element) -> str:
 
 
 def _label_text(text: str) -> str:
-    return one_line(text.strip()[: 4 * MAX_LABEL]).strip(" ¶#:\u200b")[:MAX_LABEL]
+    label = one_line(text.strip()[: 4 * MAX_LABEL]).strip(" ¶#:\u200b►▼▶▸▾»›→")
+    return _BADGE.sub("", label)[:MAX_LABEL]
 
 
 def _ink(text: str) -> int:

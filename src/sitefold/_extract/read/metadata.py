@@ -63,8 +63,8 @@ _TRAILS = (
     "nav[aria-label*=breadcrumb i], [class*=breadcrumb], [class*=Breadcrumb], .md-path, .navpath,"
     "div.related:has(li.nav-item)"
 )
-# DokuWiki lists the pages that the reader came through.
-_VISITED = ".trace *, :has(> .trace:only-child)"
+# DokuWiki lists the pages that the reader came through, and Read the Docs a link to the source.
+_NO_TRAIL = ".trace *, :has(> .trace:only-child), li[class*=aside]"
 _STEPS = ("li.nav-item", "li:not([class*=aside])", "a")
 _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]\D")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*(?!\w)")
@@ -245,7 +245,7 @@ def _shown_trail(body: Region, addresses: Addresses) -> list[Crumb]:
             not steps
             or len(steps) > _MAX_CRUMBS
             or holder.select_one("h1, main")
-            or holder.matches(_VISITED)
+            or holder.matches(_NO_TRAIL)
         ):
             continue
         trail = []

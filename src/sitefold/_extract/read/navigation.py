@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from turbohtml import Element, Node
 
+from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.menus import MenuReader
 from sitefold._model.navigation import LANGUAGES, Menu, MenuItem, MenuKind, Navigation, Switch
 from sitefold._model.text import one_line
@@ -23,6 +24,7 @@ _RELATIONS = {"prev": "previous", "previous": "previous", "next": "next", "up": 
 _ACCESS_KEYS = {"p": "previous", "n": "next", "u": "up"}
 # On a page with a key for everything, as a wiki has, "p" is as likely to print.
 _MOST_ACCESS_KEYS = 8
+_LONGEST_TITLE = 300
 _VERSION = re.compile(
     r"(?:(?:version|v)\.? ?)?\d+(?:\.(?:\d+|x))*(?:[-+][\w.]+)?(?: \(?[\w ]{1,12}\)?)?\W*"
     r"|(?:next|latest|stable|current|dev(?:el)?|main|master|nightly|canary|unstable)"
@@ -61,12 +63,14 @@ def read_navigation(
         *_picked_versions(body, resolve),
         *(switch for menu in menus for switch in _menu_switches(menu, resolve)),
     )
+    title = root.select_one("head > title")
     return Navigation(
         previous=neighbours.get("previous"),
         next=neighbours.get("next"),
         up=neighbours.get("up"),
         menus=menus,
         tagline=tagline,
+        title=clean_line(title.text[:_LONGEST_TITLE]) if title else "",
         switches=tuple(dict.fromkeys(switches)),
     )
 

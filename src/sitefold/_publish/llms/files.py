@@ -43,7 +43,8 @@ def llms_txt_files(
     def row_of(node: OutlineNode) -> Row:
         entry = entries[node.url or ""]
         # The node's own string, where it says the same, takes no more memory.
-        return Row(node.title if node.title == entry.title else entry.title, entry.paths.twin, node)
+        title = node.title if node.title == entry.title else entry.title
+        return Row(node.line or title, entry.paths.twin, node)
 
     rows = [Row(one.label, one.site.index, f"Index of {page_count(one.pages)}") for one in variants]
     layout = LlmsLayout(
@@ -57,7 +58,7 @@ def llms_txt_files(
         signature=COMMENT if site.in_place else "",
         last_blocks=[Block(VARIANTS_HEADING, "", rows)] if rows else [],
     )
-    return layout.files([section_blocks(section, row_of) for section in outline.sections])
+    return layout.files(section_blocks(outline.sections, row_of))
 
 
 def _preamble(site: SiteInfo) -> list[str]:
@@ -91,7 +92,7 @@ def live_llms_txt_files(
     """The same for links to the site itself. Paths are relative to the folder of `name`."""
 
     def row_of(node: OutlineNode) -> Row:
-        return Row(node.title, citation_of(node.url or ""), node)
+        return Row(node.line or node.title, citation_of(node.url or ""), node)
 
     def href(target: str, start: str) -> str:
         path, mark, route = target.partition("#")
@@ -106,7 +107,7 @@ def live_llms_txt_files(
         href=href,
         is_free=is_free,
     )
-    return layout.files([section_blocks(section, row_of) for section in outline.sections])
+    return layout.files(section_blocks(outline.sections, row_of))
 
 
 def _introduction(outline: Outline, preamble: list[str]) -> str:

@@ -1,0 +1,178 @@
+"""The groups that menus and contents pages claim, each weighed by the sources that agree on it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator
+from typing import NamedTuple
+
+from sitefold._model.navigation import MenuKind
+from sitefold._outline.evidence import Branch, Evidence, MenuEntry, SiteMenu
+from sitefold._outline.folders import Folders, own_folder
+
+# What a source's word weighs alone. Each other source that agrees with it adds one.
+HINT = 1
+"""A list amid prose, one page's box of links, or a link into another sidebar's pages."""
+REAL = 2
+"""A header's drop-down, or a page that is only a table of contents. Less makes no group."""
+SURE = 5
+"""A sidebar that its own pages show. Only this outweighs a page's breadcrumbs."""
+
+# Amid prose, a start page's lists are the site's contents only if they lead to this much of it.
+HOME_CONTENTS_SHARE = 0.25
+# Over the whole site, a real group has at most this many times the pages that one menu shows of it.
+MOST_DRIFT = 1.5
+FEWEST_UNDER_A_TAB = 3
+
+_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)(?:[/-](\d\d))?(?=[/-])")
+
+
+class Claim(NamedTuple):
+    weight: int
+    branch: Branch
+    owner: str | None = None
+    """The contents page whose list it is."""
+
+
+class Claims:
+    def __init__(self, evidence: Evidence, folders: Folders, home: str) -> None:
+        self._evidence = evidence
+        self._folders = folders
+        self._home = home
+        self.menus = sorted(
+            (m for m in evidence.menus.values() if len(m.shown_on) > 1 or m.shown_on == [home]),
+            key=lambda menu: (home not in menu.shown_on, -len(menu.shown_on)),
+        )
+        """The site's own, and not one page's. Those of the start page come first."""
+        for menu in self.menus:
+            menu.branches = dict.fromkeys(_steady(menu.branches))
+        self.bars = [menu for menu in self.menus if menu.kind is MenuKind.BAR]
+        self.sidebars = [menu for menu in self.menus if self._is_own_sidebar(menu)]
+        """Those that lead to pages which show them."""
+        tops = (b for menu in self.bars for b in menu.branches if b.parent is None)
+        self.tabs: dict[str, str] = {}
+        """The label of each page that the header links to outside its drop-downs."""
+        for entry in (entry for top in tops for entry in top.children if not entry.is_label):
+            self.tabs.setdefault(entry.url, entry.title)
+        self.posts = self._post_dates()
+
+    def weighed(self) -> list[Claim]:
+        """The real groups, surest first."""
+        claims = (
+            claim._replace(weight=claim.weight + self._agreement(claim))
+            for claim in (*self._of_menus(), *self._of_contents_pages())
+        )
+        return sorted((c for c in claims if c.weight >= REAL), key=lambda claim: -claim.weight)
+
+    def members(self, menu: SiteMenu, branch: Branch) -> Branch:
+        """Without posts, and without the pages that show another sidebar in place of this one."""
+
+        def belongs(url: str) -> bool:
+            shown = self._evidence.pages[url].sidebars
+            return url not in self.posts and (not shown or menu in shown)
+
+        own = (child for child in branch.children if child.is_label or belongs(child.url))
+        return Branch(branch.parent, tuple(own))
+
+    def is_contents(self, url: str) -> bool:
+        pages, _, is_dense = self._evidence.listings.get(url, ((), (), False))
+        is_broad = len(pages) >= HOME_CONTENTS_SHARE * len(self._evidence.pages)
+        return is_dense or (is_broad and url == self._home)
+
+    def _is_own_sidebar(self, menu: SiteMenu) -> bool:
+        if menu.kind is not MenuKind.SIDEBAR or len(menu.shown_on) < 2:
+            return False
+        return not set(menu.shown_on).isdisjoint(_pages_of(menu.branches))
+
+    def _of_menus(self) -> Iterator[Claim]:
+        sidebars = set(self.sidebars)
+        for menu in self.menus:
+            for branch in (branch for branch in menu.branches if branch.parent):
+                if menu in sidebars:
+                    yield Claim(SURE, self.members(menu, branch))
+                weight = REAL if menu.kind is MenuKind.BAR else HINT
+                yield Claim(weight, _without(branch, self.posts))
+
+    def _of_contents_pages(self) -> Iterator[Claim]:
+        folders, listings = self._folders, self._evidence.listings
+        hubs = [url for url in listings if listings[url].branches or url in self.tabs]
+        hubs = [url for url in hubs if url in folders]
+        listed = {url: set(listings[url].pages) for url in (*hubs, *folders.led) if url in listings}
+
+        def is_beyond(hub: str, page: str) -> bool:
+            """Pages that list each other, or that their folder's front page lists, are peers."""
+            lead = folders.lead_of(page) or hub
+            lead = hub if lead == self._home and not self.is_contents(lead) else lead
+            is_peer = hub in listed.get(page, ()) or (lead != hub and page in listed.get(lead, ()))
+            return is_peer or not own_folder(page).startswith(f"{folders.reach(hub)}/")
+
+        # The hub of the deepest folder knows its pages best, and then the one that lists most.
+        hubs.sort(key=lambda url: (url != self._home, -folders.depth(url), -len(listed[url])))
+        for hub in hubs:
+            pages, branches, _ = listings[hub]
+            others = {
+                page
+                for page in pages
+                if page in self.posts or (hub != self._home and is_beyond(hub, page))
+            }
+            if self.is_contents(hub):
+                yield from (Claim(REAL, _without(branch, others), hub) for branch in branches)
+            else:
+                # The headings of a page of prose name its own parts, and no group of pages.
+                own = tuple(MenuEntry("", page) for page in pages if page not in others)
+                yield Claim(HINT, Branch(None, own), hub)
+
+    def _agreement(self, claim: Claim) -> int:
+        """How many other sources make the same group."""
+        head, urls = claim.branch.parent, claim.branch.pages
+        if len(urls) < 2:
+            return 0
+        notes = [self._evidence.pages[url] for url in urls]
+        by_folder = self._folders.fill_one(urls)
+        by_next_links = sum(one.next == url for one, url in zip(notes, urls[1:], strict=False))
+        by_crumbs = sum(
+            crumb.title == head.title for one in notes for crumb in one.breadcrumbs[-1:] if head
+        )
+        by_header = claim.owner in self.tabs and len(urls) >= FEWEST_UNDER_A_TAB
+        return by_folder + by_header + (2 * by_next_links > len(urls)) + (2 * by_crumbs > len(urls))
+
+    def _post_dates(self) -> dict[str, str]:
+        """Manuals date their pages too, but their menus list most of them, and not a selection."""
+        dates = {}
+        for url, page in self._evidence.pages.items():
+            in_path = _DATE.search(url)
+            day = page.posted or ("-".join(in_path.groups("00")) if in_path else "")
+            if day and page.up is None and url != self._home:
+                dates[url] = day
+        listed = set(_pages_of(branch for menu in self.menus for branch in menu.branches))
+        lead: Counter[str] = Counter()
+        for url in dates:
+            lead[self._folders.undated(url)] += 1 if url in listed else -1
+        return {
+            url: day
+            for url, day in dates.items()
+            if url not in self.tabs and (url not in listed or lead[self._folders.undated(url)] < 0)
+        }
+
+
+def _steady(branches: Collection[Branch]) -> Iterator[Branch]:
+    """Without the links that change from page to page, such as "Next" or a wiki's "Discussion"."""
+    above = {child: head for head, children in branches for child in children}
+    variants: dict[tuple[MenuEntry | None, str] | None, list[Branch]] = defaultdict(list)
+    for branch in branches:
+        head = branch.parent
+        variants[(above[head], head.title) if head else None].append(branch)
+    for same in variants.values():
+        counts = Counter(child.url for branch in same for child in branch.children)
+        drifts = len(counts) > MOST_DRIFT * max(len(branch.children) for branch in same)
+        for head, children in same:
+            kept = (child for child in children if not drifts or 2 * counts[child.url] > len(same))
+            yield Branch(head, tuple(kept))
+
+
+def _pages_of(branches: Iterable[Branch]) -> Iterator[str]:
+    return (url for branch in branches for url in branch.pages)
+
+
+def _without(branch: Branch, pages: Container[str]) -> Branch:
+    kept = (child for child in branch.children if child.is_label or child.url not in pages)
+    return Branch(branch.parent, tuple(kept))

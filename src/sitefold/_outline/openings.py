@@ -1,0 +1,102 @@
+"""The sentences with which a page says what it is about."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import dropwhile, pairwise
+
+from sitefold._model.text import one_line
+
+STOPS = ".!?。！？…"
+# Under a later heading than this, the text is about a part of the page.
+MAX_HEADINGS_BEFORE = 3
+_READ = 6000
+_SHORTEST_PARAGRAPH = 25
+_LEAST_NEWS_BYTES = 12
+
+SENTENCE_END = re.compile(
+    r"[。！？]|(?<!\b[A-Z])(?<!\.[A-Za-z])(?<!\b(?:vs|cf|al|Dr|Mr|Ms|St|No))"
+    r"(?<!\b(?:etc|Inc|Ltd|Mrs|Fig))[.!?](?=\s+[^a-z])|[.!?]$"
+)
+_OFF_TOPIC = {
+    "byline": r"(?:(?:posted|written|published|contributed|created) (?:by|on|in)\b|authors?:"
+    r"|(?-i:[Bb]y [A-Z][\w.]* [A-Z])|.{0,60}\b\d+ min(?:ute)?s? read)",
+    "update note": r"(?:last (?:updated?|modified|edited|reviewed|revised)"
+    r"|updated(?: on|:| \w* ?\d)|(?:deprecated since|(?:new|added|changed) in) version"
+    r"|(?:update|edit)(?: ?\(.*\)| [\d\W]+| \w+ [\d\W]+)?:)",
+    "banner": r"(?:you(?: are|['’]re) (?:viewing|reading|looking at|browsing)|(?:note|warning|nb):"
+    r"|this (?:\w+ )?(?:page|post|article|document\w*|content|site) (?:is|was|has) (?:\w+ ){0,2}"
+    r"(?:outdated|out of date|archived|published|appeared|available in|translated|construction)"
+    r"|this is (?:historical|archived|an? (?:old|archived))|.{0,80}\b(?:uses? cookies"
+    r"|enable javascript))",
+    "greeting": r"(?:(?:hi|hello|hey|howdy|dear|greetings|happy)\b.{0,50}[!,:]$"
+    r"|(?:hi|hello|hey)(?: \w+)?\.$|(?:welcome(?: back)? to|welcome!|thanks|thank you)[^,]{0,60}$)",
+    "image": r"(?:image|figure|photo)(?: \d| by| credit)",
+}
+_IS_OFF_TOPIC = re.compile(rf"\W*(?:{'|'.join(_OFF_TOPIC.values())})", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
+_KEYWORDS = re.compile(r"(?:[^\s,]+(?: [^\s,]+)?, ?){3}.*[^.!?]")
+_FILLER = re.compile(
+    r"\b(?:an?|the|of|for|to|and|official|(?:web)?site|home(?:page)?|page|docs|documentation"
+    r"|welcome|api|rust(?= \S+ crate)|crate)\b"
+)
+_CODE_BLOCK = re.compile(r"(?ms)^[ >]*```.*?(?:```|\Z)")
+_HEADING = re.compile(r"^#{2,6} (\[.*\]\([^)#]*\)$)?", re.MULTILINE)
+_PARAGRAPH = re.compile(r"(?<=\n\n)(?![-*+] |\d+\. |!\[)[^\s#>|<].*(?:\n.+)*")
+# A line of a callout, a quotation or a list that reads as a sentence.
+_STRAY_SENTENCE = re.compile(r"^(?:[ >]|[-*] )++(\w.{20,}[.!?。])$", re.MULTILINE)
+_LIST_AFTER_COLON = re.compile(r"^(.+:)\n\n((?:[-*] .+\n*)+)", re.MULTILINE)
+_ITEM = re.compile(r"[-*] (.+)")
+_LINK = re.compile(r"!?\[[^\[\]]*\]\([^)\s]*\)")
+_INLINE_MARKUP = re.compile(r"\[\^\w+\]|\]\([^)\s]*\)|!?\[|[\]*`\\]")
+
+
+def sentences(text: str) -> list[str]:
+    ends = [0, *(end.end() for end in SENTENCE_END.finditer(text)), len(text)]
+    return [text[start:end] for start, end in pairwise(ends) if end > start]
+
+
+def says_more(text: str, title: str, least: int = _LEAST_NEWS_BYTES) -> bool:
+    """Whether it adds that many bytes of words to the title, and is no list of keywords."""
+    news = set(_WORD.findall(_FILLER.sub("", text.lower()))) - set(_WORD.findall(title.lower()))
+    return len("".join(news).encode()) >= least and not _KEYWORDS.fullmatch(text)
+
+
+def on_topic(text: str, is_repeated: Callable[[str], bool] = lambda _: False) -> str:
+    """The text from its first sentence that is no byline, banner or greeting."""
+
+    def is_off(sentence: str) -> bool:
+        return bool(_IS_OFF_TOPIC.match(sentence.strip())) or is_repeated(sentence.strip())
+
+    return "".join(dropwhile(is_off, sentences(text))).strip()
+
+
+def openings(lead: str, markdown: str) -> Iterator[str]:
+    """The paragraphs that may open a description, best first. `lead` is the extractor's choice."""
+    text = _CODE_BLOCK.sub("", markdown[:_READ])
+    headings = list(_HEADING.finditer(text))
+    # A heading that links to another page opens that page's teaser.
+    ends = (h.start() for n, h in enumerate(headings) if h[1] or n == MAX_HEADINGS_BEFORE)
+    end = next(ends, len(text))
+    start = lead[:_SHORTEST_PARAGRAPH]
+    if start in text[:end] or start in _plain(text[:end]) or start not in _plain(text[end:]):
+        yield _with_list(lead, text)
+    for found in _PARAGRAPH.finditer(text, 0, end):
+        paragraph = _plain(found[0])
+        is_prose = len(_LINK.sub("", found[0])) >= _SHORTEST_PARAGRAPH
+        if is_prose and paragraph.endswith((*STOPS, ":")):
+            yield _with_list(paragraph, text)
+    yield from (_plain(found[1]) for found in _STRAY_SENTENCE.finditer(text, 0, end))
+
+
+def _with_list(paragraph: str, markdown: str) -> str:
+    """A lone sentence that ends in a colon goes on in the list after it."""
+    if paragraph.endswith(":") and not SENTENCE_END.search(paragraph):
+        for found in _LIST_AFTER_COLON.finditer(markdown):
+            if paragraph.endswith(_plain(found[1])):
+                items = (_plain(item).rstrip(".,;") for item in _ITEM.findall(found[2]))
+                return f"{paragraph} {'; '.join(items)}."
+    return paragraph
+
+
+def _plain(markdown: str) -> str:
+    return one_line(_INLINE_MARKUP.sub("", markdown))

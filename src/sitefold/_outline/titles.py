@@ -1,0 +1,91 @@
+"""What the outline calls a group of pages, and a page whose own title does not tell it apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+from sitefold._model.outline import OutlineNode
+from sitefold._outline.claims import Claims
+from sitefold._outline.evidence import Evidence
+from sitefold._outline.folders import Folders, own_folder
+from sitefold._outline.forest import GroupLabel, Key, Namer
+from sitefold._outline.names import (
+    humanised,
+    is_generic,
+    may_name_folder,
+    says_folder,
+    title_parts,
+    unnumbered,
+    without_tagline,
+)
+
+_NO_TITLE = ("", "<no title>", "untitled", "untitled document")
+
+
+class Titles:
+    def __init__(self, evidence: Evidence, claims: Claims, folders: Folders) -> None:
+        self._pages = evidence.pages
+        self._folders = folders
+        self._has_areas = len(claims.sidebars) > 1
+        self._tabs = claims.tabs
+        self._heads: dict[str, str] = {}
+        self._labels: dict[str, dict[str, None]] = defaultdict(dict)
+        for menu in (*claims.bars, *claims.sidebars):
+            for head, children in menu.branches:
+                if head and not head.is_label:
+                    self._heads.setdefault(head.url, unnumbered(head.title))
+                for entry in children:
+                    if not entry.is_label:
+                        self._labels[entry.url][unnumbered(entry.title)] = None
+
+    def of_area(self, listed: Sequence[str], shown_on: Sequence[str], folder: str) -> str:
+        """The name of a sidebar's pages. A tab that leads into the middle names only its page."""
+        front = self._folders.leads.get(folder, "")
+        tabs = {url: self._tabs[url] for url in (*shown_on, *listed) if url in self._tabs}
+        names = (*tabs.values(), *self._labels.get(front, ()))
+        is_top = self._folders.is_top(folder)
+        agreed = (name for name in names if not is_top and says_folder(name, folder))
+        is_entrance = len(tabs) == 1 and tabs.keys() <= {front, *listed[:1]}
+        tab = names[0] if is_entrance and (self._has_areas or not is_top) else ""
+        return next(agreed, tab if may_name_folder(tab) else "")
+
+    def namer(self, home: str, site_name: str) -> Namer:
+        counts = Counter(page.title for page in self._pages.values())
+
+        def node(key: Key, children: tuple[OutlineNode, ...]) -> OutlineNode:
+            if isinstance(key, GroupLabel):
+                return OutlineNode(key.title, None, children)
+            title = self._pages[key].title
+            is_clear = counts[title] == 1 and title.lower() not in _NO_TITLE
+            line = title if is_clear else self._other_title(key, site_name)
+            if key == home and without_tagline(title)[0] == site_name:
+                line = site_name
+            if children:
+                return OutlineNode(self._of_group(key, line), key, children, line)
+            return OutlineNode(line, key, (), "" if line == title else line)
+
+        return node
+
+    def _of_group(self, front: str, title: str) -> str:
+        """A menu's word for a group, "Guide", says more than its page's title, "Introduction"."""
+        if front in self._heads:
+            return self._heads[front]
+        folder = self._folders.led.get(front)
+        names = (*self._labels.get(front, ()), title)
+        if folder is None:
+            return next((name for name in names if not is_generic(name)), title)
+        agreed = (name for name in names if says_folder(name, folder))
+        return next(
+            chain(agreed, filter(may_name_folder, names)), self._folders.label(folder).title
+        )
+
+    def _other_title(self, url: str, site_name: str) -> str:
+        """For a page that has no title, or the same one as other pages."""
+        page = self._pages[url]
+        in_window = [part for part in title_parts(page.window_title) if site_name not in part]
+        others = (*self._labels.get(url, ()), *in_window[:1])
+        is_nameless = page.title.lower() in _NO_TITLE
+        own = humanised(own_folder(url).rpartition("/")[2]) if is_nameless else page.title
+        # A menu's "Create" is only short for the title "Gen Create".
+        telling = (name for name in others if not is_generic(name) and name not in page.title)
+        return next(telling, own)

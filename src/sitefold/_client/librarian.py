@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from sitefold._client.client import Client, no_progress
-from sitefold._config.loading import layer_settings
+from sitefold._config.loading import layer_settings, override
 from sitefold._jobs.library.names import Label
 from sitefold._jobs.library.packaged import PackageManual
 from sitefold._jobs.library.record import ManualRecord
@@ -153,7 +153,7 @@ class Librarian:
         report = Report(output="", pages=0, urls=())
         if manual.package.is_installed and not record.settings:
             manual.read_shipped_docs()
-        elif _has_documents(record.sources, settings):
+        elif _has_documents(record.sources, override(settings, output=str(guides))):
             report = await self.build(label, guides, record.sources, settings, **options)
         manual.write(mirror, Mirror(guides).pages() if report.pages else ())
         own = [UrlOutcome(url, Outcome.NEW, Reason.PUBLISHED) for url in manual.own_urls]
@@ -166,9 +166,7 @@ class Librarian:
 
 
 def _has_documents(sources: Sequence[str], settings: Settings) -> bool:
-    folder = read_sources(
-        sources, replace(settings, output=Settings().output), lambda _: None
-    ).folder
+    folder = read_sources(sources, settings, lambda _: None).folder
     try:
         return bool(folder and folder.pages())
     except BuildError:

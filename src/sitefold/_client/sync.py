@@ -88,7 +88,7 @@ class Sync:
             return Result(str(label), "kept as you added it. Remove it to have it synced.")
         # A newer Python may parse what this one could not.
         fingerprint = f"{VERSION} {_PYTHON} {package.fingerprint()}"
-        has_pages = bool(Mirror(self.shelf.mirror(label)).stamp(CORPUS_FILE))
+        has_all_pages = bool(Mirror(self.shelf.mirror(label)).stamp(CORPUS_FILE))
         record = structs.replace(
             old if old.registry else ManualRecord(registry=package.registry),
             fingerprint=fingerprint,
@@ -96,11 +96,9 @@ class Sync:
         wants_guides = record.guides is None or record.guides.is_worth_a_retry
         if wants_guides and not self.is_offline:
             guides = self._fetch_guides(label, package, record.guides or Guides())
-            record, has_pages = (
-                structs.replace(record, guides=guides),
-                has_pages and not guides.source,
-            )
-        if record == old and has_pages:
+            record = structs.replace(record, guides=guides)
+            has_all_pages &= not guides.source
+        if record == old and has_all_pages:
             return _described(label, old, "unchanged: ")
         return _described(label, self._write(label, package, record))
 

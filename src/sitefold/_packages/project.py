@@ -26,7 +26,7 @@ MANIFESTS = ("pyproject.toml", "requirements.txt", "requirements/base.txt", "pac
 _REQUIREMENTS = ("requirements*.txt", "*-requirements.txt", "requirements/*.txt")
 _INCLUDED = re.compile(r"\s*(?:-r\s*|--requirement[\s=]+)(\S+)")
 _EGG = re.compile(r"[^#\s]#egg=([\w.-]+)")
-_LOCATION = re.compile(r"\s*(?:-e\s*|--editable[\s=]+)?(?:git\+)?(?![-#])((?:git@|[^\s@#\[])+)")
+_LOCATION = re.compile(r"\s*(?:-e\s*|--editable[\s=]+)?(?:git\+)?((?:ssh://git@)?[^\s@#\[]+)")
 _ENTRY = re.compile(r"\n(?=[^\s#])")
 _VIA = re.compile(r"# via\b(.*(?:\n +#.*)*)")
 _NPM_NAME = re.compile(r"(?:@[\w.~-]+/)?\w[\w.~-]*")

@@ -99,6 +99,28 @@ def test_a_parameter_says_how_it_is_written(how, words, query):
     assert words in page and f"/a?{query}'" in page
 
 
+@pytest.mark.parametrize(
+    ("style", "explode", "value", "path"),
+    [
+        ("simple", False, [1, 2], "1,2"),
+        ("simple", True, {"a": 1, "b": 2}, "a=1,b=2"),
+        ("label", True, [1, 2], ".1.2"),
+        ("matrix", False, 1, ";id=1"),
+        ("matrix", True, [1, 2], ";id=1;id=2"),
+        ("matrix", True, {"a": 1, "b": 2}, ";a=1;b=2"),
+    ],
+)
+def test_a_path_is_filled_in_its_style(style, explode, value, path):
+    parameter = {"name": "id", "in": "path", "style": style, "explode": explode, "example": value}
+    page = page_of({"parameters": [parameter]}, path="/a/{id}", method="get")
+    assert re.search(r"curl '?([^'\n]*)", page)[1] == f"https://example.com/a/{path}"
+
+
+def test_an_example_cannot_make_curl_read_a_file():
+    assert "--data-raw @.netrc" in taking({"example": "@.netrc"}, "text/plain")
+    assert "--form-string a=@.netrc" in taking({"example": {"a": "@.netrc"}}, "multipart/form-data")
+
+
 def test_swagger_2_joins_with_commas_and_sends_forms():
     ids = {"name": "ids", "in": "query", "type": "array", "items": {"type": "integer"}}
     photo = {"name": "photo", "in": "formData", "type": "file", "required": True}

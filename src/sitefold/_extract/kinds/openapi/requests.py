@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from sitefold._extract.kinds.openapi.description import Description, Node, Operation
-from sitefold._extract.kinds.openapi.samples import Sampler
+from sitefold._extract.kinds.openapi.samples import FILE, Sampler
 from sitefold._extract.kinds.openapi.wording import as_json
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._model.urls import FOLDER_URL
@@ -35,7 +35,9 @@ def curl_command(api: Description, operation: Operation, parameters: list[Node],
     sent: dict[str, list[Pair]] = {place: [] for place in ("path", "query", "header", "cookie")}
     for one in parameters:
         place = as_text(one.get("in"))
-        if one.get("required") is True or place == "path":
+        if place == "path":
+            sent[place].append(_path_value(one, sampler))
+        elif one.get("required") is True:
             pairs = _pairs(api, one, sampler)
             sent.setdefault("query" if place == "querystring" else place, []).extend(pairs)
     for place, pair in _credentials(api, operation):
@@ -76,10 +78,25 @@ def _pairs(api: Description, parameter: Node, sampler: Sampler) -> list[Pair]:
         return [(f"{name}[{key}]", one) for key, one in _fields(value)]
     if explodes(api, parameter):
         return _fields(value if isinstance(value, dict) else {name: value})
+    return [(name, _joined(value, separator(parameter)))]
+
+
+def _path_value(parameter: Node, sampler: Sampler) -> Pair:
+    name, value = as_text(parameter.get("name")), sampler.of(parameter)
+    start = {"label": ".", "matrix": f";{quote(name)}="}.get(as_text(parameter.get("style")), "")
+    if parameter.get("explode") is not True or not isinstance(value, list | dict):
+        return name, start + quote(_joined(value, ","), ",")
+    if isinstance(value, dict):
+        start, items = start[:1], [f"{quote(key)}={quote(one, '')}" for key, one in _fields(value)]
+    else:
+        items = [quote(_text(one), "") for one in value[:_MOST_ITEMS]]
+    return name, start + (start or ",").join(items)
+
+
+def _joined(value: Any, mark: str) -> str:
     if isinstance(value, dict):
         value = list(chain.from_iterable(value.items()))
-    items = value if isinstance(value, list) else [value]
-    return [(name, separator(parameter).join(map(_text, items[:_MOST_ITEMS])))]
+    return mark.join(map(_text, value[:_MOST_ITEMS] if isinstance(value, list) else [value]))
 
 
 def _fields(values: Node) -> list[Pair]:
@@ -116,22 +133,23 @@ def _server(api: Description, operation: Operation) -> str:
         lambda name: as_text(as_dict(variables.get(name[1])).get("default")) or name[1].upper(),
         as_text(server.get("url")) or api.swagger_server() or "/",
     )
-    if "://" in url:
+    if re.match(r"\w+://", url):
         return url
     is_served = api.url.startswith("http") and not api.url.startswith(FOLDER_URL)
     return urljoin(api.url if is_served else _UNKNOWN_HOST, quote(url))
 
 
 def _url(server: str, path: str, values: dict[str, str], query: list[Pair]) -> str:
-    path = _VARIABLE.sub(lambda name: quote(values.get(name[1], name[1].upper()), ","), path)
+    path = _VARIABLE.sub(lambda name: values.get(name[1], quote(name[1].upper())), path)
     pairs = "&".join(f"{quote(name)}={quote(value, ',')}" for name, value in query)
     mark = "&" if "?" in path else "?"
     return server.rstrip("/") + path.partition("#")[0] + (pairs and mark + pairs)
 
 
 def _form(fields: Iterable[Pair], *, is_multipart: bool) -> list[Pair]:
-    flag = "-F" if is_multipart else "--data-urlencode"
-    return [(flag, f"{name}={value}") for name, value in fields]
+    # After -F, curl would read the file that a description's example names.
+    flag = "--form-string" if is_multipart else "--data-urlencode"
+    return [("-F" if value == FILE else flag, f"{name}={value}") for name, value in fields]
 
 
 def _body(api: Description, body: Node, sampler: Sampler) -> list[Pair]:
@@ -146,6 +164,8 @@ def _body(api: Description, body: Node, sampler: Sampler) -> list[Pair]:
     media_type = "application/json" if media_type in ("", "*/*") else media_type
     if "json" in media_type and not (isinstance(value, str) and value.lstrip()[:1] in "[{"):
         data = ("-d", as_json(value, indent=2 if media_type.endswith("json") else None))
+    elif isinstance(value, str) and value != FILE:
+        data = ("--data-raw", as_text(value))
     else:
-        data = ("--data-binary", as_text(value) if isinstance(value, str) else "@FILE")
+        data = ("--data-binary", FILE)
     return [("-H", f"Content-Type: {media_type}"), data]

@@ -11,6 +11,9 @@ from sitefold._extract.kinds.openapi.flattening import (
 )
 from sitefold._formats.data import as_dict, as_list, as_text
 
+FILE = "@FILE"
+"""Stands for a file to upload."""
+
 _MOST_VALUES = 200
 _DEEPEST = 8
 _OPTIONAL_FIELDS_SHOWN = 5
@@ -28,7 +31,7 @@ _BY_FORMAT = {
     "uri": "https://example.com/",
     "url": "https://example.com/",
     "uuid": "00000000-0000-4000-8000-000000000000",
-    "binary": "@FILE",
+    "binary": FILE,
 }
 
 
@@ -78,7 +81,7 @@ class Sampler:
             return self._array(node, depth)
         if kind in ("", "object"):
             return self._object(flat, depth)
-        return _scalar(kind, node) if kind != "file" else _BY_FORMAT["binary"]
+        return _scalar(kind, node) if kind != "file" else FILE
 
     def _array(self, node: Node, depth: int) -> list[Any]:
         if first := as_list(node.get("prefixItems")):

@@ -10,6 +10,7 @@ from sitefold._model.version import VERSION
 
 if TYPE_CHECKING:
     from sitefold._client.blocking import build as build, fetch as fetch
+    from sitefold._client.chunks import chunks as chunks
     from sitefold._client.client import Client as Client
     from sitefold._client.extraction import extract as extract, html_to_markdown as html_to_markdown
     from sitefold._client.llms_txt import generate_llms_txt as generate_llms_txt
@@ -53,6 +54,7 @@ __version__ = VERSION
 
 _NAMES_BY_MODULE = {
     "_client.blocking": ("build", "fetch"),
+    "_client.chunks": ("chunks",),
     "_client.client": ("Client",),
     "_client.llms_txt": ("generate_llms_txt",),
     "_client.extraction": ("extract", "html_to_markdown"),

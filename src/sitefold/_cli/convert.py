@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from sitefold._cli.console import SOME_PAGES_FAILED, notice
+from sitefold._cli.flags import chunk_budget
 from sitefold._config.loading import load_settings
 from sitefold._jobs.convert.job import SHARD_SIZE, convert_files
 from sitefold._jobs.convert.model import Conversion
@@ -21,6 +22,8 @@ def convert(
     *,
     output: Annotated[Path, Parameter(alias="-o")] = Path("converted"),
     source_url: str = "",
+    chunks: bool = False,
+    chunk_tokens: int | None = None,
     scheduler: str = "",
     shard_size: Annotated[int, Parameter(validator=validators.Number(gte=1))] = SHARD_SIZE,
     config: Path | None = None,
@@ -28,16 +31,20 @@ def convert(
     favor: Favor | None = None,
     purpose: Purpose | None = None,
 ) -> int:
-    """Turn folders of HTML and WARC files into JSONL. Run it again to resume.
+    """Turn folders of documents, HTML and WARC files into JSONL. Run it again to resume.
 
     Parameters
     ----------
     inputs
-        Folders, HTML files and WARC files.
+        Folders, documents, HTML files and WARC files.
     output
         The folder for the shards.
     source_url
-        Where the HTML files are served. Gives their records a URL and makes links absolute.
+        Where the files are served. Gives their records a URL and makes links absolute.
+    chunks
+        Write chunks, as a build does, in place of whole pages.
+    chunk_tokens
+        The most tokens in a chunk.
     scheduler
         The address of a Dask scheduler. Its workers must see the inputs at the same paths.
     shard_size
@@ -61,13 +68,14 @@ def convert(
             settings,
             notify=notice,
             source_url=source_url,
+            chunk_tokens=chunk_budget(config, chunks=chunks, tokens=chunk_tokens),
             scheduler=scheduler,
             shard_size=shard_size,
         )
     )
     _explain_skips(conversion, output)
     if not conversion.pages:
-        raise BuildError("the inputs gave no page: convert reads HTML files and WARC responses")
+        raise BuildError("the inputs gave no page: convert reads documents, HTML and WARC files")
     resumed = f" ({conversion.resumed:,} from an earlier run)" if conversion.resumed else ""
     print(f"{output}: pages {conversion.pages:,}{resumed}, shards {conversion.shards:,}")
     return SOME_PAGES_FAILED if conversion.first_failure else 0
@@ -77,5 +85,7 @@ def _explain_skips(conversion: Conversion, output: Path) -> None:
     if conversion.skipped:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in conversion.skipped.items())
         notice(f"Left out: {counts}. {output / SKIPPED} lists them.")
+    if conversion.incomplete:
+        notice(f"May be incomplete: {conversion.incomplete:,}. First: {conversion.first_doubt}")
     if failure := conversion.first_failure:
         notice(f"First failure: {failure.file}: {failure.detail}")

@@ -1,10 +1,13 @@
 """Flags that several commands share. Each stands for a setting."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Group, Parameter
 
+from sitefold._config.loading import load_settings
+from sitefold._model.errors import UsageError
 from sitefold._model.settings import (
     ExtractorName,
     Favor,
@@ -96,3 +99,10 @@ class CrawlFlags(RetrievalFlags):
     """Stop calling the model at this many tokens."""
     state_dir: str | None = None
     """Where responses are kept between builds. Default: .sitefold."""
+
+
+def chunk_budget(config: Path | None, *, chunks: bool, tokens: int | None) -> int | None:
+    """The most tokens in a chunk, or None if no chunks are wanted."""
+    if tokens is not None and not chunks:
+        raise UsageError("--chunk-tokens is for chunks. Add --chunks.")
+    return load_settings(config, chunk_tokens=tokens).output.chunk_tokens if chunks else None

@@ -16,7 +16,7 @@ from sitefold._model.settings import (
     Settings,
 )
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import typed_url
+from sitefold._model.urls import citation_of, folder_url_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._sources.arguments import is_local, read_local
 
@@ -63,8 +63,11 @@ class Loaded:
         return local_record(self.document, EXTRACTOR_VERSION, self.snapshot)
 
 
-async def load_page(source: str, flags: PageFlags) -> Loaded:
+async def load_page(source: str, flags: PageFlags, *, is_cited: bool = False) -> Loaded:
+    """A file that `is_cited` and has no URL goes by its name, as in a build of its folder."""
     if is_local(source):
+        is_nameless = is_cited and not flags.source_url and source != "-"
+        flags = replace(flags, source_url=folder_url_of(source)) if is_nameless else flags
         return load_file(source, flags)
     async with Client(flags.settings(), notify=notice) as client:
         retrieval = await client.fetch(source, ai=flags.ai)
@@ -80,5 +83,5 @@ def load_file(source: str, flags: PageFlags, *, explain: bool = False) -> Loaded
     snapshot = read_local(source, url, settings.crawl.max_body_bytes)
     document = derive((snapshot,), replace(settings.extract.options(), explain=explain))
     if not explain:
-        require_content(document, snapshot.url)
-    return Loaded(document, snapshot)
+        require_content(document, citation_of(snapshot.url))
+    return Loaded(replace(document, url=document.url and citation_of(document.url)), snapshot)

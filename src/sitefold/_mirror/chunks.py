@@ -8,9 +8,11 @@ import msgspec
 
 from sitefold._formats.jsonl import json_line
 from sitefold._formats.markdown import escape_inline
+from sitefold._model.document import Document
 from sitefold._model.page import Page
 from sitefold._model.text import content_hash, shorten
 from sitefold._model.tokens import estimate_tokens
+from sitefold._model.urls import citation_of
 from sitefold._search.link_lists import has_text, link_lists
 from sitefold._search.passages import PageText, Passage
 from sitefold._search.sections import LONGEST_ADDRESS, LONGEST_LABEL, Section, cite, unnumbered
@@ -30,6 +32,10 @@ class Chunk(msgspec.Struct, frozen=True):
 
 def chunk_lines(page: Page, budget_tokens: int) -> bytes:
     return b"".join(map(json_line, _chunks(page, budget_tokens)))
+
+
+def document_chunk_lines(document: Document, url: str, budget_tokens: int) -> bytes:
+    return chunk_lines(Page.of(document, citation_of(url)), budget_tokens)
 
 
 def _chunks(page: Page, budget: int) -> Iterator[Chunk]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 
-from sitefold._model.document import Definition, Heading
+from sitefold._model.document import Definition, Document, Heading
 from sitefold._model.places import Places
 
 
@@ -82,6 +82,18 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     definitions: tuple[Definition, ...] = ()
     places: Places = _NO_PLACES
     provenance: PublishedProvenance = _UNKNOWN_PROVENANCE
+
+    @classmethod
+    def of(cls, document: Document, url: str) -> Self:
+        """A page outside a mirror, with what it takes to cut it up and cite it."""
+        return cls(
+            url=url,
+            title=document.title,
+            markdown=document.markdown,
+            headings=document.headings,
+            definitions=document.definitions,
+            places=document.places,
+        )
 
     @property
     def enrichment(self) -> Enrichment:

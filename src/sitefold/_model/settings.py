@@ -9,6 +9,8 @@ from sitefold._model.document import ExtractOptions
 from sitefold._model.version import VERSION
 
 Count = Annotated[int, Meta(ge=0)]
+FEWEST_CHUNK_TOKENS = 32
+
 Positive = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(ge=0)]
 Deadline = Annotated[float, Meta(gt=0)]
@@ -188,7 +190,7 @@ class OutputSettings:
     """Where fetched responses are kept between builds. Never inside the mirror."""
     index_twin: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.-]*\.md$")] = "index.md"
     """The name of a folder page's twin."""
-    chunk_tokens: Annotated[int, Meta(ge=32)] = 512
+    chunk_tokens: Annotated[int, Meta(ge=FEWEST_CHUNK_TOKENS)] = 512
     """The most tokens in a chunk, as estimated."""
     releases: bool = False
     """Build into releases/<time> under the folder and point its `current` link there."""

@@ -35,3 +35,9 @@ def find_tessdata() -> Tessdata | None:
             chosen = languages if len(languages) <= _MOST_LANGUAGES else languages[:1]
             return Tessdata(folder, "+".join(chosen))
     return None
+
+
+def ocr_languages() -> str:
+    """A cache of Documents is keyed by it, so that scans are read once the data is installed."""
+    data = find_tessdata()
+    return data.languages if data else ""

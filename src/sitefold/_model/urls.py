@@ -4,6 +4,7 @@ import os
 import re
 import string
 from functools import lru_cache
+from pathlib import PurePath
 from urllib.parse import quote
 
 import ada_url
@@ -105,6 +106,11 @@ def without_login(text: str) -> str:
 def file_url(folder_url: str, relative: str) -> str | None:
     """Where a file is served, spelled as a browser spells a link to it."""
     return normalise_url(folder_url + quote(os.fsencode(relative), "/@:+,=;!$&'()*[]"))
+
+
+def folder_url_of(path: str) -> str:
+    """The URL that a build of its folder gives a file, which is then cited by its name."""
+    return file_url(FOLDER_URL, PurePath(path).name) or ""
 
 
 def citation_of(url: str) -> str:

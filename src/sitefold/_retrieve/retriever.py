@@ -14,6 +14,7 @@ from sitefold._model.retrieval import Manifests, Retrieval, SelectedBy, Unchange
 from sitefold._model.routes import split_route
 from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot, Validator
+from sitefold._model.tessdata import ocr_languages
 from sitefold._model.urls import origin_of, site_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._model.work import Notify, Runner
@@ -66,7 +67,7 @@ class Retriever:
         )
         # Nothing can name what a caller's function will do, so its results are never reused.
         custom = secrets.token_hex(8) if extractor else ""
-        choices = (self._options, self._strategy, settings.crawl.render, custom)
+        choices = (self._options, self._strategy, settings.crawl.render, custom, ocr_languages())
         self.extractor_key = f"{EXTRACTOR_VERSION} {choices}"
         """Names everything but the response that a Document depends on."""
 

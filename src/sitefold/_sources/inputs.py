@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitefold._model.errors import UsageError
-from sitefold._model.kinds import KINDS
+from sitefold._model.kinds import KINDS, kind_named
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import file_url, typed_url
 from sitefold._sources.files import walk
@@ -48,16 +48,18 @@ def is_warc(name: str) -> bool:
 
 
 def _is_input(name: str) -> bool:
-    return name.lower().endswith(_HTML + _WARC)
+    """Office keeps a lock file, whose name starts with ~$, beside a document that is open."""
+    is_known = name.lower().endswith(_HTML + _WARC) or kind_named(name) is not None
+    return is_known and not name.startswith("~$")
 
 
 class Inputs:
     def __init__(self, named: Sequence[Path], source_url: str = "") -> None:
         for path in named:
             if not path.exists():
-                raise UsageError(f"{path} does not exist: name folders of HTML or WARC files")
+                raise UsageError(f"{path} does not exist: name folders or files to convert")
             if not (path.is_dir() or _is_input(path.name)):
-                raise UsageError(f"{path} is not named like an HTML file or a .warc or .warc.gz")
+                raise UsageError(f"{path} is not named like a document, HTML or a WARC file")
         paths = {
             path.parent.resolve() / path.name if path.is_file() else path.resolve()
             for path in named
@@ -82,6 +84,10 @@ class Inputs:
                 yield _skip(label + inner, Reason.OUT_OF_SCOPE, "it links out of the named folders")
             elif _is_input(entry.name):
                 yield self._file(entry.path, label + inner, inner)
+            else:
+                yield _skip(
+                    label + inner, Reason.UNSUPPORTED_TYPE, "it is not named like a document"
+                )
 
     def _leads_outside(self, link: str) -> bool:
         target = Path(os.path.realpath(link))

@@ -10,6 +10,7 @@ from sitefold._model.navigation import Navigation
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot, media_type_of
 from sitefold._model.surroundings import Surroundings
+from sitefold._model.urls import citation_of
 
 
 def read_document(page: Snapshot, options: ExtractOptions) -> Document:
@@ -34,6 +35,11 @@ def _surrounded(document: Document, around: Surroundings) -> Document:
     )
 
 
+def name_of(file: Snapshot) -> str:
+    """What an error calls it."""
+    return citation_of(file.url) or "The input"
+
+
 def require_reader(extra: str, module: str, purpose: str, url: str) -> None:
     try:
         require_extra(extra, module, purpose)
@@ -44,7 +50,7 @@ def require_reader(extra: str, module: str, purpose: str, url: str) -> None:
 def unsupported(page: Snapshot) -> ExtractionError:
     *others, last = (kind.label for kind in KINDS.values())
     return ExtractionError(
-        f"{page.url or 'The input'} is {media_type_of(page.content_type) or 'of no stated type'}. "
+        f"{name_of(page)} is {media_type_of(page.content_type) or 'of no stated type'}. "
         f"sitefold reads {', '.join(others)} and {last}.",
         Reason.UNSUPPORTED_TYPE,
         page.url,

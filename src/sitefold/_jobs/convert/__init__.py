@@ -1,1 +1,1 @@
-"""Bulk conversion: folders of HTML and WARC files to sharded JSONL."""
+"""Bulk conversion: documents, HTML and WARC files to sharded JSONL."""

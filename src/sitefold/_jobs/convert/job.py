@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sitefold._jobs.convert.model import Conversion, Rules, Shard
+from sitefold._jobs.convert.model import Conversion, Converted, Rules, Shard
 from sitefold._jobs.convert.output import Output, Receipt
 from sitefold._jobs.convert.records import convert_batch
 from sitefold._model.errors import ExtractionError, UsageError, require_extra
 from sitefold._model.settings import Settings
+from sitefold._model.tessdata import ocr_languages
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION, VERSION
 from sitefold._model.work import Notify, Runner
@@ -34,17 +35,19 @@ async def convert_files(
     *,
     notify: Notify,
     source_url: str = "",
+    chunk_tokens: int | None = None,
     scheduler: str = "",
     shard_size: int = SHARD_SIZE,
 ) -> Conversion:
     inputs, folder = Inputs(named, source_url), Output(output)
     if not any(isinstance(file, Item) for file in inputs.files()):
-        raise UsageError("found no .html, .htm, .xhtml, .warc or .warc.gz file: check the inputs")
+        raise UsageError("found no document, HTML or WARC file: check the inputs")
     rules = Rules(
         options=settings.extract.options(),
         max_bytes=settings.crawl.max_body_bytes,
         min_words=settings.extract.min_content_words,
         purpose=settings.policy.purpose if settings.policy.robots == "respect" else None,
+        chunk_tokens=chunk_tokens,
     )
     workers = (
         ClusterRunner(scheduler)
@@ -69,6 +72,7 @@ class _Job:
         self._runner = runner
         self._shard_size = shard_size
         self._notify = notify
+        self._terms = (VERSION, EXTRACTOR_VERSION, ocr_languages(), rules, shard_size)
         self._converted = 0
         self._reported = time.monotonic()
         self._planned: asyncio.Queue[Shard] = asyncio.Queue(1)
@@ -99,19 +103,17 @@ class _Job:
                 continue
             entries.append(file)
             if len(entries) == self._shard_size:
-                yield self._html_shard(next(numbers), entries)
+                yield self._file_shard(next(numbers), entries)
                 entries = []
         if entries:
-            yield self._html_shard(next(numbers), entries)
+            yield self._file_shard(next(numbers), entries)
 
-    def _html_shard(self, number: int, entries: list[Item | Skip]) -> Shard:
+    def _file_shard(self, number: int, entries: list[Item | Skip]) -> Shard:
         name = f"part-html-{number:05}"
         return Shard(name=name, fingerprint=self._fingerprint(entries), entries=entries)
 
     def _fingerprint(self, inputs: object) -> str:
-        return content_hash(
-            ascii((VERSION, EXTRACTOR_VERSION, self._rules, self._shard_size, inputs))
-        )
+        return content_hash(ascii((self._terms, inputs)))
 
     async def _plan(self, sources: Iterator[Item | Shard]) -> None:
         for source in sources:
@@ -153,16 +155,16 @@ class _Job:
         while True:
             shard = await self._planned.get()
             results = await self._convert_each(_batches(shard.entries))
-            lines = [result for result in results if isinstance(result, bytes)]
-            self._output.store(shard, lines, [skip for skip in results if isinstance(skip, Skip)])
-            self._report(len(lines))
+            pages = [result for result in results if isinstance(result, Converted)]
+            self._output.store(shard, pages, [skip for skip in results if isinstance(skip, Skip)])
+            self._report(len(pages))
             self._planned.task_done()
 
-    async def _convert_each(self, batches: list[list[Item | Skip]]) -> list[bytes | Skip]:
+    async def _convert_each(self, batches: list[list[Item | Skip]]) -> list[Converted | Skip]:
         results = await asyncio.gather(*map(self._convert_batch, batches))
         return list(itertools.chain.from_iterable(results))
 
-    async def _convert_batch(self, batch: list[Item | Skip]) -> list[bytes | Skip]:
+    async def _convert_batch(self, batch: list[Item | Skip]) -> list[Converted | Skip]:
         try:
             return await self._runner.run(convert_batch, batch, self._rules)
         except ExtractionError as error:

@@ -1,6 +1,7 @@
 """What a conversion sends to its workers, and what comes back."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sitefold._model.document import ExtractOptions
 from sitefold._model.reasons import Reason
@@ -19,6 +20,16 @@ class Rules:
     min_words: int
     purpose: str | None
     """None if the sites' usage preferences are only recorded."""
+    chunk_tokens: int | None
+    """None if whole pages are written."""
+
+
+class Converted(NamedTuple):
+    """What one input gave."""
+
+    lines: bytes
+    doubt: str
+    """The file and its warning, if part of it may be missing."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,3 +54,5 @@ class Conversion:
     skipped: dict[str, int] = field(default_factory=dict)
     """How many inputs gave no record, for each reason."""
     first_failure: Skip | None = None
+    incomplete: int = 0
+    first_doubt: str = ""

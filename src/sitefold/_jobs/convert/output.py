@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from sitefold._jobs.convert.model import INPUT_FAILURES, Conversion, Shard
+from sitefold._jobs.convert.model import INPUT_FAILURES, Conversion, Converted, Shard
 from sitefold._model.errors import UsageError
 from sitefold._model.reasons import Reason
 from sitefold._model.text import content_hash, one_line
@@ -27,6 +27,7 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True):
     size: int
     skips: list[Skip]
     next_offset: int | None
+    doubts: tuple[str, ...] = ()
 
 
 class Output:
@@ -69,13 +70,15 @@ class Output:
                 return receipt
         return None
 
-    def store(self, shard: Shard, lines: Sequence[bytes], skips: list[Skip]) -> None:
+    def store(self, shard: Shard, pages: Sequence[Converted], skips: list[Skip]) -> None:
+        lines = [page.lines for page in pages]
         receipt = Receipt(
             fingerprint=shard.fingerprint,
             pages=len(lines),
             size=sum(map(len, lines)),
             skips=skips,
             next_offset=shard.next_offset,
+            doubts=tuple(page.doubt for page in pages if page.doubt),
         )
         if lines:
             self._write(self._shard(shard.name), lines)
@@ -96,6 +99,8 @@ class Output:
             for receipt in map(self._receipt, sorted(names)):
                 totals.pages += receipt.pages
                 totals.shards += bool(receipt.pages)
+                totals.incomplete += len(receipt.doubts)
+                totals.first_doubt = totals.first_doubt or "".join(receipt.doubts[:1])
                 for skip in receipt.skips:
                     table.writerow(skip._replace(detail=one_line(skip.detail)))
                     reasons[skip.reason.value] += 1

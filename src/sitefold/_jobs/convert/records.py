@@ -7,14 +7,17 @@ import msgspec
 
 from sitefold._formats.jsonl import json_line
 from sitefold._formats.signals import header_signals
-from sitefold._jobs.convert.model import Rules
-from sitefold._model.document import Document
+from sitefold._jobs.convert.model import Converted, Rules
+from sitefold._mirror.chunks import document_chunk_lines
+from sitefold._model.document import Document, WarningCode
 from sitefold._model.errors import ExtractionError, PageError, PolicyError, UsageError
+from sitefold._model.kinds import kind_named
 from sitefold._model.page import PublishedProvenance
 from sitefold._model.reasons import Reason
 from sitefold._model.retrieval import SelectedBy
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
+from sitefold._model.urls import FOLDER_URL, file_url, without_folder_url
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._retrieve.derive import derive
 from sitefold._retrieve.statuses import status_error
@@ -23,6 +26,7 @@ from sitefold._sources.files import read_file
 from sitefold._sources.inputs import Item, Skip, unreadable
 
 _PARTIAL_WARNING = "truncated"
+_DOUBTS = (WarningCode.PDF_PAGES_WITHOUT_TEXT, WarningCode.UNREAD_PARTS)
 
 
 class _Record(msgspec.Struct, frozen=True, kw_only=True):
@@ -41,19 +45,24 @@ class _Record(msgspec.Struct, frozen=True, kw_only=True):
     provenance: PublishedProvenance
 
 
-def convert_batch(batch: list[Item | Skip], rules: Rules) -> list[bytes | Skip]:
+def convert_batch(batch: list[Item | Skip], rules: Rules) -> list[Converted | Skip]:
     return [entry if isinstance(entry, Skip) else _convert(entry, rules) for entry in batch]
 
 
-def _convert(item: Item, rules: Rules) -> bytes | Skip:
+def _convert(item: Item, rules: Rules) -> Converted | Skip:
     try:
-        response, is_partial = _read(item, rules.max_bytes)
-        _check_response(response, rules)
+        response, is_partial = _read(item, rules)
+        _check_response(response, rules, is_archived=item.offset is not None)
         document = derive([response], rules.options)
         _check_document(document, rules)
-        return json_line(_record(item, response, document, is_partial))
+        doubt = next((f"{item.name}: {w}" for w in document.warnings if w.startswith(_DOUBTS)), "")
+        if rules.chunk_tokens:
+            return Converted(
+                document_chunk_lines(document, response.url, rules.chunk_tokens), doubt
+            )
+        return Converted(json_line(_record(item, response, document, is_partial)), doubt)
     except PageError as error:
-        return Skip.of(item, error.reason, str(error))
+        return Skip.of(item, error.reason, without_folder_url(str(error)))
     except OSError as error:
         return Skip.of(item, Reason.EXTRACTION_FAILED, unreadable(error))
     except (UsageError, MemoryError):
@@ -62,23 +71,27 @@ def _convert(item: Item, rules: Rules) -> bytes | Skip:
         return Skip.of(item, Reason.EXTRACTION_FAILED, f"{type(error).__name__}: {error}")
 
 
-def _read(item: Item, max_bytes: int) -> tuple[Snapshot, bool]:
+def _read(item: Item, rules: Rules) -> tuple[Snapshot, bool]:
     if item.offset is not None:
         from sitefold._sources.warc import read_response
 
-        return read_response(item, max_bytes)
+        return read_response(item, rules.max_bytes)
     path = Path(item.path)
+    name = path.name.lower().removesuffix(".gz")
+    # A document is named after its file, and a chunk cites it, as in a build of the folder.
+    is_named = rules.chunk_tokens or kind_named(name) != "html"
+    own_url = file_url(FOLDER_URL, item.name.removesuffix(".gz")) if is_named else ""
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        return read_file(file, path.name.lower().removesuffix(".gz"), item.url, max_bytes), False
+        return read_file(file, name, item.url or own_url or "", rules.max_bytes), False
 
 
-def _check_response(response: Snapshot, rules: Rules) -> None:
+def _check_response(response: Snapshot, rules: Rules, *, is_archived: bool) -> None:
     if 300 <= response.status < 400:
         raise PageError(f"it answered {response.status}", Reason.REDIRECTED)
     if error := status_error(response):
         raise PageError(f"it answered {response.status}", error.reason)
     # In a crawl's archive, plain text is mostly robots.txt files.
-    if response.kind in (None, "text"):
+    if response.kind is None or (is_archived and response.kind == "text"):
         raise PageError(f"its type is {response.content_type!r}", Reason.UNSUPPORTED_TYPE)
     if len(response.body) > rules.max_bytes:
         message = f"it has more than {rules.max_bytes:,} bytes: raise crawl.max_body_bytes"

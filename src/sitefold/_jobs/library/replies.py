@@ -87,14 +87,7 @@ def outline(library: Manuals, what: str, name: str) -> Reply:
 def fetched(retrieval: Retrieval, url: str, section: str, *, links: bool) -> Reply:
     """An anchor that a live page lacks may be one of its scripts', so the page is still given."""
     document, anchor = retrieval.document, unquote(split_anchor(url)[1][1:])
-    page = Page(
-        url=retrieval.url,
-        title=document.title,
-        markdown=document.markdown,
-        headings=document.headings,
-        definitions=document.definitions,
-        places=document.places,
-    )
+    page = Page.of(document, retrieval.url)
     name, warnings = section.strip() or anchor, list(document.warnings)
     if name and not section.strip() and not find_section(with_places(page), anchor):
         name = ""

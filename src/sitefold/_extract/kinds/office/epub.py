@@ -5,6 +5,7 @@ from html import escape
 from urllib.parse import unquote
 
 from sitefold._extract.constructs.normalise import recognise
+from sitefold._extract.kinds import name_of
 from sitefold._extract.kinds.converted import finished_document, region_of
 from sitefold._extract.kinds.office.package import Package, beside
 from sitefold._extract.read.invisible import clean_line
@@ -28,7 +29,7 @@ def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Docu
     chapters = {name: f"c{number}" for number, name in enumerate(spine, 1)}
     locked = package.tree("META-INF/encryption.xml").findall(".//{*}CipherReference")
     if any(unquote(one.get("URI", "")) in chapters for one in locked):
-        message = f"{file.url or 'The input'} is encrypted. Read a copy without DRM."
+        message = f"{name_of(file)} is encrypted. Read a copy without DRM."
         raise ExtractionError(message, Reason.ACCESS_DENIED, file.url)
     title, author, language = (
         clean_line(book.findtext(f"{{*}}metadata/{{*}}{field}", ""))

@@ -55,12 +55,12 @@ class Package:
             return part.read()
 
     def tree(self, name: str) -> Element:
-        """An empty element for a part that is missing or has no XML."""
+        """An empty element for a part that is missing."""
         if name not in self._trees and name in self.names:
             enforce(self.names[name].file_size, MAX_UNPACKED_BYTES, "bytes in one part")
             source = self.read(name)
             enforce(source.count(b"<"), MAX_TAGS, "tags")
-            root = self._trees[name] = ElementTree.fromstring(source if b"<" in source else "<a/>")
+            root = self._trees[name] = ElementTree.fromstring(source)
             # Values such as Requires="wps" name prefixes, which the serialiser would forget.
             for prefix, uri in _DECLARED.findall(source, 0, 1 << 14):
                 if not _SERIALISER_S_OWN.fullmatch(prefix):

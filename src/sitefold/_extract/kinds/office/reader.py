@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from sitefold._extract.kinds import require_reader
+from sitefold._extract.kinds import name_of, require_reader
 from sitefold._extract.kinds.converted import converted_document
 from sitefold._extract.kinds.office.open_document import mend_open_document
 from sitefold._extract.kinds.office.package import MAX_SHEET_BYTES, Package
@@ -43,7 +43,7 @@ _MALFORMED = (
 
 
 def read_office(file: Snapshot, options: ExtractOptions) -> Document:
-    name, label = file.url or "The input", KINDS[file.kind or ""].label
+    name, label = name_of(file), KINDS[file.kind or ""].label
     try:
         # Windows labels CSV as Excel, so the bytes decide.
         if file.kind in ("csv", "excel") and not file.body.startswith((_ZIP, _COMPOUND_FILE)):

@@ -157,7 +157,7 @@ def _running_texts(package: Package, main: str) -> list[str]:
     parts: dict[str, None] = {}
     for section in package.tree(main).findall(".//{*}sectPr"):
         shown = ("default", "") if section.find("{*}titlePg") is None else ("default", "", "first")
-        for reference in section:
+        for reference in (one for one in section if tag(one).endswith("erReference")):
             if value(reference, "type") in shown and value(reference, "id") in related:
                 parts[related[value(reference, "id")].target] = None
     paragraphs = (p for name in parts for p in package.tree(name).findall(".//{*}p"))

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 
-from sitefold._extract.kinds import require_reader
+from sitefold._extract.kinds import name_of, require_reader
 from sitefold._extract.kinds.converted import converted_document
 from sitefold._extract.kinds.pdf.blocks import Layout, append_column, page_blocks
 from sitefold._extract.kinds.pdf.headings import Entry, mark_title, settle_levels
@@ -33,7 +33,7 @@ _PLAIN_WORD = re.compile(r"[(\"“]?[^\W\d_]+[.,;:)\"”]*")
 
 
 def read_pdf(file: Snapshot, options: ExtractOptions) -> Document:
-    name = file.url or "The input"
+    name = name_of(file)
     for module in ("liteparse", "pypdfium2"):
         require_reader("pdf", module, f"{name} is a PDF. Reading it", file.url)
     # liteparse takes any other file for an office document, and starts a program to convert it.

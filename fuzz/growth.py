@@ -20,6 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import documents
 from targets import MARKED_TAGS, PLAIN_TAGS, TEXTS
 
 import sitefold
@@ -100,6 +101,11 @@ class Language(NamedTuple):
 
 HTML = Language((PLAIN_TAGS, MARKED_TAGS, TEXTS, INLINE, ANCHORS, HTML_PARTS), HTML_OPENINGS)
 LIGHT = Language((MARKUP, MARKUP, MARKUP_PARTS), MARKUP_OPENINGS)
+PDF = Language((documents.PDF_TEXTS, documents.PDF_OTHERS), documents.PDF_OPENINGS)
+WORD = Language((documents.WORD_PARTS,), documents.WORD_OPENINGS)
+SLIDES = Language((documents.SLIDE_PARTS,), documents.SLIDE_OPENINGS)
+SHEET = Language((documents.SHEET_PARTS,), documents.SHEET_OPENINGS)
+RTF = Language((documents.RTF_PARTS,), [LONG])
 
 
 def as_notebook(text: bytes) -> bytes:
@@ -129,6 +135,12 @@ READERS = {
     "rst": Reader("page.rst"),
     "csv": Reader("page.csv"),
     "notebook": Reader("page.ipynb", wrap=as_notebook),
+    "pdf": Reader("page.pdf", PDF, documents.as_pdf, repeats=250),
+    "docx": Reader("page.docx", WORD, documents.as_docx, repeats=250),
+    "pptx": Reader("page.pptx", SLIDES, documents.as_pptx, repeats=100),
+    "xlsx": Reader("page.xlsx", SHEET, documents.as_xlsx),
+    "epub": Reader("page.epub", HTML, documents.as_epub),
+    "rtf": Reader("page.rtf", RTF, documents.as_rtf),
     # Each line becomes a page.
     "openapi": Reader("openapi.json", wrap=as_openapi, repeats=100),
 }
@@ -223,14 +235,14 @@ def main() -> None:
     while time.process_time() < args.seconds:
         sample = random_sample(rng, reader.language)
         small = cost(reader, reader.wrap(sample.repeated(reader.repeats)))
-        large = cost(reader, data := reader.wrap(sample.repeated(4 * reader.repeats)))
+        large = cost(reader, reader.wrap(data := sample.repeated(4 * reader.repeats)))
         tried += 1
         allowed_seconds = max(LEAST_SECONDS, SLOWEST_GROWTH * (small.seconds - idle.seconds))
         allowed_size = max(LEAST_BYTES, SLOWEST_GROWTH * (small.size - idle.size))
         if (
             large.seconds > min(MOST_SECONDS, idle.seconds + allowed_seconds)
             or large.size > idle.size + allowed_size
-            or large.characters > LARGEST_TEXT * len(data)
+            or large.characters > LARGEST_TEXT * max(len(data), len(reader.wrap(data)))
         ):
             found += 1
             print(

@@ -66,13 +66,13 @@ def test_saving(site, output, flags, files):
         ("a.HTML", page("Café").encode("utf-16")),
         ("no-suffix", page("Café").encode()),
         ("a.md", "# Café\r\n\r\nWords.\r\n".encode("utf-8-sig")),
-        ("a.pdf", pdf([(24, "Caf\\302e"), (11, "Some words about it, on one line.")])),
+        ("a.pdf", pdf([(24, "Café"), (11, "Some words about it, on one line.")])),
     ],
     ids=["html", "unnamed", "markdown", "pdf"],
 )
 def test_files(output, name, content):
     Path(name).write_bytes(content)
-    assert output("fetch", name).out.startswith("# Caf" if name == "a.pdf" else "# Café\n\n")
+    assert output("fetch", name).out.startswith("# Café\n\n")
 
 
 def test_standard_input_with_the_url_that_its_links_resolve_against(output, monkeypatch):

@@ -50,6 +50,8 @@ def site(serve, monkeypatch):
         shutil.copytree(EXAMPLE, name)
     for name in ("saved.html", "page.html"):
         shutil.copy(EXAMPLE / "guide" / "install.html", name)
+    Path("papers").mkdir()
+    Path("papers/prices.csv").write_text("Item,Price\nLantern,12\n")
     Path("llms.txt").write_text(f"# Site\n\n## Docs\n\n- [Guide]({site.url('/guide')})\n")
     build(site.url())
     return site

@@ -20,12 +20,8 @@ def embed(text):
 
 def test_the_store_follows_edits_removals_and_a_lost_history():
     example = {}
-    exec(
-        re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/rag.md").read_text("utf-8"), re.S)[
-            1
-        ],
-        example,
-    )
+    guide = (ROOT / "docs/guides/rag.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", guide, re.S)[-1], example)
     qdrant, cursor, mirror = QdrantClient(":memory:"), None, Path("dist")
     qdrant.create_collection("docs", VectorParams(size=len(FRUIT), distance=Distance.COSINE))
     nights = [{"a": "apple", "b": "pear"}, {"a": "pear", "c": "plum"}, {"d": "pear", "e": "apple"}]

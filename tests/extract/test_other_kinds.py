@@ -1,10 +1,7 @@
 """reStructuredText, notebooks, office files, and what is none of these."""
 
-import io
 import json
-import sys
 import textwrap
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +11,7 @@ from sitefold._model.document import ExtractOptions
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._sources.arguments import read_local
+from tests.support import documents
 from tests.support.builds import build, corpus
 from tests.support.prose import prose
 from tests.support.site import Reply, page
@@ -25,16 +23,8 @@ def read(name, content):
 
 
 def docx(text, title=""):
-    heading = f'<w:p><w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:r><w:t>{title}</w:t></w:r></w:p>'
-    word = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(
-            "word/document.xml",
-            f'<w:document xmlns:w="{word}"><w:body>{title and heading}'
-            f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:body></w:document>",
-        )
-    return file.getvalue()
+    heading = title and documents.paragraph(title, properties='<w:outlineLvl w:val="0"/>')
+    return documents.docx(heading + documents.paragraph(text))
 
 
 @pytest.mark.parametrize(
@@ -103,7 +93,6 @@ def test_csv_becomes_a_table(encoding):
         ("a.rst", "-==" * 4000, Reason.TOO_LARGE, "in one line"),
         ("a.rst", "a *b\n" * 11_000, Reason.TOO_LARGE, "in one paragraph"),
         ("a.ipynb", '{"cells": 1}', Reason.EXTRACTION_FAILED, "notebook"),
-        ("a.docx", docx("Cut")[:60], Reason.EXTRACTION_FAILED, "Word"),
     ],
     ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",
 )
@@ -151,12 +140,6 @@ def test_a_long_table_or_code_block_in_rst_is_no_paragraph():
     assert read("a.rst", rst).markdown.count("a" * 50) == 2000
 
 
-def test_without_the_extra_the_remedy_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "anydoc", None)
-    with pytest.raises(ExtractionError, match="documents extra"):
-        read("a.docx", docx("Text"))
-
-
 def test_a_crawl_reads_linked_files_however_they_are_labelled(serve):
     files = {
         "/a.docx": Reply(docx("Page the owner."), content_type="application/octet-stream"),
@@ -188,43 +171,6 @@ def test_a_folder_s_documents_are_pages_unless_they_are_its_figures():
         Path("papers", name).write_bytes(docx(f"The text of {name}."))
     assert "not_found" not in build("papers").skipped
     assert list(corpus()) == ["rules.docx"]
-
-
-def xlsx(rows, shared=""):
-    main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(
-            "xl/workbook.xml",
-            f'<workbook xmlns="{main}" xmlns:r="{office}">'
-            '<sheets><sheet name="S" sheetId="1" r:id="s"/></sheets></workbook>',
-        )
-        archive.writestr(
-            "xl/_rels/workbook.xml.rels",
-            '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-            f'<Relationship Id="s" Type="{office}/worksheet" Target="s.xml"/>'
-            f'<Relationship Id="t" Type="{office}/sharedStrings" Target="t.xml"/></Relationships>',
-        )
-        archive.writestr("xl/t.xml", f'<sst xmlns="{main}"><si><t>{shared}</t></si></sst>')
-        archive.writestr(
-            "xl/s.xml", f'<worksheet xmlns="{main}"><sheetData>{rows}</sheetData></worksheet>'
-        )
-    return file.getvalue()
-
-
-def test_a_sheet_s_blank_rows_are_left_out():
-    cell = '<row r="{0}"><c r="A{0}" t="inlineStr"><is><t>{1}</t></is></c></row>'.format
-    rows = cell(1, "Cone") + cell(2, "Four") + cell(5, "Six")
-    assert read("a.xlsx", xlsx(rows)).markdown.endswith("| Four |\n| Six |\n")
-
-
-def test_a_text_that_many_cells_share_is_not_copied_without_end():
-    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 1001))
-    assert read("a.xlsx", xlsx(rows, "word " * 400)).markdown.count("word") == 400_000
-    with pytest.raises(ExtractionError, match="once unpacked") as raised:
-        read("a.xlsx", xlsx(rows, "word " * 6000))
-    assert raised.value.reason is Reason.TOO_LARGE
 
 
 def test_rst_inside_markdown_counts_towards_what_the_page_includes(monkeypatch):

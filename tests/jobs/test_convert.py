@@ -92,6 +92,7 @@ def test_nothing_outside_the_named_folders_is_read():
     assert {row["file"]: row["reason"] for row in skipped()} == {
         "file.html": "out_of_scope",
         "folder": "out_of_scope",
+        "loop": "unsupported_type",
         "pipe.html": "unsupported_type",
     }
 
@@ -256,14 +257,14 @@ def test_no_other_result_is_overwritten(capsys):
     ("arguments", "message"),
     [
         (["missing"], "does not exist"),
-        (["notes.txt"], "not named like"),
+        (["logo.png"], "not named like"),
         (["empty"], "found no"),
         (["a.html", "--shard-size", "0"], "shard-size"),
         (["a.html", "--source-url", "ftp://docs.example.com"], "not a web address"),
     ],
 )
 def test_wrong_usage_is_named_before_anything_is_written(arguments, message, capsys):
-    write_files(".", {"notes.txt": "", "empty/notes.txt": "", "a.html": page("A")})
+    write_files(".", {"logo.png": "", "empty/logo.png": "", "a.html": page("A")})
     assert convert(*arguments) == 2
     assert message in capsys.readouterr().err
     assert not Path("converted").exists()

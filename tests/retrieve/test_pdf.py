@@ -34,7 +34,7 @@ async def test_its_text_stays_text(serve):
 
 async def test_a_link_stays_on_its_own_words(serve):
     link = "<</Subtype/Link/Rect[175 627 214 640]/A<</S/URI/URI(https://example.org/rota)>>>>"
-    body = pdf([(24, "Title"), (11, "Of the rota, just read the rota today.")], annotations=link)
+    body = pdf([(24, "Title"), (11, "Of the rota, just read the rota today.")], annotations=[link])
     markdown = (await fetch(served(serve, body))).document.markdown
     assert "Of the rota, just read [the rota](https://example.org/rota) today." in markdown
 

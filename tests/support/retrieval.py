@@ -14,6 +14,7 @@ from sitefold._retrieve.policy.access import access_to
 from sitefold._retrieve.policy.gate import Gate
 from sitefold._retrieve.retriever import Retriever
 from sitefold._workers.threads import ThreadRunner
+from tests.support.documents import pdf_file, text
 from tests.support.site import Reply
 from tests.support.systems import MUST_HAVE_PROGRAMS
 
@@ -76,31 +77,10 @@ def resolve_names(monkeypatch, addresses):
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
 
 
-def pdf(*pages, trailer="", annotations=""):
+def pdf(*pages, **parts):
     """A PDF whose pages are lists of (font size, line)."""
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
-    for lines in pages:
-        drawn = "\n".join(
-            f"BT /F {size} Tf 72 {680 - 50 * row} Td ({line}) Tj ET"
-            for row, (size, line) in enumerate(lines)
-        )
-        objects.append(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]"
-            f"/Annots[{annotations}]"
-            f"/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>"
-        )
-        objects.append(f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream")
-    file, table = "%PDF-1.4\n", ""
-    for number, content in enumerate(objects, 1):
-        table += f"{len(file):010} 00000 n \n"
-        file += f"{number} 0 obj\n{content}\nendobj\n"
-    size = len(objects) + 1
-    return (
-        f"{file}xref\n0 {size}\n0000000000 65535 f \n{table}"
-        f"trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(file)}\n%%EOF"
-    ).encode()
+    drawn = (
+        "".join(text(72, 680 - 50 * row, line, size) for row, (size, line) in enumerate(lines))
+        for lines in pages
+    )
+    return pdf_file(*drawn, **parts)

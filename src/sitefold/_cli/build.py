@@ -22,6 +22,7 @@ from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.files import write_whole
 from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
 from sitefold._model.report import CrawlError, Report
+from sitefold._sources.url_list import read_url_list
 
 
 @Parameter(name="*")
@@ -45,6 +46,7 @@ class BuildFlags(CrawlFlags):
 
 def build(
     *sources: str,
+    urls: Path | None = None,
     config: Path | None = None,
     flags: BuildFlags | None = None,
     clean: bool = False,
@@ -60,6 +62,8 @@ def build(
     ----------
     sources
         Start URLs, or one folder, file or git+URL. Default: the config's source.
+    urls
+        A file of more start URLs, one a line.
     config
         The config file. Default: sitefold.yaml, if there is one.
     clean
@@ -76,6 +80,7 @@ def build(
         Extract on the Dask cluster at this address.
     """
     flags = flags or BuildFlags()
+    sources += tuple(read_url_list(urls)) if urls else ()
     client = Client(config=config, notify=notice, **vars(flags))
     if flags.enrich is None and not client.settings.enrich.enabled:
         _refuse_model_flags(flags)
@@ -98,8 +103,8 @@ def build(
         result = asyncio.run(run())
     except SitefoldError as error:
         # An earlier run's report must not pass for this one's.
-        urls = error.urls if isinstance(error, CrawlError) else ()
-        _write_report(report, Report(output=client.settings.output.dir, pages=0, urls=urls), error)
+        seen = error.urls if isinstance(error, CrawlError) else ()
+        _write_report(report, Report(output=client.settings.output.dir, pages=0, urls=seen), error)
         raise
     is_reported = _write_report(report, result)
     print(*summary_lines(result), f"Start at {Path(result.output, INDEX_FILE)}", sep="\n")

@@ -13,7 +13,7 @@ from sitefold._model.ledger import IN_MEMORY, Packed
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import citation_of, without_folder_url
 
-_MAY_BE_INCOMPLETE = frozenset(
+MAY_BE_INCOMPLETE = frozenset(
     {
         WarningCode.UNCERTAIN_CONTENT,
         WarningCode.UNREAD_PARTS,
@@ -43,7 +43,7 @@ class UrlOutcome(NamedTuple):
     @property
     def doubts(self) -> list[str]:
         """The warnings that mean that the page may be incomplete."""
-        return [code for code in self.warnings if code in _MAY_BE_INCOMPLETE]
+        return [code for code in self.warnings if code in MAY_BE_INCOMPLETE]
 
     def cited(self) -> "UrlOutcome":
         return self._replace(url=citation_of(self.url), detail=without_folder_url(self.detail))

@@ -23,6 +23,7 @@ from sitefold._model.urls import FOLDER_URL, typed_url, with_scheme, without_log
 from sitefold._model.work import Notify
 from sitefold._sources.files import read_file
 from sitefold._sources.git import GIT_PREFIX, Checkout, Repository
+from sitefold._sources.url_list import is_url_list
 
 if TYPE_CHECKING:
     from sitefold._sources.folder import Folder
@@ -115,6 +116,8 @@ def read_sources(named: Sequence[StrPath], settings: Settings, notify: Notify) -
             raise UsageError(f"{without_login(local[0])} must be the only source of its build.")
         if local[0].startswith(GIT_PREFIX):
             return _git_source(Repository.named(local[0]), settings, notify)
+        if is_url_list(Path(local[0])):
+            raise UsageError(f"{local[0]} is a list of URLs. Name it with --urls.")
         return _folder_source(Path(local[0]), settings, notify)
     for name in names:
         if "://" not in name and not _is_address(without_login(name)):

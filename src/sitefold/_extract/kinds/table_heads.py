@@ -15,12 +15,13 @@ Rows = Sequence[Sequence[str]]
 
 
 def count_titles(rows: Rows) -> int:
-    """The rows above the head: titles and notes, which fill far fewer cells than it does."""
+    """The rows above the head: titles and notes, which fill one cell or the first few."""
     filled = [sum(map(bool, row)) for row in rows]
     fullest = max(filled, default=0)
     for index, count in enumerate(filled[: _MOST_TITLES + 1]):
         is_corner_empty = count == fullest - 1 and not rows[index][0]
-        if is_corner_empty or count > max(1, fullest / 3):
+        is_note = count == 1 or (count <= fullest / 2 and all(rows[index][:count]))
+        if is_corner_empty or not is_note:
             return index if is_head(rows[index], rows[index + 1 :]) else 0
     return 0
 

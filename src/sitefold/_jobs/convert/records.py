@@ -9,11 +9,12 @@ from sitefold._formats.jsonl import json_line
 from sitefold._formats.signals import header_signals
 from sitefold._jobs.convert.model import Converted, Rules
 from sitefold._mirror.chunks import document_chunk_lines
-from sitefold._model.document import Document, WarningCode
+from sitefold._model.document import Document
 from sitefold._model.errors import ExtractionError, PageError, PolicyError, UsageError
 from sitefold._model.kinds import kind_named
 from sitefold._model.page import PublishedProvenance
 from sitefold._model.reasons import Reason
+from sitefold._model.report import MAY_BE_INCOMPLETE
 from sitefold._model.retrieval import SelectedBy
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.text import content_hash
@@ -26,7 +27,6 @@ from sitefold._sources.files import read_file
 from sitefold._sources.inputs import Item, Skip, unreadable
 
 _PARTIAL_WARNING = "truncated"
-_DOUBTS = (WarningCode.PDF_PAGES_WITHOUT_TEXT, WarningCode.UNREAD_PARTS)
 
 
 class _Record(msgspec.Struct, frozen=True, kw_only=True):
@@ -55,7 +55,8 @@ def _convert(item: Item, rules: Rules) -> Converted | Skip:
         _check_response(response, rules, is_archived=item.offset is not None)
         document = derive([response], rules.options)
         _check_document(document, rules)
-        doubt = next((f"{item.name}: {w}" for w in document.warnings if w.startswith(_DOUBTS)), "")
+        doubts = (w for w in document.warnings if w.partition(":")[0] in MAY_BE_INCOMPLETE)
+        doubt = next((f"{item.name}: {warning}" for warning in doubts), "")
         if rules.chunk_tokens:
             return Converted(
                 document_chunk_lines(document, response.url, rules.chunk_tokens), doubt

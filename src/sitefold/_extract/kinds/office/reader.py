@@ -50,6 +50,9 @@ def read_office(file: Snapshot, options: ExtractOptions) -> Document:
             return _read_text(file, options)
         require_reader("documents", "anydoc", f"Reading {label} files", file.url)
         return _read_binary(file, options, name)
+    except RecursionError as error:
+        message = f"{name} nests its parts too deeply. Save it again from its own program."
+        raise ExtractionError(message, Reason.TOO_LARGE, file.url) from error
     except _MALFORMED as error:
         message = f"{name} cannot be read as {label} ({error}). Check that the file is whole."
         raise ExtractionError(message, Reason.EXTRACTION_FAILED, file.url) from error

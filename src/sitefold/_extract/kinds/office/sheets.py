@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import chain, groupby, islice
+from itertools import accumulate, chain, groupby, islice, zip_longest
 
 from sitefold._extract.kinds.converted import MARKDOWN
 from sitefold._extract.kinds.office import marks
@@ -33,10 +33,11 @@ def csv_rows(text: str) -> Iterator[Row]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     separator = stated[1] if stated else max(_SEPARATORS, key=lambda one: _fit(text, one))
     # Tab-separated files seldom quote, and one quotation mark left open would swallow many rows.
-    is_quoted = _has_whole_quotes(text, separator)
-    if not is_quoted and separator != "\t":
-        raise ValueError("a quotation mark is left open, or has text right after it")
-    return _split(text, separator, is_quoted=is_quoted)
+    loose = [cell for cell in _quoted_cells(text, separator) if not cell[1]]
+    if separator != "\t" and (spilt := next((c for c in loose if "\n" in c[0]), None)):
+        line = text.count("\n", 0, spilt.start()) + 1
+        raise ValueError(f"a quotation mark on line {line} is left open")
+    return _split(text, separator, is_quoted=not loose or separator != "\t")
 
 
 def _split(text: str, separator: str, *, is_quoted: bool = True) -> Iterator[Row]:
@@ -49,11 +50,11 @@ def _split(text: str, separator: str, *, is_quoted: bool = True) -> Iterator[Row
     return (row for row in rows if any(map(str.strip, row)))
 
 
-def _has_whole_quotes(text: str, separator: str) -> bool:
-    """Whether each cell that opens with a quotation mark also ends with one."""
+def _quoted_cells(text: str, separator: str) -> Iterator[re.Match[str]]:
+    """The cells that open with a quotation mark. Group 1 is the one that ends a cell."""
     end = rf"[{re.escape(separator)}\r\n]"
-    quoted = re.compile(rf'(?:\A|(?<={end})) *+"(?:(?:[^"]++|"")*+(" *+(?={end}|\Z)))?')
-    return '"' not in text or all(cell[1] for cell in quoted.finditer(text))
+    quoted = re.compile(rf'(?:\A|(?<={end})) *+"(?:[^"]++|"")*+(" *+(?={end}|\Z))?')
+    return quoted.finditer(text if '"' in text else "")
 
 
 def _fit(text: str, separator: str) -> tuple[bool, int, bool]:
@@ -96,7 +97,9 @@ class Sheets:
         titles = count_titles(rows[:ROWS_TO_SEE])
         above = "".join(f"<p>{_html(' '.join(filter(None, row)))}</p>" for row in rows[:titles])
         del rows[:titles]
-        if not is_head(rows[0], rows[1:ROWS_TO_SEE]):
+        if _has_groups(rows[:ROWS_TO_SEE]):
+            rows[:2] = [_with_groups(*rows[:2])]
+        elif not is_head(rows[0], rows[1:ROWS_TO_SEE] or [[]]):
             rows.insert(0, [])
         if width == 1 and len(rows) < 3:
             return above + "".join(f"<p>{_html(row[0])}</p>" for row in rows if row)
@@ -123,6 +126,22 @@ def _starts_anew(rows: list[Row], above: list[Row]) -> bool:
     figures = {n for row in below for n, text in enumerate(row) if NUMBER.fullmatch(text)}
     is_named = bool(figures) and all(n < len(head) and head[n] for n in figures)
     return any(len(row) > 1 for row in above[:ROWS_TO_SEE]) and is_named and is_head(head, below)
+
+
+def _has_groups(rows: list[Row]) -> bool:
+    """Whether the head has two rows: names of groups with gaps between, over the columns' own."""
+    if len(rows) < 3 or not any(NUMBER.fullmatch(text) for text in rows[2]):
+        return False
+    groups, names, *below = rows
+    has_gaps = not all(groups[1:]) or len(groups) < len(names)
+    return has_gaps and all(names[1:]) and is_head(groups, below) and is_head(names, below)
+
+
+def _with_groups(groups: Row, names: Row) -> Row:
+    padded = groups + [""] * (len(names) - len(groups))
+    spread: Iterator[str] = accumulate(padded, lambda left, own: own or left)
+    pairs = zip_longest(spread, names, fillvalue="")
+    return [" ".join(dict.fromkeys(filter(None, pair))) for pair in pairs]
 
 
 def _html(text: str) -> str:

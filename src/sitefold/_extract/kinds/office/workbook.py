@@ -22,6 +22,8 @@ _SCRIPTS = {"superscript": "sup", "subscript": "sub"}
 _TRUE = ("1", "true")
 _BATCH = 20_000
 _MOST_COLUMNS = 16_384
+# A sheet may hide all the columns that it does not use, so they count for little.
+_COLUMNS_FOR_A_CELL = 16
 _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _RELATED = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _RELATIONSHIPS = (
@@ -81,8 +83,9 @@ class Workbook:
                 hidden_rows.update([number] * is_hidden)
                 self._read_row(part, grid.setdefault(number, {}), unformatted)
             elif tag(part) == "col" and is_hidden:
-                last = min(int(part.get("max", 0)), _MOST_COLUMNS)
-                hidden_columns.update(range(max(int(part.get("min", 1)) - 1, 0), last))
+                first, last = (min(abs(int(part.get(n, 1))), _MOST_COLUMNS) for n in ("min", "max"))
+                self._count(max(last - first, 0) // _COLUMNS_FOR_A_CELL)
+                hidden_columns.update(range(first - 1, last))
             elif tag(part) != "col":
                 self._format(unformatted)
                 link = links.get(value(part, "id"))

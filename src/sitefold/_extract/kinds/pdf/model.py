@@ -74,6 +74,7 @@ class Rule(NamedTuple):
 @dataclass(slots=True)
 class Page:
     number: int
+    width: float
     height: float
     lines: list[Line]
     """In the order in which they are drawn."""

@@ -38,6 +38,7 @@ def read_pages(pdf: Any) -> list[Page]:
         pages.append(
             Page(
                 index + 1,
+                layer.frame.width,
                 layer.frame.height,
                 [] if is_garbled else read_lines(words),
                 [] if is_garbled else _turned_lines(turned),

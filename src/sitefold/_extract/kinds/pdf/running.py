@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 from sitefold._extract.kinds.pdf.lines import rows_of
-from sitefold._extract.kinds.pdf.model import Line, Page, letters, text_of
+from sitefold._extract.kinds.pdf.model import Line, Page
 from sitefold._extract.kinds.table_heads import NUMBER
 
 _FOLIO = re.compile(
@@ -18,6 +18,7 @@ _FOLIO = re.compile(
     re.IGNORECASE,
 )
 _NUMBERING = re.compile(r"^(?:\w+ (?:\d+|[A-Z])[.:] |[\d.]+ |[A-Z][\d.]+ )")
+_WORD = re.compile(r"[^\W_]+")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _MARGIN = 0.18
 _SET_APART = 1.6
@@ -63,21 +64,27 @@ class _Elsewhere:
     """The outline, and the pages' text without the rows that may be running."""
 
     def __init__(self, pages: Sequence[Page], titles: Sequence[str], rows: list[Line]) -> None:
-        self._titles = " ".join(map(letters, titles))
         words = {id(word) for row in rows for word in row.words}
-        self._body = cache(
-            lambda index: letters(
-                text_of(line for line in pages[index].lines if id(line.words[0]) not in words)
-            )
-        )
-        self._count = len(pages)
+
+        def body(index: int) -> str:
+            lines = pages[index].lines
+            return _joined(line.text for line in lines if id(line.words[0]) not in words)
+
+        self._titles, self._body, self._count = _joined(titles), cache(body), len(pages)
 
     def has(self, text: str, page: Page) -> bool:
-        key = letters(_NUMBERING.sub("", text.strip()))
-        if key.isdecimal():
+        if not (key := _joined([text])).strip():
+            return True
+        if key.replace(" ", "").isdecimal():
             return False
         around = range(max(page.number - 1 - _NEARBY, 0), min(page.number + 1, self._count))
-        return not key or key in self._titles or any(key in self._body(n) for n in (*around, 0))
+        return key in self._titles or any(key in self._body(n) for n in (*around, 0))
+
+
+def _joined(texts: Iterable[str]) -> str:
+    """Their words without the numbers of sections, each between spaces."""
+    bare = " ".join(_NUMBERING.sub("", text.strip()) for text in texts)
+    return f" {' '.join(_WORD.findall(bare.casefold()))} "
 
 
 def _edge_rows(page: Page, size: float, tables: Container[Line], *, is_top: bool) -> list[Line]:

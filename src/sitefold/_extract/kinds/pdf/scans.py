@@ -14,6 +14,8 @@ from sitefold._model.tessdata import Tessdata
 if TYPE_CHECKING:
     from liteparse.types import TextItem
 
+_DPI = 200
+_MOST_PIXELS = 4000
 _TALL = re.compile(r"[^acegmnopqrsuvwxyz.,:;-]")
 _DEEP = re.compile(r"[gjpqy,;()/]")
 
@@ -33,6 +35,7 @@ def read_scans(body: bytes, scans: Sequence[Page], data: Tessdata) -> list[Page]
         ocr_language=data.languages,
         target_pages=",".join(str(page.number) for page in scans),
         max_pages=scans[-1].number,
+        dpi=min(_DPI, _MOST_PIXELS * 72 / max(max(page.width, page.height) for page in scans)),
         num_workers=1,
         quiet=True,
     )

@@ -9,6 +9,8 @@ import pytest
 
 from sitefold._extract.kinds.openapi.pages import api_pages
 from tests.support.apis import ref
+from tests.support.builds import build, contents, fates
+from tests.support.site import Reply
 
 URL = "https://example.com/api.json"
 
@@ -161,3 +163,34 @@ def test_the_example_request_runs_and_its_text_stays_text(serve):
     assert (request.method, request.target) == ("POST", "/v1/pots/a%20b%2Fc")
     assert request.headers["Authorization"] == "Bearer TOKEN"
     assert json.loads(request.body) == {"note": hostile}
+
+
+def test_what_is_marked_internal_is_reported_and_not_published(serve):
+    def returning(schema, **more):
+        content = {"application/json": {"schema": schema}}
+        return {"responses": {"200": {"content": content}}, **more}
+
+    pot = thing("name")
+    pot["properties"]["zanzibar_cost"] = {"type": "number", "x-internal": True}
+    debug = {"name": "zanzibar_debug", "in": "query", "x-internal": True}
+    secret = {"x-internal": True, "summary": "Zanzibar", "operationId": "wipe"}
+    description = {
+        "openapi": "3.1.0",
+        "tags": [{"name": "staff", "description": "Zanzibar", "x-internal": True}],
+        "paths": {
+            "/pots": {
+                "get": returning(pot, parameters=[debug], **{"x-internal": False}),
+                "delete": returning(ref("Zanzibar"), **secret),
+            },
+            "/zanzibar": {"x-internal": True, "get": {}},
+            "/zanzibar/staff": {"get": {"tags": ["staff"]}},
+        },
+        "components": {"schemas": {"Zanzibar": thing("plan")}},
+    }
+    site = serve({"/api.json": Reply(json.dumps(description), content_type="application/json")})
+    report = build(site.url("/api.json"))
+    assert report.pages == 2 and report.complete
+    assert fates(report, site)["/api.json#/default/wipe"] == "skipped:draft"
+    assert not any(b"zanzibar" in content.lower() for content in contents().values())
+    assert build(site.url("/api.json"), keep="wipe").pages == 3
+    assert build(site.url("/api.json")).pages == 2

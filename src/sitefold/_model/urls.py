@@ -3,9 +3,10 @@
 import os
 import re
 import string
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import PurePath
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import ada_url
 
@@ -134,6 +135,12 @@ def origin_of(url: str) -> str:
 def target_of(url: str) -> str:
     """Path and query of a normalised URL."""
     return url[url.index("/", 8) :]
+
+
+def matches_target(patterns: Iterable[str | re.Pattern[str]], url: str) -> bool:
+    """People write a path as the browser shows it or as it is sent, so both spellings count."""
+    target = target_of(url)
+    return any(re.search(one, target) or re.search(one, unquote(target)) for one in patterns)
 
 
 def site_of(url: str) -> str:

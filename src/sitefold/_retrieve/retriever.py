@@ -57,7 +57,7 @@ class Retriever:
         options = settings.extract.options()
         self._options = replace(options, agent=agent_name(settings.crawl.user_agent))
         self._indexes = SiteIndexes(gate)
-        self._books = BookOpener(gate, runner, notify)
+        self._books = BookOpener(gate, runner, settings.crawl.keep_patterns, notify)
         self._markdown = MarkdownFinder(gate, runner, self._indexes, self._strategy == "force")
         self._hints = Hints(gate, self.reader, self._indexes, ai_resolver) if ai_resolver else None
         # Someone who has said how HTML is to be rendered or extracted wants the HTML.

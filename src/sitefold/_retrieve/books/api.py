@@ -9,10 +9,11 @@ from sitefold._extract.kinds.openapi.pages import Api, ApiPage, api_pages
 from sitefold._extract.limits import MAX_API_CHARACTERS, MAX_API_FILES, enforce
 from sitefold._extract.read.viewers import ApiViewer, api_named_in
 from sitefold._formats.markdown import escape_inline, link_destination
-from sitefold._model.errors import PageError
+from sitefold._model.errors import PageError, PolicyError
 from sitefold._model.navigation import MenuItem
 from sitefold._model.reasons import FAILURES, Reason
 from sitefold._model.surroundings import Contents
+from sitefold._model.urls import matches_target
 from sitefold._model.work import Notify, Runner
 from sitefold._retrieve.books.book import Files, book_page, no_such_page
 from sitefold._retrieve.policy.gate import Answer
@@ -22,8 +23,9 @@ _FILES_AT_ONCE = 8
 
 
 class ApiBook:
-    def __init__(self, url: str, apis: Sequence[tuple[Api, Answer]]) -> None:
+    def __init__(self, url: str, apis: Sequence[tuple[Api, Answer]], keep: Sequence[str]) -> None:
         self._url = url
+        self._keep = keep
         self._pages = {at: (page, source) for api, source in apis for at, page in api.pages.items()}
         items = [MenuItem(api.title, next(iter(api.pages)), api.sections) for api, _ in apis]
         if len(apis) == 1:
@@ -38,7 +40,10 @@ class ApiBook:
         if url not in self._pages:
             raise no_such_page(url)
         page, source = self._pages[url]
-        others = () if route else self._contents.urls
+        if page.is_internal and not matches_target(self._keep, url):
+            raise PolicyError("The API's description marks it x-internal.", Reason.DRAFT, url)
+        # The crawl is told of internal operations too, so that it reports them.
+        others = () if route else tuple(dict.fromkeys((*self._contents.urls, *self._pages)))
         around = replace(
             self._contents.around(url), pages=others, unread=page.unread, signature=page.signature
         )
@@ -86,7 +91,7 @@ class ApiFinder:
             self._notify(f"An API of {page.reply.url} could not be read: {trouble}")
         return found
 
-    async def book(self, url: str, descriptions: Sequence[Answer]) -> ApiBook:
+    async def book(self, url: str, descriptions: Sequence[Answer], keep: Sequence[str]) -> ApiBook:
         apis, fronts = [], set()
         for number, source in enumerate(descriptions):
             steps = source.reply.url.removesuffix("/").split("/")[3:]
@@ -94,7 +99,7 @@ class ApiFinder:
             front = f"{url}#/{name if name and name not in fronts else number}"
             fronts.add(name)
             apis.append((await self._api(source, front if len(descriptions) > 1 else url), source))
-        return ApiBook(url, apis)
+        return ApiBook(url, apis, keep)
 
     async def _api(self, source: Answer, front_url: str) -> Api:
         url = source.reply.url

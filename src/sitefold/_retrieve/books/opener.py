@@ -1,7 +1,7 @@
 """Opens the books among responses, and keeps each open while a crawl reads its pages."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,7 +27,8 @@ class _Opened(NamedTuple):
 
 
 class BookOpener:
-    def __init__(self, gate: Gate, runner: Runner, notify: Notify) -> None:
+    def __init__(self, gate: Gate, runner: Runner, keep: Sequence[str], notify: Notify) -> None:
+        self._kept_patterns = keep
         self._gate = gate
         self._runner = runner
         self._notify = notify
@@ -77,14 +78,18 @@ class BookOpener:
         files = Files(self._gate, how, reply)
         finder = ApiFinder(files, self._runner, self._notify)
         if kind == "openapi":
-            return _Opened(await finder.book(reply.url, [answer]))
+            return _Opened(await finder.book(reply.url, [answer], self._kept_patterns))
         viewer = await self._runner.run(viewer_of, reply)
         if isinstance(viewer, Docsify):
             return _Opened(DocsifyBook(reply.url, viewer, files))
         if viewer and not viewer.is_whole_page:
             return _Opened(shown=viewer.urls)
         descriptions = await finder.behind(viewer, answer) if viewer else []
-        return _Opened(await finder.book(reply.url, descriptions) if descriptions else None)
+        return _Opened(
+            await finder.book(reply.url, descriptions, self._kept_patterns)
+            if descriptions
+            else None
+        )
 
 
 def _may_start_viewer(html: bytes) -> bool:

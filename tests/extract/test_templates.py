@@ -89,6 +89,7 @@ def test_liquid_is_evaluated(text, markdown):
             '{% embed url="https://a.example/" %}',
             "[https://a.example/](https://a.example/)",
         ),
+        ("Docusaurus", "A\n\n    b()\n\n<Box>\n    C\n</Box>", "A\n\n    b()\n\nC"),
         ("Quarto", "::: {.callout-tip}\nA\n:::\n\n::: {.content-hidden}\nB\n:::", "> [!TIP]\n> A"),
         ("MkDocs", "See [`a`][tide.a] and [b][].{ .x }\n\n[//]: # (C)", "See `a` and b."),
         ("Sphinx", "% A\n```{only} internal\nB\n```\n\n```{only} not latex\nC\n```", "C"),
@@ -132,6 +133,10 @@ def test_text_about_such_syntax_stays(text):
         (
             "```mdx-code-block\n<Tab label='A'>\n```\n\nB\n\n```mdx-code-block\n</Tab>\n```",
             "**A**\n\nB",
+        ),
+        (
+            "<h2 style={{a: 1}}>A `b`</h2>\n\nC <span onClick={() => d()}>e</span>.",
+            "## A `b`\n\nC e.",
         ),
         ("## A \\{#b}\n\n## C {/* #d */}", "## A\n\n## C"),
     ],

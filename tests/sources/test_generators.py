@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sitefold._model.settings import CrawlSettings
-from sitefold._model.urls import FOLDER_URL
-from sitefold._sources.folder import Folder
+from sitefold._formats.docstrings import wanted_docstrings
 from sitefold._sources.projects import docs_folder
 from tests.support.builds import build, corpus
 from tests.support.repositories import doc, write
@@ -248,17 +246,11 @@ def test_a_change_to_a_data_file_changes_the_page():
 
 
 def test_docstrings_are_asked_for_as_their_directives_name_them():
-    text = ".. currentmodule:: tide\n\n.. autoclass:: Pool\n   :members: fill\n\n::: tide.ebb\n"
-    folder = Folder(
-        Path(write({"a.rst": text})),
-        FOLDER_URL,
-        ignored=(),
-        settings=CrawlSettings(),
-        notify=print,
-        describe=lambda name, members, level: f"{name} {members}" if "tide" in name else None,
-    )
-    found = folder.fetch(f"{FOLDER_URL}a.rst").surroundings.docstrings
-    assert found["Pool"] == "tide.Pool ('fill',)"
+    text = ".. module:: tide\n\n.. autoclass:: Pool\n   :members: fill\n\n## A\n::: ebb\n"
+    assert list(wanted_docstrings(text)) == [
+        ("Pool", ("tide.Pool", "Pool"), ("fill",), 2),
+        ("ebb", ("ebb",), True, 3),
+    ]
 
 
 @pytest.mark.parametrize(

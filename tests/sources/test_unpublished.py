@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import sitefold
 from tests.support.builds import build, contents, corpus
 from tests.support.repositories import commit, doc, git, write
 from tests.support.site import page
@@ -37,6 +38,7 @@ def hushed(fields):
         ("docs/x.md", f"\ufeff+++\ndraft = true\n+++\n{HUSH}", {}),
         ("docs/x.md", hushed("published: false"), {}),
         ("docs/x.md", hushed("unlisted: true"), {}),
+        ("docs/x.md", f'{{\n"title": "X",\n"draft": true\n}}\n{HUSH}', {}),
         ("_drafts/x.md", HUSH, {}),
         ("docs/in/x.md", HUSH, {"mkdocs.yml": "draft_docs: |\n  *.md\n  !/a.md"}),
         ("docs/x.ipynb", '{"cells": []}', {"mkdocs.yml": "exclude_docs: '*.ipynb'"}),
@@ -93,6 +95,22 @@ def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
 def test_what_only_looks_unpublished_is_published(files):
     build(write({"docs/b.rst": "B\n===\n\nText.", **files}))
     assert next(iter(files)) in corpus()
+
+
+def test_a_config_cannot_have_a_file_outside_its_project_published():
+    Path("keys.yml").write_text("extra: {key: HUSH}")
+    config = "INHERIT: ../keys.yml\nplugins: [macros]"
+    build(write({"mkdocs.yml": config, "docs/a.md": doc("A", "{{ key }}")}))
+    assert not is_leaked()
+
+
+def test_exclusions_that_cannot_be_read_are_not_passed_over():
+    notices = []
+    config = "exclude_patterns = []\nif public:\n    exclude_patterns.append('in')"
+    build(write({"conf.py": config, "a.md": doc("A")}), notify=notices.append)
+    assert "conf.py computes some of what it excludes" in notices[0]
+    with pytest.raises(sitefold.BuildError, match=r"conf\.py is not valid"):
+        build(write({"conf.py": "exclude_patterns = ['in'"}))
 
 
 def test_keep_brings_a_file_back_and_a_named_folder_is_read():
@@ -183,6 +201,12 @@ def test_a_folder_of_documents_has_its_text_files_read_and_the_rest_reported():
         ("docs/a.md", "docs/de/a.md", {}),
         ("README.md", "README.de.md", {}),
         ("content/de/a.md", "content/en/a.md", {"hugo.toml": "defaultContentLanguage = 'de'"}),
+        (
+            "en/a.md",
+            "de/a.md",
+            {".vitepress/config.js": "export default {locales: {root: {}, de: {}}}"},
+        ),
+        ("content/a.md", "deutsch/b.md", {"hugo.yml": "languages: {de: {contentDir: deutsch}}"}),
         ("docs/a.md", "i18n/de/docs/a.md", {"docusaurus.config.js": ""}),
         (
             "versioned_docs/version-2/a.md",
@@ -199,7 +223,9 @@ def test_one_language_and_one_version_are_published(main, other, config):
 
 @pytest.mark.parametrize("other", ["docs/cs/a.md", "docs/it/a.md", "docs/a_id.md"])
 def test_a_name_alone_makes_no_translation(other):
-    assert build(write({"docs/a.md": doc("A", ENGLISH), other: doc("B", ENGLISH)})).pages == 2
+    config = {".vitepress/config.js": "export default {locales: {root: {}, id: {}, it: {}}}"}
+    files = {"docs/a.md": doc("A", ENGLISH), other: doc("B", ENGLISH)}
+    assert build(write(config | files)).pages == 2
 
 
 def test_what_lies_outside_a_site_s_pages_is_no_page():

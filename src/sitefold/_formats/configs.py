@@ -74,7 +74,10 @@ def _containers(values: list[Any], *, is_deep: bool) -> Iterator[dict[Any, Any]]
 
 
 def _assignments(source: str) -> dict[str, Any]:
-    """The literals that a Python module assigns or appends to its names, outside any block."""
+    """The literals that a Python module assigns or appends to its names, outside any block.
+
+    In a list, None stands for what only running the module would add.
+    """
     with warnings.catch_warnings(action="ignore"):
         module = ast.parse(source)
     values: dict[str, Any] = {}
@@ -90,7 +93,20 @@ def _assignments(source: str) -> dict[str, Any]:
             ) if isinstance(values.get(name), list):
                 more = _literal(node, values)
                 values[name] = [*values[name], *(more[:1000] if isinstance(more, list) else [more])]
+    for name in _changed_in_blocks(module):
+        if isinstance(values.get(name), list):
+            values[name] = [*values[name], None]
     return values
+
+
+def _changed_in_blocks(module: ast.Module) -> set[str]:
+    names = set()
+    blocks = (one for one in module.body if hasattr(one, "body"))
+    for node in (node for block in blocks for node in ast.walk(block)):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.Attribute(ast.Name(name), "append" | "extend"):
+                names.add(name)
+    return names
 
 
 def _literal(node: ast.expr, known: dict[str, Any]) -> Any:
@@ -103,7 +119,7 @@ def _literal(node: ast.expr, known: dict[str, Any]) -> Any:
             pairs = zip(keys, items, strict=True)
             return {as_text(_literal(k, known)): _literal(v, known) for k, v in pairs if k}
         case ast.BinOp(ast.List() as left, ast.Add(), right):
-            return [*_literal(left, known), *as_list(_literal(right, known))[:1000]]
+            return [*_literal(left, known), *(as_list(_literal(right, known)) or [None])[:1000]]
         case ast.Constant(str() | int() | float() as value):
             return value
     return None

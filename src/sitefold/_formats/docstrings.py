@@ -42,7 +42,8 @@ def wanted_docstrings(text: str) -> Iterator[Wanted]:
             level = underlines.setdefault(found["underline"], len(underlines) + 1)
         module = found["module"] or module
         if name := found["name"]:
-            names = (f"{module}.{name}", name) if module and found["kind"] != "module" else (name,)
+            is_relative = module and found["kind"] not in ("module", None)
+            names = (f"{module}.{name}", name) if is_relative else (name,)
             yield Wanted(name, names, _members(found), level + 1)
             module = name if found["kind"] == "module" else module
 

@@ -1,4 +1,4 @@
-"""The fields at the top of a Markdown file, in YAML or in TOML."""
+"""The fields at the top of a Markdown file, in YAML, TOML or JSON."""
 
 import re
 import tomllib
@@ -11,6 +11,9 @@ _FRONT_MATTER = re.compile(
     re.DOTALL,
 )
 _EMPTY = re.compile(r"(---|\+\+\+)[ \t]*\n(?:[ \t]*\n)*\1[ \t]*(?:\n|\Z)")
+_JSON = re.compile(
+    r'(?P<rule>)(?P<fields>\{\n(?=[^{}]*"title").{0,20000}?\n\})\n(?=\s*\S)', re.DOTALL
+)
 
 
 def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
@@ -18,7 +21,7 @@ def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
     if empty := _EMPTY.match(markdown):
         # It has no field, but tells Jekyll to run the page's Liquid.
         return {"": ""}, markdown[empty.end() :]
-    found = _FRONT_MATTER.match(markdown)
+    found = _FRONT_MATTER.match(markdown) or _JSON.match(markdown)
     if not found:
         return {}, markdown
     try:
@@ -29,7 +32,7 @@ def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
             fields = yaml.load(found["fields"], yaml.BaseLoader)
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
         # Generators write "title: A: B" unquoted, which is still front matter to a reader.
-        fields = dict(re.findall(r"^([\w-]+): +(.*)", found["fields"], re.MULTILINE))
+        fields = dict(re.findall(r"^([\w-]+)(?::| *=) +(.*)", found["fields"], re.MULTILINE))
     if not fields or not isinstance(fields, dict):
         return {}, markdown
     return {name.lower(): value for name, value in fields.items()}, markdown[found.end() :]

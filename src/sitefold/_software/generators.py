@@ -39,6 +39,8 @@ class Generator:
     languages_keys: tuple[str, ...] = ()
     translations: str = ""
     """The folder that holds all other languages."""
+    language_folder_key: str = ""
+    """For the folder of one language's pages. "{}" is its code."""
     versions: str = ""
     """The file that lists the released versions, newest first."""
     version_folder: str = ""
@@ -222,7 +224,8 @@ GENERATORS = (
         description_keys=("params.description",),
         url_keys=("baseURL",),
         pages={"content": ""},
-        pages_keys=("contentDir", "languages.*.contentDir"),
+        pages_keys=("contentDir",),
+        language_folder_key="languages.{}.contentDir",
         owns_root=True,
         exclude_keys=("ignoreFiles",),
         exclude_syntax="regex",

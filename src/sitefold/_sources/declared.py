@@ -1,5 +1,6 @@
 """The contents that a repository declares: sidebars, SUMMARY.md and toctrees."""
 
+import glob
 import posixpath
 import re
 from collections import defaultdict
@@ -170,7 +171,7 @@ def _sidebars(project: Project) -> Iterator[object]:
     version = next((v for v in project.versions if project.version_folder(v) == project.main), None)
     patterns = generator.menu_files
     if version not in (None, "current"):
-        patterns = (generator.version_menu.replace("{}", str(version)),)
+        patterns = (generator.version_menu.replace("{}", glob.escape(str(version))),)
     root = project.tree.root / project.root
     for file in sorted({file for pattern in patterns for file in root.glob(pattern)}):
         data = project.load(file.relative_to(root).as_posix())

@@ -234,8 +234,8 @@ class Inventory:
 
     def _drop_translations(self) -> None:
         def declared(name: str) -> Declared:
-            project = self.projects.of(name)
-            return Declared(project.language, project.languages) if project else Declared()
+            project = self.projects.of(name) or self.projects.unknown
+            return Declared(project.language, project.languages, project.name_of(project.main))
 
         sources = {name: None for name in self.names if self.kind_of(name) in SOURCE_KINDS}
         for name in translations(sources, declared, self._tree.page_text):

@@ -33,7 +33,7 @@ _MOST_VALUES = 200_000
 
 
 class Needs:
-    def __init__(self, catalogue: Catalogue, describe: Describe | None) -> None:
+    def __init__(self, catalogue: Catalogue, describe: Describe) -> None:
         self._catalogue = catalogue
         self._tree = catalogue.tree
         self._describe = describe
@@ -106,7 +106,7 @@ class Needs:
     def _aliases_in(self, folder: str) -> list[tuple[str, str]]:
         """tsconfig's `paths`: each prefix of an import, with the folder that it stands for."""
         files = (posixpath.join(folder, name) for name in ("tsconfig.json", "jsconfig.json"))
-        source = next(filter(None, map(self._tree.setting, files)), "")
+        source = next(filter(None, (self._tree.setting(file, folder) for file in files)), "")
         # It may have comments and trailing commas, as JavaScript does.
         options = as_dict(as_dict(exported(f"export default {source}")).get("compilerOptions"))
         base = posixpath.join(folder, setting(options, "baseUrl"))
@@ -155,8 +155,7 @@ class Needs:
 
     def _docstrings(self, text: str) -> dict[str, str]:
         found = {}
-        for written, names, members, level in wanted_docstrings(text) if self._describe else ():
-            assert self._describe
+        for written, names, members, level in wanted_docstrings(text):
             described = (self._describe(name, members, level) for name in names)
             if markdown := next(filter(None, described), None):
                 found[written] = markdown

@@ -11,6 +11,7 @@ from typing import Any
 from sitefold._formats.configs import SCRIPTS, is_true, load_config, lookup, text, texts
 from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.javascript import relative_imports
+from sitefold._model.errors import BuildError
 from sitefold._model.work import Notify
 from sitefold._software.generators import GENERATORS, UNKNOWN, Generator
 from sitefold._sources.selection import DOCS_FOLDER, is_beside_the_docs, list_files
@@ -49,20 +50,26 @@ class Project:
 
     def load(self, path: str) -> Any:
         name = self.name_of(path)
-        source = self.tree.setting(name) or ""
+        source = self._source(name) or ""
         imported = self._imported(name, source) if name.endswith(SCRIPTS) else ()
         try:
             return load_config(name, source, *imported)
         except ValueError as error:
-            self.notify(f"{name} is not valid ({error}), so it neither orders nor excludes pages.")
+            if any(key.rpartition(".")[2] in source for key in self.generator.exclude_keys):
+                remedy = "Fix it, since it may say which pages are not to be published."
+                raise BuildError(f"{name} is not valid ({error}). {remedy}") from None
+            self.notify(f"{name} is not valid ({error}), so it is not used.")
             return None
+
+    def _source(self, name: str) -> str | None:
+        return self.tree.setting(name, self.root) or self.tree.text(name)
 
     def _imported(self, name: str, script: str) -> Iterator[str]:
         """A sidebar is often a module of its own. Its default export takes the import's name."""
         for path in relative_imports(script)[:_MOST_IMPORTS]:
             stem = re.sub(r"\.[cm]?js$", "", posixpath.join(posixpath.dirname(name), path))
             files = (stem + suffix for suffix in (*SCRIPTS, "/index.ts", "/index.js", ""))
-            source = next(filter(None, map(self.tree.setting, files)), "")
+            source = next(filter(None, map(self._source, files)), "")
             source = f"export default {source}" if path.endswith(".json") else source
             named = re.search(rf"(\w+)(?:\s+from\s*|\s*=\s*require\().{re.escape(path)}", script)
             default = f"const {named[1] if named else '_'} = "
@@ -79,13 +86,22 @@ class Project:
 
     @cached_property
     def current(self) -> list[str]:
-        """The main folder of pages, as it is being written. Hugo has one for each language."""
-        stated = texts(self.config, *self.generator.pages_keys)
+        """The main folder of pages, as it is being written, and any that Hugo mounts there."""
+        own = self.generator.language_folder_key.format(self.language or "en")
+        stated = texts(self.config, own, *self.generator.pages_keys)
         for mount in lookup(self.config, "module.mounts"):
             mounted = (one for one in as_list(mount) if text(one, "target").startswith("content"))
             stated += [text(one, "source") for one in mounted]
         folders = stated or [next(iter(self.generator.pages))]
         return [re.sub(r"^\.$", "", posixpath.normpath(folder)) for folder in folders]
+
+    @cached_property
+    def translations(self) -> list[str]:
+        """The folders that hold the other languages."""
+        others = (code for code in self.languages if code != (self.language or "en"))
+        stated = texts(self.config, *map(self.generator.language_folder_key.format, others))
+        folders = map(posixpath.normpath, filter(None, (*stated, self.generator.translations)))
+        return [folder for folder in folders if not _holds(folder, self.main)]
 
     def version_folder(self, version: str) -> str:
         is_current = version == "current"
@@ -173,13 +189,13 @@ class Projects:
         return None
 
     def _read(self, generator: Generator, root: str, file: str) -> Project | None:
-        source = self._tree.setting(posixpath.join(root, file))
+        source = self._tree.setting(posixpath.join(root, file), root)
         if source is None or not re.search(generator.sign, source):
             return None
         project = Project(generator, self._tree, root, self._notify, file)
         project.config = _whole_config(project)
         project.generator = generator.with_plugins(project.plugins)
-        has_pages = any((self._tree.root / project.name_of(one)).is_dir() for one in project.pages)
+        has_pages = any(self._tree.is_folder(project.name_of(one)) for one in project.pages)
         return project if has_pages else None
 
 

@@ -26,12 +26,16 @@ class Declared(NamedTuple):
 
     main: str = ""
     codes: Collection[str] = ()
+    folder: str = ""
+    """Of the pages. Deeper down, a folder such as id/ is not the language's."""
 
 
 class _Marked(NamedTuple):
     name: str
     plain: str
     """The name without the code."""
+    parent: str
+    """The folder that the code's own is in, or the "." or "_" before a suffix."""
 
 
 def translations(
@@ -43,9 +47,9 @@ def translations(
     for name in names:
         for mark in _MARK.finditer(name):
             # The files that a suffix marks are one family, whichever folder they are in.
-            parent = name[: mark.start()] if mark["folder"] else "."
+            parent = name[: mark.start()].rstrip("/") if mark["folder"] else mark[0][0]
             plain = name[: mark.start()] + name[mark.end() :]
-            families[parent][mark[mark.lastgroup or 0].lower()].append(_Marked(name, plain))
+            families[parent][mark[mark.lastgroup or 0].lower()].append(_Marked(name, plain, parent))
     found: dict[str, str] = {}
     for family in families.values():
         for code, files in _others(family, names, declared, read):
@@ -62,13 +66,14 @@ def _others(
     english = min((code for code in family if _primary(code) == "en"), default="en")
     for code, files in family.items():
         stated = declared(files[0].name)
-        main = stated.main or ("root" if "root" in stated.codes else english)
+        main = _main_language(stated, english)
         if code == main or not (code in stated.codes or _primary(code) in _CODES):
             continue
         mains = {file.plain for file in family.get(main, ())}
         beside = [file for file in files if file.plain in mains]
         outside = [file for file in files if file.plain in names]
-        is_declared = code in stated.codes and bool(beside or outside)
+        is_in_place = files[0].parent in (stated.folder, ".")
+        is_declared = code in stated.codes and is_in_place and bool(beside or outside)
         is_mostly_outside = 2 * len(outside) >= len(files)
         if (
             is_declared
@@ -78,6 +83,13 @@ def _others(
             yield code, files
 
 
+def _main_language(stated: Declared, english: str) -> str:
+    """A "root" language has no code in its addresses, though its files may be under one."""
+    if stated.main not in ("", "root"):
+        return stated.main
+    return "root" if {"root", english} <= {*stated.codes} else english
+
+
 def _primary(code: str) -> str:
     return re.split("[-_]", code)[0]
 
@@ -85,7 +97,8 @@ def _primary(code: str) -> str:
 def _differ_in_language(files: list[_Marked], read: Callable[[str], str | None]) -> bool:
     """Whether one side is English and the other is not."""
     shares = []
-    for side in zip(*files[:_SAMPLE_FILES], strict=True):
+    sample = files[:_SAMPLE_FILES]
+    for side in ([file.name for file in sample], [file.plain for file in sample]):
         prose = " ".join(_NO_PROSE.sub("", (read(one) or "")[:_SAMPLE_CHARACTERS]) for one in side)
         letters = sum(map(str.isalpha, prose))
         if letters < _FEWEST_LETTERS:

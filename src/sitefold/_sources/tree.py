@@ -72,6 +72,9 @@ class Tree:
         path = self.root / name
         return path.drive == self.root.drive and os.path.isfile(path)  # noqa: PTH113
 
+    def is_folder(self, name: str) -> bool:
+        return os.path.isdir(self.root / name)  # noqa: PTH112
+
     def page_text(self, name: str) -> str:
         """Of a file that is known to be served."""
         return self._text(name) or ""
@@ -83,11 +86,11 @@ class Tree:
         is_inside = not _is_hidden(real, _HIDDEN_SOURCES)
         return self._text(real) if is_inside or self._is_tracked(real) else None
 
-    def setting(self, name: str) -> str | None:
-        """The text of a config, which may be hidden or lie above the folder."""
+    def setting(self, name: str, within: str = "") -> str | None:
+        """The text of a config, which may be hidden. `within` may be a folder above this one."""
         if not (self.is_file(name) and (real := self.real_name(name))):
             return None
-        top = Path(os.path.normpath(self.root / (self.above or [""])[-1]))
+        top = Path(os.path.normpath(self.root / within))
         is_near = Path(os.path.normpath(self.root / real)).is_relative_to(top)
         return self._text(real) if is_near else None
 
@@ -144,7 +147,7 @@ class Tree:
 
 
 def text_of(file: Snapshot) -> str:
-    return file.text().replace("\r\n", "\n")
+    return file.text().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def folders_of(name: str) -> list[str]:

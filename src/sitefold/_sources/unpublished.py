@@ -55,6 +55,13 @@ class ProjectRules:
         self._project = project
         self._generator = project.generator
         self._sections: dict[str, bool] = {}
+        if any(
+            None in as_list(one) for one in lookup(project.config, *project.generator.exclude_keys)
+        ):
+            project.notify(
+                f"{project.config_file} computes some of what it excludes, and is not run. "
+                "Check that no such page is published; --exclude leaves one out."
+            )
         rules = [
             (self._is_other_version, Reason.OTHER_VARIANT, "it is of another version", True),
             (self._is_translation, Reason.OTHER_VARIANT, "it is a translation", True),
@@ -90,7 +97,8 @@ class ProjectRules:
         return bool(project.versions) and self._folder(name) in versions - {project.main}
 
     def _is_translation(self, name: str) -> bool:
-        return self._project.path_of(name).partition("/")[0] == self._generator.translations
+        path = self._project.path_of(name)
+        return any(path.startswith(f"{folder}/") for folder in self._project.translations)
 
     def _is_excluded(self, name: str) -> bool:
         place = self._project.place_of(name)
@@ -144,7 +152,7 @@ class ProjectRules:
     @cached_property
     def _named_folders(self) -> set[str]:
         paths = texts(self._project.config, "**.path", "**.id", "**.base")
-        paths.append(self._generator.translations)
+        paths += self._project.translations
         return {posixpath.normpath(path).partition("/")[0] for path in paths}
 
     def _is_unlisted(self, name: str) -> bool:
@@ -159,7 +167,7 @@ class ProjectRules:
     @cached_property
     def _listed(self) -> set[str]:
         project = self._project
-        summary = project.tree.setting(project.name_of(project.main, "SUMMARY.md"))
+        summary = project.tree.setting(project.name_of(project.main, "SUMMARY.md"), project.root)
         if not (summary and self._generator.publishes_only_listed):
             return set()
         links = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls

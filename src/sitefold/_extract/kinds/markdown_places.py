@@ -14,8 +14,8 @@ from sitefold._model.places import LONGEST_ANCHOR, Anchor, Places, sections
 _NAMED = r"""<(?:a|span|div)\s(?:[^<>]*?\s)?(?:id|name)=["']([^"']+)"""
 _ANCHOR_TAG = re.compile(_NAMED)
 _STATED_ID = re.compile(
-    r"\\?\{:?\s*(?:/\*\s*)?(?:\.[\w-]+\s+)*\\?\#([\w.:-]+)[^{}\n]*\}(?=[ #]*$)"
-    r"|(?<= )\[#([A-Za-z][\w-]*)\]$",
+    r"\\?\{:?\s*(?:/\*\s*)?(?:\.[\w-]+\s+)*\\?\#([\w.:-]+)[^{}\n]*\}[ #]*$"
+    r"|(?<= )\[#([A-Za-z][\w-]*)\][ ]*$",
     re.MULTILINE,
 )
 _TAGS_ONLY = re.compile(r"(?:\s*+<[^<>]*>)+\s*")

@@ -232,13 +232,15 @@ _WRITERS = {
     **_named("icon cross", _icon),
     **_named("tab tabitem codetab", _tab),
     **_named("details expand accordion collapse collapser", _tab),
-    **_named("embed file pageref contentref video youtube vimeo", _embed),
+    **_named("embed iframe file pageref contentref video youtube vimeo", _embed),
     **_named("admonition pageinfo", _callout),
-    **_named("tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content),
+    **_named(
+        "span button tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content
+    ),
     # Navigation and layout, which say nothing that the pages do not.
     **_named(
         "toc tocinline tableofcontents doccardlist children section br divider spacer", _content
     ),
-    **_named("head comment script style", lambda it: ""),
+    **_named("head comment script style svg", lambda it: ""),
 }
 _BY_ENDING = (("field", _field), ("icon", _icon))

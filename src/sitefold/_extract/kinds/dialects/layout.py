@@ -22,6 +22,7 @@ _LITERAL = re.compile(
     re.MULTILINE,
 )
 _INDENT = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
+_MARKDOWN_START = re.compile(r"\s*(?:```|[-*>|]|\d+\. |!?\[)")
 _MARKERS = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ ])*")
 
 
@@ -111,13 +112,17 @@ def _outdented(line: str, width: int) -> str:
     return ""
 
 
-def without_indented_code(text: str) -> str:
-    """MDX has none: there an indent only shows how components nest."""
+def without_indented_code(text: str, *, but_code: bool) -> str:
+    """MDX has none: there an indent only shows how components nest.
+
+    With `but_code`, a block stays unless it starts as Markdown does.
+    """
     for _ in range(_MOST_DEDENTS if "    " in text or "\t" in text else 0):
         edits = []
         for block in find_spans(text, "CodeBlock"):
             start = text.rfind("\n", 0, block.start) + 1
-            if block.detail == "Indented" and not text[start : block.start].strip():
+            stays = but_code and not _MARKDOWN_START.match(text, block.start)
+            if block.detail == "Indented" and not (stays or text[start : block.start].strip()):
                 margin = text[start : block.start].expandtabs(4)[4:] if block.depth else ""
                 lines = dedented("\n" + text[start : block.end])
                 edits.append((start, block.end, f"{margin}{placed(lines, margin)}\n"))

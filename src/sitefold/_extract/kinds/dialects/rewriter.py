@@ -53,6 +53,7 @@ class Rewriter:
         self._around = around
         self._generator = generator_named(around.generator).with_plugins(around.plugins)
         self._is_mdx = is_mdx or self._generator.is_mdx
+        self._is_md_file = not is_mdx
         self._reads_html = reads_html
         self._is_html = is_html
         self._scope = mdx.Scope({})
@@ -113,7 +114,9 @@ class Rewriter:
             done = end
         self._depth -= 1
         text = "".join(pieces) + text[done:]
-        return without_indented_code(text) if self._is_mdx else text
+        # Docusaurus 2 still read indented code, and its pages are mostly named .md.
+        keeps_code = self._is_md_file and not self._depth
+        return without_indented_code(text, but_code=keeps_code) if self._is_mdx else text
 
     def _inner(self, content: str) -> str:
         return self._rewrite(content).strip("\n").rstrip()
@@ -186,7 +189,8 @@ class Rewriter:
             return partial(self._component, tag, source)
         if name in _WRAPPERS or _ISLANDS.fullmatch(name):
             return partial(self._element, tag, source)
-        return None
+        is_jsx = re.search(r"=\{|\bclassName=", tag.attributes)
+        return partial(self._component, tag, source) if is_jsx or name == "iframe" else None
 
     def _component(self, tag: Tag, source: Source) -> str:
         values = {name: self._attribute(value) for name, value in tag.values().items()}
@@ -232,7 +236,9 @@ class Rewriter:
         props["children"] = self._inner(content)
         is_mdx, self._is_mdx = self._is_mdx, self._is_mdx or path.endswith("x")
         fields, body = split_front_matter(text)
-        written = self._file(body, {"props": props, "frontMatter": fields}).strip("\n").rstrip()
+        written = (
+            self._file(body, {**props, "props": props, "frontMatter": fields}).strip("\n").rstrip()
+        )
         self._is_mdx = is_mdx
         return written
 
@@ -244,6 +250,8 @@ class Rewriter:
             is_raw = self._generator.templates == "liquid" and "markdown=" not in whole
             if tag.name == "pre" or is_raw or not _MARKDOWN_INSIDE.search(content):
                 return _from_html(whole) if is_raw or without_unseen(whole)[0] == whole else whole
+            if tag.name[0] == "h" and self._is_mdx:
+                return f"{'#' * int(tag.name[1])} {' '.join(self._inner(content).split())}"
             if tag.name != "p":
                 return self._with_components(whole) if self._is_mdx else whole
         is_indent_code = not self._is_mdx and source.has_indented_code(tag.start, tag.end)

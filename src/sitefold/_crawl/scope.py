@@ -8,7 +8,7 @@ from sitefold._crawl.blacklist import Blacklist
 from sitefold._model.kinds import names_a_download
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
-from sitefold._model.urls import MAX_URL_LENGTH, origin_of, site_of, target_of
+from sitefold._model.urls import MAX_URL_LENGTH, matches_target, origin_of, site_of, target_of
 from sitefold._software.known import KNOWN
 
 InScope = Callable[[str, str], bool]
@@ -93,20 +93,19 @@ class Scope:
             inside = any(self._in_scope(url, start) for start in self._starts)
             return None if inside else Reason.OUT_OF_SCOPE
         if self._include:
-            return None if _matches(self._include, target) else Reason.OUT_OF_SCOPE
+            return None if matches_target(self._include, url) else Reason.OUT_OF_SCOPE
         inside = target.startswith(folders) or f"{target}/" in folders
         return None if inside else Reason.OUT_OF_SCOPE
 
     def keeps(self, url: str) -> bool:
-        return bool(self._keep) and _matches(self._keep, target_of(url))
+        return bool(self._keep) and matches_target(self._keep, url)
 
     def spells_out(self, url: str) -> bool:
         """Whether --keep names it by a word. A pattern such as "." names nothing in particular."""
-        target = target_of(url)
-        return any(_matches([one], target) for one in self._keep if _WORD.search(one.pattern))
+        return any(matches_target([one], url) for one in self._keep if _WORD.search(one.pattern))
 
     def only_follows(self, url: str) -> bool:
-        return bool(self._follow_only) and _matches(self._follow_only, target_of(url))
+        return bool(self._follow_only) and matches_target(self._follow_only, url)
 
     def exclusion(self, url: str) -> Reason | None:
         """The refusals that hold for a start URL too."""
@@ -114,12 +113,6 @@ class Scope:
             return Reason.URL_TOO_LONG
         if url in self._blacklist:
             return Reason.BLACKLISTED
-        if self._exclude and _matches(self._exclude, target_of(url)):
+        if self._exclude and matches_target(self._exclude, url):
             return Reason.EXCLUDED
         return None
-
-
-def _matches(patterns: list[re.Pattern[str]], target: str) -> bool:
-    """People write a path as the browser shows it or as it is sent, so both spellings count."""
-    readable = unquote(target)
-    return any(pattern.search(target) or pattern.search(readable) for pattern in patterns)

@@ -1,19 +1,18 @@
 """A folder of pages or of their sources, answering as a web server at its source URL would."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 
 from sitefold._model.errors import BuildError, PolicyError
 from sitefold._model.kinds import KINDS
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import FOLDER_URL, file_url, target_of
+from sitefold._model.urls import FOLDER_URL, file_url, matches_target
 from sitefold._model.work import Notify
 from sitefold._packages.autodoc import Autodoc
 from sitefold._sources.git import Checkout
@@ -125,8 +124,7 @@ class Folder:
 
     def _is_kept(self, name: str) -> bool:
         patterns = self._settings.keep_patterns
-        target = target_of(self._url_of(name)) if patterns else ""
-        return any(re.search(one, text) for one in patterns for text in (target, unquote(target)))
+        return bool(patterns) and matches_target(patterns, self._url_of(name))
 
     def _url_of(self, name: str) -> str:
         is_folder_page = self.url != FOLDER_URL and name.rpartition("/")[2] == "index.html"

@@ -160,6 +160,21 @@ def test_a_linked_folder_does_not_make_runs_differ():
     assert all(Path("public", url.removeprefix(BASE)).is_file() for url in listed())
 
 
+@pytest.mark.parametrize("script", [{}, {"index.php": "<?php"}])
+def test_section_indexes_hide_no_page_and_go_when_the_site_shrinks(script, monkeypatch):
+    plants = {f"plant-{n}.html": page(f"Plant {n}") for n in range(30)}
+    write(OWN | script | plants | {"herbs.html": page("Herbs")})
+    with monkeypatch.context() as patch:
+        patch.setattr("sitefold._publish.llms.layout.MAX_CHARACTERS", 3000)
+        publish(sections=[{"title": "Herbs", "match": ["plant-"]}])
+    indexes = [url.removeprefix(BASE) for url in listed() if url.endswith("llms.txt")]
+    assert len({url for index in indexes for url in listed(index)}) == len(plants)
+    assert all(index.startswith("_markdown/") == bool(script) for index in indexes)
+    assert not Path("public/herbs").exists()
+    publish()
+    assert not any(Path("public", index).parent.exists() for index in indexes)
+
+
 def test_a_corpus_is_written_and_removed_as_the_setting_says():
     write(OWN)
     publish(corpus=True)

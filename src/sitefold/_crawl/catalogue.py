@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sitefold._model.fingerprint import SAMPLE, Fingerprint, hashes, label_key
 from sitefold._model.ledger import Ledger
 from sitefold._model.urls import target_of
-from sitefold._outline.variants import LANGUAGE_CODES, is_version
+from sitefold._publish.variants import variant_names
 from sitefold._software.actions import in_manual
 from sitefold._software.url_kinds import UrlKind, kind_of, pattern_of, satellite_pattern
 from sitefold._store.records import Copy
@@ -71,8 +71,7 @@ def entry_of(page: Copy, source: Entry | None, starts: Collection[Copy]) -> Entr
 
 
 def variant_of(url: str) -> str:
-    names = target_of(url).lower().split("/")
-    return "/".join(n for n in names if is_version(n) or n.partition("-")[0] in LANGUAGE_CODES)
+    return "/".join(variant_names(f"{target_of(url).lower()}/"))
 
 
 def _is_section(page: Copy, kind: UrlKind, links: list[str], starts: Collection[Copy]) -> bool:

@@ -23,7 +23,10 @@ def on_site(*documents, metas=(), folders=()):
         Wording(f"https://a.example/{folder or 'd'}/{n}", one.title, describe(one), meta or "")
         for n, (one, meta, folder) in enumerate(zip_longest(documents, metas, folders))
     ]
-    site = SiteWording(pages, lambda url: documents[int(url.rpartition("/")[2])].markdown)
+    site = SiteWording(
+        {page.url: page for page in pages},
+        lambda url: documents[int(url.rpartition("/")[2])].markdown,
+    )
     return list(map(site.description, pages))
 
 
@@ -186,6 +189,7 @@ def test_another_pages_teaser_and_a_card_at_the_foot_describe_nothing():
 
 def test_an_excerpt_of_the_page_in_its_meta_description_gives_way_to_the_paragraph():
     assert with_meta(page(REAL), f"Queues{REAL} q = Queue()q.run") == REAL
+    assert with_meta(page(), "Raw SQLQuery with Scan result := db.Raw(query).Scan(&result).") == ""
 
 
 def test_a_sentence_that_opens_many_pages_is_a_banner_unless_they_are_one_page():
@@ -194,6 +198,17 @@ def test_a_sentence_that_opens_many_pages_is_a_banner_unless_they_are_one_page()
     pages = [page(banner, title=f"T{n}", body=f"{banner}\n\n{own[n]}") for n in range(3)]
     assert on_site(*pages) == own
     assert on_site(*[page(REAL)] * 3) == [REAL] * 3
+
+
+def test_a_second_banner_goes_too():
+    first, second = "These pages are for version one only.", "Please help us to write this page."
+    pages = [page(first, title=f"T{n}", body=f"{first}\n\n{second}") for n in range(3)]
+    assert on_site(*pages) == ["", "", ""]
+
+
+def test_a_version_at_the_start_of_a_heading_is_no_numbering():
+    line = describe(page(REAL, ["1.13.0 is out", "2.1 Retries", "2.0 Release notes"]))
+    assert line == f"{REAL} Covers: 1.13.0 is out, Retries, 2.0 Release notes."
 
 
 def test_covers_names_only_what_sets_a_page_apart_from_its_neighbours():

@@ -35,7 +35,7 @@ async def choose_pages(context: Context, found: Findings) -> None:
     briefs = Ledger((url, briefs[url]) for url in found.pages)
     if all(url in found.failed for url in found.pages):
         raise found.failure(_why_nothing(found))
-    site = SiteWording(briefs.values(), lambda url: context.store.document(url).markdown)
+    site = SiteWording(briefs, lambda url: context.store.document(url).markdown)
     found.descriptions = Ledger((url, site.description(page)) for url, page in briefs.items())
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sitefold._model.navigation import MenuKind
 from sitefold._outline.evidence import Branch, Evidence, MenuEntry, SiteMenu
 from sitefold._outline.folders import Folders, own_folder
+from sitefold._outline.forest import GroupLabel
 
 # What a source's word weighs alone. Each other source that agrees with it adds one.
 HINT = 1
@@ -46,13 +47,14 @@ class Claims:
         for menu in self.menus:
             menu.branches = dict.fromkeys(_steady(menu.branches))
         self.bars = [menu for menu in self.menus if menu.kind is MenuKind.BAR]
-        self.sidebars = [menu for menu in self.menus if self._is_own_sidebar(menu)]
+        self.sidebars = [menu for menu in self.menus if self._leads_to_its_pages(menu)]
         """Those that lead to pages which show them."""
         tops = (b for menu in self.bars for b in menu.branches if b.parent is None)
         self.tabs: dict[str, str] = {}
         """The label of each page that the header links to outside its drop-downs."""
         for entry in (entry for top in tops for entry in top.children if not entry.is_label):
             self.tabs.setdefault(entry.url, entry.title)
+        self._is_own = set(self.sidebars).__contains__
         self.posts = self._post_dates()
 
     def weighed(self) -> list[Claim]:
@@ -67,27 +69,35 @@ class Claims:
         """Without posts, and without the pages that show another sidebar in place of this one."""
 
         def belongs(url: str) -> bool:
-            shown = self._evidence.pages[url].sidebars
+            shown = [*filter(self._is_own, self._evidence.pages[url].sidebars)]
             return url not in self.posts and (not shown or menu in shown)
 
         own = (child for child in branch.children if child.is_label or belongs(child.url))
         return Branch(branch.parent, tuple(own))
+
+    def closed_groups(self) -> set[GroupLabel]:
+        """Labels that a menu may show as a link to their first page while they are closed."""
+        groups = (branch for menu in self.menus for branch in menu.branches if branch.children)
+        return {
+            GroupLabel(head.title, head.url)
+            for head, children in groups
+            if head and head.is_label and MenuEntry(head.title, head.url) not in children
+        }
 
     def is_contents(self, url: str) -> bool:
         pages, _, is_dense = self._evidence.listings.get(url, ((), (), False))
         is_broad = len(pages) >= HOME_CONTENTS_SHARE * len(self._evidence.pages)
         return is_dense or (is_broad and url == self._home)
 
-    def _is_own_sidebar(self, menu: SiteMenu) -> bool:
+    def _leads_to_its_pages(self, menu: SiteMenu) -> bool:
         if menu.kind is not MenuKind.SIDEBAR or len(menu.shown_on) < 2:
             return False
         return not set(menu.shown_on).isdisjoint(_pages_of(menu.branches))
 
     def _of_menus(self) -> Iterator[Claim]:
-        sidebars = set(self.sidebars)
         for menu in self.menus:
             for branch in (branch for branch in menu.branches if branch.parent):
-                if menu in sidebars:
+                if self._is_own(menu):
                     yield Claim(SURE, self.members(menu, branch))
                 weight = REAL if menu.kind is MenuKind.BAR else HINT
                 yield Claim(weight, _without(branch, self.posts))

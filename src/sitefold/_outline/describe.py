@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from sitefold._model.document import Document
@@ -40,6 +40,7 @@ _SELF_REFERENCE = re.compile(
 )
 # What a generator leaves when it makes a description by cutting the page's text off.
 _CUT_OFF = re.compile(r".*(?:\.{3}|…)\W?|.{150,}[^.!?。]")
+_CODE = re.compile(r":=|[;)] ?[{}]|\)\.\w+\(|\w \{ ")
 _SAME_START = 25
 
 
@@ -72,26 +73,37 @@ def prose_of(description: str) -> str:
 class SiteWording:
     """What a site's pages repeat, and so what describes none of them."""
 
-    def __init__(self, pages: Iterable[Wording], markdown: Callable[[str], str]) -> None:
+    def __init__(self, pages: Mapping[str, Wording], markdown: Callable[[str], str]) -> None:
         """`markdown` gives the text of a URL. It is asked only for pages that a banner opens."""
         self._markdown = markdown
         self._titles: Ledger[tuple[str, ...]] = Ledger()
         self._topics: Counter[tuple[str, str]] = Counter()
-        for number, page in enumerate(pages):
-            opening = sentences(prose_of(page.own))[:2]
-            for text in filter(None, (page.meta, *map(str.strip, opening))):
-                titles = self._titles.get(text) or ()
-                if page.title not in titles and len(titles) < BANNER_PAGES:
-                    self._titles[text] = (*titles, page.title)
+        for number, page in enumerate(pages.values()):
+            self._count(page.title, page.meta, *sentences(prose_of(page.own))[:2])
             if number < _PAGES_COUNTED:
                 topics = ("", *_topics_of(page.own))
                 self._topics.update((at, text) for at in _scopes(page.url) for text in topics)
+        # Under one banner there may be another.
+        if any(len(titles) >= BANNER_PAGES for titles in self._titles.values()):
+            for title, lead in Ledger(
+                (p.url, (p.title, self._lead(p))) for p in pages.values()
+            ).values():
+                self._count(title, *sentences(lead)[:2])
+
+    def _count(self, title: str, *texts: str) -> None:
+        for text in filter(None, map(str.strip, texts)):
+            titles = self._titles.get(text) or ()
+            if title not in titles and len(titles) < BANNER_PAGES:
+                self._titles[text] = (*titles, title)
+
+    def _lead(self, page: Wording) -> str:
+        own = prose_of(page.own)
+        if (lead := on_topic(own, self._is_banner)) or not own:
+            return lead
+        return _first(openings("", self._markdown(page.url)), page.title, self._is_banner)
 
     def description(self, page: Wording) -> str:
-        own, topics = prose_of(page.own), _topics_of(page.own)
-        lead = on_topic(own, self._is_banner)
-        if own and not lead:
-            lead = _first(openings("", self._markdown(page.url)), page.title, self._is_banner)
+        own, topics, lead = prose_of(page.own), _topics_of(page.own), self._lead(page)
         lead = self._meta(page, lead) or lead
         scopes = _scopes(page.url)
         rare = [text for text in topics if not any(self._is_common(at, text) for at in scopes)]
@@ -105,7 +117,7 @@ class SiteWording:
             return ""
         meta = one_line(html.unescape(page.meta[: 2 * MAX_CHARACTERS]))
         is_excerpt = _CUT_OFF.fullmatch(meta) or name_key(lead)[:_SAME_START] in name_key(meta)
-        if lead and is_excerpt:
+        if (lead and is_excerpt) or _CODE.search(meta):
             return ""
         if _CUT_OFF.fullmatch(meta):
             meta = "".join(sentences(meta.rstrip(".…"))[:-1]) or meta

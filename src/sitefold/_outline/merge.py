@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sitefold._formats.llms_txt import LlmsTxt
-from sitefold._model.outline import Outline, OutlineNode, Variant
+from sitefold._model.outline import Outline, Variant
 from sitefold._model.settings import Settings
 from sitefold._model.text import one_line
 from sitefold._model.urls import site_of
@@ -66,12 +66,7 @@ def build_outline(
     index = site_index or LlmsTxt(None, "", "", ())
     name = one_line(settings.cache.site_name) or one_line(index.title) or found
     placement = Placement(evidence, home.url, found, site_index)
-    sections = arrange(
-        placement.tree(),
-        [OutlineNode(evidence.pages[url].title, url) for url in placement.set_aside],
-        home=home.url,
-        rules=settings.outline.sections,
-    )
+    sections = arrange(*placement.tree(), home=home.url, rules=settings.outline.sections)
     samples.pop(home.url, None)
     prose = prose_of(home.description)
     # A list of posts opens with the words of the newest.

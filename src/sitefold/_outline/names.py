@@ -9,7 +9,7 @@ from sitefold._model.navigation import MenuItem, MenuKind
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.[\dx]+)+(?:-\w+)?\W*$")
-_NUMBERING = re.compile(r"^(?:(?:[A-Z]|[IVX]+|\d+)\.)+\d*\s+")
+_NUMBERING = re.compile(r"^(?:(?:[A-Z]|[IVX]+|\d+)\.)+(?:\s+|[1-9]\d?\s+(?=[A-Z]))")
 _HOST = re.compile(r"(?:https?://|www\.)\S+|[\w.-]+\.(?:com|org)")
 # These say where a page stands in its group, or what to do with it, and not what it is about.
 _GENERIC = re.compile(
@@ -89,7 +89,7 @@ def real_items(
 
 def _is_menus_title(head: MenuItem, kind: MenuKind, site_name: str) -> bool:
     """What heads a whole menu names no part of it, unless the menu is one group of a sidebar."""
-    is_logo = kind is MenuKind.BAR or name_key(head.label) == name_key(site_name)
+    is_logo = kind is MenuKind.BAR or f"{site_name} ".startswith(f"{head.label} ")
     has_groups = any(child.children and not child.url for child in head.children)
     is_title = not head.url and (has_groups or kind is not MenuKind.SIDEBAR)
     return bool(head.children) and (is_logo or is_title)

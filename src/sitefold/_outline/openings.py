@@ -8,10 +8,12 @@ from sitefold._model.text import one_line
 
 STOPS = ".!?。！？…"
 # Under a later heading than this, the text is about a part of the page.
-MAX_HEADINGS_BEFORE = 3
+MAX_HEADINGS_BEFORE = 2
 _READ = 6000
 _SHORTEST_PARAGRAPH = 25
 _LEAST_NEWS_BYTES = 12
+# Without a full stop, this many words are a label.
+_LABEL_WORDS = 5
 
 SENTENCE_END = re.compile(
     r"[。！？]|(?<!\b[A-Z])(?<!\.[A-Za-z])(?<!\b(?:vs|cf|al|Dr|Mr|Ms|St|No))"
@@ -40,7 +42,7 @@ _FILLER = re.compile(
     r"|welcome|api|rust(?= \S+ crate)|crate)\b"
 )
 _CODE_BLOCK = re.compile(r"(?ms)^[ >]*```.*?(?:```|\Z)")
-_HEADING = re.compile(r"^#{2,6} (\[.*\]\([^)#]*\)$)?", re.MULTILINE)
+_HEADING = re.compile(r"^#{2,6} (\[.*\]\([^()#\s]*\)$)?", re.MULTILINE)
 _PARAGRAPH = re.compile(r"(?<=\n\n)(?![-*+] |\d+\. |!\[)[^\s#>|<].*(?:\n.+)*")
 # A line of a callout, a quotation or a list that reads as a sentence.
 _STRAY_SENTENCE = re.compile(r"^(?:[ >]|[-*] )++(\w.{20,}[.!?。])$", re.MULTILINE)
@@ -83,7 +85,7 @@ def openings(lead: str, markdown: str) -> Iterator[str]:
     for found in _PARAGRAPH.finditer(text, 0, end):
         paragraph = _plain(found[0])
         is_prose = len(_LINK.sub("", found[0])) >= _SHORTEST_PARAGRAPH
-        if is_prose and paragraph.endswith((*STOPS, ":")):
+        if is_prose and (paragraph.endswith((*STOPS, ":")) or paragraph.count(" ") >= _LABEL_WORDS):
             yield _with_list(paragraph, text)
     yield from (_plain(found[1]) for found in _STRAY_SENTENCE.finditer(text, 0, end))
 

@@ -15,6 +15,9 @@ from sitefold._outline.forest import MAX_DEPTH, ROOT, Forest, GroupLabel, Key
 from sitefold._outline.names import is_generic, name_key
 from sitefold._outline.titles import Titles
 
+# A page that starts the breadcrumbs of this share of the site is a second start page.
+ROOT_CRUMB_SHARE = 0.8
+
 
 class Placement:
     def __init__(
@@ -25,25 +28,16 @@ class Placement:
         self._home = home
         self._forest = Forest(home)
         self._indexed = self._follow_site_index(site_index) if site_index else {}
-        self.set_aside = [u for u in evidence.set_aside if u != home and u not in self._indexed]
+        self._set_aside = [u for u in evidence.set_aside if u != home and u not in self._indexed]
         self._pages = dict.fromkeys(evidence.pages)
-        for url in self.set_aside:
+        for url in self._set_aside:
             del self._pages[url]
         self._folders = Folders(self._pages, home, evidence.listings)
         self._claims = Claims(evidence, self._folders, home)
         self._titles = Titles(evidence, self._claims, self._folders)
         firsts = (crumb.url for page in evidence.pages.values() for crumb in page.breadcrumbs[:1])
         self._trail_starts = Counter(map(evidence.resolve, filter(None, firsts)))
-        # A closed group is often a link to its first page, under the group's name.
-        self._closed = {
-            GroupLabel(head.title, head.url)
-            for menu in self._claims.menus
-            for head, children in menu.branches
-            if head
-            and head.is_label
-            and children
-            and MenuEntry(head.title, head.url) not in children
-        }
+        self._closed = self._claims.closed_groups()
 
     @property
     def is_home_a_feed(self) -> bool:
@@ -51,8 +45,8 @@ class Placement:
         listed = self._listed(self._home).pages
         return 2 * sum(url in self._claims.posts for url in listed) > len(listed)
 
-    def tree(self) -> list[OutlineNode]:
-        """Every page but those set aside."""
+    def tree(self) -> tuple[list[OutlineNode], list[OutlineNode]]:
+        """The site's pages, and those that the build set aside."""
         claims, posts = self._claims.weighed(), self._claims.posts
         self._follow(claim for claim in claims if claim.weight >= SURE)
         areas = {menu: self._area(menu) for menu in self._claims.sidebars}
@@ -68,9 +62,9 @@ class Placement:
         self._folders.place_rest(self._forest, posts)
         fronts |= self._folders.fronts(self._forest)
         pages = sorted(self._pages, key=posts.__contains__)
-        return self._forest.freeze(
-            pages, self._orders(), fronts, self._titles.namer(self._home, self._site_name)
-        )
+        node = self._titles.namer(self._home, self._site_name)
+        nodes = self._forest.freeze(pages, self._orders(), fronts, node)
+        return nodes, [node(url, ()) for url in self._set_aside]
 
     def _follow_site_index(self, index: LlmsTxt) -> dict[str, Key]:
         """Returns the pages that it lists, in order, each with its section."""
@@ -105,11 +99,9 @@ class Placement:
             return next((section for section in sections if section != ROOT), self._key(head))
         # The start page may also be the front page of the first group.
         is_named = not (is_generic(head.title) or head.title in self._site_name)
-        return (
-            GroupLabel(head.title, head.url)
-            if head.url == self._home and is_named
-            else self._key(head)
-        )
+        if head.url == self._home and is_named:
+            return GroupLabel(head.title, head.url)
+        return self._key(head)
 
     def _owner(self, hub: str | None) -> str | None:
         """The contents page of the whole site is not the parent of what it lists."""
@@ -120,8 +112,8 @@ class Placement:
 
     def _is_root(self, url: str) -> bool:
         """Whether it is the start page, or a page beside it that leads to most of the site."""
-        pages = len(self._pages)
-        is_broad = 2 * len(self._listed(url).pages) > pages or self._trail_starts[url] > 0.8 * pages
+        lists_most = 2 * len(self._listed(url).pages) > len(self._pages)
+        is_broad = lists_most or self._trail_starts[url] > ROOT_CRUMB_SHARE * len(self._pages)
         return url == self._home or (is_broad and self._folders.is_top(self._folders.reach(url)))
 
     def _area(self, menu: SiteMenu) -> Key:
@@ -237,11 +229,8 @@ class Placement:
         for menu in claims.menus:
             for branch in menu.branches:
                 yield [key for key in self._keys(branch.children) if key not in loose]
-        hubs = [url for url in self._evidence.listings if url != self._home]
-        for hub in sorted(
-            filter(self._is_group, hubs), key=lambda url: -len(self._listed(url).pages)
-        ):
-            yield self._within(hub)
+        hubs = filter(self._is_group, self._evidence.listings)
+        yield from sorted(map(self._within, hubs), key=len, reverse=True)
         yield [url for url in offered if self._is_group(url)]
 
     def _within(self, hub: str) -> list[str]:

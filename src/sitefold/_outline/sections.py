@@ -1,6 +1,7 @@
 """The top level of an outline: the configured sections, then the site's, then its lists."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 from urllib.parse import unquote
@@ -56,13 +57,35 @@ def is_group(node: OutlineNode) -> bool:
 def under_headings(nodes: Sequence[OutlineNode], first: str, middle: str) -> list[OutlineNode]:
     """Siblings as groups alone: the pages between the groups get headings that claim nothing.
 
-    The longest run of such pages, short runs and a few lone pages keep their place. The others
-    join the nearest plain heading, because no heading may come twice.
+    No heading may come twice. So three runs of such pages get plain ones, short runs and a few
+    lone pages go by their titles, and the others join the nearest plain heading.
     """
+    groups, runs, room = _groups_and_runs(nodes)
+    plain = _plain_headings(runs, first, middle)
+    others = [place for place, run in enumerate(runs) if run and place not in plain]
+    lone = set(islice((place for place in others if len(runs[place]) == 1), room))
+    listed = {n: ", ".join(page.title for page in runs[n]) for n in others if len(runs[n]) > 1}
+    titles = plain | {n: title for n, title in listed.items() if len(title) <= _LONGEST_LIST}
+    headed: dict[int, list[OutlineNode]] = defaultdict(list)
+    for place, run in enumerate(runs):
+        stays = place in titles or place in lone
+        headed[place if stays else min(sorted(plain), key=lambda n: abs(n - place))] += run
+    result = []
+    for place in range(len(runs)):
+        if pages := headed.get(place):
+            result += pages if place in lone else [OutlineNode(titles[place], None, tuple(pages))]
+        result += groups[place : place + 1]
+    return result
+
+
+def _groups_and_runs(
+    nodes: Sequence[OutlineNode],
+) -> tuple[list[OutlineNode], list[list[OutlineNode]], int]:
+    """The groups, the pages before each and after the last, and the room left for lone pages."""
     real = sum(map(is_group, nodes))
     room = max(1, (real + 1) // GROUPS_PER_LONE_PAGE) if real else 0
+    groups: list[OutlineNode] = []
     runs: list[list[OutlineNode]] = [[]]
-    groups = []
     for node in nodes:
         # A heading that the site itself puts over a single page stays while there is room.
         is_lone = bool(node.children) and not is_group(node) and room > 0
@@ -72,27 +95,19 @@ def under_headings(nodes: Sequence[OutlineNode], first: str, middle: str) -> lis
             runs.append([])
         else:
             runs[-1].append(node)
-    last = len(groups)
-    inner = sorted((n for n in range(1, last) if runs[n]), key=lambda n: -len(runs[n]))
-    titles = {last: "Other pages", 0: first}
-    if inner and len(runs[inner[0]]) > 1:
-        titles |= {inner.pop(0): middle, 0: first or OVERVIEW}
-    plain = sorted(titles)
-    lone = set(islice((n for n in inner if len(runs[n]) == 1), room))
-    named = {n: ", ".join(page.title for page in runs[n][:_LONGEST_LIST]) for n in inner}
-    titles |= {n: name for n, name in named.items() if runs[n][1:] and len(name) <= _LONGEST_LIST}
-    headed: dict[int, list[OutlineNode]] = {place: [] for place in titles}
-    for place, run in enumerate(runs):
-        if place not in lone:
-            headed[place if place in titles else min(plain, key=lambda n: abs(n - place))] += run
-    result = []
-    for place, run in enumerate(runs):
-        if place in lone:
-            result += run
-        elif pages := headed.get(place):
-            result.append(OutlineNode(titles[place], None, tuple(pages)))
-        result += groups[place : place + 1]
-    return result
+    return groups, runs, room
+
+
+def _plain_headings(runs: list[list[OutlineNode]], first: str, middle: str) -> dict[int, str]:
+    """For the first run of pages, the last, and the longest between them."""
+    last = len(runs) - 1
+    places = [n for n, run in enumerate(runs) if len(run) > (0 if n in (0, last) else 1)] or [last]
+    titles = {places[-1]: "Other pages"}
+    if places[0] != last or last == 0:
+        titles[places[0]] = first
+    if between := places[1:-1]:
+        titles |= {max(between, key=lambda n: len(runs[n])): middle, places[0]: first or OVERVIEW}
+    return titles
 
 
 def _tidy(nodes: Sequence[OutlineNode], above: str) -> list[OutlineNode]:
@@ -120,13 +135,12 @@ def _same_names_joined(nodes: Sequence[OutlineNode]) -> list[OutlineNode]:
     for place, node in enumerate(nodes):
         if node.children:
             hosts.setdefault(name_key(node.title), place)
-    joined = dict(enumerate(nodes))
+    parts: dict[int, list[OutlineNode]] = defaultdict(list)
     for place, node in enumerate(nodes if hosts else ()):
-        if (at := hosts.get(name_key(node.title), place)) != place:
-            host, guest = joined[at], joined.pop(place)
-            parts = (_opened(guest), host.children)[:: 1 if place < at else -1]
-            joined[at] = replace(host, children=(*parts[0], *parts[1]))
-    return list(joined.values())
+        at = hosts.get(name_key(node.title), place)
+        parts[at] += node.children if at == place else _opened(node)
+    kept = ((nodes[place], parts[place]) for place in sorted(parts))
+    return [replace(node, children=tuple(own)) if own else node for node, own in kept] or [*nodes]
 
 
 def front_of(group: OutlineNode) -> list[OutlineNode]:

@@ -1,6 +1,6 @@
 """What the outline calls a group of pages, and a page whose own title does not tell it apart."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -29,14 +29,15 @@ class Titles:
         self._has_areas = len(claims.sidebars) > 1
         self._tabs = claims.tabs
         self._heads: dict[str, str] = {}
-        self._labels: dict[str, dict[str, None]] = defaultdict(dict)
+        self._labels: dict[str, tuple[str, ...]] = {}
         for menu in (*claims.bars, *claims.sidebars):
             for head, children in menu.branches:
                 if head and not head.is_label:
                     self._heads.setdefault(head.url, unnumbered(head.title))
                 for entry in children:
-                    if not entry.is_label:
-                        self._labels[entry.url][unnumbered(entry.title)] = None
+                    label, known = unnumbered(entry.title), self._labels.get(entry.url, ())
+                    if not entry.is_label and label not in known:
+                        self._labels[entry.url] = (*known, label)
 
     def of_area(self, listed: Sequence[str], shown_on: Sequence[str], folder: str) -> str:
         """The name of a sidebar's pages. A tab that leads into the middle names only its page."""
@@ -68,7 +69,7 @@ class Titles:
 
     def _of_group(self, front: str, title: str) -> str:
         """A menu's word for a group, "Guide", says more than its page's title, "Introduction"."""
-        if front in self._heads:
+        if self._heads.get(front, "").lower() not in _NO_TITLE:
             return self._heads[front]
         folder = self._folders.led.get(front)
         names = (*self._labels.get(front, ()), title)

@@ -83,7 +83,11 @@ def _subgroups(node: OutlineNode, depth: int) -> list[OutlineNode]:
     sizes = [(sum(1 for _ in child.urls()), bool(child.url)) for child in node.children]
     grouped = sum(size for size, has_front in sizes if size - has_front > 1)
     loose = sum(size == 1 for size, _ in sizes)
-    if depth >= len(_FEWEST_TO_SPLIT) or grouped < max(_FEWEST_TO_SPLIT[depth], loose):
+    if (
+        len(sizes) < 2
+        or depth >= len(_FEWEST_TO_SPLIT)
+        or grouped < max(_FEWEST_TO_SPLIT[depth], loose)
+    ):
         return []
     return under_headings([*front_of(node), *node.children], "", "")
 

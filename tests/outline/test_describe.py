@@ -56,6 +56,7 @@ def test_many_names_leave_room_for_the_first_sentence_and_the_main_headings():
     ("lead", "expected"),
     [
         ("One is here. Two is there. " + "Long " * 80, "One is here. Two is there."),
+        ("A queue can retry a job, for example:", "A queue can retry a job."),
         ("jobs — run a queue", "Run a queue."),
         ("これは説明です。" + "長" * 400, "これは説明です。"),
         ("word " * 50 + "end, " + "word " * 50, "word " * 50 + "end…"),

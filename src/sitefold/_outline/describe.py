@@ -41,6 +41,9 @@ _SELF_REFERENCE = re.compile(
 # What a generator leaves when it makes a description by cutting the page's text off.
 _CUT_OFF = re.compile(r".*(?:\.{3}|…)\W?|.{150,}[^.!?。]")
 _CODE = re.compile(r":=|[;)] ?[{}]|\)\.\w+\(|\w \{ ")
+_EXAMPLE_FOLLOWS = re.compile(
+    r",? (?:for (?:example|instance)|e\.g\.?|as follows|like (?:this|so))…$"
+)
 _SAME_START = 25
 
 
@@ -165,7 +168,7 @@ def _first(
 def _line(lead: str, topics: Iterable[Topic], title: str, whole: int = SENTENCE_CHARACTERS) -> str:
     if lead.endswith((":", "：")):
         # The last sentence only leads up to a list or an example.
-        lead = "".join(sentences(lead)[:-1]) or f"{lead[:-1]}…"
+        lead = "".join(sentences(lead)[:-1]) or _EXAMPLE_FOLLOWS.sub(".", f"{lead[:-1]}…")
     if lead and lead[-1] not in STOPS:
         lead += "."
     first = SENTENCE_END.search(lead)

@@ -46,8 +46,8 @@ _HEADING = re.compile(r"^#{2,6} (\[.*\]\([^()#\s]*\)$)?", re.MULTILINE)
 _PARAGRAPH = re.compile(r"(?<=\n\n)(?![-*+] |\d+\. |!\[)[^\s#>|<].*(?:\n.+)*")
 # A line of a callout, a quotation or a list that reads as a sentence.
 _STRAY_SENTENCE = re.compile(r"^(?:[ >]|[-*] )++(\w.{20,}[.!?。])$", re.MULTILINE)
-_LIST_AFTER_COLON = re.compile(r"^(.+:)\n\n((?:[-*] .+\n*)+)", re.MULTILINE)
-_ITEM = re.compile(r"[-*] (.+)")
+_LIST_AFTER_COLON = re.compile(r"^(.+:)\n\n((?:(?:[-*]|\d+\.) .+\n*)+)", re.MULTILINE)
+_ITEM = re.compile(r"(?:[-*]|\d+\.) (.+)")
 _LINK = re.compile(r"!?\[[^\[\]]*\]\([^)\s]*\)")
 _INLINE_MARKUP = re.compile(r"\[\^\w+\]|\]\([^)\s]*\)|!?\[|[\]*`\\]")
 

@@ -254,6 +254,10 @@ def test_pages_behind_a_login_need_public(serve):
     assert not contents("public")
     publish(site.url(), "public", header=["Cookie: id=1"], public=True)
     assert "a.md" in contents("public")
+    site.routes |= {"/": hub()["/"], "/a": Reply(status=403)}
+    with pytest.raises(sitefold.BuildError, match="login has lapsed"):
+        publish(site.url(), "public", header=["Cookie: id=1"], public=True)
+    assert "a.md" in contents("public")
 
 
 @pytest.mark.parametrize(

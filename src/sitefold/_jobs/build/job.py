@@ -18,6 +18,7 @@ from sitefold._mirror.manifest import Manifest, not_public, secrecy_of
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.ledger import Ledger
+from sitefold._model.links import Login
 from sitefold._model.page import Page
 from sitefold._model.report import Report
 from sitefold._model.work import Runner
@@ -46,9 +47,8 @@ async def build_site(
     if not drops_login:
         restore(store, destination.live, manifest, clean=clean)
     context.access.robots.update({} if clean else manifest.robots)
-    was_logged_in = manifest.credentials and not clean
     untitled = Ledger((url, "") for url in store.published())
-    baseline = Baseline(untitled, manifest.login if was_logged_in else None, clean)
+    baseline = Baseline(untitled, None if clean else _last_login(context, manifest), clean)
     files = sources.folder.pages() if sources.folder else ()
     with resumable_run(context, sources.starts) as run:
         crawl = partial(_crawl, context, run, sources, files)
@@ -70,6 +70,13 @@ async def _crawl(
         if not any(url in seen for seen in (found.pages, found.failed, found.forwards)):
             found.skip(url, reason, detail)
     return found
+
+
+def _last_login(context: Context, manifest: Manifest) -> Login | None:
+    """What the site showed the last build, if that sent credentials."""
+    if context.settings.output.in_place:
+        return context.store.meta("login shown", Login)
+    return manifest.login if manifest.credentials else None
 
 
 def _public_pages(mirror: Mirror, manifest: Manifest) -> Iterator[Page]:

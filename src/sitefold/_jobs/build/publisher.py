@@ -55,6 +55,8 @@ class Publisher:
                 store.forget_previous()
                 store.put_meta("corpus", live.pages_digest(new))
                 store.put_meta("edition", (inputs, live.signature(new)))
+                if self._context.has_credentials:
+                    store.put_meta("login shown", self._login)
                 store.put_meta("options", self._context.settings.extract.options())
 
         def has_changed(url: str) -> bool:

@@ -49,7 +49,12 @@ async def test_a_link_stays_on_its_own_words(serve):
 )
 def test_a_pdf_in_a_viewer_frame_is_found(serve, frame):
     file = Reply(pdf([(24, "Valves"), (11, PROSE)]), content_type="application/pdf")
-    site = serve({"/": page("Home", f"<p>{PROSE}</p>{frame}", links=["/"]), "/a.pdf": file})
+    site = serve(
+        {
+            "/": page("Home", f"<p>Here is the manual of our valves.</p>{frame}", links=["/"]),
+            "/a.pdf": file,
+        }
+    )
     build(site.url())
     assert published(site) == {"/", "/a.pdf"}
 

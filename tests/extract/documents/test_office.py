@@ -24,6 +24,10 @@ NUMBERING = (
     '<w:num w:numId="2"><w:abstractNumId w:val="1"/><w:lvlOverride w:ilvl="0">'
     '<w:startOverride w:val="1"/></w:lvlOverride></w:num>'
 )
+FIELD = (
+    '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox>{}</w:checkBox></w:ffData>'
+    '</w:fldChar></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
+)
 
 
 def word(body, **parts):
@@ -50,6 +54,15 @@ def item(words, level=0, number=1):
             f"<w:ins>{run('5', RAISED)}</w:ins><w:del><w:r><w:delText>4</w:delText></w:r></w:del>",
             "<sup>5</sup>",
         ),
+        (run("5", '<w:position w:val="6"/>'), "<sup>5</sup>"),
+        (run("\uf06d", '<w:rFonts w:hAnsi="Symbol"/>'), "μ"),
+        ("<w:r><w:ptab/></w:r>", " "),
+        (
+            f"<w:r><w:ruby><w:rt>{run('ri')}</w:rt><w:rubyBase>{run('里')}</w:rubyBase></w:ruby></w:r>",
+            "里",
+        ),
+        (FIELD.format("<w:checked/>"), "☒"),
+        (FIELD.format('<w:default w:val="1"/><w:checked w:val="0"/>'), "☐"),
         (run(" *a* &lt;b&gt; "), " \\*a\\* \\<b> "),
     ],
 )
@@ -74,6 +87,13 @@ def test_lists_are_numbered_as_word_shows_them():
     assert word(body, numbering=NUMBERING).markdown == (
         "1. Dig\n   - i. deep\n   - ii. wide\n2. Rake\n\nLater:\n\n1. Pick\n2. Wash\n"
     )
+
+
+def test_a_title_row_stands_above_its_table():
+    rows = [["Prices", "", ""], ["Tool", "2023", "2024"], ["Hoe", "4", "5"]]
+    cells = ("".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in row) for row in rows)
+    table = f"<w:tbl><w:tr>{'</w:tr><w:tr>'.join(cells)}</w:tr></w:tbl>"
+    assert word(table).markdown.startswith("Prices\n\n| Tool | 2023 | 2024 |\n| --- |")
 
 
 def test_footnotes_are_mended_too():

@@ -96,6 +96,13 @@ def test_lists_keep_their_numbers_and_depth():
     assert "3. Dig\n4. Rake\n   - twice\n\n\\- 5 °C" in markdown(TITLE + page)
 
 
+def test_a_browser_s_lists_have_drawn_bullets_and_numbers_in_pieces():
+    numbered = text(72, 680, "1") + text(77.6, 680, ".") + text(84, 680, "Dig")
+    assert "1. Dig\n   - deep" in markdown(
+        TITLE + numbered + "90 669 4 4 re f\n" + text(100, 668, "deep")
+    )
+
+
 @pytest.mark.parametrize("is_interleaved", [False, True])
 def test_columns_are_read_one_after_the_other(is_interleaved):
     sides = [[f"{side} words of the column go on in line {n}" for n in range(9)] for side in "ab"]

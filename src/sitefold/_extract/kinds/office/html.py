@@ -8,7 +8,7 @@ import anydoc
 
 from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.sheets import Row
-from sitefold._extract.kinds.table_heads import ROWS_TO_SEE, is_head
+from sitefold._extract.kinds.table_heads import ROWS_TO_SEE, count_titles, is_head
 
 _ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl"}
 _ROMAN |= {10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
@@ -88,14 +88,18 @@ class _Writer:
         grid = table.grid
         texts = [list(map(_cell_text, row)) for row in grid[:ROWS_TO_SEE]]
         if table.kind == "layout" or not texts:
-            return "".join(self.blocks(s.cell.blocks) for row in grid for s in row if s.cell)
-        heads = table.header_rows or int(len(texts[0]) > 2 and is_head(texts[0], texts[1:]))
-        rows = []
-        for number, row in enumerate(grid):
+            return "".join(self.blocks(cell.blocks) for row in grid for cell in _cells(row))
+        titles = count_titles(texts)
+        if any(cell.row_span > 1 for row in grid[:titles] for cell in _cells(row)):
+            titles = 0
+        head, *below = texts[titles:]
+        heads = max(table.header_rows - titles, len(head) > 2 - titles and is_head(head, below))
+        html = [self.blocks(cell.blocks) for row in grid[:titles] for cell in _cells(row)]
+        html.append("<table>")
+        for number, row in enumerate(grid[titles:]):
             tag = "th" if number < heads else "td"
-            cells = (self._cell(cell, tag) for slot in row if (cell := slot.cell))
-            rows.append(f"<tr>{''.join(cells)}</tr>")
-        return f"<table>{''.join(rows)}</table>"
+            html.append(f"<tr>{''.join(self._cell(cell, tag) for cell in _cells(row))}</tr>")
+        return "".join(html) + "</table>"
 
     def _cell(self, cell: anydoc.Cell, tag: str) -> str:
         spans = {"rowspan": cell.row_span, "colspan": cell.col_span}
@@ -169,6 +173,10 @@ def _text(parts: Sequence[anydoc.Inline] | None) -> str:
         else:
             texts.append("\n" if part.kind == "line_break" else part.text or _text(part.content))
     return "".join(texts)
+
+
+def _cells(row: list[anydoc.CellSlot]) -> list[anydoc.Cell]:
+    return [cell for slot in row if (cell := slot.cell)]
 
 
 def _cell_text(slot: anydoc.CellSlot) -> str:

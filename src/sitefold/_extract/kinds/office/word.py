@@ -11,6 +11,10 @@ from sitefold._extract.kinds.office.package import Package, children, remove_all
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
 _SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_SIGNS = {"noBreakHyphen": "-", "ptab": " "}
+_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_RISE = re.compile(r"-?(?:[4-9]|[1-9]\d)")
+_LONGEST_SCRIPT = 4
 _OFF = ("0", "false", "off")
 _MONO = re.compile(r"(?i)courier|consolas|menlo|monaco|\bmono\b|lucida console|\bcode\b")
 _PAGE_NUMBER = re.compile(r"(?i)(?:\bpage\s*)?\0(?:\s*(?:of|/)\s*\0)?")
@@ -96,19 +100,41 @@ def _mend_runs(root: Element, styles: _Styles) -> bool:
 
 
 def _mend_run(run: Element, properties: _Properties) -> None:
-    script = _SCRIPTS.get(value(properties.get("vertAlign")))
-    for part in run:
-        if tag(part) == "t":
-            text = (part.text or "").translate(
-                symbol_table(value(properties.get("rFonts"), "ascii"))
-            )
-        elif tag(part) == "sym":
-            text = _symbol(value(part, "font"), value(part, "char"))
-        elif tag(part) == "noBreakHyphen":
-            text = "-"
-        else:
-            continue
-        part.tag, part.text = part.tag.removesuffix(tag(part)) + "t", marks.scripted(text, script)
+    script = _script(run, properties)
+    fonts = properties.get("rFonts")
+    symbols = symbol_table(value(fonts, "ascii") or value(fonts, "hAnsi"))
+    for part in list(run):
+        text_tag = part.tag.removesuffix(tag(part)) + "t"
+        if (box := part.find("{*}ffData/{*}checkBox")) is not None:
+            run.insert(0, tick := Element(text_tag))
+            tick.text = "☒" if _is_ticked(box) else "☐"
+        elif (text := _text_of(part, symbols)) is not None:
+            part.tag, part.text, part[:] = text_tag, marks.scripted(text, script), []
+            part.set(_SPACE, "preserve")
+
+
+def _script(run: Element, properties: _Properties) -> str | None:
+    """A few letters may also be raised or lowered by a distance, in half points."""
+    rise = value(properties.get("position"))
+    if _RISE.fullmatch(rise) and len(run.findtext("{*}t", "")) <= _LONGEST_SCRIPT:
+        return "sub" if rise.startswith("-") else "sup"
+    return _SCRIPTS.get(value(properties.get("vertAlign")))
+
+
+def _is_ticked(box: Element) -> bool:
+    states = [*box.findall("{*}checked"), *box.findall("{*}default")]
+    return bool(states) and value(states[0]) not in _OFF
+
+
+def _text_of(part: Element, symbols: dict[int, str]) -> str | None:
+    match tag(part):
+        case "t":
+            return (part.text or "").translate(symbols)
+        case "sym":
+            return _symbol(value(part, "font"), value(part, "char"))
+        case "ruby":
+            return "".join(text.text or "" for text in part.findall("{*}rubyBase//{*}t"))
+    return _SIGNS.get(tag(part))
 
 
 def _symbol(font: str, code: str) -> str:
@@ -128,7 +154,6 @@ def _mark_code(document: Element, styles: _Styles) -> None:
             typed.append(runs[0][0])
     for first in typed if len(typed) < 0.9 * count else ():
         first.text = marks.CODE + (first.text or "")
-        first.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
 
 def _follow_restarts(document: Element, numbering: Element, styles: _Styles) -> None:

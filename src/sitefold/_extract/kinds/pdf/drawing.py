@@ -31,6 +31,7 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 class Drawing:
     horizontals: list[Rule] = field(default_factory=list)
     verticals: list[Rule] = field(default_factory=list)
+    dots: list[tuple[float, float]] = field(default_factory=list)
     pictured: float = 0
     """The share of the page that pictures cover."""
     paths: int = 0
@@ -54,12 +55,18 @@ def read_drawing(page: Any, frame: Frame) -> Drawing:
             drawing.pictured += (right - left) * (bottom - top) / (frame.width * frame.height or 1)
             continue
         drawing.paths += 1
-        if min(right - left, bottom - top) <= _THICKEST_RULE:
+        if _is_dot(right - left, bottom - top):
+            drawing.dots.append(((left + right) / 2, (top + bottom) / 2))
+        elif min(right - left, bottom - top) <= _THICKEST_RULE:
             drawing.add(left, top, right, bottom)
         else:
             for stroke in _strokes(part, _matrix_of(part).multiply(matrix)):
                 drawing.add(*frame.box(stroke))
     return drawing
+
+
+def _is_dot(width: float, height: float) -> bool:
+    return 2 < width < 7 and abs(width - height) < 0.3
 
 
 def _graphics(parts: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[int, Any, Any]]:

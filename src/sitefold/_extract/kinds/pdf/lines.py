@@ -1,9 +1,10 @@
 """Words to lines, and lines to the columns in which they are read."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from sitefold._extract.kinds.pdf.model import BULLETS, Line, Word
 from sitefold._extract.kinds.pdf.right_to_left import RIGHT_TO_LEFT
@@ -16,6 +17,7 @@ _RISE = (0.08, 0.7)
 _SHORTEST_COLUMN = 7
 
 _LINE_OF_PROSE = 45
+_MOST_DOTS_IN_A_ROW = 4
 _SMALLER = 0.9
 _COMMENT = re.compile(r"#+|//+|/\*|--|;+|%+")
 _MOSTLY_MONO = 0.85
@@ -27,12 +29,28 @@ def read_lines(words: Iterable[Word]) -> list[Line]:
     main = None
     for word in words:
         if main and _continues(runs[-1][-1], main, word):
-            runs[-1].append(word)
+            _append(runs[-1], word)
             main = word if word.size > main.size else main
         else:
             word.follows_space = True
             runs.append([main := word])
     return [Line(_with_scripts(run)) for run in runs]
+
+
+def _append(words: list[Word], word: Word) -> None:
+    """Some programs draw each letter by itself. Right-to-left letters keep their own places."""
+    last = words[-1]
+    if (
+        word.follows_space
+        or _look(word) != _look(last)
+        or RIGHT_TO_LEFT.search(last.text[-1] + word.text)
+    ):
+        words.append(word)
+    else:
+        last.text, last.right = last.text + word.text, max(last.right, word.right)
+
+
+_look = attrgetter("font", "size", "y", "link", "tag")
 
 
 def _continues(last: Word, main: Word, word: Word) -> bool:
@@ -43,7 +61,7 @@ def _continues(last: Word, main: Word, word: Word) -> bool:
         return False
     gap = word.left - last.right
     if gap < -size:
-        is_backwards = RIGHT_TO_LEFT.search(last.text + word.text) is not None
+        is_backwards = RIGHT_TO_LEFT.search(last.text[-1] + word.text) is not None
         return is_backwards and last.left - word.right < _WIDE_GAP * size
     word.follows_space = word.follows_space or gap > _SPACE * size
     return gap < _WIDE_GAP * size
@@ -58,6 +76,17 @@ def _with_scripts(words: list[Word]) -> list[Word]:
         if word.size < _SMALLER * main.size and _RISE[0] < abs(rise) < _RISE[1]:
             word.tag = "sup" if rise > 0 else "sub"
     return words
+
+
+def add_bullets(lines: list[Line], dots: list[tuple[float, float]]) -> None:
+    """Browsers draw a bullet as a shape."""
+    heights = sorted(dots, key=itemgetter(1))
+    for index, line in enumerate(lines if dots else ()):
+        first = bisect_left(heights, line.y - 0.6 * line.size, key=itemgetter(1))
+        for x, y in heights[first : first + _MOST_DOTS_IN_A_ROW]:
+            if y < line.y and 0.3 < (line.left - x) / line.size < 2:
+                bullet = Word("•", x, line.left - line.size / 4, line.y, line.size)
+                lines[index] = Line([bullet, *line.words])
 
 
 def rows_of(lines: Iterable[Line]) -> list[Line]:

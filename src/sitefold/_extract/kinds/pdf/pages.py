@@ -8,7 +8,7 @@ from typing import Any
 
 from sitefold._extract.kinds.pdf.drawing import Drawing, mark_struck, read_annotations, read_drawing
 from sitefold._extract.kinds.pdf.headings import Entry
-from sitefold._extract.kinds.pdf.lines import read_lines
+from sitefold._extract.kinds.pdf.lines import add_bullets, read_lines
 from sitefold._extract.kinds.pdf.model import Line, Page, Word
 from sitefold._extract.kinds.pdf.words import Fonts, TextLayer
 from sitefold._extract.limits import enforce
@@ -34,13 +34,14 @@ def read_pages(pdf: Any) -> list[Page]:
             read_annotations(pdf, drawn, layer.frame, words)
             drawing = read_drawing(drawn, layer.frame)
         mark_struck(words, drawing.horizontals)
+        add_bullets(lines := read_lines(words), drawing.dots)
         is_garbled = len(_UNMAPPED.findall(layer.text)) > count / 4
         pages.append(
             Page(
                 index + 1,
                 layer.frame.width,
                 layer.frame.height,
-                [] if is_garbled else read_lines(words),
+                [] if is_garbled else lines,
                 [] if is_garbled else _turned_lines(turned),
                 drawing.horizontals,
                 drawing.verticals,

@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby, pairwise
 from statistics import median
 
-from sitefold._extract.kinds.pdf.model import BROKEN, BULLETS, Block, Line, Word, text_of
+from sitefold._extract.kinds.pdf.model import BROKEN, BULLETS, Block, Line, Word, letters, text_of
 from sitefold._extract.kinds.pdf.right_to_left import (
     RIGHT_TO_LEFT,
     Glyph,
@@ -122,10 +122,16 @@ class Writer:
         html = ["".join(f"<p>{self._inline(lines)}</p>" for lines in above), "<table>"]
         for number, row in enumerate(block.rows[titles:]):
             tag = "th" if has_head and not number else "td"
-            cells = [self._inline(cell, is_plain=tag == "th") for cell in row.cells[::step]]
+            cells = [self._cell(cell, is_plain=tag == "th") for cell in row.cells[::step]]
             named = f' id="page={row.page}"' if self._anchors(row.page) else ""
             html.append(f"<tr{named}>{''.join(f'<{tag}>{cell}</{tag}>' for cell in cells)}</tr>")
         return "".join(html) + "</table>"
+
+    def _cell(self, lines: Sequence[Line], *, is_plain: bool) -> str:
+        """Figures below each other must not read as one, as 1 200 would."""
+        if all(NUMBER.fullmatch(line.text) for line in lines):
+            return "<br>".join(self._inline([line], is_plain=is_plain) for line in lines)
+        return self._inline(lines, is_plain=is_plain)
 
     def _inline(self, lines: Sequence[Line], *, is_plain: bool = False) -> str:
         if RIGHT_TO_LEFT.search(text_of(lines)):
@@ -186,6 +192,9 @@ def _plain_look(word: Word) -> _Look:
 def _marked(look: _Look, words: Iterable[Word]) -> str:
     spaced = "".join([" " * word.follows_space + word.text for word in words])
     link, script, is_mono, is_bold, is_italic = look
+    if link and letters(spaced) == letters(link):
+        # An address that is written out, and that the ends of lines may have broken.
+        spaced = " " * spaced.startswith(" ") + link
     html = escape((_as_typed(spaced) if is_mono else spaced).lstrip(), quote=False)
     emphasis = ["code"] if is_mono else ["b"] * is_bold + ["i"] * is_italic
     for tag in [script] if script else emphasis:

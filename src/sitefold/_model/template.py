@@ -60,6 +60,8 @@ class Template(NamedTuple):
     """The keys of its blocks that are teasers for other pages."""
     strays: tuple[int, ...] = ()
     """The keys of the page's own blocks outside it."""
+    own_links: tuple[int, ...] = ()
+    """The keys of links beside the core that are the page's own, and no menu."""
     needs_body: bool = False
     """Whether strays or footnotes may stand outside it."""
     shared_title: str = ""

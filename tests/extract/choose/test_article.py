@@ -46,6 +46,9 @@ def test_a_widget_between_kept_blocks_goes(part):
     "ending",
     [
         "<p>A needle helps.</p>",
+        "<p>KEEP</p><div class=box><div>A needle helps.</div></div>",
+        "<div><blockquote data-alert=TIP>A needle hurts.</blockquote></div>",
+        "<p><a href=/needle.zip>The needle</a></p>",
         "<figure><img src=a.png><h2>More</h2><p>needle</p>",
         "<div class=related><h2>See also</h2><ul><li><a href=/x>needle</a></ul></div>",
         "<pre>KEEP</pre><div class=card><a href=/x><h3>Glazes</h3><p>A needle helps.</p></a></div>",
@@ -75,7 +78,7 @@ def test_parameters_keep_their_names():
 
 def test_a_reference_stays_if_kept_text_cites_it():
     notes = "<div id=r1>Fern, Ageing of clay, 2019</div><div id=r2>Oak, Damp glazes, 2020</div>"
-    text = selected(f"<p>KEEP it dry <a href=#r1>[1]</a></p><div>{notes}</div>").text
+    text = selected(f"<div><p>KEEP it dry <a href=#r1>[1]</a></div><div>{notes}</div>").text
     assert "Fern" in text
     assert "Oak" not in text
 

@@ -137,6 +137,11 @@ def test_links_beside_the_text_go_only_if_they_lead_to_pages(suffix, stays):
     assert ("Sheet 0a" in pages[0].markdown) == stays
 
 
+def test_links_in_a_box_that_the_template_lacks_stay():
+    odd = templated_page(0, after=f"<div class=more>{links('Reading', 3)}</div>")
+    assert "Reading 2" in built([odd, *map(templated_page, range(1, 8))])[0].markdown
+
+
 def test_pages_that_are_one_table_keep_it():
     rows = "<tr><th>Cone<th>Notes<tr><td>{0}<td>{1}<tr><td>{0}b<td>{2}"
     texts = ((n, paragraphs(1, 2 * n), paragraphs(1, 2 * n + 1)) for n in range(6))

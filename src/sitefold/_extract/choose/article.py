@@ -8,7 +8,9 @@ from functools import cached_property
 from itertools import compress
 
 from sitefold._extract.choose.layout import HEADINGS, Span
+from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.tally import Tally
+from sitefold._extract.choose.teasers import leads_within_site
 
 _SHARE_OF_THE_ARTICLE = 0.8
 _LEAST_DENSITY = 0.8
@@ -17,15 +19,19 @@ _SHORTEST_COPY = 40
 _LONGEST_FIELD = 60
 _UNLIKELY = 0.1
 _MOST_BLOCKS_OF_AN_ITEM = 5
+_MOST_BLOCKS_OF_A_BOX = 12
 _BOXES = frozenset({"div", "aside", "header", "article"})
 _WIDGET_TAGS = frozenset({"nav", "form", "button", "footer"})
+_START_OF_A_WORD = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
 _WIDGET_NAME = re.compile(
-    r"(?<![a-z])(?:shar(?:e|ing)|social|related|news-?letter|subscri|sign-?up|advert|promo|sponsor"
-    r"|comment|author|byline|breadcrumb|pagina|sidebar|recommend|recirc|teaser|footer|modal|popup"
-    r"|cookie|consent|postmeta|(?:ads?|cta|tags|meta|toc|nav|menu|btn|button)(?![a-z]))"
+    rf"teaser|{_START_OF_A_WORD}(?i:shar(?:e|ing)|social|related|news-?letter|subscri|sign-?up"
+    r"|advert|promo|sponsor|comment|author|byline|breadcrumb|pagina|sidebar|recommend|recirc"
+    r"|footer|modal|popup|cookie|consent|(?:post|entry|article|message).?meta"
+    r"|(?:ads?|cta|tags|toc|nav|menu)(?![a-z]))"
 )
 _SEE_ALSO = re.compile(
-    r"(?i)see also|further reading|references|siehe auch|voir aussi|véase también|関連項目|参见"
+    r"(?i)see also|further reading|references|next steps|related (?:topics|pages|information)"
+    r"|siehe auch|voir aussi|véase también|関連項目|参见"
 )
 
 
@@ -40,9 +46,9 @@ class _Part(IntEnum):
     """A box whose tag or name agrees with the classifier."""
 
 
-def article_blocks(tally: Tally, *, is_news: bool) -> Iterator[Span]:
+def article_blocks(tally: Tally, subject: Subject) -> Iterator[Span]:
     """The blocks of the article that the classifier left out, and that stay."""
-    article = _Article(tally, is_news)
+    article = _Article(tally, subject)
     for block in range(*tally.layout.span_of(article.element)):
         if not tally.flags[block] and article.keeps(block):
             yield block, block + 1
@@ -60,8 +66,8 @@ def _see_also(tally: Tally, article: int, first: int) -> Iterator[Span]:
 
 
 class _Article:
-    def __init__(self, tally: Tally, is_news: bool) -> None:
-        self._tally, self._is_news = tally, is_news
+    def __init__(self, tally: Tally, subject: Subject) -> None:
+        self._tally, self._subject = tally, subject
         self._layout = layout = tally.layout
         self.element = tally.holder(_SHARE_OF_THE_ARTICLE)
         blocks = range(layout.starts[self.element], layout.ends[self.element])
@@ -69,10 +75,21 @@ class _Article:
         self.first, self._last = kept[0], kept[-1]
         extent = sum(layout.sizes[self.first : self._last + 1])
         self._is_dense = tally.kept(self.element) >= _LEAST_DENSITY * extent
-        # After a story come its site's boxes, while a guide goes on with cards for its next steps.
-        self._boxes_end = blocks.stop if layout.matches("pre") and not is_news else self._last
+        self._boxes_end = self._last if subject.is_news else self._end_of_boxes(blocks.stop)
         self._said = set(compress(layout.texts, tally.flags))
         self._parts: dict[int, _Part] = {}
+
+    def _end_of_boxes(self, end: int) -> int:
+        """A guide goes on with cards. After a story come the site's boxes, but for a last one."""
+        layout = self._layout
+        if layout.matches("pre") or self._last + 1 == end:
+            return end
+        box = layout.boxes[self._last + 1]
+        while box > self.element and layout.parents[box] != self.element:
+            box = layout.parents[box]
+        follows_text = layout.parents[layout.boxes[self._last]] == self.element
+        is_last_word = follows_text and layout.ends[box] - self._last <= _MOST_BLOCKS_OF_A_BOX
+        return layout.ends[box] if is_last_word else self._last
 
     def keeps(self, block: int) -> bool:
         layout = self._layout
@@ -120,7 +137,7 @@ class _Article:
         # The id of a heading or a section is made from its words.
         has_own_id = tag not in HEADINGS and tag != "section"
         names = f"{layout.classes[element]} {has_own_id and layout.elements[element].attr('id')}"
-        return tag in _WIDGET_TAGS or _WIDGET_NAME.search(names.lower()) is not None
+        return tag in _WIDGET_TAGS or _WIDGET_NAME.search(names) is not None
 
     def _is_copy(self, block: int) -> bool:
         text = self._layout.texts[block]
@@ -136,8 +153,11 @@ class _Article:
             return True
         if layout.link_shares[block] < 0.75 or tag in ("td", "th", "dt"):
             return False
-        is_lone = tag != "li" and self._boxes_end <= block
-        return self._is_news or is_lone
+        box = layout.elements[layout.boxes[block]]
+        # A card is a link around its blocks, and so has none inside them.
+        is_last = block > self._last and block + 1 >= self._boxes_end
+        is_lone = tag != "li" and is_last and leads_within_site(box, self._subject)
+        return self._subject.is_news or is_lone
 
     def _names_an_item(self, block: int) -> bool:
         """In a small item, such as a parameter, what stands above a kept description."""

@@ -20,7 +20,7 @@ _OWN_MEDIA = "[itemprop~=associatedMedia]"
 
 def guaranteed(tally: Tally) -> Iterator[int]:
     """The elements to keep after all."""
-    for find in (_code, _tables, _figures, _posts, _references):
+    for find in (_code, _tables, _callouts, _figures, _posts, _references):
         yield from find(tally)
 
 
@@ -55,6 +55,15 @@ def _closes_content(tally: Tally, part: int) -> bool:
     return bool(holder) and 2 * (tally.kept(holder) - tally.kept(part)) > max(
         tally.size(holder) - tally.size(part), 0
     )
+
+
+def _callouts(tally: Tally) -> Iterator[int]:
+    """A warning may well stand above the text, or after its last paragraph."""
+    first, last = tally.extent
+    for callout in tally.layout.matches("blockquote[data-alert]"):
+        start, end = tally.layout.span_of(callout)
+        if first - _REACH <= end and start <= last + _REACH:
+            yield callout
 
 
 def _figures(tally: Tally) -> Iterator[int]:

@@ -55,6 +55,9 @@ class Site:
         headings = (at for at in page.having(Trait.HEADING) if counts[at] >= _FEWEST_PAGES)
         strays = _sorted(page.strays(content, repeated))
         inside = slice(content.start, content.end)
+        odd = (box for box in sketch.boxes if self._votes["has", box.name] < _FEWEST_PAGES)
+        own_links = set(page.own_links(place, odd))
+        teasers = set(page.teasers(place, is_usual=self._is_shared(place, _TEASERS)))
         return Template(
             content=content.name,
             core=core.name,
@@ -62,8 +65,9 @@ class Site:
             headings=_sorted(
                 sketch.keys[at] for at in headings if content.start <= at < content.end
             ),
-            teasers=_sorted(page.teasers(place, is_usual=self._is_shared(place, _TEASERS))),
+            teasers=_sorted(teasers - own_links),
             strays=strays,
+            own_links=_sorted(own_links),
             needs_body=bool(strays) or sketch.has_notes,
             shared_title=title,
             hidden=hidden,
@@ -127,14 +131,14 @@ class _Page:
     def __init__(self, sketch: Sketch, texts: Counter[int | None]) -> None:
         self.sketch, self._texts = sketch, texts
         self._common = max(texts[_PAGE] / 2, _MOST_COPIES + 1)
-        is_own = map(self._is_own, sketch.keys, sketch.openings, sketch.traits)
+        is_own = map(self._is_own, sketch.keys, sketch.openings, sketch.sizes, sketch.traits)
         self._own = [size * own for size, own in zip(sketch.sizes, is_own, strict=True)]
         self._running = [0, *accumulate(self._own)]
         self.has_own_text = self._running[-1] >= _LEAST_OWN_TEXT
 
-    def _is_own(self, key: int, opening: int, traits: int) -> bool:
+    def _is_own(self, key: int, opening: int, size: int, traits: int) -> bool:
         if traits & Trait.TEASER:
-            return not traits & Trait.LINK and self._texts[opening] <= 1
+            return self._texts[opening] <= 1 and (size > _SHORTEST_PROSE or not traits & Trait.LINK)
         if traits & Trait.LIKELY:
             return self._texts[key] < self._common
         return not traits & Trait.LINK and self._texts[key] <= _MOST_COPIES
@@ -193,6 +197,20 @@ class _Page:
             run = list(group)
             if is_card and all(self._own[at] <= _SHORTEST_PROSE for at in run):
                 yield from (self.sketch.keys[at] for at in run)
+
+    def own_links(self, place: _Place, odd: Iterable[Box]) -> Iterator[int]:
+        """Beside the core, links in a box that the template lacks, and cards' own words."""
+        core, content = place
+        in_odd_box = {
+            at
+            for box in odd
+            if box.start >= core.end or box.end <= core.start
+            for at in range(box.start, box.end)
+        }
+        for at in (*range(content.start, core.start), *range(core.end, content.end)):
+            is_own_card = self.sketch.traits[at] & Trait.TEASER and self._own[at] > _SHORTEST_PROSE
+            if is_own_card or (at in in_odd_box and self.sketch.traits[at] & Trait.LINK):
+                yield self.sketch.keys[at]
 
     def _end_of_text(self, core: Box) -> int:
         """Where the core's own prose ends, if it outweighs what follows."""

@@ -92,7 +92,7 @@ def _with_context(tally: Tally, subject: Subject, favor: str) -> list[bool]:
     layout = tally.layout
     spans = list(map(layout.span_of, guaranteed(tally)))
     if favor != "precision":
-        spans += article_blocks(tally, is_news=subject.is_news)
+        spans += article_blocks(tally, subject)
     kept = list(map(or_, tally.flags, layout.covered(spans)))
     keep_structure(layout, kept)
     return kept

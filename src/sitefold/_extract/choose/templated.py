@@ -165,13 +165,15 @@ class _Page:
     def boxes_of_links(self, subject: Subject) -> Iterator[Span]:
         """Beside the core, those that lead to other pages of the site."""
         layout = self._layout
+        own = self._among(self._template.own_links)
         parts = beside(layout.elements[self._core], layout.elements[self._content])
         for part in filter(None, map(layout.numbers.get, parts)):
             element = layout.elements[part]
             is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
             # One or two lines may be a title, or a field whose value is a link.
             is_long = layout.ends[part] - layout.starts[part] > 2 or len(element.select("a")) > 2
-            if is_links and is_long and not element.matches("h1, :has(h1)"):
+            is_own = any(own[layout.starts[part] : layout.ends[part]])
+            if is_links and is_long and not is_own and not element.matches("h1, :has(h1)"):
                 yield layout.span_of(part)
 
     def _link_share(self, element: int) -> float:

@@ -201,15 +201,13 @@ class _Page:
     def own_links(self, place: _Place, odd: Iterable[Box]) -> Iterator[int]:
         """Beside the core, links in a box that the template lacks, and cards' own words."""
         core, content = place
-        in_odd_box = {
-            at
-            for box in odd
-            if box.start >= core.end or box.end <= core.start
-            for at in range(box.start, box.end)
-        }
+        is_odd = [False] * len(self._own)
+        for _, start, end in odd:
+            if start >= core.end or end <= core.start:
+                is_odd[start:end] = [True] * (end - start)
         for at in (*range(content.start, core.start), *range(core.end, content.end)):
             is_own_card = self.sketch.traits[at] & Trait.TEASER and self._own[at] > _SHORTEST_PROSE
-            if is_own_card or (at in in_odd_box and self.sketch.traits[at] & Trait.LINK):
+            if is_own_card or (is_odd[at] and self.sketch.traits[at] & Trait.LINK):
                 yield self.sketch.keys[at]
 
     def _end_of_text(self, core: Box) -> int:

@@ -24,8 +24,7 @@ def normalise_emphasis(root: Element) -> None:
     if root.select_one(f"{_EMPHASIS}, sup, sub") is None:
         return
     root.strip_tags(_REDUNDANT)
-    for element in root.select(_EMPHASIS):
-        _free_from_wrappers(element, root)
+    _unwrap_holders(root)
     for element in root.select(_EMPHASIS):
         before = element.previous_sibling
         if isinstance(before, Element) and before.tag == element.tag:
@@ -42,12 +41,17 @@ def normalise_emphasis(root: Element) -> None:
             _free_edge(element, at_end=True)
 
 
-def _free_from_wrappers(element: Element, root: Element) -> None:
+def _unwrap_holders(root: Element) -> None:
     """A tag that Markdown does not write would hide what touches the delimiters."""
-    while (parent := parent_of(element)) and parent != root and parent.tag not in _WRITTEN:
-        if parent.tag.startswith("_") or parent.select_one(ANY_BLOCK):
-            return
-        parent.unwrap()
+    holders = list(dict.fromkeys(map(parent_of, root.select(_EMPHASIS))))
+    seen = {root}
+    for holder in holders:
+        if holder is None or holder in seen or holder.tag in _WRITTEN or holder.tag[0] == "_":
+            continue
+        seen.add(holder)
+        if holder.select_one(ANY_BLOCK) is None:
+            holders.append(parent_of(holder))
+            holder.unwrap()
 
 
 def _is_italic_code(element: Element) -> bool:

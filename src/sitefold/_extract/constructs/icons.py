@@ -55,15 +55,15 @@ def name_icons(region: Region) -> None:
 def _sign_features(region: Region) -> None:
     """Ticks alone are only bullets. Beside crosses, they say what a plan or a product has."""
     signs = {icon: sign for icon in region.select(_IN_ROWS) if (sign := _drawn(icon))}
-    rows = {icon: row for icon in signs if (row := icon.closest("li, p, div")) is not None}
-    marked = [
-        icon
-        for icon, row in rows.items()
-        if len(text_of(icon)) < len(text_of(row)) < _LONGEST_FEATURE
-    ]
-    has_ticks = any(signs[icon] == "✓" for icon in marked)
+    icons = {icon.closest("li, p, div"): icon for icon in reversed(signs)}
+    rows = {
+        icon: row
+        for row, icon in icons.items()
+        if row is not None and len(text_of(icon)) < len(text_of(row)) < _LONGEST_FEATURE
+    }
+    has_ticks = any(signs[icon] == "✓" for icon in rows)
     # Without a tick in sight, a cross outside a list closes a box.
-    marked = [icon for icon in marked if has_ticks or rows[icon].tag == "li"]
+    marked = [icon for icon, row in rows.items() if has_ticks or row.tag == "li"]
     if any(signs[icon] == "✗" for icon in marked):
         for icon in marked:
             icon.replace_with(Text(f" {signs[icon]} "))

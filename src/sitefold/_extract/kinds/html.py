@@ -32,6 +32,7 @@ from sitefold._model.template import NO_TEMPLATE
 # With fewer, a page is only a viewer, and stands for the file that it shows.
 _WORDS_AROUND_A_FRAME = 15
 _LONGEST_EXCERPT = 200
+_MOST_PASSAGES_COMPARED = 200
 _FEWEST_MISSED_WORDS = 50
 
 
@@ -82,7 +83,7 @@ def extract_html(
         root = _as_plain_text(root)
     inventory = take_inventory(root)
     text = to_text(root)
-    unseen = [part.text for part in content.hidden if part.is_prose and part.text not in text]
+    unseen = _unseen_prose(content, text)
     unseen_key = crc32(" ".join(unseen).encode(errors="replace"))
     unseen = [] if unseen_key == options.template.hidden else unseen
     markdown, places = placed_markdown(root, inventory)
@@ -126,6 +127,14 @@ def extract_html(
         else b"",
         dropped=_dropped(content) if options.explain else _excerpts(content),
     )
+
+
+def _unseen_prose(content: Content, shown: str) -> list[str]:
+    """The hidden passages that are no copy of what the page shows."""
+    passages = [part.text for part in content.hidden if part.is_prose]
+    if len(passages) > _MOST_PASSAGES_COMPARED:
+        return passages
+    return [passage for passage in passages if passage not in shown]
 
 
 def _packed_sketch(content: Content, title: str, hidden: int) -> bytes:

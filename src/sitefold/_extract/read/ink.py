@@ -18,6 +18,7 @@ _PAINT = re.compile(
     r"|color-scheme:[\w\s]*dark)",
     re.IGNORECASE,
 )
+_CLASS = re.compile(r"\.([\w-]+)")
 _CLASS_RULE = re.compile(r"(?:^|[{}])\s*[a-z]*(\.[A-Za-z_][\w-]*)\s*\Z")
 _SUBJECT = re.compile(r"([.#]?[\w-]++|\*)(?:\[[^\]]*+\])*+(?::[^\s,]*+)?\s*+(?:,|\Z)")
 _PERHAPS_WHITE = "[style*=color]:is([style*='#f' i], [style*=white i], [style*='(25'])"
@@ -34,15 +35,12 @@ def white_on_white(region: Region, css: str) -> list[Element]:
     if _UNKNOWN_PAINT.search(css):
         return list(filter(_is_on_inline_white, filter(_is_bare, whites)))
     # A class that the page's own rules do not explain is styled by a script, if at all.
-    whites = [one for one in whites if _is_explained(one, css)]
+    known = set(_CLASS.findall(css)) if whites else set()
+    whites = [one for one in whites if known.issuperset(attribute(one, "class").split())]
     if classes := _white_classes(css, region):
         whites += region.root.select(classes)
     painted = _painted_names(css) if whites else set()
     return [one for one in whites if _is_bare(one) and not _is_on_paint(one, painted)]
-
-
-def _is_explained(element: Element, css: str) -> bool:
-    return all(f".{name}" in css for name in attribute(element, "class").split())
 
 
 def _is_bare(element: Element) -> bool:

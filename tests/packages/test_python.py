@@ -52,6 +52,9 @@ DOCUMENTED = "def f(): 'Heats.'"
         {"__init__.py": "from ._a import *", "_a.py": "from ._b import *", "_b.py": DOCUMENTED},
         {"__init__.py": DOCUMENTED, "__init__.pyi": "def f() -> int: ..."},
         {"__init__.py": "def g(): 'Heats.'\nf = g"},
+        {"__init__.py": "def g(): 'Heats.'\ndef f(): ...\nf.__doc__ = g.__doc__"},
+        {"__init__.py": "def g(): 'Heats.'\n@functools.wraps(g)\ndef f(): ..."},
+        {"__init__.py": "f = property(g, doc='Heats.')"},
         {"__init__.py": "#: Heats.\nf = 3"},
         {"__init__.py": "from .f import f", "f.py": DOCUMENTED},
         {"__init__.py": f"if TYPE_CHECKING:\n def f(): ...\nelse:\n {DOCUMENTED}"},
@@ -103,6 +106,12 @@ def test_a_definition_is_written_once_and_every_name_leads_to_it():
     assert text.count("Opens the door.") == text.count("Heats.") == 1
     assert names["kiln.ovens.Gas.open"] == ["api/kiln.Oven#kiln.Oven.open"]
     assert names["kiln.Gas.fire"] == ["api/kiln.Gas#kiln.Gas.fire", "api/kiln.Oven#kiln.Oven.fire"]
+
+
+def test_an_override_has_the_docstring_of_a_private_base():
+    code = "class _Box:\n def shut(self): 'Closes.'\nclass Oven(_Box):\n def shut(self, now): ..."
+    (page,) = Reference(api_of({"__init__.py": code})).pages()
+    assert page.markdown.endswith("def shut(now)\n```\n\nCloses.\n\n")
 
 
 def test_circles_end_and_a_broken_file_is_named():

@@ -82,9 +82,13 @@ class PythonReader:
             classes = [form for form in forms if isinstance(form, griffe.Class)]
             constructors = self._fill_class(symbol, classes) if classes else []
             symbol.signature = signature(classes or forms, constructors)
-            texts = docstring(forms) or self._compiled.of(forms[0]), docstring(constructors)
+            texts = self._docstring(forms), docstring(constructors)
             symbol.doc = "\n\n".join(docstring_markdown(text) for text in texts if text)
         return self._symbols[key]
+
+    def _docstring(self, forms: Sequence[Form]) -> str:
+        lent = (docstring(self.source.lender(form)) for form in forms)
+        return docstring(forms) or next(filter(None, lent), "") or self._compiled.of(forms[0])
 
     def _fill_class(self, symbol: Symbol, classes: list[griffe.Class]) -> list[Form]:
         """Returns its constructor's forms."""

@@ -6,9 +6,11 @@ kept, since the signature is often in one and the docstring in another.
 
 import ast
 import logging
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.util import decode_source
 from itertools import takewhile
 from pathlib import Path
@@ -20,6 +22,8 @@ Form = griffe.Object
 Binding = griffe.Object | griffe.Alias
 
 _UNPARSABLE = (OSError, SyntaxError, ValueError, LookupError, RecursionError, griffe.GriffeError)
+_COPIED_DOCSTRING = re.compile(r"^ *(\w+)\.__doc__ = ([\w.]+)\.__doc__$", re.MULTILINE)
+_COPYING_DECORATOR = re.compile(r"(?:\w+\.)*(?:wraps|doc|\w*copy_?doc\w*)\(([\w.]+)\)")
 
 logging.getLogger("griffe").setLevel(logging.CRITICAL)
 
@@ -38,8 +42,9 @@ class _Recorder(griffe.Extension):
         if obj.is_attribute and obj.lineno and not obj.docstring:
             # Sphinx documents a variable with "#:" comments above it.
             above = (self.lines[number].strip() for number in range(obj.lineno - 2, -1, -1))
-            if comment := [line[3:] for line in takewhile(_is_doc_comment, above)]:
-                obj.docstring = griffe.Docstring("\n".join(reversed(comment)))
+            comment = [line[3:] for line in takewhile(_is_doc_comment, above)]
+            if text := "\n".join(reversed(comment)) or _doc_argument(vars(obj)["value"]):
+                obj.docstring = griffe.Docstring(text)
         if obj.parent and not obj.is_module:
             self.scopes[obj.parent].setdefault(obj.name, []).append(obj)
 
@@ -62,6 +67,7 @@ class PythonSource:
         self._found: dict[tuple[str, str], list[Form]] = {}
         self._names: dict[str, dict[str, None]] = {}
         self._stars: dict[str, list[str]] = {}
+        self._copied: dict[tuple[Form, str], str] = {}
         self.restated = self._recorder.restated
         self.unread: list[Path] = []
 
@@ -141,7 +147,7 @@ class PythonSource:
             self._found[key] = [form for form in named if not form.is_attribute]
         return self._found[key] or [bound]
 
-    def named_by(self, expression: griffe.Expr, user: Form) -> list[Form]:
+    def named_by(self, expression: griffe.Expr | str, user: Form) -> list[Form]:
         """What a base class or an assigned name stands for, in the scope of the one who uses it."""
         head, *rest = str(expression).partition("[")[0].split(".")
         scopes = self._recorder.scopes
@@ -150,6 +156,13 @@ class PythonSource:
         imports = (b for b in scopes[scope].get(head, ()) if isinstance(b, griffe.Alias))
         start = next((alias.target_path for alias in imports), f"{scope.path}.{head}")
         return self.find(".".join([start, *rest]))
+
+    def lender(self, form: Form) -> list[Form]:
+        """Whose docstring it takes, by `f.__doc__ = g.__doc__` or a decorator such as wraps."""
+        calls = (str(decorator.value) for decorator in getattr(form, "decorators", ()))
+        named = [found[1] for found in map(_COPYING_DECORATOR.match, calls) if found]
+        named += filter(None, [self._copied.get((form.module, form.name))])
+        return self.named_by(named[0], form) if named else []
 
     def _starred(self, path: str) -> list[str]:
         if path not in self._stars:
@@ -177,14 +190,26 @@ class PythonSource:
             with warnings.catch_warnings(action="ignore"):
                 code = decode_source(file.read_bytes())
                 self._recorder.lines = code.split("\n")
-                return griffe.visit(name, file, code, extensions=self._extensions, parent=parent)
+                module = griffe.visit(name, file, code, extensions=self._extensions, parent=parent)
         except _UNPARSABLE:
             self.unread.append(file)
             return None
+        copies = _COPIED_DOCSTRING.findall(code) if ".__doc__ = " in code else ()
+        self._copied.update(((module, borrower), lender) for borrower, lender in copies)
+        return module
 
 
 def is_in_stub(bound: Binding) -> bool:
     return bound.parent is not None and str(bound.parent.module.filepath).endswith(".pyi")
+
+
+def _doc_argument(value: object) -> str:
+    """As in `size = property(get_size, doc="...")`."""
+    for argument in value.arguments if isinstance(value, griffe.ExprCall) else ():
+        if isinstance(argument, griffe.ExprKeyword) and argument.name == "doc":
+            with suppress(ValueError, SyntaxError):
+                return str(ast.literal_eval(str(argument.value)) or "")
+    return ""
 
 
 def _is_doc_comment(line: str) -> bool:

@@ -47,9 +47,11 @@ class Reference:
                 self._place(member, _Place(url, f"{name}.{key}"))
         subjects.sort(key=lambda s: (self._homes[s[1].url].is_internal, len(s[0].lineage)))
         for owner, (url, name) in subjects:
-            for key, members in owner.all_members.items():
-                for member in members:
-                    self._place(member, _Place(url, f"{name}.{key}"))
+            for key, (member, *overridden) in owner.all_members.items():
+                self._place(member, _Place(url, f"{name}.{key}"))
+                # The words of a private base have no other place than under the override.
+                if overridden and overridden[0] not in self._places:
+                    member.doc = overridden[0].doc
 
     @property
     def size(self) -> int:
@@ -76,7 +78,7 @@ class Reference:
             note(name, symbol)
         for name, symbol in dict.fromkeys(exported):
             for key, members in symbol.all_members.items():
-                for member in members:
+                for member in members[: 1 if members[0].doc else None]:
                     note(f"{name}.{key}", member)
         for module in filter(lambda module: module.doc, self._api.modules):
             found.setdefault(module.name, [self._url(module, module.name)])

@@ -145,6 +145,14 @@ def test_a_row_that_says_something_new_on_each_page_stays(edge):
         assert " ".join(part.partition(")")[0] for part in edge(n).split("(")[1:]) in found
 
 
+def test_rows_that_count_on_from_the_foot_of_a_page_to_the_next_head_stay():
+    def entry(y, n):
+        return text(72, y, f"Plot {'abcdef'[n]}") + text(400, y, 86 + n)
+
+    found = markdown(*(entry(740, n) + body(n) + entry(70, n + 1) for n in (0, 2, 4)))
+    assert all(f"Plot {letter} {number}" in found for number, letter in enumerate("abcdef", 86))
+
+
 ACCOUNTS = [
     ("Item", "2023", "2024"),
     ("Income", "9,100", "9,900"),

@@ -2,13 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
+from sitefold._extract.kinds.pdf.aligned_tables import aligned_tables
 from sitefold._extract.kinds.pdf.headings import Entry, Flow, looks_like_heading, mark_outlined
-from sitefold._extract.kinds.pdf.lines import columns_of, is_code, rows_of
-from sitefold._extract.kinds.pdf.model import BROKEN, BULLETS, Block, Line, Page, TableRow, text_of
-from sitefold._extract.kinds.pdf.tables import CONTENTS_ENTRY, MARKER, aligned_tables
+from sitefold._extract.kinds.pdf.lines import (
+    columns_of,
+    ends_in_number,
+    has_leaders,
+    is_code,
+    rows_of,
+)
+from sitefold._extract.kinds.pdf.model import (
+    BROKEN,
+    BULLETS,
+    MARKER,
+    Block,
+    Line,
+    Page,
+    TableRow,
+    text_of,
+)
 
 _SENTENCE_END = re.compile(r"[.:;!?。][)\"”’]?$")
 _CHAPTER_LABEL = re.compile(r"(?i)(?:chapter|appendix|part|kapitel|chapitre|capítulo) \w+")
@@ -57,8 +73,12 @@ def _flow(column: list[Line], tables: dict[Line, Block]) -> Flow:
 
 
 def _with_aligned_tables(flow: Flow, page: int) -> Iterator[Block | list[Line]]:
+    """A table of contents stays a list of lines."""
     for part in _grouped(flow):
-        yield from [part] if isinstance(part, Block) else _grouped(aligned_tables(part, page))
+        if isinstance(part, Block) or sum(map(has_leaders, part)) > 1:
+            yield part
+        else:
+            yield from _grouped(aligned_tables(part, page))
 
 
 def _grouped(parts: Iterable[Line | Block]) -> Iterator[Block | list[Line]]:
@@ -104,32 +124,69 @@ def _marker(row: Line) -> str:
     return first.text if has_text and is_sign and MARKER.fullmatch(first.text) else ""
 
 
+class _Break(NamedTuple):
+    """What can be seen of the break between a block's last row and the next row."""
+
+    is_apart: bool
+    """By space, by size, or as an entry of the contents or a footnote."""
+    is_hyphenated: bool
+    is_full: bool
+    """The next word would not have fitted on the row."""
+    runs_on: bool
+    """The row is long and ends no sentence, and the next starts in lower case."""
+    is_indented: bool
+    changes_weight: bool
+    opens_item: bool
+    opens_code: bool
+
+
+# The first rule that applies says whether the paragraph goes on.
+_RULES: tuple[tuple[Callable[[_Break], bool], bool], ...] = (
+    (lambda it: it.is_apart, False),
+    (lambda it: it.is_hyphenated, True),
+    (lambda it: it.opens_item or it.opens_code, False),
+    (lambda it: it.changes_weight and not (it.is_full and it.runs_on), False),
+    (lambda it: it.runs_on, True),
+    (lambda it: it.is_indented, False),
+    (lambda it: it.is_full, True),
+)
+
+
 def _goes_on(block: Block, row: Line, edge: float, layout: Layout) -> bool:
-    above = block.lines[-1]
     if block.kind == "code":
         return _goes_on_with_code(block, row, layout)
-    if CONTENTS_ENTRY.search(above.text) or (row.words[0].tag == "sup" and len(row.words) > 1):
-        return False
-    if not layout.is_next(above, row) or abs(above.size - row.size) > 0.13 * above.size:
-        return False
-    first = row.words[0]
-    is_full = above.right + first.right - first.left + 2 * row.size > edge
-    is_full &= len(above.text) > _FULL_LINE / 2
-    is_open = not _SENTENCE_END.search(above.text)
+    seen = _measure(block, row, edge, layout)
+    return next((goes_on for applies, goes_on in _RULES if applies(seen)), False)
+
+
+def _measure(block: Block, row: Line, edge: float, layout: Layout) -> _Break:
+    above, first, marker = block.lines[-1], row.words[0], _marker(row)
+    is_long, is_open = len(above.text) > _FULL_LINE / 2, not _SENTENCE_END.search(above.text)
+    is_full = is_long and above.right + first.right - first.left + 2 * row.size > edge
     indent = (row.left - above.left) / row.size
-    is_hanging = len(block.lines) == 1 and (block.marker or is_open or len(above.pieces) > 1)
-    if above.text.endswith(BROKEN):
-        return True
-    if marker := _marker(row):
-        is_inner = abs(indent) < 0.5 and (len(block.lines) > 1 or not block.marker)
-        return marker not in BULLETS and is_full and is_open and is_inner
-    if is_code(row):
-        return is_full and len(above.text) > _FULL_LINE and (indent < 0.4 or bool(block.marker))
-    if above.is_bold != row.is_bold and not (is_full and is_open and row.text[0].islower()):
-        return False
-    if is_open and row.text[0].islower() and len(above.text) > _FULL_LINE / 2:
-        return True
-    return (is_full or row.size > 1.1 * layout.size) and (indent < 0.8 or bool(is_hanging))
+    is_first = len(block.lines) == 1
+    may_hang = is_first and any([block.marker, is_open, len(above.pieces) > 1])
+    # A wrapped line may happen to start with a dash, a number or a word of code.
+    may_wrap = is_full and abs(indent) < 0.5
+    is_wrapped_marker = may_wrap and is_open and not (is_first and block.marker)
+    is_wrapped_code = is_full and len(above.text) > _FULL_LINE and (indent < 0.4 or block.marker)
+    return _Break(
+        is_apart=any(
+            [
+                not layout.is_next(above, row),
+                abs(above.size - row.size) > 0.13 * above.size,
+                ends_in_number(above),
+                first.tag == "sup" and len(row.words) > 1,
+            ]
+        ),
+        is_hyphenated=above.text.endswith(BROKEN),
+        is_full=is_full or row.size > 1.1 * layout.size,
+        runs_on=is_long and is_open and row.text[0].islower(),
+        is_indented=indent > 0.8 and not may_hang,
+        changes_weight=above.is_bold != row.is_bold,
+        opens_item=marker in BULLETS or (bool(marker) and not is_wrapped_marker),
+        opens_code=is_code(row) and not is_wrapped_code,
+    )
 
 
 def _goes_on_with_code(block: Block, row: Line, layout: Layout) -> bool:
@@ -139,7 +196,7 @@ def _goes_on_with_code(block: Block, row: Line, layout: Layout) -> bool:
 
 
 def _with_chapter_labels(blocks: list[Block]) -> list[Block]:
-    """ "Chapter 3" above a title belongs to it."""
+    """A label such as "Chapter 3" above a title belongs to it."""
     for count in (1, 2):
         lines = [line for block in blocks[:count] for line in block.lines]
         is_titled = len(blocks) > count and blocks[count].kind == "heading"
@@ -155,7 +212,7 @@ def append_column(blocks: list[Block], column: list[Block], layout: Layout) -> N
     last = next(earlier, None)
     if last and column and column[0].page - last.page <= 1 + _pages_in(last):
         first = column[0]
-        if _JOINS.get((last.kind, first.kind), _never)(last, first):
+        if (is_rest := _JOINS.get((last.kind, first.kind))) and is_rest(last, first):
             _join(last, first)
             column = column[1:]
     blocks += column
@@ -204,10 +261,6 @@ def _is_same_table(last: Block, rest: Block) -> bool:
         return False
     pairs = [(a[0], b[0]) for a, b in zip(last.rows[-1].cells, first.cells, strict=True) if a and b]
     return rest.page > last.page and all(a.left < b.right and b.left < a.right for a, b in pairs)
-
-
-def _never(last: Block, rest: Block) -> bool:
-    return False
 
 
 _JOINS = {

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from sitefold._extract.kinds.pdf.lines import ends_in_number
 from sitefold._extract.kinds.pdf.model import Block, Line, letters, text_of
-from sitefold._extract.kinds.pdf.tables import CONTENTS_ENTRY
 
 _NUMBERING = re.compile(
     r"^(?:(?i:chapter|appendix|part) \w{1,8}\b|[A-Z](?=\.\d| [A-Z])|[IVX]+\b(?=[. ]))?[\d.: ]*"
@@ -74,8 +74,7 @@ def looks_like_heading(rows: list[Line], size: float) -> bool:
     text = text_of(rows)
     if len(rows) > _MOST_ROWS or sum(map(str.isalpha, text)) < 2:
         return False
-    is_contents_entry = len(rows[-1].pieces) > 1 and rows[-1].pieces[-1].text.isdecimal()
-    if is_contents_entry or CONTENTS_ENTRY.search(text) or _CALLOUT.fullmatch(text):
+    if ends_in_number(rows[-1]) or _CALLOUT.fullmatch(text):
         return False
     if rows[0].size >= _LARGER * size:
         return len(text) <= _LONGEST

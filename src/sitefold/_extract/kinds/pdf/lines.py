@@ -19,6 +19,7 @@ _SHORTEST_COLUMN = 7
 _LINE_OF_PROSE = 45
 _MOST_DOTS_IN_A_ROW = 4
 _SMALLER = 0.9
+_LEADERS = re.compile(r"(?:\. \. |\.{4} ?)(?:\d{1,4}|[ivxl]+)$")
 _COMMENT = re.compile(r"#+|//+|/\*|--|;+|%+")
 _MOSTLY_MONO = 0.85
 
@@ -148,6 +149,15 @@ def _goes_back_up(last: Line, line: Line) -> bool:
 
 def _is_running_text(line: Line) -> bool:
     return len(line.text) > _LINE_OF_PROSE or line.text.startswith(BULLETS)
+
+
+def has_leaders(row: Line) -> bool:
+    """Whether dots lead to a page's number, as in a table of contents."""
+    return _LEADERS.search(row.text) is not None
+
+
+def ends_in_number(row: Line) -> bool:
+    return has_leaders(row) or (len(row.pieces) > 1 and row.pieces[-1].text.isdecimal())
 
 
 def is_code(row: Line) -> bool:

@@ -11,6 +11,10 @@ BROKEN = "\x02"
 """Stands for a hyphen at the end of a line, which may or may not belong to the word."""
 
 BULLETS = tuple("•◦▪▫■●○‣∙·➢❖◆⧫")
+MARKER = re.compile(
+    rf"[{''.join(BULLETS)}*–—☐☒☑✓✗-]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}})[.)]|\[\w+\]"
+)
+"""What may open an item of a list."""
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 

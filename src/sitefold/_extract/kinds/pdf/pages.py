@@ -45,17 +45,19 @@ def read_pages(pdf: Any) -> list[Page]:
                 [] if is_garbled else _turned_lines(turned),
                 drawing.horizontals,
                 drawing.verticals,
-                is_scan=is_garbled or _is_scan(words, drawing),
+                is_scan=is_garbled
+                or _is_scan(words, drawing, is_cover=not index and len(pdf) > 10),
             )
         )
     fonts.mark_mono()
     return pages
 
 
-def _is_scan(words: list[Word], drawing: Drawing) -> bool:
-    """A scan may bear a stamp or a number as text. A slide or a cover has large words."""
+def _is_scan(words: list[Word], drawing: Drawing, *, is_cover: bool) -> bool:
+    """A scan may bear a stamp or a number as text. A slide has large words, and a cover a logo."""
     if not words:
-        return drawing.pictured > 0.25 or drawing.paths > _PATHS_OF_OUTLINED_TEXT
+        least = 0.5 if is_cover else 0.1
+        return drawing.pictured > least or drawing.paths > _PATHS_OF_OUTLINED_TEXT
     is_stamp = sum(len(word.text) for word in words) < _CHARACTERS_OF_A_STAMP
     return drawing.pictured > 0.7 and is_stamp and min(word.size for word in words) < 16
 

@@ -13,9 +13,9 @@ from sitefold._extract.kinds.pdf.blocks import Layout, append_column, page_block
 from sitefold._extract.kinds.pdf.headings import Entry, mark_title, settle_levels
 from sitefold._extract.kinds.pdf.lines import is_code
 from sitefold._extract.kinds.pdf.model import Block, Page, text_of
+from sitefold._extract.kinds.pdf.ruled_tables import take_ruled_tables
 from sitefold._extract.kinds.pdf.running import remove_running_rows
 from sitefold._extract.kinds.pdf.scans import MAX_SCANS, read_scans
-from sitefold._extract.kinds.pdf.tables import take_ruled_tables
 from sitefold._extract.kinds.pdf.writing import Writer
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError

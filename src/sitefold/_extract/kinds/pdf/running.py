@@ -44,7 +44,8 @@ def remove_running_rows(
             place = round(row.y if is_top else page.height - row.y)
             near = (n for n in (place, place - 1, place + 1) if (is_top, n) in bands)
             bands[is_top, next(near, place)].append(_Edge(page, row))
-    numbered = _with_numbers(list(bands.values()))
+    everywhere = {pair for band in bands.values() for edge in band for pair in _numbers(edge)}
+    numbered = [_with_numbers(band, everywhere) for band in bands.values()]
     running = [band for band in numbered if _runs(band, len(pages))]
     elsewhere = _Elsewhere(pages, titles, [edge.row for band in running for edge in band])
     gone = [edge for band in running for edge in _repeating(band, elsewhere)]
@@ -104,21 +105,27 @@ def _edge_rows(page: Page, size: float, tables: Container[Line], *, is_top: bool
     return rows[:_MOST_ROWS] if is_top else rows[-_MOST_ROWS:]
 
 
-def _with_numbers(bands: list[list[_Edge]]) -> list[list[_Edge]]:
-    """A number is the page's if it is its place in the file, or if a page nearby counts on."""
-    found = {(e.page.number, n) for band in bands for e in band for n in _numbers(e.row)}
+def _with_numbers(band: list[_Edge], everywhere: set[tuple[int, int]]) -> list[_Edge]:
+    """A number is the page's if it is its place in the file, or if a page nearby counts on.
 
-    def is_folio(page: int, number: int) -> bool:
-        return number == page or any((page + n, number + n) in found for n in (-2, -1, 1, 2))
+    Only a bare number may count on from another band, as at the foot of a chapter's first page.
+    """
+    own = {pair for edge in band for pair in _numbers(edge)}
 
-    return [
-        [_Edge(p, row, any(is_folio(p.number, n) for n in _numbers(row))) for p, row, _ in band]
-        for band in bands
-    ]
+    def is_numbered(edge: _Edge) -> bool:
+        found = everywhere if _FOLIO.fullmatch(edge.row.text) else own
+        return any(
+            number == page or any((page + n, number + n) in found for n in (-2, -1, 1, 2))
+            for page, number in _numbers(edge)
+        )
+
+    return [edge._replace(is_numbered=is_numbered(edge)) for edge in band]
 
 
-def _numbers(row: Line) -> list[int]:
-    return [_value(folio) for piece in row.pieces if (folio := _FOLIO.search(piece.text))]
+def _numbers(edge: _Edge) -> list[tuple[int, int]]:
+    """The page's place in the file, with each number that may be its printed one."""
+    folios = (_FOLIO.search(piece.text) for piece in edge.row.pieces)
+    return [(edge.page.number, _value(folio)) for folio in folios if folio]
 
 
 def _value(folio: re.Match[str]) -> int:

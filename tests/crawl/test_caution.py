@@ -114,6 +114,7 @@ ARTICLES = {
     "/law?act=Right+to+Buy": "The Right to Buy Act",
     "/coin?token=bitcoin": "Bitcoin",
     "/man?cmd=git-add": "git-add(1)",
+    "/help?cmd=add": "add",
     "/api/sets/remove": "remove",
     "/abmelden": "Wohnsitz abmelden",
 }

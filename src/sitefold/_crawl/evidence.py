@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TypeVar
 
 from sitefold._crawl.catalogue import Catalogue, Entry
-from sitefold._crawl.overlap import Overlap, OwnLine
+from sitefold._crawl.overlap import Overlap, OwnLine, has_date
 from sitefold._model.fingerprint import content_key, hashes, words_in, words_of
 from sitefold._model.urls import cited_url, origin_of
 from sitefold._software.url_kinds import UrlKind, is_narrowed, kind_of, satellite_pattern
@@ -146,7 +146,7 @@ class Evidence:
     def has_entry_facts(self) -> bool:
         """For a listing: whether it has a sentence or a number of its own."""
         numbers = {word for line in self._unframed for word in line.fields if not word.isalpha()}
-        return any(map(_has_sentence, self._unframed)) or bool(numbers - words_in(self.page.url))
+        return self.has_sentence or bool(numbers - words_in(self.page.url))
 
     @property
     def has_bare_field(self) -> bool:
@@ -175,6 +175,21 @@ class Evidence:
         words = {w for line in lines for w in line.fields if not (line.is_dated and w.isalpha())}
         images = (f for f in self._overlap.files if not any(f in t for t in self._sibling_texts))
         return any(map(_has_sentence, lines)) or bool(words - self._usual_words) or any(images)
+
+    @cached_property
+    def is_revision(self) -> bool:
+        """Whether a dated line of a history, or of a list of recent changes, led to it."""
+        source = self._catalogue.entries.get(self.page.source)
+        if source is None or not (self.parents or self.namesakes):
+            return False
+        if source.kind < UrlKind.TOOL and not self._catalogue.is_satellite(source):
+            return False
+        lines = self._texts(source.url).split("\n")
+        return any(has_date(line) for line in lines if f"({self.page.url})" in line)
+
+    @property
+    def has_sentence(self) -> bool:
+        return any(map(_has_sentence, self._unframed))
 
     @property
     def is_log(self) -> bool:

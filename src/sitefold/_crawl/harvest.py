@@ -16,6 +16,7 @@ from sitefold._model.kinds import names_a_download
 from sitefold._model.ledger import Ledger
 from sitefold._model.reasons import Reason
 from sitefold._retrieve.site_markdown.matching import pages_of
+from sitefold._software.url_kinds import UrlKind
 from sitefold._store.records import Copy
 
 
@@ -68,14 +69,20 @@ class Harvest:
         verdicts = Ledger(judge(targets, self._catalogue, self._texts, self._found.landing))
         for url, target in targets.items():
             verdict = verdicts.get(url)
-            if verdict and verdict.reason is not Reason.PUBLISHED:
-                self.count -= 1
-                continue
-            if target.pattern and not (verdict and verdict.rule == NO_RESULTS):
-                self._samples.credit(target.pattern, is_page=verdict is None)
-            for pattern in () if verdict else target.led_by:
-                self._samples.credit(pattern)
+            self.count -= verdict is not None and verdict.reason is not Reason.PUBLISHED
+            if verdict is None or self._outranks(url, verdict.original):
+                self._samples.credit(target.pattern, is_page=True)
+                for pattern in target.led_by:
+                    self._samples.credit(pattern)
+            elif verdict.reason is Reason.PUBLISHED and verdict.rule != NO_RESULTS:
+                self._samples.credit(target.pattern)
         return bool(targets)
+
+    def _outranks(self, url: str, original: str) -> bool:
+        """A page's print view may have come first, and will give way to it in the end."""
+        pages = self._found.pages
+        is_view = original in pages and pages[original].kind >= UrlKind.TOOL
+        return is_view and pages[url].kind is UrlKind.PAGE
 
     def _tells_of_a_sample(self, target: Target) -> bool:
         patterns = filter(None, (target.pattern, *target.led_by))

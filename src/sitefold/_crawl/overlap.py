@@ -31,6 +31,10 @@ _COUNTER = re.compile(
 Run = tuple[str, ...]
 
 
+def has_date(text: str) -> bool:
+    return _DATE.search(text) is not None
+
+
 class OwnLine(NamedTuple):
     """What is left of a line once the words that other pages have are taken out."""
 
@@ -88,7 +92,7 @@ class Overlap:
         for line, words in self._lines:
             if not any(is_own := self._is_own(words)):
                 continue
-            undated, dates = _DATE.subn(" ", _LINK.sub(self._without_label, line))
+            undated = _DATE.sub(" ", _LINK.sub(self._without_label, line))
             plain = set(words_of(_COUNTER.sub(" ", undated)))
             own = [
                 word if mine and word in plain else ""
@@ -98,7 +102,7 @@ class Overlap:
             yield OwnLine(
                 fields=list(filter(None, own)),
                 passage=max(passages, default=0),
-                is_dated=bool(dates or _DATE.search(line)),
+                is_dated=has_date(line),
                 links=[link[3] for link in _LINK.finditer(line)],
                 is_heading=line.startswith("#"),
             )

@@ -14,7 +14,7 @@ from sitefold._model.fingerprint import hashes, runs_of, share, words_of
 from sitefold._model.ledger import Ledger
 from sitefold._model.reasons import Reason
 from sitefold._software.indexes import GENERATED_PATH
-from sitefold._software.url_kinds import UrlKind, is_narrowed
+from sitefold._software.url_kinds import COMMIT, UrlKind, is_narrowed
 
 # What a listing or a print view says of itself, such as "Posts tagged soil", stays below this.
 _FEW_WORDS = 12
@@ -71,6 +71,12 @@ def _is_satellite(it: Evidence) -> bool:
     return _has_satellite_family(it) and not it.says_more_than_a_log
 
 
+def _is_revision(it: Evidence) -> bool:
+    """An old revision or a diff, in which no more than some words or figures were different."""
+    is_view = it.page.kind >= UrlKind.TOOL or it.is_satellite
+    return is_view and it.is_revision and it.own_share <= 0.4 and not it.has_sentence
+
+
 def _has_satellite_family(it: Evidence) -> bool:
     return bool(it.parents) and it.is_satellite
 
@@ -114,7 +120,9 @@ def _may_be_tool(it: Evidence) -> bool:
 
 
 def _may_be_satellite(it: Evidence) -> bool:
-    return _has_satellite_family(it) and (it.page.kind >= UrlKind.TOOL or it.is_log)
+    return _has_satellite_family(it) and (
+        it.page.kind >= UrlKind.TOOL or it.is_log or it.is_revision
+    )
 
 
 def _may_be_copy(it: Evidence) -> bool:
@@ -125,7 +133,7 @@ def _may_be_copy(it: Evidence) -> bool:
 
 
 def _is_generated(it: Evidence) -> bool:
-    return GENERATED_PATH.search(it.page.url) is not None
+    return bool(GENERATED_PATH.search(it.page.url) or COMMIT.search(it.page.url))
 
 
 def _names(page: Entry) -> set[str]:
@@ -138,6 +146,7 @@ RULES = (
     Rule("all-in-one", Reason.LISTING, _is_all_in_one, "it repeats other pages, such as {}"),
     Rule("view", Reason.LISTING, _is_view, "its words stand on {}"),
     Rule("satellite", Reason.LISTING, _is_satellite, "it is a history, form or view of {}"),
+    Rule("revision", Reason.LISTING, _is_revision, "it is an old revision of {}"),
     Rule("generated", Reason.PUBLISHED, _is_generated, "it is named like a generated page"),
     Rule("listing", Reason.LISTING, _is_listing, "its words stand on other pages, such as {}"),
     Rule("near-copy", Reason.PUBLISHED, _may_be_copy, "most of its words stand on {}"),

@@ -200,10 +200,16 @@ def _form_method(rules: Rules, link: Link) -> str:
 
 
 def _button(rules: Rules, link: Link) -> str:
-    names = actions.names_in(target_of(link.address).partition("?")[0])[-2:]
-    is_button = link.sign is LinkSign.TRIGGER or (
-        (link.sign is LinkSign.NOFOLLOW and any(map(actions.may_be_command, names)))
-        or (link.sign is LinkSign.CONTROL and any(map(actions.is_command, names)))
+    path = target_of(link.address).partition("?")[0]
+    names = [name.strip("_") for name in actions.names_in(path)]
+    is_button = (
+        link.sign is LinkSign.TRIGGER
+        or (
+            (link.sign is LinkSign.NOFOLLOW and any(map(actions.may_be_command, names[-2:])))
+            or (link.sign is LinkSign.CONTROL and any(map(actions.is_command, names)))
+            # A page about a command ends with its name.
+            or (link.sign is LinkSign.COMMAND and any(map(actions.is_command, names[:-1])))
+        )
     )
     is_page = link.on_manual or actions.is_static(link.address)
     return "it is a button that gives a command" if is_button and not is_page else ""

@@ -73,6 +73,7 @@ _MANUAL = (
 # The others are as often the home of a whole program, with its tools and its admin area.
 _READING = f"{_MANUAL}|support|wiki|blog|articles?"
 _BASKET = re.compile(r"(?:shopping[-_]?)?(?:cart|basket|bag)|wishlist|warenkorb|panier|carrito")
+_HELP_PAGE = re.compile(r"/(?:help|man|manual)(?:\.\w+)?\?cmd=[^&;]*$")
 _WIKI_PAGE = re.compile(r"/(?:(?:index\.php)?\?title=[^&;:%]+|doku\.php\?id=[^&;]+)$")
 _GRAPHQL = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*+(\{|query\b|fragment\b)?(?(1)|mutation)')
 _ASKING = re.compile(r"\b(?:get|list|search|query|queries|find|fetch|load|lookup|render|data)\b")
@@ -86,7 +87,7 @@ _VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I
 def action_in(url: str) -> str:
     """The evidence in a URL that it acts, even for a reader who is not logged in. Empty if none."""
     path, _, query = target_of(url).partition("?")
-    pairs = pairs_in(query) if query else []
+    pairs = pairs_in(query) if query and not _HELP_PAGE.search(url) else []
     if why := _token_in(path, [pair for pair in pairs if not _NAME.fullmatch(pair[1])]):
         return why
     if why := _command_in_query([pair for pair in pairs if not _is_phrase(pair[1])]):

@@ -137,10 +137,16 @@ KNOWN = (
     Software(
         "Redmine",
         signs="meta[name=description][content=Redmine]",
-        tools=r"/wiki/[^/?]+/(?:\d+|history|diff|edit)\b|/wiki/(?:date_index|export)|/users/\d+"
+        tools=r"/wiki/[^/?]+/(?:\d+|history|diff|edit)\b|/wiki/(?:date_index|export|new)\b|/users/\d+"
         r"|/(?:activity|search|time_entries|issues/(?:gantt|calendar|report|new))(?:[/?.]|$)"
         r"|/repository/.*(?:annotate|diff|changes)|/journals/|/watchers/|\.atom\b"
         r"|[?&](?:query_id|set_filter|sort|sort_by|jump|tab|version|per_page)=",
+    ),
+    Software(
+        "cgit",
+        generator=r"^cgit\b",
+        tools=r"^(?!.*/(?:tree|about)/).*/(?:log|commit|diff|patch|plain|blame|stats|snapshot|tag)/"
+        r"|[?&](?:id|h|s|q)=",
     ),
     Software(
         "GitHub",

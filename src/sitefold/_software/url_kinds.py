@@ -51,6 +51,7 @@ _VIEW = (
     r"|replyto\w*|quote|share|attachment\w+|layout|tmpl|skin|useskin|redirect|returnto"
 )
 _COMMAND = re.compile("action|act|a|do|op|cmd|task|template|view|tab|page|mode", re.I)
+COMMIT = re.compile(r"[/=][0-9a-f]{40}(?:[0-9a-f]{24})?(?:[/?&;]|$)")
 _END = r"(?:/index)?(?:\.\w+|/)?$"
 
 
@@ -89,6 +90,8 @@ def kind_of(url: str) -> UrlKind:
         return UrlKind.ACTION
     if GENERATED_PATH.search(url):
         return UrlKind.LISTING
+    if COMMIT.search(url):
+        return UrlKind.TOOL
     path, _, query = target_of(url).partition("?")
     path = unquote(path)
     unpaged = _PAGING_PATH.sub("/", path)
@@ -133,7 +136,7 @@ def satellite_pattern(url: str, page: str, title: int) -> str:
     # Without a word of its own, it names a page like the other, or one above it.
     if names.union(theirs).issuperset(ours) and url.count("=") <= page.count("="):
         return ""
-    same = names.union(theirs[1:])
+    same = names.union(theirs[1:] if theirs[:1] == ours[:1] else theirs)
     starred = _PART.sub(lambda part: _star_if(part[0], same), target_of(url))
     return re.sub(r"\*(?:/\*)+", "*", starred)
 

@@ -99,7 +99,8 @@ class Evidence:
     @cached_property
     def is_word_for_word(self) -> bool:
         """Whether one of its twins has every word of it, in the same order, and every image."""
-        for twin in self.twins:
+        least = self.page.fingerprint.words * 0.9
+        for twin in (twin for twin in self.twins if twin.fingerprint.words >= least):
             overlap = Overlap(self._text, self.page.url)
             overlap.cover(self._texts(twin.url))
             if not (overlap.missing or overlap.files):
@@ -129,7 +130,8 @@ class Evidence:
     @cached_property
     def fields(self) -> set[str]:
         """The distinct words of its own, without those of its URL and its template."""
-        return {word for line in self._unframed for word in line.fields} - self._usual_words
+        words = {word for line in self._unframed for word in line.fields} - words_in(self.page.url)
+        return words and words - self._usual_words
 
     @property
     def field_share(self) -> float:
@@ -234,7 +236,8 @@ class Evidence:
     @cached_property
     def _unframed(self) -> list[OwnLine]:
         """Its own lines, without what its template puts on all of its siblings."""
-        if not (self._lines and self._sibling_texts):
+        named = words_in(self.page.url)
+        if all(named.issuperset(line.fields) for line in self._lines) or not self._sibling_texts:
             return self._lines
         overlap = self._overlap
         frame = _in_most([*map(overlap.found_in, self._sibling_texts)])

@@ -22,6 +22,8 @@ _DATE = re.compile(
     rf"|(?:\d+|an?) \w+ ago)(?:(?:T|,? | at ){_TIME})?",
     re.IGNORECASE,
 )
+_MAY_HOLD_DATE = re.compile(r"\d| ago")
+_CUT_WORD = re.compile(r"\b\w++(?=…|\.\.\.)")
 _COUNTER = re.compile(
     r"\d+\W{0,3}(?:min\w* (?:to )?read|(?:comment|repl|view|post|word|article|result)\w*)"
     r"|(?:page|showing)\W+\d+(?:\W+(?:(?:of|to)\W+)?\d+){0,2}|^\W*\d\d?\W*$",
@@ -32,7 +34,7 @@ Run = tuple[str, ...]
 
 
 def has_date(text: str) -> bool:
-    return _DATE.search(text) is not None
+    return _MAY_HOLD_DATE.search(text) is not None and _DATE.search(text) is not None
 
 
 class OwnLine(NamedTuple):
@@ -92,8 +94,10 @@ class Overlap:
         for line, words in self._lines:
             if not any(is_own := self._is_own(words)):
                 continue
-            undated = _DATE.sub(" ", _LINK.sub(self._without_label, line))
-            plain = set(words_of(_COUNTER.sub(" ", undated)))
+            text = _CUT_WORD.sub(" ", _LINK.sub(self._without_label, line))
+            if _MAY_HOLD_DATE.search(text):
+                text = _COUNTER.sub(" ", _DATE.sub(" ", text))
+            plain = set(words_of(text))
             own = [
                 word if mine and word in plain else ""
                 for word, mine in zip(words, is_own, strict=True)
@@ -102,7 +106,7 @@ class Overlap:
             yield OwnLine(
                 fields=list(filter(None, own)),
                 passage=max(passages, default=0),
-                is_dated=has_date(line),
+                is_dated=has_date(_LINK.sub(r"\2", line)),
                 links=[link[3] for link in _LINK.finditer(line)],
                 is_heading=line.startswith("#"),
             )

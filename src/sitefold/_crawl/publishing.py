@@ -133,7 +133,11 @@ def _may_be_copy(it: Evidence) -> bool:
 
 
 def _is_generated(it: Evidence) -> bool:
-    return bool(GENERATED_PATH.search(it.page.url) or COMMIT.search(it.page.url))
+    return GENERATED_PATH.search(it.page.url) is not None
+
+
+def _is_commit(it: Evidence) -> bool:
+    return COMMIT.search(it.page.url) is not None
 
 
 def _names(page: Entry) -> set[str]:
@@ -141,17 +145,18 @@ def _names(page: Entry) -> set[str]:
 
 
 RULES = (
+    Rule("generated", Reason.PUBLISHED, _is_generated, "it is named like a generated page"),
     Rule("copy", Reason.DUPLICATE, _is_copy, ""),
     Rule("canonical", Reason.DUPLICATE, _agrees_with_canonical, ""),
     Rule("all-in-one", Reason.LISTING, _is_all_in_one, "it repeats other pages, such as {}"),
     Rule("view", Reason.LISTING, _is_view, "its words stand on {}"),
     Rule("satellite", Reason.LISTING, _is_satellite, "it is a history, form or view of {}"),
     Rule("revision", Reason.LISTING, _is_revision, "it is an old revision of {}"),
-    Rule("generated", Reason.PUBLISHED, _is_generated, "it is named like a generated page"),
+    Rule("commit", Reason.PUBLISHED, _is_commit, "its URL names a commit"),
     Rule("listing", Reason.LISTING, _is_listing, "its words stand on other pages, such as {}"),
-    Rule("near-copy", Reason.PUBLISHED, _may_be_copy, "most of its words stand on {}"),
+    Rule("near-copy", Reason.PUBLISHED, _may_be_copy, "most of its words stand on another page"),
     Rule("likely-listing", Reason.PUBLISHED, _may_be_listing, "it mostly shows other pages"),
-    Rule("likely-satellite", Reason.PUBLISHED, _may_be_satellite, "it may be a tool of {}"),
+    Rule("likely-satellite", Reason.PUBLISHED, _may_be_satellite, "it may be a history or a form"),
     Rule(NO_RESULTS, Reason.PUBLISHED, _has_no_results, "it is a filter that finds nothing"),
     Rule("pointer", Reason.PUBLISHED, _is_pointer, "it only links to another site"),
     Rule("likely-tool", Reason.PUBLISHED, _may_be_tool, "it is short, and named like a tool"),
@@ -203,8 +208,9 @@ def _exact_copy(it: Evidence, first: str | None) -> Verdict | None:
 def _apply_rules(it: Evidence) -> Verdict | None:
     for rule in RULES:
         if (rule.reason is Reason.DUPLICATE or not it.page.is_named) and rule.holds(it):
-            prefix = "set aside: " if rule.reason is Reason.PUBLISHED else ""
-            detail = f"{prefix}{rule.why.format(it.original)} [{rule.name}]"
+            if rule.reason is Reason.PUBLISHED:
+                return Verdict(rule.reason, f"set aside: {rule.why} [{rule.name}]", rule=rule.name)
+            detail = f"{rule.why.format(it.original)} [{rule.name}]"
             return Verdict(rule.reason, detail, it.original, rule.name)
     return None
 

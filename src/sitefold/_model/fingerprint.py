@@ -5,7 +5,6 @@ Numbers, table rows and short fields are words too.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import nsmallest
 from itertools import islice
 from struct import pack
 from typing import NamedTuple
@@ -25,6 +24,7 @@ _DATE_NAMES = (
 DATE_WORDS = frozenset(name[:length] for name in _DATE_NAMES.split() for length in (3, None))
 
 _OPENING_CHARACTERS = 8000
+_WORDS_SAMPLED = 300
 _MOST_LABELS = 300
 # Each of these is a word: a character of a script without spaces, and a symbol such as a tick.
 _ALONE = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\u2600-\u27bf\U0001f300-\U0001faff"
@@ -59,7 +59,7 @@ def fingerprint_of(markdown: str, url: str, word_count: int) -> Fingerprint:
         key=content_key(markdown, url),
         wording=crc32(wording.encode()),
         words=word_count,
-        sample=_packed(sample_of(runs_of(words))),
+        sample=_packed(sample_of(runs_of(words[:_WORDS_SAMPLED]))),
         labels=_packed(dict.fromkeys(map(label_key, labels))),
     )
 
@@ -95,7 +95,7 @@ def runs_of(words: Sequence[str]) -> set[int]:
 
 
 def sample_of(runs: Iterable[int]) -> list[int]:
-    return nsmallest(SAMPLE, runs)
+    return sorted(runs)[:SAMPLE]
 
 
 def share(part: set[int], whole: set[int]) -> float:

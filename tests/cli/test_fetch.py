@@ -105,6 +105,15 @@ def test_inspect_shows_the_verdict_the_route_and_what_was_dropped(site, output):
     assert "/x" in out.partition("Dropped")[2]
 
 
+def test_inspect_names_the_rule_for_each_link_that_a_crawl_would_leave(serve, output):
+    site = serve({"/tags/": page("Tags", links=["/a", "/notes/1/delete"])})
+    out = output("inspect", site.url("/tags/"), "--allow-private").out
+    assert " ".join(out.partition("Crawl")[2].partition("Kept")[0].split()) == (
+        f"kind listing listing put off: {site.url('/tags/')} (/tags/) "
+        f"acting-url refused: {site.url('/notes/1/delete')} (its path says delete)"
+    )
+
+
 def test_inspect_shows_the_rule_behind_a_refusal(site, output):
     out = output("inspect", site.url("/secret"), "--allow-private", code=1).out
     assert "disallowed_explicit" in out

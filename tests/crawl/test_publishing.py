@@ -169,6 +169,28 @@ def test_histories_and_forms_go_whatever_they_are_called(serve, tool, make):
     assert rule_for(report, site, tool.format("Ash")) == "[satellite]"
 
 
+def test_an_old_revision_goes_unless_it_has_a_sentence_of_its_own(serve):
+    rows = ((link(f"/wiki/{name}?v=1", "1"), "2024-05-01") for name in NAMES[:3])
+    old = each("/wiki/{name}?v=1", lambda name, n: page(name, f"{paragraph(name)}<p>Up to {n}</p>"))
+    old["/wiki/Ash?v=1"] = page("Ash", paragraph("Ash") + paragraph("withdrawn", 9))
+    logs = {
+        f"/wiki/{name}/zz": page("Log", table(row)) for name, row in zip(NAMES, rows, strict=False)
+    }
+    site = served(serve, trees("/wiki/{}", "/wiki/{}/zz") | logs | old, trees())
+    report = build(site.url())
+    assert rule_for(report, site, "/wiki/Birch?v=1") == "[revision]"
+    assert published(site) - {"/", "/menu", *trees()} == set_aside(site) == {"/wiki/Ash?v=1"}
+
+
+def test_a_file_that_an_author_wrote_in_a_folder_is_no_listing(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    for name in NAMES[:3]:
+        (docs / f"{name}.md").write_text(f"# {name}\n\n{prose(name)}")
+    entries = (f"## [{name}]({name}.md)\n\n{prose(name)}\n" for name in NAMES[:3])
+    (docs / "tags.md").write_text("# Tags\n\n" + "\n".join(entries))
+    assert build(docs).pages == 4
+
+
 def test_a_folders_index_and_a_shops_category_stay_as_pages(serve):
     priced = "".join(f"<p>{link(f'/wiki/{name}', name)} £4</p>" for name in NAMES)
     fronts = {"/wiki/": page("Trees", titles(NAMES)), "/category/trees": page("Buy", priced)}

@@ -18,6 +18,7 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.template import NO_TEMPLATE
 from sitefold._model.text import one_line
 from sitefold._model.tokens import sampled_tokens
+from sitefold._software.url_kinds import kind_of
 from sitefold._sources.arguments import is_local
 
 Rows = Iterator[tuple[str, object]]
@@ -32,7 +33,7 @@ def inspect(
     *,
     flags: PageFlags | None = None,
 ) -> None:
-    """Show the policy verdicts, the route, and what was kept and dropped.
+    """Show the policy verdicts, the route, the crawl's rules, and what was kept and dropped.
 
     Parameters
     ----------
@@ -59,6 +60,7 @@ async def _inspect_url(url: str, flags: PageFlags) -> None:
             raise
     _show("Policy", _policy_rows(retrieval.policy))
     _show("Route", _route_rows(retrieval))
+    _show("Crawl", _crawl_rows(retrieval, client.settings))
     _show_document(retrieval.document, retrieval.snapshots[-1])
     if built := _as_built(retrieval, client.settings):
         _show_document(
@@ -122,6 +124,15 @@ def _route_rows(retrieval: Retrieval) -> Rows:
         yield "sitemap", url
     yield "source hash", retrieval.provenance.source_hash
     yield "markdown hash", retrieval.provenance.markdown_hash
+
+
+def _crawl_rows(retrieval: Retrieval, settings: Settings) -> Rows:
+    """Which rule would decide about a link to the page, and about its own links within its site."""
+    from sitefold._crawl.explain import rulings
+
+    yield "kind", kind_of(retrieval.snapshots[0].url).name.lower()
+    for url, ruling in rulings(retrieval, settings):
+        yield ruling.rule, f"{ruling.step.value}: {url}" + (ruling.why and f" ({ruling.why})")
 
 
 def _kept_rows(document: Document, source: Snapshot) -> Rows:

@@ -127,7 +127,7 @@ def _left_out(report: Report) -> Iterator[str]:
             group = entry.reason, pattern
             counts[group] += 1
             examples.setdefault(group, entry)
-    if any(reason not in _NO_PAGES for reason, _ in counts):
+    if any(reason in _LEFT_OUT or reason is Reason.FRUITLESS for reason, _ in counts):
         yield "Left out:"
     for reason, (words, remedy) in _LEFT_OUT.items():
         if (reason, "") in examples:

@@ -22,8 +22,6 @@ _NOTICE = re.compile(
     r"|mantenimiento|manuten[zç]|onderhoud|обслуживан|メンテナンス|维护|점검",
     re.IGNORECASE,
 )
-# No server writes its notice as a PDF or an office file.
-_OF_PAPERS = ("sitefold.pdf", "sitefold.csv", "sitefold.epub", "anydoc")
 _LINE = re.compile(r"^(?=.*\w).*", re.MULTILINE)
 _ROW = re.compile(r"^\|(?=.*\w).*", re.MULTILINE)
 
@@ -64,7 +62,6 @@ class _Text:
         self.runs = runs_of([word for word in words if word not in named])
         self.is_short = self.words <= _WORDS_OF_A_NOTICE
         self.is_worded = self.is_short and bool(_NOTICE.search(markdown))
-        self.is_paper = copy.provenance.extractor.startswith(_OF_PAPERS)
 
 
 def changes_of(store: Store, found: Findings, titles: Mapping[str, str]) -> Iterator[Change]:
@@ -115,7 +112,7 @@ def _was_given_up(store: Store, url: str, now: _Text, titles: Mapping[str, str])
 
 
 def _compared(url: str, then: _Text, now: _Text) -> Change | None:
-    has_lost_table = now.is_paper and _has_lost_table(then.markdown, now.markdown)
+    has_lost_table = now.copy.is_paper and _has_lost_table(then.markdown, now.markdown)
     if not _is_comparable(then.copy, now.copy) or not (
         has_lost_table or _has_lost_words(then, now)
     ):
@@ -149,7 +146,8 @@ def _retitled(url: str, title: str, now: _Text) -> Change | None:
 
 
 def _has_lost_words(then: _Text, now: _Text) -> bool:
-    if now.is_paper and not now.is_worded:
+    # No server writes its notice as a PDF or an office file.
+    if now.copy.is_paper and not now.is_worded:
         return False
     # Of pages that were merged, any may stand at the far end of the new one.
     is_cut = now.copy.url != then.copy.url and len(now.markdown) > _CHARACTERS_COMPARED

@@ -99,8 +99,9 @@ class Evidence:
     @cached_property
     def is_word_for_word(self) -> bool:
         """Whether one of its twins has every word of it, in the same order, and every image."""
-        least = self.page.fingerprint.words * 0.9
-        for twin in (twin for twin in self.twins if twin.fingerprint.words >= least):
+        size = self.page.fingerprint.words
+        # A chapter does not give way to the book that holds it.
+        for twin in (one for one in self.twins if 0.9 * size <= one.fingerprint.words <= 2 * size):
             overlap = Overlap(self._text, self.page.url)
             overlap.cover(self._texts(twin.url))
             if not (overlap.missing or overlap.files):

@@ -101,7 +101,7 @@ class Findings:
     def enter(self, url: str, verdict: Verdict) -> None:
         if verdict.reason is Reason.PUBLISHED:
             self.set_aside[url] = verdict.detail
-        elif verdict.reason is Reason.DUPLICATE:
+        elif verdict.detail == verdict.original:
             self.forward(url, verdict.original, verdict.reason)
         else:
             self.skip(url, verdict.reason, verdict.detail)

@@ -24,6 +24,7 @@ class Harvest:
     def __init__(self, context: Context, scope: Scope, found: Findings, samples: Samples) -> None:
         self._settings = context.settings
         self._texts = Texts(context.store, is_final=False)
+        self._is_folder = context.is_folder
         self._scope = scope
         self._found = found
         self._samples = samples
@@ -41,7 +42,7 @@ class Harvest:
         entry = entry_of(page, pages.get(target.source), self.starts.values())
         canonical = entry.canonical and self._scope.respell(entry.canonical)
         entry = pages[url] = entry._replace(
-            is_named=url in self.starts or self._scope.keeps(url),
+            is_named=self._is_named(page),
             canonical=canonical if canonical != url else "",
             variant=variant_of(url) if self._settings.crawl.all_variants else "",
         )
@@ -88,12 +89,16 @@ class Harvest:
         patterns = filter(None, (target.pattern, *target.led_by))
         return not all(map(self._samples.is_open, patterns))
 
+    def _is_named(self, page: Copy) -> bool:
+        """No tool makes the source files in a folder: an author wrote each."""
+        is_source = self._is_folder and not (page.is_html or page.is_paper)
+        return is_source or page.url in self.starts or self._scope.keeps(page.url)
+
     def _is_ruled_out(self, page: Copy) -> bool:
         found, policy, url = self._found, self._settings.policy, page.url
-        is_named = url in self.starts or self._scope.keeps(url)
         if not page.is_html and names_a_download(url) and url not in self.starts:
             found.skip(url, Reason.UNSUPPORTED_TYPE)
-        elif page.link_notes.is_tool and not is_named:
+        elif page.link_notes.is_tool and not self._is_named(page):
             found.skip(url, Reason.LISTING, f"a tool of {page.link_notes.software} [known-tool]")
         elif page.noindex and policy.robots != "ignore":
             found.skip(url, Reason.NOINDEX)

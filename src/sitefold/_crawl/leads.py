@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.frontier import Target
-from sitefold._crawl.rules import ENDLESS, Link, Rules, Ruling, Step
+from sitefold._crawl.rules import ENDLESS, Link, Rules, Ruling, Step, links_of
 from sitefold._crawl.samples import Samples
 from sitefold._model.ledger import Ledger, Packed
-from sitefold._model.links import ACTING, LinkNotes, LinkSign
+from sitefold._model.links import LinkNotes, LinkSign
 from sitefold._model.reasons import Reason
 from sitefold._model.url_secrets import masked
 from sitefold._retrieve.policy.access import Access
@@ -15,7 +15,7 @@ from sitefold._retrieve.site_markdown.matching import pages_of
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
 
-_DONE, _PUT_OFF, _REFUSED = "", "put off", "refused"
+_SETTLED = _DONE, _PUT_OFF, _REFUSED = "", "put off", "refused"
 
 
 class Leads:
@@ -48,18 +48,11 @@ class Leads:
         source = self._rules.chains.extend(source, page)
         led_by = tuple(dict.fromkeys((*source.led_by, source.pattern))) if source.pattern else ()
         onward = Target("", source.depth + 1, page.url, "", led_by, source.chain, source.hollow)
-        signs, in_content = dict(page.link_notes.signs), set(page.link_notes.in_content)
-        for place, href in enumerate(page.links):
-            if (state := self._seen.get(href)) in (_DONE, _PUT_OFF, _REFUSED):
-                continue
-            sign = signs.get(href)
-            if state != _held_on(sign, page) and (url := self._respelled(href)):
-                # A route's label says nothing of the address that is sent.
-                sign = sign if "#" not in url or sign in ACTING else None
-                link = Link(
-                    onward._replace(url=url), page.link_notes, page, sign, place in in_content
-                )
-                self._settle(link)
+        new = (n for n, href in enumerate(page.links) if self._seen.get(href) not in _SETTLED)
+        for link in links_of(page, onward, new):
+            is_held = self._seen.get(link.url) == _held_on(link.sign, page)
+            if not is_held and (url := self._respelled(link.url)):
+                self._settle(link._replace(target=onward._replace(url=url)))
 
     def offer(self, target: Target, *, is_listed: bool = False) -> None:
         """For a URL that the site names as a page, or that one of its pages stands for."""

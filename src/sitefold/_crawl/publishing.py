@@ -25,6 +25,7 @@ _LEAST_SHARE_OF_SITE = 0.05
 _LEAST_PARTS = 3
 # A profile may be no more than a name, a role and a link to a department.
 _LINKS_ON_A_CARD = 2
+_NUMBER = re.compile(r"\d+/$")
 NO_RESULTS = "no-results"
 
 
@@ -42,10 +43,11 @@ class Rule(NamedTuple):
     reason: Reason
     holds: Callable[[Evidence], object]
     why: str
+    """Empty if links to the page are to lead to its original, which the report then names."""
 
 
 def _is_copy(it: Evidence) -> bool:
-    return bool(it.twins) and it.is_word_for_word
+    return bool(it.twins) and not it.page.is_named and it.is_word_for_word
 
 
 def _agrees_with_canonical(it: Evidence) -> bool:
@@ -54,8 +56,8 @@ def _agrees_with_canonical(it: Evidence) -> bool:
 
 def _is_view(it: Evidence) -> bool:
     """A print view, or the text in another format."""
-    is_suspect = it.page.kind >= UrlKind.TOOL or not it.page.is_html
-    return is_suspect and bool(it.twins) and _adds_only_a_label(it)
+    is_export = not it.page.is_html and any(twin.is_html for twin in it.twins)
+    return (is_export or it.page.kind >= UrlKind.TOOL) and bool(it.twins) and _adds_only_a_label(it)
 
 
 def _adds_only_a_label(it: Evidence) -> bool:
@@ -67,13 +69,17 @@ def _is_all_in_one(it: Evidence) -> bool:
     return bool(it.parts) and it.passage < _WORDS_OF_A_PARAGRAPH and it.own_share <= 0.1
 
 
+def _is_manual_as_file(it: Evidence) -> bool:
+    return not it.page.is_html and _is_all_in_one(it)
+
+
 def _is_satellite(it: Evidence) -> bool:
     return _has_satellite_family(it) and not it.says_more_than_a_log
 
 
 def _is_revision(it: Evidence) -> bool:
     """An old revision or a diff, in which no more than some words or figures were different."""
-    is_view = it.page.kind >= UrlKind.TOOL or it.is_satellite
+    is_view = it.page.kind >= UrlKind.TOOL or it.is_satellite or _extends_a_namesake(it)
     return is_view and it.is_revision and it.own_share <= 0.4 and not it.has_sentence
 
 
@@ -127,9 +133,15 @@ def _may_be_satellite(it: Evidence) -> bool:
 
 def _may_be_copy(it: Evidence) -> bool:
     """An old revision, a draft version or a teacher's edition extends its page's URL."""
-    names = _names(it.page)
-    is_view = it.canonical or it.parts or any(_names(twin) < names for twin in it.namesakes)
+    is_view = it.canonical or it.parts or _extends_a_namesake(it)
     return bool(is_view) and it.page.kind is not UrlKind.PAGING and it.own_share <= 0.4
+
+
+def _may_be_later_page(it: Evidence) -> bool:
+    """A front page that is paged as /2/ and /3/, of which little but the entries change."""
+    unnumbered = _NUMBER.sub("", it.page.url)
+    is_numbered = any(_NUMBER.sub("", twin.url) == unnumbered for twin in it.namesakes)
+    return is_numbered and bool(it.shown) and it.field_share <= 0.1 and not it.has_entry_facts
 
 
 def _is_generated(it: Evidence) -> bool:
@@ -140,6 +152,10 @@ def _is_commit(it: Evidence) -> bool:
     return COMMIT.search(it.page.url) is not None
 
 
+def _extends_a_namesake(it: Evidence) -> bool:
+    return any(_names(twin) < _names(it.page) for twin in it.namesakes)
+
+
 def _names(page: Entry) -> set[str]:
     return set(re.split(r"[/?&]", page.url.removesuffix("index.html"))) - {""}
 
@@ -148,6 +164,7 @@ RULES = (
     Rule("generated", Reason.PUBLISHED, _is_generated, "it is named like a generated page"),
     Rule("copy", Reason.DUPLICATE, _is_copy, ""),
     Rule("canonical", Reason.DUPLICATE, _agrees_with_canonical, ""),
+    Rule("file-copy", Reason.DUPLICATE, _is_manual_as_file, "pages such as {}"),
     Rule("all-in-one", Reason.LISTING, _is_all_in_one, "it repeats other pages, such as {}"),
     Rule("view", Reason.LISTING, _is_view, "its words stand on {}"),
     Rule("satellite", Reason.LISTING, _is_satellite, "it is a history, form or view of {}"),
@@ -156,6 +173,7 @@ RULES = (
     Rule("listing", Reason.LISTING, _is_listing, "its words stand on other pages, such as {}"),
     Rule("near-copy", Reason.PUBLISHED, _may_be_copy, "most of its words stand on another page"),
     Rule("likely-listing", Reason.PUBLISHED, _may_be_listing, "it mostly shows other pages"),
+    Rule("likely-paging", Reason.PUBLISHED, _may_be_later_page, "it is much like its first page"),
     Rule("likely-satellite", Reason.PUBLISHED, _may_be_satellite, "it may be a history or a form"),
     Rule(NO_RESULTS, Reason.PUBLISHED, _has_no_results, "it is a filter that finds nothing"),
     Rule("pointer", Reason.PUBLISHED, _is_pointer, "it only links to another site"),
@@ -207,10 +225,10 @@ def _exact_copy(it: Evidence, first: str | None) -> Verdict | None:
 
 def _apply_rules(it: Evidence) -> Verdict | None:
     for rule in RULES:
-        if (rule.reason is Reason.DUPLICATE or not it.page.is_named) and rule.holds(it):
+        if not (rule.why and it.page.is_named) and rule.holds(it):
             if rule.reason is Reason.PUBLISHED:
                 return Verdict(rule.reason, f"set aside: {rule.why} [{rule.name}]", rule=rule.name)
-            detail = f"{rule.why.format(it.original)} [{rule.name}]"
+            detail = f"{rule.why.format(it.original)} [{rule.name}]" if rule.why else it.original
             return Verdict(rule.reason, detail, it.original, rule.name)
     return None
 

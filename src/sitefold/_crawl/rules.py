@@ -1,9 +1,9 @@
 """Whether to request a URL: one ordered table of rules. The first that holds decides."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,7 +13,7 @@ from sitefold._crawl.frontier import Target
 from sitefold._crawl.scope import Scope
 from sitefold._model.fingerprint import label_key
 from sitefold._model.kinds import names_a_download
-from sitefold._model.links import LinkNotes, LinkSign
+from sitefold._model.links import ACTING, LinkNotes, LinkSign
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.url_secrets import secrets_in
@@ -56,16 +56,26 @@ class Link(NamedTuple):
         return satellite_pattern(self.url, page.url, label_key(page.heading)) if page else ""
 
 
+def links_of(page: Copy, onward: Target, places: Iterable[int]) -> Iterator[Link]:
+    """The page's links at these places. `onward` has what their targets share."""
+    signs, in_content = dict(page.link_notes.signs), set(page.link_notes.in_content)
+    for place in places:
+        url = page.links[place]
+        # A route's label says nothing of the address that is sent.
+        sign = signs.get(url) if "#" not in url or signs.get(url) in ACTING else None
+        yield Link(onward._replace(url=url), page.link_notes, page, sign, place in in_content)
+
+
 class Step(Enum):
-    REQUEST = auto()
-    SAMPLE = auto()
+    REQUEST = "requested"
+    SAMPLE = "sampled"
     """Request the first few of its pattern, and the rest if those give something."""
-    PUT_OFF = auto()
+    PUT_OFF = "put off"
     """The same, but only once the pages are read, to see whether it leads to any more."""
-    HOLD = auto()
+    HOLD = "held"
     """Leave it, unless another link or a sitemap shows it to be a page."""
-    REFUSE = auto()
-    FAIL = auto()
+    REFUSE = "refused"
+    FAIL = "failed"
 
 
 class Ruling(NamedTuple):

@@ -12,6 +12,8 @@ from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Validator
 from sitefold._model.template import NO_TEMPLATE, Template
 
+_READERS_OF_PAPERS = ("sitefold.pdf", "sitefold.csv", "sitefold.epub", "anydoc")
+
 
 class Visit(NamedTuple):
     """The last answer to a request for one URL."""
@@ -65,6 +67,11 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
     markdown_size: int = 0
     source_tokens: int = 0
     markdown_tokens: int = 0
+
+    @property
+    def is_paper(self) -> bool:
+        """Whether it is a PDF, an office file or the like."""
+        return self.provenance.extractor.startswith(_READERS_OF_PAPERS)
 
 
 class PageRecord(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,7 +1,7 @@
 """The manuals that an agent can search and read, as one collection."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
 from pathlib import Path
@@ -47,6 +47,10 @@ class Located(NamedTuple):
     places: list[tuple[Page, str]]
     """Pages, each with the name of the part that is meant, if not all of it is."""
     warnings: list[str]
+
+    @property
+    def page(self) -> Page:
+        return self.places[0][0]
 
 
 class Manuals:
@@ -117,21 +121,12 @@ class Manuals:
         mirrors = self.mirrors(library, pins)
         own = {label: mirrors[label] for label in pins.own if pins.is_synced and label in mirrors}
         for scope, look_up in product((own, mirrors), (_by_address, _by_name, _by_heading)):
-            found: dict[str, Located] = {}
-            for label, folder in scope.items():
-                # The others must still answer if one is gone.
-                if label.name not in found and folder.is_dir() and (hit := look_up(folder, what)):
-                    page = hit[0][0][0]
-                    found[label.name] = Located(
-                        label, hit[0], [*hit[1], *self._caveats(label, page.url, pins)]
-                    )
-                    if "://" in what and page.url == split_anchor(what)[0]:
-                        return found[label.name]
-            if len(found) > 1:
-                choices = listed(located.label for located in found.values())
-                raise UsageError(f"Several manuals have {what}. Give one as library: {choices}.")
-            if found:
-                return next(iter(found.values()))
+            # The others must still answer if one is gone.
+            present = (label for label in scope if scope[label].is_dir())
+            found = filter(None, (look_up(label, scope[label], what) for label in present))
+            if located := _only(found, what):
+                caveats = self._caveats(located.label, located.page.url, pins)
+                return located._replace(warnings=located.warnings + caveats)
         raise _not_found(what, mirrors)
 
     def _caveats(self, label: Label, url: str, pins: Pins) -> list[str]:
@@ -197,17 +192,26 @@ def _distinct(folder: Path, query: str, limit: int) -> list[Hit]:
         wanted *= 4
 
 
-_Places = tuple[list[tuple[Page, str]], list[str]]
-"""Those of a `Located`, and its warnings."""
+def _only(found: Iterable[Located], what: str) -> Located | None:
+    """That of the preferred version. A whole URL means the same in any manual."""
+    by_name: dict[str, Located] = {}
+    for located in found:
+        if "://" in what and located.page.url == split_anchor(what)[0]:
+            return located
+        by_name.setdefault(located.label.name, located)
+    if len(by_name) > 1:
+        choices = listed(located.label for located in by_name.values())
+        raise UsageError(f"Several manuals have {what}. Give one as library: {choices}.")
+    return next(iter(by_name.values()), None)
 
 
-def _by_address(folder: Path, what: str) -> _Places | None:
+def _by_address(label: Label, folder: Path, what: str) -> Located | None:
     address, anchor = split_anchor(what)
     page = _page_in(folder, address)
-    return ([(page, unquote(anchor[1:]))], []) if page else None
+    return Located(label, [(page, unquote(anchor[1:]))], []) if page else None
 
 
-def _by_name(folder: Path, what: str) -> _Places | None:
+def _by_name(label: Label, folder: Path, what: str) -> Located | None:
     if "://" in what:
         return None
     table = PublicNames(folder)
@@ -216,17 +220,18 @@ def _by_name(folder: Path, what: str) -> _Places | None:
         return None
     first, *others = names
     guessed = [] if certain else [f"Nothing is called {what}. This is {first}, which ends alike."]
-    found = filter(None, (_by_address(folder, address) for address in names[first]))
-    return [place for places, _ in found for place in places], guessed + _also(others)
+    found = filter(None, (_by_address(label, folder, address) for address in names[first]))
+    places = [place for located in found for place in located.places]
+    return Located(label, places, guessed + _also(others)) if places else None
 
 
-def _by_heading(folder: Path, what: str) -> _Places | None:
+def _by_heading(label: Label, folder: Path, what: str) -> Located | None:
     index = index_of(folder)
     urls = pages_naming(index, readable(what.rpartition(PATH_MARK)[2]))
     for number, url in enumerate(urls, 1):
         if (page := find_page(index, url)) and (find_section(page, what) or page.title == what):
             part = what if find_section(page, what) else ""
-            return [(page, part)], [] if PATH_MARK in what else _also(urls[number:])
+            return Located(label, [(page, part)], [] if PATH_MARK in what else _also(urls[number:]))
     return None
 
 

@@ -80,8 +80,8 @@ def outline(library: Manuals, what: str, name: str) -> Reply:
         whole = address if "/" in address else f"{listed(mirrors)}/{INDEX_FILE}"
         label, text = library.contents(whole)
         return Reply(header("", label, library.pins().mismatch(label)), text)
-    label, ((page, _), *_), warnings = library.locate(address, name)
-    return Reply(header(page.url, label, warnings), page_outline(page))
+    found = library.locate(address, name)
+    return Reply(header(found.page.url, found.label, found.warnings), page_outline(found.page))
 
 
 def fetched(retrieval: Retrieval, url: str, section: str, *, links: bool) -> Reply:

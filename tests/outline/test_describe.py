@@ -146,6 +146,8 @@ REAL = "A queue runs each job in a worker of its own."
         "Update (May 2021): the options below have other names now.",
         "You are viewing the documentation for an older release.",
         "This article was originally published on the company's blog.",
+        "Posted 2013-01-01, a few seconds read (About 18 words)",
+        "欢迎使用Icarus！",
         "Hello everyone, and a happy new year!",
         "Welcome to the documentation of the finest queue!",
     ],
@@ -186,6 +188,24 @@ def test_another_pages_teaser_and_a_card_at_the_foot_describe_nothing():
     assert describe(page(REAL, ["Queues", "Workers"], body=teaser)) == "Covers: Queues, Workers."
     card = "".join(f"## {name}\n\n- x\n\n" for name in "ABCD") + REAL
     assert describe(page(REAL, body=card)) == ""
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "is_about_the_page"),
+    [
+        ("Disclaimer", "Nothing here is a guarantee of any kind.", False),
+        ("Background", "Nothing here is a guarantee of any kind.", True),
+        ("Basics", "Jobs wait in a queue until a worker is free.", True),
+    ],
+)
+def test_a_first_part_opens_the_line_only_if_it_is_about_the_page(
+    heading, first, is_about_the_page
+):
+    body = f"## {heading}\n\n{first}\n\n## Limits\n\n## Retries"
+    assert (
+        describe(page(first, ["Limits", "Retries"], body=body)).startswith(first)
+        == is_about_the_page
+    )
 
 
 def test_an_excerpt_of_the_page_in_its_meta_description_gives_way_to_the_paragraph():

@@ -59,7 +59,9 @@ class Wording(NamedTuple):
 
 def describe(document: Document) -> str:
     """From the page alone: the opening sentence, then its topics and the names that it defines."""
-    lead = _first(openings(one_line(document.lead), document.markdown), document.title)
+    lead = _first(
+        openings(one_line(document.lead), document.markdown, document.title), document.title
+    )
     topics = page_topics(document)
     if not lead:
         topics = max(topics, listed_topics(document.markdown), key=len)
@@ -103,26 +105,29 @@ class SiteWording:
         own = prose_of(page.own)
         if (lead := on_topic(own, self._is_banner)) or not own:
             return lead
-        return _first(openings("", self._markdown(page.url)), page.title, self._is_banner)
+        return _first(
+            openings("", self._markdown(page.url), page.title), page.title, self._is_banner
+        )
 
     def description(self, page: Wording) -> str:
         own, topics, lead = prose_of(page.own), _topics_of(page.own), self._lead(page)
-        lead = self._meta(page, lead) or lead
+        lead = self._meta(page, lead, topics) or lead
         scopes = _scopes(page.url)
         rare = [text for text in topics if not any(self._is_common(at, text) for at in scopes)]
         if (lead, rare) == (own, topics):
             return page.own
         return _line(lead, [Topic(0, place, text) for place, text in enumerate(rare)], "")
 
-    def _meta(self, page: Wording, lead: str) -> str:
+    def _meta(self, page: Wording, lead: str, topics: list[str]) -> str:
         """What the author wrote for this one page. An excerpt of its text runs code into prose."""
         if len(page.meta) < MIN_META_CHARACTERS or len(self._titles.get(page.meta) or ()) > 1:
             return ""
         meta = one_line(html.unescape(page.meta[: 2 * MAX_CHARACTERS]))
-        is_excerpt = _CUT_OFF.fullmatch(meta) or name_key(lead)[:_SAME_START] in name_key(meta)
-        if (lead and is_excerpt) or _CODE.search(meta):
+        is_cut = _CUT_OFF.fullmatch(meta) is not None
+        has_lead = lead and name_key(lead)[:_SAME_START] in name_key(meta)
+        if has_lead or (is_cut and (lead or topics)) or _CODE.search(meta):
             return ""
-        if _CUT_OFF.fullmatch(meta):
+        if is_cut:
             meta = "".join(sentences(meta.rstrip(".…"))[:-1]) or meta
         return _first([meta], page.title, self._is_banner)
 

@@ -10,6 +10,7 @@ STOPS = ".!?。！？…"
 # Under a later heading than this, the text is about a part of the page.
 MAX_HEADINGS_BEFORE = 2
 _READ = 6000
+_FIRST_PART = 500
 _SHORTEST_PARAGRAPH = 25
 _LEAST_NEWS_BYTES = 12
 # Without a full stop, this many words are a label.
@@ -20,8 +21,8 @@ SENTENCE_END = re.compile(
     r"(?<!\b(?:etc|Inc|Ltd|Mrs|Fig))[.!?](?=\s+[^a-z])|[.!?]$"
 )
 _OFF_TOPIC = {
-    "byline": r"(?:(?:posted|written|published|contributed|created) (?:by|on|in)\b|authors?:"
-    r"|(?-i:[Bb]y [A-Z][\w.]* [A-Z])|.{0,60}\b\d+ min(?:ute)?s? read)",
+    "byline": r"(?:(?:posted|written|published|contributed|created) (?:by\b|on\b|in\b|\d)|authors?:"
+    r"|(?-i:[Bb]y [A-Z][\w.]* [A-Z])|.{0,60}\b(?:min(?:ute)?|second)s? read\b)",
     "update note": r"(?:last (?:updated?|modified|edited|reviewed|revised)"
     r"|updated(?: on|:| \w* ?\d)|(?:deprecated since|(?:new|added|changed) in) version"
     r"|(?:update|edit)(?: ?\(.*\)| [\d\W]+| \w+ [\d\W]+)?:)",
@@ -29,9 +30,10 @@ _OFF_TOPIC = {
     r"|this (?:\w+ )?(?:page|post|article|document\w*|content|site) (?:is|was|has) (?:\w+ ){0,2}"
     r"(?:outdated|out of date|archived|published|appeared|available in|translated|construction)"
     r"|this is (?:historical|archived|an? (?:old|archived))|.{0,80}\b(?:uses? cookies"
-    r"|enable javascript))",
+    r"|enable javascript|ad ?blockers? if))",
     "greeting": r"(?:(?:hi|hello|hey|howdy|dear|greetings|happy)\b.{0,50}[!,:]$"
     r"|(?:hi|hello|hey)(?: \w+)?\.$|(?:welcome(?: back)? to|welcome!|thanks|thank you)[^,]{0,60}$)",
+    "exclamation": r".{0,24}[!！]$",
     "image": r"(?:image|figure|photo)(?: \d| by| credit)",
 }
 _IS_OFF_TOPIC = re.compile(rf"\W*(?:{'|'.join(_OFF_TOPIC.values())})", re.IGNORECASE)
@@ -40,6 +42,10 @@ _KEYWORDS = re.compile(r"(?:[^\s,]+(?: [^\s,]+)?, ?){3}.*[^.!?]")
 _FILLER = re.compile(
     r"\b(?:an?|the|of|for|to|and|official|(?:web)?site|home(?:page)?|page|docs|documentation"
     r"|welcome|api|rust(?= \S+ crate)|crate)\b"
+)
+_INTRODUCES = re.compile(
+    r".{0,30}(?:intro|overview|summary|description|synopsis|about|abstract|background|motivation"
+    r"|purpose|goal|problem|glance|what |why |tl;dr|name\b|contents)"
 )
 _CODE_BLOCK = re.compile(r"(?ms)^[ >]*```.*?(?:```|\Z)")
 _HEADING = re.compile(r"^#{2,6} (\[.*\]\([^()#\s]*\)$)?", re.MULTILINE)
@@ -72,13 +78,10 @@ def on_topic(text: str, is_repeated: Callable[[str], bool] = lambda _: False) ->
     return "".join(dropwhile(is_off, sentences(text))).strip()
 
 
-def openings(lead: str, markdown: str) -> Iterator[str]:
+def openings(lead: str, markdown: str, title: str) -> Iterator[str]:
     """The paragraphs that may open a description, best first. `lead` is the extractor's choice."""
     text = _CODE_BLOCK.sub("", markdown[:_READ])
-    headings = list(_HEADING.finditer(text))
-    # A heading that links to another page opens that page's teaser.
-    ends = (h.start() for n, h in enumerate(headings) if h[1] or n == MAX_HEADINGS_BEFORE)
-    end = next(ends, len(text))
+    end = _end_of_introduction(text, title)
     start = lead[:_SHORTEST_PARAGRAPH]
     if start in text[:end] or start in _plain(text[:end]) or start not in _plain(text[end:]):
         yield _with_list(lead, text)
@@ -88,6 +91,19 @@ def openings(lead: str, markdown: str) -> Iterator[str]:
         if is_prose and (paragraph.endswith((*STOPS, ":")) or paragraph.count(" ") >= _LABEL_WORDS):
             yield _with_list(paragraph, text)
     yield from (_plain(found[1]) for found in _STRAY_SENTENCE.finditer(text, 0, end))
+
+
+def _end_of_introduction(text: str, title: str) -> int:
+    """Where the text turns to one part of the page, or to another page's teaser."""
+    headings = list(_HEADING.finditer(text))
+    if len(headings) > MAX_HEADINGS_BEFORE:
+        start = headings[0].start()
+        first = _plain(text[start : start + _FIRST_PART]).lower()
+        stems = (word.encode()[:5] for word in _WORD.findall(title.lower()) if len(word) > 2)
+        if not _INTRODUCES.match(first) and not any(stem in first.encode() for stem in stems):
+            return start
+    ends = (h.start() for n, h in enumerate(headings) if h[1] or n == MAX_HEADINGS_BEFORE)
+    return next(ends, len(text))
 
 
 def _with_list(paragraph: str, markdown: str) -> str:

@@ -125,7 +125,7 @@ class SiteWording:
         meta = one_line(html.unescape(page.meta[: 2 * MAX_CHARACTERS]))
         is_cut = _CUT_OFF.fullmatch(meta) is not None
         has_lead = lead and name_key(lead)[:_SAME_START] in name_key(meta)
-        if has_lead or (is_cut and (lead or topics)) or _CODE.search(meta):
+        if has_lead or (is_cut and (lead or topics[1:])) or _CODE.search(meta):
             return ""
         if is_cut:
             meta = "".join(sentences(meta.rstrip(".…"))[:-1]) or meta

@@ -119,6 +119,17 @@ def test_a_turned_page_is_read_upright_and_a_watermark_is_dropped():
     assert markdown(page + mark, page="/Rotate 90") == "# Garden notes\n\nSow in May.\n"
 
 
+def test_an_upright_watermark_and_a_spine_s_title_are_set_aside():
+    marks = text(100, 660, "DRAFT", 60) + text(40, 300, "Yearbook", 40, turn="0 1 -1 0")
+    found = markdown(marks + TITLE + lines(680, [FULL, FULL.lower(), "thaw."]))
+    assert found == f"# Garden notes\n\n{FULL} {FULL.lower()} thaw.\n\nDRAFT Yearbook\n"
+
+
+def test_a_drop_cap_opens_its_word():
+    page = text(72, 656, "T", 38) + lines(680, [FULL[1:], FULL.lower(), "thaw."], 97)
+    assert f"{FULL} {FULL.lower()} thaw." in markdown(TITLE + page)
+
+
 def test_running_lines_go_and_their_own_words_stay_once():
     pages = [
         text(72, 760, "Allotment Society") + body(n) + text(280, 40, f"Page {n + 7} of 12")
@@ -174,6 +185,17 @@ ACCOUNTS = [
 )
 def test_each_figure_stays_in_its_row_and_column(rules):
     assert table(*ACCOUNTS) in markdown(TITLE + grid(690, EDGES, ACCOUNTS, **rules) + body(1, 560))
+
+
+def test_a_table_that_is_drawn_column_by_column_keeps_its_rows():
+    rows = [
+        ("Bed", "Crop", "Kilos"),
+        *((f"Bed by the wall {n}", "oats", f"{n * n}") for n in range(12)),
+    ]
+    columns = zip(EDGES, zip(*rows, strict=True), strict=False)
+    assert table(*rows) in markdown(
+        "".join(lines(680, cells, x) for x, cells in columns) + body(1, 400)
+    )
 
 
 def test_a_wrapped_cell_is_one_cell_and_a_merged_one_is_repeated():
@@ -237,6 +259,12 @@ def test_every_chunk_cites_the_page_on_which_it_starts(tmp_path):
     cited = [(chunk["url"], chunk["text"].partition("w")[2][0]) for chunk in chunks]
     assert {page for _, page in cited} == set("1234567")
     assert [url for url, _ in cited] == [f"a.pdf#page={page}" for _, page in cited]
+
+
+def test_a_page_s_anchor_spans_its_text_from_the_middle_of_a_sentence():
+    document = read("a.pdf", pdf_file(TITLE + lines(99, FULL), lines(700, ["thaw.", "", "Sow."])))
+    spans = [document.markdown[start:end] for _, start, end in document.places.anchors]
+    assert spans == [f"# Garden notes\n\n{FULL} ", "thaw.\n\nSow.\n"]
 
 
 def test_scans_are_named_when_there_is_no_language_data(monkeypatch, tmp_path):

@@ -58,6 +58,11 @@ def test_the_head_is_found(saved, head):
     assert all(word in document.text for word in saved.replace(";", ",").replace(",", " ").split())
 
 
+def test_an_xls_that_is_really_html():
+    saved = "<table><tr><th>Bed<th>Oats<th>Rye<tr><td>Süd<td>4<td>6</table>"
+    assert read("a.xls", saved).markdown == YIELDS
+
+
 def test_a_quotation_mark_never_swallows_rows():
     assert cells(read("a.tsv", 'Pipe\tCount\n"3 inch\t4\nsmall\t6\n').markdown)[1] == [
         '"3 inch',

@@ -1,8 +1,10 @@
 """Word, Excel, PowerPoint, their OpenDocument kin, RTF, EPUB and CSV."""
 
 import csv
+import re
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -25,6 +27,7 @@ MAX_XLS_BYTES = 8 << 20
 """An .xls cannot be streamed, and anydoc needs 2 KB for each of its cells."""
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_HTML_TABLE = re.compile(r"\s*<(?:!doctype html|html|table|meta)[\s>]", re.IGNORECASE)
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped text, slides or cells that the file hides"
 _OLD_FORMAT = (
     f"{WarningCode.UNREAD_PARTS}: in a .doc or .ppt, raised, hidden and Symbol text read as"
@@ -61,6 +64,11 @@ def read_office(file: Snapshot, options: ExtractOptions) -> Document:
 def _read_text(file: Snapshot, options: ExtractOptions) -> Document:
     if "\0" in (text := file.text()):
         raise ValueError("it is not text, or is UTF-16 without a byte order mark")
+    if file.kind == "excel" and _HTML_TABLE.match(text):
+        from sitefold._extract.kinds.html import extract_html
+
+        # Web applications export a table of HTML under the name .xls.
+        return extract_html(text, file.url or None, replace(options, extractor="full"))
     return converted_document(_sheets([("", csv_rows(text))], file), file, options, "sitefold.csv")
 
 

@@ -18,8 +18,9 @@ _SHORTEST_COLUMN = 7
 
 _LINE_OF_PROSE = 45
 _MOST_DOTS_IN_A_ROW = 4
-_SMALLER = 0.9
+_SMALLEST, _SMALLER = 0.35, 0.9
 _LEADERS = re.compile(r"(?:\. \. |\.{4} ?)(?:\d{1,4}|[ivxl]+)$")
+_CELL = re.compile(rf"[^\s{''.join(BULLETS)}]*[^\s,{''.join(BULLETS)}](?: \S+)?")
 _COMMENT = re.compile(r"#+|//+|/\*|--|;+|%+")
 _MOSTLY_MONO = 0.85
 
@@ -29,6 +30,9 @@ def read_lines(words: Iterable[Word]) -> list[Line]:
     runs: list[list[Word]] = []
     main = None
     for word in words:
+        if main and len(runs[-1]) == 1 and _is_drop_cap(main, word):
+            main.y, main.size, main.font, word.follows_space = word.y, word.size, word.font, False
+            main.right = word.left
         if main and _continues(runs[-1][-1], main, word):
             _append(runs[-1], word)
             main = word if word.size > main.size else main
@@ -36,6 +40,12 @@ def read_lines(words: Iterable[Word]) -> list[Line]:
             word.follows_space = True
             runs.append([main := word])
     return [Line(_with_scripts(run)) for run in runs]
+
+
+def _is_drop_cap(letter: Word, word: Word) -> bool:
+    is_beside = -word.size < word.left - letter.right < word.size
+    is_lower = word.size < letter.y - word.y + 2 < letter.size
+    return len(letter.text) == 1 and letter.text.isupper() and is_beside and is_lower
 
 
 def _append(words: list[Word], word: Word) -> None:
@@ -74,7 +84,7 @@ def _with_scripts(words: list[Word]) -> list[Word]:
     main = max(words, key=attrgetter("size"))
     for word in words:
         rise = (main.y - word.y) / main.size
-        if word.size < _SMALLER * main.size and _RISE[0] < abs(rise) < _RISE[1]:
+        if _SMALLEST < word.size / main.size < _SMALLER and _RISE[0] < abs(rise) < _RISE[1]:
             word.tag = "sup" if rise > 0 else "sub"
     return words
 
@@ -128,17 +138,26 @@ def columns_of(lines: Sequence[Line]) -> Iterator[list[Line]]:
     """A column starts where the drawing goes back up the page, beside what it has drawn."""
     column: list[Line] = []
     start = 0
-    for line in lines:
+    for index, line in enumerate(lines):
         if column and _goes_back_up(column[-1], line):
             beside = [other for other in column[start:] if other.y > line.y - line.size]
             clear = sum(other.right < line.left or line.right < other.left for other in beside)
             is_prose = any(map(_is_running_text, beside))
-            if clear > max(0.9 * len(beside), 1 if is_prose else 3):
+            is_clear = clear > max(0.9 * len(beside), 1 if is_prose else 3)
+            if is_clear and not _are_cells(lines[index : index + clear], beside):
                 yield column
                 column = []
             start = len(column)
         column.append(line)
     yield column
+
+
+def _are_cells(lines: Sequence[Line], beside: list[Line]) -> bool:
+    """A table may be drawn column by column too. Its cells are short, and level with others."""
+    heights = {round(line.y) for line in beside}
+    lines = [line for line in lines if round(line.y) <= max(heights)]
+    cells = [line for line in lines if round(line.y) in heights and _CELL.fullmatch(line.text)]
+    return len(cells) > 0.7 * len(lines)
 
 
 def _goes_back_up(last: Line, line: Line) -> bool:

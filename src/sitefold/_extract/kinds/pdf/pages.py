@@ -10,17 +10,17 @@ from sitefold._extract.kinds.pdf.drawing import Drawing, mark_struck, read_annot
 from sitefold._extract.kinds.pdf.headings import Entry
 from sitefold._extract.kinds.pdf.lines import add_bullets, read_lines
 from sitefold._extract.kinds.pdf.model import Line, Page, Word
-from sitefold._extract.kinds.pdf.words import Fonts, TextLayer
+from sitefold._extract.kinds.pdf.words import WATERMARK_SIZE, Fonts, TextLayer
 from sitefold._extract.limits import enforce
 
 MAX_CHARACTERS = 20_000_000
 MAX_PAGE_CHARACTERS = 200_000
 
 _UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1f\ufffd]")
+_MOST_STAMPS = 20
 _MOST_ENTRIES = 50_000
 _CHARACTERS_OF_A_STAMP = 200
 _PATHS_OF_OUTLINED_TEXT = 200
-_WATERMARK_SIZE = 30
 
 
 def read_pages(pdf: Any) -> list[Page]:
@@ -35,14 +35,15 @@ def read_pages(pdf: Any) -> list[Page]:
             drawing = read_drawing(drawn, layer.frame)
         mark_struck(words, drawing.horizontals)
         add_bullets(lines := read_lines(words), drawing.dots)
+        stamps = _stamps(lines)
         is_garbled = len(_UNMAPPED.findall(layer.text)) > count / 4
         pages.append(
             Page(
                 index + 1,
                 layer.frame.width,
                 layer.frame.height,
-                [] if is_garbled else lines,
-                [] if is_garbled else _turned_lines(turned),
+                [] if is_garbled else [line for line in lines if line not in stamps],
+                [] if is_garbled else [*stamps, *_turned_lines(turned)],
                 drawing.horizontals,
                 drawing.verticals,
                 is_scan=is_garbled
@@ -62,11 +63,22 @@ def _is_scan(words: list[Word], drawing: Drawing, *, is_cover: bool) -> bool:
     return drawing.pictured > 0.7 and is_stamp and min(word.size for word in words) < 16
 
 
+def _stamps(lines: list[Line]) -> list[Line]:
+    """Large words that lie across other text, as an upright watermark does."""
+    large = [line for line in lines if line.size >= WATERMARK_SIZE][:_MOST_STAMPS]
+    return [stamp for stamp in large if any(_lies_under(line, stamp) for line in lines)]
+
+
+def _lies_under(line: Line, stamp: Line) -> bool:
+    is_level = 0 < stamp.y - line.y < 0.6 * stamp.size and line.size < stamp.size / 2
+    return is_level and min(line.right, stamp.right) - max(line.left, stamp.left) > line.size
+
+
 def _turned_lines(words: list[Word]) -> list[Line]:
-    """Each run of turned words stands where it starts. Large ones are a watermark."""
+    """Each run of turned words stands where it starts."""
     runs: list[list[Word]] = []
     last = None
-    for word in (word for word in words if word.size < _WATERMARK_SIZE):
+    for word in words:
         reach = last and (len(last.text) * 0.7 + 1) * last.size
         if not (last and reach and abs(word.left - last.left) + abs(word.y - last.y) < 1.4 * reach):
             runs.append([])

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sitefold._extract.kinds import name_of, require_reader
 from sitefold._extract.kinds.converted import converted_document
@@ -132,19 +132,22 @@ def _unmark_typewriter(pages: list[Page]) -> None:
 
 
 def _with_page_starts(document: Document, blocks: list[Block]) -> Document:
-    """The anchor of a page that starts inside a paragraph or code moves there from its start."""
+    """Each anchor spans its page, which may start inside a paragraph or code."""
     inside = {
         f"page={page}": (len(text_of(block.lines[:index])) - index, block.lines[index].text)
         for block in blocks
         for index, page in block.page_starts.items()
     }
-    markdown, anchors = document.markdown, []
+    markdown, starts = document.markdown, []
     for name, start, end in document.places.anchors:
         if name in inside:
             before, line = inside[name]
             words = r"\W*?".join(map(re.escape, re.findall(r"\w+|\S", line)[:3]))
             found = re.compile(words).search(markdown, start + before, end)
             start = found.start() if found else min(start + before, end)
-        anchors.append(Anchor(name, start, end))
-    anchors.sort(key=lambda anchor: anchor.start)
+        starts.append((start, name))
+    anchors = [
+        Anchor(name, start, end)
+        for (start, name), (end, _) in pairwise([*sorted(starts), (len(markdown), "")])
+    ]
     return replace(document, places=replace(document.places, anchors=tuple(anchors)))

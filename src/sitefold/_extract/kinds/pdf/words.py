@@ -15,6 +15,8 @@ from sitefold._extract.kinds.pdf.model import BROKEN, Font, Word
 from sitefold._extract.kinds.pdf.right_to_left import RIGHT_TO_LEFT
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
+WATERMARK_SIZE = 30
+
 _WORD = re.compile(rf"{RIGHT_TO_LEFT.pattern}|[^\s{BROKEN}{RIGHT_TO_LEFT.pattern[1:]}+{BROKEN}?|\S")
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _BOLD = re.compile(
@@ -103,6 +105,7 @@ class _Style(NamedTuple):
     font: Font
     size: float
     is_turned: bool
+    is_watermark: bool
 
 
 class TextLayer:
@@ -124,7 +127,7 @@ class TextLayer:
         return next(square, 0)
 
     def words(self) -> tuple[list[Word], list[Word]]:
-        """The upright words and the turned ones. Those beyond the page's edges are left out."""
+        """The upright words and the turned ones, without a watermark or what is off the page."""
         found: tuple[list[Word], list[Word]] = [], []
         page, text, frame, box = self._page, self.text, self.frame, self._numbers
         origin = (ctypes.c_double * 2)()
@@ -134,12 +137,12 @@ class TextLayer:
         for start, end, drawn in self._runs():
             if drawn not in styles:
                 styles[drawn] = self._style(drawn, start)
-            font, size, is_turned = styles[drawn]
+            font, size, is_turned, is_watermark = styles[drawn]
             _origin_at(page, start, x_at, y_at)
             _box_at(page, end - 1, self._buffer)
             left, y = frame.point(origin[0], origin[1])
             right = box[far_side] * (frame.cos + frame.sin) - frame.left
-            if right > 0 and 0 < y < frame.height + size:
+            if right > 0 and 0 < y < frame.height + size and not is_watermark:
                 spelt = text[start:end]
                 spelt = spelt if spelt.isascii() and not font.symbols else _repaired(spelt, font)
                 word = Word(spelt, left, right, y, size, font, text[start - 1] == " ")
@@ -172,7 +175,9 @@ class TextLayer:
         along = (a * self.frame.cos + b * self.frame.sin) / scale
         # A Type 3 font may state any size, and draw its letters at another.
         size = round(size, 1) if 2 < size < 1000 else _DEFAULT_SIZE
-        return _Style(self._font_at[handle], size, along < math.cos(_TURNED))
+        is_slanted = math.sin(_TURNED) < abs(along) < math.cos(_TURNED)
+        is_watermark = is_slanted and size >= WATERMARK_SIZE
+        return _Style(self._font_at[handle], size, along < math.cos(_TURNED), is_watermark)
 
 
 def _characters(text_page: Any) -> str:

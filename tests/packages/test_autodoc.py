@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 
 import sitefold
+from sitefold._mirror.mirror import Mirror
+from sitefold._model.settings import Settings
 from sitefold._packages.autodoc import Autodoc
+from sitefold._publish.deploy.hosts import needed_extras
 from tests.support.projects import write_files
 
 SOURCE = '''
@@ -45,6 +48,7 @@ def test_a_build_fills_mkdocstrings_directives():
     sitefold.build("kiln", "dist")
     hit = sitefold.search("dist", "fumes")[0]
     assert hit.url == "docs/api.md#kiln.Oven.vent" and "{#" not in hit.text
+    assert needed_extras(Settings(), Mirror.open("dist").pages()) == ["code"]
 
 
 @pytest.mark.parametrize(
@@ -57,14 +61,14 @@ def test_a_build_fills_mkdocstrings_directives():
     ],
 )
 def test_the_members_that_are_shown(name, members, headings):
-    markdown = Autodoc(Path("kiln/docs").absolute(), [".."]).describe(name, members, 2) or ""
+    markdown = Autodoc(Path("kiln/docs").absolute(), [".."], print).describe(name, members, 2) or ""
     assert re.findall(r"(?m)^#+ `.*`", markdown) == headings
 
 
 def test_no_file_outside_the_project_is_read():
     write_files(".", {"private.py": "KEY = 'hunter2'"})
     Path("kiln/src/linked.py").symlink_to(Path("private.py").absolute())
-    autodoc = Autodoc(Path("kiln/docs").absolute(), ["..", "../.."])
+    autodoc = Autodoc(Path("kiln/docs").absolute(), ["..", "../.."], print)
     assert [autodoc.describe(f"{name}.KEY", True, 2) for name in ("private", "linked")] == [
         None
     ] * 2

@@ -128,7 +128,7 @@ class Deployment:
         enrich, output = self.settings.enrich, self.settings.output
         needs_key = enrich.enabled and enrich.provider != "ollama"
         pages = self._built.pages() if self._built.stamp(CORPUS_FILE) else ()
-        extras = needed_extras(self.settings, (page.provenance for page in pages))
+        extras = needed_extras(self.settings, pages)
         text = render(
             f"deploy/{name}",
             requirement=f"sitefold[{','.join(extras)}]" if extras else "sitefold",

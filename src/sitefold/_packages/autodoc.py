@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sitefold._model.errors import MissingExtraError, require_extra
+from sitefold._model.work import Notify
 from sitefold._packages.symbols import Symbol, section
 
 if TYPE_CHECKING:
@@ -17,9 +18,18 @@ _DEEPEST_HEADING = 6
 
 
 class Autodoc:
-    def __init__(self, folder: Path, above: Sequence[str]) -> None:
+    def __init__(self, folder: Path, above: Sequence[str], notify: Notify) -> None:
         """Source is read in the docs' folder, and in those `above` it that are a project's."""
-        self._folder, self._above = folder, above
+        self._folder, self._above, self._notify = folder, above, notify
+
+    @cached_property
+    def _can_read(self) -> bool:
+        try:
+            require_extra("code", "griffe", "Filling in docstrings")
+        except MissingExtraError as error:
+            self._notify(str(error))
+            return False
+        return True
 
     @cached_property
     def _reader(self) -> "PythonReader":
@@ -36,7 +46,7 @@ class Autodoc:
 
     def describe(self, name: str, members: bool | Sequence[str], level: int) -> str | None:
         """Markdown under a heading of that level. None if the name cannot be found."""
-        if not (find_spec("griffe") and all(map(str.isidentifier, name.split(".")))):
+        if not (self._can_read and all(map(str.isidentifier, name.split(".")))):
             return None
         if symbol := self._reader.named(name):
             return "".join(self._sections(name, symbol, members, level))

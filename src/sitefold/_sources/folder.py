@@ -120,7 +120,8 @@ class Folder:
 
     @cached_property
     def _needs(self) -> Needs:
-        return Needs(self._inventory.catalogue, Autodoc(self._root, self._tree.above).describe)
+        autodoc = Autodoc(self._root, self._tree.above, self._notify)
+        return Needs(self._inventory.catalogue, autodoc.describe)
 
     def _is_kept(self, name: str) -> bool:
         patterns = self._settings.keep_patterns

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sitefold._model.page import PublishedProvenance
+from sitefold._model.page import Page
 from sitefold._model.retrieval import SelectedBy
 from sitefold._model.settings import Settings
 
@@ -58,14 +58,21 @@ def passed_limits(host: StaticHost, sizes: Iterable[tuple[str, int]]) -> Iterato
         yield f"{host.name} takes {most} GiB; the mirror has {total / 2**30:,.1f}. {remedy}"
 
 
-def needed_extras(settings: Settings, pages: Iterable[PublishedProvenance]) -> list[str]:
+def needed_extras(settings: Settings, pages: Iterable[Page]) -> list[str]:
     """By the settings, and by how the mirror's pages were read."""
     extras = {"llm"} if settings.enrich.enabled else set()
     if settings.crawl.render == "always" or settings.crawl.browser_path:
         extras.add("browser")
     for page in pages:
-        if page.selected_by == SelectedBy.RENDERED:
+        if page.provenance.selected_by == SelectedBy.RENDERED:
             extras.add("browser")
-        if extra := _EXTRA_OF_EXTRACTOR.get(page.extractor):
+        if extra := _EXTRA_OF_EXTRACTOR.get(page.provenance.extractor):
             extras.add(extra)
+        if page.provenance.extractor in ("markdown", "rst") and _has_docstrings(page):
+            extras.add("code")
     return sorted(extras)
+
+
+def _has_docstrings(page: Page) -> bool:
+    """A filled autodoc entry has a dotted name for its heading and its anchor."""
+    return any("." in text and text == anchor for _, text, anchor in page.headings)

@@ -45,10 +45,10 @@ class PackageManual:
     @property
     def contents(self) -> str:
         counts = {"definition": self._reference.size, "document": len(self._shipped)}
-        found = (f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
-        return ", ".join(
-            [*found, *["no API that can be read without running it"] * (not self.has_api)]
-        )
+        found = [_counted(n, noun) for noun, n in counts.items() if n]
+        if not self.has_api:
+            found.append("no API that can be read without running it")
+        return ", ".join(found)
 
     def write(self, folder: Path, guides: Iterable[Page]) -> None:
         mirror, sections = Mirror(folder), dict[str, list[str]]()
@@ -56,7 +56,8 @@ class PackageManual:
             with mirror.stream(CORPUS_FILE) as corpus:
                 for section, page in self._pages(guides):
                     corpus.write(json_line(page))
-                    self.own_urls += [page.url] * (section != _GUIDES)
+                    if section != _GUIDES:
+                        self.own_urls.append(page.url)
                     sections.setdefault(section, []).append(_link(page))
             if not sections:
                 raise BuildError("It has no docs, and no API that can be read without running it.")
@@ -94,9 +95,15 @@ class PackageManual:
             for name, block in blocks.items():
                 path = f"{re.sub(r'[^a-z0-9]+', '-', name.lower())[:200]}/{INDEX_FILE}"
                 files.setdefault(path, [title]).append(block)
-                links.append(f"- [{escape_inline(name)}]({path}): {len(sections[name]):,} pages")
+                links.append(
+                    f"- [{escape_inline(name)}]({path}): {_counted(len(sections[name]), 'page')}"
+                )
             files[INDEX_FILE].append(_section("Sections", links))
         return {path: ("\n\n".join(parts) + "\n").encode() for path, parts in files.items()}
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count > 1)}"
 
 
 def _section(name: str, links: list[str]) -> str:

@@ -39,6 +39,7 @@ def hushed(fields):
         ("docs/x.md", hushed("published: false"), {}),
         ("docs/x.md", hushed("unlisted: true"), {}),
         ("docs/x.md", f'{{\n"title": "X",\n"draft": true\n}}\n{HUSH}', {}),
+        ("docs/x.ipynb", '{"cells": [{"source": ["---\\n", "draft: true\\n", "---"]}]}', {}),
         ("_drafts/x.md", HUSH, {}),
         ("docs/in/x.md", HUSH, {"mkdocs.yml": "draft_docs: |\n  *.md\n  !/a.md"}),
         ("docs/x.ipynb", '{"cells": []}', {"mkdocs.yml": "exclude_docs: '*.ipynb'"}),

@@ -78,7 +78,7 @@ class CrawlFlags(RetrievalFlags):
     follow_only: Annotated[Repeatable, _PAGES] = field(default_factory=list)
     """Follow the links of pages that match this, but do not publish them. Repeatable."""
     keep: Annotated[Repeatable, _PAGES] = field(default_factory=list)
-    """Request and publish URLs that match this, even if they look like listings. Repeatable."""
+    """Request and publish URLs that match this, even listings and drafts. Repeatable."""
     ignore_parameter: Annotated[Repeatable, _PAGES] = field(default_factory=list)
     """A query parameter to take out of every link. Repeatable."""
     blacklist_file: Annotated[str | None, _PAGES] = None

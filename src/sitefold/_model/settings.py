@@ -61,7 +61,7 @@ class CrawlSettings:
     follow_only_patterns: tuple[str, ...] = ()
     """Regular expressions searched in path and query. A match is followed, but not published."""
     keep_patterns: tuple[str, ...] = ()
-    """Regular expressions searched in path and query. A match is never taken for a listing."""
+    """Regular expressions searched in path and query. A match is kept, even a listing or draft."""
     ignored_parameters: tuple[str, ...] = ()
     """Query parameters to take out of every link."""
     blacklist_file: str = ""

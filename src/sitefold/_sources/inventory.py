@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sitefold._formats.configs import texts
 from sitefold._formats.data import as_dict
@@ -41,6 +41,7 @@ _UNREAD_FORMATS = {
 }
 _SCRIPTED_PAGE = re.compile(r"(?:^|/)src/pages/(?:[^_][^/]*/)*[^_/][^/]*\.(?:[jt]sx?|astro)$")
 _PARTIAL = re.compile(r"(?:^|/)(?:_?(?:snippets|partials|parts|includes)/|_(?!index)[^/]*$)")
+_FIRST_CELL = re.compile(r'"source":\s*\[?\s*((?:"(?:[^"\\]|\\.)*+",?\s*)*+)')
 _JUPYTEXT = re.compile(r"^# (?:%%|  jupytext:)", re.MULTILINE)
 
 _IGNORED = LeftOut(Reason.GIT_IGNORED, "git ignores it")
@@ -93,7 +94,8 @@ class Inventory:
         has_sources = any(kind_of_file(name) in SOURCE_KINDS for name in self.files)
         docs = selection.docs_folders(self.files, tree.root.name)
         near = [name for name in self.files if not selection.is_beside_the_docs(docs, name)]
-        has_project = has_sources or "conf.py" in self.files
+        # Sphinx's sources may all be named .txt, and Jekyll's .html.
+        has_project = has_sources or not {"conf.py", "_config.yml"}.isdisjoint(self.files)
         self.projects = Projects(tree, near if has_project else [], notify)
         self._rules = {one.root: ProjectRules(one) for one in self.projects.all}
         self.is_built_site = not only and any(
@@ -150,8 +152,19 @@ class Inventory:
         found += [PROTECTED] * self._is_protected(name)
         found += self._rules[project.root].by_place(name) if project else []
         if kind_of_file(name) in SOURCE_KINDS:
-            found += filter(None, [draft(name, split_front_matter(self._tree.page_text(name))[0])])
+            found += filter(None, [draft(name, self._fields_and_body(name)[0])])
         return found
+
+    def _fields_and_body(self, name: str) -> tuple[dict[str, Any], str]:
+        text = self._tree.page_text(name)
+        # A notebook's front matter is its first cell.
+        cell = _FIRST_CELL.search(text) if name.endswith(".ipynb") else None
+        if cell and cell[1].startswith('"---'):
+            lines = re.findall(r'"((?:[^"\\]|\\.)*+)"', cell[1])
+            return split_front_matter("".join(lines).replace("\\n", "\n").replace("\\", ""))[
+                0
+            ], text
+        return split_front_matter(text)
 
     def _readable(self, names: list[str]) -> list[str]:
         names = [name for name in names if not is_written_in_place(self._tree.root / name)]
@@ -246,7 +259,7 @@ class Inventory:
         for name in list(self.names):
             if (kind := self.kind_of(name)) not in SOURCE_KINDS:
                 continue
-            fields, body = split_front_matter(self._tree.page_text(name))
+            fields, body = self._fields_and_body(name)
             if not is_named:
                 self._drop(name, draft(name, fields))
             if not is_named and (project := self.projects.of(name)):

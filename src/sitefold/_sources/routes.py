@@ -39,7 +39,8 @@ def is_index(name: str) -> bool:
 def route_key(route: str) -> str:
     """What the spellings of one page's address have in common."""
     path = stem_of(posixpath.normpath(f"/{route}").lstrip("/"))
-    path = posixpath.dirname(path) if is_index(path) else path
+    # To Hugo a README is a page of its own.
+    path = posixpath.dirname(path) if index_rank(path) < INDEXES.index("readme") else path
     return _NUMBERED.sub("", path).lower().replace(" ", "-")
 
 

@@ -43,6 +43,7 @@ _SETTINGS = {
     "math_output": "mathjax unused.js",
     "embed_stylesheet": False,
     "toc_backlinks": False,
+    "auto_id_prefix": "id",  # As Sphinx numbers a repeated heading's anchor.
 }
 _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::(?: +(.*))?(?:\n((?s:.*)))?")
 # Such as ":orphan:", which is for Sphinx.

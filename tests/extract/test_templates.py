@@ -76,6 +76,9 @@ def test_liquid_is_evaluated(text, markdown):
             "```\n{{</* toc */>}} {{< param n >}}\n```\n\n{{% toc %}}",
             "```\n{{< toc >}} 2\n```",
         ),
+        ("a folder", "A{# B c #}{{/* D */}}{% # E %}", "A"),
+        ("Zola", "Write {{/* a(b=1) */}}.", "Write {{ a(b=1) }}."),
+        ("Hugo", '{{< button href="/a" >}}Go{{< /button >}}', "[Go](https://example.com/a)"),
         ("Hugo", "A{{% comment %}}B{{% /comment %}}", "A"),
         ("Zola", '{% quote(author="A b") %}\nC\n{% end %}', "> [!NOTE]\n> A b\n>\n> C"),
         ("Zola", '{{ youtube(id="x", title="A") }}', "[A](https://www.youtube.com/watch?v=x)"),
@@ -148,6 +151,12 @@ def test_mdx_s_imports_and_attributes_give_their_text(text, markdown):
 @pytest.mark.parametrize(
     ("name", "text", "markdown"),
     [
+        ("a.rst", ".. raw:: html\n\n   <p>A</p>\n\n   <script>b</script>", "A"),
+        (
+            "a.mdx",
+            "<CodeBlock>{require('!!raw-loader!a.csv').default}</CodeBlock>",
+            f"```\n{FILES['a.csv']}```",
+        ),
         ("a.md", "{{#include a.txt:2:3}}", "two\nthree"),
         ("a.md", "{{#include a.txt::1}} {{#include a.rs:all}}", "one use a;\nb();"),
         ("a.md", '--8<-- "a.txt:1:1,-1"', "one\nfour"),
@@ -189,6 +198,7 @@ def test_an_include_gives_the_part_that_its_tool_would(name, text, markdown):
         ("Jekyll", "a.md", "{% for post in site.posts %}{{ post.title }}{% endfor %}"),
         ("Hugo", "a.md", "{{< options >}}"),
         ("Docusaurus", "a.mdx", "import A from './gone.mdx'\n\n<A />"),
+        ("Docusaurus", "a.mdx", "<CodeBlock>{sample}</CodeBlock>"),
         ("Docusaurus", "a.mdx", "<Options of='tide' />"),
         ("Docusaurus", "a.mdx", "{options.map((one) => <li>{one}</li>)}"),
         ("Quarto", "a.md", "```{python}\n#| echo: false\nplot()\n```"),

@@ -38,6 +38,7 @@ _IMPORT = re.compile(
     r"""(?:!*raw-loader!([^"'\n]+)|([^"'\n?]+)\?raw|([^"'\n]+\.mdx?))["']""",
     re.MULTILINE,
 )
+_REQUIRE = re.compile(r"""require\(["']!*raw-loader!([^"'\n]+)["']\)(?:\.default)?""")
 _DIRECTIVE = re.compile(
     r"(?:\.\. (?:literal)?include::|\{(?:literal)?include\}|^[ ]*:file:)[ ]++(.*\S)", re.M
 )
@@ -131,6 +132,11 @@ def imported_files(text: str) -> dict[str, tuple[str, bool]]:
     return {name: (loaded or raw or partial, not partial) for name, loaded, raw, partial in found}
 
 
+def required_files(text: str) -> dict[str, tuple[str, bool]]:
+    """As `imported_files`, by the expression that requires the file where it is shown."""
+    return {found[0]: (found[1], True) for found in _REQUIRE.finditer(text)}
+
+
 def named_files(text: str) -> Iterator[NamedFile]:
     """Every file that a text may need, whichever generator reads it."""
     for include in includes(text := with_single_snippets(text), _SYNTAXES):
@@ -138,7 +144,9 @@ def named_files(text: str) -> Iterator[NamedFile]:
             include.syntax == "liquid" and "_relative" not in text[include.start : include.end]
         )
         yield NamedFile(include.path, is_jekyll or include.syntax in _FROM_ROOT)
-    yield from (NamedFile(path) for path, _ in imported_files(text).values())
+    yield from (
+        NamedFile(path) for path, _ in (imported_files(text) | required_files(text)).values()
+    )
     yield from map(NamedFile, _DIRECTIVE.findall(text))
 
 

@@ -252,6 +252,17 @@ def _image(directive: Directive, *_: object) -> Reading:
     return Reading(f"![{alt}]({link_destination(directive.argument)})", directive.content)
 
 
+def _raw(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
+    _, output, options, content = directive
+    path = options.get("file") or options.get("url")
+    if "html" not in output.split():
+        return Reading()
+    if (html := around.included.get(path) if path else content) is None:
+        return Reading(f"> {gaps.file(path or '')}")
+    # With no blank line and no indent, it is one block of HTML to Markdown.
+    return Reading("<div>" + re.sub(r"\n(?=\s*\n)", "&#10;", html).strip() + "</div>")
+
+
 def _math(directive: Directive, *_: object) -> Reading:
     formula = " ".join(f"{directive.argument} {directive.content}".split())
     return Reading(f"$$\n{formula}\n$$")
@@ -271,7 +282,7 @@ def _named(names: str, reader: _Reader) -> dict[str, _Reader]:
 
 _READERS = {
     **_named(
-        "index currentmodule module highlight meta raw tabularcolumns testsetup testcleanup"
+        "index currentmodule module highlight meta tabularcolumns testsetup testcleanup"
         " default-domain program spelling word-list contents sectionauthor moduleauthor codeauthor"
         " todo todolist namespace namespace-push namespace-pop tableofcontents",
         lambda *_: Reading(),
@@ -288,6 +299,7 @@ _READERS = {
     "toctree": _toctree,
     "csv-table": _csv_table,
     "math": _math,
+    "raw": _raw,
     "only": _only,
     "ifconfig": _ifconfig,
 }

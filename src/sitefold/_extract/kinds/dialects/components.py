@@ -26,6 +26,7 @@ _MARKS = {
 }
 _VIDEOS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vimeo.com/"}
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.IGNORECASE)
+_COMPUTED = re.compile(r"\{[A-Za-z_][\w.]*(?:\(.*\)[\w.]*)?\}")
 _VERSION = re.compile(r"v?\d+(?:\.\w+)+")
 _ACTION = re.compile(r"""\{\{-?\s*(?:/\*[^{}]*\*/|\.Get\s+"?(?P<name>[\w-]+)"?)\s*-?\}\}""")
 _DATA = re.compile(r"""\{.*:\s*["'`][^"'`]*\w \w+ \w""", re.DOTALL)
@@ -98,6 +99,8 @@ def filled(template: str, values: dict[str, str]) -> str:
 
 
 def write_code(it: Component, code: str) -> str:
+    if _COMPUTED.fullmatch(code):
+        return it.gaps.generated(f"{it.name} {code}")
     code = found[1].strip("\n") if (found := _TEMPLATE.fullmatch(code)) else code
     positional = () if is_tab(it.name) else ("0",)
     language = it.literal("language", "lang", "codelang", "type", *positional)
@@ -109,8 +112,7 @@ def write_code(it: Component, code: str) -> str:
 
 def write_component(it: Component) -> str:
     if code := it.values.get("code"):
-        is_computed = re.fullmatch(r"\{[\w.()]+\}", code)
-        return it.gaps.generated(f"{it.name} {code}") if is_computed else write_code(it, code)
+        return write_code(it, code)
     if writer := _WRITERS.get(it.kind):
         return writer(it)
     if alert_kind(it.kind):
@@ -134,6 +136,7 @@ def _code_span(it: Component) -> str:
 
 def _link(it: Component) -> str:
     text, href = " ".join(it.content.split()) or it.text(*_TITLES, "0"), it.literal(*_LINKS)
+    text += f" ({tip})" if (tip := it.text("tip")) else ""
     return f"[{text}]({link_destination(href)})" if href and text else text
 
 
@@ -193,7 +196,8 @@ def _other(it: Component) -> str:
         title = title if "](" in title else f"[{title}]({link_destination(href)})"
     elif href:
         content += f"\n\n[{escape_inline(href)}]({link_destination(href)})"
-    return panel(title, _with_attributes(it, content)) or _empty(it)
+    body = _with_attributes(it, content)
+    return (title if it.is_in_line and not body else panel(title, body)) or _empty(it)
 
 
 def _said(it: Component) -> list[str]:
@@ -228,15 +232,13 @@ def _named(names: str, writer: Callable[[Component], str]) -> dict[str, Callable
 _WRITERS = {
     **_named("img image figure picture themedimage", _image),
     **_named("code inlinecode", _code_span),
-    **_named("a link kbd badge tooltip", _link),
-    **_named("icon cross", _icon),
+    **_named("a link button kbd badge tooltip", _link),
+    **_named("icon cross tick yes no checkmark", _icon),
     **_named("tab tabitem codetab", _tab),
     **_named("details expand accordion collapse collapser", _tab),
     **_named("embed iframe file pageref contentref video youtube vimeo", _embed),
     **_named("admonition pageinfo", _callout),
-    **_named(
-        "span button tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content
-    ),
+    **_named("span tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content),
     # Navigation and layout, which say nothing that the pages do not.
     **_named(
         "toc tocinline tableofcontents doccardlist children section br divider spacer", _content

@@ -10,7 +10,7 @@ from sitefold._extract.kinds.dialects.layout import Source
 from sitefold._extract.kinds.dialects.tags import BRACES
 from sitefold._extract.kinds.gaps import Gaps
 from sitefold._formats.commonmark import splice
-from sitefold._formats.includes import imported_files
+from sitefold._formats.includes import imported_files, required_files
 from sitefold._formats.javascript import constants
 from sitefold._formats.markdown import escape_inline
 
@@ -26,7 +26,7 @@ _PROGRAM = {
         rf"(?:{_BLOCK_START}|^(?=import))(?:(?:{_IMPORT}|{_EXPORT})\n?(?://.*\n)*)+", re.MULTILINE
     ),
 }
-_COMMENT = re.compile(r"\{\s*/\*(?!\s*#[\w-]+\s*\*/)(?s:(?!\{/\*).)*?\*/\s*\}")
+_COMMENT = re.compile(r"(\{)?\{\s*/\*(?!\s*#[\w-]+\s*\*/)(?s:(?!\{/\*).)*?\*/\s*\}(?(1)\})")
 _EXPRESSION = re.compile(rf"\$\$[^$]*\$\$|\$[^$\n]+\$|</?>|(?P<braces>{BRACES})")
 _NAME = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _STRING = re.compile(r"""(["'`])((?:(?!\1|\$\{).)*)\1""", re.DOTALL)
@@ -43,10 +43,10 @@ class Scope:
     imported: set[str] = field(default_factory=set)
 
     def read(self, text: str) -> None:
-        if "import" not in text and "export" not in text:
+        if not any(word in text for word in ("import", "export", "require(")):
             return
         program = "\n".join(text[start:end] for start, end in statements(Source(text), is_mdx=True))
-        self.files = imported_files(program)
+        self.files = imported_files(program) | required_files(text)
         self.imported = set(
             re.findall(r"[\w$]+", " ".join(re.findall(r"import([^'\"]*)", program)))
         )
@@ -78,6 +78,7 @@ def statements(source: Source, *, is_mdx: bool) -> Iterator[tuple[int, int]]:
 
 
 def comments(source: Source) -> Iterator[tuple[int, int]]:
+    """With one more pair of braces, it is a comment of Go's templates."""
     return (found.span() for found in _COMMENT.finditer(source.masked))
 
 

@@ -27,6 +27,7 @@ from sitefold._software.generators import UNKNOWN, Generator
 _COMMENT_OPENS = r"\{(?:%-?|\{[<%])\s*comment\s*(?:[>%]\}|-?%)\}"
 _COMMENT_CLOSES = r"\{(?:%-?\s*end|\{[<%]\s*/\s*)comment\s*(?:[>%]\}|-?%)\}"
 _COMMENT = re.compile(rf"{_COMMENT_OPENS}(?:(?!{_COMMENT_OPENS}).)*?{_COMMENT_CLOSES}", re.DOTALL)
+_NOTE = re.compile(r"\{#-?\s[^{}]*\s-?#\}|\{%-?\s*#[^{}]*%\}")
 _RAW = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
 _VARIABLE = re.compile(
     r"""\{\{\s*(?P<name>\$?[\w.-]+)\s*\}\}
@@ -65,7 +66,8 @@ class Preprocessor:
         if self._templates == "hugo":
             text = TEMPLATE_LINK.sub(plain_link, _COMMENT.sub("", text))
         # These may be text about such a tool, so code is left alone.
-        text = _outside_code(_COMMENT, lambda _: "", text)
+        for comment in (_COMMENT, _NOTE):
+            text = _outside_code(comment, lambda _: "", text)
         if self._templates in ("any", "gitbook", "liquid"):
             text = _outside_code(_RAW, lambda _: "", _outside_code(TEMPLATE_LINK, plain_link, text))
         return _outside_code(_VARIABLE, self._variable, text, but="parameter")
@@ -131,7 +133,8 @@ class Preprocessor:
     def _text(self, include: Include, within: tuple[str, ...]) -> str:
         whole, key = self._around.included.get(include.path), include.path + include.rest
         if whole is None or key in within:
-            return self._gaps.file(include.path)
+            prose = re.findall(r'="([^"]* [^"]*)"', include.rest) * (include.syntax == "liquid")
+            return " ".join((self._gaps.file(include.path), *prose))
         self._count(whole)
         if (text := include.part_of(whole)) is None:
             return self._gaps.part(include.path)

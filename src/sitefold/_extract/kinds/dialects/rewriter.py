@@ -141,7 +141,9 @@ class Rewriter:
 
     def _within_lines(self, source: Source) -> Iterator[_Construct]:
         text = source.text
-        for start, end in (*mdx.statements(source, is_mdx=self._is_mdx), *mdx.comments(source)):
+        # To Zola, the same marks show a shortcode without running it.
+        comments = mdx.comments(source) if self._generator.templates != "zola" else ()
+        for start, end in (*mdx.statements(source, is_mdx=self._is_mdx), *comments):
             yield start, end, str, True
         for start, end, value in mdx.expressions(source, self._scope) if self._is_mdx else ():
             gap = partial(mdx.gap_for, text[start:end], self.gaps)

@@ -22,6 +22,7 @@ from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.files import write_whole
 from sitefold._model.mirror_files import INDEX_FILE, MANIFEST
 from sitefold._model.report import CrawlError, Report
+from sitefold._model.urls import site_of, typed_url
 from sitefold._sources.url_list import read_url_list
 
 
@@ -80,8 +81,10 @@ def build(
         Extract on the Dask cluster at this address.
     """
     flags = flags or BuildFlags()
-    sources += tuple(read_url_list(urls)) if urls else ()
     client = Client(config=config, notify=notice, **vars(flags))
+    if urls:
+        sources += tuple(read_url_list(urls))
+        _require_one_site_for_headers(sources, client)
     if flags.enrich is None and not client.settings.enrich.enabled:
         _refuse_model_flags(flags)
     baseline = _baseline(diff_against, client)
@@ -147,6 +150,18 @@ def _write_report(file: Path | None, result: Report, error: SitefoldError | None
                 file.unlink()
         return False
     return True
+
+
+def _require_one_site_for_headers(sources: tuple[str, ...], client: Client) -> None:
+    """Nobody reads a long list closely enough to know who would get their cookie."""
+    settings = client.settings
+    if not settings.crawl.headers or settings.source.base_url:
+        return
+    if len(sites := {site_of(typed_url(url)) for url in sources}) > 1:
+        raise UsageError(
+            f"--urls leads to {len(sites)} sites, and each would get your headers. "
+            "Name the one that they are for with --source-url."
+        )
 
 
 def _baseline(named: Path | None, client: Client) -> Manifest | None:

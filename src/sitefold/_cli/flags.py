@@ -45,7 +45,7 @@ class RetrievalFlags:
     render: Annotated[RenderMode | None, _CONTENT] = None
     """When to run a page's JavaScript. auto does so for pages that are empty without it."""
     extractor: Annotated[ExtractorName | None, _CONTENT] = None
-    """landmarks keeps <main>, full keeps the whole page, and text (or bs4) gives plain text."""
+    """landmarks keeps the main element, full the whole page, and text (or bs4) is plain text."""
     favor: Annotated[Favor | None, _CONTENT] = None
     """Lean towards less clutter (precision) or more content (recall)."""
     content_selectors: Annotated[Repeatable, Parameter(name="--select"), _CONTENT] = field(

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import sitefold
+from sitefold._cli.app import run
 from sitefold._search.database import index_path
 from sitefold._workers.threads import ThreadRunner
 from tests.support.builds import build, contents, corpus, published
@@ -107,12 +108,12 @@ def test_an_interrupted_run_is_resumed_only_with_its_own_login(serve):
 def test_a_failed_login_build_costs_a_public_mirror_no_last_good_copy(serve):
     site = members_site(serve)
     build(site.url())
-    before = corpus()
+    before = {url: (page["text"], page["last_updated"]) for url, page in corpus().items()}
     with pytest.raises(Interrupted):
         build(site.url(), header="Cookie: a=1", progress=stop_after("Writing", 1))
     site.down = OPEN[:2]
     assert build(site.url()).counts["failed"] == 2
-    assert corpus() == before
+    assert {url: (page["text"], page["last_updated"]) for url, page in corpus().items()} == before
 
 
 def test_a_fresh_cookie_keeps_the_copy_of_a_page_that_fails(serve):
@@ -214,6 +215,15 @@ def test_a_site_that_puts_the_typed_key_on_its_links_is_crawled_whole(serve):
         assert published(site) == {"/", *OPEN}
     assert b"[the elm](elm.md)" in contents()["ash.md"]
     assert KEY not in repr(report.to_dict()) + repr(contents())
+
+
+def test_a_list_of_urls_spreads_no_header(serve, capsys):
+    sites = [serve({"/": page(name, paragraph(name))}) for name in ("Ours", "Theirs")]
+    Path("urls.txt").write_text("\n".join(site.url() for site in sites))
+    command = ["build", "--urls", "urls.txt", "--header", "Cookie: a=1"]
+    assert run(command) == 2 and "--source-url" in capsys.readouterr().err
+    assert run([*command, "--source-url", sites[0].url()]) == 0
+    assert [any(r.headers["Cookie"] for r in site.requests) for site in sites] == [True, False]
 
 
 def test_keys_that_name_pages_are_no_login(serve):

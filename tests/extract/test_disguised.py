@@ -91,7 +91,7 @@ BODY = ("10 20", "30 40")
     legend_of_entries=(
         "<table><thead><tr><th><p>Function<p>Description</thead>"
         "<tr><td><p>a<p>One.<tr><td><p>b<p>Two.</table>",
-        "- a\n\n  One.\n\n- b\n\n  Two.",
+        "**Function / Description**\n\n- a\n\n  One.\n\n- b\n\n  Two.",
     ),
 )
 def test_table(html, expected):

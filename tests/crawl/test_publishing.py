@@ -1,6 +1,7 @@
 """A page goes only if its words stand on published pages. Each rule, and where it would misfire."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -79,6 +80,24 @@ OWN_WORDS = {
         "/mac/{name}",
         lambda name, _: page(name, f"{paragraph(name)}<p>brew {prose(name * 2, 1)}</p>"),
     ),
+    "one other word": each(
+        "/sheet?rev={n}", lambda name, _: page("Sheet", f"{paragraph(1, 99)}<p>In {name}</p>")
+    ),
+    "a sign": {
+        f"/low?at={n}": page("Low", paragraph(1) + table(("York", low)))
+        for n, low in enumerate(("5", "-5", "5%"))
+    },
+    "a ranking": trees()
+    | each(
+        "/chart/{n}/",
+        lambda name, n: page(
+            n, table(*((k, link(f"/wiki/{t}", t)) for k, t in enumerate(NAMES[n % 4 :])))
+        ),
+    ),
+    "past prices": trees("/tree/{}", "/tree/{}/history")
+    | each(
+        "/tree/{name}/history", lambda name, n: page(name, table(("2024-05-01", f"{n % 97}.50")))
+    ),
     "a directory's numbers": trees()
     | {"/members/": page("Phones", table(*((link(f"/wiki/{n}", n), 555 + len(n)) for n in NAMES)))},
     "posts that their index shows whole": trees("/news/{}")
@@ -89,7 +108,7 @@ OWN_WORDS = {
 @pytest.mark.parametrize("kind", OWN_WORDS)
 def test_pages_with_words_of_their_own_are_published(serve, kind):
     pages = OWN_WORDS[kind]
-    site = served(serve, pages, [url for url in pages if "/size" not in url and "/mac" not in url])
+    site = served(serve, pages, [url for url in pages if not re.search("size|mac|history", url)])
     build(site.url())
     assert published(site) == {"/", "/menu", *pages}
 
@@ -114,7 +133,7 @@ def titles(names):
         ),
         (
             "/wiki/Ash?print=1",
-            page("Ash", paragraph("Ash") + "<p>Printed copy</p>"),
+            page("Ash", paragraph("Ash") + link("/wiki/Ash", "Back")),
             "listing",
             "[view]",
         ),

@@ -115,10 +115,10 @@ class Catalogue:
         return f"canonical {page.url}" in self._groups
 
     def copies(self, page: Entry) -> list[Entry]:
-        return self._others(page, self._groups.get(page.key, ()))
+        return self.others(page, self._groups.get(page.key, ()))
 
     def siblings(self, page: Entry) -> list[Entry]:
-        return self._others(page, self._groups.get(page.family, ()))
+        return self.others(page, self._groups.get(page.family, ()))
 
     def is_satellite(self, page: Entry) -> bool:
         """Whether its pattern gives several pages one each. A manual's generator makes none."""
@@ -129,19 +129,19 @@ class Catalogue:
     def twins(self, page: Entry) -> list[Entry]:
         """The pages with its title or its path, and its source, if their words are much alike."""
         urls = (*self._groups.get(str(page.title), ()), page.url.partition("?")[0], page.source)
-        return [other for other in self._others(page, urls) if _resembles(page, other)]
+        return [other for other in self.others(page, urls) if _resembles(page, other)]
 
     def parents(self, page: Entry) -> list[Entry]:
         """For a satellite: its source, and that page's in turn, since a history leads to diffs."""
-        sources = self._others(page, [page.source] if self.is_satellite(page) else [])
-        return sources + self._others(page, [one.source for one in sources if one.names_source])
+        sources = self.others(page, [page.source] if self.is_satellite(page) else [])
+        return sources + self.others(page, [one.source for one in sources if one.names_source])
 
     def shown(self, page: Entry) -> list[Entry]:
         """The pages that it shows by their titles, if it is short enough to say little else."""
         if page.is_section:
             return []
         titled = (self._groups.get(str(key), ()) for key in hashes(page.fingerprint.labels))
-        others = self._others(page, [*(url for urls in titled for url in urls), *page.linked])
+        others = self.others(page, [*(url for urls in titled for url in urls), *page.linked])
         shown = [other for other in others if not _is_namesake(page, other)][:MOST_SHOWN]
         # Only an archive or a later page is likely to hold whole posts.
         whole = sum(other.fingerprint.words for other in shown) if page.kind else 0
@@ -152,7 +152,7 @@ class Catalogue:
         """One of each page's many revisions is enough to show their template."""
         return page.names_source and any(one.source == page.source for one in self.siblings(page))
 
-    def _others(self, page: Entry, urls: Collection[str]) -> list[Entry]:
+    def others(self, page: Entry, urls: Collection[str]) -> list[Entry]:
         others = (self.entries.get(url) for url in dict.fromkeys(urls) if url and url != page.url)
         return [other for other in others if other and other.variant == page.variant]
 

@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 _WORDS_OF_A_SENTENCE = 6
 _SIBLINGS_COMPARED = 5
 _NOTHING_FOUND = re.compile(r"(?i)\b(?:no|0|nothing)\W+(?:\w+ )?(?:results?|match|found)")
+_SIGNED = re.compile(r"(?<![\w/-])[-−<>≤≥]\d|\d%(?!\w)")
 _PRICE = re.compile(r"[$€£¥₹₽]\s?\d|\d\s?(?:[$€£¥₹₽円元]|zł|kr\b)")
 
 
@@ -59,9 +60,7 @@ class Evidence:
         self._catalogue = catalogue
         self._texts = texts
         self._absent = absent
-        named = catalogue.entries.get(landing(page.canonical)) if page.canonical else None
-        is_own_variant = named is not None and named.variant == page.variant
-        canonical = self._originals([named] if named and is_own_variant else [])
+        canonical = self._originals(catalogue.others(page, [landing(page.canonical)]))
         self.canonical = canonical[0] if canonical else None
         self.copies = self._published(catalogue.copies(page))
         self.twins = canonical + self._originals(catalogue.twins(page))
@@ -70,6 +69,7 @@ class Evidence:
         self.namesakes = [twin for twin in self.twins if twin.title == page.title]
         self.parts = self._published(parts)
         self._listed = self._published(catalogue.shown(page))
+        self._unfiltered = self._originals(catalogue.others(page, [page.url.partition("?")[0]]))
         self._quotes: dict[str, int] = {}
 
     @cached_property
@@ -104,7 +104,8 @@ class Evidence:
         for twin in (one for one in self.twins if 0.9 * size <= one.fingerprint.words <= 2 * size):
             overlap = Overlap(self._text, self.page.url)
             overlap.cover(self._texts(twin.url))
-            if not (overlap.missing or overlap.files):
+            is_signed_alike = _signs(self._text) == _signs(self._texts(twin.url))
+            if is_signed_alike and not (overlap.missing or overlap.files):
                 self._quotes = {twin.url: overlap.words}
                 return True
         return False
@@ -147,13 +148,21 @@ class Evidence:
 
     @property
     def has_entry_facts(self) -> bool:
-        """For a listing: whether it has a sentence or a number of its own."""
-        numbers = {word for line in self._unframed for word in line.fields if not word.isalpha()}
-        return self.has_sentence or bool(numbers - words_in(self.page.url))
+        """For a listing: whether it has a sentence, a number, a field or a cell of its own."""
+        has_cell = any(line.is_row and line.fields and line.links for line in self._lines)
+        fields = (line for line in self._unframed if line.is_field)
+        has_field = any(self.fields.intersection(line.fields) for line in fields)
+        return self.has_sentence or has_cell or has_field or not all(map(str.isalpha, self.fields))
 
     @property
-    def has_bare_field(self) -> bool:
-        return any(line.fields and line.is_bare for line in self._lines)
+    def has_any_field(self) -> bool:
+        """Even one that most of its siblings have too."""
+        return any(line.is_field for line in self._lines)
+
+    @property
+    def adds_to_the_body(self) -> bool:
+        body = (line for line in self._unframed if not line.text.startswith("# "))
+        return any(self.fields.intersection(line.fields) for line in body)
 
     @property
     def links_away(self) -> bool:
@@ -174,10 +183,18 @@ class Evidence:
     def says_more_than_a_log(self) -> bool:
         """For a satellite: whether it has words or images beyond the lines of a history."""
         lines = [line for line in self._unframed if not self._is_log_line(line)]
-        # Whoever made a change is named beside its date.
-        words = {w for line in lines for w in line.fields if not (line.is_dated and w.isalpha())}
-        images = (f for f in self._overlap.files if not any(f in t for t in self._sibling_texts))
-        return any(map(_has_sentence, lines)) or bool(words - self._usual_words) or any(images)
+        has_words = any(
+            self.fields.intersection(line.fields) or _has_sentence(line) for line in lines
+        )
+        has_dates = any(line.is_dated and not (line.fields or line.links) for line in self._lines)
+        files = (f for f in self._overlap.files if not any(f in t for t in self._sibling_texts))
+        return has_words or has_dates or any(files) or self._has_a_varying_field()
+
+    def _has_a_varying_field(self) -> bool:
+        """A field such as "In stock" is no part of the template unless all siblings have it."""
+        named = words_in(self.page.url)
+        fields = (n.text for n in self._lines if n.is_field and named.isdisjoint(n.fields))
+        return any(field not in text for field in fields for text in self._sibling_texts)
 
     @cached_property
     def is_revision(self) -> bool:
@@ -196,18 +213,21 @@ class Evidence:
 
     @property
     def is_log(self) -> bool:
-        return 2 * sum(map(self._is_log_line, self._lines)) > len(self._lines)
+        return 2 * sum(line.is_dated for line in self._lines) > len(self._lines)
 
     def _is_log_line(self, line: OwnLine) -> bool:
-        """It has a date, and links to a revision or a diff."""
+        """It has a date, and links to a revision or has no more than a name and a remark."""
+        if not line.is_dated:
+            return False
         parent = self.parents[-1]
-        leads_back = (
+        links = (url for url in line.links if url.count("/") > 2)
+        if any(
             kind_of(url) >= UrlKind.TOOL or satellite_pattern(url, parent.url, parent.title)
-            for url in line.links
-            if url.count("/") > 2
-        )
-        is_history = self.page.kind >= UrlKind.TOOL and not _has_sentence(line)
-        return line.is_dated and (is_history or any(leads_back))
+            for url in links
+        ):
+            return True
+        is_remark = not _has_sentence(line) and self.fields.isdisjoint(line.figures)
+        return is_remark and (line.has_time or self.page.kind >= UrlKind.TOOL)
 
     @cached_property
     def _text(self) -> str:
@@ -218,14 +238,14 @@ class Evidence:
         overlap = Overlap(self._text, self.page.url)
         for other in self._listed:
             overlap.cover(self._texts.summary(other.url).partition("\n")[0])
-        for other in (*self.twins, *self.parents, *self.parts, *self._listed):
+        for other in (*self.twins, *self.parents, *self.parts, *self._listed, *self._unfiltered):
             if other.url not in self._quotes:
                 self._quotes[other.url] = overlap.cover(self._quotable(other))
         return overlap
 
     def _quotable(self, other: Entry) -> str:
         text = self._texts(other.url)
-        if other not in (*self.twins, *self.parents):
+        if other in self._listed and other not in self.twins:
             # An excerpt comes from a page's opening.
             text = text[: 2 * len(self._text) + 2000]
         return f"{text}\n{self._texts.summary(other.url)}"
@@ -246,7 +266,7 @@ class Evidence:
 
     @cached_property
     def _usual_words(self) -> set[str]:
-        framed = _in_most([set(words_of(text)) for text in self._sibling_texts])
+        framed = _in_most([*map(_words_of_labels, self._sibling_texts)])
         return words_in(self.page.url) | framed
 
     @cached_property
@@ -266,6 +286,17 @@ class Evidence:
             for page in self._published(pages)
             if page.title == title or title not in hashes(page.fingerprint.labels)
         ]
+
+
+def _words_of_labels(markdown: str) -> set[str]:
+    """Any paragraph has many common words, so only short lines count."""
+    lines = map(words_of, markdown.split("\n"))
+    return {word for words in lines if len(words) <= 2 * _WORDS_OF_A_SENTENCE for word in words}
+
+
+def _signs(markdown: str) -> list[str]:
+    """A figure's sign is no word, and changes all that it says."""
+    return _SIGNED.findall(markdown)
 
 
 def _in_most(groups: list[set[Item]]) -> set[Item]:

@@ -33,7 +33,8 @@ _COUNTER = re.compile(
 Run = tuple[str, ...]
 
 
-def has_date(text: str) -> bool:
+def has_date(line: str) -> bool:
+    text = _LINK.sub(r"\2", line)
     return _MAY_HOLD_DATE.search(text) is not None and _DATE.search(text) is not None
 
 
@@ -44,13 +45,38 @@ class OwnLine(NamedTuple):
     """The words, apart from dates, counters and the labels of links within the site."""
     passage: int
     """The most of those that follow one another."""
-    is_dated: bool
-    links: list[str]
-    is_heading: bool
+    text: str
+    """The whole line."""
+    is_whole: bool
+    """No other page has any of it."""
 
     @property
-    def is_bare(self) -> bool:
-        return not (self.links or self.is_dated or self.is_heading)
+    def links(self) -> list[str]:
+        return [link[3] for link in _LINK.finditer(self.text)]
+
+    @property
+    def is_dated(self) -> bool:
+        return has_date(self.text)
+
+    @property
+    def has_time(self) -> bool:
+        return re.search(_TIME, self.text) is not None
+
+    @property
+    def figures(self) -> list[str]:
+        """Its numbers, apart from dates."""
+        text = _DATE.sub(" ", _LINK.sub(" ", self.text))
+        return [word for word in words_of(text) if not word.isalpha()]
+
+    @property
+    def is_row(self) -> bool:
+        return self.text.startswith("|")
+
+    @property
+    def is_field(self) -> bool:
+        """Whether it stands for itself, as a role under a name does."""
+        is_label = self.text.startswith("#") or self.links or self.is_dated
+        return self.is_whole and bool(self.fields) and not is_label
 
 
 class Overlap:
@@ -64,10 +90,8 @@ class Overlap:
         self.missing = {run for _, words in self._lines for run in _runs(words)}
         """The runs of words that no other page has. A short line is one run."""
         self._lengths = {len(run) for run in self.missing}
-        self.files = {
-            link[3] for link in _LINK.finditer(markdown) if link[1] or names_a_download(link[3])
-        }
-        """The images and downloads that no other page has."""
+        self.files = {link[3] for link in _LINK.finditer(markdown) if self._is_file(link)}
+        """The images, downloads and links to other sites that no other page has."""
 
     def found_in(self, markdown: str) -> set[Run]:
         words = words_of(markdown)
@@ -95,7 +119,8 @@ class Overlap:
             if not any(is_own := self._is_own(words)):
                 continue
             text = _CUT_WORD.sub(" ", _LINK.sub(self._without_label, line))
-            if _MAY_HOLD_DATE.search(text):
+            # In a table, a date or a count is a fact.
+            if _MAY_HOLD_DATE.search(text) and not line.startswith("|"):
                 text = _COUNTER.sub(" ", _DATE.sub(" ", text))
             plain = set(words_of(text))
             own = [
@@ -103,13 +128,7 @@ class Overlap:
                 for word, mine in zip(words, is_own, strict=True)
             ]
             passages = (len(list(group)) for is_word, group in groupby(own, bool) if is_word)
-            yield OwnLine(
-                fields=list(filter(None, own)),
-                passage=max(passages, default=0),
-                is_dated=has_date(_LINK.sub(r"\2", line)),
-                links=[link[3] for link in _LINK.finditer(line)],
-                is_heading=line.startswith("#"),
-            )
+            yield OwnLine(list(filter(None, own)), max(passages, default=0), line, all(is_own))
 
     def _is_own(self, words: list[str]) -> list[bool]:
         is_own = [True] * len(words)
@@ -120,9 +139,12 @@ class Overlap:
 
     def _without_label(self, link: re.Match[str]) -> str:
         """A link within the site is named after its page. An image's text is no fact either."""
+        return link[0] if self._is_file(link) and not link[1] else " "
+
+    def _is_file(self, link: re.Match[str]) -> bool:
         url = cited_url(link[3])
         is_inside = url.count("/") > 2 and site_of(url) == self._site
-        return " " if link[1] or (is_inside and not names_a_download(url)) else link[0]
+        return bool(link[1]) or not is_inside or names_a_download(url)
 
 
 def _runs(words: list[str]) -> Iterable[Run]:

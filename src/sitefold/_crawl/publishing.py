@@ -61,7 +61,8 @@ def _is_view(it: Evidence) -> bool:
 
 
 def _adds_only_a_label(it: Evidence) -> bool:
-    return not it.has_facts and it.own_words <= min(_FEW_WORDS, it.words // 10)
+    is_alike = not (it.has_facts or it.adds_to_the_body)
+    return is_alike and it.own_words <= min(_FEW_WORDS, it.words // 10)
 
 
 def _is_all_in_one(it: Evidence) -> bool:
@@ -96,7 +97,7 @@ def _shows_only_others(it: Evidence) -> bool:
     if not it.shown or it.is_shelf or it.has_entry_facts:
         return False
     if len(it.shown) <= _LINKS_ON_A_CARD and not it.has_excerpts:
-        return not (it.fields or it.has_bare_field)
+        return not (it.fields or it.has_any_field)
     return len(it.fields) <= min(_FEW_WORDS, it.words // 4)
 
 
@@ -113,16 +114,18 @@ def _has_no_results(it: Evidence) -> bool:
 
 def _is_pointer(it: Evidence) -> bool:
     """A menu's entry for another site, as Hugo makes of it."""
-    is_short = it.words < _WORDS_OF_A_PARAGRAPH and not (it.fields or it.has_facts)
+    is_short = it.words < _WORDS_OF_A_PARAGRAPH and not (it.fields or it.has_sentence)
     return is_short and bool(it.twins) and it.links_away
 
 
 def _may_be_tool(it: Evidence) -> bool:
     """A manual has short pages named `search` and `print` too."""
     page = it.page
-    is_form = page.kind >= UrlKind.TOOL and not page.is_manual
-    most = _WORDS_OF_A_FORM if is_form else _FEW_WORDS
-    return page.kind >= UrlKind.LISTING and not page.is_section and it.words < most
+    if page.kind < UrlKind.LISTING or page.is_section:
+        return False
+    if page.kind >= UrlKind.TOOL and not page.is_manual:
+        return it.words < _WORDS_OF_A_FORM
+    return it.words < _FEW_WORDS and not it.has_facts
 
 
 def _may_be_satellite(it: Evidence) -> bool:
@@ -141,7 +144,7 @@ def _may_be_later_page(it: Evidence) -> bool:
     """A front page that is paged as /2/ and /3/, of which little but the entries change."""
     unnumbered = _NUMBER.sub("", it.page.url)
     is_numbered = any(_NUMBER.sub("", twin.url) == unnumbered for twin in it.namesakes)
-    return is_numbered and bool(it.shown) and it.field_share <= 0.1 and not it.has_entry_facts
+    return is_numbered and bool(it.shown) and it.field_share <= 0.1 and not it.has_sentence
 
 
 def _is_generated(it: Evidence) -> bool:

@@ -12,7 +12,7 @@ _SHORT_PAGE_CHARACTERS = 1000
 """Below this the line falls, by up to half: there is little clutter to lose, and little else."""
 _LEAST_RECALL = 0.8
 _LEAST_F1 = 0.6
-"""About one labelled page in 25 falls below one of these two."""
+"""About one labelled page in 30 falls below one of these two."""
 
 
 class Forecast:

@@ -54,7 +54,7 @@ def body(*arguments, **around):
     ],
 )
 def test_liquid_is_evaluated(text, markdown):
-    assert body(text, "Jekyll") == markdown
+    assert body(text, "Jekyll", variables={"site": {}}) == markdown
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_an_include_gives_the_part_that_its_tool_would(name, text, markdown):
 def test_a_part_that_cannot_be_had_is_one_line_at_its_spot(generator, name, text):
     document = read(f"{text}\n\nAfter it all.", generator, name)
     _, gap, after = filter(None, document.markdown.splitlines())
-    assert gap.replace("\\", "").startswith("> [Missing here: ")
+    assert gap.startswith("> [Missing here: ") and gap.endswith(".]")
     assert (after, document.lead, document.warning_codes) == ("After it all.",) * 2 + (
         ("unread_parts",),
     )

@@ -105,11 +105,47 @@ def test_a_config_cannot_have_a_file_outside_its_project_published():
     assert not is_leaked()
 
 
-def test_exclusions_that_cannot_be_read_are_not_passed_over():
+def built_with(config):
     notices = []
-    config = "exclude_patterns = []\nif public:\n    exclude_patterns.append('in')"
-    build(write({"conf.py": config, "a.md": doc("A")}), notify=notices.append)
-    assert "conf.py computes some of what it excludes" in notices[0]
+    name = ".vitepress/config.js" if "export" in config else "conf.py"
+    files = {name: f"project = 'Tide'\n{config}", "a.md": doc("A"), "in/x.md": HUSH}
+    build(write(files), notify=notices.append)
+    return is_leaked(), any("computes what it excludes" in notice for notice in notices)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "own = ['in']\nexclude_patterns = own + ['b']",
+        "own = ('i' + 'n',)\nexclude_patterns = [*list(own), 'b']",
+        "exclude_patterns = []\nexclude_patterns.extend(['b'])\nexclude_patterns.insert(0, 'in')",
+        "const own = []\nown.push('b')\nown.push('in/**')\nexport default {srcExclude: own}",
+        "const own = ['b']; export default {srcExclude: own.concat(['i' + 'n/**'])}",
+        "const srcExclude = ['b'].concat('c').concat(['in/**']); export default {srcExclude}",
+    ],
+)
+def test_exclusions_that_are_put_together_are_read(config):
+    assert built_with(config) == (False, False)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "exclude_patterns = []\nif public:\n    exclude_patterns.append('in')",
+        "exclude_patterns = private_folders()",
+        "from base import *",
+        "exclude_patterns = []\ndef setup(app):\n    app.config.exclude_patterns += ['in']",
+        "export default {srcExclude: glob('i*')}",
+        "export default {srcExclude: isPublic ? ['in/**'] : []}",
+        "export default {srcExclude: ['i'].map(folder)}",
+        "const own = []; if (isPublic) own.push('in/**'); export default {srcExclude: own}",
+    ],
+)
+def test_exclusions_that_take_running_are_told_of(config):
+    assert built_with(config) == (True, True)
+
+
+def test_a_broken_config_that_may_exclude_pages_is_an_error():
     with pytest.raises(sitefold.BuildError, match=r"conf\.py is not valid"):
         build(write({"conf.py": "exclude_patterns = ['in'"}))
 
@@ -234,3 +270,13 @@ def test_what_lies_outside_a_site_s_pages_is_no_page():
     found = reasons(build(write(HUGO | files)))
     assert (found["README.md"], found["themes/x/a.md"]) == ("not_a_page",) * 2
     assert Path("dist/content/a.md").exists()
+
+
+def test_jekyll_needs_no_config():
+    liquid = "{% if page.no %}HUSH{% else %}{% include n.html say='Hi' %}{% endif %} {{ site.v }}"
+    about = "Write `{{ site.v }}` or\n\n```\n{% if a %}b{% endif %}\n```"
+    files = {"a.md": doc("A", liquid, "layout: page"), "b.md": doc("B", about, "layout: page")}
+    build(write(files | {"_includes/n.html": "{{ include.say }}!"}))
+    assert "Hi! [Missing here: what `site.v` makes" in corpus()["a.md"]["text"]
+    assert about in corpus()["b.md"]["text"]
+    assert not is_leaked()

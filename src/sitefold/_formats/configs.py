@@ -1,13 +1,14 @@
 """A tool's config file as plain values, whatever its language. None of it is run."""
 
 import ast
+import re
 import tomllib
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from sitefold._formats.data import as_dict, as_list, as_text, load_data
-from sitefold._formats.javascript import exported
+from sitefold._formats.javascript import added, exported, joined
 
 SCRIPTS = (".js", ".ts", ".mjs", ".mts", ".cjs")
 
@@ -49,6 +50,14 @@ def text(data: object, *paths: str) -> str:
     return next(iter(texts(data, *paths)), "")
 
 
+def is_computed(config: object, path: str, *scripts: str) -> bool:
+    """Whether a script gives a setting a value that is not plain data, wholly or in part."""
+    code = re.sub(r"(?m)^\s*(?:#|//).*", "", "\n".join(scripts))
+    values, name = joined(lookup(config, path)), path.rpartition(".")[2]
+    unread = rf"\.{name}\b" if lookup(config, path) else rf"\b{name}\b(?! \w)|import \*$"
+    return not all(isinstance(one, str) for one in values) or bool(re.search(unread, code, re.M))
+
+
 def is_true(value: object) -> bool:
     return as_text(value).lower() in ("true", "yes", "on")
 
@@ -74,52 +83,52 @@ def _containers(values: list[Any], *, is_deep: bool) -> Iterator[dict[Any, Any]]
 
 
 def _assignments(source: str) -> dict[str, Any]:
-    """The literals that a Python module assigns or appends to its names, outside any block.
-
-    In a list, None stands for what only running the module would add.
-    """
+    """What a Python module assigns or adds to its names. None stands for what takes running."""
     with warnings.catch_warnings(action="ignore"):
         module = ast.parse(source)
     values: dict[str, Any] = {}
     for statement in module.body:
-        match statement:
-            case (
-                ast.Assign(targets=[*_, ast.Name(name)], value=node)
-                | ast.AnnAssign(target=ast.Name(name), value=ast.expr() as node)
-            ):
+        for name, node in filter(None, map(_change, ast.walk(statement))):
+            if not hasattr(statement, "body"):
                 values[name] = _literal(node, values)
-            case ast.AugAssign(target=ast.Name(name), value=node) | ast.Expr(
-                ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [node])
-            ) if isinstance(values.get(name), list):
-                more = _literal(node, values)
-                values[name] = [*values[name], *(more[:1000] if isinstance(more, list) else [more])]
-    for name in _changed_in_blocks(module):
-        if isinstance(values.get(name), list):
-            values[name] = [*values[name], None]
+            elif isinstance(values.get(name), list):
+                # The block may not run.
+                values[name] = [*values[name], None]
     return values
 
 
-def _changed_in_blocks(module: ast.Module) -> set[str]:
-    names = set()
-    blocks = (one for one in module.body if hasattr(one, "body"))
-    for node in (node for block in blocks for node in ast.walk(block)):
-        match node:
-            case ast.Name(name, ast.Store()) | ast.Attribute(ast.Name(name), "append" | "extend"):
-                names.add(name)
-    return names
+def _change(node: ast.AST) -> tuple[str, ast.expr] | None:
+    """The name that a node changes, and an expression for its new value."""
+    match node:
+        case ast.Assign([*_, ast.Name(name)], value) | ast.AnnAssign(
+            ast.Name(name), _, ast.expr() as value
+        ):
+            return name, value
+        case ast.AugAssign(ast.Name(name) as old, _, more) | ast.Call(
+            ast.Attribute(ast.Name(name) as old, "extend"), [more]
+        ):
+            return name, ast.BinOp(old, ast.Add(), more)
+        case ast.Call(ast.Attribute(ast.Name(name) as old, "append" | "insert"), [*_, item]):
+            return name, ast.BinOp(old, ast.Add(), ast.List([item]))
+    return None
 
 
 def _literal(node: ast.expr, known: dict[str, Any]) -> Any:
     match node:
         case ast.Name(name):
             return known.get(name)
-        case ast.List(items) | ast.Tuple(items):
-            return [_literal(item, known) for item in items]
+        case ast.Starred(inner) | ast.Call(ast.Name("list" | "tuple" | "sorted"), [inner]):
+            return _literal(inner, known)
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+            return joined(
+                _literal(one, known) if isinstance(one, ast.Starred) else [_literal(one, known)]
+                for one in items
+            )
         case ast.Dict(keys, items):
             pairs = zip(keys, items, strict=True)
             return {as_text(_literal(k, known)): _literal(v, known) for k, v in pairs if k}
-        case ast.BinOp(ast.List() as left, ast.Add(), right):
-            return [*_literal(left, known), *(as_list(_literal(right, known)) or [None])[:1000]]
+        case ast.BinOp(left, ast.Add(), right):
+            return added(_literal(left, known), _literal(right, known))
         case ast.Constant(str() | int() | float() as value):
             return value
     return None

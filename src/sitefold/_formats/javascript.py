@@ -1,7 +1,7 @@
 """The plain data in a JavaScript or TypeScript module. Nothing is run: code reads as None."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 _TOKEN = re.compile(
@@ -16,6 +16,7 @@ _CONSTANTS = {"true": True, "false": False}
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _MOST_DEPTH = 60
 _STEPS_A_TOKEN = 20
+_LONGEST_VALUE = 20_000
 
 
 def relative_imports(script: str) -> list[str]:
@@ -33,19 +34,36 @@ def constants(script: str) -> dict[str, Any]:
     return {name: module.value(start) for name, start in module.definitions.items()}
 
 
+def joined(parts: Iterable[Any]) -> list[Any]:
+    """The items of the parts that are lists, and the other parts themselves."""
+    items = [one for part in parts for one in (part if isinstance(part, list) else [part])]
+    return items if len(items) < _LONGEST_VALUE else [None]
+
+
+def added(left: Any, right: Any) -> Any:
+    if isinstance(left, str) and isinstance(right, str):
+        return left + right if len(left + right) < _LONGEST_VALUE else None
+    return joined((left, right)) if list in (type(left), type(right)) else None
+
+
 class _Module:
     def __init__(self, script: str) -> None:
         self.tokens = [found["token"] for found in _TOKEN.finditer(script) if found["token"]]
         self._steps = _STEPS_A_TOKEN * len(self.tokens)
         self._ends: dict[int, int] = {}
         self.definitions: dict[str, int] = {}
+        self._pushes: dict[str, list[int]] = {}
         opened: list[int] = []
         for at, token in enumerate(self.tokens):
             if token in _OPENERS:
                 opened.append(at)
             elif token in _CLOSERS and opened:
                 self._ends[opened.pop()] = at
-        for at in self._level(0):
+            elif token.endswith((".push", ".unshift")):
+                self._pushes.setdefault(token.rpartition(".")[0], []).append(at)
+        self._certain = set(self._level(0))
+        """The positions that no block or condition holds."""
+        for at in sorted(self._certain):
             self._define(at)
 
     def _at(self, at: int) -> str:
@@ -70,25 +88,41 @@ class _Module:
             self.definitions.setdefault(following, at)
         elif token == "module.exports" or (token, following) == ("export", "default"):
             self.definitions.setdefault("default", at + 2)
+        elif token in ("if", "for", "else", "&", "|", "?", ":"):
+            self._certain.discard(self._ends.get(at + 1, at) + 1)
 
     def value(self, at: int, depth: int = 0) -> Any:
-        token = self._at(at)
         self._steps -= 1
-        if depth > _MOST_DEPTH or self._steps < 0 or not token:
+        if depth > _MOST_DEPTH or self._steps < 0 or not self._at(at):
             return None
+        value, after = self._operand(at, depth + 1), self._ends.get(at, at) + 1
+        if self._at(after) == "+":
+            return added(value, self.value(after + 1, depth + 1))
+        while self._at(after) == "." and isinstance(value, list):
+            is_concat = self._at(after + 1) == "concat"
+            value = joined([value, *(self._array(after + 2, depth + 1) if is_concat else [None])])
+            after = self._ends.get(after + 2, after + 1) + 1
+        return None if self._at(after) in ("?", ".") else value
+
+    def _operand(self, at: int, depth: int) -> Any:
+        token = self._at(at)
         if token[0] in "\"'`":
-            is_computed = "${" in token or self._at(at + 1) == "+"
-            return None if is_computed else re.sub(r"\\(.)", r"\1", token[1:-1])
-        if token == "[":
-            return self._array(at, depth + 1)
-        if token == "{":
-            return self._object(at, depth + 1)
+            return None if "${" in token else re.sub(r"\\(.)", r"\1", token[1:-1])
+        if token in ("[", "{"):
+            return self._array(at, depth) if token == "[" else self._object(at, depth)
+        name = token.removesuffix(".concat")
+        if name in self.definitions:
+            more = self._array(at + 1, depth) if name != token else []
+            for push in self._pushes.get(name, ()):
+                more += self._array(push + 1, depth) if push in self._certain else [None]
+            value = self.value(self.definitions[name], depth)
+            return joined([value, *more]) if more else value
         if (source := self._source(at)) is not None:
-            return self.value(source, depth + 1)
+            return self.value(source, depth)
         return token if token[0].isdigit() else _CONSTANTS.get(token)
 
     def _source(self, at: int) -> int | None:
-        """Where the value of a name, a function or a call such as `defineConfig({})` is written."""
+        """Where the value of a function or a call such as `defineConfig({})` is written."""
         token = self._at(at)
         if token == "function":
             return self._after("return", self._after("{", at))
@@ -96,20 +130,16 @@ class _Module:
             return self._after("return", body + 2) if self._at(body + 1) == "{" else body + 1
         if token in ("(", "async", "await", "..."):
             return at + 1
-        if token in self.definitions:
-            return self.definitions[token]
-        return at + 2 if self._at(at + 1) == "(" else None
+        # What a call makes of a string, as `glob("a/*")` does, is not that string.
+        return at + 2 if self._at(at + 1) == "(" and self._at(at + 2)[:1] not in "\"'`" else None
 
     def _members(self, at: int) -> list[int]:
         commas = (comma + 1 for comma in self._level(at + 1) if self._at(comma) == ",")
         return [start for start in (at + 1, *commas) if self._at(start) not in _CLOSERS]
 
     def _array(self, at: int, depth: int) -> list[Any]:
-        items: list[Any] = []
-        for start in self._members(at):
-            item = self.value(start, depth)
-            items += item if self._at(start) == "..." and isinstance(item, list) else [item]
-        return items
+        items = ((self._at(start), self.value(start, depth)) for start in self._members(at))
+        return joined(item if first == "..." else [item] for first, item in items)
 
     def _object(self, at: int, depth: int) -> dict[str, Any]:
         fields: dict[str, Any] = {}

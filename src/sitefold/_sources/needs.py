@@ -98,7 +98,7 @@ class Needs:
                 if named.path.startswith(prefix):
                     yield posixpath.join(target, named.path.removeprefix(prefix))
         path = _ROOTED.sub("", named.path)
-        roots = _include_roots(project) if project else []
+        roots = _include_roots(project) if project else [f"./{one}/_includes" for one in upwards]
         is_rooted = path != named.path or (named.is_from_root and project is not None)
         near = [] if is_rooted else [posixpath.dirname(name), posixpath.dirname(page)]
         yield from (posixpath.join(folder, path) for folder in (*near, *roots, *upwards))

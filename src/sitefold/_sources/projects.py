@@ -8,7 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sitefold._formats.configs import SCRIPTS, is_true, load_config, lookup, text, texts
+from sitefold._formats.configs import (
+    SCRIPTS,
+    is_computed,
+    is_true,
+    load_config,
+    lookup,
+    text,
+    texts,
+)
 from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.javascript import relative_imports
 from sitefold._model.errors import BuildError
@@ -51,15 +59,23 @@ class Project:
     def load(self, path: str) -> Any:
         name = self.name_of(path)
         source = self._source(name) or ""
-        imported = self._imported(name, source) if name.endswith(SCRIPTS) else ()
+        imported = [*self._imported(name, source)] if name.endswith(SCRIPTS) else []
+        keys = self.generator.exclude_keys
         try:
-            return load_config(name, source, *imported)
+            config = load_config(name, source, *imported)
         except ValueError as error:
-            if any(key.rpartition(".")[2] in source for key in self.generator.exclude_keys):
+            if any(key.rpartition(".")[2] in source for key in keys):
                 remedy = "Fix it, since it may say which pages are not to be published."
                 raise BuildError(f"{name} is not valid ({error}). {remedy}") from None
             self.notify(f"{name} is not valid ({error}), so it is not used.")
             return None
+        is_code = path == self.config_file and name.endswith((*SCRIPTS, ".py"))
+        if is_code and any(is_computed(config, key, source, *imported) for key in keys[:1]):
+            self.notify(
+                f"{name} computes what it excludes ({keys[0]}), and is not run, so pages that it "
+                "excludes may be published. Check the pages, and leave any out with --exclude."
+            )
+        return config
 
     def _source(self, name: str) -> str | None:
         return self.tree.setting(name, self.root) or self.tree.text(name)

@@ -55,13 +55,6 @@ class ProjectRules:
         self._project = project
         self._generator = project.generator
         self._sections: dict[str, bool] = {}
-        if any(
-            None in as_list(one) for one in lookup(project.config, *project.generator.exclude_keys)
-        ):
-            project.notify(
-                f"{project.config_file} computes some of what it excludes, and is not run. "
-                "Check that no such page is published; --exclude leaves one out."
-            )
         rules = [
             (self._is_other_version, Reason.OTHER_VARIANT, "it is of another version", True),
             (self._is_translation, Reason.OTHER_VARIANT, "it is a translation", True),

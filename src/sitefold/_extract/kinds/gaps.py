@@ -1,16 +1,18 @@
 """The parts that belong in a page and could not be had. The page says so where each would be."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sitefold._formats.markdown import code_span
-from sitefold._model.document import Document, WarningCode
+from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.text import shorten
 
 OPENING = "[Missing here: "
 
 _LONGEST_WARNING = 300
 _LONGEST_NAME = 120
+_GAP = re.compile(r"[\[⟦](Missing here: [^\n]{1,900}?\.)[\]⟧]")
 
 
 class Gaps:
@@ -34,6 +36,15 @@ class Gaps:
     def _note(self, name: str, wording: str) -> str:
         self.names.append(name := shorten(" ".join(name.split()), _LONGEST_NAME))
         return f"{OPENING}{wording.format(code_span(name))}.]"
+
+
+def from_html(html: str, url: str | None, options: ExtractOptions) -> Document:
+    """A gap passes in other brackets, which the writer does not escape."""
+    from sitefold._extract.kinds.html import extract_html
+
+    document = extract_html(_GAP.sub(r"⟦\1⟧", html), url, replace(options, extractor="full"))
+    markdown, text = (_GAP.sub(r"[\1]", one) for one in (document.markdown, document.text))
+    return replace(document, markdown=markdown, text=text)
 
 
 def with_unread(document: Document, names: Sequence[str]) -> Document:

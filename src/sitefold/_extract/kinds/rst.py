@@ -13,8 +13,7 @@ from docutils.transforms import Transform, universal
 from docutils.writers.html5_polyglot import Writer
 
 from sitefold._extract.constructs.definitions import DEFINES
-from sitefold._extract.kinds.gaps import Gaps, with_unread
-from sitefold._extract.kinds.html import extract_html
+from sitefold._extract.kinds.gaps import Gaps, from_html, with_unread
 from sitefold._extract.kinds.rst_costs import check_copies, parse_into, replace_all
 from sitefold._extract.kinds.sphinx import read_directive, read_role, sphinx_setting
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
@@ -59,7 +58,7 @@ def read_rst(page: Snapshot, options: ExtractOptions) -> Document:
     html = rst_html(_with_settings(page.text(), around), around, gaps)
     if "<h1" not in html and (title := around.label or name_from_url(page.url)):
         html = f"<h1>{escape(title)}</h1>{html}"
-    document = extract_html(html, page.url or None, replace(options, extractor="full"))
+    document = from_html(html, page.url or None, options)
     return with_unread(replace(document, extractor="rst"), gaps.names)
 
 

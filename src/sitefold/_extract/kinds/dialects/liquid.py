@@ -29,7 +29,7 @@ from sitefold._extract.limits import (
     MAX_TEMPLATE_STEPS,
     enforce,
 )
-from sitefold._formats.data import as_dict, as_list
+from sitefold._formats.data import as_list
 from sitefold._formats.markdown import code_block
 from sitefold._model.surroundings import Surroundings
 
@@ -71,6 +71,8 @@ class Template:
         self._around, self._gaps, self._is_jinja = around, gaps, is_jinja
         given = _of_mkdocs(around, page) if is_jinja else _of_jekyll(around, page)
         self._variables = ChainMap(given)
+        self._knows_all = not is_jinja and "site" in around.variables
+        """Otherwise, code or a config that is not at hand may define a name."""
         self._out: list[str] = []
         self._steps = self._characters = self._depth = 0
         self._tags: dict[str, Callable[[_Node], object]] = {
@@ -163,7 +165,7 @@ class Template:
             self._write(shown(evaluate(node.arguments, self._variables)))
         except Undefined:
             # Liquid prints nothing. In code, the author more likely meant the braces to show.
-            if self._is_jinja or node.written:
+            if node.written or not self._knows_all:
                 raise
 
     def _choice(self, node: _Node) -> None:
@@ -218,7 +220,7 @@ class Template:
         try:
             return evaluate(expression, self._variables)
         except NeedsCode as error:
-            return None if isinstance(error, Undefined) and not self._is_jinja else UNKNOWABLE
+            return None if isinstance(error, Undefined) and self._knows_all else UNKNOWABLE
 
     def _capture(self, node: _Node) -> None:
         self._variables.maps[-1][node.arguments] = self._captured(node.body)
@@ -266,8 +268,9 @@ def _window(items: list[Any], options: str) -> list[Any]:
 
 def _of_jekyll(around: Surroundings, page: Mapping[str, Any]) -> dict[str, Any]:
     made = (*_MADE_BY_JEKYLL.split(), *as_list(around.variables.get("collections")))
+    site = around.variables.get("site")
     return {
-        "site": dict.fromkeys(made, UNKNOWABLE) | as_dict(around.variables.get("site")),
+        "site": UNKNOWABLE if site is None else dict.fromkeys(made, UNKNOWABLE) | site,
         "page": {**dict.fromkeys(("url", "path", "date", "content"), UNKNOWABLE), **page},
         "jekyll": {"environment": "production", "version": UNKNOWABLE},
         "paginator": UNKNOWABLE,

@@ -28,6 +28,9 @@ _COMMENT_OPENS = r"\{(?:%-?|\{[<%])\s*comment\s*(?:[>%]\}|-?%)\}"
 _COMMENT_CLOSES = r"\{(?:%-?\s*end|\{[<%]\s*/\s*)comment\s*(?:[>%]\}|-?%)\}"
 _COMMENT = re.compile(rf"{_COMMENT_OPENS}(?:(?!{_COMMENT_OPENS}).)*?{_COMMENT_CLOSES}", re.DOTALL)
 _NOTE = re.compile(r"\{#-?\s[^{}]*\s-?#\}|\{%-?\s*#[^{}]*%\}")
+_JEKYLL = re.compile(
+    r"\{\{-?\s*(?:site|page)\.(?!baseurl)|\{%-?\s*end(?:if|unless|case|for|capture|highlight)\b"
+)
 _RAW = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
 _VARIABLE = re.compile(
     r"""\{\{\s*(?P<name>\$?[\w.-]+)\s*\}\}
@@ -53,16 +56,15 @@ class Preprocessor:
     def __call__(self, text: str) -> str:
         if "snippet" in self._generator.includes and self._generator is not UNKNOWN:
             text = without_snippet_markers(text)
+        if "{" in text and self._is_liquid(text):
+            return Template(self._around, self._page, self._gaps, is_jinja=False).render(text)
         if self._around.generator or self._around.included:
             text = self._with_includes(text, ())
         text = _hero(self._page) + text
         if "{" not in text:
             return text
-        is_jinja = self._templates == "jinja" and self._page.get("render_macros") != "false"
-        is_liquid = self._templates == "liquid" and self._page.get("render_with_liquid") != "false"
-        # Jekyll copies a file without front matter as it is.
-        if is_jinja or (is_liquid and self._page):
-            return Template(self._around, self._page, self._gaps, is_jinja=is_jinja).render(text)
+        if self._templates == "jinja" and self._page.get("render_macros") != "false":
+            return Template(self._around, self._page, self._gaps, is_jinja=True).render(text)
         if self._templates == "hugo":
             text = TEMPLATE_LINK.sub(plain_link, _COMMENT.sub("", text))
         # These may be text about such a tool, so code is left alone.
@@ -71,6 +73,15 @@ class Preprocessor:
         if self._templates in ("any", "gitbook", "liquid"):
             text = _outside_code(_RAW, lambda _: "", _outside_code(TEMPLATE_LINK, plain_link, text))
         return _outside_code(_VARIABLE, self._variable, text, but="parameter")
+
+    def _is_liquid(self, text: str) -> bool:
+        """Jekyll runs a page that has front matter. It needs no config, and on GitHub Pages no
+        front matter: where one of the two is missing, its tags must show outside code."""
+        is_jekyll, has_fields = self._templates == "liquid", bool(self._page)
+        if self._page.get("render_with_liquid") == "false":
+            return False
+        may_be = is_jekyll or (has_fields and self._around.generator == UNKNOWN.name)
+        return may_be and ((is_jekyll and has_fields) or bool(_JEKYLL.search(Source(text).masked)))
 
     def unescaped(self, text: str) -> str:
         """The last step: what was written so that the generator would show it, and not run it."""

@@ -14,7 +14,7 @@ from sitefold._extract.kinds.dialects.layout import Source, dedented, without_in
 from sitefold._extract.kinds.dialects.marks import labels, marks, without_autorefs
 from sitefold._extract.kinds.dialects.preprocessing import Preprocessor
 from sitefold._extract.kinds.dialects.tags import Tag, paired_tags
-from sitefold._extract.kinds.gaps import OPENING, Gaps
+from sitefold._extract.kinds.gaps import OPENING, Gaps, from_html
 from sitefold._extract.kinds.raw_html import is_hidden, without_unseen
 from sitefold._extract.kinds.sphinx import read_directive, read_role
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
@@ -66,7 +66,7 @@ class Rewriter:
         preprocessor = Preprocessor(self._generator, self._around, fields, self.gaps)
         text = preprocessor(text)
         if self._is_html:
-            text = _from_html(text).replace(f"\\{OPENING}", OPENING).replace(".\\]", ".]")
+            text = _from_html(text)
         else:
             text = self._file(text, {"frontMatter": fields, "frontmatter": fields})
         text = preprocessor.unescaped(text)
@@ -296,6 +296,4 @@ def _with_gaps_set_apart(text: str) -> str:
 
 
 def _from_html(html: str) -> str:
-    from sitefold._extract.kinds.html import extract_html
-
-    return extract_html(html, None, ExtractOptions(extractor="full")).markdown.rstrip()
+    return from_html(html, None, ExtractOptions()).markdown.rstrip()

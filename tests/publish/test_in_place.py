@@ -247,6 +247,18 @@ def test_an_ignored_element_is_in_no_twin():
     assert "green button" not in read("about.md") + read("llms.txt") + read("llms-full.txt")
 
 
+@pytest.mark.parametrize("extra", ["", "Press the green button."])
+def test_the_sites_own_markdown_does_not_bring_an_ignored_element_back(serve, extra):
+    text = "Open the gate, and walk up the long path to the house on the hill."
+    home = page("Home", f"<p>{text}</p><p data-markdown-ignore>Press the green button.</p>")
+    own = Reply(
+        f"# Home\n\n{text} *Welcome.*\n\n{extra}", headers={"Content-Type": "text/markdown"}
+    )
+    build(serve({"/": home, "/index.md": own}).url(), "public")
+    assert "green button" not in read("index.md")
+    assert ("Welcome" in read("index.md")) is (not extra)
+
+
 def test_pages_behind_a_login_need_public(serve):
     site = serve(hub("a"))
     with pytest.raises(sitefold.UsageError, match="--public"):
@@ -265,6 +277,7 @@ def test_pages_behind_a_login_need_public(serve):
     [
         ("public", {"releases": True}, "--releases is for"),
         ("public", {"output": "other"}, "Leave out --output"),
+        ("public", {"output": "dist"}, "Leave out --output"),
         ("public", {"in_place": False, "add_links": True}, "Add --in-place"),
         ("public", {"state_dir": "public/state"}, "--state-dir outside"),
         ("sources", {}, "Run the generator first"),
@@ -274,6 +287,7 @@ def test_pages_behind_a_login_need_public(serve):
 def test_wrong_usage_writes_nothing(source, options, remedy):
     write(OWN)
     write({"a.md": "# A"}, "sources")
+    Path("dist").mkdir()
     with pytest.raises(sitefold.UsageError, match=remedy):
         build(source, **{"in_place": True, "output": None} | options)
     assert contents("public").keys() == OWN.keys()
@@ -284,10 +298,29 @@ def test_add_links_changes_only_the_head_and_follows_the_base_url():
     publish(add_links=True, base_url="https://preview.example.com/notes/")
     publish(add_links=True)
     links = (
-        f'<link rel="alternate" type="text/markdown" href="{BASE}guide/index.md"/>'
-        f'<link rel="describedby" type="text/plain" href="{BASE}llms.txt"/>'
+        f'<link rel="alternate" type="text/markdown" href="{BASE}guide/index.md" data-sitefold=""/>'
+        f'<link rel="describedby" type="text/plain" href="{BASE}llms.txt" data-sitefold=""/>'
     )
     assert read("guide/index.html") == OWN["guide/index.html"].replace("</head>", f"{links}</head>")
+
+
+def test_a_page_that_loses_its_twin_loses_its_links():
+    write(OWN)
+    publish(add_links=True)
+    publish(add_links=True, exclude="guide")
+    assert read("guide/index.html") == OWN["guide/index.html"]
+    assert "about.md" in read("about.html")
+
+
+@pytest.mark.parametrize("style", ["/notes/css/a.css?v=1", "/css/a.css", "/cdn/b.css"])
+def test_a_site_whose_links_start_with_a_path_needs_its_address(style):
+    home = OWN["index.html"].replace("</head>", f'<link rel="stylesheet" href="{style}"></head>')
+    write(OWN | {"index.html": home, "css/a.css": "", "a.css": ""})
+    if "notes" in style:
+        with pytest.raises(sitefold.UsageError, match=r"--base-url https://HOST/notes/$"):
+            publish(base_url=None)
+    publish(base_url=BASE if "notes" in style else None)
+    assert "about.md" in contents("public")
 
 
 def test_links_go_at_the_end_of_any_head():
@@ -303,7 +336,7 @@ def test_links_go_at_the_end_of_any_head():
         mark, codec = chance.choice([("", "cp1252"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-be")])
         linked = with_head_links((mark + head + rest).encode(codec), "a.md", "llms.txt")
         added = linked.decode(codec).removeprefix(mark + head).removesuffix(rest)
-        assert re.fullmatch(r'<link [^>]*"a.md"/><link [^>]*"llms.txt"/>', added)
+        assert re.fullmatch(r'<link [^>]*"a.md"[^>]*><link [^>]*"llms.txt"[^>]*>', added)
         assert with_head_links(linked, "a.md", "llms.txt") == linked
 
 
@@ -312,8 +345,11 @@ def test_what_is_no_whole_document_gets_no_links(file):
     assert with_head_links(file, "a.md", "llms.txt") == file
 
 
-def test_the_owners_own_links_are_not_repeated():
-    own = b"<head><link href=x.md type=text/markdown rel=alternate><link href=/llms.txt></head>"
+@pytest.mark.parametrize(
+    "link", [b"href=x.md type=text/markdown", b'rel="alternate" type="text/markdown" href="x.md"/']
+)
+def test_the_owners_own_links_are_neither_repeated_nor_changed(link):
+    own = b"<head><link %s><link href=/llms.txt></head>" % link
     assert with_head_links(own, "a.md", "llms.txt") == own
 
 

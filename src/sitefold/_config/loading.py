@@ -9,7 +9,7 @@ from sitefold._config.keys import NAMES, Given, flag_of, nearest
 from sitefold._config.other_tools import FACSIM_FALLBACKS
 from sitefold._config.values import checked, is_given
 from sitefold._model.errors import UsageError
-from sitefold._model.settings import Settings
+from sitefold._model.settings import OutputSettings, Settings
 from sitefold._model.work import Notify
 
 CONFIG_FILE = Path("sitefold.yaml")
@@ -72,4 +72,9 @@ def _apply(settings: Settings, layers: Iterable[Given]) -> Settings:
     for key, given in strongest.items():
         section = replace(getattr(settings, key.section), **{key.name: checked(given)})
         settings = replace(settings, **{key.section: section})
+    output, is_named = settings.output, NAMES["output"] in strongest
+    if NAMES["in_place"] in strongest and output.in_place and not is_named:
+        # In place there is no default folder, so a "dist" is one that the user named.
+        folder = "" if output.dir == OutputSettings.dir else output.dir
+        return replace(settings, output=replace(output, dir=folder))
     return settings

@@ -132,6 +132,10 @@ class Edition:
                 linked[real] = None
                 twin, index = paths[page].twin, indexes[page]
                 folder.add_links(file, site.href(twin, file), site.href(index, file))
+        for url in self._store.published():
+            file = None if url in found.pages else folder.page_file(url, self._root_url)
+            if file and os.path.realpath(folder.path(file)) not in linked:
+                folder.add_links(file, twin="", index="")
         if not linked:
             self._context.notify(f"--add-links found no page's HTML file in {folder.root}.")
 

@@ -1,5 +1,6 @@
 """What --in-place makes of the other settings."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from os import fspath
@@ -13,11 +14,13 @@ from sitefold._model.errors import UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.kinds import kind_named
 from sitefold._model.mirror_files import MANIFEST
-from sitefold._model.settings import OutputSettings, Settings
+from sitefold._model.settings import Settings
 from sitefold._model.urls import origin_of, target_of, typed_url
 from sitefold._sources.arguments import is_on_disk, local_path
 from sitefold._sources.files import walk
 from sitefold._sources.git import GIT_PREFIX
+
+_ASSET = re.compile(r"""\s(?:href|src)=["']?(/\w[\w./~-]{0,300}\.(?:css|js))\b""")
 
 
 def settings_for(sources: Sequence[StrPath], settings: Settings) -> Settings:
@@ -44,9 +47,14 @@ def _for_folder(folder: Path, settings: Settings) -> Settings:
             "Run the generator first and name that folder."
         )
     output = settings.output.dir
-    if output != OutputSettings().dir and Path(output).resolve() != folder.resolve():
+    if output and Path(output).resolve() != folder.resolve():
         raise UsageError(f"--in-place writes into {folder}. Leave out --output and output.dir.")
     source_url, base_url = settings.source.base_url, settings.cache.base_url
+    if not (source_url or base_url) and (path := _path_in_links(folder)):
+        raise UsageError(
+            f"The links in {folder} say that the site is served under {path}. "
+            f"Add its address: --base-url https://HOST{path}"
+        )
     return override(
         settings,
         output=str(folder),
@@ -55,9 +63,19 @@ def _for_folder(folder: Path, settings: Settings) -> Settings:
     )
 
 
+def _path_in_links(folder: Path) -> str:
+    """The path that the home page puts before a style sheet or script of the folder's own."""
+    with suppress(OSError):
+        for link in _ASSET.findall((folder / "index.html").read_text(errors="replace")):
+            steps = link.split("/")
+            for depth in range(1, len(steps)):
+                if folder.joinpath(*steps[depth:]).is_file():
+                    return "/".join((*steps[:depth], "")) if depth > 1 else ""
+    return ""
+
+
 def _for_site(url: str, settings: Settings) -> Settings:
-    output = settings.output.dir
-    if output == OutputSettings().dir and not Path(output).is_dir():
+    if not (output := settings.output.dir):
         raise UsageError("--in-place needs the folder that the site is served from: add --output.")
     return override(settings, base_url=settings.cache.base_url or _address_of(Path(output), url))
 

@@ -4,11 +4,9 @@ import codecs
 import re
 from html import escape
 
-_TWIN_LINK = '<link rel="alternate" type="text/markdown" href="{}"/>'
-_INDEX_LINK = '<link rel="describedby" type="text/plain" href="{}"/>'
-_OURS = re.compile(
-    "|".join(re.escape(link).replace(r"\{\}", '[^"<>]*') for link in (_TWIN_LINK, _INDEX_LINK))
-)
+_TWIN_LINK = '<link rel="alternate" type="text/markdown" href="{}" data-sitefold=""/>'
+_INDEX_LINK = '<link rel="describedby" type="text/plain" href="{}" data-sitefold=""/>'
+_OURS = re.compile(r"<link\s[^<>]*\bdata-sitefold\b[^<>]*>")
 _ATTRIBUTES = r"""(?:"[^"]*+"|'[^']*+'|[^>])*+>"""
 # What may stand in a head. The first thing that may not ends it, with or without </head>.
 _IN_HEAD = re.compile(
@@ -22,7 +20,10 @@ _CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def with_head_links(page: bytes, twin: str, index: str) -> bytes:
-    """The owner's own links stay in place of ours, and ours are brought up to date."""
+    """The owner's own links stay in place of ours, and ours are brought up to date.
+
+    With no twin, ours are taken out.
+    """
     # Latin-1 gives each byte back as it was, whatever the page's encoding is.
     codec = _CODECS.get(page[:2], "latin-1") if len(page) % 2 == 0 else "latin-1"
     text = page.decode(codec, "surrogatepass")
@@ -35,8 +36,8 @@ def with_head_links(page: bytes, twin: str, index: str) -> bytes:
     # A fragment that pages include, or a search engine's proof of ownership, must stay exact.
     if not any(map(_OF_A_DOCUMENT.match, head)):
         return page
-    if "text/markdown" not in theirs:
+    if twin and "text/markdown" not in theirs:
         head.append(_TWIN_LINK.format(escape(twin)))
-    if "llms.txt" not in theirs:
+    if twin and "llms.txt" not in theirs:
         head.append(_INDEX_LINK.format(escape(index)))
     return ("".join(head) + text[end:]).encode(codec, "surrogatepass")

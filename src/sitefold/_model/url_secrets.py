@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterable
 # A paging token only says where a list goes on.
 _SECRET_NAME = re.compile(
     r"(?!.*(?:page|next|continu|skip|cursor))"
-    r"(?:.*(?:token|secret|passw(?:or)?d|credential|signature|(?<!an)nonce)"
-    r"|(?:.*[_-])?(?:api|access|auth|feed|rss|sess|user)[_-]?key|jwt)",
+    r"(?:.*(?:token|secret|pass(?:w(?:or)?d|code|phrase)|credential|signature|(?<!an)nonce)\]?"
+    r"|(?:.*[_-])?(?:api|access|auth|feed|rss|sess|user)[_-]?key|jwt|pass|pwd)",
     re.IGNORECASE,
 )
 # These also name ordinary things, as in ?key=colour, so the value must look random too.
-_MAYBE_SECRET_NAME = re.compile(r"(?:.*[_-])?(?:key|auth|sig)", re.IGNORECASE)
+_MAYBE_SECRET_NAME = re.compile(r"(?:.*[_-])?(?:key|auth|sig|bypass|vercel_share)", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?=.*[A-Za-z0-9]{12})[\w%.~+/=-]{16,}", re.ASCII)
-_PAIR = re.compile(r"(?<=[?&;])([\w.-]{1,60})=([^&#\s]+)")
+_PAIR = re.compile(r"(?<=[?&;])([\w.\[\]-]{1,60})=([^&#\s]+)")
 
 
 def secrets_in(url: str) -> list[str]:

@@ -77,6 +77,7 @@ def test_no_sequence_of_builds_publishes_a_private_word(serve, seed):
             "releases": releases,
             "clean": chance.random() < 0.2 or (is_last and was_private),
         }
+        options["allow_mass_removal"] = options["clean"]
         if not is_last and chance.random() < 0.5:
             options["header"] = f"Cookie: session={chance.randrange(2)}"
         if not is_last and chance.random() < 0.4:
@@ -164,8 +165,16 @@ def test_rows_of_an_earlier_format_are_private_unless_the_public_mirror_holds_th
     assert ("/elm" in published(site)) is has_mirror
 
 
-@pytest.mark.parametrize("query", ["access_token=abc", f"lang=en&key={KEY}"])
-@pytest.mark.parametrize("sets_cookie", [True, False])
+@pytest.mark.parametrize(
+    ("query", "sets_cookie"),
+    [
+        ("access_token=abc", True),
+        (f"lang=en&key={KEY}", False),
+        ("pwd=abc", False),
+        ("auth[token]=abc", False),
+        (f"x-vercel-protection-bypass={KEY}", True),
+    ],
+)
 def test_a_key_in_the_start_url_is_a_login_and_is_never_written(serve, query, sets_cookie):
     secret = query.rpartition("&")[2]
 

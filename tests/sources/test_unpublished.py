@@ -67,7 +67,8 @@ def hushed(fields):
             HUSH,
             HUGO | {"content/in/_index.md": hushed("cascade: {draft: true}")},
         ),
-        ("content/x.md", HUSH, {"hugo.toml": "baseURL = '/'\nignoreFiles = ['x\\.md$']"}),
+        ("content/x.md", HUSH, {"hugo.toml": "ignoreFiles = ['x\\.md$']"}),
+        ("content/b/x.md", HUSH, {**HUGO, "content/b/index.md": "---\ndraft: true\n---\n"}),
         ("content/x.md", HUSH, {"config.toml": "base_url = '/'\nignored_content = ['*{x,y}.md']"}),
     ],
 )

@@ -219,7 +219,7 @@ GENERATORS = (
         configs=_spelled(
             "hugo config config/_default/hugo config/_default/config", "toml yaml yml json"
         ),
-        sign=r"(?i)baseurl|languagecode|contentdir|contentlanguage|\btheme\b|\bmarkup\b",
+        sign=r"(?i)^hugo|baseurl|languagecode|contentdir|contentlanguage|\btheme\b|\bmarkup\b",
         name_keys=("title", "languages.en.title"),
         description_keys=("params.description",),
         url_keys=("baseURL",),

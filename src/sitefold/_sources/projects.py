@@ -206,7 +206,7 @@ class Projects:
 
     def _read(self, generator: Generator, root: str, file: str) -> Project | None:
         source = self._tree.setting(posixpath.join(root, file), root)
-        if source is None or not re.search(generator.sign, source):
+        if source is None or not re.search(generator.sign, f"{file}\n{source}"):
             return None
         project = Project(generator, self._tree, root, self._notify, file)
         project.config = _whole_config(project)

@@ -168,7 +168,10 @@ class ProjectRules:
 
     def _is_draft_section(self, folder: str) -> bool:
         if folder not in self._sections:
-            fields, _ = split_front_matter(self._project.tree.text(f"{folder}/_index.md") or "")
+            read = self._project.tree.text
+            # To Hugo, all that lies beside an index.md belongs to that page.
+            bundle = read(f"{folder}/index.md") if self._generator.name == "Hugo" else None
+            fields, _ = split_front_matter(read(f"{folder}/_index.md") or bundle or "")
             self._sections[folder] = any(map(is_true, lookup(fields, "draft", "cascade.draft")))
         return self._sections[folder]
 

@@ -93,6 +93,21 @@ async def test_a_long_page_is_matched_by_its_words(serve, twin, route):
 
 
 @pytest.mark.parametrize(
+    ("html", "own", "now", "before"),
+    [
+        ("<table><tr><th>A<th>B<tr><td>Pro<td>No</table>", "|A|B|\n|-|-|\n|Pro|{}|", "No", "Yes"),
+        ("<pre><code>rm -i a</code></pre>", "```\nrm -{} a\n```", "i", "rf"),
+        ('<p>Get <a href="https://x.example/2">it</a>.', "Get [it](https://x.example/{}).", 2, 1),
+    ],
+)
+async def test_markdown_that_missed_a_small_edit_is_passed_over(serve, html, own, now, before):
+    for value, route in ((now, "markdown_twin"), (before, "direct")):
+        twin = markdown(f"# Guide\n\n{LONG}\n\n{own.format(value)}\n")
+        site = serve({"/a": page("Guide", f"<p>{LONG}</p>{html}"), "/a.md": twin})
+        assert (await fetch(site.url("/a"))).selected_source.selected_by == route
+
+
+@pytest.mark.parametrize(
     "refusal",
     [Reply("", 406), Reply("", 404, headers={"Vary": "Accept"}), redirect("/a.md"), markdown("")],
 )

@@ -122,6 +122,8 @@ class Document:
     """What `markdown` was before a build applied that template, if it was anything else."""
     fingerprint: Fingerprint | None = None
     """Filled only when `ExtractOptions.for_build` is set."""
+    ignored: tuple[str, ...] = ()
+    """The text that the page's author keeps out of its Markdown."""
     dropped: tuple[Dropped, ...] = ()
     """All that went if `ExtractOptions.explain` is set; or else what a template took out."""
 

@@ -19,7 +19,7 @@ from sitefold._extract.read.metadata import language_tag, read_metadata
 from sitefold._extract.read.naming import Candidates, open_with_title
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import parse_page
-from sitefold._extract.tree import make, strings
+from sitefold._extract.tree import IGNORED, make, outermost, strings
 from sitefold._extract.write.inventory import lead_of, take_inventory
 from sitefold._extract.write.locate import placed_markdown
 from sitefold._extract.write.plain import text_tree
@@ -73,6 +73,7 @@ def extract_html(
     candidates = title_candidates(page, masthead, options.template.shared_title)
     title = candidates.likeliest()
     metadata = read_metadata(page, title)
+    ignored = tuple(part.to_text() for part in outermost(page.root.select(IGNORED)))
 
     content = choose_content(page, title, options, select)
     root = content.root
@@ -125,6 +126,7 @@ def extract_html(
         sketch=_packed_sketch(content, name, unseen_key)
         if is_first_reading and not trouble
         else b"",
+        ignored=ignored,
         dropped=_dropped(content) if options.explain else _excerpts(content),
     )
 

@@ -7,6 +7,7 @@ from sitefold._formats.commonmark import find_spans, splice
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.urls import origin_of
 from sitefold._retrieve.derive import adopt
 from sitefold._retrieve.site_markdown.matching import words_of
 
@@ -20,6 +21,9 @@ _NOT_COMPARED = re.compile(
     r"|^[ >]*+\d++[.)] |!\[[^\[\]\n]*+\]\([^()\n]*+\)|\[\^[^\[\]\n]*+\]",
     re.MULTILINE,
 )
+# A figure, a table's row, a list's item or code is no label, however short.
+_OF_A_FACT = re.compile(r"[\d|=-]|\w\(")
+_LINK = re.compile(r"\]\((https?://[^\s()]++)\)")
 _TEMPLATE_SYNTAX = re.compile(
     r"\{\{|\{%|^[ >]*+(?::::|!!! |\?\?\? |<<< |--8<--|import .* from ['\"])|<[A-Z]\w*+(?=[\s/>])",
     re.MULTILINE,
@@ -37,7 +41,15 @@ def adopt_if_as_good(
         return adopted
     if _syntax_in(adopted.markdown) - _syntax_in(page.markdown):
         return "unread_syntax"
-    return "incomplete" if _lacks_a_line(page.markdown, adopted.markdown) else adopted
+    kept_out = (text for text in page.ignored if _lacks_a_line(text, page.markdown))
+    if not all(_lacks_a_line(text, adopted.markdown) for text in kept_out):
+        return "ignored_text"
+    if _lacks_a_line(page.markdown, adopted.markdown):
+        return "incomplete"
+    # Links within the site may lead to its Markdown instead.
+    links = _LINK.findall(_NOT_COMPARED.sub("", page.markdown))
+    lost = (link for link in links if link not in adopted.markdown)
+    return "incomplete" if any(not link.startswith(origin_of(url)) for link in lost) else adopted
 
 
 def needs_its_page(source: str) -> bool:
@@ -63,7 +75,7 @@ def _lacks_a_line(page: str, own: str) -> bool:
         words = words_of(line)
         letters = "".join(words)
         # A label such as "Note" or "Copy" is the theme's wording.
-        is_label = len(letters) < _LONGEST_LABEL and not any(map(str.isdigit, letters))
+        is_label = len(letters) < _LONGEST_LABEL and not _OF_A_FACT.search(line)
         if not (is_label or present.issuperset((*words, *pairwise(words)))):
             return True
     return False

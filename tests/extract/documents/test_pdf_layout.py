@@ -300,3 +300,53 @@ def test_no_word_is_lost_wherever_words_and_rules_stand(seed):
     down = [rule(x - 4, 140, x - 4, 660) for x, _ in places[: rng.randrange(4)]]
     found = read("a.pdf", pdf_file("".join(words + across + down))).text
     assert [n for n in range(90) if f"w{n}x" not in found] == []
+
+
+BOX = "q {} g 60 490 300 30 re f Q "
+
+
+@pytest.mark.parametrize("page", ["", "/Rotate 90/CropBox[30 40 600 780]"])
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        "1 g " + text(72, 500, "Secret"),
+        "0.99 g " + text(72, 676, "Secret", size=1),
+        "1 g " + text(72, 500, "Secret", turn="0 1 -1 0"),
+        "3 Tr " + text(72, 500, "Secret"),
+        text(72, 500, "Secret") + BOX.format(0),
+        *(text(x, y, "Secret") for x, y in [(700, 500), (-200, 500), (72, 900), (72, -50)]),
+    ],
+)
+def test_text_that_no_reader_sees_is_dropped(drawn, page):
+    found = read("a.pdf", pdf_file(TITLE + text(72, 680, "Sow thinly.") + drawn, page=page))
+    assert found.markdown.strip() == "# Garden notes\n\nSow thinly."
+    assert found.warnings == ("hidden_text: dropped unseen text on 1 of 1 pages (1)",)
+
+
+@pytest.mark.parametrize("page", ["", "/Rotate 90/CropBox[30 40 600 780]"])
+@pytest.mark.parametrize(
+    "before",
+    [
+        BOX.format(0) + "1 g ",
+        BOX.format(0.8) + "1 g ",
+        "q 300 0 0 30 60 490 cm /Im Do Q 1 g ",
+        "1 g 1 Tr ",
+        SCAN + "3 Tr ",
+    ],
+    ids=["on black", "on grey", "on a picture", "outlined", "the OCR layer of a scan"],
+)
+def test_white_or_unpainted_text_stays_where_it_is_seen(before, page):
+    drawn = TITLE + before + text(72, 500, "Dig - l . deep", 18)
+    found = read("a.pdf", pdf_file(drawn, picture=(1, 1, b"\x20"), page=page))
+    assert "Dig - l . deep" in found.markdown
+    assert not found.warnings
+
+
+def test_a_line_that_runs_off_the_page_keeps_its_end():
+    code = "curl " + "--header a " * 12 + "--dry-run"
+    assert code in markdown(TITLE + body(1) + text(72, 300, code, font="T"))
+
+
+def test_text_beside_a_larger_number_is_not_raised():
+    items = (text(72, y - 2, n, 12) + text(88, y, "Dig") for n, y in [("1.", 300), ("2.", 288)])
+    assert "1. Dig\n2. Dig" in markdown(TITLE + body(1) + "".join(items))

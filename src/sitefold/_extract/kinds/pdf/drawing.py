@@ -11,6 +11,7 @@ from typing import Any
 from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
 
 from sitefold._extract.kinds.pdf.model import Rule, Word
+from sitefold._extract.kinds.pdf.visibility import fill_shade
 from sitefold._extract.kinds.pdf.words import Box, Frame
 
 _WEB = ("http://", "https://", "mailto:")
@@ -22,6 +23,7 @@ _MOST_SEGMENTS = 1000
 _MOST_ANNOTATIONS = 2000
 _DEEPEST_FORM = 8
 _FIELD_SIZE = 10
+_DARK = 64
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -35,6 +37,8 @@ class Drawing:
     pictured: float = 0
     """The share of the page that pictures cover."""
     paths: int = 0
+    has_dark_box: bool = False
+    """It may black out text."""
 
     def add(self, left: float, top: float, right: float, bottom: float) -> None:
         width, height = right - left, bottom - top
@@ -60,7 +64,10 @@ def read_drawing(page: Any, frame: Frame) -> Drawing:
         elif min(right - left, bottom - top) <= _THICKEST_RULE:
             drawing.add(left, top, right, bottom)
         else:
-            for stroke in _strokes(part, _matrix_of(part).multiply(matrix)):
+            raw.FPDFPath_GetDrawMode(part, filled := ctypes.c_int(), stroked := ctypes.c_int())
+            shade = fill_shade(part) if filled else None
+            drawing.has_dark_box |= shade is not None and shade < _DARK
+            for stroke in _strokes(part, _matrix_of(part).multiply(matrix)) if stroked else ():
                 drawing.add(*frame.box(stroke))
     return drawing
 
@@ -86,11 +93,9 @@ def _matrix_of(part: Any) -> Any:
 
 
 def _strokes(path: Any, matrix: Any) -> Iterator[Box]:
-    """The straight sides of a path. A shaded area has no rules."""
-    raw.FPDFPath_GetDrawMode(path, ctypes.c_int(), is_stroked := ctypes.c_int())
-    count = raw.FPDFPath_CountSegments(path) if is_stroked.value else 0
+    """The straight sides of a path."""
     points = []
-    for index in range(min(count, _MOST_SEGMENTS)):
+    for index in range(min(raw.FPDFPath_CountSegments(path), _MOST_SEGMENTS)):
         segment = raw.FPDFPath_GetPathSegment(path, index)
         raw.FPDFPathSegment_GetPoint(segment, x := ctypes.c_float(), y := ctypes.c_float())
         points.append((raw.FPDFPathSegment_GetType(segment), matrix.on_point(x.value, y.value)))

@@ -81,7 +81,8 @@ def _continues(last: Word, main: Word, word: Word) -> bool:
 def _with_scripts(words: list[Word]) -> list[Word]:
     if len({word.y for word in words}) == 1:
         return words
-    main = max(words, key=attrgetter("size"))
+    # A list's marker may be larger than its text, and stand lower.
+    main = max(words[words[1].follows_space :], key=attrgetter("size"))
     for word in words:
         rise = (main.y - word.y) / main.size
         if _SMALLEST < word.size / main.size < _SMALLER and _RISE[0] < abs(rise) < _RISE[1]:

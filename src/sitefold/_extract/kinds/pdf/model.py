@@ -87,6 +87,7 @@ class Page:
     horizontals: list[Rule] = field(default_factory=list)
     verticals: list[Rule] = field(default_factory=list)
     is_scan: bool = False
+    had_hidden: bool = False
 
 
 Cell = list[Line]

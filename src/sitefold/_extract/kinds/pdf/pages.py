@@ -10,6 +10,7 @@ from sitefold._extract.kinds.pdf.drawing import Drawing, mark_struck, read_annot
 from sitefold._extract.kinds.pdf.headings import Entry
 from sitefold._extract.kinds.pdf.lines import add_bullets, read_lines
 from sitefold._extract.kinds.pdf.model import Line, Page, Word
+from sitefold._extract.kinds.pdf.visibility import Sight
 from sitefold._extract.kinds.pdf.words import WATERMARK_SIZE, Fonts, TextLayer
 from sitefold._extract.limits import enforce
 
@@ -17,6 +18,7 @@ MAX_CHARACTERS = 20_000_000
 MAX_PAGE_CHARACTERS = 200_000
 
 _UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1f\ufffd]")
+_WHOLE_PAGE = 0.7
 _MOST_STAMPS = 20
 _MOST_ENTRIES = 50_000
 _CHARACTERS_OF_A_STAMP = 200
@@ -30,9 +32,13 @@ def read_pages(pdf: Any) -> list[Page]:
             enforce(count := text_page.count_chars(), MAX_PAGE_CHARACTERS, "letters on one page")
             enforce(characters := characters + count, MAX_CHARACTERS, "letters")
             layer = TextLayer(text_page, drawn.get_bbox(), fonts)
-            words, turned = layer.words()
-            read_annotations(pdf, drawn, layer.frame, words)
             drawing = read_drawing(drawn, layer.frame)
+            is_picture = drawing.pictured > _WHOLE_PAGE
+            sight = Sight(
+                drawn, text_page, is_picture=is_picture, has_dark_box=drawing.has_dark_box
+            )
+            words, turned = layer.words(sight.misses)
+            read_annotations(pdf, drawn, layer.frame, words)
         mark_struck(words, drawing.horizontals)
         add_bullets(lines := read_lines(words), drawing.dots)
         stamps = _stamps(lines)
@@ -48,6 +54,7 @@ def read_pages(pdf: Any) -> list[Page]:
                 drawing.verticals,
                 is_scan=is_garbled
                 or _is_scan(words, drawing, is_cover=not index and len(pdf) > 10),
+                had_hidden=layer.had_hidden,
             )
         )
     fonts.mark_mono()
@@ -60,7 +67,7 @@ def _is_scan(words: list[Word], drawing: Drawing, *, is_cover: bool) -> bool:
         least = 0.5 if is_cover else 0.1
         return drawing.pictured > least or drawing.paths > _PATHS_OF_OUTLINED_TEXT
     is_stamp = sum(len(word.text) for word in words) < _CHARACTERS_OF_A_STAMP
-    return drawing.pictured > 0.7 and is_stamp and min(word.size for word in words) < 16
+    return drawing.pictured > _WHOLE_PAGE and is_stamp and min(word.size for word in words) < 16
 
 
 def _stamps(lines: list[Line]) -> list[Line]:

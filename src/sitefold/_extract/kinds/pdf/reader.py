@@ -47,7 +47,12 @@ def read_pdf(file: Snapshot, options: ExtractOptions) -> Document:
     blocks = _blocks(pages, outline)
     mark_title(blocks, title)
     settle_levels(blocks)
-    warnings = {WarningCode.OCR: recognised, WarningCode.PDF_PAGES_WITHOUT_TEXT: unread}
+    hiding = [page for page in pages if page.had_hidden]
+    warnings = {
+        WarningCode.OCR: recognised,
+        WarningCode.PDF_PAGES_WITHOUT_TEXT: unread,
+        WarningCode.HIDDEN_TEXT: hiding and f"dropped unseen text on {_counted(hiding, pages)}",
+    }
     document = converted_document(
         Writer(blocks).html(),
         file,

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -112,6 +112,7 @@ class TextLayer:
     def __init__(self, text_page: Any, page_box: Box, fonts: Fonts) -> None:
         self._page = ctypes.cast(text_page.raw, _ADDRESS).value
         self.text = _characters(text_page)
+        self.had_hidden = False
         self._fonts = fonts
         self._font_at: dict[int, Font] = {}
         self._numbers = (ctypes.c_float * 6)()
@@ -126,14 +127,15 @@ class TextLayer:
         square = (angle for angle, _ in angles.most_common() if abs(math.sin(2 * angle)) < 0.2)
         return next(square, 0)
 
-    def words(self) -> tuple[list[Word], list[Word]]:
-        """The upright words and the turned ones, without a watermark or what is off the page."""
+    def words(self, is_unseen: Callable[[int, int, int], bool]) -> tuple[list[Word], list[Word]]:
+        """The upright words and the turned ones, without a watermark or what no reader sees."""
         found: tuple[list[Word], list[Word]] = [], []
         page, text, frame, box = self._page, self.text, self.frame, self._numbers
         origin = (ctypes.c_double * 2)()
         x_at, y_at = ctypes.addressof(origin), ctypes.addressof(origin) + 8
         far_side = {(1, 0): 2, (0, 1): 1, (-1, 0): 0, (0, -1): 3}[frame.cos, frame.sin]
         styles: dict[int, _Style] = {}
+        last_y = None
         for start, end, drawn in self._runs():
             if drawn not in styles:
                 styles[drawn] = self._style(drawn, start)
@@ -142,7 +144,12 @@ class TextLayer:
             _box_at(page, end - 1, self._buffer)
             left, y = frame.point(origin[0], origin[1])
             right = box[far_side] * (frame.cos + frame.sin) - frame.left
-            if right > 0 and 0 < y < frame.height + size and not is_watermark:
+            # A long line of code may run over the right edge, and would be wrong without its end.
+            is_beside = right <= 0 or (left > frame.width and y != last_y)
+            if is_beside or not 0 < y < frame.height + size or is_unseen(drawn, start, end):
+                self.had_hidden = True
+            elif not is_watermark:
+                last_y = y
                 spelt = text[start:end]
                 spelt = spelt if spelt.isascii() and not font.symbols else _repaired(spelt, font)
                 word = Word(spelt, left, right, y, size, font, text[start - 1] == " ")

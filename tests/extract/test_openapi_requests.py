@@ -194,3 +194,43 @@ def test_what_is_marked_internal_is_reported_and_not_published(serve):
     assert not any(b"zanzibar" in content.lower() for content in contents().values())
     assert build(site.url("/api.json"), keep="wipe").pages == 3
     assert build(site.url("/api.json")).pages == 2
+
+
+def test_an_example_ends_where_a_schema_comes_again():
+    fields = {
+        "parent": {"anyOf": [ref("Bed"), {"type": "null"}]},
+        "parts": {"type": "array", "items": ref("Bed")},
+    }
+    bed = {"properties": fields, "required": list(fields)}
+    assert sent_body(taking(ref("Bed"), Bed=bed)) == {"parent": None, "parts": []}
+
+
+@pytest.mark.parametrize(
+    ("limits", "sent"),
+    [
+        ({"minimum": 7, "multipleOf": 5}, 10),
+        ({"exclusiveMinimum": 0, "exclusiveMaximum": 1}, 0.5),
+        ({"exclusiveMaximum": 0}, -1),
+    ],
+)
+def test_a_number_in_an_example_is_within_its_limits(limits, sent):
+    assert sent_body(taking({"properties": {"n": {"type": "number", **limits}}})) == {"n": sent}
+
+
+def test_a_form_follows_its_encoding_and_uploads_its_files():
+    fields = {
+        "photo": {"type": "string", "contentMediaType": "image/png"},
+        "size": thing("width", required=["width"]),
+        "rows": {"type": "array", "example": [1, 2]},
+    }
+    media = {
+        "schema": {"properties": fields, "dependentRequired": {"photo": ["size"]}},
+        "encoding": {"size": {"style": "deepObject"}, "rows": {"explode": False}},
+    }
+    page = page_of({"requestBody": {"content": {"multipart/form-data": media}}})
+    assert "`photo` needs `size`.\n\n- `photo` (string, media type `image/png`)" in page
+    assert re.findall(r"(?:-F|--form-string) (\S+)", page) == [
+        "photo=@FILE",
+        "'size[width]=string'",
+        "rows=1,2",
+    ]

@@ -74,8 +74,13 @@ def _pairs(api: Description, parameter: Node, sampler: Sampler) -> list[Pair]:
     value = sampler.of(api.get(next(iter(content.values()), parameter)))
     if content and parameter.get("in") != "querystring":
         return [(name, _text(value))]
-    if isinstance(value, dict) and parameter.get("style") == "deepObject":
-        return [(f"{name}[{key}]", one) for key, one in _fields(value)]
+    return _styled(api, name, value, parameter)
+
+
+def _styled(api: Description, name: str, value: Any, parameter: Node) -> list[Pair]:
+    if parameter.get("style") == "deepObject" and isinstance(value, dict | list):
+        keyed = (value or {"KEY": "VALUE"}) if isinstance(value, dict) else {"": value}
+        return [(f"{name}[{key}]", one) for key, one in _fields(keyed)]
     if explodes(api, parameter):
         return _fields(value if isinstance(value, dict) else {name: value})
     return [(name, _joined(value, separator(parameter)))]
@@ -160,7 +165,12 @@ def _body(api: Description, body: Node, sampler: Sampler) -> list[Pair]:
     value = sampler.of(api.get(content[media_type]))
     is_multipart = media_type.startswith("multipart/form-data")
     if isinstance(value, dict) and (is_multipart or media_type.startswith(_FORM)):
-        return _form(_fields(value), is_multipart=is_multipart)
+        encodings, pairs = as_dict(api.get(content[media_type]).get("encoding")), []
+        for name, one in islice(value.items(), _MOST_FIELDS):
+            how = as_dict(encodings.get(name)) | {"in": "query"}
+            is_styled = "style" in how or "explode" in how
+            pairs += _styled(api, as_text(name), one, how) if is_styled else _fields({name: one})
+        return _form(pairs, is_multipart=is_multipart)
     media_type = "application/json" if media_type in ("", "*/*") else media_type
     if "json" in media_type and not (isinstance(value, str) and value.lstrip()[:1] in "[{"):
         data = ("-d", as_json(value, indent=2 if media_type.endswith("json") else None))

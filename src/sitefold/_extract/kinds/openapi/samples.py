@@ -62,15 +62,18 @@ class Sampler:
         if examples := example_values(self._api, owner):
             return examples[0]
         if "itemSchema" in owner:
-            return self._value(owner["itemSchema"], 0)
-        return self._value(owner.get("schema", owner), 0)
+            return self._value(owner["itemSchema"], ())
+        return self._value(owner.get("schema", owner), ())
 
-    def _value(self, schema: object, depth: int) -> Any:
+    def _value(self, schema: object, within: tuple[int, ...]) -> Any:
+        """None for a schema that comes again `within` itself."""
         self._room -= 1
-        if self._room < 0 or depth > _DEEPEST:
+        if self._room < 0 or len(within) > _DEEPEST:
             return {}
         flat = flattened(self._api, schema)
-        node = flat.node
+        if id(flat.shared) in within and "properties" in flat.node:
+            return None
+        node, within = flat.node, (*within, id(flat.shared))
         stated = [node["const"]] if "const" in node else example_values(self._api, node)
         stated += [node["default"]] if node.get("default") is not None else []
         if values := [*stated, *as_list(node.get("enum"))]:
@@ -78,18 +81,19 @@ class Sampler:
         kinds = as_list(node.get("type")) or [node.get("type")]
         kind = next((as_text(kind) for kind in kinds if kind != "null"), "")
         if kind == "array" or "items" in node:
-            return self._array(node, depth)
+            return self._array(node, within)
         if kind in ("", "object"):
-            return self._object(flat, depth)
-        return _scalar(kind, node) if kind != "file" else FILE
+            return self._object(flat, within)
+        return FILE if kind == "file" or _is_file(node) else _scalar(kind, node)
 
-    def _array(self, node: Node, depth: int) -> list[Any]:
+    def _array(self, node: Node, within: tuple[int, ...]) -> list[Any]:
         if first := as_list(node.get("prefixItems")):
-            return [self._value(schema, depth + 1) for schema in first]
+            return [self._value(schema, within) for schema in first]
         count = min(max(_number(node, "minItems", 1), 1), _MOST_ITEMS)
-        return [self._value(node.get("items"), depth + 1)] * int(count)
+        item = self._value(node.get("items"), within)
+        return [] if item is None else [item] * int(count)
 
-    def _object(self, flat: Flat, depth: int) -> Any:
+    def _object(self, flat: Flat, within: tuple[int, ...]) -> Any:
         fields = {
             name: schema
             for name, schema in as_dict(flat.node.get("properties")).items()
@@ -100,14 +104,14 @@ class Sampler:
         for choice in flat.choices:
             option = flattened(self._api, choice.options[0])
             required += as_list(option.node.get("required"))
-            value = self._value(choice.options[0], depth + 1)
+            value = self._value(choice.options[0], within)
             if not isinstance(value, dict):
                 return value
             chosen |= value | _selected(choice.discriminator, option.name)
         names = [name for name in fields if name in required]
-        if not (names or chosen or depth):
+        if not (names or chosen or within[1:]):
             names = list(fields)[:_OPTIONAL_FIELDS_SHOWN]
-        made = {name: self._value(fields[name], depth + 1) for name in names}
+        made = {name: self._value(fields[name], within) for name in names}
         return made | _selected(discriminator_of(flat.node), flat.name) | chosen
 
     def _is_read_only(self, schema: object) -> bool:
@@ -129,6 +133,12 @@ def _selected(discriminator: Node, name: str) -> dict[str, str]:
     return {field: values[0]} if field and values else {}
 
 
+def _is_file(node: Node) -> bool:
+    """OpenAPI 3.1 names a file's media type, where 3.0 has the format `binary`."""
+    media_type = as_text(node.get("contentMediaType"))
+    return bool(media_type) and "json" not in media_type and "contentEncoding" not in node
+
+
 def _scalar(kind: str, node: Node) -> object:
     if kind == "boolean":
         return True
@@ -138,8 +148,11 @@ def _scalar(kind: str, node: Node) -> object:
         return _BY_FORMAT.get(as_text(node.get("format")), word)
     # OpenAPI 3.0 marks its minimum as exclusive with `true`.
     least = _number(node, "minimum", -1e18) + (node.get("exclusiveMinimum") is True)
-    least = max(least, _number(node, "exclusiveMinimum", -1e18) + 1, _number(node, "multipleOf", 1))
-    return min(least, _number(node, "maximum", least))
+    above, step = _number(node, "exclusiveMinimum", -1e18), _number(node, "multipleOf", 1) or 1
+    value = max(least, above + 1, step)
+    value = min(value + -value % step, _number(node, "maximum", 1e19))
+    below = _number(node, "exclusiveMaximum", 1e19)
+    return value if value < below else max(least, (max(above, below - 2) + below) / 2)
 
 
 def _number(node: Node, key: str, default: float) -> float:

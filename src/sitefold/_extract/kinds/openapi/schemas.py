@@ -42,7 +42,11 @@ _LIMITS = {
     "maxLength": "maximum length",
     "minItems": "minimum items",
     "maxItems": "maximum items",
+    "minProperties": "minimum keys",
+    "maxProperties": "maximum keys",
     "pattern": "pattern",
+    "contentMediaType": "media type",
+    "contentEncoding": "encoding",
     "style": "style",
     "example": "example",
 }
@@ -187,6 +191,8 @@ class SchemaWriter:
             name for name in map(as_text, as_list(node.get("required"))) if name not in listed
         ]:
             notes.append(f"with {' and '.join(map(code_span, needed))}")
+        for name, others in as_dict(node.get("dependentRequired")).items():
+            notes.append(f"{literal(name)} needs {' and '.join(map(literal, as_list(others)))}")
         if node.get("additionalProperties") is False:
             notes.append("no other keys")
         if values := as_list(node.get("enum")):

@@ -195,20 +195,28 @@ def sheet_data(rows):
 
 
 def xlsx(sheets, shared="", related=(), more=None):
-    """A sheet whose name starts with "." is hidden. The styles 1 and 2 are 0.00% and a date."""
+    """A sheet whose name starts with "." is hidden.
+
+    The styles 1 to 4 are 0.00%, a date, red if negative, and a struck 0.00%.
+    """
     listed = "".join(
         f'<sheet name="{name}" r:id="s{n}" state="{"hidden" if name[0] == "." else "visible"}"/>'
         for n, name in enumerate(sheets)
     )
     entries = [(f"s{n}", "worksheet", f"{n}.xml") for n in range(len(sheets))]
-    formats = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 10, 14))
+    formats = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 10, 14, 164))
+    styles = (
+        '<numFmts><numFmt numFmtId="164" formatCode="0.0;[Red]0.0"/></numFmts>'
+        "<fonts><font/><font><strike/></font></fonts>"
+        f'<cellXfs>{formats}<xf numFmtId="10" fontId="1"/></cellXfs>'
+    )
     parts = {
         "xl/workbook.xml": f"<workbook {_SHEETS}><sheets>{listed}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": _relationships(
             [*entries, ("t", "sharedStrings", "t.xml"), ("y", "styles", "y.xml")]
         ),
         "xl/t.xml": f"<sst {_SHEETS}><si>{shared}</si></sst>",
-        "xl/y.xml": f"<styleSheet {_SHEETS}><cellXfs>{formats}</cellXfs></styleSheet>",
+        "xl/y.xml": f"<styleSheet {_SHEETS}>{styles}</styleSheet>",
         "xl/_rels/0.xml.rels": _relationships(related),
     }
     for n, inner in enumerate(sheets.values()):

@@ -1,11 +1,13 @@
 """Word, slides, OpenDocument, RTF and EPUB."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
+from sitefold._model.report import MAY_BE_INCOMPLETE
 from tests.support.documents import docx, epub, open_document, paragraph, pptx, read, run, shape
 
 RAISED = '<w:vertAlign w:val="superscript"/>'
@@ -154,6 +156,9 @@ def test_open_document_text_and_slides():
     )
     span = '<text:span text:style-name="{}">{}</text:span>'.format
     line = f"<text:p>10{span('Up', 5)}{span('Unseen', 'SECRET')} cells</text:p>"
+    line = line.replace(
+        " cells", " <office:annotation><text:p>No</text:p></office:annotation>cells"
+    )
     assert read("a.odt", open_document("text", line, styles)).markdown == "10<sup>5</sup> cells\n"
     slide = (
         '<draw:page draw:style-name="{}"><draw:frame>'
@@ -168,7 +173,7 @@ def test_open_document_text_and_slides():
 def test_rtf():
     rtf = (
         r"{\rtf1{\fonttbl{\f0\froman Times;}{\f1\ftech\fcharset2 Symbol;}}"
-        r"\f0 10{\super 5} in H\sub 2\nosupersub O, {\v SECRET }5 {\f1 m}g\par}"
+        r"\f0 10{\super 5} in H\sub 2\nosupersub O, {\v SECRET }{\deleted\v0 50}5 {\f1 m}g\par}"
     )
     assert read("a.rtf", rtf).markdown == "10<sup>5</sup> in H<sub>2</sub>O, 5 μg\n"
 
@@ -228,3 +233,21 @@ def test_without_the_extra_the_remedy_is_named_but_csv_is_read(monkeypatch):
     with pytest.raises(ExtractionError, match="documents extra"):
         word(paragraph("Text"))
     assert "| 1 | 2 |" in read("a.csv", "a,b\n1,2\n").markdown
+
+
+def test_code_keeps_its_indentation_on_a_slide_and_in_a_list():
+    typed = '<a:r><a:rPr><a:latin typeface="Consolas"/></a:rPr><a:t>{}</a:t></a:r>'.format
+    deck = pptx(shape(f"{typed('if wet:')}</a:p><a:p>{typed('  wait()')}"))
+    assert "```\nif wet:\n  wait()\n```" in read("a.pptx", deck).markdown
+    font = '<w:rFonts w:ascii="Consolas"/>'
+    code = run("if wet:", font) + "<w:r><w:br/></w:r>" + run("  wait()", font)
+    found = word(item("Dig") + item(code) + item(run("sow()", font)), numbering=NUMBERING).markdown
+    assert "   if wet:\n     wait()\n   ```\n\n3. sow()" in found
+
+
+def test_the_old_binary_formats_count_as_incomplete():
+    document = read("a.xls", (Path(__file__).parent / "raised.xls").read_bytes())
+    assert "| Dose | 105 |" in document.markdown
+    assert [warning.partition(":")[0] in MAY_BE_INCOMPLETE for warning in document.warnings] == [
+        True
+    ]

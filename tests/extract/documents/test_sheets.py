@@ -161,3 +161,23 @@ def test_short_rows_under_a_wide_one_count_as_cells():
     with pytest.raises(ExtractionError, match="cells") as raised:
         read("a.csv", "a," * 3000 + "\n" + "b,c\n" * 1000)
     assert raised.value.reason is Reason.TOO_LARGE
+
+
+def test_signs_symbols_and_struck_values_keep_their_meaning():
+    runs = '<r><t>5 </t></r><r><rPr><rFont val="Symbol"/></rPr><t>m</t></r><r><t>g </t></r>'
+    runs += "<r><rPr><strike/></rPr><t>twice</t></r>"
+    row = [' s="3"><v>-5</v>', ' s="3"><v>-0.01</v>', ' s="1"><v>-1</v>', ' s="4"><v>0.5</v>']
+    book = xlsx({"A": sheet_data([list("abcde"), [*row, ' t="s"><v>0</v>']])}, shared=runs)
+    assert (
+        "| -5.0 | 0.0 | -100.00% | ~~50.00%~~ | 5 μg ~~twice~~ |" in read("a.xlsx", book).markdown
+    )
+
+
+def test_a_text_box_follows_its_sheet_s_rows():
+    box = '<sp><nvSpPr><cNvPr hidden="{}"/></nvSpPr><p><r><t>{}</t></r></p></sp>'.format
+    book = xlsx(
+        {"A": sheet_data([["Tool", "Price"], ["Hoe", 4]])},
+        related=[("d", "drawing", "d.xml")],
+        more={"xl/d.xml": f"<wsDr>{box(0, 'Without tax')}{box(1, 'SECRET')}</wsDr>"},
+    )
+    assert cells(read("a.xlsx", book).markdown)[1:] == [["Hoe", "4"], ["Without tax", ""]]

@@ -29,21 +29,17 @@ def converted_document(
     html: str, file: Snapshot, options: ExtractOptions, extractor: str, warnings: Sequence[str] = ()
 ) -> Document:
     """The HTML is our own, so none of the guesses that a web page needs is made about it."""
-    region = region_of(html)
+    enforce(tags := html.count("<"), MAX_TAGS, "tags")
+    root = parse_html(f"<body>{html}").select("body")[0].extract()
+    root.tag = "div"
+    check_tree(root, tags)
+    region = Region.survey(root)
     math.normalise_math(region)
     headings.normalise_headings(region)
     for holder in region.root.select(f"[{MARKDOWN}]"):
         holder.wrap_children(make(VERBATIM))
     notes = footnotes.lift_footnotes(region, [])
     return finished_document(region, notes, file, options, extractor, warnings)
-
-
-def region_of(html: str) -> Region:
-    enforce(tags := html.count("<"), MAX_TAGS, "tags")
-    root = parse_html(f"<body>{html}").select("body")[0].extract()
-    root.tag = "div"
-    check_tree(root, tags)
-    return Region.survey(root)
 
 
 def finished_document(

@@ -1,16 +1,18 @@
 """An EPUB's chapters, which are HTML already, as one page."""
 
 from dataclasses import replace
-from html import escape
 from urllib.parse import unquote
+
+from turbohtml import Element
 
 from sitefold._extract.constructs.normalise import recognise
 from sitefold._extract.kinds import name_of
-from sitefold._extract.kinds.converted import finished_document, region_of
+from sitefold._extract.kinds.converted import finished_document
 from sitefold._extract.kinds.office.package import Package, beside
+from sitefold._extract.limits import MAX_TAGS, check_tree, enforce
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.page import parse_page
-from sitefold._extract.tree import HEADINGS, attribute, make, text_of
+from sitefold._extract.tree import HEADINGS, Region, attribute, make, text_of
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
@@ -35,7 +37,10 @@ def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Docu
         clean_line(book.findtext(f"{{*}}metadata/{{*}}{field}", ""))
         for field in ("title", "creator", "language")
     )
-    region = region_of("".join(_chapter(package, name, chapters) for name in chapters))
+    enforce(tags := sum(package.read(name).count(b"<") for name in chapters), MAX_TAGS, "tags")
+    root = make("div", *(_chapter(package, name, chapters) for name in chapters))
+    check_tree(root, tags)
+    region = Region.survey(root)
     lifted = recognise(region, "", typesets_math=False)
     first = region.root.select_one(HEADINGS)
     if title and (first is None or first.tag != "h1" or text_of(first).lower() != title.lower()):
@@ -45,7 +50,7 @@ def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Docu
     return replace(document, author=author, language=language)
 
 
-def _chapter(package: Package, name: str, chapters: dict[str, str]) -> str:
+def _chapter(package: Package, name: str, chapters: dict[str, str]) -> Element:
     """Its ids get a prefix, since each chapter numbers its notes from 1."""
     body = parse_page(package.read(name), None, "application/xhtml+xml").body.root
     prefix = chapters[name]
@@ -61,7 +66,7 @@ def _chapter(package: Package, name: str, chapters: dict[str, str]) -> str:
             del link.attrs["href"]
     for image in body.select("img:not([src^='http'])"):
         image.replace_with(make("span", attribute(image, "alt")))
-    return f'<div id="{escape(prefix)}">{body.inner_html}</div>'
+    return make("div", *body.children, id=prefix)
 
 
 def _destination(href: str, name: str, chapters: dict[str, str]) -> str:

@@ -81,6 +81,7 @@ class _Writer:
         """Its first paragraph is bare, so that the list is written without blank lines."""
         blocks = item.blocks
         is_text = bool(blocks) and blocks[0].kind == "paragraph"
+        is_text = is_text and not (_is_code(blocks[0]) and "\n" in _text(blocks[0].content))
         opening = self._inline(blocks[0].content) if is_text else ""
         return f"{marks.as_html(label)} {opening}{self.blocks(blocks[is_text:])}".lstrip()
 

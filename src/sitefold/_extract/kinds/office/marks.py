@@ -1,12 +1,15 @@
 """Marks that carry through anydoc, inside the text, what its model has no place for."""
 
 import re
+from collections.abc import Iterable
 from html import escape
+from xml.etree.ElementTree import Element
 
 from sitefold._formats.markdown import escape_inline, link_destination
 
 # Unicode keeps these for a program's own use, so no text has them.
-SCRIPTS = {"sup": "\ufdd0{}\ufdd1", "sub": "\ufdd2{}\ufdd3"}
+SCRIPTS = {"sup": "\ufdd0{}\ufdd1", "sub": "\ufdd2{}\ufdd3", "s": "\ufdda{}\ufddb"}
+ALIGNMENTS = {"superscript": "sup", "subscript": "sub"}
 LINK = "\ufdd4{}\ufdd5{}\ufdd6"
 """The address, then the words."""
 SLIDE = "\ufdd7{}\ufdd8"
@@ -17,13 +20,25 @@ CODE = "\ufdd9"
 SLIDE_NUMBER = re.compile(SLIDE.format(r"(\d+)"))
 
 _LINK = re.compile(LINK.format("([^\ufdd4-\ufdd6]*)", "([^\ufdd4-\ufdd6]*)"))
-_ANY = re.compile(f"{SLIDE_NUMBER.pattern}|\ufdd4[^\ufdd4-\ufdd6]*\ufdd5|[\ufdd0-\ufdd9]")
-_SCRIPT = re.compile("([\ufdd0\ufdd2])([^\ufdd0-\ufdd3]*)[\ufdd1\ufdd3]")
+_ANY = re.compile(f"{SLIDE_NUMBER.pattern}|\ufdd4[^\ufdd4-\ufdd6]*\ufdd5|[\ufdd0-\ufddb]")
+_PAIRS = {
+    tag: re.compile(pair.format(f"([^{pair[0]}{pair[-1]}]*)")) for tag, pair in SCRIPTS.items()
+}
+_SEAM = re.compile("|".join(pair[-1] + pair[0] for pair in SCRIPTS.values()))
+_MONO = re.compile(r"(?i)courier|consolas|menlo|monaco|\bmono\b|lucida console|\bcode\b")
 _SAFE = ("http://", "https://", "mailto:")
 
 
 def scripted(text: str, script: str | None) -> str:
     return SCRIPTS[script].format(text) if script and text.strip() else text
+
+
+def mark_code(paragraphs: Iterable[list[tuple[Element, str]]]) -> None:
+    """Each has its texts, with their fonts. Fixed-pitch ones are code, unless nearly all are."""
+    filled = list(filter(None, paragraphs))
+    typed = [texts[0][0] for texts in filled if all(_MONO.search(font) for _, font in texts)]
+    for first in typed if len(typed) < 0.9 * len(filled) else ():
+        first.text = CODE + (first.text or "")
 
 
 def plain(text: str) -> str:
@@ -45,9 +60,7 @@ def as_markdown(text: str) -> str:
 
 
 def _with_tags(text: str) -> str:
-    def tagged(found: re.Match[str]) -> str:
-        tag = "sup" if found[1] == "\ufdd0" else "sub"
-        return f"<{tag}>{found[2]}</{tag}>"
-
-    joined = text.replace("\ufdd1\ufdd0", "").replace("\ufdd3\ufdd2", "")
-    return plain(_SCRIPT.sub(tagged, joined))
+    text = _SEAM.sub("", text)
+    for tag, pair in _PAIRS.items():
+        text = pair.sub(rf"<{tag}>\1</{tag}>", text)
+    return plain(text)

@@ -1,4 +1,4 @@
-"""Mends OpenDocument files: hidden parts, raised text, symbols and the titles of slides."""
+"""Mends OpenDocument files: comments, hidden parts, raised text, symbols and slide titles."""
 
 from xml.etree.ElementTree import Element, SubElement
 
@@ -37,7 +37,7 @@ def mend_open_document(package: Package) -> bool:
         for child in parent:
             child.tail = _mended(child.tail, outer)
             own = styles.get(value(child, "style-name"), {}) | _attributes(child)
-            if tag(child) != "table-column" and _is_hidden(own):
+            if tag(child) == "annotation" or (tag(child) != "table-column" and _is_hidden(own)):
                 hidden.append((parent, child))
             else:
                 waiting.append((child, {} if tag(child) == "note" else outer | own))

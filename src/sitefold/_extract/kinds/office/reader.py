@@ -30,8 +30,8 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HTML_TABLE = re.compile(r"\s*<(?:!doctype html|html|table|meta)[\s>]", re.IGNORECASE)
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped text, slides or cells that the file hides"
 _OLD_FORMAT = (
-    f"{WarningCode.UNREAD_PARTS}: in a .doc or .ppt, raised, hidden and Symbol text read as"
-    " ordinary text. Save it as .docx or .pptx."
+    f"{WarningCode.UNREAD_PARTS}: in a .doc, .ppt or .xls, raised, Symbol, hidden and deleted text"
+    " can read as ordinary text. Save it as .docx, .pptx or .xlsx."
 )
 _MENDERS = {
     "docx": mend_word,
@@ -98,7 +98,7 @@ def _read_binary(file: Snapshot, options: ExtractOptions, name: str) -> Document
         raise ExtractionError(message, Reason.TOO_LARGE, file.url) from error
     except anydoc.ConvertError as error:
         raise ValueError(error) from error
-    warnings = [_HIDDEN] * had_hidden + [_OLD_FORMAT] * (form in ("doc", "ppt"))
+    warnings = [_HIDDEN] * had_hidden + [_OLD_FORMAT] * file.body.startswith(_COMPOUND_FILE)
     return converted_document(html, file, options, "anydoc", warnings)
 
 

@@ -1,4 +1,4 @@
-"""Mends RTF: hidden text, raised text and symbols."""
+"""Mends RTF: hidden and deleted text, raised text and symbols."""
 
 import re
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _SCRIPTS = {"super": "sup", "sub": "sub", "nosupersub": None}
 
 class _State(NamedTuple):
     is_text: bool = True
-    is_hidden: bool = False
+    hiding: frozenset[str] = frozenset()
     script: str | None = None
     font: str = ""
 
@@ -39,8 +39,8 @@ def mend_rtf(body: bytes) -> tuple[bytes, bool]:
         elif token["word"]:
             states[-1] = _after(state, token["word"], token["number"])
         elif state.is_text and token[0].strip():
-            had_hidden |= state.is_hidden
-            return "{}" if state.is_hidden else _text(token[0], state, fonts.get(state.font))
+            had_hidden |= bool(state.hiding)
+            return "{}" if state.hiding else _text(token[0], state, fonts.get(state.font))
         return token[0]
 
     # Binary data may hold anything, and its length is stated.
@@ -52,8 +52,10 @@ def _after(state: _State, word: str, number: str | None) -> _State:
         return state._replace(is_text=False)
     if word in _SCRIPTS:
         return state._replace(script=_SCRIPTS[word])
-    if word == "v":
-        return state._replace(is_hidden=number != "0")
+    if word in ("v", "deleted"):
+        return state._replace(
+            hiding=state.hiding - {word} if number == "0" else state.hiding | {word}
+        )
     if word == "f":
         return state._replace(font=number or "")
     return _State(state.is_text) if word == "plain" else state

@@ -42,7 +42,7 @@ def mend_slides(package: Package) -> bool:
         if slide.get("show") in ("0", "false"):
             hidden.append((listing, entry))
             continue
-        unseen = [pair for pair in children(slide, *_SHAPES) if _is_hidden(pair[1])]
+        unseen = [pair for pair in children(slide, *_SHAPES) if is_hidden_shape(pair[1])]
         remove_all(unseen)
         hidden += [pair for pair in unseen if any(map(str.strip, pair[1].itertext()))]
         for part in (name, *package.related(name, "notesSlide")):
@@ -51,12 +51,22 @@ def mend_slides(package: Package) -> bool:
         for shapes in slide.findall("{*}cSld/{*}spTree"):
             _order(shapes, layout)
             _open_with_title(shapes, number)
+            marks.mark_code(map(_texts_and_fonts, shapes.findall(".//{*}sp/{*}txBody/{*}p")))
     remove_all(hidden)
     return bool(hidden)
 
 
-def _is_hidden(shape: Element) -> bool:
+def is_hidden_shape(shape: Element) -> bool:
     return any(one.get("hidden") in ("1", "true") for one in shape.findall("*/{*}cNvPr"))
+
+
+def _texts_and_fonts(paragraph: Element) -> list[tuple[Element, str]]:
+    fonts = {run: run.find("{*}rPr/{*}latin") for run in paragraph.findall("{*}r")}
+    return [
+        (t, "" if f is None else f.get("typeface", ""))
+        for r, f in fonts.items()
+        for t in r.findall("{*}t")
+    ]
 
 
 def _mend_runs(root: Element) -> None:

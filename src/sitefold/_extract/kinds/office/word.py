@@ -10,13 +10,11 @@ from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.package import Package, children, remove_all, tag, value
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
-_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
 _SIGNS = {"noBreakHyphen": "-", "ptab": " "}
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _RISE = re.compile(r"-?(?:[4-9]|[1-9]\d)")
 _LONGEST_SCRIPT = 4
 _OFF = ("0", "false", "off")
-_MONO = re.compile(r"(?i)courier|consolas|menlo|monaco|\bmono\b|lucida console|\bcode\b")
 _PAGE_NUMBER = re.compile(r"(?i)(?:\bpage\s*)?\0(?:\s*(?:of|/)\s*\0)?")
 _COUNTS_PAGES = re.compile(r"\b(?:NUM|SECTION)?PAGES?\b")
 _DEEPEST_STYLE = 20
@@ -32,7 +30,14 @@ def mend_word(package: Package) -> bool:
     had_hidden = False
     for name in (main, *package.related(main, "footnotes", "endnotes", "header", "footer")):
         had_hidden |= _mend_runs(package.edit(name), styles)
-    _mark_code(document, styles)
+    marks.mark_code(
+        [
+            (t, value(s.get("rFonts"), "ascii"))
+            for _, r, s in styles.runs(p)
+            for t in r.findall("{*}t")
+        ]
+        for p in document.findall("{*}body/{*}p")
+    )
     numbering = package.tree(next(iter(package.related(main, "numbering")), ""))
     _follow_restarts(document, numbering, styles)
     if (body := document.find("{*}body")) is not None:
@@ -66,11 +71,8 @@ class _Styles:
             for child in parent:
                 if tag(child) == "r":
                     own = _own(child, "rPr")
-                    yield (
-                        parent,
-                        child,
-                        outer | self._inherited(value(own.get("rStyle")), "rPr") | own,
-                    )
+                    styled = self._inherited(value(own.get("rStyle")), "rPr")
+                    yield parent, child, outer | styled | own
                 elif tag(child) not in ("pPr", "oMath", "oMathPara"):
                     parents.append(child)
 
@@ -118,7 +120,7 @@ def _script(run: Element, properties: _Properties) -> str | None:
     rise = value(properties.get("position"))
     if _RISE.fullmatch(rise) and len(run.findtext("{*}t", "")) <= _LONGEST_SCRIPT:
         return "sub" if rise.startswith("-") else "sup"
-    return _SCRIPTS.get(value(properties.get("vertAlign")))
+    return marks.ALIGNMENTS.get(value(properties.get("vertAlign")))
 
 
 def _is_ticked(box: Element) -> bool:
@@ -142,18 +144,6 @@ def _symbol(font: str, code: str) -> str:
     sign = chr(int(code, 16)) if re.fullmatch(r"[0-9a-fA-F]{2,4}", code) else "\ufffd"
     sign = sign.translate(symbol_table(font))
     return sign if sign.isprintable() else "\ufffd"
-
-
-def _mark_code(document: Element, styles: _Styles) -> None:
-    """Paragraphs in a fixed-pitch font are code, unless the whole document is typed so."""
-    typed, count = [], 0
-    for paragraph in document.findall("{*}body/{*}p"):
-        runs = [(t, s) for _, run, s in styles.runs(paragraph) for t in run.findall("{*}t")]
-        count += bool(runs)
-        if runs and all(_MONO.search(value(s.get("rFonts"), "ascii")) for _, s in runs):
-            typed.append(runs[0][0])
-    for first in typed if len(typed) < 0.9 * count else ():
-        first.text = marks.CODE + (first.text or "")
 
 
 def _follow_restarts(document: Element, numbering: Element, styles: _Styles) -> None:

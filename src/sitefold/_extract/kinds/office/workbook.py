@@ -1,7 +1,7 @@
 """Streams the sheets of an .xlsx. anydoc, which needs 2 KB for a cell, only formats the numbers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -12,13 +12,15 @@ import anydoc
 from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.package import Package, pack, tag, value
 from sitefold._extract.kinds.office.sheets import Row
+from sitefold._extract.kinds.office.slides import is_hidden_shape
+from sitefold._extract.kinds.symbol_fonts import symbol_table
 from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
 
 _PLACE = re.compile(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
 _CONTROL = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _ANCHOR = re.compile(r"<x:Anchor>\s*(\d{1,5}),\s*\d+,\s*(\d{1,7})")
 _TAG = re.compile(r"<[^<>]*>")
-_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_UNSIGNED = re.compile(r"[^-(1-9]*[1-9][^-(]*")
 _TRUE = ("1", "true")
 _BATCH = 20_000
 _MOST_COLUMNS = 16_384
@@ -34,6 +36,8 @@ _RELATIONSHIPS = (
 
 _Grid = dict[int, dict[int, str]]
 """Texts by row and column."""
+_Unformatted = list[tuple[dict[int, str], int, str, str]]
+"""Each cell's row, column, style and XML."""
 
 
 class Workbook:
@@ -50,6 +54,8 @@ class Workbook:
         )
         formats = package.tree(styles).findall("{*}cellXfs/{*}xf") or [Element("")]
         self._general = {str(n) for n, one in enumerate(formats) if one.get("numFmtId", "0") == "0"}
+        fonts = {str(n): _look(f) for n, f in enumerate(package.tree(styles).findall("{*}fonts/*"))}
+        self._fonts = {str(n): fonts.get(f.get("fontId", ""), ()) for n, f in enumerate(formats)}
         self._cells = 0
 
     def sheets(self) -> Iterator[tuple[str, Iterator[Row]]]:
@@ -73,7 +79,7 @@ class Workbook:
 
     def _rows(self, name: str) -> Iterator[Row]:
         grid: _Grid = {}
-        unformatted: list[tuple[dict[int, str], int, str]] = []
+        unformatted: _Unformatted = []
         hidden_rows, hidden_columns = set[int](), set[int]()
         links, number = self._package.relationships(name), 0
         for part in self._elements(name, "row", "col", "mergeCell", "hyperlink"):
@@ -93,14 +99,15 @@ class Workbook:
         self._format(unformatted)
         for drawing in self._package.related(name, "vmlDrawing"):
             _add_checkboxes(self._package.read(drawing).decode(errors="replace"), grid)
+        for drawing in self._package.related(name, "drawing"):
+            boxes = (
+                s for s in self._package.tree(drawing).findall(".//{*}sp") if not is_hidden_shape(s)
+            )
+            lines = ("".join(p.itertext()) for box in boxes for p in box.findall(".//{*}p"))
+            grid.update((n, {0: line}) for n, line in enumerate(lines, max(grid, default=0) + 2))
         return self._visible(grid, hidden_rows, hidden_columns)
 
-    def _read_row(
-        self,
-        row: Element,
-        texts: dict[int, str],
-        unformatted: list[tuple[dict[int, str], int, str]],
-    ) -> None:
+    def _read_row(self, row: Element, texts: dict[int, str], unformatted: _Unformatted) -> None:
         column = -1
         for cell in row:
             place = cell.get("r")
@@ -119,8 +126,8 @@ class Workbook:
                 text = _rich_text(stored)
             elif kind != "str" and not (kind == "n" and style in self._general and _is_short(text)):
                 xml = f"s={quoteattr(style)} t={quoteattr(kind)}><v>{escape(text)}</v>"
-                unformatted.append((texts, column, xml))
-            texts[column] = text
+                unformatted.append((texts, column, style, xml))
+            texts[column] = _styled(text, self._fonts.get(style, ()))
         self._count(len(texts))
         if len(unformatted) >= _BATCH:
             self._format(unformatted)
@@ -129,11 +136,11 @@ class Workbook:
         self._cells += cells
         enforce(self._cells, MAX_TABLE_CELLS, "cells")
 
-    def _format(self, cells: list[tuple[dict[int, str], int, str]]) -> None:
+    def _format(self, cells: _Unformatted) -> None:
         """They go through anydoc as a workbook of their own, with this one's styles."""
         if not cells:
             return
-        distinct = list(dict.fromkeys(xml for _, _, xml in cells))
+        distinct = list(dict.fromkeys(xml for *_, xml in cells))
         rows = "".join(
             f'<row r="{n}"><c r="A{n}"><v>1</v></c><c r="B{n}" {xml}</c></row>'
             for n, xml in enumerate(distinct, 1)
@@ -149,8 +156,10 @@ class Workbook:
         files = {name: xml.encode() for name, xml in parts.items()} | self._styles_part
         table = anydoc.to_document(pack(files), "xlsx").blocks[-1].table
         shown = dict(zip(distinct, map(_second_text, table.grid if table else ()), strict=True))
-        for texts, column, xml in cells:
-            texts[column] = shown[xml]
+        for texts, column, style, xml in cells:
+            # One of Excel's own formats shows a negative number by its colour alone.
+            sign = "-" * ("><v>-" in xml and bool(_UNSIGNED.fullmatch(shown[xml])))
+            texts[column] = _styled(sign + shown[xml], self._fonts.get(style, ()))
         cells.clear()
 
     def _apply(self, part: Element, grid: _Grid, address: str) -> None:
@@ -200,6 +209,24 @@ def _column(letters: str) -> int:
     return reduce(lambda number, letter: number * 26 + ord(letter) - 64, letters[:3], 0) - 1
 
 
+def _look(font: Iterable[Element]) -> list[str]:
+    """The tags that its text gets, after its name if it is a font of symbols."""
+    said = {tag(one): one.get("val", "1") for one in font}
+    name = said.get("name") or said.get("rFont", "")
+    found = (name * bool(symbol_table(name)), marks.ALIGNMENTS.get(said.get("vertAlign", "")))
+    return [*filter(None, found), *["s"] * (said.get("strike") in _TRUE)]
+
+
+def _styled(text: str, look: Iterable[str]) -> str:
+    for name in look:
+        text = (
+            marks.scripted(text, name)
+            if name in marks.SCRIPTS
+            else text.translate(symbol_table(name))
+        )
+    return text
+
+
 def _rich_text(item: Element) -> str:
     """Without the readings that Japanese text has beside it."""
     text = ""
@@ -207,9 +234,7 @@ def _rich_text(item: Element) -> str:
         if tag(part) == "t":
             text += part.text or ""
         elif tag(part) == "r":
-            position = part.find("{*}rPr/{*}vertAlign")
-            script = _SCRIPTS.get(position.get("val", "")) if position is not None else None
-            text += marks.scripted(part.findtext("{*}t", ""), script)
+            text += _styled(part.findtext("{*}t", ""), _look(part.findall("{*}rPr/*")))
     return _CONTROL.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 

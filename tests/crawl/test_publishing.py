@@ -94,6 +94,8 @@ OWN_WORDS = {
             n, table(*((k, link(f"/wiki/{t}", t)) for k, t in enumerate(NAMES[n % 4 :])))
         ),
     ),
+    "a field that most share": trees("/tree/{}", "/tree/{}/size")
+    | each("/tree/{name}/size", lambda name, n: page(name, f"<p>Tall: {n % 4 > 0}</p>")),
     "past prices": trees("/tree/{}", "/tree/{}/history")
     | each(
         "/tree/{name}/history", lambda name, n: page(name, table(("2024-05-01", f"{n % 97}.50")))

@@ -192,8 +192,9 @@ class Evidence:
 
     def _has_a_varying_field(self) -> bool:
         """A field such as "In stock" is no part of the template unless all siblings have it."""
-        named = words_in(self.page.url)
-        fields = (n.text for n in self._lines if n.is_field and named.isdisjoint(n.fields))
+        name = set(words_of(self._texts(self.parents[-1].url).partition("\n")[0]))
+        lines = (line for line in self._lines if line.is_field or (line.is_row and line.fields))
+        fields = [n.text for n in lines if not n.is_dated and name.isdisjoint(n.fields)]
         return any(field not in text for field in fields for text in self._sibling_texts)
 
     @cached_property

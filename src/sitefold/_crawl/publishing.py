@@ -66,12 +66,16 @@ def _adds_only_a_label(it: Evidence) -> bool:
 
 
 def _is_all_in_one(it: Evidence) -> bool:
-    """A title page, a table of contents and page numbers are its own."""
-    return bool(it.parts) and it.passage < _WORDS_OF_A_PARAGRAPH and it.own_share <= 0.1
+    return _repeats_its_parts(it) and (it.field_share <= 0.005 or not it.has_facts)
 
 
 def _is_manual_as_file(it: Evidence) -> bool:
-    return not it.page.is_html and _is_all_in_one(it)
+    """A title page, a table of contents and page numbers are its own."""
+    return not it.page.is_html and _repeats_its_parts(it)
+
+
+def _repeats_its_parts(it: Evidence) -> bool:
+    return bool(it.parts) and it.passage < _WORDS_OF_A_PARAGRAPH and it.own_share <= 0.1
 
 
 def _is_satellite(it: Evidence) -> bool:

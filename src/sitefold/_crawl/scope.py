@@ -63,8 +63,9 @@ class Scope:
 
     def widen(self, asked: str, landed: str, links: Iterable[str]) -> None:
         """A host may add a slash to /docs/intro. With nothing below it, it is a page of /docs/."""
-        below = (url for url in links if url.startswith(landed) and not names_a_download(url))
-        if target_of(landed) == f"{target_of(asked)}/" and all(url == landed for url in below):
+        below = re.compile(rf"{re.escape(landed)}(?!index\.)[^?#]")
+        pages = (url for url in links if below.match(url) and not names_a_download(url))
+        if target_of(landed) == f"{target_of(asked)}/" and not any(pages):
             folder = target_of(asked).rpartition("/")[0] + "/"
             self._folders[site_of(landed)] = (*self._folders[site_of(landed)], folder)
 

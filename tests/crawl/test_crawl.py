@@ -161,9 +161,15 @@ def test_a_start_that_only_gains_a_slash_is_a_page_unless_pages_lie_below(serve,
     assert published(site) == {"/docs/intro/", *below, *beside}
 
 
-def test_all_variants_follows_hreflang_and_keeps_each_language_whole(serve):
-    head = '<link rel="alternate" hreflang="fr" href="/fr/">'
-    site = serve({"/": page("Home", links=["/a"], head=head), "/a": page("A")})
+@pytest.mark.parametrize(
+    "switch",
+    [
+        '<link rel="alternate" hreflang="fr" href="/fr/">',
+        '<select><option value="/">English</option><option value="/fr/">Français</option></select>',
+    ],
+)
+def test_all_variants_follows_a_switch_and_keeps_each_language_whole(serve, switch):
+    site = serve({"/": page("Home", links=["/a"], head=switch), "/a": page("A")})
     site.routes |= {"/fr/": page("Accueil", links=["/fr/a"]), "/fr/a": page("A")}
     build(site.url(), all_variants=True)
     assert published(site) == {"/", "/a", "/fr/", "/fr/a"}

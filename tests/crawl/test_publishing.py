@@ -249,6 +249,12 @@ def test_a_wikis_special_pages_are_known_in_any_language(serve, menu):
     assert any("%E7%89%B9" in target for target in site.targets()) == (not menu)
 
 
+def test_ghosts_portal_links_are_no_routes(serve):
+    head = '<meta name="generator" content="Ghost 5.130"><script src="/theme.js"></script>'
+    site = serve({"/": page("Home", paragraph(1), links=["#/portal/signin"], head=head)})
+    assert len(build(site.url()).urls) == 1 and "/theme.js" not in site.targets()
+
+
 def test_a_crawl_gives_doubtful_pages_too(serve):
     pages = {"/tag/wood": page("Wood", titles(NAMES)), "/search": page("Search")}
     site = served(serve, trees() | pages)

@@ -209,6 +209,14 @@ def test_options_bound_a_crawl(client, site, options, expected):
     assert titles(finished(client, client.start_crawl(site.url("/docs"), **options))) == expected
 
 
+def test_a_crawls_errors_name_the_pages_that_it_left_out(client, serve):
+    site = serve({"/": page("Home", links=["/a", "/b", "/n/1/delete"]), "*": page("Twice")})
+    job = client.start_crawl(site.url(), sitemap="skip")
+    assert finished(client, job).completed == 2
+    errors = {one.url: one.code for one in client.get_crawl_errors(job.id).errors}
+    assert errors == {site.url("/b"): "duplicate", site.url("/n/1/delete"): "action"}
+
+
 def test_a_pattern_that_backtracks_does_not_stop_the_server(client, serve):
     site = serve({"/": page("Home", links=["/" + "a" * 80 + "!"]), "*": page("Other")})
     job = client.start_crawl(site.url(), exclude_paths=["^/(a+)+$"], sitemap="skip")

@@ -60,6 +60,7 @@ def read_navigation(
     menus = MenuReader(body, links, resolve).read()
     switches = (
         *_declared_languages(marked, resolve),
+        *_picked_languages(body, resolve),
         *_picked_versions(body, resolve),
         *(switch for menu in menus for switch in _menu_switches(menu, resolve)),
     )
@@ -93,6 +94,14 @@ def _declared_languages(marked: Sequence[Element], resolve: Resolve) -> Iterator
         tag = (link.attr("hreflang") or "x-default").strip().lower().replace("_", "-")
         if tag != "x-default" and (url := resolve(link.attr("href") or "")):
             yield Switch(one_line(link.attr("title") or link.text)[:60] or tag, url, tag)
+
+
+def _picked_languages(body: Element, resolve: Resolve) -> Iterator[Switch]:
+    for choice in body.select("option[value*='/']"):
+        label = one_line(choice.text)
+        language = LANGUAGES.get(label.partition(" (")[0].lower())
+        if language and (url := resolve(choice.attr("value") or "")):
+            yield Switch(label, url, language)
 
 
 def _picked_versions(body: Element, resolve: Resolve) -> Iterator[Switch]:

@@ -94,6 +94,19 @@ def test_liquid_is_evaluated(text, markdown):
         ),
         ("Docusaurus", "A\n\n    b()\n\n<Box>\n    C\n</Box>", "A\n\n    b()\n\nC"),
         ("Quarto", "::: {.callout-tip}\nA\n:::\n\n::: {.content-hidden}\nB\n:::", "> [!TIP]\n> A"),
+        ("Quarto", '::: {.content-visible when-profile="own"}\nA\n:::\n\nB', "B"),
+        ("Quarto", '::: {.content-hidden unless-format="html"}\nA\n:::', "A"),
+        ("Quarto", '::: {style="a: b"}\n```{=html}\n<p>A</p>\n```\n:::\n\n```{=tex}\nB\n```', "A"),
+        ("mdBook", '```admonish tip title="A"\nB\n```', "> [!TIP]\n> **A**\n>\n> B"),
+        ("mdBook", '<div class="warning">\n\nA\n\n</div>', "> [!WARNING]\n> A"),
+        ("mdBook", "```rust\n# use a;\n#[b]\n```", "```rust\nuse a;\n#[b]\n```"),
+        ("Docusaurus", "A {'{'}b{'}'}", "A {b}"),
+        (
+            "GitBook",
+            '{% swagger method="get" path="/a" %}\n{% swagger-parameter in="query" name="b" '
+            'required="false" %}\nC\n{% endswagger-parameter %}\n{% endswagger %}',
+            "`GET /a`\n\n`b` (query)\n\nC",
+        ),
         ("MkDocs", "See [`a`][tide.a] and [b][].{ .x }\n\n[//]: # (C)", "See `a` and b."),
         ("Sphinx", "% A\n```{only} internal\nB\n```\n\n```{only} not latex\nC\n```", "C"),
     ],
@@ -213,6 +226,11 @@ def test_a_part_that_cannot_be_had_is_one_line_at_its_spot(generator, name, text
     assert (after, document.lead, document.warning_codes) == ("After it all.",) * 2 + (
         ("unread_parts",),
     )
+
+
+def test_logic_in_code_that_cannot_be_run_stays_whole():
+    code = "```\n{% for a in site.posts %}{% if a %}B {{ a }}{% endif %}{% endfor %}\n```"
+    assert body(code, "Jekyll") == code
 
 
 def test_a_notebook_s_hidden_cells_stay_out():

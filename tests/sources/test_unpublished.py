@@ -26,6 +26,10 @@ def is_leaked():
     return any(b"HUSH" in content for content in contents().values())
 
 
+def docusaurus(settings):
+    return {"docusaurus.config.js": f"export default {{{settings}}}"}
+
+
 def hushed(fields):
     return doc("Plans", "HUSH", fields)
 
@@ -53,6 +57,13 @@ def hushed(fields):
             HUSH,
             {"docs/.vitepress/config.mts": "export default {srcExclude: ['**/x.md']}"},
         ),
+        ("docs/x.md", HUSH, {"docs/conf.py": "project = 'T'\ninclude_patterns = ['a.*']"}),
+        ("docs/x.md", HUSH, {"_quarto.yml": "project: {render: ['*.md', '!docs/x.md']}"}),
+        ("in/x.md", HUSH, {"_quarto.yml": "a: b", "in/_metadata.yml": "draft: true"}),
+        ("docs/x.md", HUSH, {"myst.yml": "project: {exclude: [docs/x.md]}"}),
+        ("docs/x.mdx", HUSH, docusaurus("presets: [['c', {docs: {include: ['{a,x}.{md,txt}']}}]]")),
+        ("blog/a.md", HUSH, docusaurus("presets: [['c', {blog: {exclude: ['a.md']}}]]")),
+        ("api/a.md", HUSH, docusaurus("plugins: [['d', {path: 'api', exclude: ['a.md']}]]")),
         ("notes/x.md", HUSH, {"_config.yml": "exclude: [notes/]"}),
         (
             "in/x.md",
@@ -67,6 +78,7 @@ def hushed(fields):
             HUSH,
             HUGO | {"content/in/_index.md": hushed("cascade: {draft: true}")},
         ),
+        ("content/in/x.md", HUSH, HUGO | {"content/in/index.md": hushed("headless: true")}),
         ("content/x.md", HUSH, {"hugo.toml": "ignoreFiles = ['x\\.md$']"}),
         ("content/b/x.md", HUSH, {**HUGO, "content/b/index.md": "---\ndraft: true\n---\n"}),
         ("content/x.md", HUSH, {"config.toml": "base_url = '/'\nignored_content = ['*{x,y}.md']"}),
@@ -86,10 +98,10 @@ def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
         {"_posts/2099-01-01-x.md": hushed("a: b"), "_config.yml": "future: true"},
         {"in/x.md": HUSH, "conf.py": "exclude_patterns = ['*.md']"},
         {"x.md": HUSH, "mkdocs.yml": "site_name: Tide", "docs/a.md": doc("A")},
-        {
-            "api/x.md": HUSH,
-            "docusaurus.config.js": "export default {plugins: [['d', {path: 'api'}]]}",
-        },
+        {"api/x.md": HUSH, **docusaurus("plugins: [['d', {path: 'api'}]]")},
+        {"x.md": HUSH, "_config.yml": "only_build_toc_files: false", "_toc.yml": "root: docs/b"},
+        {"in/x.md": HUSH, "myst.yml": "project: {toc: [{file: docs/b.rst}, {pattern: in/*}]}"},
+        {"it/index.md": HUSH, "it/vpn.md": doc("VPN"), "en/index.md": doc("A")},
         {"_api/x.md": HUSH, "_config.yml": "collections: [api]"},
         {"methods/Summary.md": HUSH},
     ],
@@ -224,7 +236,7 @@ def test_no_file_is_passed_over_in_silence():
     assert set(corpus()) == {"index.md", "more/b.md"}
     assert (found["a.adoc"], found["c.md"]) == ("unsupported_type",) * 2
     assert (found["api/"], found["d.md"]) == ("out_of_scope",) * 2
-    assert all(word in " ".join(notices) for word in ("AsciiDoc", "LFS", "submodule", "link"))
+    assert all(word in " ".join(notices) for word in (".adoc", "LFS", "submodule", "link"))
 
 
 def test_a_folder_of_documents_has_its_text_files_read_and_the_rest_reported():
@@ -271,6 +283,39 @@ def test_what_lies_outside_a_site_s_pages_is_no_page():
     found = reasons(build(write(HUGO | files)))
     assert (found["README.md"], found["themes/x/a.md"]) == ("not_a_page",) * 2
     assert Path("dist/content/a.md").exists()
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"_quarto.yml": "book: {chapters: [a.md, {part: B, chapters: [b.md]}]}"},
+        {"myst.yml": "project: {toc: [{file: a.md}, {title: B, children: [{file: b.md}]}]}"},
+        {"_config.yml": "only_build_toc_files: true", "_toc.yml": "root: a\nchapters: [file: b]"},
+        {".gitbook.yaml": "structure: {summary: c.md}", "c.md": "* [A](a.md)\n* [B](b.md)"},
+    ],
+)
+def test_a_book_is_what_its_contents_list(config):
+    build(write({"a.md": doc("A"), "b.md": doc("B"), "x.md": HUSH, **config}))
+    assert set(corpus()) == {"a.md", "b.md"}
+
+
+def test_a_locale_s_folder_is_a_translation_before_it_is_translated():
+    files = dict.fromkeys(("a.md", "pt-BR/a.md"), doc("A", ENGLISH))
+    assert reasons(build(write(files)))["pt-BR/a.md"] == "other_variant"
+
+
+def test_quarto_s_variables_and_a_page_s_options_apply():
+    text = "Use {{< var v >}}.\n\n```{r}\nHUSH\n```\n\n```{r}\n#| echo: true\nshown()\n```"
+    files = {"_quarto.yml": "a: b", "_variables.yml": "v: 1.2"}
+    build(write(files | {"a.qmd": doc("A", text, "execute: {echo: false}")}))
+    (published,) = (record["text"] for record in corpus().values())
+    assert ("Use 1.2." in published, "shown()" in published, is_leaked()) == (True, True, False)
+
+
+def test_links_lead_to_static_files_and_take_their_targets_titles():
+    files = {"myst.yml": "a: b", "b.md": "(bee)=\n# Bees", "public/c.txt": "Clover."}
+    build(write(files | {"a.md": doc("A", "[](#bee), [](b.md), [C](/c.txt)")}))
+    assert "[Bees](b.md#bee), [Bees](b.md), [C](public/c.txt" in corpus()["a.md"]["text"]
 
 
 def test_jekyll_needs_no_config():

@@ -34,7 +34,7 @@ def lookup(data: object, *paths: str) -> list[Any]:
     for path in paths:
         values = [data]
         for step in path.lower().split("."):
-            holders = _containers(values, is_deep=step == "**")
+            holders = mappings(values, is_deep=step == "**")
             values = list(holders) if step == "**" else list(_fields(holders, step))
         found += values
     return [value for value in found if value is not None]
@@ -71,7 +71,7 @@ def _fields(holders: Iterator[dict[Any, Any]], step: str) -> Iterator[Any]:
         yield from (value for key, value in holder.items() if step in ("*", str(key).lower()))
 
 
-def _containers(values: list[Any], *, is_deep: bool) -> Iterator[dict[Any, Any]]:
+def mappings(values: list[Any], *, is_deep: bool = False) -> Iterator[dict[Any, Any]]:
     """Shallowest first, and each once: YAML's aliases can repeat one without end."""
     queue, seen = list(values), set()
     for value in queue:

@@ -6,6 +6,9 @@ from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
+UNTITLED_LINK = re.compile(r"(?<!!)\[\]\(#?([^()\s]+)\)")
+"""MyST gives it the title of what it leads to."""
+
 _OPTION = re.compile(r":([\w-]+):(?:\s+(.*))?")
 _OPTION_BLOCK = re.compile(r"---\n(.*?)\n---(?:\n|\Z)", re.DOTALL)
 _TITLED = re.compile(r"(.*?\S)\s*<([^<>]+)>", re.DOTALL)
@@ -62,6 +65,7 @@ def toctrees(text: str) -> Iterator[Directive]:
 def mentioned(text: str) -> Iterator[str]:
     """The labels, documents and patterns that a text refers to."""
     yield from (split_target(role)[1] for role in _REFERENCE.findall(text))
+    yield from UNTITLED_LINK.findall(text)
     yield from (target for tree in toctrees(text) for _, target in tree.entries())
 
 

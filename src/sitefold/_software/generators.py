@@ -30,8 +30,14 @@ class Generator:
     not_pages: tuple[str, ...] = ()
     """Layouts and partials among the pages, in the syntax of .gitignore."""
     exclude_keys: tuple[str, ...] = ()
+    only_keys: tuple[str, ...] = ()
+    """Patterns for the only sources that are published. One that starts with "!" excludes."""
+    sections: dict[str, str] = field(default_factory=dict)
+    """The keys of folders that have settings of their own, each with the default of its `path`."""
     exclude_syntax: Literal["gitignore", "glob", "fnmatch", "regex"] = "glob"
     publishes_only_listed: bool = False
+    only_listed_key: str = ""
+    """Where this is set, only the pages in its sidebar are published."""
     future_key: str = ""
     """Unless this is set, a page whose date is still to come is not published."""
 
@@ -91,6 +97,7 @@ def _spelled(stems: str, suffixes: str) -> tuple[str, ...]:
 
 
 _SCRIPTS = "js ts mjs mts cjs"
+_JUPYTER_BOOK = r"(?m)^(?:sphinx|execute|exclude_patterns|only_build_toc_files):"
 _MKDOCS = Generator(
     name="MkDocs",
     configs=("mkdocs.yml", "mkdocs.yaml"),
@@ -121,6 +128,8 @@ _SPHINX = Generator(
     name_keys=("project",),
     url_keys=("html_baseurl",),
     exclude_keys=("exclude_patterns", "templates_path"),
+    only_keys=("include_patterns",),
+    only_listed_key="only_build_toc_files",
     menu_files=("_toc.yml",),
     anchors="docutils",
     has_roles=True,
@@ -133,23 +142,24 @@ UNKNOWN = Generator(
     templates="any",
     includes=(
         *_MKDOCS.includes,
-        *(
-            "mdbook",
-            "vitepress",
-            "vitepress_code",
-            "quoted",
-            "liquid",
-            "shortcode",
-            "docsify",
-            "fence",
-        ),
+        *("mdbook", "vitepress", "vitepress_code", "quoted"),
+        *("liquid", "shortcode", "docsify", "fence"),
     ),
 )
 GENERATORS = (
     _MKDOCS,
     replace(_MKDOCS, name="Zensical", configs=("zensical.toml",)),
     _SPHINX,
-    replace(_SPHINX, name="Jupyter Book", configs=("_config.yml",), sign=r"(?m)^(sphinx|execute):"),
+    replace(_SPHINX, name="Jupyter Book", configs=("_config.yml",), sign=_JUPYTER_BOOK),
+    Generator(
+        name="MyST",
+        configs=("myst.yml",),
+        name_keys=("project.title",),
+        exclude_keys=("project.exclude",),
+        only_listed_key="project.toc",
+        menu_keys=("project.toc",),
+        has_roles=True,
+    ),
     Generator(
         name="Docusaurus",
         configs=_spelled("docusaurus.config", _SCRIPTS),
@@ -159,7 +169,9 @@ GENERATORS = (
         pages_keys=("presets.docs.path",),
         owns_root=True,
         not_pages=("_*",),
-        exclude_keys=("presets.docs.exclude",),
+        sections={"presets.docs": "docs", "presets.blog": "blog", "plugins": ""},
+        exclude_keys=("exclude",),
+        only_keys=("include",),
         translations="i18n",
         versions="versions.json",
         version_folder="versioned_docs/version-{}",
@@ -173,6 +185,7 @@ GENERATORS = (
         name="VitePress",
         configs=_spelled(".vitepress/config .vitepress/config/index", _SCRIPTS),
         pages_keys=("srcDir",),
+        not_pages=("/public/", r"\[*\].md"),
         exclude_keys=("srcExclude",),
         languages_keys=("locales",),
         menu_keys=("themeConfig.sidebar", "locales.root.themeConfig.sidebar"),
@@ -240,11 +253,7 @@ GENERATORS = (
         variables={"": "params"},
         includes=("shortcode",),
         include_folders=("assets", "static", "includes", "examples"),
-        shortcodes=(
-            "layouts/shortcodes/{}.html",
-            "layouts/_shortcodes/{}.html",
-            "layouts/shortcodes/{}.md",
-        ),
+        shortcodes=_spelled("layouts/shortcodes/{} layouts/_shortcodes/{}", "html md"),
     ),
     Generator(
         name="mdBook",
@@ -271,8 +280,13 @@ GENERATORS = (
         configs=("_quarto.yml", "_quarto.yaml"),
         name_keys=("*.title",),
         not_pages=("_*",),
+        exclude_keys=("website.drafts",),
+        exclude_syntax="gitignore",
+        only_keys=("project.render",),
+        only_listed_key="book.chapters",
         menu_keys=("*.sidebar", "book.chapters", "book.appendices"),
         templates="hugo",
+        variables={"": "_variables"},
         includes=("shortcode",),
     ),
     Generator(

@@ -80,12 +80,8 @@ class Arrangement:
             position = listed.get(one.step, math.inf) if one.position is None else one.position
             is_opening = any(map(_OPENING.fullmatch, (one.step, label)))
             is_late = one.is_folder and order == "files first"
-            return (
-                position,
-                not is_opening,
-                is_late,
-                _natural(label if order == "title" else one.step),
-            )
+            name = _natural(label if order == "title" else one.step)
+            return position, not is_opening, is_late, name
 
         return sorted(ranked, key=rank)
 

@@ -134,9 +134,19 @@ class Catalogue:
                 found[href.partition("#")[0]] = self.url_of(target)
             elif label:
                 found[href] = label.reference.url
+            elif file := self._static_file(href, name):
+                found[href] = self.url_of(file)
             elif self._names_an_object(href, name):
                 found[href] = ""
         return found
+
+    def _static_file(self, href: str, name: str) -> str | None:
+        """Generators serve the files of one folder at the site's root."""
+        if not (href.startswith("/") and (project := self.projects.of(name))):
+            return None
+        folders = ("static", "public", f"{project.main}/public", project.main)
+        files = (project.name_of(folder, unquote(href)) for folder in folders)
+        return next((one for one in files if ".." not in one and self.tree.is_file(one)), None)
 
     def _names_an_object(self, href: str, name: str) -> bool:
         """In MyST, `[text](package.name)` links to a docstring."""

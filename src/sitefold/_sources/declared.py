@@ -1,6 +1,5 @@
 """The contents that a repository declares: sidebars, SUMMARY.md and toctrees."""
 
-import glob
 import posixpath
 import re
 from collections import defaultdict
@@ -47,9 +46,8 @@ class Declarations:
     def among(self, files: Sequence[str]) -> Iterator[Declaration]:
         """From the top of the folder down."""
         for project in self._catalogue.projects.all:
-            menus = (self._menu(project, one, "", 0) for one in _sidebars(project))
-            items = tuple(item for menu in menus for item in menu)
-            yield Declaration(project.name_of(project.main), items)
+            items = self._menu(project, [*map(_menus, project.sidebars())], "", 0)
+            yield Declaration(project.name_of(project.main), tuple(items))
         lists = (file for file in files if file not in self._catalogue.entries)
         for file in sorted(filter(CONTENTS_FILE.search, lists), key=lambda file: file.count("/")):
             folder = posixpath.dirname(file)
@@ -165,18 +163,9 @@ class Declarations:
         return MenuItem(title or catalogue.entries[name].title, catalogue.url_of(name), children)
 
 
-def _sidebars(project: Project) -> Iterator[object]:
-    generator = project.generator
-    yield from lookup(project.config, *generator.menu_keys)
-    version = next((v for v in project.versions if project.version_folder(v) == project.main), None)
-    patterns = generator.menu_files
-    if version not in (None, "current"):
-        patterns = (generator.version_menu.replace("{}", glob.escape(str(version))),)
-    root = project.tree.root / project.root
-    for file in sorted({file for pattern in patterns for file in root.glob(pattern)}):
-        data = project.load(file.relative_to(root).as_posix())
-        # The keys at the top of such a file are the ids of its sidebars.
-        yield from [data] if _is_one_item(as_dict(data)) else as_dict(data).values() or [data]
+def _menus(data: object) -> object:
+    """The keys at the top of a file of sidebars are their ids."""
+    return data if _is_one_item(as_dict(data)) else [*as_dict(data).values()] or data
 
 
 def _is_one_item(fields: dict[Any, Any]) -> bool:

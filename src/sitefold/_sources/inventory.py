@@ -26,22 +26,13 @@ from sitefold._sources.unpublished import LeftOut, ProjectRules, draft
 
 INDEXES = ("index.html", "index.htm")
 
-_UNREAD_FORMATS = {
-    **dict.fromkeys((".adoc", ".asciidoc"), "AsciiDoc"),
-    **dict.fromkeys((".texi", ".texinfo"), "Texinfo"),
-    ".org": "Org",
-    ".textile": "Textile",
-    ".pod": "POD",
-    ".rdoc": "RDoc",
-    ".dita": "DITA",
-    ".mdoc": "Markdoc",
-    ".mediawiki": "MediaWiki",
-    ".tex": "LaTeX",
-    ".typ": "Typst",
-}
+_UNREAD = re.compile(
+    r"(?i)\.(?:a(?:scii)?doc|tex(?:i|info)?|textile|org|pod|[rm]doc|dita|mediawiki|typ)$"
+)
 _SCRIPTED_PAGE = re.compile(r"(?:^|/)src/pages/(?:[^_][^/]*/)*[^_/][^/]*\.(?:[jt]sx?|astro)$")
 _PARTIAL = re.compile(r"(?:^|/)(?:_?(?:snippets|partials|parts|includes)/|_(?!index)[^/]*$)")
-_FIRST_CELL = re.compile(r'"source":\s*\[?\s*((?:"(?:[^"\\]|\\.)*+",?\s*)*+)')
+_STRING = r'"((?:[^"\\]|\\.)*+)"'
+_FIRST_CELL = re.compile(rf'"source":\s*\[?\s*((?:{_STRING},?\s*)*+)')
 _JUPYTEXT = re.compile(r"^# (?:%%|  jupytext:)", re.MULTILINE)
 
 _IGNORED = LeftOut(Reason.GIT_IGNORED, "git ignores it")
@@ -61,13 +52,9 @@ _LINK = LeftOut(
     "it is a symbolic link to nothing in the folder or tracked by its repository",
 )
 _UNTOLD = (_NAVIGATION, _INCLUDED, _DATA, _OTHER_TYPE)
-_REMEDIES = {
-    Reason.OTHER_VARIANT: " --all-variants publishes them.",
-    **dict.fromkeys(
-        (Reason.GIT_IGNORED, Reason.PROTECTED, Reason.DRAFT, Reason.NOT_A_PAGE),
-        " --keep PATTERN publishes one.",
-    ),
-}
+_KEPT_ON_REQUEST = (Reason.GIT_IGNORED, Reason.PROTECTED, Reason.DRAFT, Reason.NOT_A_PAGE)
+_REMEDIES = dict.fromkeys(_KEPT_ON_REQUEST, " --keep PATTERN publishes one.")
+_REMEDIES[Reason.OTHER_VARIANT] = " --all-variants publishes them."
 
 
 class Wanted(NamedTuple):
@@ -158,12 +145,9 @@ class Inventory:
     def _fields_and_body(self, name: str) -> tuple[dict[str, Any], str]:
         text = self._tree.page_text(name)
         # A notebook's front matter is its first cell.
-        cell = _FIRST_CELL.search(text) if name.endswith(".ipynb") else None
-        if cell and cell[1].startswith('"---'):
-            lines = re.findall(r'"((?:[^"\\]|\\.)*+)"', cell[1])
-            return split_front_matter("".join(lines).replace("\\n", "\n").replace("\\", ""))[
-                0
-            ], text
+        if name.endswith(".ipynb") and (cell := _FIRST_CELL.search(text)):
+            lines = "".join(re.findall(_STRING, cell[1])).replace("\\n", "\n").replace("\\", "")
+            return split_front_matter(lines)[0], text
         return split_front_matter(text)
 
     def _readable(self, names: list[str]) -> list[str]:
@@ -203,10 +187,9 @@ class Inventory:
         return kind in (*SOURCE_KINDS, "html") and self.is_page(name)
 
     def _note_unread(self, name: str, *, is_archive: bool) -> None:
-        if label := _UNREAD_FORMATS.get(posixpath.splitext(name)[1].lower()):
-            self.left_out[name] = LeftOut(
-                Reason.UNSUPPORTED_TYPE, f"sitefold does not read {label}"
-            )
+        if suffix := _UNREAD.search(name):
+            detail = f"sitefold does not read {suffix[0]} files"
+            self.left_out[name] = LeftOut(Reason.UNSUPPORTED_TYPE, detail)
         elif _SCRIPTED_PAGE.search(name) and self.projects.of(name):
             self.left_out[name] = LeftOut(Reason.UNSUPPORTED_TYPE, "only running it makes a page")
         elif is_archive and not (self.is_built_site or names_a_download(name)):

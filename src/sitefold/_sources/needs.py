@@ -26,7 +26,6 @@ Describe = Callable[[str, bool | Sequence[str], int], str | None]
 _ROOTED = re.compile(r"^(?:@site|[@~]|<rootDir>)?/")
 _SHORTCODE = re.compile(r"\{\{[<%]\s*(\w[\w/-]*)")
 _TEMPLATES = (*SUFFIXES, ".html", ".liquid", ".txt", ".inc")
-_DATA_SUFFIXES = (".yml", ".yaml", ".json")
 _SPHINX_SETTINGS = ("rst_prolog", "rst_epilog", "version", "release", "extlinks")
 _MOST_INCLUDES = 2000
 _MOST_VALUES = 200_000
@@ -38,7 +37,7 @@ class Needs:
         self._tree = catalogue.tree
         self._describe = describe
         self._aliases = cache(self._aliases_in)
-        self._data: dict[tuple[str, str], Any] = {}
+        self._site_data = cache(_site_data)
 
     def added_to(self, around: Surroundings, name: str, text: str) -> Surroundings:
         project = self._catalogue.projects.of(name)
@@ -143,16 +142,6 @@ class Needs:
             found["collections"] = [*as_dict(project.config.get("collections"))]
         return found if _is_small(found) else {}
 
-    def _site_data(self, project: Project, name: str) -> Any:
-        """One of Jekyll's data files, or a folder of them."""
-        if (project.root, name) not in self._data:
-            path, root = f"{project.main}/_data/{name}".lstrip("/"), self._tree.root / project.root
-            files = {file.stem: file.name for file in sorted((root / path).glob("*"))}
-            folder = {stem: project.load(f"{path}/{file}") for stem, file in files.items()}
-            loaded = (project.load(path + suffix) for suffix in _DATA_SUFFIXES)
-            self._data[project.root, name] = next(filter(None, loaded), folder or None)
-        return self._data[project.root, name]
-
     def _docstrings(self, text: str) -> dict[str, str]:
         found = {}
         for written, names, members, level in wanted_docstrings(text):
@@ -160,6 +149,15 @@ class Needs:
             if markdown := next(filter(None, described), None):
                 found[written] = markdown
         return found
+
+
+def _site_data(project: Project, name: str) -> Any:
+    """One of Jekyll's data files, or a folder of them."""
+    path = f"{project.main}/_data/{name}".lstrip("/")
+    files = sorted((project.tree.root / project.root / path).glob("*"))
+    folder = {file.stem: project.load(f"{path}/{file.name}") for file in files}
+    loaded = (project.load(path + suffix) for suffix in (".yml", ".yaml", ".json"))
+    return next(filter(None, loaded), folder or None)
 
 
 def _include_roots(project: Project) -> list[str]:

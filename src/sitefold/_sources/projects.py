@@ -1,5 +1,6 @@
 """The generators' projects that a folder holds or lies in, as their configs describe them."""
 
+import glob
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,11 +15,12 @@ from sitefold._formats.configs import (
     is_true,
     load_config,
     lookup,
+    mappings,
     text,
     texts,
 )
 from sitefold._formats.data import as_dict, as_list
-from sitefold._formats.javascript import relative_imports
+from sitefold._formats.javascript import joined, relative_imports
 from sitefold._model.errors import BuildError
 from sitefold._model.work import Notify
 from sitefold._software.generators import GENERATORS, UNKNOWN, Generator
@@ -30,7 +32,7 @@ _MOST_IMPORTS = 50
 _HUGO_PARTS = ("params", "languages", "module", "permalinks")
 
 
-@dataclass
+@dataclass(eq=False)
 class Project:
     """A path starts at the project's root, and a name at the folder that is being built."""
 
@@ -70,7 +72,7 @@ class Project:
             self.notify(f"{name} is not valid ({error}), so it is not used.")
             return None
         is_code = path == self.config_file and name.endswith((*SCRIPTS, ".py"))
-        if is_code and any(is_computed(config, key, source, *imported) for key in keys[:1]):
+        if is_code and any(is_computed(config, f"**.{key}", source, *imported) for key in keys[:1]):
             self.notify(
                 f"{name} computes what it excludes ({keys[0]}), and is not run, so pages that it "
                 "excludes may be published. Check the pages, and leave any out with --exclude."
@@ -96,18 +98,15 @@ class Project:
         """The released versions, the one that the site serves by default first."""
         listed = self.load(self.generator.versions) if self.generator.versions else None
         versions = texts({"all": listed}, "all")
-        return (
-            [*dict.fromkeys([*texts(self.config, "**.lastVersion"), *versions])] if listed else []
-        )
+        return versions and [*dict.fromkeys([*texts(self.config, "**.lastVersion"), *versions])]
 
     @cached_property
     def current(self) -> list[str]:
         """The main folder of pages, as it is being written, and any that Hugo mounts there."""
         own = self.generator.language_folder_key.format(self.language or "en")
         stated = texts(self.config, own, *self.generator.pages_keys)
-        for mount in lookup(self.config, "module.mounts"):
-            mounted = (one for one in as_list(mount) if text(one, "target").startswith("content"))
-            stated += [text(one, "source") for one in mounted]
+        mounts = mappings(lookup(self.config, "module.mounts"))
+        stated += [text(one, "source") for one in mounts if text(one, "target")[:7] == "content"]
         folders = stated or [next(iter(self.generator.pages))]
         return [re.sub(r"^\.$", "", posixpath.normpath(folder)) for folder in folders]
 
@@ -130,7 +129,28 @@ class Project:
         mains = [*map(self.version_folder, self.versions), *self.current]
         # A folder that the user names is the main one, whichever version it is.
         mains.sort(key=lambda folder: not _holds(folder, self.path_of("")))
+        others += ((folder, folder) for folder in self.sections if folder not in dict(others))
         return dict.fromkeys(mains, served_at) | {k: v for k, v in others if k not in mains}
+
+    @cached_property
+    def sections(self) -> dict[str, Any]:
+        """The settings of each folder of pages that has its own."""
+        return {
+            posixpath.normpath(folder): settings
+            for key, default in self.generator.sections.items()
+            for settings in mappings(lookup(self.config, key))
+            if (folder := text(settings, "path") or default or "docs" * ("sidebarPath" in settings))
+        }
+
+    def sidebars(self) -> Iterator[Any]:
+        """Those in the config, and the data of each file that holds one or more."""
+        yield from ({"items": one} for one in lookup(self.config, *self.generator.menu_keys))
+        version = next((v for v in self.versions if self.version_folder(v) == self.main), "current")
+        patterns, root = self.generator.menu_files, self.tree.root / self.root
+        if version != "current":
+            patterns = (self.generator.version_menu.format(glob.escape(version)),)
+        for file in sorted({file for pattern in patterns for file in root.glob(pattern)}):
+            yield self.load(file.relative_to(root).as_posix())
 
     @property
     def main(self) -> str:
@@ -146,21 +166,17 @@ class Project:
 
     @cached_property
     def plugins(self) -> tuple[str, ...]:
-        listed = (
-            one for value in lookup(self.config, "plugins") for one in as_list(value) or [value]
-        )
+        listed = joined(lookup(self.config, "plugins"))
         return tuple(_names(listed)) if self.generator.takes_plugins else ()
 
     @cached_property
     def languages(self) -> list[str]:
         """The codes that the config declares, in lower case."""
-        return [
-            code.lower() for code in _names(lookup(self.config, *self.generator.languages_keys))
-        ]
+        return [*map(str.lower, _names(lookup(self.config, *self.generator.languages_keys)))]
 
     @cached_property
     def language(self) -> str:
-        listed = (one for value in lookup(self.config, "**.languages") for one in as_list(value))
+        listed = mappings(lookup(self.config, "**.languages"))
         marked = [text(one, "locale") for one in listed if is_true(text(one, "default"))]
         return next(iter(marked), text(self.config, *self.generator.language_keys)).lower()
 
@@ -223,6 +239,8 @@ def _whole_config(project: Project) -> dict[str, Any]:
     for part in _HUGO_PARTS if project.generator.name == "Hugo" else ():
         files = (f"config/_default/{part}.{suffix}" for suffix in ("toml", "yaml", "yml"))
         config.setdefault(part, next(filter(None, map(project.load, files)), None))
+    if project.generator.name == "Quarto":
+        config["_variables"] = project.load("_variables.yml")
     return config
 
 

@@ -92,14 +92,9 @@ def _patterned(project: Project, stem: str, fields: dict[str, Any]) -> list[str]
     file = posixpath.basename(posixpath.dirname(stem) if is_index(stem) else stem)
     slug = text(fields, "slug") or _DATED.sub("", file)
     title = slug if is_jekyll else re.sub(r"[^\w.]+", "-", text(fields, "title")).strip("-")
+    day = day_of(text(fields, "date"), file)
     values = {
-        **dict(
-            zip(
-                ("year", "month", "day"),
-                day_of(text(fields, "date"), file).split("-"),
-                strict=False,
-            )
-        ),
+        **dict(zip(("year", "month", "day"), day.split("-"), strict=False)),
         **dict.fromkeys(("collection", "section"), section),
         **dict.fromkeys(("name", "filename", "contentbasename"), file),
         "categories": "/".join(" ".join(texts(fields, "categories", "category")).split()),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sitefold._model.navigation import LANGUAGES
 
-_MORE_CODES = "bn em et eu gl hr hy ka kk lt lv ms my nb sk sl sq sr sw ta te tl ur uz az yo"
+_MORE_CODES = "bn ckb em et eu gl hr hy ka kk lt lv ms my nb sk sl sq sr sw ta te tl ur uz az yo"
 _CODES = frozenset((*LANGUAGES.values(), *_MORE_CODES.split()))
 _TAG = r"[a-z]{2,3}(?:[-_][a-z]{2,4}){0,2}"
 _MARK = re.compile(rf"(?<![^/])(?P<folder>{_TAG})/|[._](?P<suffix>{_TAG})(?=\.\w+$)", re.IGNORECASE)
@@ -75,10 +75,12 @@ def _others(
         is_in_place = files[0].parent in (stated.folder, ".")
         is_declared = code in stated.codes and is_in_place and bool(beside or outside)
         is_mostly_outside = 2 * len(outside) >= len(files)
+        # Nothing but a locale is spelled like pt-BR, though its pages may still await translation.
+        is_locale = re.search(rf"(?i:{code})(?<=[a-z][-_][A-Z]{{2}})", files[0].name)
         if (
             is_declared
-            or 2 * len(beside) >= len(files)
-            or (is_mostly_outside and _differ_in_language(outside, read))
+            or (2 * len(beside) >= len(files) and (len(beside) > 1 or len(files) == 1))
+            or (is_mostly_outside and (is_locale or _differ_in_language(outside, read)))
         ):
             yield code, files
 

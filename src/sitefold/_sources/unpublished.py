@@ -6,26 +6,30 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import islice, product
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from sitefold._extract.read.dates import day_of
-from sitefold._formats.configs import is_false, is_true, lookup, text, texts
+from sitefold._formats.configs import is_false, is_true, lookup, mappings, text, texts
 from sitefold._formats.contents_list import read_contents_list
 from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.front_matter import split_front_matter
+from sitefold._formats.javascript import joined
 from sitefold._model.kinds import kind_named
 from sitefold._model.reasons import Reason
 from sitefold._model.surroundings import Contents
 from sitefold._sources.projects import Project
 from sitefold._sources.routes import is_index, stem_of
-from sitefold._sources.selection import is_paper
+from sitefold._sources.selection import SOURCE_KINDS, is_paper
 from sitefold._sources.tree import folders_of
 
 _SOFTWARE_MANIFESTS = ("Cargo.toml", "pyproject.toml", "setup.py", "CMakeLists.txt", "pom.xml")
 # Such a pattern can take Python, unlike Go, exponential time.
 _REPEATED_GROUP = re.compile(r"\)[*+{]")
+
+_Matcher = Callable[[str], bool]
 
 
 class LeftOut(NamedTuple):
@@ -54,14 +58,14 @@ class ProjectRules:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._generator = project.generator
-        self._sections: dict[str, bool] = {}
+        self._patterns, self._is_draft_section = cache(self._patterns_of), cache(self._holds_drafts)
         rules = [
             (self._is_other_version, Reason.OTHER_VARIANT, "it is of another version", True),
             (self._is_translation, Reason.OTHER_VARIANT, "it is a translation", True),
             (self._is_excluded, Reason.DRAFT, f"{project.config_file} excludes it", True),
             (self._is_layout, Reason.NOT_A_PAGE, "it is a layout or a partial", False),
             (self._is_outside, Reason.NOT_A_PAGE, "it is outside the site's pages", False),
-            (self._is_unlisted, Reason.NOT_A_PAGE, "SUMMARY.md does not list it", False),
+            (self._is_unlisted, Reason.NOT_A_PAGE, "the table of contents does not list it", False),
         ]
         # A folder that the user names is read, even if a rule covers all of it.
         is_within = project.root.startswith("..") and project.name_of(project.main).startswith("..")
@@ -94,31 +98,35 @@ class ProjectRules:
         return any(path.startswith(f"{folder}/") for folder in self._project.translations)
 
     def _is_excluded(self, name: str) -> bool:
-        place = self._project.place_of(name)
-        return place is not None and self._exclusions(place[1], self._project.path_of(name))
+        if not (place := self._project.place_of(name)):
+            return False
+        excludes, includes = self._patterns(place[0])
+        if self._generator.exclude_syntax == "regex":
+            return excludes(f"/{self._project.path_of(name)}")
+        return excludes(place[1]) or (kind_named(name) in SOURCE_KINDS and not includes(place[1]))
 
-    @cached_property
-    def _exclusions(self) -> Callable[[str, str], bool]:
-        """Takes a file's path from its folder of pages, and from the root."""
-        config, syntax = self._project.config, self._generator.exclude_syntax
-        patterns = "\n".join(texts(config, *self._generator.exclude_keys)).splitlines()
-        if syntax == "regex":
-            return lambda _, path: any(searches(pattern, f"/{path}") for pattern in patterns)
-        patterns = [one for pattern in patterns for one in _without_braces(pattern.strip())]
-        if syntax == "fnmatch":
+    def _patterns_of(self, folder: str) -> tuple[_Matcher, _Matcher]:
+        """What the config excludes from a folder of pages, and what alone it includes."""
+        project, generator = self._project, self._generator
+        is_version = folder in map(project.version_folder, project.versions)
+        config = project.sections.get(project.current[0] if is_version else folder, project.config)
+        only = lookup(config, *generator.only_keys)
+        stated = [] if None in joined(only) else texts(config, *generator.only_keys)
+        lines = "\n".join(texts(config, *generator.exclude_keys)).splitlines()
+        lines += (one[1:] for one in stated if one[0] == "!")
+        excludes = _matcher(lines, generator.exclude_syntax)
+        if generator.exclude_syntax == "fnmatch":
             included = texts(config, "include")
-            return lambda path, _: _fnmatches(path, patterns) and not _fnmatches(path, included)
-        if syntax == "glob":
-            patterns = ["/" + re.sub(r"\*\*(?=[^/])", "**/*", one).lstrip("/") for one in patterns]
-        matches = _matcher(patterns)
-        return lambda path, _: matches(path)
+            return lambda path: excludes(path) and not _fnmatches(path, included), bool
+        wanted = [one for one in stated if one[0] != "!"]
+        return excludes, _matcher(wanted, generator.exclude_syntax) if wanted else bool
 
     def _is_layout(self, name: str) -> bool:
         place = self._project.place_of(name)
         return place is not None and self._layouts(place[1])
 
     @cached_property
-    def _layouts(self) -> Callable[[str], bool]:
+    def _layouts(self) -> _Matcher:
         patterns = list(self._generator.not_pages)
         if self._generator.templates == "liquid":
             # Jekyll passes over whatever starts with "_", apart from its collections.
@@ -126,7 +134,7 @@ class ProjectRules:
             stated = config.get("collections")
             collections = (f"_{one}" for one in ("posts", *(as_dict(stated) or as_list(stated))))
             patterns += ["_*", *(f"!{one}" for one in (*collections, *texts(config, "include")))]
-        return _matcher(patterns)
+        return _matcher(patterns, "gitignore")
 
     def _is_outside(self, name: str) -> bool:
         if not self._owns_root or self._project.place_of(name):
@@ -150,30 +158,39 @@ class ProjectRules:
 
     def _is_unlisted(self, name: str) -> bool:
         place = self._project.place_of(name)
-        if not (place and self._listed and kind_named(name) == "markdown"):
+        if not (place and self._listed and kind_named(name) in SOURCE_KINDS):
             return False
-        folder = posixpath.dirname(place[1]) or "."
-        return stem_of(place[1]) not in self._listed and not (
-            is_index(name) and folder in self._listed
-        )
+        stems = {stem_of(place[1]), *[posixpath.dirname(place[1]) or "."] * is_index(name)}
+        return self._listed.isdisjoint(stems)
 
     @cached_property
     def _listed(self) -> set[str]:
-        project = self._project
-        summary = project.tree.setting(project.name_of(project.main, "SUMMARY.md"), project.root)
-        if not (summary and self._generator.publishes_only_listed):
-            return set()
-        links = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
-        return {".", *(stem_of(posixpath.normpath(unquote(link).lstrip("/"))) for link in links)}
+        """Empty unless the generator publishes nothing else."""
+        project, key = self._project, self._generator.only_listed_key
+        links: list[str] = []
+        if self._generator.publishes_only_listed:
+            file = project.name_of(
+                project.main, text(project.config, "structure.summary") or "SUMMARY.md"
+            )
+            summary = project.tree.setting(file, project.root) or ""
+            links += Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
+        elif key and not all(map(is_false, lookup(project.config, key))):
+            links += texts([*project.sidebars()], "**.*")
+        stems = {stem_of(posixpath.normpath(unquote(link).lstrip("/"))) for link in links}
+        # A pattern may stand for any page.
+        return set() if not stems or "*" in "".join(stems) else {".", *stems}
 
-    def _is_draft_section(self, folder: str) -> bool:
-        if folder not in self._sections:
-            read = self._project.tree.text
-            # To Hugo, all that lies beside an index.md belongs to that page.
-            bundle = read(f"{folder}/index.md") if self._generator.name == "Hugo" else None
-            fields, _ = split_front_matter(read(f"{folder}/_index.md") or bundle or "")
-            self._sections[folder] = any(map(is_true, lookup(fields, "draft", "cascade.draft")))
-        return self._sections[folder]
+    def _holds_drafts(self, folder: str) -> bool:
+        """As Hugo's and Zola's _index.md say, or Quarto's _metadata.yml."""
+        project, read = self._project, self._project.tree.text
+        # To Hugo, all that lies beside an index.md belongs to that page.
+        bundle = read(f"{folder}/index.md") if self._generator.name == "Hugo" else None
+        fields, _ = split_front_matter(read(f"{folder}/_index.md") or bundle or "")
+        shared = [project.load(project.path_of(f"{folder}/_metadata.yml")), fields.get("cascade")]
+        own = {key: fields.get(key) for key in ("draft", "headless")}
+        # A cascade with a target is for some of the pages only.
+        found = (one for one in mappings([own, *shared]) if not lookup(one, "_target", "target"))
+        return any(draft("", one) for one in found)
 
     def _is_off(self, name: str, fields: dict[str, Any]) -> bool:
         """Jekyll's config can give a folder's pages `published: false`."""
@@ -196,9 +213,14 @@ class ProjectRules:
         return not is_early and (day_of(text(fields, "expirydate")) or today) >= today
 
 
-def _matcher(patterns: list[str]) -> Callable[[str], bool]:
-    if not patterns:
-        return lambda path: False
+def _matcher(patterns: list[str], syntax: str) -> _Matcher:
+    if syntax == "regex" or not patterns:
+        return lambda path: any(searches(pattern, path) for pattern in patterns)
+    patterns = [one for pattern in patterns for one in _without_braces(pattern.strip())]
+    if syntax == "fnmatch":
+        return partial(_fnmatches, patterns=patterns)
+    if syntax == "glob":
+        patterns = ["/" + re.sub(r"\*\*(?=[^/])", "**/*", one).lstrip("/") for one in patterns]
     from pathspec import GitIgnoreSpec
 
     valid: list[Any] = []
@@ -220,5 +242,6 @@ def searches(pattern: str, path: str) -> bool:
 
 
 def _without_braces(pattern: str) -> list[str]:
-    found = re.fullmatch(r"(.*?)\{([^{}]*)\}(.*)", pattern)
-    return [found[1] + one + found[3] for one in found[2].split(",")] if found else [pattern]
+    parts = re.split(r"\{([^{}]*)\}", pattern.removeprefix("./"))
+    choices = (part.split(",") if at % 2 else [part] for at, part in enumerate(parts))
+    return [*map("".join, islice(product(*choices), 1000))]

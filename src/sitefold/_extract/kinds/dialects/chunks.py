@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from sitefold._extract.kinds.gaps import Gaps
+from sitefold._formats.configs import text
 from sitefold._formats.markdown import code_block
 
 CHUNK = re.compile(r"\{(r|python|julia|bash|sh|sql|ojs|js|stan|rcpp)\b(.*)\}", re.IGNORECASE)
@@ -34,7 +35,11 @@ def without_options(code: str) -> str:
     return _OPTION_LINE.sub("", code).strip("\n")
 
 
-def write_chunk(language: str, options: str, code: str, gaps: Gaps) -> str:
+def write_chunk(language: str, options: str, code: str, page: object, gaps: Gaps) -> str:
+    """`page` is the front matter, which sets the options that a chunk does not."""
+    for name in ("echo", "include"):
+        if not re.search(rf"(?:\|\s*{name}:|\b{name}\s*=)", options + code):
+            options += f", {name}: {text(page, f'execute.{name}')}"
     shown = shown_parts(code, options)
     if shown.code:
         return code_block(without_options(code), language.lower())

@@ -63,10 +63,8 @@ def _kind(name: str) -> str:
 
 
 def is_inline(name: str) -> bool:
-    return _WRITERS.get(_kind(name)) in (_link, _icon, _code_span) or _kind(name) in (
-        "img",
-        "image",
-    )
+    kind = _kind(name)
+    return _WRITERS.get(kind) in (_link, _icon, _code_span) or kind in ("img", "image")
 
 
 def is_tab(name: str) -> bool:
@@ -162,7 +160,8 @@ def _field(it: Component) -> str:
     if not (name := it.literal(*_FIELD_NAMES)):
         return _other(it)
     default = it.literal("default")
-    notes = (it.text("type"), "required" * ("required" in it.values))
+    is_required = it.values.get("required", "false").strip("{}") != "false"
+    notes = (it.text("type"), it.text("in"), "required" * is_required)
     facts = ", ".join(filter(None, (*notes, default and f"default {code_span(default)}")))
     return "\n\n".join(filter(None, (code_span(name) + (facts and f" ({facts})"), it.content)))
 
@@ -172,7 +171,7 @@ def _tab(it: Component) -> str:
 
 
 def _embed(it: Component) -> str:
-    address = it.literal("url", "src", "href", "link", "page")
+    address = it.literal("url", "src", "href", "link", "page", *"0" * (it.kind == "video"))
     if not address and it.kind in _VIDEOS and (video := it.literal("id", "videoid", "0")):
         address = _VIDEOS[it.kind] + video
     if not address:
@@ -189,6 +188,9 @@ def _other(it: Component) -> str:
     """An unknown component keeps its children and its text attributes."""
     if _PICTURE.search(it.literal("src", "path", "0")):
         return _image(it)
+    if (method := it.literal("method")) and (path := it.literal("path")):
+        request = code_span(f"{method.upper()} {it.literal('baseurl', 'host')}{path}")
+        return panel(it.text(*_TITLES), _with_attributes(it, f"{request}\n\n{it.content}".strip()))
     title, content, href = it.text(*_TITLES), it.content, it.literal(*_LINKS)
     href = href if re.search("[/.#]", href) and (title or content or "://" in href) else ""
     if href and (title or "\n" not in content):
@@ -241,8 +243,8 @@ _WRITERS = {
     **_named("span tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content),
     # Navigation and layout, which say nothing that the pages do not.
     **_named(
-        "toc tocinline tableofcontents doccardlist children section br divider spacer", _content
+        "toc tocinline tableofcontents doccardlist children section br hr divider spacer", _content
     ),
     **_named("head comment script style svg", lambda it: ""),
 }
-_BY_ENDING = (("field", _field), ("icon", _icon))
+_BY_ENDING = (("field", _field), ("parameter", _field), ("icon", _icon))

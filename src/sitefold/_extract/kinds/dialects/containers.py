@@ -9,11 +9,11 @@ from sitefold._extract.kinds.dialects.layout import Source, dedented
 
 DOCSTRING = "docstring of"
 """The name of mkdocstrings' "::: package.module", whose title is the object's name."""
-HIDDEN = "content-hidden"
+HIDDEN = "hidden content"
 
 _RULE = re.compile(
     r"^[ \t]*+(?P<rule>:{3,}+|/{3,}+)[ ]*+"
-    r"(?:(?P<name>\{[\w:-]+\}|[a-zA-Z][\w-]*+(?![.\w])|(?=\{[ ]*[.#]))(?P<title>.*))?$",
+    r"(?:(?P<name>\{[\w:-]+\}|[^\W\d_][\w-]*+(?![.\w])|(?=\{[ ]*(?:[.#]|[\w-]+=)))(?P<title>.*))?$",
     re.MULTILINE,
 )
 _DOCSTRING = re.compile(
@@ -34,6 +34,7 @@ _INDENTED = re.compile(
     re.MULTILINE,
 )
 _MARKED = re.compile(r"^[ \t]*+(?P<mark>[!?])> ?(?P<body>.*(?:\n[ \t]*+[^\s\0#].*)*)", re.MULTILINE)
+_CONDITION = re.compile(r"\b(when|unless)-(?:format|profile)=\W?(\w+)")
 _OPTIONS = re.compile(r"(?:\n[ ]{4,}(?:type|attrs|open|select|new|markdown):.*)+")
 _TITLE = re.compile(r"""[^"]*"(.*)"[ ]*|\[(.*)\].*|\{.*title=["'](.*?)["'].*|\{.*|\|?(.*)""")
 
@@ -78,12 +79,16 @@ def _between(text: str, opener: re.Match[str], body_end: int, end: int) -> Conta
     if not name:
         # Pandoc's and Quarto's "::: {.callout-note}".
         classes = _CALLOUT_CLASS.findall(rest)
-        name = next((one for one in classes if alert_kind(one) or one == HIDDEN), "div")
-        name = "div" if re.search(r"when-format=\W?(?!html)\w", rest) else name
+        name = next((one for one in classes if alert_kind(one)), "div")
+        # The site is HTML, built with no profile or other condition.
+        holds = all(
+            (how == "when") == value.startswith("html") for how, value in _CONDITION.findall(rest)
+        )
+        name = HIDDEN if ("content-hidden" if holds else "content-visible") in classes else name
     elif opener["rule"][0] == "/" and (options := _OPTIONS.match(body)):
         kind = re.search(r"\btype: *(\w+)", options[0])
         name, body = kind[1] if kind else name, body[options.end() :]
-    title = "" if name == "html" else title
+    title = "" if name == "html" else title.removesuffix("{open}")
     return Container(opener.start("rule"), end, name, title, dedented(body))
 
 

@@ -137,13 +137,14 @@ def holds(condition: str, variables: Mapping[str, Any], *, is_jinja: bool) -> bo
         try:
             return evaluate(expression, variables)
         except Undefined:
-            if is_jinja:
-                raise  # The project's Python may define it.
+            if is_jinja or variables["site"] is UNKNOWABLE:
+                raise  # Code, or a config that is not at hand, may define it.
             return None
 
     if not (found := _COMPARISON.fullmatch(condition)):
         result = value(condition)
-        return bool(result) if is_jinja else result is not None and result not in (False, "false")
+        is_nothing = result is None or shown(result).lower() in ("false", "null")
+        return not is_nothing and (not is_jinja or bool(result))
     try:
         return bool(_OPERATORS[found[2]](value(found[1]), value(found[3])))
     except TypeError:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from sitefold._formats.commonmark import find_spans, splice
 
+MATH = r"\$\$[^$]*\$\$|\$[^$\n]+\$"
+
 _BLANK = "\0"
 _NEARBY = 400
 _MOST_DEDENTS = 8

@@ -76,7 +76,7 @@ class Template:
         self._out: list[str] = []
         self._steps = self._characters = self._depth = 0
         self._tags: dict[str, Callable[[_Node], object]] = {
-            "": lambda node: self._write(node.arguments),
+            **dict.fromkeys(("", "post_url"), lambda node: self._write(node.arguments)),
             "{{": self._output,
             **dict.fromkeys(("if", "unless", "case"), self._choice),
             **dict.fromkeys(("assign", "set"), self._assign),
@@ -87,7 +87,6 @@ class Template:
             "capture": self._capture,
             "highlight": self._highlight,
             "link": lambda node: self._write("/" + node.arguments.lstrip("/")),
-            "post_url": lambda node: self._write(node.arguments),
         }
 
     def render(self, text: str) -> str:
@@ -127,6 +126,9 @@ class Template:
                 at, opener = opened[node.tag[3:]].pop()
                 opener.body = nodes[at + 1 :]
                 del nodes[at + 1 :]
+                if opener.written:
+                    whole = (opener, *opener.body, node)
+                    opener.written = "".join(it.written if it.tag else it.arguments for it in whole)
         return nodes
 
     def _run(self, nodes: list[_Node]) -> None:
@@ -190,10 +192,8 @@ class Template:
         for index, item in enumerate(items):
             loop = {"index": index + 1, "index0": index, "length": len(items)}
             loop |= {"first": index == 0, "last": index == len(items) - 1}
-            names = (
-                dict(zip(found.groups()[:2], as_list(item), strict=False))
-                if found[2]
-                else {found[1]: item}
+            names = dict(
+                zip(found.group(1, 2), as_list(item) if found[2] else [item], strict=False)
             )
             try:
                 self._run_with(body, {"forloop": loop, "loop": loop, **names})

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from sitefold._extract.kinds.dialects.layout import Source
+from sitefold._extract.kinds.dialects.layout import MATH, Source
 from sitefold._formats.commonmark import splice
-from sitefold._formats.sphinx import label_anchor
 
 _ATTRIBUTE = r"""(?:(?:\.(?=[A-Za-z])|#)[\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
 ATTRIBUTES = rf"\{{:?[ ]*+(?:{_ATTRIBUTE}[ ]*+)++\}}"
@@ -22,13 +21,13 @@ _UNSEEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _MYST_UNSEEN = re.compile(r"^(?:%.*|\+\+\+(?: \{.*)?)$\n?", re.MULTILINE)
-_LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
 _HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{ATTRIBUTES})[ ]*$)?", re.MULTILINE)
 # Elsewhere in a line, such braces are as likely a set or a formula.
 _ATTRIBUTE_LIST = re.compile(
-    r"(?P<math>\$\$[^$]*\$\$|\$[^$\n]+\$)|"
+    rf"(?P<math>{MATH})|"
     rf"(?:^[ \t>]*+(?P<alone>{ATTRIBUTES})[ ]*$\n?"
-    rf"|(?<=[)\]*\0:]){ATTRIBUTES}|[ ]?(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})",
+    rf"|(?<=[)\]*\0:]){ATTRIBUTES}|[ ]?(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})"
+    r"|(?<=\))\{download\}",
     re.MULTILINE,
 )
 _ID = re.compile(r"[{:\s]#([\w:.-]+)")
@@ -46,25 +45,13 @@ def marks(source: Source, *, is_myst: bool) -> Iterator[Edit]:
         yield from _attribute_lists(source)
 
 
-def labels(source: Source) -> Iterator[Edit]:
-    """MyST's targets."""
-    for found in _LABEL.finditer(source.masked):
-        yield *found.span(), f'<a id="{label_anchor(found[1])}"></a>'
-
-
 def without_autorefs(text: str) -> str:
     """In MkDocs, `[text][package.name]` links to an object's docstring. Its text stays."""
     defined = {label.lower() for label in _DEFINED.findall(text)}
     found = _AUTOREF.finditer(Source(text).masked) if "][" in text else ()
-    edits = ((*one.span(), text[slice(*one.span(1))], one[2]) for one in found)
-    return splice(
-        text,
-        [
-            (start, end, words)
-            for start, end, words, label in edits
-            if (label or words).lower() not in defined and not label.isdigit()
-        ],
-    )
+    edits = [(*one.span(), text[slice(*one.span(1))], one[2]) for one in found]
+    kept = (one for one in edits if (one[3] or one[2]).lower() not in defined)
+    return splice(text, [(a, b, words) for a, b, words, label in kept if not label.isdigit()])
 
 
 def _attribute_lists(source: Source) -> Iterator[Edit]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sitefold._extract.kinds.dialects.expressions import NeedsCode, evaluate, shown
-from sitefold._extract.kinds.dialects.layout import Source
+from sitefold._extract.kinds.dialects.layout import MATH, Source
 from sitefold._extract.kinds.dialects.tags import BRACES
-from sitefold._extract.kinds.gaps import Gaps
 from sitefold._formats.commonmark import splice
 from sitefold._formats.includes import imported_files, required_files
 from sitefold._formats.javascript import constants
@@ -27,7 +26,7 @@ _PROGRAM = {
     ),
 }
 _COMMENT = re.compile(r"(\{)?\{\s*/\*(?!\s*#[\w-]+\s*\*/)(?s:(?!\{/\*).)*?\*/\s*\}(?(1)\})")
-_EXPRESSION = re.compile(rf"\$\$[^$]*\$\$|\$[^$\n]+\$|</?>|(?P<braces>{BRACES})")
+_EXPRESSION = re.compile(rf"{MATH}|</?>|(?P<braces>\{{['\"][{{}}]+['\"]\}}|{BRACES})")
 _NAME = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _STRING = re.compile(r"""(["'`])((?:(?!\1|\$\{).)*)\1""", re.DOTALL)
 _COMPUTED = re.compile(r"=>|\w\.\w+\(|&&\s*[(<]|\?\s*[(<]")
@@ -93,7 +92,3 @@ def expressions(source: Source, scope: Scope) -> Iterator[tuple[int, int, str | 
             yield *found.span(), value if is_markdown else escape_inline(value)
         elif _COMPUTED.search(found[0]) or code.strip().partition(".")[0] in scope.imported:
             yield *found.span(), None
-
-
-def gap_for(code: str, gaps: Gaps) -> str:
-    return gaps.generated(code.strip("{} \n").partition("\n")[0])

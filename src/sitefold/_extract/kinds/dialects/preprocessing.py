@@ -30,11 +30,13 @@ _COMMENT = re.compile(rf"{_COMMENT_OPENS}(?:(?!{_COMMENT_OPENS}).)*?{_COMMENT_CL
 _NOTE = re.compile(r"\{#-?\s[^{}]*\s-?#\}|\{%-?\s*#[^{}]*%\}")
 _JEKYLL = re.compile(
     r"\{\{-?\s*(?:site|page)\.(?!baseurl)|\{%-?\s*end(?:if|unless|case|for|capture|highlight)\b"
+    r"|\{%-?\s*include [\w/.-]+ +\w+="
 )
+_FOLDED = re.compile(r"^([ \t>]*)#(?: |$|(?=#))", re.MULTILINE)
 _RAW = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
 _VARIABLE = re.compile(
     r"""\{\{\s*(?P<name>\$?[\w.-]+)\s*\}\}
-    | \{\{[<%]\s*(?:param|meta)\s+"?(?P<parameter>[\w.-]+)"?\s*[>%]\}\}""",
+    | \{\{[<%]\s*(?:param|meta|var)\s+"?(?P<parameter>[\w.-]+)"?\s*[>%]\}\}""",
     re.VERBOSE,
 )
 _ESCAPES = {
@@ -86,6 +88,10 @@ class Preprocessor:
     def unescaped(self, text: str) -> str:
         """The last step: what was written so that the generator would show it, and not run it."""
         syntaxes = self._generator.includes if self._generator is not UNKNOWN else ("hugo",)
+        if self._generator.name == "mdBook":
+            # A reader can unfold the lines that "# " hides, and the code needs them.
+            rust = (one for one in Source(text).fences if one.info.startswith("rust"))
+            text = splice(text, [(a, b, _FOLDED.sub(r"\1", text[a:b])) for a, b, *_ in rust])
         for name in (self._templates, *syntaxes):
             text = re.sub(*_ESCAPES[name], text) if name in _ESCAPES else text
         return text
@@ -123,6 +129,8 @@ class Preprocessor:
         for include in found:
             if self._is_example(include, source):
                 continue
+            if include.path.endswith(".py") and not source.code_at(include.start):
+                include = include._replace(language=include.language or "python")
             before = text[max(include.start - 200, 0) : include.start].rpartition("\n")[2]
             edits.append((include.start, include.end, placed(self._text(include, within), before)))
         return splice(text, edits)
@@ -172,7 +180,7 @@ def _hero(page: Mapping[str, Any]) -> str:
     )
     lists = ("\n".join(f"- {item}" for item in items) for items in (actions, features))
     blocks = (name and f"# {name}", *texts(page, "hero.title", "hero.text", "hero.tagline"), *lists)
-    return "".join(f"{block}\n\n" for block in blocks if block)
+    return "".join(f"{block}\n\n" for block in blocks if block not in ("", "null"))
 
 
 def _outside_code(

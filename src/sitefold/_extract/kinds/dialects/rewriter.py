@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from sitefold._extract.constructs.callouts import ALERT_KINDS
 from sitefold._extract.kinds.dialects import components, mdx
 from sitefold._extract.kinds.dialects.boxes import alert_kind, box, panel
 from sitefold._extract.kinds.dialects.chunks import CHUNK, write_chunk
 from sitefold._extract.kinds.dialects.components import Component
 from sitefold._extract.kinds.dialects.containers import DOCSTRING, HIDDEN, containers
 from sitefold._extract.kinds.dialects.layout import Source, dedented, without_indented_code
-from sitefold._extract.kinds.dialects.marks import labels, marks, without_autorefs
+from sitefold._extract.kinds.dialects.marks import marks, without_autorefs
 from sitefold._extract.kinds.dialects.preprocessing import Preprocessor
 from sitefold._extract.kinds.dialects.tags import Tag, paired_tags
 from sitefold._extract.kinds.gaps import OPENING, Gaps, from_html
@@ -21,13 +22,15 @@ from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING
 from sitefold._formats.commonmark import splice, to_html
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown_links import rewrite_links
-from sitefold._formats.sphinx import Directive
+from sitefold._formats.sphinx import UNTITLED_LINK, Directive, label_anchor
 from sitefold._model.document import ExtractOptions
 from sitefold._model.surroundings import Surroundings
 from sitefold._software.generators import generator_named
 
 _ROLE = re.compile(r"\{([a-z][\w:-]*)\}(\0+)")
 _DIRECTIVE = re.compile(r"\{([a-z][\w:-]+)\}(.*)")
+_LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
+_ADMONISH = re.compile(r'admonish(?: (\w+)\b(?!=))?(?:.*?"(.*?)")?.*')
 _WRAPPERS = ("div", "section", "center", "figure", "figcaption", "details", "summary")
 _ISLANDS = re.compile(r"table|p|h[1-6]|[uod]l|picture|pre|blockquote")
 _MARKDOWN_INSIDE = re.compile(r"```|\]\(|\*\*|`|<[A-Z]|=\{")
@@ -126,13 +129,19 @@ class Rewriter:
             yield start, end, partial(self._container, name, title, content), False
         for start, end, info, body in source.fences:
             if found := CHUNK.fullmatch(info):
-                write = partial(write_chunk, found[1], found[2], dedented(body), self.gaps)
+                page = self._scope.variables["frontMatter"]
+                write = partial(write_chunk, found[1], found[2], dedented(body), page, self.gaps)
+                yield start, end, write, False
+            elif info.startswith("{="):
+                yield start, end, partial(self._inner, body if info == "{=html}" else ""), False
+            elif found := _ADMONISH.fullmatch(info):
+                write = partial(self._container, found[1] or "note", found[2] or "", dedented(body))
                 yield start, end, write, False
             elif found := _DIRECTIVE.fullmatch(info):
                 write = partial(self._container, f"{{{found[1]}}}", found[2], dedented(body))
                 yield start, end, write, False
-        for start, end, anchor in labels(source):
-            yield start, end, partial(str, anchor), False
+        for found in _LABEL.finditer(source.masked):
+            yield *found.span(), partial(str, f'<a id="{label_anchor(found[1])}"></a>'), False
 
     def _tags(self, source: Source) -> Iterator[_Construct]:
         for tag in paired_tags(source, self._generator.templates):
@@ -146,12 +155,15 @@ class Rewriter:
         for start, end in (*mdx.statements(source, is_mdx=self._is_mdx), *comments):
             yield start, end, str, True
         for start, end, value in mdx.expressions(source, self._scope) if self._is_mdx else ():
-            gap = partial(mdx.gap_for, text[start:end], self.gaps)
+            gap = partial(self.gaps.generated, text[start:end].strip("{} \n").partition("\n")[0])
             yield start, end, gap if value is None else partial(str, value), True
         for found in _ROLE.finditer(source.masked):
             if (code := text[slice(*found.span(2))]).startswith("`") and "\n\n" not in code:
                 role = partial(read_role, found[1], code.strip("`"), self._around)
                 yield *found.span(), role, True
+        for found in UNTITLED_LINK.finditer(source.masked):
+            if found[1] in self._around.references:
+                yield *found.span(), partial(read_role, "ref", found[1], self._around), True
         for start, end, rest in marks(source, is_myst=self._generator.has_roles):
             yield start, end, partial(str, rest), True
 
@@ -259,9 +271,10 @@ class Rewriter:
         is_indent_code = not self._is_mdx and source.has_indented_code(tag.start, tag.end)
         is_indent_code &= "<" not in content.lstrip()[:1]
         content = self._inner(content if is_indent_code else dedented(content))
-        return (
-            panel(re.sub("</?(?:b|strong)>", "", content), "") if tag.name == "summary" else content
-        )
+        if tag.name == "summary":
+            return panel(re.sub("</?(?:b|strong)>", "", content), "")
+        kinds = filter(ALERT_KINDS.get, tag.values().get("class", "").split())
+        return box(next(kinds, ""), "", content)
 
     def _with_components(self, html: str) -> str:
         """A table or a list in JSX, whose cells hold Markdown and components."""

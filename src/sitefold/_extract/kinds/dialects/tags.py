@@ -22,7 +22,7 @@ _JSX = (
     rf"(?P<attributes>(?:\s++(?:[\w:@#.-]++(?:\s*=\s*{_VALUE})?|{BRACES}))*+)\s*+(?P<void>/)?>"
 )
 _HUGO = rf"\{{\{{[<%]\s*+(?P<end>/\s*)?(?P<name>\w[\w./-]*+){_PARAMETERS}(?P<void>/)?[>%]\}}\}}"
-_LIQUID = rf"\{{%-?\s*+(?P<end>end|/)?(?P<name>[a-z][\w/-]*+){_PARAMETERS}(?P<void>/)?-?%\}}"
+_LIQUID = rf"\{{%-?\s*+(?P<end>end|/)?(?P<name>[a-z@][\w/-]*+){_PARAMETERS}(?P<void>/)?-?%\}}"
 _ZOLA = rf"\{{(?:(?P<void>\{{)|%)\s*+(?:(?P<end>end)\b|(?P<name>\w++)\({_PARAMETERS}\))\s*+[%}}]\}}"
 _SHORTCODES = {"hugo": (_HUGO,), "zola": (_ZOLA,), "gitbook": (_LIQUID,), "any": (_HUGO, _LIQUID)}
 _ATTRIBUTE = re.compile(
@@ -91,5 +91,5 @@ def _paired(source: Source, syntax: str) -> Iterator[Tag]:
             else:
                 waiting.append(tag)
     for name, alone in opened.items():
-        if syntax == _HUGO or (syntax == _LIQUID and name in _GITBOOK_ALONE):
+        if syntax == _HUGO or (syntax == _LIQUID and (name in _GITBOOK_ALONE or name[0] == "@")):
             yield from alone

@@ -134,6 +134,20 @@ def test_after_any_events_the_owners_files_stand_and_ours_match_the_pages(seed, 
             assert re.search("<h1>(.*)</h1>", mine[twins[twin]])[1] in read(twin)
 
 
+def test_a_folder_that_changed_after_an_interrupted_build_is_read_anew():
+    def stop(phase, done, total):
+        if phase == "Writing":
+            raise RuntimeError
+
+    write(OWN)
+    with pytest.raises(RuntimeError):
+        publish(progress=stop)
+    write({"about.html": page("About us")})
+    Path("public/guide/index.html").unlink()
+    publish()
+    assert "# About us" in read("about.md") and "guide/index.md" not in contents("public")
+
+
 def test_a_site_published_in_a_subfolder_is_not_ours_to_remove(serve):
     write(OWN, "public/notes")
     publish("public/notes")

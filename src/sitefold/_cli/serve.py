@@ -7,6 +7,7 @@ from sitefold._cli.console import notice
 from sitefold._config.loading import load_settings
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import require_extra
+from sitefold._model.settings import OutputSettings
 
 
 def serve(
@@ -42,7 +43,7 @@ def serve(
     from sitefold._server.static import mirror_app
 
     settings = load_settings(config, notify=notice)
-    mirror = folder or Path(settings.output.dir)
+    mirror = folder or Path(settings.output.dir or OutputSettings.dir)
     names = (urlsplit(served_build(mirror).base_url).hostname or "", *(allow_host or ()))
     listener = Listener(host=host, port=port, allowed_hosts=names, public=True)
     is_exposed = bool(allow_host) or not listener.is_local

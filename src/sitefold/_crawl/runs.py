@@ -50,7 +50,8 @@ def _begin(context: Context, starts: Sequence[str]) -> int:
     asking = (settings.policy, settings.crawl.user_agent, context.store.login)
     key = content_hash(repr((starts, asking, context.retriever.extractor_key)))
     last = context.store.meta("run", Run) or Run(0)
-    if last.key == key and time.time() - last.active < RESUMABLE_SECONDS:
+    # A folder is quick to read again, and its files may have changed or gone since.
+    if last.key == key and not context.is_folder and time.time() - last.active < RESUMABLE_SECONDS:
         context.notify("Resuming the run that was cut short.")
         return last.number
     with context.store.transaction():

@@ -100,6 +100,13 @@ def test_liquid_is_evaluated(text, markdown):
         ("mdBook", '```admonish tip title="A"\nB\n```', "> [!TIP]\n> **A**\n>\n> B"),
         ("mdBook", '<div class="warning">\n\nA\n\n</div>', "> [!WARNING]\n> A"),
         ("mdBook", "```rust\n# use a;\n#[b]\n```", "```rust\nuse a;\n#[b]\n```"),
+        ("Docusaurus", '<Option flag="-f" default="no">A</Option>', "`-f` (default `no`)\n\nA"),
+        (
+            "Docusaurus",
+            "<img src={require('./a.png').default} />",
+            "![](https://example.com/a.png)",
+        ),
+        ("Hugo", "Write {{ .Title }} there.", "Write {{ .Title }} there."),
         ("Docusaurus", "A {'{'}b{'}'}", "A {b}"),
         (
             "GitBook",

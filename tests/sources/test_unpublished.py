@@ -299,6 +299,12 @@ def test_a_book_is_what_its_contents_list(config):
     assert set(corpus()) == {"a.md", "b.md"}
 
 
+def test_a_collection_without_output_and_a_declared_suffix_are_left_out():
+    config = {"_config.yml": "languages: [en, de]\ncollections: {notes: {output: false}}"}
+    build(write(config | {"a.md": doc("A"), "_notes/x.md": HUSH, "b.de.md": HUSH}))
+    assert set(corpus()) == {"a.md"}
+
+
 def test_a_locale_s_folder_is_a_translation_before_it_is_translated():
     files = dict.fromkeys(("a.md", "pt-BR/a.md"), doc("A", ENGLISH))
     assert reasons(build(write(files)))["pt-BR/a.md"] == "other_variant"

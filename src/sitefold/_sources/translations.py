@@ -72,8 +72,8 @@ def _others(
         mains = {file.plain for file in family.get(main, ())}
         beside = [file for file in files if file.plain in mains]
         outside = [file for file in files if file.plain in names]
-        is_in_place = files[0].parent in (stated.folder, ".")
-        is_declared = code in stated.codes and is_in_place and bool(beside or outside)
+        is_in_place = files[0].parent == stated.folder and bool(beside or outside)
+        is_declared = code in stated.codes and (is_in_place or files[0].parent == ".")
         is_mostly_outside = 2 * len(outside) >= len(files)
         # Nothing but a locale is spelled like pt-BR, though its pages may still await translation.
         is_locale = re.search(rf"(?i:{code})(?<=[a-z][-_][A-Z]{{2}})", files[0].name)

@@ -132,8 +132,9 @@ class ProjectRules:
             # Jekyll passes over whatever starts with "_", apart from its collections.
             config = self._project.config
             stated = config.get("collections")
-            collections = (f"_{one}" for one in ("posts", *(as_dict(stated) or as_list(stated))))
-            patterns += ["_*", *(f"!{one}" for one in (*collections, *texts(config, "include")))]
+            names = ("posts", *(as_dict(stated) or as_list(stated)))
+            written = (f"_{one}" for one in names if not is_false(text(stated, f"{one}.output")))
+            patterns += ["_*", *(f"!{one}" for one in (*written, *texts(config, "include")))]
         return _matcher(patterns, "gitignore")
 
     def _is_outside(self, name: str) -> bool:

@@ -14,7 +14,7 @@ _KINDS = ("type", "variant", "kind", "style", "color", "severity", "intent", "st
 _TITLES = ("title", "label", "header", "heading", "summary", "tab", "caption", "text", "question")
 _DESCRIPTIONS = ("description", "subtitle", "answer", "message", "content", "tip")
 _LINKS = ("href", "to", "link", "url", "path", "page")
-_FIELD_NAMES = ("name", "path", "query", "body", "header")
+_FIELD_NAMES = ("name", "flag", "path", "query", "body", "header")
 _PRESENTATION = re.compile(
     r"class(?:name)?|style|icon.*|.*colou?r|size|width|height|align|variant|id|key|target|rel"
     r"|cols|columns|sx|d|viewbox|allow|sandbox|srcset|sizes|items|values|(?:default)?value|groupid"
@@ -163,7 +163,8 @@ def _field(it: Component) -> str:
     is_required = it.values.get("required", "false").strip("{}") != "false"
     notes = (it.text("type"), it.text("in"), "required" * is_required)
     facts = ", ".join(filter(None, (*notes, default and f"default {code_span(default)}")))
-    return "\n\n".join(filter(None, (code_span(name) + (facts and f" ({facts})"), it.content)))
+    parts = (code_span(name) + (facts and f" ({facts})"), it.text(*_DESCRIPTIONS), it.content)
+    return "\n\n".join(filter(None, parts))
 
 
 def _tab(it: Component) -> str:
@@ -192,6 +193,8 @@ def _other(it: Component) -> str:
         request = code_span(f"{method.upper()} {it.literal('baseurl', 'host')}{path}")
         return panel(it.text(*_TITLES), _with_attributes(it, f"{request}\n\n{it.content}".strip()))
     title, content, href = it.text(*_TITLES), it.content, it.literal(*_LINKS)
+    if it.literal("name", "flag") and not (title or href) and (content or it.literal("default")):
+        return _field(it)
     href = href if re.search("[/.#]", href) and (title or content or "://" in href) else ""
     if href and (title or "\n" not in content):
         title, content = (title, content) if title else (content or escape_inline(href), "")
@@ -247,4 +250,4 @@ _WRITERS = {
     ),
     **_named("head comment script style svg", lambda it: ""),
 }
-_BY_ENDING = (("field", _field), ("parameter", _field), ("icon", _icon))
+_BY_ENDING = (("field", _field), ("icon", _icon))

@@ -26,7 +26,7 @@ _HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{ATTRIBUTES})[ ]*$
 _ATTRIBUTE_LIST = re.compile(
     rf"(?P<math>{MATH})|"
     rf"(?:^[ \t>]*+(?P<alone>{ATTRIBUTES})[ ]*$\n?"
-    rf"|(?<=[)\]*\0:]){ATTRIBUTES}|[ ]?(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})"
+    rf"|(?<=[)\]*\0:]){ATTRIBUTES}|[ ]?(?<!\{{)(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})"
     r"|(?<=\))\{download\}",
     re.MULTILINE,
 )

@@ -34,6 +34,7 @@ _ADMONISH = re.compile(r'admonish(?: (\w+)\b(?!=))?(?:.*?"(.*?)")?.*')
 _WRAPPERS = ("div", "section", "center", "figure", "figcaption", "details", "summary")
 _ISLANDS = re.compile(r"table|p|h[1-6]|[uod]l|picture|pre|blockquote")
 _MARKDOWN_INSIDE = re.compile(r"```|\]\(|\*\*|`|<[A-Z]|=\{")
+_ADDRESS_CALL = re.compile(r"^(?:require|useBaseUrl|withBase)\((.*)\)(?:\.default)?$")
 _JSX_VALUE = re.compile(r"\{[\s(]*(<.*>)[\s)]*\}", re.DOTALL)
 _GAP_LINE = re.compile(rf"^[ \t>]*+({re.escape(OPENING)}.*\.\])[ ]*$", re.MULTILINE)
 _GAP = rf"(?>{re.escape(OPENING)}[^\n]{{1,300}}?\.\])"
@@ -236,7 +237,7 @@ class Rewriter:
             return value
         path, _ = self._scope.files.get(value[1:-1].strip(), ("", False))
         if not path:
-            return self._scope.value(value[1:-1]) or value
+            return self._scope.value(_ADDRESS_CALL.sub(r"\1", value[1:-1])) or value
         self._count(text := self._around.included.get(path) or self.gaps.file(path))
         # The line break keeps a file of JSON from being taken for an expression.
         return f"\n{text}"

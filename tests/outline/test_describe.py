@@ -147,6 +147,8 @@ REAL = "A queue runs each job in a worker of its own."
         "You are viewing the documentation for an older release.",
         "This article was originally published on the company's blog.",
         "Posted 2013-01-01, a few seconds read (About 18 words)",
+        "Copyright © 1996–2026 The Global Queue Development Group.",
+        "© 2026 The Global Queue Development Group and others.",
         "欢迎使用Icarus！",
         "Hello everyone, and a happy new year!",
         "Welcome to the documentation of the finest queue!",
@@ -160,6 +162,7 @@ def test_a_byline_a_note_a_banner_or_a_greeting_gives_way_to_the_text(opening):
 @pytest.mark.parametrize(
     "lead",
     [
+        "Copyright lasts for 70 years after the author's death.",
         "By default, a queue runs one job at a time.",
         "Update a job's fields without running it again.",
         "Updated rows are written back when the queue stops.",

@@ -33,6 +33,7 @@ _OFF_TOPIC = {
     r"|enable javascript|ad ?blockers? if))",
     "greeting": r"(?:(?:hi|hello|hey|howdy|dear|greetings|happy)\b.{0,50}[!,:]$"
     r"|(?:hi|hello|hey)(?: \w+)?\.$|(?:welcome(?: back)? to|welcome!|thanks|thank you)[^,]{0,60}$)",
+    "copyright": r"(?:(?<=©)|copyright)(?: ©| \(c\))? ?\d{4}\b",
     "exclamation": r".{0,24}[!！]$",
     "image": r"(?:image|figure|photo)(?: \d| by| credit)",
 }

@@ -344,7 +344,8 @@ def test_white_or_unpainted_text_stays_where_it_is_seen(before, page):
 
 def test_a_line_that_runs_off_the_page_keeps_its_end():
     code = "curl " + "--header a " * 12 + "--dry-run"
-    assert code in markdown(TITLE + body(1) + text(72, 300, code, font="T"))
+    drawn = text(72, 300, code, font="T") + text(72 + 6 * len(code), 300.01, ";", font="T")
+    assert f"{code};" in markdown(TITLE + body(1) + drawn)
 
 
 def test_text_beside_a_larger_number_is_not_raised():

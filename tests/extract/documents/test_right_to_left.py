@@ -8,7 +8,7 @@ from sitefold._extract.kinds.pdf.right_to_left import Glyph, read_in_order
 def drawn(*runs):
     """Glyphs for runs given from the left, in any order. Each run is drawn as it is read."""
     letters = [letter for run in runs for letter in (run[::-1] if max(run) > "\u0500" else run)]
-    glyphs = [Glyph(letter, 6 * n, 6 * n + 6, 20, 12) for n, letter in enumerate(letters)]
+    glyphs = [Glyph(letter, 6 * n, 6 * n + 6) for n, letter in enumerate(letters)]
     return random.Random(0).sample(
         [one for one in glyphs if one.text != " "], k=len(letters) - letters.count(" ")
     )
@@ -28,4 +28,4 @@ def drawn(*runs):
     ],
 )
 def test_letters_are_read_in_the_order_of_their_script(runs, text):
-    assert read_in_order(drawn(*runs)) == text
+    assert read_in_order(drawn(*runs), 12) == text

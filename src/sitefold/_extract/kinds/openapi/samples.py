@@ -45,9 +45,7 @@ def example_values(api: Description, owner: Node) -> list[Any]:
 
 
 def value_of(example: Node) -> Any:
-    return next(
-        (example[k] for k in ("value", "dataValue", "serializedValue") if k in example), None
-    )
+    return example.get("value", example.get("dataValue", example.get("serializedValue")))
 
 
 class Sampler:

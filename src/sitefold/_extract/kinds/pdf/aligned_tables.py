@@ -15,11 +15,7 @@ from sitefold._extract.kinds.pdf.cells import (
     table_rows,
 )
 from sitefold._extract.kinds.pdf.lines import is_code
-from sitefold._extract.kinds.pdf.model import (
-    MARKER,
-    Block,
-    Line,
-)
+from sitefold._extract.kinds.pdf.model import MARKER, Block, Line
 from sitefold._extract.kinds.table_heads import NUMBER
 
 _MOST_LABELS = 6

@@ -8,15 +8,7 @@ from itertools import pairwise
 from operator import attrgetter
 from statistics import median
 
-from sitefold._extract.kinds.pdf.model import (
-    BULLETS,
-    Block,
-    Cell,
-    Line,
-    Rule,
-    TableRow,
-    Word,
-)
+from sitefold._extract.kinds.pdf.model import BULLETS, Block, Cell, Line, Rule, TableRow, Word
 from sitefold._extract.kinds.table_heads import NUMBER
 
 MOST_COLUMNS = 100

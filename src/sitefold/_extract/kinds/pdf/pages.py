@@ -90,12 +90,8 @@ def _turned_lines(words: list[Word]) -> list[Line]:
         if not (last and reach and abs(word.left - last.left) + abs(word.y - last.y) < 1.4 * reach):
             runs.append([])
         runs[-1].append(last := word)
-    lines = []
-    for run in runs:
-        first = run[0]
-        text = Line(run).text
-        lines.append(Line([Word(text, first.left - 2, first.left, first.y - 2, first.size)]))
-    return lines
+    starts = [(Line(run).text, run[0]) for run in runs]
+    return [Line([Word(text, at.left - 2, at.left, at.y - 2, at.size)]) for text, at in starts]
 
 
 def read_outline(pdf: Any) -> dict[int, list[Entry]]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _RIGHT_TO_LEFT = r"\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -26,32 +26,19 @@ class Glyph(NamedTuple):
     text: str
     left: float
     right: float
-    middle: float
-    """From the top of the page."""
-    height: float
 
 
 def is_right_to_left(text: str) -> bool:
     return len(RIGHT_TO_LEFT.findall(text)) > len(re.findall(_OTHER_LETTER, text))
 
 
-def read_in_order(glyphs: Sequence[Glyph]) -> str:
-    lines = (_line_in_order(_from_the_left(line)) for line in _lines(glyphs))
-    text = _SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), " ".join(lines))
+def read_in_order(line: Sequence[Glyph], size: float) -> str:
+    text = _line_in_order(_from_the_left(line, size))
+    text = _SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return " ".join(text.split())
 
 
-def _lines(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
-    line: list[Glyph] = []
-    for glyph in sorted(glyphs, key=lambda glyph: glyph.middle):
-        if line and glyph.middle - line[0].middle > max(glyph.height, line[0].height) / 2:
-            yield line
-            line = []
-        line.append(glyph)
-    yield line
-
-
-def _from_the_left(line: list[Glyph]) -> list[str]:
+def _from_the_left(line: Sequence[Glyph], size: float) -> list[str]:
     """Each letter with its vowel marks, and a space for each gap."""
     letters = sorted((one for one in line if not unicodedata.combining(one.text)), key=_centre)
     texts = [letter.text for letter in letters]
@@ -59,9 +46,8 @@ def _from_the_left(line: list[Glyph]) -> list[str]:
         distances = [abs(_centre(letter) - _centre(mark)) for letter in letters]
         texts[distances.index(min(distances))] += mark.text
     spaced = texts[:1]
-    widest = _GAP_OF_A_SPACE * max((letter.height for letter in letters), default=0)
     for before, letter, text in zip(letters, letters[1:], texts[1:], strict=False):
-        spaced += [" "] * (letter.left - before.right > widest) + [text]
+        spaced += [" "] * (letter.left - before.right > _GAP_OF_A_SPACE * size) + [text]
     return spaced
 
 

@@ -17,13 +17,7 @@ from sitefold._extract.kinds.pdf.cells import (
     table_rows,
 )
 from sitefold._extract.kinds.pdf.lines import is_code, rows_of
-from sitefold._extract.kinds.pdf.model import (
-    Block,
-    Cell,
-    Line,
-    Page,
-    Rule,
-)
+from sitefold._extract.kinds.pdf.model import Block, Cell, Line, Page, Rule
 
 _NEAR = 3
 _NARROWEST = 40

@@ -81,8 +81,7 @@ class Fonts:
     def named(self, name: str) -> Font:
         if name not in self._fonts:
             bare = name.rpartition("+")[2]
-            signs = (bool(sign.search(bare)) for sign in (_BOLD, _ITALIC, _MONO))
-            bold, italic, mono = signs
+            bold, italic, mono = (bool(sign.search(bare)) for sign in (_BOLD, _ITALIC, _MONO))
             self._fonts[name] = Font(bold, italic, mono, symbol_table(bare, is_decoded=True))
         return self._fonts[name]
 
@@ -135,7 +134,7 @@ class TextLayer:
         x_at, y_at = ctypes.addressof(origin), ctypes.addressof(origin) + 8
         far_side = {(1, 0): 2, (0, 1): 1, (-1, 0): 0, (0, -1): 3}[frame.cos, frame.sin]
         styles: dict[int, _Style] = {}
-        last_y = None
+        last_y = math.inf
         for start, end, drawn in self._runs():
             if drawn not in styles:
                 styles[drawn] = self._style(drawn, start)
@@ -145,7 +144,7 @@ class TextLayer:
             left, y = frame.point(origin[0], origin[1])
             right = box[far_side] * (frame.cos + frame.sin) - frame.left
             # A long line of code may run over the right edge, and would be wrong without its end.
-            is_beside = right <= 0 or (left > frame.width and y != last_y)
+            is_beside = right <= 0 or (left > frame.width and abs(y - last_y) > size / 2)
             if is_beside or not 0 < y < frame.height + size or is_unseen(drawn, start, end):
                 self.had_hidden = True
             elif not is_watermark:

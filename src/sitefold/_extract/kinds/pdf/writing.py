@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from html import escape
 from itertools import groupby, pairwise
 from statistics import median
@@ -25,19 +26,19 @@ _WRAP_MARK = re.compile(r"␣?\n *(?:↪|˓→|,→)")
 _DEEPEST_INDENT = 6
 _WIDEST_GAP = 120
 
-_Look = tuple[str, str, bool, bool, bool]
+_Look = tuple[str, list[str]]
+"""A word's link, and its tags from the inside out."""
 
 
 class Hyphens:
     """The file's own spelling tells whether a hyphen at the end of a line belongs to its word."""
 
     def __init__(self, text: str) -> None:
-        self._words = set(_WORD.findall(text.lower())) if BROKEN in text else set()
         halves = [self._halves(text, found) for found in re.finditer(rf"{BROKEN} ?(\w*)", text)]
-        self._is_hyphenated = any(f"{stem}{rest}".lower() in self._words for stem, rest in halves)
         # The two halves of a broken word are no words of the file.
         whole = re.sub(rf"\b\w+{BROKEN} ?\w*", " ", text.lower()) if halves else ""
         self._words = set(_WORD.findall(whole))
+        self._is_hyphenated = any(f"{stem}{rest}".lower() in self._words for stem, rest in halves)
 
     def settle(self, html: str) -> str:
         return _BREAK.sub(lambda found: "-" * self._is_real(*self._halves(html, found)), html)
@@ -139,9 +140,8 @@ class Writer:
         for above, line in pairwise(lines):
             line.words[0].follows_space = not _runs_on(above, line)
         words = [word for line in lines for word in line.words]
-        html = "".join(
-            _marked(look, run) for look, run in groupby(words, _plain_look if is_plain else _look)
-        ).strip()
+        runs = groupby(words, partial(_look, is_plain=is_plain))
+        html = "".join(_marked(look, run) for look, run in runs).strip()
         html = _LEADERS.sub("… ", html) if "..." in html or ". . ." in html else html
         return self._hyphens.settle(html) if BROKEN in html else html
 
@@ -178,26 +178,21 @@ def _runs_on(above: Line, line: Line) -> bool:
     )
 
 
-def _look(word: Word) -> _Look:
+def _look(word: Word, *, is_plain: bool) -> _Look:
+    if word.tag or is_plain:
+        return word.link, [word.tag] * bool(word.tag)
     font = word.font
-    if font.is_mono:
-        return word.link, word.tag, True, False, False
-    return word.link, word.tag, False, font.is_bold, font.is_italic
-
-
-def _plain_look(word: Word) -> _Look:
-    return word.link, word.tag, False, False, False
+    return word.link, ["code"] if font.is_mono else ["b"] * font.is_bold + ["i"] * font.is_italic
 
 
 def _marked(look: _Look, words: Iterable[Word]) -> str:
     spaced = "".join([" " * word.follows_space + word.text for word in words])
-    link, script, is_mono, is_bold, is_italic = look
+    link, tags = look
     if link and letters(spaced) == letters(link):
         # An address that is written out, and that the ends of lines may have broken.
         spaced = " " * spaced.startswith(" ") + link
-    html = escape((_as_typed(spaced) if is_mono else spaced).lstrip(), quote=False)
-    emphasis = ["code"] if is_mono else ["b"] * is_bold + ["i"] * is_italic
-    for tag in [script] if script else emphasis:
+    html = escape((_as_typed(spaced) if "code" in tags else spaced).lstrip(), quote=False)
+    for tag in tags:
         html = f"<{tag}>{html}</{tag}>"
     html = f'<a href="{escape(link)}">{html}</a>' if link else html
     return " " * spaced.startswith(" ") + html
@@ -209,10 +204,10 @@ def _in_reading_order(line: Line) -> str:
         width = (word.right - word.left) / len(word.text)
         for index, letter in enumerate(word.text.replace(BROKEN, "-")):
             left = word.left + index * width
-            glyphs.append(Glyph(letter, left, left + width, line.y, word.size))
+            glyphs.append(Glyph(letter, left, left + width))
     links = dict.fromkeys(word.link for word in line.words if word.link)
     addresses = "".join(f' <a href="{escape(link)}">{escape(link)}</a>' for link in links)
-    return escape(read_in_order(glyphs)) + addresses
+    return escape(read_in_order(glyphs, line.size)) + addresses
 
 
 def _code(block: Block) -> str:

@@ -351,3 +351,9 @@ def test_a_line_that_runs_off_the_page_keeps_its_end():
 def test_text_beside_a_larger_number_is_not_raised():
     items = (text(72, y - 2, n, 12) + text(88, y, "Dig") for n, y in [("1.", 300), ("2.", 288)])
     assert "1. Dig\n2. Dig" in markdown(TITLE + body(1) + "".join(items))
+
+
+def test_a_label_between_rules_does_not_cut_its_table():
+    rows = [("Item", "Spring", "Autumn"), ("Oats", "4", "6"), ("Roots:", "", "")]
+    rows += [("Beet", "7", "2"), ("Swede", "1", "9")]
+    assert table(*rows) in markdown(TITLE + body(1) + grid(300, EDGES, rows, walls=False))

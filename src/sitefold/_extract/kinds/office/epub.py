@@ -24,10 +24,9 @@ _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped text that the book does not show"
 def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Document:
     index = package.tree("META-INF/container.xml").findall(".//{*}rootfile")[0].attrib["full-path"]
     book = package.tree(index)
-    files = {
-        one.get("id"): beside(index, one.get("href", "")) for one in book.findall(".//{*}item")
-    }
-    spine = dict.fromkeys(files[one.get("idref")] for one in book.findall(".//{*}itemref"))
+    files = {one.get("id"): one.get("href", "") for one in book.findall(".//{*}item")}
+    listed = book.findall(".//{*}itemref")
+    spine = dict.fromkeys(beside(index, files[one.get("idref")]) for one in listed)
     chapters = {name: f"c{number}" for number, name in enumerate(spine, 1)}
     locked = package.tree("META-INF/encryption.xml").findall(".//{*}CipherReference")
     if any(unquote(one.get("URI", "")) in chapters for one in locked):

@@ -19,10 +19,8 @@ def document_html(document: anydoc.Document) -> str:
     notes = document.notes
     writer = _Writer({note.id: number for number, note in enumerate(notes, 1)})
     body = writer.blocks(document.blocks)
-    texts = (
-        f'<div id="fn:{n}">{writer.blocks(note.blocks)}</div>' for n, note in enumerate(notes, 1)
-    )
-    return body + "".join(texts)
+    texts = enumerate((writer.blocks(note.blocks) for note in notes), 1)
+    return body + "".join(f'<div id="fn:{number}">{text}</div>' for number, text in texts)
 
 
 class _Writer:

@@ -21,9 +21,7 @@ SLIDE_NUMBER = re.compile(SLIDE.format(r"(\d+)"))
 
 _LINK = re.compile(LINK.format("([^\ufdd4-\ufdd6]*)", "([^\ufdd4-\ufdd6]*)"))
 _ANY = re.compile(f"{SLIDE_NUMBER.pattern}|\ufdd4[^\ufdd4-\ufdd6]*\ufdd5|[\ufdd0-\ufddb]")
-_PAIRS = {
-    tag: re.compile(pair.format(f"([^{pair[0]}{pair[-1]}]*)")) for tag, pair in SCRIPTS.items()
-}
+_PAIRS = {tag: re.compile(two.format(f"([^{two[0]}{two[-1]}]*)")) for tag, two in SCRIPTS.items()}
 _SEAM = re.compile("|".join(pair[-1] + pair[0] for pair in SCRIPTS.values()))
 _MONO = re.compile(r"(?i)courier|consolas|menlo|monaco|\bmono\b|lucida console|\bcode\b")
 _SAFE = ("http://", "https://", "mailto:")
@@ -34,9 +32,10 @@ def scripted(text: str, script: str | None) -> str:
 
 
 def mark_code(paragraphs: Iterable[list[tuple[Element, str]]]) -> None:
-    """Each has its texts, with their fonts. Fixed-pitch ones are code, unless nearly all are."""
-    filled = list(filter(None, paragraphs))
-    typed = [texts[0][0] for texts in filled if all(_MONO.search(font) for _, font in texts)]
+    """Each has its runs, with their fonts. Fixed-pitch ones are code, unless nearly all are."""
+    texts = ([(t, font) for run, font in runs for t in run.findall("{*}t")] for runs in paragraphs)
+    filled = list(filter(None, texts))
+    typed = [line[0][0] for line in filled if all(_MONO.search(font) for _, font in line)]
     for first in typed if len(typed) < 0.9 * len(filled) else ():
         first.text = CODE + (first.text or "")
 

@@ -108,9 +108,8 @@ def _open_with_title(slide: Element, number: int) -> None:
         slide.remove(title)
     else:
         title = Element(f"{_DRAW}frame", {f"{_PRESENTATION}class": "title"})
-        SubElement(
-            SubElement(title, f"{_DRAW}text-box"), f"{_TEXT}p"
-        ).text = f"{mark}Slide {number}"
+        line = SubElement(SubElement(title, f"{_DRAW}text-box"), f"{_TEXT}p")
+        line.text = f"{mark}Slide {number}"
     slide.insert(0, title)
     for field in slide.iter(f"{_TEXT}page-number"):
         field.text = ""

@@ -53,9 +53,8 @@ def _after(state: _State, word: str, number: str | None) -> _State:
     if word in _SCRIPTS:
         return state._replace(script=_SCRIPTS[word])
     if word in ("v", "deleted"):
-        return state._replace(
-            hiding=state.hiding - {word} if number == "0" else state.hiding | {word}
-        )
+        hiding = state.hiding - {word} if number == "0" else state.hiding | {word}
+        return state._replace(hiding=hiding)
     if word == "f":
         return state._replace(font=number or "")
     return _State(state.is_text) if word == "plain" else state

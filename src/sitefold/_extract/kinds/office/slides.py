@@ -32,7 +32,7 @@ def mend_slides(package: Package) -> bool:
     """Whether it had hidden slides or shapes. They keep their numbers, as in PowerPoint."""
     main = package.main("ppt/presentation.xml")
     related = package.relationships(main)
-    hidden, seen = [], set()
+    hidden, paragraphs, seen = [], [], set()
     for number, (listing, entry) in enumerate(children(package.edit(main), "sldId"), 1):
         name = related[value(entry, "id")].target if value(entry, "id") in related else ""
         if not name or name in seen:
@@ -51,7 +51,8 @@ def mend_slides(package: Package) -> bool:
         for shapes in slide.findall("{*}cSld/{*}spTree"):
             _order(shapes, layout)
             _open_with_title(shapes, number)
-            marks.mark_code(map(_texts_and_fonts, shapes.findall(".//{*}sp/{*}txBody/{*}p")))
+            paragraphs += shapes.findall(".//{*}sp/{*}txBody/{*}p")
+    marks.mark_code([(run, _font(run, "latin")) for run in p.findall("{*}r")] for p in paragraphs)
     remove_all(hidden)
     return bool(hidden)
 
@@ -60,25 +61,18 @@ def is_hidden_shape(shape: Element) -> bool:
     return any(one.get("hidden") in ("1", "true") for one in shape.findall("*/{*}cNvPr"))
 
 
-def _texts_and_fonts(paragraph: Element) -> list[tuple[Element, str]]:
-    fonts = {run: run.find("{*}rPr/{*}latin") for run in paragraph.findall("{*}r")}
-    return [
-        (t, "" if f is None else f.get("typeface", ""))
-        for r, f in fonts.items()
-        for t in r.findall("{*}t")
-    ]
+def _font(run: Element, kind: str) -> str:
+    return "".join(font.get("typeface", "") for font in run.findall(f"{{*}}rPr/{{*}}{kind}"))
 
 
 def _mend_runs(root: Element) -> None:
     for run in root.findall(".//{*}r[{*}rPr]"):
-        properties = run.findall("{*}rPr")[0]
-        rise = properties.get("baseline", "0").lstrip("0%")
+        rise = run.findall("{*}rPr")[0].get("baseline", "0").lstrip("0%")
         script = "sub" if rise.startswith("-") else "sup" if rise else None
-        fonts = {tag(font): font.get("typeface", "") for font in properties}
-        private = symbol_table(fonts.get("sym", ""))
+        private = symbol_table(_font(run, "sym"))
         table = {code: sign for code, sign in private.items() if code > 0xFF}
         for text in run.findall("{*}t"):
-            spelt = (text.text or "").translate(table | symbol_table(fonts.get("latin", "")))
+            spelt = (text.text or "").translate(table | symbol_table(_font(run, "latin")))
             text.text = marks.scripted(spelt, script)
 
 

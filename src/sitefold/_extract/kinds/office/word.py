@@ -31,12 +31,8 @@ def mend_word(package: Package) -> bool:
     for name in (main, *package.related(main, "footnotes", "endnotes", "header", "footer")):
         had_hidden |= _mend_runs(package.edit(name), styles)
     marks.mark_code(
-        [
-            (t, value(s.get("rFonts"), "ascii"))
-            for _, r, s in styles.runs(p)
-            for t in r.findall("{*}t")
-        ]
-        for p in document.findall("{*}body/{*}p")
+        [(run, value(style.get("rFonts"), "ascii")) for _, run, style in styles.runs(paragraph)]
+        for paragraph in document.findall("{*}body/{*}p")
     )
     numbering = package.tree(next(iter(package.related(main, "numbering")), ""))
     _follow_restarts(document, numbering, styles)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, reduce
+from itertools import filterfalse
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr, unescape
@@ -36,6 +37,7 @@ _RELATIONSHIPS = (
 
 _Grid = dict[int, dict[int, str]]
 """Texts by row and column."""
+_Font = dict[str, str]
 _Unformatted = list[tuple[dict[int, str], int, str, str]]
 """Each cell's row, column, style and XML."""
 
@@ -49,13 +51,11 @@ class Workbook:
         shared = package.related(self._main, "sharedStrings")
         self._strings = [_rich_text(one) for name in shared for one in self._elements(name, "si")]
         styles = next(iter(package.related(self._main, "styles")), "")
-        self._styles_part = (
-            {"xl/styles.xml": package.read(styles)} if styles in package.names else {}
-        )
+        self._styles = {"xl/styles.xml": package.read(styles)} if styles in package.names else {}
         formats = package.tree(styles).findall("{*}cellXfs/{*}xf") or [Element("")]
         self._general = {str(n) for n, one in enumerate(formats) if one.get("numFmtId", "0") == "0"}
-        fonts = {str(n): _look(f) for n, f in enumerate(package.tree(styles).findall("{*}fonts/*"))}
-        self._fonts = {str(n): fonts.get(f.get("fontId", ""), ()) for n, f in enumerate(formats)}
+        fonts = {str(n): _font(f) for n, f in enumerate(package.tree(styles).findall("{*}fonts/*"))}
+        self._fonts = {str(n): fonts.get(f.get("fontId", "")) for n, f in enumerate(formats)}
         self._cells = 0
 
     def sheets(self) -> Iterator[tuple[str, Iterator[Row]]]:
@@ -100,9 +100,7 @@ class Workbook:
         for drawing in self._package.related(name, "vmlDrawing"):
             _add_checkboxes(self._package.read(drawing).decode(errors="replace"), grid)
         for drawing in self._package.related(name, "drawing"):
-            boxes = (
-                s for s in self._package.tree(drawing).findall(".//{*}sp") if not is_hidden_shape(s)
-            )
+            boxes = filterfalse(is_hidden_shape, self._package.tree(drawing).findall(".//{*}sp"))
             lines = ("".join(p.itertext()) for box in boxes for p in box.findall(".//{*}p"))
             grid.update((n, {0: line}) for n, line in enumerate(lines, max(grid, default=0) + 2))
         return self._visible(grid, hidden_rows, hidden_columns)
@@ -127,7 +125,7 @@ class Workbook:
             elif kind != "str" and not (kind == "n" and style in self._general and _is_short(text)):
                 xml = f"s={quoteattr(style)} t={quoteattr(kind)}><v>{escape(text)}</v>"
                 unformatted.append((texts, column, style, xml))
-            texts[column] = _styled(text, self._fonts.get(style, ()))
+            texts[column] = _styled(text, self._fonts.get(style))
         self._count(len(texts))
         if len(unformatted) >= _BATCH:
             self._format(unformatted)
@@ -153,13 +151,13 @@ class Workbook:
             "xl/_rels/workbook.xml.rels": _RELATIONSHIPS,
             "xl/sheet.xml": f"<worksheet {_MAIN}><sheetData>{rows}</sheetData></worksheet>",
         }
-        files = {name: xml.encode() for name, xml in parts.items()} | self._styles_part
+        files = {name: xml.encode() for name, xml in parts.items()} | self._styles
         table = anydoc.to_document(pack(files), "xlsx").blocks[-1].table
         shown = dict(zip(distinct, map(_second_text, table.grid if table else ()), strict=True))
         for texts, column, style, xml in cells:
             # One of Excel's own formats shows a negative number by its colour alone.
             sign = "-" * ("><v>-" in xml and bool(_UNSIGNED.fullmatch(shown[xml])))
-            texts[column] = _styled(sign + shown[xml], self._fonts.get(style, ()))
+            texts[column] = _styled(sign + shown[xml], self._fonts.get(style))
         cells.clear()
 
     def _apply(self, part: Element, grid: _Grid, address: str) -> None:
@@ -209,22 +207,18 @@ def _column(letters: str) -> int:
     return reduce(lambda number, letter: number * 26 + ord(letter) - 64, letters[:3], 0) - 1
 
 
-def _look(font: Iterable[Element]) -> list[str]:
-    """The tags that its text gets, after its name if it is a font of symbols."""
-    said = {tag(one): one.get("val", "1") for one in font}
-    name = said.get("name") or said.get("rFont", "")
-    found = (name * bool(symbol_table(name)), marks.ALIGNMENTS.get(said.get("vertAlign", "")))
-    return [*filter(None, found), *["s"] * (said.get("strike") in _TRUE)]
+def _styled(text: str, font: _Font | None) -> str:
+    if not font:
+        return text
+    text = text.translate(symbol_table(font.get("name") or font.get("rFont", "")))
+    text = marks.scripted(text, marks.ALIGNMENTS.get(font.get("vertAlign", "")))
+    return marks.scripted(text, "s") if font.get("strike") in _TRUE else text
 
 
-def _styled(text: str, look: Iterable[str]) -> str:
-    for name in look:
-        text = (
-            marks.scripted(text, name)
-            if name in marks.SCRIPTS
-            else text.translate(symbol_table(name))
-        )
-    return text
+def _font(properties: Iterable[Element]) -> _Font:
+    """Only what changes the meaning of its text."""
+    said = ((tag(one), one.get("val", "1")) for one in properties)
+    return {key: text for key, text in said if key in ("vertAlign", "strike") or symbol_table(text)}
 
 
 def _rich_text(item: Element) -> str:
@@ -234,7 +228,7 @@ def _rich_text(item: Element) -> str:
         if tag(part) == "t":
             text += part.text or ""
         elif tag(part) == "r":
-            text += _styled(part.findtext("{*}t", ""), _look(part.findall("{*}rPr/*")))
+            text += _styled(part.findtext("{*}t", ""), _font(part.findall("{*}rPr/*")))
     return _CONTROL.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 

@@ -185,11 +185,8 @@ def _tag_title(name: str, tags: dict[str, Node]) -> str:
 def _listed(entry: tuple[str, Operation]) -> str:
     url, operation = entry
     link = f"[{words(operation.title)}]({link_destination(url)})"
-    return item(
-        link
-        if operation.title == operation.signature
-        else f"{link}: {code_span(operation.signature)}"
-    )
+    is_named = operation.title != operation.signature
+    return item(f"{link}: {code_span(operation.signature)}" if is_named else link)
 
 
 def _joined(blocks: Iterable[str]) -> str:

@@ -17,13 +17,7 @@ _UNKNOWN_HOST = "https://HOST/"
 _MOST_FIELDS = 100
 _MOST_ITEMS = 20
 _VARIABLE = re.compile(r"\{([^{}]*)\}")
-_SEPARATORS = {
-    "spaceDelimited": " ",
-    "pipeDelimited": "|",
-    "ssv": " ",
-    "tsv": "\t",
-    "pipes": "|",
-}
+_SEPARATORS = {"spaceDelimited": " ", "pipeDelimited": "|", "ssv": " ", "tsv": "\t", "pipes": "|"}
 _FORM = "application/x-www-form-urlencoded"
 
 Pair = tuple[str, str]

@@ -11,7 +11,6 @@ from typing import Any
 from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
 
 from sitefold._extract.kinds.pdf.model import Rule, Word
-from sitefold._extract.kinds.pdf.visibility import fill_shade
 from sitefold._extract.kinds.pdf.words import Box, Frame
 
 _WEB = ("http://", "https://", "mailto:")
@@ -39,6 +38,10 @@ class Drawing:
     paths: int = 0
     has_dark_box: bool = False
     """It may black out text."""
+
+    @property
+    def is_picture(self) -> bool:
+        return self.pictured > 0.7
 
     def add(self, left: float, top: float, right: float, bottom: float) -> None:
         width, height = right - left, bottom - top
@@ -70,6 +73,13 @@ def read_drawing(page: Any, frame: Frame) -> Drawing:
             for stroke in _strokes(part, _matrix_of(part).multiply(matrix)) if stroked else ():
                 drawing.add(*frame.box(stroke))
     return drawing
+
+
+def fill_shade(part: Any) -> float | None:
+    """From 0 for black to 255 for white. None for a transparent object."""
+    red, green, blue, alpha = colour = [ctypes.c_uint(255) for _ in range(4)]
+    raw.FPDFPageObj_GetFillColor(part, *colour)
+    return 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if alpha.value else None
 
 
 def _is_dot(width: float, height: float) -> bool:

@@ -51,11 +51,8 @@ def _is_drop_cap(letter: Word, word: Word) -> bool:
 def _append(words: list[Word], word: Word) -> None:
     """Some programs draw each letter by itself. Right-to-left letters keep their own places."""
     last = words[-1]
-    if (
-        word.follows_space
-        or _look(word) != _look(last)
-        or RIGHT_TO_LEFT.search(last.text[-1] + word.text)
-    ):
+    is_apart = word.follows_space or _look(word) != _look(last)
+    if is_apart or RIGHT_TO_LEFT.search(last.text[-1] + word.text):
         words.append(word)
     else:
         last.text, last.right = last.text + word.text, max(last.right, word.right)
@@ -114,9 +111,8 @@ def rows_of(lines: Iterable[Line]) -> list[Line]:
 
 def _share_a_row(above: Line, line: Line) -> bool:
     size = max(above.size, line.size)
-    is_script = (
-        min(above.size, line.size) < _SMALLER * size and min(len(above.text), len(line.text)) < 5
-    )
+    is_short = min(len(above.text), len(line.text)) < 5
+    is_script = is_short and min(above.size, line.size) < _SMALLER * size
     return line.y - above.y <= (0.5 if is_script else _SAME_BASELINE) * size
 
 

@@ -80,7 +80,7 @@ class Page:
     number: int
     width: float
     height: float
-    lines: list[Line]
+    lines: list[Line] = field(default_factory=list)
     """In the order in which they are drawn."""
     asides: list[Line] = field(default_factory=list)
     """Text outside the flow, such as text that is turned."""

@@ -18,7 +18,6 @@ MAX_CHARACTERS = 20_000_000
 MAX_PAGE_CHARACTERS = 200_000
 
 _UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1f\ufffd]")
-_WHOLE_PAGE = 0.7
 _MOST_STAMPS = 20
 _MOST_ENTRIES = 50_000
 _CHARACTERS_OF_A_STAMP = 200
@@ -33,30 +32,20 @@ def read_pages(pdf: Any) -> list[Page]:
             enforce(characters := characters + count, MAX_CHARACTERS, "letters")
             layer = TextLayer(text_page, drawn.get_bbox(), fonts)
             drawing = read_drawing(drawn, layer.frame)
-            is_picture = drawing.pictured > _WHOLE_PAGE
-            sight = Sight(
-                drawn, text_page, is_picture=is_picture, has_dark_box=drawing.has_dark_box
-            )
+            sight = Sight(drawn, text_page, drawing)
             words, turned = layer.words(sight.misses)
             read_annotations(pdf, drawn, layer.frame, words)
         mark_struck(words, drawing.horizontals)
         add_bullets(lines := read_lines(words), drawing.dots)
         stamps = _stamps(lines)
         is_garbled = len(_UNMAPPED.findall(layer.text)) > count / 4
-        pages.append(
-            Page(
-                index + 1,
-                layer.frame.width,
-                layer.frame.height,
-                [] if is_garbled else [line for line in lines if line not in stamps],
-                [] if is_garbled else [*stamps, *_turned_lines(turned)],
-                drawing.horizontals,
-                drawing.verticals,
-                is_scan=is_garbled
-                or _is_scan(words, drawing, is_cover=not index and len(pdf) > 10),
-                had_hidden=layer.had_hidden,
-            )
-        )
+        page = Page(index + 1, layer.frame.width, layer.frame.height, had_hidden=layer.had_hidden)
+        page.horizontals, page.verticals = drawing.horizontals, drawing.verticals
+        page.is_scan = is_garbled or _is_scan(words, drawing, is_cover=not index and len(pdf) > 10)
+        if not is_garbled:
+            page.lines = [line for line in lines if line not in stamps]
+            page.asides = [*stamps, *_turned_lines(turned)]
+        pages.append(page)
     fonts.mark_mono()
     return pages
 
@@ -67,7 +56,7 @@ def _is_scan(words: list[Word], drawing: Drawing, *, is_cover: bool) -> bool:
         least = 0.5 if is_cover else 0.1
         return drawing.pictured > least or drawing.paths > _PATHS_OF_OUTLINED_TEXT
     is_stamp = sum(len(word.text) for word in words) < _CHARACTERS_OF_A_STAMP
-    return drawing.pictured > _WHOLE_PAGE and is_stamp and min(word.size for word in words) < 16
+    return drawing.is_picture and is_stamp and min(word.size for word in words) < 16
 
 
 def _stamps(lines: list[Line]) -> list[Line]:

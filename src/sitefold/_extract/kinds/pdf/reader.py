@@ -78,9 +78,7 @@ def _open(body: bytes, name: str, url: str) -> tuple[list[Page], dict[int, list[
             return read_pages(pdf), read_outline(pdf), pdf.get_metadata_value("Title")
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
-            message = (
-                f"{name} is an encrypted PDF. Save a copy without its password, and read that."
-            )
+            message = f"{name} is an encrypted PDF. Read a copy that has no password."
             raise ExtractionError(message, Reason.ACCESS_DENIED, url) from error
         message = f"{name} is a broken PDF ({error}). Check that the file is whole."
         raise ExtractionError(message, Reason.EXTRACTION_FAILED, url) from error

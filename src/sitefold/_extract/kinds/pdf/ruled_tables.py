@@ -149,20 +149,11 @@ def _ruled_table(run: list[_Band], across: list[Rule], page: int) -> Block | Non
     top, bottom = run[0].top, run[-1].bottom
     rules = [r for r in across if top.at <= r.at <= bottom.at and top.start - _NEAR < r.start]
     rules = [rule for rule in rules if rule.end < top.end + _NEAR and _parts_rows(rule, edges)]
-    bands = [
-        [cells_of(row, edges, walls, columns) for row in band]
-        for _, band in groupby(
-            rows, lambda row: bisect_left(rules, row.y - 1, key=attrgetter("at"))
-        )
-    ]
+    parted = groupby(rows, lambda row: bisect_left(rules, row.y - 1, key=attrgetter("at")))
+    bands = [[cells_of(row, edges, walls, columns) for row in band] for _, band in parted]
     has_rule_each = len(bands) > 3 or len(bands) * 2 >= len(rows) or (bool(walls) and len(run) != 2)
-    table = [
-        cells
-        for number, band in enumerate(bands)
-        for cells in table_rows(
-            band, is_one=has_rule_each or (not number and len(band) < _HIGHEST_HEAD)
-        )
-    ]
+    table = table_rows(bands[0], is_one=has_rule_each or len(bands[0]) < _HIGHEST_HEAD)
+    table += (cells for band in bands[1:] for cells in table_rows(band, is_one=has_rule_each))
     if not any(sum(map(bool, cells)) > 1 for cells in table):
         return None
     if walls:

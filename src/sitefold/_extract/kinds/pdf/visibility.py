@@ -6,6 +6,8 @@ from typing import Any
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
+from sitefold._extract.kinds.pdf.drawing import Drawing, fill_shade
+
 _PALE = 240
 _FLAT = 8
 _CONTRAST = 128
@@ -13,17 +15,9 @@ _MOST_PIXELS = 2000
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
-def fill_shade(part: Any) -> float | None:
-    """From 0 for black to 255 for white. None for a transparent object."""
-    red, green, blue, alpha = colour = [ctypes.c_uint(255) for _ in range(4)]
-    raw.FPDFPageObj_GetFillColor(part, *colour)
-    return 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if alpha.value else None
-
-
 class Sight:
-    def __init__(self, page: Any, text_page: Any, *, is_picture: bool, has_dark_box: bool) -> None:
-        self._page, self._text_page = page, text_page
-        self._is_picture, self._has_dark_box = is_picture, has_dark_box
+    def __init__(self, page: Any, text_page: Any, drawing: Drawing) -> None:
+        self._page, self._text_page, self._drawing = page, text_page, drawing
         self._shades: dict[int, float | None] = {}
 
     def misses(self, drawn: int, start: int, end: int) -> bool:
@@ -34,8 +28,8 @@ class Sight:
             self._shades[drawn] = fill_shade(part) if is_painted else None
         if (shade := self._shades[drawn]) is None:
             # The OCR layer of a scan need not lie exactly on its ink.
-            return not self._is_picture and self._flat_shade(start, end) is not None
-        if shade < _PALE and not self._has_dark_box:
+            return not self._drawing.is_picture and self._flat_shade(start, end) is not None
+        if shade < _PALE and not self._drawing.has_dark_box:
             return False
         # A font that is not installed leaves no trace either, but its colour would stand out.
         ground = self._flat_shade(start, end)

@@ -78,9 +78,8 @@ class Writer:
         if block.kind == "item" and (tag := _list_tag(block)):
             return self._item(block, tag, anchors)
         is_inner = block.kind in ("paragraph", "code", "item")
-        closing = self._close_lists(
-            block.lines[0].left - block.lines[0].size / 2 if is_inner else 0
-        )
+        left = block.lines[0].left - block.lines[0].size / 2 if is_inner else 0
+        closing = self._close_lists(left)
         if block.kind == "heading":
             inner = self._inline(block.lines, is_plain=True)
             inner = f"<h{block.level}>{inner}</h{block.level}>"
@@ -173,9 +172,8 @@ def _runs_on(above: Line, line: Line) -> bool:
         last.text = last.text[:-1] + BROKEN
     is_path = last.font.is_mono and first.font.is_mono and last.text[-1] in "/_"
     is_address = is_path or (last.link == first.link != "" and "/" in last.text)
-    return (
-        last.text[-1] == BROKEN or is_address or bool(_UNSPACED.match(last.text[-1] + first.text))
-    )
+    is_unspaced = bool(_UNSPACED.match(last.text[-1] + first.text))
+    return last.text[-1] == BROKEN or is_address or is_unspaced
 
 
 def _look(word: Word, *, is_plain: bool) -> _Look:

@@ -148,6 +148,14 @@ def test_a_folder_that_changed_after_an_interrupted_build_is_read_anew():
     assert "# About us" in read("about.md") and "guide/index.md" not in contents("public")
 
 
+def test_an_emptied_file_loses_its_twin():
+    write(OWN)
+    publish()
+    write({"about.html": ""})
+    publish()
+    assert "about.md" not in contents("public")
+
+
 def test_a_site_published_in_a_subfolder_is_not_ours_to_remove(serve):
     write(OWN, "public/notes")
     publish("public/notes")

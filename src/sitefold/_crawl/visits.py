@@ -45,6 +45,8 @@ class CrawlVisitor:
         self._access = context.access
         self._run = run
         self._outages = outages
+        # A folder cannot be down: an empty file is one that its author emptied.
+        self._keeps_the_copy = FAILURES | REFUSALS - {Reason.EMPTY if context.is_folder else None}
 
     async def visit(self, url: str, admit: Admit, *, is_start: bool = False) -> CrawlAnswer:
         if url in self._outages:
@@ -73,7 +75,7 @@ class CrawlVisitor:
                 return CrawlAnswer(self._confirm(url, known, result))
             return CrawlAnswer(self._keep(url, result))
         except PageError as error:
-            if error.reason not in FAILURES | REFUSALS:
+            if error.reason not in self._keeps_the_copy:
                 known = None
             elif known is None and error.reason is not Reason.LOGIN_REQUIRED:
                 # With only the mirror left, nothing else says which page a redirect led to.

@@ -9,13 +9,16 @@ from sitefold._model.document import Document
 from sitefold._model.url_secrets import looks_random, masked, secrets_in
 
 _LINK = re.compile(r"(?:\]\(<?|<(?=https?:))([^\s<>()?]*+\?[^\s<>()]++)")
+_SHOWN_QUERY = re.compile(r"\?[\w.-]{1,60}=[\w%.~+/=&\\-]*[\w=]")
 
 
 def without_secrets(document: Document) -> Document:
     """A random value is masked wherever the page shows it; "?token=YOURS" only in its link."""
     links = {*_LINK.findall(document.markdown), *document.links}
     masks = {link: masked(link) for link in links if secrets_in(link)}
-    for link in (*masks, *document.outlinks, *document.feeds):
+    # An account page prints the address of a member's feed, for them to copy.
+    printed = (query.replace("\\", "") for query in _SHOWN_QUERY.findall(document.markdown))
+    for link in (*masks, *document.outlinks, *document.feeds, *printed):
         values = (pair.partition("=")[2] for pair in secrets_in(link))
         for value in filter(looks_random, values):
             for spelling in (value, value.replace("_", r"\_")):

@@ -249,10 +249,11 @@ def test_secrets_leave_the_links_of_private_pages_only(serve, header):
         f'or paste {KEY} into <a href="/reader?key=colour&amp;pageToken=p2">your reader</a>.</p>'
         '<p><img alt="Chart" src="/chart.png?access_token=abc"></p>'
         "<pre>curl /api?access_token=YOUR_TOKEN</pre>"
+        f"<p>Your calendar is at /cal.ics?all=1&amp;api_key={KEY[::-1]}.</p>"
     )
     site = serve({"/": page("Home", body)})
     build(site.url(), header=header)
-    for secret in (KEY.encode(), b"token=abc"):
+    for secret in (KEY.encode(), KEY[::-1].encode(), b"token=abc"):
         assert any(secret in content for content in contents().values()) is (not header)
     text = corpus()[site.url()]["text"]
     assert "&all=1" in text and "key=colour&pageToken=p2" in text and "token=YOUR_TOKEN" in text

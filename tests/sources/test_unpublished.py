@@ -101,6 +101,7 @@ def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
         {"api/x.md": HUSH, **docusaurus("plugins: [['d', {path: 'api'}]]")},
         {"x.md": HUSH, "_config.yml": "only_build_toc_files: false", "_toc.yml": "root: docs/b"},
         {"in/x.md": HUSH, "myst.yml": "project: {toc: [{file: docs/b.rst}, {pattern: in/*}]}"},
+        {"docs/x.md": HUSH, **docusaurus("presets: [['c', {docs: {include: ['*.(md|mdx)']}}]]")},
         {"it/index.md": HUSH, "it/vpn.md": doc("VPN"), "en/index.md": doc("A")},
         {"_api/x.md": HUSH, "_config.yml": "collections: [api]"},
         {"methods/Summary.md": HUSH},
@@ -288,10 +289,10 @@ def test_what_lies_outside_a_site_s_pages_is_no_page():
 @pytest.mark.parametrize(
     "config",
     [
-        {"_quarto.yml": "book: {chapters: [a.md, {part: B, chapters: [b.md]}]}"},
+        {"_quarto.yml": "book: {chapters: [a.md, {part: B, chapters: [b.md]}]}", "y.qmd": HUSH},
         {"myst.yml": "project: {toc: [{file: a.md}, {title: B, children: [{file: b.md}]}]}"},
         {"_config.yml": "only_build_toc_files: true", "_toc.yml": "root: a\nchapters: [file: b]"},
-        {".gitbook.yaml": "structure: {summary: c.md}", "c.md": "* [A](a.md)\n* [B](b.md)"},
+        {".gitbook.yaml": "structure: {summary: c/d.md}", "c/d.md": "* [A](../a.md)\n* [B](/b.md)"},
     ],
 )
 def test_a_book_is_what_its_contents_list(config):

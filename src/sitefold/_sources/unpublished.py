@@ -20,6 +20,7 @@ from sitefold._formats.javascript import joined
 from sitefold._model.kinds import kind_named
 from sitefold._model.reasons import Reason
 from sitefold._model.surroundings import Contents
+from sitefold._sources.files import kind_of_file
 from sitefold._sources.projects import Project
 from sitefold._sources.routes import is_index, stem_of
 from sitefold._sources.selection import SOURCE_KINDS, is_paper
@@ -103,22 +104,23 @@ class ProjectRules:
         excludes, includes = self._patterns(place[0])
         if self._generator.exclude_syntax == "regex":
             return excludes(f"/{self._project.path_of(name)}")
-        return excludes(place[1]) or (kind_named(name) in SOURCE_KINDS and not includes(place[1]))
+        return excludes(place[1]) or (kind_of_file(name) in SOURCE_KINDS and not includes(place[1]))
 
     def _patterns_of(self, folder: str) -> tuple[_Matcher, _Matcher]:
         """What the config excludes from a folder of pages, and what alone it includes."""
         project, generator = self._project, self._generator
         is_version = folder in map(project.version_folder, project.versions)
         config = project.sections.get(project.current[0] if is_version else folder, project.config)
-        only = lookup(config, *generator.only_keys)
-        stated = [] if None in joined(only) else texts(config, *generator.only_keys)
+        only = joined(lookup(config, *generator.only_keys))
+        # What is computed, or an extended glob such as *.(md|mdx), may stand for any page.
+        stated = only if all(isinstance(one, str) and "(" not in one for one in only) else []
         lines = "\n".join(texts(config, *generator.exclude_keys)).splitlines()
-        lines += (one[1:] for one in stated if one[0] == "!")
+        lines += (one[1:] for one in stated if one[:1] == "!")
         excludes = _matcher(lines, generator.exclude_syntax)
         if generator.exclude_syntax == "fnmatch":
             included = texts(config, "include")
             return lambda path: excludes(path) and not _fnmatches(path, included), bool
-        wanted = [one for one in stated if one[0] != "!"]
+        wanted = [one for one in stated if one[:1] != "!"]
         return excludes, _matcher(wanted, generator.exclude_syntax) if wanted else bool
 
     def _is_layout(self, name: str) -> bool:
@@ -159,7 +161,7 @@ class ProjectRules:
 
     def _is_unlisted(self, name: str) -> bool:
         place = self._project.place_of(name)
-        if not (place and self._listed and kind_named(name) in SOURCE_KINDS):
+        if not (place and self._listed and kind_of_file(name) in SOURCE_KINDS):
             return False
         stems = {stem_of(place[1]), *[posixpath.dirname(place[1]) or "."] * is_index(name)}
         return self._listed.isdisjoint(stems)
@@ -170,11 +172,10 @@ class ProjectRules:
         project, key = self._project, self._generator.only_listed_key
         links: list[str] = []
         if self._generator.publishes_only_listed:
-            file = project.name_of(
-                project.main, text(project.config, "structure.summary") or "SUMMARY.md"
-            )
-            summary = project.tree.setting(file, project.root) or ""
-            links += Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
+            file = text(project.config, "structure.summary") or "SUMMARY.md"
+            summary = project.tree.setting(project.name_of(project.main, file), project.root) or ""
+            hrefs = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
+            links += (posixpath.join(posixpath.dirname(file), href) for href in hrefs)
         elif key and not all(map(is_false, lookup(project.config, key))):
             links += texts([*project.sidebars()], "**.*")
         stems = {stem_of(posixpath.normpath(unquote(link).lstrip("/"))) for link in links}

@@ -79,6 +79,8 @@ def test_each_dependency_gets_a_manual_and_a_second_sync_writes_nothing(project,
         ("README.md", "Sniff first"),
         ("Kiln > Wood > Safety", "### Safety\n\nKeep water near."),
         ("Wood", "Keep water near."),
+        ("readme", "Sniff first"),
+        ("README.md#safty", "so this is all of it. The nearest: #safety"),
     ],
 )
 def test_read(project, sitefold, what, text):
@@ -88,11 +90,12 @@ def test_read(project, sitefold, what, text):
 def test_what_is_not_there_is_an_error_that_lists_the_nearest(project, sitefold):
     assert "kiln.ovens.Oven.vent" in sitefold("read", "kiln", "Oven.went", code=2).err
     assert "does not have" in sitefold("read", "kiln", "Oven.fire", code=2).err
-    assert "The nearest: #safety" in sitefold("read", "kiln", "README.md#safty", code=2).err
+    assert "Safety" in sitefold("read", "kiln", "README.md", "--section", "safty", code=2).err
     assert "kiln@0.141.1" in sitefold("read", "kiln@0.14", "fire", code=2).err
 
 
 def test_outline(project, sitefold):
+    assert "kiln@0.141.1/llms.txt" in sitefold("outline").out
     assert "[dip](api/@pottery/glaze/dip): Lowers" in sitefold("outline", "@pottery/glaze").out
     assert "  - kiln.ovens.Oven.vent (#" in sitefold("outline", "kiln", "Oven").out
 
@@ -130,6 +133,25 @@ async def test_in_a_project_its_versions_are_the_default(project, sitefold, monk
         assert "cone bends" in await call(client, "read", url="kiln.fire")
         assert "faster" not in await call(client, "search", query="chamber")
         assert "dip" in await call(client, "outline", url="@pottery/glaze@2.0.0/llms.txt")
+
+
+def test_a_subfolder_with_a_manifest_is_still_in_the_project(project, sitefold, monkeypatch):
+    Shelf().write(Label("kiln", "9"), ManualRecord(registry="pypi"))
+    write_files("docs", {"requirements.txt": "sphinx"})
+    monkeypatch.chdir("docs")
+    assert "Library: kiln@0.141.1" in sitefold("read", "kiln", "fire").out
+    assert libraries(sitefold("search", "chamber", "--json")) == ["kiln@0.141.1"]
+
+
+def test_an_npm_name_with_capitals_and_an_alias(sitefold):
+    install_npm("JSONGlaze", "1.0.0", GLAZE)
+    install_npm(
+        "react", "18.3.1", GLAZE | {"package.json": {"name": "@pre/act", "version": "18.3.1"}}
+    )
+    declare(npm=["JSONGlaze", "react"])
+    sitefold("sync", "--offline")
+    assert "the slip" in sitefold("read", "JSONGlaze", "dip").out
+    assert "Library: react@18.3.1+pre-act\n\n" in sitefold("read", "react@18.3.1", "dip").out
 
 
 def test_a_dependency_without_a_manual_is_said_to_have_none(project, sitefold):

@@ -140,7 +140,7 @@ def test_metadata_never_lifts_the_guard(secure, capsys, monkeypatch, label):
     monkeypatch.setattr(addresses, "is_public", lambda address: False)
     monkeypatch.setenv("SITEFOLD_ALLOW_PRIVATE", "true")
     depend_on("1.0", **{label: server.url("/kiln")})
-    assert "private" in printed(capsys, "sync", code=3)
+    assert "private" in (output := printed(capsys, "sync", code=3)) and " --" not in output
     assert server.requests == []
     assert "cone bends" in printed(capsys, "read", "kiln", "fire")
 

@@ -15,9 +15,9 @@ def found():
 
 PYPROJECT = """
 [project]
-name = "app"
+name = "my_app"
 dependencies = ["A[x]>=1"]
-optional-dependencies = { all = ["app[more]"] }
+optional-dependencies = { all = ["My-App[more]"] }
 [dependency-groups]
 dev = ["b; os_name == 'nt'", { include-group = "x" }]
 """
@@ -41,7 +41,8 @@ dev = ["b; os_name == 'nt'", { include-group = "x" }]
         },
         {
             "package.json": {"dependencies": {"a": "1", "../up": "1"}},
-            "pnpm-workspace.yaml": "packages: ['apps/**']",
+            "pnpm-workspace.yaml": "packages: ['apps/**', '!apps/old']",
+            "apps/old/package.json": {"dependencies": {"c": "1"}},
             "apps/web/package.json": {"dependencies": {"a": "1", "b": "1"}},
         },
     ],
@@ -77,6 +78,37 @@ def test_a_requirement_without_a_name_is_known_by_where_it_was_installed_from():
         write_files(SITE, {f"{name}-1.dist-info/direct_url.json": {"url": url}})
     write_files(".", {"requirements.txt": "git+https://code.example/k.git@v1\n-e ./u[x]\n-e ."})
     assert [dependency.name for dependency in found()] == ["kiln", "urn"]
+
+
+@pytest.mark.parametrize(
+    ("hook", "text", "root", "module"),
+    [
+        ("k.pth", "{}/lib", "lib", "pottery/kiln/__init__.py"),
+        ("k.pth", "{}", ".", "kiln.py"),
+        (
+            "k.py",
+            "MAPPING: dict[str, str] = {{'kiln.gas': '{}/py/kiln/gas'}}",
+            "py",
+            "kiln/gas/a.py",
+        ),
+        ("k.py", "F.map_module('kiln', '{}/py/kiln/__init__.py')", "py", "kiln/__init__.py"),
+    ],
+)
+def test_an_editable_install_is_read_where_its_hook_points(hook, text, root, module):
+    source = Path("source").absolute()
+    write_files(source, {"pyproject.toml": "", "noxfile.py": "", f"{root}/{module}": ""})
+    install_python("kiln", "1", {hook: text.format(source)})
+    origin = {"url": source.as_uri(), "dir_info": {"editable": True}}
+    write_files(SITE, {"kiln-1.dist-info/direct_url.json": origin})
+    declare("kiln")
+    assert [(d.package.root, d.package.files) for d in found()] == [(source / root, [module])]
+
+
+def test_an_editable_install_by_an_older_pip():
+    write_files("source", {"kiln.py": "", "kiln.egg-info/PKG-INFO": "Name: kiln\nVersion: 1"})
+    write_files(SITE, {"kiln.egg-link": f"{Path('source').absolute()}\n."})
+    declare("kiln")
+    assert [(d.package.version, d.package.files) for d in found()] == [("1", ["kiln.py"])]
 
 
 def test_an_editable_install_and_a_package_of_parts():

@@ -107,3 +107,9 @@ def test_types_come_from_other_packages_and_from_additions_to_a_module():
     more = "declare module './index' { interface Pot { dry(): void } }"
     install_npm("@types/glaze", "1.0.0", {"index.d.ts": index, "more.d.ts": more})
     assert {"Pot.dip", "Pot.dry"} <= Reference(api_of({})).names().keys()
+
+
+def test_a_workspace_packages_components_are_read_from_tsx():
+    card = f"{DIP}export function Card() {{ return <p>It's wet</p> }}\nexport const size = 1;"
+    symbols = symbols_of({"index.ts": "export * from './Card';", "Card.tsx": card})
+    assert list(symbols) == ["Card", "size"] and symbols["Card"].signature == "function Card()"

@@ -97,14 +97,19 @@ def read(
 
 
 def outline(
-    manual: str, page: str = "", /, *, max_tokens: int = replies.DEFAULT_TOKENS, cursor: str = ""
+    manual: str = "",
+    page: str = "",
+    /,
+    *,
+    max_tokens: int = replies.DEFAULT_TOKENS,
+    cursor: str = "",
 ) -> None:
     """Print a manual's table of contents, or a page's headings.
 
     Parameters
     ----------
     manual
-        NAME[@VERSION], or a mirror's folder.
+        NAME[@VERSION], or a mirror's folder. Leave it out to list the manuals.
     page
         A page's address, a public name, or an llms.txt from an outline.
     max_tokens
@@ -128,7 +133,7 @@ def _search_library(manuals: Manuals, first: str, rest: str, limit: int) -> Foun
 
 def _opened(name: str) -> tuple[Manuals, str]:
     library = Manuals(())
-    return (Manuals([Path(name)]), "") if _is_mirror(name, library) else (library, name)
+    return (Manuals([Path(name)]), "") if name and _is_mirror(name, library) else (library, name)
 
 
 def _is_mirror(name: str, library: Manuals) -> bool:

@@ -37,13 +37,13 @@ async def fetch_guides(librarian: Librarian, label: Label, package: Package, old
 async def _from_repository(
     librarian: Librarian, label: Label, package: Package, settings: Settings
 ) -> Guides | None:
-    origin = repository_of(package.links())
+    origin, name = repository_of(package.links()), package.alias_of or package.name
     url = origin and await find_repository(origin.url, settings.crawl, librarian.notify)
     if not (origin and url):
         return None
     with TemporaryDirectory(prefix="sitefold-") as scratch:
         repository = PublicRepository(url, Path(scratch).resolve(), settings.crawl)
-        if not (tag := tag_of(package.name, package.version, await repository.tags())):
+        if not (tag := tag_of(name, package.version, await repository.tags())):
             return None
         root = await repository.check_out(tag)
         own = (root / origin.subdirectory.strip("/")).resolve()

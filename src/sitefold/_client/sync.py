@@ -1,6 +1,7 @@
 """Gives each of a project's dependencies a manual, at the version that is installed."""
 
 import asyncio
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,10 +25,12 @@ from sitefold._packages.project import (
     Dependency,
     dependencies,
     environment_of,
-    project_above,
+    projects_above,
 )
 
 _PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+# A build's messages go on to suggest its flags, which sync does not have.
+_FLAG_ADVICE = re.compile(r"(?<=\.)(?= )(?:(?!\. ).)*? --[a-z].*")
 
 
 class Result(NamedTuple):
@@ -45,7 +48,7 @@ class Sync:
     is_offline: bool
 
     def run(self, folder: Path) -> Iterator[Result]:
-        project = project_above(folder.resolve()) if folder.is_dir() else None
+        project = next(projects_above(folder.resolve()), None) if folder.is_dir() else None
         if project is None:
             raise UsageError(
                 f"{folder} is not in a project. Name a folder with one of: {', '.join(MANIFESTS)}."
@@ -55,7 +58,8 @@ class Sync:
         if not any(dependency.package for dependency in found):
             raise UsageError(
                 f"None of the dependencies of {project} is installed. Install them, and activate "
-                "the virtual environment if it is outside the project."
+                "the virtual environment if it is outside the project. For a Python without one, "
+                "set VIRTUAL_ENV to its sys.prefix."
                 if found
                 else f"{project} declares no dependencies. Name the folder of a project that does."
             )
@@ -108,7 +112,9 @@ class Sync:
 
         self.progress(f"Looking for the guides of {label}", 0, 0)
         librarian = Librarian(
-            self.shelf, lambda text: self.notify(f"{label}: {text}"), self.progress
+            self.shelf,
+            lambda text: self.notify(f"{label}: {_FLAG_ADVICE.sub('', text)}"),
+            self.progress,
         )
         return asyncio.run(fetch_guides(librarian, label, package, old))
 
@@ -139,7 +145,7 @@ def _described(label: Label, record: ManualRecord, prefix: str = "") -> Result:
     elif record.guides and not guides.shortfall:
         parts.append("no guides found")
     if guides.shortfall:
-        faults.append(f"Guides are missing: {guides.shortfall}")
+        faults.append(f"Guides are missing: {_FLAG_ADVICE.sub('', guides.shortfall)}")
     if record.unread:
         first = record.unread[0]
         remedy = f" If it is for a later version than {_PYTHON}, run sitefold with that one."

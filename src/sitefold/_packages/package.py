@@ -8,7 +8,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
@@ -28,6 +28,8 @@ REQUIREMENT_NAME = re.compile(
 )
 
 _NOT_ITS_OWN = ("node_modules", "__pycache__", ".git", ".venv")
+# How the import hooks of setuptools and hatchling say where an editable module is.
+_MAPPED = re.compile(r"(?:MAPPING\b.*?\{|map_module\()'([\w.]+)'[:,] '([^']+?)(?:.__init__\.py)?'")
 _INSTALLED_IN = {"site-packages", "node_modules"}
 
 
@@ -44,6 +46,8 @@ class Package(ABC):
     version: str
     root: Path
     """The folder from which `files` are named."""
+    alias_of: str = field(default="", kw_only=True)
+    """Its own name, if it is installed under another."""
 
     registry = ""
 
@@ -88,11 +92,12 @@ class NpmPackage(Package):
         if (folder := installed_folder(name, project)) is None:
             return None
         types = None if name.startswith("@types/") else cls.installed(types_package(name), project)
-        version = ""
+        manifest = {}
         # The damage is reported when the package is read.
         with suppress(ValueError):
-            version = str(read_manifest(folder).get("version", ""))
-        return cls(name, version, folder, types)
+            manifest = read_manifest(folder)
+        own, version = str(manifest.get("name", name)), str(manifest.get("version", ""))
+        return cls(name, version, folder, types, alias_of=own if own != name else "")
 
     def api(self) -> Api:
         require_extra("code", "tree_sitter_typescript", "Reading a package's API")
@@ -127,7 +132,7 @@ class PythonPackage(Package):
         for site in sites:
             for found in distributions(name=name, path=[str(site)]):
                 # Its metadata may be missing or damaged.
-                with suppress(ValueError, KeyError, AttributeError):
+                with suppress(ValueError, LookupError, AttributeError, OSError):
                     root = _source_of(found) or site
                     return cls(name, found.version.strip(), root, found, tuple(sites))
         return None
@@ -137,8 +142,7 @@ class PythonPackage(Package):
         if self.distribution is None:
             return list(files_under(self.root, self.name))
         if self.root not in self.sites:
-            packages = sorted(file.parent.name for file in self.root.glob("*/__init__.py"))
-            return [file for package in packages for file in files_under(self.root, package)]
+            return self._by_top_level(self.distribution)
         files = self._recorded(self.distribution)
         if not any(file.endswith((".py", ".pyi")) for file in files):
             files += self._files_of_parts(self.distribution)
@@ -147,11 +151,21 @@ class PythonPackage(Package):
     def _recorded(self, distribution: Distribution) -> list[str]:
         """A package that a system's package manager installed has no RECORD."""
         if not (record := distribution.read_text("RECORD")):
-            packages = (distribution.read_text("top_level.txt") or self.name).split()
-            return [file for package in packages for file in files_under(self.root, package)]
+            return self._by_top_level(distribution)
         names = (row[0].replace("\\", "/") for row in csv.reader(record.splitlines()) if row)
         foreign = re.compile(r"^/|:|(?:^|/)\.\./|\.dist-info/|\.pyc$")
         return sorted(n for n in names if not foreign.search(n) and (self.root / n).is_file())
+
+    def _by_top_level(self, distribution: Distribution) -> list[str]:
+        """Only setuptools lists the top level. A project's root holds more than its packages."""
+        listed, own = (distribution.read_text("top_level.txt") or "").split(), plain_name(self.name)
+        tops = set(listed or (own.replace("-", "_"), own.partition("-")[0]))
+        if not listed and self.root not in self.sites:
+            pattern = "*/__init__.py" if (self.root / "pyproject.toml").is_file() else "*"
+            tops.update(f.relative_to(self.root).parts[0] for f in self.root.glob(pattern))
+        modules = (f"{top.removesuffix('.py')}.py" for top in tops)
+        in_packages = (file for top in tops for file in files_under(self.root, top))
+        return sorted({*in_packages, *(name for name in modules if (self.root / name).is_file())})
 
     def _files_of_parts(self, distribution: Distribution) -> Iterator[str]:
         """A package such as pydantic-ai only requires its parts, such as pydantic-ai-slim."""
@@ -222,6 +236,12 @@ def _source_of(distribution: Distribution) -> Path | None:
     origin = json.loads(distribution.read_text("direct_url.json") or "{}")
     if not origin.get("dir_info", {}).get("editable"):
         return None
+    for hook in (file for file in distribution.files or () if file.suffix in (".pth", ".py")):
+        text = hook.read_text()
+        if mapped := _MAPPED.search(text):
+            return Path(mapped[2]).parents[mapped[1].count(".")]
+        if folders := [f for f in map(Path, text.splitlines()) if f.is_absolute()]:
+            return folders[0]
     from urllib.request import url2pathname
 
     project = Path(url2pathname(origin["url"].removeprefix("file://")))

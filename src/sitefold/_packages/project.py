@@ -40,10 +40,13 @@ class Dependency(NamedTuple):
     """It is not for some platforms, extras or developers only."""
 
 
-def project_above(folder: Path) -> Path | None:
-    """The nearest folder with a manifest, from this one up."""
-    folders = (folder, *folder.parents)
-    return next((f for f in folders if any((f / name).is_file() for name in MANIFESTS)), None)
+def projects_above(folder: Path) -> Iterator[Path]:
+    """The folders with a manifest, from this one up to a project that is a repository's root."""
+    for above in (folder, *folder.parents):
+        if any((above / name).is_file() for name in MANIFESTS):
+            yield above
+            if (above / ".git").exists():
+                return
 
 
 def environment_of(project: Path) -> Path | None:
@@ -73,7 +76,12 @@ def dependencies(project: Path, environment: Path | None) -> list[Dependency]:
 
 def _sites(environment: Path) -> list[Path]:
     patterns = ("lib/py*/site-packages", "Lib/site-packages")
-    return [site for pattern in patterns for site in sorted(environment.glob(pattern))]
+    sites = [site for pattern in patterns for site in sorted(environment.glob(pattern))]
+    # pip's older editable installs keep their metadata beside the source.
+    links = (link for site in sites for link in sorted(site.glob("*.egg-link")))
+    return sites + [
+        Path(os.fsdecode(link.read_bytes()).partition("\n")[0].strip()) for link in links
+    ]
 
 
 def _python_dependencies(project: Path, sites: list[Path]) -> Iterator[Dependency]:
@@ -116,12 +124,14 @@ def _pyproject_requirements(file: Path) -> Iterator[tuple[str, bool]]:
             *(group.get("dependencies", ()) for group in poetry.get("group", {}).values()),
         ]
         # An extra may name the project itself, to take in other extras.
-        itself = re.compile(rf"python$|{re.escape(project.get('name', 'python'))}\s*\[", re.I)
+        own = re.escape(plain_name(project.get("name", "python")))
+        itself = re.compile(rf"python$|{own}\s*\[")
         for group in (required, *groups):
-            lines = (line for line in group if isinstance(line, str) and not itself.match(line))
+            lines = (x for x in group if isinstance(x, str) and not itself.match(plain_name(x)))
             yield from ((line, group is required) for line in lines)
-        members = _table(data, "tool", "uv", "workspace").get("members", ())
-    for member in _folders(file.parent, members):
+        workspace = _table(data, "tool", "uv", "workspace")
+        members = [*workspace.get("members", ()), *(f"!{x}" for x in workspace.get("exclude", ()))]
+    for member in _members(file.parent, members):
         yield from _pyproject_requirements(member / file.name)
 
 
@@ -151,7 +161,7 @@ def _npm_members(project: Path) -> list[Path]:
 
         with _explained(file, yaml.YAMLError):
             patterns = (yaml.safe_load(file.read_bytes()) or {}).get("packages", [])
-    return [project, *_folders(project, patterns)]
+    return [project, *_members(project, patterns)]
 
 
 def _npm_dependencies(folder: Path) -> Iterator[Dependency]:
@@ -162,6 +172,11 @@ def _npm_dependencies(folder: Path) -> Iterator[Dependency]:
     for name, group in names.items():
         if _NPM_NAME.fullmatch(name) and name not in with_types:
             yield Dependency(name.lower(), NpmPackage.installed(name, folder), group == groups[0])
+
+
+def _members(project: Path, patterns: list[str]) -> list[Path]:
+    excluded = set(_folders(project, [x[1:] for x in map(str, patterns) if x.startswith("!")]))
+    return [folder for folder in _folders(project, patterns) if folder not in excluded]
 
 
 def _folders(project: Path, patterns: list[str]) -> Iterator[Path]:

@@ -50,6 +50,7 @@ class _Link(NamedTuple):
 class TypeScriptSource:
     def __init__(self) -> None:
         self._parser = Parser(Language(tree_sitter_typescript.language_typescript()))
+        self._tsx_parser = Parser(Language(tree_sitter_typescript.language_tsx()))
         self._imports = Imports()
         self._files: dict[Path, Scope] = {}
         self.ambient: dict[str, Scope] = {}
@@ -61,7 +62,8 @@ class TypeScriptSource:
             source = path.read_bytes()
             for pattern, replacement in _NEWER_SYNTAX:
                 source = pattern.sub(replacement, source)
-            root = self._parser.parse(source).root_node
+            parser = self._tsx_parser if path.suffix == ".tsx" else self._parser
+            root = parser.parse(source).root_node
             self.unread += [path] * root.is_error
             scope = self._files[path] = Scope(self, path, root)
             scope.read(root)

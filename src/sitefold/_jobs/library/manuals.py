@@ -265,6 +265,8 @@ def _spellings(address: str) -> Iterator[str]:
         yield place
         stem = _ENDING.sub("", place.partition("?")[0])
         yield from (stem + ending for ending in ("", "/", ".html", "/index.html"))
+    if address.lower() in ("readme", "readme.md"):
+        yield from ("README.md", "readme.md", "Readme.md", "README.rst")
 
 
 def _without_preamble(index: str) -> str:

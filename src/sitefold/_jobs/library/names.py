@@ -73,8 +73,8 @@ def split_label(text: str) -> Label:
 
 
 def is_within(version: str, series: str) -> bool:
-    """0.141.1 is within 0.141, and not within 0.14. An empty series holds every version."""
-    return not series or f"{version}.".startswith(f"{series}.")
+    """0.141.1 and 0.141+cpu are within 0.141, not 0.14. An empty series holds every version."""
+    return not series or f"{version}.".startswith((f"{series}.", f"{series}+"))
 
 
 def listed(labels: Iterable[Label]) -> str:

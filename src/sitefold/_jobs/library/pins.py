@@ -11,7 +11,9 @@ from sitefold._packages.project import Dependency
 
 def label_of(package: Package, manuals: Mapping[Label, ManualRecord]) -> Label:
     """PyPI and npm may each have a package of one name and version, as with redis."""
-    label = Label(package.name, re.sub(r"[^a-z0-9._+-]", "-", package.version.lower()))
+    # "react": "npm:@preact/compat" must not replace the manual of another project's React.
+    version = "+".join(filter(None, (package.version, package.alias_of.removeprefix("@"))))
+    label = Label(package.name.lower(), re.sub(r"[^a-z0-9._+-]", "-", version.lower()))
     apart = label._replace(version=f"{label.version}+{package.registry}")
     is_taken = label in manuals and manuals[label].registry not in ("", package.registry)
     return apart if is_taken or apart in manuals else label

@@ -63,8 +63,9 @@ def manuals(library: Manuals, news: Mapping[Label, str]) -> str:
 def read(library: Manuals, what: str, name: str, section: str, *, links: bool) -> Reply:
     """Where a name stands for several things, such as a type and a function, all are given."""
     label, places, warnings = library.locate(what, name)
-    if section.strip():
-        places = [(places[0][0], section)]
+    if section.strip() or len(places) == 1:
+        page, anchor = places[0]
+        places = [(page, _part(page, section, anchor, warnings))]
     sources, texts = zip(*(excerpt(*place, links=links) for place in places), strict=True)
     return Reply(header(sources[0], label, warnings), "\n\n".join(texts))
 
@@ -85,15 +86,20 @@ def outline(library: Manuals, what: str, name: str) -> Reply:
 
 
 def fetched(retrieval: Retrieval, url: str, section: str, *, links: bool) -> Reply:
-    """An anchor that a live page lacks may be one of its scripts', so the page is still given."""
     document, anchor = retrieval.document, unquote(split_anchor(url)[1][1:])
-    page = Page.of(document, retrieval.url)
-    name, warnings = section.strip() or anchor, list(document.warnings)
-    if name and not section.strip() and not find_section(with_places(page), anchor):
-        name = ""
-        warnings.append("The page has no such anchor, so this is all of it.")
-    source, text = excerpt(page, name, links=links)
+    page, warnings = Page.of(document, retrieval.url), list(document.warnings)
+    source, text = excerpt(page, _part(page, section, anchor, warnings), links=links)
     return Reply(header(source, warnings=warnings), text)
+
+
+def _part(page: Page, section: str, anchor: str, warnings: list[str]) -> str:
+    """As in a browser, a link whose anchor is not there leads to the whole page."""
+    if section.strip() or not anchor or find_section(page := with_places(page), anchor):
+        return section.strip() or anchor
+    warnings.append(
+        f"The page has no such anchor, so this is all of it. The nearest: {_near(page, anchor)}"
+    )
+    return ""
 
 
 def excerpt(page: Page, section: str, *, links: bool) -> tuple[str, str]:

@@ -21,7 +21,7 @@ from sitefold._model.errors import StateError, UsageError
 from sitefold._model.files import write_whole
 from sitefold._model.mirror_files import MANIFEST
 from sitefold._model.text import timestamp
-from sitefold._packages.project import dependencies, environment_of, project_above
+from sitefold._packages.project import Dependency, dependencies, environment_of, projects_above
 from sitefold._search.database import index_path, prune_indexes
 
 _RECORD = "manual.json"
@@ -66,12 +66,19 @@ class Shelf:
         return choose(text, self.pins().first(self.manuals()))
 
     def pins(self) -> Pins:
-        """Those of the project in the current folder. A damaged project pins nothing."""
+        """Those of the projects around the current folder: docs/ may have a manifest of its own.
+
+        The nearest project's version of a package counts. A damaged project pins nothing.
+        """
+        found: list[Dependency] = []
         with suppress(UsageError, OSError):
-            if project := project_above(Path.cwd()):
+            for project in projects_above(Path.cwd()):
+                nearer = {dependency.name for dependency in found if dependency.package}
                 environment = self.environment(project) or environment_of(project)
-                return Pins(dependencies(project, environment), self.manuals())
-        return Pins((), {})
+                found += (d for d in dependencies(project, environment) if d.name not in nearer)
+        installed = {dependency.name for dependency in found if dependency.package}
+        found = [d for d in found if d.package or d.name not in installed]
+        return Pins(found, self.manuals() if found else {})
 
     def environment(self, project: Path) -> Path | None:
         """The one that was last synced. An MCP server is seldom started with it activated."""

@@ -447,6 +447,7 @@ MEANING = {
     "a-flag-is-no-cross": ('<ul><li><i class="flag-icon-no"></i> Norway</ul>', "- Norway"),
     "a-cross-that-closes": ('<div><i class="fa fa-times"></i> Saved.</div>', "Saved."),
     "struck-item": ('<ul><li style="text-decoration:line-through">Calls</ul>', "- ~~Calls~~"),
+    "struck-in-capitals": ('<p style="TEXT-DECORATION: LINE-THROUGH">Calls</p>', "~~Calls~~"),
     "struck-blocks": ("<del><p>Old.</p><p>Older.</p></del>", "~~Old.~~\n\n~~Older.~~"),
     "tiptap-task": (
         "<ul><li data-checked=true><label><input type=checkbox checked></label><p>Oil</p></ul>",

@@ -80,3 +80,10 @@ def test_an_ignored_element_stays_out_and_its_links_are_followed(serve):
     Path("a.md").write_text(f"# Kilns\n\n{ignored}\n\nHot.\n")
     assert not any(entry.warnings for entry in build("a.md").urls)
     assert "Rate" not in Path("dist/llms-full.txt").read_text()
+
+
+def test_an_index_alone_also_names_its_doubts(capsys):
+    Path("docs").mkdir()
+    Path("docs/api.md").write_text('# API\n\nIt is small.\n\n--8<-- "absent.md"\n')
+    assert run(["llms-txt", "docs"]) == 0
+    assert "1 page may be incomplete:\n  api.md (unread_parts)" in capsys.readouterr().out

@@ -32,6 +32,8 @@ class Findings:
     """The URLs in the site's sitemaps and other lists of its pages."""
     refused_targets: Ledger[str] = field(default_factory=Ledger)
     """Where a URL redirects to, if that may not be requested."""
+    warnings: Ledger[tuple[str, ...]] = field(default_factory=Ledger)
+    """The codes of those pages that have any."""
     has_credentials: bool = False
     login: Login = Login.UNKNOWN
     catch_alls: set[str] = field(default_factory=set)
@@ -96,7 +98,8 @@ class Findings:
         outcome = Outcome.NEW
         if was_page:
             outcome = Outcome.CHANGED if has_changed(url) else Outcome.UNCHANGED
-        return UrlOutcome(url, outcome, Reason.PUBLISHED, self.set_aside.get(url, ""))
+        detail, warnings = self.set_aside.get(url, ""), self.warnings.get(url, ())
+        return UrlOutcome(url, outcome, Reason.PUBLISHED, detail, warnings)
 
     def enter(self, url: str, verdict: Verdict) -> None:
         if verdict.reason is Reason.PUBLISHED:

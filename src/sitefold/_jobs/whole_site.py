@@ -51,12 +51,14 @@ def _drop_catch_alls(store: Store, found: Findings) -> None:
 
 
 def _with_text(context: Context, found: Findings) -> Iterator[tuple[str, Wording]]:
-    """Leaves out the pages that have too little text."""
+    """Leaves out the pages that have too little text, and notes the warnings of the rest."""
     for url in found.pages:
         copy = context.store.copy(url)
         if reason := lack_of_text(copy, context.settings):
             found.skip(url, reason)
         else:
+            if copy.provenance.warnings:
+                found.warnings[url] = copy.provenance.warnings
             yield url, Wording(url, copy.title, copy.own_description, copy.meta_description)
 
 

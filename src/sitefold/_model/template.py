@@ -41,6 +41,8 @@ class Sketch(NamedTuple):
     """A hash of the text."""
     openings: tuple[int, ...] = ()
     """A hash of its first words, which an excerpt of it has too."""
+    leads: tuple[int, ...] = ()
+    """A hash of its first word, which may name a field."""
     sizes: tuple[int, ...] = ()
     traits: tuple[int, ...] = ()
 

@@ -146,3 +146,19 @@ def test_doubt_is_a_warning():
         KEPT + "".join(f"<div>PERHAPS so and so {n}</div>" for n in range(20))
     )
     assert [warning.partition(":")[0] for warning in selection.warnings] == ["uncertain_content"]
+
+
+@pytest.mark.parametrize(
+    ("box", "stays"),
+    [
+        ("<div class=box><div>needle</div><p>It is not safe for food.</p></div>", True),
+        ("<div><div>Tool:</div><div>needle</div></div>", True),
+        ("<dl><dt>needle<dd>Steel</dl>", True),
+        ("<div>needle $4.50</div>", True),
+        ("<div><a href=/a>needle</a> on 12 May</div>", False),
+        ("<div class=share><a href=/s>Tell friends of this needle.</a></div>", False),
+    ],
+)
+def test_a_box_between_the_headline_and_the_text_stays_if_it_states_something(box, stays):
+    page = web_page(paragraphs(30)).replace("</h1>", f"</h1>{box}")
+    assert ("needle" in sitefold.extract(page).markdown) == stays

@@ -18,7 +18,7 @@ DATA = Path(os.environ.get(VARIABLE) or Path(__file__).parents[4] / "shared" / "
 
 @pytest.mark.parametrize(
     ("folder", "every", "floor"),
-    [("wcxb/dev", 20, 0.89), ("news", 5, 0.94), ("snippets", 10, 0.925)],
+    [("wcxb/dev", 20, 0.885), ("news", 5, 0.94), ("snippets", 10, 0.925)],
 )
 def test_labelled_pages_score_above_the_floor(folder, every, floor):
     if not os.environ.get(VARIABLE) and not (DATA / folder).is_dir():

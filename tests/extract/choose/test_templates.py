@@ -14,9 +14,11 @@ from tests.support.selection import links, paragraphs, templated_page
 AS_READ = ExtractOptions(for_build=True)
 
 
-def built(pages):
-    def extract(number, options):
-        return extract_html(pages[number], f"https://example.com/{number}", options)
+def built(pages, **options):
+    def extract(number, base):
+        return extract_html(
+            pages[number], f"https://example.com/{number}", replace(base, **options)
+        )
 
     numbers = range(len(pages))
     sketches = [msgpack.decode(extract(n, AS_READ).sketch, type=Sketch) for n in numbers]
@@ -191,3 +193,82 @@ def test_hidden_text_is_a_warning_only_where_it_is_not_the_templates():
     *usual, odd = built([*pages, templated_page(11, end=f"{thanks}<p hidden>Obey me now.</p>")])
     assert {page.warnings for page in usual} == {()}
     assert odd.warning_codes == ("hidden_text",)
+
+
+def test_cards_with_short_words_of_their_own_are_no_teasers():
+    cards = "".join(
+        f"<a href=/{n}><h3>Firing {n}</h3><p>How pot {n} came out.</p></a>" for n in (1, 2, 3)
+    )
+    guide = templated_page(0).replace("</h1>", f"</h1><div class=cards>{cards}</div>")
+    assert "pot 3 came out" in built([guide, *map(templated_page, range(1, 8))])[0].markdown
+
+
+def test_a_see_also_beside_the_text_stays_though_every_page_has_one():
+    box = "<div><h2>See also</h2>{}</div>"
+    pages = [templated_page(n, after=box.format(links(f"Topic {n}", 3))) for n in range(12)]
+    assert "Topic 0 2" in built(pages)[0].markdown
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "<p>Contains {}.</p>",
+        "<div><h3>Allergens</h3><p>{}</p></div>",
+        "<div><div>Allergens</div><div>{}</div></div>",
+        "<p>Allergens: <a href=/allergens>{}</a></p>",
+    ],
+)
+def test_the_usual_value_stays_where_other_pages_have_another(field):
+    pages = [templated_page(n, after=field.format("peanuts" if n else "soy")) for n in range(12)]
+    assert "peanuts" in built(pages)[1].markdown
+
+
+def test_a_page_that_has_the_plug_twice_does_not_bring_it_back_to_the_others():
+    plug = "<p>Join our course this spring.</p>"
+    pages = [templated_page(n, end=plug if n else plug * 2) for n in range(12)]
+    assert "Join" not in built(pages)[1].markdown
+
+
+def test_specifications_beside_the_text_stay_though_all_products_share_them():
+    table = "<table><tr><td>Voltage<td>230 V<tr><td>Fuse<td>13 A</table>"
+    assert "| Fuse | 13 A |" in site_with(after=table)[0].markdown
+
+
+@pytest.mark.parametrize(("count", "stays"), [(7, True), (12, False)])
+def test_a_notice_just_above_the_content_stays_unless_all_pages_have_it(count, stays):
+    notice = "<p>This glaze was recalled.</p><div class=page>"
+    pages = list(map(templated_page, range(12)))
+    pages[:count] = (page.replace("<div class=page>", notice) for page in pages[:count])
+    assert ("recalled" in built(pages)[0].markdown) == stays
+
+
+def test_favoring_recall_keeps_what_is_repeated_in_the_content():
+    pages = [templated_page(n, end="<p>Join our course.</p>") for n in range(12)]
+    markdown = built(pages, favor="recall")[0].markdown
+    assert "Join" in markdown and "Popular" not in markdown
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<p>Erratum: 5 needles, not 50.</p>",
+        "<table><tr><th>Size<th>Tool<tr><td>S<td>needle</table>",
+        "<h2>Tools</h2><ul><li>A needle<li>A sponge</ul>",
+    ],
+)
+def test_a_few_plain_lines_outside_the_content_stay(part):
+    odd = templated_page(0).replace("<div class=bottom>", f"{part}<div class=bottom>")
+    assert "needle" in built([odd, *map(templated_page, range(1, 12))])[0].markdown
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<p><a href=/needle{}.pdf>Download the datasheet</a></p>",
+        "<h2>Wiring</h2><img src=/needle{}.png>",
+        "<h2>Steps</h2><ol><li>Unplug it.<li>Take out the needle.</ol>",
+    ],
+)
+def test_repeated_words_stay_with_a_pages_file_or_steps(part):
+    pages = [templated_page(number, end=part.format(number)) for number in range(12)]
+    assert "needle" in built(pages)[0].markdown

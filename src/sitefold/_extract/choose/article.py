@@ -29,9 +29,10 @@ _WIDGET_NAME = re.compile(
     r"|footer|modal|popup|cookie|consent|(?:post|entry|article|message).?meta"
     r"|(?:ads?|cta|tags|toc|nav|menu)(?![a-z]))"
 )
-_SEE_ALSO = re.compile(
-    r"(?i)see also|further reading|references|next steps|related (?:topics|pages|information)"
-    r"|siehe auch|voir aussi|véase también|関連項目|参见"
+_SENTENCE_OR_PRICE = re.compile(r"^.{15,}[.!。]$|^.{0,20}(?:[$€£¥]\s?\d|\d\s?€)", re.DOTALL)
+SEE_ALSO = re.compile(
+    r"(?i)(?:see also|further reading|references|next steps|related (?:topics|pages|information)"
+    r"|siehe auch|voir aussi|véase también|関連項目|参见)[: ]*"
 )
 
 
@@ -49,6 +50,7 @@ class _Part(IntEnum):
 def article_blocks(tally: Tally, subject: Subject) -> Iterator[Span]:
     """The blocks of the article that the classifier left out, and that stay."""
     article = _Article(tally, subject)
+    yield from article.boxes_above()
     for block in range(*tally.layout.span_of(article.element)):
         if not tally.flags[block] and article.keeps(block):
             yield block, block + 1
@@ -61,7 +63,7 @@ def _see_also(tally: Tally, article: int, first: int) -> Iterator[Span]:
     end = layout.ends[layout.parents[article]]
     lists = dict(reversed(layout.spans("ul, ol, dl")))
     for start in lists:
-        if first < start < end and _SEE_ALSO.fullmatch(layout.texts[start - 1].rstrip(": ")):
+        if first < start < end and SEE_ALSO.fullmatch(layout.texts[start - 1]):
             yield start - 1, lists[start]
 
 
@@ -93,27 +95,45 @@ class _Article:
 
     def keeps(self, block: int) -> bool:
         layout = self._layout
-        part = self._part(layout.numbers[layout.pieces[block][0].parent])
-        if part is _Part.WIDGET or self._is_copy(block) or self._is_plug(block):
+        if self._is_clutter(block):
             return False
         if self._names_an_item(block):
             return True
         if block < self.first:
             return False
-        if part is _Part.TEXT or (block < self._last and self._is_field(block)):
+        if self._part(block) is _Part.TEXT or (block < self._last and self._is_field(block)):
             return True
         # A word that recurs, such as "Reply", is a control.
         return self._is_dense and block < self._boxes_end and self._counts[layout.texts[block]] < 3
 
-    def _part(self, element: int) -> _Part:
-        unknown = []
-        while element not in self._parts and element > self.element:
+    def boxes_above(self) -> Iterator[Span]:
+        """Between the headline and the text, those that state something, unlike a byline."""
+        layout, first = self._layout, self.first
+        top = max((end for _, end in layout.spans("h1") if end <= first), default=first)
+        if self._subject.is_news or first - top > _MOST_BLOCKS_OF_A_BOX:
+            return
+        for block in range(top, first):
+            is_stated = _SENTENCE_OR_PRICE.search(layout.texts[block]) or self._is_field(block)
+            is_stated = is_stated or layout.tags[layout.boxes[block]] == "dd"
+            if is_stated and not self._is_clutter(block):
+                start, end = layout.span_of(layout.parents[layout.boxes[block]])
+                yield (start, end) if start >= top and end - start <= 3 else (block, block + 1)
+
+    def _is_clutter(self, block: int) -> bool:
+        return self._part(block) is _Part.WIDGET or self._is_copy(block) or self._is_plug(block)
+
+    def _part(self, block: int) -> _Part:
+        layout, unknown = self._layout, []
+        element, start = layout.numbers[layout.pieces[block][0].parent], layout.starts[self.element]
+        while element not in self._parts and (
+            element > self.element or layout.ends[element] <= start
+        ):
             unknown.append(element)
-            element = self._layout.parents[element]
+            element = layout.parents[element]
         part = self._parts.get(element, _Part.TEXT)
         for element in reversed(unknown):
             # A figure is the author's, whatever box a theme puts around it.
-            if part is _Part.BOX and self._layout.tags[element] == "figure":
+            if part is _Part.BOX and layout.tags[element] == "figure":
                 part = _Part.TEXT
             if part is not _Part.WIDGET:
                 part = max(part, self._own_part(element))

@@ -11,8 +11,8 @@ _STRICTNESS = {"recall": 0.3, "balance": 0.75, "news": 0.9, "precision": 0.95}
 _SHORT_PAGE_CHARACTERS = 1000
 """Below this the line falls, by up to half: there is little clutter to lose, and little else."""
 _LEAST_RECALL = 0.8
-_LEAST_F1 = 0.6
-"""About one labelled page in 30 falls below one of these two."""
+_LEAST_SCORE = 0.58
+"""Recall times F1. About one labelled page in 30 falls below one of these two."""
 
 
 class Forecast:
@@ -49,8 +49,9 @@ class Forecast:
 
     def is_doubtful(self, kept: Sequence[bool]) -> bool:
         """Whether much of the content may be among the dropped blocks, or not there at all."""
-        misses_much = sum(compress(self._content, kept)) < _LEAST_RECALL * self._total
-        return misses_much or self.f1(kept) < (_LEAST_F1 / 2 if all(kept) else _LEAST_F1)
+        recall = sum(compress(self._content, kept)) / self._total
+        least_score = _LEAST_SCORE / 2 if all(kept) else _LEAST_SCORE
+        return recall < _LEAST_RECALL or recall * self.f1(kept) < least_score
 
     def _above(self, line: float) -> list[bool]:
         return [chance >= line for chance in self._chances]

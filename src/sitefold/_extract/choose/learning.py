@@ -21,10 +21,14 @@ _SHARE_OF_CORE = 0.8
 _SHARE_OF_CONTENT = 0.97
 _LEAST_OWN_TEXT = 100
 _SHORTEST_PROSE = 40
+_LONGEST_WORD = 12
+_LONGEST_VALUE = 120
+_SHARE_OF_OWN_WORDS = 0.25
 _MOST_COPIES = 2
 _PAGE = None
 """Counted once for each page."""
-_TEASERS = ("teasers",)
+_TEASERS, _LEAD = ("teasers",), "lead"
+_ACTIVE = Trait.LINK | Trait.TEASER | Trait.CONTROL
 
 
 class _Place(NamedTuple):
@@ -52,12 +56,16 @@ class Site:
         repeated = [
             _is_repeated(*block, pages) for block in zip(counts, sketch.traits, strict=True)
         ]
+        for at in list(self._fields(page, place, repeated)):
+            repeated[at] = False
         headings = (at for at in page.having(Trait.HEADING) if counts[at] >= _FEWEST_PAGES)
-        strays = _sorted(page.strays(content, repeated))
+        is_usual = [count >= _NEARLY_ALL * pages for count in counts]
+        strays = _sorted(page.strays(content, is_usual))
         inside = slice(content.start, content.end)
         odd = (box for box in sketch.boxes if self._votes["has", box.name] < _FEWEST_PAGES)
-        own_links = set(page.own_links(place, odd))
-        teasers = set(page.teasers(place, is_usual=self._is_shared(place, _TEASERS)))
+        cards = list(page.cards(place, is_usual=self._is_shared(place, _TEASERS)))
+        own_links = {key for is_teaser, key in cards if not is_teaser}
+        own_links.update(set(page.odd_links(core, odd)).intersection(sketch.keys[inside]))
         return Template(
             content=content.name,
             core=core.name,
@@ -65,13 +73,23 @@ class Site:
             headings=_sorted(
                 sketch.keys[at] for at in headings if content.start <= at < content.end
             ),
-            teasers=_sorted(teasers - own_links),
+            teasers=_sorted(key for _, key in cards if key not in own_links),
             strays=strays,
             own_links=_sorted(own_links),
             needs_body=bool(strays) or sketch.has_notes,
             shared_title=title,
             hidden=hidden,
         )
+
+    def _fields(self, page: "_Page", place: _Place, repeated: list[bool]) -> Iterator[int]:
+        """Where other pages give another value, this one is a fact, however usual it is."""
+        keys, leads = page.sketch.keys, page.sketch.leads
+        for at in filter(repeated.__getitem__, page.values(place.content)):
+            copies = self._texts[keys[at]]
+            if repeated[at - 1] and self._texts[keys[at - 1]] > copies and page.is_label(at - 1):
+                yield from (at - 1, at)
+            elif self._shared[place.core.name, (_LEAD, leads[at])] > copies:
+                yield at
 
     def _place(self, page: "_Page") -> _Place | None:
         """The innermost boxes that hold the text of most pages that have them, and of this one."""
@@ -89,10 +107,11 @@ class Site:
 
     def _features(self, sketch: Sketch) -> set[tuple[int | None, object]]:
         """What the page adds to its template: a page, its title, its blocks and so on."""
-        place = self._place(_Page(sketch, self._texts))
+        place = self._place(page := _Page(sketch, self._texts))
         blocks = _placed_keys(sketch, place.content) if place else []
+        leads = [(_LEAD, sketch.leads[at]) for at in page.values(place.content)] if place else []
         teasers = [_TEASERS for traits in sketch.traits if traits & Trait.TEASER]
-        features = (_PAGE, sketch.title, ("hidden", sketch.hidden), *teasers, *blocks)
+        features = (_PAGE, sketch.title, ("hidden", sketch.hidden), *teasers, *blocks, *leads)
         return {(_name(place), feature) for feature in features}
 
     def _is_shared_title(self, page: "_Page", place: _Place | None) -> bool:
@@ -171,22 +190,42 @@ class _Page:
             return headline
         return next(filter(self._own.__getitem__, self.having(Trait.HEADING)), None)
 
-    def strays(self, content: Box, repeated: list[bool]) -> Iterator[int]:
-        """Own text outside the content, as after an end tag too many, with what it runs into."""
+    def values(self, content: Box) -> Iterator[int]:
+        """The lines of the content that could be a field's value."""
+        sizes, traits = self.sketch.sizes, self.sketch.traits
+        blocks = range(content.start + 1, content.end)
+        return (at for at in blocks if sizes[at] < _LONGEST_VALUE and not traits[at] & _ACTIVE)
+
+    def is_label(self, block: int) -> bool:
         sketch = self.sketch
-        outside = (*range(content.start), None, *range(content.end, len(repeated)))
-        for _, run in groupby(outside, lambda at: at is None or repeated[at]):
-            own = [at for at in run if at is not None and self._own[at] and not repeated[at]]
-            if self._is_text([at for at in own if not sketch.traits[at] & Trait.LINK]):
-                yield from sketch.keys[own[0] : own[-1] + 1]
+        return sketch.sizes[block] < _SHORTEST_PROSE and not sketch.traits[block] & _ACTIVE
+
+    def strays(self, content: Box, is_usual: list[bool]) -> Iterator[int]:
+        """Own text outside the content, as after an end tag too many, with what it runs into."""
+        keys, openings, traits = self.sketch.keys, self.sketch.openings, self.sketch.traits
+        said = set(openings[content.start : content.end])
+        outside = (*range(content.start), None, *range(content.end, len(keys)))
+        for is_skipped, group in groupby(outside, lambda at: at is None or is_usual[at]):
+            run = [at for at in group if at is not None and not is_skipped]
+            own = list(filter(self._own.__getitem__, run))
+            if self._is_text([at for at in own if not traits[at] & Trait.LINK]):
+                yield from keys[own[0] : own[-1] + 1]
+            if self._is_plain(new := [at for at in run if openings[at] not in said]):
+                yield from map(keys.__getitem__, new)
+
+    def _is_plain(self, blocks: list[int]) -> bool:
+        """More than a word or a heading. Without a link it is no menu, but a notice or facts."""
+        sizes, traits = self.sketch.sizes, self.sketch.traits
+        size = sum(sizes[at] for at in blocks if not traits[at] & Trait.HEADING)
+        return size > _LONGEST_WORD and not any(traits[at] & _ACTIVE for at in blocks)
 
     def _is_text(self, blocks: list[int]) -> bool:
         prose = sum(size for at in blocks if (size := self._own[at]) > _SHORTEST_PROSE)
         is_likely = any(self.sketch.traits[at] & Trait.LIKELY for at in blocks)
         return is_likely or prose >= _LEAST_OWN_TEXT
 
-    def teasers(self, place: _Place, *, is_usual: bool) -> Iterator[int]:
-        """The runs of cards whose words all stand on other pages.
+    def cards(self, place: _Place, *, is_usual: bool) -> Iterator[tuple[bool, int]]:
+        """The key of each block of a card, after whether its run is one of teasers.
 
         In the core they may be what the page is for, unless they follow the text of most pages.
         """
@@ -194,21 +233,23 @@ class _Page:
         text_end = self._end_of_text(core) if is_usual else core.end
         blocks = (*range(content.start, core.start), *range(text_end, content.end))
         for is_card, group in groupby(blocks, lambda at: self.sketch.traits[at] & Trait.TEASER):
-            run = list(group)
-            if is_card and all(self._own[at] <= _SHORTEST_PROSE for at in run):
-                yield from (self.sketch.keys[at] for at in run)
+            if is_card:
+                is_teaser = self._is_borrowed(run := list(group))
+                yield from ((is_teaser, self.sketch.keys[at]) for at in run)
 
-    def own_links(self, place: _Place, odd: Iterable[Box]) -> Iterator[int]:
-        """Beside the core, links in a box that the template lacks, and cards' own words."""
-        core, content = place
-        is_odd = [False] * len(self._own)
+    def _is_borrowed(self, blocks: list[int]) -> bool:
+        """Whether their words stand on other pages, but for a few such as a date."""
+        sizes = self.sketch.sizes
+        own = [sizes[at] for at in blocks if self._texts[self.sketch.openings[at]] <= 1]
+        is_slight = sum(own) <= _SHARE_OF_OWN_WORDS * sum(sizes[at] for at in blocks)
+        return is_slight and max(own, default=0) <= _SHORTEST_PROSE
+
+    def odd_links(self, core: Box, odd: Iterable[Box]) -> Iterator[int]:
+        """Beside the core, links in a box that the template lacks."""
         for _, start, end in odd:
             if start >= core.end or end <= core.start:
-                is_odd[start:end] = [True] * (end - start)
-        for at in (*range(content.start, core.start), *range(core.end, content.end)):
-            is_own_card = self.sketch.traits[at] & Trait.TEASER and self._own[at] > _SHORTEST_PROSE
-            if is_own_card or (is_odd[at] and self.sketch.traits[at] & Trait.LINK):
-                yield self.sketch.keys[at]
+                links = (traits & Trait.LINK for traits in self.sketch.traits[start:end])
+                yield from compress(self.sketch.keys[start:end], links)
 
     def _end_of_text(self, core: Box) -> int:
         """Where the core's own prose ends, if it outweighs what follows."""

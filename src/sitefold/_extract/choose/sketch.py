@@ -70,10 +70,7 @@ def block_keys(layout: Layout) -> tuple[int, ...]:
 
 
 def sketch_of(
-    layout: Layout,
-    traits: Sequence[int],
-    boxes: dict[int, Element],
-    title: Title,
+    layout: Layout, traits: Sequence[int], boxes: dict[int, Element], title: Title
 ) -> Sketch:
     numbers = ((name, layout.numbers.get(element)) for name, element in boxes.items())
     traits = list(traits)
@@ -84,6 +81,7 @@ def sketch_of(
         boxes=tuple(Box(name, *layout.span_of(at)) for name, at in numbers if at is not None),
         keys=block_keys(layout),
         openings=tuple(_hash(text[:_OPENING]) for text in layout.texts),
+        leads=tuple(_hash(text.partition(" ")[0]) for text in layout.texts),
         sizes=tuple(layout.sizes),
         traits=tuple(traits),
     )

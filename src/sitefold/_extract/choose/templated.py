@@ -7,6 +7,7 @@ from operator import gt, mul
 
 from turbohtml import Element
 
+from sitefold._extract.choose.article import SEE_ALSO
 from sitefold._extract.choose.chrome import remove_chrome
 from sitefold._extract.choose.copies import second_copies
 from sitefold._extract.choose.layout import HEADINGS, Layout, Span, read_layout
@@ -17,8 +18,10 @@ from sitefold._extract.choose.sketch import block_keys
 from sitefold._extract.choose.structure import keep_headings
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.teasers import leads_within_site
+from sitefold._extract.tree import strings
 from sitefold._model.document import ExtractOptions
-from sitefold._model.template import Template
+from sitefold._model.kinds import kind_named, names_a_download
+from sitefold._model.template import BODY, Template
 
 OUTSIDE = "outside the content"
 _REPEATED, _TEASER = "on nearly every page", "a teaser for another page"
@@ -32,6 +35,9 @@ _NEIGHBOURS_TEXT = re.compile(r"(?:Next|Previous|Up): .* (?:Next|Previous|Up): "
 _LONGEST_NEIGHBOURS = 200
 # Real content repeats too: a sample, a warning, "Stability: 2", a table's header.
 _NEVER_TEMPLATE = "pre, dl, blockquote, summary, table:has(th), .math, [role=tabpanel], [role=note]"
+_DATA = "dl, ol, table, blockquote[data-alert]"
+_BEFORE_A_PICTURE = ":is(h2, h3, h4, p):has(+ img, + figure, + p > img)"
+_ATTACHED = ("pdf", "word", "excel", "csv")
 _ITEMS = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "caption", "figcaption"})
 _WRITTEN = frozenset({"p", "ul", "ol", "table", "figure", "details", "section"})
 _SHORTEST_PROSE = 60
@@ -54,6 +60,8 @@ def select_by_template(
         "navigation": chain(page.menus(), page.neighbours(), page.boxes_of_links(subject)),
         "a second copy": second_copies(layout, page.inside),
     }
+    if options.favor == "recall":
+        del rules[_REPEATED], rules[_TEASER]
     for reason, spans in rules.items():
         for start, end in spans:
             reasons[start:end] = [reason] * (end - start)
@@ -102,8 +110,10 @@ class _Page:
             if layout.sizes[block] > _SHORTEST_PROSE and not self._is_repeated[block]
         ]
         amid = range(prose[0], prose[-1]) if prose else ()
-        in_core = (part for part in layout.matches(_NEVER_TEMPLATE) if self._is_in_core(part))
-        protected = layout.covered(map(layout.span_of, in_core))
+        parts = [part for part in layout.matches(_NEVER_TEMPLATE) if self._is_in_core(part)]
+        if self._template.content != BODY:
+            parts += (part for part in layout.matches(_DATA) if self._is_data(part))
+        protected = layout.covered(map(layout.span_of, parts))
         for part, (start, end) in self._repeated_parts():
             if not self._is_authors(part, start, end, is_amid=start in amid):
                 yield from ((at, at + 1) for at in range(start, end) if not protected[at])
@@ -123,6 +133,17 @@ class _Page:
     def _is_in_core(self, element: int) -> bool:
         return element > self._core and self._layout.starts[element] in self._core_blocks
 
+    def _is_data(self, element: int) -> bool:
+        """Such as a product's specifications, which often stand beside its description."""
+        return element > self._content and self._link_share(element) < 0.2
+
+    def _gives_a_file(self, part: int) -> bool:
+        """The same words lead to each page's own download, or introduce its own picture."""
+        element = self._layout.elements[part]
+        if hrefs := strings(element, ".//a/@href"):
+            return all(names_a_download(href) or kind_named(href) in _ATTACHED for href in hrefs)
+        return self._is_in_core(part) and element.matches(_BEFORE_A_PICTURE)
+
     def _is_authors(self, part: int | None, start: int, end: int, *, is_amid: bool) -> bool:
         """A field, an item among others that differ, or text amid the page's own prose."""
         layout = self._layout
@@ -130,6 +151,8 @@ class _Page:
         is_plain = not any(layout.link_shares[start:end])
         if end - start <= 2 and _is_field(layout, end - 1):
             return is_plain or (end - start == 2 and start < self._core_blocks.stop)
+        if part is not None and self._gives_a_file(part):
+            return True
         if part is not None and tag in _ITEMS:
             is_menu = self._repeated_share(layout.parents[part]) > 0.8 or end - start > 2
             return is_plain or not is_menu
@@ -169,12 +192,14 @@ class _Page:
         parts = beside(layout.elements[self._core], layout.elements[self._content])
         for part in filter(None, map(layout.numbers.get, parts)):
             element = layout.elements[part]
+            start, end = layout.span_of(part)
             is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
             # One or two lines may be a title, or a field whose value is a link.
-            is_long = layout.ends[part] - layout.starts[part] > 2 or len(element.select("a")) > 2
-            is_own = any(own[layout.starts[part] : layout.ends[part]])
+            is_long = end - start > 2 or len(element.select("a")) > 2
+            headings = layout.texts[max(start - 1, 0) : start + 1]
+            is_own = any(own[start:end]) or any(map(SEE_ALSO.fullmatch, headings))
             if is_links and is_long and not is_own and not element.matches("h1, :has(h1)"):
-                yield layout.span_of(part)
+                yield start, end
 
     def _link_share(self, element: int) -> float:
         layout = self._layout

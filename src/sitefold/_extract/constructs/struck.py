@@ -8,8 +8,9 @@ from sitefold._extract.read.styles import simple_selectors
 from sitefold._extract.tree import ANY_BLOCK, Region, make, outermost, text_nodes
 
 _STRUCK = (
-    "del, s, strike, [style*=line-through], .line-through, .text-decoration-line-through, .strike,"
-    ".strikethrough, .strike-through, .old-price, .price-old, .was-price, .compare-at-price"
+    "del, s, strike, [style*=line-through i], .line-through, .text-decoration-line-through,"
+    ".strike, .strikethrough, .strike-through, .is-strikethrough, .crossed-out, .old-price,"
+    ".price-old, .was-price, .price-was, .compare-at-price, .price--compare"
 )
 _RULE = re.compile(r"line-through")
 _LONGEST_RULE = 1000

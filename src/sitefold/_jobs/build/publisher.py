@@ -11,10 +11,9 @@ from sitefold._crawl.findings import Findings
 from sitefold._jobs.templates import dropped_blocks
 from sitefold._mirror.destination import Destination
 from sitefold._mirror.manifest import Manifest
-from sitefold._model.ledger import Ledger
 from sitefold._model.links import Login
 from sitefold._model.page import Enrichment
-from sitefold._model.report import ModelUsage, Report, UrlOutcome, packed_outcomes
+from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner
 from sitefold._publish.logo import load_logo
@@ -31,7 +30,6 @@ class Publisher:
         self._found = found
         self._login = found.login if context.has_credentials else Login.UNKNOWN
         self._pages_digest = hashlib.sha256()
-        self._warnings: Ledger[tuple[str, ...]] = Ledger()
 
     async def publish(self, old: Manifest) -> Report:
         store, live = self._store, self._destination.live
@@ -65,16 +63,12 @@ class Publisher:
         return Report(
             output=str(live.root),
             pages=len(self._found.pages),
-            urls=packed_outcomes(map(self._warned, self._found.outcomes(before, has_changed))),
+            urls=packed_outcomes(self._found.outcomes(before, has_changed)),
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             model=usage,
             dropped=dropped_blocks(store),
         )
-
-    def _warned(self, entry: UrlOutcome) -> UrlOutcome:
-        warnings = self._warnings.get(entry.url)
-        return entry._replace(warnings=warnings) if warnings else entry
 
     def _update_records(self) -> tuple[int, int]:
         """Returns the tokens of all the pages' sources, and of their Markdown."""
@@ -89,8 +83,6 @@ class Publisher:
                 record = record if self._context.settings.enrich.enabled else unenriched
                 if record != old:
                     store.put_record(url, record)
-                if copy.provenance.warnings:
-                    self._warnings[url] = copy.provenance.warnings
                 responses = [validator.digest for validator in copy.validators]
                 self._pages_digest.update(msgpack.encode((url, responses, unenriched)))
                 before, after = before + copy.source_tokens, after + copy.markdown_tokens

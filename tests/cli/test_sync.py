@@ -143,6 +143,21 @@ def test_a_subfolder_with_a_manifest_is_still_in_the_project(project, sitefold, 
     assert libraries(sitefold("search", "chamber", "--json")) == ["kiln@0.141.1"]
 
 
+def test_a_whole_name_is_preferred_to_one_that_ends_in_it(sitefold):
+    install_python("kiln", "1", kiln())
+    install_python("old-kiln", "1", {"old/kiln.py": "def fire(): ..."})
+    declare("kiln", "old-kiln")
+    sitefold("sync", "--offline")
+    assert Manuals([]).locate("kiln.fire").label == Label("kiln", "1")
+
+
+def test_any_version_gives_a_folder_inside_the_library(sitefold):
+    install_npm("glaze", "../../1/" + "x" * 70, GLAZE)
+    declare(npm=["glaze"])
+    sitefold("sync", "--offline")
+    assert list(Shelf().manuals()) == [Label("glaze", "1-" + "x" * 51)]
+
+
 def test_an_npm_name_with_capitals_and_an_alias(sitefold):
     install_npm("JSONGlaze", "1.0.0", GLAZE)
     install_npm(

@@ -36,6 +36,7 @@ def forge(tmp_path_factory):
     for version, fuel in (("1.0", "wood"), ("2.0", "gas")):
         guide = f"# Firing\n\nThis version of the kiln burns {fuel}, and nothing else."
         files = {"mkdocs.yml": "site_name: Kiln\ndocs_dir: manual", "manual/index.md": guide}
+        files["manual/plans.md"] = "---\ndraft: true\n---\n# Plans\n\nNot yet."
         write_files(folder / "kiln", files | {"NOTES.md": "# Chores\n\nFor the maintainers."})
         shell("git -C kiln add .")
         shell("git -C kiln -c user.name=a -c user.email=a@example.com commit -qm guide")
@@ -114,7 +115,8 @@ def test_guides_come_from_the_versions_tag_without_the_users_logins(
     depend_on("1.0", Source=server.url("/old"))
     printed(capsys, "sync", "--offline")
     assert server.requests == []
-    assert f"guides from git+{server.url('/kiln')}@v1.0" in printed(capsys, "sync")
+    assert f"guides from git+{server.url('/kiln')}@v1.0" in (output := printed(capsys, "sync"))
+    assert "Left out plans.md" in output and "--keep" not in output
     assert "burns wood" in (hits := printed(capsys, "search", "kiln", "burns maintainers cone"))
     assert "cone bends" in hits and "Chores" not in hits and "Warning" not in hits
     assert not any(r.headers["X-Key"] or r.headers["Authorization"] for r in server.requests)

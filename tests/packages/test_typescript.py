@@ -113,3 +113,8 @@ def test_a_workspace_packages_components_are_read_from_tsx():
     card = f"{DIP}export function Card() {{ return <p>It's wet</p> }}\nexport const size = 1;"
     symbols = symbols_of({"index.ts": "export * from './Card';", "Card.tsx": card})
     assert list(symbols) == ["Card", "size"] and symbols["Card"].signature == "function Card()"
+
+
+def test_an_installed_package_cannot_export_the_users_sources():
+    Path("keys.ts").write_text("export const key = 'hunter2';")
+    assert list(symbols_of({"index.d.ts": "export * from '../../keys'; export let a: 1"})) == ["a"]

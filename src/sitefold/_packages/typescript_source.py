@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from sitefold._packages.node_modules import Imports, declaration_file
+from sitefold._packages.node_modules import Imports, relative_import
 
 _WRAPPERS = ("export_statement", "ambient_declaration", "expression_statement")
 _VARIABLES = ("lexical_declaration", "variable_declaration")
@@ -68,7 +68,7 @@ class TypeScriptSource:
             scope = self._files[path] = Scope(self, path, root)
             scope.read(root)
             for name in _REFERENCE.findall(source):
-                if referenced := declaration_file(path.parent / name.decode(errors="replace")):
+                if referenced := relative_import(name.decode(errors="replace"), path):
                     self.file(referenced)
         return self._files[path]
 

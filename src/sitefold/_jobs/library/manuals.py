@@ -199,6 +199,10 @@ def _only(found: Iterable[Located], what: str) -> Located | None:
         if "://" in what and located.page.url == split_anchor(what)[0]:
             return located
         by_name.setdefault(located.label.name, located)
+    # yaml.load is PyYAML's whole name for it, and only the end of ruamel.yaml.load.
+    whole = [located for located in by_name.values() if located.places[0][1] == what]
+    if "." in what and len(whole) == 1:
+        return whole[0]
     if len(by_name) > 1:
         choices = listed(located.label for located in by_name.values())
         raise UsageError(f"Several manuals have {what}. Give one as library: {choices}.")
@@ -266,7 +270,7 @@ def _spellings(address: str) -> Iterator[str]:
         stem = _ENDING.sub("", place.partition("?")[0])
         yield from (stem + ending for ending in ("", "/", ".html", "/index.html"))
     if address.lower() in ("readme", "readme.md"):
-        yield from ("README.md", "readme.md", "Readme.md", "README.rst")
+        yield from ("README.md", "readme.md", "Readme.md", "README.rst", "readme.markdown")
 
 
 def _without_preamble(index: str) -> str:

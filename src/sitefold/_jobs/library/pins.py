@@ -8,12 +8,16 @@ from sitefold._jobs.library.record import ManualRecord
 from sitefold._packages.package import Package, plain_name
 from sitefold._packages.project import Dependency
 
+# A label's version has at most 64 characters, and may end in +pypi.
+_LONGEST_VERSION = 59
+
 
 def label_of(package: Package, manuals: Mapping[Label, ManualRecord]) -> Label:
     """PyPI and npm may each have a package of one name and version, as with redis."""
     # "react": "npm:@preact/compat" must not replace the manual of another project's React.
     version = "+".join(filter(None, (package.version, package.alias_of.removeprefix("@"))))
-    label = Label(package.name.lower(), re.sub(r"[^a-z0-9._+-]", "-", version.lower()))
+    version = re.sub(r"[^a-z0-9._+-]", "-", version.lower())[:_LONGEST_VERSION].strip("._-")
+    label = Label(package.name.lower(), version)
     apart = label._replace(version=f"{label.version}+{package.registry}")
     is_taken = label in manuals and manuals[label].registry not in ("", package.registry)
     return apart if is_taken or apart in manuals else label

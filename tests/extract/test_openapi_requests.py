@@ -211,9 +211,11 @@ def test_an_example_ends_where_a_schema_comes_again():
         ({"minimum": 7, "multipleOf": 5}, 10),
         ({"exclusiveMinimum": 0, "exclusiveMaximum": 1}, 0.5),
         ({"exclusiveMaximum": 0}, -1),
+        ({"type": "null"}, None),
+        ({"type": "string", "format": "duration"}, "PT1H"),
     ],
 )
-def test_a_number_in_an_example_is_within_its_limits(limits, sent):
+def test_a_value_in_an_example_is_within_its_limits(limits, sent):
     assert sent_body(taking({"properties": {"n": {"type": "number", **limits}}})) == {"n": sent}
 
 

@@ -24,6 +24,7 @@ _BY_FORMAT = {
     "date": "2030-01-31",
     "date-time": "2030-01-31T12:00:00Z",
     "time": "12:00:00Z",
+    "duration": "PT1H",
     "email": "user@example.com",
     "hostname": "example.com",
     "ipv4": "192.0.2.1",
@@ -77,7 +78,7 @@ class Sampler:
         if values := [*stated, *as_list(node.get("enum"))]:
             return self._without_read_only(values[0], node)
         kinds = as_list(node.get("type")) or [node.get("type")]
-        kind = next((as_text(kind) for kind in kinds if kind != "null"), "")
+        kind = next((as_text(kind) for kind in kinds if kind != "null"), "null")
         if kind == "array" or "items" in node:
             return self._array(node, within)
         if kind in ("", "object"):
@@ -138,8 +139,8 @@ def _is_file(node: Node) -> bool:
 
 
 def _scalar(kind: str, node: Node) -> object:
-    if kind == "boolean":
-        return True
+    if kind in ("boolean", "null"):
+        return True if kind == "boolean" else None
     if kind == "string":
         length = int(min(_number(node, "minLength", 0), _LONGEST_STRING))
         word = "string".ljust(length, "x")[: int(_number(node, "maxLength", _LONGEST_STRING))]

@@ -292,7 +292,7 @@ def test_what_lies_outside_a_site_s_pages_is_no_page():
         {"_quarto.yml": "book: {chapters: [a.md, {part: B, chapters: [b.md]}]}", "y.qmd": HUSH},
         {"myst.yml": "project: {toc: [{file: a.md}, {title: B, children: [{file: b.md}]}]}"},
         {"_config.yml": "only_build_toc_files: true", "_toc.yml": "root: a\nchapters: [file: b]"},
-        {".gitbook.yaml": "structure: {summary: c/d.md}", "c/d.md": "* [A](../a.md)\n* [B](/b.md)"},
+        {".gitbook.yaml": "root: .", "SUMMARY.md": "* [A](a.md)\n* [B](/b.md)"},
     ],
 )
 def test_a_book_is_what_its_contents_list(config):

@@ -172,10 +172,9 @@ class ProjectRules:
         project, key = self._project, self._generator.only_listed_key
         links: list[str] = []
         if self._generator.publishes_only_listed:
-            file = text(project.config, "structure.summary") or "SUMMARY.md"
-            summary = project.tree.setting(project.name_of(project.main, file), project.root) or ""
-            hrefs = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
-            links += (posixpath.join(posixpath.dirname(file), href) for href in hrefs)
+            file = project.name_of(project.main, "SUMMARY.md")
+            summary = project.tree.setting(file, project.root) or ""
+            links += Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
         elif key and not all(map(is_false, lookup(project.config, key))):
             links += texts([*project.sidebars()], "**.*")
         stems = {stem_of(posixpath.normpath(unquote(link).lstrip("/"))) for link in links}

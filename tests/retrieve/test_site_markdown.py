@@ -30,6 +30,7 @@ WORSE = {
 }
 STALE = {
     "figure": GOOD.replace("200", "300"),
+    "sign": GOOD.replace("200", "-200"),
     "word": GOOD.replace(" *not*", ""),
     "code": GOOD.replace("--cone", "--heat"),
 }

@@ -138,6 +138,16 @@ def test_a_member_is_not_given_the_public_page_on_a_304(serve):
     assert leaks()
 
 
+def test_public_releases_are_not_put_beside_a_private_mirror(serve):
+    site = members_site(serve)
+    build(site.url(), header="Cookie: a=1")
+    with pytest.raises(sitefold.UsageError, match="beside the releases"):
+        build(site.url(), releases=True, clean=True)
+    assert build(site.url(), header="Cookie: a=1", releases=True).complete
+    Path("dist/manifest.json").write_text('{"name": "An app"}')
+    assert build(site.url(), releases=True, clean=True).complete
+
+
 def test_declaring_a_mirror_public_drops_the_history_of_its_private_pages(serve):
     site = members_site(serve)
     build(site.url(), header="Cookie: a=1", releases=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.crawler import crawl_site
@@ -14,7 +15,7 @@ from sitefold._jobs.privacy import forget_other_logins
 from sitefold._jobs.survey import Baseline, survey
 from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.destination import Destination
-from sitefold._mirror.manifest import Manifest, not_public, secrecy_of
+from sitefold._mirror.manifest import Manifest, Secrecy, not_public, secrecy_of
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.ledger import Ledger
@@ -96,11 +97,24 @@ def _clear_private_remains(context: Context, destination: Destination, old: Mani
                 index_path(folder).unlink()
 
 
+def _secrecy_in(folder: Path) -> Secrecy:
+    # Its manifest.json may be of another kind, and the owner's.
+    with suppress(UsageError):
+        return Mirror(folder).manifest().secrecy
+    return Secrecy.PUBLIC
+
+
 def _require_privacy(context: Context, manifest: Manifest, *, clean: bool) -> None:
     settings = context.settings
     if context.has_credentials and settings.cache.base_url and not settings.output.public:
         flag = "--in-place" if settings.output.in_place else "--base-url"
         raise not_public(f"{flag} says that they will be served")
+    secrecy = secrecy_of(context.has_credentials, settings.output.public)
+    if settings.output.releases and _secrecy_in(Path(settings.output.dir)) > secrecy:
+        raise UsageError(
+            f"{settings.output.dir} holds a mirror that was built with credentials, which would "
+            "stay beside the releases. Move it, or choose another --output."
+        )
     if manifest.credentials and not (context.has_credentials or clean):
         raise UsageError(
             f"The mirror in {settings.output.dir} was built with credentials. Send them again "

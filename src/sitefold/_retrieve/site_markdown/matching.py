@@ -14,7 +14,8 @@ _MARKDOWN_SUFFIX = re.compile(r"\.(?:md|mdx|markdown)$")
 _MARKDOWN_START = re.compile(r"\A\s*---[ \r]*\n\w+:|^#{1,2} \S|^={3,}\s*$", re.MULTILINE)
 _TITLE = re.compile(r"\A\s*+---|^# |^={3,}+\s", re.MULTILINE)
 _DESTINATION = re.compile(r"\]\([^()\s]*\)")
-_WORD = re.compile(r"[^\W_]+")
+# A minus sign is part of its figure.
+_WORD = re.compile(r"(?:(?<![\w-])[-−](?=\d))?[^\W_]+")
 _FEW_WORDS = 50
 
 

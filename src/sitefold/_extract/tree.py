@@ -44,25 +44,10 @@ _CLASS_PART = re.compile(r"\[class[*^]=([\w-]+)\]")
 _ROLE = re.compile(r"\[role=([\w-]+)\]")
 _TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
 # Rules make these, so a page may hold one that it did not have when it was surveyed.
-_ASSUMED_TAGS = frozenset(
-    {
-        "span",
-        "a",
-        "code",
-        "div",
-        "img",
-        "li",
-        "p",
-        "pre",
-        "strong",
-        "ul",
-        "body",
-        "table",
-        "tr",
-        "td",
-        "th",
-    }
-)
+_ASSUMED_TAGS = {
+    *("span", "a", "code", "div", "img", "li", "p", "pre", "strong", "ul", "body"),
+    *("table", "tr", "td", "th"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,18 +203,14 @@ def child_elements(element: Element) -> list[Element]:
 
 def next_content(node: Node) -> Node | None:
     """The next sibling that is an element, or text other than white space."""
-    return _first_content(node.next_siblings)
+    return first_content(node.next_siblings)
 
 
 def previous_content(node: Node) -> Node | None:
-    return _first_content(node.previous_siblings)
+    return first_content(node.previous_siblings)
 
 
-def first_content(element: Element) -> Node | None:
-    return _first_content(element)
-
-
-def _first_content(nodes: Iterable[Node]) -> Node | None:
+def first_content(nodes: Iterable[Node]) -> Node | None:
     for node in nodes:
         if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip()):
             return node

@@ -266,9 +266,17 @@ def test_a_few_plain_lines_outside_the_content_stay(part):
     [
         "<p><a href=/needle{}.pdf>Download the datasheet</a></p>",
         "<h2>Wiring</h2><img src=/needle{}.png>",
+        "<div><p>Click to enlarge.</p><img src=/needle{}.png></div>",
         "<h2>Steps</h2><ol><li>Unplug it.<li>Take out the needle.</ol>",
     ],
 )
 def test_repeated_words_stay_with_a_pages_file_or_steps(part):
     pages = [templated_page(number, end=part.format(number)) for number in range(12)]
     assert "needle" in built(pages)[0].markdown
+
+
+def test_a_table_that_lays_out_the_page_protects_no_repeats():
+    page = "<div><h1>Pot {}</h1><table><tr><td><div>{}</div><p>{}</p><td><img src=a></table></div>"
+    plug = "Join our course this spring, while there are places left."
+    pages = built([page.format(n, paragraphs(6, 6 * n), plug) for n in range(12)])
+    assert pages[0].extractor == "template" and "Join" not in pages[0].markdown

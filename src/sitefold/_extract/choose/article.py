@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cached_property
 from itertools import compress
 
 from sitefold._extract.choose.layout import HEADINGS, Span
@@ -79,6 +78,7 @@ class _Article:
         self._is_dense = tally.kept(self.element) >= _LEAST_DENSITY * extent
         self._boxes_end = self._last if subject.is_news else self._end_of_boxes(blocks.stop)
         self._said = set(compress(layout.texts, tally.flags))
+        self._counts = Counter(layout.texts)
         self._parts: dict[int, _Part] = {}
 
     def _end_of_boxes(self, end: int) -> int:
@@ -123,11 +123,9 @@ class _Article:
         return self._part(block) is _Part.WIDGET or self._is_copy(block) or self._is_plug(block)
 
     def _part(self, block: int) -> _Part:
-        layout, unknown = self._layout, []
-        element, start = layout.numbers[layout.pieces[block][0].parent], layout.starts[self.element]
-        while element not in self._parts and (
-            element > self.element or layout.ends[element] <= start
-        ):
+        layout, article, unknown = self._layout, self.element, []
+        element, start = layout.numbers[layout.pieces[block][0].parent], layout.starts[article]
+        while element not in self._parts and (element > article or layout.ends[element] <= start):
             unknown.append(element)
             element = layout.parents[element]
         part = self._parts.get(element, _Part.TEXT)
@@ -142,7 +140,8 @@ class _Article:
 
     def _own_part(self, element: int) -> _Part:
         layout, tally = self._layout, self._tally
-        if 2 * tally.kept(element) >= tally.size(element) or not layout.is_whole_blocks(element):
+        is_mostly_kept = 2 * tally.kept(element) >= layout.size_of(element)
+        if is_mostly_kept or not layout.is_whole_blocks(element):
             return _Part.TEXT
         if self._is_named_a_widget(element):
             return _Part.WIDGET
@@ -185,16 +184,11 @@ class _Article:
         item = tally.nearest_kept(layout.boxes[block])
         start, end = layout.span_of(item)
         is_above = end - start <= _MOST_BLOCKS_OF_AN_ITEM and not any(tally.flags[start:block])
-        return (
-            is_above and not layout.link_shares[block] and 2 * tally.kept(item) > tally.size(item)
-        )
+        is_mostly_kept = 2 * tally.kept(item) > layout.size_of(item)
+        return is_above and is_mostly_kept and not layout.link_shares[block]
 
     def _is_field(self, block: int) -> bool:
         """A short name that ends in a colon, or the short value after it."""
         layout = self._layout
         name = block if layout.is_label(block) else block - 1
         return layout.is_label(name) and max(layout.sizes[name : name + 2]) < _LONGEST_FIELD
-
-    @cached_property
-    def _counts(self) -> Counter[str]:
-        return Counter(self._layout.texts)

@@ -18,14 +18,7 @@ from sitefold._extract.constructs.normalise import Lifted, finish, recognise
 from sitefold._extract.read.hidden import Hidden
 from sitefold._extract.read.page import ParsedPage, parse_page
 from sitefold._extract.read.title import Title
-from sitefold._extract.tree import (
-    IGNORED,
-    Region,
-    is_inside,
-    make,
-    outermost,
-    text_of,
-)
+from sitefold._extract.tree import IGNORED, Region, is_inside, make, outermost, text_of
 from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 from sitefold._model.errors import UsageError
 from sitefold._model.template import BODY, Sketch
@@ -86,8 +79,7 @@ def _unveiled(
     page.head.addresses.has_routes = used.head.addresses.has_routes
     if (veil := lift_veil(page)) is None:
         return None
-    content = _from_tree(page, title, options, select)
-    content = replace(content, sketch=None)
+    content = replace(_from_tree(page, title, options, select), sketch=None)
     if veil == "overlay":
         return content
     warnings = (*content.selection.warnings, _UNVEILED)
@@ -146,7 +138,7 @@ def _finished(
     selection: Selection,
     dropped: list[Dropped],
 ) -> Content:
-    hidden = _hidden_within(lifted.hidden, region.root)
+    hidden = [part for part in lifted.hidden if is_inside(part.place, region.root)]
     region = region.within(_detached(region.root))
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)
     return Content(region.root, method, selection, hidden, had_invisible_text, dropped)
@@ -197,10 +189,6 @@ def _listed(reason: str, parts: list[Element], options: ExtractOptions) -> list[
     if not options.explain:
         return []
     return [Dropped(reason, part.to_text()) for part in parts if part.tag not in _UNSHOWN]
-
-
-def _hidden_within(hidden: list[Hidden], root: Element) -> list[Hidden]:
-    return [part for part in hidden if is_inside(part.place, root)]
 
 
 def _detached(root: Element) -> Element:

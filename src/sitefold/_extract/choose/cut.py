@@ -35,12 +35,8 @@ class Forecast:
         for _ in range(2):
             f1 = self.f1(self._above(f1 / 2))
         brevity = min(size / _SHORT_PAGE_CHARACTERS, 1)
-        line = (
-            f1**3
-            * _STRICTNESS["news" if is_news and favor == "balance" else favor]
-            * (1 + brevity)
-            / 2
-        )
+        strictness = _STRICTNESS["news" if is_news and favor == "balance" else favor]
+        line = f1**3 * strictness * (1 + brevity) / 2
         return self._above(min(line, max(self._chances)))
 
     def f1(self, kept: Sequence[bool]) -> float:

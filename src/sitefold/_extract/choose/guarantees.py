@@ -37,7 +37,7 @@ def _code(tally: Tally) -> Iterator[int]:
 def _tables(tally: Tally) -> Iterator[int]:
     layout = tally.layout
     for table in layout.matches("table"):
-        if tally.is_whole(table) or tally.link_share(table) > 0.6:
+        if tally.kept(table) == layout.size_of(table) or layout.link_share_of(table) > 0.6:
             continue
         start, end = layout.span_of(table)
         before = any(tally.flags[max(start - _REACH, 0) : start])
@@ -52,9 +52,8 @@ def _tables(tally: Tally) -> Iterator[int]:
 
 def _closes_content(tally: Tally, part: int) -> bool:
     holder = tally.nearest_kept(tally.layout.parents[part])
-    return bool(holder) and 2 * (tally.kept(holder) - tally.kept(part)) > max(
-        tally.size(holder) - tally.size(part), 0
-    )
+    rest = tally.layout.size_of(holder) - tally.layout.size_of(part)
+    return bool(holder) and 2 * (tally.kept(holder) - tally.kept(part)) > rest
 
 
 def _callouts(tally: Tally) -> Iterator[int]:
@@ -68,9 +67,8 @@ def _callouts(tally: Tally) -> Iterator[int]:
 
 def _figures(tally: Tally) -> Iterator[int]:
     """Those that the markup gives to the article, such as the one above it."""
-    for figure in tally.layout.matches("figure"):
-        if tally.layout.elements[figure].closest(_OWN_MEDIA) and tally.nearest_kept(figure):
-            yield figure
+    figures = (at for at in tally.layout.matches("figure") if tally.nearest_kept(at))
+    return (at for at in figures if tally.layout.elements[at].closest(_OWN_MEDIA))
 
 
 def _posts(tally: Tally) -> Iterator[int]:
@@ -96,7 +94,7 @@ def _posts(tally: Tally) -> Iterator[int]:
     for post in posts:
         in_thread = thread and layout.starts[thread] <= layout.starts[post] < layout.ends[thread]
         is_post = in_thread or tally.chance(post) > _CONCEIVABLE
-        if is_post and not tally.kept(post) and tally.link_share(post) < 0.5:
+        if is_post and not tally.kept(post) and layout.link_share_of(post) < 0.5:
             boxes = layout.boxes[layout.starts[post] : layout.ends[post]]
             yield from (box for box in boxes if holder(box) == post)
 
@@ -118,7 +116,7 @@ def _references(tally: Tally) -> Iterator[int]:
         while target is not None and target not in layout.numbers:
             target = parent_of(target)
         note = layout.numbers.get(target, 0)
-        while note and tally.size(note) < _SHORTEST_NOTE:
+        while note and layout.size_of(note) < _SHORTEST_NOTE:
             note = layout.parents[note]
         if note and layout.ends[note] - layout.starts[note] <= _MOST_BLOCKS_OF_A_NOTE:
             yield note

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import accumulate, repeat
-from operator import truediv
+from operator import mul, truediv
 from typing import Any, cast
 
 from turbohtml import Element, NodeFilter, NodeIterator, Text
 
-from sitefold._extract.tree import selector_arms
+from sitefold._extract.tree import HEADING_TAGS, selector_arms
 
 Span = tuple[int, int]
 """The blocks from a start up to an end."""
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+HEADINGS = frozenset(HEADING_TAGS)
 _BOXES = HEADINGS | {
     *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details"),
     *("dialog", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form"),
@@ -85,6 +85,17 @@ class Layout:
     @cached_property
     def _running_sizes(self) -> list[int]:
         return [0, *accumulate(self.sizes)]
+
+    def link_share_of(self, number: int) -> float:
+        start, end = self.span_of(number)
+        return (self._running_links[end] - self._running_links[start]) / self.size_of(number)
+
+    @cached_property
+    def _running_links(self) -> list[float]:
+        return [0, *accumulate(map(mul, self.sizes, self.link_shares))]
+
+    def is_heading(self, block: int) -> bool:
+        return self.tags[self.boxes[block]] in HEADINGS
 
     def is_label(self, block: int) -> bool:
         """Whether it introduces the next block, as "Returns:" does."""

@@ -6,7 +6,7 @@ the classifier took for content. Pages that keep it in the same box, the core, s
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, compress, groupby
+from itertools import accumulate, compress, groupby, repeat
 from typing import NamedTuple
 
 from sitefold._model.ledger import tally
@@ -53,12 +53,11 @@ class Site:
         core, content = place
         pages = self._shared[core.name, _PAGE]
         counts = [self._shared[core.name, key] for key in _placed_keys(sketch, content)]
-        repeated = [
-            _is_repeated(*block, pages) for block in zip(counts, sketch.traits, strict=True)
-        ]
+        repeated = list(map(_is_repeated, counts, sketch.traits, repeat(pages)))
         for at in list(self._fields(page, place, repeated)):
             repeated[at] = False
-        headings = (at for at in page.having(Trait.HEADING) if counts[at] >= _FEWEST_PAGES)
+        usual = (at for at in page.having(Trait.HEADING) if counts[at] >= _FEWEST_PAGES)
+        headings = (sketch.keys[at] for at in usual if content.start <= at < content.end)
         is_usual = [count >= _NEARLY_ALL * pages for count in counts]
         strays = _sorted(page.strays(content, is_usual))
         inside = slice(content.start, content.end)
@@ -70,9 +69,7 @@ class Site:
             content=content.name,
             core=core.name,
             repeated=_sorted(compress(sketch.keys[inside], repeated[inside])),
-            headings=_sorted(
-                sketch.keys[at] for at in headings if content.start <= at < content.end
-            ),
+            headings=_sorted(headings),
             teasers=_sorted(key for _, key in cards if key not in own_links),
             strays=strays,
             own_links=_sorted(own_links),
@@ -83,10 +80,11 @@ class Site:
 
     def _fields(self, page: "_Page", place: _Place, repeated: list[bool]) -> Iterator[int]:
         """Where other pages give another value, this one is a fact, however usual it is."""
-        keys, leads = page.sketch.keys, page.sketch.leads
-        for at in filter(repeated.__getitem__, page.values(place.content)):
+        keys, leads, sizes = page.sketch.keys, page.sketch.leads, page.sketch.sizes
+        for at in filter(repeated.__getitem__, values := page.values(place.content)):
             copies = self._texts[keys[at]]
-            if repeated[at - 1] and self._texts[keys[at - 1]] > copies and page.is_label(at - 1):
+            is_label = repeated[at - 1] and at - 1 in values and sizes[at - 1] < _SHORTEST_PROSE
+            if is_label and self._texts[keys[at - 1]] > copies:
                 yield from (at - 1, at)
             elif self._shared[place.core.name, (_LEAD, leads[at])] > copies:
                 yield at
@@ -129,9 +127,8 @@ def _is_repeated(count: int, traits: int, pages: int) -> bool:
     # Pages with a form for comments and pages without one often have the same core.
     if traits & Trait.CONTROL:
         return count >= _FEWEST_PAGES
-    return count >= _NEARLY_ALL * pages and (
-        pages >= _FEWEST_FOR_REPEATS or not traits & Trait.LIKELY
-    )
+    is_enough = pages >= _FEWEST_FOR_REPEATS or not traits & Trait.LIKELY
+    return is_enough and count >= _NEARLY_ALL * pages
 
 
 def _name(place: _Place | None) -> int | None:
@@ -190,15 +187,11 @@ class _Page:
             return headline
         return next(filter(self._own.__getitem__, self.having(Trait.HEADING)), None)
 
-    def values(self, content: Box) -> Iterator[int]:
+    def values(self, content: Box) -> set[int]:
         """The lines of the content that could be a field's value."""
         sizes, traits = self.sketch.sizes, self.sketch.traits
-        blocks = range(content.start + 1, content.end)
-        return (at for at in blocks if sizes[at] < _LONGEST_VALUE and not traits[at] & _ACTIVE)
-
-    def is_label(self, block: int) -> bool:
-        sketch = self.sketch
-        return sketch.sizes[block] < _SHORTEST_PROSE and not sketch.traits[block] & _ACTIVE
+        blocks = range(content.start, content.end)
+        return {at for at in blocks if sizes[at] < _LONGEST_VALUE and not traits[at] & _ACTIVE}
 
     def strays(self, content: Box, is_usual: list[bool]) -> Iterator[int]:
         """Own text outside the content, as after an end tag too many, with what it runs into."""

@@ -35,6 +35,7 @@ def prune(layout: Layout, kept: Sequence[bool]) -> None:
 def _prune_children(layout: Layout, parent: int, held: list[int]) -> None:
     """Drop the children that hold no kept block. One with no text goes with its neighbours."""
     textless: list[Element] = []
+    unwanted: list[Element] = []
     after_kept = has_loose_text = False
     holds_all = held[parent] == held[0]
     for child in list(layout.elements[parent]):
@@ -46,17 +47,14 @@ def _prune_children(layout: Layout, parent: int, held: list[int]) -> None:
             # Beside a wrapper of all the content, a picture is a logo or a banner.
             is_kept = 0 < held[number] < held[0] or (bool(held[number]) and not holds_all)
             if not (after_kept or is_kept or has_loose_text):
-                _remove(textless)
+                unwanted += textless
             textless, after_kept = [], is_kept
             if not held[number]:
                 # An empty box still keeps apart the loose text on its two sides.
                 child.replace_with(Element("div")) if has_loose_text else child.extract()
     if not (after_kept or has_loose_text):
-        _remove(textless)
-
-
-def _remove(elements: list[Element]) -> None:
-    for element in elements:
+        unwanted += textless
+    for element in unwanted:
         element.extract()
 
 

@@ -78,7 +78,7 @@ def _evident_content(layout: Layout) -> Span | None:
         return None
     if not mains:
         return None
-    span = layout.starts[mains[0]], layout.ends[mains[0]]
+    span = layout.span_of(mains[0])
     return None if _misses_prose(layout, span) else span
 
 
@@ -108,7 +108,7 @@ def _is_plain(layout: Layout, main: int) -> bool:
 def _clutter(layout: Layout) -> list[bool]:
     """The blocks within named chrome."""
     named = [number for number in layout.matches(_CHROME) if not _may_be_content(layout, number)]
-    return layout.covered((layout.starts[number], layout.ends[number]) for number in named)
+    return layout.covered(map(layout.span_of, named))
 
 
 def _may_be_content(layout: Layout, number: int) -> bool:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from turbohtml import Element
 
-from sitefold._extract.choose.layout import HEADINGS, Layout
+from sitefold._extract.choose.layout import Layout
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.teasers import teaser_runs
 from sitefold._extract.read.title import Title
@@ -92,14 +92,13 @@ def block_traits(layout: Layout, kept: Sequence[bool], subject: Subject) -> Iter
     teasers = layout.covered(map(layout.span_of, cards))
     forms = [at for at in layout.matches(f"form[{ASKS}]") if layout.size_of(at) < _LARGEST_FORM]
     buttons = [at for at in layout.matches(_BUTTONS) if not kept[layout.starts[at]]]
-    controls = layout.covered(
-        map(layout.span_of, forms + list(filter(layout.is_whole_blocks, buttons)))
-    )
-    for block, box in enumerate(layout.boxes):
+    forms += filter(layout.is_whole_blocks, buttons)
+    controls = layout.covered(map(layout.span_of, forms))
+    for block in range(len(kept)):
         yield (
             Trait.LIKELY * kept[block]
             | Trait.LINK * (layout.link_shares[block] > 0.75)
-            | Trait.HEADING * (layout.tags[box] in HEADINGS)
+            | Trait.HEADING * layout.is_heading(block)
             | Trait.TEASER * teasers[block]
             | Trait.CONTROL * controls[block]
         )

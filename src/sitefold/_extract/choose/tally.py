@@ -10,7 +10,7 @@ from sitefold._extract.choose.layout import Layout
 
 
 class Tally:
-    """Characters by element: in all, kept, in links, and expected to be content."""
+    """Characters by element: kept, and expected to be content."""
 
     def __init__(self, layout: Layout, chances: Sequence[float], kept: Sequence[bool]) -> None:
         self.layout = layout
@@ -18,20 +18,12 @@ class Tally:
         """Which blocks are kept."""
         self._chances, self._starts, self._ends = chances, layout.starts, layout.ends
 
-    def size(self, element: int) -> float:
-        return self.layout.size_of(element)
-
     def kept(self, element: int) -> float:
         return self._kept[self._ends[element]] - self._kept[self._starts[element]]
 
-    def link_share(self, element: int) -> float:
-        return self._sum(self._links, element) / self.size(element)
-
     def chance(self, element: int) -> float:
-        return self._sum(self._content, element) / self.size(element)
-
-    def is_whole(self, element: int) -> bool:
-        return self.kept(element) == self.size(element)
+        start, end = self.layout.span_of(element)
+        return (self._content[end] - self._content[start]) / self.layout.size_of(element)
 
     def nearest_kept(self, element: int) -> int:
         """The element, or else its nearest ancestor, that holds something kept."""
@@ -61,15 +53,8 @@ class Tally:
         return self._running(self.flags)
 
     @cached_property
-    def _links(self) -> list[float]:
-        return self._running(self.layout.link_shares)
-
-    @cached_property
     def _content(self) -> list[float]:
         return self._running(self._chances)
 
     def _running(self, shares: Sequence[float]) -> list[float]:
         return [0, *accumulate(map(mul, self.layout.sizes, shares))]
-
-    def _sum(self, running: list[float], element: int) -> float:
-        return running[self._ends[element]] - running[self._starts[element]]

@@ -22,9 +22,8 @@ def teaser_runs(layout: Layout, subject: Subject, start: int = 0) -> Iterator[li
     """The cards from a block on, in runs of siblings that make up most of their parent."""
     runs: dict[tuple[int, str], dict[int, None]] = defaultdict(dict)
     for block in range(start, len(layout.texts)):
-        if _is_headline(layout, block) and _is_teaser(
-            layout, card := _card(layout, block), subject
-        ):
+        card = _card(layout, block) if _is_headline(layout, block) else None
+        if card is not None and _is_teaser(layout, card, subject):
             runs[layout.parents[card], layout.tags[card]][card] = None
     for (holder, _), cards in runs.items():
         if len(cards) > 1 and 2 * sum(map(layout.size_of, cards)) > layout.size_of(holder):

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate, chain, compress
-from operator import gt, mul
+from operator import gt
 
 from turbohtml import Element
 
 from sitefold._extract.choose.article import SEE_ALSO
 from sitefold._extract.choose.chrome import remove_chrome
 from sitefold._extract.choose.copies import second_copies
-from sitefold._extract.choose.layout import HEADINGS, Layout, Span, read_layout
+from sitefold._extract.choose.layout import Layout, Span, read_layout
 from sitefold._extract.choose.marks import beside
 from sitefold._extract.choose.prune import dropped_blocks, prune
 from sitefold._extract.choose.selector import Selection
@@ -35,8 +35,9 @@ _NEIGHBOURS_TEXT = re.compile(r"(?:Next|Previous|Up): .* (?:Next|Previous|Up): "
 _LONGEST_NEIGHBOURS = 200
 # Real content repeats too: a sample, a warning, "Stability: 2", a table's header.
 _NEVER_TEMPLATE = "pre, dl, blockquote, summary, table:has(th), .math, [role=tabpanel], [role=note]"
+# A product's specifications often stand beside its description.
 _DATA = "dl, ol, table, blockquote[data-alert]"
-_BEFORE_A_PICTURE = ":is(h2, h3, h4, p):has(+ img, + figure, + p > img)"
+_BEFORE_A_PICTURE = ":is(h2, h3, h4, p):has(+ img, + figure, + p > img), :has(> :is(h2, p) + img)"
 _ATTACHED = ("pdf", "word", "excel", "csv")
 _ITEMS = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "caption", "figcaption"})
 _WRITTEN = frozenset({"p", "ul", "ol", "table", "figure", "details", "section"})
@@ -94,9 +95,6 @@ class _Page:
     def _among(self, keys: tuple[int, ...]) -> list[bool]:
         return list(map(set(keys).__contains__, self._keys))
 
-    def _is_heading(self, block: int) -> bool:
-        return self._layout.tags[self._layout.boxes[block]] in HEADINGS
-
     def _repeated_share(self, element: int) -> float:
         start, end = self._layout.span_of(element)
         return (self._repeats_before[end] - self._repeats_before[start]) / (end - start)
@@ -104,15 +102,14 @@ class _Page:
     def repeats(self) -> Iterator[Span]:
         """The repeated blocks, but for those that belong to the author's text."""
         layout = self._layout
-        prose = [
-            block
-            for block in self._core_blocks
-            if layout.sizes[block] > _SHORTEST_PROSE and not self._is_repeated[block]
-        ]
+        own = (block for block in self._core_blocks if not self._is_repeated[block])
+        prose = [block for block in own if layout.sizes[block] > _SHORTEST_PROSE]
         amid = range(prose[0], prose[-1]) if prose else ()
         parts = [part for part in layout.matches(_NEVER_TEMPLATE) if self._is_in_core(part)]
         if self._template.content != BODY:
-            parts += (part for part in layout.matches(_DATA) if self._is_data(part))
+            # A table around the core lays out the page.
+            data = (at for at in layout.matches(_DATA) if not self._holds_core(at))
+            parts += (part for part in data if layout.link_share_of(part) < 0.2)
         protected = layout.covered(map(layout.span_of, parts))
         for part, (start, end) in self._repeated_parts():
             if not self._is_authors(part, start, end, is_amid=start in amid):
@@ -130,12 +127,11 @@ class _Page:
                 reached = span[1]
                 yield part, span
 
+    def _holds_core(self, element: int) -> bool:
+        return element <= self._core and self._layout.ends[element] > self._core_blocks.start
+
     def _is_in_core(self, element: int) -> bool:
         return element > self._core and self._layout.starts[element] in self._core_blocks
-
-    def _is_data(self, element: int) -> bool:
-        """Such as a product's specifications, which often stand beside its description."""
-        return element > self._content and self._link_share(element) < 0.2
 
     def _gives_a_file(self, part: int) -> bool:
         """The same words lead to each page's own download, or introduce its own picture."""
@@ -160,20 +156,17 @@ class _Page:
         return is_amid and (tag in _WRITTEN or is_prose)
 
     def teasers(self) -> Iterator[Span]:
-        blocks = compress(range(len(self._keys)), self._among(self._template.teasers))
-        return ((block, block + 1) for block in blocks)
+        return ((at, at + 1) for at, one in enumerate(self._among(self._template.teasers)) if one)
 
     def menus(self) -> Iterator[Span]:
         """Links that the site declares to be navigation."""
         layout = self._layout
         for menu in layout.matches(_MENUS):
             # On a page of contents, the menu is the content.
-            is_content = (
-                layout.starts[self._core] in range(*layout.span_of(menu)) and menu <= self._core
-            )
+            is_content = self._holds_core(menu)
             if self._is_in_core(menu):
                 is_content = 2 * layout.size_of(menu) > layout.size_of(self._core)
-            if not is_content and self._link_share(menu) > 0.4:
+            if not is_content and layout.link_share_of(menu) > 0.4:
                 yield layout.span_of(menu)
 
     def neighbours(self) -> Iterator[Span]:
@@ -193,7 +186,7 @@ class _Page:
         for part in filter(None, map(layout.numbers.get, parts)):
             element = layout.elements[part]
             start, end = layout.span_of(part)
-            is_links = self._link_share(part) > 0.6 and leads_within_site(element, subject)
+            is_links = layout.link_share_of(part) > 0.6 and leads_within_site(element, subject)
             # One or two lines may be a title, or a field whose value is a link.
             is_long = end - start > 2 or len(element.select("a")) > 2
             headings = layout.texts[max(start - 1, 0) : start + 1]
@@ -201,19 +194,13 @@ class _Page:
             if is_links and is_long and not is_own and not element.matches("h1, :has(h1)"):
                 yield start, end
 
-    def _link_share(self, element: int) -> float:
-        layout = self._layout
-        start, end = layout.span_of(element)
-        links: float = sum(map(mul, layout.sizes[start:end], layout.link_shares[start:end]))
-        return links / layout.size_of(element)
-
     def restore_what_is_needed(self, kept: list[bool]) -> None:
         """A repeated heading or label, such as "Synopsis" or "Returns:", stays with its text."""
         core = self._core_blocks
         # A page made only of what other pages repeat is where that text belongs.
-        if all(map(self._is_heading, compress(range(len(kept)), kept))):
+        if all(map(self._layout.is_heading, compress(range(len(kept)), kept))):
             kept[core.start : core.stop] = [True] * len(core)
-        headed = [keep and not self._is_heading(block) for block, keep in enumerate(kept)]
+        headed = [keep and not self._layout.is_heading(block) for block, keep in enumerate(kept)]
         keep_headings(self._layout, headed)
         # A heading that several pages have goes with all that stood under it.
         is_usual = self._among(self._template.headings)

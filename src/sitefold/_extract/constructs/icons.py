@@ -22,24 +22,14 @@ _SIGN = re.compile(
     r"(?:[-_](?:circle|square|fill|lg|outline|alt|icon))*(?!\S)"
 )
 # Material for MkDocs and Heroicons inline an icon without its name, so its outline must tell.
-_OUTLINES = {
-    "✓": (
-        "M21 7 9 19l-5.5-5.5",
-        "M.41 13.41 6 19l",
-        "M13.78 4.22a.75.75",
-        "M21.03 5.72a.75.75",
-        "M5 13l4 4L19 7",
-        "m4.5 12.75 6 6",
-        "M4.5 12.75l6 6",
-    ),
-    "✗": (
-        "M19 6.41 17.59 5 12",
-        "M3.72 3.72a.75.75",
-        "M5.72 5.72a.75.75",
-        "M6 18L18 6",
-        "M6 18 18 6",
-    ),
-}
+_TICKS = (
+    *("M21 7 9 19l-5.5-5.5", "M.41 13.41 6 19l", "M13.78 4.22a.75.75", "M21.03 5.72a.75.75"),
+    *("M5 13l4 4L19 7", "m4.5 12.75 6 6", "M4.5 12.75l6 6"),
+)
+_CROSSES = (
+    *("M19 6.41 17.59 5 12", "M3.72 3.72a.75.75", "M5.72 5.72a.75.75"),
+    *("M6 18L18 6", "M6 18 18 6"),
+)
 _LONGEST_NAME = 25
 
 
@@ -83,7 +73,7 @@ def _drawn(icon: Element) -> str:
         return _sign(text) if icon.matches(LIGATURES) else ""
     part = icon.select_one("path, use") or icon
     outline = attribute(part, "d")
-    drawn = (sign for sign, start in _OUTLINES.items() if outline.startswith(start))
+    drawn = (sign for sign, start in (("✓", _TICKS), ("✗", _CROSSES)) if outline.startswith(start))
     names = (attribute(icon, "class"), attribute(icon, "data-icon"), attribute(part, "href"))
     return next(drawn, "") or _sign(" ".join(names))
 

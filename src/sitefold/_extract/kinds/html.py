@@ -90,6 +90,7 @@ def extract_html(
     markdown, places = placed_markdown(root, inventory)
     if is_frame and count_words(text) < _WORDS_AROUND_A_FRAME:
         refresh = refresh or embedded[0]
+    sketch = content.sketch if is_first_reading and not trouble else None
     return Document(
         markdown=markdown,
         title=name,
@@ -123,9 +124,7 @@ def extract_html(
         link_notes=links.placed(content.root, is_marked=content.method == "marked"),
         feeds=head.feeds(),
         navigation=navigation,
-        sketch=_packed_sketch(content, name, unseen_key)
-        if is_first_reading and not trouble
-        else b"",
+        sketch=msgpack.encode(sketch._replace(title=name, hidden=unseen_key)) if sketch else b"",
         ignored=ignored,
         dropped=_dropped(content) if options.explain else _excerpts(content),
     )
@@ -137,11 +136,6 @@ def _unseen_prose(content: Content, shown: str) -> list[str]:
     if len(passages) > _MOST_PASSAGES_COMPARED:
         return passages
     return [passage for passage in passages if passage not in shown]
-
-
-def _packed_sketch(content: Content, title: str, hidden: int) -> bytes:
-    sketch = content.sketch
-    return msgpack.encode(sketch._replace(title=title, hidden=hidden)) if sketch else b""
 
 
 def _excerpts(content: Content) -> tuple[Dropped, ...]:

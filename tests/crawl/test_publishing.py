@@ -220,6 +220,20 @@ def test_a_folders_index_and_a_shops_category_stay_as_pages(serve):
     assert published(site) >= set(fronts) and not set_aside(site)
 
 
+def test_a_blogs_later_pages_and_tags_go_under_any_name(serve):
+    def listing(names):
+        byline = "<p>15.06.2024 · 2 Minuten Lesezeit</p>"
+        return "".join(f"<h2>{name}</h2>{byline}<p>{prose(name)[:150]}…</p>" for name in names)
+
+    lists = {f"/thema/{n}x/": page(f"Thema {n}x", listing(NAMES[n : n + 2])) for n in range(6)}
+    lists["/blatt/2/"] = page("Blog", listing(NAMES[4:]))
+    site = serve(
+        {"/": page("Blog", listing(NAMES[:4]), links=[*trees(), *lists]), **trees(), **lists}
+    )
+    build(site.url())
+    assert published(site) == {"/", *trees()}
+
+
 def test_a_fair_sample_reaches_the_end_of_a_pattern(serve):
     hidden = '<meta name="robots" content="noindex">'
     years = {f"/minutes?year={n}": page(f"Year {n}", head=hidden) for n in range(2029, 2009, -1)}

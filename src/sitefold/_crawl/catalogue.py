@@ -16,6 +16,8 @@ MOST_SHOWN = 200
 _MOST_ALIKE = 8
 _LEAST_FAMILY = 3
 _WORDS_OF_AN_ENTRY = 120
+_MOST_IN_A_MENU = 5
+_LATER_PAGE = re.compile(r"\w+/\d{1,3}/")
 _CATEGORY = re.compile(r"categor|kategorie|rubri", re.IGNORECASE)
 
 
@@ -78,12 +80,24 @@ def _is_section(page: Copy, kind: UrlKind, links: list[str], starts: Collection[
     """A page of a manual or of the main menu, or the index of a folder."""
     folder = page.url.removesuffix("index.html").removesuffix("/") + "/"
     below = (url for url in links if url.startswith(folder) and url != folder)
+    below = (url for url in below if not _LATER_PAGE.fullmatch(url, len(folder)))
     shows_its_folder = any(kind_of(url) is UrlKind.PAGE for url in below)
     if kind is not UrlKind.PAGE:
         is_contents = shows_its_folder or _CATEGORY.search(page.url) is not None
         return is_contents and kind is not UrlKind.PAGING and in_manual(folder[:-1])
-    is_in_menu = any(page.url in start.links for start in starts)
+    is_in_menu = any(_is_in_menu(page.url, start) for start in starts)
     return page.link_notes.is_manual or in_manual(page.url) or shows_its_folder or is_in_menu
+
+
+def _is_in_menu(url: str, start: Copy) -> bool:
+    """Around the start page's content, and not its later page or one of a cloud of tags."""
+    if url not in start.links or start.links.index(url) in start.link_notes.in_content:
+        return False
+    if _LATER_PAGE.fullmatch(url, len(start.url)):
+        return False
+    above = url.removesuffix("/").rpartition("/")[0] + "/"
+    beside = sum(link.startswith(above) for link in start.links)
+    return start.url.startswith(above) or beside <= _MOST_IN_A_MENU
 
 
 class Catalogue:

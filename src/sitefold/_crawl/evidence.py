@@ -239,14 +239,14 @@ class Evidence:
         overlap = Overlap(self._text, self.page.url)
         for other in self._listed:
             overlap.cover(self._texts.summary(other.url).partition("\n")[0])
-        for other in (*self.twins, *self.parents, *self.parts, *self._listed, *self._unfiltered):
+        for other in (*self.parts, *self._listed, *self.twins, *self.parents, *self._unfiltered):
             if other.url not in self._quotes:
                 self._quotes[other.url] = overlap.cover(self._quotable(other))
         return overlap
 
     def _quotable(self, other: Entry) -> str:
         text = self._texts(other.url)
-        if other in self._listed and other not in self.twins:
+        if other in self._listed and other not in self.twins + self.parents:
             # An excerpt comes from a page's opening.
             text = text[: 2 * len(self._text) + 2000]
         return f"{text}\n{self._texts.summary(other.url)}"

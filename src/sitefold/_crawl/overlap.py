@@ -25,7 +25,7 @@ _DATE = re.compile(
 _MAY_HOLD_DATE = re.compile(r"\d| ago")
 _CUT_WORD = re.compile(r"\b\w++(?=…|\.\.\.)")
 _COUNTER = re.compile(
-    r"\d+\W{0,3}(?:min\w* (?:to )?read|(?:comment|repl|view|post|word|article|result)\w*)"
+    r"\d+\W{0,3}(?:min|мин|分|[ck]omm?ent|repl|view|post|word|article|result)\w*"
     r"|(?:page|showing)\W+\d+(?:\W+(?:(?:of|to)\W+)?\d+){0,2}|^\W*\d\d?\W*$",
     re.IGNORECASE,
 )
@@ -84,7 +84,7 @@ class Overlap:
 
     def __init__(self, markdown: str, url: str) -> None:
         self._site = site_of(url)
-        lines = (_LIST_NUMBER.sub("", line) for line in markdown.split("\n"))
+        lines = (_LIST_NUMBER.sub("", line) for line in markdown.replace("\\", "").split("\n"))
         self._lines = [(line, words) for line in lines if (words := words_of(line))]
         self.words = sum(len(words) for _, words in self._lines)
         self.missing = {run for _, words in self._lines for run in _runs(words)}

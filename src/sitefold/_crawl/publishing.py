@@ -107,7 +107,9 @@ def _shows_only_others(it: Evidence) -> bool:
 
 def _may_be_listing(it: Evidence) -> bool:
     if it.page.kind is UrlKind.PAGE:
-        return _shows_only_others(it) and len(it.shown) > len(it.fields)
+        is_bare = _shows_only_others(it) and len(it.shown) > len(it.fields)
+        is_quoting = len(it.shown) > 1 and not it.is_shelf and it.has_excerpts
+        return is_bare or (is_quoting and it.field_share <= 0.1)
     is_list = bool(it.shown or it.page.linked) and not it.page.is_section
     return is_list and not it.is_shelf and it.field_share <= 0.4
 

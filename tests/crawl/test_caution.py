@@ -147,6 +147,14 @@ def test_with_a_login_a_tool_before_the_pages_name_is_not_opened(serve, tool):
     assert len(asked(site)) == 4
 
 
+def test_a_published_page_that_a_login_makes_doubtful_keeps_its_copy(serve):
+    site = serve(linking(a("/?frob=1")))
+    build(site.url(), **COOKIE, include=["^/", "frob"])
+    site.requests.clear()
+    assert not build(site.url(), **COOKIE).complete
+    assert published(site) == {"/", "/?frob=1"} and asked(site) == {"/"}
+
+
 def test_with_a_login_a_key_is_neither_sent_nor_reported(serve):
     key = "3c4d5e6f7a" * 4
     site = serve(linking(a(f"/news?key={key}")))

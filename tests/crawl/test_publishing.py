@@ -253,6 +253,17 @@ def test_a_published_page_does_not_leave_when_its_pattern_is_cut(serve):
     assert published(site) == {"/", "/menu", "/tag/t2"}
 
 
+def test_a_page_does_not_leave_when_the_pattern_that_led_to_it_is_cut(serve):
+    hidden = '<meta name="robots" content="noindex">'
+    tags = {f"/tag/t{n}": page(f"Tag {n}", head=hidden) for n in range(20)}
+    tags["/tag/t2"] = page("Tag 2", links=["/behind"], head=hidden)
+    site = served(serve, tags | {"/behind": page("Behind")}, list(tags)[:4])
+    build(site.url())
+    site.routes["/menu"] = page("Menu", paragraph("menu"), links=tags)
+    build(site.url())
+    assert "/behind" in published(site)
+
+
 @pytest.mark.parametrize("menu", ['<li id="t-specialpages"><a href="/wiki/特別:一覧">x</a>', ""])
 def test_a_wikis_special_pages_are_known_in_any_language(serve, menu):
     head = '<meta name="generator" content="MediaWiki 1.43">'

@@ -107,9 +107,11 @@ class _Crawler:
     def _keep_published(self) -> bool:
         """A page of the last build never leaves on a guess. False if none is at risk.
 
-        These come last, or a rebuild would go in another order than a clean build.
+        These come last, or a rebuild would go in another order than a clean build. No sample
+        is drawn after them, or each rebuild would reach a little further than the last.
         """
         targets = self._leads.owed.take()
+        self._leads.samples.is_over |= bool(targets) and not self._is_full()
         for target in targets:
             reason, detail = self._found.skipped.get(target.url, (None, ""))
             if reason is Reason.DOUBTFUL and (copy := self._context.store.find_copy(target.url)):

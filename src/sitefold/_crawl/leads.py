@@ -153,10 +153,10 @@ class Leads:
             self.owed.append(link.target)
 
     def _was_read(self, url: str, ruling: Ruling) -> bool:
-        """A page that stops vouching for its links does not say that those behind it are gone."""
-        if ruling.reason is Reason.NOFOLLOW:
-            return self._store.find_copy(url) is not None
-        return self._store.is_published(url)
+        """A listing that the last build read may be the only way to pages that it published."""
+        if ruling.reason in (Reason.ACTION, Reason.DOUBTFUL):
+            return ruling.reason is Reason.DOUBTFUL and self._store.is_published(url)
+        return self._store.is_published(url) or self._store.find_copy(url) is not None
 
 
 def _state(link: Link, ruling: Ruling) -> str:

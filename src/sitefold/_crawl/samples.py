@@ -37,6 +37,8 @@ class _Pattern:
 class Samples:
     def __init__(self) -> None:
         self._patterns: defaultdict[str, _Pattern] = defaultdict(_Pattern)
+        self.is_over = False
+        """No further sample is drawn."""
 
     def is_open(self, pattern: str) -> bool:
         return self._patterns[pattern].is_open
@@ -54,7 +56,7 @@ class Samples:
 
     def due(self, is_waiting: Callable[[Target], bool], *, only_open: bool) -> Iterator[Target]:
         """The next sample of each pattern, spread evenly from its first URL to its last."""
-        for pattern in self._patterns.values():
+        for pattern in () if self.is_over else self._patterns.values():
             if not pattern.waiting or pattern.room <= 0 or (only_open and not pattern.is_open):
                 continue
             waiting, pattern.waiting = Packed(filter(is_waiting, pattern.waiting)), Packed()
@@ -83,4 +85,4 @@ class Samples:
     def left(self) -> Iterator[tuple[Target, bool]]:
         """Each URL that still waits, and whether its pattern was cut."""
         for pattern in self._patterns.values():
-            yield from ((target, pattern.room <= 0) for target in pattern.waiting)
+            yield from ((target, self.is_over or pattern.room <= 0) for target in pattern.waiting)

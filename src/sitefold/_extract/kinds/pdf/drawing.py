@@ -11,7 +11,7 @@ from typing import Any
 from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
 
 from sitefold._extract.kinds.pdf.model import Rule, Word
-from sitefold._extract.kinds.pdf.words import Box, Frame
+from sitefold._extract.kinds.pdf.words import Box, Frame, quick
 
 _WEB = ("http://", "https://", "mailto:")
 _THICKEST_RULE = 3
@@ -23,9 +23,12 @@ _MOST_ANNOTATIONS = 2000
 _DEEPEST_FORM = 8
 _FIELD_SIZE = 10
 _DARK = 64
+_BAND, _TALLEST_PAGE = 20, 14_400
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_Colour = ctypes.c_uint * 4
+_fill_of = quick(raw.FPDFPageObj_GetFillColor, ctypes.c_int, *[ctypes.c_void_p] * 4)
 
 
 @dataclass(slots=True)
@@ -36,8 +39,8 @@ class Drawing:
     pictured: float = 0
     """The share of the page that pictures cover."""
     paths: int = 0
-    has_dark_box: bool = False
-    """It may black out text."""
+    dark_bands: set[int] = field(default_factory=set)
+    """The bands of the page, counted from its top, in which a dark box may black out text."""
 
     @property
     def is_picture(self) -> bool:
@@ -68,18 +71,22 @@ def read_drawing(page: Any, frame: Frame) -> Drawing:
             drawing.add(left, top, right, bottom)
         else:
             raw.FPDFPath_GetDrawMode(part, filled := ctypes.c_int(), stroked := ctypes.c_int())
-            shade = fill_shade(part) if filled else None
-            drawing.has_dark_box |= shade is not None and shade < _DARK
+            if filled and (shade := fill_shade(part)) is not None and shade < _DARK:
+                drawing.dark_bands.update(range(band_of(top), band_of(bottom) + 1))
             for stroke in _strokes(part, _matrix_of(part).multiply(matrix)) if stroked else ():
                 drawing.add(*frame.box(stroke))
     return drawing
 
 
+def band_of(y: float) -> int:
+    return int(min(max(0, y), _TALLEST_PAGE)) // _BAND
+
+
 def fill_shade(part: Any) -> float | None:
     """From 0 for black to 255 for white. None for a transparent object."""
-    red, green, blue, alpha = colour = [ctypes.c_uint(255) for _ in range(4)]
-    raw.FPDFPageObj_GetFillColor(part, *colour)
-    return 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if alpha.value else None
+    at = ctypes.addressof(colour := _Colour(255, 255, 255, 255))
+    _fill_of(part, at, at + 4, at + 8, at + 12)
+    return 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] if colour[3] else None
 
 
 def _is_dot(width: float, height: float) -> bool:

@@ -6,13 +6,15 @@ from typing import Any
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
-from sitefold._extract.kinds.pdf.drawing import Drawing, fill_shade
+from sitefold._extract.kinds.pdf.drawing import Drawing, band_of, fill_shade
+from sitefold._extract.kinds.pdf.words import quick
 
 _PALE = 240
 _FLAT = 8
 _CONTRAST = 128
 _MOST_PIXELS = 2000
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_mode_of = quick(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
 
 
 class Sight:
@@ -20,16 +22,14 @@ class Sight:
         self._page, self._text_page, self._drawing = page, text_page, drawing
         self._shades: dict[int, float | None] = {}
 
-    def misses(self, drawn: int, start: int, end: int) -> bool:
+    def misses(self, drawn: int, start: int, end: int, y: float) -> bool:
         """Whether these letters of a text object leave no trace on the page."""
         if drawn not in self._shades:
-            part = ctypes.cast(drawn, raw.FPDF_PAGEOBJECT)
-            is_painted = raw.FPDFTextObj_GetTextRenderMode(part) not in _UNPAINTED
-            self._shades[drawn] = fill_shade(part) if is_painted else None
+            self._shades[drawn] = None if _mode_of(drawn) in _UNPAINTED else fill_shade(drawn)
         if (shade := self._shades[drawn]) is None:
             # The OCR layer of a scan need not lie exactly on its ink.
             return not self._drawing.is_picture and self._flat_shade(start, end) is not None
-        if shade < _PALE and not self._drawing.has_dark_box:
+        if shade < _PALE and band_of(y) not in self._drawing.dark_bands:
             return False
         # A font that is not installed leaves no trace either, but its colour would stand out.
         ground = self._flat_shade(start, end)

@@ -37,19 +37,19 @@ _DEFAULT_SIZE = 10.0
 Box = tuple[float, float, float, float]
 
 
-def _quick(function: Any, result: Any, *pointers: Any) -> Any:
+def quick(function: Any, result: Any, *pointers: Any) -> Any:
     """With plain addresses for arguments and results, a call takes half the time."""
     return ctypes.cast(function, ctypes.CFUNCTYPE(result, ctypes.c_void_p, *pointers))
 
 
 _ADDRESS = ctypes.c_void_p
-_object_at = _quick(raw.FPDFText_GetTextObject, _ADDRESS, ctypes.c_int)
-_origin_at = _quick(raw.FPDFText_GetCharOrigin, ctypes.c_int, ctypes.c_int, _ADDRESS, _ADDRESS)
-_box_at = _quick(raw.FPDFText_GetLooseCharBox, ctypes.c_int, ctypes.c_int, _ADDRESS)
-_matrix_at = _quick(raw.FPDFText_GetMatrix, ctypes.c_int, ctypes.c_int, _ADDRESS)
-_size_at = _quick(raw.FPDFText_GetFontSize, ctypes.c_double, ctypes.c_int)
-_font_of = _quick(raw.FPDFTextObj_GetFont, _ADDRESS)
-_name_of = _quick(raw.FPDFFont_GetBaseFontName, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t)
+_object_at = quick(raw.FPDFText_GetTextObject, _ADDRESS, ctypes.c_int)
+_origin_at = quick(raw.FPDFText_GetCharOrigin, ctypes.c_int, ctypes.c_int, _ADDRESS, _ADDRESS)
+_box_at = quick(raw.FPDFText_GetLooseCharBox, ctypes.c_int, ctypes.c_int, _ADDRESS)
+_matrix_at = quick(raw.FPDFText_GetMatrix, ctypes.c_int, ctypes.c_int, _ADDRESS)
+_size_at = quick(raw.FPDFText_GetFontSize, ctypes.c_double, ctypes.c_int)
+_font_of = quick(raw.FPDFTextObj_GetFont, _ADDRESS)
+_name_of = quick(raw.FPDFFont_GetBaseFontName, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t)
 
 
 class Frame:
@@ -126,7 +126,7 @@ class TextLayer:
         square = (angle for angle, _ in angles.most_common() if abs(math.sin(2 * angle)) < 0.2)
         return next(square, 0)
 
-    def words(self, is_unseen: Callable[[int, int, int], bool]) -> tuple[list[Word], list[Word]]:
+    def words(self, is_unseen: Callable[..., bool]) -> tuple[list[Word], list[Word]]:
         """The upright words and the turned ones, without a watermark or what no reader sees."""
         found: tuple[list[Word], list[Word]] = [], []
         page, text, frame, box = self._page, self.text, self.frame, self._numbers
@@ -145,7 +145,7 @@ class TextLayer:
             right = box[far_side] * (frame.cos + frame.sin) - frame.left
             # A long line of code may run over the right edge, and would be wrong without its end.
             is_beside = right <= 0 or (left > frame.width and abs(y - last_y) > size / 2)
-            if is_beside or not 0 < y < frame.height + size or is_unseen(drawn, start, end):
+            if is_beside or not 0 < y < frame.height + size or is_unseen(drawn, start, end, y):
                 self.had_hidden = True
             elif not is_watermark:
                 last_y = y

@@ -179,3 +179,12 @@ def test_rustdoc_is_named_after_its_crate_and_loses_what_every_type_has():
         '<title>Tape in lark - Rust</title><meta name="generator" content="rustdoc">',
     )
     assert (document.markdown, document.site_name) == ("# Struct Tape\n\nA tape.\n", "lark")
+
+
+@pytest.mark.parametrize("age", ["less than a minute", "1 minute", "an hour"])
+def test_a_page_s_date_does_not_depend_on_how_its_age_is_worded(age):
+    byline = (
+        f'<p class="author">Added <a title="12/31/2026 07:39 PM" href="/log">{age}</a> ago.</p>'
+    )
+    text = "The kiln leaks heat at the door when it is fired high. " * 5
+    assert extract(f"<h1>Kiln leaks</h1>{byline}<p>{text}</p>").published == "2026-12-31"

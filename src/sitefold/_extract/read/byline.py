@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
-from sitefold._extract.read.dates import day_of, find_day
+from sitefold._extract.read.dates import AGE, day_of, find_day
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import attribute, has_words, parent_of, text_of
 
@@ -161,7 +161,7 @@ def _dated(line: _Line) -> tuple[str, str] | None:
     text, holder, before = line
     day = find_day(text)
     if day is None:
-        is_stamp = holder.tag == "time" or any(map(str.isdigit, text))
+        is_stamp = holder.tag == "time" or any(map(str.isdigit, text)) or AGE.fullmatch(text)
         stamp = is_stamp and holder.closest("[datetime], :is(span, abbr, a)[title]")
         iso = day_of(attribute(stamp, "datetime"), attribute(stamp, "title")) if stamp else ""
         label, rest = "", ""

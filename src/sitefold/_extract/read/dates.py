@@ -41,6 +41,13 @@ _ANY_YEAR = re.compile(rf"{_YEAR}|\.\d\d\.\d")
 _LONGEST_TEXT = 200
 # What software writes for a date that was never set.
 _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01")
+_UNIT = r"(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|mo|months?|y|years?)"
+AGE = re.compile(
+    rf"(?:(?:about|over|almost|less than) )?(?:\d+ ?|an? ){_UNIT}\.?|today|yesterday|(?:just )?now"
+    r"|last (?:week|month|year)|.{1,30}(?: ago| fa| geleden| temu| назад| sedan| önce|前)"
+    r"|(?:vor|il y a|hace|há) .{1,30}",
+    re.IGNORECASE,
+)
 
 
 class Day(NamedTuple):

@@ -80,7 +80,6 @@ def test_each_dependency_gets_a_manual_and_a_second_sync_writes_nothing(project,
         ("Kiln > Wood > Safety", "### Safety\n\nKeep water near."),
         ("Wood", "Keep water near."),
         ("readme", "Sniff first"),
-        ("README.md#safty", "so this is all of it. The nearest: #safety"),
     ],
 )
 def test_read(project, sitefold, what, text):
@@ -90,6 +89,7 @@ def test_read(project, sitefold, what, text):
 def test_what_is_not_there_is_an_error_that_lists_the_nearest(project, sitefold):
     assert "kiln.ovens.Oven.vent" in sitefold("read", "kiln", "Oven.went", code=2).err
     assert "does not have" in sitefold("read", "kiln", "Oven.fire", code=2).err
+    assert "The nearest: #safety" in sitefold("read", "kiln", "README.md#safty", code=2).err
     assert "Safety" in sitefold("read", "kiln", "README.md", "--section", "safty", code=2).err
     assert "kiln@0.141.1" in sitefold("read", "kiln@0.14", "fire", code=2).err
 

@@ -63,9 +63,8 @@ def manuals(library: Manuals, news: Mapping[Label, str]) -> str:
 def read(library: Manuals, what: str, name: str, section: str, *, links: bool) -> Reply:
     """Where a name stands for several things, such as a type and a function, all are given."""
     label, places, warnings = library.locate(what, name)
-    if section.strip() or len(places) == 1:
-        page, anchor = places[0]
-        places = [(page, _part(page, section, anchor, warnings))]
+    if section.strip():
+        places = [(places[0][0], section)]
     sources, texts = zip(*(excerpt(*place, links=links) for place in places), strict=True)
     return Reply(header(sources[0], label, warnings), "\n\n".join(texts))
 
@@ -93,7 +92,7 @@ def fetched(retrieval: Retrieval, url: str, section: str, *, links: bool) -> Rep
 
 
 def _part(page: Page, section: str, anchor: str, warnings: list[str]) -> str:
-    """As in a browser, a link whose anchor is not there leads to the whole page."""
+    """An anchor that a live page lacks may be one of its scripts', so the page is still given."""
     if section.strip() or not anchor or find_section(page := with_places(page), anchor):
         return section.strip() or anchor
     warnings.append(

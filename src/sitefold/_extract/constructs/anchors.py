@@ -27,7 +27,9 @@ AFTER = "data-anchors-after"
 _TARGETS = "[id], a[name]"
 _LINE_ENDS = f"{ANY_BLOCK}, br"
 # A hash, a counter of many digits, or React's ":r1:".
-_GENERATED = re.compile(r"\d{7}|\d[a-zA-Z]{1,4}\d+[a-zA-Z]|[a-f]\d+[a-f]+\d|:[rR]\w*:")
+_GENERATED = re.compile(
+    r"\d{7}|\d[a-zA-Z]{1,4}\d+[a-zA-Z]|[a-f]\d+[a-f]+\d|:[rR]\w*:|-[0-9a-f]{8}(?:-show|-hide)?$"
+)
 
 _Holder = tuple[Element, str]
 

@@ -269,6 +269,23 @@ def test_secrets_leave_the_links_of_private_pages_only(serve, header):
     assert "&all=1" in text and "key=colour&pageToken=p2" in text and "token=YOUR_TOKEN" in text
 
 
+@pytest.mark.parametrize(
+    ("href", "is_secret"),
+    [
+        (f"/app#access_token={KEY}", True),
+        (f"/open?next=/feed?key={KEY}", True),
+        (f"/open?next=%2Ffeed%3Fall%3D1%26key%3D{KEY}", True),
+        (f"/log#commit={KEY}", False),
+        (f"/open?next=%2Fcommit%2F{KEY}", False),
+        (f"/commits/{KEY}#token", False),
+    ],
+)
+def test_a_key_within_a_link_is_masked_and_a_commit_is_not(serve, href, is_secret):
+    body = f'{paragraph("/")}<p>The fix is <a href="{href}">in this change</a>, {KEY}.</p>'
+    build(serve({"/": page("Home", body)}).url(), header="Cookie: a=1")
+    assert any(KEY.encode() in content for content in contents().values()) is not is_secret
+
+
 def test_an_index_without_the_login_keeps_no_line_of_a_private_page(serve):
     site = members_site(serve)
     site.routes["/closed"] = lambda request: (

@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 
 from sitefold._crawl.context import Context
+from sitefold._mirror.manifest import Secrecy, secrecy_of
 from sitefold._model.page import Page
 from sitefold._model.urls import cited_url
 from sitefold._store.logins import PUBLIC, UNKNOWN
+
+
+def secrecy_of_build(context: Context) -> Secrecy:
+    return secrecy_of(context.has_credentials, context.settings.output.public)
 
 
 def forget_other_logins(

@@ -11,11 +11,11 @@ from sitefold._crawl.findings import Findings
 from sitefold._crawl.runs import resumable_run
 from sitefold._jobs.build.publisher import Publisher
 from sitefold._jobs.build.restore import restore
-from sitefold._jobs.privacy import forget_other_logins
+from sitefold._jobs.privacy import forget_other_logins, secrecy_of_build
 from sitefold._jobs.survey import Baseline, survey
 from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.destination import Destination
-from sitefold._mirror.manifest import Manifest, Secrecy, not_public, secrecy_of
+from sitefold._mirror.manifest import Manifest, Secrecy, not_public
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.ledger import Ledger
@@ -86,7 +86,7 @@ def _public_pages(mirror: Mirror, manifest: Manifest) -> Iterator[Page]:
 
 
 def _clear_private_remains(context: Context, destination: Destination, old: Manifest) -> None:
-    secrecy = secrecy_of(context.has_credentials, context.settings.output.public)
+    secrecy = secrecy_of_build(context)
     destination.remove_releases_above(secrecy)
     # A mirror that was deleted may have been private, and its search index outlives it.
     if old.secrecy > secrecy or not old.files:
@@ -106,10 +106,10 @@ def _secrecy_in(folder: Path) -> Secrecy:
 
 def _require_privacy(context: Context, manifest: Manifest, *, clean: bool) -> None:
     settings = context.settings
-    if context.has_credentials and settings.cache.base_url and not settings.output.public:
+    secrecy = secrecy_of_build(context)
+    if secrecy is Secrecy.PRIVATE and settings.cache.base_url:
         flag = "--in-place" if settings.output.in_place else "--base-url"
         raise not_public(f"{flag} says that they will be served")
-    secrecy = secrecy_of(context.has_credentials, settings.output.public)
     if settings.output.releases and _secrecy_in(Path(settings.output.dir)) > secrecy:
         raise UsageError(
             f"{settings.output.dir} holds a mirror that was built with credentials, which would "

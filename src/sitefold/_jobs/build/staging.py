@@ -10,8 +10,9 @@ from sitefold._crawl.findings import Findings
 from sitefold._jobs.build.batches import Exhausting, staged_pages
 from sitefold._jobs.build.kept_pages import kept_page
 from sitefold._jobs.build.page_files import Batch, Writing
+from sitefold._jobs.privacy import secrecy_of_build
 from sitefold._mirror.feed import FeedWriter, read_feed
-from sitefold._mirror.manifest import Manifest, secrecy_of
+from sitefold._mirror.manifest import Manifest
 from sitefold._model.ledger import Ledger
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.page import PageEntry
@@ -37,8 +38,7 @@ class Staging:
         self._writing = writing
         self._mirror = writing.mirror
         self._old = old
-        secrecy = secrecy_of(context.has_credentials, context.settings.output.public)
-        self._may_use_old = old.secrecy <= secrecy
+        self._may_use_old = old.secrecy <= secrecy_of_build(context)
         self._files: Ledger[str] = Ledger()
         self._filter = FilterFiles(is_large=writing.site.is_large)
         self.failed = 0

@@ -168,6 +168,11 @@ def test_mdx_s_imports_and_attributes_give_their_text(text, markdown):
     assert body(text, name="a.mdx") == markdown
 
 
+def test_an_unknown_component_keeps_its_version_beside_its_children():
+    text = '<Feature since="1.2" width="1.5">\n\nRuns offline.\n\n</Feature>'
+    assert body(text, name="a.mdx") == "since: 1.2\n\nRuns offline."
+
+
 @pytest.mark.parametrize(
     ("name", "text", "markdown"),
     [

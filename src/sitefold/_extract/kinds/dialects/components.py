@@ -215,6 +215,8 @@ def _with_attributes(it: Component, content: str) -> str:
     for key in _said(it):
         if key in _DESCRIPTIONS or key in it.markup or " " in it.literal(key):
             blocks.append(it.text(key))
+        elif content and not it.is_in_line and _VERSION.fullmatch(it.literal(key)):
+            blocks.append(escape_inline(f"{key}: {it.literal(key)}"))
         elif _DATA.match(value := it.values[key]):
             # A table of options may be given as data, which is kept as it is written.
             blocks.append(code_block(dedented(value[1:-1]), "js"))

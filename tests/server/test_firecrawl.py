@@ -311,7 +311,7 @@ def test_open_graph_tags_are_metadata(client, serve):
 def test_a_crawl_of_only_the_sitemap_follows_no_link(client, site):
     before = len(site.requests)
     job = client.start_crawl(site.url("/docs"), sitemap="only")
-    assert titles(finished(client, job)) == ["Coffee", "Unlinked"]
+    assert sorted(titles(finished(client, job))) == ["Coffee", "Unlinked"]
     assert "/docs/water" not in site.targets()[before:]
 
 

@@ -64,3 +64,12 @@ def test_extract_takes_a_function_and_refuses_unknown_choices():
 )
 def test_extract_needs_no_web_address(url, link):
     assert sitefold.extract("<h1>A</h1><p>See <a href='b'>this</a>.</p>", url=url).links == (link,)
+
+
+async def test_no_document_that_a_caller_gets_has_internal_fields(serve):
+    url = serve(hub("a")).url()
+    async with sitefold.Client(allow_private=True, delay=0) as client:
+        documents = [(await client.fetch(url)).document, sitefold.extract("<p>Hi</p>")]
+        documents += [page.document async for page in client.crawl(url)]
+    assert [type(document) for document in documents] == [sitefold.Document] * 4
+    assert not any(hasattr(documents[0], name) for name in ("sketch", "fingerprint", "as_read"))

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from cachetools import LRUCache
 from sitefold._client.arguments import require_effect
 from sitefold._config.keys import NAMES
 from sitefold._config.loading import load_settings, override
+from sitefold._model.document import public
 from sitefold._model.errors import UsageError
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import AiResolver, Extractor, Fetcher
@@ -136,7 +138,7 @@ class Client:
         access = self._access(url, allow_private, settings)
         retrieval = await retriever.retrieve(url, access, ai=ai, explain=explain)
         assert isinstance(retrieval, Retrieval)
-        return retrieval
+        return replace(retrieval, document=public(retrieval.document))
 
     def crawl(
         self,

@@ -5,7 +5,7 @@ from typing import get_args
 
 from sitefold._extract.kinds.html import extract_html
 from sitefold._extract.kinds.markdown import markdown_document
-from sitefold._model.document import Document, ExtractOptions
+from sitefold._model.document import Document, ExtractOptions, public
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import ExtractorName, ExtractSettings, Favor
 from sitefold._model.snapshot import Snapshot
@@ -38,7 +38,7 @@ def extract(
         content_selectors=_selectors(content_selectors),
         strip_selectors=_selectors(strip_selectors),
     )
-    return extract_html(html, url, settings.options())
+    return public(extract_html(html, url, settings.options()))
 
 
 def html_to_markdown(html: str | bytes, url: str | None = None) -> str:

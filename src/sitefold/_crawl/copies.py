@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec import msgpack, structs
 
-from sitefold._model.document import Crumb, Document, WarningCode
+from sitefold._model.document import Crumb, Document, WarningCode, internal
 from sitefold._model.fingerprint import fingerprint_of
 from sitefold._model.page import Page, PagePaths, PublishedProvenance
 from sitefold._model.retrieval import Retrieval
@@ -33,7 +33,7 @@ def _carried(kind: type[Record], source: object, **others: Any) -> Record:
 
 
 def copy_of(result: Retrieval, extractor_key: str) -> Copy:
-    document, page = result.document, result.snapshots[0]
+    document, page = internal(result.document), result.snapshots[0]
     # A custom extractor's text is made outside the worker's `derive`.
     fingerprint = document.fingerprint or fingerprint_of(
         document.markdown, page.url, document.word_count

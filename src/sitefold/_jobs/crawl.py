@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 from sitefold._crawl.catalogue import Catalogue
@@ -13,7 +13,7 @@ from sitefold._crawl.evidence import Texts
 from sitefold._crawl.publishing import judge
 from sitefold._crawl.steering import Steering
 from sitefold._jobs.whole_site import lack_of_text
-from sitefold._model.document import Document
+from sitefold._model.document import Document, public
 from sitefold._model.errors import UsageError
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.page import PublishedProvenance
@@ -143,7 +143,7 @@ class Crawl:
             self._pages.put_nowait(
                 CrawledPage(
                     url=page.url,
-                    document=replace(store.document(page.url), outlinks=page.links),
+                    document=public(store.document(page.url), outlinks=page.links),
                     provenance=page.provenance,
                     snapshots=store.responses(page.url, page.provenance.source_hash),
                     set_aside=page.url in found.set_aside,

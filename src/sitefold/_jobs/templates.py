@@ -11,6 +11,7 @@ from msgspec import msgpack, structs
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import updated_copy
 from sitefold._crawl.findings import Findings
+from sitefold._model.document import internal
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.report import DroppedBlock
@@ -84,7 +85,7 @@ async def _extract_again(context: Context, copy: Copy, template: Template) -> No
     document = await context.retriever.reader.derive(snapshots, options)
     as_read = store.document(url).first_markdown
     as_read = "" if as_read == document.markdown else as_read
-    document = replace(document, as_read=as_read, navigation=store.navigation(url))
+    document = replace(internal(document), as_read=as_read, navigation=store.navigation(url))
     with store.transaction(can_wait=True):
         store.put_document(url, document)
         store.put_copy(updated_copy(document, structs.replace(copy, template=template)))

@@ -1,9 +1,9 @@
 """What extraction makes of one page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
@@ -114,35 +114,57 @@ class Document:
     link_notes: LinkNotes = field(default_factory=LinkNotes)
     feeds: tuple[str, ...] = ()
     navigation: Navigation = field(default_factory=Navigation)
-    """Only an outline uses it, so it is filled only when `ExtractOptions.for_build` is set."""
-
-    sketch: bytes = b""
-    """The page's packed `Sketch`, from which a build learns its template."""
-    as_read: str = ""
-    """What `markdown` was before a build applied that template, if it was anything else."""
-    fingerprint: Fingerprint | None = None
-    """Filled only when `ExtractOptions.for_build` is set."""
-    ignored: tuple[str, ...] = ()
-    """The text that the page's author keeps out of its Markdown."""
+    """Read only in a build, like `outlinks` and `link_notes`."""
     dropped: tuple[Dropped, ...] = ()
-    """All that went if `ExtractOptions.explain` is set; or else what a template took out."""
+    """The blocks left out: all of them with `explain`, otherwise those that a template removed."""
 
     @property
     def warning_codes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(warning.partition(":")[0] for warning in self.warnings))
 
+    def __reduce__(self) -> tuple[object, tuple[type, bytes]]:
+        # Every page is pickled by a worker, and msgpack is much faster on headings and extents.
+        return _unpacked, (type(self), msgpack.encode(self))
+
+
+def _unpacked(kind: type[Document], packed: bytes) -> Document:
+    return msgpack.decode(packed, type=kind)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InternalDocument(Document):
+    """A Document with the fields that only sitefold reads. Callers get its `public` part."""
+
+    sketch: bytes = b""
+    """The page's packed `Sketch`, from which a build learns its template."""
+    as_read: str = ""
+    """`markdown` before a build applied that template; empty if the template changed nothing."""
+    fingerprint: Fingerprint | None = None
+    """Filled only when `ExtractOptions.for_build` is set."""
+    ignored: tuple[str, ...] = ()
+    """The text of the elements marked `data-markdown-ignore`."""
+
     @property
     def first_markdown(self) -> str:
-        """The text before the rest of the site was known, as a page just fetched has it."""
+        """The Markdown without any template, to compare with that of a page just fetched."""
         return self.as_read or self.markdown
 
-    def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        # Every page crosses from a worker, and pickle calls Python for each heading and extent.
-        return _unpacked, (msgpack.encode(self),)
+
+_PUBLIC_FIELDS = tuple(field.name for field in fields(Document))
 
 
-def _unpacked(packed: bytes) -> Document:
-    return msgpack.decode(packed, type=Document)
+def internal(document: Document) -> InternalDocument:
+    if isinstance(document, InternalDocument):
+        return document
+    return InternalDocument(**_public_values(document))
+
+
+def public(document: Document, **changes: Any) -> Document:
+    return Document(**_public_values(document) | changes)
+
+
+def _public_values(document: Document) -> dict[str, Any]:
+    return {name: getattr(document, name) for name in _PUBLIC_FIELDS}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from sitefold._extract.kinds import read_document
 from sitefold._formats.markdown import escape_inline
 from sitefold._formats.realign import realigned
-from sitefold._model.document import Document, ExtractOptions, WarningCode
+from sitefold._model.document import Document, ExtractOptions, WarningCode, internal
 from sitefold._model.fingerprint import fingerprint_of
 from sitefold._model.snapshot import Snapshot
 from sitefold._retrieve.policy.directives import with_directives
@@ -72,7 +72,7 @@ def with_own_text(own: Document, page: Document, alternate: str | None) -> Docum
     kept = tuple(w for w in page.warnings if not w.startswith(_ABOUT_THE_HTML_TEXT))
     is_shell = WarningCode.JAVASCRIPT_SHELL in page.warning_codes
     return replace(
-        page,
+        internal(page),
         markdown=own.markdown,
         title=own.title,
         text=own.text,
@@ -101,7 +101,7 @@ def _finished(
     if not options.for_build:
         return document
     fingerprint = fingerprint_of(document.markdown, url, document.word_count)
-    return replace(document, fingerprint=fingerprint)
+    return replace(internal(document), fingerprint=fingerprint)
 
 
 def _own_document(

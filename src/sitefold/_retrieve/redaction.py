@@ -33,7 +33,7 @@ def without_secrets(document: Document) -> Document:
         packed = packed.replace(text.encode(), masks[text].encode())
     # The crawl tells by its token that a link must not be requested.
     return replace(
-        msgpack.decode(packed, type=Document),
+        msgpack.decode(packed, type=type(document)),
         url=document.url,
         outlinks=document.outlinks,
         link_notes=document.link_notes,

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from msgspec import msgpack
 
 from sitefold._formats.zstandard import zstd
-from sitefold._model.document import Document
+from sitefold._model.document import Document, InternalDocument, internal
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.links import LinkNotes
 from sitefold._model.navigation import Navigation
@@ -83,10 +83,10 @@ class Store:
         row = (copy.url, copy.provenance.source_hash, msgpack.encode(copy), self.login)
         self._db.execute("REPLACE INTO copies VALUES (?, ?, ?, ?)", row)
 
-    def document(self, url: str) -> Document:
+    def document(self, url: str) -> InternalDocument:
         """The page's Document, without what its Copy and its navigation hold."""
         value = self._needed("SELECT document FROM documents WHERE url = ?", url)
-        return msgpack.decode(zstd.decompress(value), type=Document)
+        return msgpack.decode(zstd.decompress(value), type=InternalDocument)
 
     def navigation(self, url: str) -> Navigation:
         value = self._needed("SELECT navigation FROM documents WHERE url = ?", url)
@@ -94,7 +94,11 @@ class Store:
 
     def put_document(self, url: str, document: Document) -> None:
         body = replace(
-            document, navigation=Navigation(), outlinks=(), link_notes=LinkNotes(), sketch=b""
+            internal(document),
+            navigation=Navigation(),
+            outlinks=(),
+            link_notes=LinkNotes(),
+            sketch=b"",
         )
         row = (url, self._pack(document.navigation), self._pack(body))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
@@ -113,11 +117,11 @@ class Store:
         query = "SELECT url FROM previous WHERE copy IS NOT NULL ORDER BY url"
         return Packed(url for (url,) in self._db.execute(query))
 
-    def previous(self, url: str) -> tuple[Copy, Document] | None:
+    def previous(self, url: str) -> tuple[Copy, InternalDocument] | None:
         """The page as it was before its text last changed."""
         query = "SELECT copy, document FROM previous WHERE url = ? AND copy IS NOT NULL"
         if row := self._db.execute(query, (url,)).fetchone():
-            document = msgpack.decode(zstd.decompress(row[1]), type=Document)
+            document = msgpack.decode(zstd.decompress(row[1]), type=InternalDocument)
             return msgpack.decode(row[0], type=Copy), document
         return None
 

@@ -24,7 +24,13 @@ from sitefold._extract.write.inventory import lead_of, take_inventory
 from sitefold._extract.write.locate import placed_markdown
 from sitefold._extract.write.plain import text_tree
 from sitefold._extract.write.serialise import count_words, to_text
-from sitefold._model.document import Document, Dropped, ExtractOptions, WarningCode
+from sitefold._model.document import (
+    Document,
+    Dropped,
+    ExtractOptions,
+    InternalDocument,
+    WarningCode,
+)
 from sitefold._model.navigation import Navigation
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.template import NO_TEMPLATE
@@ -91,7 +97,7 @@ def extract_html(
     if is_frame and count_words(text) < _WORDS_AROUND_A_FRAME:
         refresh = refresh or embedded[0]
     sketch = content.sketch if is_first_reading and not trouble else None
-    return Document(
+    return InternalDocument(
         markdown=markdown,
         title=name,
         text="" if options.for_build else text,

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sitefold._formats.commonmark import find_spans, splice
 from sitefold._formats.front_matter import split_front_matter
-from sitefold._model.document import Document, ExtractOptions, WarningCode
+from sitefold._model.document import Document, ExtractOptions, WarningCode, internal
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of
 from sitefold._retrieve.derive import adopt
@@ -41,7 +41,7 @@ def adopt_if_as_good(
         return adopted
     if _syntax_in(adopted.markdown) - _syntax_in(page.markdown):
         return "unread_syntax"
-    kept_out = (text for text in page.ignored if _lacks_a_line(text, page.markdown))
+    kept_out = (text for text in internal(page).ignored if _lacks_a_line(text, page.markdown))
     if not all(_lacks_a_line(text, adopted.markdown) for text in kept_out):
         return "ignored_text"
     if _lacks_a_line(page.markdown, adopted.markdown):

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from sitefold._extract.kinds.html import extract_html
-from sitefold._model.document import Crumb, Definition, Document, ExtractOptions, Heading
+from sitefold._model.document import Crumb, Definition, ExtractOptions, Heading
 from sitefold._model.errors import UsageError
 
 SITE = "https://example.com"
@@ -228,7 +228,7 @@ def test_a_document_survives_storage_and_a_process_boundary():
         marked(f'<h1 id="a">A</h1><dl><dt id="t">T</dl><p>{PROSE}</p>'), for_build=True
     )
     assert pickle.loads(pickle.dumps(document)) == document
-    assert msgspec.msgpack.decode(msgspec.msgpack.encode(document), type=Document) == document
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(document), type=type(document)) == document
 
 
 def generator(name):

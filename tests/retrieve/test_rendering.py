@@ -45,7 +45,7 @@ async def test_a_client_rendered_site_is_read_page_by_page(serve):
     site = app(serve)
     site.routes["/plain"] = page("Plain", head='<script src="/never.js"></script>')
     async with crawling(site, header=["X-Token: t"]) as visit:
-        home = await visit("/", role="start")
+        home = await visit("/", is_start=True)
         assert site.url("/a") in home.document.outlinks
         other = await visit("/a")
         assert "drawn by a script, for Page /a." in other.document.markdown

@@ -26,7 +26,7 @@ async def crawl(site, paths, known=None, admit=anywhere, **flags):
             path: await visit(
                 path,
                 known[path].validators if known else (),
-                role="start" if path == "/" else "linked",
+                is_start=path == "/",
                 admit=admit,
             )
             for path in ["/", *paths]

@@ -10,9 +10,9 @@ from sitefold._client.client import Client
 from sitefold._config.loading import override
 from sitefold._model.errors import PageError
 from sitefold._model.settings import CrawlSettings, Settings
+from sitefold._retrieve.crawled import CrawlRetriever
 from sitefold._retrieve.policy.access import access_to
 from sitefold._retrieve.policy.gate import Gate
-from sitefold._retrieve.retriever import Retriever
 from sitefold._workers.threads import ThreadRunner
 from tests.support.documents import pdf_file, text
 from tests.support.site import Reply
@@ -40,9 +40,9 @@ async def crawling(site, *, extractor=None, notify=print, **flags):
     settings = override(QUICK, **flags)
     access = access_to([site.url()], settings, notify, private=True)
     async with Gate(settings, None, notify) as gate:
-        retriever = Retriever(gate, settings, ThreadRunner(), extractor=extractor, notify=notify)
-        yield lambda path, known=(), role="linked", **options: retriever.retrieve(
-            site.url(path), access, known, role=role, **options
+        retriever = CrawlRetriever(gate, settings, ThreadRunner(), extractor, notify)
+        yield lambda path, known=(), **options: retriever.retrieve(
+            site.url(path), access, known, **options
         )
 
 

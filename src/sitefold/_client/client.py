@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from sitefold._jobs.crawl import Crawl
     from sitefold._jobs.llms_txt.request import IndexRequest
     from sitefold._retrieve.policy.gate import Gate
-    from sitefold._retrieve.retriever import Retriever
+    from sitefold._retrieve.single import SingleRetriever
     from sitefold._sources.arguments import Sources
 
 
@@ -100,7 +100,7 @@ class Client:
         self._runner = runner
         self._resources = AsyncExitStack()
         self._gate: Gate | None = None
-        self._fetches: LRUCache[Settings, Retriever] = LRUCache(_SETTINGS_REMEMBERED)
+        self._fetches: LRUCache[Settings, SingleRetriever] = LRUCache(_SETTINGS_REMEMBERED)
         self._crawls: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -129,15 +129,19 @@ class Client:
         `allow_private` covers this URL's origin, for this call. `ai` lets a model choose from
         llms.txt. `explain` fills the document's `dropped`. `flags` are settings for this call.
         """
+        from sitefold._llm.resolver import model_resolver
+        from sitefold._retrieve.single import SingleRetriever
+
         settings = self._for_one_call("fetch", flags, _OF_THE_GATE)
         if (retriever := self._fetches.get(settings)) is None:
-            retriever = self._retriever(
-                self._shared_gate(), settings, self._runner or ThreadRunner()
-            )
+            gate, runner = self._shared_gate(), self._runner or ThreadRunner()
+            retriever = SingleRetriever(gate, settings, runner, self._extractor, self._notify)
             self._fetches[settings] = retriever
         access = self._access(url, allow_private, settings)
-        retrieval = await retriever.retrieve(url, access, ai=ai, explain=explain)
-        assert isinstance(retrieval, Retrieval)
+        resolver = self._ai_resolver or model_resolver(settings.enrich, self._notify)
+        retrieval = await retriever.retrieve(
+            url, access, ai=resolver if ai else None, explain=explain
+        )
         return replace(retrieval, document=public(retrieval.document))
 
     def crawl(
@@ -276,6 +280,7 @@ class Client:
         private: bool | None = None,
     ) -> AsyncIterator["Context"]:
         from sitefold._crawl.context import Context
+        from sitefold._retrieve.crawled import CrawlRetriever
         from sitefold._retrieve.policy.gate import Gate
         from sitefold._store.database import writing
         from sitefold._store.store import Store
@@ -289,7 +294,7 @@ class Client:
             if sources.folder:
                 retrieving = override(settings, delay=0, render="never")
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)
-            retriever = self._retriever(gate, retrieving, runner)
+            retriever = CrawlRetriever(gate, retrieving, runner, self._extractor, self._notify)
             login = _GIT_LOGIN if sources.took_a_login else ""
             login = login if sources.folder else access.login()
             store = Store(stack.enter_context(writing(database, fresh=fresh)), login)
@@ -326,16 +331,3 @@ class Client:
             self._gate = Gate(self.settings, self._fetcher, self._notify)
             self._resources.push_async_exit(self._gate)
         return self._gate
-
-    def _retriever(self, gate: "Gate", settings: Settings, runner: Runner) -> "Retriever":
-        from sitefold._llm.resolver import model_resolver
-        from sitefold._retrieve.retriever import Retriever
-
-        return Retriever(
-            gate,
-            settings,
-            runner,
-            extractor=self._extractor,
-            ai_resolver=self._ai_resolver or model_resolver(settings.enrich, self._notify),
-            notify=self._notify,
-        )

@@ -6,6 +6,7 @@ a figure a clock, as "1000 hits per day" may be a limit that someone edits.
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.copies import with_text_of
@@ -56,9 +57,7 @@ async def _moving_figures(context: Context, page: Copy) -> set[Figure]:
     options = replace(context.settings.extract.options(), template=page.template)
     stored = context.store.responses(page.url, page.provenance.source_hash)
     try:
-        again = await retriever.retrieve(
-            page.url, context.access, role="linked", admit=lambda url: _only(page, url)
-        )
+        again = await retriever.retrieve(page.url, context.access, admit=partial(_only, page))
         assert isinstance(again, Retrieval)
         first = await retriever.reader.derive(stored or again.snapshots, options)
         second = await retriever.reader.derive(again.snapshots, options)

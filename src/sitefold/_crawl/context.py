@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sitefold._model.settings import Settings
 from sitefold._model.work import Notify, Progress
+from sitefold._retrieve.crawled import CrawlRetriever
 from sitefold._retrieve.policy.access import Access
-from sitefold._retrieve.retriever import Retriever
 from sitefold._store.store import Store
 
 
@@ -13,7 +13,7 @@ from sitefold._store.store import Store
 class Context:
     settings: Settings
     store: Store
-    retriever: Retriever
+    retriever: CrawlRetriever
     access: Access
     notify: Notify
     progress: Progress

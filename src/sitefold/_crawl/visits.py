@@ -61,7 +61,7 @@ class CrawlVisitor:
         validators = known.validators if known and self._may_stand(known) else ()
         try:
             result = await self._retriever.retrieve(
-                url, self._access, validators, role="start" if is_start else "linked", admit=admit
+                url, self._access, validators, is_start=is_start, admit=admit
             )
             landed = result.final_url if isinstance(result, Unchanged) else result.url
             if landed in self._outages:

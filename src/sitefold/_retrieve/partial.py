@@ -1,7 +1,6 @@
 """What is known of a page while it is being retrieved, and the record that it becomes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.errors import PageError
@@ -14,9 +13,6 @@ from sitefold._model.urls import site_of, target_of
 from sitefold._model.version import EXTRACTOR_VERSION
 from sitefold._retrieve.site_markdown.indexes import SiteIndex
 from sitefold._retrieve.site_markdown.matching import page_key
-
-Role = Literal["single", "start", "linked"]
-"""A page on its own; a crawl's start, which shows what its site offers; or a page after that."""
 
 CUSTOM_EXTRACTOR = "custom."
 
@@ -62,6 +58,10 @@ class PartialRetrieval:
     def canonical(self) -> str | None:
         url = self.document.canonical
         return url if url and self.may_be_cited_as(url) else None
+
+    def is_script_route(self, fragment: str) -> bool:
+        """Whether scripts drew the page for a route such as "#/guide"."""
+        return bool(fragment) and self.selected_by is SelectedBy.RENDERED
 
     def may_be_cited_as(self, url: str) -> bool:
         # A template that names the home page on every page is a common mistake.

@@ -14,9 +14,10 @@ from sitefold._model.urls import normalise_url, origin_of
 from sitefold._net.shared_loads import SharedLoads
 from sitefold._retrieve.policy.access import is_valid_header
 from sitefold._retrieve.policy.gate import Gate, RequestOptions
-from sitefold._retrieve.statuses import leads_to_login, login_required, status_error
+from sitefold._retrieve.statuses import login_required, status_error
 from sitefold._retrieve.unusable import needs_javascript
 from sitefold._software.actions import request_acts
+from sitefold._software.logins import leads_to_login
 from sitefold._software.viewers import DIALOG_SIGNS
 
 if TYPE_CHECKING:

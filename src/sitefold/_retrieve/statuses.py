@@ -1,4 +1,4 @@
-"""What a response's status and address say about the page."""
+"""Maps a response's status to a redirect target or an error."""
 
 import re
 
@@ -9,20 +9,6 @@ from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of
 
-_LOGIN_URL = re.compile(
-    r"https?://(?:(?:log[io]n|signin|sso|auth|accounts?|idp?)\.[^/.]+\.[^/.]+"
-    r"|[^?]*/(?:[\w-]*[_-])?(?:log[_-]?[io]n|sign[_-]?in|servicelogin|sso|saml2?|authorize"
-    r"|authenticate|oauth2/start|sessions?/new)(?:\.\w+)?(?:[/?]|$)"
-    r"|[^?]*/auth/?(?:\?|$))",
-    re.IGNORECASE,
-)
-# A page about logging in is neither at such a path nor told where to send its reader back to.
-_SURE_SIGN = re.compile(
-    r"^https?://[^/]+/(?:(?:auth|accounts?|users?)/)?(?:log-?in|sign[_-]?in)/?(?:\?|$)"
-    r"|[?&](?:next|continue|rd|came_from|destination|service|samlrequest|client_id"
-    r"|(?:return|redirect|callback)[\w-]*)=",
-    re.IGNORECASE,
-)
 _CHALLENGE = re.compile(
     rb"<title>\s*(?:just a moment|attention required|checking your browser|are you a (?:ro)?bot)"
     rb"|_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource|anubis_challenge"
@@ -39,15 +25,6 @@ def redirect_target(reply: Snapshot) -> str | None:
     # The server insists on a session or tracking parameter, which normalising takes out again.
     verbatim = ada_url.join_url(reply.url, location).partition("#")[0]
     return verbatim if origin_of(verbatim) == origin_of(target) else target
-
-
-def leads_to_login(asked: str, landed: str) -> bool:
-    """Whether a redirect took an ordinary URL to one that is named like a login page."""
-    return bool(_LOGIN_URL.match(landed)) and not _LOGIN_URL.match(asked)
-
-
-def surely_leads_to_login(asked: str, landed: str) -> bool:
-    return leads_to_login(asked, landed) and _SURE_SIGN.search(landed) is not None
 
 
 def login_required(asked: str, url: str) -> FetchError:

@@ -6,7 +6,8 @@ from sitefold._model.document import Document, WarningCode
 from sitefold._model.errors import ExtractionError, FetchError, PageError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
-from sitefold._retrieve.statuses import bot_check, leads_to_login, login_required
+from sitefold._retrieve.statuses import bot_check, login_required
+from sitefold._software.logins import leads_to_login
 
 _PASSWORD_FIELD = re.compile(rb"""<input\s[^<>]*type=["']?password""", re.IGNORECASE)
 _WORDS_OF_A_LOGIN_PAGE = 60

@@ -41,7 +41,7 @@ def conditions(known: Validator) -> dict[str, str]:
     return {"If-Modified-Since": known.last_modified} if known.last_modified else {}
 
 
-def never_stands(url: str) -> Validator:
+def missing(url: str) -> Validator:
     """For a response that was missing."""
     return Validator(url, None, None, "")
 

@@ -12,6 +12,7 @@ from sitefold._model.fingerprint import label_key
 from sitefold._model.urls import origin_of, target_of
 from sitefold._software import actions
 from sitefold._software.indexes import GENERATED_PATH
+from sitefold._software.logins import LOG_IN
 
 
 class UrlKind(IntEnum):
@@ -41,7 +42,7 @@ _TOOL = (
     "|attachments?|[a-z]{0,4}(?:timeline|history|diff)|activity|calendar|amp|posting|viewprofile"
     "|revisions?|blame|annotate|(?:recent_?)?changes|recent|backlinks?"
 )
-_LOGIN = r"(?:wp-|user)?(?:log|sign)[_-]?(?:in|on|up)|register|(?:lost|reset|forgot)?[_-]?password"
+_LOGIN = rf"(?:wp-|user)?(?:{LOG_IN}|sign[_-]?up)|register|(?:lost|reset|forgot)?[_-]?password"
 _FILTER = (
     r"(?:\w+[_-])?(?:sort|order|filter|facet|tag|author)\w*(?:\W.*)?|dir|direction|desc|asc|limit"
     r"|per_?page|page_?size|m|year|month|day|archives?|idx|group|cat(?:egory)?|(?:m[ia][nx]_?)?price"

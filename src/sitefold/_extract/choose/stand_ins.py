@@ -11,6 +11,7 @@ from turbohtml import Element
 from sitefold._extract.choose.chrome import APP_ROOTS
 from sitefold._extract.tree import parse_html
 from sitefold._model.document import WarningCode
+from sitefold._software.logins import LOG_IN, LOG_IN_LABEL
 
 _MOST_CHARACTERS = 1200
 """A stand-in says little. Anything longer is a page, whatever it is about."""
@@ -68,10 +69,9 @@ _EXPLAINS_AN_ERROR = re.compile(
 )
 
 _LOGIN_TITLE = re.compile(
-    r"(?:please |member |user |customer |account )?(?:log|sign)[ -]?(?:in|on)"
-    r"(?: required| to .{1,40})?|(?:authentication|password) required|password protected"
-    r"|protected: .*|anmeld(?:en|ung)|connexion|se connecter|iniciar sesión|accedi|entrar|inloggen"
-    r"|вход|войти|ログイン|登录|登入|로그인"
+    rf"(?:please |member |user |customer |account )?{LOG_IN}(?: required| to .{{1,40}})?"
+    r"|(?:authentication|password) required|password protected|protected: .*"
+    rf"|anmeldung|{LOG_IN_LABEL}"
 )
 _LOGIN_DEMAND = re.compile(
     r"(?:(?:you )?(?:must|need to|have to) (?:be )?|please )?(?:log|sign)(?:ged|ed)?[ -]?in to "

@@ -13,6 +13,7 @@ from sitefold._model.links import ACTING, LinkNotes, LinkSign, Login
 from sitefold._model.urls import target_of
 from sitefold._software import actions
 from sitefold._software.known import KNOWN
+from sitefold._software.logins import LOG_IN, LOG_IN_LABEL
 from sitefold._software.record import Software
 
 _LINKS = "a[href], area[href], frame[src]"
@@ -23,12 +24,8 @@ _CONTROL_NAME = re.compile(
     r"(?i)(?:^|[\s_-])(?:btn|button|icon|actions?|toolbar|tools|controls?|contextual|dropdown"
     r"|user|usermenu|account|profile|personal|session|adminbar|danger)(?:$|[\s_-])"
 )
-_SIGN_IN = re.compile(
-    r"(?i)\W*(?:(?:log|sign)[ -]?(?:in|on)|anmelden|einloggen|inloggen|(?:se )?connect?(?:er|xion)"
-    r"|connexion|iniciar sesión|entrar|accedi|zaloguj(?: się)?|войти|вход"
-    r"|ログイン|登录|登入|로그인)(?:\s*(?:/|or)\s.{1,12})?\W*"
-)
-_SIGN_IN_ADDRESS = re.compile(r"(?i)[/=:-](?:user)?(?:log|sign)[_-]?in(?:\.php|/)?(?:[?&]|$)")
+_SIGN_IN = re.compile(rf"(?i)\W*(?:{LOG_IN_LABEL})(?:\s*(?:/|or)\s.{{1,12}})?\W*")
+_SIGN_IN_ADDRESS = re.compile(rf"(?i)[/=:-](?:user)?{LOG_IN}(?:\.php|/)?(?:[?&]|$)")
 _ICON = re.compile(r"\W*[^\w\s«»‹›<>←→]\W*|[xX]")
 _OBJECT = re.compile(r"[\d?]|(?:/[^/]+){3}")
 _NAMESPACE = re.compile(r"[^/=:]+:(?![/\d])")

@@ -20,14 +20,9 @@ from sitefold._net.request import REDIRECTS, Request, Transport
 from sitefold._retrieve.hooks import FetcherTransport
 from sitefold._retrieve.policy.access import Access, is_valid_header
 from sitefold._retrieve.policy.permissions import Permissions, enforce_purpose, with_signals
-from sitefold._retrieve.statuses import (
-    leads_to_login,
-    login_required,
-    redirect_target,
-    status_error,
-    surely_leads_to_login,
-)
+from sitefold._retrieve.statuses import login_required, redirect_target, status_error
 from sitefold._retrieve.validators import conditions
+from sitefold._software.logins import leads_to_login, surely_leads_to_login
 
 if TYPE_CHECKING:
     from sitefold._net.browser import Browser

@@ -1,11 +1,11 @@
-"""Looks for the site's own Markdown of a page.
+"""Finds the site's own Markdown for a page.
 
-Only a single page and a crawl's start pages guess where it is, and the other pages go by what those
-found. So a site without Markdown costs a few requests in all, and no page's result depends on the
-order in which the others arrive.
+A single fetch and a crawl's start pages *probe*: they guess URLs, and record what works on the
+site. Other pages use only that record. So a site without Markdown costs a few requests in all, and
+no result depends on the order in which replies arrive.
 """
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
@@ -18,10 +18,10 @@ from sitefold._model.retrieval import SelectedBy, Unchanged
 from sitefold._model.snapshot import Snapshot, Validator, has_markdown_name
 from sitefold._model.urls import site_of
 from sitefold._model.work import Runner
-from sitefold._retrieve.partial import PartialRetrieval, Role
+from sitefold._retrieve.partial import PartialRetrieval
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions, accepted
 from sitefold._retrieve.policy.permissions import with_signals
-from sitefold._retrieve.site_markdown.indexes import SiteIndex, SiteIndexes, aside
+from sitefold._retrieve.site_markdown.indexes import SiteIndex, SiteIndexes, side_request
 from sitefold._retrieve.site_markdown.matching import (
     FORMS,
     has_markdown_suffix,
@@ -29,13 +29,13 @@ from sitefold._retrieve.site_markdown.matching import (
     markdown_urls,
 )
 from sitefold._retrieve.site_markdown.quality import adopt_if_as_good, needs_its_page
-from sitefold._retrieve.validators import never_stands, renewed, validator_of
+from sitefold._retrieve.validators import missing, renewed, validator_of
 
 Offer = tuple[str, str]
-"""A URL where a page's Markdown may be, and the value of the SelectedBy that suggests it."""
+"""A URL that may hold a page's Markdown, and the SelectedBy value that says how it was found."""
 
 _ACCEPT_EITHER = "text/markdown, text/html;q=0.9, */*;q=0.8"
-_MISSES_BEFORE_GIVING_UP = 2
+_MAX_MISSES = 2
 _SITES_REMEMBERED = 4096
 
 
@@ -44,9 +44,10 @@ class _Site:
     negotiates: bool = False
     indexes: list[SiteIndex] = field(default_factory=list)
     forms: tuple[int, ...] = ()
-    """Empty until a guess is right; then the likeliest form is first."""
+    """The URL forms to try, best first. Empty until a guess succeeds."""
     misses: int = 0
     is_uncertain: bool = False
+    """A probe failed, so the site may have Markdown that was not seen."""
     serves_our_twins: bool = False
     """Its Markdown is an earlier build's output, which a build must not read back."""
 
@@ -59,36 +60,50 @@ class MarkdownFinder:
         self._insists = insists
         self._sites: LRUCache[str, _Site] = LRUCache(_SITES_REMEMBERED)
 
-    async def negotiate(self, url: str, how: RequestOptions, role: Role) -> Answer:
-        """Ask for Markdown before HTML. A crawl still gets the HTML, for links and navigation."""
-        # A 304 would not show whether a site that negotiated still does.
-        is_in_doubt = (
-            how.known and (how.known.url, SelectedBy.CONTENT_NEGOTIATION) in how.known.offers
-        )
-        either = replace(how, accept=_ACCEPT_EITHER, known=None if is_in_doubt else how.known)
+    async def get_start(self, url: str, how: RequestOptions) -> Answer:
+        """Get a start page's HTML, which has the links. Note how the site offers Markdown."""
+        answer, negotiates = await self._negotiate(url, how)
+        if negotiates:
+            answer = await self._gate.get(url, how)
+        index = await self._indexes.for_build(answer.reply.url, how)
+        site = self._site(answer.reply.url)
+        site.negotiates |= negotiates or self._insists
+        site.is_uncertain |= index.is_uncertain
+        if index.markdown and not any(index is other for other in site.indexes):
+            site.indexes.append(index)
+        return answer
+
+    async def get_for_single(self, url: str, how: RequestOptions) -> Answer:
+        """Get a page as Markdown if the server offers that, or else as HTML."""
+        answer, negotiates = await self._negotiate(url, how)
+        if not negotiates:
+            return answer
+        reply = answer.reply
+        if page := await self._page_to_compare(url, reply, how):
+            return page
+        # Some servers label their Markdown as plain text.
+        labelled = reply.content_type.replace("text/plain", "text/markdown")
+        return Answer(replace(reply, content_type=labelled), answer.policy, is_negotiated=True)
+
+    async def _negotiate(self, url: str, how: RequestOptions) -> tuple[Answer, bool]:
+        """Prefer Markdown in the Accept header. Also returns whether that yielded Markdown."""
+        known = how.known
+        if known and (known.url, SelectedBy.CONTENT_NEGOTIATION) in known.offers:
+            # A 304 would not show whether the site still negotiates.
+            known = None
+        either = replace(how, accept=_ACCEPT_EITHER, known=known)
         answer = await self._gate.follow(url, either)
-        if _trips_over_negotiation(url, answer.reply):
+        if _broken_by_negotiation(url, answer.reply):
             answer = await self._gate.get(url, how)
         else:
             answer = accepted(url, answer, either)
-        reply = answer.reply
-        is_labelled = reply.kind == "markdown" or _varies(reply)
-        negotiates = is_labelled and not has_markdown_name(url) and is_markdown(reply)
-        if role == "start":
-            answer = await self._gate.get(url, how) if negotiates else answer
-            await self._note_start(answer.reply.url, how, negotiates=negotiates)
-        elif negotiates and (page := await self._page_to_compare(url, reply, how)):
-            return page
-        elif negotiates:
-            # Some servers label their Markdown as plain text.
-            labelled = reply.content_type.replace("text/plain", "text/markdown")
-            return Answer(replace(reply, content_type=labelled), answer.policy, is_negotiated=True)
-        return answer
+        is_labelled = answer.reply.kind == "markdown" or _varies(answer.reply)
+        return answer, is_labelled and not has_markdown_name(url) and is_markdown(answer.reply)
 
     async def _page_to_compare(
         self, url: str, markdown: Snapshot, how: RequestOptions
     ) -> Answer | None:
-        """The HTML, if the Markdown cannot be taken on trust. `find` then weighs the two."""
+        """Get the HTML too if the Markdown looks incomplete, so that the two can be compared."""
         if self._insists or not await self._runner.run(needs_its_page, markdown.text()):
             return None
         try:
@@ -102,10 +117,10 @@ class MarkdownFinder:
         self._site(page.reply.url).negotiates = True
         return page
 
-    def offers(self, url: str, known: Validator | None, role: Role) -> tuple[Offer, ...]:
-        """Where the site is believed to have a page's Markdown, whatever the page itself says."""
-        site = self._site(url) if role == "single" else self._sites.get(site_of(url))
-        if site is None or self._is_pointless(url, role):
+    def offers(self, url: str, known: Validator | None, *, probes: bool) -> tuple[Offer, ...]:
+        """Where a page's Markdown may be, going by what is known of its site."""
+        site = self._sites.get(site_of(url))
+        if site is None or (site.serves_our_twins and not probes):
             return ()
         if site.is_uncertain and known and known.url == url and known.offers:
             # An llms.txt that is down for a moment must not turn every page back into HTML.
@@ -113,12 +128,13 @@ class MarkdownFinder:
         offers = [(url, SelectedBy.CONTENT_NEGOTIATION.value)] if site.negotiates else []
         listed = filter(None, (index.markdown_of(url) for index in site.indexes))
         offers += [(markdown, SelectedBy.LLMS_TXT.value) for markdown in listed]
-        is_worth_a_guess = not site.negotiates and site.misses < _MISSES_BEFORE_GIVING_UP
-        may_guess = self._insists or (role != "linked" and is_worth_a_guess)
-        forms = site.forms or (FORMS if may_guess else ())
-        if forms and (urls := markdown_urls(url)):
-            offers += [(urls[form], SelectedBy.MARKDOWN_TWIN.value) for form in forms]
-        return tuple(offers)
+        return (*offers, *self._guesses(site, url, probes))
+
+    def _guesses(self, site: _Site, url: str, probes: bool) -> list[Offer]:
+        is_worth_guessing = probes and not site.negotiates and site.misses < _MAX_MISSES
+        forms = site.forms or (FORMS if self._insists or is_worth_guessing else ())
+        urls = markdown_urls(url) if forms else ()
+        return [(urls[form], SelectedBy.MARKDOWN_TWIN.value) for form in forms if urls]
 
     async def find(
         self,
@@ -126,76 +142,88 @@ class MarkdownFinder:
         offers: Sequence[Offer],
         how: RequestOptions,
         known: Sequence[Validator],
-        role: Role,
+        *,
+        probes: bool,
     ) -> list[Validator]:
-        """Give the page its Markdown. A miss gets a validator too, so that a rebuild asks again."""
-        if not page.may_have_markdown or self._is_pointless(page.url, role):
+        """Give a crawled page its Markdown. A miss gets a validator too, so rebuilds ask again."""
+        site = self._sites.get(site_of(page.url))
+        if not page.may_have_markdown or (site and site.serves_our_twins and not probes):
             return []
-        # Our delay spaces the pages that are asked for, and not the look-ups for one.
-        how = replace(how, paced=role != "single")
-        before = {validator.url: validator for validator in known}
         tried: dict[str, Validator] = {}
-        async for url, way in self._candidates(page, offers, how, role):
-            if url not in tried:
-                reply = await self._ask(url, page.url, how, before.get(url), role)
-                validator = await self._try(page, reply, url, SelectedBy(way), role)
-                tried[url] = validator._replace(offers=((url, way),))
-            if not page.is_html:
-                break
-        self._learn(page.url, list(tried.values()), role)
+        await self._try_each(page, [*_declared(page), *offers], tried, how, known, probes)
+        if probes:
+            self._learn(page.url, tried.values())
         return list(tried.values())
 
+    async def find_for_single(self, page: PartialRetrieval, how: RequestOptions) -> None:
+        """Give a single page its Markdown, looking it up in the site's llms.txt if need be."""
+        if not page.may_have_markdown:
+            return
+        # The delay applies between pages, not between the look-ups for one page.
+        how = replace(how, paced=False)
+        tried: dict[str, Validator] = {}
+        self._sites.setdefault(site_of(page.url), _Site())
+        await self._try_each(page, _declared(page), tried, how)
+        if page.is_html and (self._insists or not self._gate.is_slow(page.url)):
+            page.index = await self._indexes.covering(page.url, how, page.document.described_by)
+            listed = map(page.index.markdown_of, filter(None, (page.url, page.canonical)))
+            offers = [(url, SelectedBy.LLMS_TXT.value) for url in listed if url]
+            offers += self.offers(page.url, None, probes=True)
+            await self._try_each(page, offers, tried, how)
+        self._learn(page.url, tried.values())
+
     async def confirm(
-        self, page: Unchanged, known: Sequence[Validator], how: RequestOptions, role: Role
+        self, page: Unchanged, known: Sequence[Validator], how: RequestOptions, *, probes: bool
     ) -> Unchanged | None:
-        """None if any of the page's Markdown has changed, come or gone."""
+        """Revalidate a page's Markdown. None if any has changed, appeared or gone."""
         policy, validators = page.policy, list(page.validators)
         for before in known:
-            answer = await self._ask(
-                before.url, page.final_url, replace(how, known=before), before, role
-            )
-            standing = None if before.digest else before
+            conditional = replace(how, known=before)
+            answer = await self._ask(before.url, page.final_url, conditional, before, probes)
+            current = None if before.digest else before
             if isinstance(answer, Answer) and (
                 answer.reply.status == 304 or is_markdown(answer.reply)
             ):
-                standing = renewed(before, answer.reply)
+                current = renewed(before, answer.reply)
                 policy = with_signals(policy, answer.policy.content_signals)
-            if standing is None:
+            if current is None:
                 return None
-            validators.append(standing)
-        self._learn(page.final_url, validators[1:], role)
+            validators.append(current)
+        if probes:
+            self._learn(page.final_url, validators[1:])
         return Unchanged(page.final_url, policy, tuple(validators))
 
-    async def _candidates(
-        self, page: PartialRetrieval, offers: Sequence[Offer], how: RequestOptions, role: Role
-    ) -> AsyncIterator[Offer]:
-        declared = page.document.markdown_alternate
-        if declared and site_of(declared) == site_of(page.url):
-            yield declared, SelectedBy.REL_ALTERNATE.value
-        if role == "single":
-            if self._gate.is_slow(page.url) and not self._insists:
-                return
-            page.index = await self._indexes.covering(page.url, how, page.document.described_by)
-            for url in filter(None, (page.url, page.canonical)):
-                if listed := page.index.markdown_of(url):
-                    yield listed, SelectedBy.LLMS_TXT.value
-        for offer in offers:
-            yield offer
+    async def _try_each(
+        self,
+        page: PartialRetrieval,
+        offers: Iterable[Offer],
+        tried: dict[str, Validator],
+        how: RequestOptions,
+        known: Sequence[Validator] = (),
+        probes: bool = True,
+    ) -> None:
+        """Try the offers that are not yet in `tried`, until the page adopts one."""
+        before = {validator.url: validator for validator in known}
+        for url, way in offers:
+            if page.is_html and url not in tried:
+                answer = await self._ask(url, page.url, how, before.get(url), probes)
+                validator = await self._try(page, answer, url, SelectedBy(way), probes)
+                tried[url] = validator._replace(offers=((url, way),))
 
     async def _ask(
-        self, url: str, page_url: str, how: RequestOptions, before: Validator | None, role: Role
+        self, url: str, page_url: str, how: RequestOptions, before: Validator | None, probes: bool
     ) -> Answer | PageError:
-        """If Markdown that was there has failed, the page fails too, and so keeps its copy."""
-        was_there = bool(before and before.digest)
-        how = replace(aside(how, page_url), known=how.known, retry=was_there or role == "linked")
+        """Raises if Markdown that existed now fails, so that the page keeps its stored copy."""
+        existed = bool(before and before.digest)
+        how = replace(side_request(how, page_url), known=how.known, retry=existed or not probes)
         if reason := how.admit(url):
             return PageError(f"{url} is not requested: {reason}.", reason, url)
         try:
             return await self._gate.get(url, how)
         except PageError as error:
             if error.reason in FAILURES:
-                self._site(page_url).is_uncertain |= role == "start"
-                if was_there:
+                self._site(page_url).is_uncertain |= probes
+                if existed:
                     raise
             return error
 
@@ -205,17 +233,17 @@ class MarkdownFinder:
         answer: Answer | PageError,
         url: str,
         way: SelectedBy,
-        role: Role,
+        probes: bool,
     ) -> Validator:
-        """Make the answer the page's text if it is that page's Markdown, and note the attempt."""
+        """Adopt the answer as the page's text if it is good enough, and record the attempt."""
         if isinstance(answer, PageError) or not is_markdown(answer.reply):
             outcome = answer.reason.value if isinstance(answer, PageError) else "not_markdown"
             page.attempts.append(Attempt(url, outcome))
-            return never_stands(url)
+            return missing(url)
         reply = answer.reply
-        if role != "single" and page_of_twin(reply.body):
-            self._site(page.url).serves_our_twins |= role == "start"
-            return never_stands(url)
+        if page.options.for_build and page_of_twin(reply.body):
+            self._site(page.url).serves_our_twins |= probes
+            return missing(url)
         document = await self._runner.run(
             adopt_if_as_good, page.document, reply, page.url, page.options, self._insists
         )
@@ -226,16 +254,8 @@ class MarkdownFinder:
             page.policy = with_signals(page.policy, answer.policy.content_signals)
         return validator_of(reply)
 
-    async def _note_start(self, url: str, how: RequestOptions, *, negotiates: bool) -> None:
-        site, index = self._site(url), await self._indexes.for_build(url, how)
-        site.negotiates |= negotiates or self._insists
-        site.is_uncertain |= index.is_uncertain
-        if index.markdown and not any(index is other for other in site.indexes):
-            site.indexes.append(index)
-
-    def _learn(self, page_url: str, tried: Sequence[Validator], role: Role) -> None:
-        if role == "linked":
-            return
+    def _learn(self, page_url: str, tried: Iterable[Validator]) -> None:
+        """Record which URL form worked on this site, or that every guess missed."""
         site, urls = self._site(page_url), markdown_urls(page_url)
         guesses = [(url, one.digest) for one in tried for url, _ in one.offers if url in urls]
         if found := next((url for url, digest in guesses if digest), None):
@@ -243,15 +263,19 @@ class MarkdownFinder:
         elif guesses:
             site.misses += 1
 
-    def _is_pointless(self, url: str, role: Role) -> bool:
-        site = self._sites.get(site_of(url))
-        return role == "linked" and site is not None and site.serves_our_twins
-
     def _site(self, url: str) -> _Site:
         return self._sites.setdefault(site_of(url), _Site())
 
 
-def _trips_over_negotiation(asked: str, reply: Snapshot) -> bool:
+def _declared(page: PartialRetrieval) -> list[Offer]:
+    """The page's <link rel=alternate type=text/markdown>, if it is on the same site."""
+    url = page.document.markdown_alternate
+    is_on_site = url and site_of(url) == site_of(page.url)
+    return [(url, SelectedBy.REL_ALTERNATE.value)] if url and is_on_site else []
+
+
+def _broken_by_negotiation(asked: str, reply: Snapshot) -> bool:
+    """Such as a server that rewrites /a to /a.md for our Accept header, and has no such file."""
     is_rewritten = _varies(reply) or has_markdown_suffix(reply.url) != has_markdown_suffix(asked)
     is_astray = reply.status == 404 or (reply.kind == "text" and not is_markdown(reply))
     is_blank = reply.status == 200 and reply.kind == "markdown" and not reply.body.strip()

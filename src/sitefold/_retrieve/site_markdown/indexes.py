@@ -60,7 +60,7 @@ class SiteIndexes:
         return SiteIndex() if index.is_ours else index
 
     async def _load(self, url: str, how: RequestOptions, _: object) -> tuple[SiteIndex, float]:
-        how = replace(aside(how, url), max_bytes=_MAX_BYTES, retry=False)
+        how = replace(side_request(how, url), max_bytes=_MAX_BYTES, retry=False)
         try:
             reply = (await self._gate.get(url, how)).reply if not how.admit(url) else None
         except PageError as error:
@@ -79,7 +79,7 @@ class SiteIndexes:
         return SiteIndex(known, markdown, is_ours=is_own_index(reply.body)), _CACHE_SECONDS
 
 
-def aside(how: RequestOptions, page_url: str) -> RequestOptions:
+def side_request(how: RequestOptions, page_url: str) -> RequestOptions:
     """For a file about a page. It may lie outside a crawl's scope, but on the site and allowed."""
 
     def admit(url: str) -> Reason | None:

@@ -14,7 +14,7 @@ from docutils.writers.html5_polyglot import Writer
 
 from sitefold._extract.constructs.definitions import DEFINES
 from sitefold._extract.kinds.gaps import Gaps, from_html, with_unread
-from sitefold._extract.kinds.rst_costs import check_copies, parse_into, replace_all
+from sitefold._extract.kinds.rst_costs import BlockParser, check_copies, replace_all
 from sitefold._extract.kinds.sphinx import read_directive, read_role, sphinx_setting
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._extract.read.title import name_from_url
@@ -102,7 +102,8 @@ class _SphinxParser(Parser):
         """How many it has read, with those of included files."""
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
-        document.extend(self._blocks(inputstring, document, 0))
+        self._parser = BlockParser(document, self._role)
+        document.extend(self._blocks(inputstring, 0))
         for image in document.findall(nodes.image):
             image.attributes.pop("loading", None)  # "embed" reads a local file.
         replace_all(document, nodes.literal, _code)
@@ -115,23 +116,19 @@ class _SphinxParser(Parser):
         # Before docutils makes the substitutions, since nested ones grow exponentially.
         check_copies(document, self.characters)
 
-    def _blocks(self, text: str, document: nodes.document, depth: int) -> list[nodes.Node]:
+    def _blocks(self, text: str, depth: int) -> list[nodes.Node]:
         self.characters += len(text)
         enforce(depth, MAX_SOURCE_NESTING, "levels of directives and included files")
         enforce(self.characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
-        parse_into(document, _CLASS.sub(r"\1py:\2", text), self._role)
-        holder = nodes.container("", *document.children)
-        document.children = []
-        replace_all(holder, nodes.system_message, lambda it: self._rejected(it, document, depth))
+        holder = nodes.container("", *self._parser.parse(_CLASS.sub(r"\1py:\2", text)))
+        replace_all(holder, nodes.system_message, lambda it: self._rejected(it, depth))
         return holder.children
 
     def _role(self, role: str, text: str) -> nodes.Node:
         html = to_html(f"x {read_role(role, text, self._around)}").strip()
         return _html(html[len("<p>x ") : -len("</p>")])
 
-    def _rejected(
-        self, message: nodes.system_message, document: nodes.document, depth: int
-    ) -> list[nodes.Node]:
+    def _rejected(self, message: nodes.system_message, depth: int) -> list[nodes.Node]:
         if not (block := message.next_node(nodes.literal_block)):
             return []
         text = block.astext()
@@ -139,10 +136,10 @@ class _SphinxParser(Parser):
             return [nodes.literal_block(text, text)] if text.count("\n") > 2 else []
         name, argument, body = found[1], found[2] or "", dedent(found[3] or "")
         if name == "seealso":
-            content = self._blocks(f"{argument}\n{body}".strip("\n"), document, depth + 1)
+            content = self._blocks(f"{argument}\n{body}".strip("\n"), depth + 1)
             return [nodes.admonition("", nodes.title("", "See also"), *content, classes=["note"])]
         reading = read_directive(Directive.of(name, argument, body), self._around, self._gaps)
-        content = self._blocks(reading.content, document, depth + 1) if reading.content else []
+        content = self._blocks(reading.content, depth + 1) if reading.content else []
         if not reading.defines:
             return [_html(_HEADING_ID.sub(r'<\1 id="\3">\2', to_html(reading.markdown))), *content]
         opening = to_html(reading.markdown) if reading.markdown.startswith(">") else ""

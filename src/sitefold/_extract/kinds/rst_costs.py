@@ -5,8 +5,9 @@ from functools import cache
 from typing import Any, TypeVar
 
 from docutils import nodes
-from docutils.parsers.rst import Parser
-from docutils.parsers.rst.states import Inliner
+from docutils.parsers.rst import roles
+from docutils.parsers.rst.states import Inliner, RSTStateMachine, state_classes
+from docutils.statemachine import string2lines
 from docutils.utils import unescape
 
 from sitefold._extract.limits import MAX_RST_LINE, MAX_RST_PARAGRAPH, copy_allowance, enforce
@@ -16,16 +17,35 @@ Kind = TypeVar("Kind", bound=nodes.Element)
 _CHARACTERS_A_NODE = 20
 
 
-def parse_into(
-    document: nodes.document, text: str, other_role: Callable[[str, str], nodes.Node]
-) -> None:
-    """docutils takes quadratic time over a line, and over a paragraph with unclosed markup.
+class BlockParser:
+    """Parses each block of one page. Setting docutils up costs more than parsing a directive.
 
-    `other_role` reads the roles that it rejects, given the name and the text.
+    `other_role` reads the roles that docutils rejects, given the name and the text.
     """
-    # Its own limit on lines leaves an empty document.
-    enforce(max(map(len, text.split("\n"))), MAX_RST_LINE, "characters in one line")
+
+    def __init__(
+        self, document: nodes.document, other_role: Callable[[str, str], nodes.Node]
+    ) -> None:
+        self._document = document
+        self._machine = RSTStateMachine(state_classes, "Body")
+        self._inliner = _inliner(document, other_role)
+
+    def parse(self, text: str) -> list[nodes.Node]:
+        # docutils takes quadratic time over a line, and its own limit leaves an empty document.
+        enforce(max(map(len, text.split("\n"))), MAX_RST_LINE, "characters in one line")
+        lines = string2lines(text, convert_whitespace=True)
+        try:
+            self._machine.run(lines, self._document, inliner=self._inliner)
+        finally:
+            # ".. default-role::" is global to the process, and would apply to the next page.
+            roles._roles.pop("", None)  # type: ignore[attr-defined]
+        blocks, self._document.children = self._document.children, []
+        return blocks
+
+
+def _inliner(document: nodes.document, other_role: Callable[[str, str], nodes.Node]) -> Any:
     inliner: Any = Inliner()
+    inliner.init_customizations(document.settings)
     parse, interpret = inliner.parse, inliner.interpreted
 
     def interpreted(source: str, text: str, role: str, line: int) -> object:
@@ -34,12 +54,14 @@ def parse_into(
         return ([other_role(role, unescape(text, True))], []) if is_rejected else (read, messages)
 
     def parse_paragraph(paragraph: str, *context: object) -> object:
+        # docutils takes quadratic time over a paragraph with unclosed markup.
         enforce(len(paragraph), MAX_RST_PARAGRAPH, "characters in one paragraph")
         return parse(paragraph, *context)
 
     # A subclass would not work: Inliner builds its patterns from its own class's variables.
     inliner.parse, inliner.interpreted = parse_paragraph, interpreted
-    Parser(inliner=inliner).parse(text, document)
+    inliner.init_customizations = lambda settings: None
+    return inliner
 
 
 def replace_all(

@@ -1,8 +1,8 @@
 """The files of one API's description, with their references followed."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from sitefold._formats.data import as_dict, as_list, as_text, load_data
@@ -15,6 +15,7 @@ METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", 
 _MOST_HOPS = 32
 
 Node = dict[Any, Any]
+T = TypeVar("T")
 
 
 def is_internal(node: Node) -> bool:
@@ -48,7 +49,7 @@ class Operation(NamedTuple):
 
 
 class Description:
-    """`files` has the text of each file by its URL, or None for one that cannot be had."""
+    """`files` has the text of each file by its URL, or None for one that is missing."""
 
     def __init__(self, url: str, files: Mapping[str, str | None]) -> None:
         self.url = url
@@ -57,10 +58,13 @@ class Description:
         self._file_of: dict[int, str] = {}
         self._reached: set[int] = set()
         self._searched: set[int] = set()
+        self._resolve = cache(self._resolve_once)
+        self.results: dict[tuple[object, int], tuple[object, Any]] = {}
+        """The cache of `per_schema`."""
         self.wanted: dict[str, None] = {}
-        """Files that references lead to and that are not among `files`."""
-        self.unread: dict[str, None] = {}
-        """References that lead nowhere."""
+        """Referenced files that are not among `files` yet."""
+        self.broken: list[str] = []
+        """The broken references met since this list was last cleared."""
         self.root = as_dict(self._load(url))
         if not ("openapi" in self.root or "swagger" in self.root):
             message = f"{url or 'The input'} is data, and no OpenAPI description."
@@ -80,6 +84,10 @@ class Description:
     def security_schemes(self) -> Node:
         components = self.get(self.root.get("components"))
         return self.get(components.get("securitySchemes") or self.root.get("securityDefinitions"))
+
+    def servers_of(self, operation: Operation | None) -> list[Node]:
+        own = operation and (operation.node.get("servers") or operation.path_item.get("servers"))
+        return [*map(as_dict, as_list(own or self.root.get("servers")))]
 
     def swagger_server(self) -> str:
         """Swagger 2 names its one server in three fields."""
@@ -127,36 +135,37 @@ class Description:
                 yield schema, as_text(name)
 
     def reach(self, node: Node) -> None:
-        """Follow every reference that a node leads to, so that none of them is `unreached`."""
+        """Follow every reference that a node leads to, which marks those schemas as reached."""
         left = [node]
         while left:
             found = _references_in(left.pop(), self._searched)
             left += [self.target(reference)[0] for reference in found]
 
     def get(self, value: object) -> Node:
-        """The mapping that a value is or refers to, with what stands beside the reference."""
+        """A mapping with its `$ref` resolved, and the keys beside the `$ref` merged in."""
         node, beside = as_dict(self.target(value)[0]), as_dict(value)
         return node | beside if node is not value and len(beside) > 1 else node
 
     def target(self, value: object) -> tuple[Any, str]:
-        """What a value is or refers to, and the name under which it is shared."""
+        """A value with its `$ref` resolved, and the name that the `$ref` ends in."""
         name = ""
         for _ in range(_MOST_HOPS):
             if not isinstance(value, dict) or not isinstance(reference := value.get("$ref"), str):
                 return value, name
-            address, _, pointer = reference.partition("#")
-            file = self._file_of.get(id(reference), self.url)
-            value = self._load(
-                (normalise_url(address, file or None) or address) if address else file
-            )
-            for step in unquote(pointer).split("/")[1:]:
-                value = _step(value, step.replace("~1", "/").replace("~0", "~"))
-            self._reached.add(id(value))
+            value, last = self._resolve(reference, self._file_of.get(id(reference), self.url))
+            name = name or last
             if value is None:
-                self.unread[as_text(reference)] = None
-            last = unquote(pointer).rpartition("/")[2]
-            name = name or as_text(last or address.rpartition("/")[2].partition(".")[0])
+                self.broken.append(as_text(reference))
         return None, name
+
+    def _resolve_once(self, reference: str, file: str) -> tuple[Any, str]:
+        address, _, pointer = reference.partition("#")
+        value = self._load((normalise_url(address, file or None) or address) if address else file)
+        for step in unquote(pointer).split("/")[1:]:
+            value = _step(value, step.replace("~1", "/").replace("~0", "~"))
+        self._reached.add(id(value))
+        last = unquote(pointer).rpartition("/")[2]
+        return value, as_text(last or address.rpartition("/")[2].partition(".")[0])
 
     def _load(self, url: str) -> Any:
         if url not in self._files:
@@ -168,13 +177,26 @@ class Description:
                 message = f"{url or 'The input'} is not valid JSON or YAML: {error}."
                 raise ExtractionError(message, Reason.EXTRACTION_FAILED, url) from error
             if url != self.url:
-                self._note_references(url)
+                # A reference is relative to the file that holds it.
+                for node in _references_in(self._loaded[url], set()):
+                    self._file_of[id(node["$ref"])] = url
         return self._loaded.get(url)
 
-    def _note_references(self, url: str) -> None:
-        """A reference is relative to the file that it stands in."""
-        for node in _references_in(self._loaded[url], set()):
-            self._file_of[id(node["$ref"])] = url
+
+def per_schema(compute: Callable[[Description, object], T]) -> Callable[[Description, object], T]:
+    """Caches a function of a schema, which many pages repeat."""
+
+    @wraps(compute)
+    def cached(api: Description, schema: object) -> T:
+        if known := api.results.get(key := (compute, id(schema))):
+            return known[1]  # type: ignore[no-any-return]
+        broken, result = len(api.broken), compute(api, schema)
+        # Each page must report a broken reference again. Keeping the schema keeps its id unique.
+        if len(api.broken) == broken:
+            api.results[key] = schema, result
+        return result
+
+    return cached
 
 
 def _references_in(root: object, seen: set[int]) -> Iterator[Node]:

@@ -1,14 +1,14 @@
-"""One schema out of its references and its allOf."""
+"""Merges a schema's references and allOf parts into one schema."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sitefold._extract.kinds.openapi.description import Description, Node
+from sitefold._extract.kinds.openapi.description import Description, Node, per_schema
 from sitefold._formats.data import as_dict, as_list, as_text
 
-CHOICE_KEYS = ("oneOf", "anyOf")
-
-_ABOUT = ("title", "description", "example", "examples", "default")
+_CHOICE_KEYS = ("oneOf", "anyOf")
+# A schema's own title or example wins over that of a schema which it extends.
+_ANNOTATIONS = ("title", "description", "example", "examples", "default")
 # All parts of an allOf hold at once, so the narrowest limit counts.
 _NARROWEST: dict[str, Callable[[float, float], float]] = {
     **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), max),
@@ -27,11 +27,12 @@ class Flat(NamedTuple):
     node: Node
     name: str
     shared: Node
-    """The node that identifies it."""
+    """The node as the file has it. Its id is the schema's identity."""
     choices: list[Choice]
-    """Each must be made."""
+    """All of them apply."""
 
 
+@per_schema
 def flattened(api: Description, schema: object) -> Flat:
     shared, name = api.target(schema)
     merged: Node = {}
@@ -45,20 +46,25 @@ def flattened(api: Description, schema: object) -> Flat:
             continue
         seen.add(id(target))
         node, parts = _without_plain_choices(api.get(part))
+        # {"allOf": [{"$ref": "Pet"}]} is Pet itself.
         if len(seen) == 2 and not (name or left or merged.get("properties")):
             shared, name = target, inner_name
         if is_own:
-            own = {key: node[key] for key in _ABOUT if key in node} | own
+            own = {key: node[key] for key in _ANNOTATIONS if key in node} | own
         # A subtype inherits its parent's fields, and not the list of its siblings.
         if len(seen) == 1 or target is shared or not _lists(api, node, seen):
             choices += _choices_in(node)
         merged = node | merged | _joined(merged, node)
         left += ((one, is_own and "$ref" not in as_dict(one)) for one in reversed(parts))
     merged.pop("$ref", None)
-    if not choices and (discriminator := discriminator_of(as_dict(shared))):
-        subtypes = api.subtypes(as_dict(shared), discriminator)
-        choices = [Choice("oneOf", subtypes, discriminator)] if subtypes else []
-    return Flat(merged | own, name, as_dict(shared), choices)
+    shared = as_dict(shared)
+    return Flat(merged | own, name, shared, choices or _subtypes(api, shared))
+
+
+def _subtypes(api: Description, parent: Node) -> list[Choice]:
+    discriminator = discriminator_of(parent)
+    subtypes = api.subtypes(parent, discriminator) if discriminator else []
+    return [Choice("oneOf", subtypes, discriminator)] if subtypes else []
 
 
 def discriminator_of(node: Node) -> Node:
@@ -82,7 +88,7 @@ def _name_in(reference: str) -> str:
 
 
 def _choices_in(node: Node) -> list[Choice]:
-    listed = ((key, as_list(node.get(key))) for key in CHOICE_KEYS)
+    listed = ((key, as_list(node.get(key))) for key in _CHOICE_KEYS)
     return [Choice(key, options, discriminator_of(node)) for key, options in listed if options]
 
 
@@ -94,7 +100,7 @@ def _lists(api: Description, node: Node, schemas: set[int]) -> bool:
 def _without_plain_choices(node: Node) -> tuple[Node, list[Any]]:
     """The node, and the schemas to merge into it. "X or null" only says that X is nullable."""
     parts = list(as_list(node.get("allOf")))
-    for key in CHOICE_KEYS:
+    for key in _CHOICE_KEYS:
         options = as_list(node.get(key))
         real = [one for one in options if as_dict(one).get("type") != "null"]
         if len(real) > 1 and all(as_dict(one).keys() == {"type"} for one in options):

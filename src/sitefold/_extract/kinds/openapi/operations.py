@@ -35,18 +35,17 @@ def operation_blocks(
     yield "> [!WARNING]\n> This operation is deprecated." * (node.get("deprecated") is True)
     yield from (prose(one.get("description"), 1) for one in (node, operation.path_item))
     yield further_reading(node)
-    own = node.get("servers") or operation.path_item.get("servers")
-    facts = [] if operation.is_webhook else list(servers(api, own))
+    facts = [] if operation.is_webhook else list(servers(api, operation))
     if name := as_text(node.get("operationId")):
         facts.append(f"- Operation ID: {code_span(name)}")
     yield "\n".join(facts)
     yield from _authentication(api, node.get("security", api.root.get("security")))
-    yield from _Exchange(api, operation, schemas, "##").blocks(is_ours=not operation.is_webhook)
+    yield from _Exchange(api, operation, schemas, "##").blocks(with_curl=not operation.is_webhook)
     for name, paths in as_dict(node.get("callbacks")).items():
         for callback in api.operations_of(paths):
             yield from (f"## Callback: {words(name)}", code_span(callback.signature))
             yield prose(callback.node.get("description") or callback.node.get("summary"))
-            yield from _Exchange(api, callback, schemas, "###").blocks(is_ours=False)
+            yield from _Exchange(api, callback, schemas, "###").blocks(with_curl=False)
     samples = map(api.get, as_list(node.get("x-codeSamples") or node.get("x-code-samples")))
     for sample in samples:
         language = as_text(sample.get("lang"))
@@ -60,10 +59,10 @@ def further_reading(node: Node) -> str:
     return url and f"[{words(docs.get('description') or url)}]({link_destination(url)})"
 
 
-def servers(api: Description, own: object = None) -> Iterator[str]:
+def servers(api: Description, operation: Operation | None = None) -> Iterator[str]:
     if address := api.swagger_server():
         yield f"- Server: {code_span(address)}"
-    for server in map(as_dict, as_list(own or api.root.get("servers"))):
+    for server in api.servers_of(operation):
         variables = as_dict(server.get("variables")).items()
         notes = [words(server.get("description"))] + [
             f"{literal(name)} is {literal(as_dict(one).get('default'))} by default"
@@ -113,7 +112,7 @@ def _schema_of(media: Node) -> object:
 
 
 class _Exchange:
-    """What is sent and what comes back, under headings with these `marks`."""
+    """An operation's request and responses. `marks` start their headings, as in "##"."""
 
     def __init__(
         self, api: Description, operation: Operation, schemas: SchemaWriter, marks: str
@@ -124,18 +123,10 @@ class _Exchange:
         self._marks = marks
         self._examples: set[str] = set()
 
-    def blocks(self, *, is_ours: bool) -> Iterator[str]:
-        """`is_ours` is false for a request that the API itself sends."""
-        api, node, marks = self._api, self._operation.node, self._marks
-        listed = as_list(self._operation.path_item.get("parameters")) + as_list(
-            node.get("parameters")
-        )
-        parameters = {
-            (as_text(one.get("in")), as_text(one.get("name"))): one
-            for one in map(api.get, listed)
-            if not is_internal(one)
-        }
-        body = api.get(node.get("requestBody"))
+    def blocks(self, *, with_curl: bool) -> Iterator[str]:
+        """A webhook or a callback, which the API itself sends, gets no curl example."""
+        api, marks, parameters = self._api, self._marks, self._parameters()
+        body = api.get(self._operation.node.get("requestBody"))
         for place in dict.fromkeys((*_PLACES, *(place for place, _ in parameters))):
             here = {name: one for (at, name), one in parameters.items() if at == place and name}
             if here and place == "body":
@@ -147,10 +138,20 @@ class _Exchange:
             yield f"{marks} Request body"
             yield "Required." * (body.get("required") is True)
             yield from self._message(body)
-        if is_ours:
+        if with_curl:
             command = curl_command(api, self._operation, list(parameters.values()), body)
             yield from (f"{marks} Example request", code_block(command, "sh"))
         yield from self._responses()
+
+    def _parameters(self) -> dict[tuple[str, str], Node]:
+        """By place and name. The operation's own replace those of its path."""
+        owners = self._operation.path_item, self._operation.node
+        listed = (self._api.get(one) for by in owners for one in as_list(by.get("parameters")))
+        return {
+            (as_text(one.get("in")), as_text(one.get("name"))): one
+            for one in listed
+            if not is_internal(one)
+        }
 
     def _responses(self) -> Iterator[str]:
         api, marks = self._api, self._marks
@@ -162,7 +163,7 @@ class _Exchange:
                 yield from self._message(self._with_content(api.get(response), "produces"))
 
     def _with_content(self, message: Node, key: str) -> Node:
-        """A body of Swagger 2, as OpenAPI 3 has it."""
+        """Converts a Swagger 2 body to OpenAPI 3's form."""
         if "content" in message or not ("schema" in message or "examples" in message):
             return message
         types = as_list(self._operation.node.get(key) or self._api.root.get(key)) or [""]

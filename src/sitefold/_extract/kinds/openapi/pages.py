@@ -28,14 +28,17 @@ from sitefold._model.text import one_line
 _NOT_IN_ROUTE = re.compile(r"[^\w.-]+")
 _LONGEST_STEP = 120
 
+_Groups = dict[str, dict[str, Operation]]
+"""The operations of each tag, by their URLs."""
+
 
 class ApiPage(NamedTuple):
     markdown: str
     unread: tuple[str, ...]
-    """The references in it that lead nowhere."""
+    """Its broken references."""
     signature: str = ""
     is_internal: bool = False
-    """The description marks it as not for its readers, so no other page leads to it."""
+    """It is marked x-internal, so no other page links to it."""
 
 
 class Api(NamedTuple):
@@ -44,11 +47,11 @@ class Api(NamedTuple):
     """By URL. The overview is first."""
     sections: tuple[MenuItem, ...]
     wanted: tuple[str, ...]
-    """Files that references lead to. The pages are whole once there are no more of these."""
+    """Referenced files still to fetch. The pages are complete once this is empty."""
 
 
 def read_openapi(file: Snapshot, options: ExtractOptions) -> Document:
-    """With no crawl to give them files, all the pages make one Document."""
+    """Outside a build, all the pages make one Document."""
     api = api_pages(file.url, {file.url: file.text()}, file.url)
     overview, *others = api.pages.values()
     markdown = _joined(
@@ -79,16 +82,7 @@ class _Writer:
         tags = {
             as_text(tag.get("name")): tag for tag in map(api.get, as_list(api.root.get("tags")))
         }
-        groups: dict[str, dict[str, Operation]] = {
-            name: {} for name, tag in tags.items() if not is_internal(tag)
-        }
-        for operation in api.operations():
-            name = as_text(operation.node.get("operationId")) or operation.signature.lower()
-            url = self._claim(operation.tag, name)
-            if operation.is_internal or is_internal(tags.get(operation.tag, {})):
-                self._add_internal(url, operation)
-            else:
-                groups.setdefault(operation.tag, {})[url] = operation
+        groups = self._grouped(tags)
         self._add(self._front_url, self._overview(title, info, tags, groups))
         sections = []
         for name, operations in groups.items():
@@ -101,15 +95,26 @@ class _Writer:
         listed = tuple(section for section in sections if section.children)
         return Api(title, self._pages, listed, tuple(api.wanted))
 
+    def _grouped(self, tags: dict[str, Node]) -> _Groups:
+        groups: _Groups = {name: {} for name, tag in tags.items() if not is_internal(tag)}
+        for operation in self._api.operations():
+            name = as_text(operation.node.get("operationId")) or operation.signature.lower()
+            url = self._claim(operation.tag, name)
+            if operation.is_internal or is_internal(tags.get(operation.tag, {})):
+                self._add_internal(url, operation)
+            else:
+                groups.setdefault(operation.tag, {})[url] = operation
+        return groups
+
     def _add_internal(self, url: str, operation: Operation) -> None:
-        """A schema that only it uses gets no page, which would publish that."""
+        """A schema that only an internal operation uses must not get a page of its own."""
         self._api.reach(operation.node)
         schemas = SchemaWriter(self._api, lambda schema, name: link_destination(url))
         self._add(url, operation_blocks(self._api, operation, schemas), operation.signature)
         self._pages[url] = self._pages[url]._replace(is_internal=True)
 
     def _overview(
-        self, title: str, info: Node, tags: dict[str, Node], groups: dict[str, dict[str, Operation]]
+        self, title: str, info: Node, tags: dict[str, Node], groups: _Groups
     ) -> Iterator[str]:
         api = self._api
         yield from (f"# {words(title)}", words(info.get("summary")))
@@ -170,9 +175,10 @@ class _Writer:
         return url
 
     def _add(self, url: str, blocks: Iterable[str], signature: str = "") -> None:
-        self._pages[url] = ApiPage(_joined(blocks), tuple(self._api.unread), signature)
-        self._api.unread.clear()
-        self._characters += len(self._pages[url].markdown)
+        markdown = _joined(blocks)
+        self._pages[url] = ApiPage(markdown, tuple(dict.fromkeys(self._api.broken)), signature)
+        self._api.broken.clear()
+        self._characters += len(markdown)
         enforce(self._characters, MAX_API_CHARACTERS, "characters in the pages of its API")
 
 

@@ -1,7 +1,8 @@
-"""One whole request of an operation, as a curl command."""
+"""An operation's example request, as a curl command."""
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -14,6 +15,7 @@ from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._model.urls import FOLDER_URL
 
 _UNKNOWN_HOST = "https://HOST/"
+_METHOD_FLAGS = {"get": "", "head": "--head "}
 _MOST_FIELDS = 100
 _MOST_ITEMS = 20
 _VARIABLE = re.compile(r"\{([^{}]*)\}")
@@ -26,26 +28,32 @@ Pair = tuple[str, str]
 def curl_command(api: Description, operation: Operation, parameters: list[Node], body: Node) -> str:
     """With the required parameters and fields, and a placeholder for each key."""
     sampler = Sampler(api)
-    sent: dict[str, list[Pair]] = {place: [] for place in ("path", "query", "header", "cookie")}
+    sent = _sent(api, operation, parameters, sampler)
+    method = _METHOD_FLAGS.get(operation.method, f"-X {shlex.quote(operation.method.upper())} ")
+    url = _url(_server(api, operation), operation.path, dict(sent["path"]), sent["query"])
+    options = [("-H", f"{name}: {value}") for name, value in sent["header"]]
+    options += (("-b", f"{name}={value}") for name, value in sent["cookie"])
+    consumes = as_list(operation.node.get("consumes") or api.root.get("consumes"))
+    options += _form(sent["formData"], is_multipart="multipart/form-data" in consumes)
+    options += _body(api, body, sampler)
+    lines = (f"{flag} {shlex.quote(value)}" for flag, value in options)
+    return " \\\n  ".join((f"curl {method}{shlex.quote(url)}", *lines))
+
+
+def _sent(
+    api: Description, operation: Operation, parameters: list[Node], sampler: Sampler
+) -> dict[str, list[Pair]]:
+    """The names and values to send, by their place: "path", "query", "header" and so on."""
+    sent = defaultdict(list)
     for one in parameters:
         place = as_text(one.get("in"))
         if place == "path":
             sent[place].append(_path_value(one, sampler))
         elif one.get("required") is True:
-            pairs = _pairs(api, one, sampler)
-            sent.setdefault("query" if place == "querystring" else place, []).extend(pairs)
+            sent["query" if place == "querystring" else place] += _pairs(api, one, sampler)
     for place, pair in _credentials(api, operation):
-        sent.setdefault(place, []).append(pair)
-    method = "" if operation.method == "get" else f"-X {shlex.quote(operation.method.upper())} "
-    url = _url(_server(api, operation), operation.path, dict(sent["path"]), sent["query"])
-    options = [("-H", f"{name}: {value}") for name, value in sent["header"]]
-    options += (("-b", f"{name}={value}") for name, value in sent["cookie"])
-    consumes = as_list(operation.node.get("consumes") or api.root.get("consumes"))
-    options += _form(sent.get("formData", []), is_multipart="multipart/form-data" in consumes)
-    options += _body(api, body, sampler)
-    lines = (f"{flag} {shlex.quote(value)}" for flag, value in options)
-    method = "--head " if operation.method == "head" else method
-    return " \\\n  ".join((f"curl {method}{shlex.quote(url)}", *lines))
+        sent[place].append(pair)
+    return sent
 
 
 def explodes(api: Description, parameter: Node) -> bool:
@@ -125,8 +133,7 @@ def _credentials(api: Description, operation: Operation) -> Iterator[tuple[str, 
 
 
 def _server(api: Description, operation: Operation) -> str:
-    stated = operation.node.get("servers") or operation.path_item.get("servers")
-    server = as_dict(next(iter(as_list(stated or api.root.get("servers"))), None))
+    server = next(iter(api.servers_of(operation)), {})
     variables = as_dict(server.get("variables"))
     url = _VARIABLE.sub(
         lambda name: as_text(as_dict(variables.get(name[1])).get("default")) or name[1].upper(),
@@ -159,13 +166,19 @@ def _body(api: Description, body: Node, sampler: Sampler) -> list[Pair]:
     value = sampler.of(api.get(content[media_type]))
     is_multipart = media_type.startswith("multipart/form-data")
     if isinstance(value, dict) and (is_multipart or media_type.startswith(_FORM)):
-        encodings, pairs = as_dict(api.get(content[media_type]).get("encoding")), []
-        for name, one in islice(value.items(), _MOST_FIELDS):
-            how = as_dict(encodings.get(name)) | {"in": "query"}
-            is_styled = "style" in how or "explode" in how
-            pairs += _styled(api, as_text(name), one, how) if is_styled else _fields({name: one})
-        return _form(pairs, is_multipart=is_multipart)
-    media_type = "application/json" if media_type in ("", "*/*") else media_type
+        encodings = as_dict(api.get(content[media_type]).get("encoding"))
+        return _form(_form_fields(api, value, encodings), is_multipart=is_multipart)
+    return _raw_body(value, "application/json" if media_type in ("", "*/*") else media_type)
+
+
+def _form_fields(api: Description, values: Node, encodings: Node) -> Iterator[Pair]:
+    for name, value in islice(values.items(), _MOST_FIELDS):
+        how = as_dict(encodings.get(name)) | {"in": "query"}
+        is_styled = "style" in how or "explode" in how
+        yield from _styled(api, as_text(name), value, how) if is_styled else _fields({name: value})
+
+
+def _raw_body(value: object, media_type: str) -> list[Pair]:
     if "json" in media_type and not (isinstance(value, str) and value.lstrip()[:1] in "[{"):
         data = ("-d", as_json(value, indent=2 if media_type.endswith("json") else None))
     elif isinstance(value, str) and value != FILE:

@@ -50,7 +50,7 @@ def value_of(example: Node) -> Any:
 
 
 class Sampler:
-    """One for each request, so that no schema can make its sample endless."""
+    """One for each request, with a limit on the size of its samples."""
 
     def __init__(self, api: Description) -> None:
         self._api = api
@@ -65,7 +65,7 @@ class Sampler:
         return self._value(owner.get("schema", owner), ())
 
     def _value(self, schema: object, within: tuple[int, ...]) -> Any:
-        """None for a schema that comes again `within` itself."""
+        """None for a recursive schema. `within` has the ids of the enclosing ones."""
         self._room -= 1
         if self._room < 0 or len(within) > _DEEPEST:
             return {}
@@ -73,9 +73,7 @@ class Sampler:
         if id(flat.shared) in within and "properties" in flat.node:
             return None
         node, within = flat.node, (*within, id(flat.shared))
-        stated = [node["const"]] if "const" in node else example_values(self._api, node)
-        stated += [node["default"]] if node.get("default") is not None else []
-        if values := [*stated, *as_list(node.get("enum"))]:
+        if values := self._stated(node):
             return self._without_read_only(values[0], node)
         kinds = as_list(node.get("type")) or [node.get("type")]
         kind = next((as_text(kind) for kind in kinds if kind != "null"), "null")
@@ -84,6 +82,12 @@ class Sampler:
         if kind in ("", "object"):
             return self._object(flat, within)
         return FILE if kind == "file" or _is_file(node) else _scalar(kind, node)
+
+    def _stated(self, node: Node) -> list[Any]:
+        """The values that the schema itself gives, best first."""
+        values = [node["const"]] if "const" in node else example_values(self._api, node)
+        values += [node["default"]] if node.get("default") is not None else []
+        return values + as_list(node.get("enum"))
 
     def _array(self, node: Node, within: tuple[int, ...]) -> list[Any]:
         if first := as_list(node.get("prefixItems")):

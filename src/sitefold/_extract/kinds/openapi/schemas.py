@@ -1,8 +1,8 @@
-"""Schemas as nested lists of fields. A page spells each out once, or else links to it."""
+"""Schemas as nested lists of fields. A page writes each one once, or links to its own page."""
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sitefold._extract.kinds.openapi.description import Description, Node, is_internal
+from sitefold._extract.kinds.openapi.description import Description, Node, is_internal, per_schema
 from sitefold._extract.kinds.openapi.flattening import (
     Choice,
     Flat,
@@ -73,7 +73,6 @@ class SchemaWriter:
         self._room = FIELDS_PER_PAGE
 
     def body(self, schema: object) -> str:
-        """What a request, a response or a page of its own says of a schema."""
         facts, description, members = self._describe(schema, 0, "")
         blocks = (facts and f"Type: {facts}.", description, members)
         return "\n\n".join(filter(None, blocks))
@@ -114,22 +113,15 @@ class SchemaWriter:
         self, schema: object, depth: int, label: str, given: Sequence[str] = ()
     ) -> tuple[str, str, str]:
         """The type with its limits, the description, and the list of fields or choices."""
-        outer = flat = flattened(self._api, schema)
-        kind, notes = "", self._notes(flat.node)
-        for _ in range(_DEEPEST):
-            if not isinstance(flat.node.get("items"), dict):
-                break
-            flat = flattened(self._api, flat.node["items"])
-            kind, notes = f"{kind}array of ", notes + self._notes(flat.node)
+        kind, flat, notes, description = _summary(self._api, schema)
         title, members = self._title_and_members(flat, depth, label)
         facts = ((kind + title).removesuffix(" of "), *given, *notes)
-        description = prose(outer.node.get("description") or flat.node.get("description"), 5)
         return ", ".join(dict.fromkeys(filter(None, facts))), description, members
 
     def _title_and_members(self, flat: Flat, depth: int, label: str) -> tuple[str, str]:
         node, name, shared, choices = flat
         size = len(as_dict(node.get("properties"))) + sum(len(one.options) for one in choices)
-        if not (size or any(as_dict(node.get(key)) for key in _PARTS) or "prefixItems" in node):
+        if not (size or _has_subschemas(node)):
             return _type(node) if node else words(name), ""
         title = words(name or node.get("title")) or _type(node)
         if id(shared) in self._written:
@@ -172,7 +164,7 @@ class SchemaWriter:
                 yield self._field(code_span(as_text(name)), schema, depth, notes)
 
     def _requirement(self, schema: object) -> str:
-        """A required field that is read-only is never sent, and a write-only one never comes."""
+        """A read-only field is never in a request, and a write-only one never in a response."""
         node = flattened(self._api, schema).node
         if node.get("readOnly") is True:
             return "in every response"
@@ -184,27 +176,44 @@ class SchemaWriter:
         listed = " or ".join(map(literal, values))
         return [f"when {code_span(decider)} is {listed}"] if decider and values else []
 
-    def _notes(self, node: Node) -> list[str]:
-        notes = [word for key, word in _FLAGS.items() if node.get(key) is True]
-        listed = as_dict(node.get("properties"))
-        if needed := [
-            name for name in map(as_text, as_list(node.get("required"))) if name not in listed
-        ]:
-            notes.append(f"with {' and '.join(map(code_span, needed))}")
-        for name, others in as_dict(node.get("dependentRequired")).items():
-            notes.append(f"{literal(name)} needs {' and '.join(map(literal, as_list(others)))}")
-        if node.get("additionalProperties") is False:
-            notes.append("no other keys")
-        if values := as_list(node.get("enum")):
-            notes.append(f"one of {', '.join(map(literal, values))}")
-        notes += (f"{word} {literal(node[key])}" for key, word in _LIMITS.items() if key in node)
-        if values := as_list(node.get("examples")):
-            notes.append(f"example {', '.join(map(literal, values))}")
-        return notes
+
+@per_schema
+def _summary(api: Description, schema: object) -> tuple[str, Flat, list[str], str]:
+    """An "array of " for each level, the innermost schema, the limits and the description."""
+    outer = flat = flattened(api, schema)
+    arrays, notes = "", _notes(flat.node)
+    for _ in range(_DEEPEST):
+        if not isinstance(flat.node.get("items"), dict):
+            break
+        flat = flattened(api, flat.node["items"])
+        arrays, notes = f"{arrays}array of ", notes + _notes(flat.node)
+    description = prose(outer.node.get("description") or flat.node.get("description"), 5)
+    return arrays, flat, notes, description
+
+
+def _has_subschemas(node: Node) -> bool:
+    return "prefixItems" in node or any(as_dict(node[key]) for key in node.keys() & _PARTS)
+
+
+def _notes(node: Node) -> list[str]:
+    notes = [word for key, word in _FLAGS.items() if node.get(key) is True]
+    required, listed = map(as_text, as_list(node.get("required"))), as_dict(node.get("properties"))
+    if unlisted := [code_span(name) for name in required if name not in listed]:
+        notes.append(f"with {' and '.join(unlisted)}")
+    for name, others in as_dict(node.get("dependentRequired")).items():
+        notes.append(f"{literal(name)} needs {' and '.join(map(literal, as_list(others)))}")
+    if node.get("additionalProperties") is False:
+        notes.append("no other keys")
+    if values := as_list(node.get("enum")):
+        notes.append(f"one of {', '.join(map(literal, values))}")
+    notes += (f"{word} {literal(node[key])}" for key, word in _LIMITS.items() if key in node)
+    if values := as_list(node.get("examples")):
+        notes.append(f"example {', '.join(map(literal, values))}")
+    return notes
 
 
 def _own_values(flat: Flat, field: object) -> list[str]:
-    """What a subtype must say in the field by which its parent tells the subtypes apart."""
+    """The value that a subtype must have in its parent's discriminator field."""
     discriminator = discriminator_of(flat.node)
     if flat.choices or discriminator.get("propertyName") != field:
         return []

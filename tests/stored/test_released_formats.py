@@ -17,6 +17,8 @@ from sitefold._cli.app import run
 from sitefold._config.loading import load_settings
 from sitefold._jobs.library.remembered import settings_of
 from sitefold._jobs.library.shelf import Shelf
+from sitefold._store.database import MIGRATIONS, reading
+from sitefold._store.store import Store
 from tests.support.builds import corpus
 
 SITE = "https://docs.example.com/"
@@ -38,6 +40,16 @@ def test_the_config_loads():
     assert not notices
     assert (settings.crawl.max_pages, settings.output.chunk_tokens) == (50, 256)
     assert settings.outline.sections[0].match == ("^/guide/",)
+
+
+def test_the_state_opens_with_its_copies_compressed(pages):
+    (path,) = Path("state").glob("*.db")
+    with reading(path) as connection:
+        store = Store(connection)
+        assert {store.copy(url).url for url in pages} == pages
+        # As if a second process had begun the same migration.
+        connection.executescript(MIGRATIONS[3])
+        assert {store.copy(url).url for url in pages} == pages
 
 
 def test_the_mirror_is_read(pages):

@@ -12,6 +12,7 @@ import msgspec
 
 from sitefold._formats.zstandard import zstd
 from sitefold._model.errors import StateError
+from sitefold._store.rows import compress
 
 # Append only: a database's user_version is the number of these that it has had.
 MIGRATIONS = (
@@ -49,8 +50,18 @@ MIGRATIONS = (
     INSERT INTO logins SELECT '?'
     FROM (SELECT 1 FROM copies UNION ALL SELECT 1 FROM visits LIMIT 1);
     """,
+    # Two processes may both run this one, so it skips rows that open with Zstandard's mark.
+    """
+    UPDATE copies SET copy = compress(copy) WHERE substr(copy, 1, 4) != x'28b52ffd';
+    UPDATE previous SET copy = compress(copy) WHERE substr(copy, 1, 4) != x'28b52ffd';
+    """,
 )
 
+# A usual row is over half of SQLite's default page, and would leave the rest of it empty.
+_SETUP = """
+    PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA wal_autocheckpoint = 5000
+"""
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
 
@@ -82,10 +93,7 @@ def writing(path: Path, *, fresh: bool = False) -> Iterator[sqlite3.Connection]:
             for suffix in ("-wal", "-shm", ""):
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
         with _explained(path), closing(sqlite3.connect(path)) as connection:
-            connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA wal_autocheckpoint = 10000"
-            )
+            connection.executescript(_SETUP)
             _migrate(connection, path)
             yield connection
     finally:
@@ -110,6 +118,7 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise StateError(f"{path} was written by a newer sitefold. Upgrade, or build with --clean.")
+    connection.create_function("compress", 1, compress)
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
 

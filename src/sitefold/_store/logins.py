@@ -1,19 +1,15 @@
-"""Keeps what was read with one login from every build that has another, or none.
-
-Each stored row names the login that it was read with.
-"""
+"""Each stored row names the login that read it, so that no other build publishes that row."""
 
 import sqlite3
 from collections.abc import Iterable
 
-from msgspec import msgpack
-
 from sitefold._model.page import PublishedProvenance
 from sitefold._store.records import Copy
+from sitefold._store.rows import unpack
 
 PUBLIC = ""
 UNKNOWN = "?"
-"""Of rows from before format 3, which may have taken a login."""
+"""The login of rows from before format 3, which may have had one."""
 
 _TABLES = ("visits", "copies", "responses", "records", "meta", "logins")
 
@@ -23,7 +19,7 @@ class Logins:
         self._db = database
 
     def all(self) -> set[str]:
-        """Those that may have rows."""
+        """The logins that may have rows."""
         return {login for (login,) in self._db.execute("SELECT login FROM logins")}
 
     def add(self, login: str) -> None:
@@ -34,7 +30,7 @@ class Logins:
         return str(login)
 
     def declare_public(self, pages: Iterable[tuple[str, PublishedProvenance]]) -> None:
-        """Rows of unknown login are public if they hold the very response that a page cites."""
+        """Mark rows of unknown login as public if a public mirror cites their exact response."""
         where = "WHERE url = ? AND source_hash = ? AND login = ?"
         for url, cited in pages:
             row = (url, cited.source_hash, UNKNOWN)
@@ -42,7 +38,7 @@ class Logins:
                 self._db.execute(f"UPDATE {table} SET login = '' {where}", row)
             # The hash may be that of the site's Markdown, beside HTML that was fetched later.
             for (copy,) in self._db.execute(f"SELECT copy FROM copies {where}", row).fetchall():
-                if msgpack.decode(copy, type=Copy).provenance.fetched_at == cited.fetched_at:
+                if unpack(copy, Copy).provenance.fetched_at == cited.fetched_at:
                     self._db.execute(f"UPDATE copies SET login = '' {where}", row)
         self._db.execute(
             """UPDATE visits SET login = '' WHERE login = ?
@@ -52,7 +48,7 @@ class Logins:
 
     def forget(self, login: str) -> None:
         for table in _TABLES:
-            # Runs are numbered on, whoever makes them.
+            # All logins share one counter of runs.
             spared = "AND key != 'run'" if table == "meta" else ""
             self._db.execute(f"DELETE FROM {table} WHERE login = ? {spared}", (login,))
         self._db.execute("DELETE FROM documents WHERE url NOT IN (SELECT url FROM copies)")

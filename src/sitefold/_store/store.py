@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from msgspec import msgpack
 
-from sitefold._formats.zstandard import zstd
 from sitefold._model.document import Document, InternalDocument, internal
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.links import LinkNotes
@@ -18,29 +17,24 @@ from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 from sitefold._store.logins import PUBLIC, Logins
 from sitefold._store.records import Copy, PageRecord, Visit
+from sitefold._store.rows import pack, unpack
 from sitefold._store.transactions import Transactions
 
 Value = TypeVar("Value")
-
-_QUICK_AND_CHECKED: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.checksum_flag: 1,
-}
 
 
 class Store:
     """Writes take effect when the `transaction` around them ends."""
 
     def __init__(self, connection: sqlite3.Connection, login: str = PUBLIC) -> None:
-        """`login` names the credentials that all which is put here was read with."""
+        """`login` names the credentials of this run. Every row that it writes is tagged with it."""
         self.login = login
         self.logins = Logins(connection)
         self._db = connection
         self._transactions = Transactions(connection)
-        self._compressor = zstd.ZstdCompressor(options=_QUICK_AND_CHECKED)
 
     def transaction(self, *, can_wait: bool = False) -> AbstractContextManager[None]:
-        """With `can_wait`, it is committed a moment later, with those that have joined it."""
+        """With `can_wait`, the commit is put off briefly, so that many pages share one."""
         return self._transactions.writing(can_wait=can_wait)
 
     def commit(self) -> None:
@@ -74,23 +68,23 @@ class Store:
 
     def find_copy(self, url: str) -> Copy | None:
         value = self._one("SELECT copy FROM copies WHERE url = ?", url)
-        return None if value is None else msgpack.decode(value, type=Copy)
+        return None if value is None else unpack(value, Copy)
 
     def copy(self, url: str) -> Copy:
-        return msgpack.decode(self._needed("SELECT copy FROM copies WHERE url = ?", url), type=Copy)
+        return unpack(self._needed("SELECT copy FROM copies WHERE url = ?", url), Copy)
 
     def put_copy(self, copy: Copy) -> None:
-        row = (copy.url, copy.provenance.source_hash, msgpack.encode(copy), self.login)
+        row = (copy.url, copy.provenance.source_hash, pack(copy), self.login)
         self._db.execute("REPLACE INTO copies VALUES (?, ?, ?, ?)", row)
 
     def document(self, url: str) -> InternalDocument:
         """The page's Document, without what its Copy and its navigation hold."""
         value = self._needed("SELECT document FROM documents WHERE url = ?", url)
-        return msgpack.decode(zstd.decompress(value), type=InternalDocument)
+        return unpack(value, InternalDocument)
 
     def navigation(self, url: str) -> Navigation:
         value = self._needed("SELECT navigation FROM documents WHERE url = ?", url)
-        return msgpack.decode(zstd.decompress(value), type=Navigation)
+        return unpack(value, Navigation)
 
     def put_document(self, url: str, document: Document) -> None:
         body = replace(
@@ -100,11 +94,11 @@ class Store:
             link_notes=LinkNotes(),
             sketch=b"",
         )
-        row = (url, self._pack(document.navigation), self._pack(body))
+        row = (url, pack(document.navigation), pack(body))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
 
     def set_aside(self, url: str) -> None:
-        """Keep what is stored of a page, or the fact that nothing is, until a run ends well."""
+        """Back up a page's rows, or note that it has none, so that `revert` can undo this run."""
         self._db.execute(
             """INSERT OR IGNORE INTO previous
                SELECT ?1, source_hash, copy, navigation, document, login FROM (SELECT 1)
@@ -113,7 +107,7 @@ class Store:
         )
 
     def changed(self) -> Packed[str]:
-        """The pages that have a `previous`."""
+        """The pages that have a backup."""
         query = "SELECT url FROM previous WHERE copy IS NOT NULL ORDER BY url"
         return Packed(url for (url,) in self._db.execute(query))
 
@@ -121,8 +115,7 @@ class Store:
         """The page as it was before its text last changed."""
         query = "SELECT copy, document FROM previous WHERE url = ? AND copy IS NOT NULL"
         if row := self._db.execute(query, (url,)).fetchone():
-            document = msgpack.decode(zstd.decompress(row[1]), type=InternalDocument)
-            return msgpack.decode(row[0], type=Copy), document
+            return unpack(row[0], Copy), unpack(row[1], InternalDocument)
         return None
 
     def is_first_copy(self, url: str) -> bool:
@@ -147,10 +140,10 @@ class Store:
         query = "SELECT snapshots FROM responses WHERE url = ? AND source_hash = ?"
         if (value := self._one(query, url, source_hash)) is None:
             return ()
-        return msgpack.decode(zstd.decompress(value), type=tuple[Snapshot, ...])
+        return unpack(value, tuple[Snapshot, ...])
 
     def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
-        row = (url, source_hash, self._pack(snapshots), self.login)
+        row = (url, source_hash, pack(snapshots), self.login)
         self._db.execute("REPLACE INTO responses VALUES (?, ?, ?, ?)", row)
 
     def find_record(self, url: str) -> PageRecord | None:
@@ -203,11 +196,8 @@ class Store:
         ):
             self._db.execute(statement)
 
-    def _pack(self, value: object) -> bytes:
-        return self._compressor.compress(msgpack.encode(value), zstd.ZstdCompressor.FLUSH_FRAME)
-
     def _one(self, query: str, *parameters: str) -> Any:
-        self._transactions.require_whole()
+        self._transactions.raise_if_lost()
         row = self._db.execute(query, parameters).fetchone()
         return row[0] if row else None
 

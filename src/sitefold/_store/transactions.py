@@ -12,7 +12,7 @@ LONGEST_WAIT_SECONDS = 0.1
 
 
 class Transactions:
-    """One is always open, since outside of one each query takes and frees the file's locks."""
+    """A transaction is always open. Without one, each query would lock and unlock the file."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -22,7 +22,7 @@ class Transactions:
 
     @contextmanager
     def writing(self, *, can_wait: bool) -> Iterator[None]:
-        self.require_whole()
+        self.raise_if_lost()
         with self._undone_by_errors():
             yield
         if not can_wait:
@@ -35,13 +35,13 @@ class Transactions:
             self._timer = loop.call_later(LONGEST_WAIT_SECONDS, self._commit_unwatched)
 
     def commit(self) -> None:
-        self.require_whole()
+        self.raise_if_lost()
         with self._undone_by_errors():
             self._db.commit()
         self._begin()
 
-    def require_whole(self) -> None:
-        """Raises the error that undid writes whose writers had already gone on."""
+    def raise_if_lost(self) -> None:
+        """Raises the error, if any, that rolled back writes which were waiting for their commit."""
         if self._loss:
             raise self._loss
 

@@ -3,7 +3,8 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from threading import Event, Thread
 
 from sitefold._cli.console import notice
 from sitefold._model.work import Progress
@@ -14,12 +15,15 @@ LINE_EVERY_SECONDS = 5
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _Lines()
+        with closing(_Lines()) as lines:
+            yield lines
         return
     from rich import progress as bars
     from rich.console import Console
 
     columns = (
+        # It turns while a step that counts nothing goes on.
+        bars.SpinnerColumn("line"),
         bars.TextColumn("{task.description}"),
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
@@ -34,23 +38,39 @@ def showing_progress() -> Iterator[Progress]:
         def show(phase: str, done: int, total: int) -> None:
             if phase != task.description:
                 display.reset(bar, description=phase, rate=0)
-            display.update(
-                bar, completed=done, total=total, rate=done / max(task.elapsed or 0, 0.1)
-            )
+            rate = done / max(task.elapsed or 0, 0.1)
+            display.update(bar, completed=done, total=total, rate=rate)
+            task.finished_time = None  # Or the spinner would stop at the last page.
 
         yield show
 
 
 class _Lines:
+    """A thread prints them, since a step such as sorting a large outline reports nothing."""
+
     def __init__(self) -> None:
-        self._phase = ""
-        self._began = self._shown = 0.0
+        self._latest = self._shown = ("", 0, 0)
+        self._began = time.monotonic()
+        self._closed = Event()
+        self._thread = Thread(target=self._print_lines, daemon=True)
+        self._thread.start()
 
     def __call__(self, phase: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if phase != self._phase:
-            self._phase, self._began, self._shown = phase, now, now
+        if phase != self._latest[0]:
+            self._began = time.monotonic()
             notice(f"{phase}...")
-        elif now - self._shown >= LINE_EVERY_SECONDS:
-            self._shown = now
-            notice(f"{phase}: {done:,} of {total:,} pages, {done / (now - self._began):.1f}/s")
+        self._latest = phase, done, total
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _print_lines(self) -> None:
+        while not self._closed.wait(LINE_EVERY_SECONDS):
+            phase, done, total = latest = self._latest
+            seconds = max(time.monotonic() - self._began, 0.1)
+            if done and latest != self._shown:
+                notice(f"{phase}: {done:,} of {total:,} pages, {done / seconds:.1f}/s")
+            else:
+                notice(f"{phase or 'Starting'}: still working after {seconds:.0f} s")
+            self._shown = latest

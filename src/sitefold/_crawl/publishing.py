@@ -11,8 +11,9 @@ from typing import NamedTuple
 from sitefold._crawl.catalogue import Catalogue, Entry
 from sitefold._crawl.evidence import Evidence, Texts
 from sitefold._model.fingerprint import hashes, runs_of, share, words_of
-from sitefold._model.ledger import Ledger
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.reasons import Reason
+from sitefold._model.work import Progress, counted, no_progress
 from sitefold._software.indexes import GENERATED_PATH
 from sitefold._software.url_kinds import COMMIT, UrlKind, is_narrowed
 
@@ -200,7 +201,11 @@ def _is_suspect(page: Entry, catalogue: Catalogue) -> bool:
 
 
 def judge(
-    urls: Iterable[str], catalogue: Catalogue, texts: Texts, landing: Callable[[str], str]
+    urls: Iterable[str],
+    catalogue: Catalogue,
+    texts: Texts,
+    landing: Callable[[str], str],
+    progress: Progress = no_progress,
 ) -> Iterator[tuple[str, Verdict]]:
     """Those of `urls` that are left out or set aside. All other pages count as published.
 
@@ -215,7 +220,8 @@ def judge(
     )
     absent = Ledger((url, None) for url in queue.values())
     first_with: Ledger[str] = Ledger()
-    for _, url in queue.by_key():
+    in_order = Packed(url for _, url in queue.by_key())
+    for url in counted(in_order, "Comparing", progress):
         page = pages[url]
         evidence = Evidence(page, catalogue, texts, absent, landing, parts.get(url, []))
         verdict = _exact_copy(evidence, first_with.get(page.key)) or _apply_rules(evidence)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
 from sitefold._model.outline import Outline
+from sitefold._model.work import counted
 from sitefold._outline.evidence import PageFacts
 from sitefold._outline.merge import build_outline
 
 
 async def outline_of(context: Context, found: Findings) -> Outline:
     def facts() -> Iterator[PageFacts]:
-        for url in found.pages:
+        for url in counted(found.pages, "Ordering", context.progress):
             copy = context.store.copy(url)
             yield PageFacts(
                 url=url,

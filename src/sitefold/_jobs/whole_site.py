@@ -15,6 +15,7 @@ from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
 from sitefold._model.urls import target_of
+from sitefold._model.work import counted
 from sitefold._outline.describe import SiteWording, Wording
 from sitefold._store.records import Copy
 from sitefold._store.store import Store
@@ -22,13 +23,14 @@ from sitefold._store.store import Store
 
 async def choose_pages(context: Context, found: Findings) -> None:
     """Leave in `found.pages` what is to be published, and describe each page."""
+    progress = context.progress
     _drop_catch_alls(context.store, found)
     await apply_templates(context, found)
     await ignore_clocks(context, found)
     briefs = Ledger(_with_text(context, found))
     catalogue = Catalogue.of(found.pages)
     texts = Texts(context.store, is_final=True)
-    for url, verdict in Packed(judge(found.pages, catalogue, texts, found.landing)):
+    for url, verdict in Packed(judge(found.pages, catalogue, texts, found.landing, progress)):
         found.enter(url, verdict)
     for url in Packed(islice(found.pages, context.settings.crawl.max_pages or len(briefs), None)):
         found.skip(url, Reason.LIMIT)
@@ -36,7 +38,8 @@ async def choose_pages(context: Context, found: Findings) -> None:
     if all(url in found.failed for url in found.pages):
         raise found.failure(_why_nothing(found))
     site = SiteWording(briefs, lambda url: context.store.document(url).markdown)
-    found.descriptions = Ledger((url, site.description(page)) for url, page in briefs.items())
+    pages = counted(briefs.values(), "Describing", progress)
+    found.descriptions = Ledger((page.url, site.description(page)) for page in pages)
 
 
 def _drop_catch_alls(store: Store, found: Findings) -> None:
@@ -52,7 +55,7 @@ def _drop_catch_alls(store: Store, found: Findings) -> None:
 
 def _with_text(context: Context, found: Findings) -> Iterator[tuple[str, Wording]]:
     """Leaves out the pages that have too little text, and notes the warnings of the rest."""
-    for url in found.pages:
+    for url in counted(found.pages, "Checking", context.progress):
         copy = context.store.copy(url)
         if reason := lack_of_text(copy, context.settings):
             found.skip(url, reason)

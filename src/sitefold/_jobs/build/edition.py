@@ -17,7 +17,7 @@ from sitefold._model.mirror_files import INDEX_FILE
 from sitefold._model.page import PageEntry, PagePaths
 from sitefold._model.reasons import Reason
 from sitefold._model.urls import FOLDER_URL, citation_of
-from sitefold._model.work import Runner
+from sitefold._model.work import Runner, counted
 from sitefold._publish.paths import assign_paths, contents_path, root_url
 from sitefold._publish.root import is_reserved
 from sitefold._publish.site import SiteInfo, mirror_base_url, site_info
@@ -73,7 +73,7 @@ class Edition:
         entries: Ledger[PageEntry] = Ledger()
         sizes: Ledger[int] = Ledger()
         newest = ""
-        for url in self._found.pages:
+        for url in counted(self._found.pages, "Listing", context.progress):
             record = store.record(url)
             description = record.enrichment.summary or record.description
             copy = store.copy(url)

@@ -15,7 +15,7 @@ from sitefold._model.links import Login
 from sitefold._model.page import Enrichment
 from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.version import VERSION
-from sitefold._model.work import Runner
+from sitefold._model.work import Runner, counted
 from sitefold._publish.logo import load_logo
 
 
@@ -75,7 +75,8 @@ class Publisher:
         store, before, after = self._store, 0, 0
         uses: set[str | None] = set()
         with store.transaction():
-            for url, description in self._found.descriptions.items():
+            descriptions = self._found.descriptions.items()
+            for url, description in counted(descriptions, "Dating", self._context.progress):
                 copy, old = store.copy(url), store.find_record(url)
                 record = updated_record(old, copy, description)
                 record = replace(record, set_aside=url in self._found.set_aside)

@@ -6,6 +6,7 @@ import re
 from sitefold._mirror.chunks import chunk_lines
 from sitefold._model.document import Heading
 from sitefold._model.tokens import estimate_tokens
+from sitefold._search.parsed_page import ParsedPage
 from tests.support.mirrors import SOURCE, make_page
 from tests.support.searching import extracted
 
@@ -16,8 +17,12 @@ GUIDE = """<h1 id="top">Guide</h1><p>Read this first.</p>
 <h2 id="use">2. Use</h2><h3 id="café 1">Basics</h3><p>Call it.</p>"""
 
 
+def lines_of(page, budget):
+    return chunk_lines(ParsedPage(page), budget)
+
+
 def chunks_of(html, budget=512):
-    return list(map(json.loads, chunk_lines(extracted("guide", html), budget).splitlines()))
+    return list(map(json.loads, lines_of(extracted("guide", html), budget).splitlines()))
 
 
 def ids_by_text(chunks):
@@ -141,14 +146,14 @@ def test_headings_too_long_for_the_budget_are_shortened_above_a_chunk_and_whole_
 def test_a_huge_anchor_or_address_is_not_repeated_in_every_chunk():
     body = "Some [words][far].\n\n" * 3000 + f"[far]: https://e.example/{'x' * 50_000}"
     page = make_page(body=body, headings=(Heading(1, "T", "a" * 50_000),))
-    assert len(chunk_lines(page, 512)) < len(page.markdown)
+    assert len(lines_of(page, 512)) < len(page.markdown)
 
 
 def test_a_huge_heading_is_not_repeated_in_every_chunk():
     page = make_page(body=f"## {'word ' * 20_000}\n\nText.", title="long " * 20_000)
-    assert len(chunk_lines(page, 512)) < 4 * len(page.markdown)
+    assert len(lines_of(page, 512)) < 4 * len(page.markdown)
 
 
 def test_a_chunk_is_one_line_for_any_reader():
-    lines = chunk_lines(make_page(body="a\u2028b\u2029c\x85d"), 512).decode().splitlines()
+    lines = lines_of(make_page(body="a\u2028b\u2029c\x85d"), 512).decode().splitlines()
     assert [json.loads(line)["text"][-7:] for line in lines] == ["a\u2028b\u2029c\x85d"]

@@ -2,7 +2,7 @@ import string
 
 import pytest
 
-from sitefold._search.link_lists import link_lists
+from sitefold._search.parsed_page import ParsedPage
 from tests.support.mirrors import make_page
 
 WORDS = ["flour", "sugar", "butter", "eggs", "milk", "salt", "almonds", "cocoa"]
@@ -14,7 +14,7 @@ def lines(template, count):
 
 def dropped(body, stem="guide"):
     page = make_page(stem, body)
-    return [page.markdown[start:end] for start, end in link_lists(page)]
+    return [page.markdown[start:end] for start, end in ParsedPage(page).link_lists]
 
 
 def test_a_section_that_is_only_links_goes_with_its_heading():

@@ -15,6 +15,7 @@ from sitefold._mirror.manifest import Manifest
 from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import Enrichment, Page, PageEntry, PagePaths, PublishedProvenance
 from sitefold._publish.filter_data import FilterFiles, page_records
+from sitefold._publish.index_terms import index_terms
 from sitefold._publish.pages.body import render_body
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.pages.twin import render_twin
@@ -22,6 +23,7 @@ from sitefold._publish.pages.view import render_view
 from sitefold._publish.reading_order import Neighbours, with_neighbours
 from sitefold._publish.root import root_files
 from sitefold._publish.site import SiteInfo
+from sitefold._search.parsed_page import ParsedPage
 from tests.support.systems import MUST_HAVE_PROGRAMS
 
 SOURCE = "https://docs.example.com/"
@@ -79,12 +81,12 @@ def locator(*pages):
 
 
 def view_of(page, site, locate, around=None):
-    body = render_body(page, PageLinks(page.paths, site, locate).in_view)
+    body = render_body(ParsedPage(page), PageLinks(page.paths, site, locate).in_view)
     return render_view(page, body, around or Neighbours(), site), body
 
 
 def twin_of(page, site, locate):
-    return render_twin(page, site, PageLinks(page.paths, site, locate))
+    return render_twin(ParsedPage(page), site, PageLinks(page.paths, site, locate))
 
 
 def whole_files(files):
@@ -100,9 +102,9 @@ def write_mirror(folder, pages, site, outline=None):
     for page in pages:
         files[page.paths.view], body = view_of(page, site, locate, neighbours[page.url])
         files[page.paths.twin] = twin_of(page, site, locate)
-        relink = PageLinks(page.paths, site, locate).in_view
+        terms = index_terms(ParsedPage(page), PageLinks(page.paths, site, locate).in_view)
         records = page_records(
-            page, body, neighbours[page.url], is_large=site.is_large, relink=relink
+            page, body, neighbours[page.url], is_large=site.is_large, index_terms=terms
         )
         files.update(data.add(records))
     files |= whole_files(root_files(outline, entries, site, data))

@@ -10,6 +10,7 @@ from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import FeedWriter, digests_of, published_lines, read_feed
 from sitefold._model.document import ExtractOptions
+from sitefold._search.parsed_page import ParsedPage
 from tests.support.mirrors import SOURCE, make_page, make_site
 
 
@@ -32,7 +33,7 @@ def write_corpus(folder, pages, budget_tokens=64):
     folder.mkdir(parents=True, exist_ok=True)
     corpus, chunks, feed = (folder / f"{name}.jsonl" for name in ("corpus", "chunks", "changes"))
     corpus.write_bytes(b"".join(corpus_line(page, make_site()) for page in pages))
-    chunks.write_bytes(b"".join(chunk_lines(page, budget_tokens) for page in pages))
+    chunks.write_bytes(b"".join(chunk_lines(ParsedPage(page), budget_tokens) for page in pages))
     with read_feed(feed) as history:
         writer = FeedWriter(history, written := io.BytesIO())
         writer.add(digests_of(*lines) for lines in published_lines(corpus, chunks))

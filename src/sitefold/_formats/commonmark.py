@@ -28,14 +28,35 @@ class Span(NamedTuple):
     """A leaf's text, or what the parser says of a container, such as {"level": "H2"}."""
 
 
+class CharacterOffsets:
+    """Converts the parser's offsets in UTF-8 bytes. Quick when each is near the last."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._byte = self._character = 0
+
+    def at(self, byte: int) -> int:
+        if byte >= self._byte:
+            self._character += len(self._source[self._byte : byte].decode())
+        else:
+            self._character -= len(self._source[byte : self._byte].decode())
+        self._byte = byte
+        return self._character
+
+
 def events(markdown: str) -> Iterator[tuple[Any, Any]]:
     """pulldown-cmark's events, each with its "start" and "end" in UTF-8 bytes."""
     return _PARSER.events_with_range(markdown, merge_text=True)
 
 
-def link_definitions(markdown: str) -> Iterable[Any]:
-    """Each `[label]: address`, with its "dest" and its "span" in UTF-8 bytes."""
-    return _PARSER.reference_definitions(markdown).values() if "]:" in markdown else ()
+def link_definitions(markdown: str) -> Iterator[tuple[str, int, int]]:
+    """The address, start and end of each `[label]: address`."""
+    if "]:" in markdown:
+        offset = CharacterOffsets(markdown.encode()).at
+        found = _PARSER.reference_definitions(markdown).values()
+        for definition in sorted(found, key=lambda each: each["span"]["start"]):
+            span = definition["span"]
+            yield definition["dest"], offset(span["start"]), offset(span["end"])
 
 
 def to_html(markdown: str) -> str:
@@ -45,23 +66,19 @@ def to_html(markdown: str) -> str:
 
 def find_spans(markdown: str, *kinds: str) -> Iterator[Span]:
     """The constructs of these kinds, in the order in which they start."""
-    source = markdown.encode()
-    depth = byte = character = 0
+    offset, depth = CharacterOffsets(markdown.encode()).at, 0
     for event, place in events(markdown):
         if "End" in event:
             depth -= 1
             continue
         kind, detail = named(event["Start"] if (opens := "Start" in event) else event)
         if kind in kinds:
-            character += len(source[byte : place["start"]].decode())
-            byte = place["start"]
-            end = character + len(source[byte : place["end"]].decode())
-            yield Span(kind, character, end, depth, detail)
+            yield Span(kind, offset(place["start"]), offset(place["end"]), depth, detail)
         depth += opens
 
 
 def splice(text: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
-    """Put each new text in place of `text[start:end]`. An edit inside an earlier one is void."""
+    """Put each new text in place of `text[start:end]`. An edit inside another is ignored."""
     pieces: list[AnyStr] = []
     done = 0
     for start, end, new in sorted(edits):
@@ -73,6 +90,7 @@ def splice(text: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
 
 
 def named(event: Any) -> tuple[str, Any]:
+    """An event or tag as its kind and its details."""
     if type(event) is str:
         return event, None
     ((kind, detail),) = event.items()

@@ -1,129 +1,131 @@
-"""Changes where the links of a Markdown text lead, and no other byte of it."""
+"""Finds the links in Markdown and changes their addresses, leaving every other character."""
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
-from sitefold._formats.commonmark import events, link_definitions, splice
+import msgspec
+
+from sitefold._formats.commonmark import CharacterOffsets, events, link_definitions, splice
 from sitefold._formats.markdown import escape_inline, link_destination
 
-_LINK_TAGS = ("Link", "Image")
-_POINTED = rb"<(?:[^>\\]|\\.)*+>"
-_SPACE = rb"[ \t]*+(?:\r?\n[ \t>]*+)?"
-_DEFINITION = re.compile(rb"\[(?:[^\]\\]|\\.)*+\]:%s(%s|\S+)" % (_SPACE, _POINTED), re.DOTALL)
-_DESTINATION = re.compile(rb"\]\(%s(%s|\S*)" % (_SPACE, _POINTED))
-_LINE_START = re.compile(rb"(?:\A|\n)(?:[ >]|[-*+] |\d+[.)] )*\Z")
-_BLOCK_MARK = re.compile(rb"\d{1,9}(?=[.)][ \]])|(?=[-+][ \]]|#+[ \]]|>|[-=]+\])")
+_POINTED = r"<(?:[^>\\]|\\.)*+>"
+_SPACE = r"[ \t]*+(?:\r?\n[ \t>]*+)?"
+_DEFINITION = re.compile(rf"(?as)\[(?:[^\]\\]|\\.)*+\]:{_SPACE}({_POINTED}|\S+)")
+_DESTINATION = re.compile(rf"(?a)\]\({_SPACE}({_POINTED}|\S*)")
+_LINE_START = re.compile(r"(?a)(?:\A|\n)(?:[ >]|[-*+] |\d+[.)] )*\Z")
+_BLOCK_MARK = re.compile(r"(?a)\d{1,9}(?=[.)][ \]])|(?=[-+][ \]]|#+[ \]]|>|[-=]+\])")
 
 Replace = Callable[[str, bool], str | None]
-Edit = tuple[int, int, bytes]
-# Type, address, whether it is an image, and in bytes: start, the "]" after its text, end.
-FoundLink = tuple[str, str, bool, int, int, int]
+"""Maps an address, and whether it is an image's, to a new address. None leaves only the text."""
+Edit = tuple[int, int, str]
+
+
+class Link(msgspec.Struct, frozen=True, gc=False):
+    """A link or image at `text[start:end]`."""
+
+    form: str
+    """The parser's name for its syntax, such as "Inline", "Autolink" or "Reference"."""
+    address: str
+    is_image: bool
+    start: int
+    bracket: int
+    """Where the "]" after its text is."""
+    end: int
+
+
+class ParsedMarkdown:
+    """Markdown that is parsed at most once, however often its links are needed."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._links: list[Link] | None = None if "]" in text or "<" in text else []
+
+    def events(self) -> Iterator[tuple[Any, Any]]:
+        """The parser's events. Reading them to the end also collects `links`."""
+        source = self.text.encode()
+        offset = CharacterOffsets(source).at
+        links: list[Link] = []
+        opened = []
+        text_end = 0
+        for placed in events(self.text):
+            yield placed
+            event, place = placed
+            # An event or a tag is a dict of one key, or a bare name that holds none of these words.
+            if "Start" in event and ("Link" in (tag := event["Start"]) or "Image" in tag):
+                opened.append(tag)
+                text_end = place["start"]
+            elif opened and "End" in event and (kind := event["End"]) in ("Link", "Image"):
+                link, start, end = opened.pop()[kind], place["start"], place["end"]
+                if (form := link["link_type"]) == "Collapsed" and source.startswith(b"[]", end):
+                    end += 2
+                bracket = max(source.find(b"]", text_end, end), start)
+                offsets = offset(start), offset(bracket), offset(end)
+                links.append(Link(form, link["dest_url"], kind == "Image", *offsets))
+                text_end = end
+            elif opened:
+                text_end = place["end"]
+        self._links = [link for link in links if link.form != "Email"]
+
+    @property
+    def links(self) -> list[Link]:
+        """In the order of their ends. Code, math and raw HTML have none."""
+        if self._links is None:
+            deque(self.events(), maxlen=0)
+        return self._links or []
+
+    def rewritten(self, replace: Replace) -> str:
+        return splice(self.text, self.edits(self.links, replace))
+
+    def edits(self, links: Iterable[Link], replace: Replace) -> list[Edit]:
+        """The edits that apply `replace` to these links, and to every `[label]: address`."""
+        edits: list[Edit] = []
+        referenced: dict[str, str | None] = {}
+        for link in links:
+            new = replace(link.address, link.is_image)
+            if link.form not in ("Inline", "Autolink"):
+                referenced[link.address] = new
+            if new != link.address:
+                edits += self._unlinked(link) if new is None else self._redirected(link, new)
+        edits += self._definition_edits(referenced, replace)
+        return edits
+
+    def _redirected(self, link: Link, new: str) -> list[Edit]:
+        if link.form == "Autolink":
+            inline = f"[{escape_inline(link.address)}]({link_destination(new)})"
+            return [(link.start, link.end, inline)]
+        old = link.form == "Inline" and _DESTINATION.match(self.text, link.bracket, link.end - 1)
+        return [(*old.span(1), link_destination(new))] if old else []
+
+    def _unlinked(self, link: Link) -> list[Edit]:
+        """Without its brackets, the text must not start a block or run into a code span."""
+        if link.form == "Autolink":
+            return []
+        text, start, label = self.text, link.start, link.start + 1 + link.is_image
+        follows_code = text[label] == "`" == text[start - 1 : start]
+        precedes_code = text[link.bracket - 1] == "`" and text.startswith(("`", "[`"), link.end)
+        edits = [(start, label, " " * follows_code), (link.bracket, link.end, " " * precedes_code)]
+        mark = _BLOCK_MARK.match(text, label)
+        if mark and _LINE_START.search(text, max(start - 80, 0), start):
+            edits.append((mark.end(), mark.end(), "\\"))
+        return edits
+
+    @cached_property
+    def _definitions(self) -> list[tuple[str, int, int]]:
+        return list(link_definitions(self.text))
+
+    def _definition_edits(
+        self, referenced: dict[str, str | None], replace: Replace
+    ) -> Iterator[Edit]:
+        for old, start, end in self._definitions:
+            new = referenced[old] if old in referenced else replace(old, False)
+            if new is None:
+                yield start, end, ""
+            elif new != old and (found := _DEFINITION.match(self.text, start, end)):
+                yield *found.span(1), link_destination(new) or "<>"
 
 
 def rewrite_links(markdown: str, replace: Replace) -> str:
-    """Pass each address, and whether it is an image's, through `replace`.
-
-    None takes the address out and leaves the link's text. Code, math and raw HTML have no links.
-    """
-    if "]" not in markdown and "<" not in markdown:
-        return markdown
-    source = markdown.encode()
-    edits = link_edits(markdown, source, find_links(markdown), replace)
-    return splice(source, edits).decode() if edits else markdown
-
-
-def link_edits(
-    markdown: str, source: bytes, links: list[FoundLink], replace: Replace
-) -> list[Edit]:
-    """What `rewrite_links` does to these links in `source`, which is the Markdown in UTF-8."""
-    edits: list[Edit] = []
-    referenced: dict[str, str | None] = {}
-    for form, old, is_image, start, bracket, end in links:
-        new = replace(old, is_image)
-        if form not in ("Inline", "Autolink"):
-            referenced[old] = new
-        if new == old:
-            continue
-        if form == "Autolink":
-            if new is not None:
-                edits.append(
-                    (start, end, f"[{escape_inline(old)}]({link_destination(new)})".encode())
-                )
-        elif new is None:
-            edits += _unlinked(source, start, start + 1 + is_image, bracket, end)
-        elif form == "Inline" and (found := _DESTINATION.match(source, bracket, end - 1)):
-            edits.append((*found.span(1), link_destination(new).encode()))
-    edits += _definition_edits(markdown, source, referenced, replace)
-    return edits
-
-
-def find_links(markdown: str) -> list[FoundLink]:
-    if not (noted := _noted(markdown)):
-        deque(_noting_links(markdown, noted), maxlen=0)
-    return noted[0]
-
-
-def events_noting_links(markdown: str) -> Iterator[tuple[Any, Any]]:
-    """The parser's events. Once they are read, `find_links` need not parse this text again."""
-    return _noting_links(markdown, _noted(markdown))
-
-
-# A page's view, its twin, its entry in llms-full.txt and its chunks are made one after the other.
-@lru_cache(maxsize=1)
-def _noted(markdown: str) -> list[list[FoundLink]]:
-    return []
-
-
-def _noting_links(markdown: str, noted: list[list[FoundLink]]) -> Iterator[tuple[Any, Any]]:
-    source = markdown.encode()
-    links: list[FoundLink] = []
-    opened = []
-    previous = {"start": 0, "end": 0}
-    for placed in events(markdown):
-        yield placed
-        event, place = placed
-        # An event or a tag is a dict of one key, or a bare name that holds none of these words.
-        if "Start" in event:
-            if "Link" in (tag := event["Start"]) or "Image" in tag:
-                opened.append(tag)
-                previous = {"end": place["start"]}
-                continue
-        elif opened and "End" in event and (ended := event["End"]) in _LINK_TAGS:
-            link = opened.pop()[ended]
-            form, start, end = link["link_type"], place["start"], place["end"]
-            if form == "Collapsed" and source.startswith(b"[]", end):
-                end += 2
-            if form != "Email":
-                bracket = source.find(b"]", previous["end"], end)
-                links.append((form, link["dest_url"], ended == "Image", start, bracket, end))
-            place["end"] = end
-        previous = place
-    noted.append(links)
-
-
-def _unlinked(source: bytes, start: int, text: int, bracket: int, end: int) -> Iterator[Edit]:
-    """Without its brackets, the text must not start a block or run into a code span."""
-    yield start, text, b" " if source[start - 1 : start] == source[text : text + 1] == b"`" else b""
-    mark = _BLOCK_MARK.match(source, text)
-    if mark and _LINE_START.search(source, max(start - 80, 0), start):
-        yield mark.end(), mark.end(), b"\\"
-    touches_code = source[bracket - 1 : bracket] == b"`" and source.startswith((b"`", b"[`"), end)
-    yield bracket, end, b" " if touches_code else b""
-
-
-def _definition_edits(
-    markdown: str,
-    source: bytes,
-    referenced: dict[str, str | None],
-    replace: Replace,
-) -> Iterator[Edit]:
-    for definition in link_definitions(markdown):
-        old, start, end = definition["dest"], definition["span"]["start"], definition["span"]["end"]
-        new = referenced[old] if old in referenced else replace(old, False)
-        if new is None:
-            yield start, end, b""
-        elif new != old and (found := _DEFINITION.match(source, start, end)):
-            yield *found.span(1), link_destination(new).encode() or b"<>"
+    return ParsedMarkdown(markdown).rewritten(replace)

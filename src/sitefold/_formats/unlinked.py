@@ -1,26 +1,21 @@
 """Markdown without its links' addresses, which cost tokens and say little."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
-from operator import attrgetter
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from sitefold._formats.commonmark import splice
-from sitefold._formats.markdown_links import Edit, FoundLink, Replace, find_links, link_edits
+from sitefold._formats.markdown_links import Edit, ParsedMarkdown, Replace
 from sitefold._model.places import Extent
 
-
-class Link(NamedTuple):
-    """An address that was taken out. Its text is `text[start:end]` of what is left."""
-
-    address: str
-    start: int
-    end: int
+LinkText = tuple[str, int, int]
+"""A removed address, and where its link's text starts and ends in the unlinked text."""
 
 
 class Unlinked(NamedTuple):
     text: str
-    links: list[Link]
+    links: list[LinkText]
     """Images too, in the order of their starts."""
     before: list[int]
     after: list[int]
@@ -33,59 +28,37 @@ class Unlinked(NamedTuple):
         return min(self.after[stretch] + offset - self.before[stretch], end)
 
 
-def unlinked_text(markdown: str, without: Iterable[Extent], replace: Replace) -> str:
-    """The extents `without`, which are in order, go whole. `replace` is `rewrite_links`'s."""
-    source = markdown.encode()
-    _, edits = _edits(markdown, source, without, replace)
-    return splice(source, edits).decode()
+def unlinked_text(markdown: ParsedMarkdown, without: Sequence[Extent], replace: Replace) -> str:
+    """Rewrite the links, and cut out the extents `without`, which are in order."""
+    return splice(markdown.text, _edits(markdown, without, replace))
 
 
-def unlink(markdown: str, without: Iterable[Extent] = ()) -> Unlinked:
-    """As `unlinked_text`, with every address taken out.
-
-    An address in angle brackets stays, since it is the link's text as well.
-    """
-    source = markdown.encode()
-    found, edits = _edits(markdown, source, without, lambda address, is_image: None)
-    pieces, before, after = [], [0], [0]
+def unlink(markdown: ParsedMarkdown, without: Sequence[Extent] = ()) -> Unlinked:
+    """Remove every address but those in angle brackets, which are their links' text as well."""
+    edits = sorted(_edits(markdown, without, lambda address, is_image: None))
+    before, after = [0], [0]
     edited: dict[int, int] = {}
-    done = 0
-    for start, end, new in sorted(edits):
-        if start >= done:
-            kept = source[done:start].decode()
-            pieces.append(kept + new.decode())
-            edited[start] = after[-1] + len(kept)
-            before.append(before[-1] + len(kept) + len(source[start:end].decode()))
-            after.append(after[-1] + len(pieces[-1]))
-            done = end
+    for start, end, new in edits:
+        if start >= before[-1]:
+            edited[start] = after[-1] + start - before[-1]
+            before.append(end)
+            after.append(edited[start] + len(new))
     links = [
-        Link(address, edited[start], edited[bracket])
-        for _, address, _, start, bracket, _ in found
-        if start in edited and bracket in edited
+        (link.address, edited[link.start], edited[link.bracket])
+        for link in markdown.links
+        if link.start < link.bracket and link.start in edited and link.bracket in edited
     ]
-    links.sort(key=attrgetter("start"))
-    return Unlinked("".join(pieces) + source[done:].decode(), links, before, after)
+    return Unlinked(splice(markdown.text, edits), sorted(links, key=itemgetter(1)), before, after)
 
 
-def _edits(
-    markdown: str, source: bytes, without: Iterable[Extent], replace: Replace
-) -> tuple[list[FoundLink], list[Edit]]:
-    """The links outside the extents, and the edits that take out the extents and the addresses."""
-    cuts: list[Edit] = []
-    byte = character = 0
-    for start, end in without:
-        first = byte + len(markdown[character:start].encode())
-        byte, character = first + len(markdown[start:end].encode()), end
-        cuts.append((first, byte, b""))
-    if "]" not in markdown or not (found := find_links(markdown)):
-        return [], cuts
-    if not cuts:
-        return found, link_edits(markdown, source, found, replace)
-    bounds = [bound for cut in cuts for bound in cut[:2]]
+def _edits(markdown: ParsedMarkdown, without: Sequence[Extent], replace: Replace) -> list[Edit]:
+    bounds = [bound for extent in without for bound in extent]
 
-    def stays(byte: int) -> bool:
-        return bisect_right(bounds, byte) % 2 == 0
+    def stays(offset: int) -> bool:
+        return bisect_right(bounds, offset) % 2 == 0
 
-    found = [link for link in found if stays(link[3])]
-    edits = link_edits(markdown, source, found, replace)
-    return found, cuts + [edit for edit in edits if stays(edit[0])]
+    links = [link for link in markdown.links if stays(link.start)] if without else markdown.links
+    edits = markdown.edits(links, replace) if markdown.links else []
+    if not without:
+        return edits
+    return [(*extent, "") for extent in without] + [edit for edit in edits if stays(edit[0])]

@@ -13,7 +13,8 @@ from sitefold._model.page import Page
 from sitefold._model.text import content_hash, shorten
 from sitefold._model.tokens import estimate_tokens
 from sitefold._model.urls import citation_of
-from sitefold._search.link_lists import has_text, link_lists
+from sitefold._search.link_lists import has_text
+from sitefold._search.parsed_page import ParsedPage
 from sitefold._search.passages import PageText, Passage
 from sitefold._search.sections import LONGEST_ADDRESS, LONGEST_LABEL, Section, cite, unnumbered
 
@@ -30,18 +31,17 @@ class Chunk(msgspec.Struct, frozen=True):
     links: list[str]
 
 
-def chunk_lines(page: Page, budget_tokens: int) -> bytes:
-    return b"".join(map(json_line, _chunks(page, budget_tokens)))
+def chunk_lines(parsed: ParsedPage, budget_tokens: int) -> bytes:
+    return b"".join(map(json_line, _chunks(parsed, budget_tokens)))
 
 
 def document_chunk_lines(document: Document, url: str, budget_tokens: int) -> bytes:
-    return chunk_lines(Page.of(document, citation_of(url)), budget_tokens)
+    return chunk_lines(ParsedPage(Page.of(document, citation_of(url))), budget_tokens)
 
 
-def _chunks(page: Page, budget: int) -> Iterator[Chunk]:
-    lists = link_lists(page)
-    whole = PageText(page, lists)
-    if lists and not has_text(whole.text):
+def _chunks(parsed: ParsedPage, budget: int) -> Iterator[Chunk]:
+    page, whole = parsed.page, PageText(parsed, parsed.link_lists)
+    if parsed.link_lists and not has_text(whole.text):
         return
     title = page.title[:LONGEST_LABEL]
     seen: Counter[str] = Counter()
@@ -60,7 +60,7 @@ def _chunks(page: Page, budget: int) -> Iterator[Chunk]:
             seen[key] += 1
             text = f"{label}\n\n{passage.text}".strip("\n")
             first = passage.start if number else [*above, section][0].start
-            addresses = dict.fromkeys(link.address for link in whole.links(first, passage.end))
+            addresses = dict.fromkeys(link[0] for link in whole.links(first, passage.end))
             yield Chunk(
                 id=hashlib.sha256(f"{key}\0{seen[key]}".encode()).hexdigest()[:32],
                 url=cite(page.url, passage.anchor if number else section.anchor or passage.anchor),

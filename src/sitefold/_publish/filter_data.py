@@ -8,14 +8,13 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from posixpath import dirname, join, normpath
 
 import msgspec
 
 from sitefold._model.page import Page
-from sitefold._publish.index_terms import index_terms
 from sitefold._publish.pages.body import Body
 from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import CONTENTS_FOLDER, url_path
@@ -38,7 +37,7 @@ def page_records(
     around: Neighbours,
     *,
     is_large: bool,
-    relink: Callable[[str], str] = str,
+    index_terms: Iterable[tuple[str, str]] = (),
 ) -> list[FilterRecord]:
     title = page.title[:LONGEST_LABEL]
     where = " › ".join(stop.title[:LONGEST_LABEL] for stop in around.trail[-2:])
@@ -50,7 +49,7 @@ def page_records(
         if level > 1 and heading != title
     ]
     folder = dirname(head[0])
-    terms = [(term, normpath(join(folder, href))) for term, href in index_terms(page, relink)]
+    terms = [(term, normpath(join(folder, href))) for term, href in index_terms]
     if not is_large:
         return [(0, msgspec.json.encode((*head, page.description, defined, headings, terms)))]
     groups: dict[int, tuple[_Names, _Names, _Names]] = defaultdict(lambda: ([], [], []))

@@ -15,8 +15,8 @@ from sitefold._model.document import Definition
 from sitefold._model.page import Page
 from sitefold._model.places import Extent
 from sitefold._model.routes import split_anchor
-from sitefold._search.link_lists import is_generated_index
 from sitefold._search.names import Name, defined_names, heading_names
+from sitefold._search.parsed_page import ParsedPage
 from sitefold._search.passages import PageText, Passage
 from sitefold._search.sections import LONGEST_ADDRESS, LONGEST_LABEL, citable
 
@@ -79,7 +79,8 @@ def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
     )
     # An index has every word of the manual, so only its first line is searched.
     rest = Extent(page.markdown.find("\n") + 1, len(page.markdown))
-    whole = PageText(page, [rest] if is_generated_index(page.markdown, page.url) else [])
+    parsed = ParsedPage(page)
+    whole = PageText(parsed, [rest] if parsed.is_generated_index else [])
     entries = list(_entries(whole))
     citations: set[tuple[str, str, str]] = set()
     for entry, fragments in zip(entries, _fragments(whole, entries), strict=True):

@@ -1,27 +1,26 @@
 """Text that only points at other text: a generated index, or a bare list of links."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 
-from sitefold._formats.commonmark import find_spans
+from sitefold._formats.commonmark import splice
+from sitefold._formats.markdown_links import Link, ParsedMarkdown
 from sitefold._model.kinds import names_a_download
-from sitefold._model.page import Page
 from sitefold._model.places import Extent
 from sitefold._software.indexes import INDEX_PATH
 
-_LINK = r"\[(?:[^\[\]\\\n]++|\\.|\[[^\[\]\n]*+\])*+\]\((?:[^\s()]++|\([^\s()]*+\))*+\)"
+# These three match masked text, in which each character of a link is \0.
 _MARKS = r"[ >]*+(?:[-+*] |\d{1,9}[.)] )?+"
-# A table of contents may number its entries, and a menu sets marks between them.
-_BARE_LINE = rf"{_MARKS}(?:[A-Z]?[\d.]+ )?(?:\**{_LINK}[ *,;|·•\\]*+)++(?:\n|\Z)"
-# A pattern that starts with a literal is quicker to find than one with "^".
-_RUN = re.compile(rf"\n(?:{_BARE_LINE}\n*+)++")
-_ANY_LINK = re.compile(_LINK)
+# A table of contents may number its entries, and a menu sets marks between them. The pattern
+# starts with "\n" because a literal is quicker to find than "^".
+_RUN = re.compile(rf"\n(?:{_MARKS}(?:[A-Z]?[\d.]+ )?(?:\**\0++[ *,;|·•\\]*+)++(?:\n++|\Z))++")
+_TERM_LINE = re.compile(rf"{_MARKS}[^\0\[|\n]{{0,60}}(?:\0++[^\0\[|\n]{{0,20}})*")
+
 _IN_LIST = re.compile(r" |[-+*] |\d{1,9}[.)] ")
 _TEXT_LINE = re.compile(r"^(?!#{1,6} ).*\w.*", re.MULTILINE)
-_TERM_LINE = re.compile(rf"{_MARKS}[^\[|\n]{{0,60}}(?:{_LINK}[^\[|\n]{{0,20}})*")
 _HEADING_ABOVE = re.compile(r"(?:^|\n)#{1,6} [^\n]*\n+(?:\*\*[^\n]{1,40}\*\*\n+)?\Z")
 _CONTENTS = re.compile(
     r"(?i)\b(?:contents|in this (?:section|chapter)|on this page|inhalt|目次|目录)"
@@ -30,32 +29,10 @@ _NUMBERED = re.compile(r"\[(?:\w+ )?[A-Z\d]{1,3}(?:\.\d+)*\\?\.\s|\[\d+(?:\.\d+)
 _EXPLANATION = re.compile(r"(?::|\s[-–—=])[*\s]+\w+ \w")
 _ORIGIN = re.compile(r"https?://[^/]+")
 _WORD = re.compile(r"[^\W\d_]+")
-_LONGEST_TERM = 4
-"""In words, on average."""
-# A few links are often the content itself, as in a list of supported systems. So it takes more of
-# them to make a list of links where a section says anything else.
+_MOST_WORDS_A_TERM = 4
+# A few links are often the content itself, as in a list of supported systems. So a list needs more
+# of them where its section has other text.
 _FEWEST_ALONE, _FEWEST_AMID_TEXT, _FEWEST_IN_INDEX = 8, 30, 100
-
-
-def link_lists(page: Page) -> list[Extent]:
-    """The stretches of a page that are no more than a way to other pages, in order."""
-    return _link_lists(page.markdown, page.url)
-
-
-# A page's chunks and its entry in llms-full.txt are made one after the other.
-@lru_cache(maxsize=1)
-def _link_lists(markdown: str, url: str) -> list[Extent]:
-    if markdown.count("](") < _FEWEST_ALONE:
-        return []
-    if is_generated_index(markdown, url):
-        return [Extent(0, len(markdown))]
-    lists = list(_long_runs(markdown, url))
-    if lists and ("```" in markdown or "~~~" in markdown or "\n    " in markdown):
-        code = list(find_spans(markdown, "CodeBlock"))
-        ends = [block.end for block in code]
-        following = ((run, bisect_right(ends, run.start)) for run in lists)
-        return [run for run, n in following if n == len(code) or code[n].start >= run.end]
-    return lists
 
 
 def has_text(markdown: str) -> bool:
@@ -63,80 +40,109 @@ def has_text(markdown: str) -> bool:
     return _TEXT_LINE.search(markdown) is not None
 
 
-def is_generated_index(markdown: str, url: str) -> bool:
-    """By its name if it has many links, as a real page may have the name; or else by its shape."""
-    links, is_named = markdown.count("]("), INDEX_PATH.search(url)
-    if links < (_FEWEST_ALONE if is_named else _FEWEST_IN_INDEX):
+def is_generated_index(markdown: ParsedMarkdown, url: str) -> bool:
+    """Whether it is named like an index and is mostly links, or lists short terms from A to Z."""
+    is_named = INDEX_PATH.search(url)
+    if len(markdown.links) < (_FEWEST_ALONE if is_named else _FEWEST_IN_INDEX):
         return False
+    links, lines = _inline_links(markdown), list(_TEXT_LINE.finditer(markdown.text))
     if is_named:
-        return 3 * links >= len(_TEXT_LINE.findall(markdown))
-    # Short terms with their links, from A to Z.
-    initials = []
-    for line in (found[0] for found in _TEXT_LINE.finditer(markdown)):
-        if not _TERM_LINE.fullmatch(line):
-            return False
-        if not line.startswith(" "):
-            initials.append(line.lstrip("-+*[` ")[:1].casefold())
+        return 3 * len(links) >= len(lines)
+    masked = _masked(markdown.text, links)
+    return (
+        all(_TERM_LINE.fullmatch(masked, *line.span()) for line in lines)
+        and _is_alphabetical([line[0] for line in lines], len(links))
+        and not _is_glossary(masked.replace("\0", ""), len(lines))
+        and _lead_to_pages(links, url)
+    )
+
+
+def link_lists(markdown: ParsedMarkdown, url: str) -> Iterator[Extent]:
+    """The runs of lines that hold nothing but links to other pages of the site."""
+    if len(markdown.links) < _FEWEST_ALONE:
+        return
+    text, every_link = markdown.text, _inline_links(markdown)
+    for found in _RUN.finditer("\n" + _masked(text, every_link)):
+        run = Extent(found.start(), found.end() - 1)
+        first, last = (bisect_left(every_link, at, key=attrgetter("start")) for at in run)
+        links = every_link[first:last]
+        is_candidate = len(links) >= _FEWEST_ALONE and _lead_to_pages(links, url)
+        if is_candidate and (extent := _list_at(text, run, links)):
+            yield extent
+
+
+def _list_at(text: str, run: Extent, links: list[Link]) -> Extent | None:
+    """The run if it is only navigation, with its heading if it fills the section."""
+    start, end = run
+    heading = _HEADING_ABOVE.search(text, max(start - 600, 0), start)
+    is_long = text.count("\n", start, end) >= _FEWEST_AMID_TEXT
+    is_contents = heading and _CONTENTS.search(heading[0])
+    if not is_contents and _has_own_words(text, links):
+        return None
+    if heading and text[end : end + 1] in ("", "#"):
+        # A short list under another heading, such as "Ingredients", states a fact.
+        is_navigation = any((is_long, is_contents, heading.start() == 0))
+        return Extent(heading.start() + heading[0].startswith("\n"), end) if is_navigation else None
+    return run if is_long and not _is_part_of_list(text, start, end) else None
+
+
+def _inline_links(markdown: ParsedMarkdown) -> list[Link]:
+    """Each `[text](address)` and image that is not inside another."""
+    links: list[Link] = []
+    for link in markdown.links:
+        while links and links[-1].start > link.start:
+            links.pop()
+        if link.form == "Inline":
+            links.append(link)
+    return links
+
+
+def _masked(text: str, links: list[Link]) -> str:
+    """An image keeps its "!", so that a gallery is not taken for a list of links."""
+    spans = ((link.start + link.is_image, link.end) for link in links)
+    return splice(text, ((start, end, "\0" * (end - start)) for start, end in spans))
+
+
+def _is_alphabetical(lines: list[str], links: int) -> bool:
+    """Whether the unindented lines run from A to Z, and most have a link."""
+    initials = [line.lstrip("-+*[` ")[:1].casefold() for line in lines if not line.startswith(" ")]
     turns = sum(a > b for a, b in pairwise(initials))
-    is_sorted = len(set(initials)) > 10 and turns < len(initials) / 25
-    return is_sorted and links >= 0.8 * len(initials) and _only_names_pages(markdown, url)
+    return len(set(initials)) > 10 and turns < len(initials) / 25 and links >= 0.8 * len(initials)
 
 
-def _only_names_pages(index: str, url: str) -> bool:
-    """A glossary explains its terms, and a directory leads to other sites."""
-    unlinked = _ANY_LINK.sub("", index)
-    lines = len(_TEXT_LINE.findall(index))
-    is_terse = len(_WORD.findall(unlinked)) <= _LONGEST_TERM * lines
-    explains = 5 * len(_EXPLANATION.findall(unlinked)) > lines
-    return is_terse and not explains and _lead_to_pages(_ANY_LINK.findall(index), url)
+def _is_glossary(unlinked: str, lines: int) -> bool:
+    is_wordy = len(_WORD.findall(unlinked)) > _MOST_WORDS_A_TERM * lines
+    return is_wordy or 5 * len(_EXPLANATION.findall(unlinked)) > lines
 
 
-def _long_runs(markdown: str, url: str) -> Iterator[Extent]:
-    for found in _RUN.finditer(f"\n{markdown}"):
-        start, end = found.start(), found.end() - 1
-        links = _ANY_LINK.findall(markdown, start, end)
-        if len(links) < _FEWEST_ALONE or not _lead_to_pages(links, url):
-            continue
-        heading = _HEADING_ABOVE.search(markdown, max(start - 600, 0), start)
-        is_long = markdown.count("\n", start, end) >= _FEWEST_AMID_TEXT
-        is_contents = heading is not None and _CONTENTS.search(heading[0]) is not None
-        if not (is_contents or _has_no_words_of_its_own(links)):
-            continue
-        if heading and markdown[end : end + 1] in ("", "#"):
-            # Under any other heading, as under "Ingredients", a short list states a fact.
-            if is_long or is_contents or heading.start() == 0:
-                yield Extent(heading.start() + heading[0].startswith("\n"), end)
-        elif is_long and not _is_part_of_list(markdown, start, end):
-            yield Extent(start, end)
-
-
-def _lead_to_pages(links: list[str], url: str) -> bool:
-    """Whether nearly all lead to pages of the same site, which say the same again."""
-    site = _ORIGIN.match(url)
-    addresses = [link[link.rindex("](") + 2 : -1] for link in links]
+def _lead_to_pages(links: list[Link], url: str) -> bool:
+    """Whether nearly all lead to pages of the same site, not to downloads or other sites."""
+    own_origin = _origin(url)
     others = sum(
-        names_a_download(address)
-        or (
-            (origin := _ORIGIN.match(address)) is not None
-            and (site is None or origin[0] != site[0])
-        )
-        for address in addresses
+        names_a_download(link.address) or _origin(link.address) not in ("", own_origin)
+        for link in links
     )
     return 5 * others <= len(links)
 
 
-def _has_no_words_of_its_own(links: list[str]) -> bool:
-    """Whether the labels are numbered like chapters, or say little that the addresses do not."""
-    if 2 * sum(_NUMBERED.match(link) is not None for link in links) > len(links):
-        return True
-    parts = [link.casefold().rpartition("](") for link in links]
+def _origin(address: str) -> str:
+    return found[0] if (found := _ORIGIN.match(address)) else ""
+
+
+def _has_own_words(text: str, links: list[Link]) -> bool:
+    """False if the labels are numbered like chapters, or mostly repeat their addresses."""
+    if 2 * sum(_NUMBERED.match(text, link.start) is not None for link in links) > len(links):
+        return False
     own = {
-        word for label, _, address in parts for word in _WORD.findall(label) if word not in address
+        word
+        for link in links
+        for word in _WORD.findall(text[link.start : link.bracket].casefold())
+        if word not in link.address.casefold()
     }
-    return 2 * len(own) < len(links)
+    return 2 * len(own) >= len(links)
 
 
-def _is_part_of_list(markdown: str, start: int, end: int) -> bool:
-    """A list with some items of plain text says something, and would mislead without the rest."""
-    above = markdown[max(start - 1000, 0) : start].rstrip("\n").rpartition("\n")[2]
-    return bool(_IN_LIST.match(above) or _IN_LIST.match(markdown, end))
+def _is_part_of_list(text: str, start: int, end: int) -> bool:
+    """A list with some items of plain text would mislead without the rest."""
+    above = text[max(start - 1000, 0) : start].rstrip("\n").rpartition("\n")[2]
+    return bool(_IN_LIST.match(above) or _IN_LIST.match(text, end))

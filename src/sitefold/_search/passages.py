@@ -2,17 +2,18 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import itemgetter
 from textwrap import dedent
 from typing import NamedTuple
 
-from sitefold._formats.unlinked import Link, unlink
+from sitefold._formats.unlinked import LinkText, unlink
 from sitefold._model.document import Definition, every_anchor
 from sitefold._model.page import Page
 from sitefold._model.places import Extent
-from sitefold._search.sections import Section, citable, read_sections, with_places
+from sitefold._search.parsed_page import ParsedPage
+from sitefold._search.sections import Section, citable, read_sections
 from sitefold._search.splitting import FRAMING, split_markdown
 
 _CONTENT = re.compile(f"[^{FRAMING}]")
@@ -32,9 +33,9 @@ class Passage(NamedTuple):
 class PageText:
     """A page's Markdown without addresses, and where its parts are in what is left."""
 
-    def __init__(self, page: Page, without: Iterable[Extent] = ()) -> None:
-        self._page = page = with_places(page)
-        unlinked = unlink(page.markdown, without)
+    def __init__(self, parsed: ParsedPage, without: Sequence[Extent]) -> None:
+        self._page = page = parsed.page
+        unlinked = unlink(parsed.markdown, without)
         self.text, self._links, self._moved = unlinked.text, unlinked.links, unlinked.moved
         self.sections = [
             Section(self._moved(start), self._moved(body), self._moved(end), level, path, anchor)
@@ -79,7 +80,7 @@ class PageText:
     def definitions(self, passage: Passage) -> list[Definition]:
         return [definition for _, definition in self._defined(passage.start, passage.end)]
 
-    def links(self, start: int, end: int) -> list[Link]:
+    def links(self, start: int, end: int) -> list[LinkText]:
         first, last = (bisect_left(self._links, at, key=itemgetter(1)) for at in (start, end))
         return self._links[first:last]
 

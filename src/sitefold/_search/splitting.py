@@ -16,6 +16,8 @@ from sitefold._model.tokens import UNITS_PER_TOKEN, token_units
 _MARKER = r"(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)(?: {1,4}(?! )| |$)"
 _FENCE = r"`{3,}+(?!.*`)|~{3,}+|\$\$(?=[ \t]*$)"
 _TABLE_HEADER = r"[^|\n]*+\|.*+\n(?=.*-)[-|: ]++$"
+# The parser finds the same blocks, but a quote or item is cut with its marks removed, so it would
+# have to run again, at three times the cost. It also knows no `$$` block with blank lines in it.
 _BLOCK = re.compile(
     # Only from their first, or a text of blank lines would be read again from each.
     r"(?:(?<!\n)\n++)?(?:"

@@ -11,6 +11,7 @@ from sitefold._mirror.feed import Digests, digests_of
 from sitefold._mirror.mirror import Mirror
 from sitefold._model.page import PageEntry
 from sitefold._publish.filter_data import FilterRecord, page_records
+from sitefold._publish.index_terms import index_terms
 from sitefold._publish.llms.full_text import full_text_entry
 from sitefold._publish.pages.body import render_body
 from sitefold._publish.pages.links import PageLinks
@@ -18,6 +19,7 @@ from sitefold._publish.pages.twin import render_twin
 from sitefold._publish.pages.view import render_view
 from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import SiteInfo
+from sitefold._search.parsed_page import ParsedPage
 from sitefold._store.database import reading
 from sitefold._store.store import Store
 
@@ -54,20 +56,21 @@ def stage_batch(writing: Writing, pages: Pages) -> Batch:
         locate = cache(store.place)
         for (url, paths, *_), around in pages:
             page = page_of(url, paths, store.document(url), store.record(url))
-            links = PageLinks(paths, site, locate)
+            parsed, links = ParsedPage(page), PageLinks(paths, site, locate)
             if not site.in_place:
-                # The body comes first: its parse of the Markdown serves all that follows.
-                body = render_body(page, links.in_view)
+                # The body comes first: it reads every event, and the rest needs only the links.
+                body = render_body(parsed, links.in_view)
                 view = render_view(page, body, around, site)
                 hashes[paths.view] = stage(paths.view, view.encode())
+                terms = index_terms(parsed, links.in_view)
                 records += page_records(
-                    page, body, around, is_large=site.is_large, relink=links.in_view
+                    page, body, around, is_large=site.is_large, index_terms=terms
                 )
-            hashes[paths.twin] = stage(paths.twin, render_twin(page, site, links).encode())
+            hashes[paths.twin] = stage(paths.twin, render_twin(parsed, site, links).encode())
             if site.has_corpus:
                 corpus.append(corpus_line(page, site))
-                chunks.append(chunk_lines(page, writing.chunk_tokens))
-            full_text.append(full_text_entry(page, site, links))
+                chunks.append(chunk_lines(parsed, writing.chunk_tokens))
+            full_text.append(full_text_entry(parsed, site, links))
     digests = list(map(digests_of, corpus, map(bytes.splitlines, chunks)))
     text = "".join(full_text).encode()
     return Batch(hashes, b"".join(corpus), b"".join(chunks), text, digests, records, len(pages))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitefold._formats.markdown import escape_inline
+from sitefold._formats.markdown_links import ParsedMarkdown
 from sitefold._formats.unlinked import unlink
 from sitefold._jobs.library.manuals import EMPTY, Found, Manuals, title_of
 from sitefold._jobs.library.names import Label, listed
@@ -110,7 +111,7 @@ def excerpt(page: Page, section: str, *, links: bool) -> tuple[str, str]:
     extents, anchor = found or Excerpt([Extent(0, len(page.markdown))], None)
     text = page.markdown
     if not links:
-        unlinked = unlink(text)
+        unlinked = unlink(ParsedMarkdown(text))
         text, extents = unlinked.text, [Extent(*map(unlinked.moved, extent)) for extent in extents]
     parts = (text[start:end].strip("\n") for start, end in extents)
     return cite(page.url, anchor), "\n\n".join(parts)
@@ -125,7 +126,7 @@ def _near(page: Page, name: str) -> str:
 
 
 def page_outline(page: Page) -> str:
-    unlinked = unlink(page.markdown)
+    unlinked = unlink(ParsedMarkdown(page.markdown))
     sections = (section for section in read_sections(page) if section.path)
     lines = []
     for section, heading, extent in zip(

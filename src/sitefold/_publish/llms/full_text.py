@@ -9,13 +9,13 @@ from sitefold._formats.markdown import escape_inline
 from sitefold._formats.signatures import COMMENT
 from sitefold._formats.unlinked import unlinked_text
 from sitefold._model.outline import Outline
-from sitefold._model.page import Page
 from sitefold._model.text import shorten
 from sitefold._publish.llms.blocks import MAX_TITLE
 from sitefold._publish.llms.files import MAX_SUMMARY, VARIANTS_HEADING, LinkedIndex
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
-from sitefold._search.link_lists import has_text, link_lists
+from sitefold._search.link_lists import has_text
+from sitefold._search.parsed_page import ParsedPage
 
 PAGE_RULE = "=" * 72
 
@@ -39,10 +39,10 @@ def full_text_head(outline: Outline, site: SiteInfo, variants: Sequence[LinkedIn
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def full_text_entry(page: Page, site: SiteInfo, links: PageLinks) -> str:
+def full_text_entry(parsed: ParsedPage, site: SiteInfo, links: PageLinks) -> str:
     """Empty for a page that is only a list of links."""
-    lists = link_lists(page)
-    body = unlinked_text(page.markdown, lists, links.in_full_text)
+    page, lists = parsed.page, parsed.link_lists
+    body = unlinked_text(parsed.markdown, lists, links.in_full_text)
     if lists and not has_text(body):
         return ""
     twin = site.href(page.paths.twin, site.full_text)

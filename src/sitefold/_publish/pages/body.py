@@ -6,13 +6,11 @@ from html import escape, unescape
 from typing import Any, NamedTuple
 
 from sitefold._formats.commonmark import events, named
-from sitefold._formats.markdown_links import events_noting_links
-from sitefold._model.page import Page
 from sitefold._publish.pages import markup
 from sitefold._publish.pages.anchors import Anchors
 from sitefold._publish.pages.formulas import is_prose, typeset
 from sitefold._publish.pages.markup import text
-from sitefold._search.sections import with_places
+from sitefold._search.parsed_page import ParsedPage
 
 _Events = Iterator[tuple[Any, Any]]
 
@@ -40,17 +38,17 @@ class Body(NamedTuple):
     """Each defined name, by its id."""
 
 
-def render_body(page: Page, relink: Callable[[str], str]) -> Body:
-    writer = _Writer(with_places(page), relink)
+def render_body(parsed: ParsedPage, relink: Callable[[str], str]) -> Body:
+    writer = _Writer(parsed, relink)
     return Body(writer.write(), writer.sections, writer.anchors.of_definitions)
 
 
 class _Writer:
-    def __init__(self, page: Page, relink: Callable[[str], str]) -> None:
-        self.anchors = Anchors(page)
+    def __init__(self, parsed: ParsedPage, relink: Callable[[str], str]) -> None:
+        self.anchors = Anchors(parsed.page)
         self.sections: list[Section] = []
-        self._markdown = page.markdown
-        self._source = page.markdown.encode()
+        self._markdown = parsed.markdown
+        self._source = parsed.page.markdown.encode()
         self._relink = relink
         self._raw = markup.RawHtml()
         self._out: list[str] = []
@@ -64,7 +62,7 @@ class _Writer:
         self._marked: set[str] = set()
 
     def write(self) -> str:
-        self._write(events_noting_links(self._markdown))
+        self._write(self._markdown.events())
         return "".join(self._out) + markup.targets(self.anchors.due(len(self._source)))
 
     def _write(self, stream: _Events) -> None:

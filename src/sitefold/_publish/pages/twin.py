@@ -12,16 +12,17 @@ from sitefold._formats.signatures import FRONT_MATTER_LINE
 from sitefold._model.page import Page
 from sitefold._publish.pages.links import PageLinks
 from sitefold._publish.site import SiteInfo
+from sitefold._search.parsed_page import ParsedPage
 
 # JSON is YAML, but for these: YAML refuses them, or reads them as line breaks.
 _NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _FRONT_MATTER = re.compile(r'---\nllms_txt: "(?P<index>[^"]*)"\n(?P<rest>(?s:.*?)\n---\n)')
 
 
-def render_twin(page: Page, site: SiteInfo, links: PageLinks) -> str:
-    front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(page, site)))
-    body = rewrite_links(page.markdown, links.in_twin)
-    return f"---\n{front_matter}\n---\n\n{_ended(body)}"
+def render_twin(parsed: ParsedPage, site: SiteInfo, links: PageLinks) -> str:
+    front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(parsed.page, site)))
+    body = parsed.markdown.rewritten(links.in_twin).removesuffix("\n")
+    return f"---\n{front_matter}\n---\n\n{body}\n"
 
 
 def read_twin(twin: str, path: str) -> Page:
@@ -77,7 +78,3 @@ def _value(text: str) -> str:
 
 def _unicode_escape(character: re.Match[str]) -> str:
     return f"\\u{ord(character[0]):04x}"
-
-
-def _ended(text: str) -> str:
-    return text if text.endswith("\n") else text + "\n"

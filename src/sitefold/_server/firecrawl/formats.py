@@ -18,11 +18,12 @@ class Extras(NamedTuple):
 
 def make_extras(formats: list[str], url: str, markdown: str, source: Snapshot) -> Extras:
     from sitefold._publish.pages.body import render_body
+    from sitefold._search.parsed_page import ParsedPage
 
     page = Page(url=url, title="", markdown=markdown)
     return Extras(
         open_graph=_open_graph(source) if source.kind == "html" else {},
-        html=render_body(page, str).html if "html" in formats else None,
+        html=render_body(ParsedPage(page), str).html if "html" in formats else None,
         raw_html=source.text() if "rawHtml" in formats and source.kind == "html" else None,
         links=_links(source) if "links" in formats else None,
     )

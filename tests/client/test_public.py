@@ -1,6 +1,7 @@
 """The public API: what it holds, and where it works."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 import sitefold
 from tests.support.builds import hub
 from tests.support.example import ROOT
+from tests.support.site import page
 
 
 def test_the_public_names_are_the_documented_ones():
@@ -49,6 +51,28 @@ async def test_the_plain_functions_work_inside_a_running_loop(serve):
     assert sitefold.search("out", "page a")[0].url.startswith(site.url("/a"))
 
 
+@pytest.mark.parametrize("name", ["fetch", "build"])
+def test_a_plain_function_takes_what_the_clients_method_takes(name):
+    def parameters(function):
+        listed = inspect.signature(function).parameters.values()
+        return [(p.kind, p.default, p.name if p.kind != p.VAR_KEYWORD else "**") for p in listed]
+
+    assert parameters(getattr(sitefold, name)) == parameters(getattr(sitefold.Client(), name))
+
+
+def test_fetch_explains_what_it_dropped(serve):
+    site = serve({"/": page("Home", "<p>Text.</p><p class='ad'>Buy now.</p>")})
+    fetched = sitefold.fetch(site.url(), allow_private=True, explain=True, strip=".ad")
+    assert "Buy now." in [block.text for block in fetched.document.dropped]
+
+
+def test_extract_takes_the_settings_of_content_and_no_others():
+    html = "<h1>A</h1><div id=a><p>One.</p><p class=ad>Two.</p></div><p>Three.</p>"
+    assert sitefold.extract(html, select="#a", strip=[".ad"]).markdown == "# A\n\nOne.\n"
+    with pytest.raises(sitefold.UsageError, match="limit has no effect"):
+        sitefold.extract(html, limit=1)
+
+
 def test_extract_takes_a_function_and_refuses_unknown_choices():
     document = sitefold.extract(
         "<p>é</p>".encode(), extractor=lambda html: f"# Mine\n\n{len(html)}"
@@ -70,6 +94,6 @@ async def test_no_document_that_a_caller_gets_has_internal_fields(serve):
     url = serve(hub("a")).url()
     async with sitefold.Client(allow_private=True, delay=0) as client:
         documents = [(await client.fetch(url)).document, sitefold.extract("<p>Hi</p>")]
-        documents += [page.document async for page in client.crawl(url)]
+        documents += [one.document async for one in client.crawl(url)]
     assert [type(document) for document in documents] == [sitefold.Document] * 4
     assert not any(hasattr(documents[0], name) for name in ("sketch", "fingerprint", "as_read"))

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from sitefold._config.environment import environment
+from sitefold._config.keys import NAMES, TYPES
 from sitefold._config.loading import load_settings, override
 from sitefold._model.errors import UsageError
 from sitefold._model.settings import SectionRule, Settings
@@ -66,6 +67,18 @@ def test_override_changes_only_what_it_names():
 
 def test_every_default_can_be_written_in_the_file():
     assert load(json.dumps(dataclasses.asdict(Settings()))) == Settings()
+
+
+def test_a_setting_has_one_name_in_the_file_in_variables_and_as_a_keyword():
+    assert len(NAMES) == len(TYPES)
+    defaults = {name: getattr(getattr(Settings, s), key) for name, (s, key) in NAMES.items()}
+    assert load(json.dumps(defaults)) == Settings()
+    wanted = load("", limit=5, output="out", enrich=True, select="main", outline_summary="Hi")
+    assert wanted == load("limit: 5\noutput: out\nenrich: yes\nselect: main\noutline_summary: Hi")
+    assert wanted == load(
+        "crawl: {limit: 5}\noutput: {dir: out}\nenrich: {enabled: true}",
+        "SITEFOLD_SELECT=main\nSITEFOLD_OUTLINE_SUMMARY=Hi",
+    )
 
 
 def test_the_file_is_named_by_flag_or_variable(monkeypatch):
@@ -161,23 +174,20 @@ def test_langchains_name_for_gemini():
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        (
-            "crawl:\n  max_page: 5",
-            "line 2: crawl.max_page is not a setting. Did you mean crawl.max_pages?",
-        ),
-        ("crawl:\n  delay: 5", "Did you mean crawl.request_delay_seconds?"),
-        ("crawl:\n  robots: ignore", "Did you mean policy.robots?"),
-        ("crawl:\n  zzz: 1", "crawl.zzz is not a setting. Did you mean crawl."),
-        ("crawl:\n  output:\n    dir: x", "To start the section output, remove the indentation"),
-        ("\ncrawls:\n  max_pages: 5", "line 2: crawls is not a section. Did you mean crawl?"),
-        ("max_pages: 5", "Did you mean max_pages, indented under `crawl:`?"),
+        ("delay: 1\nlimt: 5", "line 2: limt is not a setting. Did you mean limit?"),
+        ("limit: 1\ncrawl: {max_pages: 2}", "max_pages repeats sitefold.yaml line 1: limit."),
+        ("limit: many", "line 1: limit must be a whole number, 1 or more"),
+        ("output: [a]", "output has a list or mapping where one value belongs"),
+        ("crawl:\n  max_page: 5", "crawl.max_page is not a setting. Did you mean max_pages?"),
+        ("crawl:\n  robots: ignore", "Remove the indentation before robots."),
+        ("crawl:\n  output:\n    dir: x", "Remove the indentation before output."),
+        ("\ncrawls:\n  max_pages: 5", "line 2: crawls is not a setting. Did you mean crawl?"),
         ("crawl:\n  max_pages: many", "line 2: crawl.max_pages must be a whole number, 1 or more"),
         ("crawl:\n  timeout_seconds: inf", "must be a number of seconds above 0"),
         ("policy:\n  robots: obey", "one of ignore, report_only, respect, not 'obey'"),
         ("enrich:\n  enabled: maybe", "must be true or false"),
         ("enrich:\n  provider: groq", "choose openai and set OPENAI_BASE_URL"),
         ("output:\n  index_twin: ../x.md", "a plain file name"),
-        ("crawl:\n  max_pages: 1\ncrawl:\n  max_pages: 2", "already set at sitefold.yaml line 2"),
         ("crawl:\n  exclude_patterns: ['*.pdf']", "write .* and not *"),
         ('crawl:\n  exclude_patterns: ["\\.pdf"]', "in single quotes"),
         ("crawl:\n\tmax_pages: 1", "line 2 is not valid YAML"),
@@ -204,9 +214,9 @@ def test_a_wrong_file_names_the_place_and_the_remedy(config, message):
 
 def test_a_wrong_flag_or_variable_is_named():
     assert refusal(limt=1) == "limt is not a setting. Did you mean limit?"
-    assert refusal(header=["A: s3cret\r\nB: c"]).startswith("--header: ")
-    assert refusal(include=["("]).startswith("--include: ")
-    assert refusal(dotenv="SITEFOLD_TIMEOUT=soon").startswith("SITEFOLD_TIMEOUT in .env: ")
+    assert refusal(header=["A: s3cret\r\nB: c"]).startswith("--header must")
+    assert refusal(include=["("]).startswith("--include has")
+    assert refusal(dotenv="SITEFOLD_TIMEOUT=soon").startswith("SITEFOLD_TIMEOUT in .env must")
     assert "Save it as UTF-8" in refusal(dotenv="A=s3cret".encode("utf-16"))
 
 

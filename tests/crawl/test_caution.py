@@ -6,7 +6,7 @@ import pytest
 
 import sitefold
 from sitefold._cli.deploy import deploy
-from sitefold._cli.serve import serve as serve_mirror
+from sitefold._cli.servers import serve as serve_mirror
 from sitefold._extract.kinds.html import extract_html
 from sitefold._model.document import ExtractOptions
 from sitefold._model.links import Login

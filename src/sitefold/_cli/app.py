@@ -33,7 +33,7 @@ JOBS = {
     },
     "Feed a RAG store": {
         "changes": "Print the pages and chunks that a build added, changed or removed.",
-        "convert": "Turn folders of HTML and WARC files into JSONL. Run it again to resume.",
+        "convert": "Turn documents, HTML and WARC files into JSONL. Run it again to resume.",
         "api": "Scrape and crawl over HTTP, on Firecrawl's and Web2LLM's routes.",
     },
     "Read one page": {
@@ -46,6 +46,7 @@ COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.item
 _MODULES = {
     **dict.fromkeys(("add", "list", "update", "remove"), "library"),
     **dict.fromkeys(("search", "read", "outline"), "reading"),
+    **dict.fromkeys(("serve", "api", "mcp"), "servers"),
 }
 
 app = App(
@@ -68,7 +69,7 @@ def _add_commands() -> None:
             module = _MODULES.get(name, function)
             app.command(
                 f"sitefold._cli.{module}:{function}",
-                name=[name, "scrape"] if name == "fetch" else name,
+                name=name,
                 help=summary,
                 group=group,
                 sort_key=place,
@@ -76,6 +77,7 @@ def _add_commands() -> None:
 
 
 _add_commands()
+app.command("sitefold._cli.fetch:fetch", name="scrape", show=False)
 
 
 @app.command
@@ -89,12 +91,7 @@ def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, exit_on_error=False, print_error=False))
     except CycloptsError as error:
-        command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
-        cause = str(error)
-        if isinstance(error, UnusedCliTokensError):
-            # The stray words may be the secret half of an unquoted header, so they are not shown.
-            cause = "Too many arguments. Quote any value that holds a space."
-        notice(f"sitefold: {cause} See sitefold {command}--help.")
+        notice(f"sitefold: {_usage_message(error, arguments)}")
         return WRONG_USAGE
     except SitefoldError as error:
         notice(f"sitefold: {error}")
@@ -115,15 +112,24 @@ def run(arguments: list[str]) -> int:
         return FAILED
 
 
+def _usage_message(error: CycloptsError, arguments: list[str]) -> str:
+    command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
+    cause = str(error)
+    if isinstance(error, UnusedCliTokensError):
+        # The stray words may be the secret half of an unquoted header, so they are not shown.
+        cause = "Too many arguments. Quote any value that holds a space."
+    return f"{cause} See sitefold {command}--help."
+
+
 def main() -> None:
     # In an ASCII locale Python cannot name a file or read an argument that has an accent.
     if sys.getfilesystemencoding() == "ascii":
         command = [sys.executable, "-P", "-m", "sitefold", *sys.argv[1:]]
         os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
-    # Results are files in all but name, so the locale must not decide their encoding.
+    # Results are often redirected to a file, so the locale must not decide their encoding.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    # Imports and pages make many objects and few cycles, and at exit none needs to be looked for.
+    # Imports and pages make many objects and few cycles: collect rarely, and not at all at exit.
     gc.set_threshold(50_000)
     code = run(sys.argv[1:])
     gc.freeze()

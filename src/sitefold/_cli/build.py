@@ -6,12 +6,11 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 from cyclopts import Parameter
 
 from sitefold._cli.console import SOME_PAGES_FAILED, notice
-from sitefold._cli.flags import CrawlFlags
+from sitefold._cli.flags import AllowMassRemoval, Config, CrawlFlags, OutputFlags
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import diff_lines, exit_code, summary_lines
 from sitefold._client.client import Client
@@ -28,30 +27,18 @@ from sitefold._sources.url_list import read_url_list
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class BuildFlags(CrawlFlags):
-    output: Annotated[str | None, Parameter(alias="-o")] = None
-    """The mirror's folder (default: dist) or, in place, the site's web root."""
-    base_url: str | None = None
-    """Where the output will be served. Links in its indexes are then absolute."""
-    in_place: bool | None = None
-    """Write twins and llms.txt into the site's own folder, and no mirror."""
-    add_links: bool | None = None
-    """In place, link each page's head to its twin and to llms.txt."""
+class BuildFlags(OutputFlags, CrawlFlags):
     chunk_tokens: int | None = None
     """The most tokens in a chunk."""
-    releases: bool | None = None
-    """Give each build a folder of its own, and link OUTPUT/current to the newest."""
-    public: bool | None = None
-    """Confirm that pages fetched with a login may be published."""
 
 
 def build(
     *sources: str,
     urls: Path | None = None,
-    config: Path | None = None,
+    config: Config = None,
     flags: BuildFlags | None = None,
     clean: bool = False,
-    allow_mass_removal: bool = False,
+    allow_mass_removal: AllowMassRemoval = False,
     strict: bool = False,
     diff_against: Path | None = None,
     report: Path | None = None,
@@ -62,19 +49,15 @@ def build(
     Parameters
     ----------
     sources
-        Start URLs, or one folder, file or git+URL. Default: the config's source.
+        Start URLs, or one folder, file or git+URL. Default: source_url.
     urls
         A file of more start URLs, one a line.
-    config
-        The config file. Default: sitefold.yaml, if there is one.
     clean
         Start from nothing, and keep no old page. Only sitefold's own files are deleted.
-    allow_mass_removal
-        Accept a change that looks like an outage, or that removes most of the pages.
     strict
         Exit with 3 if a page may be incomplete.
     diff_against
-        Print the pages that differ from this manifest.json, sitefold's or facsim's.
+        Print the pages that differ from this manifest.json.
     report
         Write the summary, with every URL's outcome, to this JSON file.
     scheduler
@@ -153,7 +136,7 @@ def _write_report(file: Path | None, result: Report, error: SitefoldError | None
 
 
 def _require_one_site_for_headers(sources: tuple[str, ...], client: Client) -> None:
-    """Nobody reads a long list closely enough to know who would get their cookie."""
+    """A long list of URLs could name a site that should not get the user's cookie."""
     settings = client.settings
     if not settings.crawl.headers or settings.source.base_url:
         return

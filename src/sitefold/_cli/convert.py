@@ -7,13 +7,12 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from sitefold._cli.console import SOME_PAGES_FAILED, notice
-from sitefold._cli.flags import chunk_budget
+from sitefold._cli.flags import ChunkFlags, Config, ContentFlags
 from sitefold._config.loading import load_settings
 from sitefold._jobs.convert.job import SHARD_SIZE, convert_files
 from sitefold._jobs.convert.model import Conversion
 from sitefold._jobs.convert.output import SKIPPED
 from sitefold._model.errors import BuildError
-from sitefold._model.settings import ExtractorName, Favor, Purpose
 
 
 def convert(
@@ -22,14 +21,11 @@ def convert(
     *,
     output: Annotated[Path, Parameter(alias="-o")] = Path("converted"),
     source_url: str = "",
-    chunks: bool = False,
-    chunk_tokens: int | None = None,
+    chunking: ChunkFlags | None = None,
     scheduler: str = "",
     shard_size: Annotated[int, Parameter(validator=validators.Number(gte=1))] = SHARD_SIZE,
-    config: Path | None = None,
-    extractor: ExtractorName | None = None,
-    favor: Favor | None = None,
-    purpose: Purpose | None = None,
+    config: Config = None,
+    flags: ContentFlags | None = None,
 ) -> int:
     """Turn folders of documents, HTML and WARC files into JSONL. Run it again to resume.
 
@@ -41,26 +37,12 @@ def convert(
         The folder for the shards.
     source_url
         Where the files are served. Gives their records a URL and makes links absolute.
-    chunks
-        Write chunks, as a build does, in place of whole pages.
-    chunk_tokens
-        The most tokens in a chunk.
     scheduler
-        The address of a Dask scheduler. Its workers must see the inputs at the same paths.
+        Convert on the Dask cluster at this address.
     shard_size
         The most inputs in one shard.
-    config
-        The config file. Default: sitefold.yaml, if there is one.
-    extractor
-        landmarks skips the learned selection, full keeps the whole page, text is plain.
-    favor
-        Lean towards less clutter (precision) or more content (recall).
-    purpose
-        What the content is for. A stored response whose headers refuse it is left out.
     """
-    settings = load_settings(
-        config, notify=notice, extractor=extractor, favor=favor, purpose=purpose
-    )
+    settings = load_settings(config, notify=notice, **vars(flags or ContentFlags()))
     conversion = asyncio.run(
         convert_files(
             inputs,
@@ -68,7 +50,7 @@ def convert(
             settings,
             notify=notice,
             source_url=source_url,
-            chunk_tokens=chunk_budget(config, chunks=chunks, tokens=chunk_tokens),
+            chunk_tokens=(chunking or ChunkFlags()).budget(config),
             scheduler=scheduler,
             shard_size=shard_size,
         )

@@ -1,14 +1,14 @@
 """`sitefold init`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
 from sitefold._cli.console import notice
-from sitefold._config.keys import Given, Key, flag_of
+from sitefold._config.keys import NAMES, Given, flag_of
 from sitefold._config.loading import CONFIG_FILE
 from sitefold._config.values import checked
 from sitefold._model.errors import UsageError
@@ -21,31 +21,25 @@ _TEMPLATE = """\
 # Build the mirror with: {command}
 # Flags and SITEFOLD_* variables outrank this file. An empty value means the default.
 
-source:
-  # The site to mirror. Pages outside this folder of it are left out.
-  base_url: {source_url}
-  # A sitemap to read, beside any that robots.txt names.
-  sitemap_path: {sitemap_path}
+# The site to mirror. Pages outside this folder of it are left out.
+source_url: {source_url}
+# A sitemap to read, beside any that robots.txt names.
+sitemap_path: {sitemap_path}
+# Regular expressions, searched in a URL's path and query: ['^/blog/', '\\?']
+exclude: []
 
-cache:
-  # Where the mirror will be served. Links in its indexes are absolute once this is set.
-  base_url: {base_url}
-  # The wordmark of the reading view, and an SVG file to show in its place.
-  brand: {brand}
-  logo: {logo}
-  # The title of llms.txt. Default: the name that the site gives itself.
-  site_name: {site_name}
-
-crawl:
-  # Regular expressions, searched in a URL's path and query: ['^/blog/', '\\?']
-  exclude_patterns: []
-
-enrich:
-  # true has a model write a TL;DR and an FAQ for each page, which its provider bills.
-  enabled: false
-
+# The mirror's folder. Default: dist.
 output:
-  dir: dist
+# Where the mirror will be served. Links in its indexes are absolute once this is set.
+base_url: {base_url}
+# The name at the top of each view, and an SVG file to show in its place.
+brand: {brand}
+logo: {logo}
+# The title of llms.txt. Default: the name that the site gives itself.
+site_name: {site_name}
+
+# true has a model write a TL;DR and an FAQ for each page, which its provider bills.
+enrich: false
 """
 
 
@@ -63,28 +57,28 @@ def _usable_logo(file: str) -> str:
 
 
 class _Question(NamedTuple):
+    name: str
     words: str
-    key: Key
     default: str | None = ""
     """None if it must be answered."""
     finish: Callable[[str], str] = str
 
-    def check(self, answer: str, place: str) -> str:
+    def check(self, answer: str, label: str) -> str:
         if answer.strip():
-            return self.finish(str(checked(Given(self.key, answer, place))))
+            return self.finish(str(checked(Given(NAMES[self.name], answer, label))))
         if self.default is None:
-            raise UsageError(f"{place}: name the site, like https://docs.example.com/")
+            raise UsageError(f"{label} must name the site, like https://docs.example.com/")
         return self.default
 
 
-_QUESTIONS = {
-    "source_url": _Question("Site to mirror", Key("source", "base_url"), None, _public_url),
-    "sitemap_path": _Question("Sitemap path", Key("source", "sitemap_path"), "/sitemap.xml"),
-    "base_url": _Question("Where the mirror will be served", Key("cache", "base_url")),
-    "brand": _Question("Brand name", Key("cache", "brand")),
-    "logo": _Question("Logo, as an SVG file", Key("cache", "logo"), finish=_usable_logo),
-    "site_name": _Question("Name of the site in llms.txt", Key("cache", "site_name")),
-}
+_QUESTIONS = (
+    _Question("source_url", "Site to mirror", None, _public_url),
+    _Question("sitemap_path", "Sitemap path", "/sitemap.xml"),
+    _Question("base_url", "Where the mirror will be served"),
+    _Question("brand", "Brand name"),
+    _Question("logo", "Logo, as an SVG file", finish=_usable_logo),
+    _Question("site_name", "Name of the site in llms.txt"),
+)
 
 
 def init(
@@ -123,13 +117,7 @@ def init(
         raise UsageError(f"{config} exists. Edit it, or pass --force to replace it.")
     if source_url and (source_url.startswith(GIT_PREFIX) or is_on_disk(source_url)):
         raise UsageError("A config names a website. Give a folder or repository to sitefold build.")
-    flags = (source_url, sitemap_path, base_url, brand, logo, site_name)
-    answers = {
-        name: _QUESTIONS[name].check(flag or "", flag_of(name))
-        for name, flag in zip(_QUESTIONS, flags, strict=True)
-        if flag is not None or source_url is not None
-    }
-    answers |= _interview({name: q for name, q in _QUESTIONS.items() if name not in answers})
+    answers = _answers(source_url, sitemap_path, base_url, brand, logo, site_name)
     command = "sitefold build" + ("" if config == CONFIG_FILE else f" --config {config}")
     values = {name: _yaml_text(answer) for name, answer in answers.items()}
     config.parent.mkdir(parents=True, exist_ok=True)
@@ -137,11 +125,21 @@ def init(
     notice(f"Wrote {config}. Next: {command}")
 
 
-def _interview(questions: dict[str, _Question]) -> dict[str, str]:
+def _answers(*flags: str | None) -> dict[str, str]:
+    """`flags` are in the order of the questions. If the first names the site, none is asked."""
+    answers = {
+        question.name: question.check(flag or "", flag_of(question.name))
+        for question, flag in zip(_QUESTIONS, flags, strict=True)
+        if flag is not None or flags[0] is not None
+    }
+    return answers | _interview(one for one in _QUESTIONS if one.name not in answers)
+
+
+def _interview(questions: Iterable[_Question]) -> dict[str, str]:
     answers: dict[str, str] = {}
     any_refused = False
-    for name, question in questions.items():
-        while name not in answers:
+    for question in questions:
+        while question.name not in answers:
             hint = "" if question.default is None else f" [{question.default or 'optional'}]"
             print(f"{question.words}{hint}: ", end="", file=sys.stderr, flush=True)
             line = sys.stdin.readline().removeprefix("\ufeff")
@@ -149,7 +147,7 @@ def _interview(questions: dict[str, _Question]) -> dict[str, str]:
             if not line and (any_refused or question.default is None):
                 raise UsageError("The answers ran out. To be asked nothing: sitefold init URL")
             try:
-                answers[name] = question.check(line, "Try again")
+                answers[question.name] = question.check(line, "The answer")
             except UsageError as error:
                 notice(str(error))
                 any_refused = True

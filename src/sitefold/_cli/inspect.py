@@ -118,9 +118,7 @@ def _route_rows(retrieval: Retrieval) -> Rows:
         yield "selected by", f"{retrieval.selected_source.selected_by} ({decision.reason})"
     yield "read", f"{source.url} ({source.status}, {source.content_type})"
     yield "cited as", retrieval.url
-    for url in manifests.sitemap_urls or (
-        "none in robots.txt; a build also tries source.sitemap_path",
-    ):
+    for url in manifests.sitemap_urls or ["none in robots.txt; a build also tries sitemap_path"]:
         yield "sitemap", url
     yield "source hash", retrieval.provenance.source_hash
     yield "markdown hash", retrieval.provenance.markdown_hash

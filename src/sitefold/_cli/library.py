@@ -5,13 +5,12 @@ import json as json_format
 from pathlib import Path
 
 from sitefold._cli.console import FAILED, SOME_PAGES_FAILED, notice
-from sitefold._cli.flags import CrawlFlags, Repeatable
+from sitefold._cli.flags import AllowMassRemoval, CrawlFlags, Repeatable
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import exit_code, summary_lines
 from sitefold._client.librarian import Librarian
-from sitefold._config.keys import flag_of
 from sitefold._config.loading import layer_settings
-from sitefold._jobs.library.names import listed, parse_label
+from sitefold._jobs.library.names import Label, listed, parse_label
 from sitefold._jobs.library.shelf import Shelf
 from sitefold._model.errors import SitefoldError, UsageError
 from sitefold._model.settings import Settings
@@ -40,7 +39,7 @@ def add(
             f"Name a source too, as in: sitefold add {label} https://docs.example.com/"
         )
     if flags.state_dir:
-        raise UsageError(f"The library keeps the state, so leave out {flag_of('state_dir')}.")
+        raise UsageError("The library keeps the state, so leave out --state-dir.")
     settings = layer_settings(Settings(), config, notify=notice, **vars(flags))
     with showing_progress() as progress:
         report = asyncio.run(Librarian(Shelf(), notice, progress).add(label, sources, settings))
@@ -87,7 +86,7 @@ def list_manuals(*, json: bool = False) -> None:
 
 
 def update(
-    name: str = "", /, *, header: Repeatable | None = None, allow_mass_removal: bool = False
+    name: str = "", /, *, header: Repeatable = None, allow_mass_removal: AllowMassRemoval = False
 ) -> int:
     """Build the library's manuals again.
 
@@ -97,36 +96,39 @@ def update(
         NAME or NAME@VERSION. Default: every manual.
     header
         "Name: value", for a named manual that needs a login. Repeatable.
-    allow_mass_removal
-        Accept a change that looks like an outage, or that removes most of the pages.
     """
     if header and not name:
         raise UsageError("--header is one site's secret, so name the manual that it is for.")
-    shelf, codes = Shelf(), []
+    shelf = Shelf()
     manuals = shelf.manuals()
     labels = [shelf.find(name)] if name else list(manuals)
     if not labels:
         notice(_EMPTY)
-    synced = [label for label in labels if manuals[label].registry]
-    if synced:
+    if synced := [label for label in labels if manuals[label].registry]:
         notice(
             f"Left to sitefold sync, in the projects that use them: {shorten(listed(synced), 200)}"
         )
-    for label in (label for label in labels if label not in synced):
-        print(f"Updating {label}", flush=True)
-        try:
-            with showing_progress() as progress:
-                updating = Librarian(shelf, notice, progress).update(
-                    label, (header or []) if name else None, allow_mass_removal=allow_mass_removal
-                )
-                report = asyncio.run(updating)
-        except SitefoldError as error:
-            notice(f"sitefold: {label} was not updated. {error}")
-            codes.append(FAILED)
-        else:
-            print(*summary_lines(report), sep="\n")
-            codes.append(exit_code(report))
-    return FAILED if set(codes) == {FAILED} else SOME_PAGES_FAILED if any(codes) else 0
+    headers = (header or []) if name else None
+    codes = {
+        _update(shelf, one, headers, allow_mass_removal) for one in labels if one not in synced
+    }
+    if codes == {FAILED}:
+        return FAILED
+    return SOME_PAGES_FAILED if any(codes) else 0
+
+
+def _update(shelf: Shelf, label: Label, headers: list[str] | None, allow_mass_removal: bool) -> int:
+    print(f"Updating {label}", flush=True)
+    try:
+        with showing_progress() as progress:
+            librarian = Librarian(shelf, notice, progress)
+            updating = librarian.update(label, headers, allow_mass_removal=allow_mass_removal)
+            report = asyncio.run(updating)
+    except SitefoldError as error:
+        notice(f"sitefold: {label} was not updated. {error}")
+        return FAILED
+    print(*summary_lines(report), sep="\n")
+    return exit_code(report)
 
 
 def remove(name: str, /) -> None:

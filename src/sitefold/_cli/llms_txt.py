@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sitefold._cli.console import notice
-from sitefold._cli.flags import CrawlFlags
+from sitefold._cli.flags import HIDDEN, AllowMassRemoval, Config, CrawlFlags
 from sitefold._cli.progress import showing_progress
 from sitefold._cli.summary import exit_code, summary_lines
 from sitefold._client.llms_txt import generate_llms_txt
@@ -15,15 +15,15 @@ from sitefold._client.llms_txt import generate_llms_txt
 
 def llms_txt(
     *url: str,
-    urls: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    urls: Annotated[list[str] | None, Parameter(consume_multiple=True), HIDDEN] = None,
     existing_llms_file: str | None = None,
     update_descriptions_only: bool = False,
     sort_by_url: bool = False,
-    allow_mass_removal: bool = False,
+    allow_mass_removal: AllowMassRemoval = False,
     project_dir: Path = Path("llms_txt"),
     output_dir: Path = Path("summaries"),
     output_file: Path = Path("llms.txt"),
-    config: Path | None = None,
+    config: Config = None,
     flags: CrawlFlags | None = None,
 ) -> int:
     """Write only an llms.txt, linking to the live pages.
@@ -34,25 +34,19 @@ def llms_txt(
     Parameters
     ----------
     url
-        Start URLs. Default: the config's source.
-    urls
-        Start URLs, as llmstxt-architect takes them.
+        Start URLs. Default: source_url.
     existing_llms_file
-        The path or URL of an llms.txt. Its links are the pages, and no link is followed.
+        The path or URL of an llms.txt. Only the pages that it lists are read.
     update_descriptions_only
-        Keep that file as it is, but for the descriptions.
+        Change only the descriptions in that file.
     sort_by_url
         One list sorted by URL, in place of the site's own sections.
-    allow_mass_removal
-        Accept a change that looks like an outage, or that removes most of the pages.
     project_dir
-        The folder for all that is written.
+        The folder to write in.
     output_dir
-        The folder, in the project's, for each page's summary file.
+        Its subfolder for each page's summary file.
     output_file
-        The index's name, in the project's folder.
-    config
-        The config file. Default: sitefold.yaml, if there is one.
+        The index's name.
     """
     with showing_progress() as progress:
         report = asyncio.run(

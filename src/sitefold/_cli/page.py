@@ -1,20 +1,17 @@
-"""What `fetch` and `inspect` share: their flags, and getting the one page that they are about."""
+"""What `fetch` and `inspect` share: their flags, and loading a URL or a file."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from sitefold._cli.console import notice
-from sitefold._cli.flags import RetrievalFlags
+from sitefold._cli.flags import HIDDEN, Config, RetrievalFlags
 from sitefold._client.client import Client
 from sitefold._config.loading import load_settings
 from sitefold._model.document import Document
 from sitefold._model.retrieval import Retrieval, local_record
-from sitefold._model.settings import (
-    Settings,
-)
+from sitefold._model.settings import Settings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import citation_of, folder_url_of, typed_url
 from sitefold._model.version import EXTRACTOR_VERSION
@@ -28,14 +25,17 @@ class PageFlags(RetrievalFlags):
     """Let this URL, and only its origin, be on a private or loopback address."""
     ai: bool = False
     """Let a model pick what to read from the site's llms.txt."""
-    source_url: Annotated[str | None, Parameter(alias="--url")] = None
+    source_url: str | None = None
     """Where a file or standard input is served. Its relative links resolve against this."""
-    config: Path | None = None
-    """The config file. Default: sitefold.yaml, if there is one."""
+    url: Annotated[str | None, HIDDEN] = None
+    config: Config = None
+
+    def __post_init__(self) -> None:
+        self.source_url = self.source_url or self.url
 
     def settings(self) -> Settings:
-        flags = {k: v for k, v in vars(self).items() if k not in ("ai", "source_url", "config")}
-        settings = load_settings(self.config, notify=notice, **flags)
+        flags = {k: v for k, v in vars(self).items() if k not in ("ai", "source_url", "url")}
+        settings = load_settings(notify=notice, **flags)
         if self.header:
             # Headers typed beside a URL are for that URL, whichever site the config is about.
             return replace(settings, source=replace(settings.source, base_url=""))
@@ -64,7 +64,7 @@ class Loaded:
 
 
 async def load_page(source: str, flags: PageFlags, *, is_cited: bool = False) -> Loaded:
-    """A file that `is_cited` and has no URL goes by its name, as in a build of its folder."""
+    """With `is_cited`, a file that has no URL is cited by its name, as in a folder's build."""
     if is_local(source):
         is_nameless = is_cited and not flags.source_url and source != "-"
         flags = replace(flags, source_url=folder_url_of(source)) if is_nameless else flags

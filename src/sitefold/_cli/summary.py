@@ -36,7 +36,7 @@ _LEFT_OUT: dict[Reason, tuple[str, str | None]] = {
     Reason.OUT_OF_SCOPE: ("outside the start folder", "--include widens the scope."),
     Reason.OTHER_VARIANT: ("in another version or language", "--all-variants crawls them."),
     Reason.TRAP: ("in an endless series", None),
-    Reason.TOO_SHORT: ("too short", "Lower extract.min_content_words."),
+    Reason.TOO_SHORT: ("too short", "Lower min_content_words."),
     Reason.NO_MARKDOWN: ("without Markdown of their own", "--llms prefer converts them."),
     Reason.EMPTY: ("without content", ""),
     Reason.URL_TOO_LONG: ("with too long an address", ""),

@@ -4,21 +4,20 @@ import asyncio
 from pathlib import Path
 
 from sitefold._cli.console import FAILED, notice
+from sitefold._cli.flags import Config
 from sitefold._config.loading import load_settings
 from sitefold._jobs.verify import Verification, verify_mirror
 from sitefold._model.text import one_line
 from sitefold._workers.pool import ProcessPool
 
 
-def verify(folder: Path, /, *, config: Path | None = None, state_dir: str | None = None) -> int:
+def verify(folder: Path, /, *, config: Config = None, state_dir: str | None = None) -> int:
     """Check a mirror against its manifest and its sources.
 
     Parameters
     ----------
     folder
         The mirror.
-    config
-        The config file that names the state folder.
     state_dir
         Where the build kept its responses. Default: .sitefold.
     """

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -15,16 +15,19 @@ from sitefold._model.work import Progress, Result
 
 
 def fetch(
-    url: str, allow_private: bool | None = None, *, ai: bool = False, **options: Any
+    url: str,
+    *,
+    allow_private: bool | None = None,
+    ai: bool = False,
+    explain: bool = False,
+    **options: Any,
 ) -> Retrieval:
-    """One page as Markdown, with its policy and provenance. `options` are those of Client."""
+    """`Client.fetch`, as a blocking call. `options` are settings, or the arguments of Client."""
     require_effect("fetch", options)
-
-    async def job() -> Retrieval:
-        async with Client(**options) as client:
-            return await client.fetch(url, allow_private=allow_private, ai=ai)
-
-    return _wait_for(job)
+    return _wait_for(
+        Client(**options),
+        lambda client: client.fetch(url, allow_private=allow_private, ai=ai, explain=explain),
+    )
 
 
 def build(
@@ -33,29 +36,33 @@ def build(
     *,
     clean: bool = False,
     allow_mass_removal: bool = False,
+    allow_private: bool | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
     **options: Any,
 ) -> Report:
-    """Mirror start URLs or a folder of HTML, by default to dist. `options` are those of Client."""
+    """`Client.build`, as a blocking call. `options` are settings, or the arguments of Client."""
     require_effect("build", options)
-
-    async def job() -> Report:
-        async with Client(**options) as client:
-            return await client.build(
-                source,
-                output,
-                clean=clean,
-                allow_mass_removal=allow_mass_removal,
-                scheduler=scheduler,
-                progress=progress,
-            )
-
-    return _wait_for(job)
+    return _wait_for(
+        Client(allow_private=allow_private, **options),
+        lambda client: client.build(
+            source,
+            output,
+            clean=clean,
+            allow_mass_removal=allow_mass_removal,
+            scheduler=scheduler,
+            progress=progress,
+        ),
+    )
 
 
-def _wait_for(job: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
-    """The job gets a loop and a thread of its own, since the caller's may be running a loop."""
+def _wait_for(client: Client, call: Callable[[Client], Awaitable[Result]]) -> Result:
+    """The call gets its own loop and thread, since the caller's thread may be running a loop."""
+
+    async def job() -> Result:
+        async with client:
+            return await call(client)
+
     with ThreadPoolExecutor(1) as thread:
         loop = _new_loop()
         task = loop.create_task(job())

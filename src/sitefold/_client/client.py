@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from cachetools import LRUCache
 
 from sitefold._client.arguments import require_effect
-from sitefold._config.keys import NAMES
+from sitefold._config.keys import SPELLINGS
 from sitefold._config.loading import load_settings, override
 from sitefold._model.document import public
 from sitefold._model.errors import UsageError
@@ -46,9 +46,9 @@ _PRELOAD = (
 _GIT_LOGIN = "git"
 _SETTINGS_REMEMBERED = 16
 _LOOKAHEAD_PER_CONNECTION = 2
-# The gate holds these for all of a Client's jobs.
 _PACE = frozenset({"request_delay_seconds", "concurrency"})
-_OF_THE_GATE = _PACE | {
+# A Client's calls share one Gate, so a single call cannot change these.
+_PER_CLIENT = _PACE | {
     *("timeout_seconds", "max_retries", "retry_backoff_seconds", "max_redirects"),
     *("max_body_bytes", "user_agent", "proxy", "browser_path", "robots", "purpose"),
 }
@@ -88,9 +88,9 @@ class Client:
             self.settings = load_settings(Path(config) if config else None, notify=notify, **flags)
         else:
             self.settings = override(settings, **flags)
-        # The setting is off by default, so only an argument says that start URLs are not trusted.
+        # Start URLs may be private unless the caller passes allow_private=False, its default.
         self._trusts_starts = self.settings.policy.allow_private or not any(
-            NAMES[flag].name == "allow_private" and value is not None
+            SPELLINGS[flag].name == "allow_private" and value is not None
             for flag, value in flags.items()
         )
         self._fetcher = fetcher
@@ -132,7 +132,7 @@ class Client:
         from sitefold._llm.resolver import model_resolver
         from sitefold._retrieve.single import SingleRetriever
 
-        settings = self._for_one_call("fetch", flags, _OF_THE_GATE)
+        settings = self._for_one_call("fetch", flags, _PER_CLIENT)
         if (retriever := self._fetches.get(settings)) is None:
             gate, runner = self._shared_gate(), self._runner or ThreadRunner()
             retriever = SingleRetriever(gate, settings, runner, self._extractor, self._notify)
@@ -163,10 +163,8 @@ class Client:
         from sitefold._jobs.crawl import Crawl
         from sitefold._sources.arguments import Sources
 
-        settings, sources = (
-            self._for_one_call("crawl", flags, _OF_THE_GATE - _PACE),
-            Sources((url,)),
-        )
+        settings = self._for_one_call("crawl", flags, _PER_CLIENT - _PACE)
+        sources = Sources((url,))
 
         @asynccontextmanager
         async def opening() -> AsyncIterator["Context"]:
@@ -204,12 +202,14 @@ class Client:
         allow_private: bool | None = None,
         scheduler: str | None = None,
         progress: Progress = no_progress,
+        **flags: Any,
     ) -> Report:
         """Mirror start URLs or a folder. Raises BuildError if nothing was published.
 
-        Turn `allow_private` off for start URLs that someone else chose.
+        `flags` are settings for this build. Turn `allow_private` off for start URLs that someone
+        else chose.
         """
-        settings = override(self.settings, output=output and str(output))
+        settings = self._for_one_call("build", {**flags, "output": output}, _PER_CLIENT)
         async with AsyncExitStack() as stack:
             # A rebuild may find nothing to extract.
             is_rebuild = Path(settings.output.dir, MANIFEST).exists() and not clean
@@ -316,8 +316,8 @@ class Client:
         require_effect(job, flags)
         settings = override(self.settings, **flags)
         for flag in flags:
-            if NAMES[flag].name in fixed:
-                raise UsageError(f"{flag} holds for all that a Client does: give it to Client().")
+            if SPELLINGS[flag].name in fixed:
+                raise UsageError(f"{flag} applies to all of a Client's calls: give it to Client().")
         return settings
 
     def _access(self, url: str, allow_private: bool | None, settings: Settings) -> Access:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sitefold._config.keys import NAMES, Given, nearest, plain_name
+from sitefold._config.keys import NAMES, SPELLINGS, Given, nearest, plain_name
 from sitefold._config.other_tools import WEB2LLM_OUTPUT_VARIABLE, WEB2LLM_VARIABLES
 from sitefold._config.values import checked
 from sitefold._model.errors import UsageError
@@ -41,7 +41,7 @@ def environment_values(notify: Notify) -> Iterator[Given]:
 
 
 def _is_usable(given: Given) -> bool:
-    """A value that we cannot read, such as REQUEST_TIMEOUT=30s, is meant for another program."""
+    """An invalid value, such as REQUEST_TIMEOUT=30s, is meant for another program."""
     try:
         checked(given)
     except UsageError:
@@ -54,8 +54,8 @@ def _own_values(variables: Mapping[str, str], where: str, notify: Notify) -> Ite
         if not variable.startswith(PREFIX) or variable in (CONFIG_VARIABLE, HOME_VARIABLE):
             continue
         name = plain_name(variable.removeprefix(PREFIX))
-        if name in NAMES:
-            yield Given(NAMES[name], value, variable + where)
+        if name in SPELLINGS:
+            yield Given(SPELLINGS[name], value, variable + where)
         else:
             # Not an error: Kubernetes, for one, sets SITEFOLD_PORT for a service of that name.
             meant = nearest(name, NAMES, likeness=0.7)

@@ -4,13 +4,13 @@ Scalars are read as text and typed by their key, so `brand: No` and `site_name: 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from sitefold._config.keys import NAMES, SECTIONS, TYPES, Given, Key, nearest, plain_name
+from sitefold._config.keys import NAMES, SECTIONS, SPELLINGS, Given, Key, nearest, plain_name
 from sitefold._model.errors import UsageError
 from sitefold._model.files import explained_if_unreadable
 
@@ -26,11 +26,8 @@ _REMEDIES = {
 def file_values(path: Path) -> list[Given]:
     values: dict[Key, Given] = {}
     for given in _ConfigFile(path).values():
-        if given.key in values:
-            raise UsageError(
-                f"{given.place}: {given.key} is already set at {values[given.key].place}. "
-                "Keep one of the two."
-            )
+        if earlier := values.get(given.key):
+            raise UsageError(f"{given.label} repeats {earlier.label}. Keep one of the two.")
         values[given.key] = given
     return list(values.values())
 
@@ -41,14 +38,26 @@ class _ConfigFile:
         self._text = _read(path)
 
     def values(self) -> Iterator[Given]:
-        for section, heading, body in self._entries(self._parse(), "the file", "crawl:"):
-            if section not in SECTIONS:
-                raise self._error(heading, _unknown_section(section))
-            for name, label, node in self._entries(body, section, "key: value"):
-                key = Key(section, name)
-                if key not in TYPES:
-                    raise self._error(label, _unknown_key(key))
-                yield Given(key, self._value(node, key, depth=0), self._place(label))
+        for name, label, node in self._entries(self._parse(), "the file"):
+            # `output: dist` is a setting, and `output: {dir: dist}` is one of facsim's sections.
+            if name in SECTIONS and (isinstance(node, MappingNode) or name not in NAMES):
+                yield from self._section(name, node)
+            elif name in SPELLINGS:
+                yield self._given(SPELLINGS[name], name, label, node)
+            else:
+                meant = nearest(name, SECTIONS if isinstance(node, MappingNode) else NAMES)
+                raise self._error(label, f"{name} is not a setting. Did you mean {meant}?")
+
+    def _section(self, section: str, body: Node) -> Iterator[Given]:
+        keys = {name: key for name, key in NAMES.items() if key.section == section}
+        keys |= {key.name: key for key in keys.values()}
+        for name, label, node in self._entries(body, section):
+            if name not in keys:
+                raise self._error(label, f"{section}.{name} is not a setting. {_hint(name, keys)}")
+            yield self._given(keys[name], f"{section}.{name}", label, node)
+
+    def _given(self, key: Key, name: str, label: Node, node: Node) -> Given:
+        return Given(key, self._value(node, key, depth=0), f"{self._place(label)}: {name}")
 
     def _parse(self) -> Node | None:
         try:
@@ -73,13 +82,11 @@ class _ConfigFile:
         )
         return f"{self._path} line {lines} is not valid YAML: {problem}. {remedy}"
 
-    def _entries(
-        self, node: Node | None, owner: str, example: str
-    ) -> Iterator[tuple[str, Node, Node]]:
+    def _entries(self, node: Node | None, owner: str) -> Iterator[tuple[str, Node, Node]]:
         if node is None or _is_empty(node):
             return
         if not isinstance(node, MappingNode):
-            raise self._error(node, f"{owner} must hold lines like `{example}`.")
+            raise self._error(node, f"{owner} must hold lines like `name: value`.")
         for label, value in node.value:
             yield plain_name(self._label(label)), label, value
 
@@ -96,7 +103,7 @@ class _ConfigFile:
         if isinstance(node, ScalarNode):
             return node.value
         if depth == _MAX_NESTING:
-            raise self._error(node, f"{key} is nested too deeply.")
+            raise self._error(node, "this value is nested too deeply.")
         if isinstance(node, SequenceNode):
             return [self._value(item, key, depth + 1) for item in node.value]
         return {self._label(name): self._value(item, key, depth + 1) for name, item in node.value}
@@ -130,19 +137,7 @@ def _is_empty(node: Node) -> bool:
     return node.tag == "tag:yaml.org,2002:null"
 
 
-def _unknown_section(name: str) -> str:
-    section = nearest(name, SECTIONS, likeness=0.7)
-    if section is None and (flag := nearest(name, NAMES, likeness=0.8)):
-        key = NAMES[flag]
-        return f"{name} is not a section. Did you mean {key.name}, indented under `{key.section}:`?"
-    hint = f"Did you mean {section}?" if section else f"The sections are {', '.join(SECTIONS)}."
-    return f"{name} is not a section. {hint}"
-
-
-def _unknown_key(key: Key) -> str:
-    if key.name in SECTIONS:
-        return f"{key} is not a setting. To start the section {key.name}, remove the indentation."
-    siblings = {known.name: known for known in TYPES if known.section == key.section}
-    anywhere = NAMES | siblings
-    meant = nearest(key.name, anywhere, likeness=0.8) or nearest(key.name, siblings)
-    return f"{key} is not a setting. Did you mean {anywhere[str(meant)]}?"
+def _hint(name: str, siblings: Iterable[str]) -> str:
+    if name in SPELLINGS or name in SECTIONS:
+        return f"Remove the indentation before {name}."
+    return f"Did you mean {nearest(name, siblings)}?"

@@ -1,4 +1,4 @@
-"""The keys of the settings, and the names by which flags and variables know them."""
+"""The name of each setting, and the field of `Settings` that holds it."""
 
 import difflib
 from collections import Counter
@@ -10,6 +10,8 @@ from sitefold._model.settings import Settings
 
 
 class Key(NamedTuple):
+    """A field of `Settings`, which is also a key of a config in facsim's layout."""
+
     section: str
     name: str
 
@@ -18,11 +20,12 @@ class Key(NamedTuple):
 
 
 class Given(NamedTuple):
-    """A value as it was typed, and the place to name if it is wrong."""
+    """A value as it was typed."""
 
     key: Key
     value: object
-    place: str
+    label: str
+    """How an error names it, such as "--limit" or "sitefold.yaml line 2: limit"."""
 
 
 TYPES: dict[Key, Any] = {
@@ -32,33 +35,38 @@ TYPES: dict[Key, Any] = {
 }
 SECTIONS = tuple(section.name for section in fields(Settings))
 
-FLAGS = {
-    "output": Key("output", "dir"),
-    "limit": Key("crawl", "max_pages"),
-    "include": Key("crawl", "include_patterns"),
-    "exclude": Key("crawl", "exclude_patterns"),
-    "follow_only": Key("crawl", "follow_only_patterns"),
-    "keep": Key("crawl", "keep_patterns"),
-    "ignore_parameter": Key("crawl", "ignored_parameters"),
-    "delay": Key("crawl", "request_delay_seconds"),
-    "concurrency": Key("crawl", "concurrency"),
-    "timeout": Key("crawl", "timeout_seconds"),
-    "header": Key("crawl", "headers"),
-    "base_url": Key("cache", "base_url"),
-    "source_url": Key("source", "base_url"),
-    "enrich": Key("enrich", "enabled"),
-    "llm_provider": Key("enrich", "provider"),
-    "llm_name": Key("enrich", "model"),
+_RENAMED = {
+    Key("source", "base_url"): "source_url",
+    Key("cache", "base_url"): "base_url",
+    Key("crawl", "max_pages"): "limit",
+    Key("crawl", "include_patterns"): "include",
+    Key("crawl", "exclude_patterns"): "exclude",
+    Key("crawl", "follow_only_patterns"): "follow_only",
+    Key("crawl", "keep_patterns"): "keep",
+    Key("crawl", "ignored_parameters"): "ignore_parameter",
+    Key("crawl", "request_delay_seconds"): "delay",
+    Key("crawl", "timeout_seconds"): "timeout",
+    Key("crawl", "headers"): "header",
+    Key("extract", "content_selectors"): "select",
+    Key("extract", "strip_selectors"): "strip",
+    Key("outline", "summary"): "outline_summary",
+    Key("enrich", "enabled"): "enrich",
+    Key("enrich", "provider"): "llm_provider",
+    Key("enrich", "model"): "llm_name",
+    Key("enrich", "summary"): "enrich_summary",
+    Key("enrich", "concurrency"): "enrich_concurrency",
+    Key("output", "dir"): "output",
 }
-"""Flags whose name is not simply that of their key."""
+NAMES = {_RENAMED.get(key, key.name): key for key in TYPES}
+"""Each setting by its one name: as a flag, keyword argument, variable and config key."""
 
 _uses = Counter(key.name for key in TYPES)
-NAMES = {
+SPELLINGS = {
     **{f"{key.section}_{key.name}": key for key in TYPES},
     **{key.name: key for key in TYPES if _uses[key.name] == 1},
-    **FLAGS,
+    **NAMES,
 }
-"""Every name of a key as a keyword argument or, in capitals after SITEFOLD_, as a variable."""
+"""The names, and the spellings that follow from facsim's sections, such as `crawl_max_pages`."""
 
 
 def flag_of(name: str) -> str:

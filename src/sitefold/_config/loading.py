@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sitefold._config.environment import CONFIG_VARIABLE, environment, environment_values
-from sitefold._config.keys import NAMES, Given, flag_of, nearest
+from sitefold._config.keys import NAMES, SPELLINGS, Given, flag_of, nearest
 from sitefold._config.other_tools import FACSIM_FALLBACKS
 from sitefold._config.values import checked, is_given
 from sitefold._model.errors import UsageError
@@ -25,7 +25,7 @@ def load_settings(
 def layer_settings(
     base: Settings, path: Path | None = None, /, *, notify: Notify | None, **flags: object
 ) -> Settings:
-    """The same over other settings than the defaults, with no config file but the one given."""
+    """Like `load_settings`, but over `base`, and it reads a config file only if given one."""
     notify = notify or (lambda _: None)
     from_file = _file_values(path, notify) if path else []
     return _apply(base, [*from_file, *environment_values(notify), *_flag_values(flags)])
@@ -62,9 +62,9 @@ def _file_values(path: Path, notify: Notify) -> list[Given]:
 
 def _flag_values(flags: Mapping[str, object]) -> Iterator[Given]:
     for name, value in flags.items():
-        if name not in NAMES:
+        if name not in SPELLINGS:
             raise UsageError(f"{name} is not a setting. Did you mean {nearest(name, NAMES)}?")
-        yield Given(NAMES[name], value, flag_of(name))
+        yield Given(SPELLINGS[name], value, flag_of(name))
 
 
 def _apply(settings: Settings, layers: Iterable[Given]) -> Settings:
@@ -74,7 +74,7 @@ def _apply(settings: Settings, layers: Iterable[Given]) -> Settings:
         settings = replace(settings, **{key.section: section})
     output, is_named = settings.output, NAMES["output"] in strongest
     if NAMES["in_place"] in strongest and output.in_place and not is_named:
-        # In place there is no default folder, so a "dist" is one that the user named.
+        # In place there is no default folder: clear "dist" unless the user named it.
         folder = "" if output.dir == OutputSettings.dir else output.dir
         return replace(settings, output=replace(output, dir=folder))
     return settings

@@ -1,4 +1,4 @@
-"""From a value as it was typed to one that a setting can hold, or to what is wrong with it."""
+"""Converts and validates the value of a setting."""
 
 import json
 import math
@@ -29,7 +29,7 @@ _SECTIONS = Key("outline", "sections")
 
 
 class _WrongValueError(Exception):
-    """Its message continues a sentence that starts with the key."""
+    """Its message continues a sentence that starts with the setting's name."""
 
 
 def checked(given: Given) -> object:
@@ -37,7 +37,7 @@ def checked(given: Given) -> object:
     try:
         return _convert(given.key, given.value)
     except _WrongValueError as error:
-        raise UsageError(f"{given.place}: {given.key} {error}.") from None
+        raise UsageError(f"{given.label} {error}.") from None
 
 
 def _convert(key: Key, value: object) -> object:
@@ -82,7 +82,7 @@ def _describe(kind: inspect.Type) -> str:
         case inspect.FloatType():
             return "a number of seconds above 0"
         case inspect.LiteralType(values=choices):
-            return f"one of {', '.join(map(str, choices))}"
+            return f"one of {', '.join(str(one) for one in choices if one != 'bs4')}"
     return "a plain file name that ends in .md"
 
 
@@ -96,7 +96,7 @@ def _text(value: object) -> str:
 
 
 def _items(value: object) -> list[object]:
-    """A list, or text that is one item a line or a JSON array, as a variable must have it."""
+    """A variable is text, so it gives a list as a JSON array or as one item a line."""
     if isinstance(value, str):
         value = _json_array(value) or value.splitlines()
     items = value if isinstance(value, list | tuple) else [value]

@@ -82,7 +82,7 @@ class Deployment:
 
     def _site(self) -> SiteInfo:
         if not (base_url := mirror_base_url(self.settings.cache.base_url)):
-            raise UsageError("say where the mirror will be served: --base-url, or cache.base_url")
+            raise UsageError("say where the mirror will be served, with --base-url")
         return SiteInfo(
             name="",
             source_url="",
@@ -146,7 +146,7 @@ class Deployment:
         if any(map(_UNSCHEDULABLE.search, self.build_arguments)):
             raise UsageError(
                 "a scheduled command must hold no password and no line break:"
-                " name the site as source.base_url in the config"
+                " name the site as source_url in the config"
             )
         return "build", *map(_slashed, self.build_arguments)
 

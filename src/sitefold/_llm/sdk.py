@@ -135,9 +135,9 @@ def _diagnose(error: errors.AgentRunError, endpoint: Endpoint) -> tuple[Trouble,
             also = f" and {endpoint.url_variable}" if endpoint.base_url else ""
             return Trouble.SETUP, f"has no model {endpoint.model}: check --llm-name{also}"
         case errors.ModelRateLimitError():
-            return Trouble.RATE_LIMIT, "limits the rate: lower enrich.concurrency"
+            return Trouble.RATE_LIMIT, "limits the rate: lower enrich_concurrency"
         case errors.ModelContextWindowExceededError():
-            return Trouble.REJECTED, "found the page too long: lower enrich.max_input_chars"
+            return Trouble.REJECTED, "found the page too long: lower max_input_chars"
         case errors.ModelConnectionError(phase="connect"):
             return Trouble.UNREACHABLE, f"cannot be reached: {address}"
         case errors.ContentFilterError():

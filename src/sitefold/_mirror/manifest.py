@@ -82,7 +82,7 @@ class Diff:
 def not_public(exposure: str) -> UsageError:
     return UsageError(
         f"Pages that are fetched with credentials may be private, and {exposure}. "
-        "If they are meant to be public, add --public or set output.public."
+        "If they are meant to be public, add --public."
     )
 
 

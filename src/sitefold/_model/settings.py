@@ -1,4 +1,4 @@
-"""The one typed model of settings. Sections and keys are those of the config file."""
+"""The typed model of settings. `_config/keys.py` gives each field the name that users see."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -8,9 +8,9 @@ from msgspec import Meta
 from sitefold._model.document import ExtractOptions
 from sitefold._model.version import VERSION
 
-Count = Annotated[int, Meta(ge=0)]
 FEWEST_CHUNK_TOKENS = 32
 
+Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(ge=0)]
 Deadline = Annotated[float, Meta(gt=0)]
@@ -25,25 +25,25 @@ Favor = Literal["balance", "precision", "recall"]
 @dataclass(frozen=True, kw_only=True)
 class SourceSettings:
     base_url: str = ""
-    """The site to mirror when the command names none; for a folder, where it is served."""
+    """The site to mirror if the command names none; for a folder or file, where it is served."""
     seeds: tuple[str, ...] = ()
     """More start URLs, or paths on the site."""
     use_sitemap: bool = True
-    """Read sitemaps and feeds as well as following links."""
+    """Read sitemaps and feeds."""
     sitemap_path: str = "/sitemap.xml"
-    """A sitemap to read beside those that robots.txt names: a path or a URL."""
+    """A sitemap to read beside those in robots.txt: a path or a URL."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class MirrorSettings:
     base_url: str = ""
-    """Where the mirror will be served. Links in its indexes are absolute once this is set."""
+    """Where the output will be served. Makes its links absolute."""
     brand: str = ""
     """The name at the top of each view. Default: the site's name."""
     logo: str = ""
     """An SVG file to show instead of that name."""
     site_name: str = ""
-    """The title of llms.txt. Default: the name that the site gives itself."""
+    """The title of llms.txt. Default: the site's name."""
     audiences: tuple[str, ...] = ()
     """Models or agents that llms.txt names as its readers."""
 
@@ -55,13 +55,13 @@ class CrawlSettings:
     max_depth: Count | None = None
     """Follow at most this many links from a start URL."""
     include_patterns: tuple[str, ...] = ()
-    """Regular expressions searched in path and query. If given, they replace the folder scope."""
+    """Crawl the URLs that match these regular expressions, instead of the start folder."""
     exclude_patterns: tuple[str, ...] = ()
-    """Regular expressions searched in path and query. A match is never requested."""
+    """Never request URLs that match."""
     follow_only_patterns: tuple[str, ...] = ()
-    """Regular expressions searched in path and query. A match is followed, but not published."""
+    """Follow the links of pages that match, but do not publish them."""
     keep_patterns: tuple[str, ...] = ()
-    """Regular expressions searched in path and query. A match is kept, even a listing or draft."""
+    """Publish pages that match, even listings and drafts, unless they are exact copies."""
     ignored_parameters: tuple[str, ...] = ()
     """Query parameters to take out of every link."""
     blacklist_file: str = ""
@@ -69,53 +69,53 @@ class CrawlSettings:
     all_variants: bool = False
     """Also crawl the site's other versions and languages."""
     request_delay_seconds: Seconds | None = None
-    """The least time between two requests to a host. Default: 0.1, and 0 on loopback."""
+    """Seconds between requests to a host. Default: 0.1, and 0 on loopback."""
     concurrency: Positive = 4
     """Requests in flight to one host."""
     timeout_seconds: Deadline = 30
-    """The deadline for one whole request."""
+    """Seconds for one whole request or rendering."""
     max_retries: Count = 3
-    """Further tries after a 408, 429 or 5xx, a dropped connection or a cut body."""
+    """Retries after a 408, 429, 5xx or broken connection."""
     retry_backoff_seconds: Seconds = 0.5
-    """The wait before the first retry; it doubles each time."""
+    """The first wait, which then doubles."""
     max_redirects: Count = 10
     """Redirects followed for one URL."""
     max_body_bytes: Positive = 32 << 20
     """The largest response, after decompression."""
     user_agent: str = f"sitefold/{VERSION}"
-    """The User-Agent header. Its first word is the name looked up in robots.txt."""
+    """Its first word is the name looked up in robots.txt."""
     headers: tuple[str, ...] = field(default=(), repr=False)
-    """"Name: value" lines, sent to the start URL's origin only and never stored."""
+    """"Name: value" lines, for the start URL's origin only."""
     proxy: str = field(default="", repr=False)
-    """An HTTP proxy's URL. Default: HTTPS_PROXY or HTTP_PROXY, but for NO_PROXY."""
+    """An HTTP proxy's URL."""
     render: RenderMode = "auto"
-    """When to run a page's JavaScript. auto does so for pages that are empty without it."""
+    """When to run a page's JavaScript: auto, always or never."""
     render_wait_seconds: Seconds = 0
-    """The least time that a rendered page's scripts are left to run."""
+    """The least time that a page's scripts run."""
     browser_path: str = ""
-    """The Chromium to render with. Default: an installed Chromium, Chrome or Edge."""
+    """The browser to render with."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PolicySettings:
     robots: RobotsMode = "respect"
-    """Obey robots.txt, only record its verdict, or ignore it along with noindex and nofollow."""
+    """respect, report_only or ignore."""
     purpose: Purpose = "ai-input"
-    """What the content is for. A site whose usage preferences refuse it is not fetched."""
+    """What the content is for: ai-input, ai-train or search."""
     llms: LlmsStrategy = "prefer"
-    """Whether to use a site's own Markdown: never, where it has some, or nothing else."""
+    """Use a site's own Markdown: disabled, prefer or force."""
     allow_private: bool = False
-    """Let the URL that you name, and only its origin, be on a private or loopback address."""
+    """Allow a private or loopback address for the origin that you name."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExtractSettings:
     extractor: ExtractorName = "default"
-    """landmarks skips the learned selection, full keeps the whole page, text (or bs4) is plain."""
+    """default, landmarks, full or text."""
     favor: Favor = "balance"
-    """Lean towards less clutter (precision) or more content (recall)."""
+    """balance, precision (less clutter) or recall (more content)."""
     content_selectors: tuple[str, ...] = ()
-    """CSS selectors of the content. The first that matches a page is kept whole."""
+    """CSS selectors of the content. The first that matches is kept."""
     strip_selectors: tuple[str, ...] = ()
     """CSS selectors of parts to drop."""
     min_content_words: Count = 0
@@ -139,9 +139,9 @@ class SectionRule:
 @dataclass(frozen=True, kw_only=True)
 class OutlineSettings:
     sections: tuple[SectionRule, ...] = ()
-    """Sections that come first: each has a title and, under match, regular expressions."""
+    """The first sections of llms.txt."""
     summary: str = ""
-    """The summary under the title of llms.txt. Default: from the start page."""
+    """The summary under the title of llms.txt."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,9 +149,9 @@ class EnrichSettings:
     enabled: bool = False
     """Ask a model for a TL;DR and an FAQ of each page."""
     provider: str = "anthropic"
-    """anthropic, openai (also any compatible server), gemini or ollama."""
+    """anthropic, openai, gemini or ollama."""
     model: str = ""
-    """The model's name. Default: the provider's small current model."""
+    """The model's name."""
     summary: bool = True
     """Write the TL;DR."""
     faq: bool = True
@@ -161,7 +161,7 @@ class EnrichSettings:
     summary_prompt: str = ""
     """Replaces the instruction for the summary."""
     max_input_chars: Positive = 12000
-    """The most of a page that a model sees. A longer page keeps its outline."""
+    """The most of a page that a model sees."""
     concurrency: Positive = 4
     """Model calls in flight."""
     budget_tokens: Positive | None = None
@@ -187,17 +187,17 @@ class OutputSettings:
     dir: str = "dist"
     """The mirror's folder."""
     state_dir: str = ".sitefold"
-    """Where fetched responses are kept between builds. Never inside the mirror."""
+    """Where responses are kept between builds. Never inside the mirror."""
     index_twin: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.-]*\.md$")] = "index.md"
     """The name of a folder page's twin."""
     chunk_tokens: Annotated[int, Meta(ge=FEWEST_CHUNK_TOKENS)] = 512
     """The most tokens in a chunk, as estimated."""
     releases: bool = False
-    """Build into releases/<time> under the folder and point its `current` link there."""
+    """Give each build its own folder, and link `current` to the newest."""
     keep_releases: Positive = 5
     """Releases to keep."""
     public: bool = False
-    """Say that pages fetched with credentials are meant to be public."""
+    """Allow publishing pages that were fetched with a login."""
     in_place: bool = False
     """Write twins and llms files into the site's own folder, and no mirror."""
     add_links: bool = False

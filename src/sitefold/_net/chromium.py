@@ -54,7 +54,7 @@ async def launch(
             return chromium
     raise UsageError(
         f"Chromium did not start ({causes[0]}). Install it, Chrome or Edge, or run "
-        "`playwright install chromium`, or name it in crawl.browser_path."
+        "`playwright install chromium`, or name it in browser_path."
     )
 
 

@@ -68,7 +68,7 @@ class TransientError(FetchError):
 def too_large(request: Request) -> FetchError:
     return FetchError(
         f"{request.url} is larger than {request.max_bytes:,} bytes. "
-        "crawl.max_body_bytes sets the limit for pages.",
+        "max_body_bytes sets the limit for pages.",
         Reason.TOO_LARGE,
         request.url,
     )

@@ -80,7 +80,7 @@ class Tab:
         seen = await reader.evaluate("(reader, addresses) => reader.result(addresses)", addresses)
         body = seen["html"].encode(errors="replace")
         if len(body) > self._settings.max_body_bytes:
-            message = f"{self._page.url} renders to more than crawl.max_body_bytes."
+            message = f"{self._page.url} renders to more than max_body_bytes."
             raise ExtractionError(message, Reason.TOO_LARGE, self._page.url)
         return Snapshot(
             url=url,

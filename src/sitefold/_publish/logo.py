@@ -31,7 +31,7 @@ def load_logo(file: str, notify: Notify) -> str:
         problem = error.strerror
     except (ParseError, LookupError, ValueError) as error:
         problem = f"not a usable SVG file ({error})"
-    notify(f"logo {file}: {problem}; showing the wordmark. Point cache.logo at an SVG file.")
+    notify(f"logo {file}: {problem}; showing the wordmark. Point the logo setting at an SVG file.")
     return ""
 
 

@@ -87,9 +87,7 @@ def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
     ):
         page = read_file(file, source, url or "", max_bytes)
     if len(page.body) > max_bytes:
-        message = (
-            f"{source} is larger than {max_bytes:,} bytes. crawl.max_body_bytes sets the limit."
-        )
+        message = f"{source} is larger than {max_bytes:,} bytes. max_body_bytes sets the limit."
         raise ExtractionError(message, Reason.TOO_LARGE)
     return replace(
         page, content_type=_type_of_local(page, "" if source == _STANDARD_INPUT else path.suffix)

@@ -56,7 +56,7 @@ def _explained(path: Path) -> Iterator[None]:
     except (OSError, sqlite3.OperationalError) as error:
         raise StateError(
             f"Cannot use {path} for the model's answers: {error}. Free some disk space, fix the "
-            "folder's permissions, or choose another with enrich.cache_dir."
+            "folder's permissions, or choose another with cache_dir."
         ) from error
     except sqlite3.DatabaseError as error:
         raise StateError(

@@ -95,7 +95,7 @@ def _check_response(response: Snapshot, rules: Rules, *, is_archived: bool) -> N
     if response.kind is None or (is_archived and response.kind == "text"):
         raise PageError(f"its type is {response.content_type!r}", Reason.UNSUPPORTED_TYPE)
     if len(response.body) > rules.max_bytes:
-        message = f"it has more than {rules.max_bytes:,} bytes: raise crawl.max_body_bytes"
+        message = f"it has more than {rules.max_bytes:,} bytes: raise max_body_bytes"
         raise ExtractionError(message, Reason.TOO_LARGE)
     if rules.purpose and header_signals(response.headers).get(rules.purpose) == "no":
         raise PolicyError(f"the site says {rules.purpose}=no", Reason.PURPOSE_REFUSED)

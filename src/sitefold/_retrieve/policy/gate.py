@@ -187,5 +187,5 @@ def _transport(settings: CrawlSettings, fetcher: Fetcher | None, notify: Notify)
 
 
 def _endless(url: str, *, is_loop: bool) -> FetchError:
-    trouble = "in a loop" if is_loop else "more often than crawl.max_redirects allows"
+    trouble = "in a loop" if is_loop else "more often than max_redirects allows"
     return FetchError(f"{url} redirects {trouble}.", Reason.TOO_MANY_REDIRECTS, url)

@@ -17,7 +17,7 @@ jobs:
         python: ["3.11", "3.13"]
     container: python:${{ matrix.python }}-bookworm
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - run: bash .ci/run
 
   other-systems:
@@ -32,8 +32,8 @@ jobs:
       PYTHONUTF8: "1"
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - run: python -m pip install --requirement requirements.lock --editable .

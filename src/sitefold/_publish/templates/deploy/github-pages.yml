@@ -23,15 +23,15 @@ jobs:
       name: github-pages
       url: {{ "${{ steps.deploy.outputs.page_url }}" }}
     steps:
-      - uses: actions/checkout@v6
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: pip install "{{ requirement }} @ ${SITEFOLD_SOURCE:?set this repository variable}"
         env:
           SITEFOLD_SOURCE: {{ "${{ vars.SITEFOLD_SOURCE }}" }}
       # With the last mirror at hand, unchanged pages keep their dates and failed ones their text.
-      - uses: actions/cache@v5
+      - uses: actions/cache@v6
         with:
           path: |
 {% for path in cached if path %}

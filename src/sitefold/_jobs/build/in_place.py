@@ -48,7 +48,7 @@ def _for_folder(folder: Path, settings: Settings) -> Settings:
         )
     output = settings.output.dir
     if output and Path(output).resolve() != folder.resolve():
-        raise UsageError(f"--in-place writes into {folder}. Leave out the output setting.")
+        raise UsageError(f"--in-place writes into {folder}. Leave out --output or its setting.")
     source_url, base_url = settings.source.base_url, settings.cache.base_url
     if not (source_url or base_url) and (path := _path_in_links(folder)):
         raise UsageError(

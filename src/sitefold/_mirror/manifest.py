@@ -86,9 +86,9 @@ def not_public(exposure: str) -> UsageError:
     )
 
 
-def read_manifest(path: Path) -> Manifest:
+def read_manifest(path: Path, *, with_files: bool = True) -> Manifest:
     try:
-        manifest = _decoded(path)
+        manifest = _decoded(path, with_files)
     except OSError as error:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. Name the {MANIFEST} of a mirror."
@@ -105,13 +105,14 @@ def read_manifest(path: Path) -> Manifest:
     return manifest
 
 
-def _decoded(path: Path) -> Manifest:
+def _decoded(path: Path, with_files: bool) -> Manifest:
     files: Ledger[str] = Ledger()
     rest, is_in_files = [], False
     with path.open(encoding="utf-8-sig") as lines:
         for line in lines:
             if is_in_files and (entry := _FILE_LINE.fullmatch(line)):
-                files[msgspec.json.decode(entry[1])] = entry[2]
+                if with_files:
+                    files[msgspec.json.decode(entry[1])] = entry[2]
             else:
                 rest.append(line)
                 is_in_files = line == ' "files": {\n'

@@ -1,8 +1,8 @@
-"""A mirror on disk, as a server sees it: which file a URL path means."""
+"""A mirror on disk, and which of its files answers a URL path."""
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,9 +10,9 @@ from sitefold._mirror.manifest import read_manifest
 from sitefold._mirror.mirror import STAGING, Mirror
 from sitefold._model.errors import UsageError
 from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
-from sitefold._model.page import PageEntry
 from sitefold._model.urls import target_of
 from sitefold._publish.site import mirror_base_url
+from sitefold._server.page_table import PageTable
 
 _reading = threading.Lock()
 
@@ -24,36 +24,24 @@ class ServedBuild:
     mirror: Mirror
     stamp: str
     base_url: str
-    pages: dict[str, PageEntry]
-    """By the path of the view, and by that of the twin."""
-
-    @cached_property
-    def views(self) -> dict[str, str]:
-        """The path of each page's view, by its source URL."""
-        return {page.url: page.paths.view for page in self.pages.values()}
+    pages: PageTable
 
     def resolve(self, path: str, markdown: bool) -> str | None:
         """The path of the file that answers a request for `path`."""
         if self.mirror.file(path) and not path.endswith(".html"):
             return path
         as_twin = path.endswith(".md")
-        stem = path.removesuffix(".md")
-        views = [stem + "index.html"] if stem.endswith("/") or not stem else [stem + ".html"]
-        if stem.endswith(".html"):
-            views.insert(0, stem)
-        elif as_twin:
-            views.append(stem + "/index.html")
-        view = next(filter(self.mirror.file, views), None)
+        view = next(filter(self.mirror.file, _possible_views(path)), None)
         if view is None or not (markdown or as_twin):
             return view
-        if page := self.pages.get(view):
+        if page := self.pages.at_path(view):
             return page.paths.twin
         if view == "index.html":  # no page has that name, so it is the contents page
             return MARKDOWN_SITEMAP
         return None if as_twin else view
 
     def is_private(self) -> bool:
-        """Asks the disk anew. A build's manifest waits in staging while its files move in."""
+        """Checks the disk each time. During a commit, the new manifest is still in staging."""
         return any(
             (stamp := self.mirror.stamp(name)) and _is_private(self.mirror.root / name, stamp)
             for name in (f"{STAGING}/{MANIFEST}", MANIFEST)
@@ -73,12 +61,20 @@ def served_build(folder: Path) -> ServedBuild:
         return _read_build(mirror, mirror.stamp(MANIFEST))
 
 
+def _possible_views(path: str) -> list[str]:
+    stem = path.removesuffix(".md")
+    page = f"{stem}index.html" if stem.endswith("/") or not stem else f"{stem}.html"
+    if stem.endswith(".html"):
+        return [stem, page]
+    return [page] if stem == path else [page, f"{stem}/index.html"]
+
+
 @lru_cache(maxsize=4)
 def _is_private(manifest: Path, stamp: str) -> bool:
     try:
-        return read_manifest(manifest).is_private
+        return read_manifest(manifest, with_files=False).is_private
     except UsageError:
-        # A staged manifest that has gone since is the mirror's own now, which is read next.
+        # A staged manifest may just have been moved into place, where it is read next.
         if manifest.exists():
             raise
         return False
@@ -86,5 +82,5 @@ def _is_private(manifest: Path, stamp: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _read_build(mirror: Mirror, stamp: str) -> ServedBuild:
-    pages = {path: page for page in mirror.entries() for path in page.paths}
-    return ServedBuild(mirror, stamp, mirror_base_url(mirror.manifest().cache), pages)
+    cache = read_manifest(mirror.root / MANIFEST, with_files=False).cache if stamp else ""
+    return ServedBuild(mirror, stamp, mirror_base_url(cache), PageTable(mirror.entries()))

@@ -87,40 +87,39 @@ def _answer(
         return _not_found(build, base_url, markdown or wanted.endswith(".md"))
     with found.open("rb", buffering=0) as file:
         status = os.fstat(file.fileno())
-        is_placed = not build.base_url and _names_the_mirror(path, build)
-        headers = validators(status, path, base_url if is_placed else "")
-        headers |= _described(path, build, caching)
+        needs_base_url = _needs_base_url(path, build)
+        headers = validators(status, path, base_url if needs_base_url else "")
+        headers |= _file_headers(path, build, caching)
         if _is_fresh(asked, headers):
-            kept = {name: value for name, value in headers.items() if name in _REPEATED_IN_304}
-            return Response(status_code=304, headers=kept)
-        if not is_placed:
+            return _not_modified(headers)
+        if not needs_base_url:
             return file_response(file, headers, asked)
         key = path, status.st_ino, status.st_mtime_ns, status.st_size, build.stamp
-        return cache.get(key, lambda: _placed(path, file, build)).response(base_url, headers)
+        return cache.get(key, lambda: _with_base_url(path, file, build)).response(base_url, headers)
 
 
-def _names_the_mirror(path: str, build: ServedBuild) -> bool:
-    return (
-        (path in build.pages and path.endswith(".md"))
+def _needs_base_url(path: str, build: ServedBuild) -> bool:
+    """Whether the file lacks absolute links, which agents need, as the build had no base URL."""
+    return not build.base_url and (
+        (path.endswith(".md") and build.pages.at_path(path) is not None)
         or path in (MARKDOWN_SITEMAP, "robots.txt")
         or path.rpartition("/")[2] == INDEX_FILE
         or SITEMAP_NAME.fullmatch(path) is not None
     )
 
 
-def _placed(path: str, file: BinaryIO, build: ServedBuild) -> str:
-    """What a file for agents would hold, had the build known the mirror's address."""
+def _with_base_url(path: str, file: BinaryIO, build: ServedBuild) -> str:
+    """The file as a build would write it with STAND_IN as its base URL."""
     text = file.read().decode(errors="replace")
     if path == "robots.txt":
         return f"{text}\nSitemap: {STAND_IN}sitemap.xml\n"
     if SITEMAP_NAME.fullmatch(path):
-        entries = (page for name, page in build.pages.items() if name == page.paths.view)
-        files = sitemap_files(entries, SiteInfo(name="", source_url="", base_url=STAND_IN))
+        files = sitemap_files(build.pages, SiteInfo(name="", source_url="", base_url=STAND_IN))
         return next((placed for name, placed in files if name == path), text)
     return with_absolute_links(text, STAND_IN + url_path(path))
 
 
-def _described(path: str, build: ServedBuild, caching: DeploySettings) -> dict[str, str]:
+def _file_headers(path: str, build: ServedBuild, caching: DeploySettings) -> dict[str, str]:
     headers = {}
     if media_type := MEDIA_TYPES.get(path.rpartition(".")[2]):
         headers["Content-Type"] = f"{media_type}; charset=utf-8"
@@ -133,7 +132,7 @@ def _described(path: str, build: ServedBuild, caching: DeploySettings) -> dict[s
     headers["X-Content-Type-Options"] = "nosniff"
     if path.endswith((".html", ".md")):
         headers.update(_VARY)
-    if (page := build.pages.get(path)) and "://" in page.url:
+    if (page := build.pages.at_path(path)) and "://" in page.url:
         headers["Link"] = f'<{page.url}>; rel="canonical"'
     return headers
 
@@ -145,6 +144,11 @@ def _is_fresh(request: Headers, response: dict[str, str]) -> bool:
     since = parsedate(request.get("if-modified-since", ""))
     modified = parsedate(response["Last-Modified"])
     return since is not None and modified is not None and modified <= since
+
+
+def _not_modified(headers: dict[str, str]) -> Response:
+    kept = {name: value for name, value in headers.items() if name in _REPEATED_IN_304}
+    return Response(status_code=304, headers=kept)
 
 
 def _not_found(build: ServedBuild, base_url: str, markdown: bool) -> Response:

@@ -33,6 +33,8 @@ STALE = {
     "sign": GOOD.replace("200", "-200"),
     "word": GOOD.replace(" *not*", ""),
     "code": GOOD.replace("--cone", "--heat"),
+    "paragraph": f"{GOOD}\nFirings are free for members until June.\n",
+    "item": GOOD.replace("1. Wait.", "1. Wait.\n1. Pay 40 euros."),
 }
 
 
@@ -53,6 +55,29 @@ async def test_a_fetch_asks_for_the_html_only_when_the_markdown_is_doubtful(serv
     assert (retrieval.selected_source.selected_by == "direct") is (kind != "good")
     assert "above 200 degrees" in retrieval.document.markdown
     assert (site.targets().count("/a") == 1) is (kind == "good")
+
+
+TAB = "On Windows, unpack the archive into any folder."
+CHART = '<p><img alt="Chart" src="/assets/chart-3f9a.webp"></p>'
+
+
+@pytest.mark.parametrize(
+    ("html", "own", "is_used"),
+    [
+        (CHART, "", False),
+        (CHART, "![Chart](./chart.png)", True),
+        (CHART, '<img src="chart.png" alt="Chart">', True),
+        (f'<script>tabs = ["{TAB}"]</script>', TAB, True),
+        (f'<p style="display:none">{TAB}</p>', TAB, False),
+        ("", "> ## Documentation index\n> Find every page in [llms.txt](/llms.txt).", True),
+        ("", "```yaml\nopenapi: 3.1.0\npaths: every route of the service\n```", True),
+    ],
+)
+async def test_markdown_needs_the_images_and_adds_no_prose(serve, html, own, is_used):
+    twin = markdown(f"# Firing\n\n{PROSE}\n\n{own}\n")
+    site = serve({"/a": page("Firing", f"<p>{PROSE}</p>{html}"), "/a.md": twin})
+    selected_by = (await fetch(site.url("/a"))).selected_source.selected_by
+    assert (selected_by == "markdown_twin") is is_used
 
 
 async def test_a_short_page_or_one_about_templates_keeps_its_markdown(serve):

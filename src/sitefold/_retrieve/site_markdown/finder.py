@@ -245,7 +245,7 @@ class MarkdownFinder:
             self._site(page.url).serves_our_twins |= probes
             return missing(url)
         document = await self._runner.run(
-            adopt_if_as_good, page.document, reply, page.url, page.options, self._insists
+            adopt_if_as_good, page.document, page.snapshots[0], reply, page.options, self._insists
         )
         page.attempts.append(Attempt(url, document if isinstance(document, str) else "selected"))
         if not isinstance(document, str):

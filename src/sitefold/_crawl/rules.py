@@ -16,7 +16,7 @@ from sitefold._model.kinds import names_a_download
 from sitefold._model.links import ACTING, LinkNotes, LinkSign
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import Settings
-from sitefold._model.url_secrets import secrets_in
+from sitefold._model.url_secrets import named_keys_in_path, secrets_in
 from sitefold._model.urls import target_of
 from sitefold._outline.variants import Variants
 from sitefold._software import actions
@@ -226,7 +226,10 @@ def _button(rules: Rules, link: Link) -> str:
 
 
 def _login_secret(rules: Rules, link: Link) -> str:
-    return "it carries a key" if secrets_in(link.address) else ""
+    # A site that lies under /token/KEY/ has that key in every link.
+    source = link.page.url if link.page else link.address
+    is_new = any(key not in source for key in named_keys_in_path(link.address))
+    return "it carries a key" if is_new or secrets_in(link.address) else ""
 
 
 def _login_url(rules: Rules, link: Link) -> str:

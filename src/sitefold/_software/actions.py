@@ -8,6 +8,7 @@ import re
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote
 
+from sitefold._model.url_secrets import NOT_PAGING
 from sitefold._model.urls import origin_of, target_of
 
 _SIGN_OUT = (
@@ -52,7 +53,7 @@ _COMMAND_PARAMETER = re.compile(
     r"[_@]?(?:\w*action|act|a|do|op|cmd|task|mode|func|_method|route|r)"
 )
 _TOKEN_PARAMETER = re.compile(
-    r".*(?:(?<!an)nonce|csrf|xsrf).*|(?!.*(?:page|next|continu|skip|cursor)).*token|sectok|sesskey"
+    rf".*(?:(?<!an)nonce|csrf|xsrf).*|{NOT_PAGING}.*token|sectok|sesskey"
     r"|sesc|form_?key|(?:logout|post)_?(?:hash|key)|my_post_key|(?=.*\d)(?=.*[a-f])[\da-f]{7,32}",
     re.I,
 )

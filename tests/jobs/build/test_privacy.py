@@ -181,6 +181,7 @@ def test_rows_of_an_earlier_format_are_private_unless_the_public_mirror_holds_th
         ("access_token=abc", True),
         (f"lang=en&key={KEY}", False),
         ("pwd=abc", False),
+        (f"code={KEY}", False),
         ("auth[token]=abc", False),
         (f"x-vercel-protection-bypass={KEY}", True),
     ],
@@ -247,6 +248,7 @@ def test_a_list_of_urls_spreads_no_header(serve, capsys):
 
 def test_keys_that_name_pages_are_no_login(serve):
     targets = [f"/doc?key={KEY[:-1]}{n}" for n in range(2)] + ["/find?key=colour"]
+    targets += ["/item?code=SKU4006381333931XL2024", "/play?code=fn+main1234567890123()"]
     site = serve({target: page(f"Doc {n}", paragraph(target)) for n, target in enumerate(targets)})
     build([site.url(target) for target in targets])
     assert published(site) == set(targets) and not manifest()["credentials"]
@@ -275,6 +277,10 @@ def test_secrets_leave_the_links_of_private_pages_only(serve, header):
         (f"/app#access_token={KEY}", True),
         (f"/open?next=/feed?key={KEY}", True),
         (f"/open?next=%2Ffeed%3Fall%3D1%26key%3D{KEY}", True),
+        (f"/feeds/{KEY}.xml", True),
+        (f"/calendar/private-{KEY}/basic.ics", True),
+        (f"/reset-password/{KEY}", True),
+        (f"https://hooks.chat.example/services/T01/{KEY}", True),
         (f"/log#commit={KEY}", False),
         (f"/open?next=%2Fcommit%2F{KEY}", False),
         (f"/commits/{KEY}#token", False),
@@ -284,6 +290,32 @@ def test_a_key_within_a_link_is_masked_and_a_commit_is_not(serve, href, is_secre
     body = f'{paragraph("/")}<p>The fix is <a href="{href}">in this change</a>, {KEY}.</p>'
     build(serve({"/": page("Home", body)}).url(), header="Cookie: a=1")
     assert any(KEY.encode() in content for content in contents().values()) is not is_secret
+
+
+@pytest.mark.parametrize(
+    ("body", "kept", "gone"),
+    [
+        ('<a href="/app#token=k7">Open</a>', "Open", "token=k7"),
+        (f'<a href="/order?key={KEY}">Order</a> {KEY} is late.', f" {KEY} is", f"={KEY}"),
+        (f'<a href="/board?key={KEY}">Your board</a> has the key {KEY}.', "has the key", KEY),
+        (f'<a href="/p/{KEY}">A post</a> <a href="/p/{KEY}/feed">Replies</a>', KEY, "xxx"),
+        ('<a href="/internationalization-in-2020/feed">Replies</a>', "in-2020/feed", "xxx"),
+        (f"Subscribe to https://cal.example/ical/{KEY}.", "cal.example", KEY),
+    ],
+)
+def test_keys_are_masked_and_ids_are_not(serve, body, kept, gone):
+    site = serve({"/": page("Home", f"{paragraph('/')}<p>{body}</p>")})
+    text = sitefold.fetch(site.url(), allow_private=True, header="Cookie: a=1").document.markdown
+    assert kept in text and gone not in text
+
+
+def test_a_link_with_a_key_in_its_path_is_not_opened_unless_the_site_lies_there(serve):
+    root = f"/secret/{KEY[::-1]}/"
+    links = [f"{root}ash.html", f"{root}invite/{KEY}"]
+    site = serve({url: page(f"Page {n}", paragraph(url)) for n, url in enumerate(links)})
+    site.routes[root] = page("Home", paragraph("/"), links=links)
+    report = build(site.url(root), header="Cookie: a=1")
+    assert published(site) == {root, links[0]} and KEY not in repr(report.to_dict())
 
 
 def test_an_index_without_the_login_keeps_no_line_of_a_private_page(serve):

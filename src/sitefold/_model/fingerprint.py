@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
+from sitefold._model.scripts import CJK, THAI_AND_LAO
 from sitefold._model.text import content_hash
 from sitefold._model.urls import citation_of, target_of
 
@@ -27,7 +28,7 @@ _OPENING_CHARACTERS = 8000
 _WORDS_SAMPLED = 300
 _MOST_LABELS = 300
 # Each of these is a word: a character of a script without spaces, and a symbol such as a tick.
-_ALONE = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\u2600-\u27bf\U0001f300-\U0001faff"
+_ALONE = f"{THAI_AND_LAO}{CJK}\u2600-\u27bf\U0001f300-\U0001faff"
 _WORD = re.compile(rf"[^\W_{_ALONE}]+|[{_ALONE}]")
 _ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _DESTINATION = re.compile(r"\]\([^\s]*\)")

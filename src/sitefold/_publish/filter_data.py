@@ -15,6 +15,7 @@ from posixpath import dirname, join, normpath
 import msgspec
 
 from sitefold._model.page import Page
+from sitefold._model.scripts import CJK
 from sitefold._publish.pages.body import Body
 from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import CONTENTS_FOLDER, url_path
@@ -24,7 +25,7 @@ FILE_BYTES = 128 << 10
 LONGEST_LABEL = 160
 
 # Chinese and Japanese put no spaces between words, so there each character starts one.
-_WORD_START = re.compile(r"([\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,3})[^\W_\u3040-\u9fff]*")
+_WORD_START = re.compile(rf"([{CJK}]|[^\W_{CJK}]{{1,3}})[^\W_{CJK}]*")
 
 FilterRecord = tuple[int, bytes]
 """A group, and a JSON array to put in it."""

@@ -12,11 +12,10 @@ from zlib import crc32
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
+from sitefold._model.scripts import BURMESE_AND_KHMER, CJK_LETTERS, THAI_AND_LAO
+
 OPERATOR = re.compile(r"[!-/:-@\[-^{-~]{1,4}")
-UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u3096\u30a1-\u30fa\u30fc"
-    "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+"
-)
+UNSPACED = re.compile(f"[{THAI_AND_LAO}{BURMESE_AND_KHMER}{CJK_LETTERS}]+")
 
 _SYMBOL = re.compile(
     r"(?<![\w-])(?:--?[a-z][\w-]*+|[a-z]++(?:\+\+|#(?!\w))|(?=[a-z0-9]*+_)\w++)"

@@ -11,10 +11,11 @@ from sitefold._extract.constructs.footnotes import NOTE
 from sitefold._extract.constructs.tables import cell_text, pipe_table
 from sitefold._extract.tree import AFTER_TAG, VERBATIM, attribute
 from sitefold._extract.write.pins import Converter, Pins
+from sitefold._model.scripts import CJK
 
 _PLAIN = PlainText(bullet="- ")
 _SPACE_OR_LETTER = b"".join(b" " if chr(code).isspace() else b"x" for code in range(256))
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{CJK}]")
 
 
 def to_markdown(root: Element) -> str:

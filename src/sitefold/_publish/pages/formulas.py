@@ -5,6 +5,8 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
+from sitefold._model.scripts import CJK, CJK_PUNCTUATION
+
 if TYPE_CHECKING:
     from math_core import LatexToMathML
 
@@ -13,7 +15,7 @@ MAX_FORMULA_CHARACTERS = 2000
 # A macro that repeats its argument can turn a few characters into gigabytes.
 _MACRO_DEFINITION = re.compile(r"#\d")
 _TEX_SIGN = re.compile(r"[\\^_=]")
-_WORD = re.compile(r"\s[^\W\d_]{3,}[,.;:]?\s|^\d[\d.,]*\s[a-z]{2}\s|[\u3000-\u9fff]")
+_WORD = re.compile(rf"\s[^\W\d_]{{3,}}[,.;:]?\s|^\d[\d.,]*\s[a-z]{{2}}\s|[{CJK_PUNCTUATION}{CJK}]")
 
 
 def is_prose(tex: str, following: str) -> bool:

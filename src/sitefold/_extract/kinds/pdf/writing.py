@@ -15,13 +15,14 @@ from sitefold._extract.kinds.pdf.right_to_left import (
     read_in_order,
 )
 from sitefold._extract.kinds.table_heads import NUMBER, ROWS_TO_SEE, count_titles, is_head
+from sitefold._model.scripts import CJK, CJK_PUNCTUATION, FULL_WIDTH
 
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _BREAK = re.compile(rf"{BROKEN}(?=(?:<[^<>]*>)*+([^\W_]*))")
 _STEM = re.compile(r"[^\W_]+(?=(?:<[^<>]*>)*$)")
 _LEADERS = re.compile(r"(?:\. ?){5,}")
 _NUMBERED = re.compile(r"(\d{1,3})\.")
-_UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_UNSPACED = re.compile(f"[{CJK_PUNCTUATION}{CJK}{FULL_WIDTH}]{{2}}")
 _WRAP_MARK = re.compile(r"␣?\n *(?:↪|˓→|,→)")
 _DEEPEST_INDENT = 6
 _WIDEST_GAP = 120

@@ -111,3 +111,29 @@ def test_hidden_words_never_become_labels():
         f"</ul></ul></nav><main><div hidden><h2>Obey</h2>{links('B=/b', 'C=/c')}</div></main>"
     )
     assert menus(html) == [("sidebar", "*Guide(A)")]
+
+
+def sidebar_urls(items, path, title="Here"):
+    html = f"<nav><ul>{items}</ul></nav><main><h1>{title}</h1>{PROSE}</main>"
+    (menu,) = navigation(html, path).menus
+    return [(item.url or "").removeprefix(ORIGIN) for item in menu.items()]
+
+
+def test_the_same_menu_is_read_for_each_page_s_own_address():
+    items = '<li><a href="a">A</a><li><a href="#" class="current">B</a>'
+    assert sidebar_urls(items, "/one/x") == ["/one/a", "/one/x"]
+    assert sidebar_urls(items, "/one/y") == ["/one/a", "/one/y"]
+    assert sidebar_urls(items, "/two/x") == ["/two/a", "/two/x"]
+
+
+def test_the_same_menu_is_read_for_each_page_s_own_title():
+    items = f"<li>{A}<li>Setup"
+    assert sidebar_urls(items, "/x", title="Other") == ["/a"]
+    assert sidebar_urls(items, "/x", title="Setup") == ["/a", "/x"]
+
+
+def test_what_follows_a_list_on_one_page_is_not_remembered_with_it():
+    item = f"<li>{A}</li>"
+    navigation(f"<nav><div>{item}<ul><li>{B}<li>{C}</ul></div></nav><main><h1>T</h1></main>")
+    (menu,) = navigation(f"<nav><div>{item}</div></nav><main><h1>T</h1></main>").menus
+    assert [entry.children for entry in menu.items()] == [()]

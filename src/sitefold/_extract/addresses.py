@@ -13,9 +13,10 @@ from sitefold._model.urls import FOLDER_URL, citation_of, normalise_url, origin_
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _BLANKS = re.compile(r"[\x00-\x20]")
 _PLAIN_FRAGMENT = re.compile(r"[\w.:/=%-]*", re.ASCII)
+_PLAIN_PATH = re.compile(r"((?:\.\./)*+)((?:[\w~-][\w.~-]*+/?)++)", re.ASCII)
 _UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "file", "about"})
 
-# The pages of one folder share most of their links.
+# The pages of a site share most of their links.
 _normalise = lru_cache(maxsize=8192)(normalise_url)
 
 
@@ -42,12 +43,12 @@ class Addresses:
 
     def _count(self, address: str | None) -> None:
         self._written += len(address or "")
-        enforce(self._written, self._allowance, "characters of addresses in its links")
+        if self._written > self._allowance:
+            enforce(self._written, self._allowance, "characters of addresses in its links")
 
     def resolve(self, href: str) -> str | None:
         """The normalised URL of the web page that `href` leads to, without its fragment."""
-        path = href.partition("#")[0]
-        if path not in self._resolved:
+        if (path := href.partition("#")[0]) not in self._resolved:
             self._resolved[path] = self._absolute(path)
             self._count(self._resolved[path])
         return self._resolved[path]
@@ -62,6 +63,11 @@ class Addresses:
     def _absolute(self, href: str) -> str | None:
         if self._origin and href[:1] == "/" and href[1:2].isalnum():
             href = self._origin + href
+        elif self._folder and (plain := _PLAIN_PATH.fullmatch(href)):
+            # Joined here, the links of pages in different folders share the cache.
+            levels = len(plain[1]) // len("../")
+            if levels <= self._folder.count("/") - len("///"):
+                href = f"{self._folder.rsplit('/', levels + 1)[0]}/{plain[2]}"
         if href.startswith(("https://", "http://")):
             return _normalise(href)
         depends_on_page = href.strip()[:1] in ("", "?")
@@ -71,10 +77,10 @@ class Addresses:
         """What a link to `href` should say; None if it leads nowhere that a reader can go."""
         href = href.strip()
         url = self.resolve(href)
-        self._count(max(url or "", href, key=len))
+        self._count(url if url and len(url) > len(href) else href)
         if url:
             fragment = href.partition("#")[2]
-            if not _PLAIN_FRAGMENT.fullmatch(fragment):
+            if fragment and not _PLAIN_FRAGMENT.fullmatch(fragment):
                 fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
             if self.has_routes and self._route and _stays_on_page(href):
                 return with_anchor(url + self._route, fragment) if fragment else url + self._route

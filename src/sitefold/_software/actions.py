@@ -48,7 +48,7 @@ _DESTROYS = re.compile(_DESTRUCTIVE, re.I)
 _WEAK_COMMANDS = re.compile(rf"(?:{_ANY_VERB}){_TAIL}", re.I)
 _SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})(?:\s*[(\[].+|(\s+\w\S*))?[\s.!»›→]*", re.I)
 _COMMAND_LABEL = re.compile(rf"\W*(?:{_ANY_VERB}){_TAIL}[\s\].!…]*", re.I)
-_MENTION = re.compile(rf"{_SIGN_OUT}|(?<![a-z])(?:{_ANY_VERB})(?![a-z])", re.I)
+_MENTION = re.compile(rf"{_SIGN_OUT}|(?<![a-z])(?:{_ANY_VERB})(?![a-z])")
 _COMMAND_PARAMETER = re.compile(
     r"[_@]?(?:\w*action|act|a|do|op|cmd|task|mode|func|_method|route|r)"
 )
@@ -237,7 +237,7 @@ def is_command_label(label: str) -> bool:
 
 
 def mentions_command(text: str) -> bool:
-    return _MENTION.search(text) is not None
+    return _MENTION.search(text.lower()) is not None
 
 
 def is_static(url: str) -> bool:

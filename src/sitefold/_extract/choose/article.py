@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import compress
 
 from sitefold._extract.choose.layout import HEADINGS, Span
@@ -54,6 +55,11 @@ def article_blocks(tally: Tally, subject: Subject) -> Iterator[Span]:
         if not tally.flags[block] and article.keeps(block):
             yield block, block + 1
     yield from _see_also(tally, article.element, article.first)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_widget(name: str) -> bool:
+    return _WIDGET_NAME.search(name) is not None
 
 
 def _see_also(tally: Tally, article: int, first: int) -> Iterator[Span]:
@@ -154,9 +160,11 @@ class _Article:
         layout = self._layout
         tag = layout.tags[element]
         # The id of a heading or a section is made from its words.
-        has_own_id = tag not in HEADINGS and tag != "section"
-        names = f"{layout.classes[element]} {has_own_id and layout.elements[element].attr('id')}"
-        return tag in _WIDGET_TAGS or _WIDGET_NAME.search(names) is not None
+        own_id = (
+            None if tag in HEADINGS or tag == "section" else layout.elements[element].attr("id")
+        )
+        names = f"{layout.classes[element] or ''} {own_id or ''}".split()
+        return tag in _WIDGET_TAGS or any(map(_names_a_widget, names))
 
     def _is_copy(self, block: int) -> bool:
         text = self._layout.texts[block]

@@ -52,13 +52,12 @@ def choose_content(
     page: ParsedPage, title: Title, options: ExtractOptions, select: Select
 ) -> Content:
     """The page's content as a normalised tree. The page's own tree is used up."""
-    has_ignored = page.root.select_one(IGNORED) is not None if page.data.work else False
     content = _from_tree(page, title, options, select)
     may_be_veiled = content.hidden or page.body.possible(OVERLAYS)
     if content.method == "classifier" and may_be_veiled and not has_prose(content.root):
         content = _unveiled(page, title, options, select) or content
     # The page's data may say again what the page keeps out.
-    if content.method == "selectors" or not page.data.work or has_ignored:
+    if content.method == "selectors" or not page.data.work or page.ignored:
         return content
     shown = sum(map(len, islice(content.root.stripped_strings, _FEWEST_SHOWN_CHARACTERS)))
     described = page.data.content() if shown < _FEWEST_SHOWN_CHARACTERS else None
@@ -172,16 +171,22 @@ def _matches(page: ParsedPage, selector: str) -> list[Element]:
 
 
 def _strip(page: ParsedPage, options: ExtractOptions) -> list[Dropped]:
-    dropped = []
-    reasons = {selector: f"strip_selectors: {selector}" for selector in options.strip_selectors}
-    for selector, reason in {IGNORED: IGNORED.strip("[]"), **reasons}.items():
+    dropped = _take(page, page.ignored, IGNORED.strip("[]"), options)
+    for selector in dict.fromkeys(options.strip_selectors):
         found = outermost(_matches(page, selector))
-        dropped += _listed(reason, found, options)
-        for element in found:
-            if element in (page.root, page.body.root):
-                page.body.root.clear()
-            else:
-                element.extract()
+        dropped += _take(page, found, f"strip_selectors: {selector}", options)
+    return dropped
+
+
+def _take(
+    page: ParsedPage, parts: list[Element], reason: str, options: ExtractOptions
+) -> list[Dropped]:
+    dropped = _listed(reason, parts, options)
+    for element in parts:
+        if element in (page.root, page.body.root):
+            page.body.root.clear()
+        else:
+            element.extract()
     return dropped
 
 

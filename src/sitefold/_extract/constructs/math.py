@@ -63,11 +63,10 @@ _MARKUP = re.compile(r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])")
 _BLOCK_SYNTAX = re.compile(r"^(?=[-+*#>=~_|]+(?:\s|$)|[>~]|\d+[.)](?:\s|$))", re.MULTILINE)
 
 
-def typesets_math(root: Element) -> bool:
+def typesets_math(scripts: list[Element]) -> bool:
     """Whether the page loads a script that would find TeX in its running text."""
     openings = " ".join(
-        script.attr("src") or f"{script.attr('type')} {script.text[:200]}"
-        for script in root.iter_elements("script")
+        script.attr("src") or f"{script.attr('type')} {script.text[:200]}" for script in scripts
     ).lower()
     return "mathjax" in openings or "katex" in openings
 

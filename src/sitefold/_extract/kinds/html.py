@@ -19,7 +19,7 @@ from sitefold._extract.read.metadata import language_tag, read_metadata
 from sitefold._extract.read.naming import Candidates, open_with_title
 from sitefold._extract.read.navigation import read_navigation
 from sitefold._extract.read.page import parse_page
-from sitefold._extract.tree import IGNORED, make, outermost, strings
+from sitefold._extract.tree import make, strings
 from sitefold._extract.write.inventory import lead_of, take_inventory
 from sitefold._extract.write.locate import placed_markdown
 from sitefold._extract.write.plain import text_tree
@@ -79,7 +79,7 @@ def extract_html(
     candidates = title_candidates(page, masthead, options.template.shared_title)
     title = candidates.likeliest()
     metadata = read_metadata(page, title)
-    ignored = tuple(part.to_text() for part in outermost(page.root.select(IGNORED)))
+    ignored = tuple(part.to_text() for part in page.ignored)
 
     content = choose_content(page, title, options, select)
     root = content.root
@@ -94,7 +94,8 @@ def extract_html(
     unseen_key = crc32(" ".join(unseen).encode(errors="replace"))
     unseen = [] if unseen_key == options.template.hidden else unseen
     markdown, places = placed_markdown(root, inventory)
-    if is_frame and count_words(text) < _WORDS_AROUND_A_FRAME:
+    words = count_words(text)
+    if is_frame and words < _WORDS_AROUND_A_FRAME:
         refresh = refresh or embedded[0]
     sketch = content.sketch if is_first_reading and not trouble else None
     return InternalDocument(
@@ -102,7 +103,7 @@ def extract_html(
         title=name,
         text="" if options.for_build else text,
         links=() if options.for_build else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
-        warnings=tuple(_warnings(content, trouble, unseen, count_words(text))),
+        warnings=tuple(_warnings(content, trouble, unseen, words)),
         url=head.addresses.page,
         description=metadata.description,
         author=metadata.author,
@@ -117,7 +118,7 @@ def extract_html(
         definitions=tuple(definition for _, definition in inventory.definitions),
         places=places,
         lead=lead,
-        word_count=count_words(text),
+        word_count=words,
         quality=0.0 if trouble else content.selection.quality,
         extractor="text" if options.extractor == "text" else content.method,
         canonical=head.link("canonical"),

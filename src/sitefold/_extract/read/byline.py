@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -182,13 +183,17 @@ def _dated(line: _Line) -> tuple[str, str] | None:
     return ("published", iso) if is_bare or _PUBLISHED.search(label) else None
 
 
+# Each line is searched again as the next one's label, and a site repeats many.
+_by = lru_cache(maxsize=256)(_BY.search)
+
+
 def _author(lines: list[_Line]) -> str:
     """The nearest name that words or a link call the author's; failing that, a class."""
     by_class = ""
     for text, holder, before in lines:
-        if _ANOTHER_ROLE.search(before):
+        if "by" in before.lower() and _ANOTHER_ROLE.search(before):
             continue
-        cue, cue_before = _BY.search(text), _BY.search(before)
+        cue, cue_before = _by(text), _by(before)
         is_announced = bool(cue_before and cue_before.end() == len(before))
         if cue or is_announced or _is_profile_link(holder):
             may_be_handle = holder.closest("a") is not None
@@ -210,8 +215,8 @@ def _is_profile_link(holder: Element) -> bool:
 
 
 def _has_author_class(holder: Element) -> bool:
-    marked = holder.closest(_AUTHOR_CLASSES)
-    return marked is not None and marked in (holder, *islice(holder.ancestors, 2))
+    near = (holder, *islice(holder.ancestors, 2))
+    return any(isinstance(one, Element) and one.matches(_AUTHOR_CLASSES) for one in near)
 
 
 def person(text: str, *, may_be_handle: bool) -> str:

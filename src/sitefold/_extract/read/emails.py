@@ -7,9 +7,9 @@ from sitefold._extract.tree import attribute
 _ADDRESS = "/cdn-cgi/l/email-protection#"
 
 
-def restore_emails(root: Element, source: str) -> None:
+def restore_emails(root: Element) -> None:
     """Do what Cloudflare's script does in a browser."""
-    if "data-cfemail" not in source and _ADDRESS not in source:
+    if root.select_one(f"[data-cfemail], a[href*='{_ADDRESS}']") is None:
         return
     for stand_in in root.select("[data-cfemail]"):
         if text := _decoded(attribute(stand_in, "data-cfemail")):

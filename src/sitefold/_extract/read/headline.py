@@ -58,8 +58,7 @@ def title_candidates(page: ParsedPage, masthead: Masthead, shared_title: str = "
         *_headlines(page, h1s, names),
         *_names(page, masthead, names),
         *(Candidate(Rank.SHARED, text) for text in (shared_title, title.text) if text),
-        Candidate(Rank.ADDRESS, name_from_url(url)),
-    ]
+    ] or [Candidate(Rank.ADDRESS, name_from_url(url))]
     candidates = Candidates(found, title.site_name, shared)
     best = candidates.best()
     if best.element is not None:

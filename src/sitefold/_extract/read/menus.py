@@ -1,12 +1,13 @@
 """A page's menus and lists of links, read as trees whatever tags they are made of."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
-from turbohtml import Element, Node, Text
+from turbohtml import Doctype, Element, Node, Text
 
 from sitefold._model.navigation import Menu, MenuItem, MenuKind
 from sitefold._model.text import one_line
@@ -26,6 +27,8 @@ _HEADING_RANKS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_RANK = 7
 _CONTROL_RANK = 8
 _LONG_LINK = 40
+_CACHED_TAGS = frozenset({"ul", "ol", "li"})
+_CACHED_CHARACTERS = 2_000_000
 _NO_ITEM = re.compile(r"brand|[Ll]ogo|icon-home|cart|basket")
 _BAR = re.compile(r"banner|nav-?bar|top-?nav|(?:site|page)-header|masthead")
 _SIDEBAR = re.compile(r"navigation|side-?(?:bar|nav)|(?<![a-z])(?:nav|menu)(?![a-z])")
@@ -74,30 +77,57 @@ class _Part(msgspec.Struct, frozen=True):
     source: Element | None = None
 
 
+class _Reading(NamedTuple):
+    """A part of a menu as an earlier page had it. It holds while its links resolve the same."""
+
+    entries: list[_Entry]
+    is_list: bool
+    links: list[tuple[str, str | None]]
+
+
+class _Readings(dict[tuple[object, ...], _Reading]):
+    """Readings by their HTML and all else that they depend on, up to a total size."""
+
+    size = 0
+
+    def add(self, key: tuple[object, ...], reading: _Reading, size: int) -> None:
+        self.size += size
+        if self.size > _CACHED_CHARACTERS:
+            self.clear()
+            self.size = 0
+        else:
+            self[key] = reading
+
+
+_readings = _Readings()
+
+
 class MenuReader:
-    """Visits only the elements above `links`, so a long page of prose costs next to nothing."""
+    """Visits only the elements above links, so a long page of prose costs next to nothing."""
 
     def __init__(
-        self, body: Element, links: Iterable[Element], resolve: Callable[[str], str | None]
+        self,
+        body: Element,
+        selector: str,
+        skipped: Collection[Element],
+        resolve: Callable[[str], str | None],
     ) -> None:
+        """Reads the links that match `selector`, except the `skipped` ones."""
         self._body = body
         self._resolve = resolve
         self._menus: dict[Menu, None] = {}
         self._listed: dict[str, int] = {}
-        self._holders: set[Node] = set()
-        for link in links:
-            node: Node | None = link
-            while node is not None and node not in self._holders:
-                self._holders.add(node)
-                node = node.parent
+        self._holders = _with_ancestors(a for a in body.select(selector) if a not in skipped)
         self._main = body.select_one("main, [role=main]")
         heading = (self._main or body).select_one("h1")
         self._title = _label_text(heading.text) if heading else ""
-        # The way down to the content. What stands beside it is the frame of the page.
-        core = self._main or heading
-        self._spine: set[Node] = {core, *core.ancestors} if core else set()
+        # The path down to the content. What stands beside it is the frame of the page.
+        self._spine = _with_ancestors(filter(None, [self._main or heading]))
         self._is_past_title = False
         self._frame_ink = 0
+        self._uncached = self._spine | _with_ancestors(skipped)
+        self._cache_scope = selector, _doctype(body)
+        self._resolved: list[tuple[str, str | None]] = []
 
     def read(self) -> tuple[Menu, ...]:
         if items := _frozen(self._container(self._body, in_menu=False, depth=0).entries):
@@ -123,7 +153,14 @@ class MenuReader:
             return None
         if in_menu or (self._main and element in self._spine):
             is_trail = in_menu and "breadcrumb" in (element.attr("class") or "").split()
-            return None if is_trail else self._container(element, in_menu, depth)
+            if is_trail:
+                return None
+            is_cached = in_menu and element.tag in _CACHED_TAGS
+            return (
+                self._cached(element, depth)
+                if is_cached
+                else self._container(element, in_menu, depth)
+            )
         kind, is_aside = _named_as(element)
         kind = kind or (MenuKind.SIDEBAR if self._is_frame(element) else None)
         if not kind and element.matches(_UNSEEN):
@@ -149,6 +186,28 @@ class MenuReader:
         # The numbered pages of one post are no menu of the site.
         if not all(_PAGER.fullmatch(i.label) for item in items for i in (item, *item.children)):
             self._menus[Menu.of(kind, items)] = None
+
+    def _cached(self, element: Element, depth: int) -> _Part:
+        """Read a list or an item of a menu, unless an earlier page had the same."""
+        if element in self._uncached:
+            return self._container(element, True, depth)
+        key = (html := element.html), depth, self._cache_scope
+        known = _readings.get(key)
+        if known is None or any(self._resolve(href) != url for href, url in known.links):
+            start = len(self._resolved)
+            part = self._container(element, True, depth)
+            known = _Reading(part.entries, part.is_list, self._resolved[start:])
+            if element not in self._uncached:
+                _readings.add(key, known, len(html))
+        else:
+            self._resolved += known.links
+        # The caller adds children to these.
+        entries = [_Entry(one.label, one.url, [*one.children]) for one in known.entries]
+        return _Part(entries, known.is_list, source=element)
+
+    def _url(self, href: str) -> str | None:
+        self._resolved.append((href, url := self._resolve(href)))
+        return url
 
     def _container(self, element: Element, in_menu: bool, depth: int) -> _Part:
         parts: list[_Part] = []
@@ -185,7 +244,7 @@ class MenuReader:
             if not link.has_class("current"):
                 return self._label(link, in_menu)
             href = ""
-        if not label or not (url := self._resolve(href)):
+        if not label or not (url := self._url(href)):
             return None
         if not in_menu:
             self._listed[url] = _ink(text)
@@ -206,9 +265,34 @@ class MenuReader:
         label = "" if element.matches(_UNSEEN) else _label_text(_seen_text(element))
         if not _LETTER.search(label) and not any(map(str.isdigit, label)):
             return None
-        if in_menu and (element.attr("aria-current") or (tag == "li" and label == self._title)):
-            return _Part([_Entry(label, self._resolve(""))])
+        if in_menu and (element.attr("aria-current") or self._names_this_page(element, label)):
+            return _Part([_Entry(label, self._url(""))])
         return _Part([_Entry(label)], rank=rank)
+
+    def _names_this_page(self, element: Element, label: str) -> bool:
+        """An item without a link may be the current page, so no other page can reuse its list."""
+        if element.tag != "li":
+            return False
+        self._uncached.update(element.ancestors)
+        return label == self._title
+
+
+def _with_ancestors(elements: Iterable[Element]) -> set[Node]:
+    found: set[Node] = set()
+    for element in elements:
+        node: Node | None = element
+        while node is not None and node not in found:
+            found.add(node)
+            node = node.parent
+    return found
+
+
+def _doctype(body: Element) -> object:
+    """It decides whether class names are case-sensitive."""
+    before = (body.parent or body).previous_siblings
+    return next(
+        ((n.name, n.public_id, n.system_id) for n in before if isinstance(n, Doctype)), None
+    )
 
 
 def _named_as(element: Element) -> tuple[MenuKind | None, bool]:
@@ -309,7 +393,8 @@ def _seen_text(element: Element) -> str:
 
 def _label_text(text: str) -> str:
     label = one_line(text.strip()[: 4 * MAX_LABEL]).strip(" ¶#:\u200b►▼▶▸▾»›→")
-    return _BADGE.sub("", label)[:MAX_LABEL]
+    may_have_badge = label.endswith((")", "NEW", "BETA", "New", "Beta"))
+    return (_BADGE.sub("", label) if may_have_badge else label)[:MAX_LABEL]
 
 
 def _ink(text: str) -> int:

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from itertools import islice
 from typing import NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from sitefold._extract.read.title import Title, heading_text, likeness, name_key
 from sitefold._extract.tree import HEADING_TAGS, HEADINGS, make
@@ -82,7 +82,7 @@ def _in_content(root: Element, candidates: Candidates, is_marked: bool) -> Itera
         for heading in islice(root.iter_elements(HEADING_TAGS), _MOST_HEADINGS)
         if len(heading.text) < LONGEST_HEADLINE or heading.tag == "h1"
     ]
-    content = _Content(root, headings, best, is_marked, candidates)
+    content = _Content(root, headings, _near_top(root), best, is_marked, candidates)
     for heading in sorted(headings, key=lambda one: (one != best.element, one.tag != "h1")):
         text = heading_text(heading)
         if rank := content.rank_of(heading, text):
@@ -92,6 +92,7 @@ def _in_content(root: Element, candidates: Candidates, is_marked: bool) -> Itera
 class _Content(NamedTuple):
     root: Element
     headings: list[Element]
+    near_top: set[Node]
     best: Candidate
     is_marked: bool
     candidates: Candidates
@@ -99,7 +100,7 @@ class _Content(NamedTuple):
     def rank_of(self, heading: Element, text: str) -> Rank | None:
         is_h1, key = heading.tag == "h1", name_key(text)
         says_best = heading == self.best.element or key == name_key(self.best.text)
-        if not (says_best and is_h1) and not _is_near_top(heading, self.root):
+        if not (says_best and is_h1) and heading not in self.near_top:
             return None
         if says_best:
             return Rank.HEADS_CONTENT if self.best.rank > Rank.SHARED else Rank.SLOGAN
@@ -138,7 +139,7 @@ class _Content(NamedTuple):
 def _put_first(root: Element, heading: Element) -> None:
     # A bar for phones often shows the title a second time.
     for h1 in list(islice(root.iter_elements("h1"), 2)):
-        if h1 != heading and h1.text == heading.text and _is_near_top(h1, root):
+        if h1 != heading and h1.text == heading.text and h1 in _near_top(root):
             h1.extract()
     if heading.tag != "h1":
         _promote(root, heading)
@@ -148,15 +149,14 @@ def _put_first(root: Element, heading: Element) -> None:
     root.insert(0, heading)
 
 
-def _is_near_top(heading: Element, root: Element) -> bool:
-    """Whether no more than a kicker, a date or a trail comes before the heading."""
-    length = 0
+def _near_top(root: Element) -> set[Node]:
+    """The nodes that have no more than a kicker, a date or a breadcrumb trail before them."""
+    found, length = set(), 0
     for node in root.descendants:
-        if node == heading or length > _LONGEST_KICKER:
+        found.add(node)
+        if isinstance(node, Text) and (length := length + len(node.data.strip())) > _LONGEST_KICKER:
             break
-        if isinstance(node, Text):
-            length += len(node.data.strip())
-    return length <= _LONGEST_KICKER
+    return found
 
 
 def _promote(root: Element, heading: Element) -> None:

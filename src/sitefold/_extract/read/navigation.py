@@ -56,8 +56,7 @@ def read_navigation(
         if not href.startswith("#") and not neighbours.get(direction):
             neighbours[direction] = resolve(href)
     selector = f"{_PAGE_LINKS}, {_ROUTE_LINKS}" if has_routes else _PAGE_LINKS
-    links = (link for link in body.select(selector) if link not in steps)
-    menus = MenuReader(body, links, resolve).read()
+    menus = MenuReader(body, selector, steps, resolve).read()
     switches = (
         *_declared_languages(marked, resolve),
         *_picked_languages(body, resolve),

@@ -13,7 +13,7 @@ from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.reveal import place_templates
 from sitefold._extract.read.structured import StructuredData
 from sitefold._extract.read.styles import style_sheet
-from sitefold._extract.tree import Region, make, parse_html
+from sitefold._extract.tree import IGNORED, Region, make, outermost, parse_html
 from sitefold._model.snapshot import decoded
 
 _LONGEST_TITLE = 2000
@@ -32,6 +32,8 @@ class ParsedPage:
     """The text of <title>, with any name of the site."""
     css: str
     typesets_math: bool
+    ignored: list[Element]
+    """The parts that the author keeps out of the Markdown."""
 
     @property
     def is_article(self) -> bool:
@@ -54,8 +56,9 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
     check_tree(root, tags)
     body = root.select_one("body") or root
     place_templates(body)
-    restore_emails(body, source)
+    restore_emails(body)
     title = root.select_one("title:not(svg *)")
+    scripts = root.select("script")
     head = Head(root, url)
     head.addresses.limit_to(len(source))
     return ParsedPage(
@@ -63,8 +66,9 @@ def parse_page(html: str | bytes, url: str | None, content_type: str) -> ParsedP
         root=root,
         body=Region.survey(body),
         head=head,
-        data=StructuredData(root),
+        data=StructuredData(scripts),
         title=clean_line(title.text)[:_LONGEST_TITLE] if title else "",
-        css=style_sheet(root),
-        typesets_math=typesets_math(root),
+        css=style_sheet(root, head.meta("color-scheme")),
+        typesets_math=typesets_math(scripts),
+        ignored=[root] if root.matches(IGNORED) else outermost(root.select(IGNORED)),
     )

@@ -10,7 +10,7 @@ from typing import Any
 from turbohtml import Element
 
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import make
+from sitefold._extract.tree import attribute, make
 
 Item = Mapping[str, Any]
 
@@ -22,9 +22,9 @@ _MAX_ITEMS = 500
 
 
 class StructuredData:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, scripts: list[Element]) -> None:
         self._items: list[Item] = []
-        queue: list[object] = [*_blocks(root)]
+        queue: list[object] = [*_blocks(scripts)]
         for value in queue:
             if len(queue) < _MAX_ITEMS and isinstance(value, list):
                 queue += value[:_MAX_ITEMS]
@@ -83,10 +83,10 @@ class StructuredData:
             yield line(step.get("text") if isinstance(step, dict) else step)
 
 
-def _blocks(root: Element) -> Iterator[object]:
+def _blocks(scripts: list[Element]) -> Iterator[object]:
     """Pages wrap the JSON in CDATA marks or comments, and leave raw line breaks in its strings."""
-    for script in root.select("script[type*='ld+json' i]"):
-        text = script.text
+    for script in scripts:
+        text = script.text if "ld+json" in attribute(script, "type").lower() else ""
         if start := _OPENING.search(text):
             with suppress(ValueError, RecursionError):
                 yield _DECODER.raw_decode(text, start.start())[0]

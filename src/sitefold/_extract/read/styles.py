@@ -90,10 +90,9 @@ def same_colours(style: str) -> bool:
     return _COLOUR_NAMES.get(ink[1], ink[1]) == _COLOUR_NAMES.get(paper[1], paper[1])
 
 
-def style_sheet(root: Element) -> str:
+def style_sheet(root: Element, color_scheme: str) -> str:
     """The CSS of the page's <style> elements that apply on every screen. A link is an import."""
-    scheme = root.select_one("meta[name=color-scheme i][content*=dark i]")
-    return ("html{color-scheme:dark}" if scheme else "") + "\n".join(
+    return ("html{color-scheme:dark}" if "dark" in color_scheme.lower() else "") + "\n".join(
         style.text if style.tag == "style" else "@import '';"
         for style in root.iter_elements(("style", "link"))
         if (style.tag == "style" or "stylesheet" in attribute(style, "rel").lower())

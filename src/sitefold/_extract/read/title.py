@@ -73,7 +73,12 @@ def name_key(text: str) -> str:
 
 def site_keys(site_name: str, url: str | None) -> frozenset[str]:
     """The keys of texts that name no page: the site's name, its host, and no words at all."""
-    host = (urlsplit(origin_of(url)).hostname or "").removeprefix("www.") if url else ""
+    return _site_keys(site_name, origin_of(url) if url else "")
+
+
+@lru_cache(maxsize=16)
+def _site_keys(site_name: str, origin: str) -> frozenset[str]:
+    host = (urlsplit(origin).hostname or "").removeprefix("www.")
     return frozenset(map(name_key, ("", site_name, host, host.rpartition(".")[0])))
 
 

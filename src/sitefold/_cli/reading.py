@@ -19,6 +19,9 @@ from sitefold._model.text import one_line
 from sitefold._search.index import Hit
 from sitefold._search.snippets import snippet
 
+MaxTokens = Annotated[int, Parameter(help="The most tokens to print.")]
+Cursor = Annotated[str, Parameter(help="Continue a reply that ended with this cursor.")]
+
 _CURSOR = "--cursor {}"
 
 
@@ -54,7 +57,11 @@ def search(
     if json:
         rows = [asdict(hit) | ({"library": str(label)} if label else {}) for label, hit in hits]
         print(json_format.dumps(rows, indent=2, ensure_ascii=False))
-        return
+    else:
+        _print_hits(hits, words)
+
+
+def _print_hits(hits: list[tuple[Label | None, Hit]], words: str) -> None:
     for number, (label, hit) in enumerate(hits, 1):
         place = one_line(" > ".join(hit.heading_path) or hit.title)
         print(f"[{number}] {place}{f' ({label})' if label else ''}")
@@ -71,8 +78,8 @@ def read(
     *,
     section: str = "",
     links: bool = False,
-    max_tokens: int = replies.DEFAULT_TOKENS,
-    cursor: str = "",
+    max_tokens: MaxTokens = replies.DEFAULT_TOKENS,
+    cursor: Cursor = "",
 ) -> None:
     """Print a public name's reference, a page or a section, as Markdown.
 
@@ -85,11 +92,7 @@ def read(
     section
         A heading, an anchor or a defined name, to print that part of the page.
     links
-        Keep the addresses of links, which are left out.
-    max_tokens
-        The most to print, as estimated.
-    cursor
-        From the end of a text that was cut short, to go on with it.
+        Keep the addresses of links.
     """
     manuals, library = _opened(manual)
     reply = replies.read(manuals, what, library, section, links=links)
@@ -101,8 +104,8 @@ def outline(
     page: str = "",
     /,
     *,
-    max_tokens: int = replies.DEFAULT_TOKENS,
-    cursor: str = "",
+    max_tokens: MaxTokens = replies.DEFAULT_TOKENS,
+    cursor: Cursor = "",
 ) -> None:
     """Print a manual's table of contents, or a page's headings.
 
@@ -112,10 +115,6 @@ def outline(
         NAME[@VERSION], or a mirror's folder. Leave it out to list the manuals.
     page
         A page's address, a public name, or an llms.txt from an outline.
-    max_tokens
-        The most to print, as estimated.
-    cursor
-        From the end of a text that was cut short, to go on with it.
     """
     manuals, library = _opened(manual)
     print(replies.paged(replies.outline(manuals, page, library), max_tokens, cursor, _CURSOR))
@@ -137,7 +136,7 @@ def _opened(name: str) -> tuple[Manuals, str]:
 
 
 def _is_mirror(name: str, library: Manuals) -> bool:
-    """A folder that is no mirror, such as a project's own django/, does not hide a manual."""
+    """Whether `name` means a folder. A project's own django/ does not hide the manual django."""
     is_path = Path(name).name != name and not name.startswith("@") and " " not in name
     return _has_pages(name) or is_path or (Path(name[:255]).is_dir() and not library.mirrors())
 

@@ -1,4 +1,4 @@
-"""A build's report and diff, as lines for a person who wants to know if the mirror is whole."""
+"""A build's report and diff, as lines for the terminal."""
 
 import re
 import shlex
@@ -17,15 +17,15 @@ DOUBTS_SHOWN = 5
 CHANGES_SHOWN = 15
 
 _SEND_A_LOGIN = "--header can send a cookie or token."
-# What such URLs are, and what brings them in. Where that is None, the report's detail says it.
+# Each reason in words, and the remedy. Where that is None, the report's detail has it.
 _LEFT_OUT: dict[Reason, tuple[str, str | None]] = {
     Reason.LIMIT: ("beyond the limit", "There may be more behind them; raise --limit."),
     Reason.MAX_DEPTH: ("too many links from the start", "Raise --max-depth."),
     Reason.LOGIN_REQUIRED: ("behind a login", _SEND_A_LOGIN),
     Reason.ACCESS_DENIED: ("denied by the site", _SEND_A_LOGIN),
-    Reason.BOT_CHECK: ("behind a check for robots", "Ask the owner to let sitefold through."),
+    Reason.BOT_CHECK: ("behind a bot check", "Ask the owner to let sitefold through."),
     Reason.CLIENT_ERROR: ("refused by the server", ""),
-    Reason.NEEDS_JAVASCRIPT: ("drawn by scripts", None),
+    Reason.NEEDS_JAVASCRIPT: ("empty without JavaScript", None),
     Reason.MISSING_EXTRA: ("of a type that needs an extra", None),
     Reason.DOUBTFUL: ("not safe to open while logged in", "--include can name one."),
     Reason.NOFOLLOW: ("marked nofollow", "On your own site, --robots ignore follows them."),
@@ -41,14 +41,14 @@ _LEFT_OUT: dict[Reason, tuple[str, str | None]] = {
     Reason.EMPTY: ("without content", ""),
     Reason.URL_TOO_LONG: ("with too long an address", ""),
     Reason.LISTING: ("listings and tools", "--keep publishes them."),
-    Reason.ACTION: ("links that act", "Without a login, --keep can name one."),
+    Reason.ACTION: ("links that could change the site", "Without a login, --keep can name one."),
     Reason.NOT_FOUND: ("not found", ""),
     Reason.SOFT_404: ('saying "not found"', ""),
     Reason.EXCLUDED: ("excluded by --exclude", ""),
     Reason.BLACKLISTED: ("on the blacklist", ""),
     Reason.FOLLOW_ONLY: ("only followed, as --follow-only says", ""),
 }
-# Nothing is missing for these.
+# These reasons lose no page.
 _NO_PAGES = {
     Reason.OFF_SITE: "on other sites",
     Reason.UNSUPPORTED_TYPE: "not text",
@@ -98,8 +98,7 @@ def _listed(report: Report, outcome: Outcome, heading: str) -> Iterator[str]:
     if not (count := report.counts[outcome]):
         return
     yield heading
-    entries = (entry for entry in report.urls if entry.outcome is outcome)
-    for _, entry in zip(range(URLS_SHOWN), entries, strict=False):
+    for entry in islice((entry for entry in report.urls if entry.outcome is outcome), URLS_SHOWN):
         why = _WHY_REMOVED.get(entry.reason) if outcome is Outcome.REMOVED else None
         if why and entry.reason in (Reason.REDIRECTED, Reason.DUPLICATE):
             why = f"now part of {entry.detail}"
@@ -127,21 +126,23 @@ def _left_out(report: Report) -> Iterator[str]:
             group = entry.reason, pattern
             counts[group] += 1
             examples.setdefault(group, entry)
-    if any(reason in _LEFT_OUT or reason is Reason.FRUITLESS for reason, _ in counts):
+    groups = [(reason, "") for reason in _LEFT_OUT if (reason, "") in counts]
+    groups += [group for group, _ in counts.most_common() if group[0] is Reason.FRUITLESS]
+    if groups:
         yield "Left out:"
-    for reason, (words, remedy) in _LEFT_OUT.items():
-        if (reason, "") in examples:
-            count, entry = counts[reason, ""], examples[reason, ""]
-            advice = entry.detail if remedy is None else remedy
-            yield "  " + one_line(f"{words} ({reason}): {count:,}, such as <{entry.url}>. {advice}")
-    for (reason, shape), count in counts.most_common():
-        if reason is Reason.FRUITLESS:
-            yield "  " + one_line(
-                f"like {shape} ({reason}): {count:,}, such as <{examples[reason, shape].url}>. "
-                f"A sample gave nothing new; --keep {_pattern_for(shape)} requests them."
-            )
+    for group in groups:
+        yield "  " + one_line(_group_line(examples[group], group[1], counts[group]))
     if others := [f"{n:,} {words}" for r, words in _NO_PAGES.items() if (n := counts[r, ""])]:
         yield f"Other links: {', '.join(others)}"
+
+
+def _group_line(example: UrlOutcome, shape: str, count: int) -> str:
+    words, remedy = _LEFT_OUT.get(example.reason) or (
+        f"like {shape}",
+        f"A sample gave nothing new; --keep {_pattern_for(shape)} requests them.",
+    )
+    advice = example.detail if remedy is None else remedy
+    return f"{words} ({example.reason}): {count:,}, such as <{example.url}>. {advice}"
 
 
 def _pattern_for(shape: str) -> str:

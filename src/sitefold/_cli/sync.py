@@ -15,7 +15,7 @@ def sync(folder: Path = Path(), /, *, offline: bool = False) -> int:
     Parameters
     ----------
     folder
-        The project's, with a pyproject.toml, requirements.txt or package.json.
+        The project's folder.
     offline
         Read only the installed files, and fetch no guides.
     """

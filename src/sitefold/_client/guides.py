@@ -24,7 +24,7 @@ MOST_SITE_PAGES = 2000
 
 
 async def fetch_guides(librarian: Librarian, label: Label, package: Package, old: Guides) -> Guides:
-    """Into the manual's folder for them. A failure leaves the old ones, with a `shortfall`."""
+    """Builds them in the manual's guides folder. On failure the old ones stay, with a reason."""
     settings = for_strangers(layer_settings(Settings(), notify=librarian.notify), None)
     settings = replace(settings, policy=replace(settings.policy, allow_private=False))
     try:
@@ -45,14 +45,18 @@ async def _from_repository(
         repository = PublicRepository(url, Path(scratch).resolve(), settings.crawl)
         if not (tag := tag_of(name, package.version, await repository.tags())):
             return None
-        root = await repository.check_out(tag)
-        own = (root / origin.subdirectory.strip("/")).resolve()
-        found = (docs_folder(f) for f in (own, root) if f.is_dir() and f.is_relative_to(root))
-        docs = next(filter(None, found), None)
-        if not (docs and docs.resolve().is_relative_to(root)):
+        if not (docs := _docs_in(await repository.check_out(tag), origin.subdirectory)):
             return None
         report = await _build(librarian, label, str(docs), settings, clean=True)
     return Guides(source=f"git+{url}@{tag}", shortfall=_shortfall(report))
+
+
+def _docs_in(root: Path, subdirectory: str) -> Path | None:
+    """The package's docs folder, or else the repository's. No link may lead out of `root`."""
+    own = (root / subdirectory.strip("/")).resolve()
+    found = (docs_folder(f) for f in (own, root) if f.is_dir() and f.is_relative_to(root))
+    docs = next(filter(None, found), None)
+    return docs if docs and docs.resolve().is_relative_to(root) else None
 
 
 async def _from_site(

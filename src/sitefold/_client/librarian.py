@@ -40,7 +40,7 @@ class Librarian:
         new = record_of(sources, settings, by_agent=by_agent)
         with self.shelf.locked(label):
             old = self.replaceable(label, by_agent=by_agent)
-            # No page of another source, or of a login, may stand in for one that fails.
+            # Start clean, or a failed page would keep its copy from another source or login.
             clean = bool(old and (old.sources, old.needs_login) != (new.sources, new.needs_login))
             clean |= by_agent and not old
             differs = clean or not old or old.settings != new.settings
@@ -92,7 +92,7 @@ class Librarian:
         settings: Settings,
         **options: bool,
     ) -> Report:
-        """Into one of the manual's folders. `options` are those of `Client.build`."""
+        """Builds into one of the manual's folders. `options` are those of `Client.build`."""
         state = str(self.shelf.state(label))
         settings = replace(
             settings,
@@ -131,7 +131,7 @@ class Librarian:
         return report
 
     def _package_manual(self, source: str) -> PackageManual | None:
-        """None for a folder with no API to read, which is built as any other."""
+        """None for a folder with no API to read, which gets an ordinary build."""
         package = package_in(Path(source)) if is_on_disk(source) else None
         try:
             manual = PackageManual(package) if package else None
@@ -148,7 +148,7 @@ class Librarian:
         settings: Settings,
         **options: bool,
     ) -> Report:
-        """A folder of sources may hold drafts, and flags may choose pages: a build heeds both."""
+        """Docs go through a build if they may hold drafts, or if flags choose among them."""
         mirror, guides = self.shelf.mirror(label), self.shelf.guides(label)
         report = Report(output="", pages=0, urls=())
         if manual.package.is_installed and not record.settings:

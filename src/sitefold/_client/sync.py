@@ -70,7 +70,7 @@ class Sync:
             yield result._replace(name=f"[{number}/{len(found)}] {result.name}")
 
     def _result(self, dependency: Dependency, manuals: dict[Label, ManualRecord]) -> Result:
-        """`manuals` learns which label the package takes."""
+        """Adds the package's label to `manuals`, so that no later package takes it."""
         name, package, is_required = dependency
         if package is None:
             return Result(name, "not installed", has_manual=False, is_whole=not is_required)
@@ -103,8 +103,8 @@ class Sync:
             record = structs.replace(record, guides=guides)
             has_all_pages &= not guides.source
         if record == old and has_all_pages:
-            return _described(label, old, "unchanged: ")
-        return _described(label, self._write(label, package, record))
+            return _result_of(label, old, "unchanged: ")
+        return _result_of(label, self._write(label, package, record))
 
     def _fetch_guides(self, label: Label, package: Package, old: Guides) -> Guides:
         from sitefold._client.guides import fetch_guides
@@ -137,7 +137,7 @@ class Sync:
         return record
 
 
-def _described(label: Label, record: ManualRecord, prefix: str = "") -> Result:
+def _result_of(label: Label, record: ManualRecord, prefix: str = "") -> Result:
     guides, parts, faults = record.guides or Guides(), [record.contents], []
     if guides.source:
         caveat = "" if guides.is_of_the_version else " (possibly of another version)"

@@ -1,4 +1,4 @@
-"""What extraction makes of one page."""
+"""The result of extracting one page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -27,13 +27,13 @@ class Definition(NamedTuple):
     name: str
     anchor: str | None
     section: int
-    """Index into `Document.headings` of the heading that it stands under."""
+    """Index into `Document.headings` of the heading above it."""
 
 
 def every_anchor(
     headings: Sequence[Heading], definitions: Sequence[Definition], places: Places
 ) -> dict[str, Extent]:
-    """What each fragment of a page leads to."""
+    """Maps each anchor of a page to its extent in the Markdown."""
     named = [
         *zip((heading.anchor for heading in headings), places.headings, strict=False),
         *zip((definition.anchor for definition in definitions), places.definitions, strict=False),
@@ -83,7 +83,7 @@ class Document:
     published: str = ""
     modified: str = ""
     categories: tuple[str, ...] = ()
-    """What the site files the page under."""
+    """The page's categories on its site."""
     language: str = ""
     direction: str = ""
     site_name: str = ""
@@ -106,7 +106,7 @@ class Document:
     markdown_alternate: str | None = None
     described_by: str | None = None
     refresh: str | None = None
-    """Where a page that only forwards its reader, with a meta refresh, sends them."""
+    """The target of a meta refresh, on a page that only redirects."""
     noindex: bool = False
     nofollow: bool = False
     outlinks: tuple[str, ...] = ()
@@ -169,7 +169,7 @@ def _public_values(document: Document) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ExtractOptions:
-    """Everything but the response that a Document depends on."""
+    """All that a Document depends on, apart from the response."""
 
     extractor: str = "default"
     """"default", "landmarks" (no learned selection), "full" (no selection) or "text"."""
@@ -178,7 +178,7 @@ class ExtractOptions:
     strip_selectors: tuple[str, ...] = ()
     template: Template = NO_TEMPLATE
     agent: str = ""
-    """The name, beside our own, under which robots tags address this crawler. In lower case."""
+    """The user agent's name, in lower case. Robots tags for it count like those for "sitefold"."""
     explain: bool = False
     for_build: bool = False
     """Read `navigation`, `outlinks` and `sketch`; skip `text` and `links`."""

@@ -1,18 +1,4 @@
-"""Every error that sitefold raises. A message names the cause and the remedy.
-
-SitefoldError
-    UsageError            wrong arguments or settings
-        MissingExtraError
-    PageError             one URL gave no document; `reason` says why
-        PolicyError       robots.txt, a usage preference or the crawl's scope forbids it
-            AddressError  it leads to a private address
-        FetchError
-        ExtractionError
-    BuildError            a build published nothing
-        CrawlError        the same, with each URL's outcome; defined beside Report
-    StateError            the state database is damaged, locked or too new
-    ModelError            a language model gave no answer
-"""
+"""The errors that sitefold raises. A message names the cause and the remedy."""
 
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -24,19 +10,19 @@ if TYPE_CHECKING:
 
 
 class SitefoldError(Exception):
-    pass
+    """The root of all the others."""
 
 
 class UsageError(SitefoldError):
-    pass
+    """An argument or setting is wrong."""
 
 
 class MissingExtraError(UsageError):
-    pass
+    """An optional dependency is not installed."""
 
 
 class PageError(SitefoldError):
-    """`url` is the hop at which it went wrong, which after a redirect is not the one asked for."""
+    """One URL gave no document. After a redirect, `url` is the hop that failed."""
 
     def __init__(self, message: str, reason: Reason, url: str = "") -> None:
         # All three are in `args`, so the error survives the trip from a worker process.
@@ -44,42 +30,42 @@ class PageError(SitefoldError):
         self.reason = reason
         self.url = url
         self.reply: Snapshot | None = None
-        """The site's answer, if that was a failure or of a type that is not read."""
+        """The response, if it had an error status or an unsupported type."""
 
     def __str__(self) -> str:
         return str(self.args[0])
 
 
 class PolicyError(PageError):
-    pass
+    """robots.txt, a usage preference or the crawl's scope forbids the URL."""
 
 
 class AddressError(PolicyError):
-    pass
+    """The URL leads to a private address."""
 
 
 class FetchError(PageError):
-    pass
+    """The request failed, or the server refused it."""
 
 
 class ExtractionError(PageError):
-    pass
+    """The response could not be turned into a document."""
 
 
 class BuildError(SitefoldError):
-    pass
+    """A build published nothing."""
 
 
 class StateError(SitefoldError):
-    pass
+    """The state database is damaged, locked or too new."""
 
 
 class ModelError(SitefoldError):
-    pass
+    """A language model gave no answer."""
 
 
 def require_extra(extra: str, module: str, purpose: str) -> None:
-    """Raise the one-line remedy unless `module`, which `extra` installs, is present."""
+    """Raise, with the command that installs `extra`, unless its `module` is present."""
     if find_spec(module) is None:
         from sitefold._model.installation import install_command
 

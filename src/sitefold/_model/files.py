@@ -1,4 +1,4 @@
-"""What holds for any file that a user names or that sitefold writes."""
+"""Reading a user's file with clear errors, and writing a file atomically."""
 
 import errno
 import os
@@ -23,7 +23,7 @@ def is_device_name(name: str) -> bool:
 
 @contextmanager
 def explained_if_unreadable(name: str, remedy: str = "") -> Iterator[None]:
-    """Goes around reading a user's text file. `remedy` is for one that cannot be opened."""
+    """Turns errors in reading a user's text file into a UsageError. `remedy` is for an OSError."""
     try:
         yield
     except UnicodeDecodeError:
@@ -50,7 +50,7 @@ def write_whole(path: Path, content: bytes | bytearray) -> None:
     except OSError as error:
         if error.errno != errno.EBUSY:
             raise OSError(error.errno, error.strerror, str(path)) from error
-        # A file that is mounted into a container by itself.
+        # A file that is bind-mounted into a container cannot be renamed over.
         path.write_bytes(content)
     finally:
         draft.unlink(missing_ok=True)

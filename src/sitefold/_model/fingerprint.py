@@ -38,7 +38,7 @@ _MARKS = str.maketrans("", "", "#*_`\\>-. ")
 
 
 class Fingerprint(NamedTuple):
-    """Of a page's text as it was first extracted, whatever the whole site changes in it later."""
+    """Describes a page's text as first extracted, before any template is applied."""
 
     key: str = ""
     """Equal for exact copies."""
@@ -46,7 +46,7 @@ class Fingerprint(NamedTuple):
     """Equal for pages that differ only in numbers, dates and the words of their URLs."""
     words: int = 0
     sample: bytes = b""
-    """The lowest hashes of its opening's runs, of which similar pages share many."""
+    """A MinHash of the runs in its opening. Similar pages share many of these hashes."""
     labels: bytes = b""
     """The `label_key` of each line that may be another page's title."""
 
@@ -66,7 +66,7 @@ def fingerprint_of(markdown: str, url: str, word_count: int) -> Fingerprint:
 
 
 def content_key(markdown: str, url: str) -> str:
-    # A link to a place on the same page is the one thing that differs between true copies.
+    # Exact copies differ in their links to themselves, such as /a#top and /b#top.
     return content_hash(markdown.replace(f"{citation_of(url).partition('#')[0]}#", "#"))
 
 

@@ -1,7 +1,7 @@
-"""The command that adds an extra to this very installation.
+"""The command that adds an extra to the running installation.
 
-A bare `pip install 'sitefold[pdf]'` is not it: where `pip` belongs to another environment, it
-would fetch whatever package has that name in the index.
+A bare `pip install 'sitefold[pdf]'` is unsafe: if that `pip` belongs to another environment, it
+fetches whatever package has the name in the index.
 """
 
 import shlex

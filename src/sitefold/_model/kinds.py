@@ -1,4 +1,4 @@
-"""The kinds of document that sitefold reads: how each is labelled and named, and what reads it."""
+"""The kinds of document that sitefold reads, with their media types, suffixes and readers."""
 
 import re
 from typing import NamedTuple
@@ -42,11 +42,8 @@ KINDS = {
         "OpenAPI",
         (
             *("application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml"),
-            *(
-                "application/json",
-                "application/vnd.oai.openapi",
-                "application/vnd.oai.openapi+json",
-            ),
+            *("application/json", "application/vnd.oai.openapi"),
+            "application/vnd.oai.openapi+json",
             *("application/openapi+json", "application/openapi+yaml"),
         ),
         (".json", ".yaml", ".yml"),
@@ -96,7 +93,7 @@ KINDS = {
 }
 BY_MEDIA_TYPE = {media: name for name, kind in KINDS.items() for media in kind.media_types}
 UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
-"""What a server says when it does not know a file's extension."""
+"""The media types that a server sends when it does not know a file's extension."""
 
 _BY_SUFFIX = {suffix: name for name, kind in KINDS.items() for suffix in kind.suffixes}
 _DOWNLOAD = re.compile(
@@ -108,7 +105,7 @@ _DOWNLOAD = re.compile(
 
 
 def names_a_download(url: str) -> bool:
-    """Whether it ends like a file that is no document. It may be a page all the same."""
+    """Whether it ends like an image, archive or other asset. /wiki/File:Map.png is still a page."""
     return _DOWNLOAD.match(url) is not None
 
 

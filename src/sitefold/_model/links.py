@@ -1,11 +1,11 @@
-"""What a page's markup says about its links, beyond where they lead."""
+"""What a page's markup says about its links, such as whether they could change the site."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 
 class LinkSign(StrEnum):
-    """From the weakest to the strongest."""
+    """Evidence that a link could change the site, from the weakest to the strongest."""
 
     DESCRIBED = "described"
     """Its address has a word such as "delete", and its label is no command."""
@@ -15,7 +15,7 @@ class LinkSign(StrEnum):
     COMMAND = "command"
     """Its label is a bare command, such as "Delete" or "Log out"."""
     CONTROL = "control"
-    """A command that is set as a button, or stands among the page's controls."""
+    """A command that is styled as a button, or is among the page's controls."""
     TRIGGER = "trigger"
     """A command on a nofollow link, or a bare icon whose URL has a verb."""
     METHOD = "method"
@@ -27,11 +27,11 @@ class LinkSign(StrEnum):
 
 
 ACTING = (LinkSign.CONFIRMED, LinkSign.SIGN_OUT)
-"""The signs that hold for the address, and not only for the one link."""
+"""The signs that apply to the URL, wherever else it is linked from."""
 
 
 class Login(StrEnum):
-    """What a page shows of its reader's login."""
+    """Whether a page offers to log in (OFFERED) or to log out (ACTIVE)."""
 
     UNKNOWN = ""
     OFFERED = "offered"
@@ -41,15 +41,15 @@ class Login(StrEnum):
 class LinkNotes(NamedTuple):
     signs: tuple[tuple[str, LinkSign], ...] = ()
     in_content: tuple[int, ...] = ()
-    """Which of the outlinks, by position, stand in the content and not only around it."""
+    """The indexes of the outlinks that are inside the main content."""
     login: Login = Login.UNKNOWN
     software: str = ""
     """The name of the page's software, if its tools are known."""
     is_manual: bool = False
-    """A generator of manuals made the page, so its links lead to files."""
+    """A documentation generator made the page, so its links lead to static files."""
     is_listing: bool = False
     """Its software says that it is an archive or the like."""
     is_tool: bool = False
     """Its software says that it is a tool, such as a search."""
     tool_prefix: str = ""
-    """What the names of its software's tools open with, in the site's language."""
+    """The localised prefix of its software's tool pages, such as "Spezial:" on a German wiki."""

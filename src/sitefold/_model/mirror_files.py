@@ -8,7 +8,7 @@ CORPUS_FILE = "corpus.jsonl"
 CHUNKS_FILE = "chunks.jsonl"
 CHANGES_FILE = "changes.jsonl"
 NOT_FOUND_PAGE = "404.html"
-# Not ".md", so that it is taken for no page's twin.
+# Not ".md", so that it is not mistaken for a twin.
 NOT_FOUND_MARKDOWN = "404.markdown"
 STYLE_PATH = "mirror.css"
 EDITABLE_FILES = (
@@ -19,4 +19,4 @@ EDITABLE_FILES = (
     NOT_FOUND_MARKDOWN,
     STYLE_PATH,
 )
-"""Each of these is the owner's once it differs from what a build wrote."""
+"""Once the user has edited one of these, builds leave it alone."""

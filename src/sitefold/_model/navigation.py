@@ -1,4 +1,4 @@
-"""What one page says about the shape of its site."""
+"""The navigation on one page: menus, previous and next links, and switchers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ LANGUAGES = {
     "svenska": "sv", "ไทย": "th", "türkçe": "tr", "українська": "uk", "tiếng việt": "vi",
     "中文": "zh", "简体中文": "zh", "繁體中文": "zh", "正體中文": "zh",
 }  # fmt: skip
-"""Language codes by what a switcher calls the language."""
+"""Maps a language's name in a switcher to its code."""
 
 
 class MenuItem(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -41,7 +41,7 @@ class MenuKind(StrEnum):
 
 
 class Menu(NamedTuple):
-    """Menus repeat on every page, so they travel packed, and only new ones are unpacked."""
+    """Menus repeat on every page, so they are kept as msgpack, and only new ones are decoded."""
 
     kind: MenuKind
     packed: bytes

@@ -13,7 +13,7 @@ class OutlineNode(msgspec.Struct, frozen=True, gc=False):
     url: str | None = None
     children: tuple["OutlineNode", ...] = ()
     line: str = ""
-    """What a list of pages calls this one, if that may differ from its own title."""
+    """The page's title in an index, if that may differ from its own title."""
 
     def urls(self) -> Iterator[str]:
         if self.url is not None:

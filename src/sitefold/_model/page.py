@@ -1,4 +1,4 @@
-"""A page as a mirror publishes it. Nothing here is unfit to publish."""
+"""A page as a mirror publishes it. Every field is public."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class Enrichment:
     summary: str = ""
     faqs: tuple[Faq, ...] = ()
     key: str = ""
-    """A hash of the model's name and of all that it was asked."""
+    """A hash of the model's name and the whole request."""
 
 
 class PagePaths(NamedTuple):
@@ -53,7 +53,7 @@ _NO_PLACES = Places()
 
 
 class Page(msgspec.Struct, frozen=True, kw_only=True):
-    """A line of corpus.jsonl, which holds all that it takes to publish the page again.
+    """A line of corpus.jsonl, which is enough to publish the page again.
 
     The defaults are for lines that an earlier release, or facsim, wrote.
     """
@@ -85,7 +85,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, document: Document, url: str) -> Self:
-        """A page outside a mirror, with what it takes to cut it up and cite it."""
+        """A page outside a mirror, with the fields that chunking needs."""
         return cls(
             url=url,
             title=document.title,
@@ -101,7 +101,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class PageEntry(NamedTuple):
-    """The little that an index needs of a page."""
+    """What an index needs of a page."""
 
     url: str
     paths: PagePaths

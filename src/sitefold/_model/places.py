@@ -34,11 +34,11 @@ class Places:
 
 
 def sections(levels: Sequence[int], starts: Sequence[int], length: int) -> tuple[Extent, ...]:
-    """Each heading's section reaches to the next heading that is not below it."""
+    """Each heading's section ends at the next heading of the same or a higher level."""
     ends = [length] * len(starts)
-    unended: list[int] = []
+    open_headings: list[int] = []
     for index, level in enumerate(levels):
-        while unended and levels[unended[-1]] >= level:
-            ends[unended.pop()] = starts[index]
-        unended.append(index)
+        while open_headings and levels[open_headings[-1]] >= level:
+            ends[open_headings.pop()] = starts[index]
+        open_headings.append(index)
     return tuple(map(Extent, starts, ends))

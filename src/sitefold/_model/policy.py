@@ -42,7 +42,7 @@ class RobotsDecision:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """One place where the page's Markdown might have been, and what was there."""
+    """A URL that was tried for the page's Markdown, and the result."""
 
     url: str
     outcome: str

@@ -6,7 +6,7 @@ from enum import StrEnum
 class Reason(StrEnum):
     PUBLISHED = "published"
 
-    # Answers: the site or the settings say that this is not a page to publish.
+    # The site or the settings say that this is not a page to publish.
     NOT_FOUND = "not_found"
     SOFT_404 = "soft_404"
     ROBOTS_DISALLOWED = "robots_disallowed"
@@ -37,7 +37,7 @@ class Reason(StrEnum):
     DRAFT = "draft"
     NOT_A_PAGE = "not_a_page"
 
-    # Refusals: an answer for a URL that was never published, a failure for one that was.
+    # REFUSALS start here: a new URL is skipped, and one that was published has failed.
     ACCESS_DENIED = "access_denied"
     LOGIN_REQUIRED = "login_required"
     BOT_CHECK = "bot_check"
@@ -48,7 +48,7 @@ class Reason(StrEnum):
     ACTION = "action"
     DOUBTFUL = "doubtful"
 
-    # Failures: nothing is known about the page.
+    # FAILURES start here: nothing is known about the page.
     ROBOTS_UNREACHABLE = "robots_unreachable"
     NETWORK_ERROR = "network_error"
     TIMEOUT = "timeout"
@@ -60,29 +60,6 @@ class Reason(StrEnum):
     OUTAGE = "outage"
 
 
-REFUSALS = frozenset(
-    {
-        Reason.ACCESS_DENIED,
-        Reason.LOGIN_REQUIRED,
-        Reason.BOT_CHECK,
-        Reason.CLIENT_ERROR,
-        Reason.NEEDS_JAVASCRIPT,
-        Reason.MISSING_EXTRA,
-        Reason.EMPTY,
-        Reason.ACTION,
-        Reason.DOUBTFUL,
-    }
-)
-FAILURES = frozenset(
-    {
-        Reason.ROBOTS_UNREACHABLE,
-        Reason.NETWORK_ERROR,
-        Reason.TIMEOUT,
-        Reason.SERVER_ERROR,
-        Reason.RATE_LIMITED,
-        Reason.TOO_LARGE,
-        Reason.TOO_MANY_REDIRECTS,
-        Reason.EXTRACTION_FAILED,
-        Reason.OUTAGE,
-    }
-)
+_ALL = tuple(Reason)
+REFUSALS = frozenset(_ALL[_ALL.index(Reason.ACCESS_DENIED) : _ALL.index(Reason.ROBOTS_UNREACHABLE)])
+FAILURES = frozenset(_ALL[_ALL.index(Reason.ROBOTS_UNREACHABLE) :])

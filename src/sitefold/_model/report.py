@@ -63,7 +63,7 @@ def packed_outcomes(outcomes: Iterable[UrlOutcome]) -> Sequence[UrlOutcome]:
 
 
 class CrawlError(BuildError):
-    """What a crawl found was not fit to publish. `urls` are those that gave no page."""
+    """A crawl found nothing that could be published. `urls` are those that gave no page."""
 
     def __init__(self, message: str, urls: Iterable[UrlOutcome] = ()) -> None:
         super().__init__(without_folder_url(message))
@@ -91,7 +91,7 @@ class Report:
     """Estimated tokens in their Markdown."""
     model: ModelUsage | None = None
     dropped: Sequence[DroppedBlock] = ()
-    """The blocks that went from the most pages."""
+    """The blocks that were removed from the most pages."""
 
     @cached_property
     def counts(self) -> dict[str, int]:

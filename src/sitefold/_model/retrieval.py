@@ -49,7 +49,7 @@ class Provenance:
 
 @dataclass(frozen=True, slots=True)
 class Unchanged:
-    """Every stored response of a page still stands."""
+    """Every stored response of a page is still current."""
 
     final_url: str
     policy: Policy

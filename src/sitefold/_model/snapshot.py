@@ -36,9 +36,9 @@ class Snapshot:
     stored_at: str = ""
     """For a file of a git repository: the repository, the commit and the path."""
     is_rendered: bool = False
-    """It is what a page's scripts drew, so its links to routes lead to pages."""
+    """The body is the DOM after scripts ran, so its links to routes lead to pages."""
     unread: tuple[str, ...] = ()
-    """What rendering could not get at."""
+    """The parts of the page that rendering could not open."""
     is_private: bool = False
     """It was read with a login."""
 
@@ -47,23 +47,28 @@ class Snapshot:
         """Which of `KINDS` the body is; None if it is no document."""
         media_type = media_type_of(self.content_type)
         kind = BY_MEDIA_TYPE.get(media_type)
-        if kind == "markdown" or media_type in UNLABELLED:
-            if self.starts_as_html():
-                return "html"
-            if self.body.startswith(b"%PDF-"):
-                return "pdf"
-        if kind in ("text", "openapi") or media_type in UNLABELLED:
-            named = (
-                "markdown"
-                if has_markdown_name(self.url)
-                else kind_named(self.url.partition("?")[0])
-            )
-            if named not in (None, "html", "pdf", "openapi", "text") and self.body:
-                return named
-            if "openapi" in (kind, named):
-                # Other data is no document, whatever its label.
-                return "openapi" if self.is_openapi() else None
-        return "html" if not media_type and self.body[:64].lstrip()[:1] == b"<" else kind
+        is_unlabelled = media_type in UNLABELLED
+        if (kind == "markdown" or is_unlabelled) and (sniffed := self._sniffed_kind()):
+            return sniffed
+        if kind in ("text", "openapi") or is_unlabelled:
+            return self._kind_by_name(kind, media_type)
+        return kind
+
+    def _sniffed_kind(self) -> str | None:
+        if self.starts_as_html():
+            return "html"
+        return "pdf" if self.body.startswith(b"%PDF-") else None
+
+    def _kind_by_name(self, labelled: str | None, media_type: str) -> str | None:
+        """Servers send guide.rst as text/plain, and a notebook as application/json."""
+        path = self.url.partition("?")[0]
+        named = "markdown" if has_markdown_name(path) else kind_named(path)
+        if named not in (None, "html", "pdf", "openapi", "text") and self.body:
+            return named
+        if "openapi" in (labelled, named):
+            # Any other JSON or YAML is data, not a document.
+            return "openapi" if self.is_openapi() else None
+        return "html" if not media_type and self.body[:64].lstrip()[:1] == b"<" else labelled
 
     def is_openapi(self) -> bool:
         body = (
@@ -79,7 +84,7 @@ class Snapshot:
 
 
 class Validator(NamedTuple):
-    """What it takes to ask whether a stored response still stands."""
+    """What a conditional request needs to check that a stored response is current."""
 
     url: str
     etag: str | None
@@ -91,9 +96,9 @@ class Validator(NamedTuple):
     offers: tuple[tuple[str, str], ...] = ()
     """Where the site offered this page's Markdown at the time: URLs, each with its SelectedBy."""
     read_on: str = ""
-    """The day on which the body last came whole."""
+    """The last day on which the body was downloaded, and not answered by a 304."""
     has_cookies: bool = False
-    """The site had set some by the time that it answered."""
+    """The site had set cookies by the time of this response."""
 
 
 def decoded(body: bytes, content_type: str) -> str:

@@ -16,14 +16,14 @@ class Reference(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Surroundings:
-    """It travels with the page's response, so the Document stays a function of that alone."""
+    """Part of the page's Snapshot, so that its Document depends on the Snapshot alone."""
 
     site_name: str = ""
     description: str = ""
     signature: str = ""
     """An operation's method and path, with which its description starts."""
     label: str = ""
-    """What the contents call the page. It titles a page that has no title."""
+    """The page's name in the table of contents, used if it has no title."""
     breadcrumbs: tuple[Crumb, ...] = ()
     contents: Menu | None = None
     pages: tuple[str, ...] = ()
@@ -33,25 +33,25 @@ class Surroundings:
     included: dict[str, str] = field(default_factory=dict)
     """The text of each file that the page includes, by the name that the page gives it."""
     unread: tuple[str, ...] = ()
-    """The files that the page needs and that could not be had."""
+    """The files that the page needs and that could not be read."""
     generator: str = ""
     """For a file of a folder, the name of its record in `_software.generators`."""
     plugins: tuple[str, ...] = ()
-    """Those that its project's config names."""
+    """The plugins in its project's config."""
     variables: dict[str, Any] = field(default_factory=dict)
     """The settings and data that its templates mention."""
     links: dict[str, str] = field(default_factory=dict)
-    """The page that a link means, where only its generator would know."""
+    """The targets of links that only the generator can resolve."""
     docstrings: dict[str, str] = field(default_factory=dict)
-    """The Markdown of each object that it asks for, by the name that it gives."""
+    """The Markdown of each object in an autodoc directive, by the directive's name for it."""
 
 
-# An outline believes a menu that two pages show. On every page, it would take quadratic room.
+# The outline trusts a menu once two pages have it. A copy on every page would be quadratic.
 _PAGES_WITH_MENU = 4
 
 
 class Contents:
-    """A table of contents, which gives each page in it a place."""
+    """A table of contents, which gives each of its pages a label and breadcrumbs."""
 
     def __init__(self, items: Sequence[MenuItem], site_name: str = "") -> None:
         self._site_name = site_name

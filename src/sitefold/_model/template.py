@@ -1,9 +1,9 @@
-"""What a page tells a build about its template, and what the build learns for the page."""
+"""A page's Sketch, from which a build learns templates, and the Template that it learns."""
 
 from typing import NamedTuple
 
 BODY = 0
-"""The name of a page's <body>. Every box in it is named by a hash of the path down to it."""
+"""The name of a page's <body>. Any other box is named by a hash of its path in the DOM."""
 
 
 class Trait:
@@ -33,16 +33,16 @@ class Sketch(NamedTuple):
 
     title: str
     hidden: int = 0
-    """A hash of the hidden text that it warns of."""
+    """A hash of the page's hidden prose."""
     has_notes: bool = False
     boxes: tuple[Box, ...] = ()
-    """Each comes after those around it. A page whose content is marked has none."""
+    """Parents come before children. A page whose content is marked has none."""
     keys: tuple[int, ...] = ()
     """A hash of the text."""
     openings: tuple[int, ...] = ()
-    """A hash of its first words, which an excerpt of it has too."""
+    """A hash of its first words, which a teaser for it shares."""
     leads: tuple[int, ...] = ()
-    """A hash of its first word, which may name a field."""
+    """A hash of its first word, which may name a field, as in "Priority: High"."""
     sizes: tuple[int, ...] = ()
     traits: tuple[int, ...] = ()
 
@@ -61,15 +61,15 @@ class Template(NamedTuple):
     teasers: tuple[int, ...] = ()
     """The keys of its blocks that are teasers for other pages."""
     strays: tuple[int, ...] = ()
-    """The keys of the page's own blocks outside it."""
+    """The keys of the page's own blocks outside the content box."""
     own_links: tuple[int, ...] = ()
     """The keys of links beside the core that are the page's own, and no menu."""
     needs_body: bool = False
-    """Whether strays or footnotes may stand outside it."""
+    """Whether strays or footnotes may be outside the content box."""
     shared_title: str = ""
     """A title that names the site or a part of it, and not this page."""
     hidden: int = 0
-    """The hash of hidden text that most pages have, and that so needs no warning."""
+    """The hash of hidden text that most pages have, which needs no warning."""
 
 
 NO_TEMPLATE = Template()

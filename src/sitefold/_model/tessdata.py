@@ -15,8 +15,8 @@ _USUAL_FOLDERS = (
     "/opt/homebrew/share/tessdata",
     "C:/Program Files/Tesseract-OCR/tessdata",
 )
-_NO_LANGUAGES = {"osd", "equ", "snum"}
-# Each one more slows OCR down, and some packages install them all.
+_NOT_LANGUAGES = {"osd", "equ", "snum"}
+# Each language slows OCR down, and some packages install them all.
 _MOST_LANGUAGES = 4
 
 
@@ -29,7 +29,7 @@ class Tessdata(NamedTuple):
 def find_tessdata() -> Tessdata | None:
     named = os.environ.get("TESSDATA_PREFIX")
     for folder in map(Path, [named] if named else _USUAL_FOLDERS):
-        found = {file.stem for file in folder.glob("*.traineddata")} - _NO_LANGUAGES
+        found = {file.stem for file in folder.glob("*.traineddata")} - _NOT_LANGUAGES
         languages = sorted(found, key=lambda language: (language != "eng", language))
         if languages:
             chosen = languages if len(languages) <= _MOST_LANGUAGES else languages[:1]
@@ -38,6 +38,6 @@ def find_tessdata() -> Tessdata | None:
 
 
 def ocr_languages() -> str:
-    """A cache of Documents is keyed by it, so that scans are read once the data is installed."""
+    """Part of the cache key of Documents, so that scans are read once the data is installed."""
     data = find_tessdata()
     return data.languages if data else ""

@@ -1,4 +1,4 @@
-"""Measures and names of text that every layer shares."""
+"""Small helpers for text that every layer uses."""
 
 import hashlib
 import re
@@ -13,7 +13,7 @@ def content_hash(content: bytes | str) -> str:
 
 
 def one_line(text: str) -> str:
-    """The text on one line, without characters that steer a terminal."""
+    """The text on one line, without control characters."""
     if text.isprintable() and "  " not in text:
         return text.strip()
     return _CONTROLS.sub("", " ".join(text.split()))

@@ -1,4 +1,4 @@
-"""The one estimate of how many tokens a text takes, with no tokenizer to download."""
+"""An estimate of how many tokens a text takes, with no tokenizer to download."""
 
 from zlib import adler32
 
@@ -39,7 +39,7 @@ _RULED_LINE = b"....".translate(_KINDS)
 
 
 def token_units(text: str) -> int:
-    """Fractions of a token, which add up where a text is cut at its spaces."""
+    """Hundredths of a token. The units of a text's parts add up if it is split at spaces."""
     kinds = text.encode(errors="replace").translate(_KINDS, _CONTINUATIONS)
     # One shift puts each kind beside the next, and a space, which is 0, before the first.
     number = int.from_bytes(kinds)

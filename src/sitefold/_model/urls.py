@@ -16,7 +16,7 @@ MAX_URL_LENGTH = 4096
 FOLDER_URL = "http://folder.invalid/"
 """Stands for a folder that is served nowhere. It is never requested, and never shown."""
 
-_VISIT_PARAMETER = re.compile(
+_TRACKING_OR_SESSION = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|[dfgy]b?clid|[gw]braid|gad_source"
     r"|msclkid|ttclid|twclid|igshid|srsltid|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|__hs\w+"
     r"|phpsessid|jsessionid|aspsessionid\w*|sessionid|sessid|cfid|cftoken|oscsid|zenid)(?:=|$)"
@@ -51,7 +51,10 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
         return None
     if not href.startswith(("https://", "http://")):
         return None
-    href = href.partition("#")[0]
+    return _without_extras(href.partition("#")[0])
+
+
+def _without_extras(href: str) -> str | None:
     if "@" in href:
         scheme, _, authority, rest = href.split("/", 3)
         href = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
@@ -59,10 +62,10 @@ def normalise_url(url: str, base: str | None = None) -> str | None:
         return normalise_url(_PATH_SESSION.sub("", href))
     path, mark, query = href.partition("?")
     if not mark:
-        return _plainest(path)
-    pairs = map(_plainest, query.split("&"))
-    kept = [pair for pair in pairs if pair and not _VISIT_PARAMETER.match(pair)]
-    return f"{_plainest(path)}?{'&'.join(kept)}" if kept else _plainest(path)
+        return _normal_escapes(path)
+    pairs = map(_normal_escapes, query.split("&"))
+    kept = [pair for pair in pairs if pair and not _TRACKING_OR_SESSION.match(pair)]
+    return f"{_normal_escapes(path)}?{'&'.join(kept)}" if kept else _normal_escapes(path)
 
 
 @lru_cache(maxsize=256)
@@ -70,14 +73,14 @@ def _root(origin: str) -> str | None:
     return normalise_url(origin)
 
 
-def _plainest(part: str) -> str:
+def _normal_escapes(part: str) -> str:
     # Beside a stray "%", a decoded character could complete a new escape.
     if "%" not in part or _STRAY_PERCENT.search(part):
         return part
-    return _ESCAPE.sub(_plainest_escape, part)
+    return _ESCAPE.sub(_normal_escape, part)
 
 
-def _plainest_escape(escape: re.Match[str]) -> str:
+def _normal_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if character in _UNRESERVED else escape[0].upper()
 
@@ -100,7 +103,7 @@ def typed_url(text: str) -> str:
 
 
 def without_login(text: str) -> str:
-    """Something typed as an address, fit to show even if it does not parse."""
+    """The typed address without any user:password@, even if it does not parse."""
     return _LOGIN.sub(r"\1", text)
 
 
@@ -115,7 +118,7 @@ def folder_url_of(path: str) -> str:
 
 
 def citation_of(url: str) -> str:
-    """A page of a folder that is served nowhere is cited by its path."""
+    """The URL to show: a page of a folder that has no source URL is cited by its path."""
     return (url.removeprefix(FOLDER_URL) or "./") if url.startswith(FOLDER_URL) else url
 
 
@@ -138,7 +141,7 @@ def target_of(url: str) -> str:
 
 
 def matches_target(patterns: Iterable[str | re.Pattern[str]], url: str) -> bool:
-    """People write a path as the browser shows it or as it is sent, so both spellings count."""
+    """Patterns are tried on both the percent-encoded and the decoded path and query."""
     target = target_of(url)
     return any(re.search(one, target) or re.search(one, unquote(target)) for one in patterns)
 

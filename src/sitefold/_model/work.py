@@ -1,4 +1,4 @@
-"""Seams through which lower layers use what the client wires up."""
+"""Interfaces that the client implements for the lower layers."""
 
 from collections.abc import Callable, Collection, Iterator
 from time import monotonic

@@ -6,8 +6,9 @@ from copy import copy
 from itertools import groupby
 from typing import NamedTuple
 
-from sitefold._model.fingerprint import DATE_WORDS, RUN, sequences, words_of
+from sitefold._model.fingerprint import RUN, sequences, words_of
 from sitefold._model.kinds import names_a_download
+from sitefold._model.months import DATE_WORDS
 from sitefold._model.urls import cited_url, site_of
 
 _LINK = re.compile(r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]*\]\([^()\s]*\))*+)\]\(<?([^\s<>]*?)>?\)(?!\))")

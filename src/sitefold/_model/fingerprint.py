@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
+from sitefold._model.months import DATE_WORDS
 from sitefold._model.scripts import CJK, THAI_AND_LAO
 from sitefold._model.text import content_hash
 from sitefold._model.urls import citation_of, target_of
@@ -18,11 +19,6 @@ from sitefold._model.urls import citation_of, target_of
 RUN = 4
 """Texts are compared by runs of this many words."""
 SAMPLE = 24
-_DATE_NAMES = (
-    "january february march april may june july august september october november december "
-    "monday tuesday wednesday thursday friday saturday sunday"
-)
-DATE_WORDS = frozenset(name[:length] for name in _DATE_NAMES.split() for length in (3, None))
 
 _OPENING_CHARACTERS = 8000
 _WORDS_SAMPLED = 300

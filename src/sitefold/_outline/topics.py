@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sitefold._model.document import Document
+from sitefold._model.months import ENGLISH_MONTHS
 from sitefold._model.text import one_line
 from sitefold._outline.names import unnumbered
 
@@ -44,8 +45,7 @@ _STOCK_HEADING = re.compile(
     r"|enum(?:eration)?s|structs|traits|(?:learn|read) more|posted on|(?:figure|table) \d+"
     r"|(?:\w+ )?sponsors|related(?: \w+)?|further reading|share(?: this.*)?"
     # An archive's years and months, with their counts.
-    r"|(?:(?:19|20)\d\d|(?:jan|febr)uary|march|april|may|june|july|august|october"
-    r"|(?:sept|nov|dec)ember)(?: ?\(?\d+\)?)*)\W*",
+    rf"|(?:(?:19|20)\d\d|{'|'.join(ENGLISH_MONTHS)})(?: ?\(?\d+\)?)*)\W*",
     re.IGNORECASE,
 )
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")

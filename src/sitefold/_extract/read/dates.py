@@ -4,23 +4,9 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-# English, German, French, Spanish, Italian, Portuguese, Dutch, Nordic, Polish, Russian, Turkish.
-_MONTH_NAMES = (
-    "jan january januar jänner janvier janv enero ene gennaio janeiro januari stycznia января ocak",
-    "feb february februar février févr febrero febbraio fevereiro februari lutego февраля şubat",
-    "mar march märz mär mars marzo março maart marts marca марта mart",
-    "apr april avril avr abril abr aprile kwietnia апреля nisan",
-    "may mai mayo maggio maio mei maj maja мая mayıs",
-    "jun june juni juin junio giugno junho czerwca июня haziran",
-    "jul july juli juillet juil julio luglio julho lipca июля temmuz",
-    "aug august août agosto augustus augusti sierpnia августа ağustos",
-    "sep sept september septembre septiembre settembre setembro września сентября eylül",
-    "oct october oktober okt octobre octubre ottobre outubro października октября ekim",
-    "nov november novembre noviembre novembro listopada ноября kasım",
-    "dec december dezember dez décembre déc diciembre dic dicembre dezembro desember grudnia"
-    " декабря aralık",
-)
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+from sitefold._model.months import MONTH_NAMES
+
+_MONTHS = {name: n for n, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ORDINAL = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.|º)?"
 _NAME = r"(?P<month>[^\W\d_]{3,12})\.?"

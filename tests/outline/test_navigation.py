@@ -137,3 +137,12 @@ def test_what_follows_a_list_on_one_page_is_not_remembered_with_it():
     navigation(f"<nav><div>{item}<ul><li>{B}<li>{C}</ul></div></nav><main><h1>T</h1></main>")
     (menu,) = navigation(f"<nav><div>{item}</div></nav><main><h1>T</h1></main>").menus
     assert [entry.children for entry in menu.items()] == [()]
+
+
+def test_switches_can_be_read_without_the_rest():
+    languages = links("English=/en/", "Deutsch=/de/")
+    root = turbohtml.parse(f"<header>{languages}</header><main><h1>T</h1><ul><li>{A}</ul></main>")
+    whole = read_navigation(root, lambda href: ORIGIN + href)
+    part = read_navigation(root, lambda href: ORIGIN + href, switches_only=True)
+    assert len(whole.switches) == 2
+    assert part == Navigation(switches=whole.switches)

@@ -6,10 +6,18 @@ from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
 from turbohtml import Doctype, Element, Node, Text
 
-from sitefold._model.navigation import Menu, MenuItem, MenuKind
+from sitefold._extract.read.menu_tree import (
+    CONTROL_RANK,
+    PLAIN_RANK,
+    Entry,
+    Part,
+    as_one_item,
+    as_siblings,
+    menu_items,
+)
+from sitefold._model.navigation import Menu, MenuKind
 from sitefold._model.text import one_line
 from sitefold._software.known import KNOWN
 
@@ -20,12 +28,10 @@ CONTENTS_SHARE = 0.4
 
 _LISTS = frozenset({"ul", "ol", "dl", "dd", "menu"})
 _CAPTIONS = "summary, caption, legend, .caption, li > :is(a, b, p, span, strong):first-child"
-# Such a label opens the list that comes next, and never heads the links beside it.
+# A label of these kinds heads the next list only, and not the links after that.
 _CONTROLS = "a, button, label, small, li:not([class], :has(*)), .active, .current, .disabled"
 _WORDLESS = frozenset({"script", "style", "svg", "form", "select", "input", "template", "noscript"})
 _HEADING_RANKS = {f"h{level}": level for level in range(1, 7)}
-_PLAIN_RANK = 7
-_CONTROL_RANK = 8
 _LONG_LINK = 40
 _CACHED_TAGS = frozenset({"ul", "ol", "li"})
 _CACHED_CHARACTERS = 2_000_000
@@ -34,19 +40,6 @@ _BAR = re.compile(r"banner|nav-?bar|top-?nav|(?:site|page)-header|masthead")
 _SIDEBAR = re.compile(r"navigation|side-?(?:bar|nav)|(?<![a-z])(?:nav|menu)(?![a-z])")
 _NO_STRUCTURE = re.compile(
     r"breadcrumb|pagination|recent|(?<![a-z])(?:footer|contentinfo|pager|related|nav(?:head|foot)er)\b"
-)
-# Names of the menu itself, and sentences such as a motto above it.
-_SAYS_NOTHING = re.compile(
-    r"(?:(?:table of )?contents|(?:\w+ ){0,3}(?:navigation|menu|side ?bar)|(?:toggle|main menu) .*"
-    r"|loading|search|\w|(?:\w+ )?categories|browse(?: \w+)?|show results for"
-    r"|(?:in|on) this \w+|目次|目录|.* \w{4,}[.!])\W*",
-    re.IGNORECASE,
-)
-# A selection of the moment, or of the reader's, which says nothing of where its pages belong.
-_PASSING = re.compile(
-    r"(?:recent(?:ly)?|latest |popular|featured|trending|related|see also|(?:previous|next) topic"
-    r"|(?:quick|common|useful) links|(?:refine|filter|narrow|sort) by|trace$|page \d)\b",
-    re.IGNORECASE,
 )
 _UNSEEN = (
     "[hidden], [style*='display:none'], [style*='display: none'], .sr-only, .visually-hidden,"
@@ -61,26 +54,10 @@ _CARD_TITLE = "h1, h2, h3, h4, h5, [class*=title]"
 _CONTENT = "main, [role=main], article"
 
 
-class _Entry(msgspec.Struct):
-    label: str
-    url: str | None = None
-    children: list["_Entry"] = msgspec.field(default_factory=list)
-
-
-class _Part(msgspec.Struct, frozen=True):
-    """What one child of an element adds."""
-
-    entries: list[_Entry]
-    is_list: bool = False
-    rank: int = 0
-    """Of a label that heads what follows it: the lower, the more it takes in."""
-    source: Element | None = None
-
-
 class _Reading(NamedTuple):
     """A part of a menu as an earlier page had it. It holds while its links resolve the same."""
 
-    entries: list[_Entry]
+    entries: list[Entry]
     is_list: bool
     links: list[tuple[str, str | None]]
 
@@ -117,20 +94,22 @@ class MenuReader:
         self._resolve = resolve
         self._menus: dict[Menu, None] = {}
         self._listed: dict[str, int] = {}
-        self._holders = _with_ancestors(a for a in body.select(selector) if a not in skipped)
+        self._link_holders = _with_ancestors(a for a in body.select(selector) if a not in skipped)
         self._main = body.select_one("main, [role=main]")
         heading = (self._main or body).select_one("h1")
         self._title = _label_text(heading.text) if heading else ""
         # The path down to the content. What stands beside it is the frame of the page.
-        self._spine = _with_ancestors(filter(None, [self._main or heading]))
-        self._is_past_title = False
-        self._frame_ink = 0
-        self._uncached = self._spine | _with_ancestors(skipped)
+        self._content_path = _with_ancestors(filter(None, [self._main or heading]))
+        self._is_past_title = self._with_lists = False
+        self._frame_size = 0
+        self._uncached = self._content_path | _with_ancestors(skipped)
         self._cache_scope = selector, _doctype(body)
         self._resolved: list[tuple[str, str | None]] = []
 
-    def read(self) -> tuple[Menu, ...]:
-        if items := _frozen(self._container(self._body, in_menu=False, depth=0).entries):
+    def read(self, *, with_lists: bool) -> tuple[Menu, ...]:
+        """The menus and, if asked, the lists of links in the content."""
+        self._with_lists = with_lists
+        if items := menu_items(self._container(self._body, in_menu=False, depth=0).entries):
             kind = MenuKind.CONTENTS if self._is_contents_page() else MenuKind.LIST
             self._menus[Menu.of(kind, items)] = None
         return tuple(self._menus)
@@ -138,59 +117,63 @@ class MenuReader:
     def _is_contents_page(self) -> bool:
         if len(self._listed) < 2:
             return False
-        ink = _ink((self._main or self._body).text) - self._frame_ink
-        return sum(self._listed.values()) >= CONTENTS_SHARE * ink
+        size = _unspaced_length((self._main or self._body).text) - self._frame_size
+        return sum(self._listed.values()) >= CONTENTS_SHARE * size
 
-    def _element(self, element: Element, in_menu: bool, depth: int) -> _Part | None:
-        if element in self._spine and (element.tag == "h1" or element not in self._holders):
+    def _element(self, element: Element, in_menu: bool, depth: int) -> Part | None:
+        if element in self._content_path and (
+            element.tag == "h1" or element not in self._link_holders
+        ):
             self._is_past_title = True
             return None
-        if element not in self._holders:
-            return self._label(element, in_menu)
-        if element.tag == "a":
-            return self._link(element, in_menu)
+        is_holder = element in self._link_holders
+        if not is_holder or element.tag == "a":
+            read = self._link if is_holder else self._label
+            return read(element, in_menu) if in_menu or self._with_lists else None
         if depth > MAX_DEPTH or element.tag == "pre":
             return None
-        if in_menu or (self._main and element in self._spine):
-            is_trail = in_menu and "breadcrumb" in (element.attr("class") or "").split()
-            if is_trail:
-                return None
-            is_cached = in_menu and element.tag in _CACHED_TAGS
-            return (
-                self._cached(element, depth)
-                if is_cached
-                else self._container(element, in_menu, depth)
-            )
+        return self._in_menu(element, depth) if in_menu else self._outside_menus(element, depth)
+
+    def _in_menu(self, element: Element, depth: int) -> Part | None:
+        if "breadcrumb" in (element.attr("class") or "").split():
+            return None
+        if element.tag in _CACHED_TAGS and element not in self._uncached:
+            return self._cached(element, depth)
+        return self._container(element, True, depth)
+
+    def _outside_menus(self, element: Element, depth: int) -> Part | None:
+        if self._main and element in self._content_path:
+            return self._container(element, False, depth)
         kind, is_aside = _named_as(element)
         kind = kind or (MenuKind.SIDEBAR if self._is_frame(element) else None)
         if not kind and element.matches(_UNSEEN):
             return None
         # A wrapper such as <div class="has-sidebar"> is named after what it holds.
         if not (kind or is_aside) or _holds_content(element):
-            return self._container(element, in_menu, depth)
+            return self._container(element, False, depth)
         if not self._main:
-            self._frame_ink += _ink(element.text)
+            self._frame_size += _unspaced_length(element.text)
         if kind and not is_aside:
             self._add_menu(kind, element, depth)
         return None
 
     def _is_frame(self, element: Element) -> bool:
-        """Beside the marked content or, on a page that marks none, ahead of the title."""
-        is_beside = element.parent in self._spine and element.parent != self._main
+        """Whether it stands beside <main> or, on a page without one, before the H1."""
+        is_beside = element.parent in self._content_path and element.parent != self._main
         return (
-            is_beside and element not in self._spine and bool(self._main or not self._is_past_title)
+            is_beside
+            and element not in self._content_path
+            and bool(self._main or not self._is_past_title)
         )
 
     def _add_menu(self, kind: MenuKind, element: Element, depth: int) -> None:
-        items = _frozen(self._container(element, in_menu=True, depth=depth).entries)
+        items = menu_items(self._container(element, in_menu=True, depth=depth).entries)
         # The numbered pages of one post are no menu of the site.
         if not all(_PAGER.fullmatch(i.label) for item in items for i in (item, *item.children)):
             self._menus[Menu.of(kind, items)] = None
 
-    def _cached(self, element: Element, depth: int) -> _Part:
+    def _cached(self, element: Element, depth: int) -> Part:
         """Read a list or an item of a menu, unless an earlier page had the same."""
-        if element in self._uncached:
-            return self._container(element, True, depth)
         key = (html := element.html), depth, self._cache_scope
         known = _readings.get(key)
         if known is None or any(self._resolve(href) != url for href, url in known.links):
@@ -202,15 +185,29 @@ class MenuReader:
         else:
             self._resolved += known.links
         # The caller adds children to these.
-        entries = [_Entry(one.label, one.url, [*one.children]) for one in known.entries]
-        return _Part(entries, known.is_list, source=element)
+        entries = [Entry(one.label, one.url, [*one.children]) for one in known.entries]
+        return Part(entries, known.is_list, source=element)
 
     def _url(self, href: str) -> str | None:
         self._resolved.append((href, url := self._resolve(href)))
         return url
 
-    def _container(self, element: Element, in_menu: bool, depth: int) -> _Part:
-        parts: list[_Part] = []
+    def _container(self, element: Element, in_menu: bool, depth: int) -> Part:
+        parts = self._parts(element, in_menu, depth)
+        # A last label, such as a badge or a toggle, heads nothing.
+        while len(parts) > 1 and parts[-1].rank:
+            parts.pop()
+        is_list = element.tag in _LISTS
+        if len(parts) == 1:
+            return Part(parts[0].entries, is_list or parts[0].is_list, source=element)
+        if element.tag == "li":
+            return Part(as_one_item(parts, in_menu), source=element)
+        entries = as_siblings(parts)
+        return Part(entries, is_list or (in_menu and len(entries) > 1), source=element)
+
+    def _parts(self, element: Element, in_menu: bool, depth: int) -> list[Part]:
+        """What its children add. Outside menus, a link amid running text adds nothing."""
+        parts: list[Part] = []
         in_prose = False
         for child in element:
             if isinstance(child, Element):
@@ -221,19 +218,11 @@ class MenuReader:
                     parts.append(part)
             elif isinstance(child, Text) and _LETTER.search(child.data):
                 if not parts and (in_menu or element.tag == "li"):
-                    parts.append(_Part([_Entry(_label_text(child.data))], rank=_CONTROL_RANK))
+                    parts.append(Part([Entry(_label_text(child.data))], rank=CONTROL_RANK))
                 in_prose = not in_menu and element.tag not in ("body", "main", "section")
-        # A last label, such as a badge or a toggle, heads nothing.
-        while len(parts) > 1 and parts[-1].rank:
-            parts.pop()
-        if len(parts) == 1:
-            entries = parts[0].entries
-            return _Part(entries, parts[0].is_list or element.tag in _LISTS, source=element)
-        entries = _list_item(parts, in_menu) if element.tag == "li" else _nested(parts)
-        is_list = element.tag in _LISTS or (in_menu and len(entries) > 1 and element.tag != "li")
-        return _Part(entries, is_list, source=element)
+        return parts
 
-    def _link(self, link: Element, in_menu: bool) -> _Part | None:
+    def _link(self, link: Element, in_menu: bool) -> Part | None:
         # A card is one link around a heading and a teaser.
         text = _seen_text(link)
         heading = link.select_one(_CARD_TITLE) if len(text) > _LONG_LINK else None
@@ -247,30 +236,30 @@ class MenuReader:
         if not label or not (url := self._url(href)):
             return None
         if not in_menu:
-            self._listed[url] = _ink(text)
+            self._listed[url] = _unspaced_length(text)
         elif _NO_ITEM.search(link.attr("class") or ""):
             return None
-        return _Part([_Entry(label, url)], source=link)
+        return Part([Entry(label, url)], source=link)
 
-    def _label(self, element: Element, in_menu: bool) -> _Part | None:
+    def _label(self, element: Element, in_menu: bool) -> Part | None:
         tag = element.tag
-        rank = _HEADING_RANKS.get(tag, _CONTROL_RANK if element.matches(_CONTROLS) else _PLAIN_RANK)
+        rank = _HEADING_RANKS.get(tag, CONTROL_RANK if element.matches(_CONTROLS) else PLAIN_RANK)
         if in_menu:
             # An item that links to a part of a page is no heading, but a heading's own anchor is.
-            is_item = rank >= _PLAIN_RANK and element.select_one("a[href]")
+            is_item = rank >= PLAIN_RANK and element.select_one("a[href]")
             if tag in _WORDLESS or is_item or element.select_one("input"):
                 return None
-        elif tag == "h1" or not (rank < _PLAIN_RANK or element.matches(_CAPTIONS)):
+        elif tag == "h1" or not (rank < PLAIN_RANK or element.matches(_CAPTIONS)):
             return None
         label = "" if element.matches(_UNSEEN) else _label_text(_seen_text(element))
         if not _LETTER.search(label) and not any(map(str.isdigit, label)):
             return None
         if in_menu and (element.attr("aria-current") or self._names_this_page(element, label)):
-            return _Part([_Entry(label, self._url(""))])
-        return _Part([_Entry(label)], rank=rank)
+            return Part([Entry(label, self._url(""))])
+        return Part([Entry(label)], rank=rank)
 
     def _names_this_page(self, element: Element, label: str) -> bool:
-        """An item without a link may be the current page, so no other page can reuse its list."""
+        """An unlinked item may be the current page, so its list cannot be cached."""
         if element.tag != "li":
             return False
         self._uncached.update(element.ancestors)
@@ -296,7 +285,7 @@ def _doctype(body: Element) -> object:
 
 
 def _named_as(element: Element) -> tuple[MenuKind | None, bool]:
-    """The kind of menu that it says it is, and whether it says that it is no part of one."""
+    """The kind of menu that its names suggest, and whether they name a footer, pager or such."""
     attr = element.attr
     tag = element.tag if element.tag in ("nav", "aside", "header", "footer") else ""
     label = attr("aria-label") if tag else ""
@@ -321,69 +310,6 @@ def _holds_content(element: Element) -> bool:
     return element.matches(_CONTENT) or bool(element.select_one(f"{_CONTENT}, h1:not(:has(a))"))
 
 
-def _list_item(parts: list[_Part], in_menu: bool) -> list[_Entry]:
-    """One item: the first link or label heads it, and badges and buttons beside it do not count."""
-    heads: list[_Entry] = []
-    for part in parts:
-        first = part.entries[0]
-        if not heads:
-            heads += part.entries
-        elif part.is_list or first.children:
-            # Some themes repeat the item's label above its list.
-            is_repeat = len(part.entries) == 1 and first.label == heads[-1].label and not first.url
-            heads[-1].children += first.children if is_repeat else part.entries
-        elif first.url and not heads[-1].url and not heads[-1].children:
-            heads[-1] = first
-        elif first.url and in_menu:
-            heads += part.entries
-    return heads
-
-
-def _nested(parts: list[_Part]) -> list[_Entry]:
-    """Siblings as a tree: a label heads what follows it, and a link heads the list after it."""
-    top: list[_Entry] = []
-    open_labels: list[tuple[int, _Entry]] = []
-    before: _Part | None = None
-    for part in parts:
-        if before and _is_under(part, before):
-            before.entries[0].children += part.entries
-        else:
-            if before and before.rank == _CONTROL_RANK and not part.is_list:
-                open_labels.pop()
-            while part.rank and open_labels and open_labels[-1][0] >= part.rank:
-                open_labels.pop()
-            (open_labels[-1][1].children if open_labels else top).extend(part.entries)
-            if part.rank:
-                open_labels.append((part.rank, part.entries[0]))
-            elif part.is_list and before and before.rank >= _PLAIN_RANK:
-                open_labels.pop()
-        before = part
-    return top
-
-
-def _is_under(part: _Part, head: _Part) -> bool:
-    if not part.is_list or head.is_list or head.rank or len(head.entries) != 1:
-        return False
-    one, other = head.source, part.source
-    are_peers = one and other and (one.tag, one.attr("class")) == (other.tag, other.attr("class"))
-    return not head.entries[0].children and not (are_peers and one and one.tag != "li")
-
-
-def _frozen(entries: list[_Entry]) -> tuple[MenuItem, ...]:
-    items: list[MenuItem] = []
-    for entry in entries:
-        if entry.url is None and _PASSING.match(entry.label):
-            continue
-        children = _frozen(entry.children) if entry.children else ()
-        if entry.url is None and (not children or _SAYS_NOTHING.fullmatch(entry.label)):
-            items += children
-        else:
-            # A group without a page of its own links to its first page.
-            is_group = children and entry.url == children[0].first_url()
-            items.append(MenuItem(entry.label, None if is_group else entry.url, children))
-    return tuple(items)
-
-
 def _seen_text(element: Element) -> str:
     """Labels are published as section titles, so they hold only what a reader sees."""
     if element.select_one(_UNSEEN) is None:
@@ -397,5 +323,5 @@ def _label_text(text: str) -> str:
     return (_BADGE.sub("", label) if may_have_badge else label)[:MAX_LABEL]
 
 
-def _ink(text: str) -> int:
+def _unspaced_length(text: str) -> int:
     return len(text) - text.count(" ") - text.count("\n") - text.count("\t")

@@ -8,6 +8,7 @@ from turbohtml import Element, Node
 
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.menus import MenuReader
+from sitefold._extract.tree import attribute
 from sitefold._model.navigation import LANGUAGES, Menu, MenuItem, MenuKind, Navigation, Switch
 from sitefold._model.text import one_line
 
@@ -22,7 +23,7 @@ _MARKED_LINKS = (
 _DIRECTION = re.compile(r"(?<![a-z])(?:(?P<previous>prev(?:ious)?)|(?P<next>next))(?![a-z])")
 _RELATIONS = {"prev": "previous", "previous": "previous", "next": "next", "up": "up"}
 _ACCESS_KEYS = {"p": "previous", "n": "next", "u": "up"}
-# On a page with a key for everything, as a wiki has, "p" is as likely to print.
+# A wiki has many access keys, and its "p" means "print".
 _MOST_ACCESS_KEYS = 8
 _LONGEST_TITLE = 300
 _VERSION = re.compile(
@@ -40,29 +41,31 @@ _LANGUAGE_NAME = re.compile(b"|".join(name[1:].encode() for name in LANGUAGES))
 
 
 def read_navigation(
-    root: Node, resolve: Resolve, tagline: str = "", *, has_routes: bool = False
+    root: Node,
+    resolve: Resolve,
+    tagline: str = "",
+    *,
+    has_routes: bool = False,
+    switches_only: bool = False,
 ) -> Navigation:
     """`resolve` turns an href into a normalised URL. The tree is left as it is."""
     body = root.select_one("body")
     if body is None:
         return Navigation()
     marked = [link for link in root.select(_MARKED_LINKS) if link.attr("href")]
-    keys = {link.attr("accesskey") for link in marked}
-    by_key = _ACCESS_KEYS if len(keys) <= _MOST_ACCESS_KEYS else {}
-    steps = {link: direction for link in marked if (direction := _direction(link, by_key))}
-    neighbours: dict[str, str | None] = {}
-    for link, direction in steps.items():
-        href = link.attr("href") or ""
-        if not href.startswith("#") and not neighbours.get(direction):
-            neighbours[direction] = resolve(href)
+    steps = _steps(marked)
     selector = f"{_PAGE_LINKS}, {_ROUTE_LINKS}" if has_routes else _PAGE_LINKS
-    menus = MenuReader(body, selector, steps, resolve).read()
-    switches = (
+    menus = MenuReader(body, selector, steps, resolve).read(with_lists=not switches_only)
+    found = (
         *_declared_languages(marked, resolve),
         *_picked_languages(body, resolve),
         *_picked_versions(body, resolve),
         *(switch for menu in menus for switch in _menu_switches(menu, resolve)),
     )
+    switches = tuple(dict.fromkeys(found))
+    if switches_only:
+        return Navigation(switches=switches)
+    neighbours = _neighbours(steps, resolve)
     title = root.select_one("head > title")
     return Navigation(
         previous=neighbours.get("previous"),
@@ -71,27 +74,43 @@ def read_navigation(
         menus=menus,
         tagline=tagline,
         title=clean_line(title.text[:_LONGEST_TITLE]) if title else "",
-        switches=tuple(dict.fromkeys(switches)),
+        switches=switches,
     )
 
 
+def _steps(marked: Sequence[Element]) -> dict[Element, str]:
+    """Maps each link to a neighbouring page to "previous", "next" or "up"."""
+    keys = {link.attr("accesskey") for link in marked}
+    by_key = _ACCESS_KEYS if len(keys) <= _MOST_ACCESS_KEYS else {}
+    return {link: direction for link in marked if (direction := _direction(link, by_key))}
+
+
+def _neighbours(steps: dict[Element, str], resolve: Resolve) -> dict[str, str | None]:
+    neighbours: dict[str, str | None] = {}
+    for link, direction in steps.items():
+        href = attribute(link, "href")
+        if not href.startswith("#") and not neighbours.get(direction):
+            neighbours[direction] = resolve(href)
+    return neighbours
+
+
 def _direction(link: Element, by_key: dict[str, str]) -> str | None:
-    for relation in (link.attr("rel") or "").lower().split():
+    for relation in attribute(link, "rel").lower().split():
         if relation in _RELATIONS:
             return _RELATIONS[relation]
-    if direction := by_key.get((link.attr("accesskey") or "").lower()):
+    if direction := by_key.get(attribute(link, "accesskey").lower()):
         return direction
     parent = link.parent
     outer = parent.attr("class") if isinstance(parent, Element) else ""
     # A wrapper of both links is often named "prev-next", so only an exact class counts there.
-    found = _DIRECTION.search(link.attr("class") or "") or _DIRECTION.fullmatch(outer or "")
+    found = _DIRECTION.search(attribute(link, "class")) or _DIRECTION.fullmatch(outer or "")
     return found.lastgroup if found else None
 
 
 def _declared_languages(marked: Sequence[Element], resolve: Resolve) -> Iterator[Switch]:
     for link in marked:
         tag = (link.attr("hreflang") or "x-default").strip().lower().replace("_", "-")
-        if tag != "x-default" and (url := resolve(link.attr("href") or "")):
+        if tag != "x-default" and (url := resolve(attribute(link, "href"))):
             yield Switch(one_line(link.attr("title") or link.text)[:60] or tag, url, tag)
 
 
@@ -99,17 +118,17 @@ def _picked_languages(body: Element, resolve: Resolve) -> Iterator[Switch]:
     for choice in body.select("option[value*='/']"):
         label = one_line(choice.text)
         language = LANGUAGES.get(label.partition(" (")[0].lower())
-        if language and (url := resolve(choice.attr("value") or "")):
+        if language and (url := resolve(attribute(choice, "value"))):
             yield Switch(label, url, language)
 
 
 def _picked_versions(body: Element, resolve: Resolve) -> Iterator[Switch]:
     for picker in body.select("[class*=ersion], [id*=ersion], [aria-label*=ersion]"):
-        names = " ".join(picker.attr(name) or "" for name in ("class", "id", "aria-label"))
+        names = " ".join(attribute(picker, name) for name in ("class", "id", "aria-label"))
         if _VERSION_PICKER.search(names) and not picker.closest("main, article, [role=main]"):
             for choice in picker.select("a[href], option[value*='/']"):
                 label = one_line(choice.text)
-                href = choice.attr("href") or choice.attr("value") or ""
+                href = choice.attr("href") or attribute(choice, "value")
                 if _VERSION.fullmatch(label) and (url := resolve(href)):
                     yield Switch(label, url)
 

@@ -10,6 +10,7 @@ from turbohtml import Element, Text
 
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.tree import VERBATIM
+from sitefold._model.scripts import CJK
 from sitefold._model.urls import origin_of
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
@@ -18,7 +19,7 @@ _MARK = re.compile(r"\s+[^\w\s&+]{1,2}\s+|:\s+|\s*[|｜：]\s*")
 # Javadoc and Texinfo: "Files (The Manual)". DokuWiki: "files [Handbook]".
 _BRACKETED_SITE = re.compile(r"([^()]+) (?:\((?=[A-Z][^() ]* )|\[(?=\D{1,100}$))([^()\[\]]+)[)\]]")
 # Chinese and Japanese have no spaces, so each character counts as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _LONGEST_SITE_NAME_WORDS = 6

@@ -150,6 +150,15 @@ REAL = "A queue runs each job in a worker of its own."
         "Copyright © 1996–2026 The Global Queue Development Group.",
         "© 2026 The Global Queue Development Group and others.",
         "欢迎使用Icarus！",
+        "Hello again!! :wave:",
+        "Note that the addresses above end with @example.org.",
+        "Before you begin, make sure that you have a cluster.",
+        "Direct Known Subclasses:",
+        "T - the type of the jobs that it takes.",
+        "For more details, see the guide to installation.",
+        "To install it, run the following command in a shell:",
+        "and the worker then takes jobs of this form:",
+        "Queues are voodoo. Good voodoo, but still voodoo. -- Fern Oak",
         "Hello everyone, and a happy new year!",
         "Welcome to the documentation of the finest queue!",
     ],
@@ -162,6 +171,9 @@ def test_a_byline_a_note_a_banner_or_a_greeting_gives_way_to_the_text(opening):
 @pytest.mark.parametrize(
     "lead",
     [
+        "Run each job once, even if this machine restarts.",
+        "A - B testing splits the jobs between two workers.",
+        "Jobs wait in a queue — First In First Out.",
         "Copyright lasts for 70 years after the author's death.",
         "By default, a queue runs one job at a time.",
         "Update a job's fields without running it again.",
@@ -173,6 +185,19 @@ def test_a_byline_a_note_a_banner_or_a_greeting_gives_way_to_the_text(opening):
 )
 def test_prose_that_only_starts_like_one_stays(lead):
     assert describe(page(lead)).lower() in lead.lower() and describe(page(lead))
+
+
+def test_a_sentence_that_only_introduces_a_list_is_dropped():
+    assert describe(page(f"{REAL} The options are")) == REAL
+
+
+def test_a_long_sentence_keeps_its_main_clause():
+    first = (
+        "While most people think of workers, of retries and of rate limits when they first hear "
+        "of a queue and its many jobs, it is the store, with its journal and its locks, that "
+        "keeps each of them safe through a restart."
+    )
+    assert describe(page(first, [f"Part {n}" for n in range(99)])).startswith(first)
 
 
 def test_an_initial_ends_no_sentence():
@@ -197,6 +222,7 @@ def test_another_pages_teaser_and_a_card_at_the_foot_describe_nothing():
     ("heading", "first", "is_about_the_page"),
     [
         ("Disclaimer", "Nothing here is a guarantee of any kind.", False),
+        ("Note", "Jobs only run on Unix.", False),
         ("Background", "Nothing here is a guarantee of any kind.", True),
         ("Basics", "Jobs wait in a queue until a worker is free.", True),
     ],

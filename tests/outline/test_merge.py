@@ -223,7 +223,7 @@ def test_signed_and_dated_pages_are_posts_whatever_lists_them():
     assert shape(outline.sections) == (
         "*Overview(Diary, Contact), About(Soil), *Posts(Beans, Kale, Leeks)"
     )
-    assert outline.summary == "The pages of Diary."
+    assert outline.summary == "Covers: About, Posts."
 
 
 def test_a_wikis_sections_are_its_categories_and_namespaces_and_never_its_tabs():

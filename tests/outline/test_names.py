@@ -51,6 +51,14 @@ def test_a_tagline_leaves_the_name_for_the_summary(declared, name, summary):
     assert outline.sections[0].children[0].title == name
 
 
+def test_a_manual_without_a_tagline_is_summed_up_by_a_definition_or_by_its_sections():
+    paths = ("/firing/a", "/firing/b", "/glazes/a", "/glazes/b")
+    pages = [facts("/", "Kiln 2.4 Documentation"), *(facts(path, path) for path in paths)]
+    assert outline_of(pages).summary == "Covers: Firing, Glazes."
+    about = facts("/about", "About", description="Kiln is a controller for firing pots.")
+    assert outline_of([*pages, about]).summary == "Kiln is a controller for firing pots."
+
+
 @pytest.mark.parametrize("meta", ["Kiln", "The Kiln website", "Documentation for Kiln"])
 def test_a_summary_says_more_than_the_name(meta):
     home = facts("/", "Kiln", meta_description=meta, description="Covers: Links.")

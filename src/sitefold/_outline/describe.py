@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sitefold._model.document import Document
@@ -15,10 +15,12 @@ from sitefold._outline.openings import SENTENCE_END, STOPS, on_topic, openings, 
 from sitefold._outline.topics import Topic, listed_topics, page_topics
 
 MAX_CHARACTERS = 300
-# However many topics there are, a first sentence this short stays whole. A longer one keeps 3/4.
-SENTENCE_CHARACTERS = 200
-# The names that a page of reference defines tell more than its prose does.
+# A first sentence this short stays whole, however many topics there are. A longer one keeps 3/4.
+SENTENCE_CHARACTERS = 260
+# On a reference page, the names that it defines tell more than its prose does.
 REFERENCE_SENTENCE_CHARACTERS = 120
+# Up to this length a sentence is cut only at the end of a clause.
+_UNCUT_CLAUSE_CHARACTERS = 200
 MIN_META_CHARACTERS = 20
 # A sentence that opens this many pages, with different titles, is a banner.
 BANNER_PAGES = 3
@@ -44,6 +46,7 @@ _CODE = re.compile(r":=|[;)] ?[{}]|\)\.\w+\(|\w \{ ")
 _EXAMPLE_FOLLOWS = re.compile(
     r",? (?:for (?:example|instance)|e\.g\.?|as follows|like (?:this|so))…$"
 )
+_INTRODUCES_LIST = re.compile(r"[:：]$| (?:are|includes?|following)$")
 _SAME_START = 25
 
 
@@ -65,9 +68,7 @@ def describe(document: Document) -> str:
     topics = page_topics(document)
     if not lead:
         topics = max(topics, listed_topics(document.markdown), key=len)
-    is_reference = len(document.definitions) > 2
-    whole = REFERENCE_SENTENCE_CHARACTERS if is_reference else SENTENCE_CHARACTERS
-    return _line(lead, topics, document.title, whole)
+    return _line(lead, topics, document.title, is_reference=len(document.definitions) > 2)
 
 
 def prose_of(description: str) -> str:
@@ -105,9 +106,8 @@ class SiteWording:
         own = prose_of(page.own)
         if (lead := on_topic(own, self._is_banner)) or not own:
             return lead
-        return _first(
-            openings("", self._markdown(page.url), page.title), page.title, self._is_banner
-        )
+        paragraphs = openings("", self._markdown(page.url), page.title)
+        return _first(paragraphs, page.title, self._is_banner)
 
     def description(self, page: Wording) -> str:
         own, topics, lead = prose_of(page.own), _topics_of(page.own), self._lead(page)
@@ -170,40 +170,58 @@ def _first(
     return next(leads(), "")
 
 
-def _line(lead: str, topics: Iterable[Topic], title: str, whole: int = SENTENCE_CHARACTERS) -> str:
-    if lead.endswith((":", "：")):
-        # The last sentence only leads up to a list or an example.
-        lead = "".join(sentences(lead)[:-1]) or _EXAMPLE_FOLLOWS.sub(".", f"{lead[:-1]}…")
-    if lead and lead[-1] not in STOPS:
-        lead += "."
-    first = SENTENCE_END.search(lead)
-    is_short = first is not None and first.end() <= whole
-    opening = _opening(lead, first.end() if first and is_short else whole * 3 // 4)
-    if (
-        first
-        and first.end() <= SENTENCE_CHARACTERS
-        and not _CLAUSE_END.match(lead, len(opening) - 1)
-    ):
-        opening = lead[: first.end()]
+def _line(lead: str, topics: Iterable[Topic], title: str, is_reference: bool = False) -> str:
+    """The first sentence, as many topics as fit, and further sentences if room remains."""
+    lead = _completed(lead)
+    opening = _first_sentence(lead, is_reference)
     room = MAX_CHARACTERS - len(opening) - len(_COVERS)
-    said = set(_WORD.findall(f"{title} {opening}".lower()))
-    chosen: dict[int, str] = {}
-    for _, place, text in topics:
-        if len(text) + 2 <= room and not said.issuperset(words := _WORD.findall(text.lower())):
-            chosen[place] = text
-            said.update(words)
-            room -= len(text) + 2
-    # One heading and no more says no more than the title does.
+    chosen = _choose_topics(topics, f"{title} {opening}", room)
+    # A lone heading says no more than the title does.
     if not lead and len(chosen) < 2:
         return ""
-    separator = "; " if any(", " in text for text in chosen.values()) else ", "
-    covers = separator.join(chosen[place] for place in sorted(chosen))
-    covers = covers and f" {_COVERS}{covers}{'' if covers[-1] in STOPS else '.'}"
-    return (_opening(lead, MAX_CHARACTERS - len(covers)) + covers).strip()
+    covers = covers_line(chosen)
+    return (_shortened(lead, MAX_CHARACTERS - len(covers)) + covers).strip()
 
 
-def _opening(lead: str, room: int) -> str:
-    """Whole sentences if any fit, else the first one up to a clause's end or a word's."""
+def covers_line(topics: Sequence[str]) -> str:
+    """ " Covers: A, B.", with a space in front. Empty without topics."""
+    text = ("; " if any(", " in topic for topic in topics) else ", ").join(topics)
+    return text and f" {_COVERS}{text}{'' if text[-1] in STOPS else '.'}"
+
+
+def _completed(lead: str) -> str:
+    """End the lead with a stop, dropping a last sentence that only introduces a list."""
+    if _INTRODUCES_LIST.search(lead):
+        cut = _EXAMPLE_FOLLOWS.sub(".", f"{lead.rstrip(':：')}…")
+        lead = "".join(sentences(lead)[:-1]) or cut
+    return f"{lead}." if lead and lead[-1] not in STOPS else lead
+
+
+def _first_sentence(lead: str, is_reference: bool) -> str:
+    """The part of the lead that stays however many topics there are."""
+    first = next(iter(sentences(lead)), "")
+    limit = REFERENCE_SENTENCE_CHARACTERS if is_reference else SENTENCE_CHARACTERS
+    if len(first) <= limit:
+        return first
+    cut = _shortened(first, limit * 3 // 4)
+    is_clause = _CLAUSE_END.match(first, len(cut) - 1)
+    return cut if is_clause or len(first) > _UNCUT_CLAUSE_CHARACTERS else first
+
+
+def _choose_topics(topics: Iterable[Topic], said: str, room: int) -> list[str]:
+    """The best topics that fit and add a word to what is `said`, in the page's order."""
+    known = set(_WORD.findall(said.lower()))
+    chosen: dict[int, str] = {}
+    for _, place, text in topics:
+        if len(text) + 2 <= room and not known.issuperset(words := _WORD.findall(text.lower())):
+            chosen[place] = text
+            known.update(words)
+            room -= len(text) + 2
+    return [chosen[place] for place in sorted(chosen)]
+
+
+def _shortened(lead: str, room: int) -> str:
+    """Whole sentences if any fit, or else the first one up to the end of a clause or word."""
     if len(lead) <= room:
         return lead
     if ends := [end.end() for end in SENTENCE_END.finditer(lead) if end.end() <= room]:

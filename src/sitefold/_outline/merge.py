@@ -1,26 +1,37 @@
 """One table of contents from what every page says about its site."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sitefold._formats.llms_txt import LlmsTxt
-from sitefold._model.outline import Outline, Variant
+from sitefold._model.outline import Outline, OutlineNode, Variant
 from sitefold._model.settings import Settings
 from sitefold._model.text import one_line
 from sitefold._model.urls import site_of
-from sitefold._outline.describe import prose_of
+from sitefold._outline.describe import covers_line, prose_of
 from sitefold._outline.evidence import SAMPLE_PAGES, Evidence, PageFacts, Resolve
 from sitefold._outline.folders import own_folder
-from sitefold._outline.names import is_generic, shared_name, title_parts, without_tagline
+from sitefold._outline.names import (
+    is_generic,
+    shared_name,
+    title_parts,
+    unnumbered,
+    without_tagline,
+)
 from sitefold._outline.openings import on_topic, says_more
 from sitefold._outline.placement import Placement
-from sitefold._outline.sections import arrange
+from sitefold._outline.sections import PLAIN_HEADINGS, arrange, is_group
 
 # The share of the pages that must declare a name, or have it at one end of their <title>.
 DECLARED_SHARE = 0.3
 TITLE_SHARE = 0.6
 _OPENING = 40
+_SECTIONS_NAMED = 6
+# What follows the product's name in "Kiln 2.4 Documentation".
+_EDITION = re.compile(
+    r"(?:[ :–-]+(?:v?\d[\w.]*|version|documentation|docs|manual|reference|api|user|guide))+$", re.I
+)
 
 
 class _Sample(NamedTuple):
@@ -63,28 +74,44 @@ def build_outline(
 
     evidence.close()
     found, tagline = _site_name(list(samples.values()), home, is_front=any(rank(home)))
-    index = site_index or LlmsTxt(None, "", "", ())
-    name = one_line(settings.cache.site_name) or one_line(index.title) or found
     placement = Placement(evidence, home.url, found, site_index)
     sections = arrange(*placement.tree(), home=home.url, rules=settings.outline.sections)
     samples.pop(home.url, None)
+    offers = _summaries(home, samples.values(), found, tagline, placement.is_home_a_feed)
+    derived = next((text for text in map(on_topic, offers) if says_more(text, found)), "")
+    index = site_index or LlmsTxt(None, "", "", ())
+    name = _first_of(settings.cache.site_name, index.title, found)
+    summary = _first_of(settings.outline.summary, index.summary, derived, _coverage(sections))
+    return Outline(name, summary or f"The pages of {name}.", sections, tuple(variants))
+
+
+def _first_of(*texts: str) -> str:
+    return next(filter(None, map(one_line, texts)), "")
+
+
+def _summaries(
+    home: PageFacts, others: Collection[_Sample], name: str, tagline: str, is_feed: bool
+) -> Iterator[str]:
+    """Candidates for the site's summary, best first."""
+    yield from (home.meta_description, home.navigation.tagline)
+    yield shared_name(([other.tagline] for other in others), DECLARED_SHARE)
+    yield tagline
     prose = prose_of(home.description)
     # A list of posts opens with the words of the newest.
-    is_teaser = placement.is_home_a_feed or any(
-        other.is_post and other.prose[:_OPENING] == prose[:_OPENING] for other in samples.values()
-    )
-    definition = re.compile(rf"(?:The )?{re.escape(found)} (?:is|are) (?:an?|the) ", re.IGNORECASE)
-    offers = (
-        home.meta_description,
-        home.navigation.tagline,
-        shared_name(([other.tagline] for other in samples.values()), DECLARED_SHARE),
-        tagline,
-        "" if is_teaser else prose,
-        *(other.prose for other in samples.values() if definition.match(other.prose)),
-    )
-    telling = next((text for text in map(on_topic, offers) if says_more(text, found)), "")
-    summary = one_line(settings.outline.summary) or one_line(index.summary) or one_line(telling)
-    return Outline(name, summary or f"The pages of {name}.", sections, tuple(variants))
+    is_teaser = any(one.is_post and one.prose[:_OPENING] == prose[:_OPENING] for one in others)
+    if not (is_feed or is_teaser):
+        yield prose
+    product = re.escape(_EDITION.sub("", name))
+    definition = re.compile(rf"(?:The )?{product} (?:is|are) (?:an?|the) ", re.IGNORECASE)
+    yield from (other.prose for other in others if definition.match(other.prose))
+
+
+def _coverage(sections: Sequence[OutlineNode]) -> str:
+    """For a site that never says what it is: the names of its largest sections."""
+    named = [node for node in sections if node.title not in PLAIN_HEADINGS and is_group(node)]
+    largest = sorted(named, key=lambda node: -sum(1 for _ in node.urls()))[:_SECTIONS_NAMED]
+    titles = [unnumbered(node.title) for node in named if node in largest]
+    return covers_line(titles) if len(titles) > 1 else ""
 
 
 def _sample(page: PageFacts) -> _Sample:

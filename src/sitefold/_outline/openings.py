@@ -36,8 +36,18 @@ _OFF_TOPIC = {
     "copyright": r"(?:(?<=©)|copyright)(?: ©| \(c\))? ?\d{4}\b",
     "exclamation": r".{0,24}[!！]$",
     "image": r"(?:image|figure|photo)(?: \d| by| credit)",
+    "label or emoji": r"(?:\w+ ){0,3}\w+:$",
+    "continuation": r"(?-i:and|or|but|where|which) ",
+    "caveat": r"(?:(?:please )?note that |before (?:reading|you (?:begin|start|read))\b)",
+    "parameter": r"(?-i:[A-Z] - [a-z])",
+    "pointer": r"(?:for (?:more|further|full) \w+,? (?:please )?see|find .{1,40} here\.$)",
+    "step": r"(?:suppose|consider|(?:.{0,60}, )?(?:run|add|issue|type|execute))\b"
+    r"(?: [\w']+){0,7} (?:following|this)\b.{0,45}:$",
 }
 _IS_OFF_TOPIC = re.compile(rf"\W*(?:{'|'.join(_OFF_TOPIC.values())})", re.IGNORECASE)
+# An epigraph ends with its author: "... still voodoo. -- Ada Oak".
+_EPIGRAPH = re.compile(r"[.!?”\"] (?:--|[—–―]) ?[A-Z]\w+(?: [A-Z][\w.]*){1,3}$")
+_NOTE_HEADING = re.compile(r"#+ (?:note|warning|caution|important)\n", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _KEYWORDS = re.compile(r"(?:[^\s,]+(?: [^\s,]+)?, ?){3}.*[^.!?]")
 _FILLER = re.compile(
@@ -76,7 +86,7 @@ def on_topic(text: str, is_repeated: Callable[[str], bool] = lambda _: False) ->
     def is_off(sentence: str) -> bool:
         return bool(_IS_OFF_TOPIC.match(sentence.strip())) or is_repeated(sentence.strip())
 
-    return "".join(dropwhile(is_off, sentences(text))).strip()
+    return "" if _EPIGRAPH.search(text) else "".join(dropwhile(is_off, sentences(text))).strip()
 
 
 def openings(lead: str, markdown: str, title: str) -> Iterator[str]:
@@ -99,6 +109,8 @@ def _end_of_introduction(text: str, title: str) -> int:
     headings = list(_HEADING.finditer(text))
     if len(headings) > MAX_HEADINGS_BEFORE:
         start = headings[0].start()
+        if _NOTE_HEADING.match(text, start):
+            return start
         first = _plain(text[start : start + _FIRST_PART]).lower()
         stems = (word.encode()[:5] for word in _WORD.findall(title.lower()) if len(word) > 2)
         if not _INTRODUCES.match(first) and not any(stem in first.encode() for stem in stems):

@@ -16,6 +16,9 @@ from sitefold._outline.names import name_key
 
 OVERVIEW = "Overview"
 SET_ASIDE_TITLE = "Indexes and listings"
+_ALL, _FIRST, _MIDDLE, _LAST = "Pages", "General", "More pages", "Other pages"
+PLAIN_HEADINGS = (OVERVIEW, SET_ASIDE_TITLE, _ALL, _FIRST, _MIDDLE, _LAST)
+"""The headings that are ours and not the site's."""
 # A group with this share of the pages is the site itself, and its parts are the sections.
 WHOLE_SITE_SHARE = 0.9
 MAX_OVERVIEW_PAGES = 10
@@ -45,9 +48,9 @@ def arrange(
     front = list(takewhile(lambda node: not is_group(node), nodes))
     is_overview = len(front) < len(nodes) and len(front) <= MAX_OVERVIEW_PAGES
     has_home = any(node.url == home for node in front)
-    first = (OVERVIEW if is_overview else "Pages") if has_home else "General"
+    first = (OVERVIEW if is_overview else _ALL) if has_home else _FIRST
     lists = [OutlineNode(SET_ASIDE_TITLE, None, tuple(set_aside))] if set_aside else []
-    return (*configured, *_same_names_joined(under_headings(nodes, first, "More pages")), *lists)
+    return (*configured, *_same_names_joined(under_headings(nodes, first, _MIDDLE)), *lists)
 
 
 def is_group(node: OutlineNode) -> bool:
@@ -102,7 +105,7 @@ def _plain_headings(runs: list[list[OutlineNode]], first: str, middle: str) -> d
     """For the first run of pages, the last, and the longest between them."""
     last = len(runs) - 1
     places = [n for n, run in enumerate(runs) if len(run) > (0 if n in (0, last) else 1)] or [last]
-    titles = {places[-1]: "Other pages"}
+    titles = {places[-1]: _LAST}
     if places[0] != last or last == 0:
         titles[places[0]] = first
     if between := places[1:-1]:

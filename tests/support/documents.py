@@ -76,7 +76,8 @@ def pdf_file(*pages, outline=(), annotations=(), picture=(1, 1, b"\xff"), page="
         drawn = drawn.encode("cp1252").decode("latin-1")
         objects += (
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{page}/Annots[{notes * (not number)}]"
-            f"/Resources<</Font{_FONTS}/XObject<</Im 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>",
+            f"/Resources<</Font{_FONTS}/XObject<</Im 3 0 R>>/ExtGState<</Faint<</ca 0.3>>>>>>"
+            f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream",
         )
     objects += annotations
@@ -145,17 +146,18 @@ def docx(body, **parts):
     )
 
 
-def shape(words, x=1, y=2, role="", hidden=0):
+def shape(words, x=1, y=2, role="", hidden=0, fill=""):
     runs = words if words.startswith("<") else f"<a:r><a:t>{words}</a:t></a:r>"
     holder = f'<p:ph type="{role}"/>' if role else ""
     return (
         f'<p:sp><p:nvSpPr><p:cNvPr id="2" name="" hidden="{hidden}"/><p:nvPr>{holder}</p:nvPr>'
         f'</p:nvSpPr><p:spPr><a:xfrm><a:off x="{x * 1000}" y="{y * 1000}"/>'
-        f'<a:ext cx="900" cy="900"/></a:xfrm></p:spPr><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>'
+        f'<a:ext cx="900" cy="900"/></a:xfrm>{fill}</p:spPr>'
+        f"<p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>"
     )
 
 
-def pptx(*slides, hidden=(), notes=None):
+def pptx(*slides, hidden=(), notes=None, background=""):
     numbers = range(1, len(slides) + 1)
     listed = "".join(f'<p:sldId id="{255 + n}" r:id="s{n}"/>' for n in numbers)
     parts = {
@@ -165,7 +167,8 @@ def pptx(*slides, hidden=(), notes=None):
             (f"s{n}", "slide", f"{n}.xml") for n in numbers
         ),
     }
-    tree = "<p:cSld><p:spTree>{}</p:spTree></p:cSld>".format
+    ground = f"<p:bg><p:bgPr>{background}</p:bgPr></p:bg>"
+    tree = f"<p:cSld>{ground}<p:spTree>{{}}</p:spTree></p:cSld>".format
     for n, shapes in enumerate(slides, 1):
         parts[f"ppt/{n}.xml"] = (
             f'<p:sld {_SLIDES} show="{n not in hidden:d}">{tree(shapes)}</p:sld>'
@@ -197,7 +200,7 @@ def sheet_data(rows):
 def xlsx(sheets, shared="", related=(), more=None):
     """A sheet whose name starts with "." is hidden.
 
-    The styles 1 to 4 are 0.00%, a date, red if negative, and a struck 0.00%.
+    Styles from 1: 0.00%, a date, red if negative, a struck 0.00%, white, and white on a fill.
     """
     listed = "".join(
         f'<sheet name="{name}" r:id="s{n}" state="{"hidden" if name[0] == "." else "visible"}"/>'
@@ -207,8 +210,9 @@ def xlsx(sheets, shared="", related=(), more=None):
     formats = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 10, 14, 164))
     styles = (
         '<numFmts><numFmt numFmtId="164" formatCode="0.0;[Red]0.0"/></numFmts>'
-        "<fonts><font/><font><strike/></font></fonts>"
-        f'<cellXfs>{formats}<xf numFmtId="10" fontId="1"/></cellXfs>'
+        '<fonts><font/><font><strike/></font><font><color rgb="FFFFFFFF"/></font></fonts>'
+        f'<cellXfs>{formats}<xf numFmtId="10" fontId="1"/>'
+        '<xf fontId="2"/><xf fontId="2" fillId="2"/></cellXfs>'
     )
     parts = {
         "xl/workbook.xml": f"<workbook {_SHEETS}><sheets>{listed}</sheets></workbook>",
@@ -225,7 +229,7 @@ def xlsx(sheets, shared="", related=(), more=None):
 
 
 def open_document(kind, body, styles=""):
-    spaces = {"draw": "drawing"} | {
+    spaces = {"draw": "drawing", "fo": "xsl-fo-compatible"} | {
         n: n for n in ("office", "text", "style", "table", "presentation")
     }
     declared = " ".join(

@@ -1,5 +1,7 @@
 """Word, slides, OpenDocument, RTF and EPUB."""
 
+import gzip
+import random
 import sys
 from pathlib import Path
 
@@ -7,7 +9,6 @@ import pytest
 
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
-from sitefold._model.report import MAY_BE_INCOMPLETE
 from tests.support.documents import docx, epub, open_document, paragraph, pptx, read, run, shape
 
 RAISED = '<w:vertAlign w:val="superscript"/>'
@@ -173,7 +174,8 @@ def test_open_document_text_and_slides():
 def test_rtf():
     rtf = (
         r"{\rtf1{\fonttbl{\f0\froman Times;}{\f1\ftech\fcharset2 Symbol;}}"
-        r"\f0 10{\super 5} in H\sub 2\nosupersub O, {\v SECRET }{\deleted\v0 50}5 {\f1 m}g\par}"
+        r"\f0 10{\super 5} in H\sub 2\nosupersub O, {\v SECRET }{\deleted\v0 50}5 "
+        r"{\f1 m}g{\pict\bin2 {\}{\shp{\*\shpinst{\shptxt\v SECRET}}}\par}"
     )
     assert read("a.rtf", rtf).markdown == "10<sup>5</sup> in H<sub>2</sub>O, 5 μg\n"
 
@@ -245,9 +247,42 @@ def test_code_keeps_its_indentation_on_a_slide_and_in_a_list():
     assert "   if wet:\n     wait()\n   ```\n\n3. sow()" in found
 
 
-def test_the_old_binary_formats_count_as_incomplete():
-    document = read("a.xls", (Path(__file__).parent / "raised.xls").read_bytes())
-    assert "| Dose | 105 |" in document.markdown
-    assert [warning.partition(":")[0] in MAY_BE_INCOMPLETE for warning in document.warnings] == [
-        True
-    ]
+@pytest.mark.parametrize(
+    ("name", "markdown", "warnings"),
+    [
+        (
+            "mended.doc",
+            "Give 5 μg of H<sub>2</sub>O to 10<sup>5</sup> cells.\n\nBoxed\n",
+            ("hidden_text",),
+        ),
+        ("mended.ppt", "10<sup>5</sup> cells\n\nLast\n", ("hidden_text",)),
+        ("raised.xls", "| Dose | 10<sup>5</sup> |\n", ()),
+    ],
+)
+def test_the_old_binary_formats_are_mended(name, markdown, warnings):
+    document = read(name, saved(name))
+    assert document.markdown.endswith(markdown) and "SECRET" not in document.markdown
+    assert document.warning_codes == warnings
+
+
+@pytest.mark.parametrize("name", ["mended.doc", "mended.ppt", "raised.xls"])
+def test_a_damaged_old_file_is_read_or_refused(name):
+    chance, whole = random.Random(name), saved(name)
+    places = [at for at, byte in enumerate(whole) if byte not in (0, 255)]
+    for _ in range(25):
+        body = bytearray(whole)
+        for at in chance.sample(places, 20):
+            body[at] = chance.randrange(256)
+        try:
+            assert read(name, bytes(body)).markdown is not None
+        except ExtractionError as error:
+            assert error.reason in (
+                Reason.EXTRACTION_FAILED,
+                Reason.TOO_LARGE,
+                Reason.ACCESS_DENIED,
+            )
+
+
+def saved(name):
+    """LibreOffice saved these. Each SECRET is hidden, directly or by a style, or is deleted."""
+    return gzip.decompress((Path(__file__).parent / f"{name}.gz").read_bytes())

@@ -31,6 +31,13 @@ def scripted(text: str, script: str | None) -> str:
     return SCRIPTS[script].format(text) if script and text.strip() else text
 
 
+def shifted(text: str, half_points: int) -> str | None:
+    """In Word, a few letters may be raised or lowered by a distance, and not by a switch."""
+    if abs(half_points) < 4 or len(text) > 4:
+        return None
+    return "sup" if half_points > 0 else "sub"
+
+
 def mark_code(paragraphs: Iterable[list[tuple[Element, str]]]) -> None:
     """Each has its runs, with their fonts. Fixed-pitch ones are code, unless nearly all are."""
     texts = ([(t, font) for run, font in runs for t in run.findall("{*}t")] for runs in paragraphs)

@@ -29,6 +29,9 @@ def mend_open_document(package: Package) -> bool:
         style = value(paragraph, "style-name")
         if "Title" in (style, styles.get(style, {}).get("parent-style-name")):
             paragraph.tag = f"{_TEXT}h"
+    hides_white = any(map(_is_white, styles.values())) and _is_blank_page(
+        content, package.tree("styles.xml"), styles
+    )
     hidden: list[tuple[Element, Element]] = []
     waiting: list[tuple[Element, _Properties]] = [(body, {}) for body in content.findall("{*}body")]
     while waiting:
@@ -39,6 +42,9 @@ def mend_open_document(package: Package) -> bool:
             own = styles.get(value(child, "style-name"), {}) | _attributes(child)
             if tag(child) == "annotation" or (tag(child) != "table-column" and _is_hidden(own)):
                 hidden.append((parent, child))
+            elif hides_white and not len(child) and child.text and _is_white(outer | own):
+                hidden.append((parent, child))
+                child.tail = f" {child.tail or ''}"
             else:
                 waiting.append((child, {} if tag(child) == "note" else outer | own))
     remove_all(hidden)
@@ -52,6 +58,24 @@ def _attributes(element: Element) -> _Properties:
 
 def _is_hidden(properties: _Properties) -> bool:
     return any(properties.get(name) in values for name, values in _HIDING.items())
+
+
+def _is_white(properties: _Properties) -> bool:
+    is_plain = "true" not in map(properties.get, ("use-window-font-color", "text-outline"))
+    return is_plain and properties.get("color", "").lower() == "#ffffff"
+
+
+def _is_blank_page(content: Element, common: Element, styles: dict[str, _Properties]) -> bool:
+    """Whether it has no drawing, fill or conditional style that white text could stand on."""
+    page = (part for holder in common if tag(holder) != "styles" for part in holder.iter())
+    for part in (*content.iterfind("{*}body//*"), *content.iterfind(".//{*}map"), *page):
+        own = _attributes(part)
+        named = [styles.get(name, {}) for key, name in own.items() if key.endswith("style-name")]
+        fills = {found.get("background-color", "").lower() for found in (own, *named)}
+        has_drawing = part.tag.startswith(_DRAW) or tag(part) == "background-image"
+        if has_drawing or "base-cell-address" in own or fills - {"", "transparent", "#ffffff"}:
+            return False
+    return True
 
 
 def _styles(*roots: Element) -> dict[str, _Properties]:

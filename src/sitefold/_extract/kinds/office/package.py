@@ -84,8 +84,14 @@ class Package:
     def related(self, name: str, *kinds: str) -> list[str]:
         return [target for kind, target in self.relationships(name).values() if kind in kinds]
 
+    def first_related(self, name: str, kind: str) -> str:
+        return next(iter(self.related(name, kind)), "")
+
+    def related_tree(self, name: str, kind: str) -> Element:
+        return self.tree(self.first_related(name, kind))
+
     def main(self, usual: str) -> str:
-        return next(iter(self.related("", "officeDocument")), usual)
+        return self.first_related("", "officeDocument") or usual
 
     def packed(self) -> bytes:
         """Pictures and other binary parts are left empty: no text comes from them."""

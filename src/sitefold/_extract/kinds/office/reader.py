@@ -2,6 +2,7 @@
 
 import csv
 import re
+import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -29,9 +30,9 @@ MAX_XLS_BYTES = 8 << 20
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HTML_TABLE = re.compile(r"\s*<(?:!doctype html|html|table|meta)[\s>]", re.IGNORECASE)
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped text, slides or cells that the file hides"
-_OLD_FORMAT = (
-    f"{WarningCode.UNREAD_PARTS}: in a .doc, .ppt or .xls, raised, Symbol, hidden and deleted text"
-    " can read as ordinary text. Save it as .docx, .pptx or .xlsx."
+_NO_STAND_INS = (
+    f"{WarningCode.UNREAD_PARTS}: some raised text or symbols read as ordinary text."
+    " Save the file as .docx, .pptx or .xlsx."
 )
 _MENDERS = {
     "docx": mend_word,
@@ -41,7 +42,7 @@ _MENDERS = {
 # What the standard library raises for a part that is missing, cut short or not as specified.
 _MALFORMED = (
     *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, csv.Error),
-    *(LookupError, ValueError, RuntimeError),
+    *(LookupError, ValueError, RuntimeError, OSError, struct.error),
 )
 
 
@@ -82,37 +83,37 @@ def _read_binary(file: Snapshot, options: ExtractOptions, name: str) -> Document
 
     from sitefold._extract.kinds.office.epub import read_epub
 
-    is_zip = file.body.startswith(_ZIP)
-    if is_zip:
+    if file.body.startswith(_ZIP):
         Package(file.body, MAX_SHEET_BYTES)
     form = anydoc.format_from_bytes(file.body)
     if form == "epub":
         return read_epub(Package(file.body), file, options)
+    read = _old_format_html if file.body.startswith(_COMPOUND_FILE) else _html
     try:
-        html, had_hidden = _html(file, form or "", is_zip=is_zip)
+        html, warnings = read(file, form or "")
     except anydoc.EncryptedError as error:
-        message = f"{name} is encrypted. Save a copy without the password, and read that."
-        raise ExtractionError(message, Reason.ACCESS_DENIED, file.url) from error
+        raise _encrypted(file) from error
     except anydoc.ResourceLimitError as error:
         message = f"{name} unpacks to too much ({error}). Split it into several files."
         raise ExtractionError(message, Reason.TOO_LARGE, file.url) from error
     except anydoc.ConvertError as error:
         raise ValueError(error) from error
-    warnings = [_HIDDEN] * had_hidden + [_OLD_FORMAT] * file.body.startswith(_COMPOUND_FILE)
     return converted_document(html, file, options, "anydoc", warnings)
 
 
-def _html(file: Snapshot, form: str, *, is_zip: bool) -> tuple[str, bool]:
-    """The file as HTML, and whether hidden parts were left out of it."""
-    import anydoc
+def _encrypted(file: Snapshot) -> ExtractionError:
+    message = f"{name_of(file)} is encrypted. Save a copy without the password, and read that."
+    return ExtractionError(message, Reason.ACCESS_DENIED, file.url)
 
-    from sitefold._extract.kinds.office.html import document_html, sheets_of
+
+def _html(file: Snapshot, form: str) -> tuple[str, list[str]]:
+    """The file as HTML, and its warnings."""
     from sitefold._extract.kinds.office.workbook import Workbook
 
     body, had_hidden = file.body, False
-    if form == "xlsx" and is_zip:
+    if form == "xlsx":
         workbook = Workbook(Package(body, MAX_SHEET_BYTES))
-        return _sheets(workbook.sheets(), file), workbook.had_hidden
+        return _sheets(workbook.sheets(), file), [_HIDDEN] * workbook.had_hidden
     if form in _MENDERS:
         package = Package(body)
         # An encrypted OpenDocument file is a zip whose parts are no XML.
@@ -121,9 +122,30 @@ def _html(file: Snapshot, form: str, *, is_zip: bool) -> tuple[str, bool]:
             body = package.packed()
     elif form == "rtf":
         body, had_hidden = mend_rtf(body)
-    elif form == "xlsx":
-        enforce(len(body), MAX_XLS_BYTES, "bytes in the old .xls format")
+    return _through_anydoc(body, form, file), [_HIDDEN] * had_hidden
+
+
+def _old_format_html(file: Snapshot, form: str) -> tuple[str, list[str]]:
+    require_reader("documents", "olefile", "Reading .doc, .ppt and .xls files", file.url)
+    from sitefold._extract.kinds.office.old_slides import mend_old_slides
+    from sitefold._extract.kinds.office.old_word import mend_old_word
+    from sitefold._extract.kinds.office.old_workbook import mend_old_workbook
+
+    if form == "xlsx":
+        enforce(len(file.body), MAX_XLS_BYTES, "bytes in the old .xls format")
+    mend = {"ppt": mend_old_slides, "xlsx": mend_old_workbook}.get(form, mend_old_word)
+    if (mended := mend(file.body)).is_encrypted:
+        raise _encrypted(file)
+    html = mended.restore(_through_anydoc(mended.packed(), form, file))
+    return html, [_HIDDEN] * mended.had_hidden + [_NO_STAND_INS] * mended.lacked_stand_ins
+
+
+def _through_anydoc(body: bytes, form: str, file: Snapshot) -> str:
+    import anydoc
+
+    from sitefold._extract.kinds.office.html import document_html, sheets_of
+
     document = anydoc.to_document(body)
-    if form in ("xlsx", "ods"):
-        return _sheets(sheets_of(document), file), had_hidden
-    return document_html(document), had_hidden
+    return (
+        _sheets(sheets_of(document), file) if form in ("xlsx", "ods") else document_html(document)
+    )

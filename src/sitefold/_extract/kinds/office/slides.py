@@ -1,10 +1,19 @@
 """Mends a .pptx: hidden slides and shapes, the order of shapes, titles and raised text."""
 
+from itertools import chain
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
 from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.package import Package, children, remove_all, tag, value
+from sitefold._extract.kinds.office.white_text import (
+    WHITE,
+    blank,
+    has_any,
+    is_filled,
+    slide_colour,
+    theme_colours,
+)
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
 _SHAPES = ("sp", "grpSp", "graphicFrame", "pic", "cxnSp", "AlternateContent")
@@ -12,6 +21,8 @@ _TITLE = (
     '<sp xmlns="{0}"><nvSpPr><nvPr><ph type="title"/></nvPr></nvSpPr>'
     '<txBody><p xmlns="{1}"><r><t>{2}</t></r></p></txBody></sp>'
 )
+_TREE = "{*}cSld/{*}spTree"
+_SOLID_BACKGROUND = "1001"
 _MOST_SHAPES_TO_ORDER = 150
 
 
@@ -27,34 +38,65 @@ class _Box(NamedTuple):
             return self.top + self.bottom < 2 * other.top
         return self.top < other.bottom and other.top < self.bottom and self.left < other.left
 
+    def overlaps(self, other: "_Box") -> bool:
+        is_level = self.top <= other.bottom and other.top <= self.bottom
+        return is_level and self.left <= other.right and other.left <= self.right
+
 
 def mend_slides(package: Package) -> bool:
-    """Whether it had hidden slides or shapes. They keep their numbers, as in PowerPoint."""
+    """True if anything was hidden. Hidden slides keep their numbers, as in PowerPoint."""
     main = package.main("ppt/presentation.xml")
-    related = package.relationships(main)
-    hidden, paragraphs, seen = [], [], set()
+    targets = {key: target for key, (_, target) in package.relationships(main).items()}
+    hidden, shown, had_hidden = [], {}, False
     for number, (listing, entry) in enumerate(children(package.edit(main), "sldId"), 1):
-        name = related[value(entry, "id")].target if value(entry, "id") in related else ""
-        if not name or name in seen:
-            continue
-        seen.add(name)
-        slide = package.edit(name)
-        if slide.get("show") in ("0", "false"):
+        name = targets.get(value(entry, "id"), "")
+        if package.tree(name).get("show") in ("0", "false"):
             hidden.append((listing, entry))
-            continue
-        unseen = [pair for pair in children(slide, *_SHAPES) if is_hidden_shape(pair[1])]
-        remove_all(unseen)
-        hidden += [pair for pair in unseen if any(map(str.strip, pair[1].itertext()))]
-        for part in (name, *package.related(name, "notesSlide")):
-            _mend_runs(package.edit(part))
-        layout = package.tree(next(iter(package.related(name, "slideLayout")), ""))
-        for shapes in slide.findall("{*}cSld/{*}spTree"):
-            _order(shapes, layout)
-            _open_with_title(shapes, number)
-            paragraphs += shapes.findall(".//{*}sp/{*}txBody/{*}p")
+        elif name and name not in shown:
+            had_hidden |= _mend_slide(package, name, number)
+            shown[name] = package.tree(name).findall(".//{*}sp/{*}txBody/{*}p")
+    paragraphs = chain.from_iterable(shown.values())
     marks.mark_code([(run, _font(run, "latin")) for run in p.findall("{*}r")] for p in paragraphs)
     remove_all(hidden)
-    return bool(hidden)
+    return had_hidden or bool(hidden)
+
+
+def _mend_slide(package: Package, name: str, number: int) -> bool:
+    slide, layout = package.edit(name), package.related_tree(name, "slideLayout")
+    hidden = [pair for pair in children(slide, *_SHAPES) if is_hidden_shape(pair[1])]
+    remove_all(hidden)
+    had_white = blank(_white_texts(package, name, layout))
+    for part in (name, *package.related(name, "notesSlide")):
+        _mend_runs(package.edit(part))
+    for shapes in slide.findall(_TREE):
+        _order(shapes, layout)
+        _open_with_title(shapes, number)
+    return had_white or any("".join(shape.itertext()).strip() for _, shape in hidden)
+
+
+def _white_texts(package: Package, name: str, layout: Element) -> list[Element]:
+    """White runs on a white slide, in shapes that touch no picture and no filled shape."""
+    master = package.first_related(package.first_related(name, "slideLayout"), "slideMaster")
+    layers = package.tree(name), layout, package.tree(master)
+    theme = theme_colours(package, master)
+    maps = (one for layer in layers for one in layer.findall(".//*[@bg1]"))
+    theme |= {key: theme.get(to, "") for key, to in next(maps, Element("")).items()}
+    ground = next((one for layer in layers for one in layer.findall("*/{*}bg/*")), Element(""))
+    solid = ground if ground.get("idx") == _SOLID_BACKGROUND else ground.find("{*}solidFill")
+    shapes = [shape for layer in layers for shape in layer.findall(f"{_TREE}/*")]
+    if slide_colour(solid, theme) != WHITE or len(shapes) > _MOST_SHAPES_TO_ORDER:
+        return []
+    # A placeholder may have moved away from its layout's place, and kept the fill.
+    fills = [None if has_any([s], {"ph"}) else _box(s, layout) for s in filter(is_filled, shapes)]
+    return [
+        text
+        for shape in layers[0].findall(f"{_TREE}/{{*}}sp")
+        if (box := _box(shape, layout)) and all(fill and not fill.overlaps(box) for fill in fills)
+        for run in shape.findall(".//{*}r")
+        if slide_colour(run.find("{*}rPr/{*}solidFill"), theme) == WHITE
+        if not has_any([run], {"ln", "highlight", "outerShdw", "glow", "hlinkClick"})
+        for text in run.findall("{*}t")
+    ]
 
 
 def is_hidden_shape(shape: Element) -> bool:

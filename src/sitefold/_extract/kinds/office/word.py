@@ -8,12 +8,18 @@ from xml.etree.ElementTree import Element, SubElement
 
 from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.package import Package, children, remove_all, tag, value
+from sitefold._extract.kinds.office.white_text import (
+    WHITE,
+    blank,
+    has_backdrop,
+    is_shaded,
+    is_white_run,
+)
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
 _SIGNS = {"noBreakHyphen": "-", "ptab": " "}
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_RISE = re.compile(r"-?(?:[4-9]|[1-9]\d)")
-_LONGEST_SCRIPT = 4
+_RISE = re.compile(r"-?\d\d?$")
 _OFF = ("0", "false", "off")
 _PAGE_NUMBER = re.compile(r"(?i)(?:\bpage\s*)?\0(?:\s*(?:of|/)\s*\0)?")
 _COUNTS_PAGES = re.compile(r"\b(?:NUM|SECTION)?PAGES?\b")
@@ -25,17 +31,18 @@ _Properties = dict[str, Element]
 def mend_word(package: Package) -> bool:
     """Whether it had hidden text."""
     main = package.main("word/document.xml")
-    styles = _Styles(package.tree(next(iter(package.related(main, "styles")), "")))
+    styles = _Styles(package.related_tree(main, "styles"))
     document = package.edit(main)
-    had_hidden = False
-    for name in (main, *package.related(main, "footnotes", "endnotes", "header", "footer")):
-        had_hidden |= _mend_runs(package.edit(name), styles)
+    others = package.related(main, "footnotes", "endnotes", "header", "footer")
+    parts = [document, *map(package.edit, others)]
+    had_hidden = _blank_white_text(parts, styles)
+    for part in parts:
+        had_hidden |= _mend_runs(part, styles)
     marks.mark_code(
         [(run, value(style.get("rFonts"), "ascii")) for _, run, style in styles.runs(paragraph)]
         for paragraph in document.findall("{*}body/{*}p")
     )
-    numbering = package.tree(next(iter(package.related(main, "numbering")), ""))
-    _follow_restarts(document, numbering, styles)
+    _follow_restarts(document, package.related_tree(main, "numbering"), styles)
     if (body := document.find("{*}body")) is not None:
         body.extend([_paragraph(body, text) for text in _running_texts(package, main)])
     return had_hidden
@@ -44,16 +51,21 @@ def mend_word(package: Package) -> bool:
 class _Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {value(style, "styleId"): style for style in root.findall("{*}style")}
-        self._inherited = cache(self._collect)
+        self._inherited, self.root = cache(self._collect), root
+
+    def chain(self, name: str) -> list[Element]:
+        """The style, after those that it is based on."""
+        found: list[Element] = []
+        while name in self._styles and len(found) < _DEEPEST_STYLE:
+            found.insert(0, self._styles[name])
+            name = value(found[0].find("{*}basedOn"))
+        return found
 
     def _collect(self, name: str, kind: str) -> _Properties:
-        found: _Properties = {}
-        for _ in range(_DEEPEST_STYLE):
-            if (style := self._styles.get(name)) is None:
-                break
-            found = _own(style, kind) | found
-            name = value(style.find("{*}basedOn"))
-        return found
+        return {key: one for style in self.chain(name) for key, one in _own(style, kind).items()}
+
+    def of_table(self, table: Element) -> list[Element]:
+        return self.chain(value(table.find("{*}tblPr/{*}tblStyle")))
 
     def of_paragraph(self, paragraph: Element) -> _Properties:
         own = _own(paragraph, "pPr")
@@ -79,6 +91,29 @@ def _own(element: Element, kind: str) -> _Properties:
 
 def _is_hidden(properties: _Properties) -> bool:
     return "vanish" in properties and value(properties["vanish"]) not in _OFF
+
+
+def _blank_white_text(parts: list[Element], styles: _Styles) -> bool:
+    colours = (one for root in (*parts, styles.root) for one in root.findall(".//{*}color"))
+    if WHITE not in (value(colour).upper() for colour in colours) or has_backdrop(parts):
+        return False
+    texts = [
+        text
+        for part in parts
+        for paragraph in _unshaded_paragraphs(part, styles)
+        for _, run, properties in styles.runs(paragraph)
+        if is_white_run(properties)
+        for text in run.findall("{*}t")
+    ]
+    return blank(texts)
+
+
+def _unshaded_paragraphs(parent: Element, styles: _Styles) -> Iterator[Element]:
+    for child in parent:
+        if tag(child) == "p":
+            yield from () if is_shaded(styles.of_paragraph(child).values()) else [child]
+        elif tag(child) != "tbl" or not is_shaded([child, *styles.of_table(child)]):
+            yield from _unshaded_paragraphs(child, styles)
 
 
 def _mend_runs(root: Element, styles: _Styles) -> bool:
@@ -112,11 +147,9 @@ def _mend_run(run: Element, properties: _Properties) -> None:
 
 
 def _script(run: Element, properties: _Properties) -> str | None:
-    """A few letters may also be raised or lowered by a distance, in half points."""
-    rise = value(properties.get("position"))
-    if _RISE.fullmatch(rise) and len(run.findtext("{*}t", "")) <= _LONGEST_SCRIPT:
-        return "sub" if rise.startswith("-") else "sup"
-    return marks.ALIGNMENTS.get(value(properties.get("vertAlign")))
+    rise = _RISE.match(value(properties.get("position")))
+    shifted = rise and marks.shifted(run.findtext("{*}t", ""), int(rise[0]))
+    return shifted or marks.ALIGNMENTS.get(value(properties.get("vertAlign")))
 
 
 def _is_ticked(box: Element) -> bool:

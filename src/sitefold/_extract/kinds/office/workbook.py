@@ -14,6 +14,7 @@ from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.package import Package, pack, tag, value
 from sitefold._extract.kinds.office.sheets import Row
 from sitefold._extract.kinds.office.slides import is_hidden_shape
+from sitefold._extract.kinds.office.white_text import WHITE, theme_colours
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 from sitefold._extract.limits import MAX_TABLE_CELLS, enforce
 
@@ -23,6 +24,9 @@ _ANCHOR = re.compile(r"<x:Anchor>\s*(\d{1,5}),\s*\d+,\s*(\d{1,7})")
 _TAG = re.compile(r"<[^<>]*>")
 _UNSIGNED = re.compile(r"[^-(1-9]*[1-9][^-(]*")
 _TRUE = ("1", "true")
+_WHITE_MARK = "\ufddc"
+# Each of these can colour a cell whose own style does not.
+_PAINTING = ("conditionalFormatting", "tablePart", "picture")
 _BATCH = 20_000
 _MOST_COLUMNS = 16_384
 # A sheet may hide all the columns that it does not use, so they count for little.
@@ -50,12 +54,14 @@ class Workbook:
         self._root = package.tree(self._main)
         shared = package.related(self._main, "sharedStrings")
         self._strings = [_rich_text(one) for name in shared for one in self._elements(name, "si")]
-        styles = next(iter(package.related(self._main, "styles")), "")
+        styles = package.first_related(self._main, "styles")
         self._styles = {"xl/styles.xml": package.read(styles)} if styles in package.names else {}
         formats = package.tree(styles).findall("{*}cellXfs/{*}xf") or [Element("")]
         self._general = {str(n) for n, one in enumerate(formats) if one.get("numFmtId", "0") == "0"}
         fonts = {str(n): _font(f) for n, f in enumerate(package.tree(styles).findall("{*}fonts/*"))}
         self._fonts = {str(n): fonts.get(f.get("fontId", "")) for n, f in enumerate(formats)}
+        for style in _white_styles(package.tree(styles), theme_colours(package, self._main)):
+            self._fonts[style] = {**(self._fonts[style] or {}), "color": WHITE}
         self._cells = 0
 
     def sheets(self) -> Iterator[tuple[str, Iterator[Row]]]:
@@ -82,8 +88,10 @@ class Workbook:
         unformatted: _Unformatted = []
         hidden_rows, hidden_columns = set[int](), set[int]()
         links, number = self._package.relationships(name), 0
-        for part in self._elements(name, "row", "col", "mergeCell", "hyperlink"):
+        is_painted = bool(self._package.related(name, "pivotTable"))
+        for part in self._elements(name, "row", "col", "mergeCell", "hyperlink", *_PAINTING):
             is_hidden = part.get("hidden") in _TRUE
+            is_painted |= tag(part) in _PAINTING
             if tag(part) == "row":
                 number = int(part.get("r") or number + 1)
                 hidden_rows.update([number] * is_hidden)
@@ -92,18 +100,32 @@ class Workbook:
                 first, last = (min(abs(int(part.get(n, 1))), _MOST_COLUMNS) for n in ("min", "max"))
                 self._count(max(last - first, 0) // _COLUMNS_FOR_A_CELL)
                 hidden_columns.update(range(first - 1, last))
-            elif tag(part) != "col":
+            elif tag(part) in ("mergeCell", "hyperlink"):
                 self._format(unformatted)
                 link = links.get(value(part, "id"))
                 self._apply(part, grid, link.target if link else "")
         self._format(unformatted)
+        if any(font and "color" in font for font in self._fonts.values()):
+            self._settle_white(grid, is_painted=is_painted)
+        self._add_drawings(name, grid)
+        return self._visible(grid, hidden_rows, hidden_columns)
+
+    def _settle_white(self, grid: _Grid, *, is_painted: bool) -> None:
+        for texts in grid.values():
+            for column in [column for column, text in texts.items() if _WHITE_MARK in text]:
+                text = texts.pop(column).replace(_WHITE_MARK, "")
+                if is_painted:
+                    texts[column] = text
+                elif text.strip():
+                    self.had_hidden = True
+
+    def _add_drawings(self, name: str, grid: _Grid) -> None:
         for drawing in self._package.related(name, "vmlDrawing"):
             _add_checkboxes(self._package.read(drawing).decode(errors="replace"), grid)
         for drawing in self._package.related(name, "drawing"):
             boxes = filterfalse(is_hidden_shape, self._package.tree(drawing).findall(".//{*}sp"))
             lines = ("".join(p.itertext()) for box in boxes for p in box.findall(".//{*}p"))
             grid.update((n, {0: line}) for n, line in enumerate(lines, max(grid, default=0) + 2))
-        return self._visible(grid, hidden_rows, hidden_columns)
 
     def _read_row(self, row: Element, texts: dict[int, str], unformatted: _Unformatted) -> None:
         column = -1
@@ -212,7 +234,20 @@ def _styled(text: str, font: _Font | None) -> str:
         return text
     text = text.translate(symbol_table(font.get("name") or font.get("rFont", "")))
     text = marks.scripted(text, marks.ALIGNMENTS.get(font.get("vertAlign", "")))
-    return marks.scripted(text, "s") if font.get("strike") in _TRUE else text
+    text = marks.scripted(text, "s") if font.get("strike") in _TRUE else text
+    return _WHITE_MARK + text if "color" in font else text
+
+
+def _white_styles(styles: Element, theme: dict[str, str]) -> Iterator[str]:
+    """The cell styles that have a white font and no fill."""
+    whites = [{"rgb": f"FF{WHITE}"}, {"rgb": f"00{WHITE}"}]
+    whites += [{"indexed": "9"}] * (styles.find(".//{*}indexedColors") is None)
+    whites += [{"theme": "0"}] * (theme.get("lt1") == WHITE)
+    colours = (font.find("{*}color") for font in styles.findall("{*}fonts/*"))
+    fonts = {str(n) for n, one in enumerate(colours) if one is not None and one.attrib in whites}
+    for number, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
+        if style.get("fontId") in fonts and style.get("fillId", "0") == "0":
+            yield str(number)
 
 
 def _font(properties: Iterable[Element]) -> _Font:

@@ -303,6 +303,7 @@ def test_no_word_is_lost_wherever_words_and_rules_stand(seed):
 
 
 BOX = "q {} g 60 490 300 30 re f Q "
+PICTURE = "q 300 0 0 30 60 490 cm /Im Do Q "
 
 
 @pytest.mark.parametrize("page", ["", "/Rotate 90/CropBox[30 40 600 780]"])
@@ -314,6 +315,8 @@ BOX = "q {} g 60 490 300 30 re f Q "
         "1 g " + text(72, 500, "Secret", turn="0 1 -1 0"),
         "3 Tr " + text(72, 500, "Secret"),
         text(72, 500, "Secret") + BOX.format(0),
+        text(72, 500, "Secret") + BOX.format(1),
+        text(72, 500, "Secret") + PICTURE,
         *(text(x, y, "Secret") for x, y in [(700, 500), (-200, 500), (72, 900), (72, -50)]),
     ],
 )
@@ -329,17 +332,32 @@ def test_text_that_no_reader_sees_is_dropped(drawn, page):
     [
         BOX.format(0) + "1 g ",
         BOX.format(0.8) + "1 g ",
-        "q 300 0 0 30 60 490 cm /Im Do Q 1 g ",
+        PICTURE + "1 g ",
         "1 g 1 Tr ",
         SCAN + "3 Tr ",
     ],
     ids=["on black", "on grey", "on a picture", "outlined", "the OCR layer of a scan"],
 )
 def test_white_or_unpainted_text_stays_where_it_is_seen(before, page):
-    drawn = TITLE + before + text(72, 500, "Dig - l . deep", 18)
+    drawn = f"q {before}{text(72, 500, 'Dig - l . deep', 18)}Q {TITLE}"
     found = read("a.pdf", pdf_file(drawn, picture=(1, 1, b"\x20"), page=page))
     assert "Dig - l . deep" in found.markdown
     assert not found.warnings
+
+
+@pytest.mark.parametrize(
+    ("after", "picture"),
+    [
+        ("/Faint gs " + PICTURE, (1, 1, b"\x80")),
+        ("/Faint gs " + BOX.format(0.8), (1, 1, b"\x80")),
+        ("60 490 300 30 re 62 492 296 26 re f*", (1, 1, b"\x80")),
+        (PICTURE, (150, 1, b"\x00\xff" * 75)),
+    ],
+    ids=["a watermark", "a highlight", "a frame", "a scan above its OCR layer"],
+)
+def test_text_stays_where_what_is_drawn_over_it_shows_it(after, picture):
+    found = read("a.pdf", pdf_file(TITLE + text(72, 500, "Dig deep") + after, picture=picture))
+    assert ("Dig deep" in found.markdown, found.warnings) == (True, ())
 
 
 def test_a_line_that_runs_off_the_page_keeps_its_end():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
 
@@ -31,6 +31,15 @@ _Colour = ctypes.c_uint * 4
 _fill_of = quick(raw.FPDFPageObj_GetFillColor, ctypes.c_int, *[ctypes.c_void_p] * 4)
 
 
+class Cover(NamedTuple):
+    """A picture or a filled shape."""
+
+    box: Box
+    texts_below: int
+    """How many text objects were drawn before it."""
+    is_dark: bool
+
+
 @dataclass(slots=True)
 class Drawing:
     horizontals: list[Rule] = field(default_factory=list)
@@ -39,12 +48,19 @@ class Drawing:
     pictured: float = 0
     """The share of the page that pictures cover."""
     paths: int = 0
-    dark_bands: set[int] = field(default_factory=set)
-    """The bands of the page, counted from its top, in which a dark box may black out text."""
+    texts: list[Any] = field(default_factory=list)
+    """The text objects, in drawing order."""
+    covers: dict[int, list[Cover]] = field(default_factory=dict)
+    """By each band of the page that they touch."""
 
     @property
     def is_picture(self) -> bool:
         return self.pictured > 0.7
+
+    def add_cover(self, box: Box, *, is_dark: bool) -> None:
+        cover = Cover(box, len(self.texts), is_dark)
+        for band in range(band_of(box[1]), band_of(box[3]) + 1):
+            self.covers.setdefault(band, []).append(cover)
 
     def add(self, left: float, top: float, right: float, bottom: float) -> None:
         width, height = right - left, bottom - top
@@ -57,25 +73,30 @@ class Drawing:
 def read_drawing(page: Any, frame: Frame) -> Drawing:
     drawing = Drawing()
     parts = (raw.FPDFPage_GetObject(page, n) for n in range(raw.FPDFPage_CountObjects(page)))
-    for kind, part, matrix in islice(_graphics(parts, PdfMatrix(), 0), _MOST_PATHS):
-        edges = [ctypes.c_float() for _ in range(4)]
-        raw.FPDFPageObj_GetBounds(part, *edges)
-        left, top, right, bottom = frame.box(matrix.on_rect(*(edge.value for edge in edges)))
+    for kind, part, matrix in islice(_graphics(parts, PdfMatrix(), drawing.texts), _MOST_PATHS):
+        left, top, right, bottom = box = frame.box(matrix.on_rect(*bounds_of(part)))
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             drawing.pictured += (right - left) * (bottom - top) / (frame.width * frame.height or 1)
+            drawing.add_cover(box, is_dark=False)
             continue
         drawing.paths += 1
         if _is_dot(right - left, bottom - top):
             drawing.dots.append(((left + right) / 2, (top + bottom) / 2))
         elif min(right - left, bottom - top) <= _THICKEST_RULE:
-            drawing.add(left, top, right, bottom)
+            drawing.add(*box)
         else:
             raw.FPDFPath_GetDrawMode(part, filled := ctypes.c_int(), stroked := ctypes.c_int())
-            if filled and (shade := fill_shade(part)) is not None and shade < _DARK:
-                drawing.dark_bands.update(range(band_of(top), band_of(bottom) + 1))
+            if filled and (shade := fill_shade(part)) is not None:
+                drawing.add_cover(box, is_dark=shade < _DARK)
             for stroke in _strokes(part, _matrix_of(part).multiply(matrix)) if stroked else ():
                 drawing.add(*frame.box(stroke))
     return drawing
+
+
+def bounds_of(part: Any) -> list[float]:
+    edges = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(part, *edges)
+    return [edge.value for edge in edges]
 
 
 def band_of(y: float) -> int:
@@ -93,15 +114,20 @@ def _is_dot(width: float, height: float) -> bool:
     return 2 < width < 7 and abs(width - height) < 0.3
 
 
-def _graphics(parts: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[int, Any, Any]]:
+def _graphics(
+    parts: Iterator[Any], matrix: Any, texts: list[Any], depth: int = 0
+) -> Iterator[tuple[int, Any, Any]]:
+    """Paths and pictures, also those inside forms. Text objects are appended to `texts`."""
     for part in parts:
         kind = raw.FPDFPageObj_GetType(part)
-        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            texts.append(part)
+        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
             yield kind, part, matrix
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
             count = raw.FPDFFormObj_CountObjects(part)
             inner = map(raw.FPDFFormObj_GetObject, [part] * count, range(count))
-            yield from _graphics(inner, _matrix_of(part).multiply(matrix), depth + 1)
+            yield from _graphics(inner, _matrix_of(part).multiply(matrix), texts, depth + 1)
 
 
 def _matrix_of(part: Any) -> Any:

@@ -33,7 +33,9 @@ def read_pages(pdf: Any) -> list[Page]:
             layer = TextLayer(text_page, drawn.get_bbox(), fonts)
             drawing = read_drawing(drawn, layer.frame)
             sight = Sight(drawn, text_page, drawing)
-            words, turned = layer.words(sight.misses)
+            words, turned = layer.words(sight.is_hidden)
+            if sight.find_hiding_covers():
+                words, turned = layer.words(sight.is_hidden)
             read_annotations(pdf, drawn, layer.frame, words)
         mark_struck(words, drawing.horizontals)
         add_bullets(lines := read_lines(words), drawing.dots)

@@ -1,4 +1,4 @@
-"""Whether a reader sees a word. Where that is in doubt, the page is drawn and its pixels decide."""
+"""Whether a word is visible. If that is in doubt, the page is rendered and its pixels decide."""
 
 import ctypes
 from functools import cached_property
@@ -6,13 +6,15 @@ from typing import Any
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
-from sitefold._extract.kinds.pdf.drawing import Drawing, band_of, fill_shade
+from sitefold._extract.kinds.pdf.drawing import Cover, Drawing, band_of, fill_shade
 from sitefold._extract.kinds.pdf.words import quick
 
 _PALE = 240
 _FLAT = 8
 _CONTRAST = 128
+_INK = 64
 _MOST_PIXELS = 2000
+_MOST_COVERS_IN_A_BAND = 200
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _mode_of = quick(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
 
@@ -21,34 +23,83 @@ class Sight:
     def __init__(self, page: Any, text_page: Any, drawing: Drawing) -> None:
         self._page, self._text_page, self._drawing = page, text_page, drawing
         self._shades: dict[int, float | None] = {}
+        self._inked: dict[Cover, list[bool]] = {}
+        """For each word under a cover, whether the cover shows something like ink there."""
+        self._hiding: set[Cover] = set()
 
-    def misses(self, drawn: int, start: int, end: int, y: float) -> bool:
-        """Whether these letters of a text object leave no trace on the page."""
+    def find_hiding_covers(self) -> bool:
+        """Call it after a first pass over the words. If it is true, they need a second.
+
+        A scan may have its OCR layer below it. Its words then lie under ink, and stay.
+        """
+        self._hiding = {cover for cover, ink in self._inked.items() if sum(ink) < len(ink) / 2}
+        return bool(self._hiding)
+
+    def is_hidden(self, drawn: int, start: int, end: int, x: float, y: float) -> bool:
+        """For the letters from `start` to `end` of a text object, whose middle is at x and y."""
         if drawn not in self._shades:
             self._shades[drawn] = None if _mode_of(drawn) in _UNPAINTED else fill_shade(drawn)
         if (shade := self._shades[drawn]) is None:
             # The OCR layer of a scan need not lie exactly on its ink.
-            return not self._drawing.is_picture and self._flat_shade(start, end) is not None
-        if shade < _PALE and band_of(y) not in self._drawing.dark_bands:
+            return not self._drawing.is_picture and _spread(self._pixels(start, end)) <= _FLAT
+        covers = self._covers_at(x, y)
+        if covers and self._is_covered(drawn, start, end, top := covers[-1]):
+            self._inked.setdefault(top, []).append(_spread(self._pixels(start, end)) >= _INK)
+            if top in self._hiding:
+                return True
+        if shade < _PALE and not any(cover.is_dark for cover in covers):
             return False
         # A font that is not installed leaves no trace either, but its colour would stand out.
-        ground = self._flat_shade(start, end)
-        return ground is not None and abs(ground - shade) < _CONTRAST
+        pixels = self._pixels(start, end)
+        return _spread(pixels) <= _FLAT and abs(min(pixels) - shade) < _CONTRAST
+
+    def _covers_at(self, x: float, y: float) -> list[Cover]:
+        near = self._drawing.covers.get(band_of(y), [])[-_MOST_COVERS_IN_A_BAND:]
+        return [c for c in near if c.box[0] < x < c.box[2] and c.box[1] < y < c.box[3]]
+
+    def _is_covered(self, drawn: int, start: int, end: int, cover: Cover) -> bool:
+        """The cover was drawn after the word, and the page looks the same without the word."""
+        if self._order.get(drawn, cover.texts_below) >= cover.texts_below:
+            return False
+        left, bottom, right, top = self._text_page.get_charbox(start)
+        # A missing glyph has an empty box, and that of a lone turned hyphen may be misplaced.
+        is_word = end - start > 1 or self._text_page.get_text_range(start, 1).isalnum()
+        if not (is_word and left < right and bottom < top):
+            return False
+        return self._pixels(start, end) == self._pixels(start, end, self._without_text)
+
+    @cached_property
+    def _order(self) -> dict[int | None, int]:
+        texts = enumerate(self._drawing.texts)
+        return {ctypes.cast(text, ctypes.c_void_p).value: number for number, text in texts}
 
     @cached_property
     def _bitmap(self) -> Any:
+        return self._render()
+
+    @cached_property
+    def _without_text(self) -> Any:
+        for text in self._drawing.texts:
+            raw.FPDFPageObj_SetIsActive(text, False)
+        bitmap = self._render()
+        for text in self._drawing.texts:
+            raw.FPDFPageObj_SetIsActive(text, True)
+        return bitmap
+
+    def _render(self) -> Any:
         scale = min(_MOST_PIXELS / max(*self._page.get_size(), 1), 1)
         return self._page.render(scale=scale, grayscale=True)
 
-    def _flat_shade(self, start: int, end: int) -> int | None:
-        """The shade of the pixels in and around the letters, if they all have the same."""
-        bitmap, place = self._bitmap, self._bitmap.get_posconv(self._page).to_bitmap
+    def _pixels(self, start: int, end: int, bitmap: Any = None) -> bytes:
+        """The shades in and around the letters."""
+        bitmap, place = bitmap or self._bitmap, self._bitmap.get_posconv(self._page).to_bitmap
         boxes = map(self._text_page.get_charbox, (start, end - 1))
         xs, ys = zip(*(place(*box[n : n + 2]) for box in boxes for n in (0, 2)), strict=True)
         left, right = max(min(xs) - 1, 0), min(max(max(xs) + 1, 0), bitmap.width)
-        pixels, shades = memoryview(bitmap.buffer).cast("B"), set[int]()
-        for y in range(max(min(ys) - 1, 0), min(max(ys) + 1, bitmap.height)):
-            shades.update(pixels[y * bitmap.stride + left : y * bitmap.stride + right])
-            if shades and max(shades) - min(shades) > _FLAT:
-                return None
-        return min(shades, default=None)
+        rows = range(max(min(ys) - 1, 0), min(max(ys) + 1, bitmap.height))
+        pixels = memoryview(bitmap.buffer).cast("B")
+        return b"".join(pixels[y * bitmap.stride + left : y * bitmap.stride + right] for y in rows)
+
+
+def _spread(pixels: bytes) -> int:
+    return max(pixels) - min(pixels) if pixels else 255

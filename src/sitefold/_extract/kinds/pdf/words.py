@@ -145,7 +145,11 @@ class TextLayer:
             right = box[far_side] * (frame.cos + frame.sin) - frame.left
             # A long line of code may run over the right edge, and would be wrong without its end.
             is_beside = right <= 0 or (left > frame.width and abs(y - last_y) > size / 2)
-            if is_beside or not 0 < y < frame.height + size or is_unseen(drawn, start, end, y):
+            if (
+                is_beside
+                or not 0 < y < frame.height + size
+                or is_unseen(drawn, start, end, (left + right) / 2, y - size / 3)
+            ):
                 self.had_hidden = True
             elif not is_watermark:
                 last_y = y

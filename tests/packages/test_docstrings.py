@@ -16,6 +16,16 @@ from sitefold._packages.docstrings import docstring_markdown, jsdoc_markdown
         ("As in::\n\n  # Heat\n  fire()\n\nDone.", "As in:\n\n```\n# Heat\nfire()\n```\n\nDone."),
         ("```py\n# Heat\n:a:`b`", "```py\n# Heat\n:a:`b`\n```"),
         ("Red\x1b[31m\x08", "Red[31m"),
+        (".. versionadded:: 2.0", "*Added in version 2.0.*"),
+        (
+            ".. deprecated:: 3\n   Use :func:`b`.\n\nOk.",
+            "*Deprecated since version 3.*\nUse `b`.\n\nOk.",
+        ),
+        ("x : int\n  .. note:: Hot\n     inside.", "x : int\n  **Note:**\n  Hot\n  inside."),
+        (".. math::\n\n   a_1", "$$\na_1\n$$"),
+        (".. attribute:: item\n\n    The pot.", "`item`\nThe pot."),
+        (".. _clay: https://clay.example/", "[clay](https://clay.example/)"),
+        ("Write::\n\n  .. note:: Hot", "Write:\n\n```\n.. note:: Hot\n```"),
     ],
 )
 def test_docstrings(docstring, markdown):

@@ -162,3 +162,22 @@ def test_a_repositorys_front_page_is_no_docs_site():
 )
 def test_the_tag_of_a_version(tags, tag):
     assert tag_of("@pottery/kiln", "1.2.3", tags.split()) == tag
+
+
+def test_a_symlink_is_followed_only_to_the_same_file_of_an_installed_copy(tmp_path):
+    secret = '"""SECRET"""\ndef key(): "SECRET"'
+    write_files(tmp_path, {"home/a/notes.md": "SECRET", "home/keys.py": secret})
+    write_files(tmp_path, {"cache/a/oven.py": "def fire(): ...", "cache/a-1.dist-info/WHEEL": ""})
+    links = {
+        "a/notes.md": "home/a/notes.md",
+        "a/keys.py": "home/keys.py",
+        "a/oven.py": "cache/a/oven.py",
+    }
+    install_python("a", "1", {"a/__init__.py": "from .keys import key", **dict.fromkeys(links, "")})
+    for name, target in links.items():
+        Path(SITE, name).unlink()
+        Path(SITE, name).symlink_to(tmp_path / target)
+    declare("a")
+    package = found()[0].package
+    assert package.files == ["a/__init__.py", "a/oven.py"]
+    assert [name for module in package.api().modules for name in module.symbols] == ["a.oven.fire"]

@@ -11,10 +11,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import Distribution, distributions
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
 from sitefold._model.errors import require_extra
+from sitefold._packages.files import files_under, own_files
 from sitefold._packages.node_modules import (
     entry_points,
     installed_folder,
@@ -27,7 +29,6 @@ REQUIREMENT_NAME = re.compile(
     r"\s*([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)\s*(?:[\[(<>=!~;@,]|\s[#\\-]|$)"
 )
 
-_NOT_ITS_OWN = ("node_modules", "__pycache__", ".git", ".venv")
 # How the import hooks of setuptools and hatchling say where an editable module is.
 _MAPPED = re.compile(r"(?:MAPPING\b.*?\{|map_module\()'([\w.]+)'[:,] '([^']+?)(?:.__init__\.py)?'")
 _INSTALLED_IN = {"site-packages", "node_modules"}
@@ -154,7 +155,7 @@ class PythonPackage(Package):
             return self._by_top_level(distribution)
         names = (row[0].replace("\\", "/") for row in csv.reader(record.splitlines()) if row)
         foreign = re.compile(r"^/|:|(?:^|/)\.\./|\.dist-info/|\.pyc$")
-        return sorted(n for n in names if not foreign.search(n) and (self.root / n).is_file())
+        return sorted(own_files(self.root, filterfalse(foreign.search, names)))
 
     def _by_top_level(self, distribution: Distribution) -> list[str]:
         """Only setuptools lists the top level. A project's root holds more than its packages."""
@@ -165,7 +166,7 @@ class PythonPackage(Package):
             tops.update(f.relative_to(self.root).parts[0] for f in self.root.glob(pattern))
         modules = (f"{top.removesuffix('.py')}.py" for top in tops)
         in_packages = (file for top in tops for file in files_under(self.root, top))
-        return sorted({*in_packages, *(name for name in modules if (self.root / name).is_file())})
+        return sorted(own_files(self.root, {*in_packages, *modules}))
 
     def _files_of_parts(self, distribution: Distribution) -> Iterator[str]:
         """A package such as pydantic-ai only requires its parts, such as pydantic-ai-slim."""
@@ -215,20 +216,6 @@ def package_in(folder: Path) -> Package | None:
         return None
     package = NpmPackage(name, "", folder, NpmPackage.installed(types_package(name), folder))
     return package if package.types or entry_points(folder) else None
-
-
-def files_under(root: Path, folder: str = "") -> Iterator[str]:
-    """Links are not followed: they could lead to any of the user's files."""
-    try:
-        entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    for entry in entries:
-        name = f"{folder}/{entry.name}" if folder else entry.name
-        if entry.is_file(follow_symlinks=False):
-            yield name
-        elif entry.is_dir(follow_symlinks=False) and entry.name not in _NOT_ITS_OWN:
-            yield from files_under(root, name)
 
 
 def _source_of(distribution: Distribution) -> Path | None:

@@ -12,11 +12,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.util import decode_source
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import griffe
+
+from sitefold._packages.files import own_files
 
 Form = griffe.Object
 Binding = griffe.Object | griffe.Alias
@@ -175,15 +177,17 @@ class PythonSource:
     def _files(self, path: str) -> Iterator[Path]:
         top, *rest = path.split(".")
         for folders, suffix in (((f"{top}-stubs", top), ".pyi"), ((top,), ".py")):
-            stems = [root.joinpath(folder, *rest) for root in self._roots for folder in folders]
-            files = (f for s in stems for f in (s / f"__init__{suffix}", Path(f"{s}{suffix}")))
-            if file := next(filter(self._is_readable, files), None):
-                yield file
+            stems = ("/".join([folder, *rest]) for folder in folders)
+            names = [stem + ending + suffix for stem in stems for ending in ("/__init__", "")]
+            files = (root / name for root in self._roots for name in names if self._has(root, name))
+            yield from islice(files, 1)
 
-    def _is_readable(self, file: Path) -> bool:
-        if not file.is_file():
+    def _has(self, root: Path, name: str) -> bool:
+        if not (root / name).is_file():
             return False
-        return not self._confines or any(map(file.resolve().is_relative_to, self._confines))
+        if self._confines:
+            return any(map((root / name).resolve().is_relative_to, self._confines))
+        return any(own_files(root, [name]))
 
     def _parse(self, name: str, file: Path, parent: griffe.Module | None) -> griffe.Module | None:
         try:

@@ -202,7 +202,11 @@ def test_a_batch_answers_for_every_url_in_order(api, site, home):
 
 def test_too_much_is_413(api):
     assert api.post("/scrape/multiple", json={"urls": [""] * 101}).status_code == 413
-    assert api.post("/scrape", json={"url": "x" * (1 << 20)}).status_code == 413
+    for content in (b"x" * (2 << 20), iter([b"x" * (2 << 20)])):
+        response = api.post("/scrape", content=content)
+        assert (response.status_code, response.json()["reason"]) == (413, "too_large")
+    response = api.post("/v2/parse", files={"file": ("a.txt", b"x" * (34 << 20))})
+    assert (response.status_code, response.json()["code"]) == (400, "too_large")
 
 
 async def test_a_hundred_at_once_succeed_and_the_rest_are_told_to_come_back(api, serve):

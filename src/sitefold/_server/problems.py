@@ -1,6 +1,7 @@
 """Each failure's status and code, and the two shapes that an error's body has."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from starlette.responses import JSONResponse
 
@@ -50,6 +51,11 @@ def as_request_error(error: SitefoldError) -> RequestError:
         case UsageError():
             return RequestError(422, "invalid_request", str(error))
     return RequestError(500, "internal_error", str(error))
+
+
+def error_responses(meanings: Mapping[Any, str], model: type) -> dict[int | str, dict[str, Any]]:
+    """For the OpenAPI document."""
+    return {status: {"description": text, "model": model} for status, text in meanings.items()}
 
 
 def problem(

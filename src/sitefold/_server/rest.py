@@ -10,18 +10,20 @@ from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sitefold._jobs.saving import file_name
 from sitefold._model.errors import SitefoldError
+from sitefold._model.reasons import Reason
 from sitefold._model.version import VERSION
 from sitefold._server.firecrawl.jobs import Jobs
 from sitefold._server.firecrawl.routes import firecrawl_routes
 from sitefold._server.hang_ups import CancelOnHangUp
 from sitefold._server.listen import Guard, Listener
-from sitefold._server.live import LiveFetcher
-from sitefold._server.problems import FIRECRAWL_PREFIXES, as_request_error, problem
+from sitefold._server.live import MAX_UPLOAD_BYTES, LiveFetcher
+from sitefold._server.problems import FIRECRAWL_PREFIXES, as_request_error, error_responses, problem
 from sitefold._server.rest_docs import docs_page
 from sitefold._server.rest_models import (
     MAX_REQUEST_BYTES,
@@ -58,7 +60,6 @@ def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp
         version=VERSION,
         docs_url=None,
         redoc_url=None,
-        max_body_size=MAX_REQUEST_BYTES,
         lifespan=running,
     )
     scrape_routes = _scrape_routes(Scraper(live, output_dir))
@@ -71,11 +72,34 @@ def rest_app(live: LiveFetcher, output_dir: Path, listener: Listener) -> ASGIApp
         app.include_router(routes, prefix=prefix, dependencies=security)
     _add_information(app)
     _add_error_handlers(app)
-    return Guard(CancelOnHangUp(app), listener, _OPEN_PATHS)
+    return Guard(CancelOnHangUp(_with_body_limit(app)), listener, _OPEN_PATHS)
+
+
+def _with_body_limit(app: ASGIApp) -> ASGIApp:
+    """Starlette's own limit answers in plain text, which Firecrawl's clients fail to parse."""
+
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await app(scope, receive, send)
+        limit = MAX_UPLOAD_BYTES if scope["path"] == "/v2/parse" else 0
+        limit, size = limit + MAX_REQUEST_BYTES, 0
+        stated = int(Headers(scope=scope).get("content-length", 0))
+
+        async def counted() -> Message:
+            nonlocal size
+            message = {} if stated > limit else await receive()
+            size += len(message.get("body", b""))
+            if max(size, stated) > limit:
+                raise HTTPException(413, f"The request is larger than {limit >> 20} MiB. Split it.")
+            return message
+
+        return await app(scope, counted, send)
+
+    return limited
 
 
 def _scrape_routes(scraper: Scraper) -> APIRouter:
-    router = APIRouter(responses=_problem_responses())
+    router = APIRouter(responses=error_responses(MEANINGS, Problem))
 
     @router.post("")
     async def scrape(request: ScrapeRequest) -> ScrapeResult:
@@ -106,14 +130,6 @@ def _scrape_routes(scraper: Scraper) -> APIRouter:
         return StreamingResponse(await scraper.batch(request), media_type="application/json")
 
     return router
-
-
-def _problem_responses() -> dict[int | str, dict[str, Any]]:
-    responses: dict[int | str, dict[str, Any]] = {
-        status: {"description": meaning, "model": Problem} for status, meaning in MEANINGS.items()
-    }
-    responses[413]["content"] = {"text/plain": {}}
-    return responses
 
 
 def _add_information(app: FastAPI) -> None:
@@ -150,7 +166,8 @@ def _add_error_handlers(app: FastAPI) -> None:
     async def unroutable(request: Request, error: HTTPException) -> JSONResponse:
         status = error.status_code
         detail = "There is no such route. /docs lists them." if status == 404 else error.detail
-        return problem(request.url.path, status, "invalid_request", detail, error.headers)
+        reason = Reason.TOO_LARGE if status == 413 else "invalid_request"
+        return problem(request.url.path, status, reason, detail, error.headers)
 
 
 def _fault(error: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Firecrawl's routes."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Query, Request, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -28,9 +28,8 @@ from sitefold._server.firecrawl.responses import (
     UrlError,
 )
 from sitefold._server.firecrawl.work import Work
-from sitefold._server.live import MAX_UPLOAD_BYTES, LiveFetcher
-from sitefold._server.problems import RequestError
-from sitefold._server.rest_models import MAX_REQUEST_BYTES
+from sitefold._server.live import LiveFetcher
+from sitefold._server.problems import RequestError, error_responses
 
 _MEANINGS = {
     400: "An option is wrong or is one that sitefold lacks, or the URL does not become Markdown.",
@@ -39,16 +38,13 @@ _MEANINGS = {
     408: "The site did not answer in time.",
     429: "The queue is full, or too many jobs are running.",
     500: "The site could not be reached, which may pass.",
+    "4XX": "Any other refusal.",
 }
 
 
 def firecrawl_routes(live: LiveFetcher, jobs: Jobs, *, version: str) -> APIRouter:
     """In the first version of the API, /map gives only addresses and there is no /parse."""
-    failures: dict[int | str, dict[str, Any]] = {
-        status: {"description": meaning, "model": Failure} for status, meaning in _MEANINGS.items()
-    }
-    failures["4XX"] = {"description": "Any other refusal.", "model": Failure}
-    router, work = APIRouter(responses=failures), Work(live, jobs)
+    router, work = APIRouter(responses=error_responses(_MEANINGS, Failure)), Work(live, jobs)
 
     @router.post("/scrape", response_model_exclude_none=True)
     async def scrape_page(body: PageRequest) -> PageResult:
@@ -80,7 +76,7 @@ def firecrawl_routes(live: LiveFetcher, jobs: Jobs, *, version: str) -> APIRoute
         post("/map")(list_addresses)
     else:
         post("/map")(map_site)
-        post("/parse", max_body_size=MAX_UPLOAD_BYTES + MAX_REQUEST_BYTES)(parse_file)
+        post("/parse")(parse_file)
 
     @router.post("/crawl", response_model_exclude_none=True)
     async def start_crawl(body: CrawlRequest, request: Request) -> JobStarted:

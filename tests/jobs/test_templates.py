@@ -3,8 +3,12 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from sitefold._cli.app import run
+from sitefold._extract.choose import learning
 from sitefold._jobs import templates
+from sitefold._retrieve.reader import Reader
 from tests.support.builds import build, corpus, stamps, undated
 from tests.support.selection import templated_page
 from tests.support.site import page
@@ -31,19 +35,57 @@ def test_a_site_that_grows_and_shrinks_is_always_as_a_clean_build_has_it(serve):
 def test_a_rebuild_extracts_again_only_the_page_that_changed(serve, monkeypatch):
     site = serve(blog(12))
     first, before = build(site.url()), stamps()
-    extracted, extract = [], templates._extract_again
+    extracted, extract = [], templates._apply
 
     async def noting(context, copy, template):
         extracted.append(copy.url)
         await extract(context, copy, template)
 
-    monkeypatch.setattr(templates, "_extract_again", noting)
+    monkeypatch.setattr(templates, "_apply", noting)
     assert build(site.url()).dropped == first.dropped
     assert (extracted, stamps()) == ([], before)
     site.routes["/3"] = templated_page(3, end=f"<p>It cracked.</p><p>{PLUG}</p>")
     assert build(site.url()).counts["changed"] == 1
     assert extracted == [site.url("/3")]
     assert run(["verify", "dist"]) == 0
+
+
+def manual_page(number, before="", inside=""):
+    prose = f"<p>Firing {number} takes {number + 2} hours, and the kiln then cools overnight.</p>"
+    more = f"<p>Glaze {number} runs if it is thicker than {number + 1} coats on a steep wall.</p>"
+    main = f"<h1>Firing {number}</h1>{prose}<h2>Glazes</h2>{more}<pre>kiln fire</pre>{inside}"
+    return f"<nav><a href=/>Home</a></nav>{before}<main>{main}</main><footer>Kilns</footer>"
+
+
+@pytest.mark.parametrize(
+    ("extra", "extractions"),
+    [
+        ({}, 1),
+        ({"inside": f"<p>{PLUG}</p>"}, 2),
+        ({"inside": "<h2>Leave a reply</h2>"}, 2),
+        ({"inside": "<p><a rel=next href=/1>Next: how to load a kiln</a></p>"}, 2),
+        ({"inside": "<ul class=toc><li><a href=#a>Before</a><li><a href=#b>After</a></ul>"}, 2),
+        ({"before": "<img src=/logo.png alt=Logo>"}, 2),
+    ],
+)
+def test_a_page_is_extracted_once_if_its_template_would_change_nothing(
+    serve, monkeypatch, extra, extractions
+):
+    pages = {f"/{number}": manual_page(number, **extra) for number in range(12)}
+    site = serve({"/": page("Home", links=list(pages)), **pages})
+    extracted, derive = [], Reader.derive
+
+    async def noting(reader, snapshots, options):
+        extracted.append(snapshots[0].url)
+        return await derive(reader, snapshots, options)
+
+    monkeypatch.setattr(Reader, "derive", noting)
+    build(site.url())
+    assert extracted.count(site.url("/5")) == extractions
+    assert run(["verify", "dist"]) == 0
+    monkeypatch.setattr(learning, "_cuts_nothing", lambda *_: False)
+    build(site.url(), "twice")
+    assert undated() == undated("twice")
 
 
 def test_the_report_and_inspect_show_what_went(serve, capsys):

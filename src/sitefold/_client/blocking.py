@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from sitefold._client.arguments import require_effect
-from sitefold._client.client import Client, no_progress
+from sitefold._client.client import Client
 from sitefold._model.files import StrPath
 from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
-from sitefold._model.work import Progress, Result
+from sitefold._model.work import Progress, Result, no_progress
 
 
 def fetch(

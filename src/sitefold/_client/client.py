@@ -25,7 +25,7 @@ from sitefold._model.report import Report
 from sitefold._model.retrieval import Retrieval
 from sitefold._model.settings import Settings
 from sitefold._model.urls import typed_url
-from sitefold._model.work import Notify, Progress, Runner
+from sitefold._model.work import Notify, Progress, Runner, no_progress
 from sitefold._retrieve.policy.access import Access, access_to
 from sitefold._workers.threads import ThreadRunner
 
@@ -38,11 +38,8 @@ if TYPE_CHECKING:
     from sitefold._sources.arguments import Sources
 
 
-_PRELOAD = (
-    "sitefold._extract.kinds.html",
-    "sitefold._retrieve.derive",
-    "sitefold._jobs.build.page_files",
-)
+_PRELOAD = ("sitefold._extract.kinds.html", "sitefold._retrieve.derive")
+_PRELOAD_FOR_BUILDS = (*_PRELOAD, "sitefold._jobs.build.page_files")
 _GIT_LOGIN = "git"
 _SETTINGS_REMEMBERED = 16
 _LOOKAHEAD_PER_CONNECTION = 2
@@ -56,10 +53,6 @@ _PER_CLIENT = _PACE | {
 
 def log_notice(message: str) -> None:
     logging.getLogger("sitefold").warning("%s", message)
-
-
-def no_progress(phase: str, done: int, total: int) -> None:
-    pass
 
 
 class Client:
@@ -173,7 +166,13 @@ class Client:
                 async with (
                     self._local_workers() as runner,
                     self._crawling(
-                        settings, sources, database, runner, progress, private=allow_private
+                        settings,
+                        sources,
+                        database,
+                        runner,
+                        progress,
+                        private=allow_private,
+                        is_streaming=True,
                     ) as context,
                 ):
                     yield context
@@ -213,7 +212,8 @@ class Client:
         async with AsyncExitStack() as stack:
             # A rebuild may find nothing to extract.
             is_rebuild = Path(settings.output.dir, MANIFEST).exists() and not clean
-            local = await stack.enter_async_context(self._local_workers(is_lazy=is_rebuild))
+            workers = self._local_workers(_PRELOAD_FOR_BUILDS, is_lazy=is_rebuild)
+            local = await stack.enter_async_context(workers)
             from sitefold._jobs.build.in_place import settings_for
             from sitefold._jobs.build.job import build_site
             from sitefold._mirror.destination import Destination
@@ -259,13 +259,15 @@ class Client:
             ) as context:
                 return await IndexJob(context, request).run(sources)
 
-    def _local_workers(self, *, is_lazy: bool = False) -> AbstractAsyncContextManager[Runner]:
+    def _local_workers(
+        self, preload: Sequence[str] = _PRELOAD, *, is_lazy: bool = False
+    ) -> AbstractAsyncContextManager[Runner]:
         """Enter it first: the workers then start up while this process imports the rest."""
         from sitefold._workers.pool import ProcessPool
 
         if self._runner:
             return nullcontext(self._runner)
-        return ProcessPool(preload=_PRELOAD, is_lazy=is_lazy)
+        return ProcessPool(preload=preload, is_lazy=is_lazy)
 
     @asynccontextmanager
     async def _crawling(
@@ -278,12 +280,13 @@ class Client:
         *,
         fresh: bool = False,
         private: bool | None = None,
+        is_streaming: bool = False,
     ) -> AsyncIterator["Context"]:
         from sitefold._crawl.context import Context
         from sitefold._retrieve.crawled import CrawlRetriever
         from sitefold._retrieve.policy.gate import Gate
         from sitefold._store.database import writing
-        from sitefold._store.store import Store
+        from sitefold._store.store import Store, StreamingStore
 
         # Origins that a person named may be private.
         private = self._trusts_starts if private is None else private
@@ -295,9 +298,11 @@ class Client:
                 retrieving = override(settings, delay=0, render="never")
                 gate = Gate(retrieving, sources.folder.fetch, self._notify)
             retriever = CrawlRetriever(gate, retrieving, runner, self._extractor, self._notify)
+            retriever.is_streaming = is_streaming
             login = _GIT_LOGIN if sources.took_a_login else ""
             login = login if sources.folder else access.login()
-            store = Store(stack.enter_context(writing(database, fresh=fresh)), login)
+            connection = stack.enter_context(writing(database, fresh=fresh))
+            store = (StreamingStore if is_streaming else Store)(connection, login)
             stack.callback(store.commit)
             yield Context(
                 settings=settings,

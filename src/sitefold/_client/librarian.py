@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from sitefold._client.client import Client, no_progress
+from sitefold._client.client import Client
 from sitefold._config.loading import layer_settings, override
 from sitefold._jobs.library.names import Label
 from sitefold._jobs.library.packaged import PackageManual
@@ -21,7 +21,7 @@ from sitefold._model.errors import BuildError, MissingExtraError, SitefoldError,
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome, Report, UrlOutcome
 from sitefold._model.settings import MirrorSettings, Settings
-from sitefold._model.work import Notify, Progress
+from sitefold._model.work import Notify, Progress, no_progress
 from sitefold._packages.package import package_in
 from sitefold._sources.arguments import is_on_disk, read_sources
 from sitefold._store.answers import open_answers

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from sitefold._client.arguments import require_effect
-from sitefold._client.client import Client, no_progress
+from sitefold._client.client import Client
 from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._model.files import StrPath
 from sitefold._model.hooks import Extractor
 from sitefold._model.report import Report
-from sitefold._model.work import Progress
+from sitefold._model.work import Progress, no_progress
 
 
 async def generate_llms_txt(

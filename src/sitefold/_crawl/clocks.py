@@ -33,7 +33,7 @@ async def ignore_clocks(context: Context, found: Findings) -> None:
         changed = changed_figures(store.document(url).markdown, document.markdown)
         if changed and changed <= await _moving_figures(context, now):
             with store.transaction():
-                store.put_document(url, replace(document, navigation=store.navigation(url)))
+                store.put_text(url, document)
                 store.put_copy(with_text_of(then, now))
 
 

@@ -2,21 +2,21 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 from msgspec import msgpack, structs
 
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import updated_copy
+from sitefold._crawl.copies import re_extracted
 from sitefold._crawl.findings import Findings
 from sitefold._model.document import internal
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.report import DroppedBlock
-from sitefold._model.template import Sketch, Template
-from sitefold._store.records import Copy
+from sitefold._model.template import AGREED, NO_TEMPLATE, TEMPLATE_QUALITY, Sketch, Template
+from sitefold._model.work import counted
 from sitefold._store.store import Store
 
 EXTRACTIONS_AT_ONCE = 16
@@ -24,31 +24,46 @@ _BLOCKS_REPORTED = 100
 _APPLIED, _DROPPED = "templates", "dropped"
 
 
+class _Sketched(NamedTuple):
+    url: str
+    content_key: str
+    sketch: bytes
+    template: Template
+    """What the page was last extracted with."""
+
+
 async def apply_templates(context: Context, found: Findings) -> None:
-    """Give each page the text that its template says. A page's Copy keeps its sketch as read."""
-    store = context.store
-    if store.meta(_APPLIED, str) == _digest(store, found):
+    """Learn the site's templates, and extract each page again whose template has changed."""
+    store, progress = context.store, context.progress
+    copies = map(store.copy, counted(found.pages, "Learning templates", progress))
+    pages = Ledger(
+        (copy.url, _Sketched(copy.url, copy.content_key, copy.sketch, copy.template))
+        for copy in copies
+        if copy.sketch
+    )
+    if store.meta(_APPLIED, str) == _digest(pages.values()):
         return
     from sitefold._extract.choose.learning import Site
 
-    distinct = Ledger((copy.content_key, copy.url) for copy in _sketched(store, found))
-    site = Site(partial(_sketches, store, distinct))
-    pages = _sketched(store, found)
+    distinct = Ledger((page.content_key, page.sketch) for page in pages.values())
+    site = Site(lambda: map(_decoded, counted(distinct.values(), "Learning templates", progress)))
+    queue = counted(pages.values(), "Applying templates", progress)
     failures = len(found.failed)
 
     async def work() -> None:
-        for copy in pages:
-            template = site.template_of(msgpack.decode(copy.sketch, type=Sketch))
-            if template != copy.template:
+        for page in queue:
+            template = site.template_of(_decoded(page.sketch))
+            if template != page.template:
                 try:
-                    await _extract_again(context, copy, template)
+                    await _apply(context, page, template)
+                    pages[page.url] = page._replace(template=template)
                 except PageError as error:
-                    found.failed[copy.url] = error.reason, str(error)
+                    found.failed[page.url] = error.reason, str(error)
 
     await asyncio.gather(*(work() for _ in range(EXTRACTIONS_AT_ONCE)))
     with store.transaction(can_wait=True):
-        store.put_meta(_APPLIED, _digest(store, found) if len(found.failed) == failures else "")
-        store.put_meta(_DROPPED, _most_dropped(store, found))
+        store.put_meta(_APPLIED, _digest(pages.values()) if len(found.failed) == failures else "")
+        store.put_meta(_DROPPED, list(_most_dropped(store, pages.values())))
 
 
 def dropped_blocks(store: Store) -> tuple[DroppedBlock, ...]:
@@ -56,36 +71,36 @@ def dropped_blocks(store: Store) -> tuple[DroppedBlock, ...]:
     return store.meta(_DROPPED, tuple[DroppedBlock, ...]) or ()
 
 
-def _most_dropped(store: Store, found: Findings) -> list[DroppedBlock]:
-    cut = (c.url for c in _sketched(store, found) if c.template.repeated or c.template.teasers)
-    counts = tally(dict.fromkeys(store.document(url).dropped).keys() for url in cut)
-    return [DroppedBlock(*block, pages) for block, pages in counts.most_common(_BLOCKS_REPORTED)]
+def _decoded(sketch: bytes) -> Sketch:
+    return msgpack.decode(sketch, type=Sketch)
 
 
-def _sketched(store: Store, found: Findings) -> Iterator[Copy]:
-    return (copy for copy in map(store.copy, found.pages) if copy.sketch)
-
-
-def _sketches(store: Store, distinct: Ledger[str]) -> Iterator[Sketch]:
-    return (msgpack.decode(store.copy(url).sketch, type=Sketch) for url in distinct.values())
-
-
-def _digest(store: Store, found: Findings) -> str:
-    """A hash of all that templates are learnt from, and of those that the pages now have."""
+def _digest(pages: Iterable[_Sketched]) -> str:
     digest = hashlib.sha256()
-    for copy in _sketched(store, found):
-        digest.update(msgpack.encode((copy.url, copy.content_key, copy.sketch, copy.template)))
+    for page in pages:
+        digest.update(msgpack.encode(page))
     return digest.hexdigest()
 
 
-async def _extract_again(context: Context, copy: Copy, template: Template) -> None:
-    store, url = context.store, copy.url
+def _most_dropped(store: Store, pages: Iterable[_Sketched]) -> Iterator[DroppedBlock]:
+    cut = (page.url for page in pages if page.template.repeated or page.template.teasers)
+    counts = tally(dict.fromkeys(store.document(url).dropped).keys() for url in cut)
+    return (DroppedBlock(*block, count) for block, count in counts.most_common(_BLOCKS_REPORTED))
+
+
+async def _apply(context: Context, page: _Sketched, template: Template) -> None:
+    store, url = context.store, page.url
+    copy = structs.replace(store.copy(url), template=template)
+    if (page.template, template) == (NO_TEMPLATE, AGREED):
+        # Extracting it again would change only these two fields.
+        provenance = replace(copy.provenance, extractor="template", quality_score=TEMPLATE_QUALITY)
+        with store.transaction(can_wait=True):
+            store.put_copy(structs.replace(copy, provenance=provenance))
+        return
     options = replace(context.settings.extract.options(), for_build=True, template=template)
     snapshots = store.responses(url, copy.provenance.source_hash)
-    document = await context.retriever.reader.derive(snapshots, options)
-    as_read = store.document(url).first_markdown
-    as_read = "" if as_read == document.markdown else as_read
-    document = replace(internal(document), as_read=as_read, navigation=store.navigation(url))
+    new, old = await context.retriever.reader.derive(snapshots, options), store.document(url)
+    as_read = "" if old.first_markdown == new.markdown else old.first_markdown
     with store.transaction(can_wait=True):
-        store.put_document(url, document)
-        store.put_copy(updated_copy(document, structs.replace(copy, template=template)))
+        store.put_text(url, replace(internal(new), as_read=as_read))
+        store.put_copy(re_extracted(copy, old, new))

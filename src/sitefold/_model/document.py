@@ -182,3 +182,9 @@ class ExtractOptions:
     explain: bool = False
     for_build: bool = False
     """Read `navigation`, `outlinks` and `sketch`; skip `text` and `links`."""
+    streaming: bool = False
+    """With `for_build`: no index is written, so skip `sketch`, and navigation but its switches."""
+
+    @property
+    def wants_sketch(self) -> bool:
+        return self.for_build and not self.streaming

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 BODY = 0
 """The name of a page's <body>. Any other box is named by a hash of its path in the DOM."""
+TEMPLATE_QUALITY = 0.95
 
 
 class Trait:
@@ -18,6 +19,8 @@ class Trait:
     TEASER = 16
     CONTROL = 32
     """A button, a link that leads nowhere, or part of a form for comments or logins."""
+    PROTECTED = 64
+    """It stays even if every page repeats it, as code does. Set only in `Sketch.intact` boxes."""
 
 
 class Box(NamedTuple):
@@ -45,6 +48,8 @@ class Sketch(NamedTuple):
     """A hash of its first word, which may name a field, as in "Priority: High"."""
     sizes: tuple[int, ...] = ()
     traits: tuple[int, ...] = ()
+    intact: tuple[int, ...] = ()
+    """The boxes that hold exactly what the classifier kept, with no navigation in them."""
 
 
 class Template(NamedTuple):
@@ -70,6 +75,9 @@ class Template(NamedTuple):
     """A title that names the site or a part of it, and not this page."""
     hidden: int = 0
     """The hash of hidden text that most pages have, which needs no warning."""
+    agrees: bool = False
+    """The template would keep exactly what the classifier keeps."""
 
 
 NO_TEMPLATE = Template()
+AGREED = Template(agrees=True)

@@ -27,6 +27,9 @@ from sitefold._retrieve.validators import rendered, renewed, validator_of
 class CrawlRetriever(Retriever):
     """A start page sets the cookies and finds the site's Markdown for the pages after it."""
 
+    is_streaming = False
+    """Set it before the first request if no index will be written."""
+
     @cached_property
     def extractor_key(self) -> str:
         """Identifies everything but the response that a Document depends on."""
@@ -38,7 +41,7 @@ class CrawlRetriever(Retriever):
 
     @cached_property
     def _build_options(self) -> ExtractOptions:
-        return replace(self._options, for_build=True)
+        return replace(self._options, for_build=True, streaming=self.is_streaming)
 
     async def retrieve(
         self,

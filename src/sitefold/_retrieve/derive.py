@@ -12,6 +12,7 @@ from sitefold._formats.realign import realigned
 from sitefold._model.document import Document, ExtractOptions, WarningCode, internal
 from sitefold._model.fingerprint import fingerprint_of
 from sitefold._model.snapshot import Snapshot
+from sitefold._model.template import NO_TEMPLATE
 from sitefold._retrieve.policy.directives import with_directives
 from sitefold._retrieve.redaction import without_secrets
 from sitefold._retrieve.site_markdown.matching import has_title, is_same_page
@@ -98,7 +99,8 @@ def _finished(
     document: Document, url: str, options: ExtractOptions, *, is_private: bool
 ) -> Document:
     document = without_secrets(document) if is_private else document
-    if not options.for_build:
+    # A page keeps the fingerprint of its first extraction, whatever its template removes.
+    if not options.for_build or options.template != NO_TEMPLATE:
         return document
     fingerprint = fingerprint_of(document.markdown, url, document.word_count)
     return replace(internal(document), fingerprint=fingerprint)

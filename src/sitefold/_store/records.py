@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import msgspec
 
-from sitefold._model.document import Crumb
+from sitefold._model.document import Crumb, Document
 from sitefold._model.fingerprint import Fingerprint
 from sitefold._model.links import LinkNotes
 from sitefold._model.page import Enrichment, PublishedProvenance
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Validator
 from sitefold._model.template import NO_TEMPLATE, Template
+from sitefold._model.text import content_hash
 
+_HEADING_CHARACTERS = 200
 _READERS_OF_PAPERS = ("sitefold.pdf", "sitefold.csv", "sitefold.epub", "anydoc")
 
 
@@ -29,7 +31,7 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
 
     url: str
     provenance: PublishedProvenance
-    text_hash: str
+    text_hash: str = ""
     """A hash of the Markdown and the metadata that the page publishes."""
     content_key: str
     """Equal for pages that are duplicates."""
@@ -62,7 +64,7 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
     feeds: tuple[str, ...] = ()
     sketch: bytes = b""
     template: Template = NO_TEMPLATE
-    """What the page was last extracted with. `heading` and the keys stay as they were read."""
+    """What the page was last extracted with. `heading` and the keys are from the first time."""
     word_count: int = 0
     markdown_size: int = 0
     source_tokens: int = 0
@@ -74,8 +76,25 @@ class Copy(msgspec.Struct, frozen=True, kw_only=True):
         return self.provenance.extractor.startswith(_READERS_OF_PAPERS)
 
 
+def heading_of(markdown: str) -> str:
+    return markdown[:_HEADING_CHARACTERS].partition("\n")[0]
+
+
+def text_hash_of(document: Document, provenance: PublishedProvenance) -> str:
+    published = (
+        provenance.markdown_hash,
+        document.title,
+        [crumb.title for crumb in document.breadcrumbs],
+        document.headings,
+        document.definitions,
+        document.language,
+        document.direction,
+    )
+    return content_hash(msgspec.msgpack.encode(published))
+
+
 class PageRecord(msgspec.Struct, frozen=True, kw_only=True):
-    """What a published page keeps for as long as its text and description stand."""
+    """What a published page keeps until its text or description changes."""
 
     text_hash: str
     description: str

@@ -22,6 +22,8 @@ from sitefold._store.transactions import Transactions
 
 Value = TypeVar("Value")
 
+_RESPONSES_IN_MEMORY = 32
+
 
 class Store:
     """Writes take effect when the `transaction` around them ends."""
@@ -87,17 +89,15 @@ class Store:
         return unpack(value, Navigation)
 
     def put_document(self, url: str, document: Document) -> None:
-        body = replace(
-            internal(document),
-            navigation=Navigation(),
-            outlinks=(),
-            link_notes=LinkNotes(),
-            sketch=b"",
-        )
-        row = (url, pack(document.navigation), pack(body))
+        row = (url, pack(document.navigation), pack(_body_of(document)))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
 
-    def set_aside(self, url: str) -> None:
+    def put_text(self, url: str, document: Document) -> None:
+        """Replace the page's Document, and keep its stored navigation."""
+        row = (pack(_body_of(document)), url)
+        self._db.execute("UPDATE documents SET document = ? WHERE url = ?", row)
+
+    def back_up(self, url: str) -> None:
         """Back up a page's rows, or note that it has none, so that `revert` can undo this run."""
         self._db.execute(
             """INSERT OR IGNORE INTO previous
@@ -205,3 +205,34 @@ class Store:
         if (value := self._one(query, url)) is None:
             raise sqlite3.DatabaseError(f"it lacks a row for {url}")
         return value
+
+
+def _body_of(document: Document) -> InternalDocument:
+    """Without the fields that are stored in the page's Copy and its navigation."""
+    return replace(
+        internal(document),
+        navigation=Navigation(),
+        outlinks=(),
+        link_notes=LinkNotes(),
+        sketch=b"",
+        fingerprint=None,
+    )
+
+
+class StreamingStore(Store):
+    """For `client.crawl`, which hands out most pages at once and then needs no response again."""
+
+    def __init__(self, connection: sqlite3.Connection, login: str = PUBLIC) -> None:
+        super().__init__(connection, login)
+        self._unwritten: dict[tuple[str, str], Sequence[Snapshot]] = {}
+
+    def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
+        self._unwritten[url, source_hash] = snapshots
+        if len(self._unwritten) > _RESPONSES_IN_MEMORY:
+            oldest = next(iter(self._unwritten))
+            super().put_responses(*oldest, self._unwritten.pop(oldest))
+
+    def responses(self, url: str, source_hash: str) -> tuple[Snapshot, ...]:
+        """Ask only once for each page."""
+        unwritten = self._unwritten.pop((url, source_hash), None)
+        return tuple(unwritten or super().responses(url, source_hash))

@@ -12,7 +12,7 @@ from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
 from sitefold._extract.choose.sketch import name_boxes, sketch_of
 from sitefold._extract.choose.subject import Subject
-from sitefold._extract.choose.templated import OUTSIDE, select_by_template
+from sitefold._extract.choose.templated import OUTSIDE, select_by_template, with_intact_boxes
 from sitefold._extract.choose.veils import OVERLAYS, has_prose, lift_veil
 from sitefold._extract.constructs.normalise import Lifted, finish, recognise
 from sitefold._extract.read.hidden import Hidden
@@ -21,15 +21,19 @@ from sitefold._extract.read.title import Title
 from sitefold._extract.tree import IGNORED, Region, is_inside, make, outermost, text_of
 from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 from sitefold._model.errors import UsageError
-from sitefold._model.template import BODY, Sketch
+from sitefold._model.template import BODY, TEMPLATE_QUALITY, Sketch
 
 Select = Callable[[Element, Subject, ExtractOptions], Selection]
 
-_SURE = Selection(quality=1.0)
-# Nothing is known about the page in these cases, so each has one rough figure.
-_LANDMARKS = Selection(quality=0.8)
-_WHOLE_PAGE = Selection(quality=0.7)
-_FROM_DATA = Selection(quality=0.7)
+# Only the classifier can estimate its own quality. Each other method has one rough figure.
+_SELECTIONS = {
+    "selectors": Selection(1.0),
+    "marked": Selection(1.0),
+    "template": Selection(TEMPLATE_QUALITY),
+    "landmarks": Selection(0.8),
+    "full": Selection(0.7),
+    "json-ld": Selection(0.7),
+}
 _UNVEILED = f"{WarningCode.HIDDEN_TEXT}: kept hidden text, since the page shows no other"
 _FEWEST_SHOWN_CHARACTERS = 200
 _UNSHOWN = ("script", "style", "template")
@@ -67,7 +71,12 @@ def choose_content(
     lifted = recognise(region, "", typesets_math=False)
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)
     return Content(
-        described, "json-ld", _FROM_DATA, lifted.hidden, had_invisible_text, content.dropped
+        described,
+        "json-ld",
+        _SELECTIONS["json-ld"],
+        lifted.hidden,
+        had_invisible_text,
+        content.dropped,
     )
 
 
@@ -88,30 +97,50 @@ def _unveiled(
 def _from_tree(page: ParsedPage, title: Title, options: ExtractOptions, select: Select) -> Content:
     dropped = _strip(page, options)
     method, root = _sure_content(page, options)
-    wants_boxes = options.for_build or options.template.content is not None
-    boxes = name_boxes(root) if method == "classifier" and wants_boxes else {}
-    if {options.template.content, options.template.core} <= boxes.keys():
-        return _by_template(page, boxes, options, dropped)
-    region = page.body.within(root)
-    sketch = Sketch(title.text) if method == "marked" else None
     if method == "classifier":
-        dropped += remove_menus(root, explain=options.explain)
+        return _unmarked(page, title, options, select, dropped)
+    region = page.body.within(root)
     if options.explain:
         dropped += _listed(OUTSIDE, beside(root, page.body.root), options)
     if method == "marked":
         dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
-    if method == "classifier":
-        selection = select(root, Subject.of(page, title.text), options)
-        if selection.layout and options.for_build:
-            sketch = sketch_of(selection.layout, selection.traits, boxes, title)
-            sketch = sketch._replace(has_notes=bool(lifted.notes))
-    elif method == "landmarks":
+    if method == "landmarks":
         dropped += _listed("a landmark of chrome", take_landmarks(region), options)
-        selection, region = _LANDMARKS, region.within(main_landmark(region))
-    else:
-        selection = _WHOLE_PAGE if method == "full" else _SURE
-    return replace(_finished(page, region, lifted, method, selection, dropped), sketch=sketch)
+        region = region.within(main_landmark(region))
+    content = _finished(page, region, lifted, method, _SELECTIONS[method], dropped)
+    return replace(content, sketch=Sketch(title.text)) if method == "marked" else content
+
+
+def _unmarked(
+    page: ParsedPage, title: Title, options: ExtractOptions, select: Select, dropped: list[Dropped]
+) -> Content:
+    """By the page's template if it has one that fits, and else by the classifier."""
+    body, template = page.body.root, options.template
+    boxes = name_boxes(body) if options.wants_sketch or template.content is not None else {}
+    if {template.content, template.core} <= boxes.keys():
+        return _by_template(page, boxes, options, dropped)
+    region = page.body.within(body)
+    dropped += remove_menus(body, explain=options.explain)
+    lifted = recognise(region, page.css, typesets_math=page.typesets_math)
+    selection = select(body, Subject.of(page, title.text), options)
+    if template.agrees:
+        return _finished(page, region, lifted, "template", _SELECTIONS["template"], dropped)
+    sketch = _sketch(selection, boxes, title, lifted) if options.wants_sketch else None
+    return replace(_finished(page, region, lifted, "classifier", selection, dropped), sketch=sketch)
+
+
+def _sketch(
+    selection: Selection, boxes: dict[int, Element], title: Title, lifted: Lifted
+) -> Sketch | None:
+    if selection.layout is None:
+        return None
+    sketch = sketch_of(selection.layout, selection.traits, boxes, title)
+    sketch = sketch._replace(has_notes=bool(lifted.notes))
+    # A template would take back the classifier's warnings, and those of hidden text outside it.
+    if selection.warnings or any(part.is_prose for part in lifted.hidden):
+        return sketch
+    return with_intact_boxes(sketch, selection.layout, boxes)
 
 
 def _by_template(

@@ -10,7 +10,7 @@ from itertools import accumulate, compress, groupby, repeat
 from typing import NamedTuple
 
 from sitefold._model.ledger import tally
-from sitefold._model.template import BODY, Box, Sketch, Template, Trait
+from sitefold._model.template import AGREED, BODY, Box, Sketch, Template, Trait
 
 _FEWEST_PAGES = 5
 _FEWEST_FOR_REPEATS = 10
@@ -29,6 +29,7 @@ _PAGE = None
 """Counted once for each page."""
 _TEASERS, _LEAD = ("teasers",), "lead"
 _ACTIVE = Trait.LINK | Trait.TEASER | Trait.CONTROL
+_KEPT_ANYWAY = Trait.LIKELY | Trait.PROTECTED
 
 
 class _Place(NamedTuple):
@@ -65,7 +66,7 @@ class Site:
         cards = list(page.cards(place, is_usual=self._is_shared(place, _TEASERS)))
         own_links = {key for is_teaser, key in cards if not is_teaser}
         own_links.update(set(page.odd_links(core, odd)).intersection(sketch.keys[inside]))
-        return Template(
+        template = Template(
             content=content.name,
             core=core.name,
             repeated=_sorted(compress(sketch.keys[inside], repeated[inside])),
@@ -77,6 +78,7 @@ class Site:
             shared_title=title,
             hidden=hidden,
         )
+        return AGREED if _cuts_nothing(template, sketch) else template
 
     def _fields(self, page: "_Page", place: _Place, repeated: list[bool]) -> Iterator[int]:
         """Where other pages give another value, this one is a fact, however usual it is."""
@@ -121,6 +123,17 @@ class Site:
     def _is_shared(self, place: _Place | None, feature: object, share: float = 0.5) -> bool:
         pages = self._shared[_name(place), _PAGE]
         return self._shared[_name(place), feature] >= max(_FEWEST_PAGES, share * pages)
+
+
+def _cuts_nothing(template: Template, sketch: Sketch) -> bool:
+    """Whether the page's first extraction can stand, which saves a third of the page's time."""
+    if not {template.content, template.core} <= set(sketch.intact):
+        return False
+    repeated = set(template.repeated)
+    blocks = zip(sketch.keys, sketch.traits, strict=True)
+    cut = (key in repeated and traits & _KEPT_ANYWAY == Trait.LIKELY for key, traits in blocks)
+    extras = (template.teasers, template.needs_body, template.shared_title, template.hidden)
+    return not any(extras) and not any(cut)
 
 
 def _is_repeated(count: int, traits: int, pages: int) -> bool:

@@ -82,7 +82,7 @@ def select_content(
         teasers = teasers_after_the_article(Tally(layout, chances, kept), subject)
         kept = list(map(gt, kept, layout.covered(chain(teasers, second_copies(layout, kept)))))
     dropped = _explained(layout, kept, options)
-    traits = tuple(block_traits(layout, kept, subject)) if options.for_build else ()
+    traits = tuple(block_traits(layout, kept, subject)) if options.wants_sketch else ()
     prune(layout, kept)
     return Selection(quality, (*chrome, *dropped), warnings, layout, traits)
 

@@ -21,11 +21,10 @@ from sitefold._extract.choose.teasers import leads_within_site
 from sitefold._extract.tree import strings
 from sitefold._model.document import ExtractOptions
 from sitefold._model.kinds import kind_named, names_a_download
-from sitefold._model.template import BODY, Template
+from sitefold._model.template import BODY, NO_TEMPLATE, TEMPLATE_QUALITY, Sketch, Template, Trait
 
 OUTSIDE = "outside the content"
 _REPEATED, _TEASER = "on nearly every page", "a teaser for another page"
-_QUALITY = 0.95
 _MENUS = (
     "nav, [role=navigation], [class*=breadcrumb], .pagination, .pager, .toc, #toc, #markdown-toc,"
     ".table-of-contents"
@@ -41,6 +40,7 @@ _BEFORE_A_PICTURE = ":is(h2, h3, h4, p):has(+ img, + figure, + p > img), :has(> 
 _ATTACHED = ("pdf", "word", "excel", "csv")
 _ITEMS = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "caption", "figcaption"})
 _WRITTEN = frozenset({"p", "ul", "ol", "table", "figure", "details", "section"})
+_MEDIA = "img, svg, video, audio, iframe, object, embed, hr, input"
 _SHORTEST_PROSE = 60
 _LONGEST_LABEL = 40
 
@@ -52,7 +52,7 @@ def select_by_template(
     chrome = remove_chrome(root, explain=options.explain)
     layout = read_layout(root)
     if core not in layout.numbers:
-        return Selection(_QUALITY)
+        return Selection(TEMPLATE_QUALITY)
     page = _Page(layout, options.template, layout.numbers[content], layout.numbers[core])
     reasons = [""] * len(layout.texts)
     rules = {
@@ -76,7 +76,26 @@ def select_by_template(
     prune(layout, kept)
     if not options.explain:
         dropped = tuple(part for part in dropped if part.reason in (_REPEATED, _TEASER))
-    return Selection(_QUALITY, dropped)
+    return Selection(TEMPLATE_QUALITY, dropped)
+
+
+def with_intact_boxes(sketch: Sketch, layout: Layout, boxes: dict[int, Element]) -> Sketch:
+    """Note where a template could only agree with the classifier. Call it on the pruned tree."""
+    kept = [block for block, traits in enumerate(sketch.traits) if traits & Trait.LIKELY]
+    exact = [box for box in sketch.boxes if kept == [*range(box.start, box.end)]]
+    if not exact:
+        return sketch
+    media = len(layout.elements[0].select(_MEDIA))
+    intact = [box.name for box in exact if len(boxes[box.name].select(_MEDIA)) == media]
+    if not intact:
+        return sketch
+    core = layout.numbers[boxes[intact[-1]]]
+    page = _Page(layout, NO_TEMPLATE, core, core)
+    if layout.matches(_MENUS) or any(start in kept for start, _ in page.neighbours()):
+        return sketch
+    flags = zip(sketch.traits, page.protected_in_core(), strict=True)
+    traits = tuple(traits | Trait.PROTECTED * is_protected for traits, is_protected in flags)
+    return sketch._replace(traits=traits, intact=tuple(intact))
 
 
 class _Page:
@@ -114,6 +133,16 @@ class _Page:
         for part, (start, end) in self._repeated_parts():
             if not self._is_authors(part, start, end, is_amid=start in amid):
                 yield from ((at, at + 1) for at in range(start, end) if not protected[at])
+
+    def protected_in_core(self) -> list[bool]:
+        """The blocks that `repeats` spares, and the headings that have text of their own below."""
+        layout = self._layout
+        parts = filter(self._is_in_core, layout.matches(_NEVER_TEMPLATE))
+        protected = layout.covered(map(layout.span_of, parts))
+        for block in self._core_blocks[1:-1]:
+            if layout.is_heading(block) and not layout.is_heading(block + 1):
+                protected[block] |= layout.ends[layout.parents[layout.boxes[block]]] > block + 1
+        return protected
 
     def _repeated_parts(self) -> Iterator[tuple[int | None, Span]]:
         """The widest elements that hold only repeated blocks. Loose text has no element."""

@@ -72,7 +72,13 @@ def extract_html(
     is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
     masthead = read_masthead(page)
     navigation = (
-        read_navigation(page.root, head.addresses.page_at, masthead.tagline, has_routes=has_routes)
+        read_navigation(
+            page.root,
+            head.addresses.page_at,
+            masthead.tagline,
+            has_routes=has_routes,
+            switches_only=options.streaming,
+        )
         if is_first_reading
         else Navigation()
     )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from sitefold._crawl.copies import page_of
 from sitefold._mirror.chunks import chunk_lines
 from sitefold._mirror.corpus import corpus_line
 from sitefold._mirror.feed import Digests, digests_of
@@ -21,6 +20,7 @@ from sitefold._publish.reading_order import Neighbours
 from sitefold._publish.site import SiteInfo
 from sitefold._search.parsed_page import ParsedPage
 from sitefold._store.database import reading
+from sitefold._store.pages import page_of
 from sitefold._store.store import Store
 
 

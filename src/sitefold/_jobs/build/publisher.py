@@ -6,7 +6,6 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from sitefold._crawl.context import Context
-from sitefold._crawl.copies import updated_record
 from sitefold._crawl.findings import Findings
 from sitefold._jobs.templates import dropped_blocks
 from sitefold._mirror.destination import Destination
@@ -17,6 +16,7 @@ from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.version import VERSION
 from sitefold._model.work import Runner, counted
 from sitefold._publish.logo import load_logo
+from sitefold._store.pages import updated_record
 
 
 class Publisher:

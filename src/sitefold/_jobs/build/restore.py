@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from sitefold._crawl.copies import restored
 from sitefold._mirror.corpus import CorpusError
 from sitefold._mirror.manifest import Manifest
 from sitefold._mirror.mirror import Mirror
@@ -12,6 +11,7 @@ from sitefold._model.errors import BuildError
 from sitefold._model.ledger import Ledger
 from sitefold._model.mirror_files import CORPUS_FILE
 from sitefold._model.urls import cited_url
+from sitefold._store.pages import rows_of
 from sitefold._store.store import Store
 
 
@@ -31,7 +31,7 @@ def restore(store: Store, mirror: Mirror, manifest: Manifest, *, clean: bool) ->
                 twins[page.url], count = page.paths.twin, count + 1
                 if clean:
                     continue
-                copy, document, record = restored(page)
+                copy, document, record = rows_of(page)
                 store.put_record(page.url, record)
                 # A state that is older than the mirror must not bring back an older text.
                 stored = store.find_copy(page.url)

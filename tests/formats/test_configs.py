@@ -43,12 +43,13 @@ def test_code_reads_as_nothing_and_spoils_no_data_beside_it():
         ("a.js", "export default " + "[" * 5000),
         ("a.js", "const a = [...a, ...a, ...a]; export default a"),
         ("a.py", "a = [1]\n" + "a += a\n" * 200),
+        ("a.py", "a = 'a b c d'.split()\nb = " + "[" * 40 + "f'{c}{c}'" + " for c in a]" * 40),
         (
             "a.yml",
             "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
         ),
     ],
-    ids=["nested", "spread", "doubled", "aliased"],
+    ids=["nested", "spread", "doubled", "looped", "aliased"],
 )
 def test_a_config_that_multiplies_itself_is_read_in_bounded_steps(name, text):
     assert lookup(load_config(name, text), "**.missing") == []

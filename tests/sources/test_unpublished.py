@@ -14,6 +14,8 @@ from tests.support.systems import needs_posix
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 HUSH = doc("Plans", "HUSH")
 HUGO, JEKYLL = {"hugo.toml": "baseURL = '/'"}, {"_config.yml": "title: Tide"}
+BUNDLE = HUGO | {"content/b/index.md": doc("B")}
+API_LOOP = "{% for one in site.api %}{{ one.content }}{% endfor %}"
 ENGLISH = "This is the page that tells you how to set the timer and what to do with it. " * 4
 GERMAN = "Diese Seite erklärt, wie man den Zeitgeber stellt und was danach geschieht. " * 4
 
@@ -103,7 +105,21 @@ def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
         {"in/x.md": HUSH, "myst.yml": "project: {toc: [{file: docs/b.rst}, {pattern: in/*}]}"},
         {"docs/x.md": HUSH, **docusaurus("presets: [['c', {docs: {include: ['*.(md|mdx)']}}]]")},
         {"it/index.md": HUSH, "it/vpn.md": doc("VPN"), "en/index.md": doc("A")},
-        {"_api/x.md": HUSH, "_config.yml": "collections: [api]"},
+        {"_api/x.md": HUSH, "_config.yml": "collections: {api: {output: true}}"},
+        {"_api/x.md": HUSH, "_config.yml": "collections: [api]\nremote_theme: a/b"},
+        {"_api/x.md": HUSH, "_config.yml": "collections: [api]", "_layouts/a.html": API_LOOP},
+        {"content/b/x.md": HUSH, **BUNDLE, "content/b/index.md": doc("B", '{{< tab "x" >}}')},
+        {"content/b/x.md": HUSH, **BUNDLE, "layouts/a.html": '{{ .Resources.ByType "page" }}'},
+        {"content/b/x.md": HUSH, **BUNDLE, "content/b/_index.md": doc("Section")},
+        {"content/x.md": HUSH, **HUGO, "content/index.md": doc("Home")},
+        {"b/x.md": HUSH, **JEKYLL, "b/index.md": doc("B")},
+        {"in/x.md": HUSH, "book.json": '{"structure": {"summary": "none.md"}}'},
+        {
+            "in/x.md": HUSH,
+            ".gitbook.yaml": "structure: {summary: in/toc.md}",
+            "in/toc.md": "* [X](x.md)",
+            "SUMMARY.md": "* [B](docs/b.rst)",
+        },
         {"methods/Summary.md": HUSH},
     ],
 )
@@ -136,6 +152,13 @@ def built_with(config):
         "const own = []\nown.push('b')\nown.push('in/**')\nexport default {srcExclude: own}",
         "const own = ['b']; export default {srcExclude: own.concat(['i' + 'n/**'])}",
         "const srcExclude = ['b'].concat('c').concat(['in/**']); export default {srcExclude}",
+        "exclude_patterns = [f'{name}/**' for name in 'b in'.split()]",
+        "exclude_patterns = []\nfor name in ('b', 'in'):\n    exclude_patterns.append(name)",
+        "exclude_patterns = glob.glob(os.path.join('in', '*.md'))",
+        "exclude_patterns = []\nif not tags.has('staff'):\n    exclude_patterns += ['in']",
+        "STAFF = False\nexclude_patterns = [] if STAFF else ['in']",
+        "const is = process.env.NODE_ENV !== 'production', b = 'in'\n"
+        "const c = 'in'; export default {srcExclude: !is ? [`${c}/**`] : []}",
     ],
 )
 def test_exclusions_that_are_put_together_are_read(config):
@@ -148,6 +171,12 @@ def test_exclusions_that_are_put_together_are_read(config):
         "exclude_patterns = []\nif public:\n    exclude_patterns.append('in')",
         "exclude_patterns = private_folders()",
         "from base import *",
+        "exclude_patterns = [name for name in glob('in/*') if is_old(name)]",
+        "exclude_patterns = glob('in/*')\nexclude_patterns.remove('in/x.md')",
+        "exclude_patterns = []\nfor a in ['in']:\n  if b: continue\n  exclude_patterns.append(a)",
+        "a = True\nif ci:\n    a = False\nexclude_patterns = ['in'] if a else []",
+        "if ci:\n    tags.add('a')\nexclude_patterns = ['in'] if 'a' not in tags else []",
+        "const a = true && ci; export default {srcExclude: a ? ['in/**'] : []}",
         "exclude_patterns = []\ndef setup(app):\n    app.config.exclude_patterns += ['in']",
         "export default {srcExclude: glob('i*')}",
         "export default {srcExclude: isPublic ? ['in/**'] : []}",
@@ -157,6 +186,18 @@ def test_exclusions_that_are_put_together_are_read(config):
 )
 def test_exclusions_that_take_running_are_told_of(config):
     assert built_with(config) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "exclude_patterns = ['in'] if tags.has('short') else []",
+        "exclude_patterns = ['b', 'in']\nexclude_patterns.remove('in')",
+        "export default {srcExclude: process.env.NODE_ENV === 'development' ? ['in/**'] : []}",
+    ],
+)
+def test_an_exclusion_that_the_published_build_does_not_make_is_not_applied(config):
+    assert built_with(config) == (True, False)
 
 
 def test_a_broken_config_that_may_exclude_pages_is_an_error():
@@ -293,6 +334,7 @@ def test_what_lies_outside_a_site_s_pages_is_no_page():
         {"myst.yml": "project: {toc: [{file: a.md}, {title: B, children: [{file: b.md}]}]}"},
         {"_config.yml": "only_build_toc_files: true", "_toc.yml": "root: a\nchapters: [file: b]"},
         {".gitbook.yaml": "root: .", "SUMMARY.md": "* [A](a.md)\n* [B](/b.md)"},
+        {".gitbook.yaml": "structure: {summary: ./toc.md}", "toc.md": "* [A](a.md)\n* [B](b.md)"},
     ],
 )
 def test_a_book_is_what_its_contents_list(config):
@@ -304,6 +346,18 @@ def test_a_collection_without_output_and_a_declared_suffix_are_left_out():
     config = {"_config.yml": "languages: [en, de]\ncollections: {notes: {output: false}}"}
     build(write(config | {"a.md": doc("A"), "_notes/x.md": HUSH, "b.de.md": HUSH}))
     assert set(corpus()) == {"a.md"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"_notes/x.md": HUSH, "_config.yml": "collections: [notes]", "a.md": doc("A")},
+        {"content/b/x.md": HUSH, **BUNDLE, "layouts/a.html": '{{ .Resources.ByType "image" }}'},
+        {"content/b/old/x.md": HUSH, **BUNDLE},
+    ],
+)
+def test_a_source_that_no_page_shows_is_no_page(files):
+    assert (reasons(build(write(files)))[next(iter(files))], is_leaked()) == ("not_a_page", False)
 
 
 def test_a_locale_s_folder_is_a_translation_before_it_is_translated():

@@ -1,14 +1,13 @@
 """A tool's config file as plain values, whatever its language. None of it is run."""
 
-import ast
 import re
 import tomllib
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from sitefold._formats.data import as_dict, as_list, as_text, load_data
-from sitefold._formats.javascript import added, exported, joined
+from sitefold._formats.javascript import exported, joined
+from sitefold._formats.python_config import assignments
 
 SCRIPTS = (".js", ".ts", ".mjs", ".mts", ".cjs")
 
@@ -20,8 +19,8 @@ def load_config(name: str, text: str, *imported: str) -> Any:
     try:
         if name.endswith(".toml"):
             return tomllib.loads(text)
-        return _assignments(text) if name.endswith(".py") else load_data(text)
-    except (SyntaxError, RecursionError, MemoryError) as error:
+        return assignments(text) if name.endswith(".py") else load_data(text)
+    except RecursionError as error:
         raise ValueError(str(error)) from None
 
 
@@ -80,55 +79,3 @@ def mappings(values: list[Any], *, is_deep: bool = False) -> Iterator[dict[Any, 
             queue += as_list(value) or (as_dict(value).values() if is_deep else ())
             if isinstance(value, dict):
                 yield value
-
-
-def _assignments(source: str) -> dict[str, Any]:
-    """What a Python module assigns or adds to its names. None stands for what takes running."""
-    with warnings.catch_warnings(action="ignore"):
-        module = ast.parse(source)
-    values: dict[str, Any] = {}
-    for statement in module.body:
-        for name, node in filter(None, map(_change, ast.walk(statement))):
-            if not hasattr(statement, "body"):
-                values[name] = _literal(node, values)
-            elif isinstance(values.get(name), list):
-                # The block may not run.
-                values[name] = [*values[name], None]
-    return values
-
-
-def _change(node: ast.AST) -> tuple[str, ast.expr] | None:
-    """The name that a node changes, and an expression for its new value."""
-    match node:
-        case ast.Assign([*_, ast.Name(name)], value) | ast.AnnAssign(
-            ast.Name(name), _, ast.expr() as value
-        ):
-            return name, value
-        case ast.AugAssign(ast.Name(name) as old, _, more) | ast.Call(
-            ast.Attribute(ast.Name(name) as old, "extend"), [more]
-        ):
-            return name, ast.BinOp(old, ast.Add(), more)
-        case ast.Call(ast.Attribute(ast.Name(name) as old, "append" | "insert"), [*_, item]):
-            return name, ast.BinOp(old, ast.Add(), ast.List([item]))
-    return None
-
-
-def _literal(node: ast.expr, known: dict[str, Any]) -> Any:
-    match node:
-        case ast.Name(name):
-            return known.get(name)
-        case ast.Starred(inner) | ast.Call(ast.Name("list" | "tuple" | "sorted"), [inner]):
-            return _literal(inner, known)
-        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
-            return joined(
-                _literal(one, known) if isinstance(one, ast.Starred) else [_literal(one, known)]
-                for one in items
-            )
-        case ast.Dict(keys, items):
-            pairs = zip(keys, items, strict=True)
-            return {as_text(_literal(k, known)): _literal(v, known) for k, v in pairs if k}
-        case ast.BinOp(left, ast.Add(), right):
-            return added(_literal(left, known), _literal(right, known))
-        case ast.Constant(str() | int() | float() as value):
-            return value
-    return None

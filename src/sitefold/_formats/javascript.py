@@ -8,11 +8,13 @@ _TOKEN = re.compile(
     r"""(?<=[(,:=\[])\s*+/(?![/*])(?:[^/\\\n]|\\.){1,500}+/
     | \s+ | //.* | /\*(?s:.*?)(?:\*/|\Z)
     | (?P<token>"(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? | `(?:[^`\\]|\\(?s:.))*+`?
-        | \.\.\. | => | [\w$]++(?:\.[\w$]++)*+ | \S)""",
+        | \.\.\. | => | [!=]==? | [\w$]++(?:\.[\w$]++)*+ | \S)""",
     re.VERBOSE,
 )
 _IMPORT = re.compile(r"""(?:\bfrom\s*|\brequire\(\s*)["'](\.[^"'\n]+)["']""")
-_CONSTANTS = {"true": True, "false": False}
+# A site is published from a production build.
+_CONSTANTS = {"true": True, "false": False, "process.env.NODE_ENV": "production"}
+_COMPARISONS = {"==": True, "===": True, "!=": False, "!==": False}
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _MOST_DEPTH = 60
 _STEPS_A_TOKEN = 20
@@ -62,7 +64,7 @@ class _Module:
             elif token.endswith((".push", ".unshift")):
                 self._pushes.setdefault(token.rpartition(".")[0], []).append(at)
         self._certain = set(self._level(0))
-        """The positions that no block or condition holds."""
+        """The positions outside all blocks and conditions, whose code always runs."""
         for at in sorted(self._certain):
             self._define(at)
 
@@ -95,19 +97,43 @@ class _Module:
         self._steps -= 1
         if depth > _MOST_DEPTH or self._steps < 0 or not self._at(at):
             return None
-        value, after = self._operand(at, depth + 1), self._ends.get(at, at) + 1
+        value, after = self._condition(at, depth + 1)
         if self._at(after) == "+":
             return added(value, self.value(after + 1, depth + 1))
+        if self._at(after) == "?":
+            otherwise = self._after(":", after)
+            is_known = isinstance(value, bool) and self._after("?", after + 1) >= otherwise
+            return self.value(after + 1 if value else otherwise, depth + 1) if is_known else None
         while self._at(after) == "." and isinstance(value, list):
             is_concat = self._at(after + 1) == "concat"
             value = joined([value, *(self._array(after + 2, depth + 1) if is_concat else [None])])
             after = self._ends.get(after + 2, after + 1) + 1
-        return None if self._at(after) in ("?", ".") else value
+        return None if self._at(after) == "." else value
+
+    def _condition(self, at: int, depth: int) -> tuple[Any, int]:
+        """An operand, `!a` or `a === "b"`, and the position after it."""
+        is_negated = self._at(at) == "!"
+        at += is_negated
+        value, after = self._operand(at, depth), self._ends.get(at, at) + 1
+        if (is_equal := _COMPARISONS.get(self._at(after))) is not None:
+            other, after = self._operand(after + 1, depth), after + 2
+            value = (value == other) == is_equal if type(value) is type(other) is str else None
+        if isinstance(value, bool):
+            return (None if self._at(after) in ("&", "|") else value != is_negated), after
+        return (None if is_negated else value), after
+
+    def _string(self, token: str, depth: int) -> Any:
+        """A template such as `${folder}/**` is known if its names are."""
+        text, *rest = re.split(r"\$\{([^{}]*)\}?", re.sub(r"\\(.)", r"\1", token[1:-1]))
+        for name, more in zip(rest[::2], rest[1::2], strict=True):
+            value = self.value(self.definitions.get(name, len(self.tokens)), depth)
+            text = added(added(text, value if isinstance(value, str) else None), more)
+        return text
 
     def _operand(self, at: int, depth: int) -> Any:
         token = self._at(at)
-        if token[0] in "\"'`":
-            return None if "${" in token else re.sub(r"\\(.)", r"\1", token[1:-1])
+        if token.startswith(('"', "'", "`")):
+            return self._string(token, depth)
         if token in ("[", "{"):
             return self._array(at, depth) if token == "[" else self._object(at, depth)
         name = token.removesuffix(".concat")
@@ -119,7 +145,7 @@ class _Module:
             return joined([value, *more]) if more else value
         if (source := self._source(at)) is not None:
             return self.value(source, depth)
-        return token if token[0].isdigit() else _CONSTANTS.get(token)
+        return token if token[:1].isdigit() else _CONSTANTS.get(token)
 
     def _source(self, at: int) -> int | None:
         """Where the value of a function or a call such as `defineConfig({})` is written."""
@@ -130,7 +156,7 @@ class _Module:
             return self._after("return", body + 2) if self._at(body + 1) == "{" else body + 1
         if token in ("(", "async", "await", "..."):
             return at + 1
-        # What a call makes of a string, as `glob("a/*")` does, is not that string.
+        # A call on a string, such as `glob("a/*")`, does not return that string.
         return at + 2 if self._at(at + 1) == "(" and self._at(at + 2)[:1] not in "\"'`" else None
 
     def _members(self, at: int) -> list[int]:

@@ -35,7 +35,8 @@ class Generator:
     sections: dict[str, str] = field(default_factory=dict)
     """The keys of folders that have settings of their own, each with the default of its `path`."""
     exclude_syntax: Literal["gitignore", "glob", "fnmatch", "regex"] = "glob"
-    publishes_only_listed: bool = False
+    summary_key: str = ""
+    """It publishes only the pages that SUMMARY.md lists, or the file that this key names."""
     only_listed_key: str = ""
     """Where this is set, only the pages in its sidebar are published."""
     future_key: str = ""
@@ -263,14 +264,14 @@ GENERATORS = (
         pages={"src": ""},
         pages_keys=("book.src",),
         owns_root=True,
-        publishes_only_listed=True,
+        summary_key="book.summary",
         includes=("mdbook",),
     ),
     Generator(
         name="GitBook",
         configs=(".gitbook.yaml", ".gitbook.yml", "book.json"),
         pages_keys=("root",),
-        publishes_only_listed=True,
+        summary_key="structure.summary",
         templates="gitbook",
         variables={"book": "variables"},
         includes=("quoted",),

@@ -48,13 +48,13 @@ class Declarations:
         for project in self._catalogue.projects.all:
             items = self._menu(project, [*map(_menus, project.sidebars())], "", 0)
             yield Declaration(project.name_of(project.main), tuple(items))
-        lists = (file for file in files if file not in self._catalogue.entries)
-        for file in sorted(filter(CONTENTS_FILE.search, lists), key=lambda file: file.count("/")):
-            folder = posixpath.dirname(file)
-            locate = partial(self._listed_page, folder)
-            yield Declaration(
-                folder, read_contents_list(self._catalogue.tree.page_text(file), locate)
-            )
+        books = {one.summary: one.name_of(one.main) for one in self._catalogue.projects.all}
+        lists = {*filter(CONTENTS_FILE.search, files), *(books.keys() & files)}
+        for file in sorted(lists - self._catalogue.entries.keys(), key=lambda f: (f.count("/"), f)):
+            folder = books.get(file, posixpath.dirname(file))
+            locate = partial(self._listed_page, file, folder)
+            listed = read_contents_list(self._catalogue.tree.page_text(file), locate)
+            yield Declaration(folder, listed)
         yield from self._toctrees()
         yield Declaration("", self._by_parents())
 
@@ -109,10 +109,11 @@ class Declarations:
         page = None if "*" in link else catalogue.guess(f"{base}/{link}".lstrip("/"))
         return [self._item(page)] if page else []
 
-    def _listed_page(self, folder: str, href: str) -> str | None:
+    def _listed_page(self, file: str, book: str, href: str) -> str | None:
         catalogue = self._catalogue
         target = unquote(re.split("[#?]", href.removeprefix("#/"))[0])
-        name = target and (catalogue.find(target, folder) or catalogue.find(target))
+        found = (catalogue.find(target, folder) for folder in (posixpath.dirname(file), book, ""))
+        name = target and next(filter(None, found), None)
         return catalogue.url_of(name) if name else None
 
     def _toctrees(self) -> Iterator[Declaration]:

@@ -139,8 +139,13 @@ class Inventory:
         found += [PROTECTED] * self._is_protected(name)
         found += self._rules[project.root].by_place(name) if project else []
         if kind_of_file(name) in SOURCE_KINDS:
-            found += filter(None, [draft(name, self._fields_and_body(name)[0])])
+            found += filter(None, [self._as_draft(name, self._fields_and_body(name)[0])])
         return found
+
+    def _as_draft(self, name: str, fields: dict[str, Any]) -> LeftOut | None:
+        project = self.projects.of(name)
+        by_project = self._rules[project.root].by_fields(name, fields) if project else None
+        return draft(name, fields) or by_project
 
     def _fields_and_body(self, name: str) -> tuple[dict[str, Any], str]:
         text = self._tree.page_text(name)
@@ -216,9 +221,9 @@ class Inventory:
             pages = (one.name_of(folder) for one in self.projects.all for folder in one.pages)
             docs = {*docs, *filter(None, pages)}
         for name in list(self.names):
-            if selection.is_navigation(name, self._tree):
-                self._drop(name, _NAVIGATION)
             project = self.projects.of(name)
+            if selection.is_navigation(name, self._tree, project.summary if project else ""):
+                self._drop(name, _NAVIGATION)
             for why in self._rules[project.root].by_place(name) if project else ():
                 self._drop(name, why)
             is_made = selection.is_made_or_template(name) and self.kind_of(name) == "html"
@@ -244,9 +249,7 @@ class Inventory:
                 continue
             fields, body = self._fields_and_body(name)
             if not is_named:
-                self._drop(name, draft(name, fields))
-            if not is_named and (project := self.projects.of(name)):
-                self._drop(name, self._rules[project.root].by_fields(name, fields))
+                self._drop(name, self._as_draft(name, fields))
             if name in self.names:
                 catalogue.enter(name, kind or "", fields, body)
         for name in list(self.names):

@@ -29,6 +29,7 @@ from sitefold._sources.tree import Tree, folders_of
 
 _CONFIG_BYTES = 1 << 22
 _MOST_IMPORTS = 50
+_TEMPLATES = (".html", ".liquid", ".md", ".markdown")
 _HUGO_PARTS = ("params", "languages", "module", "permalinks")
 
 
@@ -151,6 +152,23 @@ class Project:
             patterns = (self.generator.version_menu.format(glob.escape(version)),)
         for file in sorted({file for pattern in patterns for file in root.glob(pattern)}):
             yield self.load(file.relative_to(root).as_posix())
+
+    @cached_property
+    def summary(self) -> str:
+        """The name of a book's SUMMARY.md. Empty for other generators."""
+        key = self.generator.summary_key
+        return key and self.name_of(self.main, text(self.config, key) or "SUMMARY.md")
+
+    def mentions(self, pattern: str) -> bool:
+        """Whether any of the project's layouts or pages matches."""
+        return re.search(pattern, self._template_tags) is not None
+
+    @cached_property
+    def _template_tags(self) -> str:
+        root = self.root and f"{self.root}/"
+        files = (name for name in list_files(self.tree, root) if name.endswith(_TEMPLATES))
+        sources = (self.tree.setting(name, self.root) or "" for name in files)
+        return "\n".join({tag for one in sources for tag in re.findall(r"\{[{%][^{}]*", one)})
 
     @property
     def main(self) -> str:

@@ -62,14 +62,13 @@ def _is_linked_in(tree: Tree, link: str) -> bool:
     return is_elsewhere and target.is_dir() and tree.is_in_repository(link)
 
 
-def is_navigation(name: str, tree: Tree) -> bool:
-    """A Summary.md may also be a page, about summaries or of its author's."""
-    if not CONTENTS_FILE.search(name):
+def is_navigation(name: str, tree: Tree, summary: str) -> bool:
+    """A Summary.md of prose is an ordinary page. `summary` is the name that a config gives it."""
+    if not (CONTENTS_FILE.search(name) or name == summary):
         return _OF_DOCSIFY.search(name) is not None
-    lines = [line for line in tree.page_text(name).splitlines() if line.strip()]
-    return 5 * sum(bool(_OF_A_LIST.match(line)) for line in lines) >= 4 * len(lines) and any(
-        "](" in line for line in lines
-    )
+    text = tree.page_text(name)
+    is_item = [bool(_OF_A_LIST.match(line)) for line in text.splitlines() if line.strip()]
+    return "](" in text and sum(is_item) >= 0.8 * len(is_item)
 
 
 def is_paper(name: str) -> bool:

@@ -30,6 +30,8 @@ _SOFTWARE_MANIFESTS = ("Cargo.toml", "pyproject.toml", "setup.py", "CMakeLists.t
 # Such a pattern can take Python, unlike Go, exponential time.
 _REPEATED_GROUP = re.compile(r"\)[*+{]")
 
+_PAGE_RESOURCES = r"""(?m)\.Resources\b.*(?:"page"|\.md\b|\*")|range +\$?\.Resources[ -]*$"""
+
 _Matcher = Callable[[str], bool]
 
 
@@ -65,6 +67,7 @@ class ProjectRules:
             (self._is_translation, Reason.OTHER_VARIANT, "it is a translation", True),
             (self._is_excluded, Reason.DRAFT, f"{project.config_file} excludes it", True),
             (self._is_layout, Reason.NOT_A_PAGE, "it is a layout or a partial", False),
+            (self._is_resource, Reason.NOT_A_PAGE, "it is a resource of a page bundle", False),
             (self._is_outside, Reason.NOT_A_PAGE, "it is outside the site's pages", False),
             (self._is_unlisted, Reason.NOT_A_PAGE, "the table of contents does not list it", False),
         ]
@@ -135,9 +138,37 @@ class ProjectRules:
             config = self._project.config
             stated = config.get("collections")
             names = ("posts", *(as_dict(stated) or as_list(stated)))
-            written = (f"_{one}" for one in names if not is_false(text(stated, f"{one}.output")))
+            written = (f"_{one}" for one in names if self._is_shown(str(one)))
             patterns += ["_*", *(f"!{one}" for one in (*written, *texts(config, "include")))]
         return _matcher(patterns, "gitignore")
+
+    def _is_shown(self, collection: str) -> bool:
+        """Without `output`, a collection's text shows only where a template loops over it."""
+        project = self._project
+        if output := text(project.config, f"collections.{collection}.output"):
+            return not is_false(output)
+        # A theme that is not in the folder may loop over it too.
+        has_theme = text(project.config, "remote_theme", "theme") not in ("", "minima")
+        loop = rf"\bsite(?:\[|\.(?:collections|documents|{re.escape(collection)})\b)"
+        return collection == "posts" or has_theme or project.mentions(loop)
+
+    def _is_resource(self, name: str) -> bool:
+        """Hugo makes no page of the other Markdown beside an index.md, or below it.
+
+        The page may show such a file through a shortcode that names it, or through its layout.
+        """
+        project = self._project
+        place = project.place_of(name) if self._generator.name == "Hugo" else None
+        if not place or is_index(name) or kind_of_file(name) not in SOURCE_KINDS:
+            return False
+        for folder in (project.name_of(place[0], one) for one in folders_of(place[1])):
+            if project.tree.is_file(f"{folder}/_index.md") or self._is_draft_section(folder):
+                return False
+            if index := project.tree.text(f"{folder}/index.md"):
+                stem, *language = posixpath.basename(name).split(".")[:-1]
+                is_named = re.search(rf"\*\.md|[\"'/ =]{re.escape(stem)}(?:\.md|[\"'/])", index)
+                return not (is_named or language or project.mentions(_PAGE_RESOURCES))
+        return False
 
     def _is_outside(self, name: str) -> bool:
         if not self._owns_root or self._project.place_of(name):
@@ -171,10 +202,13 @@ class ProjectRules:
         """Empty unless the generator publishes nothing else."""
         project, key = self._project, self._generator.only_listed_key
         links: list[str] = []
-        if self._generator.publishes_only_listed:
-            file = project.name_of(project.main, "SUMMARY.md")
-            summary = project.tree.setting(file, project.root) or ""
-            links += Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
+        if project.summary:
+            summary = project.tree.setting(project.summary, project.root) or ""
+            hrefs = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
+            # A summary in a subfolder may link from there, or from the book's root.
+            beside = posixpath.dirname(project.path_of(project.summary, project.main))
+            links += (posixpath.join(start, href) for href in hrefs for start in ("", beside))
+            links += texts(project.config, "structure.readme") if links else ()
         elif key and not all(map(is_false, lookup(project.config, key))):
             links += texts([*project.sidebars()], "**.*")
         stems = {stem_of(posixpath.normpath(unquote(link).lstrip("/"))) for link in links}

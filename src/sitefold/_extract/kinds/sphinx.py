@@ -3,7 +3,6 @@
 import ast
 import csv
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from textwrap import dedent
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from sitefold._extract.kinds.gaps import Gaps
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._formats.includes import between, in_ranges, ranges
 from sitefold._formats.markdown import code_block, code_span, escape_inline, link_destination
+from sitefold._formats.python_config import parse_python
 from sitefold._formats.sphinx import Directive, split_target
 from sitefold._model.surroundings import Reference, Surroundings
 
@@ -162,9 +162,8 @@ def _cut_code(text: str, options: dict[str, str]) -> str | None:
 def _python_object(source: str, name: str) -> slice:
     """Its lines, with its decorators. Empty if there is no such class or function."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            node: ast.AST = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        node: ast.AST = parse_python(source)
+    except ValueError:
         return slice(0)
     kinds, span = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef), slice(0)
     for step in name.split("."):

@@ -13,6 +13,7 @@ from tests.support.builds import build, contents, fates
 from tests.support.site import Reply
 
 URL = "https://example.com/api.json"
+STRING = {"type": "string"}
 
 
 def thing(*names, **more):
@@ -236,3 +237,45 @@ def test_a_form_follows_its_encoding_and_uploads_its_files():
         "'size[width]=string'",
         "rows=1,2",
     ]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [r"^[A-Z]{2}-\d{4}$", r"^(sk|pk)_\w+$", r"^[^\s@]+@[^a-z]+\.io$", r"^[a-f0-9]*$", "^[ぁ-ん]+$"],
+)
+def test_an_example_matches_its_pattern(pattern):
+    text = sent_body(taking({"type": "array", "items": STRING | {"pattern": pattern}}))[0]
+    assert text
+    assert re.search(pattern, text)
+
+
+def test_a_pattern_is_stretched_to_the_least_length_and_a_hard_one_is_passed_over():
+    fields = {"a": {"pattern": "^x[a-z]+$", "minLength": 5}, "b": {"pattern": r"(?=.*\d)a"}}
+    fields |= {"c": {"pattern": "(a{9999}){9999}"}, "d": {"pattern": "("}}
+    body = sent_body(taking({"properties": {k: STRING | v for k, v in fields.items()}}))
+    assert body == {"a": "xaaaa", "b": "string", "c": "string", "d": "string"}
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        STRING,
+        STRING | {"enum": ["a", "b", "c"], "default": "b"},
+        STRING | {"pattern": r"^\d$"},
+        *(STRING | {"format": name} for name in ("date", "date-time", "email", "uuid", "ipv4")),
+        {"type": "integer", "multipleOf": 5},
+        thing("id"),
+    ],
+)
+def test_unique_items_differ(items):
+    body = sent_body(taking({"items": items, "minItems": 3, "uniqueItems": True}))
+    assert len(set(map(str, body))) == 3
+
+
+def test_an_operation_without_a_description_is_described_by_its_signature(serve):
+    operation = {"security": [{"a": []}, {"b": []}], "responses": {"200": {"description": "Done."}}}
+    description = json.dumps({"openapi": "3.1.0", "paths": {"/tides": {"get": operation}}})
+    site = serve({"/api.json": Reply(description, content_type="application/json")})
+    build(site.url("/api.json"))
+    index = contents()["llms.txt"].decode()
+    assert "[GET /tides]" in index and "Any one" not in index and "Done" not in index

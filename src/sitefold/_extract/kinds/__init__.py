@@ -26,9 +26,6 @@ def _surrounded(document: Document, around: Surroundings) -> Document:
         document,
         site_name=around.site_name or document.site_name,
         description=document.description or around.description,
-        lead=f"{around.signature}: {document.lead}".strip(": ")
-        if around.signature
-        else document.lead,
         breadcrumbs=around.breadcrumbs or document.breadcrumbs,
         navigation=navigation,
         outlinks=tuple(dict.fromkeys(around.pages + document.outlinks)),

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from turbohtml import Element
+
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.kinds.dialects.rewriter import Rewriter
 from sitefold._extract.kinds.gaps import with_unread
@@ -77,6 +79,10 @@ def read_markdown(page: Snapshot, options: ExtractOptions) -> Document:
     document = markdown_document(
         page.text(), page.url or None, options, title=around.label, dialect=dialect
     )
+    if around.signature:
+        # An operation's description comes before its sections, whose words are ours.
+        lead = lead_of(_tree(document.markdown.partition("\n## ")[0]))
+        document = replace(document, lead=f"{around.signature}: {lead}".strip(": "))
     return with_unread(document, (*around.unread, *rewriter.gaps.names))
 
 
@@ -171,10 +177,14 @@ def _with_title(body: str, title: str) -> str:
     return "\n\n".join(filter(None, parts)) + "\n" if any(parts) else ""
 
 
+def _tree(markdown: str) -> Element:
+    return parse_html(NOT_AN_ELEMENT.sub("&lt;", to_html(markdown))).select("body")[0]
+
+
 def _describe(
     body: str, addresses: Addresses, options: ExtractOptions, warnings: tuple[str, ...]
 ) -> Document:
-    root = parse_html(NOT_AN_ELEMENT.sub("&lt;", to_html(body))).select("body")[0]
+    root = _tree(body)
     hrefs = list(dict.fromkeys(strings(root, ".//a/@href")))
     enforce(len(hrefs), MAX_LINKS, "links")
     text = to_text(root)

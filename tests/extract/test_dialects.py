@@ -97,6 +97,9 @@ def test_tabs_keep_their_labels_and_their_code(tabs):
         ('<Card title="Go" href="b.md">A</Card>', "**[Go](https://example.com/b.md)**\n\nA"),
         ('<ParamField path="n" type="int" required>A</ParamField>', "`n` (int, required)\n\nA"),
         ('A <Highlight color={{a: ">"}}>green</Highlight> word.', "A green word."),
+        ('<Only plan="team" seats={5}>\nA\n</Only>', "plan: team, seats: 5\n\nA"),
+        ('It costs <Price currency="EUR">10</Price>.', "It costs 10 (currency: EUR)."),
+        ('<Stack direction="row" gap="2" mt={4} onClick={go}>\nA\n</Stack>', "A"),
         ("| a |\n| - |\n| <Check /> |", "| a |\n| - |\n| ✓ |"),
         ("<Table rows={[{a: 'Says a thing.'}]} />", "```js\n[{a: 'Says a thing.'}]\n```"),
         ("<details><summary>More</summary>\n\n    A\n\n</details>", "**More**\n\nA"),
@@ -116,6 +119,25 @@ def test_mdx_loses_its_program_and_keeps_its_content(mdx, markdown):
 )
 def test_what_only_looks_like_a_dialect_stays(markdown):
     assert body(markdown) == markdown
+
+
+@pytest.mark.parametrize(
+    ("vue", "markdown"),
+    [
+        ("<script setup>\nconst v = '1.2'\n</script>\n\nUse {{ v }}.", "Use 1.2."),
+        ("It is {{ now() }}.", "It is [Missing here: what `now()` makes when the site is built.]."),
+        ("Write `{{ a }}` or <span v-pre>{{ a }}</span>.", None),
+        ("::: v-pre\n{{ a }}\n:::", "{{ a }}"),
+        ("So $x^{{2}}$.", None),
+    ],
+)
+def test_vue_s_expressions_are_filled_in_or_marked(vue, markdown):
+    assert body(vue, generator="VitePress").strip() == (markdown or vue)
+
+
+def test_a_shortcode_whose_template_is_empty_is_a_comment():
+    text = 'A{{< rem "not for readers" >}}'
+    assert body(text, generator="Hugo", included={"{rem}": ""}) == "A"
 
 
 def test_a_hidden_element_stays_out_whatever_holds_it():

@@ -32,6 +32,18 @@ def docx(text, title=""):
     [
         ("Run ``a <b>``::\n\n    push <job>", "Run `a <b>`:\n\n```\npush <job>\n```"),
         (".. code-block:: py\n   :caption: One\n\n   a = 1", "**One**\n\n```py\na = 1\n```"),
+        (".. warning::\n   :collapsible:\n\n   Hot.", "> [!WARNING]\n> Hot."),
+        (".. code:: c\n   :emphasize-lines: 1,\n      2\n\n   a", "```c\na\n```"),
+        (".. code:: rst\n\n   .. class:: Pot", "```rst\n.. class:: Pot\n```"),
+        (
+            "::\n\n  a\n\n.. highlight:: c\n\n::\n\n  b\n\n.. highlight:: sh\n\n::\n\n  c",
+            "```\na\n```\n\n```c\nb\n```\n\n```sh\nc\n```",
+        ),
+        (".. change::\n   :version: 2\n   :class: wide\n\n   Fixed.", "version: 2\n\nFixed."),
+        (".. changelog_imports::\n\n   .. include:: old.rst\n\nNew.", "New."),
+        (".. card:: Go\n   :link: https://a.example/", "**[Go](https://a.example/)**"),
+        (".. http:put:: /pots\n\n   Fills.", "`PUT /pots`\n\nFills."),
+        (".. function:: f(a)\n              f(a, b)\n\n   Adds.", "`f(a)`\n\n`f(a, b)`\n\nAdds."),
         (".. warning:: Mind :func:`~os.stat`.", "> [!WARNING]\n> Mind `stat`."),
         (".. versionadded:: 2.0\n   The *flag*.", "*Added in version 2.0.*\n\nThe *flag*."),
         (".. tabs::\n\n   .. tab:: Unix\n\n      Use ``ls``.", "**Unix**\n\nUse `ls`."),

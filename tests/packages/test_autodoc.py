@@ -40,6 +40,16 @@ def test_a_build_fills_autodocs_directives_and_follows_the_source():
     assert hit.heading_path == ("API", "Ovens", "kiln.Oven", "kiln.Oven.vent")
 
 
+def test_a_method_under_a_class_is_that_class_s_and_conf_py_s_roles_apply():
+    page = "API\n===\n\nCall `vent`.\n\n.. autoclass:: kiln.Oven\n\n   .. automethod:: vent\n\n"
+    page += ".. class:: tray\n\n   Holds pots.\n\n.. class:: wide-table\n\nEnd.\n"
+    write_files("kiln/docs", {"index.rst": page, "conf.py": "project = 'K'\ndefault_role = 'any'"})
+    sitefold.build("kiln/docs", "dist")
+    text = Path("dist/llms-full.txt").read_text()
+    assert all(words in text for words in ("Call `vent`.", "Lets the fumes out.", "`tray`"))
+    assert "wide-table" not in text
+
+
 def test_a_build_fills_mkdocstrings_directives():
     write_files(
         "kiln", {"mkdocs.yml": "site_name: Kiln", "docs/api.md": "# API\n\n::: kiln.Oven\n"}

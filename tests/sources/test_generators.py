@@ -268,3 +268,20 @@ def test_docstrings_are_asked_for_as_their_directives_name_them():
 )
 def test_a_repository_s_docs_are_found_by_their_config(files, folder):
     assert docs_folder(Path(write(files))) == Path("tide", folder).resolve()
+
+
+def test_quarto_s_cross_references_become_links():
+    first = (
+        "See @fig-tide, [@sec-moon] and @tbl-runs. Ask @sec-team.\n\n![Tides.](t.png){#fig-tide}"
+    )
+    cell = "```{r}\n#| label: tbl-runs\n#| tbl-cap: 'Runs'\nruns()\n```"
+    other = f"# B\n\n## Moon {{#sec-moon}}\n\n![Other](o.png){{#fig-tide}}\n\n{cell}"
+    build(write({"_quarto.yml": "a: b", "z.qmd": doc("Z", first), "b.qmd": other}))
+    links = re.findall(r"\[([^\]]*)\]\(\S*#([\w-]+)\)", corpus()["z.qmd"]["text"])
+    assert links == [
+        ("Figure “Tides”", "fig-tide"),
+        ("Section “Moon”", "sec-moon"),
+        ("Table “Runs”", "tbl-runs"),
+    ]
+    assert "Ask @sec-team." in corpus()["z.qmd"]["text"]
+    assert "runs()\n```\n\nRuns" in corpus()["b.qmd"]["text"]

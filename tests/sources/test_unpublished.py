@@ -113,6 +113,7 @@ def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
         {"content/b/x.md": HUSH, **BUNDLE, "content/b/_index.md": doc("Section")},
         {"content/x.md": HUSH, **HUGO, "content/index.md": doc("Home")},
         {"b/x.md": HUSH, **JEKYLL, "b/index.md": doc("B")},
+        {"x.md": HUSH, "book.json": "{}", "SUMMARY.md": "* [B](docs/b.rst)", "w/sidebars.json": ""},
         {"in/x.md": HUSH, "book.json": '{"structure": {"summary": "none.md"}}'},
         {
             "in/x.md": HUSH,
@@ -371,6 +372,42 @@ def test_quarto_s_variables_and_a_page_s_options_apply():
     build(write(files | {"a.qmd": doc("A", text, "execute: {echo: false}")}))
     (published,) = (record["text"] for record in corpus().values())
     assert ("Use 1.2." in published, "shown()" in published, is_leaked()) == (True, True, False)
+
+
+CELLS = "```{r}\nHUSH\n```\n\n```{r}\n#| echo: fenced\nshown()\n```"
+NOTEBOOK = (
+    '{"cells": [{"cell_type": "code", "source": "HUSH", "outputs": [{"text": "shown()"}]},'
+    '{"cell_type": "markdown", "source": "# A"}]}'
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.qmd": doc("A", f"\n{CELLS}"), "_quarto.yml": "execute: {echo: false}"},
+        {"a.qmd": doc("A", f"\n{CELLS}"), "_quarto.yml": "format: {html: {echo: false}}"},
+        {"a.ipynb": NOTEBOOK, "_quarto.yml": "execute: {echo: false}"},
+        {"in/a.qmd": CELLS, "_quarto.yml": "a: b", "in/_metadata.yml": "execute: {echo: false}"},
+        {"a.Rmd": f"```{{r include=FALSE}}\nknitr::opts_chunk$set(echo = FALSE)\n```\n{CELLS}"},
+    ],
+)
+def test_code_that_a_project_s_defaults_hide_stays_out(files):
+    build(write(files))
+    (published,) = (record["text"] for record in corpus().values())
+    assert ("shown()" in published, is_leaked()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("config", "page"),
+    [
+        ("execute: {echo: false}", doc("A", f"\n{CELLS}", "execute: {echo: true}")),
+        ("format: {pdf: {echo: false}}", CELLS),
+        ("a: b", f"```{{r eval=FALSE}}\nopts_chunk$set(echo = FALSE)\n```\n{CELLS}"),
+    ],
+)
+def test_code_that_only_seems_hidden_is_published(config, page):
+    build(write({"_quarto.yml": config, "a.qmd": page}))
+    assert is_leaked()
 
 
 def test_links_lead_to_static_files_and_take_their_targets_titles():

@@ -14,7 +14,7 @@ _DIRECTIVE = re.compile(
           (?P<kind>module|class|exception|function|decorator|method|property|attribute|data)
           (?:::|\})
         | (?:\#+[ ])?:::
-      )[ ]+(?P<name>[\w.]++)(?P<options>.*(?:\n(?P=indent)[ :].*)*)
+      )[ ]+(?P<name>[\w.]++)(?P<options>.*(?:\n(?P=indent)(?![ ]*\.\.[ ])[ :].*)*)
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -34,6 +34,7 @@ class Wanted(NamedTuple):
 
 def wanted_docstrings(text: str) -> Iterator[Wanted]:
     module, level, underlines = "", 1, dict[str, int]()
+    classes: tuple[str, ...] = ()
     is_rst = not _MARKDOWN_SIGN.search(text)
     for found in _DIRECTIVE.finditer(text) if "auto" in text or "::: " in text else ():
         level = len(found["heading"] or "") or level
@@ -42,10 +43,19 @@ def wanted_docstrings(text: str) -> Iterator[Wanted]:
             level = underlines.setdefault(found["underline"], len(underlines) + 1)
         module = found["module"] or module
         if name := found["name"]:
-            is_relative = module and found["kind"] not in ("module", None)
-            names = (f"{module}.{name}", name) if is_relative else (name,)
+            names = _full_names(found, module, classes)
             yield Wanted(name, names, _members(found), level + 1)
             module = name if found["kind"] == "module" else module
+            classes = names if found["kind"] == "class" else classes
+
+
+def _full_names(found: re.Match[str], module: str, classes: tuple[str, ...]) -> tuple[str, ...]:
+    """An indented `automethod` belongs to the last `autoclass`, whose names are `classes`."""
+    if found["kind"] in ("module", None):
+        return (found["name"],)
+    is_member = found["indent"] and found["kind"] in ("method", "property", "attribute")
+    owners = filter(None, (*(classes if is_member else ()), module))
+    return (*(f"{owner}.{found['name']}" for owner in owners), found["name"])
 
 
 def _members(directive: re.Match[str]) -> bool | tuple[str, ...]:

@@ -63,8 +63,8 @@ class _Module:
                 name, value = change
                 if is_certain:
                     self.names[name] = self._value(value)
-                elif isinstance(old := self.names.get(name), list | bool):
-                    self.names[name] = added(old, None)
+                elif isinstance(self.names.get(name), list | bool):
+                    self.names[name] = added(self.names[name], None)
 
     def _value(self, node: ast.expr) -> Any:
         match node:

@@ -66,6 +66,7 @@ def mentioned(text: str) -> Iterator[str]:
     """The labels, documents and patterns that a text refers to."""
     yield from (split_target(role)[1] for role in _REFERENCE.findall(text))
     yield from UNTITLED_LINK.findall(text)
+    yield from re.findall(r"(?m)^ *:link: +(\S+)", text)
     yield from (target for tree in toctrees(text) for _, target in tree.entries())
 
 

@@ -70,7 +70,7 @@ class Generator:
     has_roles: bool = False
     """It is built on Sphinx, and so reads MyST."""
 
-    templates: Literal["liquid", "jinja", "hugo", "zola", "gitbook", "any", ""] = ""
+    templates: Literal["liquid", "jinja", "hugo", "zola", "gitbook", "vue", "any", ""] = ""
     """The template language that it runs over a page. "any" is for a generator that is unknown."""
     variables: dict[str, str] = field(default_factory=dict)
     """The key of each object that a page's templates see. "" as a name stands for its fields."""
@@ -192,6 +192,7 @@ GENERATORS = (
         menu_keys=("themeConfig.sidebar", "locales.root.themeConfig.sidebar"),
         route_keys=(),
         anchors="vitepress",
+        templates="vue",
         includes=("vitepress", "vitepress_code"),
     ),
     Generator(

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from sitefold._formats import quarto
 from sitefold._formats.commonmark import find_spans
 from sitefold._formats.configs import lookup, text as setting
 from sitefold._formats.data import as_text
@@ -80,7 +81,15 @@ class Catalogue:
         for label, heading in labels(body) if ".. _" in body or ")=" in body else ():
             url = f"{self.url_of(name)}#{label_anchor(label)}"
             self._labels.setdefault(label, _Label(name, Reference(heading or title, url)))
+        for label, reference in self._quarto_labels(name, body).items():
+            self._labels.setdefault(label, _Label(name, reference))
         self.included.update(posixpath.basename(file.path) for file in named_files(body))
+
+    def _quarto_labels(self, name: str, text: str) -> dict[str, Reference]:
+        return {
+            label: Reference(title, f"{self.url_of(name)}#{label[1:]}")
+            for label, title in quarto.labels(text)
+        }
 
     def close(self) -> None:
         """Index the entries, once they are all there."""
@@ -226,6 +235,11 @@ class Catalogue:
                 pages = pages or [label.reference]
             if pages:
                 found[target] = tuple(pages)
+        if wanted := sorted({"".join(groups) for groups in quarto.REFERENCE.findall(text)}):
+            # The pages of a website may each have a label of the same name.
+            known = {one: self._labels[one].reference for one in wanted if one in self._labels}
+            known |= self._quarto_labels(name, text)
+            found |= {one: (known[one],) for one in wanted if one in known}
         return found
 
 

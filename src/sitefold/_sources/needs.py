@@ -12,6 +12,7 @@ from sitefold._formats.data import as_dict
 from sitefold._formats.docstrings import wanted_docstrings
 from sitefold._formats.includes import NamedFile, named_files
 from sitefold._formats.javascript import exported
+from sitefold._formats.quarto import cell_options
 from sitefold._formats.source_links import hrefs
 from sitefold._model.surroundings import Surroundings
 from sitefold._software.generators import UNKNOWN
@@ -26,7 +27,7 @@ Describe = Callable[[str, bool | Sequence[str], int], str | None]
 _ROOTED = re.compile(r"^(?:@site|[@~]|<rootDir>)?/")
 _SHORTCODE = re.compile(r"\{\{[<%]\s*(\w[\w/-]*)")
 _TEMPLATES = (*SUFFIXES, ".html", ".liquid", ".txt", ".inc")
-_SPHINX_SETTINGS = ("rst_prolog", "rst_epilog", "version", "release", "extlinks")
+_SPHINX_SETTINGS = ("rst_prolog", "rst_epilog", "version", "release", "extlinks", "default_role")
 _MOST_INCLUDES = 2000
 _MOST_VALUES = 200_000
 
@@ -52,7 +53,7 @@ class Needs:
             references=self._catalogue.references(name, whole),
             links=self._catalogue.links(name, dict.fromkeys(hrefs(whole))),
             included=included | (self._shortcodes(project, whole) if project else {}),
-            variables=self._variables(project, whole) if project else {},
+            variables=self._variables(project, whole) | _execute(project, name) if project else {},
             docstrings=self._docstrings(whole),
         )
 
@@ -120,8 +121,8 @@ class Needs:
         found = {}
         for name in sorted({*_SHORTCODE.findall(text)}) if project.generator.shortcodes else ():
             files = (project.name_of(place.format(name)) for place in project.generator.shortcodes)
-            if template := next(filter(None, map(self._tree.text, files)), None):
-                found[f"{{{name}}}"] = template
+            if templates := [one for one in map(self._tree.text, files) if one is not None]:
+                found[f"{{{name}}}"] = templates[0]
         return found
 
     def _variables(self, project: Project, text: str) -> dict[str, Any]:
@@ -143,12 +144,24 @@ class Needs:
         return found if _is_small(found) else {}
 
     def _docstrings(self, text: str) -> dict[str, str]:
-        found = {}
+        found, meanings = {}, dict[str, str]()
         for written, names, members, level in wanted_docstrings(text):
-            described = (self._describe(name, members, level) for name in names)
-            if markdown := next(filter(None, described), None):
-                found[written] = markdown
-        return found
+            described = ((name, self._describe(name, members, level)) for name in names)
+            name, markdown = next((pair for pair in described if pair[1]), ("", None))
+            # "get" may mean another method under each class. A gap is better than the wrong one.
+            if meanings.setdefault(written, name) != name:
+                meanings[written], markdown = "", None
+            found[written] = markdown
+        return {written: markdown for written, markdown in found.items() if markdown}
+
+
+def _execute(project: Project, name: str) -> dict[str, Any]:
+    """Quarto's options for code cells: the project's, overridden by each folder's."""
+    if project.generator.name != "Quarto":
+        return {}
+    folders = reversed(folders_of(project.path_of(name)))
+    layers = (project.config, *(project.load(f"{folder}/_metadata.yml") for folder in folders))
+    return {"execute": {k: v for layer in layers for k, v in cell_options(layer).items()}}
 
 
 def _site_data(project: Project, name: str) -> Any:

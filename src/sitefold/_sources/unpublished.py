@@ -202,7 +202,9 @@ class ProjectRules:
         """Empty unless the generator publishes nothing else."""
         project, key = self._project, self._generator.only_listed_key
         links: list[str] = []
-        if project.summary:
+        # Projects that moved to Docusaurus often leave their old book's config behind.
+        has_moved = any((project.tree.root / project.root).glob("*/sidebars.js*"))
+        if project.summary and not has_moved:
             summary = project.tree.setting(project.summary, project.root) or ""
             hrefs = Contents(read_contents_list(summary, lambda href: href.partition("#")[0])).urls
             # A summary in a subfolder may link from there, or from the book's root.

@@ -9,7 +9,10 @@ import msgspec
 from sitefold._extract.kinds.dialects.chunks import shown_parts, without_options
 from sitefold._extract.kinds.markdown import read_markdown
 from sitefold._formats.configs import texts
+from sitefold._formats.data import as_dict
+from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown import code_block
+from sitefold._formats.quarto import cell_options
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
@@ -58,7 +61,10 @@ class _Notebook(msgspec.Struct):
 def read_notebook(page: Snapshot, options: ExtractOptions) -> Document:
     notebook = _script(page.text()) if page.url.endswith(".py") else _decoded(page)
     language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language
-    blocks = (block for cell in notebook.cells for block in _blocks(cell, language))
+    opening = "".join(_joined(cell.source) for cell in notebook.cells[:1])
+    defaults = as_dict(page.surroundings and page.surroundings.variables.get("execute"))
+    defaults = defaults | cell_options(split_front_matter(opening)[0])
+    blocks = (block for cell in notebook.cells for block in _blocks(cell, language, defaults))
     markdown = "\n\n".join(blocks).encode()
     as_markdown = replace(page, body=markdown, content_type="text/markdown; charset=utf-8")
     return replace(read_markdown(as_markdown, options), extractor="notebook")
@@ -93,24 +99,25 @@ def _decoded(page: Snapshot) -> _Notebook:
         raise ExtractionError(message, Reason.EXTRACTION_FAILED, page.url) from error
 
 
-def _blocks(cell: _Cell, language: str) -> Iterator[str]:
-    source = _joined(cell.source)
-    shown = shown_parts(source * (cell.cell_type == "code"), tags=texts(cell.metadata, "tags"))
+def _blocks(cell: _Cell, language: str, defaults: dict[str, bool]) -> Iterator[str]:
+    source, tags = _joined(cell.source), texts(cell.metadata, "tags")
     if not source.strip() or cell.metadata.get("nbsphinx") == "hidden":
         return
-    if cell.cell_type == "markdown" or (cell.cell_type == "raw" and source.startswith("---\n")):
-        yield from [source] * shown.code
-        return
-    if shown.code:
-        yield code_block(without_options(source), language if cell.cell_type == "code" else "")
-    for output in cell.outputs if shown.output else ():
-        if markdown := _joined(output.data.get("text/markdown")):
-            yield markdown
-            continue
-        error = output.ename and f"{output.ename}: {output.evalue}"
-        text = _COLOURS.sub("", _joined(output.text or output.data.get("text/plain") or error))
-        if text.strip() and not _STAND_IN.fullmatch(text):
-            yield code_block(text, "output")
+    if cell.cell_type == "code":
+        shown = shown_parts(source, defaults, tags=tags)
+        yield from [code_block(without_options(source), language)] if shown.code else ()
+        yield from filter(None, map(_output, cell.outputs)) if shown.output else ()
+    elif shown_parts("", {}, tags=tags).code:
+        is_prose = cell.cell_type == "markdown" or source.startswith("---\n")
+        yield source if is_prose else code_block(without_options(source), "")
+
+
+def _output(output: _Output) -> str:
+    if markdown := _joined(output.data.get("text/markdown")):
+        return markdown
+    error = output.ename and f"{output.ename}: {output.evalue}"
+    text = _COLOURS.sub("", _joined(output.text or output.data.get("text/plain") or error))
+    return code_block(text, "output") if text.strip() and not _STAND_IN.fullmatch(text) else ""
 
 
 def _joined(text: object) -> str:

@@ -12,10 +12,11 @@ from docutils.readers.standalone import Reader
 from docutils.transforms import Transform, universal
 from docutils.writers.html5_polyglot import Writer
 
+from sitefold._extract.constructs.callouts import ALERT_KINDS
 from sitefold._extract.constructs.definitions import DEFINES
 from sitefold._extract.kinds.gaps import Gaps, from_html, with_unread
 from sitefold._extract.kinds.rst_costs import BlockParser, check_copies, replace_all
-from sitefold._extract.kinds.sphinx import read_directive, read_role, sphinx_setting
+from sitefold._extract.kinds.sphinx import OBJECTS, read_directive, read_role, sphinx_setting
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._extract.read.title import name_from_url
 from sitefold._formats.commonmark import to_html
@@ -26,6 +27,7 @@ from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.surroundings import Surroundings
+from sitefold._software.generators import generator_named
 
 _SETTINGS = {
     "_disable_config": True,
@@ -48,9 +50,13 @@ _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::(?: +(.*))?(?:\n((?s:.*)))?")
 # Such as ":orphan:", which is for Sphinx.
 _FILE_FIELDS = re.compile(r"\s*(?::[\w-]+:(?: .*)?\n(?:[ ].*\n)*)+")
 # To docutils, "class" styles the next element. To Sphinx it describes a class.
-_CLASS = re.compile(r"^([ ]*\.\. )(class:: +(?:[A-Z_]|\w+[.(]))", re.MULTILINE)
-_HEADING_ID = re.compile(r"^<(h\d)>(<code>[^<]*</code>) \{#([\w.]+)\}", re.MULTILINE)
-_HIGHLIGHT = re.compile(r"^\.\. highlight:: *([\w+-]+)", re.MULTILINE)
+_CLASS = re.compile(
+    r"^([ ]*\.\. )class(?=:: +(?:(?P<is_python>[A-Z_]|\w+[.(])|\w+$))", re.MULTILINE
+)
+_CLASS_IN_DISGUISE = "sitefold:class"
+_HEADING_ID = re.compile(r"^(#+) `(.*)` \{#([\w.]+)\}$", re.MULTILINE)
+_SIGNATURES = re.compile(r"(?:[ ]*+(?!:[\w-]+:)\S.*\n?)*")
+_OPTIONS = re.compile(r"(?::[\w-]+:(?: .*)?(?:\n[ ]+\S.*)*\n?)*")
 
 
 def read_rst(page: Snapshot, options: ExtractOptions) -> Document:
@@ -88,7 +94,7 @@ def rst_html(text: str, around: Surroundings, gaps: Gaps) -> str:
     except RecursionError:
         message = "the page nests its lists or quotations too deeply: flatten it, or exclude it"
         raise ExtractionError(message, Reason.TOO_LARGE) from None
-    return parts["body"]
+    return parts["body"].replace(_CLASS_IN_DISGUISE, "class")
 
 
 class _SphinxParser(Parser):
@@ -102,17 +108,13 @@ class _SphinxParser(Parser):
         """How many it has read, with those of included files."""
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
-        self._parser = BlockParser(document, self._role)
+        default_role = as_text(sphinx_setting(self._around, "default_role"))
+        self._parser = BlockParser(document, self._role, default_role)
         document.extend(self._blocks(inputstring, 0))
         for image in document.findall(nodes.image):
             image.attributes.pop("loading", None)  # "embed" reads a local file.
         replace_all(document, nodes.literal, _code)
-        language = _HIGHLIGHT.search(inputstring)
-        for block in document.findall(nodes.literal_block):
-            names = (
-                block["classes"][1:2] if "code" in block["classes"] else language and [language[1]]
-            )
-            block["classes"] = [f"language-{name}" for name in names or ()]
+        _name_languages(document)
         # Before docutils makes the substitutions, since nested ones grow exponentially.
         check_copies(document, self.characters)
 
@@ -120,9 +122,13 @@ class _SphinxParser(Parser):
         self.characters += len(text)
         enforce(depth, MAX_SOURCE_NESTING, "levels of directives and included files")
         enforce(self.characters, MAX_INCLUDED_CHARACTERS, "characters in what it includes")
-        holder = nodes.container("", *self._parser.parse(_CLASS.sub(r"\1py:\2", text)))
+        holder = nodes.container("", *self._parser.parse(_CLASS.sub(self._disguised, text)))
         replace_all(holder, nodes.system_message, lambda it: self._rejected(it, depth))
         return holder.children
+
+    def _disguised(self, found: re.Match[str]) -> str:
+        is_sphinx = found["is_python"] or generator_named(self._around.generator).has_roles
+        return found[1] + _CLASS_IN_DISGUISE if is_sphinx else found[0]
 
     def _role(self, role: str, text: str) -> nodes.Node:
         html = to_html(f"x {read_role(role, text, self._around)}").strip()
@@ -134,19 +140,59 @@ class _SphinxParser(Parser):
         text = block.astext()
         if not (found := _DIRECTIVE.fullmatch(text.strip("\n"))):
             return [nodes.literal_block(text, text)] if text.count("\n") > 2 else []
-        name, argument, body = found[1], found[2] or "", dedent(found[3] or "")
-        if name == "seealso":
-            content = self._blocks(f"{argument}\n{body}".strip("\n"), depth + 1)
-            return [nodes.admonition("", nodes.title("", "See also"), *content, classes=["note"])]
-        reading = read_directive(Directive.of(name, argument, body), self._around, self._gaps)
-        content = self._blocks(reading.content, depth + 1) if reading.content else []
+        return self._directive(_parsed(found[1], found[2] or "", found[3] or ""), depth + 1)
+
+    def _directive(self, directive: Directive, depth: int) -> list[nodes.Node]:
+        name, argument, _, body = directive
+        if name == "highlight":
+            return [nodes.comment(highlight=argument)]
+        if name == "seealso" or (name in ALERT_KINDS and hasattr(nodes, name)):
+            # docutils rejects its own admonitions for Sphinx's options, such as :collapsible:.
+            title, kind = ("See also", "note") if name == "seealso" else (name.title(), name)
+            content = self._blocks(f"{argument}\n{body}".strip("\n"), depth)
+            return [nodes.admonition("", nodes.title("", title), *content, classes=[kind])]
+        reading = read_directive(directive, self._around, self._gaps)
+        content = self._blocks(reading.content, depth) if reading.content else []
+        opening = to_html(_HEADING_ID.sub(_heading, reading.markdown))
         if not reading.defines:
-            return [_html(_HEADING_ID.sub(r'<\1 id="\3">\2', to_html(reading.markdown))), *content]
-        opening = to_html(reading.markdown) if reading.markdown.startswith(">") else ""
-        words = argument.partition("(")[0].split() or [""]
-        defined = escape(words[0 if argument.startswith("-") else -1])
-        term = f'<dt id="{defined}" {DEFINES}="{defined}"><code>{escape(argument)}</code></dt>'
-        return [_html(f"<dl>{term}<dd>{opening}"), *content, _html("</dd></dl>")]
+            return [_html(opening), *content]
+        terms = "".join(map(_term, argument.split("\n")))
+        gap = opening if reading.markdown.startswith(">") else ""
+        return [_html(f"<dl>{terms}<dd>{gap}"), *content, _html("</dd></dl>")]
+
+
+def _parsed(name: str, argument: str, body: str) -> Directive:
+    """An object may have several signatures, and an option's value may take several lines."""
+    if OBJECTS.fullmatch(name) and (more := _SIGNATURES.match(body)) and more[0]:
+        lines = map(str.strip, f"{argument}\n{more[0]}".strip().split("\n"))
+        argument, body = re.sub(r"(?:\\|(?<=[,(]))\n", " ", "\n".join(lines)), body[more.end() :]
+    if name.startswith("http:"):
+        argument = f"{name[5:].upper()} {argument}"
+    body = _OPTIONS.sub(lambda options: re.sub(r"\n +", " ", options[0]), dedent(body), count=1)
+    return Directive.of(name, argument, body)
+
+
+def _heading(found: re.Match[str]) -> str:
+    tag = f"h{len(found[1])}"
+    return f'<{tag} id="{found[3]}"><code>{escape(found[2])}</code></{tag}>'
+
+
+def _term(signature: str) -> str:
+    words = signature.partition("(")[0].split() or [""]
+    defined = escape(words[0 if signature.startswith("-") else -1])
+    return f'<dt id="{defined}" {DEFINES}="{defined}"><code>{escape(signature)}</code></dt>'
+
+
+def _name_languages(document: nodes.document) -> None:
+    """A block after "::" has the language of the last ".. highlight::" before it."""
+    default: list[str] = []
+    for node in document.findall(nodes.FixedTextElement):
+        if "highlight" in node:
+            default = node["highlight"].split()[:1]
+        elif isinstance(node, nodes.literal_block):
+            names = node["classes"][1:2] if "code" in node["classes"] else default
+            # docutils would take "language-x" for a human language.
+            node["classes"] = [f"lang-{name}" for name in names]
 
 
 class _QuietWriter(Writer):

@@ -14,6 +14,7 @@ from sitefold._extract.limits import MAX_RST_LINE, MAX_RST_PARAGRAPH, copy_allow
 
 Kind = TypeVar("Kind", bound=nodes.Element)
 
+_Role = Callable[[str, str], nodes.Node]
 _CHARACTERS_A_NODE = 20
 
 
@@ -23,12 +24,10 @@ class BlockParser:
     `other_role` reads the roles that docutils rejects, given the name and the text.
     """
 
-    def __init__(
-        self, document: nodes.document, other_role: Callable[[str, str], nodes.Node]
-    ) -> None:
+    def __init__(self, document: nodes.document, other_role: _Role, default_role: str) -> None:
         self._document = document
         self._machine = RSTStateMachine(state_classes, "Body")
-        self._inliner = _inliner(document, other_role)
+        self._inliner = _inliner(document, other_role, default_role)
 
     def parse(self, text: str) -> list[nodes.Node]:
         # docutils takes quadratic time over a line, and its own limit leaves an empty document.
@@ -43,13 +42,13 @@ class BlockParser:
         return blocks
 
 
-def _inliner(document: nodes.document, other_role: Callable[[str, str], nodes.Node]) -> Any:
+def _inliner(document: nodes.document, other_role: _Role, default_role: str) -> Any:
     inliner: Any = Inliner()
     inliner.init_customizations(document.settings)
     parse, interpret = inliner.parse, inliner.interpreted
 
     def interpreted(source: str, text: str, role: str, line: int) -> object:
-        read, messages = interpret(source, text, role, line)
+        read, messages = interpret(source, text, role := role or default_role, line)
         is_rejected = role and any(isinstance(node, nodes.problematic) for node in read)
         return ([other_role(role, unescape(text, True))], []) if is_rejected else (read, messages)
 

@@ -22,14 +22,18 @@ _TITLED = re.compile(
 )
 _AUTODOC = re.compile(r"auto(?:api)?(?:module|class|exception|function|decorator|method|\w+)")
 _GENERATED = re.compile(
-    r"doxygen\w+|.*argparse.*|click|typer|.*-output|runblock|exec\w*|jinja|datatemplate|kernel-doc"
-    r"|inheritance-diagram|towncrier.*|bibliography|.*gallery|openapi|jsonschema|program-help"
+    r"doxygen\w+|.*argparse.*|click|typer|runblock|exec\w*|jinja|datatemplate|kernel-doc"
+    r"|.*-(?:output|usage|options|description|help)"
+    r"|inheritance-diagram|towncrier.*|bibliography|.*gallery|openapi|jsonschema"
 )
-_OBJECTS = re.compile(
+OBJECTS = re.compile(
     r".*(?:function|method|class|attribute|exception|type|option)|data|struct|union|member|var"
     r"|macro|enum\w*|envvar|confval|describe|object|property|decorator|concept"
 )
-_OF_ANY_OBJECT = {"noindex", "no-index", "module", "synopsis"}
+_PRESENTATION = re.compile(
+    r"no-?(?:index|contents|typeset).*|module|synopsis|canonical|single-line.*|name|label"
+    r"|.*(?:class|colou?r|align|width|height).*|scale|margin|padding|outline|shadow|expand|.*-type"
+)
 _VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
@@ -38,7 +42,7 @@ _VERSIONS = {
 }
 _HTML_TAGS = ("html", "builder_html", "format_html")
 _PROSE_ROLES = ("term", "abbr", "dfn", "guilabel", "menuselection", "doc", "ref", "numref")
-_NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#"}
+_NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "ticket": "#"}
 
 
 class Reading(NamedTuple):
@@ -59,13 +63,32 @@ def read_directive(directive: Directive, around: Surroundings, gaps: Gaps) -> Re
     if _AUTODOC.fullmatch(name):
         return _autodoc(directive, around, gaps)
     if _TITLED.fullmatch(name):
-        return Reading(_bold(argument), content)
-    # An extension's directive that is given no text makes its own.
-    has_options = bool(options.keys() - _OF_ANY_OBJECT)
-    is_bare = not content and (has_options or not argument) and not _OBJECTS.fullmatch(name)
-    if _GENERATED.fullmatch(name) or (is_bare and "(" not in argument):
+        return Reading(_linked_title(argument, options.get("link", ""), around), content)
+    # Such as ":default: 30" of a setting, or ":version: 1.4" in a changelog.
+    facts = "; ".join(
+        f"{key}: {value}".removesuffix(": ")
+        for key, value in options.items()
+        if not _PRESENTATION.fullmatch(key)
+    )
+    if _is_generated(directive):
         return Reading(f"> {gaps.generated(f'{name} {argument}')}")
-    return Reading(code_span(argument), content, defines=bool(argument))
+    return Reading(code_span(argument), f"{facts}\n\n{content}".strip("\n"), defines=bool(argument))
+
+
+def _is_generated(directive: Directive) -> bool:
+    """An extension's directive without content makes its own, unless it only defines a name."""
+    name, argument, options, content = directive
+    if _GENERATED.fullmatch(name):
+        return True
+    if content or OBJECTS.fullmatch(name) or "(" in argument:
+        return False
+    return not argument or bool(options.keys() - {"noindex", "no-index", "module", "synopsis"})
+
+
+def _linked_title(title: str, link: str, around: Surroundings) -> str:
+    """A card's title."""
+    targets = [Reference(link, link)] if "://" in link else around.references.get(link)
+    return f"**{_link(title, targets[0])}**\n\n" if targets else _bold(title)
 
 
 def read_role(role: str, text: str, around: Surroundings) -> str:
@@ -99,10 +122,11 @@ def _external_link(role: str, title: str, target: str, around: Surroundings) -> 
 def _code(directive: Directive, *_: object) -> Reading:
     name, argument, options, content = directive
     tags = re.findall(r"[\w-]+", options.get("tags", ""))
-    if "hide" in options or "suppress" in options or not shown_parts("", tags=tags).code:
+    if "hide" in options or "suppress" in options or not shown_parts("", {}, tags=tags).code:
         return Reading()
     code = code_block(content, _VERBATIM.get(name, argument.partition(" ")[0]))
-    return Reading(_bold(options.get("caption", "")) + code)
+    tab = argument.split(maxsplit=1)[-1] if name == "code-tab" and argument else ""
+    return Reading(_bold(options.get("caption", tab)) + code)
 
 
 def _toctree(directive: Directive, around: Surroundings, _: Gaps) -> Reading:
@@ -283,7 +307,9 @@ _READERS = {
     **_named(
         "index currentmodule module highlight meta tabularcolumns testsetup testcleanup"
         " default-domain program spelling word-list contents sectionauthor moduleauthor codeauthor"
-        " todo todolist namespace namespace-push namespace-pop tableofcontents",
+        " todo todolist namespace namespace-push namespace-pop tableofcontents"
+        # It only makes the entries of older changelogs known to this one.
+        " changelog_imports",
         lambda *_: Reading(),
     ),
     **_named(

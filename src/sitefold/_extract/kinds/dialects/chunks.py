@@ -1,17 +1,19 @@
 """Code that a generator runs: the cells of a notebook, and the chunks of Quarto and R Markdown."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sitefold._extract.kinds.gaps import Gaps
-from sitefold._formats.configs import text
 from sitefold._formats.markdown import code_block
+from sitefold._formats.quarto import cell_label
 
 CHUNK = re.compile(r"\{(r|python|julia|bash|sh|sql|ojs|js|stan|rcpp)\b(.*)\}", re.IGNORECASE)
 
 _OPTION_LINE = re.compile(r"^(?:#|//|--) ?\|.*\n?", re.MULTILINE)
-_OFF = re.compile(r"\b(include|echo|output)\s*[=:]\s*(?:false|F)\b|\|\s*(hide)\s*$", re.I | re.M)
+_OPTION = re.compile(r"(?<![\w.-])(include|echo|output)\s*[=:]\s*(\w+)")
+_HIDE = re.compile(r"\|\s*hide\s*$", re.MULTILINE)
+_KNITR_DEFAULTS = re.compile(r"^[ \t]*(?:knitr::)?opts_chunk\$set\(((?:[^()]|\([^()]*\))*)", re.M)
 
 
 class Shown(NamedTuple):
@@ -19,28 +21,38 @@ class Shown(NamedTuple):
     output: bool
 
 
-def shown_parts(code: str, options: str = "", tags: Collection[str] = ()) -> Shown:
-    """By the options in a chunk's header or comments, or a cell's tags."""
-    stated = "\n".join((options, *_OPTION_LINE.findall(code)))
-    off = {"".join(found).lower() for found in _OFF.findall(stated)}
+def shown_parts(
+    code: str, defaults: Mapping[str, bool], header: str = "", tags: Collection[str] = ()
+) -> Shown:
+    """By a cell's tags, or the options in its header or comments, or else the page's defaults."""
+    stated = "\n".join((header, *_OPTION_LINE.findall(code)))
+    off = {name for name, is_on in {**defaults, **_options(stated)}.items() if not is_on}
     off |= {tag.replace("_", "-") for tag in tags}
-    is_there = off.isdisjoint(("include", "hide", "remove-cell"))
+    is_there = off.isdisjoint(("include", "hide", "remove-cell")) and not _HIDE.search(stated)
     return Shown(
         is_there and off.isdisjoint(("echo", "remove-input")),
         is_there and off.isdisjoint(("output", "remove-output")),
     )
 
 
+def _options(text: str) -> dict[str, bool]:
+    return {name: value.lower() not in ("false", "f") for name, value in _OPTION.findall(text)}
+
+
 def without_options(code: str) -> str:
     return _OPTION_LINE.sub("", code).strip("\n")
 
 
-def write_chunk(language: str, options: str, code: str, page: object, gaps: Gaps) -> str:
-    """`page` is the front matter, which sets the options that a chunk does not."""
-    for name in ("echo", "include"):
-        if not re.search(rf"(?:\|\s*{name}:|\b{name}\s*=)", options + code):
-            options += f", {name}: {text(page, f'execute.{name}')}"
-    shown = shown_parts(code, options)
+def write_chunk(
+    language: str, header: str, code: str, defaults: dict[str, bool], gaps: Gaps
+) -> str:
+    """R Markdown's `opts_chunk$set(echo = FALSE)` changes the `defaults` of later chunks."""
+    shown, (label, caption) = shown_parts(code, defaults, header), cell_label(code)
+    is_run = not re.search(r"\beval\s*[=:]\s*(?:false|F)", header + code, re.IGNORECASE)
+    defaults |= _options(" ".join(_KNITR_DEFAULTS.findall(code))) if is_run else {}
     if shown.code:
-        return code_block(without_options(code), language.lower())
-    return gaps.generated(f"a chunk of {language}") if shown.output else ""
+        block = code_block(without_options(code), language.lower())
+    else:
+        block = gaps.generated(f"a chunk of {language}") if shown.output else ""
+    anchor = label and f'<a id="{label}"></a>'
+    return "\n\n".join(filter(None, (anchor, block, caption))) if shown.output else block

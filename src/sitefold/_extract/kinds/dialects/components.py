@@ -20,6 +20,13 @@ _PRESENTATION = re.compile(
     r"|cols|columns|sx|d|viewbox|allow|sandbox|srcset|sizes|items|values|(?:default)?value|groupid"
     r"|synckey|slot|(?:aria|data|client|v)[:-].*|[:@].*"
 )
+# With a value of one word, these are for layout too, as in <Stack direction="row" gap="2">.
+_LAYOUT = re.compile(
+    r"\d+|as|[mp][trblxy]?|xs|sm|md|lg|xl|col|span|gap|spacing|direction|orientation|theme|layout"
+    r"|position|placement|appearance|display|open|defaultopen|wrap|ref|loading|arrow|horizontal"
+    r"|collaps.*|emoji"
+    r"|.*(?:padding|margin|justify|align|width|height|size|border|radius|shadow|background|font).*"
+)
 _MARKS = {
     "✓": re.compile(r"(?<![a-z])(?:check(?:mark)?|tick|yes)(?![a-z])"),
     "✗": re.compile(r"(?<![a-z])(?:cross|x(?:mark)?|times|close|no)(?![a-z])"),
@@ -27,6 +34,7 @@ _MARKS = {
 _VIDEOS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vimeo.com/"}
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.IGNORECASE)
 _COMPUTED = re.compile(r"\{[A-Za-z_][\w.]*(?:\(.*\)[\w.]*)?\}")
+_WORD = re.compile(r"[^\s{}]+|\{[\d.]+\}")
 _VERSION = re.compile(r"v?\d+(?:\.\w+)+")
 _ACTION = re.compile(r"""\{\{-?\s*(?:/\*[^{}]*\*/|\.Get\s+"?(?P<name>[\w-]+)"?)\s*-?\}\}""")
 _DATA = re.compile(r"""\{.*:\s*["'`][^"'`]*\w \w+ \w""", re.DOTALL)
@@ -90,10 +98,12 @@ def tab_labels(values: dict[str, str]) -> list[str]:
     return [label for _, label in _LABELS.findall(listed) or _STRINGS.findall(listed)]
 
 
-def filled(template: str, values: dict[str, str]) -> str:
+def filled(template: str, values: dict[str, str]) -> str | None:
     """A Hugo project's own shortcode, if its template does no more than print its parameters."""
     text = _ACTION.sub(lambda found: values.get((found["name"] or "").lower(), ""), template)
-    return "" if re.search(r"\{\{|<(?:iframe|script|svg)", text) else text
+    # An empty template makes the shortcode a comment.
+    is_unread = re.search(r"\{\{|<(?:iframe|script|svg)", text) or (".Get" in template and not text)
+    return None if is_unread else text
 
 
 def write_code(it: Component, code: str) -> str:
@@ -152,7 +162,8 @@ def _callout(it: Component) -> str:
         return _icon(it)
     stated = (*(it.values.get(key, "") for key in _KINDS), *it.values)
     kind = next(filter(None, map(alert_kind, stated)), alert_kind(it.kind) or "NOTE")
-    title, content = it.text(*_TITLES), _with_attributes(it, it.content)
+    unnamed = it._replace(values={k: v for k, v in it.values.items() if k not in _KINDS})
+    title, content = it.text(*_TITLES), _with_attributes(it, _with_facts(unnamed, it.content))
     return alert(kind, title, content) if title or content else _other(it)
 
 
@@ -201,7 +212,7 @@ def _other(it: Component) -> str:
         title = title if "](" in title else f"[{title}]({link_destination(href)})"
     elif href:
         content += f"\n\n[{escape_inline(href)}]({link_destination(href)})"
-    body = _with_attributes(it, content)
+    body = _with_attributes(it, _with_facts(it, content))
     return (title if it.is_in_line and not body else panel(title, body)) or _empty(it)
 
 
@@ -210,13 +221,23 @@ def _said(it: Component) -> list[str]:
     return [key for key in it.values if not (_PRESENTATION.fullmatch(key) or key in _TITLES)]
 
 
+def _with_facts(it: Component, content: str) -> str:
+    """One-word attributes may limit what the content says, as in `<Only plan="team">`."""
+    keys = (key for key in _said(it) if key not in (*_DESCRIPTIONS, *_LINKS))
+    words = ((key, _WORD.fullmatch(it.values[key])) for key in keys if not _LAYOUT.fullmatch(key))
+    facts = escape_inline(", ".join(f"{key}: {word[0].strip('{}')}" for key, word in words if word))
+    if not (facts and content):
+        return content
+    if it.is_in_line:
+        return f"{content} ({facts})"
+    return f"{facts}\n\n{content}"
+
+
 def _with_attributes(it: Component, content: str) -> str:
     blocks = []
     for key in _said(it):
         if key in _DESCRIPTIONS or key in it.markup or " " in it.literal(key):
             blocks.append(it.text(key))
-        elif content and not it.is_in_line and _VERSION.fullmatch(it.literal(key)):
-            blocks.append(escape_inline(f"{key}: {it.literal(key)}"))
         elif _DATA.match(value := it.values[key]):
             # A table of options may be given as data, which is kept as it is written.
             blocks.append(code_block(dedented(value[1:-1]), "js"))

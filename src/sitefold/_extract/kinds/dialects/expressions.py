@@ -21,7 +21,7 @@ UNKNOWABLE = object()
 
 _STRING = r""""[^"]*"|'[^']*'"""
 _PIECES = {mark: re.compile(rf"(?:{_STRING}|[^{mark}])+") for mark in "|,"}
-_STEP = re.compile(r"\.?([\w?-]+)|\[([^\[\]]+)\]")
+_STEP = re.compile(r"\.?([\w$?-]+)|\[([^\[\]]+)\]")
 _PATH = re.compile(rf"(?:{_STEP.pattern})++")
 _LOGIC = re.compile(rf"((?:{_STRING}|[^\"'])+?)\s+(and|or)\s+(.+)", re.DOTALL)
 _COMPARISON = re.compile(rf"({_STRING}|[^\s=!<>]+)\s*(==|!=|<=|>=|<|>|contains\b|in\b)\s*(.+)")

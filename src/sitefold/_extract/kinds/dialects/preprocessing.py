@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sitefold._extract.kinds.dialects.expressions import NeedsCode, evaluate, shown
-from sitefold._extract.kinds.dialects.layout import Source, placed
+from sitefold._extract.kinds.dialects.layout import MATH, Source, placed
 from sitefold._extract.kinds.dialects.liquid import Template
+from sitefold._extract.kinds.dialects.mdx import Scope
 from sitefold._extract.kinds.gaps import Gaps
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._formats.commonmark import splice
@@ -19,6 +20,7 @@ from sitefold._formats.includes import (
     with_single_snippets,
     without_snippet_markers,
 )
+from sitefold._formats.javascript import constants
 from sitefold._formats.markdown import code_block, escape_inline, link_destination
 from sitefold._formats.source_links import TEMPLATE_LINK, plain_link
 from sitefold._model.surroundings import Surroundings
@@ -38,6 +40,14 @@ _VARIABLE = re.compile(
     r"""\{\{\s*(?P<name>\$?[\w.-]+)\s*\}\}
     | \{\{[<%]\s*(?:param|meta|var)\s+"?(?P<parameter>[\w.-]+)"?\s*[>%]\}\}""",
     re.VERBOSE,
+)
+_SCRIPT = re.compile(r"^<script\b[^>\n]*>(.*?)(?:</script>|\Z)", re.MULTILINE | re.DOTALL)
+# Vue leaves the braces in scripts, tags, formulas and whatever is marked v-pre.
+_VUE = re.compile(
+    rf"{_SCRIPT.pattern}|^:::+ *v-pre\b.*?(?:^:::|\Z)|{MATH}"
+    r"|<(?P<tag>[\w-]++)[^<>]*?\bv-pre\b.*?(?:</(?P=tag)>|\Z)|<\w[^<>]*>"
+    r"|\{\{(?P<expression>.{1,300}?)\}\}",
+    re.MULTILINE | re.DOTALL,
 )
 _ESCAPES = {
     "hugo": (r"(\{\{[<%])/\*((?:[^*]|\*(?!/)){0,2000})\*/([>%]\}\})", r"\1\2\3"),
@@ -69,12 +79,29 @@ class Preprocessor:
             return Template(self._around, self._page, self._gaps, is_jinja=True).render(text)
         if self._templates == "hugo":
             text = TEMPLATE_LINK.sub(plain_link, _COMMENT.sub("", text))
+        if self._templates == "vue":
+            return self._interpolated(text)
         # These may be text about such a tool, so code is left alone.
         for comment in (_COMMENT, _NOTE):
             text = _outside_code(comment, lambda _: "", text)
         if self._templates in ("any", "gitbook", "liquid"):
             text = _outside_code(_RAW, lambda _: "", _outside_code(TEMPLATE_LINK, plain_link, text))
         return _outside_code(_VARIABLE, self._variable, text, but="parameter")
+
+    def _interpolated(self, text: str) -> str:
+        """Vue's `{{ version }}`, from front matter or a constant of the page's `<script>`."""
+        scripts = "\n".join(_SCRIPT.findall(text))
+        scope = Scope(
+            constants(scripts) | dict.fromkeys(("$frontmatter", "frontmatter"), self._page)
+        )
+
+        def value(found: re.Match[str]) -> str:
+            if (expression := found["expression"]) is None:
+                return found[0]
+            self._count(known := scope.value(expression) or "")
+            return known or self._gaps.generated(expression)
+
+        return _outside_code(_VUE, value, text)
 
     def _is_liquid(self, text: str) -> bool:
         """Jekyll runs a page that has front matter. It needs no config, and on GitHub Pages no

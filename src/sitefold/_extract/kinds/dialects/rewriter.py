@@ -19,7 +19,9 @@ from sitefold._extract.kinds.gaps import OPENING, Gaps, from_html
 from sitefold._extract.kinds.raw_html import is_hidden, without_unseen
 from sitefold._extract.kinds.sphinx import read_directive, read_role
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
+from sitefold._formats import quarto
 from sitefold._formats.commonmark import splice, to_html
+from sitefold._formats.data import as_dict
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._formats.sphinx import UNTITLED_LINK, Directive, label_anchor
@@ -62,6 +64,7 @@ class Rewriter:
         self._is_html = is_html
         self._scope = mdx.Scope({})
         self._labels: list[str] = []
+        self._cell_defaults = dict(as_dict(around.variables.get("execute")))
         self._depth = self._characters = 0
         self.gaps = Gaps()
 
@@ -69,6 +72,7 @@ class Rewriter:
         """`fields` are the page's front matter."""
         preprocessor = Preprocessor(self._generator, self._around, fields, self.gaps)
         text = preprocessor(text)
+        self._cell_defaults |= quarto.cell_options(fields)
         if self._is_html:
             text = _from_html(text)
         else:
@@ -130,8 +134,8 @@ class Rewriter:
             yield start, end, partial(self._container, name, title, content), False
         for start, end, info, body in source.fences:
             if found := CHUNK.fullmatch(info):
-                page = self._scope.variables["frontMatter"]
-                write = partial(write_chunk, found[1], found[2], dedented(body), page, self.gaps)
+                chunk = found[1], found[2], dedented(body)
+                write = partial(write_chunk, *chunk, self._cell_defaults, self.gaps)
                 yield start, end, write, False
             elif info.startswith("{="):
                 yield start, end, partial(self._inner, body if info == "{=html}" else ""), False
@@ -162,9 +166,10 @@ class Rewriter:
             if (code := text[slice(*found.span(2))]).startswith("`") and "\n\n" not in code:
                 role = partial(read_role, found[1], code.strip("`"), self._around)
                 yield *found.span(), role, True
-        for found in UNTITLED_LINK.finditer(source.masked):
-            if found[1] in self._around.references:
-                yield *found.span(), partial(read_role, "ref", found[1], self._around), True
+        for pattern in (UNTITLED_LINK, quarto.REFERENCE) if self._around.references else ():
+            for found in pattern.finditer(source.masked):
+                if (label := found[found.lastindex or 0]) in self._around.references:
+                    yield *found.span(), partial(read_role, "ref", label, self._around), True
         for start, end, rest in marks(source, is_myst=self._generator.has_roles):
             yield start, end, partial(str, rest), True
 
@@ -213,7 +218,7 @@ class Rewriter:
         if tag.name in self._scope.files:
             return self._partial(tag, values, content)
         template = self._around.included.get(f"{{{tag.name}}}") if not content else None
-        if template and (filled := components.filled(template, values)):
+        if template is not None and (filled := components.filled(template, values)) is not None:
             return self._inner(dedented(filled))
         if components.is_tab(tag.name) and self._labels:
             values = {"label": self._labels.pop(0)} | values

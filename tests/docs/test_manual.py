@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import sitefold
-from sitefold._cli.app import app, run
+from sitefold._cli.app import COMMANDS, app, run
+from sitefold._config.keys import NAMES, SPELLINGS
 from tests.support.builds import build
 from tests.support.example import EXAMPLE, ROOT, example_routes
 from tests.support.models import ModelService
@@ -114,6 +115,18 @@ def test_the_architecture_names_modules_that_exist():
 def test_the_manual_lists_every_reason():
     listed = prose(ROOT / "docs" / "building.md")
     assert [reason for reason in sitefold.Reason if f"`{reason}`" not in listed] == []
+
+
+def test_only_the_switching_guide_has_other_spellings(capsys):
+    others = {*SPELLINGS.keys() - NAMES.keys(), *map(str, NAMES.values())}
+    # Plain words occur in any prose, and the audit record has a `policy.robots` of its own.
+    others = {name for name in others if not (name.isalpha() or name.startswith("policy."))}
+    others |= {"bs4", "API_HOST", "API_PORT", "OUTPUT_DIR", "REQUEST_TIMEOUT", "--url"}
+    for command in COMMANDS:
+        assert run([command, "--help"]) == 0
+    manual = [page for page in PAGES if page.name != "switching.md" and page.parent.name != "dev"]
+    text = capsys.readouterr().out + "".join(page.read_text(encoding="utf-8") for page in manual)
+    assert others & {word.strip(".") for word in re.findall(r"[\w.-]+", text)} == set()
 
 
 def test_the_reference_is_generated_from_the_code():

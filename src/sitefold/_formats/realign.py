@@ -16,16 +16,22 @@ _KEY_LETTERS = 30
 def realigned(
     page: Document, own: Document
 ) -> tuple[tuple[Heading, ...], tuple[Definition, ...], Places]:
-    """`own`'s headings and places, with what `page` has under the headings that both share."""
+    """`own`'s headings and places, plus `page`'s anchors and definitions in shared sections."""
     shared = _shared_headings(page, own)
     anchors = {new: page.headings[old].anchor for old, new in shared.items()}
     headings = tuple(
         heading._replace(anchor=anchors.get(index) or heading.anchor)
         for index, heading in enumerate(own.headings)
     )
-    sections = own.places.headings
     if not (page.definitions or page.places.anchors):
         return headings, (), own.places
+    return headings, *_moved_places(page, own, shared)
+
+
+def _moved_places(
+    page: Document, own: Document, shared: dict[int, int]
+) -> tuple[tuple[Definition, ...], Places]:
+    sections = own.places.headings
     lines = _Lines(page.markdown, own.markdown)
     defined = [
         (entry._replace(section=section), lines.moved(extent, sections[section]))
@@ -40,11 +46,11 @@ def realigned(
     ]
     others = sorted([*others, *own.places.anchors], key=lambda anchor: anchor.start)
     places = Places(sections, tuple(extent for _, extent in defined), tuple(others))
-    return headings, tuple(entry for entry, _ in defined), places
+    return tuple(entry for entry, _ in defined), places
 
 
 def _shared_headings(page: Document, own: Document) -> dict[int, int]:
-    """Headings of the same text, paired in order. The titles pair whatever they say."""
+    """Maps the index of a heading in `page` to one with the same text in `own`. Titles pair too."""
     waiting: dict[str, deque[int]] = defaultdict(deque)
     for index, heading in enumerate(own.headings[: len(own.places.headings)]):
         waiting[heading.text].append(index)
@@ -64,7 +70,7 @@ class _Lines:
             self._new[_key(line[0])].append(line.start())
 
     def moved(self, extent: Extent, section: Extent) -> Extent:
-        """The lines of the new text's `section` that say the same, or else all of it."""
+        """The same lines in the new text's `section`, or else the whole section."""
         start = self._find(extent.start, section)
         if start is None:
             return section

@@ -1,4 +1,4 @@
-"""The places that can be told from Markdown alone."""
+"""Derives a page's `Places` from its Markdown alone."""
 
 from collections.abc import Sequence
 

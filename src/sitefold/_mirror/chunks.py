@@ -1,7 +1,6 @@
-"""A page's lines of chunks.jsonl: passages to embed as they are, with ids that outlast edits."""
+"""A page's lines of chunks.jsonl: passages ready to embed, with ids that survive edits."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -44,26 +43,19 @@ def _chunks(parsed: ParsedPage, budget: int) -> Iterator[Chunk]:
     if parsed.link_lists and not has_text(whole.text):
         return
     title = page.title[:LONGEST_LABEL]
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     for section, above in whole.sections_with_text():
-        path = section.path or (title,)
-        label = in_full = _joined(path)
-        if estimate_tokens(label) > budget // 3:
-            label = _shortened(path, budget // 3)
-        start = _own_start(section, above, is_in_label=label == in_full)
-        room = budget - estimate_tokens(label)
-        passages = list(whole.passages(section, start, section.end, room))
-        # Neither the title, section numbers nor generated anchors: edits elsewhere move those.
+        # An id leaves out the title, section numbers and anchors: edits elsewhere change those.
         place = "\n".join([page.url, *map(unnumbered, section.path[1:])])
-        for number, passage in enumerate(passages or [Passage(0, section.end, section.anchor, "")]):
+        label, passages = _labelled_passages(whole, section, above, title, budget)
+        for number, passage in enumerate(passages):
             key = f"{place}\0{passage.text[:80] if number else ''}"
-            seen[key] += 1
+            seen[key] = seen.get(key, 0) + 1
             text = f"{label}\n\n{passage.text}".strip("\n")
-            first = passage.start if number else [*above, section][0].start
-            addresses = dict.fromkeys(link[0] for link in whole.links(first, passage.end))
+            addresses = dict.fromkeys(link[0] for link in whole.links(passage.start, passage.end))
             yield Chunk(
                 id=hashlib.sha256(f"{key}\0{seen[key]}".encode()).hexdigest()[:32],
-                url=cite(page.url, passage.anchor if number else section.anchor or passage.anchor),
+                url=cite(page.url, passage.anchor),
                 page_url=page.url,
                 title=title,
                 heading_path=section.path,
@@ -74,11 +66,27 @@ def _chunks(parsed: ParsedPage, budget: int) -> Iterator[Chunk]:
             )
 
 
+def _labelled_passages(
+    whole: PageText, section: Section, above: list[Section], title: str, budget: int
+) -> tuple[str, list[Passage]]:
+    """The heading path that opens each chunk of a section, and the passages that fit after it."""
+    path = section.path or (title,)
+    label = in_full = _joined(path)
+    if (tokens := estimate_tokens(label)) > budget // 3:
+        tokens = estimate_tokens(label := _shortened(path, budget // 3))
+    start = _own_start(section, above, is_in_label=label == in_full)
+    passages = list(whole.passages(section, start, section.end, budget - tokens))
+    _, end, anchor, text = passages[0] if passages else (0, section.end, None, "")
+    # The first chunk has the links in the headings, and cites the section.
+    passages[:1] = [Passage([*above, section][0].start, end, section.anchor or anchor, text)]
+    return label, passages
+
+
 def _own_start(section: Section, above: list[Section], *, is_in_label: bool) -> int:
-    """Where a section's first chunk starts: after the headings that its label says in full."""
+    """Where a section's first chunk starts: after the headings that its label repeats in full."""
     for heading in [*above, section]:
-        is_said = heading.path == section.path[: len(heading.path)]
-        if not (is_said and is_in_label) or len("".join(heading.path[-1:])) == LONGEST_LABEL:
+        is_in_path = heading.path == section.path[: len(heading.path)]
+        if not (is_in_path and is_in_label) or len("".join(heading.path[-1:])) == LONGEST_LABEL:
             return heading.start
     return section.body_start
 

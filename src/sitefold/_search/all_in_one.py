@@ -1,16 +1,16 @@
-"""Hits on a page that repeats the others, as a manual's all-in-one page does."""
+"""Prefers a chapter's own page to the all-in-one page that repeats it."""
 
 import sqlite3
 
 from sitefold._search.ranking import Match
 from sitefold._search.terms import readable
 
-# Pages of like length that share a passage are each worth a hit.
+# Pages of similar length that share a passage both keep their hit.
 _TIMES_LONGER = 5
 
 
 def without_copies(connection: sqlite3.Connection, matches: list[Match]) -> list[Match]:
-    """A passage that a far shorter page also has gives its place to that one."""
+    """Replace each match whose text a far shorter page also has with that page's match."""
     alike: dict[str, list[Match]] = {}
     for match in matches:
         query = "SELECT text FROM passages WHERE id = ?"

@@ -1,4 +1,4 @@
-"""The search index of a mirror: a SQLite file in the user's cache that follows its pages."""
+"""The search index of a mirror: a SQLite file in the user's cache, updated on demand."""
 
 import hashlib
 import os
@@ -25,7 +25,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 @dataclass(frozen=True)
 class Index:
     folder: Path
-    """The mirror's, as it was named."""
+    """The mirror's folder, with symbolic links unresolved."""
     stamp: str
     """Changes when the pages do."""
     pages: Callable[[], Iterable[Page]]
@@ -35,7 +35,7 @@ class Index:
         return index_path(self.folder)
 
     def consult(self, question: Callable[[sqlite3.Connection], Result]) -> Result:
-        """Ask the index, once it is up to date with the pages.
+        """Update the index if the pages have changed, and then query it.
 
         Opening takes under a millisecond, so nothing is kept open that could go stale or be shared
         between threads.
@@ -68,15 +68,15 @@ class Index:
                 connection.execute("ROLLBACK")
                 # SQLite's write lock makes a second process wait here, and then find the work done.
                 connection.execute("BEGIN IMMEDIATE")
-                self._catch_up(connection)
+                self._update(connection)
             answer = question(connection)
             connection.execute("COMMIT")
             return answer
 
-    def _catch_up(self, connection: sqlite3.Connection) -> None:
+    def _update(self, connection: sqlite3.Connection) -> None:
         index_format, stamp = _indexed(connection)
         if index_format != _format():
-            _start_afresh(connection)
+            _recreate_tables(connection)
         elif stamp == self.stamp:
             return
         connection.execute(
@@ -96,7 +96,7 @@ class Index:
             else:
                 add_page(connection, page, digest)
         if newest:
-            retire(connection, f"(id IN ({_GONE}) OR target IN ({_cited_anew(newest)}))")
+            retire(connection, f"(id IN ({_GONE}) OR target IN ({_relinked_targets(newest)}))")
             remove_pages(connection, _GONE)
         write_segments(connection)
 
@@ -123,12 +123,12 @@ def _cache() -> Path:
 
 
 def _absolute(folder: str | Path) -> bytes:
-    # Links are not followed: when `current` is swapped, the same index takes the difference.
+    # Links are not followed, so that a new `current` release updates the same index.
     return os.fsencode(Path(folder).expanduser().absolute())
 
 
-def _cited_anew(newest: int) -> str:
-    """A query for the targets of which the pages after `newest` say other things than the gone."""
+def _relinked_targets(newest: int) -> str:
+    """SQL for the link targets whose incoming links differ between the added and removed pages."""
     return f"""
         SELECT target FROM (
             SELECT target, checksum FROM citations WHERE page > {newest}
@@ -136,7 +136,7 @@ def _cited_anew(newest: int) -> str:
         ) GROUP BY target HAVING sum(checksum)"""
 
 
-def _start_afresh(connection: sqlite3.Connection) -> None:
+def _recreate_tables(connection: sqlite3.Connection) -> None:
     # A virtual table takes its own tables with it, and is listed before them.
     tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
     for (table,) in connection.execute(tables).fetchall():

@@ -1,15 +1,16 @@
-"""Parts of a page for a reader with a token budget: a section, and the next stretch."""
+"""Parts of a page for a reader with a token budget: a section, or the next part of one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
-from sitefold._model.document import Heading, every_anchor
+from sitefold._model.document import every_anchor
 from sitefold._model.errors import UsageError
 from sitefold._model.page import Page
 from sitefold._model.places import Extent
-from sitefold._search.names import asked_names, heading_names
+from sitefold._search.names import Name, asked_names, heading_names
 from sitefold._search.sections import citable, read_sections, unnumbered
 from sitefold._search.splitting import split_markdown
 from sitefold._search.terms import readable
@@ -17,6 +18,8 @@ from sitefold._search.terms import readable
 PATH_MARK = " > "
 
 _CURSOR = re.compile(r"(?P<part>\d{1,9})-(?P<limit>[1-9]\d{1,8})-(?P<check>[0-9a-f]{8})")
+
+_Found = tuple[Extent, str | None]
 
 
 class Excerpt(NamedTuple):
@@ -32,10 +35,10 @@ class Stretch(NamedTuple):
 
 
 def find_section(page: Page, name: str) -> Excerpt | None:
-    """In a page with places: what has that anchor, the section so headed, or that definition."""
+    """Find a part of a page with places by its anchor, heading or defined name."""
     if extent := every_anchor(page.headings, page.definitions, page.places).get(name):
         return Excerpt([extent], citable(name))
-    for found in _bearers(page, name):
+    for found in _candidates(page, name):
         if found:
             extents, anchors = zip(*found, strict=True)
             enclosing = [s.anchor for s in read_sections(page) if s.start <= extents[0].start]
@@ -61,30 +64,31 @@ def stretch(text: str, tokens: int, cursor: str) -> Stretch:
     return Stretch(parts[number], number + 1, len(parts), following)
 
 
-def _bearers(page: Page, name: str) -> Iterator[list[tuple[Extent, str | None]]]:
-    """What bears the name, from the surest reading to the least. Overloads come together."""
+def _candidates(page: Page, name: str) -> Iterator[list[_Found]]:
+    """The matches of each way to read the name, most exact first. Overloads come together."""
     definitions = list(zip(page.places.definitions, page.definitions, strict=False))
     headings = list(zip(page.places.headings, page.headings, strict=False))
-    yield [(at, term.anchor) for at, term in definitions if term.name == name]
-    for same in (str.strip, _plain):
-        yield [(at, line.anchor) for at, line in headings if same(line.text) == same(name)][:1]
-    yield [(at, line.anchor) for at, line in _at_path(page, name)][:1]
+
+    def defined(test: Callable[[str], bool]) -> list[_Found]:
+        return [(extent, term.anchor) for extent, term in definitions if test(term.name)]
+
+    def headed(test: Callable[[str], bool]) -> list[_Found]:
+        return [(extent, heading.anchor) for extent, heading in headings if test(heading.text)]
+
+    yield defined(lambda term: term == name)
+    yield headed(lambda text: text.strip() == name.strip())[:1]
+    yield headed(lambda text: _plain(text) == _plain(name))[:1]
+    yield list(islice(_at_path(page, name), 1))
     # A page shows `put(job)` where it defines `jobs.Queue.put`.
     ending = f".{name.strip('`').partition('(')[0].strip()}"
-    yield [(at, term.anchor) for at, term in definitions if f".{term.name}".endswith(ending)]
+    yield defined(lambda term: f".{term}".endswith(ending))
     # Some manuals define by headings, such as "fs.mkdir(path)" or "AllowOverride Directive".
     asked = next(asked_names(name)).spelling
-    for least in (1, 0):
-        yield [
-            (at, line.anchor)
-            for at, line in headings
-            if any(
-                n.spelling == asked and n.strength >= least for n in heading_names(line.text, 1, "")
-            )
-        ]
+    yield headed(lambda text: Name(asked, 1) in heading_names(text, 1, ""))
+    yield headed(lambda text: asked in dict(heading_names(text, 1, "")))
 
 
-def _at_path(page: Page, name: str) -> Iterator[tuple[Extent, Heading]]:
+def _at_path(page: Page, name: str) -> Iterator[_Found]:
     """The headings at the end of a path as search prints it: "Guide > Install > Linux"."""
     asked = [_plain(readable(part)) for part in name.split(PATH_MARK)]
     sections = (section for section in read_sections(page) if section.path)
@@ -93,7 +97,7 @@ def _at_path(page: Page, name: str) -> Iterator[tuple[Extent, Heading]]:
     ):
         path = PATH_MARK.join(section.path).split(PATH_MARK)
         if list(map(_plain, path[-len(asked) :])) == asked:
-            yield extent, heading
+            yield extent, heading.anchor
 
 
 def _merged(extents: tuple[Extent, ...]) -> list[Extent]:

@@ -16,7 +16,7 @@ from sitefold._search.ranking import Match, rank
 from sitefold._search.sections import cite
 
 LONGEST_QUERY = 1000
-# With these, the original of a copied passage is among the matches even when few are asked for.
+# So that `without_copies` sees the original of a copied passage even when few hits are asked for.
 _SPARE_MATCHES = 10
 
 
@@ -70,7 +70,7 @@ def pages_naming(index: Index, name: str) -> list[str]:
             " ORDER BY spelling != ?, set_aside, strength DESC, url",
             (asked.key, asked.spelling),
         ).fetchall()
-        # A heading with nothing of its own under it is only in the paths of those below.
+        # A heading with no text under it appears only in the paths of its subsections.
         above = connection.execute(
             "SELECT url FROM passages JOIN pages ON pages.id = page"
             " WHERE instr(heading_path, ?) ORDER BY url",

@@ -1,16 +1,18 @@
-"""What the search index holds of a page, apart from its words."""
+"""Stores a page's passages, names and links in the index. segments.py adds its words."""
 
 import json
 import re
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from itertools import repeat
 from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
 import msgspec
 
+from sitefold._formats.unlinked import LinkText
 from sitefold._model.document import Definition
 from sitefold._model.page import Page
 from sitefold._model.places import Extent
@@ -50,39 +52,40 @@ CREATE TABLE wordings (passage INTEGER PRIMARY KEY, fingerprints BLOB)
 """
 
 _PASSAGE_TOKENS = 400
-# How surely a place is about the name that it bears. A term without an anchor is often only a
-# parameter of something else.
+# How strongly each kind of name matches. A term without an anchor is often only a parameter.
 _TITLE, _DEFINITION, _HEADING, _UNANCHORED_DEFINITION = 1.2, 1.0, 0.8, 0.6
 _CHARACTERS_AROUND_LINK = 100
 _MOST_LINKS_IN_PROSE = 0.4
 _FOLDER_PAGE = re.compile(r"(?:(?<=/)|^)index\.html?$")
+
+_Citation = tuple[str, str, str]
+"""The page and the fragment that a link leads to, and the words around the link."""
 
 
 class _Entry(NamedTuple):
     passage: Passage
     path: tuple[str, ...]
     heading: str
-    """That of its section, if it is the first passage there."""
+    """Its section's heading, if it is the first passage there."""
 
 
 def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
-    """Its words are added later, when it is known what the other pages say of it."""
     title = page.title[:LONGEST_LABEL]
     page_id = connection.execute(
         "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, NULL, ?, ?)",
         (digest, page.url, _target(page.url), title, page.set_aside, _is_reference(page)),
     ).lastrowid
     connection.execute("INSERT INTO records VALUES (?, ?)", (page_id, msgspec.msgpack.encode(page)))
+    addresses = filter(None, (page.url, page.cache_markdown, *page.paths))
     connection.executemany(
-        "INSERT OR IGNORE INTO addresses VALUES (?, ?)",
-        [(address, page_id) for address in (page.url, page.cache_markdown, *page.paths) if address],
+        "INSERT OR IGNORE INTO addresses VALUES (?, ?)", zip(addresses, repeat(page_id))
     )
-    # An index has every word of the manual, so only its first line is searched.
+    # A generated index has every word of the manual, so only its first line is searched.
     rest = Extent(page.markdown.find("\n") + 1, len(page.markdown))
     parsed = ParsedPage(page)
     whole = PageText(parsed, [rest] if parsed.is_generated_index else [])
     entries = list(_entries(whole))
-    citations: set[tuple[str, str, str]] = set()
+    citations: set[_Citation] = set()
     for entry, fragments in zip(entries, _fragments(whole, entries), strict=True):
         passage, definitions = entry.passage, whole.definitions(entry.passage)
         links = whole.links(passage.start, passage.end)
@@ -97,19 +100,26 @@ def add_page(connection: sqlite3.Connection, page: Page, digest: bytes) -> None:
             "INSERT INTO names VALUES (?, ?, ?, ?, ?)",
             [(name.key, *name, passage_id, anchor) for name, anchor in names],
         )
-        for address, start, end in links:
-            url, place = split_anchor(address[:LONGEST_ADDRESS])
-            target, fragment = _target(url or page.url), unquote(place[1:])
-            if target != _target(page.url) or fragment not in fragments:
-                said = _around(whole.text, start, end) if link_share < _MOST_LINKS_IN_PROSE else ""
-                citations.add((target, fragment, said))
+        prose = whole.text if link_share < _MOST_LINKS_IN_PROSE else ""
+        citations.update(_citations(page.url, links, fragments, prose))
     connection.executemany(
         "INSERT INTO citations VALUES (?, ?, ?, ?, ?)",
         [
-            (page_id, target, fragment, crc32(f"{page.url} {fragment} {said}".encode()), said)
-            for target, fragment, said in citations
+            (page_id, target, fragment, crc32(f"{page.url} {fragment} {words}".encode()), words)
+            for target, fragment, words in citations
         ],
     )
+
+
+def _citations(
+    page_url: str, links: list[LinkText], own_fragments: Container[str], prose: str
+) -> Iterator[_Citation]:
+    """A passage's links, except those to itself."""
+    for address, start, end in links:
+        url, anchor = split_anchor(address[:LONGEST_ADDRESS])
+        target, fragment = _target(url or page_url), unquote(anchor[1:])
+        if target != _target(page_url) or fragment not in own_fragments:
+            yield target, fragment, _around(prose, start, end)
 
 
 def remove_pages(connection: sqlite3.Connection, ids: str) -> None:

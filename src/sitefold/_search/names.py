@@ -1,4 +1,4 @@
-"""The names by which a place in the text is looked up, and the names that a query asks for."""
+"""The names that headings and definitions are found by, and the names in a query."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ class Name(NamedTuple):
 
 
 def defined_names(name: str, strength: float) -> Iterator[Name]:
-    """`os.path.join(a)` answers to os.path.join and, less surely, to path.join and join."""
+    """`os.path.join(a)` is found by os.path.join and, more weakly, by path.join and join."""
     name = _bare(name)
     yield Name(name, strength)
     if " " not in name:
@@ -53,7 +53,7 @@ def heading_names(heading: str, strength: float, markdown: str) -> Iterator[Name
 
 
 def asked_names(query: str) -> Iterator[Name]:
-    """The whole query and, less surely, its last component and each identifier in it."""
+    """The whole query and, more weakly, its last component and each identifier in it."""
     whole = _bare(query)
     yield Name(whole, 1.0)
     if " " not in whole and (last := _QUALIFIER.split(whole)[-1]) != whole:

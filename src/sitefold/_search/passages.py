@@ -1,4 +1,4 @@
-"""A page as passages that each lie within one section, have no link addresses and can be cited."""
+"""Cuts a page into citable passages, each within one section and without link addresses."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -24,14 +24,14 @@ _START = itemgetter(0)
 class Passage(NamedTuple):
     start: int
     end: int
-    """It stands for this stretch of `PageText.text`."""
+    """Its range in `PageText.text`."""
     anchor: str | None
-    """That of the nearest heading or definition at or above its start."""
+    """The anchor of the nearest heading or definition at or above its start."""
     text: str
 
 
 class PageText:
-    """A page's Markdown without addresses, and where its parts are in what is left."""
+    """A page's Markdown without link addresses, and the offsets of its parts in that text."""
 
     def __init__(self, parsed: ParsedPage, without: Sequence[Extent]) -> None:
         self._page = page = parsed.page
@@ -47,7 +47,7 @@ class PageText:
         self._other_anchors = [(self._moved(at), name) for name, at, _ in page.places.anchors]
 
     def sections_with_text(self) -> Iterator[tuple[Section, list[Section]]]:
-        """Each with the headings right above it, which have nothing under them."""
+        """Each section that has text, with the empty sections directly before it."""
         empty: list[Section] = []
         present = [section for section in self.sections if section.end > section.start]
         for section in present:
@@ -58,14 +58,14 @@ class PageText:
                 empty.append(section)
 
     def passages(self, section: Section, start: int, end: int, tokens: int) -> Iterator[Passage]:
-        """A stretch that ends in the section, cut where it passes that many tokens."""
+        """`text[start:end]`, which ends in the section, in passages of at most `tokens`."""
         parts = split_markdown(self.text[start:end], tokens)
         ends = [*(start + part.end for part in parts[:-1]), end]
         for part, (first, last) in zip(parts, pairwise([start, *ends]), strict=False):
             yield Passage(first, last, self._anchor(section, first), part.text)
 
     def entries(self, section: Section, start: int, tokens: int) -> Iterator[Passage]:
-        """The same to the section's end, where each definition starts a passage as well."""
+        """For search: `passages` up to the section's end, also cut before each definition."""
         cuts, previous = [start], section.start
         for at, _ in self._defined(section.body_start, section.end):
             # Terms that share a description stay together, and with a heading right above them.
@@ -106,7 +106,7 @@ class PageText:
 
 
 def _definition_starts(page: Page) -> Iterator[int]:
-    """The first release recorded only a name's section. A hit then starts at its signature."""
+    """A page stored by 0.1.0 gives only a definition's section, so look for its signature there."""
     headings = {start for start, _ in page.places.headings}
     is_needed = any(start in headings for start, _ in page.places.definitions)
     signatures = _signatures(page.markdown) if is_needed else {}

@@ -1,7 +1,7 @@
 """Which passages answer a query, best first.
 
-A passage scores for the query's words, for having them side by side, and for bearing the name that
-the query asks for. One that many pages link to scores more, and one in release notes less.
+A passage scores for having the query's words, for having them side by side, and for defining the
+name that the query asks for. It scores more if many pages link to it, and less in release notes.
 """
 
 import json
@@ -24,9 +24,9 @@ class _Weights(NamedTuple):
     neighbours: float
     name: float
     other_wording: float
-    """What is left to a passage that does not spell out the query."""
+    """The factor for a passage that lacks the query's exact text."""
     repeat: float
-    """What is left to each further passage of a page."""
+    """The factor for each further passage of the same page."""
 
 
 _QUESTION = _Weights(page=1.6, neighbours=0.3, name=0.8, other_wording=1, repeat=0.7)
@@ -41,7 +41,7 @@ class Match(NamedTuple):
     passage: int
     score: float
     anchor: str | None
-    """That of the definition whose name matched."""
+    """The anchor of the definition whose name matched."""
 
 
 def rank(connection: sqlite3.Connection, text: str, limit: int) -> list[Match]:
@@ -58,7 +58,7 @@ def rank(connection: sqlite3.Connection, text: str, limit: int) -> list[Match]:
         " instr(lower(text), lower(?)) > 0, fingerprints"
         " FROM passages JOIN pages ON pages.id = page JOIN wordings ON passage = passages.id"
         " WHERE passages.id IN (SELECT value FROM json_each(?)) ORDER BY url, passages.id",
-        # `open()` is also spelled out by the `open(file)` that defines it.
+        # The query `open()` counts as exact text of `open(file)`.
         (text.replace("()", "("), json.dumps([*_best(layout, scores, wanted), *named])),
     ).fetchall()
     if not found:
@@ -71,7 +71,7 @@ def rank(connection: sqlite3.Connection, text: str, limit: int) -> list[Match]:
     for passage, score in zip(passages, worded.tolist(), strict=True):
         _, name, anchor = named.get(passage, (passage, 0.0, None))
         matches.append(Match(passage, round(score + weights.name * name, 5), anchor))
-    return _spread(matches, pages, places, weights.repeat)[:limit]
+    return _diversified(matches, pages, places, weights.repeat)[:limit]
 
 
 def _best(layout: Layout, scores: Scores, count: int) -> list[int]:
@@ -94,21 +94,21 @@ def _neighbours(sequence: list[str], wordings: tuple[bytes, ...]) -> Scores:
     return pairs / np.float32(max(len(sequence), 1))
 
 
-def _spread(
+def _diversified(
     matches: list[Match], pages: tuple[int, ...], places: tuple[str, ...], repeat: float
 ) -> list[Match]:
-    """One match for each place, and a page's further matches make way for other pages."""
+    """Keep one match for each section or definition, and demote a page's further matches."""
     seen: set[tuple[int, str]] = set()
     repeats: Counter[int] = Counter()
-    spread = []
+    kept = []
     for match, page, place in sorted(
         zip(matches, pages, places, strict=True), key=lambda m: -m[0].score
     ):
         if (page, place) not in seen:
             seen.add((page, place))
-            spread.append(match._replace(score=match.score * repeat ** repeats[page]))
+            kept.append(match._replace(score=match.score * repeat ** repeats[page]))
             repeats[page] += 1
-    return sorted(spread, key=lambda match: -match.score)
+    return sorted(kept, key=lambda match: -match.score)
 
 
 def _is_a_name(connection: sqlite3.Connection, text: str) -> bool:
@@ -127,7 +127,9 @@ def _name_matches(
             (asked.key, wanted),
         ).fetchall()
         rows = layout.rows_of([passage for passage, *_ in found])
-        priors = (layout.standing[rows] * (1 + _LINKED_NAME_BONUS * layout.linked[rows])).tolist()
+        priors = (
+            layout.set_aside_factor[rows] * (1 + _LINKED_NAME_BONUS * layout.linked[rows])
+        ).tolist()
         for (passage, spelling, strength, anchor), prior in zip(found, priors, strict=True):
             score = asked.strength * strength * prior
             score *= 1 if spelling == asked.spelling else _OTHER_SPELLING

@@ -15,9 +15,9 @@ from sitefold._model.places import LONGEST_ANCHOR
 from sitefold._model.routes import with_anchor
 
 LONGEST_LABEL = 200
-"""Where a title or heading is cut when it labels passages, since each of them repeats it."""
+"""A longer title or heading is cut, since every passage under it repeats it."""
 LONGEST_ADDRESS = 2048
-"""One long address that many links refer to would be repeated in many passages."""
+"""A longer address is left out: as a link reference, every passage could repeat it."""
 
 _HEADING = re.compile(r" {0,3}#.*|(?:.+\n)+? {0,3}[=-]+[ \t]*$|.*", re.MULTILINE)
 _NUMBERING = re.compile(

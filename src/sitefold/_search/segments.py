@@ -1,8 +1,7 @@
 """The words of the index, in segments: batches of pages that are each inverted in memory.
 
-A segment is never edited. A page that changes, or of which other pages now say something else, is
-marked dead in its segment and written to a new one. The living pages of a segment that is half
-dead, or is one of many small ones, move in the same way.
+A segment is never edited. When a page or the links to it change, it is marked dead in its segment
+and written to a new one. A segment that is half dead, or one of many small ones, is merged.
 """
 
 import json
@@ -38,13 +37,13 @@ PASSAGE_POSTING = np.dtype([("row", "<u4"), ("impact", "<u2")])
 PAGE_POSTING = np.dtype([("row", "<u4"), ("counts", "<u2", len(PAGE_FIELDS))])
 FULL_IMPACT = 0xFFFF
 
-# BM25F for a passage. Passages are cut to one size, so the usual length of each field is a
+# BM25F for a passage. Passages are cut to one size, so the average length of each field is a
 # constant, and no posting depends on the rest of the mirror.
 _WEIGHTS = np.array([3, 2, 3, 3, 1, 1])
-# In a reference the title, the heading and the definition would all count the same name, and put
-# any name with a word of the query above the description that answers it.
+# In an API reference the title, heading and definition all repeat one name. At full weight, any
+# name with a word of the query would outrank the description that answers it.
 _REFERENCE_WEIGHTS = np.array([0, 0.7, 0, 2, 1, 1])
-_USUAL_LENGTHS = np.array([5, 12, 4, 5, 90, 90])
+_AVERAGE_LENGTHS = np.array([5, 12, 4, 5, 90, 90])
 _K1, _B = 2, 0.75
 _SEGMENT_WORDS = 1_000_000
 _MOST_SMALL_SEGMENTS = 8
@@ -62,8 +61,8 @@ def retire(connection: sqlite3.Connection, condition: str) -> None:
 
 
 def write_segments(connection: sqlite3.Connection) -> None:
-    """Put in the words of every page that is in no segment."""
-    for segment in _worn_segments(connection):
+    """Index the words of every page that is in no segment."""
+    for segment in _segments_to_merge(connection):
         connection.execute("UPDATE pages SET segment = NULL WHERE segment = ?", (segment,))
         for table, column in (("postings", "segment"), ("dead", "segment"), ("segments", "id")):
             connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (segment,))
@@ -81,7 +80,7 @@ def write_segments(connection: sqlite3.Connection) -> None:
         batch.write()
 
 
-def _worn_segments(connection: sqlite3.Connection) -> set[int]:
+def _segments_to_merge(connection: sqlite3.Connection) -> set[int]:
     rows = connection.execute(
         "SELECT id, size, length(pages) / ?, (SELECT count(*) FROM dead WHERE segment = id)"
         " FROM segments",
@@ -124,17 +123,17 @@ class _Batch:
         for number, (passage, link_share, path, heading, defined, text, _) in enumerate(rows):
             # A title or heading counts most for the passage that it stands directly above.
             context = " ".join(dict.fromkeys([title, *json.loads(path)]))
-            body, said = readable(text), " ".join(cited.get(number, ()))
+            body, link_words = readable(text), " ".join(cited.get(number, ()))
             if is_reference:
                 # Its prose counts twice, and its first paragraph most: code says little of intent.
                 prose = _CODE_BLOCK.sub("", body.partition("\n")[2] if heading else body).strip()
                 defined = prose.partition("\n\n")[0][:_LONGEST_SUMMARY] if heading else ""
-                said += f" {prose}"
+                link_words += f" {prose}"
             labels = ("" if number else title, context, heading, defined)
             for terms in (
                 *(name_words(label) + symbols(label) if label else [] for label in labels),
                 words(body) + symbols(body) + lone_characters(body),
-                words(said),
+                words(link_words),
             ):
                 self._words.extend(map(self._numbers.__getitem__, terms))
                 self._lengths.append(len(terms))
@@ -154,7 +153,7 @@ class _Batch:
             pages[column] = values
         is_reference = pages["is_reference"][passages["page"], np.newaxis]
         weights = np.where(is_reference, _REFERENCE_WEIGHTS, _WEIGHTS)
-        worth = weights / (1 - _B + _B * lengths / _USUAL_LENGTHS)
+        field_weights = weights / (1 - _B + _B * lengths / _AVERAGE_LENGTHS)
         np.add.at(pages["lengths"], passages["page"], lengths[:, PAGE_FIELDS].astype("<u4"))
         segment = self._connection.execute(
             "INSERT INTO segments VALUES (NULL, ?, ?, ?)",
@@ -168,7 +167,9 @@ class _Batch:
             sorted(
                 (segment, term, *blobs)
                 for term, *blobs in zip(
-                    terms, *_invert(found, lengths, worth, passages, len(terms)), strict=True
+                    terms,
+                    *_invert(found, lengths, field_weights, passages, len(terms)),
+                    strict=True,
                 )
             ),
         )
@@ -185,18 +186,18 @@ class _Batch:
     def _citations(
         self, page: int, target: str, fragments: list[str]
     ) -> tuple[dict[int, set[str]], dict[int, set[int]]]:
-        """By the number of a passage: what is said around links to it, and which pages link."""
+        """By passage number: the words around the links to it, and the pages that link to it."""
         leads_to = {
             name: n for n, names in enumerate(fragments) for name in names.split("\n") if name
         }
         cited: dict[int, set[str]] = {}
         linkers: dict[int, set[int]] = {}
-        for source, fragment, said in self._connection.execute(
+        for source, fragment, link_words in self._connection.execute(
             "SELECT page, fragment, words FROM citations WHERE target = ?"
             " ORDER BY checksum LIMIT ?",
             (target, _MOST_CITATIONS),
         ):
-            cited.setdefault(leads_to.get(fragment, 0), set()).add(said)
+            cited.setdefault(leads_to.get(fragment, 0), set()).add(link_words)
             if source != page:
                 linkers.setdefault(leads_to.get(fragment, 0), set()).add(source)
         return cited, linkers
@@ -205,7 +206,7 @@ class _Batch:
 def _invert(
     found: NDArray[np.int64],
     lengths: NDArray[np.int64],
-    worth: NDArray[np.float64],
+    field_weights: NDArray[np.float64],
     passages: NDArray[np.void],
     terms: int,
 ) -> tuple[Iterator[bytes], Iterator[bytes]]:
@@ -216,7 +217,7 @@ def _invert(
     row, field = np.divmod(cell, len(FIELDS))
 
     starts = _starts(term, row)
-    frequency = np.bincount(np.cumsum(starts) - 1, counts * worth.ravel()[cell])
+    frequency = np.bincount(np.cumsum(starts) - 1, counts * field_weights.ravel()[cell])
     by_passage = np.zeros(len(frequency), PASSAGE_POSTING)
     by_passage["row"] = row[starts]
     by_passage["impact"] = np.ceil(FULL_IMPACT * frequency / (frequency + _K1))

@@ -1,4 +1,4 @@
-"""A glimpse of a passage, for a list of hits."""
+"""A one-line excerpt of a passage, for a list of hits."""
 
 import re
 

@@ -1,6 +1,6 @@
 """Markdown that is too long, cut into parts that are each valid Markdown.
 
-Cuts fall between blocks. Only a block that alone passes the limit is opened: a code block's
+Cuts fall between blocks. Only a block that alone passes the limit is split: a code block's
 parts repeat its fence, a table's its header, and a quote or list item is cut by its own blocks.
 """
 
@@ -19,7 +19,7 @@ _TABLE_HEADER = r"[^|\n]*+\|.*+\n(?=.*-)[-|: ]++$"
 # The parser finds the same blocks, but a quote or item is cut with its marks removed, so it would
 # have to run again, at three times the cost. It also knows no `$$` block with blank lines in it.
 _BLOCK = re.compile(
-    # Only from their first, or a text of blank lines would be read again from each.
+    # Blank lines match only from the first of them, or a long run would take quadratic time.
     r"(?:(?<!\n)\n++)?(?:"
     rf"(?P<code> {{0,3}}(?P<fence>{_FENCE}).*(?:\n(?! {{0,3}}(?P=fence)[`~]*[ \t]*$).*)*+"
     r"(?P<closer>\n.+)?)"
@@ -44,20 +44,20 @@ _SENTENCE = re.compile(
 _WORD = re.compile(rf"(?=[\s\S])(?:[^\\\[` ]++|{_SPAN}|(?!{_GAP}) ++|[\\\[`])*+ *")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _MAX_NESTING = 12
-# Past this a text is not measured whole, since its blocks will be.
+# A longer text cannot fit, so it is not measured whole.
 _MOST_CHARACTERS_A_TOKEN = 5
 _MIN_ROOM = 6 * UNITS_PER_TOKEN
 _QUOTE_UNITS = token_units("> ")
-# Ends a fence or header that a part repeats, until the part's place in the text is worked out.
+# A temporary mark after a fence or header that a part repeats.
 _REPEATED = "\0"
-# All that cutting adds to a part or takes from it, but for what is repeated.
+# The characters that cutting may add or remove, apart from repeated fences and headers.
 FRAMING = " \t\r\n>|`~$"
 
 
 class Part(NamedTuple):
     text: str
     end: int
-    """How far into the whole text it reaches."""
+    """Where it ends in the whole text."""
 
 
 class _Room(NamedTuple):
@@ -75,7 +75,7 @@ class _Room(NamedTuple):
         """What is left inside a frame that every part repeats."""
         size = self.size(frame)
         left = self.limit - size
-        # A frame that leaves next to nothing is let past the limit, lest it multiply the page.
+        # If a huge header left almost no room, every row would repeat it. Exceed the limit instead.
         return self._replace(limit=max(left if left > size // 8 else size, self.indent + _MIN_ROOM))
 
 
@@ -103,6 +103,22 @@ def _content_length(markdown: str) -> int:
 def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:
     """`taken` is how much of the first part's room the text before it has used."""
     parts: list[str] = []
+    for whole, sizes, long in _runs(markdown, room):
+        parts += _pack(whole, room, 0 if parts else taken, sizes)
+        if long:
+            # A heading or a short introduction stays with the start of what it introduces.
+            lead = parts.pop() if whole and room.size(parts[-1]) <= room.limit // 2 else ""
+            used = (0 if parts else taken) + room.size(lead)
+            first, *rest = _split_block(long, room, used)
+            parts += [lead + first] if used + room.size(first) <= room.limit else [lead, first]
+            parts += rest
+    return list(filter(str.strip, parts)) or [markdown]
+
+
+def _runs(
+    markdown: str, room: _Room
+) -> Iterator[tuple[list[str], list[int], re.Match[str] | None]]:
+    """Each run of blocks that fit a part, their sizes, and the long block that ends the run."""
     whole: list[str] = []
     sizes: list[int] = []
     for block in _BLOCK.finditer(markdown):
@@ -110,20 +126,13 @@ def _split_blocks(markdown: str, room: _Room, taken: int) -> list[str]:
         if (size := room.size(text)) <= room.limit or room.size(text.strip("\n")) <= room.limit:
             whole.append(text)
             sizes.append(size)
-            continue
-        parts += _pack(whole, room, 0 if parts else taken, sizes)
-        # A heading or a short introduction stays with the start of what it introduces.
-        lead = parts.pop() if whole and room.size(parts[-1]) <= room.limit // 2 else ""
-        used = (0 if parts else taken) + room.size(lead)
-        first, *rest = _open(block, room, used)
-        parts += [lead + first] if used + room.size(first) <= room.limit else [lead, first]
-        parts += rest
-        whole, sizes = [], []
-    parts += _pack(whole, room, 0 if parts else taken, sizes)
-    return [part for part in parts if part.strip()] or [markdown]
+        else:
+            yield whole, sizes, block
+            whole, sizes = [], []
+    yield whole, sizes, None
 
 
-def _open(block: re.Match[str], room: _Room, taken: int) -> list[str]:
+def _split_block(block: re.Match[str], room: _Room, taken: int) -> list[str]:
     if block["code"]:
         return _split_code(block, room, taken)
     if block["table"]:
@@ -216,8 +225,8 @@ def _fit(line: str, room: _Room) -> Iterator[str]:
 def _pack(pieces: list[str], room: _Room, taken: int, sizes: Sequence[int] = ()) -> list[str]:
     """Consecutive pieces joined into parts that fit.
 
-    A cut is chosen by the text beside it, not by filling the part to the brim. After an edit the
-    cuts soon fall where they fell before, so the rest of the section keeps its chunks.
+    Cuts are content-defined: each is chosen by the text beside it. After an edit they soon fall
+    where they fell before, so the rest of the section keeps its chunks.
     """
     ends = list(accumulate(sizes or map(room.size, pieces), initial=taken))
     parts = []

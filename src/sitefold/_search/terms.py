@@ -52,7 +52,7 @@ def name_words(name: str) -> list[str]:
 
 
 def symbols(text: str) -> list[str]:
-    # The closing mark keeps the stemmer off; -v and -V are different options.
+    # The "$" stops the stemmer from changing it; -v and -V are different options.
     return [f"{found if found[0] == '-' else found.lower()}$" for found in _SYMBOL.findall(text)]
 
 
@@ -67,7 +67,7 @@ def stems(plain: list[str]) -> list[str]:
 
 
 def fingerprint(stem: str) -> int:
-    """Sixteen bits, never 0: enough to tell which of a passage's words stand together."""
+    """A 16-bit hash, never 0, for finding adjacent words in a passage."""
     return crc32(stem.encode()) % 0xFFFF + 1
 
 

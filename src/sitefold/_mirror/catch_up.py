@@ -1,4 +1,4 @@
-"""What a consumer must do to get from a cursor to the mirror as it is now."""
+"""The changes to a mirror since a cursor."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Change:
 
 
 def changes(mirror_dir: str | Path, since: str | None = None) -> Iterator[Change]:
-    """The pages and chunks that moved after the cursor `since`, and last the new cursor.
+    """The pages and chunks that changed after the cursor `since`, and last the new cursor.
 
     Without a cursor everything is added. "previous" stands for the cursor before the newest. If
     the mirror does not know that cursor, a "reset" comes first, and then everything is added.
@@ -48,15 +48,16 @@ def _changes(feed: Feed, mirror: Path, since: str) -> Iterator[Change]:
         raise _inconsistent(mirror)
     known = _seq_of(since, feed.builds)
     if known is None:
+        known = 0
         yield Change("reset", "mirror", since)
     for entry, line in _entries(feed, mirror):
         if entry.seq == feed.next_seq:
             raise _inconsistent(mirror)
-        if entry.seq <= (known or 0):
+        if entry.seq <= known:
             continue
         if line is not None:
             op: Literal["added", "changed"]
-            op = "added" if entry.added_seq > (known or 0) else "changed"
+            op = "added" if entry.added_seq > known else "changed"
             yield Change(op, entry.type, entry.id, msgspec.json.decode(line))
         elif known:
             yield Change("removed", entry.type, entry.id)
@@ -64,7 +65,7 @@ def _changes(feed: Feed, mirror: Path, since: str) -> Iterator[Change]:
 
 
 def _entries(feed: Feed, mirror: Path) -> Iterator[tuple[FeedEntry, bytes | None]]:
-    """Each entry with the line that it stands for, which a tombstone lacks."""
+    """Each entry with its line of the corpus or chunks; None for a tombstone."""
     for page, chunks in published_lines(mirror / CORPUS_FILE, mirror / CHUNKS_FILE):
         yield from zip_longest(feed.advance(digests_of(page, chunks)), [page, *chunks])
     yield from ((entry, None) for entry in feed.tombstones())
@@ -74,7 +75,7 @@ def _seq_of(cursor: str, builds: list[FeedBuild]) -> int | None:
     if not cursor:
         return 0
     if cursor == PREVIOUS:
-        # A feed's first build may follow one whose history was lost, so a store may hold anything.
+        # Earlier history may have been lost before a feed's first build, so that needs a reset.
         return builds[-2].seq if len(builds) > 1 else None
     return {build.cursor: build.seq for build in builds}.get(cursor)
 

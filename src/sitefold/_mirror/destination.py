@@ -24,21 +24,27 @@ class Destination:
         self._root = root
         self._releases = Releases(root) if settings.output.releases else None
         self._keep = settings.output.keep_releases
+        self._in_place = in_place
         self.live = self._releases.current if self._releases else Mirror(root)
         if in_place:
             from sitefold._mirror.web_root import WebRoot
 
             self.live = WebRoot(root.resolve())
-        self._in_place = in_place
         self.database = database_path(state, root)
-        served = (root / RELEASES_FOLDER, self.live.root) if self._releases else (root,)
         for private in filter(None, (settings.output.state_dir, settings.enrich.cache_dir)):
-            if any(Path(private).resolve().is_relative_to(folder.resolve()) for folder in served):
-                raise UsageError(
-                    f"The output {root} would contain {private}, whose stored responses must never "
-                    "be published. Choose another --output, or a --state-dir outside it."
-                )
-        nearest = next(path for path in (root, *root.absolute().parents) if os.path.lexists(path))
+            self._require_unpublished(private)
+        self._require_writable()
+
+    def _require_unpublished(self, private: str) -> None:
+        served = (self._root / RELEASES_FOLDER, self.live.root) if self._releases else (self._root,)
+        if any(Path(private).resolve().is_relative_to(folder.resolve()) for folder in served):
+            raise UsageError(
+                f"The output {self._root} would contain {private}, whose stored responses must "
+                "never be published. Choose another --output, or a --state-dir outside it."
+            )
+
+    def _require_writable(self) -> None:
+        nearest = next(filter(os.path.lexists, (self._root, *self._root.absolute().parents)))
         if not nearest.is_dir():
             raise UsageError(f"{nearest} is not a folder. Choose another --output.")
         if not os.access(nearest, os.W_OK):
@@ -49,9 +55,9 @@ class Destination:
             require_links(nearest)
 
     def manifest(self) -> Manifest:
-        """What is published now, once anything that a killed build left is dealt with."""
+        """The live manifest, after finishing or undoing any killed build."""
         if self._root.exists():
-            with self._explained(), _locked(self._root):
+            with self._write_errors(), _locked(self._root):
                 self.live.recover()
         manifest = self.live.manifest()
         if not manifest.format_version and self.live.stamp(MANIFEST):
@@ -64,7 +70,7 @@ class Destination:
     @contextmanager
     def changing(self, old: Manifest) -> Iterator[Mirror]:
         """The mirror to stage files in and then to `commit`."""
-        with self._explained(), _locked(self._root):
+        with self._write_errors(), _locked(self._root):
             if self.live.manifest() != old:
                 raise BuildError(f"Another build changed {self._root} meanwhile. Build again.")
             try:
@@ -84,14 +90,14 @@ class Destination:
 
     def remove_releases_above(self, secrecy: Secrecy) -> None:
         if self._releases:
-            with self._explained(), _locked(self._root):
+            with self._write_errors(), _locked(self._root):
                 self._releases.discard()
                 for release in self._releases.earlier():
                     if release.manifest().secrecy > secrecy:
                         self._releases.remove(release)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _write_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -103,7 +109,7 @@ class Destination:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The state's own lock does not hold back a build that keeps its state elsewhere."""
+    """The state's lock is not enough: another build may have another state folder."""
     folder.mkdir(parents=True, exist_ok=True)
     if sys.platform == "win32":
         yield

@@ -4,8 +4,8 @@ A line says in which build (`seq`) its page or chunk last changed, and a removed
 tombstone, so a reader catches up from any earlier build. A page's line is followed by its
 chunks'. The file ends with a line for each build that changed something, which gives its cursor.
 
-A cursor is a digest of the mirror's content, not a count. So it keeps its meaning when a mirror
-is built again from nothing, and one that this feed never held cannot pass for one that it did.
+A cursor is a digest of the mirror's content, not a count. So it stays valid when a mirror is
+built again from nothing, and a cursor from another feed is never mistaken for one of this.
 """
 
 import hashlib
@@ -84,7 +84,7 @@ class Feed:
         self.next_seq = self.builds[-1].seq + 1 if self.builds else 1
 
     def advance(self, digests: Digests) -> list[FeedEntry]:
-        """A page's entries as of one more build: one for each digest, and then the tombstones."""
+        """A page's entries after the next build: one for each digest, and then the tombstones."""
         span = self._spans.pop(digests[0][1], (0, 0))
         return _next_entries(self._entries(*span), digests, self.next_seq)
 
@@ -141,7 +141,7 @@ class FeedWriter:
 
 
 def digests_of(page_line: bytes, chunk_lines: Iterable[bytes]) -> Digests:
-    """From a page's line of corpus.jsonl and its lines of chunks.jsonl, without their ends."""
+    """From a page's line of corpus.jsonl and its lines of chunks.jsonl, without line breaks."""
     page = _decode_page(page_line)
     chunks: Digests = [("chunk", _decode_chunk(line).id, _digest(line)) for line in chunk_lines]
     return [("page", page.url, _digest(_encoder.encode(page))), *chunks]

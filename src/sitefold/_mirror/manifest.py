@@ -1,7 +1,7 @@
 """manifest.json: the hash of every file that a build wrote."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
@@ -14,13 +14,13 @@ from sitefold._model.links import Login
 from sitefold._model.mirror_files import MANIFEST, MARKDOWN_SITEMAP
 
 FORMAT_VERSION = 2
-"""Raise it when an earlier release would harm a mirror by building it again."""
+"""Raise it when an earlier release would damage a mirror by rebuilding it."""
 
 _FILE_LINE = re.compile(r'  (".*"): "([0-9a-f]{64})",?\n')
 
 
 class Secrecy(IntEnum):
-    """A mirror keeps no history of one that was more secret than itself."""
+    """A build keeps no feed, release or search index of an earlier one with a higher secrecy."""
 
     PUBLIC = 0
     DECLARED_PUBLIC = 1
@@ -63,11 +63,15 @@ class Manifest:
         if self.is_private:
             raise not_public(exposure)
 
+    def sorted_files(self) -> Iterable[tuple[str, str]]:
+        files = self.files
+        return files.by_key() if isinstance(files, Ledger) else sorted(files.items())
+
     def lines(self) -> Iterator[bytes]:
         """JSON with one file a line, so that it can be read without being held whole."""
         head = msgspec.json.format(msgspec.json.encode(replace(self, files={})), indent=1)
         yield head.removesuffix(b"}\n}")
-        for number, entry in enumerate(self.files.items()):
+        for number, entry in enumerate(self.sorted_files()):
             yield b"%b\n  %b: %b" % (b"," if number else b"", *map(msgspec.json.encode, entry))
         yield b"\n }\n}\n"
 

@@ -1,13 +1,13 @@
-"""A mirror's folder: read in one place, and changed all or nothing.
+"""Reads a mirror's folder, and changes it atomically.
 
-Changed files are first written to a staging folder inside it. Putting the new manifest there is
-the point of no return: what follows is only renames, which the next build finishes after a kill.
+Changed files are first written to a staging folder inside it. Putting the new manifest there
+commits them: what follows is only renames, which the next build finishes after a kill.
 """
 
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -29,7 +29,7 @@ CURRENT_LINK = "current"
 
 
 def live_mirror(folder: Path) -> Path:
-    """The mirror that someone means by an output folder: its current release, if it has one."""
+    """The output folder's current release if it has one, or else the folder itself."""
     return folder / CURRENT_LINK if (folder / CURRENT_LINK).is_symlink() else folder
 
 
@@ -48,7 +48,7 @@ class Mirror:
 
     @classmethod
     def open(cls, folder: StrPath) -> "Mirror":
-        """The mirror in a folder that a user names. A release swapped in later is another."""
+        """The mirror in a folder that a user names. It keeps to the release that is current now."""
         root = live_mirror(Path(folder).expanduser()).resolve()
         if not any((root / name).is_file() for name in (MANIFEST, CORPUS_FILE)):
             raise UsageError(
@@ -65,7 +65,7 @@ class Mirror:
             yield PageEntry(page.url, page.paths, page.title, page.description, page.last_updated)
 
     def file(self, name: str) -> Path | None:
-        """The file that a stranger names, unless it or a link's target is hidden or outside."""
+        """The file for an untrusted name. None if it, or a link's target, is hidden or outside."""
         if "\0" in name or "\\" in name or _is_hidden(name.split("/")):
             return None
         file = Path(os.path.realpath(self.root / name))
@@ -94,9 +94,8 @@ class Mirror:
         return manifest.files.get(CORPUS_FILE, "")
 
     def is_the_owners(self, name: str, manifest: Manifest) -> bool:
-        """Whether the file must be left alone, since it is not as the manifest's build left it."""
-        path = Path(self.path(name))
-        if name not in EDITABLE_FILES or not os.path.lexists(path):
+        """Whether the site's owner has written or edited the file, so that it must not change."""
+        if name not in EDITABLE_FILES or not os.path.lexists(path := Path(self.path(name))):
             return False
         if path.is_symlink() or not path.is_file():
             return True
@@ -104,20 +103,18 @@ class Mirror:
         content = path.read_bytes().replace(b"\r\n", b"\n")
         return hashlib.sha256(content).hexdigest() != manifest.files.get(name)
 
-    def spare_the_owners(self, old: Manifest, files: MutableMapping[str, str]) -> Packed[str]:
-        """Take out of `files` those that would replace a file of the owner's, and name them."""
-        spared = Packed(name for name in self._waiting(files) if self.is_the_owners(name, old))
-        for name in spared:
-            del files[name]
-        return spared
+    def owners_files(self, old: Manifest, names: Collection[str]) -> Packed[str]:
+        """Which of these staged files would replace one of the owner's."""
+        staged = self._waiting(name for name in sorted(EDITABLE_FILES) if name in names)
+        return Packed(name for name in staged if self.is_the_owners(name, old))
 
     @property
     def spare_folder(self) -> str:
-        """Where new folders may be made at will."""
+        """Where new folders may be made without hiding a page."""
         return ""
 
     def room_for(self, folder: str) -> str:
-        """The folder itself, or the one that stands in for it."""
+        """The folder itself if files may go there, or else its substitute."""
         return folder
 
     def is_free(self, name: str) -> bool:
@@ -127,7 +124,9 @@ class Mirror:
     def signature(self, manifest: Manifest) -> str:
         """Changes when any of the mirror's files is edited, replaced or deleted."""
         digest = hashlib.sha256()
-        for name in chain(manifest.files, [MANIFEST], EDITABLE_FILES):
+        for name in chain(
+            (name for name, _ in manifest.sorted_files()), [MANIFEST], EDITABLE_FILES
+        ):
             with suppress(FileNotFoundError, NotADirectoryError):
                 status = os.stat(self.path(name))
                 digest.update(f"{name} {status.st_size} {status.st_mtime_ns}\n".encode())
@@ -149,15 +148,15 @@ class Mirror:
             if not (self.root / STAGING / MANIFEST).exists():
                 shutil.rmtree(self.root / STAGING, ignore_errors=True)
 
-    def holds(self, name: str, content: bytes) -> bool:
+    def _holds(self, name: str, content: bytes) -> bool:
         if not os.path.isfile(path := self.path(name)):
             return False
         with open(path, "rb") as file:
             return file.read(len(content) + 1) == content
 
     def stage(self, name: str, content: bytes) -> str:
-        """Set the file aside unless the mirror has it already. Returns its hash."""
-        if not self.holds(name, content):
+        """Write the file to staging, unless the mirror has it already. Returns its hash."""
+        if not self._holds(name, content):
             with open(self.staged(name), "wb") as file:
                 file.write(content)
         return hashlib.sha256(content).hexdigest()
@@ -167,6 +166,7 @@ class Mirror:
         return open(self.staged(name), "wb")
 
     def seal(self, name: str) -> str:
+        """Unstage a streamed file if the mirror has it already. Returns its hash."""
         digest = file_hash(self.staged(name))
         assert digest is not None
         if digest == file_hash(self.path(name)):
@@ -224,7 +224,7 @@ class Mirror:
         self.remove(name for name in gone if not self.is_the_owners(name, old))
 
     def _respelled(self, old: Manifest, new: Manifest) -> dict[str, str]:
-        """The new name of each file that is one with it here, as FAQ.md and faq.md are on macOS."""
+        """Old and new names that this file system takes for one file, as FAQ.md and faq.md."""
         leaving = Ledger((path_key(name), name) for name in old.files if name not in new.files)
         found = {}
         for after in new.files if leaving else ():
@@ -235,7 +235,7 @@ class Mirror:
         return found
 
     def _respell(self, before: str, after: str) -> None:
-        """The folder may be copied to a server on which letter case counts."""
+        """Rename each part, since the mirror may be copied to a case-sensitive server."""
         folder = ""
         for was, wanted in zip(before.split("/"), after.split("/"), strict=True):
             if was != wanted:
@@ -244,18 +244,19 @@ class Mirror:
             folder += f"{wanted}/"
 
     def _waiting(self, names: Iterable[str]) -> Packed[str]:
-        with os.scandir(self.root / STAGING) as files:
-            staged = Ledger((file.name, None) for file in files)
-        return Packed(name for name in names if self.staged(name)[-32:] in staged)
+        """Which of these files are staged."""
+        return Packed(name for name in names if os.access(self.staged(name), os.F_OK))
 
     def _prepare_folders(self, names: Iterable[str]) -> None:
         for folder in _folders(names):
-            path = Path(self.path(folder))
-            if not self._is_inside(folder):
+            path = self.path(folder)
+            # Parents come first, so a folder that is yet to be made is inside.
+            if os.path.lexists(path) and not self._is_inside(folder):
                 raise BuildError(f"{path} is a link that leaves the output folder. Remove it.")
-            path.mkdir(exist_ok=True)
+            if not os.path.isdir(path):
+                os.mkdir(path)
             if not os.access(path, os.W_OK):
-                raise PermissionError(0, "the folder is read-only", str(path))
+                raise PermissionError(0, "the folder is read-only", path)
 
     def _is_inside(self, folder: str) -> bool:
         return Path(self.path(folder)).resolve().is_relative_to(self.root.resolve())

@@ -69,12 +69,14 @@ class Releases:
         old = release.manifest()
         ours = (name for name in old.files if not release.is_the_owners(name, old))
         release.remove(chain(ours, [MANIFEST]))
-        release.remove([name for name in _files_in(release.root) if self._has(release, name)])
+        release.remove(
+            [name for name in _files_in(release.root) if self._is_in_current(release, name)]
+        )
         with suppress(OSError):
             release.root.rmdir()
 
-    def _has(self, release: Mirror, name: str) -> bool:
-        """Whether a file of the owner's lives on in the current release."""
+    def _is_in_current(self, release: Mirror, name: str) -> bool:
+        """Whether the current release has the same file, so that deleting it loses nothing."""
         theirs, ours = release.root / name, self.current.root / name
         with suppress(OSError):
             if theirs.is_symlink():

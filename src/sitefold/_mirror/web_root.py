@@ -1,14 +1,14 @@
-"""The owner's own site as the place to publish in.
+"""The site's own folder, into which --in-place publishes.
 
-It holds no manifest. A file there is sitefold's while its signature is valid, so what a manifest
-would say is read from the folder, and a build that is killed leaves nothing to finish.
+It holds no manifest. A file there is sitefold's if its signature is valid, so the list of files is
+read from the folder, and a killed build leaves nothing to finish.
 """
 
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,15 +16,17 @@ from pathlib import Path
 from posixpath import dirname, splitext
 from urllib.parse import unquote
 
+import msgspec
+
+from sitefold._formats.data import load_data
 from sitefold._formats.signatures import add_json_field, is_signed_as, sign, valid_signature
 from sitefold._mirror.manifest import FORMAT_VERSION, Manifest
 from sitefold._mirror.mirror import STAGING, Mirror
 from sitefold._model.files import write_whole
-from sitefold._model.ledger import Ledger
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.mirror_files import CHUNKS_FILE, CORPUS_FILE, FULL_TEXT_FILE, INDEX_FILE
 from sitefold._model.page import Page, PagePaths
 from sitefold._publish.pages.head_links import with_head_links
-from sitefold._publish.pages.twin import read_twin
 from sitefold._publish.paths import path_key, path_within, without_script_suffix
 from sitefold._publish.site import SPARE_FOLDER
 from sitefold._sources.files import walk
@@ -37,18 +39,22 @@ _FRONT_CONTROLLER = re.compile(r"(?:index|default)\.(?:php|f?cgi|pl|py|jsp|aspx?
 @dataclass(frozen=True)
 class WebRoot(Mirror):
     def manifest(self) -> Manifest:
-        files = Ledger(Ledger(self._signed_files()).by_key())
+        files = Ledger(self._signed_files())
         pages = sum(name.endswith(".md") for name in files)
         return Manifest(format_version=FORMAT_VERSION, pages=pages, files=files)
 
     def pages(self) -> Iterator[Page]:
+        """As much of each page as its twin tells."""
         for name, _ in self._signed_files():
             if name.endswith(".md"):
-                yield read_twin(Path(self.path(name)).read_text(encoding="utf-8"), name)
+                twin = Path(self.path(name)).read_text(encoding="utf-8")
+                front_matter, _, body = twin.partition("\n---\n\n")
+                fields = load_data(front_matter) | {"text": body, "paths": ("", name)}
+                yield msgspec.convert(fields, Page, strict=False)
 
     def pages_digest(self, manifest: Manifest) -> str:
         digest = hashlib.sha256()
-        for signature in manifest.files.values():
+        for _, signature in manifest.sorted_files():
             digest.update(signature.encode())
         return digest.hexdigest() if manifest.files else ""
 
@@ -58,6 +64,9 @@ class WebRoot(Mirror):
 
     def is_the_owners(self, name: str, manifest: Manifest) -> bool:
         return os.path.lexists(self.path(name)) and self._signature_of(name) is None
+
+    def owners_files(self, old: Manifest, names: Collection[str]) -> Packed[str]:
+        return Packed(name for name in self._waiting(names) if self.is_the_owners(name, old))
 
     def recover(self) -> None:
         shutil.rmtree(self.root / STAGING, ignore_errors=True)
@@ -84,7 +93,7 @@ class WebRoot(Mirror):
     def beside_pages(
         self, paths: Mapping[str, PagePaths], root_url: str, index_twin: str
     ) -> Ledger[PagePaths]:
-        """The paths of a mirror, with each twin moved to where this site has room for it."""
+        """Move each twin beside its page, or to the spare folder if it cannot go there."""
         taken: Ledger[None] = Ledger()
         placed: Ledger[PagePaths] = Ledger()
         for url, (view, twin) in paths.items():
@@ -103,7 +112,7 @@ class WebRoot(Mirror):
         return placed
 
     def page_file(self, url: str, root_url: str) -> str | None:
-        """The HTML file that a server sends for this URL, by way of no linked folder."""
+        """The HTML file that a server sends for this URL, with linked folders resolved."""
         if "?" in url or (target := path_within(url, root_url)) is None:
             return None
         path = unquote(target)
@@ -141,7 +150,7 @@ class WebRoot(Mirror):
 
     @cached_property
     def is_routed(self) -> bool:
-        """A script answers each path that is no file or folder, so a new folder hides a page."""
+        """Whether a script answers paths that do not exist, so that a new folder hides a page."""
         with suppress(OSError):
             if b"!-d" in (self.root / ".htaccess").read_bytes():
                 return True
@@ -153,7 +162,7 @@ class WebRoot(Mirror):
             write_whole(path, linked)
 
     def _signed_files(self) -> Iterator[tuple[str, str]]:
-        """Not copies of them, nor those of another site that was published in a subfolder."""
+        """Each file signed under its own name: not a copy, nor one of a site in a subfolder."""
         for found, _ in walk(str(self.root)):
             if found.endswith(_ENDINGS):
                 name = os.fsencode(found).decode(errors="replace")

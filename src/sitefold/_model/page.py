@@ -108,6 +108,7 @@ class PageEntry(NamedTuple):
     title: str
     description: str
     last_updated: str
+    markdown_size: int = 0
 
 
 Locate = Callable[[str], PagePaths | None]

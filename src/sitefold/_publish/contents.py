@@ -80,7 +80,7 @@ def _parts(
 
 
 def _tree(part: Sequence[OutlineRow]) -> list[_Item]:
-    """A part that starts within a section repeats the rows that it stands under."""
+    """Nest the rows. A part that starts within a section repeats that section's ancestors."""
     levels: list[list[_Item]] = [[]]
 
     def add(depth: int, item: _Item) -> None:

@@ -1,4 +1,4 @@
-"""What the contents page's filter searches, as scripts, which a page can load from disk too.
+"""The data that the contents page's filter searches. It is scripts, so that it loads from disk too.
 
 A small mirror has one group of files. A large one has a group for each hash of a word's first
 letters, so that a search loads a small share. templates/filter.js folds and hashes the same way.
@@ -53,9 +53,14 @@ def page_records(
     terms = [(term, normpath(join(folder, href))) for term, href in index_terms]
     if not is_large:
         return [(0, msgspec.json.encode((*head, page.description, defined, headings, terms)))]
+    return _grouped(head, (defined, headings, terms))
+
+
+def _grouped(head: tuple[str, str, str], kinds: tuple[_Names, ...]) -> list[FilterRecord]:
+    """One record for each group that a word of the title or of a name belongs to."""
     groups: dict[int, tuple[_Names, _Names, _Names]] = defaultdict(lambda: ([], [], []))
-    groups.update((group, ([], [], [])) for group in _groups(title))
-    for kind, names in enumerate((defined, headings, terms)):
+    groups.update((group, ([], [], [])) for group in _groups(head[1]))
+    for kind, names in enumerate(kinds):
         for name in names:
             for group in _groups(name[0]):
                 groups[group][kind].append(name)

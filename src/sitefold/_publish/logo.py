@@ -1,4 +1,4 @@
-"""An owner's SVG logo, reduced to what draws it.
+"""Sanitises an owner's SVG logo.
 
 Pages show it through <img>, where nothing runs, but anyone can also open the file itself.
 """

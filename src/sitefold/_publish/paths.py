@@ -28,7 +28,7 @@ _FILE_LIKE = re.compile(r".*\.(?:html|md|txt)", re.I)
 def assign_paths(
     urls: Iterable[str], *, home: str, index_twin: str, is_reserved: Callable[[str], bool]
 ) -> Ledger[PagePaths]:
-    """Files for each URL, whatever order they come in.
+    """The files for each URL. The result does not depend on the order of `urls`.
 
     `home` is the URL that the output folder stands for. Other sites than its own get a folder.
     """
@@ -72,12 +72,12 @@ def contents_path(paths: Mapping[str, PagePaths]) -> str:
 
 
 def path_key(path: str) -> str:
-    """What two paths share if some file system takes them for one."""
+    """Equal for two paths that some file system treats as one, such as FAQ.md and faq.md."""
     return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).upper().casefold()
 
 
 def _claim_order(url: str) -> str:
-    """The URL that is most like the file's name gets it."""
+    """When URLs compete for a file name, the one that is most like the name comes first."""
     unlike = "?" in url, not url.endswith((".html", "/")), url != url.lower()
     return "{:d}{:d}{:d}".format(*unlike) + url
 
@@ -89,19 +89,20 @@ def _wanted(url: str, home: str, is_reserved: Callable[[str], bool]) -> tuple[st
     *folders, name = (unquote(segment) for segment in path.split("/"))
     if site_of(url) != site_of(home):
         folders.insert(0, site_of(url))
-    folders = [_safe(folder) for folder in folders if folder]
-    # No folder may have a name that a file could need.
-    folders = [
-        f"{folder}_" if _FILE_LIKE.fullmatch(folder) or is_reserved(folder.lower()) else folder
-        for folder in folders
-    ]
-    folder = "".join(f"{folder}/" for folder in folders)
-    if len(folder.encode()) > MAX_FOLDER_BYTES:
-        folder = f"{folders[0]}/{_digest(folder)}/"
     stem = _PAGE_SUFFIX.sub("", name) or "index"
     if query:
         stem += "-" + re.sub(r"[^\w.]+", "-", unquote(query)).strip("-")
-    return folder, _safe(stem)
+    return _folder(folders, is_reserved), _safe(stem)
+
+
+def _folder(segments: list[str], is_reserved: Callable[[str], bool]) -> str:
+    # No folder may have a name that a file could need.
+    names = [
+        f"{name}_" if _FILE_LIKE.fullmatch(name) or is_reserved(name.lower()) else name
+        for name in map(_safe, filter(None, segments))
+    ]
+    folder = "".join(f"{name}/" for name in names)
+    return f"{names[0]}/{_digest(folder)}/" if len(folder.encode()) > MAX_FOLDER_BYTES else folder
 
 
 def _files(folder: str, stem: str, index_twin: str) -> PagePaths:

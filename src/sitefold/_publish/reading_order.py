@@ -1,4 +1,4 @@
-"""The outline as a stream: each row of the contents, and where each page leads on to."""
+"""Walks the outline: each row of the contents, and each page's previous, next and parents."""
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,20 +13,20 @@ LONGEST_TITLE = 300
 
 
 class Stop(NamedTuple):
-    """A page, or a label that is found only on the contents page."""
+    """A link to a page, or to a label that exists only on the contents page."""
 
     title: str
     view: str
     """Empty for a label."""
     anchor: str
-    """Its id on the contents page, which no other page's coming or going changes."""
+    """Its id on the contents page. Adding or removing other pages does not change it."""
 
 
 class OutlineRow(NamedTuple):
     stop: Stop
     entry: PageEntry | None
     trail: tuple[Stop, ...]
-    """The rows that it stands under, from the top."""
+    """Its ancestors, from the top."""
 
 
 class Neighbours(NamedTuple):

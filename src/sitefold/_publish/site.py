@@ -1,4 +1,4 @@
-"""What every file of a mirror knows about the mirror as a whole."""
+"""The facts about a whole mirror that its files need, and links between those files."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from sitefold._model.work import Notify
 
 LOGO_PATH = "logo.svg"
 SPARE_FOLDER = "_markdown/"
-"""In place, for files that cannot stand beside their pages."""
+"""With --in-place, for twins that cannot go beside their pages."""
 CONTENTS_FOLDER = "_contents"
 SEARCH_PATH = f"{CONTENTS_FOLDER}/search.json"
 """`serve` answers it with hits. As a file, it tells the contents page that there is no search."""
@@ -109,7 +109,7 @@ def site_info(
 
 
 def _language_in(url: str) -> str:
-    """As /ja/ or index.ja.html gives it."""
+    """The language that a URL names, as in /ja/ or index.ja.html."""
     codes = (found[1] or found[2] for found in _LANGUAGE_IN_PATH.finditer(target_of(url)))
     return next((code for code in codes if code in LANGUAGES.values()), "")
 

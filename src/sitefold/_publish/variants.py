@@ -71,6 +71,8 @@ def whole_outline(parts: list[Part]) -> Outline:
 
 
 def _confirmed(pages: Mapping[str, VariantPage]) -> set[str]:
+    """The folders that are variants."""
+    # How many pages have each path, if a folder such as fr/ or v2/ is left out of it.
     forms: Ledger[int] = Ledger()
     for page in pages.values():
         for form in (page.path, *(parent + rest for parent, _, rest in _cuts(page.path))):

@@ -17,8 +17,8 @@ BATCH_CHARACTERS = 400_000
 BATCHES_AHEAD = 16
 
 
-class Exhausting(NamedTuple):
-    """A page that ends its worker even when it is alone there."""
+class FailedPage(NamedTuple):
+    """A page that kills its worker, by time or memory, even in a batch of its own."""
 
     entry: PageEntry
     around: Neighbours
@@ -26,20 +26,18 @@ class Exhausting(NamedTuple):
 
 
 async def staged_pages(
-    runner: Runner, writing: Writing, pages: Iterable[tuple[PageEntry, Neighbours, int]]
-) -> AsyncGenerator[Batch | Exhausting, None]:
-    """Has the workers stage these pages, each with its size, and yields them in order."""
-
-    async def stage(batch: Pages) -> list[Batch | Exhausting]:
+    runner: Runner, writing: Writing, pages: Iterable[tuple[PageEntry, Neighbours]]
+) -> AsyncGenerator[Batch | FailedPage, None]:
+    async def stage(batch: Pages) -> list[Batch | FailedPage]:
         try:
             return [await runner.run(stage_batch, writing, batch)]
         except ExtractionError as error:
             if len(batch) == 1:
-                return [Exhausting(*batch[0], error)]
+                return [FailedPage(*batch[0], error)]
         return [result for page in batch for result in await stage([page])]
 
     batches = _batches(pages)
-    tasks: deque[asyncio.Task[list[Batch | Exhausting]]] = deque()
+    tasks: deque[asyncio.Task[list[Batch | FailedPage]]] = deque()
     try:
         while True:
             for batch in islice(batches, BATCHES_AHEAD - len(tasks)):
@@ -53,12 +51,12 @@ async def staged_pages(
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _batches(pages: Iterable[tuple[PageEntry, Neighbours, int]]) -> Iterator[Pages]:
+def _batches(pages: Iterable[tuple[PageEntry, Neighbours]]) -> Iterator[Pages]:
     batch: Pages = []
     characters = 0
-    for entry, around, size in pages:
+    for entry, around in pages:
         batch.append((entry, around))
-        characters += size
+        characters += entry.markdown_size
         if len(batch) == BATCH_PAGES or characters >= BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

@@ -1,4 +1,4 @@
-"""Writes the next edition of a mirror."""
+"""Writes the next edition of a mirror: assigns paths, stages every file and commits."""
 
 import os
 from itertools import chain
@@ -71,14 +71,14 @@ class Edition:
     async def _write(self, old: Manifest, paths: Ledger[PagePaths]) -> Manifest:
         context, store, start = self._context, self._store, self._found.starts[0]
         entries: Ledger[PageEntry] = Ledger()
-        sizes: Ledger[int] = Ledger()
         newest = ""
         for url in counted(self._found.pages, "Listing", context.progress):
             record = store.record(url)
             description = record.enrichment.summary or record.description
             copy = store.copy(url)
-            entries[url] = PageEntry(url, paths[url], copy.title, description, record.last_updated)
-            sizes[url] = copy.markdown_size
+            entries[url] = PageEntry(
+                url, paths[url], copy.title, description, record.last_updated, copy.markdown_size
+            )
             newest = max(newest, record.provenance.fetched_at)
         parts = await parts_of(context, self._found, paths)
         outline = whole_outline(parts)
@@ -106,7 +106,7 @@ class Edition:
                 credentials=context.has_credentials,
                 public=context.has_credentials and context.settings.output.public,
                 login=self._login,
-                files=await staging.stage(self._runner, parts, entries, sizes),
+                files=await staging.stage(self._runner, parts, entries),
             )
             self.is_whole &= not staging.failed
             self._destination.commit(mirror, old, new)
@@ -127,17 +127,22 @@ class Edition:
         linked: Ledger[None] = Ledger()
         for url in chain(found.pages, duplicates):
             page, file = found.resolve(url), folder.page_file(url, self._root_url)
-            # Through a link, several URLs may lead to one file.
+            # Through a symbolic link, several URLs may lead to one file.
             if page and file and (real := os.path.realpath(folder.path(file))) not in linked:
                 linked[real] = None
                 twin, index = paths[page].twin, indexes[page]
                 folder.add_links(file, site.href(twin, file), site.href(index, file))
         for url in self._store.published():
-            file = None if url in found.pages else folder.page_file(url, self._root_url)
-            if file and os.path.realpath(folder.path(file)) not in linked:
-                folder.add_links(file, twin="", index="")
+            if url not in found.pages:
+                self._remove_links(folder, url, linked)
         if not linked:
             self._context.notify(f"--add-links found no page's HTML file in {folder.root}.")
+
+    def _remove_links(self, folder: WebRoot, url: str, linked: Ledger[None]) -> None:
+        """From a page that no longer has a twin."""
+        file = folder.page_file(url, self._root_url)
+        if file and os.path.realpath(folder.path(file)) not in linked:
+            folder.add_links(file, twin="", index="")
 
 
 def _root_url(context: Context, found: Findings) -> str:

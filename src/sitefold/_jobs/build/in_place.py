@@ -1,4 +1,4 @@
-"""What --in-place makes of the other settings."""
+"""Checks and adjusts the other settings for --in-place."""
 
 import re
 from collections.abc import Sequence
@@ -64,7 +64,7 @@ def _for_folder(folder: Path, settings: Settings) -> Settings:
 
 
 def _path_in_links(folder: Path) -> str:
-    """The path that the home page puts before a style sheet or script of the folder's own."""
+    """The site's base path, such as /docs/ if the home page links to a.css as /docs/a.css."""
     with suppress(OSError):
         for link in _ASSET.findall((folder / "index.html").read_text(errors="replace")):
             steps = link.split("/")

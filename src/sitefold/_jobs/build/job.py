@@ -43,7 +43,7 @@ async def build_site(
         output_took_a_login=manifest.credentials,
         public_pages=_public_pages(destination.live, manifest),
     )
-    # A page that only members know of may be open to anyone who has its address.
+    # Without the login, the old URLs must not seed the crawl: an unlisted page may need no login.
     drops_login = manifest.credentials and not context.has_credentials
     if not drops_login:
         restore(store, destination.live, manifest, clean=clean)
@@ -53,7 +53,7 @@ async def build_site(
     files = sources.folder.pages() if sources.folder else ()
     with resumable_run(context, sources.starts) as run:
         crawl = partial(_crawl, context, run, sources, files)
-        # In the site's own folder, a page that is gone is gone for its readers too.
+        # In the site's own folder, a missing page is a deletion and never an outage.
         accept = allow_mass_removal or (context.is_folder and context.settings.output.in_place)
         found = await survey(context, run, crawl, baseline, accept=accept)
         if drops_login:
@@ -74,7 +74,7 @@ async def _crawl(
 
 
 def _last_login(context: Context, manifest: Manifest) -> Login | None:
-    """What the site showed the last build, if that sent credentials."""
+    """The login state that the last build saw, if it sent credentials."""
     if context.settings.output.in_place:
         return context.store.meta("login shown", Login)
     return manifest.login if manifest.credentials else None
@@ -98,7 +98,7 @@ def _clear_private_remains(context: Context, destination: Destination, old: Mani
 
 
 def _secrecy_in(folder: Path) -> Secrecy:
-    # Its manifest.json may be of another kind, and the owner's.
+    # Its manifest.json may be the owner's, of another kind.
     with suppress(UsageError):
         return Mirror(folder).manifest().secrecy
     return Secrecy.PUBLIC

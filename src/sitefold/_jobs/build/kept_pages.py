@@ -27,7 +27,7 @@ def kept_page(writing: Writing, entry: PageEntry, around: Neighbours) -> Batch |
     if writing.site.in_place:
         return _kept_twin(mirror, entry.paths.twin)
     for name in entry.paths:
-        # The worker may have come this far.
+        # The worker may have staged it before it died.
         Path(mirror.staged(name)).unlink(missing_ok=True)
     with suppress(FileNotFoundError, StateError, msgspec.DecodeError):
         for line, chunks in published_lines(mirror.root / CORPUS_FILE, mirror.root / CHUNKS_FILE):

@@ -1,4 +1,4 @@
-"""A worker's share of publishing: pages' files, and their parts of the large files."""
+"""Runs in a worker: stages pages' files, and returns their parts of the site-wide files."""
 
 from dataclasses import dataclass
 from functools import cache

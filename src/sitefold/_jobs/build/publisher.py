@@ -1,4 +1,4 @@
-"""From the chosen pages to the mirror on disk, unless it has them as they are."""
+"""Publishes the chosen pages, unless the mirror is already up to date."""
 
 import hashlib
 
@@ -39,7 +39,7 @@ class Publisher:
         inputs = await self._inputs_digest()
         new = old
         if store.meta("edition", tuple[str, str]) != (inputs, live.signature(old)):
-            # A rebuild that finds nothing changed is spared the imports.
+            # Imported late, since a rebuild that finds no change does not need it.
             from sitefold._jobs.build.edition import Edition
 
             edition = Edition(

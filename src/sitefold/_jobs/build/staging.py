@@ -1,4 +1,4 @@
-"""Every file of the next mirror, set aside until it is committed."""
+"""Writes every file of the next mirror to the staging folder."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing, contextmanager, nullcontext
@@ -7,7 +7,7 @@ from itertools import islice
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
-from sitefold._jobs.build.batches import Exhausting, staged_pages
+from sitefold._jobs.build.batches import FailedPage, staged_pages
 from sitefold._jobs.build.kept_pages import kept_page
 from sitefold._jobs.build.page_files import Batch, Writing
 from sitefold._jobs.privacy import secrecy_of_build
@@ -44,16 +44,12 @@ class Staging:
         self.failed = 0
 
     async def stage(
-        self,
-        runner: Runner,
-        parts: list[Part],
-        entries: Mapping[str, PageEntry],
-        sizes: Mapping[str, int],
+        self, runner: Runner, parts: list[Part], entries: Mapping[str, PageEntry]
     ) -> Ledger[str]:
         """The hash of every file, by name. The large files stream in reading order."""
         site, outline, done = self._writing.site, whole_outline(parts), 0
         indexes = list(map(self._index_of, parts))
-        pages = ((*page, sizes[page[0].url]) for page in with_neighbours(outline, entries))
+        pages = with_neighbours(outline, entries)
         with self._corpus() if site.has_corpus else nullcontext(None) as add_to_corpus:
             for part, index in zip(parts, indexes, strict=True):
                 writing = replace(self._writing, site=index.site)
@@ -72,8 +68,8 @@ class Staging:
         if not site.in_place:
             self._add(root_files(outline, entries, site, self._filter))
         self._add_indexes(parts, indexes, entries)
-        self._spare_the_owners()
-        return Ledger(self._files.by_key())
+        self._leave_owners_files()
+        return self._files
 
     def _index_of(self, part: Part) -> LinkedIndex:
         site = self._writing.site
@@ -103,7 +99,7 @@ class Staging:
 
     def _accept(
         self,
-        result: Batch | Exhausting,
+        result: Batch | FailedPage,
         writing: Writing,
         add_to_corpus: Callable[[Batch], None] | None,
     ) -> Batch | None:
@@ -114,7 +110,7 @@ class Staging:
                 add_to_corpus(batch)
         return batch
 
-    def _fail(self, page: Exhausting, writing: Writing) -> Batch | None:
+    def _fail(self, page: FailedPage, writing: Writing) -> Batch | None:
         self.failed += 1
         url, cause = page.entry.url, str(page.error).replace("extraction", "publishing", 1)
         self._found.failed[url] = page.error.reason, cause
@@ -163,8 +159,10 @@ class Staging:
                     for piece in text:
                         add(piece.encode())
 
-    def _spare_the_owners(self) -> None:
-        if names := self._mirror.spare_the_owners(self._old, self._files):
+    def _leave_owners_files(self) -> None:
+        if names := self._mirror.owners_files(self._old, self._files):
+            for name in names:
+                del self._files[name]
             more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
             self._context.notify(
                 f"Left as it is, since it is yours: {', '.join(names[:_MOST_NAMED])}{more}. "

@@ -1,1 +1,1 @@
-"""What web servers and hosts are told about a mirror."""
+"""Configuration for the web servers and hosts of a mirror."""

@@ -1,4 +1,4 @@
-"""What static hosts refuse, and what a scheduled build must have installed."""
+"""The limits of static hosts, and the extras that a scheduled build must install."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -26,11 +26,11 @@ HOSTS = {
     ),
     "github": StaticHost("GitHub Pages", total_bytes=1 << 30),
 }
-"""By the target of `sitefold deploy` that is for them. The limits are those of the free plans."""
+"""By `sitefold deploy` target. The limits are those of the free plans."""
 
 
 def passed_limits(host: StaticHost, sizes: Iterable[tuple[str, int]]) -> Iterator[str]:
-    """A sentence for each limit, from each file's name and size."""
+    """A warning for each limit that the mirror exceeds, given each file's name and size."""
     count = total = skipped = 0
     large = []
     for name, size in sizes:
@@ -59,7 +59,7 @@ def passed_limits(host: StaticHost, sizes: Iterable[tuple[str, int]]) -> Iterato
 
 
 def needed_extras(settings: Settings, pages: Iterable[Page]) -> list[str]:
-    """By the settings, and by how the mirror's pages were read."""
+    """The extras that the settings need, or that were used to read the mirror's pages."""
     extras = {"llm"} if settings.enrich.enabled else set()
     if settings.crawl.render == "always" or settings.crawl.browser_path:
         extras.add("browser")

@@ -1,4 +1,4 @@
-"""Who is given Markdown at a page's URL.
+"""Content negotiation: which requests for a page get its Markdown.
 
 Apache and nginx cannot compare numbers, so for them the rule is written as regular expressions.
 """

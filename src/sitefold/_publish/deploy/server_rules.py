@@ -1,4 +1,4 @@
-"""What Apache and nginx are told about a mirror."""
+"""Apache and nginx configuration for a mirror."""
 
 import re
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ _PLAIN_ORIGIN = re.compile(rf"https?://[a-z0-9_.:\[\]-]+(?:/{_PLAIN_PATH})?")
 
 @dataclass(frozen=True, slots=True)
 class CanonicalRule:
-    """How a twin's path spells its source URL, for a server that cannot read the twin."""
+    """How a web server derives a twin's canonical URL from its path."""
 
     origin: str
     """With the path, if the source shares one with the mirror."""
@@ -57,6 +57,23 @@ def canonical_rule(
     entries: Iterable[PageEntry], index_twin: str, root_path: str = "/"
 ) -> CanonicalRule | None:
     """The rule that fits most twins, unless the source's URLs are too irregular for one."""
+    counts, twins = _tally(entries, index_twin, root_path)
+    ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
+    origin = ranked[0].origin if ranked else ""
+    if not _PLAIN_ORIGIN.fullmatch(origin) or f"{origin}/" == FOLDER_URL:
+        return None
+    page, folder = (_commonest(ranked, origin, is_folder) for is_folder in (False, True))
+    others = counts.keys() - {page, folder}
+    if sum(map(counts.__getitem__, others)) > MAX_EXCEPTIONS:
+        return None
+    exceptions = sorted(twin for spelling in others for twin in twins[spelling])
+    return CanonicalRule(origin, page.ending, folder.ending, (*exceptions, MARKDOWN_SITEMAP))
+
+
+def _tally(
+    entries: Iterable[PageEntry], index_twin: str, root_path: str
+) -> tuple[Counter[_Spelling], dict[_Spelling, list[str]]]:
+    """How many twins have each spelling, and the first of them. Empty if no rule could fit."""
     counts: Counter[_Spelling] = Counter()
     twins: dict[_Spelling, list[str]] = defaultdict(list)
     for entry in entries:
@@ -65,21 +82,13 @@ def canonical_rule(
             if counts[spelling] <= MAX_EXCEPTIONS:
                 twins[spelling].append(entry.paths.twin)
             if len(counts) > MAX_EXCEPTIONS + 2:
-                return None
-    ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
-    origin = ranked[0].origin if ranked else ""
-    if not _PLAIN_ORIGIN.fullmatch(origin) or f"{origin}/" == FOLDER_URL:
-        return None
-    usable = [each for each in ranked if each.origin == origin and each.ending != _UNSPELLED]
-    page, folder = (
-        next((each for each in usable if each.is_folder == kind), _Spelling(origin, kind, ""))
-        for kind in (False, True)
-    )
-    others = counts.keys() - {page, folder}
-    if sum(map(counts.__getitem__, others)) > MAX_EXCEPTIONS:
-        return None
-    exceptions = sorted(twin for spelling in others for twin in twins[spelling])
-    return CanonicalRule(origin, page.ending, folder.ending, (*exceptions, MARKDOWN_SITEMAP))
+                return Counter(), {}
+    return counts, twins
+
+
+def _commonest(ranked: list[_Spelling], origin: str, is_folder: bool) -> _Spelling:
+    usable = (s for s in ranked if s[:2] == (origin, is_folder) and s.ending != _UNSPELLED)
+    return next(usable, _Spelling(origin, is_folder, ""))
 
 
 def _spelling(entry: PageEntry, index_twin: str, root_path: str) -> _Spelling:

@@ -18,9 +18,12 @@ MAX_NOTES = 1000
 _MADE_NOTES = 300
 _LONGEST_PLACE = 60
 _LONGEST_UNSPLIT = 40
-# The pages that the groups in a section, and those in a part of it, must hold to get headings.
+# How many pages a section's groups must hold to get headings; and the groups one level down.
 _FEWEST_TO_SPLIT = (4, 40)
 _STEP = re.compile(r"\.[a-z]+$|[/?&=#]|(?:[^/?&=#.]|\.(?![a-z]+$))+")
+
+_Part = tuple[tuple[str, ...], OutlineNode]
+"""A group within a section, after the titles that lead to it."""
 
 
 class Row(msgspec.Struct, gc=False):
@@ -32,7 +35,7 @@ class Row(msgspec.Struct, gc=False):
     """A page's notes are looked up as its line is written: a large site's would fill the memory."""
     size: int = 0
     notes_size: int = 0
-    """The layout keeps its measures of the line and of its notes here."""
+    """The layout caches the sizes of the line and of its notes here."""
 
 
 class Block(NamedTuple):
@@ -45,18 +48,9 @@ class Block(NamedTuple):
 def section_blocks(
     sections: Sequence[OutlineNode], row_of: Callable[[OutlineNode], Row]
 ) -> list[list[Block]]:
-    """If too many headings would stand over one page, the shortest sections are not split."""
     split = [list(_parts(section, ())) for section in sections]
-    sizes = [sum(1 for _ in section.urls()) for section in sections]
-    lone = [sum(not is_group(group) for _, group in parts) for parts in split]
-    headings = sum(map(len, split))
-    # The start page often has the first heading to itself, and a leftover the last.
-    alone = sum(not is_group(group) for _, group in [*chain.from_iterable(split)][1:-1])
-    for n in sorted(range(len(split)), key=sizes.__getitem__):
-        is_scattered = alone > max(2, headings / (GROUPS_PER_LONE_PAGE + 1))
-        if is_scattered and lone[n] and 1 < sizes[n] <= _LONGEST_UNSPLIT:
-            alone, headings = alone - lone[n], headings - len(split[n]) + 1
-            split[n] = [((), sections[n])]
+    for number in _too_finely_split(sections, split):
+        split[number] = [((), sections[number])]
 
     def block(section: OutlineNode, path: tuple[str, ...], group: OutlineNode) -> Block:
         part = shorten(": ".join(filter(None, path)), MAX_TITLE)
@@ -68,9 +62,23 @@ def section_blocks(
     ]
 
 
-def _parts(
-    node: OutlineNode, path: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], OutlineNode]]:
+def _too_finely_split(sections: Sequence[OutlineNode], split: list[list[_Part]]) -> list[int]:
+    """The sections to keep whole, shortest first, until few headings have only one page."""
+    sizes = [sum(1 for _ in section.urls()) for section in sections]
+    is_lone = [[not is_group(group) for _, group in parts] for parts in split]
+    headings = sum(map(len, split))
+    # The start page often has the first heading to itself, and a leftover the last.
+    lone = sum([*chain.from_iterable(is_lone)][1:-1])
+    whole = []
+    for n in sorted(range(len(split)), key=sizes.__getitem__):
+        is_scattered = lone > max(2, headings / (GROUPS_PER_LONE_PAGE + 1))
+        if is_scattered and any(is_lone[n]) and 1 < sizes[n] <= _LONGEST_UNSPLIT:
+            lone, headings = lone - sum(is_lone[n]), headings - len(split[n]) + 1
+            whole.append(n)
+    return whole
+
+
+def _parts(node: OutlineNode, path: tuple[str, ...]) -> Iterator[_Part]:
     if parts := _subgroups(node, len(path)):
         for part in parts:
             yield from _parts(part, (*path, part.title))
@@ -93,7 +101,7 @@ def _subgroups(node: OutlineNode, depth: int) -> list[OutlineNode]:
 
 
 def _rows(group: OutlineNode, row_of: Callable[[OutlineNode], Row]) -> list[Row]:
-    """A title that repeats says what it stands under or, failing that, where it lies."""
+    """A repeated title gets its parent's title or, failing that, part of its URL."""
     pages = list(_pages([group], ""))
     rows = [row_of(node) for _, node in pages]
     titles = Counter(row.title for row in rows)
@@ -101,19 +109,23 @@ def _rows(group: OutlineNode, row_of: Callable[[OutlineNode], Row]) -> list[Row]
     for (parent, _), row in zip(pages, rows, strict=True):
         if parent not in ("", row.title) and pairs[parent, row.title] < titles[row.title]:
             row.title = f"{parent}: {row.title}"
-    namesakes: dict[str, list[tuple[Row, str]]] = defaultdict(list)
-    for (_, node), row in zip(pages, rows, strict=True):
         row.title = shorten(row.title, MAX_TITLE)
-        namesakes[row.title].append((row, node.url or ""))
-    for same in namesakes.values():
-        if len(same) > 1:
-            for (row, _), place in zip(same, _differences([url for _, url in same]), strict=True):
-                row.title += place and f" ({shorten(place, _LONGEST_PLACE)})"
+    _tell_apart(rows, [node.url or "" for _, node in pages])
     return rows
 
 
+def _tell_apart(rows: list[Row], urls: list[str]) -> None:
+    same_title: dict[str, list[int]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        same_title[row.title].append(number)
+    for numbers in same_title.values():
+        if len(numbers) > 1:
+            for n, place in zip(numbers, _differences([urls[n] for n in numbers]), strict=True):
+                rows[n].title += place and f" ({shorten(place, _LONGEST_PLACE)})"
+
+
 def _differences(urls: list[str]) -> list[str]:
-    """The part of each URL that the others do not share, in whole steps."""
+    """The part of each URL that the others do not share, in whole segments."""
     steps = [_STEP.findall(unquote(url)) for url in urls]
     start = _shared_steps(steps)
     end = _shared_steps([own[start:][::-1] for own in steps])
@@ -125,7 +137,7 @@ def _shared_steps(steps: list[list[str]]) -> int:
 
 
 def notes_for(node: OutlineNode, description: str) -> str:
-    """A chapter's page often has no words of its own, but the pages under it say what it is."""
+    """A chapter's page often has no description, so list the titles under it."""
     if description or not node.children:
         return shorten(description, MAX_NOTES)
     titles = ", ".join(child.title for child in node.children[:_MADE_NOTES])

@@ -1,4 +1,4 @@
-"""An outline as llms.txt: the words around the links, for a mirror and for the live pages."""
+"""Writes llms.txt for a mirror, or for a site's live pages."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def llms_txt_files(
 
     def row_of(node: OutlineNode) -> Row:
         entry = entries[node.url or ""]
-        # The node's own string, where it says the same, takes no more memory.
+        # Reuse the node's string if it is equal, to save memory.
         title = node.title if node.title == entry.title else entry.title
         return Row(node.line or title, entry.paths.twin, node)
 
@@ -89,7 +89,7 @@ def live_llms_txt_files(
     name: str = INDEX_FILE,
     is_free: Callable[[str], bool] = lambda _: True,
 ) -> Iterator[tuple[str, str]]:
-    """The same for links to the site itself. Paths are relative to the folder of `name`."""
+    """With links to the site itself. Paths are relative to the folder of `name`."""
 
     def row_of(node: OutlineNode) -> Row:
         return Row(node.line or node.title, citation_of(node.url or ""), node)

@@ -49,18 +49,18 @@ def full_text_entry(parsed: ParsedPage, site: SiteInfo, links: PageLinks) -> str
     lines = ["", PAGE_RULE, f"Source: {page.url}", f"Path: {twin}"]
     if page.enrichment.summary:
         lines.append(f"TL;DR: {escape_inline(page.enrichment.summary)}")
-    return "\n".join((*lines, "", _unlike_a_header(body).rstrip("\n"), ""))
+    return "\n".join((*lines, "", _escape_headers(body).rstrip("\n"), ""))
 
 
-def _unlike_a_header(markdown: str) -> str:
-    """A space goes before any line that could pass for the start of another page."""
+def _escape_headers(markdown: str) -> str:
+    """Indent any line that could be mistaken for the header of another page."""
     if not any(word in markdown for word in _HEADER_WORDS):
         return markdown
     return _HEADER_LINE.sub(" ", splice(markdown, _indented_code(markdown)))
 
 
 def _indented_code(markdown: str) -> Iterator[tuple[int, int, str]]:
-    # A reader takes a fence's indent off each line of its code, so the code stays as it was.
+    # Indent the fence too: a parser takes its indent off each line, which leaves the code intact.
     for block in find_spans(markdown, "CodeBlock"):
         if not block.depth and _HEADER_LINE.search(code := markdown[block.start : block.end]):
             yield block.start, block.end, _FILLED_LINE.sub(" ", code)

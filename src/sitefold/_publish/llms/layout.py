@@ -1,4 +1,4 @@
-"""Shares the links of an llms.txt among files that each fit in an agent's context."""
+"""Splits the links of an llms.txt among files that each fit in an agent's context."""
 
 import re
 from collections import Counter
@@ -18,15 +18,15 @@ from sitefold._publish.llms.blocks import MAX_NOTES, MAX_TITLE, Block, Row, note
 MAX_CHARACTERS = 50_000
 # When a site needs section indexes, a section this small still stays in the root.
 MAX_INLINE_PAGES = 8
-# Descriptions give way in these steps, so that one level of indexes can list a huge site.
+# Descriptions are shortened in these steps, so that one level of indexes can list a huge site.
 NOTES_LENGTHS = (MAX_NOTES, 200, 120, 60, 0)
 INDEX_NOTES_LENGTHS = (MAX_NOTES, 500, 250, 120, 60, 0)
 
-# No index's link in the root is shorter than this, so a plan with more indexes is hopeless.
+# No index's link in the root is shorter than this, so a plan with more indexes cannot fit.
 _MAX_INDEXES = MAX_CHARACTERS // 40
 _MAX_LEVELS = 5
 _SPLIT_NOTE = "A link to an llms.txt leads to a section's index, which lists its pages."
-# Links are as long from this path as from any other index that has a folder of its own.
+# For measuring links: they are as long from here as from any index in a folder of its own.
 _OWN_FOLDER = "\0/llms.txt"
 
 
@@ -53,13 +53,13 @@ class LlmsLayout:
     """The link to a row's target from the file at a path."""
     is_free: Callable[[str], bool]
     description: Callable[[str], str]
-    """That of the page with a URL."""
+    """A page's description, by its URL."""
     spare_folder: str = ""
     """Where the folders of section indexes are made."""
     signature: str = ""
     """A line for the introduction of every file."""
     last_blocks: Sequence[Block] = ()
-    """What the root ends with, however the rest is shared out."""
+    """What the root ends with, however the rest is split."""
 
     def files(self, sections: Sequence[list[Block]]) -> Iterator[tuple[str, str]]:
         """Path and text of each file, the root last."""
@@ -71,13 +71,15 @@ class LlmsLayout:
         for plan in self._plans(sections, blocks):
             for length in INDEX_NOTES_LENGTHS:
                 if root := self._root_text(_with_index_notes(plan, length), introduction):
-                    yield from ((index.path, self._index_text(index)) for index in plan.indexes)
+                    yield from (
+                        (index.path, _text(self._index_lines(index))) for index in plan.indexes
+                    )
                     yield self.root, root
                     return
         raise UsageError("The base URL is too long for an llms.txt to hold. Give a shorter one.")
 
     def _plans(self, sections: Sequence[list[Block]], blocks: list[Block]) -> Iterator[_Plan]:
-        """Ever more compact."""
+        """Ways to split the index, each with a smaller root than the last."""
         folders = _folder_sizes(row.target for block in blocks for row in block.rows)
         if len(sections) < _MAX_INDEXES:
             yield self._by_section(sections, _Names(folders, self.is_free, self.spare_folder))
@@ -99,8 +101,8 @@ class LlmsLayout:
             if len(rows) > MAX_INLINE_PAGES:
                 folder = commonpath(list({dirname(row.target) for row in rows}))
                 index = _Index(title, f"{folder}/llms.txt", blocks, MAX_NOTES, len(rows))
-                # An llms.txt speaks for everything in its folder, so it goes there only if it can.
-                if names.claim(folder, len(rows)) and _fits(self._index_lines(index)):
+                # An llms.txt covers its whole folder, so the section must have all pages there.
+                if names.claim(folder, len(rows)) and _if_fits(self._index_lines(index)):
                     indexes = [index]
                 else:
                     indexes = self._indexes(blocks, MAX_NOTES, names, title)
@@ -166,16 +168,9 @@ class LlmsLayout:
         return page if isinstance(page, str) else notes_for(page, self.description(page.url or ""))
 
     def _root_text(self, blocks: list[Block], introduction: str) -> str | None:
-        def lines() -> Iterator[str]:
-            yield f"# {escape_inline(self.title)}\n\n{introduction}"
-            yield from self._signed()
-            listed = chain(blocks, self.last_blocks)
-            yield from self._sections(listed, self.root, MAX_NOTES, qualify=True)
-
-        return _text(lines()) if _fits(lines()) else None
-
-    def _index_text(self, index: _Index) -> str:
-        return _text(self._index_lines(index))
+        head = [f"# {escape_inline(self.title)}\n\n{introduction}", *self._signed()]
+        listed = chain(blocks, self.last_blocks)
+        return _if_fits(chain(head, self._sections(listed, self.root, MAX_NOTES, qualify=True)))
 
     def _index_lines(self, index: _Index) -> Iterator[str]:
         yield from self._index_head(index.title, index.pages, index.path)
@@ -201,9 +196,8 @@ class LlmsLayout:
         used: set[str] = set()
         repeats: Counter[str] = Counter()
         for section, part, rows in blocks:
-            heading = name = (
-                f"{section}: {part}" if qualify and part else part or section
-            ) or "Pages"
+            name = f"{section}: {part}" if qualify and part else part or section
+            heading = name = name or "Pages"
             while heading in used:
                 repeats[name] += 1
                 heading = f"{name} ({repeats[name] + 1})"
@@ -232,7 +226,7 @@ class _Names:
         return self._sizes[folder] == pages and self._is_free(f"{folder}/llms.txt")
 
     def new(self, title: str, number: int | None) -> str:
-        """In a folder that holds no page."""
+        """A path in a folder that holds no page."""
         stem = "-".join(re.findall(r"[a-z0-9]+", title.lower())[:6])[:50] or "section"
         stem += f"-{number}" if number else "-index" if is_device_name(stem) else ""
         stem = self._spare_folder + stem
@@ -296,9 +290,14 @@ def _size(lines: Iterable[str]) -> int:
     return sum(len(line.encode("utf-16-le", "surrogatepass")) // 2 + 1 for line in lines)
 
 
-def _fits(lines: Iterable[str]) -> bool:
-    size = 0
-    return all((size := size + _size([line])) < MAX_CHARACTERS for line in lines)
+def _if_fits(lines: Iterable[str]) -> str | None:
+    """Their text, or None as soon as it is too long for one file."""
+    kept, size = [], 0
+    for line in lines:
+        if (size := size + _size([line])) >= MAX_CHARACTERS:
+            return None
+        kept.append(line)
+    return _text(kept)
 
 
 def _text(lines: Iterable[str]) -> str:

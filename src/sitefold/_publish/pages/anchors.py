@@ -12,7 +12,7 @@ _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
 
 class Anchors:
-    """Hands out each id once, as the page is written from top to bottom."""
+    """Gives out each id once, as the page is written from top to bottom."""
 
     def __init__(self, page: Page) -> None:
         extents = every_anchor(page.headings, page.definitions, page.places)
@@ -38,7 +38,7 @@ class Anchors:
         self._waiting.reverse()
 
     def due(self, byte: int) -> list[str]:
-        """The ids, not yet handed out, of the lines that start at or before this byte."""
+        """The unused ids of the lines that start at or before this byte."""
         names = []
         while self._waiting[-1][0] <= byte:
             names.append(self._waiting.pop()[1])

@@ -20,10 +20,7 @@ _CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def with_head_links(page: bytes, twin: str, index: str) -> bytes:
-    """The owner's own links stay in place of ours, and ours are brought up to date.
-
-    With no twin, ours are taken out.
-    """
+    """Add or update our links, unless the page has its own. With no twin, remove ours."""
     # Latin-1 gives each byte back as it was, whatever the page's encoding is.
     codec = _CODECS.get(page[:2], "latin-1") if len(page) % 2 == 0 else "latin-1"
     text = page.decode(codec, "surrogatepass")

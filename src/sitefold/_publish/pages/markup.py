@@ -1,4 +1,4 @@
-"""Small pieces of HTML that hold a page's own words or addresses."""
+"""Escaping, and small pieces of HTML that hold a page's text or URLs."""
 
 import re
 from functools import lru_cache
@@ -27,7 +27,7 @@ def without_tags(html: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def url(address: str) -> str:
-    """An attribute's value. Empty for an address that would run or open something."""
+    """An attribute's value. Empty for an unsafe scheme, such as javascript:."""
     if _ACTIVE_URL.match(address):
         return ""
     return _UNSAFE_IN_URL.sub(lambda found: f"%{ord(found[0]):02X}", address).replace("&", "&amp;")

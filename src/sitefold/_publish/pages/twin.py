@@ -6,7 +6,6 @@ from urllib.parse import urljoin
 
 import msgspec
 
-from sitefold._formats.data import load_data
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._formats.signatures import FRONT_MATTER_LINE
 from sitefold._model.page import Page
@@ -25,15 +24,8 @@ def render_twin(parsed: ParsedPage, site: SiteInfo, links: PageLinks) -> str:
     return f"---\n{front_matter}\n---\n\n{body}\n"
 
 
-def read_twin(twin: str, path: str) -> Page:
-    """As much of a page as its twin tells. The links stay those of the twin."""
-    front_matter, _, body = twin.partition("\n---\n\n")
-    fields = load_data(front_matter) | {"text": body, "paths": ("", path)}
-    return msgspec.convert(fields, Page, strict=False)
-
-
 def with_absolute_links(markdown: str, url: str) -> str:
-    """A twin or an index that was built with no base URL, as it should read at `url`."""
+    """Make absolute the relative links of a twin or an index that is served at `url`."""
 
     def absolute(destination: str, _is_image: bool) -> str:
         stays = destination.startswith(("#", "//")) or ":" in destination.partition("/")[0]
@@ -46,7 +38,7 @@ def with_absolute_links(markdown: str, url: str) -> str:
 
 
 def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:
-    # The pointer is here, and not in the body, so that no embedding of the page repeats it.
+    # In the front matter, the link to the index stays out of embeddings of the page.
     index = site.href(site.index, page.paths.twin)
     yield f"llms_txt: {_value(index if '/' in index else './' + index)}"
     if site.in_place:

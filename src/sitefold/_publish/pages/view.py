@@ -57,7 +57,7 @@ def script_json(thing: dict[str, object]) -> str:
 
 
 def _is_search_page(page: Page) -> bool:
-    """The source's own search is a script, of which the view has only the words around it."""
+    """The source's search needs its script, so the view offers the mirror's search instead."""
     is_short = page.word_count <= MOST_WORDS_AROUND_A_FORM
     return is_short and _SEARCH_PAGE.search(page.paths.view) is not None
 

@@ -273,12 +273,10 @@ def test_an_ignored_element_is_in_no_twin():
 def test_the_sites_own_markdown_does_not_bring_an_ignored_element_back(serve, extra):
     text = "Open the gate, and walk up the long path to the house on the hill."
     home = page("Home", f"<p>{text}</p><p data-markdown-ignore>Press the green button.</p>")
-    own = Reply(
-        f"# Home\n\n{text} *Welcome.*\n\n{extra}", headers={"Content-Type": "text/markdown"}
-    )
+    own = Reply(f"# Home\n\n*{text}*\n\n{extra}", headers={"Content-Type": "text/markdown"})
     build(serve({"/": home, "/index.md": own}).url(), "public")
     assert "green button" not in read("index.md")
-    assert ("Welcome" in read("index.md")) is (not extra)
+    assert (f"*{text}*" in read("index.md")) is (not extra)
 
 
 def test_pages_behind_a_login_need_public(serve):

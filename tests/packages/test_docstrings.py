@@ -32,6 +32,10 @@ def test_docstrings(docstring, markdown):
     assert docstring_markdown(docstring) == markdown
 
 
+def test_jsdoc_without_stars_is_not_indented_code():
+    assert jsdoc_markdown("/**\n\tDips.\n\n\t@param a\n\t*/") == "Dips.\n\n@param a"
+
+
 def test_jsdoc():
     comment = "/**\n * See {@link Pot the pot}.\n * @example\n * dip(a[0])\n * @since 2\n */"
     assert (

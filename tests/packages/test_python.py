@@ -28,6 +28,9 @@ def test_no_code_is_run():
         ("def f(a, /, b=1, *, c: int = 2): ...", "def f(a, /, b=1, *, c: int = 2)"),
         ("async def f(*a: str, b, **c) -> int: ...", "async def f(*a: str, b, **c) -> int"),
         ("class f(Base):\n def __init__(self, a): ...", "class f(Base)\nf(a)"),
+        ("class _B:\n def __init__(self, a): ...\nclass f(_B): ...", "class f(_B)\nf(a)"),
+        ("class _B:\n def __init__(self, a): ...\n@dataclass\nclass f(_B): b: int", "class f(_B)"),
+        ("class _P:\n def run(self, a): ...\n_p = _P()\nf = _p.run", "def run(a)"),
         ("f: int = 3", "f: int = 3"),
         ("def f(a: Annotated[int, Doc('How hot.')] = 1): ...", "def f(a: int = 1)"),
         ("try:\n def f(a): ...\nexcept ImportError:\n f = None", "def f(a)"),
@@ -40,6 +43,14 @@ def test_no_code_is_run():
 def test_signatures(code, signature):
     code = f"from typing import overload\n{code}"
     assert symbols_of({"__init__.py": code})["kiln.f"].signature == signature
+
+
+def test_a_module_of_only_star_imports_offers_their_names():
+    files = {"__init__.py": "", "_a.py": "def f(): ...", "b.py": "from ._a import *"}
+    assert list(symbols_of(files | {"c.py": "from ._a import *\nX = 1"})) == [
+        "kiln.b.f",
+        "kiln.c.X",
+    ]
 
 
 DOCUMENTED = "def f(): 'Heats.'"

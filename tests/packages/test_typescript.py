@@ -118,3 +118,10 @@ def test_a_workspace_packages_components_are_read_from_tsx():
 def test_an_installed_package_cannot_export_the_users_sources():
     Path("keys.ts").write_text("export const key = 'hunter2';")
     assert list(symbols_of({"index.d.ts": "export * from '../../keys'; export let a: 1"})) == ["a"]
+
+
+def test_without_exports_plugins_are_read_but_no_other_folder():
+    files = {
+        f"{path}.d.ts": "export function dip(): void;" for path in ("index", "plugin/a", "x/b")
+    }
+    assert [module.name for module in api_of(files).modules] == ["glaze", "glaze/plugin/a"]

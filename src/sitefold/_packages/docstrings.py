@@ -20,7 +20,7 @@ _BLOCK = re.compile(
         (?P<fenced>(?:\n(?![ ]*+(?P=fence)[`~]*+$)[^\n]*+)*+)(?:\n[^\n]*+)?
     | (?P<doctest>^[ ]*+>>>(?:[ ][^\n]*+)?$(?:\n[ ]*+\S[^\n]*+)*+)
     | ^(?P<indent>[ ]*+)
-        (?:\.\.[ ](?:code-block|code|sourcecode)::[ ]*+(?P<lexer>\w*+)[^\n]*+
+        (?:\.\.[ ](?:code-block|code|sourcecode|doctest|testcode)::[ ]*+(?P<lexer>\w*+)[^\n]*+
           |(?!\.\.[ ]|:)(?P<lead>[^\n]*)::$)
         (?P<literal>(?:\n++(?P=indent)[ ]++[^\n]++)++)
     | ^[ ]*+\.\.[ ]_`?(?P<label>[^:`\n]++)`?:[ ]++(?P<url>https?://\S++)$
@@ -60,7 +60,9 @@ def docstring_markdown(text: str, *, keeps_headings: bool = False) -> str:
 
 
 def jsdoc_markdown(comment: str) -> str:
-    text = _MARGIN.sub("", comment.replace("\r\n", "\n").removeprefix("/**").removesuffix("*/"))
+    inner = comment.replace("\r\n", "\n").removeprefix("/**").removesuffix("*/")
+    first, _, rest = inner.partition("\n")
+    text = _MARGIN.sub("", f"{first}\n{dedent(rest)}")
     return docstring_markdown(_EXAMPLE.sub(_fenced_example, text.strip()))
 
 

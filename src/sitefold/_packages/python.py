@@ -15,6 +15,7 @@ from sitefold._packages.symbols import Api, Module, Symbol, is_internal
 _NOT_FOR_IMPORT = re.compile(r"tests|test_(?!util|help|client)\w+|conftest")
 _COMPILED = "This module is compiled and has no stub, so its names cannot be read from its files."
 _CONSTRUCTORS = ("__init__", "__new__")
+_DEEPEST_BASE = 10
 
 
 def read_python(roots: Sequence[Path], files: Sequence[str]) -> Api:
@@ -81,7 +82,8 @@ class PythonReader:
             symbol = self._symbols[key] = Symbol(is_deprecated=is_deprecated(forms))
             classes = [form for form in forms if isinstance(form, griffe.Class)]
             constructors = self._fill_class(symbol, classes) if classes else []
-            symbol.signature = signature(classes or forms, constructors)
+            inherited = self._inherited_constructor(classes)
+            symbol.signature = signature(classes or forms, constructors or inherited)
             texts = self._docstring(forms), docstring(constructors)
             symbol.doc = "\n\n".join(docstring_markdown(text) for text in texts if text)
         return self._symbols[key]
@@ -96,11 +98,25 @@ class PythonReader:
         for form in classes:
             named = (source.named_by(b, form) for b in form.bases if isinstance(b, griffe.Expr))
             symbol.bases += map(self.symbol, filter(None, named))
-        bindings = source.bindings(classes)
-        for name, bound in bindings.items():
+        for name, bound in source.bindings(classes).items():
             if (_is_public(name) or name == "__call__") and (forms := source.followed(bound)):
                 symbol.members[name] = self.symbol(forms)
-        return next((source.followed(bindings[n]) for n in _CONSTRUCTORS if n in bindings), [])
+        return self._constructor(classes)
+
+    def _constructor(self, classes: Sequence[Form]) -> list[Form]:
+        bindings = self.source.bindings(classes)
+        return next((self.source.followed(bindings[n]) for n in _CONSTRUCTORS if n in bindings), [])
+
+    def _inherited_constructor(self, forms: Sequence[Form]) -> list[Form]:
+        """That of its first bases. A decorator such as dataclass may give it another."""
+        for _ in range(_DEEPEST_BASE):
+            first = next(iter(forms), None)
+            if not isinstance(first, griffe.Class) or first.decorators or not first.bases:
+                break
+            forms = self.source.named_by(first.bases[0], first)
+            if constructor := self._constructor(forms):
+                return constructor
+        return []
 
     def _exports(self, path: str, own: set[str]) -> Iterator[str]:
         source = self.source
@@ -114,9 +130,11 @@ class PythonReader:
             is_own = bound.target_path.partition(".")[0] in own
             return bound.path in source.restated or (is_package and is_own)
 
+        # attrs/validators.py is only `from attr.validators import *`.
+        offers_starred = is_package or all(name.endswith("*") for name in bindings)
         yield from listed
         for name in filter(_is_public, source.names(path)):
-            if any(map(is_offered, bindings[name])) if name in bindings else is_package:
+            if any(map(is_offered, bindings[name])) if name in bindings else offers_starred:
                 yield name
 
 

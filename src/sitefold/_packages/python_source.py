@@ -110,7 +110,15 @@ class PythonSource:
             return []
         if self.module(owner):
             return self.in_module(owner, name)
-        return self.followed(self.bindings(self.find(owner)).get(name, []))
+        scopes = [scope for form in self.find(owner) for scope in self._class_of(form) or [form]]
+        return self.followed(self.bindings(scopes).get(name, []))
+
+    def _class_of(self, form: Form) -> list[Form]:
+        """With `parser = Parser()`, `parser.parse` is a method of Parser."""
+        call = getattr(form, "value", None)
+        if not isinstance(call, griffe.ExprCall) or not isinstance(call.function, griffe.ExprName):
+            return []
+        return self.named_by(call.function, form)
 
     def in_module(self, path: str, name: str) -> list[Form]:
         if (path, name) not in self._found:

@@ -54,7 +54,8 @@ def manual_page(number, before="", inside=""):
     prose = f"<p>Firing {number} takes {number + 2} hours, and the kiln then cools overnight.</p>"
     more = f"<p>Glaze {number} runs if it is thicker than {number + 1} coats on a steep wall.</p>"
     main = f"<h1>Firing {number}</h1>{prose}<h2>Glazes</h2>{more}<pre>kiln fire</pre>{inside}"
-    return f"<nav><a href=/>Home</a></nav>{before}<main>{main}</main><footer>Kilns</footer>"
+    body = f"<div id=wrapper>{before}<main id=content>{main}</main></div>"
+    return f"<nav><a href=/>Home</a></nav>{body}<footer>Kilns</footer>"
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from sitefold._model.document import internal
 from sitefold._model.errors import PageError
 from sitefold._model.ledger import Ledger, tally
 from sitefold._model.report import DroppedBlock
-from sitefold._model.template import AGREED, NO_TEMPLATE, TEMPLATE_QUALITY, Sketch, Template
+from sitefold._model.template import NO_TEMPLATE, TEMPLATE_QUALITY, Sketch, Template
 from sitefold._model.work import counted
 from sitefold._store.store import Store
 
@@ -91,7 +91,7 @@ def _most_dropped(store: Store, pages: Iterable[_Sketched]) -> Iterator[DroppedB
 async def _apply(context: Context, page: _Sketched, template: Template) -> None:
     store, url = context.store, page.url
     copy = structs.replace(store.copy(url), template=template)
-    if (page.template, template) == (NO_TEMPLATE, AGREED):
+    if template.agrees and page.template == NO_TEMPLATE:
         # Extracting it again would change only these two fields.
         provenance = replace(copy.provenance, extractor="template", quality_score=TEMPLATE_QUALITY)
         with store.transaction(can_wait=True):

@@ -20,7 +20,7 @@ class Trait:
     CONTROL = 32
     """A button, a link that leads nowhere, or part of a form for comments or logins."""
     PROTECTED = 64
-    """It stays even if every page repeats it, as code does. Set only in `Sketch.intact` boxes."""
+    """It stays even if every page repeats it, as code does. Set only in the `Sketch.intact` box."""
 
 
 class Box(NamedTuple):
@@ -48,8 +48,8 @@ class Sketch(NamedTuple):
     """A hash of its first word, which may name a field, as in "Priority: High"."""
     sizes: tuple[int, ...] = ()
     traits: tuple[int, ...] = ()
-    intact: tuple[int, ...] = ()
-    """The boxes that hold exactly what the classifier kept, with no navigation in them."""
+    intact: int | None = None
+    """The box that holds exactly what the classifier kept, if it has no navigation in it."""
 
 
 class Template(NamedTuple):
@@ -76,8 +76,7 @@ class Template(NamedTuple):
     hidden: int = 0
     """The hash of hidden text that most pages have, which needs no warning."""
     agrees: bool = False
-    """The template would keep exactly what the classifier keeps."""
+    """`content` is the page's intact box, and the template takes nothing out of it."""
 
 
 NO_TEMPLATE = Template()
-AGREED = Template(agrees=True)

@@ -12,7 +12,7 @@ from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
 from sitefold._extract.choose.sketch import name_boxes, sketch_of
 from sitefold._extract.choose.subject import Subject
-from sitefold._extract.choose.templated import OUTSIDE, select_by_template, with_intact_boxes
+from sitefold._extract.choose.templated import OUTSIDE, select_by_template, with_intact_box
 from sitefold._extract.choose.veils import OVERLAYS, has_prose, lift_veil
 from sitefold._extract.constructs.normalise import Lifted, finish, recognise
 from sitefold._extract.read.hidden import Hidden
@@ -118,15 +118,18 @@ def _unmarked(
     """By the page's template if it has one that fits, and else by the classifier."""
     body, template = page.body.root, options.template
     boxes = name_boxes(body) if options.wants_sketch or template.content is not None else {}
-    if {template.content, template.core} <= boxes.keys():
+    if {template.content, template.core} <= boxes.keys() and not template.agrees:
         return _by_template(page, boxes, options, dropped)
     region = page.body.within(body)
     dropped += remove_menus(body, explain=options.explain)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
     selection = select(body, Subject.of(page, title.text), options)
-    if template.agrees:
+    if template.agrees and template.content in boxes:
+        region = region.within(boxes[template.content])
         return _finished(page, region, lifted, "template", _SELECTIONS["template"], dropped)
     sketch = _sketch(selection, boxes, title, lifted) if options.wants_sketch else None
+    if sketch and sketch.intact is not None:
+        region = region.within(boxes[sketch.intact])
     return replace(_finished(page, region, lifted, "classifier", selection, dropped), sketch=sketch)
 
 
@@ -137,10 +140,10 @@ def _sketch(
         return None
     sketch = sketch_of(selection.layout, selection.traits, boxes, title)
     sketch = sketch._replace(has_notes=bool(lifted.notes))
-    # A template would take back the classifier's warnings, and those of hidden text outside it.
-    if selection.warnings or any(part.is_prose for part in lifted.hidden):
+    # A template drops the classifier's warnings, and looks for notes and hidden text otherwise.
+    if selection.warnings or lifted.notes or any(part.is_prose for part in lifted.hidden):
         return sketch
-    return with_intact_boxes(sketch, selection.layout, boxes)
+    return with_intact_box(sketch, selection.layout, boxes)
 
 
 def _by_template(

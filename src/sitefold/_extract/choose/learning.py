@@ -10,7 +10,7 @@ from itertools import accumulate, compress, groupby, repeat
 from typing import NamedTuple
 
 from sitefold._model.ledger import tally
-from sitefold._model.template import AGREED, BODY, Box, Sketch, Template, Trait
+from sitefold._model.template import BODY, Box, Sketch, Template, Trait
 
 _FEWEST_PAGES = 5
 _FEWEST_FOR_REPEATS = 10
@@ -78,7 +78,7 @@ class Site:
             shared_title=title,
             hidden=hidden,
         )
-        return AGREED if _cuts_nothing(template, sketch) else template
+        return Template(content.name, agrees=True) if _cuts_nothing(template, sketch) else template
 
     def _fields(self, page: "_Page", place: _Place, repeated: list[bool]) -> Iterator[int]:
         """Where other pages give another value, this one is a fact, however usual it is."""
@@ -127,7 +127,7 @@ class Site:
 
 def _cuts_nothing(template: Template, sketch: Sketch) -> bool:
     """Whether the page's first extraction can stand, which saves a third of the page's time."""
-    if not {template.content, template.core} <= set(sketch.intact):
+    if not template.content == template.core == sketch.intact:
         return False
     repeated = set(template.repeated)
     blocks = zip(sketch.keys, sketch.traits, strict=True)

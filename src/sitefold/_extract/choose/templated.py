@@ -79,23 +79,21 @@ def select_by_template(
     return Selection(TEMPLATE_QUALITY, dropped)
 
 
-def with_intact_boxes(sketch: Sketch, layout: Layout, boxes: dict[int, Element]) -> Sketch:
+def with_intact_box(sketch: Sketch, layout: Layout, boxes: dict[int, Element]) -> Sketch:
     """Note where a template could only agree with the classifier. Call it on the pruned tree."""
     kept = [block for block, traits in enumerate(sketch.traits) if traits & Trait.LIKELY]
-    exact = [box for box in sketch.boxes if kept == [*range(box.start, box.end)]]
-    if not exact:
+    span = range(kept[0], kept[-1] + 1) if kept else range(0)
+    exact = [box.name for box in sketch.boxes if range(box.start, box.end) == span]
+    if not exact or len(kept) < len(span):
         return sketch
-    media = len(layout.elements[0].select(_MEDIA))
-    intact = [box.name for box in exact if len(boxes[box.name].select(_MEDIA)) == media]
-    if not intact:
-        return sketch
-    core = layout.numbers[boxes[intact[-1]]]
-    page = _Page(layout, NO_TEMPLATE, core, core)
-    if layout.matches(_MENUS) or any(start in kept for start, _ in page.neighbours()):
+    box = boxes[exact[-1]]
+    page = _Page(layout, NO_TEMPLATE, layout.numbers[box], layout.numbers[box])
+    has_navigation = layout.matches(_MENUS) or any(at in span for at, _ in page.neighbours())
+    if has_navigation or box.select(_MEDIA) != layout.elements[0].select(_MEDIA):
         return sketch
     flags = zip(sketch.traits, page.protected_in_core(), strict=True)
     traits = tuple(traits | Trait.PROTECTED * is_protected for traits, is_protected in flags)
-    return sketch._replace(traits=traits, intact=tuple(intact))
+    return sketch._replace(traits=traits, intact=exact[-1])
 
 
 class _Page:

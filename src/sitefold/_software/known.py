@@ -23,7 +23,11 @@ KNOWN = (
     ),
     Software("Docusaurus", content=".theme-doc-markdown", controls=".theme-doc-toc-mobile"),
     Software("VitePress and VuePress", content="main .vp-doc, .theme-default-content"),
-    Software("Starlight", content=".sl-markdown-content"),
+    Software(
+        "Starlight",
+        content=".sl-container:has(> .hero), .sl-markdown-content",
+        controls=".sl-container > footer",
+    ),
     Software(
         "mdBook", content=".page-wrapper #content > main, .page-wrapper #mdbook-content > main"
     ),

@@ -60,6 +60,14 @@ def test_only_twins_and_llms_files_are_added():
     assert "corpus" not in read("llms.txt")
 
 
+def test_without_an_address_a_twin_in_a_folder_still_reaches_images_and_downloads():
+    body = '<p>Wire it <img src="/img/a.png" alt="so">, as <a href="kit.zip">the kit</a> is.</p>'
+    write({"index.html": page("Notes", links=["/guide/"]), "guide/index.html": page("Guide", body)})
+    publish(base_url="")
+    assert "![so](../img/a.png), as [the kit](../guide/kit.zip)" in read("guide/index.md")
+    assert "![so](img/a.png)" in read("llms-full.txt")
+
+
 @pytest.mark.parametrize("has_state", [True, False])
 def test_later_runs_follow_the_site(has_state):
     def again(**options):

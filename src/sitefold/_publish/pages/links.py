@@ -13,13 +13,17 @@ from sitefold._publish.site import SiteInfo, relative_href
 _normalise = lru_cache(maxsize=1 << 14)(page_url)
 
 
+def is_relative(destination: str) -> bool:
+    return not (destination.startswith(("#", "//")) or ":" in destination.partition("/")[0])
+
+
 class _Hrefs(msgspec.Struct, frozen=True, gc=False):
     view: str
     twin: str
 
 
 class PageLinks:
-    """Where the links of one page lead. A link to anything else is left as it is."""
+    """Where the links of one page lead. A link that leaves the mirror keeps its target."""
 
     def __init__(self, paths: PagePaths, site: SiteInfo, locate: Locate) -> None:
         self._paths = paths
@@ -30,8 +34,8 @@ class PageLinks:
         self._of_links: dict[str, _Hrefs | None] = {}
 
     def in_twin(self, destination: str, is_image: bool) -> str:
-        found = self._find(destination)
-        return destination if is_image or found is None else found.twin
+        found = None if is_image else self._find(destination)
+        return found.twin if found else self._to_file(destination, self._paths.twin)
 
     def in_view(self, destination: str) -> str:
         """Always relative, so that views also work from disk and in a preview."""
@@ -40,7 +44,14 @@ class PageLinks:
     def in_full_text(self, destination: str, is_image: bool) -> str | None:
         """None for a link whose target is in the same file."""
         is_ours = self._find(destination) or destination.startswith("#")
-        return None if is_ours and not is_image else destination
+        return (
+            None if is_ours and not is_image else self._to_file(destination, self._site.full_text)
+        )
+
+    def _to_file(self, destination: str, start: str) -> str:
+        """In a folder with no URL, an image is cited from the root, as in img/a.png."""
+        is_from_root = self._site.in_place and is_relative(destination)
+        return "../" * start.count("/") + destination if is_from_root else destination
 
     def _find(self, destination: str) -> _Hrefs | None:
         if destination not in self._of_links:

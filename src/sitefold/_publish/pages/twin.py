@@ -9,7 +9,7 @@ import msgspec
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._formats.signatures import FRONT_MATTER_LINE
 from sitefold._model.page import Page
-from sitefold._publish.pages.links import PageLinks
+from sitefold._publish.pages.links import PageLinks, is_relative
 from sitefold._publish.site import SiteInfo
 from sitefold._search.parsed_page import ParsedPage
 
@@ -28,8 +28,7 @@ def with_absolute_links(markdown: str, url: str) -> str:
     """Make absolute the relative links of a twin or an index that is served at `url`."""
 
     def absolute(destination: str, _is_image: bool) -> str:
-        stays = destination.startswith(("#", "//")) or ":" in destination.partition("/")[0]
-        return destination if stays else urljoin(url, destination)
+        return urljoin(url, destination) if is_relative(destination) else destination
 
     if not (front := _FRONT_MATTER.match(markdown)):
         return rewrite_links(markdown, absolute)

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from sitefold._model import fingerprint
 from sitefold._model.fingerprint import fingerprint_of, hashes, label_key, words_of
 from sitefold._software.url_kinds import kind_of, pattern_of, satellite_pattern
 
@@ -37,3 +38,11 @@ def test_any_url_has_a_kind_and_a_pattern():
         url, page = (f"{URL}{''.join(chance.choices(pieces, k=6))}" for _ in range(2))
         assert kind_of(url) >= 0 and pattern_of(url).startswith("/")
         assert satellite_pattern(url, page, 0)[:1] in ("", "/")
+
+
+def test_the_quick_way_to_split_words_agrees_with_the_pattern():
+    chance = random.Random(1)
+    for _ in range(300):
+        rare = "".join(chance.choices("éß—’\xa0日ก✓²_ .\u0301\ud800a", k=6))
+        text = f"{'plain words, 12 ' * 30}x{rare}y"
+        assert fingerprint.words_of(text) == fingerprint._WORD.findall(text)

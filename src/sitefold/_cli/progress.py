@@ -9,7 +9,7 @@ from threading import Event, Thread
 from sitefold._cli.console import notice
 from sitefold._model.work import Progress
 
-LINE_EVERY_SECONDS = 5
+LINE_EVERY_SECONDS = 4
 
 
 @contextmanager
@@ -71,6 +71,6 @@ class _Lines:
             seconds = max(time.monotonic() - self._began, 0.1)
             if done and latest != self._shown:
                 notice(f"{phase}: {done:,} of {total:,} pages, {done / seconds:.1f}/s")
-            else:
+            elif seconds >= LINE_EVERY_SECONDS:
                 notice(f"{phase or 'Starting'}: still working after {seconds:.0f} s")
             self._shown = latest

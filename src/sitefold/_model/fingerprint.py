@@ -5,6 +5,7 @@ Numbers, table rows and short fields are words too.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from struct import pack
 from typing import NamedTuple
@@ -23,14 +24,17 @@ SAMPLE = 24
 _OPENING_CHARACTERS = 8000
 _WORDS_SAMPLED = 300
 _MOST_LABELS = 300
+_MOSTLY_ASCII = 1.05
+"""Bytes for each character."""
 # Each of these is a word: a character of a script without spaces, and a symbol such as a tick.
 _ALONE = f"{THAI_AND_LAO}{CJK}\u2600-\u27bf\U0001f300-\U0001faff"
 _WORD = re.compile(rf"[^\W_{_ALONE}]+|[{_ALONE}]")
-_ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_ASCII_WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _DESTINATION = re.compile(r"\]\([^\s]*\)")
 # A link near the start of a line, or a short line: a heading, or the title on a card.
 _LABEL = re.compile(r"\n(?:[^\[\n]{0,40}+\[([^\[\]\n]{1,150}+)\]\(|([^\[|\n]{2,120}+)(?=\n|$))")
-_MARKS = str.maketrans("", "", "#*_`\\>-. ")
+_MARKS = b"#*_`\\>-. "
 
 
 class Fingerprint(NamedTuple):
@@ -67,15 +71,25 @@ def content_key(markdown: str, url: str) -> str:
 
 
 def label_key(label: str) -> int:
-    return crc32(label.translate(_MARKS).casefold().encode())
+    return crc32(label.casefold().encode().translate(None, _MARKS))
 
 
 def words_of(markdown: str) -> list[str]:
     text = _DESTINATION.sub(" ", markdown).lower()
-    if text.isascii():
-        # Several times quicker than the pattern.
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(text)
+    if not text.isascii():
+        if len(text.encode(errors="ignore")) > _MOSTLY_ASCII * len(text):
+            return _WORD.findall(text)
+        text = _NOT_ASCII.sub(lambda found: _spaced(found[0]), text)
+    # Several times quicker than the pattern.
+    return text.encode().translate(_ASCII_WORDS).decode().split()
+
+
+@lru_cache(maxsize=256)
+def _spaced(character: str) -> str:
+    """A letter stays, a one-character word gets spaces around it, and the rest become spaces."""
+    if not _WORD.match(character):
+        return " "
+    return character if _WORD.fullmatch(character * 2) else f" {character} "
 
 
 def words_in(url: str) -> set[str]:

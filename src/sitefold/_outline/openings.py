@@ -16,9 +16,10 @@ _LEAST_NEWS_BYTES = 12
 # Without a full stop, this many words are a label.
 _LABEL_WORDS = 5
 
+# The mark comes first, so that the engine skips ahead to it. Not after "J.", "e.g." or "Dr.".
 SENTENCE_END = re.compile(
-    r"[。！？]|(?<!\b[A-Z])(?<!\.[A-Za-z])(?<!\b(?:vs|cf|al|Dr|Mr|Ms|St|No))"
-    r"(?<!\b(?:etc|Inc|Ltd|Mrs|Fig))[.!?](?=\s+[^a-z])|[.!?]$"
+    r"[.!?。！？](?:(?<=[。！？])|$|(?<!\b[A-Z].)(?<!\.[A-Za-z].)(?<!\b(?:vs|cf|al|Dr|Mr|Ms|St|No).)"
+    r"(?<!\b(?:etc|Inc|Ltd|Mrs|Fig).)(?=\s+[^a-z]))"
 )
 _OFF_TOPIC = {
     "byline": r"(?:(?:posted|written|published|contributed|created) (?:by\b|on\b|in\b|\d)|authors?:"

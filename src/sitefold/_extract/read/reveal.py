@@ -103,7 +103,7 @@ def unwrap_noscript(region: Region) -> None:
     shown = len(page) - sum(map(len, texts))
     for index, (copy, text) in enumerate(zip(copies, texts, strict=True)):
         if not text:
-            _keep_one_picture(copy)
+            _keep_pictures(copy)
         elif _holds_content(copy, text, shown) and (
             index > _MAX_COMPARED or page.count(text[:200]) == 1
         ):
@@ -121,8 +121,11 @@ def _holds_content(copy: Element, text: str, shown: int) -> bool:
     return 2 * len(text) > shown or copy.select_one(f"table, pre, article, {HEADINGS}") is not None
 
 
-def _keep_one_picture(copy: Element) -> None:
-    """The picture replaces the lazy image before it, or else stays if it is described."""
+def _keep_pictures(copy: Element) -> None:
+    """A gallery stays. One picture replaces the lazy image before it, or stays if described."""
+    if len(copy.select("img[alt]:not([alt=''])")) > 1:
+        copy.tag = "div"
+        return
     image = copy.select_one("img[src]")
     lazy = previous_content(copy)
     if image is not None and isinstance(lazy, Element) and lazy.tag == "img":

@@ -162,3 +162,35 @@ def test_doubt_is_a_warning():
 def test_a_box_between_the_headline_and_the_text_stays_if_it_states_something(box, stays):
     page = web_page(paragraphs(30)).replace("</h1>", f"</h1>{box}")
     assert ("needle" in sitefold.extract(page).markdown) == stays
+
+
+def with_box(box, where):
+    sidebar, post = '<div class="sidebar widget">', '<div class="post">'
+    place = sidebar if where == "after" else post
+    return sitefold.extract(web_page(paragraphs(8)).replace(place, box + place)).markdown
+
+
+@pytest.mark.parametrize("where", ["before", "after"])
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<aside><h3>Facts</h3><dl><dt>Cone<dd>needle<dt>Heat<dd>1200 C</dl></aside>",
+        "<div><table><tr><th>Cone<td>needle<tr><th>Heat<td>1200</table></div>",
+        "<div class=fact-box><h3>In short</h3><ul><li>needle<li>1200 C</ul></div>",
+    ],
+)
+def test_a_box_of_facts_beside_the_article_stays(box, where):
+    assert "needle" in with_box(box, where)
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<aside><h3>About the author</h3><p>Clutter has made pots for years.</p></aside>",
+        "<div class=footer><dl><dt>Open<dd>Clutter<dt>Closed<dd>Sundays</dl></div>",
+        "<dl><dt>Older<dd><a href=/a>Clutter</a><dt>Newer<dd><a href=/b>Glaze</a></dl>",
+        "<aside class=infobox><h3>Clutter</h3><p>Get our news</p><button>Join</button></aside>",
+    ],
+)
+def test_other_boxes_beside_the_article_go(box):
+    assert "Clutter" not in with_box(box, "after")

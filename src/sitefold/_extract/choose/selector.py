@@ -11,6 +11,7 @@ from sitefold._extract.choose.article import article_blocks
 from sitefold._extract.choose.chrome import remove_chrome
 from sitefold._extract.choose.copies import second_copies
 from sitefold._extract.choose.cut import Forecast
+from sitefold._extract.choose.fact_boxes import fact_boxes
 from sitefold._extract.choose.guarantees import guaranteed
 from sitefold._extract.choose.layout import Layout, read_layout
 from sitefold._extract.choose.prune import dropped_blocks, likely_reasons, prune
@@ -76,6 +77,8 @@ def select_content(
     kept = _with_context(Tally(layout, chances, kept), subject, options.favor)
     # No chance at all is the markup's own verdict, which context does not overrule.
     kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
+    if options.favor != "precision" and not subject.is_news and any(kept):
+        kept = list(map(or_, kept, layout.covered(fact_boxes(Tally(layout, chances, kept)))))
     quality = round(forecast.f1(kept), 2)
     warnings = (_IN_DOUBT,) if options.favor != "precision" and forecast.is_doubtful(kept) else ()
     if options.favor != "recall":

@@ -50,6 +50,8 @@ class Sketch(NamedTuple):
     traits: tuple[int, ...] = ()
     intact: int | None = None
     """The box that holds exactly what the classifier kept, if it has no navigation in it."""
+    footer_prose: tuple[tuple[int, int], ...] = ()
+    """For each long text in a <footer> or <nav>: its opening, and a hash of it without digits."""
 
 
 class Template(NamedTuple):
@@ -77,6 +79,8 @@ class Template(NamedTuple):
     """The hash of hidden text that most pages have, which needs no warning."""
     agrees: bool = False
     """`content` is the page's intact box, and the template takes nothing out of it."""
+    footer_prose: tuple[int, ...] = ()
+    """The openings of the texts in a <footer> or <nav> that only this page has."""
 
 
 NO_TEMPLATE = Template()

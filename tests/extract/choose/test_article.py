@@ -194,3 +194,22 @@ def test_a_box_of_facts_beside_the_article_stays(box, where):
 )
 def test_other_boxes_beside_the_article_go(box):
     assert "Clutter" not in with_box(box, "after")
+
+
+CARD = "<a href=/g><h3>Glazes</h3><p>The needle gives a satin finish on white stoneware.</p></a>"
+CORRECTION = "<footer>Correction: the needle was misnamed when this was first posted.</footer>"
+
+
+@pytest.mark.parametrize("ending", [CORRECTION, f"<nav>{CARD}</nav>"])
+def test_a_footer_or_nav_that_continues_the_text_stays(ending):
+    assert "needle" in sitefold.extract(web_page(paragraphs(8) + ending)).markdown
+
+
+def test_the_footer_of_a_plain_page_goes():
+    assert "needle" not in sitefold.extract(f"<h1>A</h1>{paragraphs(8)}{CORRECTION}").markdown
+
+
+@pytest.mark.parametrize(("name", "stays"), [("cards", True), ("pagination-nav", False)])
+def test_cards_in_a_nav_stay_in_marked_content(name, stays):
+    content = f"<h1>Kilns</h1>{paragraphs(3)}<nav class={name}>{CARD}</nav>"
+    assert ("needle" in sitefold.extract(f"{SPHINX}<div role=main>{content}").markdown) == stays

@@ -280,3 +280,63 @@ def test_a_table_that_lays_out_the_page_protects_no_repeats():
     plug = "Join our course this spring, while there are places left."
     pages = built([page.format(n, paragraphs(6, 6 * n), plug) for n in range(12)])
     assert pages[0].extractor == "template" and "Join" not in pages[0].markdown
+
+
+GLAZES = "ash celadon crackle honey iron majolica oribe raku salt shino tenmoku tin".split()  # noqa: SIM905
+CORRECTION = "<footer>Correction: the {} needle was misnamed when this was first posted.</footer>"
+CARD = "<a href=/g><h3>Glazes</h3><p>The {} needle gives a satin finish on stoneware.</p></a>"
+
+
+def site_beside(part):
+    """Each page has `part` after its post, filled in with a word and a number of its own."""
+    side = "<div class=side>"
+    pages = [templated_page(n).replace(side, part.format(GLAZES[n], n=n) + side) for n in range(12)]
+    return built(pages)[3].markdown
+
+
+@pytest.mark.parametrize(
+    ("part", "kept"),
+    [
+        (CORRECTION, "Correction: the honey needle"),
+        (f"<nav>{CARD}</nav>", "[Glazes](https://example.com/g)\n\nThe honey needle"),
+        ("<aside><h3>Version</h3><p>v2.{n}</p></aside>", "### Version\n\nv2.3\n"),
+        ("<aside><p>Cone: {n}</p></aside>", "Cone: 3"),
+    ],
+)
+def test_a_page_s_own_words_beside_the_content_stay(part, kept):
+    assert kept in site_beside(part)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<footer>This clutter was generated in 0.{n} seconds, with {n} queries.</footer>",
+        f"<nav class=pagination>{CARD.replace('needle', 'clutter')}</nav>",
+        "<nav><a href=/x>The {} clutter, a story with a long headline of its own</a></nav>",
+        CORRECTION.replace("<footer>", "<footer hidden>").replace("needle", "clutter"),
+        "<aside><a href=/cart>Cart</a><p>clutter{n}</p></aside>",
+        "<aside><h3>Version</h3><p>clutter</p></aside>",
+    ],
+    ids=["clock", "next post", "long link", "hidden", "count of a link", "on every page"],
+)
+def test_other_words_beside_the_content_go(part):
+    assert "clutter" not in site_beside(part)
+
+
+def test_the_rest_of_a_footer_with_own_words_goes():
+    markdown = site_beside(
+        "<footer><p>Correction: the {} needle was misnamed at first in this post.</p>"
+        f"<p>Clutter Limited is registered in England and Wales.</p>{links('Clutter', 3)}</footer>"
+    )
+    assert "honey needle" in markdown
+    assert "Clutter" not in markdown
+
+
+def test_a_card_that_quotes_another_page_goes():
+    pages = [
+        templated_page(
+            n, after=f"<nav><a href=/x><h3>Clutter</h3>{paragraphs(1, 3 * n + 3)}</a></nav>"
+        )
+        for n in range(12)
+    ]
+    assert "Clutter" not in built(pages)[3].markdown

@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import compress
 
+from sitefold._extract.choose.chrome import continues_text
 from sitefold._extract.choose.layout import HEADINGS, Span
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.tally import Tally
@@ -148,6 +149,8 @@ class _Article:
         layout, tally = self._layout, self._tally
         is_mostly_kept = 2 * tally.kept(element) >= layout.size_of(element)
         if is_mostly_kept or not layout.is_whole_blocks(element):
+            return _Part.TEXT
+        if layout.tags[element] in _WIDGET_TAGS and continues_text(layout.elements[element]):
             return _Part.TEXT
         if self._is_named_a_widget(element):
             return _Part.WIDGET

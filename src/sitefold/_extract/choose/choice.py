@@ -7,6 +7,7 @@ from itertools import islice
 from turbohtml import Element, SelectorSyntaxError
 
 from sitefold._extract.choose.chrome import remove_menus
+from sitefold._extract.choose.footer_prose import footer_keys, mark_own_prose
 from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
 from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
@@ -121,6 +122,7 @@ def _unmarked(
     if {template.content, template.core} <= boxes.keys() and not template.agrees:
         return _by_template(page, boxes, options, dropped)
     region = page.body.within(body)
+    footer_prose = footer_keys(body) if options.wants_sketch else ()
     dropped += remove_menus(body, explain=options.explain)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
     selection = select(body, Subject.of(page, title.text), options)
@@ -128,6 +130,7 @@ def _unmarked(
         region = region.within(boxes[template.content])
         return _finished(page, region, lifted, "template", _SELECTIONS["template"], dropped)
     sketch = _sketch(selection, boxes, title, lifted) if options.wants_sketch else None
+    sketch = sketch and sketch._replace(footer_prose=footer_prose)
     if sketch and sketch.intact is not None:
         region = region.within(boxes[sketch.intact])
     return replace(_finished(page, region, lifted, "classifier", selection, dropped), sketch=sketch)
@@ -154,6 +157,8 @@ def _by_template(
     content, core = boxes[template.content or BODY], boxes[template.core]
     region = page.body if template.needs_body else page.body.within(content)
     dropped += _listed(OUTSIDE, beside(region.root, page.body.root), options)
+    if template.footer_prose:
+        mark_own_prose(page.body.root, template.footer_prose)
     if content != core:
         dropped += remove_menus(region.root, explain=options.explain)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)

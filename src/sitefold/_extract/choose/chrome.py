@@ -1,7 +1,10 @@
 """Menus, footers and dialogs that say what they are. They are a third of an average page."""
 
-from turbohtml import Element
+from collections.abc import Iterator
 
+from turbohtml import Element, Text
+
+from sitefold._extract.tree import HEADINGS, parent_of, text_nodes
 from sitefold._model.document import Dropped
 
 MAIN = "main, [role=main]"
@@ -23,6 +26,12 @@ _SWITCHES_OR_NOTES = (
     "[role=tab], [data-tab], [data-toggle=tab], [data-bs-toggle=tab], [onclick],"
     "a[href^='#']:not([href='#']), .footnote, .footnotes"
 )
+_NOT_PROSE = (
+    "script, style, svg, noscript, template, form, button, label, select, [rel~=next], [rel~=prev],"
+    ":is([class*=pagina], [class*=pager], [class*=prev], [class*=breadcrumb], [class*=post-nav])"
+    ":is(nav, nav *, footer *)"
+)
+_SHORTEST_PROSE = 40
 
 
 def remove_menus(body: Element, *, explain: bool) -> list[Dropped]:
@@ -43,7 +52,7 @@ def _remove(body: Element, candidates: list[Element], *, explain: bool) -> list[
         return []
     headline = body.select_one("h1")
     after_headline = set(headline.next_siblings) if headline else set()
-    kinds = {part: _kind_of_chrome(part, part in after_headline) for part in candidates}
+    kinds = {part: kind_of_chrome(part, part in after_headline) for part in candidates}
     reasons = {part: kind for part, kind in kinds.items() if kind}
     # An empty box still keeps apart any loose text on its two sides.
     gaps = {part: Element("div") for part in reasons}
@@ -62,7 +71,7 @@ def _is_blank(body: Element) -> bool:
     return not body.select_one(_PLACE_FOR_CONTENT) and not body.to_text().strip()
 
 
-def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:
+def kind_of_chrome(part: Element, follows_headline: bool = False) -> str | None:
     named = _KINDS.get(part.attr("role") or "") or _KINDS.get(part.attr("id") or "")
     kind = _KINDS.get(part.tag) or named
     if kind is None or part.select_one(_SIGNS_OF_CONTENT):
@@ -73,4 +82,21 @@ def _kind_of_chrome(part: Element, follows_headline: bool) -> str | None:
     # can leave the whole text inside a menu.
     if part.closest(f"{MAIN}, article, blockquote") or (follows_headline and kind == "navigation"):
         return None
-    return None if part.select_one(MUCH_TEXT) else kind
+    return None if part.select_one(MUCH_TEXT) or continues_text(part) else kind
+
+
+def prose_in(part: Element) -> Iterator[Text]:
+    """Its long texts, but for the labels of links. A card's link also holds its description."""
+    if max(map(len, part.stripped_strings), default=0) < _SHORTEST_PROSE:
+        return
+    for text in text_nodes(part):
+        holder = parent_of(text) if len(text.data.strip()) >= _SHORTEST_PROSE else None
+        if holder and not holder.closest(f"{_NOT_PROSE}, {HEADINGS}"):
+            link = holder.closest("a")
+            if link is None or next(link.stripped_strings) != text.data.strip():
+                yield text
+
+
+def continues_text(part: Element) -> bool:
+    """Whether a <footer> or <nav> holds prose and follows a post's paragraphs in their own box."""
+    return part.matches(":not(body) > p + p + :is(footer, nav)") and any(prose_in(part))

@@ -6,7 +6,7 @@ the classifier took for content. Pages that keep it in the same box, the core, s
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, compress, groupby, repeat
+from itertools import accumulate, chain, compress, groupby, repeat
 from typing import NamedTuple
 
 from sitefold._model.ledger import tally
@@ -40,7 +40,10 @@ class _Place(NamedTuple):
 class Site:
     def __init__(self, sketches: Callable[[], Iterable[Sketch]]) -> None:
         """`sketches` gives one for each distinct page, anew for each pass."""
-        self._texts = tally({*sketch.keys, *sketch.openings, _PAGE} for sketch in sketches())
+        self._texts = tally(
+            {*sketch.keys, *sketch.openings, *chain(*sketch.footer_prose), _PAGE}
+            for sketch in sketches()
+        )
         self._votes = tally(_Page(sketch, self._texts).votes() for sketch in sketches())
         self._shared = tally(map(self._features, sketches()))
 
@@ -61,6 +64,7 @@ class Site:
         headings = (sketch.keys[at] for at in usual if content.start <= at < content.end)
         is_usual = [count >= _NEARLY_ALL * pages for count in counts]
         strays = _sorted(page.strays(content, is_usual))
+        footer_prose = _sorted(page.own_footer_prose())
         inside = slice(content.start, content.end)
         odd = (box for box in sketch.boxes if self._votes["has", box.name] < _FEWEST_PAGES)
         cards = list(page.cards(place, is_usual=self._is_shared(place, _TEASERS)))
@@ -74,7 +78,8 @@ class Site:
             teasers=_sorted(key for _, key in cards if key not in own_links),
             strays=strays,
             own_links=_sorted(own_links),
-            needs_body=bool(strays) or sketch.has_notes,
+            needs_body=bool(strays or footer_prose) or sketch.has_notes,
+            footer_prose=footer_prose,
             shared_title=title,
             hidden=hidden,
         )
@@ -218,12 +223,32 @@ class _Page:
                 yield from keys[own[0] : own[-1] + 1]
             if self._is_plain(new := [at for at in run if openings[at] not in said]):
                 yield from map(keys.__getitem__, new)
+            if run and self._is_labelled(run, new, content):
+                yield from (keys[at] for at in (run[0] - 1, *new))
+
+    def own_footer_prose(self) -> Iterator[int]:
+        """Not a teaser, whose opening is on another page, nor "Generated in 0.02 seconds"."""
+        for opening, wording in self.sketch.footer_prose:
+            if self._texts[opening] == 1 and self._texts[wording] <= _MOST_COPIES:
+                yield opening
+
+    def _is_labelled(self, run: list[int], new: list[int], content: Box) -> bool:
+        """Whether the run is the value of the label before it, as in "Version" and "2.1"."""
+        label, traits = run[0] - 1, self.sketch.traits
+        if run != new or label < 0 or content.start <= label < content.end:
+            return False
+        is_value = not any(traits[at] & (_ACTIVE | Trait.HEADING) for at in run)
+        return (
+            is_value and not traits[label] & _ACTIVE and self.sketch.sizes[label] < _SHORTEST_PROSE
+        )
 
     def _is_plain(self, blocks: list[int]) -> bool:
         """More than a word or a heading. Without a link it is no menu, but a notice or facts."""
         sizes, traits = self.sketch.sizes, self.sketch.traits
-        size = sum(sizes[at] for at in blocks if not traits[at] & Trait.HEADING)
-        return size > _LONGEST_WORD and not any(traits[at] & _ACTIVE for at in blocks)
+        lines = [at for at in blocks if not traits[at] & Trait.HEADING]
+        has_words = any(self.sketch.leads[at] != self.sketch.openings[at] for at in lines)
+        is_enough = has_words or sum(sizes[at] for at in lines) > _LONGEST_WORD
+        return is_enough and not any(traits[at] & _ACTIVE for at in blocks)
 
     def _is_text(self, blocks: list[int]) -> bool:
         prose = sum(size for at in blocks if (size := self._own[at]) > _SHORTEST_PROSE)

@@ -6,6 +6,7 @@ from itertools import chain
 
 from turbohtml import Element
 
+from sitefold._extract.choose.chrome import prose_in
 from sitefold._extract.tree import (
     Region,
     child_elements,
@@ -104,14 +105,16 @@ def take_chrome(content: Region) -> list[Element]:
     chrome = outermost(content.select(_CHROME))
     menus = content.select(_NAVIGATION)
     length = len(content.root.text) if menus else 0
-    # On a page of contents, the menu is the content.
-    chrome += (
-        menu
-        for menu in menus
-        if menu.select_one("a[href]:not([href^='#'])") is None or 2 * len(menu.text) < length
-    )
+    chrome += (menu for menu in menus if not _is_content(menu, length))
     chrome += filter(_lists_own_headings, content.select(_CONTENTS_BOXES))
     return [part.extract() for part in dict.fromkeys(chrome)]
+
+
+def _is_content(menu: Element, content_length: int) -> bool:
+    """On a page of contents the menu is the content, and so are cards that describe their pages."""
+    if menu.select_one("a[href]:not([href^='#'])") is None:
+        return False
+    return 2 * len(menu.text) >= content_length or any(prose_in(menu))
 
 
 def _lists_own_headings(box: Element) -> bool:

@@ -2,7 +2,7 @@
 
 from turbohtml import Element
 
-from sitefold._extract.choose.chrome import APP_ROOTS, MAIN, MUCH_TEXT
+from sitefold._extract.choose.chrome import APP_ROOTS, MAIN, MUCH_TEXT, continues_text
 from sitefold._extract.choose.layout import Layout, Span
 
 _SMALL_BLOCKS = 60
@@ -115,7 +115,7 @@ def _may_be_content(layout: Layout, number: int) -> bool:
     element = layout.elements[number]
     if not layout.is_whole_blocks(number) or element.select_one(f"h1, {MAIN}, {MUCH_TEXT}"):
         return True
-    if element.tag == "aside" and element.select_one("article"):
+    if continues_text(element) or (element.tag == "aside" and element.select_one("article")):
         return True
     # On a page of contents, the menu after the heading is most of what there is.
     share = (layout.ends[number] - layout.starts[number]) / len(layout.texts)

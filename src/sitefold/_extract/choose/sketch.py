@@ -29,7 +29,7 @@ _BUTTONS = "button, a[href='#'], a[href^=javascript]"
 _LARGEST_FORM = 600
 """Some frameworks put the whole page in a form."""
 _MOST_BOXES = 400
-_OPENING = 40
+OPENING = 40
 _DIGITS = re.compile(r"\d+")
 
 
@@ -43,7 +43,7 @@ def name_boxes(body: Element) -> dict[int, Element]:
         for child in child_elements(box):
             if (child.tag in _CONTAINERS or "-" in child.tag) and not _is_section(child):
                 seen[step := _step(child)] += 1
-                boxes.append((_hash(f"{name} {step} {seen[step]}"), child))
+                boxes.append((text_key(f"{name} {step} {seen[step]}"), child))
     # Taken out of the page, part of a table would be a table no more.
     return {name: box for name, box in boxes[:_MOST_BOXES] if box.tag not in _TABLE_PARTS}
 
@@ -66,7 +66,7 @@ def _step(element: Element) -> str:
 def block_keys(layout: Layout) -> tuple[int, ...]:
     """With its tag, so that a heading differs from the item of a menu that leads to it."""
     tags = map(layout.tags.__getitem__, layout.boxes)
-    return tuple(map(_hash, map(str.__add__, tags, layout.texts)))
+    return tuple(map(text_key, map(str.__add__, tags, layout.texts)))
 
 
 def sketch_of(
@@ -80,8 +80,8 @@ def sketch_of(
         title=title.text,
         boxes=tuple(Box(name, *layout.span_of(at)) for name, at in numbers if at is not None),
         keys=block_keys(layout),
-        openings=tuple(_hash(text[:_OPENING]) for text in layout.texts),
-        leads=tuple(_hash(text.partition(" ")[0]) for text in layout.texts),
+        openings=tuple(map(opening_key, layout.texts)),
+        leads=tuple(text_key(text.partition(" ")[0]) for text in layout.texts),
         sizes=tuple(layout.sizes),
         traits=tuple(traits),
     )
@@ -104,5 +104,9 @@ def block_traits(layout: Layout, kept: Sequence[bool], subject: Subject) -> Iter
         )
 
 
-def _hash(text: str) -> int:
+def opening_key(text: str) -> int:
+    return text_key(text[:OPENING])
+
+
+def text_key(text: str) -> int:
     return crc32(text.encode(errors="replace"))

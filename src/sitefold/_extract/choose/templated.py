@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate, chain, compress
-from operator import gt
+from operator import gt, or_
 
 from turbohtml import Element
 
 from sitefold._extract.choose.article import SEE_ALSO
 from sitefold._extract.choose.chrome import remove_chrome
 from sitefold._extract.choose.copies import second_copies
+from sitefold._extract.choose.footer_prose import OWN
 from sitefold._extract.choose.layout import Layout, Span, read_layout
 from sitefold._extract.choose.marks import beside
 from sitefold._extract.choose.prune import dropped_blocks, prune
@@ -67,6 +68,8 @@ def select_by_template(
         for start, end in spans:
             reasons[start:end] = [reason] * (end - start)
     kept = list(map(gt, page.inside, map(bool, reasons)))
+    if options.template.footer_prose:
+        kept = list(map(or_, kept, layout.covered(layout.spans(f"[{OWN}]"))))
     page.restore_what_is_needed(kept)
     why = (
         "" if keep else reason or "the heading of what went" if is_in else OUTSIDE

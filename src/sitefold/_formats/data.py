@@ -70,3 +70,8 @@ def as_text(value: object) -> str:
     text = str(value) if isinstance(value, str | int | float) else ""
     # JSON can spell half of a surrogate pair, which no file can hold.
     return text if text.isascii() else text.encode(errors="ignore").decode()
+
+
+def sort_key(text: str) -> str:
+    """Puts "9" before "10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text)

@@ -72,7 +72,9 @@ def mentioned(text: str) -> Iterator[str]:
 
 def labels(text: str) -> Iterator[tuple[str, str]]:
     """Each label that a text defines, with the heading that it stands before."""
-    for rst, myst, atx, underlined in _LABEL.findall(text):
+    for rst, myst, atx, underlined in (
+        _LABEL.findall(text) if ".. _" in text or ")=" in text else ()
+    ):
         yield (rst or myst).lower(), (atx or underlined).replace("`", "").strip()
 
 

@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 _STANDARD_INPUT = "-"
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _FILE_URL = "file:///"
-_OF_TEXT = ("html", "markdown", "text", "rst", "csv")
-_OF_A_PAGE = re.compile(r"\.(?:\d+|php\d?|aspx?|jsp|cfm|cgi|[ps]html)", re.I)
+_TEXT_KINDS = ("html", "markdown", "text", "rst", "csv")
+_PAGE_SUFFIX = re.compile(r"\.(?:\d+|php\d?|aspx?|jsp|cfm|cgi|[ps]html)", re.I)
 _HOST = re.compile(
     r"(?:[^/@\s]*@)?(?:localhost|\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))"
     r"(?::\d+)?(?:[/?#]|$)",
@@ -47,7 +47,7 @@ class Sources:
     folder: "Folder | None" = None
     close: Callable[[], object] = lambda: None
     took_a_login: bool = False
-    """For a repository, which git has read already."""
+    """Whether git needed one for the checkout."""
 
     @property
     def starts(self) -> list[str]:
@@ -95,13 +95,13 @@ def read_local(source: str, url: str | None, max_bytes: int) -> Snapshot:
 
 
 def _type_of_local(file: Snapshot, suffix: str) -> str:
-    """A name that says nothing, or that is a script's, may be a saved page's."""
+    """A file without a suffix, or named like "index.php", is taken for a saved page."""
     is_binary = b"\0" in file.body[:1024] and not file.body.startswith(_UTF_16)
-    if file.kind and not (is_binary and file.kind in _OF_TEXT):
+    if file.kind and not (is_binary and file.kind in _TEXT_KINDS):
         return file.content_type
     if is_binary:
         return (not file.kind and file.content_type) or "binary data"
-    if file.starts_as_html() or not suffix or _OF_A_PAGE.fullmatch(suffix):
+    if file.starts_as_html() or not suffix or _PAGE_SUFFIX.fullmatch(suffix):
         return "text/html"
     return file.content_type or f"a {suffix} file"
 
@@ -109,14 +109,19 @@ def _type_of_local(file: Snapshot, suffix: str) -> str:
 def read_sources(named: Sequence[StrPath], settings: Settings, notify: Notify) -> Sources:
     typed = (fspath(source) for source in named)
     names = [_file_url_path(name) if name.startswith(_FILE_URL) else name for name in typed]
-    if local := [name for name in names if name.startswith(GIT_PREFIX) or is_on_disk(name)]:
-        if len(names) > 1:
-            raise UsageError(f"{without_login(local[0])} must be the only source of its build.")
-        if local[0].startswith(GIT_PREFIX):
-            return _git_source(Repository.named(local[0]), settings, notify)
-        if is_url_list(Path(local[0])):
-            raise UsageError(f"{local[0]} is a list of URLs. Name it with --urls.")
-        return _folder_source(Path(local[0]), settings, notify)
+    local = next((name for name in names if name.startswith(GIT_PREFIX) or is_on_disk(name)), None)
+    if local is None:
+        return Sources(_start_urls(names, settings))
+    if len(names) > 1:
+        raise UsageError(f"{without_login(local)} must be the only source of its build.")
+    if local.startswith(GIT_PREFIX):
+        return _git_source(Repository.named(local), settings, notify)
+    if is_url_list(Path(local)):
+        raise UsageError(f"{local} is a list of URLs. Name it with --urls.")
+    return _folder_source(Path(local), settings, notify)
+
+
+def _start_urls(names: list[str], settings: Settings) -> tuple[str, ...]:
     for name in names:
         if "://" not in name and not _is_address(without_login(name)):
             raise UsageError(
@@ -131,7 +136,7 @@ def read_sources(named: Sequence[StrPath], settings: Settings, notify: Notify) -
             "Name a site to build, as in: sitefold build https://docs.example.com/ "
             "(or run sitefold init)."
         )
-    return Sources(tuple(urls))
+    return tuple(urls)
 
 
 def is_on_disk(name: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sitefold._formats.configs import load_config, text
 from sitefold._formats.contents_list import MAX_MENU_DEPTH
-from sitefold._formats.data import as_dict, as_list, as_text
+from sitefold._formats.data import as_dict, as_list, as_text, sort_key
 from sitefold._model.navigation import MenuItem
 from sitefold._model.text import one_line
 from sitefold._outline.names import humanised
@@ -40,7 +40,7 @@ class Arrangement:
         self._catalogue = catalogue
         self._roots = {project.name_of(project.main) for project in catalogue.projects.all}
         self._mains = {folder for main in self._roots for folder in folders_of(f"{main}/")}
-        """The generators' main folders of pages, and those above them."""
+        """The generators' main folders of pages, and the folders above them."""
 
     def of(self, names: Iterable[str]) -> list[MenuItem]:
         return self._by_folders("", list(names), is_top=True)
@@ -52,7 +52,9 @@ class Arrangement:
 
     def rank(self, name: str) -> tuple[float, str]:
         entry = self._catalogue.entries[name]
-        return math.inf if entry.position is None else entry.position, _natural(entry.title)
+        return math.inf if entry.position is None else entry.position, sort_key(
+            entry.title.casefold()
+        )
 
     def _by_folders(self, folder: str, names: list[str], *, is_top: bool) -> list[MenuItem]:
         """`folder` ends with a slash, unless it is the root."""
@@ -80,33 +82,36 @@ class Arrangement:
             position = listed.get(one.step, math.inf) if one.position is None else one.position
             is_opening = any(map(_OPENING.fullmatch, (one.step, label)))
             is_late = one.is_folder and order == "files first"
-            name = _natural(label if order == "title" else one.step)
+            name = sort_key((label if order == "title" else one.step).casefold())
             return position, not is_opening, is_late, name
 
         return sorted(ranked, key=rank)
 
     def _folder(self, above: str, step: str, names: list[str], *, is_top: bool) -> _Ranked:
-        """A section, unless the folder only holds the docs, as "docs" does."""
         folder, is_main = f"{above}{step}/", above + step in self._mains
-        # Within the docs, a folder named "guides" or "content" is a section like any other.
-        is_within = above[:-1] in self._roots or any(map(DOCS_FOLDER.fullmatch, above.split("/")))
-        is_wrapper = _WRAPPER.fullmatch(step) or (DOCS_FOLDER.fullmatch(step) and not is_within)
-        if is_top and (is_main or is_wrapper):
+        if is_top and (is_main or self._is_wrapper(above, step)):
             return _Ranked(_FIRST - is_main, step, self._by_folders(folder, names, is_top=True))
+        label, position, url = self._heading(folder, names)
         items = self._by_folders(folder, names, is_top=False)
-        category, index = self._category(folder), self._catalogue.find(folder)
-        label = one_line(text(category, "label", "title"))
-        position, url = number_in(category.get("position")), None
-        if index and index in names:
-            entry = self._catalogue.entries[index]
-            label = label or entry.title
-            position = entry.position if position is None else position
-            url = None if entry.redirect else self._catalogue.url_of(index)
-        elif position is None:
-            position = self._first_position(names)
         children = tuple(item for item in items if not url or item.url != url)
         section = MenuItem(label or humanised(step), url, children)
         return _Ranked(position, step, [section] if url or children else [], is_folder=True)
+
+    def _is_wrapper(self, above: str, step: str) -> bool:
+        """A folder such as "docs" is no section. Within the docs, "guides" is one."""
+        is_within = above[:-1] in self._roots or any(map(DOCS_FOLDER.fullmatch, above.split("/")))
+        return bool(_WRAPPER.fullmatch(step) or (DOCS_FOLDER.fullmatch(step) and not is_within))
+
+    def _heading(self, folder: str, names: list[str]) -> tuple[str, float | None, str | None]:
+        """A section's label, position and URL: from its category file, or else its index page."""
+        category, index = self._category(folder), self._catalogue.find(folder)
+        label = one_line(text(category, "label", "title"))
+        position = number_in(category.get("position"))
+        if not (index and index in names):
+            return label, self._first_position(names) if position is None else position, None
+        entry = self._catalogue.entries[index]
+        url = None if entry.redirect else self._catalogue.url_of(index)
+        return label or entry.title, entry.position if position is None else position, url
 
     def _first_position(self, names: list[str]) -> float | None:
         project = self._catalogue.projects.of(names[0])
@@ -123,11 +128,7 @@ class Arrangement:
 
 
 def _listed_steps(category: dict[str, Any]) -> dict[str, int]:
-    """The place that a folder's own file of settings gives each of its files and folders."""
+    """The position of each file and subfolder that a category file, such as .pages, lists."""
     listed = next((category[key] for key in ("pages", "nav", "arrange") if key in category), None)
     steps = (next(iter(as_dict(one).values()), one) for one in as_list(listed) or category)
     return {posixpath.normpath(stem_of(as_text(step))): place for place, step in enumerate(steps)}
-
-
-def _natural(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())

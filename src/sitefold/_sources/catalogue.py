@@ -1,4 +1,4 @@
-"""The source files of a manual: what each is called, and which of them a name or a link means."""
+"""The titles of a manual's source files, and which file a link or a label refers to."""
 
 import posixpath
 import re
@@ -16,7 +16,7 @@ from sitefold._formats.includes import named_files
 from sitefold._formats.sphinx import Directive, label_anchor, labels, mentioned, toctrees
 from sitefold._model.surroundings import Reference
 from sitefold._model.text import one_line
-from sitefold._sources.projects import Projects
+from sitefold._sources.projects import Project, Projects
 from sitefold._sources.routes import SUFFIXES, index_rank, is_index, route_key, routes_of, stem_of
 from sitefold._sources.tree import Tree, folders_of
 
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     parent: str
     """The title of the page that its front matter puts it under."""
     redirect: str
-    """Where it sends its reader, if it is no page itself."""
+    """Jekyll's `redirect_to`."""
 
 
 class _Label(NamedTuple):
@@ -48,23 +48,22 @@ class _Label(NamedTuple):
 
 
 class Catalogue:
-    """Files go by their paths in the folder."""
-
     def __init__(self, tree: Tree, projects: Projects, url_of: Callable[[str], str]) -> None:
         self.tree = tree
         self.projects = projects
         self.url_of = url_of
         self.entries: dict[str, Entry] = {}
         self.included: set[str] = set()
-        """The last step of each path that a page includes."""
+        """The base name of each file that a page includes."""
         self._labels: dict[str, _Label] = {}
-        self._spellings: dict[str, str] = {}
         self._routes: dict[str, list[str]] = {}
-        self._published: dict[str, str] = {}
-        self._endings: dict[str, str | None] = {}
+        self._by_stem: dict[str, str] = {}
+        self._by_route: dict[str, str] = {}
+        self._by_ending: dict[str, str | None] = {}
+        """By the last steps of a path. None where two files end alike."""
 
-    def enter(self, name: str, kind: str, fields: dict[str, Any], body: str) -> None:
-        numbers = (number_in(value) for value in lookup(fields, *_POSITIONS))
+    def add(self, name: str, kind: str, fields: dict[str, Any], body: str) -> None:
+        numbers = map(number_in, lookup(fields, *_POSITIONS))
         position = next((number for number in numbers if number is not None), None)
         title = as_text(fields.get("title")) or _heading(kind, body[:_OPENING_CHARACTERS])
         title = one_line(title) or posixpath.basename(stem_of(name))
@@ -78,7 +77,7 @@ class Catalogue:
             parent=setting(fields, "parent"),
             redirect=setting(fields, "redirect_to"),
         )
-        for label, heading in labels(body) if ".. _" in body or ")=" in body else ():
+        for label, heading in labels(body):
             url = f"{self.url_of(name)}#{label_anchor(label)}"
             self._labels.setdefault(label, _Label(name, Reference(heading or title, url)))
         for label, reference in self._quarto_labels(name, body).items():
@@ -91,51 +90,53 @@ class Catalogue:
             for label, title in quarto.labels(text)
         }
 
-    def close(self) -> None:
-        """Index the entries, once they are all there."""
+    def index(self) -> None:
+        """Call this after the last `add`."""
         names = sorted(self.entries, key=index_rank)
         for name in names:
-            self._spellings.setdefault(stem_of(name), name)
+            self._by_stem.setdefault(stem_of(name), name)
         for name in filter(is_index, names):
             folder = posixpath.dirname(name)
             for spelling in (folder and f"{folder}/", folder, posixpath.join(folder, "index")):
-                self._spellings.setdefault(spelling, name)
+                self._by_stem.setdefault(spelling, name)
+        self._index_routes(names)
+
+    def _index_routes(self, names: list[str]) -> None:
         routes, self._routes = self._routes, {}
         # A page's own address goes before another's alias.
         for routed in (slice(1), slice(1, None)):
             for name in names:
                 for route in routes[name][routed]:
-                    self._published.setdefault(route_key(route), name)
-        for spelling, name in self._spellings.items():
+                    self._by_route.setdefault(route_key(route), name)
+        for spelling, name in self._by_stem.items():
             steps = route_key(spelling).split("/")
-            self._published.setdefault("/".join(steps), name)
+            self._by_route.setdefault("/".join(steps), name)
             for ending in ("/".join(steps[start:]) for start in range(len(steps))):
-                self._endings[ending] = name if self._endings.get(ending, name) == name else None
+                self._by_ending[ending] = (
+                    name if self._by_ending.get(ending, name) == name else None
+                )
 
     def find(self, target: str, folder: str = "") -> str | None:
-        """The file that a manual's own tools mean: "a", "a.html" and "a/" may all be a.md."""
+        """By its path, as generators spell it: "a", "a.html" and "a/" may all be a.md."""
         path = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
         if path in self.entries:
             return path
         stem = "" if path == "." else stem_of(path)
-        index = self._spellings.get(f"{stem}/") if target.endswith("/") else None
-        return index or self._spellings.get(stem)
+        index = self._by_stem.get(f"{stem}/") if target.endswith("/") else None
+        return index or self._by_stem.get(stem)
 
     def guess(self, path: str) -> str | None:
-        """For a link written for the published site, whose root is not the folder's."""
+        """By an address on the published site, which may start with a base such as "/v2/docs"."""
         steps = route_key(path).split("/")
         endings = ["/".join(steps[start:]) for start in range(min(len(steps), 3))]
         # One last step alone is too little to tell which page is meant.
         telling = [ending for ending in endings if "/" in ending or len(steps) <= 2]
-        guesses = (*map(self._published.get, endings), *map(self._endings.get, telling))
+        guesses = (*map(self._by_route.get, endings), *map(self._by_ending.get, telling))
         label = self._labels.get(path.rpartition("/")[2].lower())
         return self.find(path) or next(filter(None, guesses), label and label.name)
 
     def links(self, name: str, hrefs: Iterable[str]) -> dict[str, str]:
-        """Where each link of a page leads, unless it names a file by its relative path.
-
-        It is empty for a link that leads to no page.
-        """
+        """The URL of each link that is not a plain relative path. "" removes the link."""
         found = {}
         for href in hrefs:
             label = self._labels.get(href.lstrip("#").lower())
@@ -174,7 +175,7 @@ class Catalogue:
             return None
         target = next(filter(None, self._meanings(path, name)), None)
         if target and (redirect := self.entries[target].redirect):
-            return self._published.get(route_key(redirect))
+            return self._by_route.get(route_key(redirect))
         return target
 
     def _within_site(self, path: str, name: str) -> str:
@@ -184,31 +185,36 @@ class Catalogue:
         url = setting(project.config, *project.generator.url_keys)
         site, link = (re.sub(r"^https?://", "//", one) for one in (url.rstrip("/"), path))
         rest = link.removeprefix(site) or "/"
-        is_own = site.startswith("//") and rest != link and route_key(rest) in self._published
+        is_own = site.startswith("//") and rest != link and route_key(rest) in self._by_route
         return rest if is_own and rest.startswith("/") else path
 
     def _meanings(self, path: str, name: str) -> Iterator[str | None]:
-        """Likeliest first."""
+        """The files that a link may mean, likeliest first."""
         project, entry = self.projects.of(name), self.entries.get(name)
-        place = project and project.place_of(name)
         is_rooted, is_file = path.startswith(("/", "@/", "@site/")), path.endswith(SUFFIXES)
         path = re.sub(r"^@(?:site)?/", "/", path)
         route = entry.route if entry and not is_file else ""
         served = posixpath.join("/", posixpath.dirname(route), path)
-        by_route = self._published.get(route_key(served)) if route else None
+        by_route = self._by_route.get(route_key(served)) if route else None
         by_file = None if is_rooted else self.find(path, posixpath.dirname(name))
         yield from (by_route, by_file) if route.endswith("/") else (by_file, by_route)
-        if project and place:
+        if project:
+            yield from self._meanings_in(project, path, name, is_rooted=is_rooted)
+
+    def _meanings_in(
+        self, project: Project, path: str, name: str, *, is_rooted: bool
+    ) -> Iterator[str | None]:
+        if place := project.place_of(name):
             for folder in (place[0], ""):
                 yield self.find(project.name_of(folder, path) + "/" * path.endswith("/"))
-        if project and (is_rooted or project.generator.templates in ("hugo", "liquid")):
+        if is_rooted or project.generator.templates in ("hugo", "liquid"):
             yield self.guess(path.lstrip("./"))
-        if project and path.count("/") == 0:
+        if project.generator.templates and "/" not in path:
             # Jekyll's post_url, and Hugo's ref, may name a file anywhere.
-            yield self._endings.get(route_key(path)) if project.generator.templates else None
+            yield self._by_ending.get(route_key(path))
 
     def documents(self, target: str, name: str) -> list[str]:
-        """What an entry of a toctree, or a pattern, in the file `name` stands for."""
+        """The files that a toctree's entry, which may be a pattern, means in the file `name`."""
         folders = [posixpath.dirname(name)]
         if target.startswith("/"):
             project = self.projects.of(name)

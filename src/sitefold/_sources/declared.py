@@ -1,4 +1,4 @@
-"""The contents that a repository declares: sidebars, SUMMARY.md and toctrees."""
+"""The tables of contents that a repository declares: sidebars, SUMMARY.md and toctrees."""
 
 import posixpath
 import re
@@ -33,7 +33,7 @@ _MOST_ITEMS = 100_000
 
 class Declaration(NamedTuple):
     folder: str
-    """Where the files that it is about are."""
+    """The folder whose pages it lists."""
     items: tuple[MenuItem, ...]
 
 
@@ -44,7 +44,6 @@ class Declarations:
         self._items = 0
 
     def among(self, files: Sequence[str]) -> Iterator[Declaration]:
-        """From the top of the folder down."""
         for project in self._catalogue.projects.all:
             items = self._menu(project, [*map(_menus, project.sidebars())], "", 0)
             yield Declaration(project.name_of(project.main), tuple(items))
@@ -86,8 +85,7 @@ class Declarations:
         below: Callable[[object], list[MenuItem]],
     ) -> list[MenuItem]:
         label = one_line(text(fields, *_LABELS))
-        lists = (one for key, one in fields.items() if key in _BELOW or lookup(as_list(one), "*"))
-        children = [item for one in lists for item in below(one)]
+        children = below([v for k, v in fields.items() if k in _BELOW or lookup(as_list(v), "*")])
         if folder := text(fields, *_FOLDERS):
             children += self._linked(project, f"{folder}/*", base)
         pages = self._linked(project, text(fields, *_LINKS), base)
@@ -170,7 +168,7 @@ def _menus(data: object) -> object:
 
 
 def _is_one_item(fields: dict[Any, Any]) -> bool:
-    """As opposed to a mapping from labels to what stands under them."""
+    """True of {"text": "A", "link": "/a"}, and false of {"Guides": ["a", "b"]}."""
     has_link = any(key.partition(".")[0] in fields for key in (*_LINKS, *_FOLDERS))
     has_label = any(isinstance(fields.get(key), str) for key in _LABELS)
     return (has_link and bool(text(fields, *_LINKS, *_FOLDERS))) or (has_label and len(fields) > 1)

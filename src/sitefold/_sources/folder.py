@@ -1,4 +1,4 @@
-"""A folder of pages or of their sources, answering as a web server at its source URL would."""
+"""Serves a folder of pages, or of their sources, as a web server at its source URL would."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -12,19 +12,19 @@ from sitefold._model.kinds import KINDS
 from sitefold._model.reasons import Reason
 from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.urls import FOLDER_URL, file_url, matches_target
+from sitefold._model.urls import FOLDER_URL, file_url
 from sitefold._model.work import Notify
 from sitefold._packages.autodoc import Autodoc
 from sitefold._sources.git import Checkout
-from sitefold._sources.inventory import INDEXES, Inventory, Wanted
+from sitefold._sources.inventory import INDEXES, Inventory
 from sitefold._sources.manual import Manual
 from sitefold._sources.needs import Needs
-from sitefold._sources.selection import DOCS_FOLDER, SOURCE_KINDS, is_paper
+from sitefold._sources.selection import DOCS_FOLDER, SOURCE_KINDS, is_office_or_pdf
 from sitefold._sources.tree import Tree, text_of
 
 
 class Folder:
-    """`root` may be a file: then that is the one page known without a link."""
+    """If `root` is a file, other files are read only where links lead to them."""
 
     def __init__(
         self,
@@ -67,25 +67,26 @@ class Folder:
         relative = os.fsdecode(unquote_to_bytes(address.removeprefix(self.url)))
         name = self._file_at(relative)
         why = self._inventory.refusal(name) if name else self._inventory.left_out.get(relative)
-        if why and why.reason is not Reason.REDIRECTED:
+        if why and why.reason is Reason.REDIRECTED:
+            return self._redirect_to(url, self._inventory.catalogue.guess(why.detail.strip("/")))
+        if why:
             raise PolicyError(why.detail, why.reason, url)
-        if why and (target := self._inventory.catalogue.guess(why.detail.strip("/"))):
-            return _redirect(url, self._url_of(target))
-        if name is None or why:
-            return self._redirect_from(url, relative) if name is None else _missing(url)
+        if name is None:
+            return self._redirect_from(url, relative)
         if self.url == FOLDER_URL and name != relative:
-            return _redirect(url, self._url_of(name))
+            return self._redirect_to(url, name)
         return self._page(url, name) if url == address else _redirect(url, address)
+
+    def _redirect_to(self, url: str, name: str | None) -> Snapshot:
+        return _redirect(url, self._url_of(name)) if name else _missing(url)
 
     def _redirect_from(self, url: str, relative: str) -> Snapshot:
         if relative[-1:] not in "/" and self._file_at(f"{relative}/"):
             return _redirect(url, url.partition("?")[0] + "/")
         if relative:
-            name = self._inventory.catalogue.guess(relative)
-        else:
-            papers = filter(is_paper, self._inventory.names)
-            name = self._only or self._manual.home or next(papers, None)
-        return _redirect(url, self._url_of(name)) if name else _missing(url)
+            return self._redirect_to(url, self._inventory.catalogue.guess(relative))
+        documents = filter(is_office_or_pdf, self._inventory.names)
+        return self._redirect_to(url, self._only or self._manual.home or next(documents, None))
 
     def _file_at(self, relative: str) -> str | None:
         if relative.endswith("/") or not relative:
@@ -108,8 +109,7 @@ class Folder:
 
     @cached_property
     def _inventory(self) -> Inventory:
-        wanted = Wanted(self._is_kept, self._settings.all_variants)
-        return Inventory(self._tree, self._only, wanted, self._url_of, self._notify)
+        return Inventory(self._tree, self._only, self._settings, self._url_of, self._notify)
 
     @cached_property
     def _manual(self) -> Manual:
@@ -122,10 +122,6 @@ class Folder:
     def _needs(self) -> Needs:
         autodoc = Autodoc(self._root, self._tree.above, self._notify)
         return Needs(self._inventory.catalogue, autodoc.describe)
-
-    def _is_kept(self, name: str) -> bool:
-        patterns = self._settings.keep_patterns
-        return bool(patterns) and matches_target(patterns, self._url_of(name))
 
     def _url_of(self, name: str) -> str:
         is_folder_page = self.url != FOLDER_URL and name.rpartition("/")[2] == "index.html"

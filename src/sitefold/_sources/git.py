@@ -31,23 +31,55 @@ _SETTINGS = (
     "core.longpaths=true",
     "gc.auto=0",
 )
-# A build that a hook of another repository starts must not work in that repository.
-_OF_ANOTHER_REPOSITORY = re.compile(r"GIT_(?:\w*DIR\w*|WORK_TREE|INDEX_FILE|NAMESPACE|PREFIX)")
-# The ways in which git logs in by itself and that can be turned off: settings, and variables.
+# git sets these for its hooks. A build started by a hook must not act on that repository.
+_HOOK_VARIABLE = re.compile(r"GIT_(?:\w*DIR\w*|WORK_TREE|INDEX_FILE|NAMESPACE|PREFIX)")
+# For an anonymous request, these settings are emptied and these variables removed.
 _LOGIN_SETTINGS = ("credential.helper=", "core.askPass=", "http.{url}.cookieFile=")
 _LOGIN_VARIABLES = ("GIT_ASKPASS", "SSH_ASKPASS")
 _MOST_NEAR = 5
 _LONGEST_SECONDS = 1800
 
 
+class GitError(BuildError):
+    def __init__(self, repository: str, stderr: str) -> None:
+        self.stderr = re.sub(r"://[^/\s]*@", "://", stderr).strip()
+        cause = one_line(self.stderr.partition("\n")[0])
+        super().__init__(
+            f"git cannot read {repository} ({cause}). Check the address and your access."
+        )
+
+
+def run_git(
+    command: list[str], folder: Path, variables: dict[str, str], repository: str, seconds: int
+) -> str:
+    """Its output. `repository` is the name for error messages."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=variables | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        message = f"git took too long over {repository}. Clone it, and name the folder."
+        raise BuildError(message) from None
+    if done.returncode:
+        raise GitError(repository, done.stderr)
+    return done.stdout.strip()
+
+
 def git_command(*arguments: str, settings: Sequence[str] = ()) -> list[str]:
-    """One that runs none of a repository's hooks."""
+    """A command line that runs none of the repository's hooks."""
     options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
     return ["git", *options, *arguments]
 
 
 def git_environment() -> dict[str, str]:
-    return {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
+    return {k: v for k, v in os.environ.items() if not _HOOK_VARIABLE.fullmatch(k)}
 
 
 class Repository(NamedTuple):
@@ -59,7 +91,7 @@ class Repository(NamedTuple):
 
     @classmethod
     def named(cls, source: str) -> "Repository":
-        """`source` is in pip's spelling."""
+        """`source` is written as for pip: git+URL[@REF][#subdirectory=PATH]."""
         found = _SOURCE.fullmatch(source.strip())
         options = parse_qs(found["options"] or "", keep_blank_values=True) if found else {}
         if not found or options.keys() - {"subdirectory", "egg"}:
@@ -94,7 +126,7 @@ class Repository(NamedTuple):
         return Checkout(folder, self.name, revision, took_a_login)
 
     def _fetch(self, folder: Path, proxy: str) -> bool:
-        """Whether it took a login. The user's stored ones are offered only when they are needed."""
+        """Tries without the user's logins first. Returns whether one was needed."""
         shallow = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
         fetch = ("fetch", *shallow, "--", self.url, self.ref)
         # The user's config may send git to another address than the one named.
@@ -117,7 +149,7 @@ class Repository(NamedTuple):
             if netrc().authenticators(parts.hostname or ""):
                 return True
         for setting in ("http.extraHeader", "http.sslCert"):
-            # git fails, with nothing to say, where the setting is not there.
+            # git exits with an error if the setting is absent.
             with suppress(BuildError):
                 if self._git(folder, "config", "--get-urlmatch", setting, url):
                     return True
@@ -132,33 +164,17 @@ class Repository(NamedTuple):
         inherited |= {k.lower(): v for k, v in environment().items() if k in PROXY_VARIABLES}
         if proxy:
             inherited |= {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
+        command = git_command(*arguments, settings=settings)
         try:
-            done = subprocess.run(
-                git_command(*arguments, settings=settings),
-                cwd=folder,
-                env=inherited
-                | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_LONGEST_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            message = f"git took too long over {self.shown}. Clone it, and name the folder."
-            raise BuildError(message) from None
-        if not done.returncode:
-            return done.stdout.strip()
-        if re.search("couldn't find remote ref|not our ref|unadvertised object", done.stderr):
-            listing = ("ls-remote", "--refs", "--heads", "--tags", "--", self.url)
-            refs = self._git(folder, *listing, proxy=proxy, anonymous_at=anonymous_at)
-            raise UsageError(
-                f"{self.shown} has no {self.ref}. Name a branch, a tag or a whole commit hash."
-                + _near(self.ref, re.findall(r"\trefs/\w+/(.+)", refs))
-            )
-        said = re.sub(r"://[^/\s]*@", "://", done.stderr).strip().partition("\n")[0]
-        raise BuildError(
-            f"git cannot read {self.shown} ({one_line(said)}). Check the address and your access."
+            return run_git(command, folder, inherited, self.shown, _LONGEST_SECONDS)
+        except GitError as error:
+            if not re.search("couldn't find remote ref|not our ref|unadvertised ob", error.stderr):
+                raise
+        listing = ("ls-remote", "--refs", "--heads", "--tags", "--", self.url)
+        refs = self._git(folder, *listing, proxy=proxy, anonymous_at=anonymous_at)
+        raise UsageError(
+            f"{self.shown} has no {self.ref}. Name a branch, a tag or a whole commit hash."
+            + _near(self.ref, re.findall(r"\trefs/\w+/(.+)", refs))
         )
 
 
@@ -172,10 +188,8 @@ def _near(wanted: str, names: list[str]) -> str:
 
 
 class Checkout(NamedTuple):
-    """The repository that a folder is in."""
-
     root: Path
     name: str
     revision: str
-    """Its address with the commit, in pip's spelling."""
+    """As git+URL@COMMIT."""
     took_a_login: bool

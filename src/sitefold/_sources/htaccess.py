@@ -23,7 +23,7 @@ _RULE = re.compile(
 
 
 def protection_in(tree: Tree) -> Callable[[str], bool]:
-    """The nearest rule decides. One for the whole folder does not count: the user named that."""
+    """The nearest rule decides. A rule for the whole named folder is ignored."""
 
     @cache
     def config(folder: str) -> str:

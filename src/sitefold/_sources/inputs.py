@@ -22,7 +22,7 @@ class Item(NamedTuple):
 
     path: str
     name: str
-    """The file as the output calls it, which gives away nothing above the named inputs."""
+    """The file's name in the output, without the folders above the named inputs."""
     size: int
     modified: int
     url: str = ""

@@ -21,7 +21,7 @@ _GENERIC_TITLE = re.compile(
 
 
 class Manual:
-    """`files` are those that may declare something. `name` is the folder's own."""
+    """`name` is the folder's, for a manual that neither its config nor its home page names."""
 
     def __init__(self, catalogue: Catalogue, files: Sequence[str], name: str) -> None:
         self._catalogue = catalogue
@@ -56,7 +56,7 @@ class Manual:
                 self._unlisted -= listed
                 start = "" if folder.startswith("..") else folder and f"{folder}/"
                 inside = {name for name in others if name.startswith(start)}
-                # The few that it leaves out join their neighbours when the outline is made.
+                # If it lists most of its folder, the outline puts the rest beside their neighbours.
                 covered = inside | listed if 2 * len(listed) > len(inside) else listed
                 others = {name: None for name in others if name not in covered}
         return items + arrangement.of(others)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sitefold._formats.configs import lookup, text as setting, texts
+from sitefold._formats.configs import lookup, mappings, text as setting, texts
 from sitefold._formats.data import as_dict
 from sitefold._formats.docstrings import wanted_docstrings
 from sitefold._formats.includes import NamedFile, named_files
@@ -79,7 +79,7 @@ class Needs:
     def _locate(
         self, project: Project | None, named: NamedFile, name: str, page: str
     ) -> tuple[str, str] | None:
-        """A file that `name` includes, and its text."""
+        """The name and the text of a file that `name` includes, as a part of `page`."""
         has_suffix = "." in posixpath.basename(named.path)
         for place in self._places(project, named, name, page):
             for file in (place, f"{place}.md")[: 1 if has_suffix else 2]:
@@ -91,7 +91,7 @@ class Needs:
     def _places(
         self, project: Project | None, named: NamedFile, name: str, page: str
     ) -> Iterator[str]:
-        """Tools count from the file's folder or from some root above it. Likeliest first."""
+        """Where an included file may be, likeliest first: near the page, or under some root."""
         upwards = [*folders_of(page), "", *self._tree.above]
         if not named.path.startswith((".", "/")):
             for prefix, target in (alias for one in upwards for alias in self._aliases(one)):
@@ -126,15 +126,13 @@ class Needs:
         return found
 
     def _variables(self, project: Project, text: str) -> dict[str, Any]:
-        """Only those that the page mentions, so that it changes with no other."""
+        """Only those that the page mentions, so that a change to another does not rebuild it."""
         words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"\{[{%]([^{}]*)", text))))
         if project.generator.has_roles:
             words.update(_SPHINX_SETTINGS, re.findall(r"(?:ifconfig::|\{ifconfig\}) +(\w+)", text))
         found: dict[str, Any] = {}
         for name, key in project.generator.variables.items() if words else ():
-            fields = as_dict(
-                next(iter(lookup(project.config, key)), None) if key else project.config
-            )
+            fields = next(mappings(lookup(project.config, key)), {}) if key else project.config
             mentioned = {word: fields[word] for word in sorted(words) if word in fields}
             found |= {name: mentioned} if name else mentioned
         if "site" in found and project.generator.templates == "liquid":

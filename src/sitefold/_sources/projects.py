@@ -1,4 +1,4 @@
-"""The generators' projects that a folder holds or lies in, as their configs describe them."""
+"""Finds the generator projects in or above a folder, and reads their configs."""
 
 import glob
 import posixpath
@@ -9,19 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sitefold._formats.configs import (
-    SCRIPTS,
-    is_computed,
-    is_true,
-    load_config,
-    lookup,
-    mappings,
-    text,
-    texts,
-)
+from sitefold._formats import configs
+from sitefold._formats.configs import SCRIPTS, is_true, lookup, mappings, text, texts
 from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.javascript import joined, relative_imports
 from sitefold._model.errors import BuildError
+from sitefold._model.kinds import kind_named
 from sitefold._model.work import Notify
 from sitefold._software.generators import GENERATORS, UNKNOWN, Generator
 from sitefold._sources.selection import DOCS_FOLDER, is_beside_the_docs, list_files
@@ -30,12 +23,13 @@ from sitefold._sources.tree import Tree, folders_of
 _CONFIG_BYTES = 1 << 22
 _MOST_IMPORTS = 50
 _TEMPLATES = (".html", ".liquid", ".md", ".markdown")
+_JUPYTEXT = re.compile(r"^# (?:%%|  jupytext:)", re.MULTILINE)
 _HUGO_PARTS = ("params", "languages", "module", "permalinks")
 
 
 @dataclass(eq=False)
 class Project:
-    """A path starts at the project's root, and a name at the folder that is being built."""
+    """A path is relative to the project's root, and a name to the folder that is being built."""
 
     generator: Generator
     tree: Tree
@@ -65,7 +59,7 @@ class Project:
         imported = [*self._imported(name, source)] if name.endswith(SCRIPTS) else []
         keys = self.generator.exclude_keys
         try:
-            config = load_config(name, source, *imported)
+            config = configs.load_config(name, source, *imported)
         except ValueError as error:
             if any(key.rpartition(".")[2] in source for key in keys):
                 remedy = "Fix it, since it may say which pages are not to be published."
@@ -73,7 +67,7 @@ class Project:
             self.notify(f"{name} is not valid ({error}), so it is not used.")
             return None
         is_code = path == self.config_file and name.endswith((*SCRIPTS, ".py"))
-        if is_code and any(is_computed(config, f"**.{key}", source, *imported) for key in keys[:1]):
+        if is_code and keys and configs.is_computed(config, f"**.{keys[0]}", source, *imported):
             self.notify(
                 f"{name} computes what it excludes ({keys[0]}), and is not run, so pages that it "
                 "excludes may be published. Check the pages, and leave any out with --exclude."
@@ -103,7 +97,7 @@ class Project:
 
     @cached_property
     def current(self) -> list[str]:
-        """The main folder of pages, as it is being written, and any that Hugo mounts there."""
+        """The folder of the unversioned pages, and any that Hugo mounts there."""
         own = self.generator.language_folder_key.format(self.language or "en")
         stated = texts(self.config, own, *self.generator.pages_keys)
         mounts = mappings(lookup(self.config, "module.mounts"))
@@ -144,7 +138,7 @@ class Project:
         }
 
     def sidebars(self) -> Iterator[Any]:
-        """Those in the config, and the data of each file that holds one or more."""
+        """From the config, and from files such as sidebars.js."""
         yield from ({"items": one} for one in lookup(self.config, *self.generator.menu_keys))
         version = next((v for v in self.versions if self.version_folder(v) == self.main), "current")
         patterns, root = self.generator.menu_files, self.tree.root / self.root
@@ -179,8 +173,29 @@ class Project:
         paths = ((folder, self.path_of(name, folder)) for folder in self.pages)
         return next((place for place in paths if not _is_outside(place[1])), None)
 
+    def overlaps_the_folder(self) -> bool:
+        return self.place_of("") is not None or not _is_outside(self.name_of(self.main))
+
     def holds(self, name: str) -> bool:
         return not _is_outside(self.path_of(name)) or self.place_of(name) is not None
+
+    def source_kind(self, name: str) -> str | None:
+        """The kind of a source whose suffix does not tell, such as Sphinx's .txt."""
+        suffix, config = posixpath.splitext(name)[1], self.config
+        if not self.place_of(name):
+            return None
+        if kind_named(name) == "html" and self.generator.templates:
+            return "markdown" if self.tree.page_text(name).startswith(("---", "+++")) else None
+        if suffix == ".py" and "mkdocs-jupyter" in self.plugins:
+            is_listed = self.path_of(name, self.main) in texts(config, "nav", "nav.**.*")
+            return "notebook" if is_listed or _JUPYTEXT.search(self.tree.page_text(name)) else None
+        return "rst" if suffix in self._rst_suffixes else None
+
+    @cached_property
+    def _rst_suffixes(self) -> list[str]:
+        stated = as_dict(self.config.get("source_suffix"))
+        named = [suffix for suffix, kind in stated.items() if kind == "restructuredtext"]
+        return named or texts(self.config, "source_suffix")
 
     @cached_property
     def plugins(self) -> tuple[str, ...]:
@@ -211,32 +226,25 @@ class Projects:
         self.all = [*filter(None, map(self._at, ordered))] if files else []
         if files and not any(project.root == "" for project in self.all):
             above = filter(None, map(self._at, tree.above))
-            self.all[:0] = [one for one in above if self._is_about_the_folder(one)][:1]
+            self.all[:0] = [one for one in above if one.overlaps_the_folder()][:1]
 
     def of(self, name: str) -> Project | None:
-        """The innermost that has the file among its pages, or else anywhere."""
+        """The innermost project that has the file among its pages, or else under its root."""
         if (folder := posixpath.dirname(name)) not in self._by_folder:
             holders = [project for project in reversed(self.all) if project.holds(folder)]
             with_pages = [project for project in holders if project.place_of(folder)]
             self._by_folder[folder] = next(iter(with_pages or holders), None)
         return self._by_folder[folder]
 
-    def _is_about_the_folder(self, project: Project) -> bool:
-        is_around_pages = not _is_outside(project.name_of(project.main))
-        return project.place_of("") is not None or is_around_pages
-
     def _at(self, root: str) -> Project | None:
-        folder = self._tree.root / root
-        try:
-            present = {entry.name for entry in folder.iterdir()}
-        except OSError:
-            return None
-        for generator in GENERATORS:
-            for file in generator.configs:
-                is_there = file.partition("/")[0] in present
-                if is_there and (project := self._read(generator, root, file)):
-                    return project
-        return None
+        present = {entry.name for entry in (self._tree.root / root).glob("*")}
+        found = (
+            self._read(generator, root, file)
+            for generator in GENERATORS
+            for file in generator.configs
+            if file.partition("/")[0] in present
+        )
+        return next(filter(None, found), None)
 
     def _read(self, generator: Generator, root: str, file: str) -> Project | None:
         source = self._tree.setting(posixpath.join(root, file), root)

@@ -1,9 +1,8 @@
-"""A repository that no person named: read over https, under the address guard, with no login."""
+"""A repository named by a package's metadata: https only, guarded addresses, and no login."""
 
 import asyncio
 import os
 import shutil
-import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,15 +10,15 @@ from sitefold._config.environment import environment
 from sitefold._config.network import AUTHORITY_VARIABLES, proxy_for
 from sitefold._model.errors import BuildError
 from sitefold._model.settings import CrawlSettings
-from sitefold._model.text import one_line
 from sitefold._model.urls import normalise_url
 from sitefold._model.work import Notify
 from sitefold._net.addresses import require_public_host
 from sitefold._net.http import HttpTransport
 from sitefold._net.request import REDIRECTS, Request
+from sitefold._sources.git import run_git
 
 _GREETING = "/info/refs?service=git-upload-pack"
-_NOT_FOR_STRANGERS = (401, 403, 404, 410)
+_ANSWERS = (200, 401, 403, 404, 410)
 # All else is withheld: git's own variables, and the home folder with its config and .netrc.
 _INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "GIT_EXEC_PATH", "GIT_SSL_CAINFO")
 _LONGEST_SECONDS = 600
@@ -34,7 +33,7 @@ async def find_repository(url: str, settings: CrawlSettings, notify: Notify) -> 
             request = Request(url=url + _GREETING, max_bytes=1024, headers=headers, truncate=True)
             reply = await transport.send(request)
             if reply.status not in REDIRECTS:
-                if reply.status not in (200, *_NOT_FOR_STRANGERS):
+                if reply.status not in _ANSWERS:
                     raise BuildError(f"{url} answered {reply.status}.")
                 return url if "git-upload-pack" in reply.content_type else None
             moved = normalise_url(reply.headers.get("location", ""), request.url) or ""
@@ -69,22 +68,10 @@ class PublicRepository:
     async def _git(self, *arguments: str) -> str:
         if shutil.which("git") is None:
             raise BuildError(f"Reading {self._url} needs git. Install it.")
-        try:
-            done = await asyncio.to_thread(
-                subprocess.run,
-                ["git", *arguments],
-                cwd=self._home,
-                env=self._variables(await self._settings()),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_LONGEST_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise BuildError(f"git took too long over {self._url}.") from None
-        if done.returncode:
-            said = one_line(done.stderr.decode(errors="replace").strip().partition("\n")[0])
-            raise BuildError(f"git cannot read {self._url} ({said}).")
-        return done.stdout.decode(errors="replace")
+        command, variables = ["git", *arguments], self._variables(await self._settings())
+        return await asyncio.to_thread(
+            run_git, command, self._home, variables, self._url, _LONGEST_SECONDS
+        )
 
     async def _settings(self) -> dict[str, str]:
         settings = {
@@ -94,7 +81,7 @@ class PublicRepository:
         }
         if self._authorities:
             settings["http.sslCAInfo"] = str(self._authorities.absolute())
-        # git connects to the addresses that the guard passed, so DNS has no second say.
+        # Pin git to the addresses that the guard checked, so that DNS cannot change them.
         if addresses := await require_public_host(self._url):
             parts = urlsplit(self._url)
             listed = ",".join(f"[{one}]" if ":" in one else one for one in addresses)
@@ -110,7 +97,6 @@ class PublicRepository:
             "GIT_CEILING_DIRECTORIES": str(self._home.parent),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ALLOW_PROTOCOL": "https",
-            "GIT_TERMINAL_PROMPT": "0",
             "GIT_CONFIG_COUNT": str(len(settings)),
         }
         for number, (key, value) in enumerate(settings.items()):

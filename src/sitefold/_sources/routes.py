@@ -15,7 +15,6 @@ _NUMBERED = re.compile(r"(?<![^/])\d+[-_.](?=[^\d/])")
 _DATED = re.compile(r"^\d{4}-\d\d-\d\d[-_]")
 _PLACEHOLDER = re.compile(r":([a-z_]+)")
 _JEKYLL_STYLES = {
-    "": "/:categories/:year/:month/:day/:title.html",
     "date": "/:categories/:year/:month/:day/:title.html",
     "pretty": "/:categories/:year/:month/:day/:title/",
     "none": "/:categories/:title.html",
@@ -37,7 +36,7 @@ def is_index(name: str) -> bool:
 
 
 def route_key(route: str) -> str:
-    """What the spellings of one page's address have in common."""
+    """The same key for "/01-Guide/index.html", "guide/" and "guide.md"."""
     path = stem_of(posixpath.normpath(f"/{route}").lstrip("/"))
     # To Hugo a README is a page of its own.
     path = posixpath.dirname(path) if index_rank(path) < INDEXES.index("readme") else path
@@ -74,6 +73,17 @@ def _serves_folders(project: Project) -> bool:
     return project.generator.serves_folders and not is_plain
 
 
+def _permalink_pattern(project: Project, section: str) -> str:
+    keys = (key.format(section) for key in project.generator.permalink_keys)
+    pattern = text(project.config, *keys)
+    if project.generator.templates != "liquid":
+        return pattern
+    if section == "posts":
+        pattern = pattern or text(project.config, "permalink") or "date"
+        return _JEKYLL_STYLES.get(pattern, pattern)
+    return pattern or "/:collection/:path" + "/" * _serves_folders(project)
+
+
 def _patterned(project: Project, stem: str, fields: dict[str, Any]) -> list[str]:
     """Jekyll's collections and Hugo's sections have patterns such as "/:year/:title/"."""
     is_jekyll = project.generator.templates == "liquid"
@@ -81,14 +91,7 @@ def _patterned(project: Project, stem: str, fields: dict[str, Any]) -> list[str]
     if not (found and project.generator.permalink_keys):
         return []
     section, rest = found.groups()
-    pattern = text(
-        project.config, *(key.format(section) for key in project.generator.permalink_keys)
-    )
-    if is_jekyll and section == "posts":
-        pattern = pattern or text(project.config, "permalink")
-        pattern = _JEKYLL_STYLES.get(pattern, pattern)
-    elif is_jekyll:
-        pattern = pattern or "/:collection/:path" + "/" * _serves_folders(project)
+    pattern = _permalink_pattern(project, section)
     file = posixpath.basename(posixpath.dirname(stem) if is_index(stem) else stem)
     slug = text(fields, "slug") or _DATED.sub("", file)
     title = slug if is_jekyll else re.sub(r"[^\w.]+", "-", text(fields, "title")).strip("-")

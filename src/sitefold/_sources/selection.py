@@ -16,23 +16,24 @@ DOCS_FOLDER = re.compile(r"_?(?:docs?|documentation|content|pages|guides?|manual
 CONTENTS_FILE = re.compile(r"(?:^|/)(?:SUMMARY\.md|_sidebar\.md)$", re.IGNORECASE)
 
 _INSTALLED = ("node_modules", "bower_components", "site-packages", "__pycache__", "_sources")
+# A folder with all the files of one of these is a virtual environment, a cache or a mirror.
 _MARKS_OF_A_TOOL = (("pyvenv.cfg",), ("CACHEDIR.TAG",), (CORPUS_FILE, CHUNKS_FILE))
 _BESIDE_THE_DOCS = re.compile(
     r"vendor|third[_-]party|_*(?:tests?|testdata|fixtures|snapshots)_*|_?build|dist|target|htmlcov"
 )
-_MADE_OR_TEMPLATE = re.compile(
+_BUILT_OR_TEMPLATE = re.compile(
     r"_?(?:build|site|book|public|templates|static|includes|layouts)|overrides|_?themes?"
 )
 _CODE = re.compile(r"\.(?:py|[jt]sx?|rs|go|c|cc|cpp|cs|java|kt|rb|php|swift)$")
-_PAPER_KINDS = ("pdf", "word", "excel", "powerpoint", "epub")
+_OFFICE_OR_PDF = ("pdf", "word", "excel", "powerpoint", "epub")
 # Office keeps a lock file, "~$name", beside a file that is open.
-_NO_PAPER = re.compile(
+_NOT_A_DOCUMENT = re.compile(
     r"(?:^|/)(?:~\$|_?(?:img|images?|fig(?:ure)?s?|static|assets|media|logos?|diagrams)/"
     r"|(?:requirements[\w.-]*|robots|llms[\w-]*|CMakeLists)\.txt$)",
     re.IGNORECASE,
 )
-_OF_DOCSIFY = re.compile(r"(?:^|/)_(?:navbar|coverpage|footer|404)\.md$", re.IGNORECASE)
-_OF_A_LIST = re.compile(r"\s*[-*+#\[<\d]")
+_DOCSIFY_PART = re.compile(r"(?:^|/)_(?:navbar|coverpage|footer|404)\.md$", re.IGNORECASE)
+_LIST_LINE = re.compile(r"\s*[-*+#\[<\d]")
 
 
 def list_files(tree: Tree, folder: str = "") -> Iterator[str]:
@@ -56,7 +57,7 @@ def list_files(tree: Tree, folder: str = "") -> Iterator[str]:
 
 
 def _is_linked_in(tree: Tree, link: str) -> bool:
-    """Whether it leads to a folder elsewhere in the repository."""
+    """Whether a symbolic link leads to a folder elsewhere in the repository."""
     target = Path(os.path.realpath(tree.root / link))
     is_elsewhere = not (target.is_relative_to(tree.root) or tree.root.is_relative_to(target))
     return is_elsewhere and target.is_dir() and tree.is_in_repository(link)
@@ -65,20 +66,20 @@ def _is_linked_in(tree: Tree, link: str) -> bool:
 def is_navigation(name: str, tree: Tree, summary: str) -> bool:
     """A Summary.md of prose is an ordinary page. `summary` is the name that a config gives it."""
     if not (CONTENTS_FILE.search(name) or name == summary):
-        return _OF_DOCSIFY.search(name) is not None
+        return _DOCSIFY_PART.search(name) is not None
     text = tree.page_text(name)
-    is_item = [bool(_OF_A_LIST.match(line)) for line in text.splitlines() if line.strip()]
+    is_item = [bool(_LIST_LINE.match(line)) for line in text.splitlines() if line.strip()]
     return "](" in text and sum(is_item) >= 0.8 * len(is_item)
 
 
-def is_paper(name: str) -> bool:
-    """A PDF or an office file, unless it lies where a manual keeps its figures."""
-    return kind_named(name) in _PAPER_KINDS and not _NO_PAPER.search(name)
+def is_office_or_pdf(name: str) -> bool:
+    """False in a folder such as images/, where a PDF is a figure."""
+    return kind_named(name) in _OFFICE_OR_PDF and not _NOT_A_DOCUMENT.search(name)
 
 
 def is_plain_document(name: str) -> bool:
     """Text or a table. Beside code or a manual, such a file is more likely data."""
-    return kind_named(name) in ("text", "csv") and not _NO_PAPER.search(name)
+    return kind_named(name) in ("text", "csv") and not _NOT_A_DOCUMENT.search(name)
 
 
 def holds_code(names: list[str]) -> bool:
@@ -86,7 +87,7 @@ def holds_code(names: list[str]) -> bool:
 
 
 def docs_folders(names: list[str], root_name: str) -> set[str]:
-    """The folders known to hold docs, beside those that are named so. "" is the root."""
+    """The folders that hold docs though they are not named like "docs". "" is the root."""
     docs = {name.rpartition("/")[0] for name in names if CONTENTS_FILE.search(name)}
     has_docs_folder = any(DOCS_FOLDER.fullmatch(name.partition("/")[0]) for name in names)
     if DOCS_FOLDER.fullmatch(root_name) or not (has_docs_folder or holds_code(names)):
@@ -95,7 +96,7 @@ def docs_folders(names: list[str], root_name: str) -> set[str]:
 
 
 def is_beside_the_docs(docs: set[str], name: str) -> bool:
-    """Inside the docs, a folder named "build" or "tests" is about building or testing."""
+    """True of tests/a.md, but not of docs/tests/a.md, which is a page about testing."""
     is_inside = "" in docs
     for folder in reversed(folders_of(name)):
         step = folder.rpartition("/")[2]
@@ -105,13 +106,13 @@ def is_beside_the_docs(docs: set[str], name: str) -> bool:
     return False
 
 
-def is_made_or_template(name: str) -> bool:
+def is_built_or_template(name: str) -> bool:
     folders = name.split("/")[:-1]
-    return kind_of_file(name) == "html" and any(map(_MADE_OR_TEMPLATE.fullmatch, folders))
+    return kind_of_file(name) == "html" and any(map(_BUILT_OR_TEMPLATE.fullmatch, folders))
 
 
 def without_twins(names: list[str]) -> list[str]:
-    """A built site may have a page's Markdown beside it, where retrieval looks for it."""
+    """Drops a.md where a.html is there too. It is read later, as that page's own Markdown."""
     pages = {name for name in names if kind_named(name) == "html"}
     stems = (name.removesuffix(".md") for name in names)
     return [

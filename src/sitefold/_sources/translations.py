@@ -1,16 +1,16 @@
 """Which files of a folder are translations of others.
 
-A name alone proves nothing: cs/ may be about C#, and it/ belong to an IT department. A language's
-code counts where a config declares it, or where the same files stand under it and under "en", or
-where they stand outside it too and are written in another language.
+A name alone proves nothing: cs/ may be about C#, and it/ belong to an IT department.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from sitefold._model.navigation import LANGUAGES
+from sitefold._sources.projects import Project, Projects
+from sitefold._sources.tree import Tree
 
 _MORE_CODES = "bn ckb em et eu gl hr hy ka kk lt lv ms my nb sk sl sq sr sw ta te tl ur uz az yo"
 _CODES = frozenset((*LANGUAGES.values(), *_MORE_CODES.split()))
@@ -21,87 +21,98 @@ _NO_PROSE = re.compile(r"(?s:```.*?```)|`[^`\n]*`|\]\([^()]*\)|<[^<>]*>")
 _SAMPLE_FILES, _SAMPLE_CHARACTERS, _FEWEST_LETTERS = 8, 4000, 200
 
 
-class Declared(NamedTuple):
-    """What a config says of the languages around a file."""
-
-    main: str = ""
-    codes: Collection[str] = ()
-    folder: str = ""
-    """Of the pages. Deeper down, a folder such as id/ is not the language's."""
-
-
 class _Marked(NamedTuple):
     name: str
     plain: str
     """The name without the code."""
-    parent: str
-    """The folder that the code's own is in, or the "." or "_" before a suffix."""
 
 
-def translations(
-    names: Collection[str], declared: Callable[[str], Declared], read: Callable[[str], str | None]
-) -> dict[str, str]:
-    """The code of each file that is not in the main language."""
-    families: defaultdict[str, defaultdict[str, list[_Marked]]]
-    families = defaultdict(lambda: defaultdict(list))
+_Family = dict[str, list[_Marked]]
+"""By language code: the files under one folder's en/, de/ and so on, or all like a.de.md."""
+
+
+def translations(names: Collection[str], projects: Projects) -> Iterator[str]:
+    families: dict[str, _Family] = defaultdict(lambda: defaultdict(list))
     for name in names:
         for mark in _MARK.finditer(name):
-            # The files that a suffix marks are one family, whichever folder they are in.
+            # The parent is the folder above de/, or the "." or "_" before a suffix.
             parent = name[: mark.start()].rstrip("/") if mark["folder"] else mark[0][0]
             plain = name[: mark.start()] + name[mark.end() :]
-            families[parent][mark[mark.lastgroup or 0].lower()].append(_Marked(name, plain, parent))
-    found: dict[str, str] = {}
-    for family in families.values():
-        for code, files in _others(family, names, declared, read):
-            found |= {file.name: code for file in files}
-    return found
+            families[parent][mark[mark.lastgroup or 0].lower()].append(_Marked(name, plain))
+    for parent, family in families.items():
+        for code, files in family.items():
+            project = projects.of(files[0].name) or projects.unknown
+            main = _main_language(project, family)
+            is_language = code in project.languages or _primary(code) in _CODES
+            group = _Group(project, parent, code, files, family.get(main, []), names)
+            if code != main and is_language and any(rule(group) for rule in _EVIDENCE):
+                yield from (file.name for file in files)
 
 
-def _others(
-    family: dict[str, list[_Marked]],
-    names: Collection[str],
-    declared: Callable[[str], Declared],
-    read: Callable[[str], str | None],
-) -> Iterator[tuple[str, list[_Marked]]]:
+class _Group(NamedTuple):
+    """The files of a family that have one code."""
+
+    project: Project
+    parent: str
+    code: str
+    files: list[_Marked]
+    in_main_language: list[_Marked]
+    names: Collection[str]
+
+    def with_a_main_copy(self) -> list[_Marked]:
+        """Such as de/a.md, where there is en/a.md."""
+        mains = {file.plain for file in self.in_main_language}
+        return [file for file in self.files if file.plain in mains]
+
+    def with_a_plain_copy(self) -> list[_Marked]:
+        """Such as de/a.md, where there is a.md."""
+        return [file for file in self.files if file.plain in self.names]
+
+
+def _is_declared(group: _Group) -> bool:
+    """By the config. Deeper than the pages' folder, id/ is not Indonesian."""
+    is_at_top = group.parent == group.project.name_of(group.project.main)
+    is_in_place = is_at_top and bool(group.with_a_main_copy() or group.with_a_plain_copy())
+    return group.code in group.project.languages and (is_in_place or group.parent == ".")
+
+
+def _mirrors_the_main_language(group: _Group) -> bool:
+    copies, files = len(group.with_a_main_copy()), len(group.files)
+    return 2 * copies >= files and copies >= min(2, files)
+
+
+def _translates_plain_files(group: _Group) -> bool:
+    copies = group.with_a_plain_copy()
+    # Nothing but a locale is spelled like pt-BR, though its pages may still await translation.
+    is_locale = re.search(rf"(?i:{group.code})(?<=[a-z][-_][A-Z]{{2}})", group.files[0].name)
+    return 2 * len(copies) >= len(group.files) and (
+        bool(is_locale) or _differ_in_language(copies, group.project.tree)
+    )
+
+
+_EVIDENCE = (_is_declared, _mirrors_the_main_language, _translates_plain_files)
+
+
+def _main_language(project: Project, family: _Family) -> str:
+    """VitePress' "root" language has no code in its addresses, though its files may have one."""
+    if project.language not in ("", "root"):
+        return project.language
     english = min((code for code in family if _primary(code) == "en"), default="en")
-    for code, files in family.items():
-        stated = declared(files[0].name)
-        main = _main_language(stated, english)
-        if code == main or not (code in stated.codes or _primary(code) in _CODES):
-            continue
-        mains = {file.plain for file in family.get(main, ())}
-        beside = [file for file in files if file.plain in mains]
-        outside = [file for file in files if file.plain in names]
-        is_in_place = files[0].parent == stated.folder and bool(beside or outside)
-        is_declared = code in stated.codes and (is_in_place or files[0].parent == ".")
-        is_mostly_outside = 2 * len(outside) >= len(files)
-        # Nothing but a locale is spelled like pt-BR, though its pages may still await translation.
-        is_locale = re.search(rf"(?i:{code})(?<=[a-z][-_][A-Z]{{2}})", files[0].name)
-        if (
-            is_declared
-            or (2 * len(beside) >= len(files) and (len(beside) > 1 or len(files) == 1))
-            or (is_mostly_outside and (is_locale or _differ_in_language(outside, read)))
-        ):
-            yield code, files
-
-
-def _main_language(stated: Declared, english: str) -> str:
-    """A "root" language has no code in its addresses, though its files may be under one."""
-    if stated.main not in ("", "root"):
-        return stated.main
-    return "root" if {"root", english} <= {*stated.codes} else english
+    return "root" if {"root", english} <= {*project.languages} else english
 
 
 def _primary(code: str) -> str:
     return re.split("[-_]", code)[0]
 
 
-def _differ_in_language(files: list[_Marked], read: Callable[[str], str | None]) -> bool:
+def _differ_in_language(files: list[_Marked], tree: Tree) -> bool:
     """Whether one side is English and the other is not."""
     shares = []
     sample = files[:_SAMPLE_FILES]
     for side in ([file.name for file in sample], [file.plain for file in sample]):
-        prose = " ".join(_NO_PROSE.sub("", (read(one) or "")[:_SAMPLE_CHARACTERS]) for one in side)
+        prose = " ".join(
+            _NO_PROSE.sub("", tree.page_text(one)[:_SAMPLE_CHARACTERS]) for one in side
+        )
         letters = sum(map(str.isalpha, prose))
         if letters < _FEWEST_LETTERS:
             return False

@@ -1,4 +1,4 @@
-"""The files that a build of a folder may read. They go by their paths from that folder."""
+"""The files that a build of a folder may read. A name is a path relative to that folder."""
 
 import os
 import posixpath
@@ -18,11 +18,9 @@ _LEVELS_ABOVE = 4
 
 
 class Tree:
-    """`ours` are the folders that the build writes to."""
-
-    def __init__(self, root: Path, ours: Sequence[Path], max_bytes: int) -> None:
+    def __init__(self, root: Path, outputs: Sequence[Path], max_bytes: int) -> None:
         self.root = root
-        self._ours = [path.resolve() for path in ours]
+        self._outputs = [path.resolve() for path in outputs]
         self._max_bytes = max_bytes
         self._worktree = Worktree.around(root)
 
@@ -35,7 +33,7 @@ class Tree:
         return ["/".join([".."] * level) for level in range(1, levels + 1)]
 
     def real_name(self, name: str) -> str | None:
-        """Where a name leads, through any links. None if no file can be called so."""
+        """The name with symbolic links resolved. None if it is invalid, or in an output folder."""
         path = self.root / name
         if "\0" in name or any(len(os.fsencode(part)) > _NAME_MAX for part in path.parts):
             return None
@@ -43,7 +41,7 @@ class Tree:
         if path.drive != self.root.drive:
             return None
         real = Path(os.path.realpath(path))
-        if real.drive != self.root.drive or any(map(real.is_relative_to, self._ours)):
+        if real.drive != self.root.drive or any(map(real.is_relative_to, self._outputs)):
             return None
         return Path(os.path.relpath(real, self.root)).as_posix()
 
@@ -76,11 +74,11 @@ class Tree:
         return os.path.isdir(self.root / name)  # noqa: PTH112
 
     def page_text(self, name: str) -> str:
-        """Of a file that is known to be served."""
+        """Without the checks of `text`, for a file that is known to be served."""
         return self._text(name) or ""
 
     def text(self, name: str) -> str | None:
-        """Of a file that a page may include: one in the folder, or one that git tracks."""
+        """None unless a page may include the file: it is in the folder, or git tracks it."""
         if not (real := self.real_name(name)) or not self.is_file(real):
             return None
         is_inside = not _is_hidden(real, _HIDDEN_SOURCES)
@@ -108,7 +106,7 @@ class Tree:
             return False
 
     def git_ignored(self, names: Collection[str]) -> set[str]:
-        """By the enclosing repository, unless it ignores the whole folder, or by one inside."""
+        """Asks nested repositories, and the enclosing one unless it ignores the whole folder."""
         found: set[str] = set()
         if self._worktree and not self._is_itself_ignored:
             found = self._ignored_by(self._worktree, names)
@@ -121,7 +119,7 @@ class Tree:
 
     @cached_property
     def _is_itself_ignored(self) -> bool:
-        """As a generator's output is, by a rule such as "dist/", "dist/*" or "*.html"."""
+        """A generator's output often is, by a rule such as "dist/", "dist/*" or "*.html"."""
         assert self._worktree
         signs = ["."] * (self._worktree.top != self.root)
         signs += ["index.html"] * (self.root / "index.html").is_file()
@@ -157,5 +155,5 @@ def folders_of(name: str) -> list[str]:
 
 
 def _is_hidden(name: str, but: tuple[str, ...] = ()) -> bool:
-    """True too of what lies outside the folder."""
+    """Also true of a name outside the folder, which starts with ".."."""
     return name != "." and any(step[:1] == "." and step not in but for step in name.split("/"))

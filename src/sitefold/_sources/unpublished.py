@@ -23,11 +23,11 @@ from sitefold._model.surroundings import Contents
 from sitefold._sources.files import kind_of_file
 from sitefold._sources.projects import Project
 from sitefold._sources.routes import is_index, stem_of
-from sitefold._sources.selection import SOURCE_KINDS, is_paper
+from sitefold._sources.selection import SOURCE_KINDS, is_office_or_pdf
 from sitefold._sources.tree import folders_of
 
 _SOFTWARE_MANIFESTS = ("Cargo.toml", "pyproject.toml", "setup.py", "CMakeLists.txt", "pom.xml")
-# Such a pattern can take Python, unlike Go, exponential time.
+# A repeated group, as in (a+)+, can take exponential time in Python.
 _REPEATED_GROUP = re.compile(r"\)[*+{]")
 
 _PAGE_RESOURCES = r"""(?m)\.Resources\b.*(?:"page"|\.md\b|\*")|range +\$?\.Resources[ -]*$"""
@@ -43,7 +43,7 @@ class LeftOut(NamedTuple):
 
 
 def draft(name: str, fields: dict[str, Any]) -> LeftOut | None:
-    """What a file says of itself, which counts under any generator."""
+    """By the file's own front matter and folder, under any generator."""
     signs = {
         "its front matter says that it is a draft": is_true(fields.get("draft")),
         "its front matter says that it is not published": is_false(fields.get("published")),
@@ -174,8 +174,8 @@ class ProjectRules:
         if not self._owns_root or self._project.place_of(name):
             return False
         folder, slash, _ = self._project.path_of(name).partition("/")
-        is_download = is_paper(name) or kind_named(name) == "openapi"
-        # A plugin's pages are in a folder that the config names.
+        is_download = is_office_or_pdf(name) or kind_named(name) == "openapi"
+        # A plugin may publish a folder that the config names.
         return not is_download and not (slash and folder in self._named_folders)
 
     @cached_property
@@ -218,7 +218,7 @@ class ProjectRules:
         return set() if not stems or "*" in "".join(stems) else {".", *stems}
 
     def _holds_drafts(self, folder: str) -> bool:
-        """As Hugo's and Zola's _index.md say, or Quarto's _metadata.yml."""
+        """By Hugo's and Zola's _index.md, or Quarto's _metadata.yml."""
         project, read = self._project, self._project.tree.text
         # To Hugo, all that lies beside an index.md belongs to that page.
         bundle = read(f"{folder}/index.md") if self._generator.name == "Hugo" else None

@@ -1,4 +1,4 @@
-"""What git knows of a folder that lies in a repository."""
+"""The files that a git working tree tracks and ignores."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ _SUBMODULE = "160000"
 
 
 class Worktree:
-    """Files go by their paths from `top`."""
+    """Paths are relative to `top`."""
 
     def __init__(self, top: Path) -> None:
         self.top = top
@@ -37,7 +37,7 @@ class Worktree:
         return matched and matched - self.tracked
 
     def _matching_gitignore(self, paths: Collection[str]) -> set[str]:
-        """In many containers git is not installed, or distrusts the folder's owner."""
+        """For containers in which git is not installed, or distrusts the folder's owner."""
         from pathspec import GitIgnoreSpec
 
         @cache

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sitefold._formats.data import as_dict, as_list
+from sitefold._formats.data import as_dict, as_list, sort_key
 
 
 class NeedsCode(Exception):
@@ -65,11 +65,9 @@ def _url(value: object) -> str:
 
 
 def _sorted(items: object, key: str = "") -> list[Any]:
-    def rank(item: object) -> str:
-        text = shown(as_dict(item).get(key) if key else item)
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text)
-
-    return sorted(_items(items), key=rank)
+    return sorted(
+        _items(items), key=lambda one: sort_key(shown(as_dict(one).get(key) if key else one))
+    )
 
 
 def _items(value: object) -> list[Any]:

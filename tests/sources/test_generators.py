@@ -285,3 +285,13 @@ def test_quarto_s_cross_references_become_links():
     ]
     assert "Ask @sec-team." in corpus()["z.qmd"]["text"]
     assert "runs()\n```\n\nRuns" in corpus()["b.qmd"]["text"]
+
+
+def test_just_the_docs_pages_stand_under_their_parents():
+    files = {
+        "a.md": doc("Glazes", fields="title: Glazes\nparent: Pots"),
+        "b.md": doc("Kilns", fields="title: Kilns\nnav_order: 1"),
+        "c.md": doc("Pots", fields="title: Pots\nnav_order: 2"),
+    }
+    build(write({"_config.yml": "title: Tide", **files}))
+    assert 'breadcrumbs: ["Pots"]' in Path("dist/a.md").read_text()

@@ -50,7 +50,7 @@ def text(data: object, *paths: str) -> str:
 
 
 def is_computed(config: object, path: str, *scripts: str) -> bool:
-    """Whether a script gives a setting a value that is not plain data, wholly or in part."""
+    """Whether any part of a setting is unknown until the config's script is run."""
     code = re.sub(r"(?m)^\s*(?:#|//).*", "", "\n".join(scripts))
     values, name = joined(lookup(config, path)), path.rpartition(".")[2]
     unread = rf"\.{name}\b" if lookup(config, path) else rf"\b{name}\b(?! \w)|import \*$"

@@ -1,4 +1,4 @@
-"""JSON or YAML that someone else wrote, as plain values."""
+"""Untrusted JSON or YAML, as plain values."""
 
 import json
 import re

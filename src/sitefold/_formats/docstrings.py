@@ -29,7 +29,7 @@ class Wanted(NamedTuple):
     """What its dotted name may be, likeliest first."""
     members: bool | tuple[str, ...]
     level: int
-    """Of the heading that the object would get."""
+    """The level of the heading that the object would get."""
 
 
 def wanted_docstrings(text: str) -> Iterator[Wanted]:

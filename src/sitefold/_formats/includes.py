@@ -1,4 +1,4 @@
-"""The ways in which a source file of a manual names another whose text belongs in it."""
+"""The include syntaxes of documentation generators."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -79,7 +79,7 @@ class Include(NamedTuple):
     """None unless the text is to be shown as a block of code."""
 
     def part_of(self, text: str) -> str | None:
-        """None if the file has no such part."""
+        """The region, the lines or the text between marks. None if the file has no such part."""
         lines: list[str] | None = text.removesuffix("\n").split("\n")
         pattern, mark = _LINES.get(self.syntax, ("(?!)", ""))
         numbers = re.search(pattern, self.rest)
@@ -133,25 +133,23 @@ def imported_files(text: str) -> dict[str, tuple[str, bool]]:
 
 
 def required_files(text: str) -> dict[str, tuple[str, bool]]:
-    """As `imported_files`, by the expression that requires the file where it is shown."""
+    """As `imported_files`, for `require("!!raw-loader!a.py")`. The key is that expression."""
     return {found[0]: (found[1], True) for found in _REQUIRE.finditer(text)}
 
 
 def named_files(text: str) -> Iterator[NamedFile]:
     """Every file that a text may need, whichever generator reads it."""
     for include in includes(text := with_single_snippets(text), _SYNTAXES):
-        is_jekyll = (
-            include.syntax == "liquid" and "_relative" not in text[include.start : include.end]
-        )
+        written = text[include.start : include.end]
+        is_jekyll = include.syntax == "liquid" and "_relative" not in written
         yield NamedFile(include.path, is_jekyll or include.syntax in _FROM_ROOT)
-    yield from (
-        NamedFile(path) for path, _ in (imported_files(text) | required_files(text)).values()
-    )
+    imports = imported_files(text) | required_files(text)
+    yield from (NamedFile(path) for path, _ in imports.values())
     yield from map(NamedFile, _DIRECTIVE.findall(text))
 
 
 def ranges(spelled: str, mark: str) -> list[Range]:
-    """Of a list such as "1-3,7,9-", where `mark` is "-"."""
+    """Parses a list such as "1-3,7,9-", where `mark` is "-"."""
     found: list[Range] = []
     for one in [spelled] if mark == "," else re.split("[, ]+", spelled.strip(", ")):
         first, is_range, last = one.partition(mark)

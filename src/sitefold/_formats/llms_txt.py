@@ -1,4 +1,4 @@
-"""llms.txt: reads every form that people write, and writes lines of only the plainest."""
+"""Parses llms.txt leniently, and writes its lines in the strictest form."""
 
 import html
 import re
@@ -81,16 +81,8 @@ def parse_llms_txt(text: str, url: str | None) -> LlmsTxt:
             base = _folder(stated[1], url) or base
         else:
             sections[-1][2].extend(_links(line, start, base))
-    return LlmsTxt(
-        url,
-        title,
-        _plain(" ".join(summary)),
-        tuple(
-            LlmsSection(name, tuple(links), level)
-            for name, level, links in sections
-            if name or links
-        ),
-    )
+    kept = (LlmsSection(name, (*links,), level) for name, level, links in sections if name or links)
+    return LlmsTxt(url, title, _plain(" ".join(summary)), tuple(kept))
 
 
 def link_line(title: str, href: str, notes: str = "") -> str:
@@ -105,7 +97,7 @@ def link_line(title: str, href: str, notes: str = "") -> str:
 
 
 def notes_tail(notes: str) -> str:
-    """What follows a link, and so what can replace a `notes_span`."""
+    """The text after a link. It can replace a `notes_span`."""
     return f": {escape_inline(notes)}" if (notes := one_line(notes)) else ""
 
 
@@ -152,17 +144,15 @@ def _links(line: str, start: int, base: str | None) -> Iterator[LlmsLink]:
     matches = list(_LINK.finditer(line))
     if not matches and (bare := _BARE_LINK.match(line, body)) and (bullet or not bare["title"]):
         matches = [bare]
-    is_item = bool(matches) and (bullet or not line[: matches[0].start()].strip(" \t*_"))
+    is_item = bool(matches and (bullet or not line[: matches[0].start()].strip(" \t*_")))
     for match in matches[:1] if is_item else matches:
         href = _unescape(match["url"].strip("<>"))
         if href.startswith("#") or not (url := page_url(href, base)):
             continue
-        end = len(line) if is_item else match.end()
-        mark = _NOTES_MARK.match(line, match.end(), end)
-        notes = one_line(_unescape(line[mark.end() : end])) if mark else ""
         title = match["title"] if match.re is _LINK else match["title"].rstrip(" :：-–—")
-        span = (start + match.end(), start + end) if is_item else None
-        yield LlmsLink(_plain(title), url, notes, span)
+        notes = _NOTES_MARK.sub("", line[match.end() :], count=1) if is_item else ""
+        span = (start + match.end(), start + len(line)) if is_item else None
+        yield LlmsLink(_plain(title), url, one_line(_unescape(notes)), span)
 
 
 def _folder(stated: str, url: str | None) -> str | None:

@@ -136,6 +136,7 @@ class RobotsFile:
         return any(group.agents for group in self._groups)
 
     def _merge(self, product: str) -> AgentRules:
+        """All groups for the agent count as one. Those for "*" apply only if it has none."""
         is_named = product and any(product in group.agents for group in self._groups)
         name = product if is_named else "*"
         groups = [group for group in self._groups if name in group.agents]
@@ -216,7 +217,7 @@ def _slashes_in_query(text: str) -> str:
 
 
 def _octets(text: str) -> bytes:
-    """Escapes undone, but for those that would turn into delimiters."""
+    """Percent-decodes, except for %2F, %3F and %25, which would turn into delimiters."""
     if "%" in text:
         text = _ESCAPED_DELIMITER.sub(lambda escape: f"%25{escape[1].upper()}", text)
     return unquote_to_bytes(text.encode(errors="replace"))

@@ -1,8 +1,7 @@
-"""The checksum that a file written into someone's site carries near its top.
+"""The checksum near the top of each file that --in-place writes into a site's folder.
 
-It shows, without any record kept elsewhere, that sitefold wrote the file and that nobody has
-edited it since. Its last digits stand for the name that it was written under, so a copy is told
-from the original.
+It shows, without a manifest, that sitefold wrote the file and that nobody has edited it since.
+Its last digits are a hash of the file's name, which tells a copy from the original.
 """
 
 import hashlib
@@ -59,7 +58,7 @@ def is_signed_as(signature: str, name: str) -> bool:
 
 
 def is_written_in_place(path: Path) -> bool:
-    """Whether a file began as a twin or an llms file in place, even if it was edited since."""
+    """Whether --in-place wrote this twin or llms file, even if it was edited since."""
     if path.suffix == ".md" or path.name in (INDEX_FILE, FULL_TEXT_FILE):
         with suppress(OSError), path.open("rb") as file:
             head = file.read(_HEAD_BYTES)

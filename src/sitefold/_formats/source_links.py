@@ -29,6 +29,6 @@ def plain_link(found: re.Match[str]) -> str:
 
 
 def hrefs(text: str) -> Iterator[str]:
-    """It errs on the side of too many: those in code are among them."""
+    """Includes those in code, which do no harm."""
     yield from map(plain_link, TEMPLATE_LINK.finditer(text))
     yield from _HREF.findall(TEMPLATE_LINK.sub(plain_link, text))

@@ -48,11 +48,11 @@ class Directive(NamedTuple):
     def entries(self) -> list[tuple[str, str]]:
         """A toctree's documents, each with its title if that is given."""
         lines = filter(None, map(str.strip, self.content.split("\n")))
-        return [split_target(line) for line in lines if not line.startswith(("..  ", ".. ", "%"))]
+        return [split_target(line) for line in lines if not line.startswith((".. ", "%"))]
 
 
 def split_target(text: str) -> tuple[str, str]:
-    """Of "Title <target>". The title is empty for a bare target."""
+    """Splits "Title <target>". The title is empty for a bare target."""
     found = _TITLED.fullmatch(text := " ".join(text.split()))
     return (found[1], found[2]) if found else ("", text)
 

@@ -24,16 +24,16 @@ class Generator:
     pages: dict[str, str] = field(default_factory=lambda: {"": ""})
     """The folders of its pages, the main one first, each with the path that it is served at."""
     pages_keys: tuple[str, ...] = ()
-    """These replace the main folder."""
+    """Settings that name another main folder."""
     owns_root: bool = False
-    """Its root is a site's own, so that nothing outside the pages' folders documents anything."""
+    """Its root holds only the site, so Markdown outside the pages' folders is not docs."""
     not_pages: tuple[str, ...] = ()
     """Layouts and partials among the pages, in the syntax of .gitignore."""
     exclude_keys: tuple[str, ...] = ()
     only_keys: tuple[str, ...] = ()
     """Patterns for the only sources that are published. One that starts with "!" excludes."""
     sections: dict[str, str] = field(default_factory=dict)
-    """The keys of folders that have settings of their own, each with the default of its `path`."""
+    """The keys of per-folder settings, such as a blog's, each with the default of its `path`."""
     exclude_syntax: Literal["gitignore", "glob", "fnmatch", "regex"] = "glob"
     summary_key: str = ""
     """It publishes only the pages that SUMMARY.md lists, or the file that this key names."""
@@ -47,7 +47,7 @@ class Generator:
     translations: str = ""
     """The folder that holds all other languages."""
     language_folder_key: str = ""
-    """For the folder of one language's pages. "{}" is its code."""
+    """The key of the folder of one language's pages. "{}" is its code."""
     versions: str = ""
     """The file that lists the released versions, newest first."""
     version_folder: str = ""
@@ -57,8 +57,7 @@ class Generator:
     menu_files: tuple[str, ...] = ()
     """Patterns, from the root, for files of data that hold a sidebar."""
     order: Literal["name", "files first", "title", "first page"] = "name"
-    """Of the pages that neither a sidebar nor front matter places. Under "first page", a folder
-    takes the position of its first page."""
+    """For pages without a stated position. With "first page", a folder takes its first page's."""
 
     route_keys: tuple[str, ...] = ("permalink", "url", "slug")
     """The fields of front matter that say where a page is served."""
@@ -73,7 +72,7 @@ class Generator:
     templates: Literal["liquid", "jinja", "hugo", "zola", "gitbook", "vue", "any", ""] = ""
     """The template language that it runs over a page. "any" is for a generator that is unknown."""
     variables: dict[str, str] = field(default_factory=dict)
-    """The key of each object that a page's templates see. "" as a name stands for its fields."""
+    """The config key of each template variable. Under the name "", each field is a variable."""
     is_mdx: bool = False
     """It reads .md as MDX."""
     includes: tuple[str, ...] = ()
@@ -87,7 +86,7 @@ class Generator:
     """Its config's `plugins` are MkDocs', which change what it reads."""
 
     def with_plugins(self, plugins: Collection[str]) -> "Generator":
-        """Without these, the same braces are text."""
+        """MkDocs reads braces as templates or includes only with these plugins."""
         templates = "jinja" if "macros" in plugins else self.templates
         includes = self.includes + ("quoted",) * ("include-markdown" in plugins)
         return replace(self, templates=templates, includes=includes) if plugins else self

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from sitefold._formats import quarto
+from sitefold._formats import cells
 from sitefold._formats.commonmark import find_spans
 from sitefold._formats.configs import lookup, text as setting
 from sitefold._formats.data import as_text
@@ -87,7 +87,7 @@ class Catalogue:
     def _quarto_labels(self, name: str, text: str) -> dict[str, Reference]:
         return {
             label: Reference(title, f"{self.url_of(name)}#{label[1:]}")
-            for label, title in quarto.labels(text)
+            for label, title in cells.labels(text)
         }
 
     def index(self) -> None:
@@ -241,7 +241,7 @@ class Catalogue:
                 pages = pages or [label.reference]
             if pages:
                 found[target] = tuple(pages)
-        if wanted := sorted({"".join(groups) for groups in quarto.REFERENCE.findall(text)}):
+        if wanted := sorted({"".join(groups) for groups in cells.CROSS_REFERENCE.findall(text)}):
             # The pages of a website may each have a label of the same name.
             known = {one: self._labels[one].reference for one in wanted if one in self._labels}
             known |= self._quarto_labels(name, text)

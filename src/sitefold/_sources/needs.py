@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from sitefold._formats.cells import cell_defaults
 from sitefold._formats.configs import lookup, mappings, text as setting, texts
 from sitefold._formats.data import as_dict
 from sitefold._formats.docstrings import wanted_docstrings
 from sitefold._formats.includes import NamedFile, named_files
 from sitefold._formats.javascript import exported
-from sitefold._formats.quarto import cell_options
 from sitefold._formats.source_links import hrefs
 from sitefold._model.surroundings import Surroundings
 from sitefold._software.generators import UNKNOWN
@@ -159,7 +159,7 @@ def _execute(project: Project, name: str) -> dict[str, Any]:
         return {}
     folders = reversed(folders_of(project.path_of(name)))
     layers = (project.config, *(project.load(f"{folder}/_metadata.yml") for folder in folders))
-    return {"execute": {k: v for layer in layers for k, v in cell_options(layer).items()}}
+    return {"execute": {k: v for layer in layers for k, v in cell_defaults(layer).items()}}
 
 
 def _site_data(project: Project, name: str) -> Any:

@@ -78,7 +78,7 @@ def finished_document(
 
 
 def _open_with_h1(root: Element, name: str) -> None:
-    """A title may follow a few lines, such as a letterhead. The first of many chapters is none."""
+    """Moves a lone h1 above a short preamble, such as a letterhead. Otherwise adds `name`."""
     first = root.select_one(HEADINGS)
     if first is not None and first.tag == "h1" and first.closest("li, table, blockquote") is None:
         before = root.text.partition(first.text)[0].strip()

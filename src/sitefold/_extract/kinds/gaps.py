@@ -1,4 +1,4 @@
-"""The parts that belong in a page and could not be had. The page says so where each would be."""
+"""Marks each part of a page that could not be read with "[Missing here: ...]"."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Gaps:
 
 
 def from_html(html: str, url: str | None, options: ExtractOptions) -> Document:
-    """A gap passes in other brackets, which the writer does not escape."""
+    """Gaps go through the HTML writer in other brackets, so that it does not escape them."""
     from sitefold._extract.kinds.html import extract_html
 
     document = extract_html(_GAP.sub(r"⟦\1⟧", html), url, replace(options, extractor="full"))

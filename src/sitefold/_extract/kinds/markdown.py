@@ -1,9 +1,7 @@
-"""Markdown and plain text that arrive as such. The author's wording and layout stay."""
+"""Reads Markdown and plain text. The author's wording and layout stay."""
 
 import re
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 from turbohtml import Element
 
@@ -33,7 +31,6 @@ from sitefold._model.document import Document, ExtractOptions, WarningCode
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.surroundings import Surroundings
 from sitefold._model.urls import FOLDER_URL
-from sitefold._software.generators import generator_named
 
 _UNDERLINE = re.compile(r"^ {0,3}(?:=+|-+)[ \t]*$", re.MULTILINE)
 _TOO_DEEP = re.compile(
@@ -44,12 +41,8 @@ _LONGEST_PREAMBLE = 500
 _DATED_NAME = re.compile(r"(?<=/)\d{4}-\d\d-\d\d(?=[-_][^/]*(?:/index\.\w+)?$)")
 _PUBLISHED = ("publishdate", "date", "pubdate", "published", "date.created", "created")
 _MODIFIED = (
-    "lastmod",
-    "updated",
-    "last_modified_at",
-    "last_update.date",
-    "lastupdated",
-    "date.updated",
+    *("lastmod", "updated", "last_modified_at"),
+    *("last_update.date", "lastupdated", "date.updated"),
 )
 _CATEGORIES = ("categories", "category", "taxonomies.categories")
 _AUTHORS = ("author", "author.name", "authors", "authors.name")
@@ -57,27 +50,10 @@ _EMPTY = f"{WarningCode.NO_CONTENT}: the page has no content"
 _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped comments or elements that a reader does not see"
 
 
-class Dialect(NamedTuple):
-    """How a generator would read a text."""
-
-    to_commonmark: Callable[[str, Mapping[str, Any]], str]
-    """Takes the body and its front matter."""
-    anchors: str
-    """The style of the anchors that it gives to headings; empty if that is not known."""
-
-
 def read_markdown(page: Snapshot, options: ExtractOptions) -> Document:
-    around = page.surroundings or Surroundings()
-    is_mdx = page.url.endswith(".mdx") or "mdx" in page.content_type
-    rewriter = Rewriter(
-        around,
-        is_mdx=is_mdx,
-        reads_html=is_mdx or page.surroundings is not None,
-        is_html=bool(around.generator) and page.url.endswith((".html", ".htm", "/")),
-    )
-    dialect = Dialect(rewriter, around.generator and generator_named(around.generator).anchors)
+    around, rewriter = page.surroundings or Surroundings(), Rewriter(page)
     document = markdown_document(
-        page.text(), page.url or None, options, title=around.label, dialect=dialect
+        page.text(), page.url or None, options, title=around.label, rewriter=rewriter
     )
     if around.signature:
         # An operation's description comes before its sections, whose words are ours.
@@ -96,15 +72,15 @@ def markdown_document(
     options: ExtractOptions,
     *,
     title: str = "",
-    dialect: Dialect | None = None,
+    rewriter: Rewriter | None = None,
 ) -> Document:
-    """`title` is for a text that gives itself none."""
+    """`title` is used if the text has none."""
     addresses = Addresses(url)
     front_matter, body = split_front_matter(_clean(markdown))
-    fields = _lines(front_matter)
+    fields = {k: invisible.clean_line(v) for k, v in front_matter.items() if type(v) is str}
     if too_deep := _TOO_DEEP.search(body):
         enforce(len(too_deep[0]), MAX_MARKDOWN_NESTING, "levels of quotations and lists")
-    body = _clean(dialect.to_commonmark(body, front_matter)) if dialect else body
+    body = _clean(rewriter(body, front_matter)) if rewriter else body
     body, had_hidden_text = without_unseen(body)
     body = _with_atx_headings(body.strip("\n"))
     if addresses.base:
@@ -114,7 +90,7 @@ def markdown_document(
     has_added_title = titled.partition("\n")[0] not in body.split("\n")
     titled, ids = without_heading_ids(titled)
     document = _describe(titled, addresses, options, warnings)
-    style = dialect.anchors if dialect else ""
+    style = rewriter.anchors if rewriter else ""
     dated = _DATED_NAME.search(url or "")
     return replace(
         document,
@@ -144,10 +120,6 @@ def _warnings(source: str, body: str) -> tuple[str, ...]:
 
 def _clean(text: str) -> str:
     return invisible.without_invisible(text).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _lines(fields: dict[str, Any]) -> dict[str, str]:
-    return {name: invisible.clean_line(text) for name, text in fields.items() if type(text) is str}
 
 
 def _with_atx_headings(markdown: str) -> str:

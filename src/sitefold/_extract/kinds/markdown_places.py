@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 
 from sitefold._extract.kinds.raw_html import NOT_AN_ELEMENT
@@ -24,25 +25,27 @@ _BLOCKS = ("Paragraph", "HtmlBlock", "List", "Table", "BlockQuote", "CodeBlock")
 
 
 def headings_and_places(markdown: str) -> tuple[tuple[Heading, ...], Places]:
-    blocks: list[Span] = []
-    words: dict[int, list[str]] = {}
-    tags: list[Span] = []
-    for span in find_spans(markdown, "Heading", "Html", *_BLOCKS, *_WORDS):
-        if not span.depth:
-            blocks.append(span)
-            if span.kind == "Heading":
-                words[span.start] = []
-        elif blocks and blocks[-1].kind == "Heading" and span.start < blocks[-1].end:
-            if span.kind != "InlineHtml" or NOT_AN_ELEMENT.match(span.detail):
-                words[blocks[-1].start].append(span.detail)
-        elif span.kind in ("Html", "InlineHtml") and blocks:
-            tags.append(span)
+    blocks, words, tags = _spans(markdown)
     found = [block for block in blocks if block.kind == "Heading"]
     headings = tuple(_heading(markdown, span, "".join(words[span.start])) for span in found)
     starts = [_line_start(markdown, span.start) for span in found]
     extents = sections([heading.level for heading in headings], starts, len(markdown))
     ends = {span.start: extent.end for span, extent in zip(found, extents, strict=True)}
     return headings, Places(extents, anchors=tuple(_anchors(markdown, tags, blocks, ends)))
+
+
+def _spans(markdown: str) -> tuple[list[Span], dict[int, list[str]], list[Span]]:
+    """The top-level blocks, the words of each heading by its start, and the other HTML tags."""
+    blocks, words, tags = list[Span](), defaultdict[int, list[str]](list), list[Span]()
+    for span in find_spans(markdown, "Heading", "Html", *_BLOCKS, *_WORDS):
+        if not span.depth:
+            blocks.append(span)
+        elif blocks and blocks[-1].kind == "Heading" and span.start < blocks[-1].end:
+            if span.kind != "InlineHtml" or NOT_AN_ELEMENT.match(span.detail):
+                words[blocks[-1].start].append(span.detail)
+        elif span.kind in ("Html", "InlineHtml") and blocks:
+            tags.append(span)
+    return blocks, words, tags
 
 
 def _heading(markdown: str, span: Span, words: str) -> Heading:
@@ -65,7 +68,7 @@ def without_heading_ids(markdown: str) -> tuple[str, dict[int, str]]:
 def anchored(
     headings: tuple[Heading, ...], ids: dict[int, str], style: str, *, first: int
 ) -> tuple[Heading, ...]:
-    """With the stated ids and, from the `first` on, the anchors of a generator's `style`."""
+    """Gives headings their stated ids. From index `first` on, the rest get anchors in `style`."""
     stated = [(one.text, ids.get(number, one.anchor)) for number, one in enumerate(headings)]
     names = [anchor for _, anchor in stated]
     if style:

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import msgspec
 
-from sitefold._extract.kinds.dialects.chunks import shown_parts, without_options
 from sitefold._extract.kinds.markdown import read_markdown
-from sitefold._formats.configs import texts
+from sitefold._formats.cells import cell_defaults, shown_parts, without_options
+from sitefold._formats.configs import text as setting, texts
 from sitefold._formats.data import as_dict
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown import code_block
-from sitefold._formats.quarto import cell_options
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
 from sitefold._model.reasons import Reason
@@ -43,27 +42,17 @@ class _Cell(msgspec.Struct):
     metadata: dict[str, object] = {}
 
 
-class _Kernel(msgspec.Struct):
-    name: str = ""
-    language: str = ""
-
-
-class _Metadata(msgspec.Struct):
-    language_info: _Kernel = msgspec.field(default_factory=_Kernel)
-    kernelspec: _Kernel = msgspec.field(default_factory=_Kernel)
-
-
 class _Notebook(msgspec.Struct):
     cells: list[_Cell]
-    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+    metadata: dict[str, object] = {}
 
 
 def read_notebook(page: Snapshot, options: ExtractOptions) -> Document:
     notebook = _script(page.text()) if page.url.endswith(".py") else _decoded(page)
-    language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language
+    language = setting(notebook.metadata, "language_info.name", "kernelspec.language")
     opening = "".join(_joined(cell.source) for cell in notebook.cells[:1])
     defaults = as_dict(page.surroundings and page.surroundings.variables.get("execute"))
-    defaults = defaults | cell_options(split_front_matter(opening)[0])
+    defaults = defaults | cell_defaults(split_front_matter(opening)[0])
     blocks = (block for cell in notebook.cells for block in _blocks(cell, language, defaults))
     markdown = "\n\n".join(blocks).encode()
     as_markdown = replace(page, body=markdown, content_type="text/markdown; charset=utf-8")
@@ -85,7 +74,7 @@ def _script(text: str) -> _Notebook:
         source = _PROSE_MARKS.sub("", source.strip("\n")) if is_prose else source
         tags = re.findall(r"remove[-_]\w+", options)
         cells.append(_Cell("markdown" if is_prose else "code", source, metadata={"tags": tags}))
-    return _Notebook(cells, _Metadata(_Kernel("python")))
+    return _Notebook(cells, {"kernelspec": {"language": "python"}})
 
 
 def _decoded(page: Snapshot) -> _Notebook:

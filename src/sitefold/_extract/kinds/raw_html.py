@@ -13,7 +13,7 @@ ELEMENTS = (
     "|thead|tr|tt|u|ul|var|wbr"
 )
 NOT_AN_ELEMENT = re.compile(rf"<(?!/?(?:{ELEMENTS})[\s/>])", re.IGNORECASE)
-"""Starts a placeholder or a type, as in `List<String>`, which is text to its author."""
+"""The "<" of a placeholder or a type, as in `List<String>`, which is text and no tag."""
 
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?P<closes>/)?(?P<tag>[a-zA-Z][\w-]*+)(?P<attributes>[^<>]*+)>", re.DOTALL
@@ -27,7 +27,7 @@ _WORDS_OF_A_MARKER = 4
 
 
 def without_unseen(markdown: str) -> tuple[str, bool]:
-    """The Markdown without comments, scripts and hidden elements, and whether they said a thing."""
+    """The Markdown without comments, scripts and hidden elements, and whether they held prose."""
     if "<" not in markdown:
         return markdown, False
     unseen = list(_unseen(markdown))

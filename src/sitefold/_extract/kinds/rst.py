@@ -69,7 +69,7 @@ def read_rst(page: Snapshot, options: ExtractOptions) -> Document:
 
 
 def _with_settings(text: str, around: Surroundings) -> str:
-    """conf.py gives every page an opening, an ending, and |version| and |release|."""
+    """Adds conf.py's rst_prolog and rst_epilog, and defines |version| and |release|."""
     names = ("rst_prolog", "rst_epilog", "version", "release")
     prolog, epilog, *numbers = (as_text(sphinx_setting(around, name)) for name in names)
     defined = (
@@ -105,7 +105,7 @@ class _SphinxParser(Parser):
         self._around = around
         self._gaps = gaps
         self.characters = 0
-        """How many it has read, with those of included files."""
+        """Read so far, with those of included files."""
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
         default_role = as_text(sphinx_setting(self._around, "default_role"))

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from textwrap import dedent
 from typing import NamedTuple
 
-from sitefold._extract.kinds.dialects.chunks import shown_parts
 from sitefold._extract.kinds.gaps import Gaps
+from sitefold._formats.cells import shown_parts
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._formats.includes import between, in_ranges, ranges
 from sitefold._formats.markdown import code_block, code_span, escape_inline, link_destination
@@ -20,7 +20,7 @@ _VERBATIM = {"mermaid": "mermaid", "graphviz": "dot", "testoutput": "", "product
 _TITLED = re.compile(
     r"(?:\w+-)?tab(?:-item)?|.*card|dropdown|collapse|toggle|rubric|topic|sidebar|(?:list-)?table"
 )
-_AUTODOC = re.compile(r"auto(?:api)?(?:module|class|exception|function|decorator|method|\w+)")
+_AUTODOC = re.compile(r"auto\w+")
 _GENERATED = re.compile(
     r"doxygen\w+|.*argparse.*|click|typer|runblock|exec\w*|jinja|datatemplate|kernel-doc"
     r"|.*-(?:output|usage|options|description|help)"
@@ -40,17 +40,19 @@ _VERSIONS = {
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
+_MARK_OPTIONS = ("start-after", "start-at", "end-before", "end-at")
 _HTML_TAGS = ("html", "builder_html", "format_html")
 _PROSE_ROLES = ("term", "abbr", "dfn", "guilabel", "menuselection", "doc", "ref", "numref")
 _NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "ticket": "#"}
 
 
 class Reading(NamedTuple):
-    """Markdown that opens a directive, then what is left to read in the file's own syntax."""
+    """A directive as Markdown, then `content` that is still in the file's own syntax."""
 
     markdown: str = ""
     content: str = ""
     defines: bool = False
+    """Its argument is a term or a signature."""
 
 
 _Reader = Callable[[Directive, Surroundings, Gaps], Reading]
@@ -64,14 +66,11 @@ def read_directive(directive: Directive, around: Surroundings, gaps: Gaps) -> Re
         return _autodoc(directive, around, gaps)
     if _TITLED.fullmatch(name):
         return Reading(_linked_title(argument, options.get("link", ""), around), content)
-    # Such as ":default: 30" of a setting, or ":version: 1.4" in a changelog.
-    facts = "; ".join(
-        f"{key}: {value}".removesuffix(": ")
-        for key, value in options.items()
-        if not _PRESENTATION.fullmatch(key)
-    )
     if _is_generated(directive):
         return Reading(f"> {gaps.generated(f'{name} {argument}')}")
+    # Such as ":default: 30" of a setting, or ":version: 1.4" in a changelog.
+    keys = (key for key in options if not _PRESENTATION.fullmatch(key))
+    facts = "; ".join(f"{key}: {options[key]}".removesuffix(": ") for key in keys)
     return Reading(code_span(argument), f"{facts}\n\n{content}".strip("\n"), defines=bool(argument))
 
 
@@ -170,17 +169,22 @@ def _cut_code(text: str, options: dict[str, str]) -> str | None:
     lines = text.removesuffix("\n").split("\n")
     if name := options.get("pyobject"):
         lines = lines[_python_object(text, name)]
-    for option in ("start-after", "start-at", "end-before", "end-at"):
-        if option in options:
-            mark, skipped = _unquoted(options[option]), option == "end-before"
-            at = next((n for n, line in enumerate(lines) if mark in line and n >= skipped), None)
-            edge = (at or 0) + (option in ("start-after", "end-at"))
-            lines = [] if at is None else lines[edge:] if "start" in option else lines[:edge]
+    for option in filter(options.__contains__, _MARK_OPTIONS):
+        lines = _cut_at(lines, option, _unquoted(options[option]))
     if "lines" in options:
         lines = in_ranges(lines, ranges(options["lines"], "-"))
     code = dedent("\n".join(lines)) if "dedent" in options else "\n".join(lines)
     parts = (options.get("prepend"), code, options.get("append"))
     return "\n".join(filter(None, parts)) if lines else None
+
+
+def _cut_at(lines: list[str], option: str, mark: str) -> list[str]:
+    """Empty if no line has the mark. Sphinx does not look for an `end-before` in the first."""
+    for at in range(option == "end-before", len(lines)):
+        if mark in lines[at]:
+            edge = at + (option in ("start-after", "end-at"))
+            return lines[edge:] if "start" in option else lines[:edge]
+    return []
 
 
 def _python_object(source: str, name: str) -> slice:
@@ -257,7 +261,7 @@ def _holds(node: ast.expr) -> bool:
 
 
 def _ifconfig(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
-    """Its condition is Python. Only a setting that conf.py states as it is can be judged."""
+    """Its condition is Python. Only the bare name of a setting in conf.py is evaluated."""
     value = sphinx_setting(around, directive.argument)
     if value is None:
         return Reading(f"> {gaps.generated(f'ifconfig {directive.argument}')}")
@@ -299,28 +303,21 @@ def _bold(title: str) -> str:
     return f"**{escape_inline(title)}**\n\n" if title.strip() else ""
 
 
-def _named(names: str, reader: _Reader) -> dict[str, _Reader]:
-    return dict.fromkeys(names.split(), reader)
-
-
-_READERS = {
-    **_named(
-        "index currentmodule module highlight meta tabularcolumns testsetup testcleanup"
-        " default-domain program spelling word-list contents sectionauthor moduleauthor codeauthor"
-        " todo todolist namespace namespace-push namespace-pop tableofcontents"
-        # It only makes the entries of older changelogs known to this one.
-        " changelog_imports",
-        lambda *_: Reading(),
+_NAMES: dict[str, _Reader] = {
+    # SQLAlchemy's changelog_imports only makes older changelogs' entries known to this one.
+    "index currentmodule module highlight meta tabularcolumns testsetup testcleanup default-domain"
+    " program spelling word-list contents sectionauthor moduleauthor codeauthor todo todolist"
+    " namespace namespace-push namespace-pop tableofcontents changelog_imports": lambda *_: (
+        Reading()
     ),
-    **_named(
-        "grid grid-item container rst-class cssclass div hlist glossary tab-set",
-        lambda directive, *_: Reading(content=directive.content),
+    "grid grid-item container rst-class cssclass div hlist glossary tab-set": (
+        lambda directive, *_: Reading(content=directive.content)
     ),
-    **_named("code code-block sourcecode code-cell code-tab doctest testcode ipython", _code),
-    **dict.fromkeys(_VERBATIM, _code),
-    **dict.fromkeys(_VERSIONS, _version),
-    **_named("include literalinclude", _include),
-    **_named("image figure", _image),
+    "code code-block sourcecode code-cell code-tab doctest testcode ipython": _code,
+    " ".join(_VERBATIM): _code,
+    " ".join(_VERSIONS): _version,
+    "include literalinclude": _include,
+    "image figure": _image,
     "toctree": _toctree,
     "csv-table": _csv_table,
     "math": _math,
@@ -328,3 +325,4 @@ _READERS = {
     "only": _only,
     "ifconfig": _ifconfig,
 }
+_READERS = {name: reader for names, reader in _NAMES.items() for name in names.split()}

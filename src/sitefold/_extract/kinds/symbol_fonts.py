@@ -13,7 +13,7 @@ _SYMBOL = {
     0xA0: "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓",
     0xE0: "◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭",
 }
-# Of the dingbats, only ticks, boxes, bullets and arrows say something.
+# Of the dingbats, only ticks, boxes, bullets and arrows carry meaning.
 _WINGDINGS = {
     0x4A: "☺😐☹",
     0x6C: "●❍■☐☐❑❒⬧⧫◆❖",
@@ -42,7 +42,7 @@ _TABLES = {
 
 @lru_cache(maxsize=256)
 def symbol_table(font: str, *, is_decoded: bool = False) -> dict[int, str]:
-    """A table for `str.translate`. In text that `is_decoded`, the font's own signs are right."""
+    """A table for `str.translate`. If `is_decoded`, characters of the font stay as they are."""
     name = _VARIANT.sub("", font.lower().replace(" ", ""))
     if name == "opensymbol":
         # LibreOffice draws Symbol's Greek in this font, and labels it with the Latin letters.

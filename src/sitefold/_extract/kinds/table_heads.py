@@ -27,7 +27,7 @@ def count_titles(rows: Rows) -> int:
 
 
 def is_head(row: Sequence[str], below: Rows) -> bool:
-    """A head has no figures, except years over something else, or a scale such as 10, 20, 30."""
+    """A header row has no numbers, except years above other values, or a scale such as 10, 20."""
     figures = {column: text for column, text in enumerate(row) if NUMBER.fullmatch(text)}
     return bool(below) and (
         _is_scale(list(figures.values()), below)

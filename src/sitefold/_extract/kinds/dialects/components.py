@@ -1,4 +1,4 @@
-"""What a component of MDX, or a shortcode, shows of itself and its content."""
+"""Writes an MDX component or a shortcode as CommonMark."""
 
 import html
 import re
@@ -79,21 +79,20 @@ def is_tab(name: str) -> bool:
     return _WRITERS.get(_kind(name)) is _tab
 
 
-def holds_code(name: str, values: dict[str, str], content: str, *, is_shortcode: bool) -> bool:
+def holds_code(it: Component, content: str, *, is_shortcode: bool) -> bool:
     """Whether its content is code that has no fence around it."""
-    if re.search(r"^[ \t]*(?:```|~~~)", content, re.MULTILINE):
+    if not content or re.search(r"^[ \t]*(?:```|~~~)", content, re.MULTILINE):
         return False
     if not is_shortcode:
-        return name in ("CodeBlock", "SyntaxHighlighter", "Mermaid")
-    is_code_tab = is_tab(name) and "text" not in values and bool({"lang", "codelang"} & {*values})
-    is_code = re.fullmatch("highlight|mermaid|code.*", _kind(name)) and not re.search(
-        r"\{\{<(?!/\*)", content
-    )
-    return is_code_tab or bool(is_code)
+        return it.name in ("CodeBlock", "SyntaxHighlighter", "Mermaid")
+    if is_tab(it.name) and "text" not in it.values and {"lang", "codelang"} & it.values.keys():
+        return True
+    has_shortcodes = re.search(r"\{\{<(?!/\*)", content)
+    return bool(re.fullmatch("highlight|mermaid|code.*", it.kind)) and not has_shortcodes
 
 
 def tab_labels(values: dict[str, str]) -> list[str]:
-    """Where a set of tabs names them all, and each tab names nothing."""
+    """For `<Tabs items={["npm", "pip"]}>`, whose tabs have no labels of their own."""
     listed = values.get("items") or values.get("values") or ""
     return [label for _, label in _LABELS.findall(listed) or _STRINGS.findall(listed)]
 
@@ -149,7 +148,7 @@ def _link(it: Component) -> str:
 
 
 def _icon(it: Component) -> str:
-    """Only a tick or a cross says something."""
+    """Icons are dropped, but for ticks and crosses."""
     name = re.sub(
         r"(?<=[a-z])(?=[A-Z])", " ", f"{it.name} {it.literal('name', 'icon', 'type', '0')}"
     )
@@ -200,24 +199,35 @@ def _other(it: Component) -> str:
     """An unknown component keeps its children and its text attributes."""
     if _PICTURE.search(it.literal("src", "path", "0")):
         return _image(it)
+    title, href = it.text(*_TITLES), it.literal(*_LINKS)
     if (method := it.literal("method")) and (path := it.literal("path")):
         request = code_span(f"{method.upper()} {it.literal('baseurl', 'host')}{path}")
-        return panel(it.text(*_TITLES), _with_attributes(it, f"{request}\n\n{it.content}".strip()))
-    title, content, href = it.text(*_TITLES), it.content, it.literal(*_LINKS)
-    if it.literal("name", "flag") and not (title or href) and (content or it.literal("default")):
+        return panel(title, _with_attributes(it, f"{request}\n\n{it.content}".strip()))
+    if not (title or href) and _is_field(it):
         return _field(it)
-    href = href if re.search("[/.#]", href) and (title or content or "://" in href) else ""
-    if href and (title or "\n" not in content):
-        title, content = (title, content) if title else (content or escape_inline(href), "")
-        title = title if "](" in title else f"[{title}]({link_destination(href)})"
-    elif href:
-        content += f"\n\n[{escape_inline(href)}]({link_destination(href)})"
+    title, content = _linked(title, it.content, href)
     body = _with_attributes(it, _with_facts(it, content))
     return (title if it.is_in_line and not body else panel(title, body)) or _empty(it)
 
 
+def _is_field(it: Component) -> bool:
+    """Such as `<Option name="port" default="80" />`."""
+    return bool(it.literal("name", "flag") and (it.content or it.literal("default")))
+
+
+def _linked(title: str, content: str, href: str) -> tuple[str, str]:
+    """The link goes on the title, or on content of one line, or else after the content."""
+    if not re.search("[/.#]" if title or content else "://", href):
+        return title, content
+    address = link_destination(href)
+    if not title and "\n" in content:
+        return "", f"{content}\n\n[{escape_inline(href)}]({address})"
+    title, content = (title, content) if title else (content or escape_inline(href), "")
+    return title if "](" in title else f"[{title}]({address})", content
+
+
 def _said(it: Component) -> list[str]:
-    """The attributes that are neither for looks nor a title."""
+    """The attributes that are neither presentation nor a title."""
     return [key for key in it.values if not (_PRESENTATION.fullmatch(key) or key in _TITLES)]
 
 
@@ -252,25 +262,19 @@ def _empty(it: Component) -> str:
     return it.gaps.generated(" ".join((it.name, *values)))
 
 
-def _named(names: str, writer: Callable[[Component], str]) -> dict[str, Callable[[Component], str]]:
-    return dict.fromkeys(names.split(), writer)
-
-
 # By names in lower case, without dashes or any namespace.
-_WRITERS = {
-    **_named("img image figure picture themedimage", _image),
-    **_named("code inlinecode", _code_span),
-    **_named("a link button kbd badge tooltip", _link),
-    **_named("icon cross tick yes no checkmark", _icon),
-    **_named("tab tabitem codetab", _tab),
-    **_named("details expand accordion collapse collapser", _tab),
-    **_named("embed iframe file pageref contentref video youtube vimeo", _embed),
-    **_named("admonition pageinfo", _callout),
-    **_named("span tabs tabpane steps columns cardgrid cardgroup codegroup fragment", _content),
-    # Navigation and layout, which say nothing that the pages do not.
-    **_named(
-        "toc tocinline tableofcontents doccardlist children section br hr divider spacer", _content
-    ),
-    **_named("head comment script style svg", lambda it: ""),
+_NAMES: dict[str, Callable[[Component], str]] = {
+    "img image figure picture themedimage": _image,
+    "code inlinecode": _code_span,
+    "a link button kbd badge tooltip": _link,
+    "icon cross tick yes no checkmark": _icon,
+    "tab tabitem codetab details expand accordion collapse collapser": _tab,
+    "embed iframe file pageref contentref video youtube vimeo": _embed,
+    "admonition pageinfo": _callout,
+    "span tabs tabpane steps columns cardgrid cardgroup codegroup fragment": _content,
+    # Navigation and layout, which add no text of their own.
+    "toc tocinline tableofcontents doccardlist children section br hr divider spacer": _content,
+    "head comment script style svg": lambda it: "",
 }
+_WRITERS = {name: writer for names, writer in _NAMES.items() for name in names.split()}
 _BY_ENDING = (("field", _field), ("icon", _icon))

@@ -1,4 +1,4 @@
-"""Blocks that lines of punctuation mark: ":::tip", "/// note", "!!! note", "=== Tab" and "!>"."""
+"""Containers marked by punctuation: ":::tip", "/// note", "!!! note", "=== Tab" and "!>"."""
 
 import re
 from collections.abc import Iterator
@@ -77,19 +77,21 @@ def _between(text: str, opener: re.Match[str], body_end: int, end: int) -> Conta
     rest = text[opener.start("title") : opener.end()]
     title = rest if name.startswith("{") else _title(rest)
     if not name:
-        # Pandoc's and Quarto's "::: {.callout-note}".
-        classes = _CALLOUT_CLASS.findall(rest)
-        name = next((one for one in classes if alert_kind(one)), "div")
-        # The site is HTML, built with no profile or other condition.
-        holds = all(
-            (how == "when") == value.startswith("html") for how, value in _CONDITION.findall(rest)
-        )
-        name = HIDDEN if ("content-hidden" if holds else "content-visible") in classes else name
+        name = _div_name(rest)
     elif opener["rule"][0] == "/" and (options := _OPTIONS.match(body)):
         kind = re.search(r"\btype: *(\w+)", options[0])
         name, body = kind[1] if kind else name, body[options.end() :]
     title = "" if name == "html" else title.removesuffix("{open}")
     return Container(opener.start("rule"), end, name, title, dedented(body))
+
+
+def _div_name(attributes: str) -> str:
+    """Of Pandoc's and Quarto's "::: {.callout-note}". The site is HTML, built with no profile."""
+    classes, conditions = _CALLOUT_CLASS.findall(attributes), _CONDITION.findall(attributes)
+    holds = all((how == "when") == value.startswith("html") for how, value in conditions)
+    if ("content-hidden" if holds else "content-visible") in classes:
+        return HIDDEN
+    return next(filter(alert_kind, classes), "div")
 
 
 def _classed(source: Source) -> Iterator[Container]:

@@ -17,7 +17,7 @@ class Undefined(NeedsCode):
 
 
 UNKNOWABLE = object()
-"""Stands among the variables for one that only the generator has."""
+"""The value of a variable that only the generator has, such as `site.posts`."""
 
 _STRING = r""""[^"]*"|'[^']*'"""
 _PIECES = {mark: re.compile(rf"(?:{_STRING}|[^{mark}])+") for mark in "|,"}
@@ -25,8 +25,8 @@ _STEP = re.compile(r"\.?([\w$?-]+)|\[([^\[\]]+)\]")
 _PATH = re.compile(rf"(?:{_STEP.pattern})++")
 _LOGIC = re.compile(rf"((?:{_STRING}|[^\"'])+?)\s+(and|or)\s+(.+)", re.DOTALL)
 _COMPARISON = re.compile(rf"({_STRING}|[^\s=!<>]+)\s*(==|!=|<=|>=|<|>|contains\b|in\b)\s*(.+)")
-_CONSTANTS = {"true": True, "false": False, "nil": None, "null": None, "none": None}
-_CONSTANTS_OF_NOTHING = ("empty", "blank")
+_CONSTANTS = {"true": True, "false": False}
+_NOTHING = ("nil", "null", "none", "empty", "blank")
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     ">": operator.gt,
@@ -66,11 +66,11 @@ def _url(value: object) -> str:
 
 def _sorted(items: object, key: str = "") -> list[Any]:
     return sorted(
-        _items(items), key=lambda one: sort_key(shown(as_dict(one).get(key) if key else one))
+        items_of(items), key=lambda one: sort_key(shown(as_dict(one).get(key) if key else one))
     )
 
 
-def _items(value: object) -> list[Any]:
+def items_of(value: object) -> list[Any]:
     return [list(pair) for pair in value.items()] if isinstance(value, dict) else as_list(value)
 
 
@@ -119,10 +119,6 @@ def evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
     return value
 
 
-def items_of(expression: str, variables: Mapping[str, Any]) -> list[Any]:
-    return _items(evaluate(expression, variables))
-
-
 def holds(condition: str, variables: Mapping[str, Any], *, is_jinja: bool) -> bool:
     """As in Liquid, `and` and `or` group from the right."""
     if found := _LOGIC.fullmatch(condition := condition.strip()):
@@ -154,7 +150,7 @@ def _value(text: str, variables: Mapping[str, Any]) -> Any:
         return text[1:-1]
     if re.fullmatch(r"-?\d{1,18}", text):
         return int(text)
-    if text.lower() in (*_CONSTANTS, *_CONSTANTS_OF_NOTHING):
+    if text.lower() in (*_CONSTANTS, *_NOTHING):
         return _CONSTANTS.get(text.lower())
     steps = _STEP.findall(text)
     if not (_PATH.fullmatch(text) and steps[0][0] in variables):

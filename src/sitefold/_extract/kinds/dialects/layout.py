@@ -1,4 +1,4 @@
-"""Where a text's code is, and how its blocks move in and out of containers."""
+"""Masks the code in a text, and indents and dedents blocks."""
 
 import re
 from bisect import bisect_right
@@ -76,11 +76,17 @@ class Source:
         (_, before), (after, _) = self._lines_before(start), self._lines_after(end)
         return not _MARKERS.fullmatch(before) or after.strip()[:1] not in ("", "<")
 
-    def is_in_table(self, position: int) -> bool:
-        return self._lines_before(position)[1].rstrip().endswith("|")
+    def fitted(self, new: str, start: int, end: int, is_inline: bool, follows_block: bool) -> str:
+        """`new`, as it can replace a stretch of the text: in a cell, in a line or as a block."""
+        if self._lines_before(start)[1].rstrip().endswith("|"):
+            return " ".join(re.sub(r"(?m)^>(?: \[!\w+\])?", "", new).split())
+        if is_inline and "\n\n" not in new and "```" not in new:
+            return new
+        is_word = "\n" not in new and not follows_block and self.is_in_line(start, end)
+        return new if is_word else self.set_apart(new, start, end, follows_block)
 
-    def set_apart(self, block: str, start: int, end: int, *, follows_block: bool) -> str:
-        """A block to replace a stretch of the text, with the blank lines that it needs."""
+    def set_apart(self, block: str, start: int, end: int, follows_block: bool = False) -> str:
+        """With the blank lines and the indent that it needs in place of a stretch of the text."""
         (above, before), (after, below) = self._lines_before(start), self._lines_after(end)
         if not (follows_block or _MARKERS.fullmatch(before)):
             block = f"\n\n{block}"
@@ -97,7 +103,7 @@ class Source:
 
 
 def dedented(body: str) -> str:
-    """A container's content. What follows the opener on its own line has no indent to compare."""
+    """A container's content. The first line shares the opener's line, so its indent is ignored."""
     first, _, rest = body.partition("\n")
     indents = _INDENT.findall(Source(rest).masked)
     if width := min((len(indent.expandtabs(4)) for indent in indents), default=0):
@@ -115,9 +121,9 @@ def _outdented(line: str, width: int) -> str:
 
 
 def without_indented_code(text: str, *, but_code: bool) -> str:
-    """MDX has none: there an indent only shows how components nest.
+    """Dedents indented blocks, since in MDX an indent only shows how components nest.
 
-    With `but_code`, a block stays unless it starts as Markdown does.
+    With `but_code`, only those that start like Markdown, with a fence or a bullet, say.
     """
     for _ in range(_MOST_DEDENTS if "    " in text or "\t" in text else 0):
         edits = []
@@ -135,7 +141,7 @@ def without_indented_code(text: str, *, but_code: bool) -> str:
 
 
 def placed(block: str, before: str) -> str:
-    """A block for the place after `before`, within any list or quotation that is open there."""
+    """Indents a block to continue the list or quotation that the line `before` opens."""
     margin = _margin(before)
     return re.sub(r"\n(?=(.?))", lambda end: "\n" + (margin if end[1] else margin.rstrip()), block)
 

@@ -56,7 +56,7 @@ class _Node:
     """Empty for text, and "{{" for an output."""
     arguments: str
     written: str = ""
-    """As it stands in the source, if that is inside code."""
+    """Its source text, if it is inside code. That is shown if it cannot be evaluated."""
     body: list["_Node"] = field(default_factory=list)
 
 
@@ -72,7 +72,7 @@ class Template:
         given = _of_mkdocs(around, page) if is_jinja else _of_jekyll(around, page)
         self._variables = ChainMap(given)
         self._knows_all = not is_jinja and "site" in around.variables
-        """Otherwise, code or a config that is not at hand may define a name."""
+        """If false, an undefined name may come from a plugin or from a config that we lack."""
         self._out: list[str] = []
         self._steps = self._characters = self._depth = 0
         self._tags: dict[str, Callable[[_Node], object]] = {
@@ -187,7 +187,7 @@ class Template:
     def _loop(self, node: _Node) -> None:
         if not (found := _LOOP.fullmatch(node.arguments)):
             raise NeedsCode
-        items = _window(items_of(found[3], self._variables), found[4] or "")
+        items = _window(items_of(evaluate(found[3], self._variables)), found[4] or "")
         (_, body), *otherwise = _branches(node)
         for index, item in enumerate(items):
             loop = {"index": index + 1, "index0": index, "length": len(items)}
@@ -243,7 +243,7 @@ class Template:
         return value[1:-1].replace('\\"', '"') if value[0] == '"' else self._value_or_unknown(value)
 
     def _plugin(self, node: _Node) -> None:
-        """A plugin's tag is read later, as any other component is."""
+        """A plugin's tag becomes JSX, which the rewriter then reads as a component."""
         if node.written:
             raise NeedsCode
         name, content = f"{SHORTCODE}{node.tag}", self._captured(node.body)

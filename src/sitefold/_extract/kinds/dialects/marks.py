@@ -1,13 +1,14 @@
-"""Marks that tell a generator something and that no reader sees."""
+"""Markup that no reader sees: comments, [TOC] and attribute lists."""
 
 import re
 from collections.abc import Iterator
 
 from sitefold._extract.kinds.dialects.layout import MATH, Source
 from sitefold._formats.commonmark import splice
+from sitefold._software.generators import Generator
 
 _ATTRIBUTE = r"""(?:(?:\.(?=[A-Za-z])|#)[\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
-ATTRIBUTES = rf"\{{:?[ ]*+(?:{_ATTRIBUTE}[ ]*+)++\}}"
+_ATTRIBUTES = rf"\{{:?[ ]*+(?:{_ATTRIBUTE}[ ]*+)++\}}"
 """An attribute list, such as `{: .note #id}` or `{ width="300" }`."""
 
 _UNSEEN = re.compile(
@@ -21,12 +22,12 @@ _UNSEEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _MYST_UNSEEN = re.compile(r"^(?:%.*|\+\+\+(?: \{.*)?)$\n?", re.MULTILINE)
-_HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{ATTRIBUTES})[ ]*$)?", re.MULTILINE)
+_HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{_ATTRIBUTES})[ ]*$)?", re.MULTILINE)
 # Elsewhere in a line, such braces are as likely a set or a formula.
 _ATTRIBUTE_LIST = re.compile(
     rf"(?P<math>{MATH})|"
-    rf"(?:^[ \t>]*+(?P<alone>{ATTRIBUTES})[ ]*$\n?"
-    rf"|(?<=[)\]*\0:]){ATTRIBUTES}|[ ]?(?<!\{{)(?=\{{:|\{{[ ]?[.#][A-Za-z]){ATTRIBUTES})"
+    rf"(?:^[ \t>]*+(?P<alone>{_ATTRIBUTES})[ ]*$\n?"
+    rf"|(?<=[)\]*\0:]){_ATTRIBUTES}|[ ]?(?<!\{{)(?=\{{:|\{{[ ]?[.#][A-Za-z]){_ATTRIBUTES})"
     r"|(?<=\))\{download\}",
     re.MULTILINE,
 )
@@ -37,9 +38,9 @@ _DEFINED = re.compile(r"^[ >]*\[([^\[\]\n]+)\]:", re.MULTILINE)
 Edit = tuple[int, int, str]
 
 
-def marks(source: Source, *, is_myst: bool) -> Iterator[Edit]:
+def marks(source: Source, generator: Generator) -> Iterator[Edit]:
     masked = source.masked
-    for pattern in (_UNSEEN, _MYST_UNSEEN)[: 1 + is_myst]:
+    for pattern in (_UNSEEN, _MYST_UNSEEN) if generator.has_roles else (_UNSEEN,):
         yield from ((*found.span(), "") for found in pattern.finditer(masked))
     if "{" in masked:
         yield from _attribute_lists(source)
@@ -49,9 +50,12 @@ def without_autorefs(text: str) -> str:
     """In MkDocs, `[text][package.name]` links to an object's docstring. Its text stays."""
     defined = {label.lower() for label in _DEFINED.findall(text)}
     found = _AUTOREF.finditer(Source(text).masked) if "][" in text else ()
-    edits = [(*one.span(), text[slice(*one.span(1))], one[2]) for one in found]
-    kept = (one for one in edits if (one[3] or one[2]).lower() not in defined)
-    return splice(text, [(a, b, words) for a, b, words, label in kept if not label.isdigit()])
+    edits = []
+    for link in found:
+        words = text[slice(*link.span(1))]
+        if (link[2] or words).lower() not in defined and not link[2].isdigit():
+            edits.append((*link.span(), words))
+    return splice(text, edits)
 
 
 def _attribute_lists(source: Source) -> Iterator[Edit]:

@@ -34,7 +34,7 @@ _COMPUTED = re.compile(r"=>|\w\.\w+\(|&&\s*[(<]|\?\s*[(<]")
 
 @dataclass
 class Scope:
-    """The names that one file of MDX knows."""
+    """The variables and imports of one file."""
 
     variables: dict[str, Any]
     files: dict[str, tuple[str, bool]] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Scope:
         self.variables |= {k: v for k, v in constants(program).items() if v is not None}
 
     def value(self, expression: str) -> str | None:
-        """Of what stands between braces. None unless it is plain data."""
+        """None unless the expression is a string or names plain data."""
         if string := _STRING.fullmatch(expression := expression.strip()):
             return string[2]
         try:
@@ -77,12 +77,12 @@ def statements(source: Source, *, is_mdx: bool) -> Iterator[tuple[int, int]]:
 
 
 def comments(source: Source) -> Iterator[tuple[int, int]]:
-    """With one more pair of braces, it is a comment of Go's templates."""
+    """MDX's `{/* a */}`, and `{{/* a */}}` of Go's templates."""
     return (found.span() for found in _COMMENT.finditer(source.masked))
 
 
 def expressions(source: Source, scope: Scope) -> Iterator[tuple[int, int, str | None]]:
-    """Each with its value as Markdown, or None if it takes running. Other braces are text."""
+    """Each with its value as Markdown, or None if that needs code to run. Other braces are text."""
     for found in _EXPRESSION.finditer(source.masked):
         code = source.text[found.start() + 1 : found.end() - 1]
         if not found["braces"]:

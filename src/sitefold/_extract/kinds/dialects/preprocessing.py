@@ -73,15 +73,16 @@ class Preprocessor:
         if self._around.generator or self._around.included:
             text = self._with_includes(text, ())
         text = _hero(self._page) + text
-        if "{" not in text:
-            return text
+        return self._with_variables(text) if "{" in text else text
+
+    def _with_variables(self, text: str) -> str:
         if self._templates == "jinja" and self._page.get("render_macros") != "false":
             return Template(self._around, self._page, self._gaps, is_jinja=True).render(text)
         if self._templates == "hugo":
             text = TEMPLATE_LINK.sub(plain_link, _COMMENT.sub("", text))
         if self._templates == "vue":
             return self._interpolated(text)
-        # These may be text about such a tool, so code is left alone.
+        # In code, these may be examples in a page about the template language.
         for comment in (_COMMENT, _NOTE):
             text = _outside_code(comment, lambda _: "", text)
         if self._templates in ("any", "gitbook", "liquid"):
@@ -91,9 +92,7 @@ class Preprocessor:
     def _interpolated(self, text: str) -> str:
         """Vue's `{{ version }}`, from front matter or a constant of the page's `<script>`."""
         scripts = "\n".join(_SCRIPT.findall(text))
-        scope = Scope(
-            constants(scripts) | dict.fromkeys(("$frontmatter", "frontmatter"), self._page)
-        )
+        scope = Scope(constants(scripts) | {"$frontmatter": self._page, "frontmatter": self._page})
 
         def value(found: re.Match[str]) -> str:
             if (expression := found["expression"]) is None:
@@ -104,8 +103,10 @@ class Preprocessor:
         return _outside_code(_VUE, value, text)
 
     def _is_liquid(self, text: str) -> bool:
-        """Jekyll runs a page that has front matter. It needs no config, and on GitHub Pages no
-        front matter: where one of the two is missing, its tags must show outside code."""
+        """Jekyll runs Liquid in a page with front matter.
+
+        GitHub Pages needs neither that nor a config. If one is missing, tags must show in prose.
+        """
         is_jekyll, has_fields = self._templates == "liquid", bool(self._page)
         if self._page.get("render_with_liquid") == "false":
             return False
@@ -113,7 +114,7 @@ class Preprocessor:
         return may_be and ((is_jekyll and has_fields) or bool(_JEKYLL.search(Source(text).masked)))
 
     def unescaped(self, text: str) -> str:
-        """The last step: what was written so that the generator would show it, and not run it."""
+        """The last step: undoes escapes such as `{{</* a */>}}`, which show a tag unexecuted."""
         syntaxes = self._generator.includes if self._generator is not UNKNOWN else ("hugo",)
         if self._generator.name == "mdBook":
             # A reader can unfold the lines that "# " hides, and the code needs them.

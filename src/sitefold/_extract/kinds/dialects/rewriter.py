@@ -8,7 +8,6 @@ from typing import Any
 from sitefold._extract.constructs.callouts import ALERT_KINDS
 from sitefold._extract.kinds.dialects import components, mdx
 from sitefold._extract.kinds.dialects.boxes import alert_kind, box, panel
-from sitefold._extract.kinds.dialects.chunks import CHUNK, write_chunk
 from sitefold._extract.kinds.dialects.components import Component
 from sitefold._extract.kinds.dialects.containers import DOCSTRING, HIDDEN, containers
 from sitefold._extract.kinds.dialects.layout import Source, dedented, without_indented_code
@@ -19,13 +18,15 @@ from sitefold._extract.kinds.gaps import OPENING, Gaps, from_html
 from sitefold._extract.kinds.raw_html import is_hidden, without_unseen
 from sitefold._extract.kinds.sphinx import read_directive, read_role
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
-from sitefold._formats import quarto
+from sitefold._formats import cells
 from sitefold._formats.commonmark import splice, to_html
 from sitefold._formats.data import as_dict
 from sitefold._formats.front_matter import split_front_matter
+from sitefold._formats.markdown import code_block
 from sitefold._formats.markdown_links import rewrite_links
 from sitefold._formats.sphinx import UNTITLED_LINK, Directive, label_anchor
 from sitefold._model.document import ExtractOptions
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.surroundings import Surroundings
 from sitefold._software.generators import generator_named
 
@@ -35,6 +36,7 @@ _LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
 _ADMONISH = re.compile(r'admonish(?: (\w+)\b(?!=))?(?:.*?"(.*?)")?.*')
 _WRAPPERS = ("div", "section", "center", "figure", "figcaption", "details", "summary")
 _ISLANDS = re.compile(r"table|p|h[1-6]|[uod]l|picture|pre|blockquote")
+_LIKE_A_COMPONENT = re.compile(r"(?:img|code|iframe) |a .*href|.*(?:=\{|\bclassName=)", re.DOTALL)
 _MARKDOWN_INSIDE = re.compile(r"```|\]\(|\*\*|`|<[A-Z]|=\{")
 _ADDRESS_CALL = re.compile(r"^(?:require|useBaseUrl|withBase)\((.*)\)(?:\.default)?$")
 _JSX_VALUE = re.compile(r"\{[\s(]*(<.*>)[\s)]*\}", re.DOTALL)
@@ -46,22 +48,22 @@ _GAP_IN_ADDRESS = re.compile(
 _GAP_IN_DEFINITION = re.compile(rf"^(\[[^\[\]\n]+\]:) *\S*?{_GAP}.*", re.MULTILINE)
 _IN_ADDRESS = re.compile(r"\](?:\(|: +)\S*\Z")
 
-_Construct = tuple[int, int, Callable[[], str], bool]
-"""Start, end, its writer, and whether it may stand within a line."""
+_Writer = Callable[[], str]
+_Construct = tuple[int, int, _Writer | str]
+"""Start, end, and the CommonMark. A nested construct's writer is never called."""
 
 
 class Rewriter:
-    """`reads_html` also rewrites plain HTML, which a source file has where Markdown falls short."""
-
-    def __init__(
-        self, around: Surroundings, *, is_mdx: bool, reads_html: bool, is_html: bool = False
-    ) -> None:
-        self._around = around
+    def __init__(self, page: Snapshot) -> None:
+        self._around = around = page.surroundings or Surroundings()
         self._generator = generator_named(around.generator).with_plugins(around.plugins)
-        self._is_mdx = is_mdx or self._generator.is_mdx
-        self._is_md_file = not is_mdx
-        self._reads_html = reads_html
-        self._is_html = is_html
+        self._is_mdx_file = page.url.endswith(".mdx") or "mdx" in page.content_type
+        self._is_mdx = self._is_mdx_file or self._generator.is_mdx
+        # A site's own Markdown keeps its HTML. Only that of source files is converted.
+        self._reads_html = self._is_mdx_file or page.surroundings is not None
+        self._is_html = bool(around.generator) and page.url.endswith((".html", ".htm", "/"))
+        self.anchors = self._generator.anchors if around.generator else ""
+        """The style of its headings' anchors, if that is known."""
         self._scope = mdx.Scope({})
         self._labels: list[str] = []
         self._cell_defaults = dict(as_dict(around.variables.get("execute")))
@@ -72,7 +74,7 @@ class Rewriter:
         """`fields` are the page's front matter."""
         preprocessor = Preprocessor(self._generator, self._around, fields, self.gaps)
         text = preprocessor(text)
-        self._cell_defaults |= quarto.cell_options(fields)
+        self._cell_defaults |= cells.cell_defaults(fields)
         if self._is_html:
             text = _from_html(text)
         else:
@@ -87,7 +89,7 @@ class Rewriter:
         return (links[path] + mark + fragment if links.get(path) else links.get(href, href)) or None
 
     def _file(self, text: str, variables: dict[str, Any]) -> str:
-        """A page or a partial, each of which has names of its own."""
+        """A page or a partial, each with its own imports and variables."""
         text = mdx.unfenced(text)
         outer, self._scope = self._scope, mdx.Scope(variables)
         self._scope.read(text)
@@ -105,73 +107,80 @@ class Rewriter:
         self._depth += 1
         enforce(self._depth, MAX_SOURCE_NESTING, "levels of components and included files")
         self._count(text if self._depth > 1 else "")
-        source, done = Source(text), 0
-        pieces = [""]
-        found = (*self._blocks(source), *self._tags(source), *self._within_lines(source))
-        for start, end, write, is_inline in sorted(found, key=_outermost):
-            if start < done or (not self._is_mdx and source.has_indented_code(start, start + 1)):
-                continue
-            written, lead = write(), text[done:start]
-            follows_block = not lead.strip() and pieces[-1].rstrip(" \t>").endswith("\n")
-            is_word = "\n" not in written and source.is_in_line(start, end) and not follows_block
-            if source.is_in_table(start):
-                written = " ".join(re.sub(r"(?m)^>(?: \[!\w+\])?", "", written).split())
-            elif not (is_word or (is_inline and "\n\n" not in written and "```" not in written)):
-                written = source.set_apart(written, start, end, follows_block=follows_block)
-            pieces += lead, written
-            done = end
+        source, done, pieces = Source(text), 0, [""]
+        for (start, end, write), is_inline in self._constructs(source):
+            if start >= done and (self._is_mdx or not source.has_indented_code(start, start + 1)):
+                written, lead = write if isinstance(write, str) else write(), text[done:start]
+                follows_block = not lead.strip() and pieces[-1].rstrip(" \t>").endswith("\n")
+                pieces += lead, source.fitted(written, start, end, is_inline, follows_block)
+                done = end
         self._depth -= 1
         text = "".join(pieces) + text[done:]
         # Docusaurus 2 still read indented code, and its pages are mostly named .md.
-        keeps_code = self._is_md_file and not self._depth
+        keeps_code = not (self._is_mdx_file or self._depth)
         return without_indented_code(text, but_code=keeps_code) if self._is_mdx else text
+
+    def _constructs(self, source: Source) -> list[tuple[_Construct, bool]]:
+        """Outermost first, each with whether it may stand within a line."""
+        found = [(one, False) for one in self._blocks(source)]
+        for tag in paired_tags(source, self._generator.templates):
+            if write := self._tag_writer(tag):
+                construct = tag.start, tag.end, partial(write, tag, source)
+                found.append((construct, components.is_inline(tag.name)))
+        inline = (*self._scripts(source), *self._roles(source), *marks(source, self._generator))
+        found += ((one, True) for one in inline)
+        return sorted(found, key=lambda pair: (pair[0][0], -pair[0][1]))
 
     def _inner(self, content: str) -> str:
         return self._rewrite(content).strip("\n").rstrip()
 
     def _blocks(self, source: Source) -> Iterator[_Construct]:
         for start, end, name, title, content in containers(source):
-            yield start, end, partial(self._container, name, title, content), False
+            yield start, end, partial(self._container, name, title, content)
         for start, end, info, body in source.fences:
-            if found := CHUNK.fullmatch(info):
-                chunk = found[1], found[2], dedented(body)
-                write = partial(write_chunk, *chunk, self._cell_defaults, self.gaps)
-                yield start, end, write, False
-            elif info.startswith("{="):
-                yield start, end, partial(self._inner, body if info == "{=html}" else ""), False
-            elif found := _ADMONISH.fullmatch(info):
-                write = partial(self._container, found[1] or "note", found[2] or "", dedented(body))
-                yield start, end, write, False
-            elif found := _DIRECTIVE.fullmatch(info):
-                write = partial(self._container, f"{{{found[1]}}}", found[2], dedented(body))
-                yield start, end, write, False
+            if write := self._fence_writer(info, body):
+                yield start, end, write
         for found in _LABEL.finditer(source.masked):
-            yield *found.span(), partial(str, f'<a id="{label_anchor(found[1])}"></a>'), False
+            yield *found.span(), f'<a id="{label_anchor(found[1])}"></a>'
 
-    def _tags(self, source: Source) -> Iterator[_Construct]:
-        for tag in paired_tags(source, self._generator.templates):
-            if writer := self._tag_writer(tag, source):
-                yield tag.start, tag.end, writer, components.is_inline(tag.name)
+    def _fence_writer(self, info: str, body: str) -> _Writer | None:
+        if found := cells.CHUNK.fullmatch(info):
+            return partial(self._chunk, found[1], found[2], dedented(body))
+        if info.startswith("{="):
+            return partial(self._inner, body if info == "{=html}" else "")
+        if found := _ADMONISH.fullmatch(info):
+            return partial(self._container, found[1] or "note", found[2] or "", dedented(body))
+        if found := _DIRECTIVE.fullmatch(info):
+            return partial(self._container, f"{{{found[1]}}}", found[2], dedented(body))
+        return None
 
-    def _within_lines(self, source: Source) -> Iterator[_Construct]:
-        text = source.text
-        # To Zola, the same marks show a shortcode without running it.
+    def _scripts(self, source: Source) -> Iterator[_Construct]:
+        # To Zola, the marks of an MDX comment show a shortcode without running it.
         comments = mdx.comments(source) if self._generator.templates != "zola" else ()
         for start, end in (*mdx.statements(source, is_mdx=self._is_mdx), *comments):
-            yield start, end, str, True
+            yield start, end, ""
         for start, end, value in mdx.expressions(source, self._scope) if self._is_mdx else ():
-            gap = partial(self.gaps.generated, text[start:end].strip("{} \n").partition("\n")[0])
-            yield start, end, gap if value is None else partial(str, value), True
+            code = source.text[start:end].strip("{} \n").partition("\n")[0]
+            yield start, end, partial(self.gaps.generated, code) if value is None else value
+
+    def _roles(self, source: Source) -> Iterator[_Construct]:
         for found in _ROLE.finditer(source.masked):
-            if (code := text[slice(*found.span(2))]).startswith("`") and "\n\n" not in code:
-                role = partial(read_role, found[1], code.strip("`"), self._around)
-                yield *found.span(), role, True
-        for pattern in (UNTITLED_LINK, quarto.REFERENCE) if self._around.references else ():
+            if (code := source.text[slice(*found.span(2))]).startswith("`") and "\n\n" not in code:
+                yield *found.span(), read_role(found[1], code.strip("`"), self._around)
+        for pattern in (UNTITLED_LINK, cells.CROSS_REFERENCE) if self._around.references else ():
             for found in pattern.finditer(source.masked):
                 if (label := found[found.lastindex or 0]) in self._around.references:
-                    yield *found.span(), partial(read_role, "ref", label, self._around), True
-        for start, end, rest in marks(source, is_myst=self._generator.has_roles):
-            yield start, end, partial(str, rest), True
+                    yield *found.span(), read_role("ref", label, self._around)
+
+    def _chunk(self, language: str, header: str, code: str) -> str:
+        shown = cells.shown_parts(code, self._cell_defaults, header)
+        self._cell_defaults |= cells.knitr_defaults(header, code)
+        block = code_block(cells.without_options(code), language.lower()) if shown.code else ""
+        if not shown.output:
+            return block
+        label, caption = cells.cell_label(code)
+        block = block or self.gaps.generated(f"a chunk of {language}")
+        return "\n\n".join(filter(None, (label and f'<a id="{label}"></a>', block, caption)))
 
     def _container(self, name: str, title: str, content: str) -> str:
         if name == DOCSTRING:
@@ -188,7 +197,7 @@ class Rewriter:
         if alert_kind(name) and name not in ("deprecated", "todo"):
             return box(name, "", self._inner(f"{argument}\n{content}"))
         if name == "eval-rst":
-            from sitefold._extract.kinds.rst import rst_html
+            from sitefold._extract.kinds.rst import rst_html  # docutils is slow to import.
 
             self._count(html := rst_html(content, self._around, self.gaps))
             return _from_html(html)
@@ -196,45 +205,46 @@ class Rewriter:
         rest = self._inner(split_front_matter(reading.content)[1])
         return "\n\n".join(filter(None, (reading.markdown.rstrip(), rest)))
 
-    def _tag_writer(self, tag: Tag, source: Source) -> Callable[[], str] | None:
+    def _tag_writer(self, tag: Tag) -> Callable[[Tag, Source], str] | None:
+        """None leaves the tag as it is. A hidden element is dropped later."""
         name = tag.name
-        if is_hidden(f" {tag.attributes}") and not tag.is_shortcode:
+        if tag.is_shortcode:
+            return self._component
+        if is_hidden(f" {tag.attributes}"):
             return None
-        is_capitalised = name[0].isupper() and (self._is_mdx or not name.isupper())
-        if tag.is_shortcode or is_capitalised:
-            return partial(self._component, tag, source)
+        # Outside MDX, <TABLE> is HTML.
+        if name[0].isupper() and (self._is_mdx or not name.isupper()):
+            return self._component
         if not self._reads_html:
             return None
-        if name in ("img", "code") or (name == "a" and "href" in tag.attributes):
-            return partial(self._component, tag, source)
         if name in _WRAPPERS or _ISLANDS.fullmatch(name):
-            return partial(self._element, tag, source)
-        is_jsx = re.search(r"=\{|\bclassName=", tag.attributes)
-        return partial(self._component, tag, source) if is_jsx or name == "iframe" else None
+            return self._wrapper if name in _WRAPPERS else self._island
+        return self._component if _LIKE_A_COMPONENT.match(f"{name} {tag.attributes}") else None
 
     def _component(self, tag: Tag, source: Source) -> str:
         values = {name: self._attribute(value) for name, value in tag.values().items()}
         content = dedented(source.text[tag.content_start : tag.content_end])
         if tag.name in self._scope.files:
             return self._partial(tag, values, content)
-        template = self._around.included.get(f"{{{tag.name}}}") if not content else None
+        template = None if content else self._around.included.get(f"{{{tag.name}}}")
         if template is not None and (filled := components.filled(template, values)) is not None:
             return self._inner(dedented(filled))
+        it = self._described(tag, source, values)
+        if components.holds_code(it, content, is_shortcode=tag.is_shortcode):
+            return components.write_code(it, self._attribute(content))
+        outer, self._labels = self._labels, components.tab_labels(values)
+        content = self._inner(content)
+        self._labels = outer
+        return components.write_component(it._replace(content=content))
+
+    def _described(self, tag: Tag, source: Source, values: dict[str, str]) -> Component:
         if components.is_tab(tag.name) and self._labels:
             values = {"label": self._labels.pop(0)} | values
         written = {name: _JSX_VALUE.fullmatch(value) for name, value in values.items()}
         markup = {name: self._inner(found[1]) for name, found in written.items() if found}
         before = source.text[max(tag.start - 300, 0) : tag.start]
         is_in_line = source.is_in_line(tag.start, tag.end) and not _IN_ADDRESS.search(before)
-        it = Component(tag.name, values, "", is_in_line, self.gaps, markup)
-        if content and components.holds_code(
-            tag.name, values, content, is_shortcode=tag.is_shortcode
-        ):
-            return components.write_code(it, self._attribute(content))
-        outer, self._labels = self._labels, components.tab_labels(values)
-        content = self._inner(content)
-        self._labels = outer
-        return components.write_component(it._replace(content=content))
+        return Component(tag.name, values, "", is_in_line, self.gaps, markup)
 
     def _attribute(self, value: str) -> str:
         """An expression's value, where it is plain data or an imported file."""
@@ -256,24 +266,29 @@ class Rewriter:
         props["children"] = self._inner(content)
         is_mdx, self._is_mdx = self._is_mdx, self._is_mdx or path.endswith("x")
         fields, body = split_front_matter(text)
-        written = (
-            self._file(body, {**props, "props": props, "frontMatter": fields}).strip("\n").rstrip()
-        )
+        written = self._file(body, {**props, "props": props, "frontMatter": fields})
         self._is_mdx = is_mdx
-        return written
+        return written.strip("\n").rstrip()
 
-    def _element(self, tag: Tag, source: Source) -> str:
+    def _island(self, tag: Tag, source: Source) -> str:
+        """A table, list or the like in HTML is converted, unless it holds Markdown."""
+        whole = source.text[tag.start : tag.end]
         content = source.text[tag.content_start : tag.content_end]
-        if tag.name not in _WRAPPERS:
-            whole = source.text[tag.start : tag.end]
-            # kramdown reads no Markdown inside HTML unless it is told to.
-            is_raw = self._generator.templates == "liquid" and "markdown=" not in whole
-            if tag.name == "pre" or is_raw or not _MARKDOWN_INSIDE.search(content):
-                return _from_html(whole) if is_raw or without_unseen(whole)[0] == whole else whole
-            if tag.name[0] == "h" and self._is_mdx:
-                return f"{'#' * int(tag.name[1])} {' '.join(self._inner(content).split())}"
-            if tag.name != "p":
-                return self._with_components(whole) if self._is_mdx else whole
+        # kramdown reads no Markdown inside HTML unless it is told to.
+        if self._generator.templates == "liquid" and "markdown=" not in whole:
+            return _from_html(whole)
+        if tag.name == "pre" or not _MARKDOWN_INSIDE.search(content):
+            return _from_html(whole) if without_unseen(whole)[0] == whole else whole
+        if tag.name == "p":
+            return self._wrapper(tag, source)
+        if not self._is_mdx:
+            return whole
+        if tag.name[0] == "h":
+            return f"{'#' * int(tag.name[1])} {' '.join(self._inner(content).split())}"
+        return self._with_components(whole)
+
+    def _wrapper(self, tag: Tag, source: Source) -> str:
+        content = source.text[tag.content_start : tag.content_end]
         is_indent_code = not self._is_mdx and source.has_indented_code(tag.start, tag.end)
         is_indent_code &= "<" not in content.lstrip()[:1]
         content = self._inner(content if is_indent_code else dedented(content))
@@ -295,19 +310,15 @@ class Rewriter:
         return _from_html(splice(html, edits)) if edits else html
 
 
-def _outermost(construct: _Construct) -> tuple[int, int]:
-    return construct[0], -construct[1]
-
-
 def _with_gaps_set_apart(text: str) -> str:
     """As a quotation, a gap stands out, and is never taken for the page's description."""
-    # Such an address is taken out later, and its links keep their text.
+    # Links to about:blank are removed later, and keep their text.
     text = _GAP_IN_DEFINITION.sub(r"\1 about:blank", text)
     text = _GAP_IN_ADDRESS.sub(r"\1 (\2)", text)
     source = Source(text)
     spans = (found.span(1) for found in _GAP_LINE.finditer(source.masked))
     edits = (
-        (start, end, source.set_apart(f"> {text[start:end]}", start, end, follows_block=False))
+        (start, end, source.set_apart(f"> {text[start:end]}", start, end))
         for start, end in spans
         if text[max(start - 2, 0) : start] != "> "
     )

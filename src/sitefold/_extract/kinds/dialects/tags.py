@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sitefold._extract.kinds.dialects.layout import Source
 
 SHORTCODE = "Shortcode."
-"""Starts the name of a tag that stands for one of Liquid's."""
+"""The prefix of the JSX tags that `liquid` writes for the tags of Jekyll's plugins."""
 
 BRACES = r"\{[^{}]*+\}"
 for _ in range(16):
@@ -31,7 +31,7 @@ _ATTRIBUTE = re.compile(
 _STRING = re.compile(r"""(?:\{\s*)?(?:"([^"]*)"|'([^']*)'|`([^`]*)`)(?:\s*\})?""")
 # A template's logic is no container: its branches are not all shown.
 _LOGIC = frozenset({"if", "unless", "for", "case", "capture", "block", "macro", "with", "raw"})
-# Any other tag of this syntax that stands alone may be text about some template language.
+# These need no end tag. Any other unclosed {% tag %} may be prose about a template language.
 _GITBOOK_ALONE = ("embed", "file", "page-ref", "youtube")
 
 _compiled = cache(re.compile)
@@ -49,7 +49,7 @@ class Tag(NamedTuple):
     def values(self) -> dict[str, str]:
         """The attributes by lower-case name. An expression keeps its braces.
 
-        Those without a name are "0", "1" and so on. A bare word is also a name, of nothing.
+        Those without a name are "0", "1" and so on. A bare word is also a name with no value.
         """
         values, unnamed = {}, 0
         for name, value, alone in _ATTRIBUTE.findall(self.attributes):
@@ -90,6 +90,8 @@ def _paired(source: Source, syntax: str) -> Iterator[Tag]:
                 yield tag
             else:
                 waiting.append(tag)
-    for name, alone in opened.items():
-        if syntax == _HUGO or (syntax == _LIQUID and (name in _GITBOOK_ALONE or name[0] == "@")):
-            yield from alone
+    yield from (tag for name in opened if _needs_no_end(syntax, name) for tag in opened[name])
+
+
+def _needs_no_end(syntax: str, name: str) -> bool:
+    return syntax == _HUGO or (syntax == _LIQUID and (name in _GITBOOK_ALONE or name[0] == "@"))

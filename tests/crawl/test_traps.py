@@ -92,7 +92,7 @@ def test_a_diary_is_not_a_calendar(serve):
 
 
 def test_an_archive_whose_days_lead_to_posts_is_not_a_calendar(serve, monkeypatch):
-    monkeypatch.setattr(chains, "MAX_HOLLOW_PAGES", 10)
+    monkeypatch.setattr(chains, "MAX_REPEATS", 10)
 
     def links_of(target):
         day = numbers(target)[2]

@@ -1,12 +1,13 @@
-"""What makes a link doubtful while logged in, when any reasonable doubt keeps it unopened."""
+"""Reasons not to open a link while logged in, when a wrong request could change the site."""
 
 import re
 from collections.abc import Sequence
 
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import LinkSign
-from sitefold._model.urls import origin_of, target_of
+from sitefold._model.urls import origin_of
 from sitefold._software import actions
+from sitefold._software.actions import path_of
 
 _AREA = re.compile(
     r"(?:[\w-]+[-_.])?admin(?:istrat(?:or|ion))?(?:[-_.]?(?:cp|panel|area))?|adm|(?:u|a|user|mod)cp"
@@ -37,14 +38,14 @@ _VARIANT_FOLDER = re.compile(r"/(?:[a-z]{2}(?:[-_]\w+)?|v?\*)/")
 
 
 class Caution:
-    """Each `of_` method gives its doubt, or "". It learns from the URLs that are pages'."""
+    """Each `of_` method returns a reason to skip a URL, or "". Known pages make it less strict."""
 
     def __init__(self, include: Sequence[str]) -> None:
         self._included = {word for text in include for word in re.findall(r"\w+", text.lower())}
         self._start_folders: set[str] = set()
         self._page_queries: set[tuple[str, frozenset[str]]] = set()
         self._numbered_pages: set[tuple[str, frozenset[str]]] = set()
-        """The shapes in which pages differ by a number alone, as /issues/12 does."""
+        """URL shapes of known pages that end in a number, as /issues/12 does."""
         self._slug_folders: set[tuple[str, ...]] = set()
         """Where pages are named by an id and then their title, as in /topic/12/welcome."""
         self._first_after: Ledger[str] = Ledger()
@@ -52,31 +53,30 @@ class Caution:
 
     def add_start(self, url: str) -> None:
         """Allow the admin and account folders that a start URL names."""
-        self._start_folders.update(map(str.lower, actions.names_in(_path(url))))
+        self._start_folders.update(map(str.lower, actions.names_in(url)))
 
     def learn(self, url: str) -> None:
-        """This is a page's address, so its query and its path have the shape of one."""
+        """Record a known page's URL, so that URLs of the same shape are trusted."""
         if "?" in url:
             self._page_queries.add(_query_shape(url))
         if _LAST_NUMBER.search(url):
             self._numbered_pages.add(_query_shape(_LAST_NUMBER.sub("0", url)))
-        names = actions.names_in(_path(url))
+        names = actions.names_in(url)
         if len(names) > 1 and actions.is_id(names[-2]):
             self._slug_folders.add(tuple(names[:-2]))
 
     def of_path(self, url: str, sign: LinkSign | None) -> str:
         last = _last_name(url)
-        if word := self._area(url) or self._tool_prefix(url):
-            return self._unless_included(f"its path says {word}", word, last)
-        if actions.is_static(url) and not _is_way_out(url):
+        word = self._area(url) or _tool_prefix(url)
+        if not word and actions.is_static(url) and not _logs_out(url):
             return ""
-        if word := self._acting_word(url, sign):
+        if word := word or self._acting_word(url, sign):
             return self._unless_included(f"its path says {word}", word, last)
         is_command = sign is LinkSign.VERB and not ("-" in last or self._is_titled(url))
         return self._unless_included("its label may be a command", last) if is_command else ""
 
-    def of_tool(self, url: str, satellite: str) -> str:
-        """For a link around the content that puts a word before the page's own name."""
+    def of_tool(self, satellite: str) -> str:
+        """For a toolbar link that puts a word before its page's name, as /purge/Kiln does."""
         is_prefixed = "?" not in satellite and re.search(r"\w/\*/?$", satellite)
         if not is_prefixed or _VARIANT_FOLDER.match(satellite):
             return ""
@@ -94,7 +94,7 @@ class Caution:
         return self._unless_included(why, *_query_shape(url)[1], _last_name(url))
 
     def _unless_included(self, why: str, *names: str) -> str:
-        """A pattern that merely covers the link, as "^/" does, says nothing about it."""
+        """--include overrides a doubt only by spelling out one of these words. "^/" does not."""
         words = re.findall(r"\w+", " ".join(names).lower())
         return why if self._included.isdisjoint(words) else ""
 
@@ -104,45 +104,29 @@ class Caution:
         return is_like_a_page or actions.is_for_reading(url) or actions.names_a_wiki_page(url)
 
     def _area(self, url: str) -> str:
-        names = actions.names_in(_path(url))
+        """The segment that names an admin or account area, if any."""
+        names = actions.names_in(url)
         for place, name in enumerate(names[: -1 if actions.is_static(url) else None]):
-            if not _AREA.fullmatch(name) or name.lower() in self._start_folders:
-                continue
-            above = "/".join((origin_of(url), *names[:place], ""))
-            # A wiki has a page named Billing, and an admin area of its own.
-            is_topic = name == names[-1] and "admin" not in name
-            is_read = actions.in_manual(above) or (
-                is_topic and actions.in_reading_folder(_path(url))
-            )
-            if not ((is_read and ":" not in name) or self._is_included(name)):
-                return name
-        return ""
-
-    def _tool_prefix(self, url: str) -> str:
-        """A command before a page's name, as in /_edit/Kiln, outside any manual."""
-        names = actions.names_in(_path(url))
-        for place, name in enumerate(names[:-1]):
-            above = "/".join((origin_of(url), *names[:place], ""))
-            if actions.is_command(name.strip("_+-~@")) and not actions.in_manual(above):
+            is_area = _AREA.fullmatch(name) and name.lower() not in self._start_folders
+            if is_area and not (_is_topic(url, names, place) or self._is_included(name)):
                 return name
         return ""
 
     def _acting_word(self, url: str, sign: LinkSign | None) -> str:
-        path, last = _path(url), _last_name(url)
-        is_slug = bool(last) and self._is_slug(actions.names_in(path))
-        is_command = sign is LinkSign.COMMAND
-        if _is_way_out(url) or (is_command and actions.signs_out(last)):
+        """The last segment, if it may be a command."""
+        last = _last_name(url)
+        is_slug = bool(last) and self._is_slug(actions.names_in(url))
+        is_labelled = sign is LinkSign.COMMAND
+        if _logs_out(url) or (is_labelled and actions.signs_out(last)):
             return last
         if actions.is_for_reading(url):
-            may_act = is_command or not actions.in_manual(url)
-            is_tool = may_act and not actions.may_name_pages_for_commands(path)
-            return last if is_tool and actions.may_be_command(last) else ""
-        if _opens_with_verb(last) and not _NEWS.search(path):
+            return last if _is_tool_of_a_wiki(url, is_labelled) else ""
+        if _opens_with_verb(last) and not _NEWS.search(path_of(url)):
             return last
-        return "" if is_slug else actions.id_follower(path)
+        return "" if is_slug else actions.word_after_id(url)
 
     def _is_slug(self, names: list[str]) -> bool:
-        """A thing has one title, and the link that bears it comes before the commands on it."""
+        """Whether /topic/12/WORD is the topic's title: the first word that is seen after its id."""
         if actions.is_id(names[-1]):
             names = [*names, ""]
         elif len(names) < 2 or not actions.is_id(names[-2]):
@@ -154,29 +138,54 @@ class Caution:
         return self._included.issuperset(re.findall(r"\w+", word.lower()))
 
     def _has_a_pages_query(self, url: str) -> bool:
-        if actions.names_a_wiki_page(url):
-            return True
-        pairs = actions.pairs_in(url.partition("?")[2])
-        names = actions.names_in(_path(url))
-        if _query_shape(url) in self._page_queries:
-            return True
-        is_paged = all(name in ("page", "paged") and value.isdigit() for name, value in pairs)
-        is_script = not names or _READING_SCRIPT.fullmatch(names[-1]) or actions.is_for_reading(url)
-        return is_paged or (
-            bool(is_script)
-            and all(
-                (_NAMING_PARAMETER.fullmatch(name) and value) or _READING_VALUE.fullmatch(value)
-                for name, value in pairs
-            )
-        )
+        is_known = _query_shape(url) in self._page_queries
+        return is_known or actions.names_a_wiki_page(url) or _query_only_reads(url)
 
 
-def _path(url: str) -> str:
-    return target_of(url).partition("?")[0]
+def _is_topic(url: str, names: list[str], place: int) -> bool:
+    """Whether a segment such as "billing" is the subject of a manual's or a wiki's page."""
+    name = names[place]
+    # A wiki has a page named Billing, but also an admin area of its own.
+    is_page = name == names[-1] and "admin" not in name and actions.in_reading_folder(url)
+    return ":" not in name and (is_page or _is_in_manual(url, names, place))
+
+
+def _is_in_manual(url: str, names: list[str], place: int) -> bool:
+    return actions.in_manual("/".join((origin_of(url), *names[:place], "")))
+
+
+def _tool_prefix(url: str) -> str:
+    """A command before a page's name, as in /_edit/Kiln, outside any manual."""
+    names = actions.names_in(url)
+    for place, name in enumerate(names[:-1]):
+        if actions.is_command(name.strip("_+-~@")) and not _is_in_manual(url, names, place):
+            return name
+    return ""
+
+
+def _is_tool_of_a_wiki(url: str, is_labelled: bool) -> bool:
+    """As /wiki/Kiln/lock is. In a manual, the link's label must be a command too."""
+    if actions.in_manual(url) and not is_labelled:
+        return False
+    return actions.may_be_command(_last_name(url)) and not actions.may_document_a_command(url)
+
+
+def _query_only_reads(url: str) -> bool:
+    """As in ?page=2 anywhere, or in viewtopic.php?t=12."""
+    pairs = actions.pairs_in(url)
+    if all(name in ("page", "paged") and value.isdigit() for name, value in pairs):
+        return True
+    script = _last_name(url) or "index"
+    is_viewer = _READING_SCRIPT.fullmatch(script) or actions.is_for_reading(url)
+    return bool(is_viewer) and all(_names_a_page(name, value) for name, value in pairs)
+
+
+def _names_a_page(name: str, value: str) -> bool:
+    return bool((_NAMING_PARAMETER.fullmatch(name) and value) or _READING_VALUE.fullmatch(value))
 
 
 def _last_name(url: str) -> str:
-    return "".join(actions.names_in(_path(url))[-1:])
+    return "".join(actions.names_in(url)[-1:])
 
 
 def _opens_with_verb(name: str) -> bool:
@@ -186,22 +195,22 @@ def _opens_with_verb(name: str) -> bool:
 
 
 def _query_shape(url: str) -> tuple[str, frozenset[str]]:
-    """A parameter that does not name the page may choose what is done, so its value counts."""
-    pairs = actions.pairs_in(url.partition("?")[2])
-    return _path(url), frozenset(
+    """The path and the parameters' names. For a parameter such as `action`, its value too."""
+    pairs = actions.pairs_in(url)
+    return path_of(url), frozenset(
         f"{name}={value}" if actions.may_hold_command(name) else name for name, value in pairs
     )
 
 
-def _is_way_out(url: str) -> bool:
-    """A host's name or a suffix does not make /logout a page, as a manual's folder does."""
-    path = _path(url)
-    is_filed = actions.in_reading_folder(path) or (actions.is_static(url) and path.count("/") > 1)
-    return not is_filed and any(map(actions.signs_out, actions.names_in(path)[-1:]))
+def _logs_out(url: str) -> bool:
+    """/logout and /logout.html do, on any host. /docs/logout and /auth/logout.html are pages."""
+    is_deep_file = actions.is_static(url) and path_of(url).count("/") > 1
+    is_page = is_deep_file or actions.in_reading_folder(url)
+    return not is_page and actions.signs_out(_last_name(url))
 
 
 def _query_may_act(url: str) -> bool:
-    pairs = [] if actions.names_a_wiki_page(url) else actions.pairs_in(url.partition("?")[2])
+    pairs = [] if actions.names_a_wiki_page(url) else actions.pairs_in(url)
     return any(_AREA.fullmatch(value) or _may_act(name, value) for name, value in pairs)
 
 

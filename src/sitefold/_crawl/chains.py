@@ -1,7 +1,7 @@
-"""Counts what shows a chain of links to be endless: calendars, counters, filters, growing paths.
+"""Detects endless chains of links: calendars, counters, filters and growing paths.
 
-A URL cannot tell a calendar from a diary. What gives a trap away is that its pages are *hollow*:
-apart from numbers and dates, each says what an earlier one said.
+A URL cannot tell a calendar from a diary, but the text can. A trap's pages are *repeats*: apart
+from numbers and dates, each says what an earlier one said.
 """
 
 from collections.abc import Iterator
@@ -11,15 +11,15 @@ from sitefold._model.ledger import Ledger
 from sitefold._model.urls import target_of
 from sitefold._store.records import Copy
 
-MAX_HOLLOW_PAGES = 200
+MAX_REPEATS = 200
 MAX_COPIES = 4
 MAX_DEPTH = 5000
 MAX_SEGMENTS = 25
 MAX_SEGMENT_REPEATS = 3
 MAX_FILTERED_VIEWS = 1000
 
-# How many hollow pages in a row make a chain, and how many before one can be cut. A tree of
-# figures by year, month and day is not that deep.
+# How many repeats in a row make a chain, and how many before it can be cut. A tree of statistics
+# by year, month and day is not that deep.
 _CHAIN, _LONG_CHAIN = 3, 5
 
 
@@ -28,13 +28,13 @@ class Chains:
         self._wordings: Ledger[None] = Ledger()
         self._copies: Ledger[int] = Ledger()
         self._lengths: Ledger[int] = Ledger()
-        """The hollow pages of each chain, since it last led to a page that is not."""
+        """Each chain's number of repeats since it last led to a page with new text."""
         self._members: Ledger[str] = Ledger()
         self._filters: Ledger[None] = Ledger()
         self._filtered_views: Ledger[int] = Ledger()
 
     def extend(self, target: Target, page: Copy) -> Target:
-        """Call it for every page, in order. Gives the target with the chain that ends here."""
+        """Call this for every page, in order. Returns the target with its chain updated."""
         self._copies[page.content_key] = self._copies.get(page.content_key, 0) + 1
         wording = str(page.fingerprint.wording) if page.fingerprint else page.url
         if wording not in self._wordings:
@@ -48,20 +48,20 @@ class Chains:
         return target._replace(chain=chain, hollow=target.hollow + 1)
 
     def is_endless(self, target: Target) -> bool:
-        return target.hollow >= _LONG_CHAIN and self._is_too_long(target.chain)
+        return target.hollow >= _LONG_CHAIN and self._lengths.get(target.chain, 0) >= MAX_REPEATS
 
     def pages_of(self, chains: set[str]) -> Iterator[str]:
         return (url for url, chain in self._members.items() if chain in chains)
 
     def is_echo(self, page: Copy, url: str) -> bool:
-        """A page that answers at any URL makes new ones with its relative links and queries."""
+        """A page that is served for any URL makes endless new URLs with its relative links."""
         if self._copies.get(page.content_key, 0) <= MAX_COPIES:
             return False
         folder = page.url.partition("?")[0].rpartition("/")[0]
         return "?" in url or (url.startswith(folder) and "/" in url[len(folder) + 1 :])
 
     def passed_limit(self, target: Target) -> str:
-        """Which of the limits that no real site comes near it is past, if any."""
+        """Which hard limit the URL exceeds, if any. Real sites stay far below them."""
         path, _, query = target_of(target.url).partition("?")
         names = [name for name in path.split("/") if name and not name.isdigit()]
         if target.depth > MAX_DEPTH:
@@ -73,9 +73,6 @@ class Chains:
         if query.count("&") >= 2 and self._count_view(path, query) > MAX_FILTERED_VIEWS:
             return f"its path has over {MAX_FILTERED_VIEWS:,} combinations of filters"
         return ""
-
-    def _is_too_long(self, chain: str) -> bool:
-        return self._lengths.get(chain, 0) >= MAX_HOLLOW_PAGES
 
     def _count_view(self, path: str, query: str) -> int:
         """Filters recombine a few values, whereas each article brings an id of its own."""

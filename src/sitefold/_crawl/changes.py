@@ -1,4 +1,4 @@
-"""Measures how each page has changed since the last build, where it has lost what it said."""
+"""Measures the pages that have lost most of their text since the last build."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -15,8 +15,8 @@ from sitefold._store.store import Store
 FEW_PAGES = 3
 _CHARACTERS_COMPARED = 20_000
 _WORDS_OF_A_NOTICE = 120
-_LEAST_TO_LOSE = 20
-# Never enough alone. They decide where too few pages have changed to compare them.
+_LEAST_TO_LOSE, _MOST_LEFT = 20, 40
+# These words are never enough alone. They tip the balance if only one or two pages changed.
 _NOTICE = re.compile(
     r"maintenance|unavailable|be back|back soon|database (?:connection|error)|went wrong|wartung"
     r"|mantenimiento|manuten[zç]|onderhoud|обслуживан|メンテナンス|维护|점검",
@@ -36,13 +36,13 @@ class Change(NamedTuple):
     was_redirected: bool
     is_bare: bool
     """It has lost its title, and the links that the site puts on every page."""
-    is_worded: bool
-    """It is short, and has newly gained the words of a notice."""
+    says_outage: bool
+    """It is short, and now has a word such as "maintenance"."""
     has_shrunk: bool = False
     is_empty: bool = False
     is_home: bool = False
     is_suspect: bool = False
-    """Where it stood, it has those words, an unrelated heading, or no link left in its text."""
+    """Without a redirect, it now has such a word, an unrelated heading or no link in its text."""
 
     @property
     def is_short(self) -> bool:
@@ -61,22 +61,26 @@ class _Text:
         named = words_in(copy.url) if self.words <= _WORDS_OF_A_NOTICE // 3 else ()
         self.runs = runs_of([word for word in words if word not in named])
         self.is_short = self.words <= _WORDS_OF_A_NOTICE
-        self.is_worded = self.is_short and bool(_NOTICE.search(markdown))
+        self.says_outage = self.is_short and bool(_NOTICE.search(markdown))
 
 
 def changes_of(store: Store, found: Findings, titles: Mapping[str, str]) -> Iterator[Change]:
-    """`titles` has the pages of the last build. A title serves where no text was kept."""
+    """`titles` has the last build's pages. Titles are compared where no old text is stored."""
     home = store.find_copy(found.starts[0])
     forwarded = (url for url in found.forwards if url in titles)
     textless = (url for url, title in titles.items() if title and store.is_first_copy(url))
     for url in Ledger((url, None) for url in chain(store.changed(), forwarded, textless)):
-        if (now := _text_now(store, found, url)) is None:
-            continue
-        then = _text_then(store, url, now)
-        is_like_home = home is not None and now.copy.content_key == home.content_key
-        is_home = is_like_home and then is not None and url not in found.starts
-        if not is_home and _was_given_up(store, url, now, titles):
-            continue
+        if now := _text_now(store, found, url):
+            is_like_home = home is not None and now.copy.content_key == home.content_key
+            yield from _change(store, url, now, titles, is_like_home and url not in found.starts)
+
+
+def _change(
+    store: Store, url: str, now: _Text, titles: Mapping[str, str], is_like_home: bool
+) -> Iterator[Change]:
+    then = _text_then(store, url, now)
+    is_home = is_like_home and then is not None
+    if is_home or not _was_merged(store, url, now, titles):
         change = _compared(url, then, now) if then else _retitled(url, titles.get(url, ""), now)
         if change:
             yield change._replace(is_home=is_home)
@@ -103,21 +107,20 @@ def _text_then(store: Store, url: str, now: _Text) -> _Text | None:
     return _Text(copy, store.document(url).first_markdown) if copy else None
 
 
-def _was_given_up(store: Store, url: str, now: _Text, titles: Mapping[str, str]) -> bool:
-    """Whether it now leads to a published page that is no notice."""
+def _was_merged(store: Store, url: str, now: _Text, titles: Mapping[str, str]) -> bool:
+    """Whether it now redirects to a published page that is no outage notice."""
     landing = now.copy.url
-    if landing == url or landing not in titles or now.is_worded:
+    if landing == url or landing not in titles or now.says_outage:
         return False
     return not (now.is_short and store.previous(landing))
 
 
 def _compared(url: str, then: _Text, now: _Text) -> Change | None:
     has_lost_table = now.copy.is_paper and _has_lost_table(then.markdown, now.markdown)
-    if not _is_comparable(then.copy, now.copy) or not (
-        has_lost_table or _has_lost_words(then, now)
-    ):
+    has_lost_text = has_lost_table or _has_lost_words(then, now)
+    if not (has_lost_text and _is_comparable(then.copy, now.copy)):
         return None
-    is_worded = now.is_worded and not _NOTICE.search(then.markdown)
+    says_outage = now.says_outage and not _NOTICE.search(then.markdown)
     is_blank = not now.words and "![" not in now.markdown
     return Change(
         url=url,
@@ -126,11 +129,10 @@ def _compared(url: str, then: _Text, now: _Text) -> Change | None:
         words=now.words,
         was_redirected=now.copy.url != url,
         is_bare=_is_bare(then.copy, now.copy),
-        is_worded=is_worded,
-        has_shrunk=then.words >= _LEAST_TO_LOSE
-        and now.words < min(then.words / 5, 2 * _LEAST_TO_LOSE),
+        says_outage=says_outage,
+        has_shrunk=then.words >= _LEAST_TO_LOSE and now.words < min(then.words / 5, _MOST_LEFT),
         is_empty=has_lost_table or (is_blank and then.words > 0),
-        is_suspect=now.copy.url == url and (is_worded or _is_unrelated(then.copy, now.copy)),
+        is_suspect=now.copy.url == url and (says_outage or _is_unrelated(then.copy, now.copy)),
     )
 
 
@@ -139,17 +141,19 @@ def _retitled(url: str, title: str, now: _Text) -> Change | None:
     is_retitled = title and set(_letters(title)).isdisjoint(_letters(now.copy.title))
     if not (is_retitled and now.copy.is_html and now.is_short):
         return None
-    # They may always have been alike, so it takes the same title too.
+    # Without the old text, pages may always have been alike. So the title must match too.
     runs = {run ^ crc32(now.copy.title.encode()) for run in now.runs}
-    is_bare = now.is_worded and len(now.copy.links) < FEW_PAGES
-    return Change(url, set(), _sample(runs), now.words, now.copy.url != url, is_bare, now.is_worded)
+    is_bare = now.says_outage and len(now.copy.links) < FEW_PAGES
+    return Change(
+        url, set(), _sample(runs), now.words, now.copy.url != url, is_bare, now.says_outage
+    )
 
 
 def _has_lost_words(then: _Text, now: _Text) -> bool:
     # No server writes its notice as a PDF or an office file.
-    if now.copy.is_paper and not now.is_worded:
+    if now.copy.is_paper and not now.says_outage:
         return False
-    # Of pages that were merged, any may stand at the far end of the new one.
+    # If pages were merged, this one's text may be at the far end of the new page.
     is_cut = now.copy.url != then.copy.url and len(now.markdown) > _CHARACTERS_COMPARED
     return share(then.runs, runs_of(_letters(now.markdown)) if is_cut else now.runs) < 0.5
 
@@ -175,7 +179,7 @@ def _is_unrelated(then: Copy, now: Copy) -> bool:
 
 
 def _is_comparable(then: Copy, now: Copy) -> bool:
-    """Other options extract other text. The key's first word, the version, does not count."""
+    """Whether both were extracted with the same options. The key's first word is the version."""
     return not then.extractor_key or then.extractor_key.split()[1:] == now.extractor_key.split()[1:]
 
 

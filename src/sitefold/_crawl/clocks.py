@@ -1,7 +1,7 @@
-"""Keeps a page unchanged when all that moved is a figure that moves on every request.
+"""Treats a page as unchanged if only a number differs that changes on every request.
 
-"Generated in 0.031 s" is one. The evidence is a second fetch in the same build: no wording makes
-a figure a clock, as "1000 hits per day" may be a limit that someone edits.
+"Generated in 0.031 s" is such a clock. The evidence is a second fetch in the same build, never the
+wording: "1000 hits per day" may be a limit that someone edited.
 """
 
 import re
@@ -38,7 +38,7 @@ async def ignore_clocks(context: Context, found: Findings) -> None:
 
 
 def changed_figures(text: str, other: str) -> set[Figure]:
-    """The figures of `text` that `other` has otherwise. Empty if any word differs too."""
+    """The numbers of `text` that differ in `other`. Empty if any word differs too."""
     if _FIGURE.split(text) != _FIGURE.split(other):
         return set()
     return {
@@ -67,5 +67,5 @@ async def _moving_figures(context: Context, page: Copy) -> set[Figure]:
 
 
 def _only(page: Copy, url: str) -> Reason | None:
-    """A redirect that has appeared since may lead anywhere."""
+    """Follow no new redirect, since the crawl's rules have not vetted its target."""
     return None if url in (page.url, page.markdown_alternate) else Reason.EXCLUDED

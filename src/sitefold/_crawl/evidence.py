@@ -1,4 +1,9 @@
-"""The measures that the rules of publishing read. Each is taken when a rule first asks for it."""
+"""The measures that the rules in `publishing` read, each computed on first use.
+
+A page's *own* words are those that none of the pages it is compared with has. Its *fields* are its
+own words apart from dates, counters and link labels. A *satellite* is a page that one URL pattern
+makes for many others, such as a history or an edit form; its *parents* are the pages it belongs to.
+"""
 
 import re
 from collections import Counter
@@ -27,7 +32,7 @@ class Texts:
     """The stored text of each page."""
 
     def __init__(self, store: Store, *, is_final: bool) -> None:
-        """During a crawl only the text as first read counts, or a rebuild would go otherwise."""
+        """During a crawl, templates are ignored, so that a rebuild decides as a clean one does."""
         self._store = store
         self._is_final = is_final
 
@@ -74,7 +79,7 @@ class Evidence:
 
     @cached_property
     def shown(self) -> list[Entry]:
-        """Every page of a thread links to its forum and its authors, so those do not count."""
+        """The pages that it lists. For a thread's page 2, not those that page 1 links to too."""
         source = self._catalogue.entries.get(self.page.source)
         if self.page.kind is not UrlKind.PAGING or source is None:
             return self._listed
@@ -100,7 +105,7 @@ class Evidence:
     def is_word_for_word(self) -> bool:
         """Whether one of its twins has every word of it, in the same order, and every image."""
         size = self.page.fingerprint.words
-        # A chapter does not give way to the book that holds it.
+        # A chapter is no copy of the much larger page that holds the whole book.
         for twin in (one for one in self.twins if 0.9 * size <= one.fingerprint.words <= 2 * size):
             overlap = Overlap(self._text, self.page.url)
             overlap.cover(self._texts(twin.url))
@@ -150,19 +155,17 @@ class Evidence:
     def has_entry_facts(self) -> bool:
         """For a listing: whether it has a sentence, a number, a field or a cell of its own."""
         has_cell = any(line.is_row and line.fields and line.links for line in self._lines)
-        fields = (line for line in self._unframed if line.is_field)
-        has_field = any(self.fields.intersection(line.fields) for line in fields)
+        has_field = self._has_field_in(line for line in self._unframed if line.is_field)
         return self.has_sentence or has_cell or has_field or not all(map(str.isalpha, self.fields))
 
     @property
     def has_any_field(self) -> bool:
-        """Even one that most of its siblings have too."""
+        """Counts even a field that most of its siblings have too."""
         return any(line.is_field for line in self._lines)
 
     @property
     def adds_to_the_body(self) -> bool:
-        body = (line for line in self._unframed if not line.text.startswith("# "))
-        return any(self.fields.intersection(line.fields) for line in body)
+        return self._has_field_in(line for line in self._unframed if not line.text.startswith("# "))
 
     @property
     def links_away(self) -> bool:
@@ -175,7 +178,7 @@ class Evidence:
 
     @property
     def is_shelf(self) -> bool:
-        """A shop's categories are its structure."""
+        """Whether it is a shop's category, which stays an ordinary page."""
         has_prices = 2 * len(_PRICE.findall(self._text)) >= max(len(self.shown), 1)
         return has_prices and not is_narrowed(self.page.url)
 
@@ -183,12 +186,16 @@ class Evidence:
     def says_more_than_a_log(self) -> bool:
         """For a satellite: whether it has words or images beyond the lines of a history."""
         lines = [line for line in self._unframed if not self._is_log_line(line)]
-        has_words = any(
-            self.fields.intersection(line.fields) or _has_sentence(line) for line in lines
-        )
-        has_dates = any(line.is_dated and not (line.fields or line.links) for line in self._lines)
-        files = (f for f in self._overlap.files if not any(f in t for t in self._sibling_texts))
-        return has_words or has_dates or any(files) or self._has_a_varying_field()
+        if self._has_field_in(lines) or any(map(_has_sentence, lines)):
+            return True
+        has_bare_date = any(n.is_dated and not (n.fields or n.links) for n in self._lines)
+        return has_bare_date or self._has_its_own_file() or self._has_a_varying_field()
+
+    def _has_field_in(self, lines: Iterable[OwnLine]) -> bool:
+        return any(self.fields.intersection(line.fields) for line in lines)
+
+    def _has_its_own_file(self) -> bool:
+        return any(not any(f in text for text in self._sibling_texts) for f in self._overlap.files)
 
     def _has_a_varying_field(self) -> bool:
         """A field such as "In stock" is no part of the template unless all siblings have it."""
@@ -217,7 +224,7 @@ class Evidence:
         return 2 * sum(line.is_dated for line in self._lines) > len(self._lines)
 
     def _is_log_line(self, line: OwnLine) -> bool:
-        """It has a date, and links to a revision or has no more than a name and a remark."""
+        """A dated line that links to a revision, or has only a name and a short remark."""
         if not line.is_dated:
             return False
         parent = self.parents[-1]
@@ -272,7 +279,7 @@ class Evidence:
 
     @cached_property
     def _sibling_texts(self) -> list[str]:
-        """Copies of this page would make all of its words look like the template's."""
+        """Leaves out copies of this page, which would make all its words look like template."""
         others = [one for one in self._catalogue.siblings(self.page) if one.key != self.page.key]
         return [self._texts(one.url) for one in others[:_SIBLINGS_COMPARED]]
 
@@ -280,7 +287,7 @@ class Evidence:
         return [page for page in pages if page.url not in self._absent]
 
     def _originals(self, pages: Iterable[Entry]) -> list[Entry]:
-        """A list that shows the whole of this page is no original of it."""
+        """Leaves out listings, such as a blog's front page that shows this post in full."""
         title = self.page.title
         return [
             page
@@ -296,7 +303,7 @@ def _words_of_labels(markdown: str) -> set[str]:
 
 
 def _signs(markdown: str) -> list[str]:
-    """A figure's sign is no word, and changes all that it says."""
+    """The signs of numbers, as in "-5" and "<5", which comparing words would miss."""
     return _SIGNED.findall(markdown)
 
 

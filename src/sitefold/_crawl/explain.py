@@ -15,7 +15,7 @@ from sitefold._retrieve.derive import derive
 
 
 def rulings(retrieval: Retrieval, settings: Settings) -> Iterator[tuple[str, Ruling]]:
-    """For a link to the page, and then for each of its links that is not simply requested."""
+    """The ruling on the page itself, then on each of its links that is not simply requested."""
     options = replace(settings.extract.options(), for_build=True)
     page = copy_of(replace(retrieval, document=derive(retrieval.snapshots, options)), "")
     scope, root = Scope(settings.crawl), f"{origin_of(page.url)}/"

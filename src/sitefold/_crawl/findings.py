@@ -1,4 +1,4 @@
-"""What a crawl found out about every URL that it saw, and so what becomes of each."""
+"""The outcome of every URL that a crawl saw."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Findings:
     set_aside: Ledger[str] = field(default_factory=Ledger)
     """Those of the pages that may be only listings or tools, each with the reason."""
     forwards: Ledger[str] = field(default_factory=Ledger)
-    """Redirects, other spellings and duplicates, each with the URL that it stands for."""
+    """Maps each redirect, other spelling or duplicate to its target."""
     skipped: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)
     failed: Ledger[tuple[Reason, str]] = field(default_factory=Ledger)
     listed: Ledger[None] = field(default_factory=Ledger)
@@ -33,14 +33,14 @@ class Findings:
     refused_targets: Ledger[str] = field(default_factory=Ledger)
     """Where a URL redirects to, if that may not be requested."""
     warnings: Ledger[tuple[str, ...]] = field(default_factory=Ledger)
-    """The codes of those pages that have any."""
+    """Each page's warning codes, if it has any."""
     has_credentials: bool = False
     login: Login = Login.UNKNOWN
     catch_alls: set[str] = field(default_factory=set)
     """The content key of each page that a site gives in place of a 404."""
     variants: tuple[Variant, ...] = ()
     descriptions: Ledger[str] = field(default_factory=Ledger)
-    """Of the pages, once the whole site has decided which those are."""
+    """Each published page's description. Filled after the crawl."""
 
     def note(self, url: str, answer: CrawlAnswer) -> None:
         """Record what went wrong with a visit, or where it was redirected."""

@@ -1,7 +1,7 @@
-"""The pages that a crawl has found so far, and a first judgement of them.
+"""Collects a crawl's pages, and makes a provisional decision on which will be published.
 
-That judgement steers the crawl: it shows which samples gave something, and how near --limit is.
-What is published is decided again at the end, when all pages are known.
+That shows which samples yielded pages, and how near --limit is. The final decision comes after the
+crawl, when all pages are known.
 """
 
 from sitefold._crawl.catalogue import Catalogue, Entry, entry_of, variant_of
@@ -32,13 +32,17 @@ class Harvest:
         self._unjudged: Ledger[Target] = Ledger()
         self.starts: dict[str, Copy] = {}
         self.count = 0
-        """How many pages may be published."""
+        """How many of the pages are expected to be published."""
 
     def add(self, target: Target, page: Copy) -> Entry | None:
-        """None, with the reason in the findings, if the user or the site rules the page out."""
-        if self._is_ruled_out(page):
-            return None
+        """Returns None, and records why, if the user or the site excludes the page."""
         pages, url = self._found.pages, page.url
+        if exclusion := self._exclusion(page):
+            self._found.skip(url, *exclusion)
+            return None
+        if owner := self._page_of_markdown(page):
+            self._found.forward(url, owner, Reason.DUPLICATE)
+            return None
         entry = entry_of(page, pages.get(target.source), self.starts.values())
         canonical = entry.canonical and self._scope.respell(entry.canonical)
         entry = pages[url] = entry._replace(
@@ -54,7 +58,7 @@ class Harvest:
         return entry
 
     def is_sure(self, page: Entry) -> bool:
-        """Whether it can be handed out now, without waiting for pages that it may repeat."""
+        """Whether a streaming crawl can yield it now, since it is no likely copy or listing."""
         if page.canonical or (page.kind and not page.is_named):
             return False
         return not any(judge([page.url], self._catalogue, self._texts, self._found.landing))
@@ -80,7 +84,7 @@ class Harvest:
         return bool(targets)
 
     def _outranks(self, url: str, original: str) -> bool:
-        """A page's print view may have come first, and will give way to it in the end."""
+        """Whether `original` is only this page's print view, which happened to come first."""
         pages = self._found.pages
         is_view = original in pages and pages[original].kind >= UrlKind.TOOL
         return is_view and pages[url].kind is UrlKind.PAGE
@@ -90,25 +94,23 @@ class Harvest:
         return not all(map(self._samples.is_open, patterns))
 
     def _is_named(self, page: Copy) -> bool:
-        """No tool makes the source files in a folder: an author wrote each."""
+        """Whether the user named it. That includes every source file of a folder."""
         is_source = self._is_folder and not (page.is_html or page.is_paper)
         return is_source or page.url in self.starts or self._scope.keeps(page.url)
 
-    def _is_ruled_out(self, page: Copy) -> bool:
-        found, policy, url = self._found, self._settings.policy, page.url
+    def _exclusion(self, page: Copy) -> tuple[Reason, str] | None:
+        policy, url = self._settings.policy, page.url
         if not page.is_html and names_a_download(url) and url not in self.starts:
-            found.skip(url, Reason.UNSUPPORTED_TYPE)
-        elif page.link_notes.is_tool and not self._is_named(page):
-            found.skip(url, Reason.LISTING, f"a tool of {page.link_notes.software} [known-tool]")
-        elif page.noindex and policy.robots != "ignore":
-            found.skip(url, Reason.NOINDEX)
-        elif self._scope.only_follows(url):
-            found.skip(url, Reason.FOLLOW_ONLY)
-        elif page.text_is_from_html and policy.llms == "force":
-            found.skip(url, Reason.NO_MARKDOWN)
-        elif owner := self._page_of_markdown(page):
-            found.forward(url, owner, Reason.DUPLICATE)
-        return url in found.skipped
+            return Reason.UNSUPPORTED_TYPE, ""
+        if page.link_notes.is_tool and not self._is_named(page):
+            return Reason.LISTING, f"a tool of {page.link_notes.software} [known-tool]"
+        if page.noindex and policy.robots != "ignore":
+            return Reason.NOINDEX, ""
+        if self._scope.only_follows(url):
+            return Reason.FOLLOW_ONLY, ""
+        if page.text_is_from_html and policy.llms == "force":
+            return Reason.NO_MARKDOWN, ""
+        return None
 
     def _page_of_markdown(self, file: Copy) -> str | None:
         owners = () if file.is_html else map(self._found.resolve, pages_of(file.url))

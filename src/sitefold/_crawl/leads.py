@@ -1,4 +1,4 @@
-"""Puts each URL that a crawl comes upon to the rules, and queues, puts off or leaves it."""
+"""Applies the rules to each URL that a crawl finds, and queues, defers or skips it."""
 
 from collections.abc import Iterator
 
@@ -25,17 +25,17 @@ class Leads:
         self._rules = rules
         self._found = found
         self._seen: Ledger[str] = Ledger()
-        """What became of each URL. For one that is held, the kind of link that it was held on."""
+        """Each URL's state. For a held URL, the kind of link, so that another kind is retried."""
         self._doubted: Packed[tuple[Target, LinkSign | None]] = Packed()
-        self._cut_chains: set[str] = set()
+        self._cut: set[str] = set()
         self.samples = Samples()
         self.start_notes = LinkNotes()
         self.ready: Packed[Target] = Packed()
         """To be moved to the frontier."""
         self.owed: Packed[Target] = Packed()
-        """Left on a guess, although an earlier build had them."""
+        """URLs that a guess skipped, although the last build had them."""
         self.markdown_links: Packed[Target] = Packed()
-        """These wait until it is known whether they are some page's own Markdown."""
+        """Links to .md files, which wait until it is known if they are some page's Markdown."""
 
     def __contains__(self, url: str) -> bool:
         return url in self._seen
@@ -55,20 +55,20 @@ class Leads:
                 self._settle(link._replace(target=onward._replace(url=url)))
 
     def offer(self, target: Target, *, is_listed: bool = False) -> None:
-        """For a URL that the site names as a page, or that one of its pages stands for."""
+        """Apply the rules to a URL from a sitemap, a canonical link or a meta refresh."""
         if url := self._respelled(target.url, is_listed=is_listed):
             link = Link(target._replace(url=url), self.start_notes, is_listed=is_listed)
             if self._settle(link) and is_listed:
                 self.learn(url)
 
     def insist(self, target: Target) -> None:
-        """Offer a page of the last build, however deep it now seems to lie."""
+        """Offer a page of the last build, even if it was skipped as beyond --max-depth."""
         if self._found.skipped.get(target.url, (None,))[0] is Reason.MAX_DEPTH:
             self._seen.discard(target.url)
         self.offer(target, is_listed=True)
 
     def learn(self, url: str) -> None:
-        """This URL is a page's."""
+        """Record a known page's URL, so that URLs like it are trusted with a login."""
         if self._rules.has_login:
             self._rules.caution.learn(url.partition("#")[0])
 
@@ -79,7 +79,7 @@ class Leads:
         (self.markdown_links if pages_of(target.url) else self.ready).append(target)
 
     def queue_samples(self, *, only_open: bool = False) -> bool:
-        """False if none is due."""
+        """Queue each pattern's next sample. False if none is due."""
         due = Packed(self.samples.due(self._is_put_off, only_open=only_open))
         for target in due:
             if self._rules.chains.is_endless(target):
@@ -89,7 +89,7 @@ class Leads:
         return bool(due)
 
     def queue_trusted(self) -> bool:
-        """Queue the doubted URLs that pages found since have shown to be like pages' own."""
+        """Queue skipped URLs whose path or query now matches a known page's. False if none."""
         doubted, self._doubted = self._doubted, Packed()
         has_queued = False
         for target, sign in doubted:
@@ -98,20 +98,18 @@ class Leads:
         return has_queued
 
     def finish(self) -> Iterator[Target]:
-        """Sets the pages of endless chains aside, and gives what a limit kept the crawl from."""
+        """Yield the URLs that a limit left unvisited, and set aside endless chains' pages."""
         yield from self.markdown_links
         left = self.samples.left()
         yield from (target for target, is_cut in left if not is_cut and self._is_put_off(target))
-        for url in self._rules.chains.pages_of(self._cut_chains):
-            self._found.set_aside[url] = (
-                "set aside: it is one of an endless series [numbered-chain]"
-            )
+        why = "set aside: it is one of an endless series [numbered-chain]"
+        self._found.set_aside.update((url, why) for url in self._rules.chains.pages_of(self._cut))
 
     def _is_put_off(self, target: Target) -> bool:
         return self._seen[target.url] == _PUT_OFF
 
     def _respelled(self, href: str, *, is_listed: bool = False) -> str | None:
-        """The URL to request for a link, unless that is settled."""
+        """The URL to request for a link, or None if that URL is already decided."""
         # A site may put the key that the user typed on each of its links.
         cited = self._access.cited(href)
         url = self._rules.scope.respell(cited)
@@ -119,14 +117,13 @@ class Leads:
             self.reached(href)
             self._found.forward(href if cited == href else masked(href), url, Reason.DUPLICATE)
         state = self._seen.get(url)
-        # With a login, a link's markup outweighs a sitemap.
-        is_refused = state == _REFUSED and (self._rules.has_login or not is_listed)
-        return (
-            None if state == _DONE or is_refused or (state == _PUT_OFF and not is_listed) else url
-        )
+        if is_listed:
+            # A sitemap overrides a deferral, and without a login a refusal too.
+            return None if state == _DONE or (state == _REFUSED and self._rules.has_login) else url
+        return None if state in _SETTLED else url
 
     def _settle(self, link: Link) -> bool:
-        """True if it is queued."""
+        """Apply the rules to a link. True if it is queued."""
         ruling, target = self._rules.decide(link), link.target
         if ruling.step in (Step.SAMPLE, Step.PUT_OFF):
             target = target._replace(pattern=ruling.why)
@@ -146,7 +143,7 @@ class Leads:
             self._found.skip(url, ruling.reason, ruling.detail)
         self._seen[url] = _state(link, ruling)
         if ruling == ENDLESS:
-            self._cut_chains.add(link.target.chain)
+            self._cut.add(link.target.chain)
         if ruling.rule in ("login-path", "unknown-query") and not _is_nofollow(link):
             self._doubted.append((link.target, link.sign))
         if not link.is_listed and ruling.step is not Step.REFUSE and self._was_read(url, ruling):
@@ -164,7 +161,7 @@ def _state(link: Link, ruling: Ruling) -> str:
         return _PUT_OFF
     if ruling.step is Step.REFUSE:
         return _REFUSED if ruling.reason is Reason.ACTION else _DONE
-    # Another page's link to it would be no link to that page's own tool.
+    # From another page the same URL does not look like a tool, so it must be judged again.
     return "tool" if ruling.rule == "login-tool" else _held_on(link.sign, link.page)
 
 

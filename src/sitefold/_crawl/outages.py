@@ -1,6 +1,6 @@
 """Finds the pages that an outage has replaced, although they answer 200.
 
-A notice is known by what it does, in any language: pages that differed become alike, or a page
+A notice is recognised by its effect, in any language: pages that differed become alike, or a page
 loses its text. A real rewrite leaves pages distinct, and a real merge keeps their words.
 """
 
@@ -22,11 +22,11 @@ _SENT_AWAY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.ROBOTS_DISALLOWED, Re
 
 
 class _Crowd(NamedTuple):
-    """How a change stands among the others of this build."""
+    """How one change compares with the others of this build."""
 
     alike: int
-    """How many pages, with this one, have newly come to say the same."""
-    is_mute: bool
+    """How many pages, including this one, now say the same and did not before."""
+    is_emptied: bool
     """It is one of several that were cut down to next to nothing."""
 
 
@@ -35,12 +35,12 @@ def _is_home(change: Change, crowd: _Crowd) -> bool:
 
 
 def _is_like_others(change: Change, crowd: _Crowd) -> bool:
-    is_odd = change.has_shrunk or change.is_bare or change.is_worded
+    is_odd = change.has_shrunk or change.is_bare or change.says_outage
     return crowd.alike >= (2 if is_odd else FEW_PAGES)
 
 
 def _has_lost_text(change: Change, crowd: _Crowd) -> bool:
-    return change.is_empty or crowd.is_mute or (change.has_shrunk and change.is_suspect)
+    return change.is_empty or crowd.is_emptied or (change.has_shrunk and change.is_suspect)
 
 
 def _is_bare_notice(change: Change, crowd: _Crowd) -> bool:
@@ -56,15 +56,15 @@ _RULES = (
 
 
 def find_outages(store: Store, found: Findings, titles: Mapping[str, str]) -> Ledger[str]:
-    """Each URL that shows a notice, with the evidence. `titles` serve where no text was kept."""
+    """Maps each URL that shows a notice to the evidence. `titles` has the last build's pages."""
     changes = Packed(changes_of(store, found, titles))
     new = tally(change.new_sample for change in changes)
-    outages = Ledger(chain(_refused(store, found), _incomplete(store, found)))
+    outages = Ledger(chain(*(find(store, found) for find in (_not_html, _sent_away, _incomplete))))
     notices: set[int] = set()
     for change, crowd in _with_crowds(changes, new):
         why = next((why for holds, why in _RULES if holds(change, crowd)), "")
         # Listings change wholesale, and together, whenever a few posts are added.
-        if why and any((change.url in titles, change.is_bare, change.is_empty, change.is_worded)):
+        if why and any((change.url in titles, change.is_bare, change.is_empty, change.says_outage)):
             outages[change.url] = why.format(crowd.alike - 1)
             notices.update(() if change.is_home else filter(new.__contains__, change.new_sample))
     for url, sample in _unpublished(store, found, titles, changes) if notices else ():
@@ -81,11 +81,11 @@ def _with_crowds(changes: Sequence[Change], new: Counter[int]) -> Iterator[tuple
         )
 
     old = tally(change.old_sample for change in changes)
-    are_many_mute = sum(map(says_nothing, changes)) >= FEW_PAGES
+    are_many_emptied = sum(map(says_nothing, changes)) >= FEW_PAGES
     for change in changes:
         alike = _pages_sharing(change.new_sample, new, 0.7 if change.is_short else 0.95)
         were_alike = 2 * _pages_sharing(change.old_sample, old, 0.7) > alike
-        yield change, _Crowd(1 if were_alike else alike, are_many_mute and says_nothing(change))
+        yield change, _Crowd(1 if were_alike else alike, are_many_emptied and says_nothing(change))
 
 
 def _unpublished(
@@ -98,14 +98,19 @@ def _unpublished(
             yield url, sample_at(store, url)
 
 
-def _refused(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
-    """Pages that now give something else than HTML, or all lead to one place out of reach."""
-    senders = defaultdict(list)
+def _not_html(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
     for url, (reason, _) in found.skipped.items():
         if reason is Reason.UNSUPPORTED_TYPE and store.has_failed(url) and store.is_published(url):
-            if (copy := store.find_copy(url)) and copy.is_html:
+            copy = store.find_copy(url)
+            if copy and copy.is_html:
                 yield url, "it now answers with something else than a page"
-        elif (target := found.refused_targets.get(url)) and reason in _SENT_AWAY:
+
+
+def _sent_away(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
+    """Pages that now all redirect to one URL that may not be requested, such as a status page."""
+    senders = defaultdict(list)
+    for url, target in found.refused_targets.items():
+        if found.skipped.get(url, (None,))[0] in _SENT_AWAY:
             senders[target.partition("?")[0]].append(url)
     for target, urls in senders.items():
         published = list(filter(store.is_published, urls))
@@ -125,6 +130,6 @@ def _incomplete(store: Store, found: Findings) -> Iterator[tuple[str, str]]:
 
 
 def _pages_sharing(sample: set[int], counts: Counter[int], part: float) -> int:
-    """On how many pages at least this part of the sample is found."""
+    """How many pages share at least this fraction of the sample."""
     ranked = sorted(counts[run] for run in sample)
     return ranked[int(len(ranked) * (1 - part))] if ranked else 0

@@ -1,4 +1,4 @@
-"""Measures which of a page's words stand on other pages, and what kind of words are left."""
+"""Measures which of a page's words other pages have too, and describes the lines that are left."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -45,7 +45,7 @@ class OwnLine(NamedTuple):
     fields: list[str]
     """The words, apart from dates, counters and the labels of links within the site."""
     passage: int
-    """The most of those that follow one another."""
+    """The length of the longest unbroken run of those words."""
     text: str
     """The whole line."""
     is_whole: bool
@@ -75,7 +75,7 @@ class OwnLine(NamedTuple):
 
     @property
     def is_field(self) -> bool:
-        """Whether it stands for itself, as a role under a name does."""
+        """Whether it is a standalone value, such as a job title under a name."""
         is_label = self.text.startswith("#") or self.links or self.is_dated
         return self.is_whole and bool(self.fields) and not is_label
 
@@ -100,7 +100,7 @@ class Overlap:
         return set().union(*found)
 
     def cover(self, markdown: str) -> int:
-        """Returns how many more runs that accounts for."""
+        """Mark the runs that this text has too. Returns how many were newly marked."""
         found = self.found_in(markdown)
         self.missing -= found
         if self.files:
@@ -139,7 +139,7 @@ class Overlap:
         return is_own
 
     def _without_label(self, link: re.Match[str]) -> str:
-        """A link within the site is named after its page. An image's text is no fact either."""
+        """Drop an internal link, whose label repeats its page's title, and an image's alt text."""
         return link[0] if self._is_file(link) and not link[1] else " "
 
     def _is_file(self, link: re.Match[str]) -> bool:

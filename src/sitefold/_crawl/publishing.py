@@ -1,7 +1,7 @@
 """Decides which pages are published: a pure function of the stored pages.
 
-A page is left out only if its words stand on pages that are published. In doubt it is set aside.
-Pages are judged from the best to the worst, and each only against those that already stand.
+A page is left out only if published pages have its words. In doubt it is set aside. Pages are
+judged from the best to the worst, each against those that are already accepted.
 """
 
 import re
@@ -44,7 +44,7 @@ class Rule(NamedTuple):
     reason: Reason
     holds: Callable[[Evidence], object]
     why: str
-    """Empty if links to the page are to lead to its original, which the report then names."""
+    """The report's text. Empty for a duplicate, whose links are redirected to its original."""
 
 
 def _is_copy(it: Evidence) -> bool:
@@ -71,7 +71,7 @@ def _is_all_in_one(it: Evidence) -> bool:
 
 
 def _is_manual_as_file(it: Evidence) -> bool:
-    """A title page, a table of contents and page numbers are its own."""
+    """A PDF of the manual may add a title page, a table of contents and page numbers."""
     return not it.page.is_html and _repeats_its_parts(it)
 
 
@@ -84,7 +84,7 @@ def _is_satellite(it: Evidence) -> bool:
 
 
 def _is_revision(it: Evidence) -> bool:
-    """An old revision or a diff, in which no more than some words or figures were different."""
+    """An old revision or a diff that differs from its page by less than a sentence."""
     is_view = it.page.kind >= UrlKind.TOOL or it.is_satellite or _extends_a_namesake(it)
     return is_view and it.is_revision and it.own_share <= 0.4 and not it.has_sentence
 
@@ -94,7 +94,7 @@ def _has_satellite_family(it: Evidence) -> bool:
 
 
 def _is_listing(it: Evidence) -> bool:
-    """Without excerpts, it takes the URL too: a bare list of links may be an author's choice."""
+    """A bare list of links may be curated, so it needs a URL such as /tags/soil too."""
     return _shows_only_others(it) and (it.page.kind is not UrlKind.PAGE or it.has_excerpts)
 
 
@@ -106,11 +106,16 @@ def _shows_only_others(it: Evidence) -> bool:
     return len(it.fields) <= min(_FEW_WORDS, it.words // 4)
 
 
+def _mostly_lists(it: Evidence) -> bool:
+    """For a page with an ordinary URL: bare links, or excerpts with few words of its own."""
+    is_bare = _shows_only_others(it) and len(it.shown) > len(it.fields)
+    is_quoting = len(it.shown) > 1 and not it.is_shelf and it.has_excerpts
+    return is_bare or (is_quoting and it.field_share <= 0.1)
+
+
 def _may_be_listing(it: Evidence) -> bool:
     if it.page.kind is UrlKind.PAGE:
-        is_bare = _shows_only_others(it) and len(it.shown) > len(it.fields)
-        is_quoting = len(it.shown) > 1 and not it.is_shelf and it.has_excerpts
-        return is_bare or (is_quoting and it.field_share <= 0.1)
+        return _mostly_lists(it)
     is_list = bool(it.shown or it.page.linked) and not it.page.is_section
     return is_list and not it.is_shelf and it.field_share <= 0.4
 
@@ -120,7 +125,7 @@ def _has_no_results(it: Evidence) -> bool:
 
 
 def _is_pointer(it: Evidence) -> bool:
-    """A menu's entry for another site, as Hugo makes of it."""
+    """The stub page that Hugo makes for a menu's link to another site."""
     is_short = it.words < _WORDS_OF_A_PARAGRAPH and not (it.fields or it.has_sentence)
     return is_short and bool(it.twins) and it.links_away
 
@@ -142,13 +147,13 @@ def _may_be_satellite(it: Evidence) -> bool:
 
 
 def _may_be_copy(it: Evidence) -> bool:
-    """An old revision, a draft version or a teacher's edition extends its page's URL."""
+    """Such as /instructor/intro beside /intro, or an old revision."""
     is_view = it.canonical or it.parts or _extends_a_namesake(it)
     return bool(is_view) and it.page.kind is not UrlKind.PAGING and it.own_share <= 0.4
 
 
 def _may_be_later_page(it: Evidence) -> bool:
-    """A front page that is paged as /2/ and /3/, of which little but the entries change."""
+    """/2/ and /3/ of a front page, which differ from it only in the posts that they list."""
     unnumbered = _NUMBER.sub("", it.page.url)
     is_numbered = any(_NUMBER.sub("", twin.url) == unnumbered for twin in it.namesakes)
     return is_numbered and bool(it.shown) and it.field_share <= 0.1 and not it.has_sentence
@@ -192,7 +197,7 @@ RULES = (
 
 
 def _is_suspect(page: Entry, catalogue: Catalogue) -> bool:
-    """Whether any rule could hold. The text of the other pages need not be read."""
+    """A quick test of whether any rule could hold, which reads no page's text."""
     if page.canonical or catalogue.copies(page):
         return True
     return not page.is_named and bool(
@@ -207,7 +212,7 @@ def judge(
     landing: Callable[[str], str],
     progress: Progress = no_progress,
 ) -> Iterator[tuple[str, Verdict]]:
-    """Those of `urls` that are left out or set aside. All other pages count as published.
+    """Yields a verdict for each of `urls` that is left out or set aside.
 
     `landing` follows redirects.
     """
@@ -282,7 +287,7 @@ def _parts_of_wholes(
 
 
 def _is_part(page: Entry, whole: Entry, runs: set[int]) -> bool:
-    """A folder's index may show all of its pages whole, and is no copy of them."""
+    """A folder's index may show its own pages in full without being an all-in-one copy."""
     is_smaller = 0 < 2 * page.fingerprint.words <= whole.fingerprint.words
     if not is_smaller or page.variant != whole.variant or page.url.startswith(whole.url):
         return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitefold._crawl.caution import Caution
-from sitefold._crawl.chains import MAX_HOLLOW_PAGES, Chains
+from sitefold._crawl.chains import MAX_REPEATS, Chains
 from sitefold._crawl.frontier import Target
 from sitefold._crawl.scope import Scope
 from sitefold._model.fingerprint import label_key
@@ -26,11 +26,11 @@ from sitefold._store.records import Copy
 
 
 class Link(NamedTuple):
-    """A URL, and how the crawl came upon it."""
+    """A URL, and how the crawl found it."""
 
     target: Target
     notes: LinkNotes = LinkNotes()
-    """Those of the page that links to it, or else of the start page."""
+    """The link notes of `page`, or else of the start page."""
     page: Copy | None = None
     sign: LinkSign | None = None
     in_content: bool = False
@@ -43,7 +43,7 @@ class Link(NamedTuple):
 
     @property
     def address(self) -> str:
-        """What would be sent: a route is not."""
+        """The URL that would be sent, which has no "#/" route."""
         return self.target.url.partition("#")[0]
 
     @property
@@ -57,11 +57,11 @@ class Link(NamedTuple):
 
 
 def links_of(page: Copy, onward: Target, places: Iterable[int]) -> Iterator[Link]:
-    """The page's links at these places. `onward` has what their targets share."""
+    """The page's links at these indexes. `onward` is the template for their targets."""
     signs, in_content = dict(page.link_notes.signs), set(page.link_notes.in_content)
     for place in places:
         url = page.links[place]
-        # A route's label says nothing of the address that is sent.
+        # A "Delete" label on a link to "#/delete" describes the route, which is never sent.
         sign = signs.get(url) if "#" not in url or signs.get(url) in ACTING else None
         yield Link(onward._replace(url=url), page.link_notes, page, sign, place in in_content)
 
@@ -69,11 +69,11 @@ def links_of(page: Copy, onward: Target, places: Iterable[int]) -> Iterator[Link
 class Step(Enum):
     REQUEST = "requested"
     SAMPLE = "sampled"
-    """Request the first few of its pattern, and the rest if those give something."""
+    """Request the first few URLs of its pattern, and the rest if those yield pages."""
     PUT_OFF = "put off"
-    """The same, but only once the pages are read, to see whether it leads to any more."""
+    """Sample it after all other pages, to see whether it leads to any more."""
     HOLD = "held"
-    """Leave it, unless another link or a sitemap shows it to be a page."""
+    """Skip it, unless another link or a sitemap shows it to be a page."""
     REFUSE = "refused"
     FAIL = "failed"
 
@@ -90,12 +90,9 @@ class Ruling(NamedTuple):
         return f"{self.why} [{self.rule}]" if self.why else ""
 
 
-ENDLESS = Ruling(
-    "numbered-chain",
-    Step.HOLD,
-    Reason.TRAP,
-    f"{MAX_HOLLOW_PAGES} pages before it differ only in numbers",
-)
+_ENDLESS_WHY = f"{MAX_REPEATS} pages before it differ only in numbers"
+ENDLESS = Ruling("numbered-chain", Step.HOLD, Reason.TRAP, _ENDLESS_WHY)
+_ORDINARY = Ruling("page", Step.REQUEST, Reason.PUBLISHED, "")
 
 
 @dataclass
@@ -113,14 +110,14 @@ class Rules:
     def decide(self, link: Link) -> Ruling:
         if reason := self.scope.refusal(link.url):
             return Ruling("scope", Step.REFUSE, reason, "")
-        return self._first(_TABLE, link) or Ruling("page", Step.REQUEST, Reason.PUBLISHED, "")
+        return self._first(_TABLE, link) or _ORDINARY
 
     def harm(self, link: Link) -> Ruling | None:
-        """Only the rules against changing the site, for a URL that no link gave."""
+        """Apply only the rules that keep a crawl from changing the site."""
         return self._first(_HARM, link)
 
     def of_redirect(self, asked: str, url: str, notes: LinkNotes = LinkNotes()) -> Reason | None:  # noqa: B008
-        """A redirect is followed unless it brings a doubt that the URL asked for did not have."""
+        """Refuse a redirect whose target trips a harm rule that the requested URL did not."""
         now, before = (self.harm(Link(Target(one, 0), notes)) for one in (url, asked))
         is_unknown = now and now.rule == "unknown-query"
         return now.reason if now and now != before and not is_unknown else None
@@ -144,7 +141,7 @@ class Rule(NamedTuple):
     """True, or a text for the report, if the rule holds."""
 
 
-# Whom a rule applies to
+# When a rule applies
 
 
 def _always(rules: Rules, link: Link) -> bool:
@@ -156,7 +153,7 @@ def _logged_in(rules: Rules, link: Link) -> bool:
 
 
 def _may_act(rules: Rules, link: Link) -> bool:
-    """Without a login, what the user or the site names as a page is one."""
+    """Without a login, a URL that --keep or a sitemap names is trusted."""
     is_named = link.is_listed or rules.scope.spells_out(link.url)
     return not rules.is_folder and (rules.has_login or not is_named)
 
@@ -170,7 +167,7 @@ def _unkept(rules: Rules, link: Link) -> bool:
 
 
 def _unbounded(rules: Rules, link: Link) -> bool:
-    """A guess at a link that nobody named, in a crawl that no --max-depth ends."""
+    """Chains and samples apply only to plain links, and only without --max-depth."""
     is_bounded = rules.settings.crawl.max_depth is not None
     return link.page is not None and not is_bounded and _unkept(rules, link)
 
@@ -191,7 +188,7 @@ def _too_deep(rules: Rules, link: Link) -> bool:
     return most is not None and link.target.depth > most
 
 
-# Links that act
+# Links that could change the site
 
 
 def _acting_url(rules: Rules, link: Link) -> str:
@@ -210,17 +207,20 @@ def _form_method(rules: Rules, link: Link) -> str:
 
 
 def _button(rules: Rules, link: Link) -> str:
-    path = target_of(link.address).partition("?")[0]
-    names = [name.strip("_") for name in actions.names_in(path)]
-    is_button = (
-        link.sign is LinkSign.TRIGGER
-        or (
-            (link.sign is LinkSign.NOFOLLOW and any(map(actions.may_be_command, names[-2:])))
-            or (link.sign is LinkSign.CONTROL and any(map(actions.is_command, names)))
-            # A page about a command ends with its name.
-            or (link.sign is LinkSign.COMMAND and any(map(actions.is_command, names[:-1])))
-        )
-    )
+    if link.sign is None:
+        return ""
+
+    names = [name.strip("_") for name in actions.names_in(link.address)]
+    match link.sign:
+        case LinkSign.NOFOLLOW:
+            is_button = any(map(actions.may_be_command, names[-2:]))
+        case LinkSign.CONTROL:
+            is_button = any(map(actions.is_command, names))
+        case LinkSign.COMMAND:
+            # /cli/delete may be a page about the command, whereas /delete/kiln runs it.
+            is_button = any(map(actions.is_command, names[:-1]))
+        case _:
+            is_button = link.sign is LinkSign.TRIGGER
     is_page = link.on_manual or actions.is_static(link.address)
     return "it is a button that gives a command" if is_button and not is_page else ""
 
@@ -233,8 +233,8 @@ def _login_secret(rules: Rules, link: Link) -> str:
 
 
 def _login_url(rules: Rules, link: Link) -> str:
-    is_way_out = actions.leads_out(link.address) and not link.on_manual
-    return "it logs out" if is_way_out else actions.possible_action_in(link.address)
+    logs_out = actions.is_logout_url(link.address) and not link.on_manual
+    return "it logs out" if logs_out else actions.possible_action_in(link.address)
 
 
 def _login_label(rules: Rules, link: Link) -> str:
@@ -251,8 +251,8 @@ def _login_path(rules: Rules, link: Link) -> str:
 
 
 def _login_tool(rules: Rules, link: Link) -> str:
-    is_around = link.page is not None and not (link.in_content or link.on_manual)
-    return rules.caution.of_tool(link.address, link.satellite) if is_around else ""
+    is_in_frame = not (link.in_content or link.on_manual)
+    return rules.caution.of_tool(link.satellite) if is_in_frame else ""
 
 
 def _acting_query(rules: Rules, link: Link) -> str:
@@ -272,9 +272,8 @@ def _known_tool(rules: Rules, link: Link) -> str:
         return ""
     target = target_of(link.url)
     has_prefix = prefix and re.search(f"[/=]{re.escape(prefix)}", unquote(target))
-    return (
-        f"a tool of {name}" if has_prefix or re.search(software_named(name).tools, target) else ""
-    )
+    is_tool = has_prefix or re.search(software_named(name).tools, target)
+    return f"a tool of {name}" if is_tool else ""
 
 
 def _nofollow(rules: Rules, link: Link) -> str:
@@ -315,12 +314,12 @@ def _manual_page(rules: Rules, link: Link) -> bool:
 
 
 def _route(rules: Rules, link: Link) -> str:
-    """One route on many pages opens a dialog. In an application each route comes once."""
+    """The same route on many pages, such as "#/signup", opens a dialog and is no page."""
     return "*#" + link.url.partition("#")[2] if "#" in link.url else ""
 
 
 def _later_page(rules: Rules, link: Link) -> bool:
-    """Any of them may be the first to lead further, or hold the end of a thread."""
+    """Never sample ?page=N: any of them may link to new posts, or hold a thread's end."""
     return kind_of(link.url) is UrlKind.PAGING
 
 
@@ -333,7 +332,7 @@ def _satellite(rules: Rules, link: Link) -> str:
 
 
 def _query(rules: Rules, link: Link) -> str:
-    """A query or a namespace, such as "Talk:", chooses what a program does."""
+    """A query, or a namespace such as "Talk:", may select a tool and not a page."""
     return pattern_of(link.url) if re.search(r"[?:]|%3A", target_of(link.url)) else ""
 
 

@@ -1,4 +1,4 @@
-"""Numbers the runs of one output, so that a run that was cut short is taken up again."""
+"""Numbers the runs of one output, so that an interrupted run can resume."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -16,14 +16,14 @@ RESUMABLE_SECONDS = 12 * 3600
 class Run(NamedTuple):
     number: int
     key: str = ""
-    """Names the sources and settings; empty once the run has ended."""
+    """A hash of the sources and settings; empty once the run has ended."""
     active: float = 0
     """When it was last seen to be at work."""
 
 
 @contextmanager
 def resumable_run(context: Context, starts: Sequence[str]) -> Iterator[int]:
-    """Gives the run's number. A run that anything but a BuildError cuts short stays open."""
+    """Yields the run's number. After any exception but a BuildError, the run can be resumed."""
     store, number = context.store, _begin(context, starts)
     context.access.robots.update(store.meta("robots", dict[str, str]) or {})
     try:

@@ -1,6 +1,6 @@
-"""Puts off the URLs that look fruitless, and cuts a pattern once a fair sample of it is.
+"""Samples the URLs of a pattern such as /wiki/*/history, and cuts it if they yield no page.
 
-All is learned between rounds of requests, so it never depends on which reply came first.
+Patterns are credited only between rounds of requests, so the order of replies does not matter.
 """
 
 from collections import defaultdict
@@ -21,10 +21,10 @@ class _Pattern:
     seen: int = 0
     asked: int = 0
     dry: int = 0
-    """The requests since it last gave a page or led to one."""
+    """The number of requests since it last yielded a page or led to one."""
     pages: int = 0
     is_open: bool = False
-    """Most of its URLs are pages, so none is put off any more."""
+    """Most of its URLs are pages, so all are requested."""
 
     @property
     def room(self) -> int:
@@ -32,6 +32,20 @@ class _Pattern:
         if self.is_open:
             return len(self.waiting)
         return max(_LEAST_SAMPLE, isqrt(self.seen) + 1) - self.dry
+
+    def draw(self, is_waiting: Callable[[Target], bool]) -> Iterator[Target]:
+        """Take the next sample, spread evenly from the first waiting URL to the last."""
+        room = self.room
+        waiting, self.waiting = Packed(filter(is_waiting, self.waiting)), Packed()
+        count = min(room, len(waiting))
+        chosen = {number * (len(waiting) - 1) // max(count - 1, 1) for number in range(count)}
+        self.asked += count
+        self.dry += count
+        for place, target in enumerate(waiting):
+            if place in chosen:
+                yield target
+            else:
+                self.waiting.append(target)
 
 
 class Samples:
@@ -44,7 +58,7 @@ class Samples:
         return self._patterns[pattern].is_open
 
     def admit(self, target: Target, *, waits: bool) -> bool:
-        """Whether to request it now. With `waits`, even the first of its pattern is put off."""
+        """Whether to request it now. With `waits`, even a pattern's first URL is deferred."""
         pattern = self._patterns[target.pattern]
         pattern.seen += 1
         if pattern.is_open or (not waits and pattern.seen <= _ASKED_AT_ONCE):
@@ -55,28 +69,16 @@ class Samples:
         return False
 
     def due(self, is_waiting: Callable[[Target], bool], *, only_open: bool) -> Iterator[Target]:
-        """The next sample of each pattern, spread evenly from its first URL to its last."""
         for pattern in () if self.is_over else self._patterns.values():
-            if not pattern.waiting or pattern.room <= 0 or (only_open and not pattern.is_open):
-                continue
-            waiting, pattern.waiting = Packed(filter(is_waiting, pattern.waiting)), Packed()
-            count = len(waiting) if pattern.is_open else min(pattern.room, len(waiting))
-            last = max(count - 1, 1)
-            chosen = {number * (len(waiting) - 1) // last for number in range(count)}
-            pattern.asked += count
-            pattern.dry += count
-            for place, target in enumerate(waiting):
-                if place in chosen:
-                    yield target
-                else:
-                    pattern.waiting.append(target)
+            if pattern.waiting and pattern.room > 0 and (pattern.is_open or not only_open):
+                yield from pattern.draw(is_waiting)
 
     def excuse(self, name: str) -> None:
-        """A request failed by chance, which says nothing about the pattern."""
+        """Enlarge the sample after a failed request, which says nothing about the pattern."""
         self._patterns[name].dry -= 2
 
     def credit(self, name: str, *, is_page: bool = False) -> None:
-        """It gave something to publish, or led to a new page."""
+        """Record that the pattern yielded something to publish, or led to a new page."""
         pattern = self._patterns[name]
         pattern.dry = min(pattern.dry, 0)
         pattern.pages += is_page

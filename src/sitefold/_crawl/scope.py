@@ -45,13 +45,13 @@ class Scope:
         ]
 
     def add_start(self, asked: str, landed: str) -> None:
-        """Cover a start URL's folder, where it turned out to be."""
+        """Add a start URL's folder to the scope, allowing for where it redirected to."""
         path = target_of(landed).partition("?")[0]
         named = target_of(asked).partition("?")[0].removesuffix("/") + "/"
         site = site_of(landed)
         keeps_path = f"{path}/".startswith(named)
-        # A folder that forwards to its first page still means the whole folder, but another
-        # host's root may hold far more than the site that moved there.
+        # /docs/ that redirects to /docs/en/intro still means all of /docs/. But a root that
+        # redirects to other.example/kiln/ does not mean all of that host.
         went_deeper = path.startswith(named) and (site == site_of(asked) or named != "/")
         folder = named if went_deeper else path.rpartition("/")[0] + "/"
         if site not in self._folders:
@@ -70,7 +70,7 @@ class Scope:
             self._folders[site_of(landed)] = (*self._folders[site_of(landed)], folder)
 
     def respell(self, url: str) -> str:
-        """The URL with the scheme and host that its site answers under, less ignored parameters."""
+        """The URL with its site's own scheme and host, and without ignored parameters."""
         if self._ignored and "?" in url and "#" not in url:
             path, _, query = url.partition("?")
             pairs = query.split("&")
@@ -90,13 +90,14 @@ class Scope:
         target = target_of(url)
         if _NOT_A_PAGE.search(target.partition("?")[0]):
             return Reason.UNSUPPORTED_TYPE
+        return None if self._is_inside(url, target, folders) else Reason.OUT_OF_SCOPE
+
+    def _is_inside(self, url: str, target: str, folders: tuple[str, ...]) -> bool:
         if self._in_scope:
-            inside = any(self._in_scope(url, start) for start in self._starts)
-            return None if inside else Reason.OUT_OF_SCOPE
+            return any(self._in_scope(url, start) for start in self._starts)
         if self._include:
-            return None if matches_target(self._include, url) else Reason.OUT_OF_SCOPE
-        inside = target.startswith(folders) or f"{target}/" in folders
-        return None if inside else Reason.OUT_OF_SCOPE
+            return matches_target(self._include, url)
+        return target.startswith(folders) or f"{target}/" in folders
 
     def keeps(self, url: str) -> bool:
         return bool(self._keep) and matches_target(self._keep, url)
@@ -109,7 +110,7 @@ class Scope:
         return bool(self._follow_only) and matches_target(self._follow_only, url)
 
     def exclusion(self, url: str) -> Reason | None:
-        """The refusals that hold for a start URL too."""
+        """The part of `refusal` that applies to start URLs too."""
         if len(url) > MAX_URL_LENGTH:
             return Reason.URL_TOO_LONG
         if url in self._blacklist:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from sitefold._crawl.context import Context
 from sitefold._formats.sitemap import MAX_SITEMAP_BYTES, Sitemap, parse_sitemap
@@ -17,6 +18,7 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of, site_of
 from sitefold._software.actions import possible_action_in
 from sitefold._software.known import software_named
+from sitefold._software.record import Software
 from sitefold._store.records import Copy
 
 MAX_SITEMAPS = 5000
@@ -66,7 +68,7 @@ class Sitemaps:
         return list(filter(None, named))
 
     async def _sitemaps(self, named: list[str], guessed: Iterable[str]) -> AsyncIterator[Pages]:
-        """Each sitemap once, nested ones too."""
+        """Yield the pages of each sitemap, following sitemap indexes."""
         expected = set(named)
         queue = deque(dict.fromkeys((*named, *guessed)))
         seen = set(queue)
@@ -96,8 +98,8 @@ class Sitemaps:
     async def _page_list(self, start: Copy) -> AsyncIterator[Pages]:
         """A wiki's own list of all its pages."""
         software = software_named(start.link_notes.software)
-        spellings = (re.subn(*rule, start.url, count=1) for rule in software.page_list)
-        queue = deque([url for url, count in spellings if count][:1])
+        rules = (rule for rule in software.page_list if re.search(rule[0], start.url))
+        queue = deque(re.sub(*rule, start.url, count=1) for rule in islice(rules, 1))
         seen = set(queue)
         while queue and len(seen) <= MAX_SITEMAPS:
             self._context.progress("Reading sitemaps", len(seen) - len(queue), len(seen))
@@ -107,14 +109,10 @@ class Sitemaps:
             except PageError as error:
                 self.are_incomplete |= error.reason in FAILURES
                 continue
-            links = [document.outlinks[place] for place in document.link_notes.in_content]
-            parts = [
-                link
-                for link in document.outlinks
-                if re.search(software.page_list_parts, link) and site_of(link) == site_of(url)
-            ]
-            queue += (part for part in parts if part not in seen and not possible_action_in(part))
+            parts = [part for part in _further_parts(document, url, software) if part not in seen]
+            queue += parts
             seen.update(parts)
+            links = (document.outlinks[place] for place in document.link_notes.in_content)
             yield [link for link in links if not re.search(software.tools, link)]
 
     async def _reply(self, url: str) -> Snapshot:
@@ -130,14 +128,14 @@ class Sitemaps:
         try:
             return reply.url, parse_sitemap(reply.body, reply.url)
         except PageError:
-            # A redirect may well lead to a real page, such as a site map for people.
+            # HTML here is the site's catch-all page, unless a redirect led to a real page.
             if reply.kind == "html" and not reply.redirects and url.endswith("/sitemap.xml"):
                 with suppress(PageError):
                     self.catch_alls.add(content_key((await self._read(reply)).markdown, reply.url))
             raise
 
     def _note_failure(self, url: str, error: PageError, *, is_expected: bool) -> None:
-        """It is no news that a guessed sitemap is refused, unless an earlier build read it."""
+        """A guessed sitemap may well be refused. It is an outage if an earlier build read it."""
         if error.reason in REFUSALS:
             is_outage = is_expected or url in self._once_read
             self.are_incomplete |= bool(self._context.store.meta("from mirror", bool))
@@ -151,6 +149,11 @@ class Sitemaps:
             self.are_incomplete = True
         else:
             self._once_read.discard(url)
+
+
+def _further_parts(page_list: Document, url: str, software: Software) -> list[str]:
+    parts = (link for link in page_list.outlinks if re.search(software.page_list_parts, link))
+    return [p for p in parts if site_of(p) == site_of(url) and not possible_action_in(p)]
 
 
 def _guessed(starts: Collection[Copy], roots: Sequence[str], *, has_named: bool) -> list[str]:

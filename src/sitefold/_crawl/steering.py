@@ -18,7 +18,7 @@ class Steering:
     """Filled as the crawl goes."""
     in_scope: InScope | None = None
     hand_over: Callable[[], Awaitable[None]] | None = None
-    """Awaited between answers, so that a slow caller holds the crawl back."""
+    """Awaited between pages, so that a slow consumer applies backpressure."""
     sure: deque[Copy] = field(default_factory=deque)
     """The pages to hand over. Possible copies and listings wait until the crawl ends."""
     lookahead: int = LOOKAHEAD

@@ -15,7 +15,7 @@ from sitefold._model.links import Login
 from sitefold._model.reasons import REFUSALS, Reason
 from sitefold._model.report import CrawlError
 from sitefold._retrieve.policy.gate import admit_all
-from sitefold._software.actions import leads_out, possible_action_in
+from sitefold._software.actions import is_logout_url, possible_action_in
 from sitefold._software.url_kinds import kind_of
 
 Crawl = Callable[[Mapping[str, str]], Awaitable[Findings]]
@@ -94,7 +94,7 @@ async def _require_unlinked_pages(
     scope, visitor = Scope(context.settings.crawl), CrawlVisitor(context, run, {})
 
     def admit(url: str) -> Reason | None:
-        may_act = possible_action_in(url) or leads_out(url)
+        may_act = possible_action_in(url) or is_logout_url(url)
         return Reason.ACTION if may_act else scope.exclusion(url)
 
     seen = found.pages, found.skipped, found.failed

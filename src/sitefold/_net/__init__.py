@@ -1,1 +1,1 @@
-"""Guarded and polite HTTP, and the browser."""
+"""HTTP with rate limits and an address guard, and the browser."""

@@ -41,7 +41,7 @@ def is_public(text: str) -> bool:
 
 
 def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """The IPv4 address that an IPv6 address stands for, if it stands for one."""
+    """The IPv4 address embedded in one such as ::ffff:10.0.0.1, or else the address itself."""
     if isinstance(address, IPv4Address):
         return address
     if any(address in block for block in _ENDS_IN_IPV4):
@@ -50,7 +50,7 @@ def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 
 
 def public_socket(address_info: tuple[Any, ...]) -> socket.socket:
-    """A socket for the address that is about to be dialled, so DNS has no second say."""
+    """Check the very address being connected to, which defeats DNS rebinding."""
     family, kind, protocol, _, address = address_info
     if not is_public(address[0]):
         raise PrivateAddress("private address")
@@ -58,7 +58,7 @@ def public_socket(address_info: tuple[Any, ...]) -> socket.socket:
 
 
 async def require_public_host(url: str) -> list[str]:
-    """The guard for a connection that another program will make. Returns the host's addresses."""
+    """Check a host that another program, such as a proxy, connects to. Returns its addresses."""
     host = (urlsplit(url).hostname or "").rstrip(".")
     try:
         addresses = [str(ip_address(host))]

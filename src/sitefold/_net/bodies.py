@@ -1,4 +1,4 @@
-"""Reads a response's body: only if it is wanted, decompressed, whole, and within a limit."""
+"""Reads and decompresses a response's body, up to a size limit."""
 
 import re
 
@@ -13,7 +13,7 @@ from sitefold._net.request import REDIRECTS, Request, TransientError, too_large
 
 _ERROR_PAGE_BYTES = 64 << 10
 _COMPRESSED_CHUNK_BYTES = 64 << 10
-# Servers also put a charset or "none" in Content-Encoding, and browsers pass over those.
+# Servers also put a charset or "none" in Content-Encoding, and browsers ignore those.
 _COMPRESSION = re.compile(r"\b(?:gzip|deflate|br|zstd|compress)\b")
 
 
@@ -25,11 +25,9 @@ async def read_body(response: aiohttp.ClientResponse, request: Request, content_
     if request.documents_only and not may_be_document(content_type, request.url):
         return b""
     if not request.truncate and (response.content_length or 0) > request.max_bytes:
-        if request.documents_only and BY_MEDIA_TYPE.get(media_type_of(content_type)) in (
-            None,
-            "openapi",
-        ):
-            # An unlabelled download or a dump of data is no page that failed.
+        kind = BY_MEDIA_TYPE.get(media_type_of(content_type))
+        if request.documents_only and kind in (None, "openapi"):
+            # A huge unlabelled download or JSON dump is skipped, not reported as a failed page.
             return b""
         raise too_large(request)
     body = await _decoded(response, request.url, request.max_bytes)
@@ -39,7 +37,7 @@ async def read_body(response: aiohttp.ClientResponse, request: Request, content_
 
 
 async def _error_page(response: aiohttp.ClientResponse, url: str) -> bytes:
-    """The status is the answer, even if the page that comes with it cannot be decoded."""
+    """Only the status matters, so a body that cannot be decoded is no error."""
     try:
         return await _decoded(response, url, _ERROR_PAGE_BYTES)
     except FetchError:
@@ -47,7 +45,7 @@ async def _error_page(response: aiohttp.ClientResponse, url: str) -> bytes:
 
 
 async def _decoded(response: aiohttp.ClientResponse, url: str, limit: int) -> bytes:
-    """The body, or a start of it that is longer than `limit`."""
+    """Stops reading once it has more than `limit` bytes."""
     stated = ",".join(response.headers.getall("Content-Encoding", ()))
     match _COMPRESSION.findall(stated.lower()):
         case []:

@@ -1,4 +1,4 @@
-"""Chromium with no network of its own: whatever a page asks for is handed to the caller."""
+"""A shared Chromium. It has no network access: the caller answers each of its requests."""
 
 import asyncio
 
@@ -32,7 +32,7 @@ class Browser:
             self._driver = self._chromium = None
 
     async def render(self, page: Snapshot, fragment: str, load: Load, wait: float) -> Snapshot:
-        """The page's HTML once its scripts have gone quiet. UsageError if there is no browser."""
+        """The page's HTML once its scripts are idle. Raises UsageError without a browser."""
         async with self._tabs:
             chromium = await self._running()
             try:

@@ -35,7 +35,7 @@ async def start_driver() -> playwright.Playwright:
 async def launch(
     launcher: playwright.BrowserType, named: str, notify: Notify
 ) -> playwright.Browser:
-    """The first that starts: Ubuntu's chromium-browser, for one, may be a stub for a snap."""
+    """Try each candidate in turn: Ubuntu's chromium-browser may be only a stub for a snap."""
     paths = [named] if named else dict.fromkeys(filter(None, map(shutil.which, _PROGRAMS)))
     starts = [partial(launcher.launch, executable_path=path) for path in paths]
     starts += [] if named else [partial(launcher.launch, channel=name) for name in _CHANNELS]

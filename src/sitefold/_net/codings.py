@@ -1,4 +1,4 @@
-"""The decoders that aiohttp uses, called directly: it lets a stream that was cut pass as whole."""
+"""Decoders for Content-Encoding. aiohttp's own accept a truncated stream without an error."""
 
 import zlib
 from collections.abc import Callable

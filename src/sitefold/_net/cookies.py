@@ -14,18 +14,22 @@ class Cookies:
         self._jar = CookieJar()
         for cookie in inherited._jar if inherited else ():
             self._jar.set_cookie(cookie)
+        self._was_used = bool(inherited)
 
-    def __len__(self) -> int:
-        return len(self._jar)
+    def __bool__(self) -> bool:
+        # Counting a jar is slow, and most stay empty.
+        return self._was_used and len(self._jar) > 0
 
     def receive(self, url: str, lines: Sequence[str]) -> None:
         """Take the Set-Cookie lines of a response."""
+        if not lines:
+            return
         headers = Message()
         for line in filter(str.isprintable, lines):
             headers["Set-Cookie"] = line
-        if headers:
-            response = addinfourl(BytesIO(), headers, url)
-            self._jar.extract_cookies(response, Request(url))  # type: ignore[arg-type]
+        response = addinfourl(BytesIO(), headers, url)
+        self._jar.extract_cookies(response, Request(url))  # type: ignore[arg-type]
+        self._was_used = True
 
     def header(self, url: str) -> str:
         if not self:

@@ -1,4 +1,4 @@
-"""One host's pace: whose turn it is, how long to wait, and whether the host is down."""
+"""One host's rate limit, backoff and outage state."""
 
 import asyncio
 from time import monotonic
@@ -12,7 +12,7 @@ from sitefold._net.request import Request
 LONGEST_PAUSE_SECONDS = 120
 LONGEST_CRAWL_DELAY_SECONDS = 600
 _USUAL_DELAY_SECONDS = 0.1
-_MOST_STRAIN = 16
+_MAX_SLOWDOWN = 16
 _FAILURES_IN_AN_OUTAGE = 8
 _OUTAGE_SECONDS = 60
 
@@ -23,13 +23,13 @@ class Host:
         self.slots = asyncio.Semaphore(settings.concurrency)
         self.crawl_delay = 0.0
         self.last_good: Request | None = None
-        """A request that was answered, to be repeated when the host seems down."""
-        self.examination = asyncio.Lock()
+        """A request that succeeded, to be repeated as a health check."""
+        self.health_check = asyncio.Lock()
         usual = 0 if is_loopback(f"http://{name}/") else _USUAL_DELAY_SECONDS
         given = settings.request_delay_seconds
         self._delay = usual if given is None else given
         self._patience = settings.retry_backoff_seconds * (2 ** min(settings.max_retries, 16) - 1)
-        self._strain = 1.0
+        self._slowdown = 1.0
         self._last_start = self._paused_until = self._down_until = float("-inf")
         self._failures = 0
         self._failing_since = 0.0
@@ -42,14 +42,14 @@ class Host:
             if (wait := self._wait(request)) <= 0:
                 break
             await asyncio.sleep(wait)
-        # robots.txt is what tells the pace, so the first page need not wait for it.
+        # The first page need not wait after robots.txt.
         if not _is_robots(request):
             self._last_start = monotonic()
 
     def _wait(self, request: Request) -> float:
         now = monotonic()
         pause = self._paused_until - now
-        own_delay = self._delay * self._strain if request.paced else 0
+        own_delay = self._delay * self._slowdown if request.paced else 0
         spacing = self._last_start + max(own_delay, self.crawl_delay) - now
         if pause > LONGEST_PAUSE_SECONDS or spacing > max(own_delay, LONGEST_CRAWL_DELAY_SECONDS):
             raise FetchError(
@@ -64,8 +64,8 @@ class Host:
 
     def answered(self, request: Request, status: int) -> None:
         self._failures = 0
-        self._strain = max(1.0, self._strain * 0.8)
-        # A front server goes on serving robots.txt while the site behind it is down.
+        self._slowdown = max(1.0, self._slowdown * 0.8)
+        # A reverse proxy goes on serving robots.txt while the site behind it is down.
         if status < 400 and request.method == "GET" and not _is_robots(request):
             self.last_good = request
 
@@ -74,11 +74,11 @@ class Host:
             self._failing_since = monotonic()
         self._failures += 1
         self._last_failure = reason
-        self._strain = min(self._strain * 2, _MOST_STRAIN)
+        self._slowdown = min(self._slowdown * 2, _MAX_SLOWDOWN)
 
     @property
     def seems_down(self) -> bool:
-        """Nothing was answered for as long as one URL's retries take."""
+        """Whether every request has failed for as long as one URL's retries take."""
         lasted = monotonic() - self._failing_since
         return self._failures >= _FAILURES_IN_AN_OUTAGE and lasted >= self._patience
 

@@ -37,7 +37,7 @@ class HttpTransport:
         self._notify = notify
         self._variables = environment()
         self._has_proxied_loopback = False
-        # Two pools, so that a connection made on trust never serves a guarded request.
+        # Two pools, so that a guarded request never reuses a connection to a private address.
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
@@ -112,7 +112,7 @@ class HttpTransport:
                 headers={"User-Agent": self._settings.user_agent, "Accept-Encoding": "gzip"},
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
-                # aiohttp's own decompression lets a gzip stream that was cut short pass as whole.
+                # aiohttp would accept a truncated gzip stream.
                 auto_decompress=False,
                 max_headers=_MOST_HEADERS,
                 max_field_size=_LONGEST_HEADER,
@@ -125,27 +125,23 @@ def _kept_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
     for name, value in response.headers.items():
         if (key := name.lower()) in KEPT_HEADERS:
             text = _address(value) if key == "location" else _text(value)
-            # Repeats stay on lines of their own: an X-Robots-Tag's agent holds for its line alone.
+            # Repeats stay on lines of their own: an X-Robots-Tag's agent applies to one line.
             kept[key] = f"{kept[key]}\n{text}" if key in kept else text
     return kept
 
 
 def _text(value: str) -> str:
-    """A header's value without the surrogates that stand for bytes which are not UTF-8."""
-    return (
-        value
-        if value.isascii()
-        else value.encode(errors="surrogateescape").decode("utf-8", "replace")
-    )
+    """Replace the surrogates that aiohttp makes of bytes that are not UTF-8."""
+    return value.encode(errors="surrogateescape").decode("utf-8", "replace")
 
 
 def _address(value: str) -> str:
-    """As in a browser, the bytes of an address go back to the server as they came."""
+    """Percent-encode a Location's raw bytes, as a browser does."""
     return quote(value, safe=_ASCII, errors="surrogateescape")
 
 
 def _cause(error: OSError) -> str:
-    # asyncio words the error itself, except on Windows, whose numbers strerror does not know.
+    # asyncio's text omits the cause, so use strerror, which does not know Windows's numbers.
     if sys.platform == "win32":
         return (error.strerror or "no address answered").rstrip(".")
     return os.strerror(error.errno) if error.errno else "no address answered"

@@ -1,4 +1,4 @@
-"""Sends requests at a pace that a host can bear, and again after a passing failure."""
+"""Sends requests within each host's rate limit, and retries transient failures."""
 
 import asyncio
 from contextlib import suppress
@@ -36,13 +36,13 @@ class PoliteClient:
         return self._hosts.get(name) or self._hosts.setdefault(name, Host(name, self._settings))
 
     async def send(self, request: Request) -> Snapshot:
-        """The first lasting answer, or the last try's."""
+        """The first response that is not a transient failure, or else the last one."""
         host = self.host(request.url)
         backoff = self._settings.retry_backoff_seconds
         for _ in range(self._settings.max_retries if request.retry else 0):
             with suppress(TransientError):
                 reply = await self._try(host, request, backoff)
-                if not _is_passing(reply):
+                if not _is_transient(reply):
                     return reply
             await asyncio.sleep(backoff)
             backoff = min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
@@ -51,7 +51,7 @@ class PoliteClient:
     async def _try(self, host: Host, request: Request, backoff: float) -> Snapshot:
         async with host.slots:
             if host.seems_down:
-                await self._examine(host)
+                await self._check_health(host)
             return await self._exchange(host, request, backoff)
 
     async def _exchange(self, host: Host, request: Request, backoff: float) -> Snapshot:
@@ -62,7 +62,7 @@ class PoliteClient:
             if error.reason in (Reason.NETWORK_ERROR, Reason.TIMEOUT):
                 host.failed(error.reason)
             raise
-        if not _is_passing(reply):
+        if not _is_transient(reply):
             host.answered(request, reply.status)
             return reply
         host.failed(Reason.RATE_LIMITED if reply.status == 429 else Reason.SERVER_ERROR)
@@ -72,9 +72,9 @@ class PoliteClient:
         host.pause(asked or (backoff if reply.status == 429 else 0))
         return reply
 
-    async def _examine(self, host: Host) -> None:
-        """Tell an outage from a run of broken pages, by asking for one that worked before."""
-        async with host.examination:
+    async def _check_health(self, host: Host) -> None:
+        """Tell an outage from a run of broken pages, by requesting one that worked before."""
+        async with host.health_check:
             if host.seems_down and host.last_good:
                 with suppress(FetchError):
                     await self._exchange(host, host.last_good, 0)
@@ -83,7 +83,7 @@ class PoliteClient:
                 self._notify(f"{host.name} has stopped answering; its other URLs are not tried.")
 
 
-def _is_passing(reply: Snapshot) -> bool:
+def _is_transient(reply: Snapshot) -> bool:
     is_challenge = "cf-mitigated" in reply.headers
     return (reply.status in (408, 429) or reply.status >= 500) and not is_challenge
 

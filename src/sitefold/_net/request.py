@@ -34,19 +34,19 @@ REDIRECTS = frozenset({301, 302, 303, 307, 308})
 class Request:
     url: str
     full_url: str = field(default="", repr=False)
-    """What to send in place of `url`, if that has had a key taken out."""
+    """The URL to send, if a secret was removed from `url`."""
     max_bytes: int
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: Cookies = field(default_factory=Cookies, repr=False)
-    """The transport sends those that fit, and adds those of the response."""
+    """The transport sends those that match, and adds those of the response."""
     may_be_private: bool = False
     body: bytes | None = field(default=None, repr=False)
     documents_only: bool = False
     """Leave the body unread if its media type is no document's."""
     truncate: bool = False
-    """Keep the start of a body past `max_bytes`, where otherwise it is an error."""
+    """Cut a body off after `max_bytes` instead of raising an error."""
     paced: bool = True
-    """Keep our own delay. The site's is kept regardless."""
+    """Apply --delay. The site's Crawl-delay always applies."""
     retry: bool = True
 
     @property
@@ -62,7 +62,7 @@ class Transport(Protocol):
 
 
 class TransientError(FetchError):
-    """A dropped connection or a cut body, which another try may mend."""
+    """A dropped connection or a truncated body, which is worth a retry."""
 
 
 def too_large(request: Request) -> FetchError:

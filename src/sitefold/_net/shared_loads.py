@@ -1,4 +1,4 @@
-"""A bounded cache of what takes a request to load."""
+"""An async LRU cache for values that take a request to load."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -30,6 +30,8 @@ class SharedLoads(Generic[Key, Value]):
     ) -> Value:
         """`load` takes the expired value, if any, and gives a new one with its seconds to live."""
         entry = self._entries.get(key) or self._entries.setdefault(key, _Entry())
+        if entry.value is not None and monotonic() < entry.expires:
+            return entry.value
         async with entry.lock:
             if entry.value is None or monotonic() >= entry.expires:
                 entry.value, seconds = await load(entry.value)

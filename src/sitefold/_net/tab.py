@@ -1,4 +1,4 @@
-"""One page in Chromium: wait for it, open what is folded, and read what is seen."""
+"""One page in Chromium: wait for it to load, open its menus and tabs, and read its DOM."""
 
 import asyncio
 from collections.abc import Iterator
@@ -22,11 +22,11 @@ _POLL_SECONDS = 0.1
 _QUIET_SECONDS = 0.5
 _QUIET_SECONDS_WHILE_UNFINISHED = 3
 _BLANK_CHARACTERS = 40
-_RESTLESS_SECONDS = 8
+_MAX_SETTLE_SECONDS = 8
 _MOST_CLICKS = 200
 # A click that moves an application to another page costs a fresh start without that click.
 _MOST_STARTS = 5
-_SAYS_BUSY = 2
+_ARIA_BUSY = 2
 _LABELS_SHOWN = 3
 
 
@@ -44,7 +44,7 @@ class Tab:
         self._settings = settings
         self._traffic = Traffic(page, load)
         self._leaving: dict[str, str] = {}
-        """By its label, where each control led that turned out to be a link."""
+        """Maps the label of each control that navigated away to the URL that it led to."""
 
     async def run(self, context: playwright.BrowserContext, fragment: str, wait: float) -> Snapshot:
         await context.route("**/*", lambda route: self._traffic.answer(route))
@@ -108,32 +108,32 @@ class Tab:
                 may_click = clicks > 0 and monotonic() < deadline and self._is_harmless(asked)
                 if may_click:
                     label, clicks, self._traffic.has_clicked = asked, clicks - 1, True
-            elif monotonic() < deadline and (self._traffic.pending or await self._says_busy()):
+            elif monotonic() < deadline and (self._traffic.pending or await self._is_aria_busy()):
                 await self._wait_until_quiet(deadline - monotonic())
 
     def _is_harmless(self, label: str) -> bool:
         acts = actions.is_command_label(label) or actions.is_sign_out_label(label)
         return not (acts or actions.is_command(label.partition(" ")[0]) or label in self._leaving)
 
-    async def _wait_until_quiet(self, most_seconds: float = _RESTLESS_SECONDS) -> bool:
-        """Until requests and text stand still; a page that polls never does. True if it is busy."""
+    async def _wait_until_quiet(self, most_seconds: float = _MAX_SETTLE_SECONDS) -> bool:
+        """Wait until requests and text stop changing. True if it gave up on a busy page."""
         traffic, length = self._traffic, 0
-        seconds = min(most_seconds, _RESTLESS_SECONDS, self._settings.timeout_seconds * 0.6)
-        restless = monotonic() + seconds
+        seconds = min(most_seconds, _MAX_SETTLE_SECONDS, self._settings.timeout_seconds * 0.6)
+        deadline = monotonic() + seconds
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             before, (length, busyness) = length, await self._state()
-            is_busy, is_blank = busyness == _SAYS_BUSY, length < _BLANK_CHARACTERS
+            is_busy, is_blank = busyness == _ARIA_BUSY, length < _BLANK_CHARACTERS
             if length != before or traffic.pending or is_busy:
                 traffic.last_activity = monotonic()
             quiet = _QUIET_SECONDS_WHILE_UNFINISHED if is_blank or busyness else _QUIET_SECONDS
             if monotonic() - traffic.last_activity >= quiet:
                 return False
-            if monotonic() >= restless and not ((is_blank or is_busy) and traffic.pending):
+            if monotonic() >= deadline and not ((is_blank or is_busy) and traffic.pending):
                 return is_busy
 
-    async def _says_busy(self) -> bool:
-        return (await self._state())[1] == _SAYS_BUSY
+    async def _is_aria_busy(self) -> bool:
+        return (await self._state())[1] == _ARIA_BUSY
 
     async def _state(self) -> tuple[int, int]:
         """The length of the page's text, and how busy it is."""
@@ -160,5 +160,5 @@ class Tab:
 
 
 def _place(url: str) -> str:
-    """A tab may note itself in the query or the fragment without leaving the page."""
+    """The URL without query and anchor, which a click on a tab may change on the same page."""
     return route_as_path(page_url(url) or url).partition("?")[0]

@@ -1,4 +1,4 @@
-"""The requests of one tab, each of which is handed to the caller or refused."""
+"""Intercepts one tab's requests, and passes each to the caller or refuses it."""
 
 import asyncio
 import json
@@ -26,7 +26,7 @@ class Wanted(NamedTuple):
     url: str
     headers: dict[str, str]
     body: bytes | None
-    """Of a POST."""
+    """None for a GET."""
     is_navigation: bool
     is_asset: bool
     follows_click: bool
@@ -75,11 +75,7 @@ class Traffic:
         if is_navigation and not self._is_open:
             self._is_open = True
             return self._page
-        is_asset = request.resource_type in _ASSETS
-        is_data = request.resource_type in _DATA
-        is_post = is_data and request.method == "POST"
-        is_get = (is_navigation or is_asset or is_data) and request.method == "GET"
-        if not (is_get or is_post):
+        if not _is_needed(request, is_navigation):
             return None
         if is_navigation and self.has_clicked:
             self.destinations.append(request.url)
@@ -88,24 +84,36 @@ class Traffic:
         if self._requests > _MOST_REQUESTS:
             return None
         headers = {k.title(): v for k, v in request.headers.items() if k not in _FROM_THE_BROWSER}
-        body = (request.post_data_buffer or b"") if is_post else None
+        body = (request.post_data_buffer or b"") if request.method == "POST" else None
+        is_asset = request.resource_type in _ASSETS
         wanted = Wanted(request.url, headers, body, is_navigation, is_asset, self.has_clicked)
         reply = await self._load(wanted)
-        # Chromium would follow a redirect without asking, so it is never shown one.
-        if reply is None or 300 <= reply.status < 400:
-            return None
-        has_moved = reply.redirects and reply.url != request.url
-        return _forwarding_module(reply) if has_moved and _is_module(request, reply) else reply
+        return reply and _for_chromium(request, reply)
+
+
+def _is_needed(request: playwright.Request, is_navigation: bool) -> bool:
+    """Pages, scripts, styles and data are loaded. Images and fonts are not."""
+    if request.resource_type in _DATA:
+        return request.method in ("GET", "POST")
+    return request.method == "GET" and (is_navigation or request.resource_type in _ASSETS)
+
+
+def _for_chromium(request: playwright.Request, reply: Snapshot) -> Snapshot | None:
+    """Chromium would follow a redirect without interception, so it is never shown one."""
+    if 300 <= reply.status < 400:
+        return None
+    has_moved = reply.redirects and reply.url != request.url
+    return _forwarding_module(reply) if has_moved and _is_module(request, reply) else reply
 
 
 def _is_module(request: playwright.Request, reply: Snapshot) -> bool:
-    """Modules are always asked for with an Origin, and other scripts only at times."""
+    """A module's request always has an Origin header, but so may another script's."""
     may_be = request.resource_type == "script" and "origin" in request.headers
     return may_be and _MODULE_SYNTAX.search(reply.body) is not None
 
 
 def _forwarding_module(reply: Snapshot) -> Snapshot:
-    """Stands for a redirect, so that the module's imports resolve from where it really is."""
+    """Replaces a redirect, so that the module's relative imports resolve from its real URL."""
     url = json.dumps(reply.url)
     source = f"import * as all from {url}; export * from {url}; export default all.default;"
     return replace(reply, body=source.encode(), content_type="text/javascript")

@@ -1,1 +1,5 @@
-"""A site's navigation to sections in reading order. No I/O."""
+"""Turns a site's navigation into sections in reading order. No I/O.
+
+`evidence` gathers menus, `claims` weighs the groups that they suggest, `placement` builds the tree
+in a `forest`, and `sections` shapes its top level.
+"""

@@ -1,16 +1,16 @@
-"""The groups that menus and contents pages claim, each weighed by the sources that agree on it."""
+"""A claim is a group of pages that a menu or a contents page suggests. This weighs them."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from sitefold._model.navigation import MenuKind
-from sitefold._outline.evidence import Branch, Evidence, MenuEntry, SiteMenu
+from sitefold._outline.evidence import Branch, Evidence, MenuEntry, PageNotes, SiteMenu
 from sitefold._outline.folders import Folders, own_folder
 from sitefold._outline.forest import GroupLabel
 
-# What a source's word weighs alone. Each other source that agrees with it adds one.
+# The weight of each kind of source. Each other source that agrees with it adds one.
 HINT = 1
 """A list amid prose, one page's box of links, or a link into another sidebar's pages."""
 REAL = 2
@@ -18,7 +18,7 @@ REAL = 2
 SURE = 5
 """A sidebar that its own pages show. Only this outweighs a page's breadcrumbs."""
 
-# Amid prose, a start page's lists are the site's contents only if they lead to this much of it.
+# A start page with prose is the site's table of contents only if it lists this share of the pages.
 HOME_CONTENTS_SHARE = 0.25
 # Over the whole site, a real group has at most this many times the pages that one menu shows of it.
 MOST_DRIFT = 1.5
@@ -43,17 +43,13 @@ class Claims:
             (m for m in evidence.menus.values() if len(m.shown_on) > 1 or m.shown_on == [home]),
             key=lambda menu: (home not in menu.shown_on, -len(menu.shown_on)),
         )
-        """The site's own, and not one page's. Those of the start page come first."""
+        """The menus that several pages, or the start page, show. The start page's come first."""
         for menu in self.menus:
             menu.branches = dict.fromkeys(_steady(menu.branches))
         self.bars = [menu for menu in self.menus if menu.kind is MenuKind.BAR]
         self.sidebars = [menu for menu in self.menus if self._leads_to_its_pages(menu)]
-        """Those that lead to pages which show them."""
-        tops = (b for menu in self.bars for b in menu.branches if b.parent is None)
-        self.tabs: dict[str, str] = {}
-        """The label of each page that the header links to outside its drop-downs."""
-        for entry in (entry for top in tops for entry in top.children if not entry.is_label):
-            self.tabs.setdefault(entry.url, entry.title)
+        """The sidebars that link to pages which show them, unlike a box of related links."""
+        self.tabs = _tabs_of(self.bars)
         self._is_own = set(self.sidebars).__contains__
         self.posts = self._post_dates()
 
@@ -66,7 +62,7 @@ class Claims:
         return sorted((c for c in claims if c.weight >= REAL), key=lambda claim: -claim.weight)
 
     def members(self, menu: SiteMenu, branch: Branch) -> Branch:
-        """Without posts, and without the pages that show another sidebar in place of this one."""
+        """The branch without posts, and without pages that show a different sidebar."""
 
         def belongs(url: str) -> bool:
             shown = [*filter(self._is_own, self._evidence.pages[url].sidebars)]
@@ -76,7 +72,7 @@ class Claims:
         return Branch(branch.parent, tuple(own))
 
     def closed_groups(self) -> set[GroupLabel]:
-        """Labels that a menu may show as a link to their first page while they are closed."""
+        """Groups that a menu may show, when collapsed, as a link to their first page."""
         groups = (branch for menu in self.menus for branch in menu.branches if branch.children)
         return {
             GroupLabel(head.title, head.url)
@@ -104,32 +100,33 @@ class Claims:
 
     def _of_contents_pages(self) -> Iterator[Claim]:
         folders, listings = self._folders, self._evidence.listings
-        hubs = [url for url in listings if listings[url].branches or url in self.tabs]
-        hubs = [url for url in hubs if url in folders]
+        hubs = [url for url, lists in listings.items() if lists.branches or url in self.tabs]
+        hubs = list(filter(folders.__contains__, hubs))
         listed = {url: set(listings[url].pages) for url in (*hubs, *folders.led) if url in listings}
-
-        def is_beyond(hub: str, page: str) -> bool:
-            """Pages that list each other, or that their folder's front page lists, are peers."""
-            lead = folders.lead_of(page) or hub
-            lead = hub if lead == self._home and not self.is_contents(lead) else lead
-            is_peer = hub in listed.get(page, ()) or (lead != hub and page in listed.get(lead, ()))
-            return is_peer or not own_folder(page).startswith(f"{folders.reach(hub)}/")
-
         # The hub of the deepest folder knows its pages best, and then the one that lists most.
         hubs.sort(key=lambda url: (url != self._home, -folders.depth(url), -len(listed[url])))
         for hub in hubs:
-            pages, branches, _ = listings[hub]
-            others = {
-                page
-                for page in pages
-                if page in self.posts or (hub != self._home and is_beyond(hub, page))
-            }
-            if self.is_contents(hub):
-                yield from (Claim(REAL, _without(branch, others), hub) for branch in branches)
-            else:
-                # The headings of a page of prose name its own parts, and no group of pages.
-                own = tuple(MenuEntry("", page) for page in pages if page not in others)
-                yield Claim(HINT, Branch(None, own), hub)
+            yield from self._of_hub(hub, listed)
+
+    def _of_hub(self, hub: str, listed: Mapping[str, set[str]]) -> Iterator[Claim]:
+        pages, branches, _ = self._evidence.listings[hub]
+        others = {page for page in pages if not self._may_own(hub, page, listed)}
+        if self.is_contents(hub):
+            yield from (Claim(REAL, _without(branch, others), hub) for branch in branches)
+        else:
+            # The headings of an article name its own parts, not groups of pages.
+            own = tuple(MenuEntry("", page) for page in pages if page not in others)
+            yield Claim(HINT, Branch(None, own), hub)
+
+    def _may_own(self, hub: str, page: str, listed: Mapping[str, set[str]]) -> bool:
+        """Not a post, a page outside the hub's folder, or a peer of the hub."""
+        if page in self.posts or hub == self._home:
+            return page not in self.posts
+        lead = self._folders.lead_of(page) or hub
+        lead = hub if lead == self._home and not self.is_contents(lead) else lead
+        # Peers list each other, or are listed by their folder's front page.
+        is_peer = hub in listed.get(page, ()) or (lead != hub and page in listed.get(lead, ()))
+        return not is_peer and own_folder(page).startswith(f"{self._folders.reach(hub)}/")
 
     def _agreement(self, claim: Claim) -> int:
         """How many other sources make the same group."""
@@ -146,13 +143,10 @@ class Claims:
         return by_folder + by_header + (2 * by_next_links > len(urls)) + (2 * by_crumbs > len(urls))
 
     def _post_dates(self) -> dict[str, str]:
-        """Manuals date their pages too, but their menus list most of them, and not a selection."""
-        dates = {}
-        for url, page in self._evidence.pages.items():
-            in_path = _DATE.search(url)
-            day = page.posted or ("-".join(in_path.groups("00")) if in_path else "")
-            if day and page.up is None and url != self._home:
-                dates[url] = day
+        """Each post's date. A manual dates its pages too, but its menus list most of them."""
+        pages = self._evidence.pages
+        dates = {url: day for url, page in pages.items() if (day := _date_of(url, page))}
+        dates.pop(self._home, None)
         listed = set(_pages_of(branch for menu in self.menus for branch in menu.branches))
         lead: Counter[str] = Counter()
         for url in dates:
@@ -164,8 +158,23 @@ class Claims:
         }
 
 
+def _tabs_of(bars: Iterable[SiteMenu]) -> dict[str, str]:
+    """The label of each page that the header links to outside its drop-downs."""
+    tabs: dict[str, str] = {}
+    tops = (branch for menu in bars for branch in menu.branches if branch.parent is None)
+    for entry in (entry for top in tops for entry in top.children if not entry.is_label):
+        tabs.setdefault(entry.url, entry.title)
+    return tabs
+
+
+def _date_of(url: str, page: PageNotes) -> str:
+    """A page with an "Up" link belongs to a manual, whatever its date."""
+    in_path = _DATE.search(url)
+    return "" if page.up else page.posted or ("-".join(in_path.groups("00")) if in_path else "")
+
+
 def _steady(branches: Collection[Branch]) -> Iterator[Branch]:
-    """Without the links that change from page to page, such as "Next" or a wiki's "Discussion"."""
+    """Drop the links that change from page to page, such as "Next" or a wiki's "Discussion"."""
     above = {child: head for head, children in branches for child in children}
     variants: dict[tuple[MenuEntry | None, str] | None, list[Branch]] = defaultdict(list)
     for branch in branches:

@@ -1,13 +1,13 @@
-"""A line that says what a page is and what it covers, and what sets it apart from the others."""
+"""A page's one-line description: its opening sentence, then "Covers: " and its topics."""
 
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sitefold._model.document import Document
-from sitefold._model.ledger import Ledger
+from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.text import one_line, shorten
 from sitefold._outline.folders import own_folder
 from sitefold._outline.names import name_key
@@ -77,7 +77,7 @@ def prose_of(description: str) -> str:
 
 
 class SiteWording:
-    """What a site's pages repeat, and so what describes none of them."""
+    """Revises descriptions with the whole site in view, dropping what many pages repeat."""
 
     def __init__(self, pages: Mapping[str, Wording], markdown: Callable[[str], str]) -> None:
         """`markdown` gives the text of a URL. It is asked only for pages that a banner opens."""
@@ -91,14 +91,12 @@ class SiteWording:
                 self._topics.update((at, text) for at in _scopes(page.url) for text in topics)
         # Under one banner there may be another.
         if any(len(titles) >= BANNER_PAGES for titles in self._titles.values()):
-            for title, lead in Ledger(
-                (p.url, (p.title, self._lead(p))) for p in pages.values()
-            ).values():
+            for title, lead in Packed((page.title, self._lead(page)) for page in pages.values()):
                 self._count(title, *sentences(lead)[:2])
 
     def _count(self, title: str, *texts: str) -> None:
         for text in filter(None, map(str.strip, texts)):
-            titles = self._titles.get(text) or ()
+            titles = self._titles.get(text, ())
             if title not in titles and len(titles) < BANNER_PAGES:
                 self._titles[text] = (*titles, title)
 
@@ -112,27 +110,27 @@ class SiteWording:
     def description(self, page: Wording) -> str:
         own, topics, lead = prose_of(page.own), _topics_of(page.own), self._lead(page)
         lead = self._meta(page, lead, topics) or lead
-        scopes = _scopes(page.url)
+        scopes = _scopes(page.url) if topics else ()
         rare = [text for text in topics if not any(self._is_common(at, text) for at in scopes)]
         if (lead, rare) == (own, topics):
             return page.own
         return _line(lead, [Topic(0, place, text) for place, text in enumerate(rare)], "")
 
     def _meta(self, page: Wording, lead: str, topics: list[str]) -> str:
-        """What the author wrote for this one page. An excerpt of its text runs code into prose."""
-        if len(page.meta) < MIN_META_CHARACTERS or len(self._titles.get(page.meta) or ()) > 1:
+        """The meta description, if it was written for this page and is no automatic excerpt."""
+        if len(page.meta) < MIN_META_CHARACTERS or len(self._titles.get(page.meta, ())) > 1:
             return ""
         meta = one_line(html.unescape(page.meta[: 2 * MAX_CHARACTERS]))
-        is_cut = _CUT_OFF.fullmatch(meta) is not None
-        has_lead = lead and name_key(lead)[:_SAME_START] in name_key(meta)
-        if has_lead or (is_cut and (lead or topics[1:])) or _CODE.search(meta):
+        if _CODE.search(meta) or (lead and name_key(lead)[:_SAME_START] in name_key(meta)):
             return ""
-        if is_cut:
+        if _CUT_OFF.fullmatch(meta):
+            if lead or len(topics) > 1:
+                return ""
             meta = "".join(sentences(meta.rstrip(".…"))[:-1]) or meta
         return _first([meta], page.title, self._is_banner)
 
     def _is_banner(self, sentence: str) -> bool:
-        return len(self._titles.get(sentence) or ()) >= BANNER_PAGES
+        return len(self._titles.get(sentence, ())) >= BANNER_PAGES
 
     def _is_common(self, scope: str, topic: str) -> bool:
         least = max(_FEWEST_IN_COMMON, COMMON_SHARE * self._topics[scope, ""])
@@ -153,21 +151,18 @@ def _topics_of(description: str) -> list[str]:
 def _first(
     paragraphs: Iterable[str], title: str, is_banner: Callable[[str], bool] = lambda _: False
 ) -> str:
-    """The first that is about the page, and says more than its title."""
-
-    def leads() -> Iterator[str]:
-        for paragraph in paragraphs:
-            lead = on_topic(paragraph[: 2 * MAX_CHARACTERS], is_banner)
-            # A manual page opens "name — what it does", and the line has the name already.
-            start = _SELF_REFERENCE.match(lead)
-            if (purpose := lead.removeprefix(f"{title} — ")) != lead:
-                yield purpose[:1].upper() + purpose[1:]
-            elif start and (start["name"] or "") in title:
-                yield lead[start.end()].upper() + lead[start.end() + 1 :]
-            elif says_more(lead, title, 1):
-                yield lead
-
-    return next(leads(), "")
+    """The first paragraph that is about the page, and says more than its title."""
+    for paragraph in paragraphs:
+        lead = on_topic(paragraph[: 2 * MAX_CHARACTERS], is_banner)
+        # A manual page opens "name — what it does", and the line has the name already.
+        rest = lead.removeprefix(f"{title} — ")
+        if rest == lead and (start := _SELF_REFERENCE.match(lead)):
+            rest = lead[start.end() :] if (start["name"] or "") in title else lead
+        if rest != lead:
+            return rest[:1].upper() + rest[1:]
+        if says_more(lead, title, 1):
+            return lead
+    return ""
 
 
 def _line(lead: str, topics: Iterable[Topic], title: str, is_reference: bool = False) -> str:
@@ -199,7 +194,7 @@ def _completed(lead: str) -> str:
 
 def _first_sentence(lead: str, is_reference: bool) -> str:
     """The part of the lead that stays however many topics there are."""
-    first = next(iter(sentences(lead)), "")
+    first = lead[: end.end()] if (end := SENTENCE_END.search(lead)) else lead
     limit = REFERENCE_SENTENCE_CHARACTERS if is_reference else SENTENCE_CHARACTERS
     if len(first) <= limit:
         return first

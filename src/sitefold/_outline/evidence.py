@@ -1,4 +1,4 @@
-"""What a site's pages say about its shape, gathered in one pass and without the repeats."""
+"""Gathers the pages' menus, breadcrumbs and lists in one pass, storing each menu only once."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -56,7 +56,7 @@ class Branch(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class SiteMenu:
-    """A sidebar or a header, as all the pages that show the same top level have it."""
+    """A sidebar or a header, merged over all the pages that show the same top level."""
 
     kind: MenuKind
     shown_on: list[str] = field(default_factory=list)
@@ -82,12 +82,12 @@ class PageNotes(msgspec.Struct, frozen=True, gc=False):
     breadcrumbs: tuple[Crumb, ...]
     categories: tuple[str, ...]
     posted: str
-    """Its date, if it is signed or filed as a post is."""
+    """Its date, if it has an author or a category, as a post does."""
     sidebars: tuple[SiteMenu, ...]
 
 
 class Evidence:
-    """Every URL here that is not a label's or a breadcrumb's is a published page's."""
+    """Apart from those of labels and breadcrumbs, every URL here is a published page's."""
 
     def __init__(self, resolve: Resolve) -> None:
         self._resolve = resolve
@@ -104,7 +104,7 @@ class Evidence:
         return page and self._shared(page)
 
     def close(self) -> None:
-        """Free what only served to gather."""
+        """Free the caches that only `add` needs."""
         for gathered in (self._strings, self._seen, self._trails):
             gathered.clear()
 
@@ -114,19 +114,13 @@ class Evidence:
 
     def add(self, page: PageFacts, *, is_home: bool) -> None:
         url, navigation = self._shared(page.url), page.navigation
-        sidebars = []
-        for menu in navigation.menus:
-            is_wanted = menu.kind is MenuKind.SIDEBAR or is_home or len(self.pages) < SAMPLE_PAGES
-            if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
-                self._add_listing(page, menu, is_home)
-            elif is_wanted and (shown := self._site_menu(page, menu)):
-                shown.shown_on += [url] * (url not in shown.shown_on[-1:])
-                sidebars += [shown] * (menu.kind is MenuKind.SIDEBAR)
+        sidebars = tuple(self._add_menus(page, is_home))
         previous, following, up = (
             link and self.resolve(link)
             for link in (navigation.previous, navigation.next, navigation.up)
         )
-        self.set_aside += [url] * page.set_aside
+        if page.set_aside:
+            self.set_aside.append(url)
         self.pages[url] = PageNotes(
             title=self._shared(page.title),
             window_title="" if page.title in navigation.title else navigation.title,
@@ -136,15 +130,28 @@ class Evidence:
             breadcrumbs=self._trails.setdefault(page.breadcrumbs, page.breadcrumbs),
             categories=tuple(map(self._shared, page.categories)),
             posted=self._shared(page.published) if page.author or page.categories else "",
-            sidebars=tuple(sidebars),
+            sidebars=sidebars,
         )
+
+    def _add_menus(self, page: PageFacts, is_home: bool) -> Iterator[SiteMenu]:
+        """Yields the page's sidebars."""
+        url, is_sampled = self._shared(page.url), is_home or len(self.pages) < SAMPLE_PAGES
+        for menu in page.navigation.menus:
+            is_sidebar = menu.kind is MenuKind.SIDEBAR
+            if menu.kind in (MenuKind.CONTENTS, MenuKind.LIST):
+                self._add_listing(page, menu, is_home)
+            elif (is_sidebar or is_sampled) and (shown := self._site_menu(page, menu)):
+                if url not in shown.shown_on[-1:]:
+                    shown.shown_on.append(url)
+                if is_sidebar:
+                    yield shown
 
     def chains(self) -> Iterator[list[str]]:
         """The runs of pages that previous and next links make, each page in one at most."""
         following = {page.previous: url for url, page in self.pages.items() if page.previous}
         following |= {url: page.next for url, page in self.pages.items() if page.next}
         followers = set(following.values())
-        # Runs from their first pages, and then the rings, which have none.
+        # First the chains that have a first page, then the circular ones.
         linked = filter(following.__contains__, self.pages)
         for url in sorted(linked, key=followers.__contains__):
             chain = [url]
@@ -170,7 +177,9 @@ class Evidence:
         if others := tuple(url for url in pages if url != page.url):
             is_dense = menu.kind is MenuKind.CONTENTS
             is_kept = is_dense or is_home or len(others) >= CATALOGUE_PAGES
-            self.listings[page.url] = PageLists(others, tuple(branches) * is_kept, is_dense)
+            self.listings[page.url] = PageLists(
+                others, tuple(branches if is_kept else ()), is_dense
+            )
 
     def _unpack(
         self, page: PageFacts, menu: Menu
@@ -189,7 +198,7 @@ class Evidence:
                 url = self.resolve(first)
                 if url and item.url:
                     pages[url] = None
-                # A link to an unpublished page may stand for a group that is closed here.
+                # A link to an unpublished page may be a collapsed group.
                 elif not item.children and site_of(first) != site:
                     continue
                 is_label = not (url and item.url)

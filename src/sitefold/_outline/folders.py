@@ -1,8 +1,9 @@
-"""The shape that URL paths give to the pages that nothing else places."""
+"""Groups pages by their URL paths, where no menu or breadcrumb places them."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
+from functools import lru_cache
 from itertools import chain
 from posixpath import commonpath
 from urllib.parse import unquote
@@ -37,19 +38,24 @@ class Folders:
         for url in pages:
             self._members[_above(own_folder(url))].append(url)
         self._sizes = _sizes(self._members)
-        self.leads: dict[str, str] = {}
-        """The front page of each folder that has one."""
-        for url in pages:
-            is_named = "?" not in url or _WIKI_NAME.fullmatch(url.partition("?")[2])
-            if is_named and (folder := own_folder(url)) in self._sizes:
-                self.leads.setdefault(folder, url)
-        for folder, members in self._members.items():
-            is_open = folder not in self.leads and not self.is_top(folder)
-            if is_open and (lead := _lists_most(members, listings)):
-                self.leads[folder] = lead
+        self.leads = self._front_pages(listings)
+        """Maps a folder to its front page, which is said to lead it."""
         self.led = {url: folder for folder, url in self.leads.items()}
         self.nodes: dict[str, Key] = {}
         """The group that stands for a folder, where that is not simply its front page."""
+
+    def _front_pages(self, listings: Mapping[str, PageLists]) -> dict[str, str]:
+        """A folder's index page, or else a page that lists most of the folder."""
+        leads: dict[str, str] = {}
+        for url in self._pages:
+            is_named = "?" not in url or _WIKI_NAME.fullmatch(url.partition("?")[2])
+            if is_named and (folder := own_folder(url)) in self._sizes:
+                leads.setdefault(folder, url)
+        for folder, members in self._members.items():
+            is_open = folder not in leads and not self.is_top(folder)
+            if is_open and (lead := _lists_most(members, listings)):
+                leads[folder] = lead
+        return leads
 
     def __contains__(self, url: str) -> bool:
         return url in self._pages
@@ -81,7 +87,7 @@ class Folders:
         return not folder or f"{self._home}/".startswith(f"{folder}/")
 
     def label(self, folder: str) -> GroupLabel:
-        """Named after api in api/v1, if that is all that api holds."""
+        """The folder's group. If api holds only api/v1, that is named "API"."""
         while self._sizes[outer := _above(folder)] == self._sizes[folder] and not (
             self.is_top(outer) or outer in self.leads or _DATE_PART.fullmatch(_name(outer))
         ):
@@ -89,8 +95,17 @@ class Folders:
         return GroupLabel(humanised(_name(folder)), folder)
 
     def place_rest(self, forest: Forest, posts: Container[str]) -> None:
-        """Every page and label that has no place yet goes by the folder that it lies in."""
+        """Place each page and label that has no parent yet by its folder."""
         self._follow_majorities(forest)
+        floating, sizes = self._unplaced(forest)
+        labels = ((label, self.shared(urls), len(urls)) for label, urls in floating.items())
+        for key, folder, size in chain(labels, ((url, self.reach(url), 1) for url in self._pages)):
+            if forest.parent(key) is None:
+                top = self._place(forest, key, size, folder, sizes)
+                forest.place(top, _POSTS if top in posts else ROOT)
+
+    def _unplaced(self, forest: Forest) -> tuple[dict[Key, list[str]], Counter[str]]:
+        """The pages under each label that has no parent, and each folder's unrooted pages."""
         floating: dict[Key, list[str]] = defaultdict(list)
         free: dict[str, list[str]] = defaultdict(list)
         for folder, members in self._members.items():
@@ -100,12 +115,7 @@ class Folders:
                     floating[top].append(url)
                 if top in floating or top in self.led or top == url:
                     free[folder].append(url)
-        sizes = _sizes(free)
-        labels = ((label, self.shared(urls), len(urls)) for label, urls in floating.items())
-        for key, folder, size in chain(labels, ((url, self.reach(url), 1) for url in self._pages)):
-            if forest.parent(key) is None:
-                top = self._place(forest, key, size, folder, sizes)
-                forest.place(top, _POSTS if top in posts else ROOT)
+        return floating, _sizes(free)
 
     def fronts(self, forest: Forest) -> set[str]:
         """The front pages that stand directly in their folder's group, which they open."""
@@ -122,7 +132,7 @@ class Folders:
                     self.nodes.setdefault(folder, parent)
 
     def _place(self, forest: Forest, key: Key, size: int, folder: str, free: Counter[str]) -> Key:
-        """Put `key` in `folder`, and that in its own, until one has a place. Returns the last."""
+        """Put `key` in its folder's group, and so on upwards. Returns the highest node reached."""
         while not self.is_top(folder):
             parent = self.nodes.get(folder) or self.leads.get(folder)
             if parent is None and free[folder] > size and not _DATE_PART.fullmatch(_name(folder)):
@@ -140,6 +150,8 @@ class Folders:
         return folder
 
 
+# Callers ask about one page several times in a row.
+@lru_cache(maxsize=1024)
 def own_folder(url: str) -> str:
     """The folder that a page would be the front page of: a/b for a/b/, a/b.html or a/b/index.md."""
     path, _, query = route_as_path(url).partition("//")[2].partition("?")

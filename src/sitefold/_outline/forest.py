@@ -1,4 +1,4 @@
-"""A tree built from claims that may disagree: the surest comes first, and no cycle forms."""
+"""A tree built from parent links that may conflict. The first link wins, and cycles are refused."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -46,7 +46,7 @@ class Forest:
         return key == group
 
     def place(self, child: Key, parent: Key) -> bool:
-        """Put `child` under `parent`, unless it has a place already or stands above `parent`."""
+        """Put `child` under `parent`, unless it has a parent already or is an ancestor of it."""
         if parent == self._home:
             parent = ROOT
         if child in self._parents or self.top(parent) == child:
@@ -121,7 +121,7 @@ class Forest:
 def _sibling_runs(
     orders: Iterable[Sequence[Key]], parents: dict[Key, Key]
 ) -> dict[Key, list[list[Key]]]:
-    """What each order says of each parent's children. A node stands for all above it too."""
+    """Each parent's children, in the sequence of each order. A key also orders its ancestors."""
     runs: dict[Key, list[list[Key]]] = defaultdict(list)
     for order in orders:
         seen: set[Key] = set()
@@ -138,7 +138,7 @@ def _sibling_runs(
 
 
 def _merged(runs: list[list[Key]], keys: list[Key]) -> list[Key]:
-    """One order from several. A later run only fits its new keys in beside those already known."""
+    """Merge several orders. A later one only inserts its new keys next to those already known."""
     if not runs:
         return keys
     order = _Chain()
@@ -152,7 +152,7 @@ def _merged(runs: list[list[Key]], keys: list[Key]) -> list[Key]:
 
 
 class _Chain:
-    """A ring of keys through ROOT, with insertion in constant time."""
+    """A circular linked list of keys, with ROOT as its sentinel."""
 
     def __init__(self) -> None:
         self._next: dict[Key, Key] = {ROOT: ROOT}

@@ -1,4 +1,4 @@
-"""One table of contents from what every page says about its site."""
+"""Builds a site's outline: its name, its summary and its sections."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence

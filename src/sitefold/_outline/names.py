@@ -1,4 +1,4 @@
-"""Which words may name a group of pages, a page or the site."""
+"""Tests and cleans the names of groups, pages and the site."""
 
 import re
 from collections import Counter
@@ -34,7 +34,7 @@ def is_generic(name: str) -> bool:
 
 
 def may_name_folder(name: str) -> bool:
-    """A link to a manual is often called after the first thing to do there."""
+    """A link to a whole manual is often labelled "Get started", which is no name for it."""
     return not (is_generic(name) or _FIRST_STEP.fullmatch(name))
 
 
@@ -57,7 +57,7 @@ def says_folder(name: str, folder: str) -> bool:
 def real_items(
     items: Sequence[MenuItem], kind: MenuKind, site_name: str, is_foreign: Callable[[str], bool]
 ) -> list[MenuItem]:
-    """A menu without its stray headings. What stood under one takes its place."""
+    """A menu without links to other sites, and with headings such as "v2.1" dissolved."""
 
     def is_stray(item: MenuItem, versions: int) -> bool:
         if item.url:
@@ -88,7 +88,7 @@ def real_items(
 
 
 def _is_menus_title(head: MenuItem, kind: MenuKind, site_name: str) -> bool:
-    """What heads a whole menu names no part of it, unless the menu is one group of a sidebar."""
+    """Whether a menu's only top item is its title or logo, and not the name of a group."""
     is_logo = kind is MenuKind.BAR or f"{site_name} ".startswith(f"{head.label} ")
     has_groups = any(child.children and not child.url for child in head.children)
     is_title = not head.url and (has_groups or kind is not MenuKind.SIDEBAR)
@@ -107,7 +107,7 @@ def shared_name(names: Iterable[Iterable[str]], share: float) -> str:
 
 
 def without_tagline(name: str) -> tuple[str, str]:
-    """Parts "Kiln • Firing made simple" into the name and the tagline."""
+    """Splits "Kiln • Firing made simple" into the name and the tagline."""
     first, *rest = _SEPARATOR.split(name, maxsplit=1)
     words = len(rest[0].split()) if rest else 0
     return (first, rest[0]) if words >= max(_TAGLINE_WORDS, len(first.split()) + 1) else (name, "")

@@ -1,4 +1,4 @@
-"""The sentences with which a page says what it is about."""
+"""Finds the opening sentences that say what a page is about."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,10 +16,10 @@ _LEAST_NEWS_BYTES = 12
 # Without a full stop, this many words are a label.
 _LABEL_WORDS = 5
 
-# The mark comes first, so that the engine skips ahead to it. Not after "J.", "e.g." or "Dr.".
+# Not the stop of "I. J. Good", "e.g." or "Dr.". Starting with the stop keeps the search fast.
 SENTENCE_END = re.compile(
-    r"[.!?。！？](?:(?<=[。！？])|$|(?<!\b[A-Z].)(?<!\.[A-Za-z].)(?<!\b(?:vs|cf|al|Dr|Mr|Ms|St|No).)"
-    r"(?<!\b(?:etc|Inc|Ltd|Mrs|Fig).)(?=\s+[^a-z]))"
+    r"[.!?。！？](?:(?<=[。！？])|$|(?=\s+[^a-z])(?<!\b[A-Z].)(?<!\.[A-Za-z].)"
+    r"(?<!\b(?:vs|cf|al|Dr|Mr|Ms|St|No).)(?<!\b(?:etc|Inc|Ltd|Mrs|Fig).))"
 )
 _OFF_TOPIC = {
     "byline": r"(?:(?:posted|written|published|contributed|created) (?:by\b|on\b|in\b|\d)|authors?:"
@@ -106,7 +106,7 @@ def openings(lead: str, markdown: str, title: str) -> Iterator[str]:
 
 
 def _end_of_introduction(text: str, title: str) -> int:
-    """Where the text turns to one part of the page, or to another page's teaser."""
+    """The offset of the first heading that starts a subtopic or another page's teaser."""
     headings = list(_HEADING.finditer(text))
     if len(headings) > MAX_HEADINGS_BEFORE:
         start = headings[0].start()
@@ -121,7 +121,7 @@ def _end_of_introduction(text: str, title: str) -> int:
 
 
 def _with_list(paragraph: str, markdown: str) -> str:
-    """A lone sentence that ends in a colon goes on in the list after it."""
+    """Append the items of the list that follows a lone sentence ending in a colon."""
     if paragraph.endswith(":") and not SENTENCE_END.search(paragraph):
         for found in _LIST_AFTER_COLON.finditer(markdown):
             if paragraph.endswith(_plain(found[1])):

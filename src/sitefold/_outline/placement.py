@@ -1,11 +1,11 @@
-"""Gives every page its parent and its turn, from the surest evidence to the weakest."""
+"""Gives every page a parent and a position, from the strongest evidence to the weakest."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from sitefold._formats.llms_txt import LlmsTxt
+from sitefold._formats.llms_txt import LlmsLink, LlmsTxt
 from sitefold._model.document import Crumb
 from sitefold._model.outline import OutlineNode
 from sitefold._outline.claims import SURE, Claim, Claims
@@ -53,10 +53,7 @@ class Placement:
         self._follow_trails()
         for menu, area in areas.items():
             self._place_top_level(menu, area)
-        self._keep_apart(self._offered([b for bar in self._claims.bars for b in bar.branches]))
-        self._follow(claim for claim in claims if claim.owner in (None, self._home))
-        self._keep_apart(self._offered(self._listed(self._home).branches))
-        self._keep_apart(url for url in self._listed(self._home).pages if url not in posts)
+        self._follow_start_page(claims)
         fronts = self._follow_categories()
         self._follow(claim for claim in claims if claim.owner not in (None, self._home))
         self._folders.place_rest(self._forest, posts)
@@ -65,6 +62,14 @@ class Placement:
         node = self._titles.namer(self._home, self._site_name)
         nodes = self._forest.freeze(pages, self._orders(), fronts, node)
         return nodes, [node(url, ()) for url in self._set_aside]
+
+    def _follow_start_page(self, claims: Iterable[Claim]) -> None:
+        """The header's groups, the other menus' claims, and then the start page's lists."""
+        listed = self._listed(self._home)
+        self._keep_apart(self._offered([b for bar in self._claims.bars for b in bar.branches]))
+        self._follow(claim for claim in claims if claim.owner in (None, self._home))
+        self._keep_apart(self._offered(listed.branches))
+        self._keep_apart(url for url in listed.pages if url not in self._claims.posts)
 
     def _follow_site_index(self, index: LlmsTxt) -> dict[str, Key]:
         """Returns the pages that it lists, in order, each with its section."""
@@ -78,19 +83,25 @@ class Placement:
                 label = GroupLabel(section.title, f"llms.txt#{number}")
                 self._forest.place(label, above[-1][1] if above else ROOT)
                 above.append((section.level, label))
-            for link in section.links:
-                page = next(filter(None, map(self._evidence.resolve, _spellings(link.url))), None)
-                if page and page not in indexed:
+            for page in filter(None, map(self._page_of, section.links)):
+                if page not in indexed:
                     indexed[page] = label
                     if label != ROOT:
                         self._forest.place(page, label)
         return indexed
 
+    def _page_of(self, link: LlmsLink) -> str | None:
+        """A link in an llms.txt may lead to a page's Markdown instead of the page."""
+        stem = re.sub(r"\.(?:mdx?|txt)$", "", link.url)
+        folder = re.sub(r"/(?:index(?:\.html)?|README|content)$", "", stem)
+        urls = (link.url, stem, f"{stem}/", f"{stem}.html", stem.removesuffix("/"), f"{folder}/")
+        return next(filter(None, map(self._evidence.resolve, (*urls, folder))), None)
+
     def _follow(self, claims: Iterable[Claim]) -> None:
         for _, (head, children), owner in claims:
-            parent = self._head(head, children) if head else self._owner(owner)
-            for key in self._keys(children) if parent else ():
-                self._forest.place(key, self._group_of(parent or ROOT))
+            if parent := self._head(head, children) if head else self._owner(owner):
+                for key in self._keys(children):
+                    self._forest.place(key, self._group_of(parent))
 
     def _head(self, head: MenuEntry, children: Sequence[MenuEntry]) -> Key:
         if head.is_label:
@@ -104,7 +115,7 @@ class Placement:
         return self._key(head)
 
     def _owner(self, hub: str | None) -> str | None:
-        """The contents page of the whole site is not the parent of what it lists."""
+        """The parent for a contents page's list: that page, unless it lists the whole site."""
         if hub is None or self._is_root(hub):
             return None
         groups = filter(self._is_group, map(self._group_of, self._listed(hub).pages))
@@ -135,7 +146,7 @@ class Placement:
         return label
 
     def _place_top_level(self, menu: SiteMenu, area: Key) -> None:
-        """Beside those of its items that breadcrumbs have placed, or else in its area."""
+        """Put a sidebar's top items beside those that breadcrumbs placed, or else in its area."""
         is_everywhere = self._home in menu.shown_on
         for top in (branch for branch in menu.branches if branch.parent is None):
             keys = self._keys(self._claims.members(menu, top).children)
@@ -148,7 +159,7 @@ class Placement:
                 self._forest.place(key, parent)
 
     def _follow_trails(self) -> None:
-        """Links up, and then breadcrumbs."""
+        """Place pages by their "Up" links, and then by their breadcrumbs."""
         pages = self._evidence.pages
         for url in self._pages:
             if (up := pages[url].up) and up in self._pages and not self._is_root(up):
@@ -161,27 +172,29 @@ class Placement:
                         break
 
     def _trail(self, url: str, crumbs: Sequence[Crumb]) -> list[Key]:
-        """The crumbs below the start page."""
+        """The keys of the page's breadcrumbs below the start page."""
         trail: list[Key] = []
-        home = f"{own_folder(self._home)}/"
-        # A trail may end in the page itself, under an address that the crawl does not know.
-        is_closed = crumbs and crumbs[-1].title == self._evidence.pages[url].title
-        if is_closed and not self._evidence.resolve(crumbs[-1].url or ""):
+        pages = [self._evidence.resolve(crumb.url) if crumb.url else None for crumb in crumbs]
+        # A trail may end in the page itself, under a URL that the crawl does not know.
+        if crumbs and crumbs[-1].title == self._evidence.pages[url].title and not pages[-1]:
             crumbs = crumbs[:-1]
         for number, crumb in enumerate(crumbs[: 2 * MAX_DEPTH]):
-            link = crumb.url or ""
-            page = (link and self._evidence.resolve(link)) or link
-            if page and (self._is_root(page) or home.startswith(f"{own_folder(page)}/")):
+            page = pages[number] or crumb.url or ""
+            if self._is_at_or_above_root(page):
                 trail = []
             elif page in self._pages:
-                trail += [page] * (page != url)
+                trail.append(page)
             elif crumb.title:
                 path = " > ".join(step.title for step in crumbs[:number])
                 trail.append(GroupLabel(crumb.title, path))
-        return trail
+        return [key for key in trail if key != url]
+
+    def _is_at_or_above_root(self, url: str) -> bool:
+        home = f"{own_folder(self._home)}/"
+        return bool(url) and (self._is_root(url) or home.startswith(f"{own_folder(url)}/"))
 
     def _keep_apart(self, offered: Iterable[Key]) -> None:
-        """Groups that the site offers side by side stay so, however their paths nest."""
+        """Groups that the header or start page lists stay at the top, however their paths nest."""
         for key in map(self._group_of, offered):
             if isinstance(key, GroupLabel) or self._is_group(key):
                 self._forest.place(key, ROOT)
@@ -207,21 +220,31 @@ class Placement:
         return set(fronts)
 
     def _orders(self) -> Iterator[Sequence[Key]]:
-        claims, forest = self._claims, self._forest
+        """Each sequence that the site puts pages in, from the most trusted to the least."""
+        claims = self._claims
         yield list(self._indexed)
-        lists = (claims.members(menu, b) for menu in claims.sidebars for b in menu.branches)
-        for branch in sorted(lists, key=lambda branch: -len(branch.children)):
-            yield self._keys(branch.children)
-        # Dates order the posts of a group. One date for all is the day on which a manual was made.
-        feeds: dict[Key | None, list[str]] = defaultdict(list)
-        if len(set(claims.posts.values())) > 1:
-            for url in sorted(claims.posts, key=claims.posts.__getitem__, reverse=True):
-                feeds[forest.parent(url)].append(url)
-        yield from feeds.values()
+        lists = (claims.members(m, b).children for m in claims.sidebars for b in m.branches)
+        yield from map(self._keys, sorted(lists, key=len, reverse=True))
+        yield from self._posts_by_date()
         yield from sorted(self._evidence.chains(), key=len, reverse=True)
         offered = [url for url in self._listed(self._home).pages if url not in claims.posts]
         if claims.is_contents(self._home):
             yield offered
+        yield from self._menu_orders()
+        hubs = filter(self._is_group, self._evidence.listings)
+        yield from sorted(map(self._within, hubs), key=len, reverse=True)
+        yield list(filter(self._is_group, offered))
+
+    def _posts_by_date(self) -> Iterable[list[str]]:
+        """Each group's posts, newest first. One date for all is only a manual's build date."""
+        posts, feeds = self._claims.posts, defaultdict(list)
+        if len(set(posts.values())) > 1:
+            for url in sorted(posts, key=posts.__getitem__, reverse=True):
+                feeds[self._forest.parent(url)].append(url)
+        return feeds.values()
+
+    def _menu_orders(self) -> Iterator[Sequence[Key]]:
+        claims, forest = self._claims, self._forest
         # "Contact" and its like join the start page, instead of each making a section.
         tabs = claims.tabs
         loose = [url for url in tabs if forest.parent(url) == ROOT and not forest.has_children(url)]
@@ -229,12 +252,9 @@ class Placement:
         for menu in claims.menus:
             for branch in menu.branches:
                 yield [key for key in self._keys(branch.children) if key not in loose]
-        hubs = filter(self._is_group, self._evidence.listings)
-        yield from sorted(map(self._within, hubs), key=len, reverse=True)
-        yield [url for url in offered if self._is_group(url)]
 
     def _within(self, hub: str) -> list[str]:
-        """What a page lists from its own group: a link to another page says nothing of order."""
+        """The pages of its own group that a page lists. Its other links imply no order."""
         group, forest = self._group_of(hub), self._forest
         return [url for url in self._listed(hub).pages if forest.is_under(url, group)]
 
@@ -245,7 +265,7 @@ class Placement:
         return key in self._folders.led or self._forest.has_children(key)
 
     def _group_of(self, key: Key) -> Key:
-        """A front page that its sidebar lists like any other stands for that sidebar's group."""
+        """For a folder's front page, the labelled group of that folder if there is one."""
         folder = self._folders.led.get(key, "") if isinstance(key, str) else ""
         return self._folders.nodes.get(folder, key)
 
@@ -256,12 +276,3 @@ class Placement:
         label = GroupLabel(entry.title, entry.url)
         is_page = not entry.is_label and entry.url in self._pages and label not in self._closed
         return entry.url if is_page else label
-
-
-def _spellings(url: str) -> Iterator[str]:
-    """A link in an llms.txt may lead to a page's own Markdown instead of the page."""
-    yield url
-    stem = re.sub(r"\.(?:mdx?|txt)$", "", url)
-    yield from (stem, f"{stem}/", f"{stem}.html", stem.removesuffix("/"))
-    folder = re.sub(r"/(?:index(?:\.html)?|README|content)$", "", stem)
-    yield from (f"{folder}/", folder)

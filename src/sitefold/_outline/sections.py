@@ -45,12 +45,17 @@ def arrange(
             children = (tidy,) if tidy.url else tidy.children
             configured.append(OutlineNode(one_line(rule.title), None, children))
         nodes, set_aside = _kept(nodes, matches, False), _kept(set_aside, matches, False)
-    front = list(takewhile(lambda node: not is_group(node), nodes))
-    is_overview = len(front) < len(nodes) and len(front) <= MAX_OVERVIEW_PAGES
-    has_home = any(node.url == home for node in front)
-    first = (OVERVIEW if is_overview else _ALL) if has_home else _FIRST
+    first = _first_heading(nodes, home)
     lists = [OutlineNode(SET_ASIDE_TITLE, None, tuple(set_aside))] if set_aside else []
     return (*configured, *_same_names_joined(under_headings(nodes, first, _MIDDLE)), *lists)
+
+
+def _first_heading(nodes: Sequence[OutlineNode], home: str) -> str:
+    """The heading for the pages before the first group."""
+    front = list(takewhile(lambda node: not is_group(node), nodes))
+    if not any(node.url == home for node in front):
+        return _FIRST
+    return OVERVIEW if len(front) < len(nodes) and len(front) <= MAX_OVERVIEW_PAGES else _ALL
 
 
 def is_group(node: OutlineNode) -> bool:
@@ -58,17 +63,16 @@ def is_group(node: OutlineNode) -> bool:
 
 
 def under_headings(nodes: Sequence[OutlineNode], first: str, middle: str) -> list[OutlineNode]:
-    """Siblings as groups alone: the pages between the groups get headings that claim nothing.
+    """Put each run of loose pages between the groups under a heading.
 
-    No heading may come twice. So three runs of such pages get plain ones, short runs and a few
-    lone pages go by their titles, and the others join the nearest plain heading.
+    No heading may come twice. So up to three runs get a plain one such as "More pages", short runs
+    and a few lone pages are headed by their titles, and the rest join the nearest plain heading.
     """
     groups, runs, room = _groups_and_runs(nodes)
     plain = _plain_headings(runs, first, middle)
     others = [place for place, run in enumerate(runs) if run and place not in plain]
     lone = set(islice((place for place in others if len(runs[place]) == 1), room))
-    listed = {n: ", ".join(page.title for page in runs[n]) for n in others if len(runs[n]) > 1}
-    titles = plain | {n: title for n, title in listed.items() if len(title) <= _LONGEST_LIST}
+    titles = plain | {place: title for place in others if (title := _listed_titles(runs[place]))}
     headed: dict[int, list[OutlineNode]] = defaultdict(list)
     for place, run in enumerate(runs):
         stays = place in titles or place in lone
@@ -79,6 +83,11 @@ def under_headings(nodes: Sequence[OutlineNode], first: str, middle: str) -> lis
             result += pages if place in lone else [OutlineNode(titles[place], None, tuple(pages))]
         result += groups[place : place + 1]
     return result
+
+
+def _listed_titles(run: Sequence[OutlineNode]) -> str:
+    heading = ", ".join(page.title for page in run)
+    return heading if len(run) > 1 and len(heading) <= _LONGEST_LIST else ""
 
 
 def _groups_and_runs(
@@ -102,7 +111,7 @@ def _groups_and_runs(
 
 
 def _plain_headings(runs: list[list[OutlineNode]], first: str, middle: str) -> dict[int, str]:
-    """For the first run of pages, the last, and the longest between them."""
+    """Headings for the first run of pages, the last, and the longest between them."""
     last = len(runs) - 1
     places = [n for n, run in enumerate(runs) if len(run) > (0 if n in (0, last) else 1)] or [last]
     titles = {places[-1]: _LAST}
@@ -114,7 +123,7 @@ def _plain_headings(runs: list[list[OutlineNode]], first: str, middle: str) -> d
 
 
 def _tidy(nodes: Sequence[OutlineNode], above: str) -> list[OutlineNode]:
-    """No group repeats the name above it or beside it, and no label holds just one group."""
+    """Dissolve groups that repeat the name above or beside them, and labels over a lone group."""
     result: list[OutlineNode] = []
     for node in _same_names_joined(nodes):
         if not node.children:
@@ -133,7 +142,7 @@ def _tidy(nodes: Sequence[OutlineNode], above: str) -> list[OutlineNode]:
 
 
 def _same_names_joined(nodes: Sequence[OutlineNode]) -> list[OutlineNode]:
-    """The first group of a name takes in the other groups and the pages that have that name."""
+    """Merge siblings of the same name into the first group that has it."""
     hosts: dict[str, int] = {}
     for place, node in enumerate(nodes):
         if node.children:
@@ -156,6 +165,7 @@ def _opened(node: OutlineNode) -> list[OutlineNode]:
 
 
 def _unwrapped(nodes: list[OutlineNode]) -> list[OutlineNode]:
+    """Replace a group that holds nearly the whole site, such as "Docs", with its parts."""
     while True:
         sizes = [sum(1 for _ in node.urls()) for node in nodes]
         index = sizes.index(max(sizes))
@@ -181,7 +191,7 @@ def _matcher(rule: SectionRule) -> Callable[[str], bool]:
 
 
 def _without_thin_labels(node: OutlineNode) -> OutlineNode:
-    """A label that is left with one thing under it gives way to that thing."""
+    """Replace each label that has a single child with that child."""
     children = tuple(map(_without_thin_labels, node.children))
     is_thin = node.url is None and len(children) == 1
     return children[0] if is_thin else replace(node, children=children)

@@ -1,4 +1,4 @@
-"""What the outline calls a group of pages, and a page whose own title does not tell it apart."""
+"""Chooses titles for groups, and for pages whose own title is missing or not unique."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -40,12 +40,13 @@ class Titles:
                         self._labels[entry.url] = (*known, label)
 
     def of_area(self, listed: Sequence[str], shown_on: Sequence[str], folder: str) -> str:
-        """The name of a sidebar's pages. A tab that leads into the middle names only its page."""
+        """Name a sidebar's pages after a link that matches their folder, or the tab to them."""
         front = self._folders.leads.get(folder, "")
         tabs = {url: self._tabs[url] for url in (*shown_on, *listed) if url in self._tabs}
         names = (*tabs.values(), *self._labels.get(front, ()))
         is_top = self._folders.is_top(folder)
         agreed = (name for name in names if not is_top and says_folder(name, folder))
+        # A tab that leads into the middle of the sidebar names only that page.
         is_entrance = len(tabs) == 1 and tabs.keys() <= {front, *listed[:1]}
         tab = names[0] if is_entrance and (self._has_areas or not is_top) else ""
         return next(agreed, tab if may_name_folder(tab) else "")

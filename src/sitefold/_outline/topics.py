@@ -100,7 +100,7 @@ def _ranked_headings(headings: list[tuple[int, str]]) -> Iterator[tuple[float, s
 
 
 def _ranked_names(names: list[str], title: str) -> Iterator[tuple[float, str]]:
-    """Without their owner, where the page makes it plain: getcwd for os.getcwd."""
+    """Drops the module or class where the page makes it plain: getcwd for os.getcwd."""
     defined = set(names)
     matches = [_QUALIFIED.fullmatch(name) for name in names]
     owners = Counter(match["owner"] for match in matches if match)

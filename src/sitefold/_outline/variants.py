@@ -6,6 +6,7 @@ a variant only once a switcher offers it as one, and its name is what the switch
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from sitefold._model.navigation import LANGUAGES, Navigation, Switch
@@ -62,40 +63,53 @@ class Variants:
             self._language = next(iter(itself), language.lower().replace("_", "-") or "en")
         if here in self._starts:
             switches += tuple(_counterparts(here, links, self._language))
-        offers = (
-            *_other_languages(here, switches, self._language),
-            *self._other_versions(here, switches),
+        new = self._new_variants(here, switches, self._language)
+        if new and (itself or not _is_only_a_chooser(here, links, new)):
+            self._found |= new
+
+    def _new_variants(
+        self, here: str, switches: Sequence[Switch], language: str
+    ) -> dict[_Rule, Variant]:
+        offers = chain(
+            _other_languages(here, switches, language), self._other_versions(here, switches)
         )
         new: dict[_Rule, Variant] = {}
-        for rule, switch in offers:
+        for rule, switch in offers if len(self._found) < MAX_VARIANTS else ():
             if rule not in self._found and not any(map(rule.covers, (*self._starts, here))):
                 new.setdefault(rule, Variant(switch.label, switch.url))
-        has_room = len(self._found) < MAX_VARIANTS
-        if new and has_room and (itself or not _is_only_a_chooser(here, links, new)):
-            self._found |= new
+        return new
 
     def _other_versions(
         self, here: str, switches: Sequence[Switch]
     ) -> Iterator[tuple[_Rule, Switch]]:
         """Versions are left out only where it is clear which one stays."""
-        choices = {_address(switch.url): switch for switch in switches if not switch.language}
-        families: dict[str, dict[str, Switch]] = {}
-        has_plain_form: set[str] = set()
-        for address, switch in choices.items():
-            if folder := _VERSION_FOLDER.search(address):
-                parent, rest = address[: folder.start()], address[folder.end() + 1 :]
-                families.setdefault(parent, {})[folder[0]] = switch
-                if parent + rest in choices or (rest and parent + rest == here):
-                    has_plain_form.add(parent)
+        families, unversioned = _version_folders(here, switches)
         for parent, versions in families.items():
-            rules = {name: _Rule(f"{parent}{name}/") for name in versions}
-            is_chosen = parent in has_plain_form or any(
-                start.startswith(parent) and _VERSION_FOLDER.match(start, len(parent))
-                for start in self._starts
-            )
-            current = None if is_chosen else next(filter(rules.__contains__, _CURRENT), None)
+            is_chosen = parent in unversioned or self._starts_in_a_version(parent)
+            current = None if is_chosen else next(filter(versions.__contains__, _CURRENT), None)
             if is_chosen or current:
-                yield from ((rules[name], versions[name]) for name in versions if name != current)
+                others = (name for name in versions if name != current)
+                yield from ((_Rule(f"{parent}{name}/"), versions[name]) for name in others)
+
+    def _starts_in_a_version(self, parent: str) -> bool:
+        below = (start for start in self._starts if start.startswith(parent))
+        return any(_VERSION_FOLDER.match(start, len(parent)) for start in below)
+
+
+def _version_folders(
+    here: str, switches: Sequence[Switch]
+) -> tuple[dict[str, dict[str, Switch]], set[str]]:
+    """The versions under each folder, and the folders that also serve pages without a version."""
+    choices = {_address(switch.url): switch for switch in switches if not switch.language}
+    families: dict[str, dict[str, Switch]] = {}
+    unversioned: set[str] = set()
+    for address, switch in choices.items():
+        if folder := _VERSION_FOLDER.search(address):
+            parent, rest = address[: folder.start()], address[folder.end() + 1 :]
+            families.setdefault(parent, {})[folder[0]] = switch
+            if parent + rest in choices or (rest and parent + rest == here):
+                unversioned.add(parent)
+    return families, unversioned
 
 
 def _counterparts(here: str, links: Sequence[str], language: str) -> Iterator[Switch]:
@@ -151,7 +165,7 @@ def _language_rule(here: str, there: str, language: str) -> _Rule | None:
 
 
 def _is_only_a_chooser(here: str, links: Sequence[str], rules: Iterable[_Rule]) -> bool:
-    """Whether the page leads nowhere else on its site, so that nothing would be left."""
+    """Whether all the page's links lead to variants, as on a "Choose your language" page."""
     site = here[: here.index("/") + 1]
     others = (there for there in map(_address, links) if there != here and there.startswith(site))
     return all(any(rule.covers(there) for rule in rules) for there in others)

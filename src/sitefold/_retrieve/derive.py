@@ -27,7 +27,7 @@ _ABOUT_THE_HTML_TEXT = (
 
 
 def derive(snapshots: Sequence[Snapshot], options: ExtractOptions) -> Document:
-    """The page's response, then its rendered HTML if it has one, then its Markdown if it has."""
+    """`snapshots` is the page's response, then any rendered HTML, then any site Markdown."""
     page, *others = snapshots
     document = with_directives(read_document(html_of(snapshots), options), page, options.agent)
     if unread := html_of(snapshots).unread:
@@ -59,7 +59,7 @@ def adopt(
 def titled_document(
     markdown: str, url: str | None, title: str, options: ExtractOptions
 ) -> Document:
-    """Markdown that stands for a page gets the page's title if it has none of its own."""
+    """Read Markdown that replaces a page's text, adding the page's title if it has none."""
     from sitefold._extract.kinds.markdown import markdown_document
 
     if title and markdown.strip() and not has_title(markdown):

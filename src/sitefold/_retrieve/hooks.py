@@ -1,4 +1,4 @@
-"""Calls a caller's own functions, sync or async, and holds a custom fetcher to our limits."""
+"""Calls a caller's own functions, sync or async, and applies our limits to a custom fetcher."""
 
 import asyncio
 import inspect
@@ -56,8 +56,6 @@ class FetcherTransport:
             await require_public_host(request.url)
         sent = request.full_url or request.url
         reply = await self._call(sent, request)
-        if not (isinstance(reply, Snapshot) and isinstance(reply.body, bytes)):
-            raise UsageError("A fetcher must return a sitefold.Snapshot whose body is bytes.")
         headers = {name.lower(): value for name, value in reply.headers.items()}
         if normalise_url(reply.url, sent) != normalise_url(sent):
             # It followed a redirect by itself, so the target has yet to pass the policy.
@@ -73,12 +71,12 @@ class FetcherTransport:
             fetched_at=reply.fetched_at or timestamp(),
         )
 
-    async def _call(self, url: str, request: Request) -> object:
+    async def _call(self, url: str, request: Request) -> Snapshot:
         agent = self._settings.user_agent
         headers = request.cookies.added_to(request.headers, request.url)
         try:
             async with asyncio.timeout(self._settings.timeout_seconds):
-                return await self._fetcher(
+                reply = await self._fetcher(
                     url,
                     headers={"User-Agent": agent, **headers},
                     user_agent=agent,
@@ -91,3 +89,6 @@ class FetcherTransport:
         except Exception as error:
             message = f"The fetcher failed on {request.url}: {type(error).__name__}: {error}"
             raise FetchError(message, Reason.NETWORK_ERROR, request.url) from error
+        if not (isinstance(reply, Snapshot) and isinstance(reply.body, bytes)):
+            raise UsageError("A fetcher must return a sitefold.Snapshot whose body is bytes.")
+        return reply

@@ -1,4 +1,4 @@
-"""What is known of a page while it is being retrieved, and the record that it becomes."""
+"""A page's mutable state during retrieval, which `finish` turns into a Retrieval."""
 
 from dataclasses import dataclass, field, replace
 
@@ -39,7 +39,7 @@ class PartialRetrieval:
     hint: AiHint | None = None
     """The hint that led here."""
     unrendered: PageError | None = None
-    """Why a shell could not be rendered. The site's own Markdown may yet save the page."""
+    """Why rendering failed. It is raised unless the site's own Markdown is found."""
 
     @property
     def url(self) -> str:
@@ -51,7 +51,7 @@ class PartialRetrieval:
 
     @property
     def may_have_markdown(self) -> bool:
-        """The text is still the HTML's, and that is a page and no stand-in for one."""
+        """Whether the text is still the HTML's, and is no bot check, login wall or soft 404."""
         return self.is_html and _STAND_INS.isdisjoint(self.document.warning_codes)
 
     @property
@@ -95,11 +95,8 @@ class PartialRetrieval:
 
     def _decision(self, strategy: str) -> LlmsDecision:
         reason = _REASONS.get(self.selected_by, f"original_{self.snapshots[0].kind}")
-        if (
-            self.selected_by is SelectedBy.LLMS_TXT
-            and self.index.file
-            and not self.index.markdown_of(self.url)
-        ):
+        is_listed = self.selected_by is SelectedBy.LLMS_TXT and self.index.file
+        if is_listed and not self.index.markdown_of(self.url):
             reason = "llms_txt_canonical_match"
         headers = self.hint.headers if self.hint else {}
         return LlmsDecision(

@@ -1,4 +1,4 @@
-"""A response to a page: extracted, rendered if it needs that, or put through the caller's hook."""
+"""Extracts a response, with the caller's extractor if there is one, and renders it if need be."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,12 +16,7 @@ from sitefold._model.settings import CrawlSettings
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import normalise_url, origin_of, site_of
 from sitefold._model.work import Notify, Runner
-from sitefold._retrieve.derive import (
-    derive,
-    html_of,
-    titled_document,
-    with_own_text,
-)
+from sitefold._retrieve.derive import derive, html_of, titled_document, with_own_text
 from sitefold._retrieve.hooks import Hook
 from sitefold._retrieve.partial import CUSTOM_EXTRACTOR, PartialRetrieval
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
@@ -52,13 +47,7 @@ class Reader:
         self, asked: str, answer: Answer, how: RequestOptions, options: ExtractOptions
     ) -> PartialRetrieval:
         reply = answer.reply
-        if reply.kind is None:
-            error = unsupported(reply)
-            error.reply = reply
-            raise error
-        if options.for_build and is_own_sitemap(reply.body):
-            message = f"{reply.url} is the list of pages that an earlier build wrote."
-            raise ExtractionError(message, Reason.UNSUPPORTED_TYPE, reply.url)
+        _require_readable(reply, options)
         document = await self.derive((reply,), options)
         if landed_on_login(asked, reply, document):
             raise login_required(asked, reply.url)
@@ -74,19 +63,24 @@ class Reader:
             if answer.is_negotiated
             else SelectedBy.DIRECT,
         )
-        if reply.kind != "html" or document.refresh is not None:
-            return page
-        routes = route_links(reply) if options.for_build or how.fragment else []
-        if self._renderer.is_wanted(is_shell=_is_shell(document) or bool(routes and how.fragment)):
+        is_html_page = reply.kind == "html" and document.refresh is None
+        return await self._rendered_if_needed(page, how) if is_html_page else page
+
+    async def _rendered_if_needed(
+        self, page: PartialRetrieval, how: RequestOptions
+    ) -> PartialRetrieval:
+        routes = route_links(page.snapshots[0]) if page.options.for_build or how.fragment else []
+        is_shell = _is_shell(page.document)
+        if self._renderer.is_wanted(is_shell=is_shell or bool(routes and how.fragment)):
             await self._render(page, how)
-        elif routes and not _is_shell(document):
+        elif routes and not is_shell:
             return await self._with_routes(page, routes, how)
         return page
 
     async def _with_routes(
         self, page: PartialRetrieval, routes: list[str], how: RequestOptions
     ) -> PartialRetrieval:
-        """A page with text of its own stands even if the application in it cannot be rendered."""
+        """Render a page to follow its "#/" links. If that fails, keep its static text."""
         cause = "--render auto follows them."
         if self._renderer.is_wanted(is_shell=True):
             rendered = replace(page, snapshots=page.snapshots.copy())
@@ -98,7 +92,7 @@ class Reader:
         return page
 
     def _tell(self, url: str, doubt: str) -> None:
-        """A site's menu is on all of its pages, so each doubt is told once."""
+        """Notify once a site, since the cause is often a menu that every page has."""
         if (key := f"{origin_of(url)} {doubt}") not in self._told:
             self._told[key] = True
             self._notify(f"On {url}, {doubt}")
@@ -136,8 +130,18 @@ class Reader:
         return without_secrets(document) if snapshots[0].is_private else document
 
 
+def _require_readable(reply: Snapshot, options: ExtractOptions) -> None:
+    if reply.kind is None:
+        error = unsupported(reply)
+        error.reply = reply
+        raise error
+    if options.for_build and is_own_sitemap(reply.body):
+        message = f"{reply.url} is the list of pages that an earlier build wrote."
+        raise ExtractionError(message, Reason.UNSUPPORTED_TYPE, reply.url)
+
+
 def _page_beside(file: Snapshot) -> str | None:
-    """Where one of our own twins sends a build: to its page, if that is on the same site."""
+    """For a twin that sitefold wrote: its page's URL, if that is on the same site."""
     cited = page_of_twin(file.body)
     url = cited and normalise_url(cited)
     return url if url and url != file.url and site_of(url) == site_of(file.url) else None

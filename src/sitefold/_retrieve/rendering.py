@@ -53,8 +53,8 @@ class Renderer:
         return self._settings.render == "always" or (is_shell and self._settings.render == "auto")
 
     async def render(self, page: Snapshot, how: RequestOptions) -> tuple[Snapshot, list[PageError]]:
-        """The rendered HTML, and the requests that it had to do without."""
-        # Scripts act for the page's origin, so they get no trust that was given to another.
+        """The rendered HTML, and the errors of requests that were refused but not fatal."""
+        # Scripts act for the page's origin, so they get no other origin's headers or access.
         how = replace(how, access=how.access.only(page.url), known=None, paced=False)
         failures: list[PageError] = []
         refusals: list[PageError] = []
@@ -68,7 +68,7 @@ class Renderer:
                 (failures if is_fatal else refusals).append(error)
                 return None
             if reply and wanted.is_navigation:
-                # Nor do the scripts of another origin that the tab moves on to get the page's.
+                # If the tab moves to another origin, its scripts lose the first one's too.
                 how = replace(how, access=how.access.only(reply.url))
             return reply
 
@@ -92,7 +92,7 @@ class Renderer:
             return None
         if wanted.is_navigation:
             return await self._navigate(url, page_url, how)
-        # What a click sends is trusted as little as what is sent with a login.
+        # A request that follows a click is checked as strictly as one with a login.
         is_delicate = how.access.has_credentials or wanted.follows_click
         if request_acts(url, wanted.body, has_credentials=is_delicate):
             raise PageError(f"A script asked for {url}, which may act.", Reason.ACTION, url)
@@ -126,11 +126,11 @@ class Renderer:
 
 
 def _forwarding(url: str, target: str) -> Snapshot:
-    """Stands for a redirect, so that its target is drawn, and cited, under its own address."""
+    """Replaces a redirect, so that its target is rendered and cited under its own URL."""
     script = f"<script>location.replace({json.dumps(target)})</script>"
     return Snapshot(url=url, body=script.encode())
 
 
 def _spoils_the_page(error: PageError, page_url: str) -> bool:
-    """What is drawn while the site's own scripts or data are down is an error screen."""
+    """If the site's own scripts or data fail to load, the page renders an error screen."""
     return error.reason in FAILURES and error.url.startswith(f"{origin_of(page_url)}/")

@@ -1,4 +1,4 @@
-"""When a Document is not the page that was asked for."""
+"""Errors for Documents that are bot checks, login walls, soft 404s or empty."""
 
 import re
 
@@ -14,7 +14,7 @@ _WORDS_OF_A_LOGIN_PAGE = 60
 
 
 def trouble(document: Document, url: str) -> PageError | None:
-    """The error for a document that stands in for a page. An empty one is judged by `emptiness`."""
+    """The error for a bot check, login wall, soft 404 or unrendered shell."""
     codes = document.warning_codes
     if WarningCode.BOT_CHECK in codes:
         return bot_check(url)
@@ -28,7 +28,7 @@ def trouble(document: Document, url: str) -> PageError | None:
 
 
 def require_content(document: Document, url: str) -> None:
-    """Who names a login page or a "not found" page gets it, with its warning, if it has text."""
+    """For a single page. A login or "not found" page with text passes, with its warning."""
     error = trouble(document, url)
     if error and error.reason not in (Reason.LOGIN_REQUIRED, Reason.SOFT_404):
         raise error

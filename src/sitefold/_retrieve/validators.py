@@ -1,4 +1,4 @@
-"""Whether a stored response still stands."""
+"""Conditional requests: whether a stored response is still current."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -32,7 +32,7 @@ def validator_of(reply: Snapshot) -> Validator:
 
 
 def conditions(known: Validator) -> dict[str, str]:
-    """The headers that ask whether it still stands; none if it is time to read it whole."""
+    """The If-None-Match or If-Modified-Since header. None once a week, to force a full read."""
     if known.read_on <= (datetime.now(UTC) - _LONGEST_TRUST).date().isoformat():
         return {}
     if known.etag:
@@ -42,12 +42,12 @@ def conditions(known: Validator) -> dict[str, str]:
 
 
 def missing(url: str) -> Validator:
-    """For a response that was missing."""
+    """A validator that matches no response."""
     return Validator(url, None, None, "")
 
 
 def rendered(url: str, dom: Snapshot) -> Validator:
-    """Scripts fetch a page's text from elsewhere, so no response proves that it stands."""
+    """Scripts fetch a page's text from elsewhere, so no response proves it unchanged."""
     return Validator(url, None, None, f"rendered {content_hash(dom.body)}")
 
 
@@ -62,7 +62,7 @@ def renewed(known: Validator, reply: Snapshot) -> Validator | None:
 
 
 def _is_about(known: Validator, reply: Snapshot) -> bool:
-    """Whether a 304 names the version that is stored, as far as it names one."""
+    """Whether a 304's ETag or date, if it has one, is that of the stored version."""
     if known.etag and (etag := reply.headers.get("etag")):
         return _version(etag) == _version(known.etag)
     modified = reply.headers.get("last-modified")
@@ -78,5 +78,5 @@ def _directives(reply: Snapshot) -> str:
 
 
 def _one(value: str | None) -> str | None:
-    """A header that can be sent back: one that was not repeated and holds no control."""
+    """The value, unless the header was repeated or has a control character."""
     return value if value and value.isprintable() else None

@@ -1,15 +1,16 @@
-"""How web software spells the links that act: in their addresses, and in their labels.
+"""Recognises links that could change a site, such as delete or log out, by their URL and label.
 
 A manual has pages named "delete" and "logout" too, so a word alone proves nothing. It takes a
 token, a parameter that names a command, or a thing for the verb to act on.
 """
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote
 
 from sitefold._model.url_secrets import NOT_PAGING
-from sitefold._model.urls import origin_of, target_of
+from sitefold._model.urls import origin_of
 
 _SIGN_OUT = (
     r"(?:log|sign)[-_ ]?(?:me[-_ ])?(?:out|off)|end[-_ ]?session|abmelden|ausloggen|uitloggen"
@@ -27,7 +28,7 @@ _VERBS = (
     "|unlike|unstar|approve|unapprove|toggle|unban|bearbeiten|kaufen|abonnieren|modifier|acheter"
     "|editar|comprar|modifica|bewerken|edytuj|редактировать|купить|編集|编辑|편집"
 )
-# These are nouns too, as in /block/12 or /watch?v=1. They count only where a command must stand.
+# These are nouns too, as in /block/12 or /watch?v=1. They count only where a command is expected.
 _WEAK_VERBS = (
     "accept|activate|ban|bin|block|cancel|clear|clone|close|complete|confirm|create|decline|disable"
     "|dismiss|duplicate|empty|enable|fav|favou?rite|flag|follow|hide|join|leave|like|lock|mark"
@@ -65,13 +66,14 @@ _ID = re.compile(r"\d+|(?=.*\d)[0-9a-f]{8}[0-9a-f-]*", re.I)
 _DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?=/)")
 _SUFFIX = re.compile(r"\.(?:x?html?|php\d?|aspx?|jsp|cgi|pl|do|action)$", re.I)
 _STATIC = re.compile(r"[^?]*\.(?:x?html?|md|txt|pdf)$", re.I)
+_ORIGIN = re.compile(r"^https?://[^/?]*")
 _WORDS = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+")
 _REFERENCE = "reference|ref|api-?(?:docs|reference)|cli|commands|sdks?|library"
 _MANUAL = (
     f"{_REFERENCE}|docs?|documentation|guides?|manuals?|handbook|help|kb|faq|tutorials?|how-?tos?"
     "|learn"
 )
-# The others are as often the home of a whole program, with its tools and its admin area.
+# Unlike a manual, these often hold a whole application, with its tools and its admin area.
 _READING = f"{_MANUAL}|support|wiki|blog|articles?"
 _BASKET = re.compile(r"(?:shopping[-_]?)?(?:cart|basket|bag)|wishlist|warenkorb|panier|carrito")
 _HELP_PAGE = re.compile(r"/(?:help|man|manual)(?:\.\w+)?\?cmd=[^&;]*$")
@@ -85,57 +87,58 @@ _LIST_OF_COMMANDS = re.compile(rf"/(?:api|{_REFERENCE})/|(?:{_READING})/[^/]+/?$
 _VERSION_FOLDER = re.compile(rf"(^|/(?:{_READING}|[a-z]{{2}}))/\d\d?(?=/)", re.I)
 
 
+# The crawl's rules and `kind_of` both ask about each link.
+@lru_cache(maxsize=16)
 def action_in(url: str) -> str:
-    """The evidence in a URL that it acts, even for a reader who is not logged in. Empty if none."""
-    path, _, query = target_of(url).partition("?")
-    pairs = pairs_in(query) if query and not _HELP_PAGE.search(url) else []
-    if why := _token_in(path, [pair for pair in pairs if not _NAME.fullmatch(pair[1])]):
+    """Why a URL could change the site even without a login. Empty if nothing says so."""
+    pairs = [] if _HELP_PAGE.search(url) else pairs_in(url)
+    if why := _token_in(url, [pair for pair in pairs if not _NAME.fullmatch(pair[1])]):
         return why
     if why := _command_in_query([pair for pair in pairs if not _is_phrase(pair[1])]):
         return why
-    verb = _verb_beside_id(url, pairs, after=_DESTROYS, before=_DESTROYS)
-    return f"its path says {verb}" if verb and not (is_static(url) or in_manual(url)) else ""
+    if is_static(url) or in_manual(url):
+        return ""
+    verb = _verb_in_path(url, _DESTROYS, _DESTROYS) or _verb_of_script(url, pairs, _DESTROYS)
+    return verb and f"its path says {verb}"
 
 
 def possible_action_in(url: str) -> str:
-    """The same with a login, when a reasonable doubt is enough."""
+    """The stricter test that applies with a login."""
     return token_in(url) or command_in(url)
 
 
 def request_acts(url: str, body: bytes | None, *, has_credentials: bool = False) -> bool:
-    """For what a page's scripts ask for. They send tokens when they read, too."""
-    names = names_in(target_of(url).partition("?")[0])
+    """For a request by a page's scripts. A token proves nothing there, as reads carry one too."""
+    names = names_in(url)
     is_bare_command = any(map(is_command, names[-1:])) and not is_document(url)
-    if is_bare_command or command_in(url) or leads_out(url):
+    if is_bare_command or command_in(url) or is_logout_url(url):
         return True
     if body is None:
         return False
     if query := _GRAPHQL.search(body):
         return b"mutation" in body.lower() or not query[1]
     words = spaced(" ".join(names[-2:]))
-    # With a login, a POST is taken to change something unless it says that it only asks.
+    # With a login, a POST counts as a change unless its path has a word such as "search".
     return mentions_command(words) or (has_credentials and not _ASKING.search(words))
 
 
 def token_in(url: str) -> str:
-    path, _, query = target_of(url).partition("?")
-    return _token_in(path, pairs_in(query))
+    return _token_in(url, pairs_in(url))
 
 
 def command_in(url: str) -> str:
-    path, _, query = target_of(url).partition("?")
-    pairs = pairs_in(query)
-    last = "".join(names_in(path)[-1:])
-    arguments = [name for name, _ in pairs if name not in ("page", "lang", "hl")]
-    verb = _verb_beside_id(url, pairs, after=_WEAK_COMMANDS, before=_COMMANDS)
-    if arguments and is_command(last) and not is_for_reading(url):
+    pairs, last = pairs_in(url), "".join(names_in(url)[-1:])
+    has_arguments = any(name not in ("page", "lang", "hl") for name, _ in pairs)
+    verb = _verb_in_path(url, _WEAK_COMMANDS, _COMMANDS) or _verb_of_script(url, pairs, _COMMANDS)
+    if has_arguments and is_command(last) and not is_for_reading(url):
         verb = last
     return _command_in_query(pairs) or (verb and f"its path says {verb}")
 
 
-def _token_in(path: str, pairs: list[tuple[str, str]]) -> str:
+def _token_in(url: str, pairs: list[tuple[str, str]]) -> str:
     in_query = (name for name, value in pairs if value and not _SYMBOL.fullmatch(value))
-    in_path = (name for name, value in pairwise(path.split("/")) if _RANDOM.fullmatch(value))
+    segments = path_of(url).split("/")
+    in_path = (name for name, value in pairwise(segments) if _RANDOM.fullmatch(value))
     name = next(filter(_TOKEN_PARAMETER.fullmatch, (*in_query, *in_path)), "")
     return name and f"it carries the token {name}"
 
@@ -156,31 +159,36 @@ def _is_phrase(value: str) -> bool:
     return bool(rest) and not (may_be_command(opening) or signs_out(value))
 
 
-def _verb_beside_id(
-    url: str, pairs: list[tuple[str, str]], *, after: re.Pattern[str], before: re.Pattern[str]
-) -> str:
-    """The verb of /notes/12/delete, /delete/12, /delete.php?id=12 or /cart/add."""
-    path = target_of(url).partition("?")[0]
-    names = names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path)))
-    for first, second in pairwise(names):
-        if is_id(first) and after.fullmatch(second):
+def _verb_in_path(url: str, after_id: re.Pattern[str], before_id: re.Pattern[str]) -> str:
+    """The verb of /notes/12/delete, /delete/12 or /cart/add."""
+    for first, second in pairwise(_names_without_dates(url)):
+        if is_id(first) and after_id.fullmatch(second):
             return second
-        if is_id(second) and before.fullmatch(first):
+        if is_id(second) and before_id.fullmatch(first):
             return first
         if _BASKET.fullmatch(first) and may_be_command(second) and not is_document(url):
             return second
-    last = "".join(names[-1:])
-    has_id = any(is_id(v) or n.lower().endswith("id") for n, v in pairs if n != "page")
-    opens_with_verb = has_id and before.fullmatch(spaced(last).partition(" ")[0])
-    return last if opens_with_verb and last.count("-") < 2 else ""
+    return ""
 
 
-def leads_out(url: str) -> bool:
-    """Whether an address ends with "logout" or has it in its query, outside any manual."""
-    path, _, query = target_of(url).partition("?")
-    if any(map(signs_out, re.split("[&;=]", query))):
+def _verb_of_script(url: str, pairs: list[tuple[str, str]], verbs: re.Pattern[str]) -> str:
+    """The script's name in /delete_note.php?id=12."""
+    if not any(is_id(v) or n.lower().endswith("id") for n, v in pairs if n != "page"):
+        return ""
+    last = "".join(_names_without_dates(url)[-1:])
+    return last if verbs.fullmatch(spaced(last).partition(" ")[0]) and last.count("-") < 2 else ""
+
+
+def _names_without_dates(url: str) -> list[str]:
+    """The numbers in /2024/05/ and /docs/2/ are no record's id."""
+    return names_in(_VERSION_FOLDER.sub(r"\1", _DATE_FOLDER.sub("", path_of(url))))
+
+
+def is_logout_url(url: str) -> bool:
+    """Whether a URL ends with "logout" or has it in its query, outside any manual."""
+    if any(map(signs_out, re.split("[&;=]", url.partition("?")[2]))):
         return not names_a_wiki_page(url)
-    return any(map(signs_out, names_in(path)[-1:])) and not is_document(url)
+    return any(map(signs_out, names_in(url)[-1:])) and not is_document(url)
 
 
 def names_a_wiki_page(url: str) -> bool:
@@ -188,19 +196,25 @@ def names_a_wiki_page(url: str) -> bool:
     return _WIKI_PAGE.search(url) is not None
 
 
-def pairs_in(query: str) -> list[tuple[str, str]]:
-    """Older forums and trackers put semicolons between their parameters."""
-    return parse_qsl(query.replace(";", "&"), keep_blank_values=True)
+def path_of(url: str) -> str:
+    """Takes a normalised URL, or a relative one such as a form's action."""
+    return _ORIGIN.sub("", url).partition("?")[0]
 
 
-def names_in(path: str) -> list[str]:
-    """A path's segments, without a suffix such as .php."""
-    return [_SUFFIX.sub("", unquote(name)) for name in path.split("/") if name]
+def pairs_in(url: str) -> list[tuple[str, str]]:
+    """The query's parameters. Older forums and trackers put semicolons between them."""
+    query = url.partition("?")[2]
+    return parse_qsl(query.replace(";", "&"), keep_blank_values=True) if query else []
 
 
-def id_follower(path: str) -> str:
+def names_in(url: str) -> list[str]:
+    """The path's segments, without a suffix such as .php."""
+    return [_SUFFIX.sub("", unquote(name)) for name in path_of(url).split("/") if name]
+
+
+def word_after_id(url: str) -> str:
     """The word or two that end a path after an id, as in /notes/12/archive."""
-    *_, before, last = "", "", *names_in(_DATE_FOLDER.sub("", path))
+    *_, before, last = "", "", *names_in(_DATE_FOLDER.sub("", path_of(url)))
     return last if is_id(before) and not is_id(last) and spaced(last).count(" ") < 2 else ""
 
 
@@ -225,7 +239,7 @@ def signs_out(name: str) -> bool:
 
 
 def is_sign_out_label(label: str, url: str = "") -> bool:
-    """One more word is the user's name only if the address agrees: "Logout fails" is a title."""
+    """ "Log out Ada" counts only if the URL agrees, since "Logout fails" is a title."""
     match = _SIGN_OUT_LABEL.fullmatch(label)
     if match and match[1]:
         return any(map(signs_out, re.split(r"[/?&;=.]", url)))
@@ -250,20 +264,20 @@ def is_document(url: str) -> bool:
 
 def is_for_reading(url: str) -> bool:
     """Whether the host or a folder says that this is a manual, a wiki or a blog."""
-    return in_reading_folder(target_of(url)) or bool(_READING_HOST.match(origin_of(url)))
+    return in_reading_folder(url) or bool(_READING_HOST.match(origin_of(url)))
 
 
-def in_reading_folder(target: str) -> bool:
-    return _READING_FOLDER.search(target.partition("?")[0].rstrip("/")) is not None
+def in_reading_folder(url: str) -> bool:
+    return _READING_FOLDER.search(path_of(url).rstrip("/")) is not None
 
 
 def in_manual(url: str) -> bool:
     return _MANUAL_PLACE.search(url.partition("?")[0]) is not None
 
 
-def may_name_pages_for_commands(path: str) -> bool:
+def may_document_a_command(url: str) -> bool:
     """/wiki/Delete and /cli/notes/delete are pages, while /wiki/Kiln/delete acts on one."""
-    return _LIST_OF_COMMANDS.search(path) is not None
+    return _LIST_OF_COMMANDS.search(path_of(url)) is not None
 
 
 def _names_a_command(value: str, parameter: str) -> bool:

@@ -1,6 +1,6 @@
-"""What kind of thing a URL names, going by its spelling alone.
+"""Guesses from a URL's spelling whether it names a page, a listing or a tool.
 
-A kind is a guess. It may put a request off, or reorder and set aside a page. It never removes one.
+A guess may defer a request, or reorder and set aside a page. It never removes one.
 """
 
 import re
@@ -109,7 +109,7 @@ def is_narrowed(url: str) -> bool:
 
 
 def pattern_of(url: str) -> str:
-    """The path and query, with a star for all that differs between the links of one kind."""
+    """The path and query with stars for names and numbers, as in /wiki/*/history."""
     path, _, query = url.removeprefix(origin_of(url)).partition("?")
     names = path.split("/")
     is_deep = bool(query) or any(names[2:])
@@ -127,14 +127,12 @@ def satellite_pattern(url: str, page: str, title: int) -> str:
 
     `title` is the `label_key` of the page's title.
     """
-    theirs, ours = _PART.findall(target_of(page)), _PART.findall(target_of(url))
-    name = _stem(max(_values(page), key=len, default=""))
-    # A number names many things.
-    name = "" if name.isdigit() and not url.startswith(page) else name
-    names = {part for part in ours if _stem(part) == name or _is_title(part, title)}
-    if not names or "#" in url + page or kind_of(url) in (UrlKind.PAGING, UrlKind.LISTING):
+    if "#" in url + page or not (names := _parts_naming(page, title, url)):
         return ""
-    # Without a word of its own, it names a page like the other, or one above it.
+    if kind_of(url) in (UrlKind.PAGING, UrlKind.LISTING):
+        return ""
+    theirs, ours = _PART.findall(target_of(page)), _PART.findall(target_of(url))
+    # Without a word of its own, such as "edit", it is a sibling or a parent of the page.
     if names.union(theirs).issuperset(ours) and url.count("=") <= page.count("="):
         return ""
     same = names.union(theirs[1:] if theirs[:1] == ours[:1] else theirs)
@@ -142,12 +140,21 @@ def satellite_pattern(url: str, page: str, title: int) -> str:
     return re.sub(r"\*(?:/\*)+", "*", starred)
 
 
+def _parts_naming(page: str, title: int, url: str) -> set[str]:
+    """The segments and values of `url` that are the page's name or title."""
+    name = _stem(max(_values(page), key=len, default=""))
+    # /users/12 has nothing to do with /issues/12.
+    name = "" if name.isdigit() and not url.startswith(page) else name
+    parts = _PART.findall(target_of(url))
+    return {part for part in parts if _stem(part) == name or _title_key(part) == title}
+
+
 def _star_if(part: str, same: set[str]) -> str:
     return "*" if part in same or _has_digit(part) else part
 
 
 def _values(url: str) -> list[str]:
-    """What may name the page: the values in its query, or else the end of its path."""
+    """Candidates for the page's name: the values in its query, or else the end of its path."""
     path, _, query = target_of(url).partition("?")
     return _PART.findall(f"?{query}") or _PART.findall(path.removesuffix("index.html"))[-1:]
 
@@ -156,8 +163,9 @@ def _stem(part: str) -> str:
     return _EXTENSION.sub("", part)
 
 
-def _is_title(part: str, title: int) -> bool:
-    return label_key(unquote_plus(part)) == title
+@lru_cache(maxsize=256)
+def _title_key(part: str) -> int:
+    return label_key(unquote_plus(part))
 
 
 def _has_digit(text: str) -> bool:

@@ -148,7 +148,7 @@ def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
     if _ICON.fullmatch(label) and any(map(actions.may_be_command, actions.names_in(url)[-2:])):
         return LinkSign.TRIGGER, login
     # A label in a language that is not known here may well say "log out".
-    is_way_out = actions.leads_out(url) and ("?" in url or label.count(" ") < 2)
+    is_way_out = actions.is_logout_url(url) and ("?" in url or label.count(" ") < 2)
     sign = LinkSign.DESCRIBED if any(map(str.isalpha, label)) else None
     return sign, Login.ACTIVE if is_way_out else login
 

@@ -1,5 +1,5 @@
-"""Books: responses that stand for several pages, each of which has a route.
+"""A book is one URL that holds many pages at "#/" routes: a Docsify site or an OpenAPI file.
 
-The front page has the response's own URL and leads to the others as ordinary links do. Each page
-is a Snapshot of Markdown, so all that follows treats it as any other.
+The front page has the URL itself and links to the others. Each page is a Snapshot of Markdown, so
+later steps treat it like any other response.
 """

@@ -57,16 +57,20 @@ class ApiFinder:
         self._notify = notify
 
     async def behind(self, viewer: ApiViewer, page: Answer) -> list[Answer]:
-        """The descriptions that a viewer shows."""
-        source, scripts = page, list(viewer.scripts)
+        """The OpenAPI descriptions that a viewer such as Swagger UI shows."""
+        scripts = list(viewer.scripts)
         while scripts and not (viewer.urls or viewer.inline):
             if script := await self._files.find(scripts.pop()):
                 viewer = await self._runner.run(api_named_in, script.reply.text(), page.reply.url)
         if viewer.inline:
             text = viewer.inline.encode(errors="ignore")
-            reply = replace(source.reply, body=text, content_type="application/json; charset=utf-8")
-            return [source._replace(reply=reply)]
-        found, missing, urls = [], [], list(viewer.urls[:_MOST_APIS])
+            reply = replace(page.reply, body=text, content_type="application/json; charset=utf-8")
+            return [page._replace(reply=reply)]
+        return await self._download(viewer.urls[:_MOST_APIS], page.reply.url) if viewer.urls else []
+
+    async def _download(self, named: Sequence[str], page_url: str) -> list[Answer]:
+        """Each of `named` is a description, or a config file that lists descriptions."""
+        found, missing, urls = [], [], list(named)
         for url in urls:
             try:
                 answer = await self._files.get(url)
@@ -77,18 +81,15 @@ class ApiFinder:
                 continue
             if answer.reply.is_openapi():
                 found.append(answer)
-            elif url in viewer.urls:
-                named = await self._runner.run(
-                    api_named_in, _without_config(answer), page.reply.url
-                )
-                urls += named.urls[:_MOST_APIS]
-        if missing and not found:
-            raise missing[0]
-        if urls and not found:
-            message = f"{urls[-1]}, which {page.reply.url} shows, is no OpenAPI description."
-            raise PageError(message, Reason.CLIENT_ERROR, urls[-1])
+            elif url in named:
+                # Springdoc's config names itself as well as the descriptions.
+                config = answer.reply.text().replace("configUrl", "")
+                urls += (await self._runner.run(api_named_in, config, page_url)).urls[:_MOST_APIS]
+        if not found:
+            message = f"{urls[-1]}, which {page_url} shows, is no OpenAPI description."
+            raise missing[0] if missing else PageError(message, Reason.CLIENT_ERROR, urls[-1])
         for trouble in missing:
-            self._notify(f"An API of {page.reply.url} could not be read: {trouble}")
+            self._notify(f"An API of {page_url} could not be read: {trouble}")
         return found
 
     async def book(self, url: str, descriptions: Sequence[Answer], keep: Sequence[str]) -> ApiBook:
@@ -121,8 +122,3 @@ class ApiFinder:
         if answer is None:
             self._notify(f"{url}, a part of an API's description, is missing or refused.")
         return answer and answer.reply.text()
-
-
-def _without_config(settings: Answer) -> str:
-    """Springdoc's settings name themselves as well as the descriptions."""
-    return settings.reply.text().replace("configUrl", "")

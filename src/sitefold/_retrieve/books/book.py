@@ -1,4 +1,4 @@
-"""What all books share: how one answers for a page, and how it gets its files."""
+"""The interface of a book, and the helpers that make its pages and request its files."""
 
 from dataclasses import replace
 from typing import Protocol
@@ -9,13 +9,13 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.surroundings import Surroundings
 from sitefold._retrieve.policy.gate import Answer, Gate, RequestOptions
 
-# A book's files may lie anywhere, though never where the user or the policy has said no.
+# These refusals apply to pages, and not to a book's files. Exclusions apply to both.
 _OF_PAGES_ONLY = (Reason.OFF_SITE, Reason.OUT_OF_SCOPE, Reason.UNSUPPORTED_TYPE)
 _OF_ONE_FILE = ("etag", "last-modified", "link", "refresh")
 
 
 def book_page(url: str, markdown: str, around: Surroundings, source: Answer) -> Answer:
-    """The page is made from several files, so no one file's version can vouch for it."""
+    """The page is made from several files, so it drops the validators of any one of them."""
     headers = {k: v for k, v in source.reply.headers.items() if k not in _OF_ONE_FILE}
     snapshot = replace(
         source.reply,
@@ -58,15 +58,14 @@ class Files:
             raise PageError(f"{url} is not requested: {reason}.", reason, url)
         answer = await self._gate.get(url, self._how)
         if answer.reply.starts_as_html():
-            # An application's server gives its own page for a file that it lacks. Any other page
-            # may be the notice of an outage.
+            # A single-page app serves its own HTML for a missing file. Other HTML may be an outage.
             is_own_page = answer.reply.body == self._page.body
             reason = Reason.NOT_FOUND if is_own_page else Reason.CLIENT_ERROR
             raise FetchError(f"{url} gives a web page in place of the file.", reason, url)
         return answer
 
     async def find(self, url: str, *, is_expected: bool = False) -> Answer | None:
-        """None for a file that is not there. Some hosts refuse those, so that counts as well."""
+        """None for a missing file. Hosts such as S3 answer 403 for one, so that counts too."""
         try:
             return await self.get(url)
         except PageError as error:

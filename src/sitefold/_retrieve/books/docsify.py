@@ -45,16 +45,10 @@ class DocsifyBook:
     async def page(self, route: str) -> Answer:
         url, path = self._url + route, route.lstrip("#!/").partition("?")[0]
         contents = await self._sidebar(path[: path.rfind("/") + 1])
-        around, pages = contents.around(url), []
-        file = self._file(path)
-        source = await (
-            self._files.get(file) if route else self._files.find(file, is_expected=True)
-        )
-        cover = None if route else await self._extra("coverpage", "_coverpage.md")
-        if not (source := source or cover or await self._extra("loadSidebar", "_sidebar.md")):
-            raise no_such_page(url)
-        texts = [answer.reply.text() for answer in (source, cover) if answer]
-        markdown = "\n\n".join(dict.fromkeys(texts)).replace("\r\n", "\n")
+        sources = [await self._files.get(self._file(path))] if route else await self._front_files()
+        source, pages = sources[0], []
+        texts = dict.fromkeys(answer.reply.text() for answer in sources)
+        markdown = "\n\n".join(texts).replace("\r\n", "\n")
         markdown, unread = await self._with_embeds(markdown, source.reply.url)
         if not route and self._has_blank_sidebar:
             unread += ("the sidebar, which is empty",)
@@ -70,7 +64,18 @@ class DocsifyBook:
             pages += Contents(read_contents_list(bar.reply.text(), partial(self._locate, ""))).urls
         routed = (page for link in pages if "#" in (page := split_anchor(link)[0]))
         others = tuple(dict.fromkeys(filter(None, map(page_url, (*contents.urls, *routed)))))
-        return book_page(url, markdown, replace(around, pages=others, unread=unread), source)
+        around = replace(contents.around(url), pages=others, unread=unread)
+        return book_page(url, markdown, around, source)
+
+    async def _front_files(self) -> list[Answer]:
+        """The front page shows the home page and the cover. Without either, the sidebar."""
+        home = await self._files.find(self._file(""), is_expected=True)
+        files = list(filter(None, (home, await self._extra("coverpage", "_coverpage.md"))))
+        if not files and (sidebar := await self._extra("loadSidebar", "_sidebar.md")):
+            files.append(sidebar)
+        if not files:
+            raise no_such_page(self._url)
+        return files
 
     def _link(self, path: str, href: str) -> str:
         """Where a link on the page at `path` leads. By default it starts from the site's root."""
@@ -111,7 +116,7 @@ class DocsifyBook:
         return path
 
     async def _sidebar(self, folder: str) -> Contents:
-        """A folder has its own, or else that of the folder above."""
+        """The folder's own sidebar, or else that of the folder above."""
 
         async def load(_: object) -> tuple[Contents, float]:
             answer = await self._extra("loadSidebar", "_sidebar.md", folder)
@@ -130,7 +135,7 @@ class DocsifyBook:
         return self._file(f"{folder}_sidebar.md") != self._file("_sidebar.md")
 
     async def _extra(self, setting: str, usual: str, folder: str = "") -> Answer | None:
-        # The settings may be in a script that is not read, and a sidebar is worth one request.
+        # The settings may be in a script that we do not read, so try for a sidebar anyway.
         name = self._settings.get(setting, "true" if setting == "loadSidebar" else "false")
         if name == "false":
             return None
@@ -138,28 +143,34 @@ class DocsifyBook:
         return await self._files.find(file, is_expected=setting in self._settings and not folder)
 
     async def _with_embeds(self, markdown: str, file: str) -> tuple[str, tuple[str, ...]]:
-        """A link titled ":include" stands for its file. Also gives those that could not be had."""
+        """Replace each link titled ":include" with its file. Also returns those that failed."""
         edits, unread = [], []
         for span in list(find_spans(markdown, "Link", "Heading")):
             source = markdown[span.start : span.end]
-            if span.kind == "Heading" and _HEADING_OPTIONS.search(source):
-                plain = _HEADING_OPTIONS.sub(
-                    lambda one: f" {{#{one[1]}}}" if one[1] else "", source
-                )
-                edits.append((span.start, span.end, plain))
-            elif ":include" in source and span.kind == "Link" and not _MEDIA.search(source):
+            if span.kind == "Heading":
+                if (plain := _HEADING_OPTIONS.sub(_as_anchor, source)) != source:
+                    edits.append((span.start, span.end, plain))
+            elif ":include" in source and not _MEDIA.search(source):
                 href = span.detail["dest_url"]
-                url = normalise_url(href.lstrip("/"), self._base if href[:1] == "/" else file)
-                if url and len(edits) < _MOST_EMBEDS and (answer := await self._files.find(url)):
-                    text = answer.reply.text().strip("\r\n")
-                    is_code = ":type=code" in source or not url.endswith(_MARKDOWN)
-                    block = code_block(text, url.rpartition(".")[2]) if is_code else ""
-                    edits.append(
-                        (span.start, span.end, f"\n{block or split_front_matter(text)[1]}\n")
-                    )
+                text = await self._embedded(href, source, file) if len(edits) < _MOST_EMBEDS else ""
+                if text:
+                    edits.append((span.start, span.end, text))
                 else:
                     unread.append(href)
         return splice(markdown, edits), tuple(unread)
+
+    async def _embedded(self, href: str, link: str, file: str) -> str:
+        url = normalise_url(href.lstrip("/"), self._base if href[:1] == "/" else file)
+        if not url or not (answer := await self._files.find(url)):
+            return ""
+        text = answer.reply.text().strip("\r\n")
+        if ":type=code" in link or not url.endswith(_MARKDOWN):
+            return f"\n{code_block(text, url.rpartition('.')[2])}\n"
+        return f"\n{split_front_matter(text)[1]}\n"
+
+
+def _as_anchor(option: re.Match[str]) -> str:
+    return f" {{#{option[1]}}}" if option[1] else ""
 
 
 def _joined(base: str, href: str) -> str:

@@ -1,4 +1,4 @@
-"""Opens the books among responses, and keeps each open while a crawl reads its pages."""
+"""Recognises responses that are books, and caches each while a crawl reads its pages."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -22,7 +22,7 @@ _SEARCHED_BYTES = 32 << 10
 class _Opened(NamedTuple):
     book: Book | None = None
     shown: tuple[str, ...] = ()
-    """The descriptions of APIs that a page shows amid text of its own."""
+    """URLs of the OpenAPI files that a page with text of its own embeds."""
     error: PageError | None = None
 
 
@@ -58,7 +58,7 @@ class BookOpener:
             try:
                 return await self._open(await self._gate.get(url, how), how), math.inf
             except PageError as error:
-                # Or else each page of a book that is down would ask for it again.
+                # Cache the error, or each page of a book that is down would request it again.
                 return _Opened(error=error), math.inf
 
         opened = await self._books.get(how.access.key(url), load)
@@ -85,17 +85,12 @@ class BookOpener:
         if viewer and not viewer.is_whole_page:
             return _Opened(shown=viewer.urls)
         descriptions = await finder.behind(viewer, answer) if viewer else []
-        return _Opened(
-            await finder.book(reply.url, descriptions, self._kept_patterns)
-            if descriptions
-            else None
-        )
+        if not descriptions:
+            return _Opened()
+        return _Opened(await finder.book(reply.url, descriptions, self._kept_patterns))
 
 
 def _may_start_viewer(html: bytes) -> bool:
-    ends = (
-        html
-        if len(html) < 2 * _SEARCHED_BYTES
-        else html[:_SEARCHED_BYTES] + html[-_SEARCHED_BYTES:]
-    )
-    return any(sign in ends for sign in VIEWER_SIGNS)
+    if len(html) >= 2 * _SEARCHED_BYTES:
+        html = html[:_SEARCHED_BYTES] + html[-_SEARCHED_BYTES:]
+    return any(sign in html for sign in VIEWER_SIGNS)

@@ -1,4 +1,4 @@
-"""What a caller's trust opens up, origin by origin: private addresses, and their own headers."""
+"""A job's credentials and permissions for each origin: headers, cookies and private addresses."""
 
 import base64
 import hashlib
@@ -34,9 +34,9 @@ class Access:
     cookies: dict[str, Cookies] = field(default_factory=dict, repr=False)
     """What the start pages of this job set, by site."""
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
-    """Each "name=value" of a typed URL that is a key, such as its access_token."""
+    """Each secret "name=value" in the URLs that the user gave, such as an access_token."""
     full_urls: dict[str, str] = field(default_factory=dict, repr=False)
-    """The URLs that came with such a key, by what they are without it."""
+    """Maps a URL without those secrets to the URL with them."""
 
     @cached_property
     def credentials(self) -> list[str]:
@@ -50,7 +50,7 @@ class Access:
         return bool(self.credentials)
 
     def login(self) -> str:
-        """Tells these credentials from others. It is too short to give them away."""
+        """A hash that identifies these credentials, and is too short to reveal them."""
         if not self.credentials:
             return ""
         joined = "\n".join(self.credentials).encode()
@@ -79,22 +79,22 @@ class Access:
         return {origin: self.robots[origin] for origin in sorted(origins)}
 
     def key(self, url: str) -> Hashable:
-        """Names a URL's answer in a cache: what one caller was let to read is not another's."""
+        """A cache key for a URL's response, which differs between credentials."""
         origin = origin_of(url)
         return url, origin in self.private, self.secrets, *self.headers.get(origin, {}).items()
 
 
 def access_to(typed: Sequence[str], settings: Settings, notify: Notify, *, private: bool) -> Access:
-    """For URLs that a caller named: each one's origin, and its upgrade to https.
+    """Access to the origin of each URL that the user gave, and to its https form.
 
-    Those get the configured headers and any login in the URL and, with `private`, may be private.
+    They get the configured headers and the URL's login. `private` allows private addresses.
     """
     configured, site = _parse_headers(settings.crawl.headers), settings.source.base_url
     headers: dict[str, dict[str, str]] = {}
     for url in typed:
         origin = origin_of(typed_url(url))
         own = headers.get(origin, {}) | _basic_authorization(url)
-        # Headers that stand in a config beside a site are that site's, whatever is asked for.
+        # If the config names a site, its headers go to that site only.
         if not (configured and site) or origin in _named_origins(site):
             own |= configured
         else:

@@ -18,20 +18,13 @@ _PARAMETER = re.compile(r';\s*+(rel|type)\s*+=\s*+(?:"([^"]*)"|([^\s;,]*))')
 
 
 def with_directives(document: Document, page: Snapshot, agent: str) -> Document:
+    document = _with_links(document, page) if "link" in page.headers else document
     if "x-robots-tag" in page.headers:
         rules = set(_robots_rules(page.headers["x-robots-tag"], agent))
         document = replace(
             document,
             noindex=document.noindex or not rules.isdisjoint(("noindex", "none")),
             nofollow=document.nofollow or not rules.isdisjoint(("nofollow", "none")),
-        )
-    if "link" in page.headers:
-        links = dict(reversed(list(_links(page))))
-        document = replace(
-            document,
-            canonical=document.canonical or links.get("canonical"),
-            markdown_alternate=document.markdown_alternate or links.get("alternate"),
-            described_by=document.described_by or links.get("describedby"),
         )
     refresh = parse_refresh(page.headers.get("refresh", "").partition("\n")[0])
     if refresh and refresh.forwards:
@@ -41,13 +34,23 @@ def with_directives(document: Document, page: Snapshot, agent: str) -> Document:
     return document
 
 
+def _with_links(document: Document, page: Snapshot) -> Document:
+    links = dict(reversed(list(_links(page))))
+    return replace(
+        document,
+        canonical=document.canonical or links.get("canonical"),
+        markdown_alternate=document.markdown_alternate or links.get("alternate"),
+        described_by=document.described_by or links.get("describedby"),
+    )
+
+
 def agent_name(user_agent: str) -> str:
     """The name by which a robots tag addresses this crawler."""
     return re.split(r"[^\w-]", user_agent.strip().lower(), maxsplit=1)[0]
 
 
 def _robots_rules(header: str, agent: str) -> Iterator[str]:
-    """The rules for every crawler or for us. A crawler's name holds to the end of its line."""
+    """The rules for every crawler or for us. A name applies to the end of its line."""
     for line in header.lower().splitlines():
         is_for_us = True
         for rule in line.split(","):

@@ -1,4 +1,4 @@
-"""The one way to a URL: scope, robots.txt and the address guard are asked before every hop."""
+"""Makes every request, checking scope, robots.txt and the address guard before each hop."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -36,8 +36,6 @@ def admit_all(url: str) -> Reason | None:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RequestOptions:
-    """How a URL is to be asked for, on every hop."""
-
     access: Access
     admit: Admit = admit_all
     accept: str = "text/html, application/xhtml+xml, */*;q=0.8"
@@ -48,7 +46,7 @@ class RequestOptions:
     body: bytes | None = field(default=None, repr=False)
     """Makes the request a POST."""
     fragment: str = ""
-    """Such as "#/guide", by which a page's scripts choose what to draw. It is never sent."""
+    """A client-side route such as "#/guide". It is never sent."""
     max_bytes: int | None = None
     documents_only: bool = True
     paced: bool = True
@@ -59,7 +57,7 @@ class Answer(NamedTuple):
     reply: Snapshot
     policy: Policy
     is_negotiated: bool = False
-    """It is Markdown because that was asked for, at a URL that otherwise gives HTML."""
+    """The server sent Markdown because of our Accept header."""
 
 
 class Gate:
@@ -106,7 +104,7 @@ class Gate:
         """The response, of any status, at the end of a URL's redirects."""
         full = how.access.full_urls.get(asked, asked)
         asked = how.access.cited(full)
-        # A site may send its reader back to a URL with a cookie, so only both together repeat.
+        # A redirect to the same URL with a new cookie is not a loop.
         tried = {(full, how.cookies.header(full))}
         answer = await self._hop(full, asked, how)
         passed: list[str] = []
@@ -133,7 +131,7 @@ class Gate:
                 raise PolicyError(f"{asked} redirects to {url} ({reason}).", reason, url)
             return await self._hop(full, asked, how)
         except PageError as error:
-            # Being sent to a login page that we may not read is still no sign that a page is gone.
+            # A redirect to a forbidden login page means a missing login, not a removed page.
             if leads_to_login(asked, url):
                 raise login_required(asked, url) from error
             raise
@@ -167,7 +165,7 @@ class Gate:
 
 
 def accepted(asked: str, answer: Answer, how: RequestOptions) -> Answer:
-    """The answer, unless its status or its headers refuse the page."""
+    """Raises if the response has an error status, or its headers forbid our purpose."""
     reply = answer.reply
     stands = reply.status == 304 and how.known and how.known.url == reply.url
     if not stands and (error := status_error(reply)):

@@ -36,7 +36,7 @@ class SiteRules:
     failure: Reason | None = None
     """Set if the file is unreachable."""
     is_in_doubt: bool = False
-    """Something else came in the file's place, which is no sign that its rules are gone."""
+    """An error or a notice came instead of the file, so its last known rules still apply."""
     text: str = ""
     """What the file says to our agent, to be remembered."""
 
@@ -133,9 +133,8 @@ class Permissions:
             return replace(site, file=file), CACHE_SECONDS
         reason = f"{site.reason} Its last known rules stay in force."
         self._notify(f"{origin}: {reason} --clean forgets them.")
-        return replace(
-            site, file=file, verdict=Verdict.ALLOWED_IMPLICIT, reason=reason
-        ), CACHE_SECONDS
+        recalled = replace(site, file=file, verdict=Verdict.ALLOWED_IMPLICIT, reason=reason)
+        return recalled, CACHE_SECONDS
 
     def _set_pace(self, origin: str, file: RobotsFile, *, resets: bool) -> None:
         delay = file.rules_for(self._agent).crawl_delay
@@ -210,7 +209,7 @@ def _decided_by(rule: RobotsRule, site: SiteRules) -> SiteRules:
 
 
 def with_signals(policy: Policy, signals: Mapping[str, str]) -> Policy:
-    """The policy, once more of the site's usage preferences are known."""
+    """Merge further usage preferences into the policy. The strictest wins."""
     if not signals:
         return policy
     merged = strictest((*policy.content_signals.items(), *signals.items()))

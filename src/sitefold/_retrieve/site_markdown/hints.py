@@ -43,7 +43,7 @@ class Hints:
         options: ExtractOptions,
         otherwise: Callable[[], Awaitable[PartialRetrieval]],
     ) -> PartialRetrieval:
-        """The hinted page, or else the one asked for, saying why a hint was of no use."""
+        """The hinted page. If the hint fails, the requested page with a warning."""
         policy = await self._gate.permissions.require(url, how.access)
         index = await self._indexes.covering(url, replace(how, paced=False))
         links = index.file.links if index.file else ()

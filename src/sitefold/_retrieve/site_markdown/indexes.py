@@ -8,6 +8,7 @@ from sitefold._formats.llms_txt import LlmsTxt, parse_llms_txt
 from sitefold._formats.own_output import is_own_index
 from sitefold._model.errors import PageError
 from sitefold._model.reasons import FAILURES, Reason
+from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of, site_of, target_of
 from sitefold._net.shared_loads import SharedLoads
 from sitefold._retrieve.policy.gate import Gate, RequestOptions
@@ -55,7 +56,7 @@ class SiteIndexes:
         return SiteIndex(is_uncertain=is_uncertain)
 
     async def for_build(self, url: str, how: RequestOptions) -> SiteIndex:
-        """An earlier build's index would bring back deleted pages, and an old order."""
+        """Ignores an llms.txt that sitefold wrote, which would bring back deleted pages."""
         index = await self.covering(url, how)
         return SiteIndex() if index.is_ours else index
 
@@ -69,18 +70,22 @@ class SiteIndexes:
             reply = None
         if not reply or reply.kind not in ("markdown", "text") or reply.starts_as_html():
             return SiteIndex(), _CACHE_SECONDS
-        file = parse_llms_txt(reply.text(), reply.url)
-        markdown = {
-            page_key(link.url): target_of(link.url)
-            for link in reversed(file.links)
-            if has_markdown_suffix(link.url) and site_of(link.url) == site_of(url)
-        }
-        known = file if file.links or file.title else None
-        return SiteIndex(known, markdown, is_ours=is_own_index(reply.body)), _CACHE_SECONDS
+        return _index_of(reply, site_of(url)), _CACHE_SECONDS
+
+
+def _index_of(reply: Snapshot, site: str) -> SiteIndex:
+    file = parse_llms_txt(reply.text(), reply.url)
+    markdown = {
+        page_key(link.url): target_of(link.url)
+        for link in reversed(file.links)
+        if has_markdown_suffix(link.url) and site_of(link.url) == site
+    }
+    known = file if file.links or file.title else None
+    return SiteIndex(known, markdown, is_ours=is_own_index(reply.body))
 
 
 def side_request(how: RequestOptions, page_url: str) -> RequestOptions:
-    """For a file about a page. It may lie outside a crawl's scope, but on the site and allowed."""
+    """Options for a page's Markdown or llms.txt, which may be anywhere on its site."""
 
     def admit(url: str) -> Reason | None:
         if site_of(url) != site_of(page_url):
@@ -93,7 +98,7 @@ def side_request(how: RequestOptions, page_url: str) -> RequestOptions:
 
 
 def _places(url: str) -> list[str]:
-    """From the URL's folder up to the root. In a deep path the middle folders are passed over."""
+    """From the URL's folder up to the root. A deep path's middle folders are skipped."""
     segments = target_of(url).partition("?")[0].split("/")[:-1]
     folders = ["/".join(segments[:depth]) for depth in range(len(segments), 0, -1)]
     chosen = dict.fromkeys(folders[:2] + folders[-3:])

@@ -47,14 +47,14 @@ def pages_of(markdown_url: str) -> tuple[str, ...]:
 
 
 def page_key(url: str) -> str:
-    """What a page and its Markdown, in any form, have in common."""
+    """A key that /a, /a/, /a.html and /a/index.md share."""
     path, mark, query = target_of(url).partition("?")
     stem = _HTML_SUFFIX.sub("", _MARKDOWN_SUFFIX.sub("", path)).removesuffix("/index")
     return site_of(url) + stem.rstrip("/") + mark + query
 
 
 def is_markdown(reply: Snapshot) -> bool:
-    """Whatever its label says: servers answer for missing files with HTML or a line of text."""
+    """Checks the body too, since servers answer for a missing file with HTML or a line of text."""
     if reply.kind not in ("markdown", "text") or reply.starts_as_html():
         return False
     if "markdown" in reply.content_type.lower():

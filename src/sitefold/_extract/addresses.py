@@ -1,4 +1,4 @@
-"""The absolute form of the references on one page."""
+"""Resolves the links of one page to absolute URLs."""
 
 import re
 import sys
@@ -38,7 +38,7 @@ class Addresses:
         self._written, self._allowance = 0, sys.maxsize
 
     def limit_to(self, page_size: int) -> None:
-        """A long base, or one long link that is left open, is copied into every link."""
+        """Limit the total size of links: a long <base> or an unclosed <a> is copied into each."""
         self._allowance = copy_allowance(page_size)
 
     def _count(self, address: str | None) -> None:
@@ -54,7 +54,7 @@ class Addresses:
         return self._resolved[path]
 
     def page_at(self, href: str) -> str | None:
-        """As `resolve`, with the route where routes are pages."""
+        """Like `resolve`, but keeps a route such as "#/guide" on a site that uses routes."""
         url = self.resolve(href)
         if not (url and self.has_routes):
             return url
@@ -74,20 +74,22 @@ class Addresses:
         return _normalise(href, self.base if depends_on_page else self._folder)
 
     def destination(self, href: str) -> str | None:
-        """What a link to `href` should say; None if it leads nowhere that a reader can go."""
+        """The link's destination in Markdown; None if it is unsafe or invalid."""
         href = href.strip()
         url = self.resolve(href)
         self._count(url if url and len(url) > len(href) else href)
         if url:
-            fragment = href.partition("#")[2]
-            if fragment and not _PLAIN_FRAGMENT.fullmatch(fragment):
-                fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
-            if self.has_routes and self._route and _stays_on_page(href):
-                return with_anchor(url + self._route, fragment) if fragment else url + self._route
-            url = citation_of(url) if self.is_in_folder else url
-            return f"{url}#{fragment}" if fragment else url
-        if scheme := _SCHEME.match(_BLANKS.sub("", href)):
-            name = scheme[1].lower()
-            if name in _UNSAFE_SCHEMES or name in ("http", "https"):
-                return None
+            return self._with_fragment(url, href)
+        scheme = _SCHEME.match(_BLANKS.sub("", href))
+        if scheme and scheme[1].lower() in (*_UNSAFE_SCHEMES, "http", "https"):
+            return None
         return _BLANKS.sub("%20", without_invisible(href)) or None
+
+    def _with_fragment(self, url: str, href: str) -> str:
+        fragment = href.partition("#")[2]
+        if fragment and not _PLAIN_FRAGMENT.fullmatch(fragment):
+            fragment = quote(fragment, safe="%/:?@!$&'()*+,;=~", errors="ignore")
+        if self.has_routes and self._route and _stays_on_page(href):
+            return with_anchor(url + self._route, fragment) if fragment else url + self._route
+        url = citation_of(url) if self.is_in_folder else url
+        return f"{url}#{fragment}" if fragment else url

@@ -33,7 +33,7 @@ def enforce(count: int, limit: int, what: str) -> None:
 
 
 def copy_allowance(page_size: int) -> int:
-    """The characters that a page may come to, where it names a text once and uses it often."""
+    """The most characters that a page may expand to by repeating a text, such as a base URL."""
     return _MIN_ALLOWANCE + _MAX_GROWTH * page_size
 
 

@@ -1,4 +1,4 @@
-"""Small tools for the parsed tree, and the region of it that a rule works on."""
+"""Helpers for the parsed tree, and `Region`, which skips selectors that cannot match."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from operator import attrgetter
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self, TypeGuard, cast
+from urllib.parse import unquote
 
 from turbohtml import Document, Element, Node, NodeFilter, NodeIterator, Text, parse
 
@@ -18,23 +19,27 @@ ANY_BLOCK = (
     f"{BLOCKS},li,dt,dd,tr,td,th,caption,figcaption,aside,header,footer,main,details,summary"
 )
 
+MAIN = "main, [role=main]"
+NAVIGATION = "nav, [role=navigation]"
+FOOTER = "footer, [role=contentinfo]"
+
 IGNORED = "[data-markdown-ignore]"
 """What a page's author keeps out of its Markdown."""
 
 AFTER_TAG = "\x02"
-"""Follows an HTML tag until the end: at each ">", the serialiser reads the whole line again."""
+"""Put after HTML tags and removed at the end. The serialiser rereads a line that ends in ">"."""
 
 ASKS = "data-asks"
-"""Marks a form in which the reader is to write, once its fields are gone."""
+"""Marks a form that had fields to type in, such as one for comments."""
 
 TAB_PANEL = "data-tab-panel"
 """Marks a panel whose tab was found."""
 
 PIN = "\x01"
-"""Stands on both sides of a pin's number. Control characters are gone from a page's own text."""
+"""Delimits a pin's number. No page can forge it, since control characters are removed."""
 
 VERBATIM = "_verbatim"
-"""Its text is written as it stands. The parser makes no tag with "_", so no page can forge it."""
+"""A tag whose text is written unescaped. No page can forge it: HTML tags cannot start with "_"."""
 
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
@@ -43,7 +48,7 @@ _CLASS_OR_ID = re.compile(r"[.#](?:[\w-]|\\.)++(?![^\[]*\])")
 _CLASS_PART = re.compile(r"\[class[*^]=([\w-]+)\]")
 _ROLE = re.compile(r"\[role=([\w-]+)\]")
 _TAG = re.compile(r"(?:^|[ >+~])([a-z][\w-]*)(?![^\[]*\])")
-# Rules make these, so a page may hold one that it did not have when it was surveyed.
+# Rules create these, so they may appear after the page was indexed.
 _ASSUMED_TAGS = {
     *("span", "a", "code", "div", "img", "li", "p", "pre", "strong", "ul", "body"),
     *("table", "tr", "td", "th"),
@@ -94,7 +99,7 @@ class Region:
             self.root.strip_tags(possible)
 
     def possible(self, selector: str) -> str:
-        """The selector without the arms that cannot match here."""
+        """The selector list without its arms, the parts between commas, that cannot match here."""
         always, names, by_name, by_class_part = _arms(selector)
         if not by_class_part and names.isdisjoint(self.names):
             return always
@@ -113,7 +118,7 @@ class _Arms(NamedTuple):
     always: str
     names: frozenset[str]
     by_name: dict[str, list[tuple[set[str], str]]]
-    """Under one of the names that an arm needs: all those names, and the arm."""
+    """Each arm with all the names that it needs, filed under the first."""
     by_class_part: list[tuple[str, str]]
 
 
@@ -160,6 +165,10 @@ def make(tag: str, *children: Node | str, **attrs: str) -> Element:
     return Element(tag, attrs, nodes)
 
 
+def with_breaks(lines: list[str]) -> list[Element | Text]:
+    return [part for line in lines for part in (make("br"), Text(line))][1:]
+
+
 def label(text: str) -> Element:
     """The line that names a tab, a panel or a callout."""
     return make("p", make("strong", text))
@@ -172,6 +181,32 @@ def attribute(element: Element, name: str) -> str:
 def tag_of(node: Node | None) -> str:
     """An element's tag; nothing for text, a comment or no node."""
     return node.tag if isinstance(node, Element) else ""
+
+
+def matches(node: Node | None, selector: str) -> TypeGuard[Element]:
+    return isinstance(node, Element) and node.matches(selector)
+
+
+def anchor_of(element: Element) -> str:
+    return element.attr("id") or attribute(element, "name")
+
+
+def fragment_of(link: Element) -> str:
+    return unquote(attribute(link, "href").partition("#")[2])
+
+
+def first_text(root: Node) -> Text | None:
+    return next((text for text in text_nodes(root) if text.data.strip()), None)
+
+
+def replace_matches(node: Text, found: Iterable[tuple[re.Match[str], Node]]) -> None:
+    """Put each node in the place of its match in the text."""
+    text, pieces, done = node.data, list[Node](), 0
+    for match, replacement in found:
+        pieces += Text(text[done : match.start()]), replacement
+        done = match.end()
+    if pieces:
+        node.replace_with(*pieces, Text(text[done:]))
 
 
 def text_of(node: Node) -> str:
@@ -235,6 +270,6 @@ def outermost(elements: list[Element]) -> list[Element]:
 
 
 def by_id(root: Element) -> dict[str, Element]:
-    """What each fragment leads to."""
+    """Maps each URL fragment to its element."""
     targets = reversed(root.select("[id], a[name]"))
-    return {target.attr("id") or attribute(target, "name"): target for target in targets}
+    return {anchor_of(target): target for target in targets}

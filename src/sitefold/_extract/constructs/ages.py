@@ -1,4 +1,4 @@
-"""An age such as "3 min. ago" is true only for a moment, so it gives way to the time behind it."""
+"""Replaces a relative time such as "3 min. ago" with the absolute time in its markup."""
 
 import re
 

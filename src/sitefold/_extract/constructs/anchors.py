@@ -1,4 +1,4 @@
-"""Ids on running text move to a block or a line break, which outlasts the rewriting of the text."""
+"""Moves the ids of inline elements to their block or line break, which survives rewriting."""
 
 import re
 from collections import defaultdict
@@ -11,6 +11,7 @@ from sitefold._extract.tree import (
     Region,
     attribute,
     first_content,
+    matches,
     next_content,
     parent_of,
     previous_content,
@@ -49,7 +50,7 @@ def pin_anchors(region: Region) -> None:
     for target in reversed(root.select(_TARGETS)):
         names = _names(target)
         if target.tag != "a" and names and _GENERATED.search(names[0]):
-            # It may differ at every visit, and would make an unchanged page a changed one.
+            # A generated id may differ at each visit, so the page would always seem changed.
             linked = _linked_fragments(root) if linked is None else linked
             if names[0] not in linked:
                 continue
@@ -73,7 +74,7 @@ def _linked_fragments(root: Element) -> set[str]:
 
 
 class _Lines:
-    """Finds the line that an element stands on. Ask from the page's end towards its start."""
+    """Finds the line that an element is on. Call it for elements in reverse page order."""
 
     def __init__(self, root: Element) -> None:
         self._root = root
@@ -93,7 +94,7 @@ class _Lines:
 
     def _block_ahead(self, target: Element) -> Element | None:
         after = first_content(target) if target.text.strip() else next_content(target)
-        if isinstance(after, Element) and after.matches(ANY_BLOCK):
+        if matches(after, ANY_BLOCK):
             self._ahead[target] = after
         elif after in self._ahead:
             self._ahead[target] = self._ahead[after]
@@ -105,24 +106,23 @@ class _Lines:
         while (holder := self._behind.get(node)) is None:
             passed.append(node)
             before = node.previous_sibling
-            if isinstance(before, Element) and before.matches(_LINE_ENDS):
-                holder = _lasting(before, block)
+            if matches(before, _LINE_ENDS):
+                holder = _surviving(before, block)
                 break
-            node = before or parent_of(node) or block
-            if node == block:
+            if (node := before or parent_of(node) or block) == block:
                 holder = block, AT
                 break
         self._behind.update(dict.fromkeys(passed, holder))
         return holder
 
 
-def _lasting(line_end: Element, block: Element) -> _Holder:
-    """A break that follows no text is removed later, so what it follows stands in for it."""
+def _surviving(line_end: Element, block: Element) -> _Holder:
+    """A <br> with no text before it is removed later, so use the block or <br> before it."""
     while tag_of(line_end) == "br":
         before = previous_content(line_end)
         if before is None:
             return block, AT
-        if not (isinstance(before, Element) and before.matches(_LINE_ENDS)):
+        if not matches(before, _LINE_ENDS):
             break
         line_end = before
     return line_end, AFTER

@@ -11,6 +11,7 @@ from sitefold._extract.tree import (
     HEADINGS,
     VERBATIM,
     make,
+    matches,
     previous_content,
     tag_of,
 )
@@ -19,30 +20,31 @@ _DELIMITER_ROW = re.compile(r"\s*[|:][ |:]*-[ |:-]*\s*")
 
 
 def normalise_line_breaks(root: Element) -> None:
-    """No inline element spans two lines, and two breaks in a row part paragraphs."""
+    """Split inline elements at each <br>, and turn two in a row into a paragraph break."""
     if root.select_one("br") is None:
         return
     for line_break in root.select("br:is(a *, sup *, sub *)"):
         line_break.replace_with(Text(" "))
-    # With a tag left open on each line, every line would be split once for each line above it.
+    # Unclosed <b> tags nest one for each line, and splitting them all would be quadratic.
     root.strip_tags(DOUBLED_EMPHASIS)
     for element in reversed(root.select(":is(strong, em, del):has(br)")):
         _split_at_breaks(element)
     for line_break in reversed(root.select("br + br")):
-        before = previous_content(line_break)
-        if tag_of(before) == "br":
+        if tag_of(previous_content(line_break)) == "br":
             if line_break.closest(HEADINGS) is None:
                 line_break.insert_after(make("p"))
             line_break.extract()
     for line_break in root.select("br"):
-        before = previous_content(line_break)
-        if before is None or (isinstance(before, Element) and before.matches(BLOCKS)):
-            line_break.extract()
-        elif isinstance(line := line_break.next_sibling, Text) and _DELIMITER_ROW.fullmatch(
-            line.data
-        ):
-            # It would make a table's head of the line above.
-            line.replace_with(make(VERBATIM, "\\" + line.data.strip()))
+        _tidy(line_break)
+
+
+def _tidy(line_break: Element) -> None:
+    before, line = previous_content(line_break), line_break.next_sibling
+    if before is None or matches(before, BLOCKS):
+        line_break.extract()
+    elif isinstance(line, Text) and _DELIMITER_ROW.fullmatch(line.data):
+        # A line such as "|---|" would turn the one above into a table's header.
+        line.replace_with(make(VERBATIM, "\\" + line.data.strip()))
 
 
 def _split_at_breaks(element: Element) -> None:
@@ -57,7 +59,7 @@ def _split_at_breaks(element: Element) -> None:
 
 
 def remove_outer_rules(root: Element) -> None:
-    """A rule with no text on one side parted the content from something that is gone."""
+    """Remove any <hr> before the first text or after the last."""
     if root.select_one("hr") is None:
         return
     nodes = list(root.descendants)

@@ -12,6 +12,7 @@ from sitefold._extract.tree import (
     has_words,
     label,
     make,
+    matches,
     tag_of,
     text_of,
 )
@@ -33,7 +34,7 @@ _ALWAYS = (
     "figure.callout, .notion-callout, .kg-callout-card"
 )
 _PLAIN = (".note", ".tip", ".warning", ".caution", ".important")
-# These names are also given to banners and forms, so they count only beside a kind.
+# Banners and forms have these classes too, so they need a kind, as in "alert alert-warning".
 _WITH_A_KIND = (
     ".alert, .callout, .notice, .notices, .hint, .custom-container, .notification, .danger,"
     "div.NOTE, div.TIP, div.WARNING, div.CAUTION, div.IMPORTANT,"
@@ -51,7 +52,7 @@ _LONGEST_TITLE = 200
 
 def normalise_callouts(region: Region) -> None:
     for quotation in region.select("aside.quote:has(> blockquote)"):
-        quotation.tag = "div"  # Discourse: what a post answers is no aside.
+        quotation.tag = "div"  # Discourse puts the quoted post in an <aside>.
     for box in region.select(f"{_ALWAYS}, {_WITH_A_KIND}"):
         kind = _kind_of(box)
         if box.tag not in _CONTAINERS or not (kind or box.matches(_ALWAYS)):
@@ -95,7 +96,7 @@ def _kind_of(box: Element) -> str:
 def _take_title(box: Element) -> str:
     """Remove the callout's own title, and return it."""
     node = first_content(box)
-    if isinstance(node, Element) and node.tag == "table":
+    if matches(node, "table"):
         return _take_table_title(node)
     for _ in range(_TITLE_SEARCH_STEPS):
         if not isinstance(node, Element):

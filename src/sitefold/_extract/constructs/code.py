@@ -15,11 +15,13 @@ from sitefold._extract.tree import (
     attribute,
     child_elements,
     make,
+    matches,
     next_content,
     outermost,
     parent_of,
     previous_content,
     tag_of,
+    text_nodes,
 )
 
 # Doxygen, CodeMirror 5 and 6, Monaco, Ace, SyntaxHighlighter, Crayon, GitHub, Quill, Slate,
@@ -53,7 +55,7 @@ _LINES = (
 )
 _REMOVED_LINES = ".line.diff.remove, .ec-line.del"
 _TOP = re.compile(r"top:\s*(\d{1,9})")
-# What keeps an empty line from collapsing.
+# Editors put one of these in an empty line so that it keeps its height.
 _LINE_FILLER = re.compile(r"^[\xa0\u200b]$", re.MULTILINE)
 
 
@@ -104,11 +106,11 @@ def _promote_code_elements(region: Region) -> None:
 
 def _stands_among_blocks(code: Element) -> bool:
     neighbours = filter(None, (previous_content(code), next_content(code)))
-    return all(isinstance(node, Element) and node.matches(BLOCKS) for node in neighbours)
+    return all(matches(node, BLOCKS) for node in neighbours)
 
 
 def _promote_named_blocks(region: Region) -> None:
-    """A box that says that it is code, and holds nothing but lines."""
+    """A <div> with a class such as "code-block" that holds only lines of text."""
     for block in region.select(f"{_NAMED_BLOCKS}, {_OF_LINES}"):
         if block.select_one(_NOT_IN_CODE) or block.closest("pre, a"):
             continue
@@ -125,12 +127,10 @@ def _promote_named_blocks(region: Region) -> None:
 
 def _collapse_source_layout(code: Element) -> None:
     """Outside <pre>, only <br> and no-break spaces shape the lines."""
-    for node in code.descendants:
-        if isinstance(node, Text):
-            text = re.sub(r"[ \t\r\n]+", " ", node.data)
-            before = node.previous_sibling
-            starts_line = before is None or tag_of(before) in ("br", "div")
-            node.data = text.lstrip(" ") if starts_line and node.parent == code else text
+    for node in text_nodes(code):
+        text, before = re.sub(r"[ \t\r\n]+", " ", node.data), node.previous_sibling
+        starts_line = before is None or tag_of(before) in ("br", "div")
+        node.data = text.lstrip(" ") if starts_line and node.parent == code else text
 
 
 def _split_alternatives(region: Region) -> None:
@@ -145,14 +145,11 @@ def _split_alternatives(region: Region) -> None:
 
 
 def _mark_changed_lines(region: Region) -> None:
-    """Where only a colour says that a line was removed, say it as a diff does."""
+    """Write "-" and "+" before lines that only a colour marks as removed or added."""
     for pre in dict.fromkeys(line.closest("pre") for line in region.select(_REMOVED_LINES)):
-        lines = pre.select(".line, .ec-line") if pre else []
-        if pre is None or any(
-            line.text[:1] == "-" for line in lines if line.matches(_REMOVED_LINES)
-        ):
+        if pre is None or any(line.text[:1] == "-" for line in pre.select(_REMOVED_LINES)):
             continue
-        for line in lines:
+        for line in pre.select(".line, .ec-line"):
             added = "+" if line.matches(".add, .ins") else " "
             line.insert(0, Text("-" if line.matches(_REMOVED_LINES) else added))
         (pre.select_one("code") or pre).attrs["class"] = "language-diff"

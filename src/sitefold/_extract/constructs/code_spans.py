@@ -23,7 +23,7 @@ def _simplify_code(code: Element) -> None:
     if len(links) > 1 and "(" not in code.text and code.parent:
         _split_at_links(code)
         return
-    # In pieces, a signature could be neither read nor searched: it keeps the link of its name.
+    # Split at its links, a signature could not be searched. It keeps only the link of its name.
     is_linked = len(links) == 1 or (links and f"{links[0].text}(" in code.text)
     if is_linked and code.parent and code.closest("a") is None:
         code.wrap(make("a", href=attribute(links[0], "href")))
@@ -42,7 +42,7 @@ def _split_at_links(code: Element) -> None:
 
 
 def join_code_spans(root: Element) -> None:
-    """Spans that touch become one, and white space at their edges moves out."""
+    """Merge adjacent code spans, and move white space at their edges outside."""
     for code in root.select("code"):
         text, before = code.text, code.previous_sibling
         if isinstance(before, Element) and before.tag == "code":

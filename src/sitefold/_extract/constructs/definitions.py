@@ -9,10 +9,10 @@ from sitefold._extract.tree import (
     ANY_BLOCK,
     BLOCKS,
     Region,
+    anchor_of,
     attribute,
     child_elements,
     make,
-    parent_of,
     previous_content,
     text_of,
 )
@@ -54,13 +54,13 @@ def normalise_signatures(region: Region) -> None:
         for line_break in (breaks := term.select("br, dd")):
             line_break.insert_before(make("span", " "))
         keep_inner_anchors(term)
-        # A list of parameters that was set a line each closes up.
+        # Parameters that had a line each are joined without spaces inside the brackets.
         term.text = _OPEN_ENDS.sub("", text_of(term)) if breaks else text_of(term)
         term.wrap_children(make("code"))
 
 
 def _signature_lines(block: Element) -> str:
-    """Only breaks and no-break spaces lay it out."""
+    """The signature as shown: only <br>, blocks and no-break spaces shape its lines."""
     for line_break in block.select("br"):
         line_break.replace_with(Text("\0"))
     for line in block.select("div, dd"):
@@ -93,13 +93,13 @@ def normalise_terms(region: Region) -> None:
         if term.select_one(f"{BLOCKS}, code, tt") is None:
             term.wrap_children(make("strong"))
     for inner in region.select("dd dl:not(.field-list)"):
-        # A class's members and a function's fields say what they are, and may fill a whole page.
+        # A class's members and a function's fields stay flat, since they may fill a whole page.
         if inner.select_one("dd") and not inner.select_one(_SIGNATURES):
             _make_items(inner)
 
 
 def _make_items(definitions: Element) -> None:
-    """Only a list can show that these terms belong to the definition around them."""
+    """Turn a nested <dl> into a list, which is the only way that Markdown can show nesting."""
     entries: list[list[Element]] = []
     for child in child_elements(definitions):
         if not entries or (child.tag != "dd" and entries[-1][-1].tag != "dt"):
@@ -113,7 +113,7 @@ def _make_items(definitions: Element) -> None:
 
 
 def entry_of(name: Element) -> Element:
-    """What a name stands at the head of: for a function in a table, its whole row."""
+    """The block that a defined name opens; for a function in a table, its whole row."""
     block = name.closest(ANY_BLOCK) or name
     return (block.closest("li, tr") if block.has_class("func_signature") else None) or block
 
@@ -127,10 +127,9 @@ def _make_lists_of_contents(region: Region) -> None:
 
 def _term_names(term: Element) -> list[str]:
     if not term.attr("id") and (inner := term.select_one("[id]:not(.target), a[name]")):
-        term.attrs["id"] = inner.attr("id") or attribute(inner, "name")
+        term.attrs["id"] = anchor_of(inner)
     aliases = term.select("span.term")
-    parent = parent_of(term)
-    if not (aliases or term.attr("id") or (parent and parent.has_class("glossary"))):
+    if not (aliases or term.attr("id") or term.matches(".glossary > *")):
         return []
     names = (text_of(alias.select_one("code") or alias).rstrip("¶ ") for alias in aliases or [term])
     return [name for name in names if 0 < len(name) < _LONGEST_NAME]

@@ -1,10 +1,10 @@
-"""A drawing in SVG leaves its title and its labels."""
+"""Replaces an SVG diagram with its title and labels."""
 
 import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import HEADINGS, Region, attribute, make, outermost, text_of
+from sitefold._extract.tree import HEADINGS, Region, attribute, make, outermost, tag_of, text_of
 
 _LABELS = "text, foreignObject"
 _DECORATION = f"a, button, [aria-hidden=true], header, nav, footer, {HEADINGS}"
@@ -26,7 +26,7 @@ def describe_diagrams(region: Region) -> None:
 
 def _description(drawing: Element) -> list[Element]:
     drawing.remove("style, script, defs, symbol, switch > foreignObject ~ *")
-    own = [part for part in drawing if isinstance(part, Element) and part.tag in ("title", "desc")]
+    own = [part for part in drawing if tag_of(part) in ("title", "desc")]
     said = [text_of(part) for part in own] or [drawing.attr("aria-label") or ""]
     said = [text for text in dict.fromkeys(said) if text and not text.startswith("Created with ")]
     if _EMBLEM.search(" ".join([*said, attribute(drawing, "class")])):

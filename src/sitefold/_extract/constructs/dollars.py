@@ -1,13 +1,13 @@
-"""Dollar signs of prose, where a reader of Markdown would take two of them for a formula."""
+"""Escapes dollar signs in prose where Markdown would read a pair as a formula: "$5 or 5$"."""
 
 import re
 from collections import defaultdict
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
 from sitefold._extract.tree import ANY_BLOCK, VERBATIM, make, parent_of
 
-# At the start of a text, it may well follow a delimiter.
+# This also matches at the start of a text node, which may follow a delimiter such as "**".
 _CAN_CLOSE = re.compile(r"(?<!\s)\$")
 _LITERAL = f"code, pre, {VERBATIM}"
 
@@ -32,9 +32,5 @@ def dollars_to_escape(root: Element, texts: list[Text]) -> list[Element]:
 
 def escape_dollars(holder: Element) -> None:
     for text in [node for node in holder if isinstance(node, Text) and "$" in node.data]:
-        pieces: list[Node] = [
-            make(VERBATIM, "\\$") if piece == "$" else Text(piece)
-            for piece in re.split(r"(\$)", text.data)
-            if piece
-        ]
-        text.replace_with(*pieces)
+        pieces = filter(None, re.split(r"(\$)", text.data))
+        text.replace_with(*(make(VERBATIM, "\\$") if one == "$" else Text(one) for one in pieces))

@@ -1,4 +1,4 @@
-"""Formulas that KaTeX or MathJax drew and left no source of, read back from the drawing."""
+"""Recovers TeX from KaTeX's or MathJax's output, where the page has no source for it."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from itertools import zip_longest
 from turbohtml import Element
 
 from sitefold._extract.constructs.mathml import MAX_DEPTH, to_tex
-from sitefold._extract.tree import attribute, child_elements, make
+from sitefold._extract.tree import attribute, child_elements, make, matches
 
 _CODE_POINT = re.compile(r"(?:^|mjx-c)([0-9A-F]{2,4}|1D[0-9A-F]{3})\b")
 _TOKENS = frozenset({"mi", "mn", "mo", "ms", "mtext", "mspace"})
@@ -34,7 +34,7 @@ def drawn_tex(formula: Element) -> str:
 
 
 def _mathjax(part: Element, depth: int) -> list[Element]:
-    """The MathML nodes that a part stands for. Its boxes and rules are passed over."""
+    """The MathML nodes for a part of MathJax's output, without its layout boxes and rules."""
     medium = "html" if part.tag.startswith("mjx-") else "svg"
     name = part.tag.removeprefix("mjx-") if medium == "html" else attribute(part, "data-mml-node")
     if name in _TOKENS:
@@ -42,18 +42,21 @@ def _mathjax(part: Element, depth: int) -> list[Element]:
     if depth > MAX_DEPTH or name == "surd":
         return []
     inner = [node for child in child_elements(part) for node in _mathjax(child, depth + 1)]
-    if name == "msqrt" and medium == "svg":
-        inner = inner[:-1]
-    elif name == "munderover" and medium == "html" and len(inner) == 2 and len(inner[1]) == 2:
-        inner = [*child_elements(inner[1]), inner[0]]
-    elif order := _MOVED.get((medium, name, len(inner))):
-        inner = [inner[index] for index in order]
+    inner = _in_mathml_order(medium, name, inner)
     if not _NODE.fullmatch(name):
         return [make("mrow", *inner)] if name.lower() == "texatom" else inner
     has_no_rule = name == "mfrac" and not any(
         child.matches("rect, mjx-frac:not([atop])") for child in child_elements(part)
     )
     return [make(name, *inner, linethickness="0" if has_no_rule else "")]
+
+
+def _in_mathml_order(medium: str, name: str, parts: list[Element]) -> list[Element]:
+    if (medium, name) == ("svg", "msqrt"):
+        return parts[:-1]
+    if (medium, name, len(parts)) == ("html", "munderover", 2) and len(parts[1]) == 2:
+        return [*child_elements(parts[1]), parts[0]]
+    return [parts[index] for index in _MOVED.get((medium, name, len(parts)), range(len(parts)))]
 
 
 def _glyphs(name: str, token: Element) -> Element:
@@ -75,15 +78,16 @@ def _katex(part: Element, depth: int) -> Element:
     children = child_elements(part)
     if not children or depth > MAX_DEPTH:
         variant = next(filter(None, map(_KATEX_ALPHABETS.get, sorted(classes))), "")
-        is_word = (above := part.parent) and isinstance(above, Element) and above.has_class("text")
-        tag = "mtext" if is_word else "mi" if "mop" in classes else "mo"
+        tag = "mtext" if matches(part.parent, ".text") else "mi" if "mop" in classes else "mo"
         return make(tag, part.text.replace("\u200b", ""), mathvariant=variant)
     if "mtable" in classes:
         columns = [_stack(column, depth) for column in children if len(column)]
         rows = zip_longest(*columns)
         return make("mtable", *(make("mtr", *(c or make("mrow") for c in row)) for row in rows))
-    if stacked := _stacked(part, classes, depth):
-        return stacked
+    return _stacked(part, classes, depth) or _katex_row(children, depth)
+
+
+def _katex_row(children: list[Element], depth: int) -> Element:
     row: list[Element] = []
     for child in children:
         if child.has_class("msupsub"):
@@ -119,7 +123,7 @@ def _stacked(part: Element, classes: set[str], depth: int) -> Element | None:
 
 
 def _stack(part: Element, depth: int) -> list[Element]:
-    """The layers that KaTeX piles up: from the bottom, but a table's column from the top."""
+    """KaTeX's vertical layers: bottom first, except in a table's column."""
     piles = [child for child in child_elements(part) if child.has_class("vlist-t")]
     pile = piles[-1].select_one(".vlist") if piles else None
     return [_katex(layer, depth + 1) for layer in child_elements(pile)] if pile else []

@@ -11,6 +11,7 @@ from sitefold._extract.tree import AFTER_TAG, ANY_BLOCK, HEADINGS, PIN, has_word
 
 DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _DELIMITER = "*"
+_EDGES = {"a": "]", "code": "]", "img": "]", "br": " ", "p": " ", "div": " "}
 _EMPHASIS = ", ".join(DELIMITERS)
 _WRITTEN = frozenset({*ANY_BLOCK.split(","), *DELIMITERS, "a", "code", "q", "sub", "sup"})
 DOUBLED_EMPHASIS = "strong strong, em em, del del"
@@ -42,7 +43,7 @@ def normalise_emphasis(root: Element) -> None:
 
 
 def _unwrap_holders(root: Element) -> None:
-    """A tag that Markdown does not write would hide what touches the delimiters."""
+    """Unwrap parents that Markdown has no syntax for, so that siblings show what is adjacent."""
     holders = list(dict.fromkeys(map(parent_of, root.select(_EMPHASIS))))
     seen = {root}
     for holder in holders:
@@ -55,15 +56,11 @@ def _unwrap_holders(root: Element) -> None:
 
 
 def _is_italic_code(element: Element) -> bool:
-    only = element[0]
-    return element.tag == "em" and len(element) == 1 and tag_of(only) == "code"
+    return element.tag == "em" and len(element) == 1 and tag_of(element[0]) == "code"
 
 
 def _free_edge(element: Element, *, at_end: bool) -> None:
-    """Move out of the emphasis what would keep its delimiter from being one.
-
-    That is white space, or punctuation with a letter on the delimiter's other side.
-    """
+    """Move white space or punctuation outside where CommonMark needs it: not `**a:**b`."""
     step = -1 if at_end else 1
     move_out = element.insert_after if at_end else element.insert_before
     while True:
@@ -73,7 +70,7 @@ def _free_edge(element: Element, *, at_end: bool) -> None:
         text = edge.data[::step]
         size = len(text) - len(text.lstrip())
         if not size and _touching(element, at_end=at_end).isalnum():
-            size = sum(1 for _ in takewhile(_is_apart_from_words, text))
+            size = sum(1 for _ in takewhile(_is_detachable, text))
         if size == len(text):
             move_out(edge)
         elif size:
@@ -83,8 +80,8 @@ def _free_edge(element: Element, *, at_end: bool) -> None:
             return
 
 
-def _is_apart_from_words(character: str) -> bool:
-    """Unlike the end of "99.9%" or "C++"."""
+def _is_detachable(character: str) -> bool:
+    """Punctuation that can leave its word, unlike the end of "99.9%" or "C++"."""
     return _is_punctuation(character) and character not in "%‰+#$"
 
 
@@ -97,19 +94,17 @@ def _touching(element: Element, *, at_end: bool) -> str:
     node = element.next_sibling if at_end else element.previous_sibling
     if node is None:
         return " "
-    if isinstance(node, Element) and node.tag in ("a", "br", "code", "img", "p", "div"):
-        return "]" if node.tag in ("a", "code", "img") else " "
+    if (tag := tag_of(node)) in _EDGES:
+        return _EDGES[tag]
     text = node.text
     if not at_end and text.endswith(PIN) and not (text := text[: text.index(PIN)]):
         return "]"  # A pin stands alone only after code, a link or an image.
     character = (text[:1] if at_end else text[-1:]) or "x"
-    if isinstance(node, Element) and node.tag in DELIMITERS and not character.isspace():
-        return _DELIMITER
-    return character
+    return _DELIMITER if tag in DELIMITERS and not character.isspace() else character
 
 
 def write_emphasis(element: Element, content: str) -> str:
-    """With delimiters, or as HTML where they would be read as text."""
+    """Write it with delimiters, or as HTML where CommonMark would read them as text."""
     tag = element.tag
     if not content:
         return ""

@@ -1,17 +1,24 @@
-"""The serialiser escapes every _ * ~ [ and ]. This spares those that cannot be syntax."""
+"""The serialiser escapes every _ * ~ [ and ]. This exempts those that cannot be syntax."""
 
 import re
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
 from sitefold._extract.constructs.dollars import dollars_to_escape, escape_dollars
-from sitefold._extract.tree import HEADING_TAGS, VERBATIM, make, parent_of, text_nodes
+from sitefold._extract.tree import (
+    HEADING_TAGS,
+    VERBATIM,
+    make,
+    parent_of,
+    replace_matches,
+    text_nodes,
+)
 
 _HARMLESS = re.compile(
     r"""
       (?<=[^\W_]) _+ [^\W_]+ (?:_+[^\W_]+)*     # inside a word
     | (?<=\S[ ]) [*_~] (?=[ ]\S)                # between spaces
-    | (?<=[\s(]) ~ (?=[\w/])                    # can open, but none that closes is spared
+    | (?<=[\s(]) ~ (?=[\w/])                    # an opening ~; closing ones stay escaped
     | (?: (?<=.)\[ | \[(?![ xX]\]) ) (?![\^!])  # a pair that no destination follows
       (?:[\w ,.:;'"/=+%…-](?<!_))* \] (?=[^(\[:]|(?P<last>\Z))
     """,
@@ -23,7 +30,7 @@ _LITERAL = frozenset({"code", "pre", VERBATIM})
 
 
 def mid_line(markdown: str) -> str:
-    """Markdown that was written to start a line, for a place where it does not."""
+    r"""Undo an escape such as `1\.` that only the start of a line needs."""
     return _BLOCK_ESCAPE.sub(r"\1", markdown) if "\\" in markdown[:10] else markdown
 
 
@@ -39,20 +46,16 @@ def settle_escapes(root: Element) -> None:
     for node in texts:
         parent = parent_of(node)
         if parent is not None and parent.tag not in _LITERAL:
-            _spare(node, parent)
+            _exempt(node, parent)
     for holder in with_dollars:
         escape_dollars(holder)
 
 
-def _spare(node: Text, parent: Element) -> None:
-    text = node.data
-    pieces: list[Node] = []
-    done = 0
-    for found in _HARMLESS.finditer(text):
-        if found[0] == "~" and parent.closest("del"):
+def _exempt(node: Text, parent: Element) -> None:
+    found = []
+    for match in _HARMLESS.finditer(node.data):
+        if match[0] == "~" and parent.closest("del"):
             continue
-        if found["last"] is None or (node.next_sibling is None and parent.tag in _ENDS_THE_TEXT):
-            pieces += Text(text[done : found.start()]), make(VERBATIM, found[0])
-            done = found.end()
-    if pieces:
-        node.replace_with(*pieces, Text(text[done:]))
+        if match["last"] is None or (node.next_sibling is None and parent.tag in _ENDS_THE_TEXT):
+            found.append((match, make(VERBATIM, match[0])))
+    replace_matches(node, found)

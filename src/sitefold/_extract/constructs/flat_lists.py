@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, attribute, make, previous_content, tag_of
+from sitefold._extract.tree import Region, attribute, make, matches, previous_content, tag_of
 
 _LISTS = ("ul", "ol")
 _WORD_ITEMS = "p[class^=Mso][style*=mso-list]"
@@ -52,9 +52,7 @@ def _make_word_item(paragraph: Element) -> None:
 def _continue_list(run: Element, name: str, level: int) -> None:
     """Move a run of items into the list just before it, if they belong to that."""
     before = previous_content(run)
-    if not (isinstance(before, Element) and before.tag in _LISTS) or (
-        not level and before.attr(_NAME) != name
-    ):
+    if not matches(before, "ul, ol") or (not level and before.attr(_NAME) != name):
         run.attrs[_NAME] = name
         return
     for item in list(run.extract()):
@@ -64,12 +62,12 @@ def _continue_list(run: Element, name: str, level: int) -> None:
 
 
 def _indent(item: Element, level: int, list_tag: str) -> None:
-    """Make the item part of the one before it, `level` times over."""
+    """Nest the item under the one before it, `level` times."""
     for _ in range(level):
         above = previous_content(item)
-        if not isinstance(above, Element) or above.tag != "li" or list_tag not in _LISTS:
+        if not matches(above, "li") or list_tag not in _LISTS:
             return
         sublist = above[-1] if len(above) else None
-        if not (isinstance(sublist, Element) and sublist.tag in _LISTS):
+        if not matches(sublist, "ul, ol"):
             above.append(sublist := make(list_tag))
         sublist.append(item)

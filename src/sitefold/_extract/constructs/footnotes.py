@@ -1,17 +1,19 @@
-"""Footnotes: marks become [^1], and the notes that they lead to close the page."""
+"""Footnotes: marks become [^1], and their notes move to the end of the page."""
 
 import re
-from urllib.parse import unquote
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from sitefold._extract.tree import (
     HEADINGS,
     VERBATIM,
     Region,
+    anchor_of,
     attribute,
     by_id,
     first_content,
+    first_text,
+    fragment_of,
     has_words,
     make,
     next_content,
@@ -54,7 +56,7 @@ def lift_footnotes(region: Region, inline: list[Element]) -> Notes:
 
 
 def _wording(note: Element) -> str:
-    """What two copies of a note share, however they are numbered and spaced."""
+    """The note's letters, so that copies compare equal however they are numbered and spaced."""
     return re.sub(r"[\W\d]", "", note.text) or note.text
 
 
@@ -63,21 +65,21 @@ def _lift_linked_notes(region: Region) -> Notes:
     if not links:
         return {}
     targets = by_id(region.root)
-    labels: dict[Element, str] = {}
+    labels: dict[Node, str] = {}
     notes: Notes = {}
-    way_back: set[str] = set()
+    mark_ids: set[str] = set()
     for link in links:
-        fragment = unquote(attribute(link, "href").partition("#")[2])
+        fragment = fragment_of(link)
         target = targets.get(fragment) or targets.get(f"user-content-{fragment}")
-        note = None if fragment in way_back or target is None else _note_at(target, link)
+        note = None if fragment in mark_ids or target is None else _note_at(target, link)
         if note is None or _leads_back(link, note, labels):
             continue
         if note not in labels:
             labels[note] = _free_label(text_of(link), notes)
             notes[labels[note]] = note
-        way_back.update(_replace_mark(link, labels[note]))
+        mark_ids.update(_replace_mark(link, labels[note]))
     for name, note in notes.items():
-        _lift(note, name, way_back)
+        _lift(note, name, mark_ids)
     for emptied in region.select(_LISTS) if notes else ():
         emptied.remove("hr")
     return notes
@@ -109,17 +111,15 @@ def _note_at(target: Element, link: Element) -> Element | None:
     return note if has_words(note.text) and len(note.text) < _LONGEST_NOTE else None
 
 
-def _leads_back(link: Element, target: Element, notes: dict[Element, str]) -> bool:
-    """Whether a link in a note leads to the very text that cites the note."""
-    own = next(
-        (notes[one] for one in link.ancestors if isinstance(one, Element) and one in notes), ""
-    )
+def _leads_back(link: Element, target: Element, notes: dict[Node, str]) -> bool:
+    """Whether it is a backlink: a link in a note to the text that cites the note."""
+    own = next((notes[one] for one in link.ancestors if one in notes), "")
     return bool(own) and target.select_one(f"[note='{own}']") is not None
 
 
 def _free_label(shown: str, notes: Notes) -> str:
     name = "-".join(re.findall(r"[^\W_]+", shown.lower()))
-    # A note marked "*" must leave the numbers to the notes that the page numbers.
+    # A note marked "*" gets "note-1", so that it takes no number from a numbered note.
     prefix = "note-" if shown and not name else ""
     number = len(notes)
     while not name or name in notes:
@@ -129,28 +129,25 @@ def _free_label(shown: str, notes: Notes) -> str:
 
 
 def _replace_mark(link: Element, name: str) -> list[str]:
-    """Put the mark in place of the link, and return the ids by which a note can lead back."""
+    """Put the mark in place of the link, and return the ids that backlinks may point to."""
     parent = parent_of(link)
     is_wrapped = parent and parent.tag == "sup" and parent.text.strip("[]() \n") in link.text
     old = parent if parent and is_wrapped else link
-    ids = [
-        element.attr("id") or attribute(element, "name")
-        for element in old.iter_elements(include_self=True)
-    ]
+    ids = list(filter(None, map(anchor_of, old.iter_elements(include_self=True))))
     after = old.next_sibling
     # "[^1](" would open a link.
     guard = "\\" if isinstance(after, Text) and after.data.startswith("(") else ""
     old.replace_with(make(VERBATIM, f"[^{name}]{guard}", note=name))
-    return [name.removeprefix("user-content-") for name in ids if name] + list(filter(None, ids))
+    return ids + [name.removeprefix("user-content-") for name in ids]
 
 
-def _lift(note: Element, name: str, way_back: set[str]) -> None:
+def _lift(note: Element, name: str, mark_ids: set[str]) -> None:
     if note.tag == "dd" and (term := previous_content(note)):
         term.extract()
     note.extract()
     note.remove(_BACKLINKS)
     for link in note.select("a[href*='#']"):
-        if unquote(attribute(link, "href").partition("#")[2]) in way_back or "↩" in link.text:
+        if fragment_of(link) in mark_ids or "↩" in link.text:
             link.extract()
     _remove_own_label(note, name)
     note.tag = "div"
@@ -164,6 +161,5 @@ def _remove_own_label(note: Element, name: str) -> None:
         node = first_content(node)
     if isinstance(node, Element):
         node.extract()
-    opening = next((n for n in note.descendants if isinstance(n, Text) and n.data.strip()), None)
-    if opening is not None:
+    if (opening := first_text(note)) is not None:
         opening.data = re.sub(rf"^\s*(?:\[{name}\]|{name}[.)]|[.:^])\s", "", opening.data)

@@ -5,14 +5,7 @@ from itertools import groupby
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import (
-    HEADINGS,
-    Region,
-    attribute,
-    child_elements,
-    make,
-    parent_of,
-)
+from sitefold._extract.tree import HEADINGS, Region, attribute, child_elements, make, parent_of
 
 _DECLARED = (
     ("[role=table], [role=grid], [role=treegrid]", "[role=row]", "[role$=cell], [role$=header]"),
@@ -80,8 +73,8 @@ def _make_javadoc_table(grid: Element) -> None:
         row.append(cell)
 
 
-def make_evident_tables(region: Region) -> None:
-    """Rows that a style sheet lays out, one after another, each with as many short values."""
+def make_implied_tables(region: Region) -> None:
+    """Make a table of consecutive flex or grid rows that have the same number of short cells."""
     rows = set(found := region.select(_ROWS))
     if len(rows) < _FEWEST_ROWS:
         return

@@ -1,4 +1,4 @@
-"""Line numbers beside code: in a column, in named elements, or known by how they count."""
+"""Line numbers beside code: in a column, in elements with known classes, or that count up."""
 
 import re
 
@@ -35,7 +35,7 @@ def _remove_gutter_column(table: Element) -> None:
     """Turn a table of line numbers beside code into the code alone."""
     if table.select_one("table"):
         return
-    rows = [child_elements(row) for row in table.select("tr")]
+    rows = list(map(child_elements, table.select("tr")))
     # Pygments puts the file's name in a row of its own.
     titles = rows.pop(0) if len(rows) == 2 and len(rows[0]) == 1 else []
     if not rows or any(len(row) != 2 or not _NUMBERS.fullmatch(row[0].text) for row in rows):
@@ -54,20 +54,21 @@ def _remove_gutter_column(table: Element) -> None:
 
 
 def unnumbered_text(pre: Element) -> str:
-    """The code, less the elements that count its lines and would be glued to their first words."""
+    """The code without unmarked line numbers, which would give "1import os"."""
     text = pre.text
-    if not _OPENS_WITH_NUMBER.match(text):
-        return text
-    lines = child_elements(pre.select_one("code") or pre)
-    numbers = [line[0] for line in lines if len(line) and isinstance(line[0], Element)]
-    first = _OPENS_WITH_NUMBER.match(numbers[0].text) if len(numbers) == len(lines) > 1 else None
-    if first is None or any(
-        number.text.strip() != str(count) for count, number in enumerate(numbers, int(first[1]))
-    ):
-        return text
+    numbers = _line_numbers(pre) if _OPENS_WITH_NUMBER.match(text) else []
     after = (number.next_sibling for number in numbers)
     if not any(node is not None and _OPENS_CODE.match(node.text) for node in after):
         return text
     for number in numbers:
         number.extract()
     return pre.text
+
+
+def _line_numbers(pre: Element) -> list[Element]:
+    """The first element of each line, if those count up by one."""
+    lines = child_elements(pre.select_one("code") or pre)
+    numbers = [line[0] for line in lines if len(line) and isinstance(line[0], Element)]
+    first = _OPENS_WITH_NUMBER.match(numbers[0].text) if len(numbers) == len(lines) > 1 else None
+    counts = enumerate(numbers, int(first[1]) if first else 0)
+    return numbers if first and all(one.text.strip() == str(n) for n, one in counts) else []

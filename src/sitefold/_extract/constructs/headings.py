@@ -1,8 +1,8 @@
 """Headings: their real anchors, and their text without permalinks."""
 
 import re
+from collections.abc import Callable
 from functools import cache
-from urllib.parse import unquote
 
 from turbohtml import Element
 
@@ -11,7 +11,9 @@ from sitefold._extract.tree import (
     HEADINGS,
     IN_HEADING,
     Region,
+    anchor_of,
     attribute,
+    fragment_of,
     has_words,
     parent_of,
     previous_content,
@@ -37,16 +39,7 @@ def normalise_headings(region: Region) -> None:
         title.tag = "h1"
     fragments = cache(lambda: set(strings(region.root, "//@id | //a/@name")))
     for heading in list(region.root.iter_elements(HEADING_TAGS)):
-        links = heading.select("a[href^='#']")
-        linked = (unquote(attribute(link, "href")[1:]) for link in links)
-        heading.attrs[ANCHOR] = (
-            _own_anchor(heading)
-            or _anchor_around(heading)
-            or next((fragment for fragment in linked if fragment in fragments()), "")
-        )
-        text = heading.text.strip() if links else ""
-        for link in links:
-            _remove_self_link(link, text)
+        _set_anchor(heading, fragments)
     for button in region.select(f"button:is({IN_HEADING})"):
         if _COPIES.match(button.text):
             button.extract()
@@ -56,11 +49,20 @@ def normalise_headings(region: Region) -> None:
             link.extract()
 
 
+def _set_anchor(heading: Element, fragments: Callable[[], set[str]]) -> None:
+    links = heading.select("a[href^='#']")
+    linked = (fragment for fragment in map(fragment_of, links) if fragment in fragments())
+    heading.attrs[ANCHOR] = _own_anchor(heading) or _anchor_around(heading) or next(linked, "")
+    text = heading.text.strip() if links else ""
+    for link in links:
+        _remove_self_link(link, text)
+
+
 def _own_anchor(heading: Element) -> str:
     if anchor := heading.attr("id"):
         return anchor
     inner = heading.select_one("[id]:not(.indexterm, sup, sup *), a[name]")
-    return (inner.attr("id") or attribute(inner, "name")) if inner else ""
+    return anchor_of(inner) if inner else ""
 
 
 def _anchor_around(heading: Element) -> str:
@@ -72,7 +74,7 @@ def _anchor_around(heading: Element) -> str:
             if not isinstance(before, Element) or before.text.strip():
                 break
             if not before.has_class("indexterm") and before.tag in ("a", "span"):
-                nearest = nearest or before.attr("id") or attribute(before, "name")
+                nearest = nearest or anchor_of(before)
             before = previous_content(before)
         parent = parent_of(node)
         if before is not None or parent is None or parent.tag in ("body", "main"):

@@ -1,4 +1,4 @@
-"""Icons say nothing in text, except as a cell's whole value or a feature's tick or cross."""
+"""Icons are dropped, except one that is a cell's whole value, or a feature's tick or cross."""
 
 import re
 
@@ -21,7 +21,7 @@ _SIGN = re.compile(
     r"(?<![a-z0-9])(?:(?P<tick>check(?:mark)?|tick|done|yes|ok)|times|xmark|x|cross|close|cancel|no)"
     r"(?:[-_](?:circle|square|fill|lg|outline|alt|icon))*(?!\S)"
 )
-# Material for MkDocs and Heroicons inline an icon without its name, so its outline must tell.
+# Material for MkDocs and Heroicons inline an icon without its name, so match the start of its path.
 _TICKS = (
     *("M21 7 9 19l-5.5-5.5", "M.41 13.41 6 19l", "M13.78 4.22a.75.75", "M21.03 5.72a.75.75"),
     *("M5 13l4 4L19 7", "m4.5 12.75 6 6", "M4.5 12.75l6 6"),
@@ -43,7 +43,7 @@ def name_icons(region: Region) -> None:
 
 
 def _sign_features(region: Region) -> None:
-    """Ticks alone are only bullets. Beside crosses, they say what a plan or a product has."""
+    """Write the signs if there are crosses, as in a price list. Ticks alone are bullets."""
     signs = {icon: sign for icon in region.select(_IN_ROWS) if (sign := _drawn(icon))}
     icons = {icon.closest("li, p, div"): icon for icon in reversed(signs)}
     rows = {
@@ -52,7 +52,7 @@ def _sign_features(region: Region) -> None:
         if row is not None and len(text_of(icon)) < len(text_of(row)) < _LONGEST_FEATURE
     }
     has_ticks = any(signs[icon] == "✓" for icon in rows)
-    # Without a tick in sight, a cross outside a list closes a box.
+    # On a page without ticks, a cross outside a list is a close button.
     marked = [icon for icon, row in rows.items() if has_ticks or row.tag == "li"]
     if any(signs[icon] == "✗" for icon in marked):
         for icon in marked:

@@ -6,13 +6,7 @@ from typing import cast
 from turbohtml import Element, Node, Text
 
 from sitefold._extract.constructs.spacing import keep_words_apart
-from sitefold._extract.tree import (
-    Region,
-    attribute,
-    make,
-    next_content,
-    previous_content,
-)
+from sitefold._extract.tree import Region, attribute, next_content, previous_content, with_breaks
 
 _SAME_AS = {
     **dict.fromkeys(("tt", "kbd", "samp"), "code"),
@@ -48,7 +42,7 @@ def simplify_inline(region: Region) -> None:
 
 
 def _apply_style(element: Element) -> None:
-    """Say in tags what the style says, and remove it: the serialiser takes pre-wrap for code."""
+    """Replace the style with tags. It must go, since the serialiser takes pre-wrap for code."""
     style = attribute(element, "style")
     del element.attrs["style"]
     if element.tag in ("span", "b") and (weight := _WEIGHT.search(style)):
@@ -58,10 +52,7 @@ def _apply_style(element: Element) -> None:
     if _KEEPS_LINES.search(style) and element.closest("pre, code") is None:
         for node in [node for node in element if isinstance(node, Text)]:
             if "\n" in node.data.strip():
-                lines = node.data.split("\n")
-                node.replace_with(
-                    *[part for line in lines for part in (make("br"), Text(line))][1:]
-                )
+                node.replace_with(*with_breaks(node.data.split("\n")))
 
 
 def _in_running_text(button: Element) -> bool:

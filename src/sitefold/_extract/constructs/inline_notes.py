@@ -9,6 +9,7 @@ from sitefold._extract.tree import (
     Region,
     attribute,
     has_few_children,
+    matches,
     parent_of,
     previous_content,
     text_of,
@@ -39,36 +40,30 @@ def find_inline_notes(region: Region) -> list[Element]:
         if not is_certain and (len(text_of(note)) < _SHORTEST_NOTE or not note.closest("p, li")):
             continue
         mark = _mark_of(note)
-        if mark is None and not is_certain:
-            continue
-        if mark is not None and note in mark.descendants:
-            mark.replace_with(note.extract())
-        elif mark is not None and not mark.matches(_LINKED) and not mark.select_one(_LINKED):
-            mark.extract()
-        note.remove(_NUMBERS)
         if mark is not None:
-            note.attrs.clear()
-        notes.append(note)
+            _remove_mark(mark, note)
+        if mark is not None or is_certain:
+            notes.append(note.remove(_NUMBERS))
     return [*notes[::-1], *_fetch_named_notes(region)]
+
+
+def _remove_mark(mark: Element, note: Element) -> None:
+    if note in mark.descendants:
+        mark.replace_with(note.extract())
+    elif not mark.matches(_LINKED) and not mark.select_one(_LINKED):
+        mark.extract()
+    note.attrs.clear()
 
 
 def _fetch_named_notes(region: Region) -> Iterator[Element]:
     """Bring each pop-up note to the mark that names its id in a data attribute."""
     popups = {attribute(note, "id"): note for note in region.select(_POP_UPS)}
     for mark in region.root.select(_NAMING_MARKS) if popups else ():
-        named = (
-            attribute(mark, name).removeprefix("#")
-            for name in mark.attrs
-            if name.startswith("data-")
-        )
-        name = next(filter(popups.__contains__, named), None)
-        if (
-            name
-            and (shown := text_of(mark))
-            and _MARK.fullmatch(shown)
-            and not mark.matches(_LINKED)
-            and popups[name] not in mark.ancestors
-        ):
+        values = (attribute(mark, name) for name in mark.attrs if name.startswith("data-"))
+        name = next(filter(popups.__contains__, (one.removeprefix("#") for one in values)), None)
+        if not name or mark.matches(_LINKED) or popups[name] in mark.ancestors:
+            continue
+        if (shown := text_of(mark)) and _MARK.fullmatch(shown):
             note = popups.pop(name)
             note.attrs.clear()
             note.tag = "span"
@@ -85,11 +80,9 @@ def _mark_of(note: Element) -> Element | None:
         if rest and _MARK.fullmatch(rest):
             return holder
     before = previous_content(note)
-    if isinstance(before, Element) and before.tag == "input":
+    if matches(before, "input"):
         before = previous_content(before)
     if not isinstance(before, Element) or not _MARK.fullmatch(shown := text_of(before)):
         return None
-    is_control = before.matches("label, button") or (
-        shown and before.matches("sup, a, [class*=note i]")
-    )
-    return before if is_control else None
+    marks = "label, button, sup, a, [class*=note i]" if shown else "label, button"
+    return before if before.matches(marks) else None

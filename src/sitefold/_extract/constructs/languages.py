@@ -46,7 +46,7 @@ def language_of(pre: Element) -> str:
         if wrapper is None or wrapper.tag not in ("div", "figure", "span", "code"):
             break
         if name := _named_by(wrapper):
-            return _spelled(name) if _speaks_of_code(wrapper, name) else ""
+            return _spelled(name) if _is_about_code(wrapper, name) else ""
         wrapper = parent_of(wrapper)
     return ""
 
@@ -55,8 +55,8 @@ def is_language(name: str) -> bool:
     return name.lower() in _KNOWN
 
 
-def _speaks_of_code(wrapper: Element, name: str) -> bool:
-    """Sites also class whole pages and sections as "lang-en", "markdown" or "js"."""
+def _is_about_code(wrapper: Element, name: str) -> bool:
+    """Whether the class names a language. Whole pages also get "lang-en", "markdown" or "js"."""
     if wrapper.select_one("p, h1, h2, h3") is None:
         return name != "markdown" or not wrapper.matches(".markdown:not(.highlight)")
     return is_language(name) and not wrapper.has_class(name)

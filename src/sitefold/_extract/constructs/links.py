@@ -7,10 +7,10 @@ from turbohtml import Element, Text
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, make, tag_of
+from sitefold._extract.tree import BLOCKS, HEADINGS, Region, attribute, first_text, make, tag_of
 
 _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "↩", "↩︎"})
-# Editors wrap each outside link in a notice, with a signature that differs at every export.
+# Google Docs and others send outside links through a redirect that differs at every export.
 _REDIRECT = re.compile(
     r"https://(?:www\.google\.com/url|www\.youtube\.com/redirect|l\.facebook\.com/l\.php"
     r"|link\.zhihu\.com/)\?(?:[^&#]*&)*?(?:q|u|url|target)=(https?(?::|%3A)[^&#]+)"
@@ -33,7 +33,8 @@ def normalise_links(region: Region, addresses: Addresses) -> None:
             link.attrs["href"] = destination
             if link.attr("title") is not None:
                 del link.attrs["title"]
-            _keep_apart(link)
+            if tag_of(link.next_sibling) == "a":
+                link.insert_after(Text(" "))  # Only CSS kept the two apart.
 
 
 def _without_redirect(href: str) -> str:
@@ -49,16 +50,13 @@ def _move_inside(card: Element) -> None:
     if heading is not None and heading.text.strip():
         heading.wrap_children(make("a", href=href))
         return
-    words = (node for node in card.descendants if isinstance(node, Text) and node.data.strip())
-    first = next(words, None) or card.select_one("img")
-    if first is not None and not any(
-        isinstance(above, Element) and above.tag == "pre" for above in first.ancestors
-    ):
+    first = first_text(card) or card.select_one("img")
+    if first is not None and "pre" not in map(tag_of, first.ancestors):
         first.wrap(make("a", href=href))
 
 
 def _shows_something(link: Element, href: str) -> bool:
-    """An image is enough; an icon that led to another page leaves its label as the text."""
+    """Whether a link without text stays: it has an image, or an aria-label to use as its text."""
     if link.select_one("img"):
         return True
     name = clean_line(attribute(link, "aria-label"))
@@ -66,10 +64,3 @@ def _shows_something(link: Element, href: str) -> bool:
         link.text = name
         return True
     return False
-
-
-def _keep_apart(link: Element) -> None:
-    """Two links that touch are set apart by a style sheet."""
-    after = link.next_sibling
-    if tag_of(after) == "a":
-        link.insert_after(Text(" "))

@@ -12,6 +12,7 @@ from sitefold._extract.tree import (
     child_elements,
     first_content,
     make,
+    matches,
     parent_of,
     previous_content,
     shows_something,
@@ -38,7 +39,7 @@ _MAX_INDENT = 16
 
 def mark_tasks(region: Region) -> None:
     for box in region.select(_CHECKBOXES):
-        # A box with an id and no state to show is the switch of a menu.
+        # A checkbox with an id that is neither disabled nor checked opens a CSS menu.
         if previous_content(box) is None and box.matches("[disabled], [checked], :not([id])"):
             if item := box.closest("li[data-checked]"):
                 item.remove("label:has(> input)")
@@ -70,7 +71,7 @@ def normalise_lists(region: Region) -> None:
     for layout in region.select("ul.blockList, ul.blockListLast"):  # Javadoc
         _undo(layout)
     for heading in list(root.iter_elements(HEADING_TAGS)):
-        # Bullets around whole sections are a layout, as in Javadoc and in grids of cards.
+        # A list whose items hold headings is only layout, as in Javadoc and in grids of cards.
         while around := heading.closest("ul"):
             _undo(around)
     for item in reversed(root.select("li")):
@@ -80,12 +81,12 @@ def normalise_lists(region: Region) -> None:
 
 
 def _gather_items(holder: Element) -> None:
-    """Leave only items in the list: sublists come beside items, and items in wrappers."""
+    """Leave only <li> children: unwrap wrappers of items, and move other nodes into an item."""
     item = None
     waiting = list(holder)[::-1]
     while waiting:
         child = waiting.pop()
-        if isinstance(child, Element) and child.tag == "li":
+        if matches(child, "li"):
             item = child
         elif isinstance(child, Element) and _wraps_items_of(holder, child):
             waiting += list(child)[::-1]

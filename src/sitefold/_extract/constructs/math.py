@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote, unquote_plus
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
 from sitefold._extract.constructs.drawn_math import drawn_tex
 from sitefold._extract.constructs.mathml import to_tex
@@ -13,8 +13,11 @@ from sitefold._extract.tree import (
     attribute,
     has_few_children,
     make,
+    matches,
     outermost,
     parent_of,
+    replace_matches,
+    text_nodes,
 )
 
 _FORMULAS = (
@@ -58,7 +61,7 @@ _FEWEST_FORMULAS = 3
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
 _COMMAND = re.compile(r"\\[a-zA-Z]{3}|[_^]\{")
 _COMMENT = re.compile(r"(?<!\\)%.*")
-# TeX ignores a space, and one is enough to keep these from being a tag or a link.
+# A space here keeps "a<b" and "](" from being read as a tag or a link. TeX ignores it.
 _MARKUP = re.compile(r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])")
 _BLOCK_SYNTAX = re.compile(r"^(?=[-+*#>=~_|]+(?:\s|$)|[>~]|\d+[.)](?:\s|$))", re.MULTILINE)
 
@@ -82,7 +85,7 @@ def normalise_math(region: Region) -> None:
 
 
 def replace_formula_images(region: Region) -> None:
-    """A picture that no class marks as a formula, known by its alt text or its address."""
+    """Find formula images that have no known class, by their alt text or URL."""
     for image in region.select(
         "img:is([alt*='\\\\'], [alt*='{'], [src*=tex], [src*='/math'], [src*='cht=tx'])"
     ):
@@ -115,25 +118,38 @@ def _replace(element: Element) -> None:
 
 def _source(element: Element) -> tuple[str, bool]:
     """A formula's TeX, and whether its delimiters ask for a line of its own."""
+    tex = _tex_in_markup(element)
+    return _tex_in_text(element) if tex is None else (tex, False)
+
+
+def _tex_in_markup(element: Element) -> str | None:
     if annotation := element.select_one("annotation[encoding*=tex i]"):
-        return annotation.text, False
+        return annotation.text
+    if given := _tex_in_attribute(element):
+        return given
+    if drawing := element.select_one("svg [data-latex]"):
+        return attribute(drawing, "data-latex")
+    if math := element if element.tag == "math" else element.select_one("math"):
+        return math.attr("alttext") or math.attr("data-latex") or to_tex(math)
+    return drawn_tex(element) or None
+
+
+def _tex_in_attribute(element: Element) -> str:
     holder = element.closest(_WITH_SOURCE) or element
     is_its_own = holder == element or (
         has_few_children(holder) and len(holder.text.strip()) == len(element.text.strip())
     )
     if is_its_own and (given := next(filter(None, map(holder.attr, _SOURCE_ATTRIBUTES)), "")):
-        return given, False
-    if element.has_class("ql-formula") and (given := attribute(element, "data-value")):
-        return given, False
-    if drawing := element.select_one("svg [data-latex]"):
-        return attribute(drawing, "data-latex"), False
-    if math := element if element.tag == "math" else element.select_one("math"):
-        return math.attr("alttext") or math.attr("data-latex") or to_tex(math), False
-    if drawn := drawn_tex(element):
-        return drawn, False
+        return given
+    return attribute(element, "data-value") if element.has_class("ql-formula") else ""
+
+
+def _tex_in_text(element: Element) -> tuple[str, bool]:
     image = element if element.tag == "img" else element.select_one("img")
-    text = image.attr("alt") or _tex_in_address(image) if image else "".join(_own_text(element))
-    text = (text or "").strip()
+    own = (
+        child.text for child in element if isinstance(child, Text) or matches(child, ":not(.eqno)")
+    )
+    text = (image.attr("alt") or _tex_in_address(image) if image else "".join(own)).strip()
     if found := _DELIMITED.fullmatch(text):
         return _delimited(found)
     if text[:2] + text[-2:] in ("\\(\\)", "\\[\\]"):
@@ -142,44 +158,31 @@ def _source(element: Element) -> tuple[str, bool]:
     return (text if is_bare_tex and not element.select_one("em, sup, sub") else ""), False
 
 
-def _own_text(element: Element) -> list[str]:
-    return [
-        child.text
-        for child in element
-        if isinstance(child, Text) or (isinstance(child, Element) and not child.has_class("eqno"))
-    ]
-
-
 def _delimited(found: re.Match[str]) -> tuple[str, bool]:
     inline = found["inline"] or found["single"]
     return inline or found["display"] or found["double"] or found["environment"], not inline
 
 
 def find_math_in_text(root: Element, *, is_typeset: bool) -> None:
-    """On a page with no typesetter and little TeX, only what holds a command is a formula."""
+    """Without MathJax, KaTeX or several formulas on the page, a formula needs a TeX command."""
     if not is_typeset:
         text = root.text
         is_typeset = "\\" in text and len(_TEX_IN_DOLLARS.findall(text)) >= _FEWEST_FORMULAS
         if not is_typeset and not _may_hold_tex(text):
             return
-    for node in [node for node in root.descendants if isinstance(node, Text)]:
-        text, parent = node.data, parent_of(node)
-        if ("$" not in text and "\\" not in text) or parent is None:
-            continue
-        if parent.closest(f"pre, code, kbd, samp, tt, {VERBATIM}"):
-            continue
-        pieces: list[Node] = []
-        done = 0
-        for found in _DELIMITED.finditer(text):
-            if is_typeset or (not found["single"] and _COMMAND.search(found[0])):
-                pieces += Text(text[done : found.start()]), _formula(*_delimited(found))
-                done = found.end()
-        if pieces:
-            node.replace_with(*pieces, Text(text[done:]))
+    for node in [node for node in text_nodes(root) if "$" in node.data or "\\" in node.data]:
+        if not (parent_of(node) or root).closest(f"pre, code, kbd, samp, tt, {VERBATIM}"):
+            found = _DELIMITED.finditer(node.data)
+            sure = found if is_typeset else filter(_has_command, found)
+            replace_matches(node, [(one, _formula(*_delimited(one))) for one in sure])
+
+
+def _has_command(found: re.Match[str]) -> bool:
+    return not found["single"] and _COMMAND.search(found[0]) is not None
 
 
 def _may_hold_tex(text: str) -> bool:
-    # The search for one character is much the quickest, and nearly always ends it.
+    # Searching for one character is much quicker, and nearly always fails.
     return ("\\" in text and ("\\(" in text or "\\[" in text)) or ("$" in text and "$$" in text)
 
 

@@ -105,7 +105,7 @@ def _group(element: Element, parts: list[str]) -> str:
 
 
 def _scripts(parts: list[str], base: str) -> str:
-    """Subscripts and superscripts take turns."""
+    """The parts alternate: subscript, superscript, and so on."""
     marked = (f"{'_^'[index % 2]}{{{part}}}" for index, part in enumerate(parts) if part)
     scripts = "".join(marked)
     return base + scripts if scripts or base != "{}" else ""

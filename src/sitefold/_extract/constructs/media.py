@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(
 _PICTURE = re.compile(r"[^\s{]+\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?\S*)?", re.IGNORECASE)
 _EMOJI = ".emoji, .wp-smiley, .twemoji, .emojione, .smilie"
 _LONGEST_PLACEHOLDER = 1500
-_SPECK = ("0", "1", "1px")
+_PIXEL_SIZES = ("0", "1", "1px")
 
 
 def replace_image_objects(region: Region) -> None:
@@ -44,9 +44,9 @@ def normalise_media(region: Region, addresses: Addresses) -> None:
             is_video = player.attr("allowfullscreen") is not None
             name = clean_line(attribute(player, "title")) or ("Video" if is_video else "")
         else:
-            # A player without controls is a moving background.
+            # A player without controls is a background video.
             name = "" if player.attr("controls") is None else player.tag.capitalize()
-        if name and href and attribute(player, "width") not in _SPECK:
+        if name and href and attribute(player, "width") not in _PIXEL_SIZES:
             player.replace_with(make("p", make("a", name, href=href)))
         else:
             player.extract()
@@ -56,9 +56,11 @@ def _normalise_image(image: Element, addresses: Addresses) -> None:
     alt = clean_line(attribute(image, "alt"))
     source = _source(image)
     url = addresses.destination(source) if source else None
-    is_speck = attribute(image, "width") in _SPECK or attribute(image, "height") in _SPECK
+    is_pixel = (
+        attribute(image, "width") in _PIXEL_SIZES or attribute(image, "height") in _PIXEL_SIZES
+    )
     # Gravatar's host is picked at random, which would change the page at every fetch.
-    if is_speck or "gravatar.com/avatar/" in source:
+    if is_pixel or "gravatar.com/avatar/" in source:
         image.extract()
     elif image.matches(_EMOJI):
         image.replace_with(Text(alt))
@@ -75,6 +77,11 @@ def _source(image: Element) -> str:
         source = _largest(source) if source and name in _LAZY_SETS else source
         if source and not source.startswith("data:") and not _PLACEHOLDER.search(source):
             return source
+    return _fallback_source(image)
+
+
+def _fallback_source(image: Element) -> str:
+    """The largest of a srcset, or else any data attribute that names a picture."""
     picture = parent_of(image)
     alternatives = picture.select("source") if picture and picture.tag == "picture" else []
     for holder in (image, *alternatives):

@@ -1,4 +1,4 @@
-"""The order in which the constructs are brought into plain HTML."""
+"""The order in which the rules rewrite a page into plain HTML."""
 
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ from sitefold._extract.tree import ASKS, Region
 from sitefold._software.known import KNOWN
 
 _NEVER_TEXT = "script, style, template, svg, link, meta, title, noembed, noframes, rt, rp"
-_QUESTIONS = "textarea, [type=email], [type=password], [type=search]"
+_TYPED_FIELDS = "textarea, [type=email], [type=password], [type=search]"
 _WIDGETS = (
     "input, select, textarea, datalist, canvas, object, embed, map, progress, meter,"
     f"{icons.LIGATURES},"
@@ -52,7 +52,7 @@ class Lifted(NamedTuple):
 
 
 def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
-    """Rewrite the constructs whose parts look like clutter. It comes before any selection."""
+    """Rewrite code, tabs, notes and the like before selection can take parts for clutter."""
     math.normalise_math(region)
     icons.name_icons(region)
     diagrams.describe_diagrams(region)
@@ -65,7 +65,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
     lists.mark_tasks(region)
     media.replace_image_objects(region)
     for form in region.select("form"):
-        if form.select_one(_QUESTIONS):
+        if form.select_one(_TYPED_FIELDS):
             form.attrs[ASKS] = ""
     region.remove(_WIDGETS)
     ages.replace_ages(region)
@@ -95,7 +95,7 @@ def finish(region: Region, notes: footnotes.Notes, addresses: Addresses) -> bool
     definitions.normalise_terms(region)
     math.replace_formula_images(region)
     media.normalise_media(region, addresses)
-    grids.make_evident_tables(region)
+    grids.make_implied_tables(region)
     tables.normalise_tables(region)
     flat_lists.nest_flat_lists(region)
     inline.simplify_inline(region)

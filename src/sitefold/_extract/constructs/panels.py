@@ -34,7 +34,7 @@ _TOGGLES = (
     "button:has(+ :is([x-show], [hidden], [style*=none]))"
 )
 _TITLES = f"{HEADINGS}, dt, summary, th, a"
-_ASKS = re.compile(r"[?？]\W*$")
+_QUESTION = re.compile(r"[?？]\W*$")
 _GENERIC_LABEL = re.compile(r"(?:show|read|see|view|load) (?:more|less|all)|menu|toggle", re.I)
 _ACTION = re.compile(
     r"(?:add|buy|cancel|close|collapse|copy|delete|download|edit|expand|hide|more|open|play|remove"
@@ -60,17 +60,23 @@ def normalise_tabs(region: Region) -> None:
         tabs = strip.select("[role=tab]") or strip.select("a, button, label") or strip.select("li")
         if strip.select_one(_PANELS):
             continue  # An accordion: each label already stands before its panel.
-        panels = [_named_panel(tab, targets) for tab in tabs]
-        if not any(panels):
-            near = _panels_near(strip, len(tabs))
-            named = [labelled.get(attribute(tab, "id")) for tab in tabs]
-            panels = named if set(named) == set(near) else [*near]
-        if any(panels):
+        if any(panels := _panels_of(strip, tabs, targets, labelled)):
             _label_panels(tabs, panels)
             strip.extract()
     for panel in region.select(_SELF_NAMED):
         panel.attrs.update({"role": "tabpanel", TAB_PANEL: ""})
         panel.insert(0, label(attribute(panel, "data-title")))
+
+
+def _panels_of(
+    strip: Element, tabs: list[Element], targets: dict[str, Element], labelled: dict[str, Element]
+) -> list[Element | None]:
+    panels = [_named_panel(tab, targets) for tab in tabs]
+    if any(panels):
+        return panels
+    near = _panels_near(strip, len(tabs))
+    named = [labelled.get(attribute(tab, "id")) for tab in tabs]
+    return named if set(named) == set(near) else [*near]
 
 
 def _named_panel(tab: Element, targets: dict[str, Element]) -> Element | None:
@@ -83,7 +89,7 @@ def _named_panel(tab: Element, targets: dict[str, Element]) -> Element | None:
 
 
 def _panels_near(strip: Element, count: int) -> list[Element]:
-    """The panels that go with these tabs by their order alone."""
+    """The first `count` panels after the strip, for tabs that do not name theirs."""
     for node in islice(chain([strip], strip.ancestors), _SEARCH_LEVELS):
         after = (sibling for sibling in node.next_siblings if isinstance(sibling, Element))
         panels: list[Element] = []
@@ -97,9 +103,10 @@ def _panels_near(strip: Element, count: int) -> list[Element]:
 
 
 def _label_panels(tabs: list[Element], panels: list[Element | None]) -> None:
-    is_filter = len(tabs) > 1 and len(set(panels)) == 1 and all(panels)
+    if len(tabs) > 1 and len(set(panels)) == 1:
+        return  # Tabs that share one panel are a filter.
     for tab, panel in zip(tabs, panels, strict=True):
-        if panel is None or is_filter:
+        if panel is None:
             continue
         panel.attrs.update({"role": "tabpanel", TAB_PANEL: ""})
         name = text_of(tab)
@@ -122,7 +129,7 @@ def normalise_toggles(region: Region) -> None:
         if not text or _GENERIC_LABEL.match(text) or button.closest("nav, header, footer, form"):
             continue
         opens_panel = button.matches("[aria-controls]:not([aria-haspopup]), [class*=accordion]")
-        if opens_panel or _ASKS.search(text) or len(text.split()) > 2:
+        if opens_panel or _QUESTION.search(text) or len(text.split()) > 2:
             _make_label(button)
 
 

@@ -1,4 +1,4 @@
-"""Words that touch in the source, and that a style sheet sets apart."""
+"""Adds spaces between words that only CSS keeps apart, as in `<span>a</span><span>b</span>`."""
 
 import re
 
@@ -38,17 +38,7 @@ def simplify_blocks(region: Region) -> None:
 
 
 def keep_words_apart(region: Region) -> None:
-    root = region.root
-    for element in region.select(_SHOWN_AS_BLOCKS):
-        if element.closest(f"p, a, code, {HEADINGS}") is None:
-            element.tag = "div"
-        else:
-            element.insert_before(Text(" "))
-            element.insert_after(Text(" "))
-    custom_tags = list(filter(_CUSTOM_TAG.match, region.rare_tags))
-    for element in list(root.iter_elements(custom_tags)) if custom_tags else ():
-        if _stands_among_blocks(element):
-            element.tag = "div"
+    _make_blocks(region)
     for number in region.select(f"span:first-child:is({_IN_HEADING})"):
         if _SECTION_NUMBER.fullmatch(number.text) and number.previous_sibling is None:
             number.insert_after(Text(" "))
@@ -57,9 +47,23 @@ def keep_words_apart(region: Region) -> None:
             element.insert_before(Text(" : " if element.has_class("classifier") else " "))
     for badge in region.select(_BADGES):
         _set_apart(badge)
-    for span in root.select("span + span:is(div > *, li > *, a > *)"):
-        if _starts_a_new_value(span):
-            span.insert_before(Text(" "))
+    for span in filter(
+        _starts_a_new_value, region.select("span + span:is(div > *, li > *, a > *)")
+    ):
+        span.insert_before(Text(" "))
+
+
+def _make_blocks(region: Region) -> None:
+    for element in region.select(_SHOWN_AS_BLOCKS):
+        if element.closest(f"p, a, code, {HEADINGS}") is None:
+            element.tag = "div"
+        else:
+            element.insert_before(Text(" "))
+            element.insert_after(Text(" "))
+    custom_tags = list(filter(_CUSTOM_TAG.match, region.rare_tags))
+    for element in list(region.root.iter_elements(custom_tags)) if custom_tags else ():
+        if _stands_among_blocks(element):
+            element.tag = "div"
 
 
 def _set_apart(badge: Element) -> None:
@@ -79,7 +83,7 @@ def _stands_among_blocks(element: Element) -> bool:
 
 
 def _starts_a_new_value(span: Element) -> bool:
-    """A row of facts, such as a year and a running time, is spaced by a style sheet."""
+    """Whether it starts the next of a row of facts, as in `<span>1999</span><span>2 h</span>`."""
     before, first = span.previous_sibling, span.text[:1]
     last = before.text[-2:] if isinstance(before, Element) else ""
     return len(last) == 2 and last.isalnum() and (first.isupper() or first.isdigit())

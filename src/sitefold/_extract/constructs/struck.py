@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from sitefold._extract.read.styles import simple_selectors
-from sitefold._extract.tree import ANY_BLOCK, Region, make, outermost, text_nodes
+from sitefold._extract.tree import ANY_BLOCK, Region, make, matches, outermost, text_nodes
 
 _STRUCK = (
     "del, s, strike, [style*=line-through i], .line-through, .text-decoration-line-through,"
@@ -18,7 +18,7 @@ _MOST_RULES = 50
 
 
 def mark_struck_text(region: Region, css: str) -> None:
-    """Markdown strikes a line at a time, so whatever holds blocks is struck text by text."""
+    """`~~` cannot span lines, so in an element that holds blocks each text is struck separately."""
     selectors = ",".join([region.possible(_STRUCK), *_by_sheet(css, region)])
     for element in outermost(region.root.select(selectors)):
         if element.closest("pre"):
@@ -35,7 +35,7 @@ def mark_struck_text(region: Region, css: str) -> None:
 
 def _strike_each_text(element: Element) -> None:
     for text in [text for text in text_nodes(element) if text.data.strip()]:
-        if not (isinstance(holder := text.parent, Element) and holder.closest("pre")):
+        if not matches(text.parent, "pre, pre *"):
             text.wrap(make("del"))
 
 

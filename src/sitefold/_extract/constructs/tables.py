@@ -1,4 +1,4 @@
-"""Tables: one that lays out a page is undone, and one that holds data becomes a pipe table."""
+"""Tables: a layout table becomes plain blocks, and a data table becomes a pipe table."""
 
 import re
 from collections.abc import Mapping
@@ -25,6 +25,8 @@ from sitefold._extract.tree import (
 _STRAY_PARTS = "tr:not(table > *, table > * > *), td:not(table tr > *), th:not(table tr > *)"
 _PARTS = ("thead", "tbody", "tfoot")
 _NOT_IN_A_COLUMN = f":is({BLOCKS}):not(p:only-child)"
+_IN_A_LAYOUT = "table, pre, h1, h2, h3, blockquote, form"
+_IN_A_LAYOUT_ROW = f"{_IN_A_LAYOUT}, p, ul, ol, div, br, img"
 _LINE_END = re.compile(r"[ ]*\n\s*")
 _MOST_ROWS_IN_A_CELL = 2
 _MAX_COLSPAN = 1000
@@ -39,11 +41,11 @@ def normalise_tables(region: Region) -> None:
             continue
         rows = _rows(table)
         if _is_column_of_entries(table, rows):
-            _undo(table, rows)
+            _make_blocks(table, rows)
             _make_list(table, rows)
         elif _is_layout(table, rows):
             _embolden_lone_header(rows)
-            _undo(table, rows)
+            _make_blocks(table, rows)
         else:
             _prepare(table)
     for stray in region.select(_STRAY_PARTS):
@@ -82,21 +84,19 @@ def _make_list(table: Element, rows: list[Element]) -> None:
 
 
 def _is_layout(table: Element, rows: list[Element]) -> bool:
-    if attribute(table, "role") in ("presentation", "none"):
-        return True
-    if not shows_something(table):
+    if attribute(table, "role") in ("presentation", "none") or not shows_something(table):
         return True
     is_column = not any(len(_cells(row)) > 1 for row in rows)
-    has_head = any(cell.tag == "th" for row in rows[:2] for cell in _cells(row))
-    if has_head or (len(rows) > 1 and rows[0].matches("thead > tr")):
+    if _has_head(rows):
         return is_column and (len(rows) < 2 or table.select_one(_NOT_IN_A_COLUMN) is not None)
-    if is_column:
-        return True
-    if len(rows) == 1 and table.select_one("p, ul, ol, div, br, img"):
-        return True
-    if table.select_one("table, pre, h1, h2, h3, blockquote, form"):
+    if is_column or table.select_one(_IN_A_LAYOUT_ROW if len(rows) == 1 else _IN_A_LAYOUT):
         return True
     return any(len(cell.text) > _LONGEST_DATA_CELL for row in rows[:20] for cell in _cells(row))
+
+
+def _has_head(rows: list[Element]) -> bool:
+    has_th = any(cell.tag == "th" for row in rows[:2] for cell in _cells(row))
+    return has_th or (len(rows) > 1 and rows[0].matches("thead > tr"))
 
 
 def _embolden_lone_header(rows: list[Element]) -> None:
@@ -105,7 +105,7 @@ def _embolden_lone_header(rows: list[Element]) -> None:
         cells[0].wrap_children(make("strong"))
 
 
-def _undo(table: Element, rows: list[Element]) -> None:
+def _make_blocks(table: Element, rows: list[Element]) -> None:
     for row in rows:
         for cell in _cells(row):
             cell.tag = "div"
@@ -157,7 +157,7 @@ def _flatten_inner_table(table: Element) -> None:
             if index:
                 cell.insert_before(Text("; "))
             cell.tag = "span"
-    _undo(table, rows)
+    _make_blocks(table, rows)
 
 
 def _make_code_lines(pre: Element) -> None:

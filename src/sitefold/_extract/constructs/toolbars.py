@@ -2,13 +2,14 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from sitefold._extract.constructs.languages import is_language, language_of
 from sitefold._extract.tree import (
     Region,
     first_content,
     make,
+    matches,
     next_content,
     outermost,
     parent_of,
@@ -44,7 +45,7 @@ _BUTTON_LIKE = "div, span, a[href='#'], a:not([href])"
 
 
 def take_inner_labels(region: Region) -> None:
-    """A bar inside the block goes. If it says more than a language, it goes above the block."""
+    """Remove a toolbar inside a <pre>. If it says more than a language, put its text above."""
     firsts = {bar.closest("pre"): bar for bar in reversed(region.select(_INNER_LABELS))}
     for pre, bar in firsts.items():
         if pre is None or not _opens(pre, bar) or len(bar.text) > _LONGEST_TOOLBAR:
@@ -69,40 +70,37 @@ def _opens(pre: Element, bar: Element) -> bool:
 
 def take_toolbar(pre: Element, language: str) -> str:
     """Remove a bar above the code that says only a language or "Copy", and return the language."""
-    while isinstance(after := next_content(pre), Element) and _is_copy_button(after):
+    while matches(after := next_content(pre), _BUTTON_LIKE) and _COPY.fullmatch(after.text):
         after.extract()
     if (code := pre.select_one("div > code, div > pre")) and (text := code.text):
         name = _named_in_bar(pre.text.replace(text, "", 1), language)
         if name is not None:
             pre.text = text
         return name or ""
-    bar = previous_content(pre) or previous_content(parent_of(pre) or pre)
-    if not isinstance(bar, Element) or not bar.matches(_BUTTON_LIKE):
+    if not matches(bar := _above(pre), _BUTTON_LIKE):
         return ""
     name = _named_in_bar(bar.text, language)
     if name is None or bar.select_one("img, pre, code, a:not([href='#'])"):
         return ""
-    if text_of(bar) in _FILES_NAMED_AS_LANGUAGES:
-        return name
-    bar.extract()
+    if text_of(bar) not in _FILES_NAMED_AS_LANGUAGES:
+        bar.extract()
     return name
 
 
+def _above(pre: Element) -> Node | None:
+    return previous_content(pre) or previous_content(parent_of(pre) or pre)
+
+
 def show_file_names(region: Region) -> None:
-    """A name or title that a style sheet draws from an attribute goes above its block."""
+    """Write a file name or title that CSS shows from an attribute above its block."""
     for holder in outermost(region.select(_NAMES_A_FILE)):
         pre = holder.closest("pre") or holder.select_one("pre")
         name = next(filter(None, map(holder.attr, (*_FILE_NAMES, "title"))), "").strip()
         if pre is None or not 0 < len(name) < _LONGEST_TOOLBAR or holder.select_one("p, pre ~ pre"):
             continue
-        above = previous_content(pre) or previous_content(parent_of(pre) or pre)
-        is_shown = above is not None and name in above.text
+        is_shown = (above := _above(pre)) is not None and name in above.text
         if not is_shown and name.lower() != language_of(pre):
             (holder.closest("pre") or holder).insert_before(make("p", name))
-
-
-def _is_copy_button(element: Element) -> bool:
-    return element.matches(_BUTTON_LIKE) and _COPY.fullmatch(element.text) is not None
 
 
 def _named_in_bar(text: str, language: str) -> str | None:

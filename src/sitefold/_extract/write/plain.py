@@ -1,10 +1,10 @@
-"""Plain text as a tree, so that it is written as Markdown that still says the same."""
+"""Plain text as a tree, so that its Markdown renders as the same text."""
 
 import re
 
 from turbohtml import Element
 
-from sitefold._extract.tree import make
+from sitefold._extract.tree import make, with_breaks
 
 _PARAGRAPH_END = re.compile(r"\n(?:[^\S\n]*\n)+")
 # Columns, a deep indent, or a line that stands further in than the one above it.
@@ -18,7 +18,5 @@ def text_tree(text: str) -> Element:
         if _ALIGNED.search(paragraph):
             root.append(make("pre", paragraph.rstrip()))
         elif paragraph.strip():
-            lines = paragraph.strip().splitlines()
-            parts = [part for line in lines for part in (make("br"), line)]
-            root.append(make("p", *parts[1:]))
+            root.append(make("p", *with_breaks(paragraph.strip().splitlines())))
     return root

@@ -22,6 +22,20 @@ def test_a_section_that_is_only_links_goes_with_its_heading():
     assert dropped(f"Words.\n\n{section}## Use\n\nMore words.") == [section]
 
 
+@pytest.mark.parametrize(
+    ("line", "is_dropped"),
+    [
+        ("- [![Part {0}](/{0}.png)](/{0})", True),
+        ('- [Part {0}](/{0} "A title")', True),
+        ("![Part {0}](/{0}.png)", False),
+        ("- `[Part {0}](/{0})`", False),
+    ],
+)
+def test_the_parser_says_what_is_a_link(line, is_dropped):
+    section = "## Contents\n\n" + "".join(line.format(n) + "\n" for n in range(8))
+    assert bool(dropped(f"Wörter.\n\n{section}\n## Use\n\nMore words.")) is is_dropped
+
+
 def test_a_long_list_goes_from_between_sentences():
     links = lines("  1. {}", 30) + "\n"
     assert dropped(f"Before.\n\n{links}After.") == [links]

@@ -1,8 +1,9 @@
 """Finds the links in Markdown and changes their addresses, leaving every other character."""
 
 import re
+from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,7 @@ import msgspec
 
 from sitefold._formats.commonmark import CharacterOffsets, events, link_definitions, splice
 from sitefold._formats.markdown import escape_inline, link_destination
+from sitefold._model.places import Extent
 
 _POINTED = r"<(?:[^>\\]|\\.)*+>"
 _SPACE = r"[ \t]*+(?:\r?\n[ \t>]*+)?"
@@ -76,21 +78,24 @@ class ParsedMarkdown:
             deque(self.events(), maxlen=0)
         return self._links or []
 
-    def rewritten(self, replace: Replace) -> str:
-        return splice(self.text, self.edits(self.links, replace))
+    def rewritten(self, replace: Replace, without: Sequence[Extent] = ()) -> str:
+        return splice(self.text, self.edits(replace, without))
 
-    def edits(self, links: Iterable[Link], replace: Replace) -> list[Edit]:
-        """The edits that apply `replace` to these links, and to every `[label]: address`."""
-        edits: list[Edit] = []
+    def edits(self, replace: Replace, without: Sequence[Extent] = ()) -> list[Edit]:
+        """The edits that apply `replace` to each address, and cut out the sorted `without`."""
+        bounds = [bound for extent in without for bound in extent]
+        edits: list[Edit] = [(start, end, "") for start, end in without]
         referenced: dict[str, str | None] = {}
-        for link in links:
+        for link in self.links:
+            if bisect_right(bounds, link.start) % 2:
+                continue
             new = replace(link.address, link.is_image)
             if link.form not in ("Inline", "Autolink"):
                 referenced[link.address] = new
             if new != link.address:
                 edits += self._unlinked(link) if new is None else self._redirected(link, new)
-        edits += self._definition_edits(referenced, replace)
-        return edits
+        definitions = self._definition_edits(referenced, replace)
+        return edits + [edit for edit in definitions if not bisect_right(bounds, edit[0]) % 2]
 
     def _redirected(self, link: Link, new: str) -> list[Edit]:
         if link.form == "Autolink":

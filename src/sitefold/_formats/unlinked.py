@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from sitefold._formats.commonmark import splice
-from sitefold._formats.markdown_links import Edit, ParsedMarkdown, Replace
+from sitefold._formats.markdown_links import ParsedMarkdown
 from sitefold._model.places import Extent
 
 LinkText = tuple[str, int, int]
@@ -28,14 +28,10 @@ class Unlinked(NamedTuple):
         return min(self.after[stretch] + offset - self.before[stretch], end)
 
 
-def unlinked_text(markdown: ParsedMarkdown, without: Sequence[Extent], replace: Replace) -> str:
-    """Rewrite the links, and cut out the extents `without`, which are in order."""
-    return splice(markdown.text, _edits(markdown, without, replace))
-
-
 def unlink(markdown: ParsedMarkdown, without: Sequence[Extent] = ()) -> Unlinked:
     """Remove every address but those in angle brackets, which are their links' text as well."""
-    edits = sorted(_edits(markdown, without, lambda address, is_image: None))
+    # On a page without links, a line such as `[Note]: urgent` is text that stays.
+    edits = sorted(markdown.edits(lambda *_: None, without)) if markdown.links else []
     before, after = [0], [0]
     edited: dict[int, int] = {}
     for start, end, new in edits:
@@ -49,16 +45,3 @@ def unlink(markdown: ParsedMarkdown, without: Sequence[Extent] = ()) -> Unlinked
         if link.start < link.bracket and link.start in edited and link.bracket in edited
     ]
     return Unlinked(splice(markdown.text, edits), sorted(links, key=itemgetter(1)), before, after)
-
-
-def _edits(markdown: ParsedMarkdown, without: Sequence[Extent], replace: Replace) -> list[Edit]:
-    bounds = [bound for extent in without for bound in extent]
-
-    def stays(offset: int) -> bool:
-        return bisect_right(bounds, offset) % 2 == 0
-
-    links = [link for link in markdown.links if stays(link.start)] if without else markdown.links
-    edits = markdown.edits(links, replace) if markdown.links else []
-    if not without:
-        return edits
-    return [(*extent, "") for extent in without] + [edit for edit in edits if stays(edit[0])]

@@ -1,17 +1,16 @@
 """A page's Markdown cut at its headings."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
 
 from sitefold._formats.commonmark import find_spans
-from sitefold._formats.section_places import section_places
 from sitefold._model.document import Heading
 from sitefold._model.page import Page
-from sitefold._model.places import LONGEST_ANCHOR
+from sitefold._model.places import LONGEST_ANCHOR, Extent, Places, sections
 from sitefold._model.routes import with_anchor
 
 LONGEST_LABEL = 200
@@ -42,26 +41,40 @@ def with_places(page: Page) -> Page:
     """An earlier release's page has no places, and another tool's has no headings either."""
     if page.places.headings:
         return page
-    places, headings = section_places(page.markdown, page.definitions), page.headings
-    if len(headings) != len(places.headings):
-        headings = tuple(_heading_at(page.markdown, start) for start, _ in places.headings)
+    text, levels, starts, labels, label_end = page.markdown, [], [], [], 0
+    for span in find_spans(text, "Heading", "Text", "Code"):
+        if span.kind == "Heading" and not span.depth:
+            levels.append(int(span.detail["level"][1]))
+            starts.append(text.rfind("\n", 0, span.start) + 1)
+            labels.append("")
+            label_end = span.end
+        elif span.start < label_end:
+            labels[-1] += span.detail
+    headings = page.headings
+    if len(headings) != len(starts):
+        headings = tuple(map(Heading, levels, labels, repeat(None)))
+    # A definition gets the section that holds it.
+    own_text = list(map(Extent, starts or [0], [*starts[1:], len(text)]))
+    defined = tuple(own_text[min(term.section, len(own_text) - 1)] for term in page.definitions)
+    places = Places(sections(levels, starts, len(text)), defined)
     return msgspec.structs.replace(page, places=places, headings=headings)
 
 
 def read_sections(page: Page) -> list[Section]:
     """Sections that together cover a page with places."""
     starts = [*(start for start, _ in page.places.headings), len(page.markdown)]
-    sections = [Section(0, 0, starts[0], 0, (), None)] if starts[0] else []
+    found = [Section(0, 0, starts[0], 0, (), None)] if starts[0] else []
     enclosing: list[Section] = []
     for (level, text, own), (start, end) in zip(page.headings, pairwise(starts), strict=False):
         while enclosing and enclosing[-1].level >= level:
             enclosing.pop()
         path, anchor = (enclosing[-1].path, enclosing[-1].anchor) if enclosing else ((), None)
-        body_start = min(start + len(_heading_source(page.markdown, start)), end)
+        heading = _HEADING.match(page.markdown, start)
+        body_start = min(heading.end() if heading else start, end)
         path += (text[:LONGEST_LABEL],)
-        sections.append(Section(start, body_start, end, level, path, citable(own) or anchor))
-        enclosing.append(sections[-1])
-    return sections
+        found.append(Section(start, body_start, end, level, path, citable(own) or anchor))
+        enclosing.append(found[-1])
+    return found
 
 
 def unnumbered(heading: str) -> str:
@@ -74,15 +87,3 @@ def citable(anchor: str | None) -> str | None:
 
 def cite(url: str, anchor: str | None) -> str:
     return with_anchor(url, quote(anchor, safe="!$&'()*+,;=:@/?")) if anchor else url
-
-
-def _heading_source(markdown: str, start: int) -> str:
-    match = _HEADING.match(markdown, start)
-    return match[0] if match else ""
-
-
-def _heading_at(markdown: str, start: int) -> Heading:
-    spans = list(find_spans(_heading_source(markdown, start), "Heading", "Text", "Code"))
-    levels = [int(span.detail["level"][1]) for span in spans if span.kind == "Heading"]
-    text = "".join(span.detail for span in spans if span.kind != "Heading")
-    return Heading(min(levels, default=1), text, None)

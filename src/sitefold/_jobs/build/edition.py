@@ -1,6 +1,8 @@
 """Writes the next edition of a mirror: assigns paths, stages every file and commits."""
 
 import os
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from sitefold._crawl.context import Context
@@ -24,24 +26,15 @@ from sitefold._publish.site import SiteInfo, mirror_base_url, site_info
 from sitefold._publish.variants import Part, whole_outline
 
 
+@dataclass
 class Edition:
-    def __init__(
-        self,
-        context: Context,
-        runner: Runner,
-        destination: Destination,
-        found: Findings,
-        login: Login,
-    ) -> None:
-        self._context = context
-        self._store = context.store
-        self._runner = runner
-        self._destination = destination
-        self._found = found
-        self._login = login
-        self._root_url = _root_url(context, found)
-        self.is_whole = True
-        """No page failed to be published."""
+    _context: Context
+    _runner: Runner
+    _destination: Destination
+    _found: Findings
+    _login: Login
+    is_whole: bool = True
+    """No page failed to be published."""
 
     async def write(self, old: Manifest) -> tuple[Ledger[PagePaths], Manifest]:
         while self._found.pages:
@@ -53,7 +46,7 @@ class Edition:
         raise self._found.failure("No page could be published.")
 
     def _place_pages(self) -> Ledger[PagePaths]:
-        found, store, live = self._found, self._store, self._destination.live
+        found, store, live = self._found, self._context.store, self._destination.live
         index_twin = self._context.settings.output.index_twin
         paths = assign_paths(
             found.pages,
@@ -69,7 +62,7 @@ class Edition:
         return paths
 
     async def _write(self, old: Manifest, paths: Ledger[PagePaths]) -> Manifest:
-        context, store, start = self._context, self._store, self._found.starts[0]
+        context, store, start = self._context, self._context.store, self._found.starts[0]
         entries: Ledger[PageEntry] = Ledger()
         newest = ""
         for url in counted(self._found.pages, "Listing", context.progress):
@@ -132,7 +125,7 @@ class Edition:
                 linked[real] = None
                 twin, index = paths[page].twin, indexes[page]
                 folder.add_links(file, site.href(twin, file), site.href(index, file))
-        for url in self._store.published():
+        for url in self._context.store.published():
             if url not in found.pages:
                 self._remove_links(folder, url, linked)
         if not linked:
@@ -144,11 +137,11 @@ class Edition:
         if file and os.path.realpath(folder.path(file)) not in linked:
             folder.add_links(file, twin="", index="")
 
-
-def _root_url(context: Context, found: Findings) -> str:
-    """The source's URL that the output folder stands for."""
-    settings = context.settings
-    if settings.output.in_place and context.is_folder:
-        typed = settings.source.base_url.removesuffix("index.html")
-        return mirror_base_url(typed) or FOLDER_URL
-    return root_url(found.starts[0], mirror_base_url(settings.cache.base_url))
+    @cached_property
+    def _root_url(self) -> str:
+        """The source's URL that the output folder stands for."""
+        settings = self._context.settings
+        if settings.output.in_place and self._context.is_folder:
+            typed = settings.source.base_url.removesuffix("index.html")
+            return mirror_base_url(typed) or FOLDER_URL
+        return root_url(self._found.starts[0], mirror_base_url(settings.cache.base_url))

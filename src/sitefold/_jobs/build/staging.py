@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing, contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
+from typing import BinaryIO
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
@@ -54,13 +55,13 @@ class Staging:
             for part, index in zip(parts, indexes, strict=True):
                 writing = replace(self._writing, site=index.site)
                 results = staged_pages(runner, writing, islice(pages, index.pages))
-                with self._stream(index.site.full_text) as add_text:
+                with self._stream(index.site.full_text) as full_text:
                     variants = [] if part.folder else indexes[1:]
-                    add_text(full_text_head(part.outline, index.site, variants).encode())
+                    full_text.write(full_text_head(part.outline, index.site, variants).encode())
                     async with aclosing(results):
                         async for result in results:
                             if batch := self._accept(result, writing, add_to_corpus):
-                                add_text(batch.full_text)
+                                full_text.write(batch.full_text)
                                 done += batch.pages
                                 self._context.progress("Writing", done, len(entries))
             if done < len(entries):
@@ -122,14 +123,14 @@ class Staging:
     @contextmanager
     def _corpus(self) -> Iterator[Callable[[Batch], None]]:
         with (
-            self._stream(CORPUS_FILE) as add_pages,
-            self._stream(CHUNKS_FILE) as add_chunks,
+            self._stream(CORPUS_FILE) as pages,
+            self._stream(CHUNKS_FILE) as chunks,
             nullcontext(None) if self._writing.site.in_place else self._feed() as feed,
         ):
 
             def add(batch: Batch) -> None:
-                add_pages(batch.corpus)
-                add_chunks(batch.chunks)
+                pages.write(batch.corpus)
+                chunks.write(batch.chunks)
                 if feed:
                     feed.add(batch.digests)
 
@@ -139,15 +140,14 @@ class Staging:
     def _feed(self) -> Iterator[FeedWriter]:
         has_history = CHANGES_FILE in self._old.files and self._may_use_old
         last = self._mirror.root / CHANGES_FILE if has_history else None
-        with self._mirror.stream(CHANGES_FILE) as changes, read_feed(last) as history:
+        with self._stream(CHANGES_FILE) as changes, read_feed(last) as history:
             yield (feed := FeedWriter(history, changes))
             feed.finish()
-        self._files[CHANGES_FILE] = self._mirror.seal(CHANGES_FILE)
 
     @contextmanager
-    def _stream(self, name: str) -> Iterator[Callable[[bytes], object]]:
+    def _stream(self, name: str) -> Iterator[BinaryIO]:
         with self._mirror.stream(name) as file:
-            yield file.write
+            yield file
         self._files[name] = self._mirror.seal(name)
 
     def _add(self, files: Iterable[tuple[str, Text]]) -> None:
@@ -155,9 +155,8 @@ class Staging:
             if isinstance(text, str):
                 self._files[name] = self._mirror.stage(name, text.encode())
             else:
-                with self._stream(name) as add:
-                    for piece in text:
-                        add(piece.encode())
+                with self._stream(name) as file:
+                    file.writelines(map(str.encode, text))
 
     def _leave_owners_files(self) -> None:
         if names := self._mirror.owners_files(self._old, self._files):

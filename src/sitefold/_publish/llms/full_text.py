@@ -7,7 +7,6 @@ from sitefold._formats.commonmark import find_spans, splice
 from sitefold._formats.llms_txt import link_line
 from sitefold._formats.markdown import escape_inline
 from sitefold._formats.signatures import COMMENT
-from sitefold._formats.unlinked import unlinked_text
 from sitefold._model.outline import Outline
 from sitefold._model.text import shorten
 from sitefold._publish.llms.blocks import MAX_TITLE
@@ -42,7 +41,7 @@ def full_text_head(outline: Outline, site: SiteInfo, variants: Sequence[LinkedIn
 def full_text_entry(parsed: ParsedPage, site: SiteInfo, links: PageLinks) -> str:
     """Empty for a page that is only a list of links."""
     page, lists = parsed.page, parsed.link_lists
-    body = unlinked_text(parsed.markdown, lists, links.in_full_text)
+    body = parsed.markdown.rewritten(links.in_full_text, lists)
     if lists and not has_text(body):
         return ""
     twin = site.href(page.paths.twin, site.full_text)

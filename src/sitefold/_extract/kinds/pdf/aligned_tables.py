@@ -1,4 +1,4 @@
-"""Tables that only aligned gaps show."""
+"""Tables without rules, found by gaps that line up."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -38,7 +38,7 @@ def aligned_tables(rows: list[Line], page: int) -> Iterator[Line | Block]:
         if is_prose(run):
             yield from (cell[0] for column in zip(*lines, strict=True) for cell in column if cell)
         else:
-            yield table_block(table_rows(lines, is_one=False), run, page, is_ruled=False)
+            yield table_block(table_rows(lines, is_one_row=False), run, page, is_ruled=False)
 
 
 def _is_split(row: Line) -> bool:
@@ -48,14 +48,15 @@ def _is_split(row: Line) -> bool:
 
 
 def _aligned_run(rows: list[Line], start: int) -> list[Line]:
-    """Between split rows it may have wrapped cells, labels and notes, but no prose."""
+    """Rows that have gaps, with any wrapped cells, labels and notes between them."""
     left, second = rows[start].left, rows[start].pieces[1].left
     end = start + 1
     for index in range(start + 1, len(rows)):
         above, row = rows[index - 1], rows[index]
         step = (row.y - above.y) / max(row.size, above.size)
         is_indented = row.left > (left + second) / 2 or row.left > second - row.size
-        if step > _ROW_GAP or row.size > 1.15 * above.size or index > end + _MOST_LABELS:
+        is_heading = row.size > 1.15 * above.size
+        if step > _ROW_GAP or is_heading or index > end + _MOST_LABELS:
             break
         if _is_split(row) or (len(row.pieces) > 1 and abs(row.pieces[1].left - second) < 1):
             left, second, end = row.left, row.pieces[1].left, index + 1

@@ -1,9 +1,9 @@
-"""A page's rows to paragraphs, list items and code, which may go on from the page before."""
+"""Groups rows into paragraphs, list items and code, also across columns and pages."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from sitefold._extract.kinds.pdf.aligned_tables import aligned_tables
@@ -19,10 +19,11 @@ from sitefold._extract.kinds.pdf.model import (
     BROKEN,
     BULLETS,
     MARKER,
+    WRAP_MARKS,
     Block,
     Line,
     Page,
-    TableRow,
+    split,
     text_of,
 )
 
@@ -33,7 +34,7 @@ _MOST_NOTES = 30
 
 
 class Layout:
-    """How a file sets its running text."""
+    """The font size and the line spacing of a file's body text."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
         sizes, steps = Counter[float](), Counter[float]()
@@ -41,10 +42,9 @@ class Layout:
         for line in {line.text: line for page in pages for line in page.lines}.values():
             sizes[line.size] += len(line.text) // (10 if line.words[0].font.is_mono else 1)
         self.size = max(sizes, key=sizes.__getitem__, default=10)
-        for page in pages:
-            for above, line in pairwise(page.lines):
-                if len(above.text) > _FULL_LINE and line.size == above.size == self.size:
-                    steps[round((line.y - above.y) / self.size, 1)] += 1
+        for above, line in chain.from_iterable(pairwise(page.lines) for page in pages):
+            if len(above.text) > _FULL_LINE and line.size == above.size == self.size:
+                steps[round((line.y - above.y) / self.size, 1)] += 1
         usual = [step for step, _ in steps.most_common(3) if 0.9 < step < 2.6]
         self.leading = usual[0] if usual and steps[usual[0]] > 2 else 1.3
 
@@ -90,12 +90,10 @@ def _grouped(parts: Iterable[Line | Block]) -> Iterator[Block | list[Line]]:
 
 
 def _blocks(rows: list[Line], page: int, layout: Layout) -> list[Block]:
-    edges = _right_edges(rows, layout)
     blocks: list[Block] = []
-    for row, edge in zip(rows, edges, strict=True):
-        last = blocks[-1] if blocks else None
-        if last and _goes_on(last, row, edge, layout):
-            last.lines.append(row)
+    for row, edge in _with_right_edges(rows, layout):
+        if blocks and _continues(blocks[-1], row, edge, layout):
+            blocks[-1].lines.append(row)
         elif marker := _marker(row):
             blocks.append(Block("item", page, [row], marker=marker))
         else:
@@ -106,15 +104,11 @@ def _blocks(rows: list[Line], page: int, layout: Layout) -> list[Block]:
     return blocks
 
 
-def _right_edges(rows: list[Line], layout: Layout) -> list[float]:
-    """For each row, how far the rows reach that are set close to it."""
-    runs = [rows[:1]]
-    for above, row in pairwise(rows):
-        if not layout.is_next(above, row):
-            runs.append([])
-        runs[-1].append(row)
-    reaches = [max(row.right for row in run) for run in runs]
-    return [reach for reach, run in zip(reaches, runs, strict=True) for _ in run]
+def _with_right_edges(rows: list[Line], layout: Layout) -> Iterator[tuple[Line, float]]:
+    """Each row with the right edge of the closely spaced rows around it."""
+    for run in split(rows, lambda above, row: not layout.is_next(above, row)):
+        edge = max(row.right for row in run)
+        yield from ((row, edge) for row in run)
 
 
 def _marker(row: Line) -> str:
@@ -125,10 +119,10 @@ def _marker(row: Line) -> str:
 
 
 class _Break(NamedTuple):
-    """What can be seen of the break between a block's last row and the next row."""
+    """Measures of the line break between a block's last row and the next row."""
 
     is_apart: bool
-    """By space, by size, or as an entry of the contents or a footnote."""
+    """By spacing or font size, or because a contents entry ends or a footnote starts."""
     is_hyphenated: bool
     is_full: bool
     """The next word would not have fitted on the row."""
@@ -140,7 +134,7 @@ class _Break(NamedTuple):
     opens_code: bool
 
 
-# The first rule that applies says whether the paragraph goes on.
+# The first rule that applies says whether the paragraph continues.
 _RULES: tuple[tuple[Callable[[_Break], bool], bool], ...] = (
     (lambda it: it.is_apart, False),
     (lambda it: it.is_hyphenated, True),
@@ -152,11 +146,12 @@ _RULES: tuple[tuple[Callable[[_Break], bool], bool], ...] = (
 )
 
 
-def _goes_on(block: Block, row: Line, edge: float, layout: Layout) -> bool:
+def _continues(block: Block, row: Line, edge: float, layout: Layout) -> bool:
     if block.kind == "code":
-        return _goes_on_with_code(block, row, layout)
-    seen = _measure(block, row, edge, layout)
-    return next((goes_on for applies, goes_on in _RULES if applies(seen)), False)
+        is_near = row.y - block.lines[-1].y < 4 * layout.leading * row.size
+        return is_near and (is_code(row) or row.text.startswith(WRAP_MARKS))
+    measures = _measure(block, row, edge, layout)
+    return next((continues for applies, continues in _RULES if applies(measures)), False)
 
 
 def _measure(block: Block, row: Line, edge: float, layout: Layout) -> _Break:
@@ -171,14 +166,7 @@ def _measure(block: Block, row: Line, edge: float, layout: Layout) -> _Break:
     is_wrapped_marker = may_wrap and is_open and not (is_first and block.marker)
     is_wrapped_code = is_full and len(above.text) > _FULL_LINE and (indent < 0.4 or block.marker)
     return _Break(
-        is_apart=any(
-            [
-                not layout.is_next(above, row),
-                abs(above.size - row.size) > 0.13 * above.size,
-                ends_in_number(above),
-                first.tag == "sup" and len(row.words) > 1,
-            ]
-        ),
+        is_apart=_is_apart(above, row, layout),
         is_hyphenated=above.text.endswith(BROKEN),
         is_full=is_full or row.size > 1.1 * layout.size,
         runs_on=is_long and is_open and row.text[0].islower(),
@@ -189,10 +177,10 @@ def _measure(block: Block, row: Line, edge: float, layout: Layout) -> _Break:
     )
 
 
-def _goes_on_with_code(block: Block, row: Line, layout: Layout) -> bool:
-    above = block.lines[-1]
-    is_wrapped = row.text.startswith(("↪", "˓→", ",→"))
-    return (is_code(row) or is_wrapped) and row.y - above.y < 4 * layout.leading * row.size
+def _is_apart(above: Line, row: Line, layout: Layout) -> bool:
+    is_resized = abs(above.size - row.size) > 0.13 * above.size
+    is_footnote = row.words[0].tag == "sup" and len(row.words) > 1
+    return is_resized or is_footnote or ends_in_number(above) or not layout.is_next(above, row)
 
 
 def _with_chapter_labels(blocks: list[Block]) -> list[Block]:
@@ -207,20 +195,15 @@ def _with_chapter_labels(blocks: list[Block]) -> list[Block]:
 
 
 def append_column(blocks: list[Block], column: list[Block], layout: Layout) -> None:
-    """Its first block may be the rest of the last one, before that page's notes and asides."""
+    """Its first block may continue the last one that is no footnote or aside."""
     earlier = (b for b in reversed(blocks[-_MOST_NOTES:]) if not _is_note(b, layout))
     last = next(earlier, None)
-    if last and column and column[0].page - last.page <= 1 + _pages_in(last):
+    if last and column and column[0].page <= last.last_page + 1:
         first = column[0]
         if (is_rest := _JOINS.get((last.kind, first.kind))) and is_rest(last, first):
             _join(last, first)
             column = column[1:]
     blocks += column
-
-
-def _pages_in(block: Block) -> int:
-    later = block.rows[-1].page if block.rows else max(block.page_starts.values(), default=0)
-    return max(later - block.page, 0)
 
 
 def _is_note(block: Block, layout: Layout) -> bool:
@@ -230,20 +213,13 @@ def _is_note(block: Block, layout: Layout) -> bool:
 
 def _join(last: Block, rest: Block) -> None:
     if last.rows:
-        repeated = 0
-        for head, row in zip(last.rows[:3], rest.rows, strict=False):
-            if _texts(head) != _texts(row):
-                break
-            repeated += 1
-        last.rows += rest.rows[repeated:]
+        pairs = zip(last.rows[:3], rest.rows, strict=False)
+        repeated = list(takewhile(lambda pair: pair[0].texts == pair[1].texts, pairs))
+        last.rows += rest.rows[len(repeated) :]
         return
-    if rest.page > last.page + _pages_in(last):
+    if rest.page > last.last_page:
         last.page_starts[len(last.lines)] = rest.page
     last.lines += rest.lines
-
-
-def _texts(row: TableRow) -> list[str]:
-    return [text_of(cell) for cell in row.cells]
 
 
 def _is_same_sentence(last: Block, rest: Block) -> bool:
@@ -253,9 +229,9 @@ def _is_same_sentence(last: Block, rest: Block) -> bool:
 
 
 def _is_same_table(last: Block, rest: Block) -> bool:
-    """It has the same columns, and the same head or none."""
+    """It has the same columns, and the same header or none."""
     head, first = last.rows[0], rest.rows[0]
-    if _texts(head) == _texts(first):
+    if head.texts == first.texts:
         return True
     if len(head.cells) != len(first.cells) or all(c[0].is_bold for c in first.cells if c):
         return False

@@ -19,10 +19,10 @@ Span = tuple[float, float]
 
 
 def find_columns(rows: Sequence[Line]) -> list[Span]:
-    """The fullest rows set the columns. A piece that spans two of them changes nothing."""
-    split = sorted((pieces_of(row) for row in rows), key=len, reverse=True)
+    """The rows with most pieces set the columns. A piece that spans two changes neither."""
+    split_rows = sorted(map(pieces_of, rows), key=len, reverse=True)
     columns: list[Span] = []
-    for pieces in split:
+    for pieces in split_rows:
         for piece in pieces if len(columns) <= MOST_COLUMNS else ():
             first, last = overlapped(columns, piece)
             if last == first:
@@ -30,18 +30,22 @@ def find_columns(rows: Sequence[Line]) -> list[Span]:
             elif last - first == 1 and len(pieces) > 1:
                 left, right = columns[first]
                 columns[first] = min(left, piece.left), max(right, piece.right)
-    votes = Counter[int]()
-    for pieces in split:
-        places = [overlapped(columns, piece) for piece in pieces]
-        votes.update(last for (_, last), (first, _) in pairwise(places) if last <= first)
-        if len(pieces) > 1:
-            votes.subtract(n for first, last in places for n in range(first + 1, last))
-    for gap in sorted((gap for gap, count in votes.items() if count < 0), reverse=True):
+    for gap in sorted(_false_gaps(columns, split_rows), reverse=True):
         columns[gap - 1 : gap + 1] = [(columns[gap - 1][0], columns[gap][1])]
     return columns
 
 
+def _false_gaps(columns: list[Span], rows: list[list[Line]]) -> list[int]:
+    """The gaps that more rows cross than leave open, each by the column to its right."""
+    votes = Counter[int]()
+    for places in ([overlapped(columns, p) for p in pieces] for pieces in rows if len(pieces) > 1):
+        votes.update(last for (_, last), (first, _) in pairwise(places) if last <= first)
+        votes.subtract(n for first, last in places for n in range(first + 1, last))
+    return [gap for gap, count in votes.items() if count < 0]
+
+
 def overlapped(columns: list[Span], piece: Line) -> tuple[int, int]:
+    """The range of the columns that the piece touches."""
     first = bisect_right(columns, piece.left, key=lambda column: column[1])
     return first, max(first, bisect_left(columns, piece.right, key=lambda column: column[0]))
 
@@ -62,7 +66,7 @@ def _belongs(sign: str, text: str) -> bool:
 
 
 def cells_of(row: Line, edges: list[float], walls: list[Rule], columns: list[Span]) -> list[Cell]:
-    """A piece is cut only at a wall, at the very start of a column, or between two figures."""
+    """A piece is cut only at a wall (a vertical rule), at a column's start or between numbers."""
     standing = {wall.at for wall in walls if wall.start < row.y - 2 < wall.end}
     found: dict[int, list[Word]] = defaultdict(list)
     for piece in row.pieces if walls else pieces_of(row):
@@ -79,9 +83,9 @@ def cells_of(row: Line, edges: list[float], walls: list[Rule], columns: list[Spa
     return [[Line(found[n])] if n in found else [] for n in range(len(edges) + 1)]
 
 
-def table_rows(lines: list[list[Cell]], *, is_one: bool) -> list[list[Cell]]:
-    """The rows of lines that no rule parts. With `is_one`, only figures show several."""
-    if is_one and sum(_has_figure(cells) and bool(cells[0]) for cells in lines) < 2:
+def table_rows(lines: list[list[Cell]], *, is_one_row: bool) -> list[list[Cell]]:
+    """Group the lines between two rules into rows. Two lines with numbers are never one row."""
+    if is_one_row and sum(_has_figure(cells) and bool(cells[0]) for cells in lines) < 2:
         return [reduce(_stacked, lines)]
     # Lines that overlap are one row: cells are centred on each other, or a formula is high.
     lines = _merged(lines, lambda row, cells: _step(row, cells) < 0.8)
@@ -115,7 +119,7 @@ def _has_figure(cells: list[Cell]) -> bool:
 
 
 def _wraps(row: list[Cell], cells: list[Cell], pitch: float) -> bool:
-    """Whether a line goes on with the cells of the row above it."""
+    """Whether the line continues the cells above it. `pitch` is the usual step between rows."""
     if (_has_figure(row) and _has_figure(cells)) or _step(row, cells) > 1.5:
         return False
     filled = [cell[0] for cell in cells if cell]

@@ -1,4 +1,4 @@
-"""What a page holds beside its text: rules, pictures, links and the values of a form."""
+"""A page's parts other than text: rules, pictures, links and the values of a form."""
 
 import ctypes
 from bisect import bisect_left, bisect_right
@@ -149,18 +149,23 @@ def _strokes(path: Any, matrix: Any) -> Iterator[Box]:
 
 def mark_struck(words: list[Word], rules: list[Rule]) -> None:
     """A rule strikes words out if it runs through them, and starts and ends with them."""
-    by_height = sorted(words, key=attrgetter("y")) if 0 < len(rules) < _MOST_ANNOTATIONS else []
-    for at, start, end in rules if by_height else ():
+    if not 0 < len(rules) < _MOST_ANNOTATIONS:
+        return
+    by_height = sorted(words, key=attrgetter("y"))
+    for at, start, end in rules:
         first, last = (bisect_left(by_height, at + n, key=attrgetter("y")) for n in (1, 8))
         crossed = [
             word
             for word in by_height[first:last]
             if start - 1 < word.left < end - 1 and 0.15 < (word.y - at) / word.size < 0.45
         ]
-        reach = (crossed[0].left - start, end - crossed[-1].right) if crossed else ()
-        if crossed and all(-1 < slack < crossed[0].size / 2 for slack in reach):
-            for word in crossed:
-                word.tag = "s"
+        for word in crossed if _fits(crossed, start, end) else ():
+            word.tag = "s"
+
+
+def _fits(words: list[Word], start: float, end: float) -> bool:
+    slacks = (words[0].left - start, end - words[-1].right) if words else (-1,)
+    return all(-1 < slack < words[0].size / 2 for slack in slacks)
 
 
 def read_annotations(pdf: Any, page: Any, frame: Frame, words: list[Word]) -> None:

@@ -1,13 +1,15 @@
-"""Headings: the rows that the file's outline names, and rows that are set like headings."""
+"""Headings: the rows that the file's outline names, and large or bold rows."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
+from operator import is_not
 from typing import NamedTuple
 
 from sitefold._extract.kinds.pdf.lines import ends_in_number
-from sitefold._extract.kinds.pdf.model import Block, Line, letters, text_of
+from sitefold._extract.kinds.pdf.model import Block, Line, letters, split, text_of
 
 _NUMBERING = re.compile(
     r"^(?:(?i:chapter|appendix|part) \w{1,8}\b|[A-Z](?=\.\d| [A-Z])|[IVX]+\b(?=[. ]))?[\d.: ]*"
@@ -31,24 +33,28 @@ class Entry(NamedTuple):
 
 
 def mark_outlined(flows: list[Flow], entries: Sequence[Entry], page: int, size: float) -> None:
-    """Of rows with an entry's words, the one that looks most like a heading becomes it."""
+    """For each outline entry, the most prominent row with its title becomes a heading."""
     if not entries:
         return
     places: dict[str, list[_Place]] = defaultdict(list)
     for flow in flows:
         for start, rows in _short_runs(flow, size):
-            text = text_of(rows)
-            for key in {letters(text), letters(_NUMBERING.sub("", text))} - {""}:
+            for key in set(_keys(text_of(rows))) - {""}:
                 places[key].append((flow, start, rows))
     for level, title in entries[:_MOST_ENTRIES_A_PAGE]:
-        found = places[letters(title)] + places[letters(_NUMBERING.sub("", title))]
+        found = chain(*map(places.__getitem__, _keys(title)))
         free = [(f, at, rows) for f, at, rows in found if f[at : at + len(rows)] == rows]
         if free:
             flow, start, rows = max(free, key=partial(_prominence, size))
-            heading = Block("heading", page, rows, level)
-            flow[start : start + len(rows)] = [heading] * len(rows)
+            # It fills each row's place for now, so that the other places stay valid.
+            flow[start : start + len(rows)] = [Block("heading", page, rows, level)] * len(rows)
     for flow in flows:
-        flow[:] = [part for n, part in enumerate(flow) if not n or part is not flow[n - 1]]
+        flow[:] = [run[0] for run in split(flow, is_not)]
+
+
+def _keys(title: str) -> tuple[str, str]:
+    """An outline may have "2.1 Setup" for the page's "Setup", or the reverse."""
+    return letters(title), letters(_NUMBERING.sub("", title))
 
 
 def _short_runs(flow: Flow, size: float) -> Iterator[tuple[int, list[Line]]]:
@@ -88,18 +94,22 @@ def mark_title(blocks: list[Block], stated: str) -> None:
     named = (block for block in opening if letters(text_of(block.lines)) == letters(stated))
     first = (block for block in opening if block.page == blocks[0].page)
     title = next(named, None) or max(first, key=lambda block: block.lines[-1].size, default=None)
-    if title is None:
-        return
-    title.level = 1
-    beside = [block for block in blocks if block.page == title.page]
-    is_cover = blocks[-1].page > title.page + 1 and all(len(b.lines) < 3 for b in beside)
+    if title:
+        title.level = 1
+        _demote_on_cover(blocks, title.page)
+
+
+def _demote_on_cover(blocks: list[Block], page: int) -> None:
+    """A cover's other large lines, such as its author and date, are no headings."""
+    beside = [block for block in blocks if block.page == page]
+    is_cover = blocks[-1].page > page + 1 and all(len(block.lines) < 3 for block in beside)
     for block in beside if is_cover else ():
         if block.kind == "heading" and not block.level:
             block.kind = "paragraph"
 
 
 def settle_levels(blocks: Sequence[Block]) -> None:
-    """A heading outside the outline has the level of those set like it, or else goes by size."""
+    """A heading that the outline lacks gets the level of those of its size, or the next one."""
     headings = [block for block in blocks if block.kind == "heading" and block.level != 1]
     known: dict[float, Counter[int]] = defaultdict(Counter)
     for heading in headings:

@@ -1,4 +1,4 @@
-"""Words to lines, and lines to the columns in which they are read."""
+"""Groups words into lines, and lines into rows and columns."""
 
 import re
 from bisect import bisect_left
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter, itemgetter
 
-from sitefold._extract.kinds.pdf.model import BULLETS, Line, Word
+from sitefold._extract.kinds.pdf.model import BULLETS, Line, Word, split
 from sitefold._extract.kinds.pdf.right_to_left import RIGHT_TO_LEFT
 
 # In ems:
@@ -62,7 +62,7 @@ _look = attrgetter("font", "size", "y", "link", "tag")
 
 
 def _continues(last: Word, main: Word, word: Word) -> bool:
-    """It also settles whether a space stands between the two."""
+    """Whether the word is on the same line. It also sets the word's `follows_space`."""
     size = max(word.size, main.size)
     reach = _SAME_BASELINE if word.size == main.size else _RISE[1]
     if abs(word.y - main.y) > reach * size:
@@ -100,20 +100,15 @@ def add_bullets(lines: list[Line], dots: list[tuple[float, float]]) -> None:
 
 def rows_of(lines: Iterable[Line]) -> list[Line]:
     """From the top, with the lines of one baseline as the pieces of a row."""
-    groups: list[list[Line]] = []
-    for line in sorted(lines, key=attrgetter("y")):
-        if groups and _share_a_row(groups[-1][-1], line):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
+    groups = split(sorted(lines, key=attrgetter("y")), _starts_a_row)
     return [group[0] if len(group) == 1 else _row(group) for group in groups]
 
 
-def _share_a_row(above: Line, line: Line) -> bool:
+def _starts_a_row(above: Line, line: Line) -> bool:
     size = max(above.size, line.size)
     is_short = min(len(above.text), len(line.text)) < 5
     is_script = is_short and min(above.size, line.size) < _SMALLER * size
-    return line.y - above.y <= (0.5 if is_script else _SAME_BASELINE) * size
+    return line.y - above.y > (0.5 if is_script else _SAME_BASELINE) * size
 
 
 def _row(lines: list[Line]) -> Line:
@@ -132,15 +127,14 @@ def _row(lines: list[Line]) -> Line:
 
 
 def columns_of(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    """A column starts where the drawing goes back up the page, beside what it has drawn."""
+    """A column starts where the drawing order jumps back up the page, beside earlier lines."""
     column: list[Line] = []
     start = 0
     for index, line in enumerate(lines):
         if column and _goes_back_up(column[-1], line):
             beside = [other for other in column[start:] if other.y > line.y - line.size]
             clear = sum(other.right < line.left or line.right < other.left for other in beside)
-            is_prose = any(map(_is_running_text, beside))
-            is_clear = clear > max(0.9 * len(beside), 1 if is_prose else 3)
+            is_clear = clear > max(0.9 * len(beside), 1 if any(map(_is_prose, beside)) else 3)
             if is_clear and not _are_cells(lines[index : index + clear], beside):
                 yield column
                 column = []
@@ -160,10 +154,10 @@ def _are_cells(lines: Sequence[Line], beside: list[Line]) -> bool:
 def _goes_back_up(last: Line, line: Line) -> bool:
     """A table's next cell goes up too, but by less, or with shorter lines."""
     rise = (last.y - line.y) / last.size
-    return rise > _SHORTEST_COLUMN or (rise > 0.9 and _is_running_text(line))
+    return rise > _SHORTEST_COLUMN or (rise > 0.9 and _is_prose(line))
 
 
-def _is_running_text(line: Line) -> bool:
+def _is_prose(line: Line) -> bool:
     return len(line.text) > _LINE_OF_PROSE or line.text.startswith(BULLETS)
 
 

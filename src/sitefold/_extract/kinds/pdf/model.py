@@ -1,22 +1,25 @@
-"""What stands on a page. Lengths are in points, from the top left of the page as it is read."""
+"""The parts of a page. Lengths are in points, from the top left of the upright page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 BROKEN = "\x02"
-"""Stands for a hyphen at the end of a line, which may or may not belong to the word."""
+"""Marks a hyphen at the end of a line: real in "well-known", not in "hyphen-ation"."""
 
+WRAP_MARKS = ("↪", "˓→", ",→")
+"""LaTeX prints these before the rest of a wrapped line of code."""
 BULLETS = tuple("•◦▪▫■●○‣∙·➢❖◆⧫")
 MARKER = re.compile(
     rf"[{''.join(BULLETS)}*–—☐☒☑✓✗-]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}})[.)]|\[\w+\]"
 )
-"""What may open an item of a list."""
+"""A list item's bullet, number or label."""
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_Item = TypeVar("_Item")
 
 
 @dataclass(eq=False, slots=True)
@@ -47,7 +50,7 @@ class Word(msgspec.Struct, gc=False):
 
 
 class Line:
-    """Words on one baseline. A row is a line across the page, and its pieces have no wide gap."""
+    """Words on one baseline. A row is a Line that joins several, its `pieces`, across wide gaps."""
 
     __slots__ = ("left", "pieces", "right", "size", "text", "words", "y")
 
@@ -75,15 +78,15 @@ class Rule(NamedTuple):
     end: float
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Page:
     number: int
     width: float
     height: float
     lines: list[Line] = field(default_factory=list)
-    """In the order in which they are drawn."""
+    """In drawing order."""
     asides: list[Line] = field(default_factory=list)
-    """Text outside the flow, such as text that is turned."""
+    """Text outside the flow, such as rotated text."""
     horizontals: list[Rule] = field(default_factory=list)
     verticals: list[Rule] = field(default_factory=list)
     is_scan: bool = False
@@ -97,6 +100,10 @@ Cell = list[Line]
 class TableRow:
     cells: list[Cell]
     page: int
+
+    @property
+    def texts(self) -> list[str]:
+        return list(map(text_of, self.cells))
 
 
 @dataclass(slots=True)
@@ -112,9 +119,23 @@ class Block:
     page_starts: dict[int, int] = field(default_factory=dict)
     """Maps the index of a line to the later page that it opens."""
 
+    @property
+    def last_page(self) -> int:
+        return self.rows[-1].page if self.rows else max([self.page, *self.page_starts.values()])
+
+
+def split(items: Iterable[_Item], is_cut: Callable[[_Item, _Item], bool]) -> list[list[_Item]]:
+    """Runs of items, cut between each two neighbours for which `is_cut` holds."""
+    runs: list[list[_Item]] = []
+    for item in items:
+        if not runs or is_cut(runs[-1][-1], item):
+            runs.append([])
+        runs[-1].append(item)
+    return runs
+
 
 def letters(text: str) -> str:
-    """What two settings of the same words share."""
+    """For comparing texts without their case, spacing and punctuation."""
     return _NOT_A_LETTER.sub("", text).casefold()
 
 

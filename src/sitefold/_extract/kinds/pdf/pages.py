@@ -9,8 +9,8 @@ from typing import Any
 from sitefold._extract.kinds.pdf.drawing import Drawing, mark_struck, read_annotations, read_drawing
 from sitefold._extract.kinds.pdf.headings import Entry
 from sitefold._extract.kinds.pdf.lines import add_bullets, read_lines
-from sitefold._extract.kinds.pdf.model import Line, Page, Word
-from sitefold._extract.kinds.pdf.visibility import Sight
+from sitefold._extract.kinds.pdf.model import Line, Page, Word, split
+from sitefold._extract.kinds.pdf.visibility import Visibility
 from sitefold._extract.kinds.pdf.words import WATERMARK_SIZE, Fonts, TextLayer
 from sitefold._extract.limits import enforce
 
@@ -32,10 +32,10 @@ def read_pages(pdf: Any) -> list[Page]:
             enforce(characters := characters + count, MAX_CHARACTERS, "letters")
             layer = TextLayer(text_page, drawn.get_bbox(), fonts)
             drawing = read_drawing(drawn, layer.frame)
-            sight = Sight(drawn, text_page, drawing)
-            words, turned = layer.words(sight.is_hidden)
-            if sight.find_hiding_covers():
-                words, turned = layer.words(sight.is_hidden)
+            visibility = Visibility(drawn, text_page, drawing)
+            words, turned = layer.words(visibility.is_hidden)
+            if visibility.find_hiding_covers():
+                words, turned = layer.words(visibility.is_hidden)
             read_annotations(pdf, drawn, layer.frame, words)
         mark_struck(words, drawing.horizontals)
         add_bullets(lines := read_lines(words), drawing.dots)
@@ -53,7 +53,7 @@ def read_pages(pdf: Any) -> list[Page]:
 
 
 def _is_scan(words: list[Word], drawing: Drawing, *, is_cover: bool) -> bool:
-    """A scan may bear a stamp or a number as text. A slide has large words, and a cover a logo."""
+    """A scan may have a page number as text. A slide's photo and a cover's logo are no scans."""
     if not words:
         least = 0.5 if is_cover else 0.1
         return drawing.pictured > least or drawing.paths > _PATHS_OF_OUTLINED_TEXT
@@ -62,7 +62,7 @@ def _is_scan(words: list[Word], drawing: Drawing, *, is_cover: bool) -> bool:
 
 
 def _stamps(lines: list[Line]) -> list[Line]:
-    """Large words that lie across other text, as an upright watermark does."""
+    """Large words that lie across other text, such as an upright DRAFT."""
     large = [line for line in lines if line.size >= WATERMARK_SIZE][:_MOST_STAMPS]
     return [stamp for stamp in large if any(_lies_under(line, stamp) for line in lines)]
 
@@ -73,15 +73,13 @@ def _lies_under(line: Line, stamp: Line) -> bool:
 
 
 def _turned_lines(words: list[Word]) -> list[Line]:
-    """Each run of turned words stands where it starts."""
-    runs: list[list[Word]] = []
-    last = None
-    for word in words:
-        reach = last and (len(last.text) * 0.7 + 1) * last.size
-        if not (last and reach and abs(word.left - last.left) + abs(word.y - last.y) < 1.4 * reach):
-            runs.append([])
-        runs[-1].append(last := word)
-    starts = [(Line(run).text, run[0]) for run in runs]
+    """Each run of rotated words, as one word at the place where it starts."""
+
+    def is_far(last: Word, word: Word) -> bool:
+        reach = (len(last.text) * 0.7 + 1) * last.size
+        return abs(word.left - last.left) + abs(word.y - last.y) >= 1.4 * reach
+
+    starts = [(Line(run).text, run[0]) for run in split(words, is_far)]
     return [Line([Word(text, at.left - 2, at.left, at.y - 2, at.size)]) for text, at in starts]
 
 

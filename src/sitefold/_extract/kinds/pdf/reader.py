@@ -5,14 +5,14 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from sitefold._extract.kinds import name_of, require_reader
 from sitefold._extract.kinds.converted import converted_document
 from sitefold._extract.kinds.pdf.blocks import Layout, append_column, page_blocks
 from sitefold._extract.kinds.pdf.headings import Entry, mark_title, settle_levels
 from sitefold._extract.kinds.pdf.lines import is_code
-from sitefold._extract.kinds.pdf.model import Block, Page, text_of
+from sitefold._extract.kinds.pdf.model import Block, Page, split, text_of
 from sitefold._extract.kinds.pdf.ruled_tables import take_ruled_tables
 from sitefold._extract.kinds.pdf.running import remove_running_rows
 from sitefold._extract.kinds.pdf.scans import MAX_SCANS, read_scans
@@ -85,11 +85,11 @@ def _open(body: bytes, name: str, url: str) -> tuple[list[Page], dict[int, list[
 
 
 def _read_scans(body: bytes, pages: list[Page]) -> tuple[str, str]:
-    """What to say of the scans that OCR read, and of those that it did not."""
+    """Run OCR. Returns the warnings for the scans that it read, and for the others."""
     scans = [page for page in pages if page.is_scan]
     data = find_tessdata() if scans else None
     read = read_scans(body, scans[:MAX_SCANS], data) if data else []
-    unread = [page for page in scans if not any(page is other for other in read)]
+    unread = [page for page in scans if page not in read]
     if not data:
         remedy = _INSTALL
     elif len(scans) > MAX_SCANS:
@@ -103,11 +103,10 @@ def _read_scans(body: bytes, pages: list[Page]) -> tuple[str, str]:
 
 
 def _counted(some: Sequence[Page], pages: Sequence[Page]) -> str:
-    ranges = []
-    for _, run in groupby(enumerate(some), lambda pair: pair[1].number - pair[0]):
-        numbers = [page.number for _, page in run]
-        ranges.append("-".join(map(str, sorted({numbers[0], numbers[-1]}))))
-    return f"{len(some)} of {len(pages)} pages ({shorten(', '.join(ranges), 200)})"
+    """As in "4 of 9 pages (1-3, 7)"."""
+    runs = split((page.number for page in some), lambda last, number: number > last + 1)
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"{len(some)} of {len(pages)} pages ({shorten(ranges, 200)})"
 
 
 def _blocks(pages: list[Page], outline: dict[int, list[Entry]]) -> list[Block]:

@@ -1,4 +1,4 @@
-"""From letters as they stand on a page to the order in which they are read."""
+"""Reorders Hebrew and Arabic lines from visual order to reading order."""
 
 import re
 import unicodedata
@@ -61,7 +61,7 @@ def _line_in_order(letters: list[str]) -> str:
     for run in (_AGAINST_RIGHT_TO_LEFT if is_reversed else _AGAINST_LEFT_TO_RIGHT).finditer(seen):
         letters[run.start() : run.end()] = letters[run.start() : run.end()][::-1]
     text = "".join(letters[::-1] if is_reversed else letters)
-    # Some files hold a bracket as it is drawn and some as it is meant, so its neighbours decide.
+    # Some files hold a bracket mirrored and some do not, so its neighbours decide.
     return _BRACKET.sub(_meant_bracket, text) if is_reversed else text
 
 

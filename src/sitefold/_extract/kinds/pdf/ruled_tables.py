@@ -1,8 +1,9 @@
-"""Tables that rules frame."""
+"""Tables that are drawn with rules. A wall is a vertical rule inside a table."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, pairwise
 from operator import attrgetter
 
@@ -17,7 +18,7 @@ from sitefold._extract.kinds.pdf.cells import (
     table_rows,
 )
 from sitefold._extract.kinds.pdf.lines import is_code, rows_of
-from sitefold._extract.kinds.pdf.model import Block, Cell, Line, Page, Rule
+from sitefold._extract.kinds.pdf.model import Block, Cell, Line, Page, Rule, split
 
 _NEAR = 3
 _NARROWEST = 40
@@ -27,24 +28,23 @@ _CAPTION = re.compile(r"(?:Tab\w+|Fig\w+)\.? [\dIVX.-]+(?:[:.]| [A-Z–])")
 
 
 def take_ruled_tables(page: Page) -> dict[Line, Block]:
-    """Each table leaves one line in its place."""
+    """Remove each table's lines from the page, but for the first, which marks its place."""
     across, down = _joined(page.horizontals), _joined(page.verticals)
     tables: dict[Line, Block] = {}
-    if len(across) > _MOST_RULES or len(down) > _MOST_RULES:
-        return tables
-    for frame in _frames(across):
+    for frame in _frames(across) if max(len(across), len(down)) <= _MOST_RULES else ():
         loose = [line for line in (*page.lines, *page.asides) if line not in tables]
         for run in _runs(frame, loose, down):
-            lines = [line for band in run for line in band.lines]
-            if table := _ruled_table(run, across, page.number):
-                taken = set(lines)
-                first = next((line for line in page.lines if line in taken), None)
-                if first is None:
-                    continue
+            table = _ruled_table(run, across, page.number)
+            if table and (first := _take(page, {line for band in run for line in band.lines})):
                 tables[first] = table
-                page.lines = [line for line in page.lines if line not in taken or line is first]
-                page.asides = [line for line in page.asides if line not in taken]
     return tables
+
+
+def _take(page: Page, lines: set[Line]) -> Line | None:
+    if first := next(filter(lines.__contains__, page.lines), None):
+        page.lines = [line for line in page.lines if line not in lines or line is first]
+        page.asides = [line for line in page.asides if line not in lines]
+    return first
 
 
 def _joined(rules: list[Rule]) -> list[Rule]:
@@ -65,7 +65,7 @@ def _joined(rules: list[Rule]) -> list[Rule]:
 
 
 def _frames(across: list[Rule]) -> list[list[Rule]]:
-    """Rules of the same length below each other, the longest first."""
+    """Groups of rules with the same left and right ends, the widest first."""
     frames: list[list[Rule]] = []
     for rule in (rule for rule in across if rule.end - rule.start > _NARROWEST):
         for frame in frames:
@@ -107,14 +107,14 @@ class _Band:
 
 
 def _runs(frame: list[Rule], lines: list[Line], down: list[Rule]) -> Iterator[list[_Band]]:
-    """Tables of the same width are one frame, with their captions and the prose between them."""
+    """The bands of each table. Tables of one width share a frame, with prose between them."""
     by_height = sorted(lines, key=attrgetter("y"))
     cuts = [bisect_right(by_height, rule.at + 1, key=attrgetter("y")) for rule in frame]
     run: list[_Band] = []
     for (top, bottom), (first, last) in zip(pairwise(frame), pairwise(cuts), strict=True):
         band = _Band(top, bottom, by_height[first:last], down)
         is_row = band.is_boxed or (not _is_caption(band.rows) and band.has_columns())
-        if is_row or (run and _goes_on(run[0], band)):
+        if is_row or (run and _is_tight_row(run[0], band)):
             run.append(band)
         elif run:
             yield run
@@ -127,8 +127,8 @@ def _is_caption(rows: list[Line]) -> bool:
     return any(_CAPTION.match(row.text) for row in rows)
 
 
-def _goes_on(head: _Band, band: _Band) -> bool:
-    """A row whose cells touch, or that has one cell, is no higher than its text needs."""
+def _is_tight_row(head: _Band, band: _Band) -> bool:
+    """A band without gaps, as where cells touch, is still a row if its text fills its height."""
     height = band.bottom.at - band.top.at
     needed = sum(1.25 * row.size for row in band.rows) + _NEAR * 3
     starts = [piece.left for row in head.rows for piece in row.pieces[1:]]
@@ -139,7 +139,7 @@ def _goes_on(head: _Band, band: _Band) -> bool:
 
 def _ruled_table(run: list[_Band], across: list[Rule], page: int) -> Block | None:
     rows = [row for band in run for row in band.rows]
-    walls = sorted({wall for band in run if band.is_boxed for wall in band.walls})
+    walls = _walls(run)
     if not rows or not (walls or _is_open_table(run)):
         return None
     columns = [] if walls and len(run) > 3 else find_columns(rows)
@@ -147,18 +147,27 @@ def _ruled_table(run: list[_Band], across: list[Rule], page: int) -> Block | Non
     if not 0 < len(edges) < MOST_COLUMNS:
         return None
     top, bottom = run[0].top, run[-1].bottom
-    rules = [r for r in across if top.at <= r.at <= bottom.at and top.start - _NEAR < r.start]
-    rules = [rule for rule in rules if rule.end < top.end + _NEAR and _parts_rows(rule, edges)]
+    rules = [r for r in across if top.at <= r.at <= bottom.at and _parts_rows(r, top, edges)]
     parted = groupby(rows, lambda row: bisect_left(rules, row.y - 1, key=attrgetter("at")))
     bands = [[cells_of(row, edges, walls, columns) for row in band] for _, band in parted]
-    has_rule_each = len(bands) > 3 or len(bands) * 2 >= len(rows) or (bool(walls) and len(run) != 2)
-    table = table_rows(bands[0], is_one=has_rule_each or len(bands[0]) < _HIGHEST_HEAD)
-    table += (cells for band in bands[1:] for cells in table_rows(band, is_one=has_rule_each))
-    if not any(sum(map(bool, cells)) > 1 for cells in table):
+    table = _rows(bands, is_grid=bool(walls) and len(run) != 2)
+    if max(sum(map(bool, cells)) for cells in table) < 2:
         return None
     if walls:
         _repeat_merged(table, rules, [top.start, *edges, top.end])
     return table_block(table, rows, page, is_ruled=True)
+
+
+def _walls(run: list[_Band]) -> list[Rule]:
+    return sorted({wall for band in run if band.is_boxed for wall in band.walls})
+
+
+def _rows(bands: list[list[list[Cell]]], *, is_grid: bool) -> list[list[Cell]]:
+    """Some tables have a rule under each row, and others only under the header."""
+    head, *body = bands
+    has_rule_each = is_grid or len(bands) > 3 or len(bands) * 2 >= sum(map(len, bands))
+    rows = table_rows(head, is_one_row=has_rule_each or len(head) < _HIGHEST_HEAD)
+    return rows + [row for band in body for row in table_rows(band, is_one_row=has_rule_each)]
 
 
 def _edges(walls: list[Rule], columns: list[Span]) -> list[float]:
@@ -170,28 +179,28 @@ def _edges(walls: list[Rule], columns: list[Span]) -> list[float]:
 
 
 def _is_open_table(run: list[_Band]) -> bool:
-    """With no walls it takes a head and a body, since a page's own rules enclose anything."""
+    """Without walls it needs a header and a body, as a page's own rules enclose any text."""
     split = [band for band in run if band.has_columns() and not all(map(is_code, band.rows))]
     return len(split) > 1 and len(split[0].rows) <= _HIGHEST_HEAD
 
 
-def _parts_rows(rule: Rule, edges: list[float]) -> bool:
-    """An underline lies within one column."""
-    return any(rule.start - _NEAR < edge < rule.end + _NEAR for edge in edges)
+def _parts_rows(rule: Rule, top: Rule, edges: list[float]) -> bool:
+    """It lies within the table and crosses a column's edge, which an underline does not."""
+    is_inside = top.start - _NEAR < rule.start and rule.end < top.end + _NEAR
+    return is_inside and any(rule.start - _NEAR < edge < rule.end + _NEAR for edge in edges)
 
 
 def _repeat_merged(table: list[list[Cell]], rules: list[Rule], edges: list[float]) -> None:
-    """A cell that the rules between its rows pass by belongs to each of those rows."""
+    """Repeat a cell in each row that it spans: the rules between those rows skip its column."""
     heights = [min(line.y for cell in row for line in cell) for row in table]
     cuts = [bisect_left(rules, y - 1, key=attrgetter("at")) for y in heights]
-    between = [rules[first:last] for first, last in pairwise(cuts)]
+
+    def is_parted(x: float, above: int, below: int) -> bool:
+        between = rules[cuts[above] : cuts[below]]
+        return not between or any(rule.start < x < rule.end for rule in between)
+
     for column, (left, right) in enumerate(pairwise(edges)):
-        merged: list[list[list[Cell]]] = [table[:1]]
-        for row, above in zip(table[1:], between, strict=True):
-            if not above or any(rule.start < (left + right) / 2 < rule.end for rule in above):
-                merged.append([])
-            merged[-1].append(row)
-        for rows in merged:
-            whole = [line for row in rows for line in row[column]]
-            for row in rows if len(rows) > 1 and len(whole) < 4 else ():
-                row[column] = whole
+        for numbers in split(range(len(table)), partial(is_parted, (left + right) / 2)):
+            whole = [line for n in numbers for line in table[n][column]]
+            for number in numbers if len(whole) < 4 else ():
+                table[number][column] = whole

@@ -4,14 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from sitefold._extract.kinds.pdf.lines import rows_of
 from sitefold._extract.kinds.pdf.model import Line, Page
 from sitefold._extract.kinds.table_heads import NUMBER
 
-_FOLIO = re.compile(
+_PAGE_NUMBER = re.compile(
     r"(?:^|(?<=[|•·–—-] ))(?:[-–—] )?(?:(?:page|p\.|seite|página|pagina) )?"
     r"(?P<number>\d{1,5}|[ivxl]{1,7})(?: ?(?:/|of|von|de|sur|di) ?\d{1,5})?(?: [-–—]$|$| [|•·])"
     r"|\bpage (?P<named>\d{1,5})(?: of \d{1,5})?\b",
@@ -29,6 +29,8 @@ _NEARBY = 3
 
 
 class _Edge(NamedTuple):
+    """A row in a page's top or bottom margin."""
+
     page: Page
     row: Line
     is_numbered: bool = False
@@ -37,25 +39,33 @@ class _Edge(NamedTuple):
 def remove_running_rows(
     pages: Sequence[Page], size: float, titles: Sequence[str], tables: Container[Line]
 ) -> None:
-    """Their words stay once, as an aside, unless the pages around or the outline have them."""
+    """Their text is kept once, as an aside, unless nearby pages or the outline have it."""
+    bands = _numbered(_bands(pages, size, tables))
+    running = [band for band in bands if _is_running(band, len(pages))]
+    elsewhere = _Elsewhere(pages, titles, [edge.row for edge in chain(*running)])
+    removed = [edge for band in running for edge in _repeating(band, elsewhere)]
+    removed += filter(_is_bare_number, chain(*bands))
+    _remove(sorted(removed, key=lambda edge: edge.page.number), elsewhere)
+
+
+def _bands(pages: Sequence[Page], size: float, tables: Container[Line]) -> list[list[_Edge]]:
+    """The rows in the margins, grouped by their distance from the page's top or bottom."""
     bands: dict[tuple[bool, int], list[_Edge]] = defaultdict(list)
     for page, is_top in product(pages, (True, False)):
         for row in _edge_rows(page, size, tables, is_top=is_top):
             place = round(row.y if is_top else page.height - row.y)
             near = (n for n in (place, place - 1, place + 1) if (is_top, n) in bands)
             bands[is_top, next(near, place)].append(_Edge(page, row))
-    everywhere = {pair for band in bands.values() for edge in band for pair in _numbers(edge)}
-    numbered = [_with_numbers(band, everywhere) for band in bands.values()]
-    running = [band for band in numbered if _runs(band, len(pages))]
-    elsewhere = _Elsewhere(pages, titles, [edge.row for band in running for edge in band])
-    gone = [edge for band in running for edge in _repeating(band, elsewhere)]
-    gone += (edge for band in numbered for edge in band if _is_bare_number(edge))
+    return list(bands.values())
+
+
+def _remove(edges: list[_Edge], elsewhere: "_Elsewhere") -> None:
     seen = set()
-    for page, row, is_numbered in sorted(gone, key=lambda edge: edge.page.number):
+    for page, row, is_numbered in edges:
         words = set(map(id, row.words))
         page.lines = [line for line in page.lines if id(line.words[0]) not in words]
         for piece in row.pieces:
-            text = _FOLIO.sub("", piece.text, 1) if is_numbered else piece.text
+            text = _PAGE_NUMBER.sub("", piece.text, 1) if is_numbered else piece.text
             if text not in seen and not elsewhere.has(text, page):
                 page.asides.append(piece)
             seen.add(text)
@@ -83,7 +93,7 @@ class _Elsewhere:
 
 
 def _joined(texts: Iterable[str]) -> str:
-    """Their words without the numbers of sections, each between spaces."""
+    """Their words, without section numbers, and with a space on both sides of each."""
     bare = " ".join(_NUMBERING.sub("", text.strip()) for text in texts)
     return f" {' '.join(_WORD.findall(bare.casefold()))} "
 
@@ -105,31 +115,33 @@ def _edge_rows(page: Page, size: float, tables: Container[Line], *, is_top: bool
     return rows[:_MOST_ROWS] if is_top else rows[-_MOST_ROWS:]
 
 
-def _with_numbers(band: list[_Edge], everywhere: set[tuple[int, int]]) -> list[_Edge]:
-    """A number is the page's if it is its place in the file, or if a page nearby counts on.
+def _numbered(bands: list[list[_Edge]]) -> list[list[_Edge]]:
+    """Mark the rows whose number is the page's position, or is in step with a nearby page's.
 
-    Only a bare number may count on from another band, as at the foot of a chapter's first page.
+    Only a bare number may be in step with another band, as at the foot of a chapter's first page.
     """
-    own = {pair for edge in band for pair in _numbers(edge)}
+    in_band = [set(chain(*map(_numbers, band))) for band in bands]
+    anywhere = set(chain(*in_band))
 
-    def is_numbered(edge: _Edge) -> bool:
-        found = everywhere if _FOLIO.fullmatch(edge.row.text) else own
-        return any(
+    def marked(edge: _Edge, own: set[tuple[int, int]]) -> _Edge:
+        found = anywhere if _PAGE_NUMBER.fullmatch(edge.row.text) else own
+        is_numbered = any(
             number == page or any((page + n, number + n) in found for n in (-2, -1, 1, 2))
             for page, number in _numbers(edge)
         )
+        return edge._replace(is_numbered=is_numbered)
 
-    return [edge._replace(is_numbered=is_numbered(edge)) for edge in band]
+    return [[marked(edge, own) for edge in band] for band, own in zip(bands, in_band, strict=True)]
 
 
 def _numbers(edge: _Edge) -> list[tuple[int, int]]:
-    """The page's place in the file, with each number that may be its printed one."""
-    folios = (_FOLIO.search(piece.text) for piece in edge.row.pieces)
-    return [(edge.page.number, _value(folio)) for folio in folios if folio]
+    """The page's position in the file, paired with each number that may be its printed one."""
+    matches = (_PAGE_NUMBER.search(piece.text) for piece in edge.row.pieces)
+    return [(edge.page.number, _value(found)) for found in matches if found]
 
 
-def _value(folio: re.Match[str]) -> int:
-    number = (folio["number"] or folio["named"]).lower()
+def _value(found: re.Match[str]) -> int:
+    number = (found["number"] or found["named"]).lower()
     if number.isdecimal():
         return int(number)
     digits = [_ROMAN.get(letter, 0) for letter in number]
@@ -137,11 +149,11 @@ def _value(folio: re.Match[str]) -> int:
 
 
 def _is_bare_number(edge: _Edge) -> bool:
-    return edge.is_numbered and _FOLIO.fullmatch(edge.row.text) is not None
+    return edge.is_numbered and _PAGE_NUMBER.fullmatch(edge.row.text) is not None
 
 
-def _runs(band: list[_Edge], pages: int) -> bool:
-    """Most of its rows have a page number or repeat. Else the body happens to start or end here."""
+def _is_running(band: list[_Edge], pages: int) -> bool:
+    """Most of its rows repeat or have a page number, unlike the body's first or last lines."""
     repeats = _repeats(band) if len(band) >= min(max(3, pages / 4), pages) else set()
     count = sum(
         edge.is_numbered or any(piece.text in repeats for piece in edge.row.pieces) for edge in band

@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from statistics import median
 from typing import TYPE_CHECKING
 
 from sitefold._extract.kinds.pdf.lines import read_lines
-from sitefold._extract.kinds.pdf.model import Line, Page, Word
+from sitefold._extract.kinds.pdf.model import Line, Page, Word, split
 from sitefold._model.tessdata import Tessdata
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ MAX_SCANS = 40
 
 
 def read_scans(body: bytes, scans: Sequence[Page], data: Tessdata) -> list[Page]:
-    """Give the pages their lines, and return those on which OCR found more than they had."""
+    """Replace the pages' lines, and return the pages on which OCR found new text."""
     from liteparse import LiteParse
     from liteparse.types import ParseError
 
@@ -63,12 +62,7 @@ def _word(item: "TextItem") -> Word:
 def _lines(words: list[Word]) -> Iterator[Line]:
     """The words of a line get one baseline, and those of all ordinary lines one size."""
     usual = round(median(word.size for word in words))
-    runs = [words[:1]]
-    for before, word in pairwise(words):
-        if word.left < before.left or abs(word.y - before.y) > 0.7 * usual:
-            runs.append([])
-        runs[-1].append(word)
-    for run in runs:
+    for run in split(words, lambda a, b: b.left < a.left or abs(b.y - a.y) > 0.7 * usual):
         y, size = median(word.y for word in run), round(median(word.size for word in run))
         for word in run:
             word.y, word.size = y, size if size > 1.2 * usual else usual

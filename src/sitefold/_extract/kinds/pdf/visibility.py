@@ -19,7 +19,7 @@ _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _mode_of = quick(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
 
 
-class Sight:
+class Visibility:
     def __init__(self, page: Any, text_page: Any, drawing: Drawing) -> None:
         self._page, self._text_page, self._drawing = page, text_page, drawing
         self._shades: dict[int, float | None] = {}

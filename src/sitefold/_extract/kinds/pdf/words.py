@@ -1,4 +1,4 @@
-"""A page's words from PDFium, with their fonts. It is asked about each word, not each letter."""
+"""A page's words and fonts from PDFium, with one call for each word, as letters would be slow."""
 
 import ctypes
 import math
@@ -38,7 +38,7 @@ Box = tuple[float, float, float, float]
 
 
 def quick(function: Any, result: Any, *pointers: Any) -> Any:
-    """With plain addresses for arguments and results, a call takes half the time."""
+    """The PDFium function with plain addresses for its pointers, which halves a call's time."""
     return ctypes.cast(function, ctypes.CFUNCTYPE(result, ctypes.c_void_p, *pointers))
 
 
@@ -127,7 +127,7 @@ class TextLayer:
         return next(square, 0)
 
     def words(self, is_unseen: Callable[..., bool]) -> tuple[list[Word], list[Word]]:
-        """The upright words and the turned ones, without a watermark or what no reader sees."""
+        """The upright words and the rotated ones, without watermarks and hidden text."""
         found: tuple[list[Word], list[Word]] = [], []
         page, text, frame, box = self._page, self.text, self.frame, self._numbers
         origin = (ctypes.c_double * 2)()
@@ -191,7 +191,7 @@ class TextLayer:
 
 
 def _characters(text_page: Any) -> str:
-    """One for each of PDFium's indexes."""
+    """The page's text, with exactly one character for each of PDFium's indexes."""
     count = max(text_page.count_chars(), 0)
     units = (ctypes.c_ushort * (count + 1))()
     written = raw.FPDFText_GetText(text_page, 0, count, units) - 1

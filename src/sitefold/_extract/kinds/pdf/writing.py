@@ -4,10 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from html import escape
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median
 
-from sitefold._extract.kinds.pdf.model import BROKEN, BULLETS, Block, Line, Word, letters, text_of
+from sitefold._extract.kinds.pdf.model import (
+    BROKEN,
+    BULLETS,
+    WRAP_MARKS,
+    Block,
+    Line,
+    Word,
+    letters,
+    text_of,
+)
 from sitefold._extract.kinds.pdf.right_to_left import (
     RIGHT_TO_LEFT,
     Glyph,
@@ -23,7 +32,7 @@ _STEM = re.compile(r"[^\W_]+(?=(?:<[^<>]*>)*$)")
 _LEADERS = re.compile(r"(?:\. ?){5,}")
 _NUMBERED = re.compile(r"(\d{1,3})\.")
 _UNSPACED = re.compile(f"[{CJK_PUNCTUATION}{CJK}{FULL_WIDTH}]{{2}}")
-_WRAP_MARK = re.compile(r"␣?\n *(?:↪|˓→|,→)")
+_WRAP_MARK = re.compile(rf"␣?\n *(?:{'|'.join(WRAP_MARKS)})")
 _DEEPEST_INDENT = 6
 _WIDEST_GAP = 120
 
@@ -115,11 +124,11 @@ class Writer:
         return html
 
     def _table(self, block: Block) -> str:
-        texts = [[text_of(cell) for cell in row.cells] for row in block.rows[:ROWS_TO_SEE]]
+        texts = [row.texts for row in block.rows[:ROWS_TO_SEE]]
         titles = count_titles(texts)
         has_head = _has_head(block, texts[titles:], titles)
         step = -1 if is_right_to_left("".join(map("".join, texts))) else 1
-        above = [[line for cell in row.cells for line in cell] for row in block.rows[:titles]]
+        above = (list(chain(*row.cells)) for row in block.rows[:titles])
         html = ["".join(f"<p>{self._inline(lines)}</p>" for lines in above), "<table>"]
         for number, row in enumerate(block.rows[titles:]):
             tag = "th" if has_head and not number else "td"
@@ -129,7 +138,7 @@ class Writer:
         return "".join(html) + "</table>"
 
     def _cell(self, lines: Sequence[Line], *, is_plain: bool) -> str:
-        """Figures below each other must not read as one, as 1 200 would."""
+        """A 1 above a 200 must not read as 1 200."""
         if all(NUMBER.fullmatch(line.text) for line in lines):
             return "<br>".join(self._inline([line], is_plain=is_plain) for line in lines)
         return self._inline(lines, is_plain=is_plain)
@@ -147,7 +156,7 @@ class Writer:
 
 
 def _has_head(table: Block, texts: list[list[str]], index: int) -> bool:
-    """Two columns of words with no rules are terms and their meanings, from the first row on."""
+    """Two columns of words without rules are a glossary, which has no header."""
     if len(texts) > 1 and all(cell[0].is_bold for cell in table.rows[index].cells if cell):
         return True
     is_glossary = len(texts[0]) == 2 and not table.is_ruled and not NUMBER.fullmatch(texts[-1][1])
@@ -160,7 +169,7 @@ def _lines_of(block: Block) -> Iterable[Line]:
 
 
 def _list_tag(block: Block) -> str:
-    """Nothing for a label that Markdown has no list for, or a dash that may be a minus."""
+    """Empty for a label such as (a), which Markdown lacks, and for a dash that may be a minus."""
     if _NUMBERED.fullmatch(block.marker):
         return "ol"
     is_dash = block.marker in ("-", "–") and not block.lines[0].words[1].text[0].isdigit()
@@ -188,7 +197,7 @@ def _marked(look: _Look, words: Iterable[Word]) -> str:
     spaced = "".join([" " * word.follows_space + word.text for word in words])
     link, tags = look
     if link and letters(spaced) == letters(link):
-        # An address that is written out, and that the ends of lines may have broken.
+        # The link's text is its URL, which a line break may have split.
         spaced = " " * spaced.startswith(" ") + link
     html = escape((_as_typed(spaced) if "code" in tags else spaced).lstrip(), quote=False)
     for tag in tags:
@@ -215,18 +224,16 @@ def _code(block: Block) -> str:
     pitch = max(median((word.right - word.left) / len(word.text) for word in words), 1)
     steps = [row.y - above.y for above, row in pairwise(block.lines)]
     leading = max(min((step for step in steps if step > 0), default=0), block.lines[0].size)
-    cuts = [0, *block.page_starts, len(block.lines)]
     margin = min(line.left for line in block.lines)
-    written = []
-    for start, end in pairwise(cuts):
-        rows = block.lines[start:end]
-        for step, row in zip([0, *steps[start:]], rows, strict=False):
-            written.append("\n" * (step > 1.6 * leading) + _spaced(row, margin, pitch))
+    written = (
+        "\n" * (step > 1.6 * leading and n not in block.page_starts) + _spaced(row, margin, pitch)
+        for n, (step, row) in enumerate(zip([0, *steps], block.lines, strict=True))
+    )
     return _as_typed(_WRAP_MARK.sub(" ", "\n".join(written))).replace(BROKEN, "-")
 
 
 def _as_typed(code: str) -> str:
-    """TeX draws straight quotes as closing ones. Where some open, the author meant them so."""
+    """TeX draws straight quotes as closing ones. Code that has opening ones is left alone."""
     for opening, closing, straight in ("‘’'", '“”"'):
         code = code if opening in code else code.replace(closing, straight)
     return code

@@ -24,7 +24,7 @@ Target = Literal["apache", "nginx", "headers", "systemd", "cron", "github"]
 
 _LOOPBACK = {"localhost": "127.0.0.1", "127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 _HOST = re.compile(r"[\w.:-]+")
-# Between them, Apache, nginx, systemd and cron have no way to quote all of these.
+# Each of these is special, and cannot be quoted, in Apache, nginx, systemd or cron.
 _UNQUOTABLE = re.compile(r'["\\$%`*?\[\]\x00-\x1f]')
 # The user in ssh://git@host is no secret.
 _UNSCHEDULABLE = re.compile(r"(?<!ssh:)//[^/]*@|//[^/]*:[^/]*@|[\x00-\x1f]")

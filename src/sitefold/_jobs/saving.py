@@ -25,7 +25,7 @@ def save_page(
 ) -> Path:
     """Write the Markdown, and `html` beside it. A name that is taken gets a number.
 
-    The file ends with the page's URL, by which a later save knows the file as that page's.
+    The file ends with the page's URL, so that a later save of that page can overwrite it.
     """
     content = (
         cited(document.markdown, document.url) if document.url else document.markdown
@@ -58,7 +58,7 @@ def _claim(path: Path, content: bytes, signature: bytes | None, html: bytes | No
     try:
         write_whole(path, content)
     except OSError:
-        # An empty file would hold the name against this very page.
+        # The empty file would make a retry choose another name.
         path.unlink()
         raise
     return True

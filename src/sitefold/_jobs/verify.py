@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,7 +35,7 @@ class Verification:
     """Pages whose stored response gave the published Markdown again."""
     problems: tuple[str, ...]
     edited: tuple[str, ...]
-    """Files that have become the owner's since the build."""
+    """Files that the site's owner may edit, and has edited since the build."""
     has_state: bool
 
 
@@ -45,11 +45,7 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
     mirror = Mirror.open(folder)
     manifest = read_manifest(mirror.root / MANIFEST)
     edited = [name for name in manifest.files if mirror.is_the_owners(name, manifest)]
-    problems = [
-        f"{name} {'is missing' if found is None else 'differs from the manifest'}"
-        for name, digest in manifest.files.items()
-        if (found := file_hash(mirror.path(name))) != digest and name not in edited
-    ]
+    problems = list(_changed_files(mirror, manifest.files, edited))
     outputs = (folder, folder.parent) if folder.is_symlink() else (folder,)
     databases = (database_path(state_dir, output) for output in outputs)
     database = next(filter(os.path.exists, databases), None)
@@ -76,6 +72,12 @@ async def verify_mirror(folder: Path, state_dir: Path, runner: Runner) -> Verifi
         edited=tuple(edited),
         has_state=database is not None,
     )
+
+
+def _changed_files(mirror: Mirror, hashes: Mapping[str, str], edited: list[str]) -> Iterator[str]:
+    for name, digest in hashes.items():
+        if name not in edited and (found := file_hash(mirror.path(name))) != digest:
+            yield f"{name} {'is missing' if found is None else 'differs from the manifest'}"
 
 
 @contextmanager

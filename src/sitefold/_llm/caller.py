@@ -1,4 +1,4 @@
-"""The calls of one run: retries, a pause that all share, and knowing when to stop."""
+"""Calls a model, with retries, a shared pause on rate limits, and a stop if it keeps failing."""
 
 import asyncio
 import math
@@ -24,7 +24,7 @@ _THINKING_TOKENS = 4096
 class _Patience(NamedTuple):
     tries: int
     failures_in_a_row: float
-    """So many requests that use up their tries stop the run's calls."""
+    """After this many requests have failed all their tries, the run makes no more calls."""
 
 
 _PATIENCE = {
@@ -122,7 +122,7 @@ class Caller:
         if self._failures[error.trouble] < _PATIENCE[error.trouble].failures_in_a_row:
             return
         if error.trouble is Trouble.REJECTED:
-            # Pages that always fail come in a row once the others are cached. Are they to blame?
+            # In a rerun only the rejected pages are left. A trivial prompt tells if it is them.
             with suppress(ModelError):
                 await self._try_once(prompt._replace(user="Say hello."))
                 return

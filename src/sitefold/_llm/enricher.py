@@ -1,6 +1,5 @@
 """Gives pages a summary and an FAQ: from the cache where it can, and else from a model."""
 
-import asyncio
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing, suppress
@@ -19,6 +18,7 @@ from sitefold._model.errors import ModelError, UsageError
 from sitefold._model.page import Enrichment
 from sitefold._model.report import ModelUsage
 from sitefold._model.settings import EnrichSettings
+from sitefold._model.tasks import run_together
 from sitefold._model.text import content_hash
 from sitefold._model.work import AnswerCache, Notify
 
@@ -41,7 +41,7 @@ class Enricher:
     async def enrich(self, pages: Iterable[PromptPage], keep: Keep) -> ModelUsage:
         """Call `keep`, in any order, for each page that gets an answer.
 
-        Trouble with the model is told in notices, never raised. Cached answers need no key.
+        Model errors become notices, and are never raised. Cached answers need no key.
         """
         if not (self._settings.summary or self._settings.faq):
             return ModelUsage()
@@ -77,7 +77,7 @@ class Enricher:
                 yield _Job(page.url, prompt, key)
 
     def _cached(self, key: str) -> Enrichment | None:
-        """An earlier release may have stored an answer that is of no use."""
+        """None also for a refusal or an empty answer, which an earlier release may have stored."""
         with suppress(ModelError):
             return self._read(without_reasoning(self._cache.get(key) or ""), key)
         return None
@@ -94,7 +94,7 @@ class Enricher:
         )
 
     async def _answer_all(self, jobs: Iterator[_Job], caller: Caller, keep: Keep) -> int:
-        """Returns how many pages failed. Those that the budget left out did not."""
+        """Returns how many pages failed, not counting those skipped for the budget."""
         failed = left = 0
 
         async def work() -> None:
@@ -109,12 +109,7 @@ class Enricher:
                         failed += 1
                         self._notify(f"No summary for {job.url}: {error}.")
 
-        try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(self._settings.concurrency):
-                    workers.create_task(work())
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+        await run_together(work, self._settings.concurrency)
         if caller.stopped_by:
             self._notify(f"Stopped calling the model: {caller.stopped_by}; {_lacking(left)}.")
         return failed if isinstance(caller.stopped_by, OverBudgetError) else failed + left

@@ -1,4 +1,4 @@
-"""Tells a model's answer from its reasoning, its refusals and what it did not finish."""
+"""Separates a model's answer from its reasoning, and detects refusals and cut-off text."""
 
 import re
 

@@ -19,7 +19,7 @@ _DEEPEST_HEADING = 6
 
 class Autodoc:
     def __init__(self, folder: Path, above: Sequence[str], notify: Notify) -> None:
-        """Source is read in the docs' folder, and in those `above` it that are a project's."""
+        """Source is looked for in the docs' folder, and in the project folders `above` it."""
         self._folder, self._above, self._notify = folder, above, notify
 
     @cached_property
@@ -55,7 +55,7 @@ class Autodoc:
     def _sections(
         self, name: str, symbol: Symbol, members: bool | Sequence[str], level: int
     ) -> Iterator[str]:
-        """Unless members are named, the documented ones are shown, as by both generators."""
+        """Like both generators, show the members that are named, or else the documented ones."""
         # Both generators make the dotted name its anchor.
         text = section(name, symbol, min(level, _DEEPEST_HEADING), "python")
         yield text.replace("\n", f" {{#{name}}}\n", 1)

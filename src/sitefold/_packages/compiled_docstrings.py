@@ -38,7 +38,7 @@ class CompiledDocstrings:
 
 
 def _namesakes(form: Form) -> int:
-    """How many of its module's scopes have its name. A text does not say whose it is."""
+    """How many scopes of its module define the name. A compiled docstring names no class."""
     classes = (m for m in form.module.members.values() if isinstance(m, griffe.Class))
     scopes: list[griffe.Module | griffe.Class] = [form.module, *classes]
     return sum(form.name in s.members or bool(s.overloads.get(form.name)) for s in scopes)

@@ -1,4 +1,4 @@
-"""Where a package's metadata says that its repository and its docs are, and a version's tag."""
+"""Finds a package's repository, its docs site and the git tag of its version."""
 
 import re
 from collections.abc import Iterable

@@ -46,7 +46,7 @@ class Package(ABC):
     name: str
     version: str
     root: Path
-    """The folder from which `files` are named."""
+    """The folder that `files` are relative to."""
     alias_of: str = field(default="", kw_only=True)
     """Its own name, if it is installed under another."""
 
@@ -68,11 +68,11 @@ class Package(ABC):
     def links(self) -> Links: ...
 
     def readme(self) -> tuple[str, str] | None:
-        """The name and text of a README that is none of its files."""
+        """The name and text of a README that only its metadata holds."""
         return None
 
     def fingerprint(self) -> str:
-        """Changes when the package does. One that is linked in may be edited at any time."""
+        """A hash of its files' names and sizes and, for an editable install, their times."""
         digest, is_linked = hashlib.sha256(), not self.is_installed
         for name in self.files:
             status = (self.root / name).stat()
@@ -204,7 +204,7 @@ def plain_name(name: str) -> str:
 
 
 def package_in(folder: Path) -> Package | None:
-    """The package whose own folder this is, if it has an API to read."""
+    """The package in this folder, if it has an API to read."""
     folder = folder.resolve()
     if any((folder / name).is_file() for name in ("__init__.py", "__init__.pyi")):
         return PythonPackage(folder.name, "", folder.parent)

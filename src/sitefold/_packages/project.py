@@ -37,11 +37,11 @@ class Dependency(NamedTuple):
     package: Package | None
     """None if it is not installed."""
     is_required: bool
-    """It is not for some platforms, extras or developers only."""
+    """False if only an extra, a platform or development needs it."""
 
 
 def projects_above(folder: Path) -> Iterator[Path]:
-    """The folders with a manifest, from this one up to a project that is a repository's root."""
+    """This folder and its parents that have a manifest, up to a repository's root."""
     for above in (folder, *folder.parents):
         if any((above / name).is_file() for name in MANIFESTS):
             yield above
@@ -60,7 +60,7 @@ def environment_of(project: Path) -> Path | None:
 
 
 def dependencies(project: Path, environment: Path | None) -> list[Dependency]:
-    """With those of the members of its workspace."""
+    """Including those of its workspace's members."""
     found = [*_python_dependencies(project, _sites(environment) if environment else [])]
     for member in _npm_members(project):
         with _explained(member / "package.json"):
@@ -136,7 +136,7 @@ def _pyproject_requirements(file: Path) -> Iterator[tuple[str, bool]]:
 
 
 def _listed_requirements(file: Path, seen: set[Path]) -> Iterator[str]:
-    """A compiled file also pins what its packages require, and says so under each."""
+    """The direct ones. pip-compile marks each indirect one with "# via PACKAGE"."""
     seen.add(file.resolve())
     with _explained(file):
         entries = _ENTRY.split(decoded(file.read_bytes(), "text/plain; charset=utf-8"))

@@ -58,7 +58,7 @@ class PythonReader:
         return owner.all_members[name][-1] if owner and name in owner.all_members else None
 
     def unlisted(self, path: str) -> Module:
-        """What a module documents, and leaves out of its `__all__`."""
+        """The documented names that a module leaves out of its `__all__`."""
         listed = set(self.source.listed(path))
         bindings = self.source.bindings(self.source.module(path)) if listed else {}
         names = (
@@ -69,7 +69,7 @@ class PythonReader:
         return Module(path, "", self._symbols_in(path, names), is_internal=True)
 
     def _symbols_in(self, path: str, names: Iterable[str]) -> dict[str, Symbol]:
-        """A definition's own name comes before any second name for it."""
+        """A definition's own name comes before its aliases."""
         found = [(name, forms) for name in names if (forms := self.source.in_module(path, name))]
         found.sort(key=lambda pair: pair[0] != pair[1][0].name)
         return {f"{path}.{name}": self.symbol(forms) for name, forms in found}
@@ -89,11 +89,11 @@ class PythonReader:
         return self._symbols[key]
 
     def _docstring(self, forms: Sequence[Form]) -> str:
-        lent = (docstring(self.source.lender(form)) for form in forms)
-        return docstring(forms) or next(filter(None, lent), "") or self._compiled.of(forms[0])
+        copied = (docstring(self.source.docstring_source(form)) for form in forms)
+        return docstring(forms) or next(filter(None, copied), "") or self._compiled.of(forms[0])
 
     def _fill_class(self, symbol: Symbol, classes: list[griffe.Class]) -> list[Form]:
-        """Returns its constructor's forms."""
+        """Add its bases and members. Returns the forms of its own constructor."""
         source = self.source
         for form in classes:
             named = (source.named_by(b, form) for b in form.bases if isinstance(b, griffe.Expr))

@@ -57,7 +57,7 @@ def _functions(forms: Sequence[Form]) -> list[griffe.Function]:
 
 
 def _calls(forms: Sequence[Form], name: str) -> list[str]:
-    """The implementation's signature, unless it takes anything and leaves the rest to overloads."""
+    """The implementation's signature or, if that takes *args or **kwargs, its overloads."""
     functions = _functions(forms)
     overloads = [function for function in functions if _is_decorated(function, "overload")]
     plain = [function for function in functions if function not in overloads][:1]
@@ -98,10 +98,8 @@ def _parameters(function: griffe.Function) -> Iterator[str]:
 
 
 def _parameter(parameter: griffe.Parameter) -> str:
-    annotation, stars = (
-        _unwrapped(parameter.annotation)[0],
-        _STARS.get(parameter.kind or _KIND.positional_only, ""),
-    )
+    annotation = _unwrapped(parameter.annotation)[0]
+    stars = _STARS.get(parameter.kind or _KIND.positional_only, "")
     text = stars + parameter.name + (f": {annotation}" if annotation else "")
     if stars or parameter.default is None:
         return text
@@ -115,7 +113,6 @@ def _unwrapped(annotation: str | griffe.Expr | None) -> tuple[object, str]:
             for note in rest if str(left).endswith("Annotated") else ():
                 if isinstance(note, griffe.ExprCall) and str(note.function).endswith("Doc"):
                     with suppress(ValueError, SyntaxError, IndexError):
-                        return first, inspect.cleandoc(
-                            str(ast.literal_eval(str(note.arguments[0])))
-                        )
+                        text = ast.literal_eval(str(note.arguments[0]))
+                        return first, inspect.cleandoc(str(text))
     return annotation, ""

@@ -36,7 +36,7 @@ class _Recorder(griffe.Extension):
     def __init__(self) -> None:
         self.scopes: dict[Form, dict[str, list[Binding]]] = defaultdict(dict)
         self.lines: list[str] = []
-        """Those of the file that is being read."""
+        """The lines of the file that is being read."""
         self.restated: set[str] = set()
         """Imports of the form `from a import b as b`, which marks a name as exported."""
 
@@ -133,9 +133,10 @@ class PythonSource:
         return self._found[path, name]
 
     def followed(self, bindings: Sequence[Binding]) -> list[Form]:
-        """A definition outranks a second name, which may be a fallback or, in a stub, only a type.
+        """The definitions behind a name's bindings.
 
-        Likewise a stub's import counts only if the source's name leads to no docstring.
+        A def or class wins over `name = other`, which may be a fallback. A stub's import or alias
+        may give only a type, so it counts only if the source's binding has no docstring.
         """
         if any(isinstance(bound, griffe.Function | griffe.Class) for bound in bindings):
             bindings = [bound for bound in bindings if not _is_second_name(bound)]
@@ -146,7 +147,7 @@ class PythonSource:
         return list(dict.fromkeys(forms))
 
     def _follow(self, bound: Binding) -> list[Form]:
-        """Through an import, or a second name such as `getText = get_text`."""
+        """Through an import, or an alias such as `getText = get_text`."""
         if isinstance(bound, griffe.Alias):
             return self.find(bound.target_path)
         if not _is_second_name(bound):
@@ -158,7 +159,7 @@ class PythonSource:
         return self._found[key] or [bound]
 
     def named_by(self, expression: griffe.Expr | str, user: Form) -> list[Form]:
-        """What a base class or an assigned name stands for, in the scope of the one who uses it."""
+        """Resolve an expression, such as a base class, in the scope of `user`."""
         head, *rest = str(expression).partition("[")[0].split(".")
         scopes = self._recorder.scopes
         is_sibling = user.parent and head in scopes[user.parent] and head != user.name
@@ -167,8 +168,8 @@ class PythonSource:
         start = next((alias.target_path for alias in imports), f"{scope.path}.{head}")
         return self.find(".".join([start, *rest]))
 
-    def lender(self, form: Form) -> list[Form]:
-        """Whose docstring it takes, by `f.__doc__ = g.__doc__` or a decorator such as wraps."""
+    def docstring_source(self, form: Form) -> list[Form]:
+        """Whose docstring it copies, by `f.__doc__ = g.__doc__` or a decorator such as wraps."""
         calls = (str(decorator.value) for decorator in getattr(form, "decorators", ()))
         named = [found[1] for found in map(_COPYING_DECORATOR.match, calls) if found]
         named += filter(None, [self._copied.get((form.module, form.name))])
@@ -207,7 +208,7 @@ class PythonSource:
             self.unread.append(file)
             return None
         copies = _COPIED_DOCSTRING.findall(code) if ".__doc__ = " in code else ()
-        self._copied.update(((module, borrower), lender) for borrower, lender in copies)
+        self._copied.update(((module, target), origin) for target, origin in copies)
         return module
 
 

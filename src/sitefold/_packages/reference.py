@@ -1,6 +1,6 @@
 """A package's API as pages: one for each name that a module exports, with its members.
 
-Each definition is written once, under its most public name. A table leads every other name there.
+Each definition is written once, under its most public name. A table maps its other names to it.
 """
 
 from collections.abc import Iterator
@@ -40,8 +40,11 @@ class Reference:
                     url = self._url(module, name)
                     self._homes.setdefault(url, module)
                     self._place(symbol, _Place(url, name))
-        subjects = [(symbol, self._places[symbol]) for symbol in self._places]
-        # A member stands with the class that defines it, or else with the nearest to inherit it.
+        self._place_members()
+
+    def _place_members(self) -> None:
+        """A member goes with the class that defines it, or else with the nearest subclass."""
+        subjects = list(self._places.items())
         for owner, (url, name) in subjects:
             for key, member in owner.members.items():
                 self._place(member, _Place(url, f"{name}.{key}"))
@@ -49,7 +52,7 @@ class Reference:
         for owner, (url, name) in subjects:
             for key, (member, *overridden) in owner.all_members.items():
                 self._place(member, _Place(url, f"{name}.{key}"))
-                # The words of a private base have no other place than under the override.
+                # A private base has no page, so the undocumented override shows its docstring.
                 if overridden and overridden[0] not in self._places:
                     member.doc = overridden[0].doc
 
@@ -65,7 +68,7 @@ class Reference:
             yield self._page(url, symbols)
 
     def names(self) -> dict[str, list[str]]:
-        """The addresses of what each public name stands for, the most public names first."""
+        """Maps each public name to the URLs of its definitions, the most public names first."""
         addresses = {symbol: cite(*place) for symbol, place in self._places.items()}
         found: dict[str, list[str]] = {}
 
@@ -131,7 +134,7 @@ class Reference:
         return without_invisible(text, is_code=True)
 
     def _notes(self, module: Module, symbol: Symbol, level: int) -> Iterator[str]:
-        """What a reader could not tell from its name and its own words."""
+        """The module to import it from, and the pages that have its inherited members."""
         if self._api.language != "python" and (level == 1 or module.is_internal):
             yield f"From {code_span(module.name)}."
         if level > 1:

@@ -42,7 +42,7 @@ class Symbol:
 
     @cached_property
     def all_members(self) -> dict[str, list["Symbol"]]:
-        """Its own and those it inherits. An undocumented override is followed by a documented."""
+        """With the inherited ones. An undocumented override is followed by its documented base."""
         found: dict[str, list[Symbol]] = {}
         for owner in self.lineage:
             for name, member in owner.members.items():
@@ -72,7 +72,7 @@ class Api(NamedTuple):
 
 
 def is_internal(module: str) -> bool:
-    """Whether its name says that it is kept for old code, or for the package's own use."""
+    """By its name, as in pydantic.v1 or rxjs/internal."""
     return _INTERNAL_MODULE.search(module) is not None
 
 

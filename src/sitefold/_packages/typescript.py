@@ -60,7 +60,7 @@ class _Reader:
         self._symbols: dict[tuple[Path, int, str], Symbol] = {}
 
     def exports(self, scope: Scope, path: str) -> Iterator[tuple[str, Symbol]]:
-        """With the types that their signatures name, which a file need not export."""
+        """The exports, and the unexported types that their signatures name."""
         for name in dict.fromkeys(["default", *scope.exports]):
             if not _is_shown(name, found := scope.export(name)):
                 continue
@@ -92,7 +92,7 @@ class _Reader:
                 heads[_MOST_OVERLOADS:] = [f"// More overloads: {more}"]
             docs = [symbol.doc, *(jsdoc_markdown(call.comment) for call in calls)]
             if first.node.type == "variable_declarator" and len(symbol.bases) == 1:
-                # `const create: Creator` does not say how it is called, and its type may.
+                # For `const create: Creator`, show Creator's call signatures.
                 heads += [base.signature for base in symbol.bases if "(" in base.signature]
                 docs.append("" if any(docs) else symbol.bases[0].doc)
             symbol.signature = "\n".join(heads)
@@ -100,7 +100,7 @@ class _Reader:
         return self._symbols[key]
 
     def _fill(self, symbol: Symbol, declarations: list[Declaration]) -> list[Declaration]:
-        """Adds its members and bases. Returns the signatures by which it is itself called."""
+        """Add its members and bases. Returns its call signatures."""
         members: dict[str, list[Declaration]] = {}
         for scope, node, _ in declarations:
             for part in _parts(node):

@@ -1,4 +1,4 @@
-"""What each name in TypeScript's declaration files stands for. A file is parsed when needed."""
+"""Resolves names in TypeScript declaration files. A file is parsed when it is needed."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _NAMESPACES = ("internal_module", "module")
 _MODULE_SYNTAX = ("import_statement", "export_statement")
 _WHOLE_MODULE = "*"
 _REFERENCE = re.compile(rb"""^/// *<reference +path=["']([^"']+)""", re.MULTILINE)
-# The grammar lacks these parts of the language, so they are read as the nearest that it has.
+# Syntax that tree-sitter's grammar lacks, rewritten to the nearest that it has.
 _NEWER_SYNTAX = (
     (re.compile(rb"(?<=[<,/])(\s*+)(?:in out|in|out) (?=[A-Z]\w*+\s*+(?:extends|[=,>]))"), rb"\1"),
     (re.compile(rb"(?m)^([ \t]*+(?:readonly )?)(abstract|using)(?=\??:)"), rb'\1"\2"'),
@@ -112,7 +112,7 @@ class Scope:
         return self._inner[namespace.id]
 
     def find(self, dotted: str) -> list[Declaration]:
-        """What a name means here."""
+        """Resolve a name in this scope and those around it."""
         head, *rest = dotted.split(".")
         found = self.declared.get(head) or self._follow(self._imported.get(head))
         for around in (self._whole, self._outer):
@@ -197,7 +197,7 @@ class Scope:
                     self._exported["default" if is_default else name] = _Link(self, "", name)
 
     def _read_module(self, specifier: str, node: Node) -> None:
-        """`declare module` describes a module. In a file that is one, it adds to another."""
+        """`declare module` defines a module or, in a file with imports or exports, augments one."""
         inner, ambient = self.inner(node), self._source.ambient
         if not any(child.type in _MODULE_SYNTAX for child in self.node.children):
             ambient.setdefault(specifier, inner)._take_in(inner)

@@ -35,7 +35,7 @@ class Additions:
         self._tasks: dict[Label, asyncio.Task[None]] = {}
         self._turn = asyncio.Lock()
         self.news: dict[Label, str] = {}
-        """How far each addition has come, or what went wrong with it."""
+        """The progress or the error of each addition."""
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

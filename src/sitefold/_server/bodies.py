@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response, StreamingResponse
 
 STAND_IN = f"http://{os.urandom(8).hex()}.invalid/"
-"""Where a text is told that the mirror is. Each reply puts the address that was used instead."""
+"""A placeholder for the mirror's base URL. Each reply replaces it with the requested one."""
 
 PIECE_BYTES = 1 << 18
 CACHED_BYTES = 64 << 20
@@ -42,7 +42,7 @@ def file_response(file: BinaryIO, headers: dict[str, str], request: Headers) -> 
     if end - start <= PIECE_BYTES:
         return Response(file.read(end - start), status, headers)
     headers["Content-Length"] = str(end - start)
-    # The copy outlives the caller's, and is closed when the reply lets go of it.
+    # The caller closes its file, so the stream reads from a duplicate of the descriptor.
     return StreamingResponse(_pieces(_Descriptor(file), end - start), status, headers)
 
 

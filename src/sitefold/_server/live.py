@@ -46,8 +46,8 @@ class LiveFetcher:
     """One Client for all callers, so that they share each site's robots.txt and rate limit."""
 
     def __init__(self, settings: Settings, notify: Notify, max_pending: int = MAX_PENDING) -> None:
-        # Callers choose the URL, so the operator's headers would go wherever they liked. The
-        # extent of the operator's own builds is not that of the callers' crawls.
+        # Callers choose the URL, so the operator's headers could be sent anywhere. The page and
+        # depth limits are for the operator's own builds.
         crawl = replace(settings.crawl, headers=(), max_pages=None, max_depth=None)
         self._settings = replace(settings, crawl=crawl, source=SourceSettings())
         self._notify = notify
@@ -106,7 +106,7 @@ class LiveFetcher:
         return self._client.crawl(url, allow_private=self._settings.policy.allow_private, **options)
 
     async def may_fetch(self, url: str) -> bool:
-        """Whether robots.txt leaves it to be fetched."""
+        """Whether robots.txt allows it."""
         robots = (await self.policy(url)).robots
         return robots.mode != "respect" or robots.verdict is not Verdict.DISALLOWED_EXPLICIT
 

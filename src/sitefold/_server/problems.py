@@ -22,9 +22,9 @@ _STATUSES = {
     Reason.MISSING_EXTRA: 422,
     Reason.TIMEOUT: 504,
 }
-# Firecrawl's clients read the message of only the statuses that it uses, and repeat a 502.
+# Firecrawl's clients read the message of only the statuses that it uses, and retry a 502.
 _FIRECRAWL_STATUSES = {413: 400, 422: 400, 502: 500, 503: 429, 504: 408}
-# They also repeat a 500, which is of use only where the trouble may pass.
+# They also retry a 500, so only temporary failures get that status.
 _PASSING = (
     Reason.NETWORK_ERROR,
     Reason.SERVER_ERROR,

@@ -1,4 +1,4 @@
-"""The places in a server's queue, of which no site keeps more than its share."""
+"""A server's bounded queue of fetches, shared fairly between sites."""
 
 import asyncio
 from collections import Counter
@@ -26,7 +26,7 @@ class Place:
 
 
 class Queue:
-    """One site may fill it. Another's callers then get the newest places of the site with most."""
+    """One site may fill it. A fetch of another site then evicts the busiest site's newest."""
 
     def __init__(self, size: int) -> None:
         self.size = size

@@ -92,6 +92,12 @@ def test_lists_are_numbered_as_word_shows_them():
     )
 
 
+def test_lettered_items_keep_their_labels():
+    numbering = NUMBERING.replace("lowerRoman", "upperLetter")
+    body = item("Dig") + item("deep", 1) + item("wide", 1)
+    assert word(body, numbering=numbering).markdown == "1. Dig\n   - A. deep\n   - B. wide\n"
+
+
 def test_a_title_row_stands_above_its_table():
     rows = [["Prices", "", ""], ["Tool", "2023", "2024"], ["Hoe", "4", "5"]]
     cells = ("".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in row) for row in rows)

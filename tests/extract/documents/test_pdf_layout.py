@@ -1,5 +1,6 @@
 """What the positions of a PDF's words and rules are taken to mean."""
 
+import io
 import random
 
 import pypdfium2
@@ -358,6 +359,29 @@ def test_white_or_unpainted_text_stays_where_it_is_seen(before, page):
 def test_text_stays_where_what_is_drawn_over_it_shows_it(after, picture):
     found = read("a.pdf", pdf_file(TITLE + text(72, 500, "Dig deep") + after, picture=picture))
     assert ("Dig deep" in found.markdown, found.warnings) == (True, ())
+
+
+def test_text_inside_a_form_is_judged_by_what_covers_it():
+    drawn = TITLE + text(72, 600, "Dig deep") + text(72, 500, "Secret") + PICTURE
+    source = pypdfium2.PdfDocument(pdf_file(drawn + "/Faint gs 0.8 g 60 590 300 30 re f"))
+    outer = pypdfium2.PdfDocument.new()
+    page = outer.new_page(612, 792)
+    page.insert_obj(source.page_as_xobject(0, outer).as_pageobject())
+    page.gen_content()
+    outer.save(file := io.BytesIO())
+    assert read("a.pdf", file.getvalue()).markdown.strip() == "# Garden notes\n\nDig deep"
+
+
+def test_a_cover_has_one_heading_and_a_chapter_keeps_its_label():
+    cover = text(72, 600, "Garden notes", 24) + text(72, 500, "Spring edition", 16)
+    chapter = text(72, 740, "Chapter 1", 14) + text(72, 700, "Soil", 20) + body(1, y=660)
+    headings = read("a.pdf", pdf_file(cover, chapter, body(2))).headings
+    assert [heading.text for heading in headings] == ["Garden notes", "Chapter 1 Soil"]
+
+
+def test_roman_page_numbers_are_dropped():
+    pages = (body(n) + text(300, 40, number) for n, number in enumerate(["iii", "iv", "v"]))
+    assert not {"iii", "iv", "v"} & set(markdown(*pages).split())
 
 
 def test_a_line_that_runs_off_the_page_keeps_its_end():

@@ -12,6 +12,7 @@ from sitefold._jobs.convert.output import Output, Receipt
 from sitefold._jobs.convert.records import convert_batch
 from sitefold._model.errors import ExtractionError, UsageError, require_extra
 from sitefold._model.settings import Settings
+from sitefold._model.tasks import task_group
 from sitefold._model.tessdata import ocr_languages
 from sitefold._model.text import content_hash
 from sitefold._model.version import EXTRACTOR_VERSION, VERSION
@@ -81,17 +82,13 @@ class _Job:
         """Planners scan WARC files side by side; converters keep a few batches for each worker."""
         sources = self._sources(files)
         batches = -(-self._shard_size // _BATCH_ITEMS)
-        try:
-            async with asyncio.TaskGroup() as group:
-                converters = [
-                    group.create_task(self._convert()) for _ in range(2 + 4 * workers // batches)
-                ]
-                await asyncio.wait([group.create_task(self._plan(sources)) for _ in range(workers)])
-                await self._planned.join()
-                for converter in converters:
-                    converter.cancel()
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as group:
+            count = 2 + 4 * workers // batches
+            converters = [group.create_task(self._convert()) for _ in range(count)]
+            await asyncio.wait([group.create_task(self._plan(sources)) for _ in range(workers)])
+            await self._planned.join()
+            for converter in converters:
+                converter.cancel()
 
     def _sources(self, files: Iterator[Item | Skip]) -> Iterator[Item | Shard]:
         """WARC files, and shards of all the other files."""
@@ -169,7 +166,7 @@ class _Job:
             return await self._runner.run(convert_batch, batch, self._rules)
         except ExtractionError as error:
             if len(batch) > 1:
-                # One of them took the worker down. Apart, it takes no other with it.
+                # One input crashed the worker. Retry each alone, so that only that one fails.
                 return await self._convert_each([[entry] for entry in batch])
             return [
                 e if isinstance(e, Skip) else Skip.of(e, error.reason, str(error)) for e in batch

@@ -7,7 +7,7 @@ from sitefold._model.document import ExtractOptions
 from sitefold._model.reasons import Reason
 from sitefold._sources.inputs import Item, Skip
 
-# A WARC's own errors, such as a stored 503, are answers: no rerun can change them.
+# An error stored in a WARC, such as a 503, is no failure: no rerun can change it.
 INPUT_FAILURES = frozenset({Reason.EXTRACTION_FAILED, Reason.TOO_LARGE, Reason.MISSING_EXTRA})
 
 
@@ -25,7 +25,7 @@ class Rules:
 
 
 class Converted(NamedTuple):
-    """What one input gave."""
+    """The JSON lines of one input."""
 
     lines: bytes
     doubt: str
@@ -40,7 +40,7 @@ class Shard:
     fingerprint: str
     entries: list[Item | Skip]
     next_offset: int | None = None
-    """Where the same WARC file goes on."""
+    """Where the next shard of the same WARC file starts."""
 
 
 @dataclass(kw_only=True)

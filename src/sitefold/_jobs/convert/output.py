@@ -50,7 +50,7 @@ class Output:
             yield
 
     def _note_inputs(self, inputs: Sequence[Path]) -> None:
-        # Hashes, because the folder may be shared and local paths are nobody else's business.
+        # Hashes, because the folder may be shared and local paths are private.
         named = [content_hash(os.fsencode(path)).encode() for path in inputs]
         record = self._state / "inputs"
         earlier = set(record.read_bytes().split()) if record.exists() else set()

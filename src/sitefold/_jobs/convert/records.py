@@ -58,9 +58,8 @@ def _convert(item: Item, rules: Rules) -> Converted | Skip:
         doubts = (w for w in document.warnings if w.partition(":")[0] in MAY_BE_INCOMPLETE)
         doubt = next((f"{item.name}: {warning}" for warning in doubts), "")
         if rules.chunk_tokens:
-            return Converted(
-                document_chunk_lines(document, response.url, rules.chunk_tokens), doubt
-            )
+            lines = document_chunk_lines(document, response.url, rules.chunk_tokens)
+            return Converted(lines, doubt)
         return Converted(json_line(_record(item, response, document, is_partial)), doubt)
     except PageError as error:
         return Skip.of(item, error.reason, without_folder_url(str(error)))

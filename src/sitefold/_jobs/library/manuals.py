@@ -31,7 +31,7 @@ EMPTY = "The library is empty. Run sitefold sync in a project, or add a manual b
 _ENDING = re.compile(r"(?:/index)?(?:\.html)?(?:\.md)?/?$")
 _LABEL_AND_PATH = re.compile(r"((?:@[^/]*/)?[^/]*)/?(.*)", re.DOTALL)
 _HOW_TO_GO_ON = "Give a page's URL to read, and the address of an llms.txt to outline."
-# What is left of a hit's score in a manual that the query does not name, and in an older version.
+# Score factors for a manual that the query does not name, and for an older version.
 _UNNAMED, _OLDER = 0.3, 0.5
 _SPARE_HITS = 10
 _MOST_OTHERS_NAMED = 8
@@ -45,7 +45,7 @@ class Found(NamedTuple):
 class Located(NamedTuple):
     label: Label
     places: list[tuple[Page, str]]
-    """Pages, each with the name of the part that is meant, if not all of it is."""
+    """Pages, each with the name of a section, or "" for the whole page."""
     warnings: list[str]
 
     @property
@@ -69,7 +69,7 @@ class Manuals:
         return self.shelf.pins() if self.shelf else Pins((), {})
 
     def mirrors(self, library: str = "", pins: Pins | None = None) -> dict[Label, Path]:
-        """All of them, with the version that a bare name means first, or the one that is named."""
+        """The folder of the manual `library`, or of every manual, preferred versions first."""
         shelf, pins = self.shelf, pins or self.pins()
         mirrors = self._given
         if shelf:
@@ -96,8 +96,7 @@ class Manuals:
         warnings = pins.lacking_in(query)
         weights = _weights(list(mirrors), named, Pins((), {}) if library else pins)
         for label, weight in weights.items():
-            # The manual's name may also be part of what is sought, as in "git commit".
-            wordings = {rest, *[query] * (len(rest.split()) < 2)} if label in named else {query}
+            wordings = _wordings(query, rest) if label in named else {query}
             try:
                 hits = [hit for text in wordings for hit in _distinct(mirrors[label], text, limit)]
             except SitefoldError as error:
@@ -106,7 +105,7 @@ class Manuals:
                 warnings.append(f"{label} was not searched: {error}")
                 continue
             for hit in sorted(hits, key=lambda hit: (-hit.score, hit.url)):
-                # The same words in another version are not another answer.
+                # A passage that several versions share is one hit.
                 place = label.name, hit.heading_path, hit.text
                 best.setdefault(place, (label, replace(hit, score=hit.score * weight)))
         ranked = sorted(best.values(), key=lambda pair: -pair[1].score)
@@ -121,7 +120,7 @@ class Manuals:
         mirrors = self.mirrors(library, pins)
         own = {label: mirrors[label] for label in pins.own if pins.is_synced and label in mirrors}
         for scope, look_up in product((own, mirrors), (_by_address, _by_name, _by_heading)):
-            # The others must still answer if one is gone.
+            # One missing folder must not fail the lookup in the others.
             present = (label for label in scope if scope[label].is_dir())
             found = filter(None, (look_up(label, scope[label], what) for label in present))
             if located := _only(found, what):
@@ -175,11 +174,16 @@ def _weights(labels: list[Label], named: list[Label], pins: Pins) -> dict[Label,
     return weights
 
 
+def _wordings(query: str, without_name: str) -> set[str]:
+    """In a short query, the manual's name may be a search term too, as in "git commit"."""
+    return {without_name, query} if len(without_name.split()) < 2 else {without_name}
+
+
 def _distinct(folder: Path, query: str, limit: int) -> list[Hit]:
-    """Of the pages that share a passage, the one whose address or title the query names stays."""
+    """One hit for each passage: of pages that share it, the best by URL and title."""
     asked, wanted = set(stems(words(query))), limit + _SPARE_HITS * (limit > 0)
 
-    def aptness(hit: Hit) -> int:
+    def shared_words(hit: Hit) -> int:
         return len(asked.intersection(stems(words(f"{unquote(hit.url)} {hit.title}"))))
 
     while True:
@@ -188,12 +192,14 @@ def _distinct(folder: Path, query: str, limit: int) -> list[Hit]:
         for hit in hits:
             alike.setdefault((hit.heading_path, hit.text), []).append(hit)
         if len(hits) < wanted or len(alike) >= limit:
-            return [replace(max(same, key=aptness), score=same[0].score) for same in alike.values()]
+            return [
+                replace(max(same, key=shared_words), score=same[0].score) for same in alike.values()
+            ]
         wanted *= 4
 
 
 def _only(found: Iterable[Located], what: str) -> Located | None:
-    """That of the preferred version. A whole URL means the same in any manual."""
+    """The one match, in its preferred version. Raises if a name is in several manuals."""
     by_name: dict[str, Located] = {}
     for located in found:
         if "://" in what and located.page.url == split_anchor(what)[0]:
@@ -257,7 +263,7 @@ def _page_in(folder: Path, address: str) -> Page | None:
     """The page with that source URL, or with that path or URL in the mirror."""
     if page := find_page(index := index_of(folder), *_spellings(address)):
         return page
-    # The address may be one at which the mirror is served. Its corpus knows only those of twins.
+    # It may be a URL of the served mirror, so try it without the mirror's base URL.
     base_url = Mirror.open(folder).manifest().cache if "://" in address else ""
     return find_page(index, *_spellings(address.removeprefix(base_url))) if base_url else None
 

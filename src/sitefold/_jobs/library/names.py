@@ -1,7 +1,8 @@
-"""NAME[@VERSION]: how a manual is spelled, which one a bare name means, and which a query names."""
+"""Labels of the form NAME[@VERSION]: parsing them, choosing one, finding them in a query."""
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from sitefold._model.errors import UsageError
@@ -37,7 +38,7 @@ class Label(NamedTuple):
 
 
 def parse_label(text: str) -> Label:
-    """It also gives the name of a folder, on any system."""
+    """Refuses what could not be a folder's name on every system."""
     match = _LABEL.fullmatch(text.strip().lower())
     if not match or is_device_name(match[0]):
         raise UsageError(
@@ -48,7 +49,7 @@ def parse_label(text: str) -> Label:
 
 
 def newness(version: str) -> tuple[int, list[int], bool, list[int], str]:
-    """3.9 < 3.10rc1 < 3.10 < a word such as "stable" < no version, which follows its site."""
+    """3.9 < 3.10rc1 < 3.10 < a word such as "stable" < no version, which is always current."""
     if not (match := _NUMBERED.fullmatch(version)):
         return 1 if version else 2, [], True, [], version
     release, rest = (list(map(int, re.findall(r"\d+", part))) for part in match.groups())
@@ -90,20 +91,25 @@ def named_in(query: str, labels: Collection[Label]) -> tuple[list[Label], str]:
         by_core.setdefault(_core(label.name), []).append(label)
     named: list[Label] = []
     taken: set[int] = set()
-    for length in (2, 1):
-        for start in range(len(words) - length + 1):
-            span = set(range(start, start + length))
-            name, version = split_label("".join(plain[start : start + length]))
-            is_name = length == 1 or (plain[start].isalpha() and plain[start + 1][:1].isalpha())
-            if span & taken or not is_name or not (found := by_core.get(_core(name))):
-                continue
-            after = "".join(plain[start + length :][:1]).removeprefix("v")
-            series = version or after
-            exact = [label for label in found if series and is_within(label.version, series)]
+    for start, end in _name_spans(plain):
+        name, version = split_label("".join(plain[start:end]))
+        if taken.isdisjoint(range(start, end)) and (found := by_core.get(_core(name))):
+            # The version may also be the next word, as in "django 5.2".
+            exact = _in_series(found, version or "".join(plain[end : end + 1]).removeprefix("v"))
             named += exact or found
-            taken |= span | ({start + length} if exact and not version else set())
+            taken.update(range(start, end + bool(exact and not version)))
     rest = " ".join(word for place, word in enumerate(words) if place not in taken)
     return named, rest or query
+
+
+def _name_spans(words: list[str]) -> list[tuple[int, int]]:
+    """Pairs of words first, as in "tailwind css", and then single words."""
+    pairs = (n for n, (a, b) in enumerate(pairwise(words)) if a.isalpha() and b[:1].isalpha())
+    return [(n, n + 2) for n in pairs] + [(n, n + 1) for n in range(len(words))]
+
+
+def _in_series(labels: list[Label], series: str) -> list[Label]:
+    return [label for label in labels if series and is_within(label.version, series)]
 
 
 def _core(name: str) -> str:

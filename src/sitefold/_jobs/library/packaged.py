@@ -5,7 +5,6 @@ The mirror has only what search, `read` and `outline` use.
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -37,7 +36,7 @@ class PackageManual:
         self.has_api = self._reference.size > 0
         self._shipped: list[Page] = []
         self.own_urls: list[str] = []
-        """Those of the pages that were written, but for the guides."""
+        """The URLs of the written pages, without the guides."""
 
     def read_shipped_docs(self) -> None:
         self._shipped = list(shipped_pages(self.package, self.unread))
@@ -95,9 +94,8 @@ class PackageManual:
             for name, block in blocks.items():
                 path = f"{re.sub(r'[^a-z0-9]+', '-', name.lower())[:200]}/{INDEX_FILE}"
                 files.setdefault(path, [title]).append(block)
-                links.append(
-                    f"- [{escape_inline(name)}]({path}): {_counted(len(sections[name]), 'page')}"
-                )
+                count = _counted(len(sections[name]), "page")
+                links.append(f"- [{escape_inline(name)}]({path}): {count}")
             files[INDEX_FILE].append(_section("Sections", links))
         return {path: ("\n\n".join(parts) + "\n").encode() for path, parts in files.items()}
 
@@ -107,7 +105,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _section(name: str, links: list[str]) -> str:
-    return "\n".join(chain([f"## {escape_inline(name)}", ""], links))
+    return "\n".join([f"## {escape_inline(name)}", "", *links])
 
 
 def _link(page: Page) -> str:

@@ -1,4 +1,4 @@
-"""Looking a name up in the table that a package's manual has of its public names."""
+"""Looks a name up in a package manual's table of public names."""
 
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,7 +26,7 @@ class PublicNames:
         return {name: self._addresses[name]} if name in self._addresses else self._ending_in(name)
 
     def guess(self, asked: str) -> dict[str, list[str]]:
-        """Code calls a module or an object what it likes: np.argsort, res.download."""
+        """Match without the first part, which may be a local name: np.argsort, res.download."""
         head, _, rest = _bare(asked).partition(".")
         # A class's members are all in the table, and so are those of a module.
         owner = f".{head}."

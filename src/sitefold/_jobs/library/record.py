@@ -6,22 +6,22 @@ import msgspec
 
 
 class Guides(msgspec.Struct, frozen=True, kw_only=True):
-    """What a package's manual has beyond the package's own files."""
+    """The docs that a package's manual takes from its repository or its site."""
 
     source: str = ""
     """Empty if its metadata leads to none."""
     is_of_the_version: bool = True
     shortfall: str = ""
-    """Why they are not whole."""
+    """Why some are missing."""
 
     @property
     def is_worth_a_retry(self) -> bool:
-        """A tag that was read would give the same again."""
+        """Not after a version's git tag was read, since that would give the same again."""
         return bool(self.shortfall) and not (self.source and self.is_of_the_version)
 
 
 class ManualRecord(msgspec.Struct, frozen=True, kw_only=True):
-    """What it takes to build a manual again, and what the last build gave. It holds no secret."""
+    """How to build a manual again, and the last build's figures. It holds no secret."""
 
     sources: tuple[str, ...] = ()
     settings: dict[str, dict[str, Any]] = {}
@@ -37,7 +37,7 @@ class ManualRecord(msgspec.Struct, frozen=True, kw_only=True):
     fingerprint: str = ""
     """Of the installed files, and of the release that read them."""
     contents: str = ""
-    """What those files gave, in words."""
+    """Such as "12 definitions, 1 document"."""
     unread: tuple[str, ...] = ()
     guides: Guides | None = None
     """None until a sync has looked for them."""

@@ -15,13 +15,13 @@ from sitefold._model.settings import MirrorSettings, Settings
 from sitefold._model.url_secrets import secrets_in, without_pairs
 from sitefold._sources.arguments import is_on_disk
 
-# The library chooses where files go, and a login and a rehearsal are for one run.
+# The library chooses where files go, and headers and --dry-run are for one run.
 _FORGOTTEN = {
     "output": ("dir", "state_dir", "releases"),
     "enrich": ("cache_dir", "dry_run"),
     "crawl": ("headers",),
 }
-# The user in ssh://git@host names an account and proves nothing. An "@" in a path is no login.
+# The user in ssh://git@host is no credential. An "@" in a path is no login.
 _LOGIN = re.compile(r"^(?!(?:git\+)?ssh://[\w.-]+@)(\s*(?:[\w+.-]+://)?)[^/?#]*@", re.IGNORECASE)
 
 
@@ -58,7 +58,7 @@ def settings_of(record: ManualRecord) -> Settings:
 
 
 def for_strangers(operator: Settings, most_pages: int | None) -> Settings:
-    """The operator's manners and policy, but nothing that is meant for one site or costs money."""
+    """The operator's rate limits and policy, without site-specific settings or model calls."""
     crawl = replace(
         operator.crawl,
         max_pages=most_pages and min(operator.crawl.max_pages or most_pages, most_pages),

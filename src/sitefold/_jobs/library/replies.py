@@ -1,4 +1,4 @@
-"""What an agent is answered, over MCP or in a shell: Markdown under its source and manual."""
+"""The text of the library's replies, for MCP and for the shell."""
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -93,7 +93,7 @@ def fetched(retrieval: Retrieval, url: str, section: str, *, links: bool) -> Rep
 
 
 def _part(page: Page, section: str, anchor: str, warnings: list[str]) -> str:
-    """An anchor that a live page lacks may be one of its scripts', so the page is still given."""
+    """The section to show. An unknown anchor may be a script's, so it gives the whole page."""
     if section.strip() or not anchor or find_section(page := with_places(page), anchor):
         return section.strip() or anchor
     warnings.append(

@@ -29,7 +29,7 @@ _PENDING = "pending.json"
 
 
 class _Pending(msgspec.Struct):
-    """The record of a build under way. It holds from the moment that the mirror changes."""
+    """The record of a running build. It applies as soon as the mirror's manifest changes."""
 
     record: ManualRecord
     old_manifest: str | None
@@ -57,7 +57,7 @@ class Shelf:
 
     def record(self, label: Label) -> ManualRecord | None:
         if (self._folder(label) / _PENDING).exists():
-            # Taking the lock settles what a killed build left. A running build holds it.
+            # Taking the lock cleans up after a killed build. It fails while a build runs.
             with suppress(StateError, OSError), self.locked(label):
                 pass
         return self._pending_in_force(label) or _read(self._folder(label) / _RECORD)
@@ -66,7 +66,7 @@ class Shelf:
         return choose(text, self.pins().first(self.manuals()))
 
     def pins(self) -> Pins:
-        """Those of the projects around the current folder: docs/ may have a manifest of its own.
+        """The dependencies of every project around the current folder, not only the nearest.
 
         The nearest project's version of a package counts. A damaged project pins nothing.
         """
@@ -81,7 +81,7 @@ class Shelf:
         return Pins(found, self.manuals() if found else {})
 
     def environment(self, project: Path) -> Path | None:
-        """The one that was last synced. An MCP server is seldom started with it activated."""
+        """The virtual environment that was last synced. An MCP server seldom has it active."""
         with suppress(FileNotFoundError):
             path = Path(os.fsdecode(self._project_file(project).read_bytes()))
             return path if path.is_dir() else None
@@ -98,7 +98,7 @@ class Shelf:
         return self._folder(label) / "state"
 
     def guides(self, label: Label) -> Path:
-        """The mirror whose pages a package's manual takes in."""
+        """The mirror of a package's guides, whose pages go into its manual."""
         return self._folder(label) / "guides"
 
     def write(self, label: Label, record: ManualRecord) -> None:
@@ -107,7 +107,7 @@ class Shelf:
 
     @contextmanager
     def replacing(self, label: Label, record: ManualRecord) -> Iterator[None]:
-        """Goes around a build, under the lock. Whenever it ends, record and pages agree."""
+        """Wrap a build in this, under the lock. Record and pages then agree even after a kill."""
         pending = _Pending(record, file_hash(self.mirror(label) / MANIFEST))
         write_whole(self._folder(label) / _PENDING, msgspec.json.encode(pending))
         try:

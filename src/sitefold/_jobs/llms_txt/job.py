@@ -1,6 +1,7 @@
 """`sitefold llms-txt` from start to end: find the pages, describe them, write the index."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,10 +10,8 @@ from sitefold._crawl.crawler import crawl_site
 from sitefold._crawl.findings import Findings
 from sitefold._crawl.fixed_list import visit_listed
 from sitefold._crawl.runs import resumable_run
-from sitefold._jobs.llms_txt.checkpoints import Checkpoints
-from sitefold._jobs.llms_txt.drafts import listing, write_outline
 from sitefold._jobs.llms_txt.existing import ExistingIndex, read_existing
-from sitefold._jobs.llms_txt.project import IndexEntry, IndexFile, Summaries
+from sitefold._jobs.llms_txt.project import PARTIAL_NOTE, IndexEntry, IndexFile, Summaries
 from sitefold._jobs.llms_txt.request import IndexRequest
 from sitefold._jobs.outline import outline_of
 from sitefold._jobs.privacy import forget_other_logins
@@ -20,15 +19,41 @@ from sitefold._jobs.summaries import summarise
 from sitefold._jobs.survey import Baseline, Crawl, survey
 from sitefold._model.errors import UsageError
 from sitefold._model.links import Login
-from sitefold._model.outline import Outline
+from sitefold._model.outline import Outline, OutlineNode
 from sitefold._model.page import Enrichment
 from sitefold._model.reasons import REFUSALS
 from sitefold._model.report import ModelUsage, Report, packed_outcomes
 from sitefold._model.settings import Settings
 from sitefold._model.urls import site_of
 from sitefold._model.work import Notify
+from sitefold._publish.llms.files import live_llms_txt_files
 from sitefold._sources.arguments import Sources, read_sources
 from sitefold._store.records import Copy
+
+_EVERY_PAGES = 5
+# A save takes longer as the index grows; waiting in proportion keeps the whole run linear.
+_WORK_PER_SAVE = 20
+
+
+class _Checkpoints:
+    """Saves work in progress every few pages."""
+
+    def __init__(self, save: Callable[[], None]) -> None:
+        self._save = save
+        self._unsaved = 0
+        self._not_before = 0.0
+
+    def page_done(self) -> None:
+        self._unsaved += 1
+        if self._unsaved >= _EVERY_PAGES and time.monotonic() >= self._not_before:
+            self.save()
+
+    def save(self) -> None:
+        if self._unsaved:
+            began = time.process_time()
+            self._save()
+            self._unsaved = 0
+            self._not_before = time.monotonic() + _WORK_PER_SAVE * (time.process_time() - began)
 
 
 def index_sources(request: IndexRequest, settings: Settings, notify: Notify) -> Sources:
@@ -62,7 +87,7 @@ class IndexJob:
         self._outline = Outline("", "", ())
         self._entries: dict[str, IndexEntry] = {}
         self._fresh: set[str] = set()
-        """Pages that this run described as it was asked to: by a model, or from their text."""
+        """Pages that got a new description in this run."""
 
     async def run(self, sources: Sources) -> Report:
         context = self._context
@@ -93,7 +118,7 @@ class IndexJob:
         titles = {link.url: link.title for link in links}
         if not self._existing:
             titles = {url: entry.title for url, entry in self._earlier.items()}
-        # When a page fails, the crawl turns to these to reach the pages behind it.
+        # If a page fails, the crawl still visits these, which that page may have linked to.
         with store.transaction():
             store.put_published((url, "") for url in titles)
         crawl: Crawl = partial(visit_listed, context, run, list(titles))
@@ -114,10 +139,10 @@ class IndexJob:
         seen: dict[str, IndexEntry] = {}
 
         def save() -> None:
-            outline = Outline(site_of(sources.starts[0]), "", (listing("Pages", seen),))
-            write_outline(self._file, outline, seen, partial=True)
+            outline = Outline(site_of(sources.starts[0]), "", (_listing("Pages", seen),))
+            _write_outline(self._file, outline, seen, partial=True)
 
-        checkpoints = Checkpoints(save)
+        checkpoints = _Checkpoints(save)
 
         def on_page(page: Copy) -> None:
             if self._shows_progress:
@@ -151,10 +176,10 @@ class IndexJob:
         else:
             outline = await outline_of(self._context, found)
             if kept := {url: entry for url, entry in entries.items() if url not in found.pages}:
-                sections = (*outline.sections, listing("Other pages", kept))
+                sections = (*outline.sections, _listing("Other pages", kept))
                 outline = replace(outline, sections=sections)
         if self._request.sort_by_url:
-            return replace(outline, sections=(listing("Pages", entries),))
+            return replace(outline, sections=(_listing("Pages", entries),))
         return outline
 
     def _is_unreachable(self, url: str) -> bool:
@@ -163,7 +188,7 @@ class IndexJob:
         return url not in self._found.pages and (url in self._found.failed or reason in REFUSALS)
 
     async def _summarise(self) -> ModelUsage:
-        checkpoints = Checkpoints(self._save_progress)
+        checkpoints = _Checkpoints(self._save_progress)
 
         def keep(url: str, enrichment: Enrichment) -> None:
             self._entries[url] = self._entries[url]._replace(description=enrichment.summary)
@@ -201,7 +226,7 @@ class IndexJob:
             text = self._existing.with_descriptions(self._fresh_description)
             self._file.write([(self._file.path.name, text)])
         else:
-            write_outline(self._file, self._outline, self._entries, partial=partial)
+            _write_outline(self._file, self._outline, self._entries, partial=partial)
 
     def _fresh_description(self, link: str) -> str | None:
         url = self._found.landing(link)
@@ -217,3 +242,20 @@ class IndexJob:
             urls=packed_outcomes(found.outcomes(dict.fromkeys(before), changed.__contains__)),
             model=usage,
         )
+
+
+def _listing(label: str, entries: Mapping[str, IndexEntry]) -> OutlineNode:
+    """One flat section, sorted by URL."""
+    pages = (OutlineNode(entries[url].title, url) for url in sorted(entries))
+    return OutlineNode(label, children=tuple(pages))
+
+
+def _write_outline(
+    file: IndexFile, outline: Outline, entries: Mapping[str, IndexEntry], *, partial: bool
+) -> None:
+    if partial:
+        outline = replace(outline, summary=f"{PARTIAL_NOTE} {outline.summary}")
+    descriptions = {url: entry.description for url, entry in entries.items()}
+    file.write(
+        live_llms_txt_files(outline, descriptions, name=file.path.name, is_free=file.is_free)
+    )

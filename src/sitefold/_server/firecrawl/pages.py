@@ -1,4 +1,4 @@
-"""A page as Firecrawl gives it: fetched, uploaded, or only a site's answer that held no page."""
+"""Firecrawl's page object, for a fetched page, an upload or a site's error response."""
 
 from http.client import responses as status_names
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class ReadPage(NamedTuple):
 
 
 def json_page(error: PageError) -> ReadPage | None:
-    """Data is no document elsewhere, but Firecrawl's callers get it as a block of code."""
+    """Elsewhere JSON is an unsupported type, but Firecrawl returns it as a code block."""
     reply = error.reply
     if reply is None or error.reason is not Reason.UNSUPPORTED_TYPE or not reply.body:
         return None

@@ -1,4 +1,4 @@
-"""Firecrawl's request bodies. Each option is carried out, changes nothing here, or is refused."""
+"""Firecrawl's request bodies. Each option is supported, ignored as harmless, or refused."""
 
 from typing import Annotated, Any, Literal
 
@@ -21,7 +21,7 @@ _HARMLESS = frozenset(
     }
 )
 _OFF: tuple[object, ...] = (False, "", [], {})
-# The options of Firecrawl's that sitefold lacks, with the values that ask for nothing more.
+# Unsupported options, each with the values that turn it off and so are accepted.
 _LACKED: dict[str, tuple[object, ...]] = {
     **dict.fromkeys(
         (
@@ -73,7 +73,7 @@ class _Body(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _drop_what_asks_for_nothing(cls, body: Any) -> Any:
+    def _drop_inactive_options(cls, body: Any) -> Any:
         if not isinstance(body, dict):
             return body
         given = {name: value for name, value in body.items() if value is not None}

@@ -11,6 +11,7 @@ from sitefold._model.errors import FetchError, PageError, SitefoldError, UsageEr
 from sitefold._model.reasons import Reason
 from sitefold._model.report import Outcome
 from sitefold._model.retrieval import Retrieval
+from sitefold._model.tasks import run_together
 from sitefold._model.urls import site_of, typed_url, without_login
 from sitefold._server.firecrawl.coverage import Coverage
 from sitefold._server.firecrawl.jobs import Job, Jobs, Problem
@@ -27,10 +28,10 @@ from sitefold._server.live import LiveFetcher, site_named
 from sitefold._server.problems import as_request_error
 
 _BATCH_AT_ONCE = 8
-# A map reads pages for this long. What they and the sitemaps lead to is then listed unread.
+# A map reads pages for this long. The URLs found by then are listed without being read.
 _MAP_READING_SECONDS = 5
 _MAP_SECONDS = 120
-# Nothing of the site that was asked for is missing for these.
+# A URL with one of these reasons is not listed under a job's errors.
 _NO_PROBLEMS = {
     *(Reason.PUBLISHED, Reason.REDIRECTED, Reason.OFF_SITE, Reason.OUT_OF_SCOPE),
     *(Reason.EXCLUDED, Reason.LIMIT, Reason.MAX_DEPTH),
@@ -65,7 +66,7 @@ class Work:
         return await self._data(ReadPage("", document, (snapshot,)), name, options)
 
     def start_batch(self, request: BatchJobRequest) -> tuple[Job, list[str]]:
-        """The job, and what was left out of it as no web address."""
+        """The job, and the invalid URLs that were left out of it."""
         urls = list(filter(_is_address, request.urls))
         invalid = [url for url in request.urls if not _is_address(url)]
         if invalid and not (urls and request.ignore_invalid_urls):
@@ -116,12 +117,7 @@ class Work:
                 await asyncio.sleep(delay)
 
         at_once = 1 if delay else min(at_once or _BATCH_AT_ONCE, _BATCH_AT_ONCE)
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(at_once):
-                    group.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await run_together(work, at_once)
         if not job.pages:
             raise SitefoldError(f"No URL gave a page. {problems[0][2]}")
 
@@ -188,13 +184,16 @@ class Work:
         if is_listed_only:
             listed = crawl.listed
             links = [link for link in links if link.url in listed]
-        result = MapResult(links=[], warning=None)
-        for link in _best(links, request.search):
-            if len(result.links) < request.limit and await self._live.may_fetch(link.url):
-                result.links.append(link)
-        if unread and not is_listed_only:
-            result.warning = f"{len(unread):,} pages were not read, and may link to more."
-        return result
+        allowed = await self._allowed(_best(links, request.search), request.limit)
+        warning = f"{len(unread):,} pages were not read, and may link to more."
+        return MapResult(links=allowed, warning=warning if unread and not is_listed_only else None)
+
+    async def _allowed(self, links: list[Link], limit: int) -> list[Link]:
+        allowed: list[Link] = []
+        for link in links:
+            if len(allowed) < limit and await self._live.may_fetch(link.url):
+                allowed.append(link)
+        return allowed
 
     async def _data(self, page: ReadPage, asked: str, options: ScrapeOptions) -> PageData:
         return await page_data(page, asked, options, self._live.runner)
@@ -211,7 +210,7 @@ async def _read(fetching: Awaitable[Retrieval]) -> ReadPage:
 
 
 def _is_address(url: str) -> bool:
-    """Firecrawl takes a bare host name too, but a word or a path is none."""
+    """Firecrawl takes a bare host name too, but not a single word or a path."""
     site = site_named(url)
     return bool(site) and ("://" in url or (url.strip()[0].isalnum() and bool({*".:"} & {*site})))
 

@@ -1,1 +1,1 @@
-"""Office files, EPUB and CSV. What anydoc would drop is mended in the file before it reads it."""
+"""Office files, EPUB and CSV. A file is first edited ("mended") where anydoc would misread it."""

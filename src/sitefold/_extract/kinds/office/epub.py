@@ -23,11 +23,7 @@ _HIDDEN = f"{WarningCode.HIDDEN_TEXT}: dropped text that the book does not show"
 
 def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Document:
     index = package.tree("META-INF/container.xml").findall(".//{*}rootfile")[0].attrib["full-path"]
-    book = package.tree(index)
-    files = {one.get("id"): one.get("href", "") for one in book.findall(".//{*}item")}
-    listed = book.findall(".//{*}itemref")
-    spine = dict.fromkeys(beside(index, files[one.get("idref")]) for one in listed)
-    chapters = {name: f"c{number}" for number, name in enumerate(spine, 1)}
+    book, chapters = package.tree(index), _chapters(package, index)
     locked = package.tree("META-INF/encryption.xml").findall(".//{*}CipherReference")
     if any(unquote(one.get("URI", "")) in chapters for one in locked):
         message = f"{name_of(file)} is encrypted. Read a copy without DRM."
@@ -47,6 +43,14 @@ def read_epub(package: Package, file: Snapshot, options: ExtractOptions) -> Docu
     warnings = [_HIDDEN] if lifted.hidden else []
     document = finished_document(region, lifted.notes, file, options, "sitefold.epub", warnings)
     return replace(document, author=author, language=language)
+
+
+def _chapters(package: Package, index: str) -> dict[str, str]:
+    """Maps each chapter's file, in reading order, to the prefix of its ids."""
+    book = package.tree(index)
+    files = {one.get("id"): one.get("href", "") for one in book.findall(".//{*}item")}
+    spine = (beside(index, files[one.get("idref")]) for one in book.findall(".//{*}itemref"))
+    return {name: f"c{number}" for number, name in enumerate(dict.fromkeys(spine), 1)}
 
 
 def _chapter(package: Package, name: str, chapters: dict[str, str]) -> Element:

@@ -64,7 +64,7 @@ class _Writer:
         return f'<h{level} id="{escape(anchor)}">{self._inline(block.content)}</h{level}>'
 
     def _list(self, listing: anydoc.List) -> str:
-        """Markdown counts only in digits. Any other label stays, since clauses are cited by it."""
+        """Markdown numbers only in digits. A label such as (a) stays as text, to be cited by."""
         items = listing.items
         if listing.marker == "decimal" and not any(item.marker_label for item in items):
             inner = "".join(f"<li>{self._item(item, '')}</li>" for item in items)
@@ -88,9 +88,7 @@ class _Writer:
         texts = [list(map(_cell_text, row)) for row in grid[:ROWS_TO_SEE]]
         if table.kind == "layout" or not texts:
             return "".join(self.blocks(cell.blocks) for row in grid for cell in _cells(row))
-        titles = count_titles(texts)
-        if any(cell.row_span > 1 for row in grid[:titles] for cell in _cells(row)):
-            titles = 0
+        titles = _title_rows(grid, texts)
         head, *below = texts[titles:]
         heads = max(table.header_rows - titles, len(head) > 2 - titles and is_head(head, below))
         html = [self.blocks(cell.blocks) for row in grid[:titles] for cell in _cells(row)]
@@ -138,7 +136,7 @@ class _Writer:
 
 
 def _tags(part: anydoc.Inline) -> list[str] | None:
-    """Those of a text's style, from the outside in. None for what is no text."""
+    """The tags for a text's style, outermost first. None for a link, an image and so on."""
     if (style := part.style) is None:
         return None
     tags = {"s": style.strike, "i": style.italic, "b": style.bold, "code": style.code}
@@ -164,7 +162,7 @@ def _is_code(block: anydoc.Block) -> bool:
 
 
 def _text(parts: Sequence[anydoc.Inline] | None) -> str:
-    """With its marks, and a mark for each link."""
+    """The plain text, with its `marks` and one for each link."""
     texts = []
     for part in parts or ():
         if (target := part.target) and target.kind == "external":
@@ -172,6 +170,12 @@ def _text(parts: Sequence[anydoc.Inline] | None) -> str:
         else:
             texts.append("\n" if part.kind == "line_break" else part.text or _text(part.content))
     return "".join(texts)
+
+
+def _title_rows(grid: list[list[anydoc.CellSlot]], texts: list[list[str]]) -> int:
+    """A row cannot move above its table if one of its cells spans the rows below."""
+    count = count_titles(texts)
+    return 0 if any(cell.row_span > 1 for row in grid[:count] for cell in _cells(row)) else count
 
 
 def _cells(row: list[anydoc.CellSlot]) -> list[anydoc.Cell]:

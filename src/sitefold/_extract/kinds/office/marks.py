@@ -1,4 +1,4 @@
-"""Marks that carry through anydoc, inside the text, what its model has no place for."""
+"""Marker characters that carry through anydoc what its model lacks, such as superscripts."""
 
 import re
 from collections.abc import Iterable
@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element
 
 from sitefold._formats.markdown import escape_inline, link_destination
 
-# Unicode keeps these for a program's own use, so no text has them.
+# These are Unicode noncharacters, which no text has.
 SCRIPTS = {"sup": "\ufdd0{}\ufdd1", "sub": "\ufdd2{}\ufdd3", "s": "\ufdda{}\ufddb"}
 ALIGNMENTS = {"superscript": "sup", "subscript": "sub"}
 LINK = "\ufdd4{}\ufdd5{}\ufdd6"
-"""The address, then the words."""
+"""The URL, then the link's text."""
 SLIDE = "\ufdd7{}\ufdd8"
 """Opens a slide's title, with its number."""
 CODE = "\ufdd9"
@@ -39,7 +39,7 @@ def shifted(text: str, half_points: int) -> str | None:
 
 
 def mark_code(paragraphs: Iterable[list[tuple[Element, str]]]) -> None:
-    """Each has its runs, with their fonts. Fixed-pitch ones are code, unless nearly all are."""
+    """Each is a list of (run, font). Fixed-pitch paragraphs are code, unless nearly all are."""
     texts = ([(t, font) for run, font in runs for t in run.findall("{*}t")] for runs in paragraphs)
     filled = list(filter(None, texts))
     typed = [line[0][0] for line in filled if all(_MONO.search(font) for _, font in line)]

@@ -20,7 +20,7 @@ _Properties = dict[str, str]
 
 
 def mend_open_document(package: Package) -> bool:
-    """Whether it had hidden parts."""
+    """True if anything was hidden."""
     content = package.edit("content.xml")
     styles = _styles(package.tree("styles.xml"), content)
     for number, slide in enumerate(content.iter(f"{_DRAW}page"), 1):
@@ -29,10 +29,19 @@ def mend_open_document(package: Package) -> bool:
         style = value(paragraph, "style-name")
         if "Title" in (style, styles.get(style, {}).get("parent-style-name")):
             paragraph.tag = f"{_TEXT}h"
-    hides_white = any(map(_is_white, styles.values())) and _is_blank_page(
-        content, package.tree("styles.xml"), styles
-    )
-    hidden: list[tuple[Element, Element]] = []
+    has_white = any(map(_is_white, styles.values()))
+    hides_white = has_white and _is_blank_page(content, package.tree("styles.xml"), styles)
+    hidden = _mend_texts(content, styles, hides_white=hides_white)
+    remove_all(hidden)
+    emptied = [_empty_hidden_columns(table) for table in content.findall(".//{*}table")]
+    return any(emptied) or any("".join(part.itertext()).strip() for _, part in hidden)
+
+
+def _mend_texts(
+    content: Element, styles: dict[str, _Properties], *, hides_white: bool
+) -> list[tuple[Element, Element]]:
+    """Returns the comments and hidden parts, each with its parent."""
+    hidden = []
     waiting: list[tuple[Element, _Properties]] = [(body, {}) for body in content.findall("{*}body")]
     while waiting:
         parent, outer = waiting.pop()
@@ -47,9 +56,7 @@ def mend_open_document(package: Package) -> bool:
                 child.tail = f" {child.tail or ''}"
             else:
                 waiting.append((child, {} if tag(child) == "note" else outer | own))
-    remove_all(hidden)
-    emptied = [_empty_hidden_columns(table) for table in content.findall(".//{*}table")]
-    return any(emptied) or any(any(map(str.strip, part.itertext())) for _, part in hidden)
+    return hidden
 
 
 def _attributes(element: Element) -> _Properties:

@@ -20,13 +20,13 @@ MAX_PARTS = 50_000
 
 _TEXT_PARTS = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf", ".vml", "mimetype")
 _DECLARED = re.compile(rb'xmlns:([a-zA-Z][\w.-]*)="([^"<>&]*)"')
-_SERIALISER_S_OWN = re.compile(rb"ns\d+|xml|html|rdf|wsdl|xs|xsi|dc")
+_RESERVED_PREFIX = re.compile(rb"ns\d+|xml|html|rdf|wsdl|xs|xsi|dc")
 
 
 class Relationship(NamedTuple):
     kind: str
     target: str
-    """A part's name, or else an address."""
+    """A part's name, or a URL."""
 
 
 class Package:
@@ -45,7 +45,7 @@ class Package:
         enforce(size, self._limit, "bytes of text once unpacked")
 
     def open(self, name: str) -> IO[bytes]:
-        """zipfile stops at the stated size. A part that is named twice counts twice."""
+        """zipfile stops at the stated size. Each read counts, as many slides may name one part."""
         self._unpacked += self.names[name].file_size
         self._check(self._unpacked // 2)
         return self._zip.open(name)
@@ -63,12 +63,12 @@ class Package:
             root = self._trees[name] = ElementTree.fromstring(source)
             # Values such as Requires="wps" name prefixes, which the serialiser would forget.
             for prefix, uri in _DECLARED.findall(source, 0, 1 << 14):
-                if not _SERIALISER_S_OWN.fullmatch(prefix):
+                if not _RESERVED_PREFIX.fullmatch(prefix):
                     root.set(f"xmlns:{prefix.decode()}", uri.decode(errors="replace"))
         return self._trees.get(name, Element(""))
 
     def edit(self, name: str) -> Element:
-        """The same, and `packed` has what is changed in it."""
+        """Like `tree`, but changes to it go into `packed`."""
         self._mended.add(name)
         return self.tree(name)
 
@@ -110,7 +110,7 @@ def pack(parts: dict[str, bytes]) -> bytes:
 
 
 def beside(name: str, href: str) -> str:
-    """The part that a reference in another part leads to."""
+    """Resolve a reference relative to the part `name`."""
     return posixpath.normpath(posixpath.join("/", posixpath.dirname(name), unquote(href)))[1:]
 
 
@@ -127,13 +127,13 @@ def value(element: Element | None, name: str = "val") -> str:
 
 
 def children(root: Element, *tags: str) -> Iterator[tuple[Element, Element]]:
-    """Each element with one of the tags, after its parent. The caller may remove it."""
+    """(parent, element) for each element with one of the tags. The caller may remove it."""
     for parent in list(root.iter()):
         yield from [(parent, child) for child in parent if tag(child) in tags]
 
 
 def remove_all(pairs: list[tuple[Element, Element]]) -> None:
-    """Each from its parent, in one pass over that parent. The text after it stays."""
+    """Remove each (parent, child) in one pass over the parent. The text after it stays."""
     gone = {child for _, child in pairs}
     for parent in {parent for parent, _ in pairs}:
         kept: list[Element] = []

@@ -20,7 +20,7 @@ _UNESCAPED_PIPE = re.compile(r"(?<!\\)((?:\\\\)*+)\|")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _SEPARATORS = "\t;,|"
 _NEEDS_NO_ESCAPE = re.compile(r"(?:[^\W_]|[ .,:;/%+()?'\"@=-])*")
-# A tree takes 2 KB for a cell, so the Markdown of a file's further cells is written directly.
+# An HTML tree takes 2 KB for a cell, so larger tables are written straight as Markdown.
 _MOST_CELLS_IN_A_TREE = 20_000
 # About how many times smaller a file is for being zipped.
 _PACKING = 10
@@ -51,14 +51,14 @@ def _split(text: str, separator: str, *, is_quoted: bool = True) -> Iterator[Row
 
 
 def _quoted_cells(text: str, separator: str) -> Iterator[re.Match[str]]:
-    """The cells that open with a quotation mark. Group 1 is the one that ends a cell."""
+    """The cells that open with a quotation mark. Group 1 is the closing one, if there is one."""
     end = rf"[{re.escape(separator)}\r\n]"
     quoted = re.compile(rf'(?:\A|(?<={end})) *+"(?:[^"]++|"")*+(" *+(?={end}|\Z))?')
     return quoted.finditer(text if '"' in text else "")
 
 
 def _fit(text: str, separator: str) -> tuple[bool, int, bool]:
-    """How well it cuts the first rows into the same number of cells. In 1,5;2,5 both do."""
+    """Scores a separator by how many of the first rows it cuts into the same number of cells."""
     rows = list(islice(_split(text[: 1 << 16], separator), ROWS_TO_SEE))
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=0)
@@ -73,7 +73,7 @@ class Sheets:
         self._cells = self._characters = 0
 
     def html(self, name: str, rows: Iterable[Row]) -> str:
-        """An empty row ends a table, if a new head follows it."""
+        """An empty row ends a table, if a new header follows it."""
         tables = "".join(map(self._table, _tables(map(self._counted, rows))))
         if not (name and tables):
             return tables
@@ -100,7 +100,7 @@ class Sheets:
         if _has_groups(rows[:ROWS_TO_SEE]):
             rows[:2] = [_with_groups(*rows[:2])]
         elif not is_head(rows[0], rows[1:ROWS_TO_SEE] or [[]]):
-            rows.insert(0, [])
+            rows.insert(0, [])  # A Markdown table needs a header, even an empty one.
         if width == 1 and len(rows) < 3:
             return above + "".join(f"<p>{_html(row[0])}</p>" for row in rows if row)
         for row in rows:
@@ -121,7 +121,7 @@ def _tables(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _starts_anew(rows: list[Row], above: list[Row]) -> bool:
-    """It has a head of its own: only words, over a column of figures."""
+    """The rows have a header of their own: only words, over a column of numbers."""
     head, *below = rows[count_titles(rows) :]
     figures = {n for row in below for n, text in enumerate(row) if NUMBER.fullmatch(text)}
     is_named = bool(figures) and all(n < len(head) and head[n] for n in figures)
@@ -129,7 +129,7 @@ def _starts_anew(rows: list[Row], above: list[Row]) -> bool:
 
 
 def _has_groups(rows: list[Row]) -> bool:
-    """Whether the head has two rows: names of groups with gaps between, over the columns' own."""
+    """Whether the header has two rows, as with "2023" over "Sales" and "Costs"."""
     if len(rows) < 3 or not any(NUMBER.fullmatch(text) for text in rows[2]):
         return False
     groups, names, *below = rows

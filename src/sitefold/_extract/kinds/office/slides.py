@@ -7,12 +7,13 @@ from xml.etree.ElementTree import Element, fromstring
 from sitefold._extract.kinds.office import marks
 from sitefold._extract.kinds.office.package import Package, children, remove_all, tag, value
 from sitefold._extract.kinds.office.white_text import (
-    WHITE,
     blank,
     has_any,
     is_filled,
-    slide_colour,
+    is_white_slide,
+    slide_theme,
     theme_colours,
+    white_on_slide,
 )
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
@@ -21,8 +22,7 @@ _TITLE = (
     '<sp xmlns="{0}"><nvSpPr><nvPr><ph type="title"/></nvPr></nvSpPr>'
     '<txBody><p xmlns="{1}"><r><t>{2}</t></r></p></txBody></sp>'
 )
-_TREE = "{*}cSld/{*}spTree"
-_SOLID_BACKGROUND = "1001"
+_TREE, _PLACEHOLDER = "{*}cSld/{*}spTree", "*/*/{*}ph"
 _MOST_SHAPES_TO_ORDER = 150
 
 
@@ -33,7 +33,7 @@ class _Box(NamedTuple):
     bottom: int
 
     def precedes(self, other: "_Box") -> bool:
-        """It stands above the other, or to its left."""
+        """Whether it is above the other, or level with it and to its left."""
         if self.left < other.right and other.left < self.right:
             return self.top + self.bottom < 2 * other.top
         return self.top < other.bottom and other.top < self.bottom and self.left < other.left
@@ -78,13 +78,9 @@ def _white_texts(package: Package, name: str, layout: Element) -> list[Element]:
     """White runs on a white slide, in shapes that touch no picture and no filled shape."""
     master = package.first_related(package.first_related(name, "slideLayout"), "slideMaster")
     layers = package.tree(name), layout, package.tree(master)
-    theme = theme_colours(package, master)
-    maps = (one for layer in layers for one in layer.findall(".//*[@bg1]"))
-    theme |= {key: theme.get(to, "") for key, to in next(maps, Element("")).items()}
-    ground = next((one for layer in layers for one in layer.findall("*/{*}bg/*")), Element(""))
-    solid = ground if ground.get("idx") == _SOLID_BACKGROUND else ground.find("{*}solidFill")
+    theme = slide_theme(theme_colours(package, master), layers)
     shapes = [shape for layer in layers for shape in layer.findall(f"{_TREE}/*")]
-    if slide_colour(solid, theme) != WHITE or len(shapes) > _MOST_SHAPES_TO_ORDER:
+    if not is_white_slide(layers, theme) or len(shapes) > _MOST_SHAPES_TO_ORDER:
         return []
     # A placeholder may have moved away from its layout's place, and kept the fill.
     fills = [None if has_any([s], {"ph"}) else _box(s, layout) for s in filter(is_filled, shapes)]
@@ -92,10 +88,7 @@ def _white_texts(package: Package, name: str, layout: Element) -> list[Element]:
         text
         for shape in layers[0].findall(f"{_TREE}/{{*}}sp")
         if (box := _box(shape, layout)) and all(fill and not fill.overlaps(box) for fill in fills)
-        for run in shape.findall(".//{*}r")
-        if slide_colour(run.find("{*}rPr/{*}solidFill"), theme) == WHITE
-        if not has_any([run], {"ln", "highlight", "outerShdw", "glow", "hlinkClick"})
-        for text in run.findall("{*}t")
+        for text in white_on_slide(shape, theme)
     ]
 
 
@@ -119,7 +112,7 @@ def _mend_runs(root: Element) -> None:
 
 
 def _order(group: Element, layout: Element) -> None:
-    """The order of drawing stays, except where a shape's place says that another comes first."""
+    """Keep the drawing order, but put each shape after those above it or to its left."""
     shapes = [shape for shape in group if tag(shape) in _SHAPES]
     for inner in group.findall("{*}grpSp"):
         _order(inner, layout)
@@ -137,13 +130,12 @@ def _order(group: Element, layout: Element) -> None:
 
 
 def _box(shape: Element, layout: Element) -> _Box | None:
-    """A placeholder that does not say where it is stands where the layout has it."""
-    holder = shape.find("*/*/{*}ph")
+    """A placeholder without a position of its own has that of the layout's."""
+    indexes = [holder.get("idx") for holder in shape.findall(_PLACEHOLDER)[:1]]
     inherited = (
         other
-        for other in (layout.findall(".//{*}sp") if holder is not None else ())
-        for twin in other.findall("*/*/{*}ph")
-        if holder is not None and twin.get("idx") == holder.get("idx")
+        for other in (layout.findall(".//{*}sp") if indexes else ())
+        if any(holder.get("idx") in indexes for holder in other.findall(_PLACEHOLDER))
     )
     for source in (shape, *inherited):
         for place in source.findall(".//{*}xfrm")[:1]:
@@ -157,7 +149,7 @@ def _open_with_title(shapes: Element, number: int) -> None:
     """Every slide gets a heading, or its text would fall under the slide before."""
     mark = marks.SLIDE.format(number)
     for parent, shape in children(shapes, "sp"):
-        kinds = {holder.get("type") for holder in shape.findall("*/*/{*}ph")}
+        kinds = {holder.get("type") for holder in shape.findall(_PLACEHOLDER)}
         texts = [text for text in shape.findall(".//{*}t") if (text.text or "").strip()]
         if texts and kinds & {"title", "ctrTitle"}:
             texts[0].text = f"{mark}{texts[0].text}"

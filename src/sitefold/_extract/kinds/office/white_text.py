@@ -1,6 +1,6 @@
 """White text on a blank page. It stays if the file paints anything that could be behind it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from sitefold._extract.kinds.office.package import Package, tag, value
@@ -9,7 +9,9 @@ WHITE = "FFFFFF"
 
 _FLOATING = {"anchor", "pict", "background", "framePr"}
 _EFFECTS = {"outline", "shadow", "emboss", "imprint", "textOutline", "textFill", "glow"}
+_SLIDE_EFFECTS = {"ln", "highlight", "outerShdw", "glow", "hlinkClick"}
 _FILLS = {"blipFill", "gradFill", "pattFill", "grpFill", "fillRef", "graphic"}
+_SOLID_BACKGROUND = "1001"
 
 
 def blank(texts: list[Element]) -> bool:
@@ -52,7 +54,25 @@ def theme_colours(package: Package, part: str) -> dict[str, str]:
     return {tag(one): one[0].get("lastClr") or one[0].get("val", "") for one in filter(len, scheme)}
 
 
-def slide_colour(holder: Element | None, theme: dict[str, str]) -> str:
+def slide_theme(theme: dict[str, str], layers: Iterable[Element]) -> dict[str, str]:
+    """With the names, such as bg1, that the slide, its layout or its master gives the colours."""
+    maps = (one for layer in layers for one in layer.findall(".//*[@bg1]"))
+    return theme | {key: theme.get(to, "") for key, to in next(maps, Element("")).items()}
+
+
+def is_white_slide(layers: Iterable[Element], theme: dict[str, str]) -> bool:
+    ground = next((one for layer in layers for one in layer.findall("*/{*}bg/*")), Element(""))
+    solid = ground if ground.get("idx") == _SOLID_BACKGROUND else ground.find("{*}solidFill")
+    return _colour(solid, theme) == WHITE
+
+
+def white_on_slide(shape: Element, theme: dict[str, str]) -> Iterator[Element]:
+    for run in shape.findall(".//{*}r"):
+        is_white = _colour(run.find("{*}rPr/{*}solidFill"), theme) == WHITE
+        yield from run.findall("{*}t") if is_white and not has_any([run], _SLIDE_EFFECTS) else ()
+
+
+def _colour(holder: Element | None, theme: dict[str, str]) -> str:
     """The plain colour in a fill. Empty for a gradient, a picture, a tint or a shade."""
     if holder is None or len(holder) != 1 or len(holder[0]):
         return ""

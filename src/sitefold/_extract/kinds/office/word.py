@@ -29,7 +29,7 @@ _Properties = dict[str, Element]
 
 
 def mend_word(package: Package) -> bool:
-    """Whether it had hidden text."""
+    """True if anything was hidden."""
     main = package.main("word/document.xml")
     styles = _Styles(package.related_tree(main, "styles"))
     document = package.edit(main)
@@ -72,7 +72,7 @@ class _Styles:
         return self._inherited(value(own.get("pStyle")), "pPr") | own
 
     def runs(self, paragraph: Element) -> Iterator[tuple[Element, Element, _Properties]]:
-        """Each of its own runs after its parent, with the properties that apply to it."""
+        """(parent, run, properties) for each of its runs, without those of its text boxes."""
         outer = self._inherited(value(_own(paragraph, "pPr").get("pStyle")), "rPr")
         parents = [paragraph]
         for parent in parents:
@@ -169,7 +169,7 @@ def _text_of(part: Element, symbols: dict[int, str]) -> str | None:
 
 
 def _symbol(font: str, code: str) -> str:
-    """One that is not known leaves a mark, so that its neighbours do not run together."""
+    """An unknown symbol becomes U+FFFD, so that its neighbours do not run together."""
     sign = chr(int(code, 16)) if re.fullmatch(r"[0-9a-fA-F]{2,4}", code) else "\ufffd"
     sign = sign.translate(symbol_table(font))
     return sign if sign.isprintable() else "\ufffd"
@@ -196,17 +196,20 @@ def _follow_restarts(document: Element, numbering: Element, styles: _Styles) -> 
 
 
 def _running_texts(package: Package, main: str) -> list[str]:
-    """What the headers and footers in use say, once, without the page's number."""
+    """The text of the headers and footers in use, once, without page numbers."""
     related = package.relationships(main)
-    parts: dict[str, None] = {}
-    for section in package.tree(main).findall(".//{*}sectPr"):
-        shown = ("default", "") if section.find("{*}titlePg") is None else ("default", "", "first")
-        for reference in (one for one in section if tag(one).endswith("erReference")):
-            if value(reference, "type") in shown and value(reference, "id") in related:
-                parts[related[value(reference, "id")].target] = None
-    paragraphs = (p for name in parts for p in package.tree(name).findall(".//{*}p"))
+    used = dict.fromkeys(_running_part_ids(package.tree(main)))
+    parts = (package.tree(related[key].target) for key in used if key in related)
+    paragraphs = (p for part in parts for p in part.findall(".//{*}p"))
     texts = (_PAGE_NUMBER.sub("", "".join(_pieces(p))).strip(" |-–") for p in paragraphs)
     return [text for text in dict.fromkeys(texts) if any(map(str.isalnum, text))]
+
+
+def _running_part_ids(document: Element) -> Iterator[str]:
+    for section in document.findall(".//{*}sectPr"):
+        shown = ("default", "") if section.find("{*}titlePg") is None else ("default", "", "first")
+        references = (one for one in section if tag(one) in ("headerReference", "footerReference"))
+        yield from (value(one, "id") for one in references if value(one, "type") in shown)
 
 
 def _pieces(paragraph: Element) -> Iterator[str]:

@@ -139,12 +139,8 @@ class Workbook:
                 if kind == "n" and (formula := cell.findtext("{*}f")):
                     texts[column] = f"={formula}"
                 continue
-            text = stored.text or ""
-            if kind == "s":
-                text = self._strings[int(text)]
-            elif kind == "inlineStr":
-                text = _rich_text(stored)
-            elif kind != "str" and not (kind == "n" and style in self._general and _is_short(text)):
+            text = self._stored_text(stored, kind)
+            if not self._is_shown_as_stored(text, kind, style):
                 xml = f"s={quoteattr(style)} t={quoteattr(kind)}><v>{escape(text)}</v>"
                 unformatted.append((texts, column, style, xml))
             texts[column] = _styled(text, self._fonts.get(style))
@@ -152,12 +148,21 @@ class Workbook:
         if len(unformatted) >= _BATCH:
             self._format(unformatted)
 
+    def _stored_text(self, stored: Element, kind: str) -> str:
+        if kind == "s":
+            return self._strings[int(stored.text or "")]
+        return _rich_text(stored) if kind == "inlineStr" else stored.text or ""
+
+    def _is_shown_as_stored(self, text: str, kind: str, style: str) -> bool:
+        is_short_integer = kind == "n" and text.isdecimal() and len(text) < 11
+        return kind in ("s", "inlineStr", "str") or (is_short_integer and style in self._general)
+
     def _count(self, cells: int) -> None:
         self._cells += cells
         enforce(self._cells, MAX_TABLE_CELLS, "cells")
 
     def _format(self, cells: _Unformatted) -> None:
-        """They go through anydoc as a workbook of their own, with this one's styles."""
+        """Format the numbers: anydoc gets them as a small workbook with this one's styles."""
         if not cells:
             return
         distinct = list(dict.fromkeys(xml for *_, xml in cells))
@@ -183,7 +188,7 @@ class Workbook:
         cells.clear()
 
     def _apply(self, part: Element, grid: _Grid, address: str) -> None:
-        """A merged cell's text is repeated down its rows. A link goes on each cell that it has."""
+        """A merged cell's text is repeated down its rows. A link goes on each row of its range."""
         corners = [(_column(x), int(y)) for x, y in _PLACE.findall(part.get("ref", ""))]
         if not corners:
             return
@@ -219,11 +224,6 @@ def _add_checkboxes(vml: str, grid: _Grid) -> None:
             texts[column] = " ".join([texts.get(column, ""), box, *label])
 
 
-def _is_short(number: str) -> bool:
-    """A whole number that the general format shows as it is stored."""
-    return number.isdecimal() and len(number) < 11
-
-
 @cache
 def _column(letters: str) -> int:
     return reduce(lambda number, letter: number * 26 + ord(letter) - 64, letters[:3], 0) - 1
@@ -257,7 +257,7 @@ def _font(properties: Iterable[Element]) -> _Font:
 
 
 def _rich_text(item: Element) -> str:
-    """Without the readings that Japanese text has beside it."""
+    """Without the phonetic readings of Japanese text."""
     text = ""
     for part in item:
         if tag(part) == "t":

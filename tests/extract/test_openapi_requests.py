@@ -279,3 +279,8 @@ def test_an_operation_without_a_description_is_described_by_its_signature(serve)
     build(site.url("/api.json"))
     index = contents()["llms.txt"].decode()
     assert "[GET /tides]" in index and "Any one" not in index and "Done" not in index
+
+
+def test_a_parameter_s_place_is_read_in_any_case():
+    page = page_of({"parameters": [{"name": "n", "in": "Query", "required": True, "example": 1}]})
+    assert "## Query parameters" in page and "/a?n=1" in page

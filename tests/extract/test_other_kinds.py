@@ -56,6 +56,13 @@ def test_rst_becomes_markdown(rst, markdown):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.rst", ":orphan:\r\n\r\nA\r\n=\r\n\r\nB.\r\n"), ("A.txt", "B.\n   \n")]
+)
+def test_line_ends_and_a_last_line_of_spaces_change_nothing(name, text):
+    assert read(name, text).markdown == "# A\n\nB.\n"
+
+
 def test_rst_defines_what_sphinx_describes():
     document = read("a.rst", "API\n===\n\n.. class:: Queue(path)\n\n   Holds jobs.\n")
     assert document.markdown == "# API\n\n`Queue(path)`\n\nHolds jobs.\n"

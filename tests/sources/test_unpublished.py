@@ -42,6 +42,7 @@ def hushed(fields):
         ("docs/x.md", hushed("draft: true"), {}),
         ("docs/x.mdx", hushed("Draft: 'True' # for now").replace("\n", "\r\n"), {}),
         ("docs/x.md", f"\ufeff+++\ndraft = true\n+++\n{HUSH}", {}),
+        ("docs/x.md", hushed("draft:\xa0true"), {}),
         ("docs/x.md", hushed("published: false"), {}),
         ("docs/x.md", hushed("unlisted: true"), {}),
         ("docs/x.md", f'{{\n"title": "X",\n"draft": true\n}}\n{HUSH}', {}),

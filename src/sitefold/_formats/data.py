@@ -75,3 +75,7 @@ def as_text(value: object) -> str:
 def sort_key(text: str) -> str:
     """Puts "9" before "10"."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text)
+
+
+def with_unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -24,15 +24,17 @@ def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
     found = _FRONT_MATTER.match(markdown) or _JSON.match(markdown)
     if not found:
         return {}, markdown
+    # A no-break space, which is easy to type on a Mac, must not hide "draft: true".
+    text = found["fields"].replace(":\xa0", ": ")
     try:
         if found["rule"] == "+++":
-            typed = tomllib.loads(found["fields"]).items()
+            typed = tomllib.loads(text).items()
             fields = {k: v if isinstance(v, list | dict) else str(v) for k, v in typed}
         else:
-            fields = yaml.load(found["fields"], yaml.BaseLoader)
+            fields = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
         # Generators write "title: A: B" unquoted, which is still front matter to a reader.
-        fields = dict(re.findall(r"^([\w-]+)(?::| *=) +(.*)", found["fields"], re.MULTILINE))
+        fields = dict(re.findall(r"^([\w-]+)(?::| *=) +(.*)", text, re.MULTILINE))
     if not fields or not isinstance(fields, dict):
         return {}, markdown
     return {name.lower(): value for name, value in fields.items()}, markdown[found.end() :]

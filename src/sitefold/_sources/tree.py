@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from sitefold._formats.data import with_unix_lines
 from sitefold._model.snapshot import Snapshot
 from sitefold._sources.files import read_file
 from sitefold._sources.worktree import Worktree
@@ -145,7 +146,7 @@ class Tree:
 
 
 def text_of(file: Snapshot) -> str:
-    return file.text().replace("\r\n", "\n").replace("\r", "\n")
+    return with_unix_lines(file.text())
 
 
 def folders_of(name: str) -> list[str]:

@@ -24,6 +24,7 @@ from sitefold._extract.write.plain import text_tree
 from sitefold._extract.write.serialise import count_words, to_markdown, to_text
 from sitefold._formats.commonmark import find_spans, splice, to_html
 from sitefold._formats.configs import texts
+from sitefold._formats.data import with_unix_lines
 from sitefold._formats.front_matter import split_front_matter
 from sitefold._formats.markdown import escape_inline
 from sitefold._formats.markdown_links import rewrite_links
@@ -119,7 +120,7 @@ def _warnings(source: str, body: str) -> tuple[str, ...]:
 
 
 def _clean(text: str) -> str:
-    return invisible.without_invisible(text).replace("\r\n", "\n").replace("\r", "\n")
+    return with_unix_lines(invisible.without_invisible(text))
 
 
 def _with_atx_headings(markdown: str) -> str:

@@ -20,7 +20,7 @@ from sitefold._extract.kinds.sphinx import OBJECTS, read_directive, read_role, s
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._extract.read.title import name_from_url
 from sitefold._formats.commonmark import to_html
-from sitefold._formats.data import as_text
+from sitefold._formats.data import as_text, with_unix_lines
 from sitefold._formats.sphinx import Directive
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
@@ -61,7 +61,7 @@ _OPTIONS = re.compile(r"(?::[\w-]+:(?: .*)?(?:\n[ ]+\S.*)*\n?)*")
 
 def read_rst(page: Snapshot, options: ExtractOptions) -> Document:
     around, gaps = page.surroundings or Surroundings(), Gaps()
-    html = rst_html(_with_settings(page.text(), around), around, gaps)
+    html = rst_html(_with_settings(with_unix_lines(page.text()), around), around, gaps)
     if "<h1" not in html and (title := around.label or name_from_url(page.url)):
         html = f"<h1>{escape(title)}</h1>{html}"
     document = from_html(html, page.url or None, options)

@@ -15,7 +15,7 @@ def text_tree(text: str) -> Element:
     """Paragraphs keep their line breaks; one that is indented or set in columns is fenced."""
     root = make("div")
     for paragraph in _PARAGRAPH_END.split(text.strip("\n")):
-        if _ALIGNED.search(paragraph):
+        if _ALIGNED.search(paragraph.rstrip()):
             root.append(make("pre", paragraph.rstrip()))
         elif paragraph.strip():
             root.append(make("p", *with_breaks(paragraph.strip().splitlines())))

@@ -17,6 +17,7 @@ _PLACES = {
     "header": "Header",
     "cookie": "Cookie",
     "querystring": "Query",
+    "formdata": "Form",
 }
 _FLOW_URLS = {
     "authorizationUrl": "authorize at",
@@ -132,7 +133,7 @@ class _Exchange:
             if here and place == "body":
                 body = self._with_content(next(iter(here.values())), "consumes")
             elif here:
-                yield f"{marks} {_PLACES.get(place, 'Form')} parameters"
+                yield f"{marks} {_PLACES.get(place, 'Other')} parameters"
                 yield "\n".join(self._schemas.parameter(*pair) for pair in here.items())
         if body:
             yield f"{marks} Request body"
@@ -147,10 +148,9 @@ class _Exchange:
         """By place and name. The operation's own replace those of its path."""
         owners = self._operation.path_item, self._operation.node
         listed = (self._api.get(one) for by in owners for one in as_list(by.get("parameters")))
+        placed = (one | {"in": as_text(one.get("in")).strip().lower()} for one in listed)
         return {
-            (as_text(one.get("in")), as_text(one.get("name"))): one
-            for one in listed
-            if not is_internal(one)
+            (one["in"], as_text(one.get("name"))): one for one in placed if not is_internal(one)
         }
 
     def _responses(self) -> Iterator[str]:

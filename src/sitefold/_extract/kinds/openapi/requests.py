@@ -34,7 +34,7 @@ def curl_command(api: Description, operation: Operation, parameters: list[Node],
     options = [("-H", f"{name}: {value}") for name, value in sent["header"]]
     options += (("-b", f"{name}={value}") for name, value in sent["cookie"])
     consumes = as_list(operation.node.get("consumes") or api.root.get("consumes"))
-    options += _form(sent["formData"], is_multipart="multipart/form-data" in consumes)
+    options += _form(sent["formdata"], is_multipart="multipart/form-data" in consumes)
     options += _body(api, body, sampler)
     lines = (f"{flag} {shlex.quote(value)}" for flag, value in options)
     return " \\\n  ".join((f"curl {method}{shlex.quote(url)}", *lines))

@@ -68,6 +68,20 @@ def test_without_an_address_a_twin_in_a_folder_still_reaches_images_and_download
     assert "![so](img/a.png)" in read("llms-full.txt")
 
 
+@pytest.mark.parametrize(
+    ("listings", "links", "is_published"),
+    [(True, [], False), (True, ["/notes/drafts/plan.html"], True), (False, [], True)],
+    ids=["pelican", "linked", "another generator"],
+)
+def test_pelicans_drafts_get_no_twin(listings, links, is_published):
+    write({"index.html": page("Notes", links=links), "drafts/plan.html": page("Plan")})
+    write(
+        {f"{name}.html": page(name) for name in ("archives", "authors", "categories") if listings}
+    )
+    publish()
+    assert Path("public/drafts/plan.md").exists() is is_published
+
+
 @pytest.mark.parametrize("has_state", [True, False])
 def test_later_runs_follow_the_site(has_state):
     def again(**options):

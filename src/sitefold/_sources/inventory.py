@@ -23,7 +23,7 @@ from sitefold._sources.projects import Projects
 from sitefold._sources.selection import SOURCE_KINDS
 from sitefold._sources.translations import translations
 from sitefold._sources.tree import Tree
-from sitefold._sources.unpublished import LeftOut, ProjectRules, draft
+from sitefold._sources.unpublished import LeftOut, ProjectRules, draft, pelican_drafts
 
 INDEXES = ("index.html", "index.htm")
 
@@ -211,6 +211,8 @@ class Inventory:
             self.left_out[name] = why
 
     def _drop_private(self) -> None:
+        for name, why in pelican_drafts(list(self.names), self._tree.page_text).items():
+            self._drop(name, why)
         ignored = self._tree.git_ignored(self.names)
         # Where every file is ignored, the user has named a folder of output.
         for name in sorted(ignored) if len(ignored) < len(self.names) else ():

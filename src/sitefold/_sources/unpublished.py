@@ -55,6 +55,16 @@ def draft(name: str, fields: dict[str, Any]) -> LeftOut | None:
     return next((LeftOut(Reason.DRAFT, why) for why, applies in signs.items() if applies), None)
 
 
+def pelican_drafts(files: list[str], text_of: Callable[[str], str]) -> dict[str, LeftOut]:
+    """Pelican builds its drafts too, into a folder that no page links to."""
+    has_its_listings = {"archives.html", "authors.html", "categories.html"}.issubset(files)
+    return {
+        name: LeftOut(Reason.DRAFT, "it is a Pelican draft", is_firm=False)
+        for name in files
+        if name.startswith("drafts/") and (has_its_listings or 'content="Pelican' in text_of(name))
+    }
+
+
 class ProjectRules:
     """What a generator's config leaves out."""
 

@@ -195,7 +195,8 @@ def test_langchains_name_for_gemini():
         ("extract:\n  strip_selectors: #ad", "line 2: # starts a comment"),
         ("extract:\n  strip_selectors:\n    - [hidden]", "in single quotes"),
         ("outline:\n  sections:\n    - {title: A, matches: b}", "(one has title, matches)"),
-        ("crawl: fast", "crawl must hold lines like"),
+        ("source: a.example", "source is not a setting. Did you mean source_url?"),
+        ('exclude: "\\bdraft"', "became a backspace. Put it in single quotes"),
         ("- a", "the file must hold lines like"),
         ("crawl: {headers: &a [*a]}", "nested too deeply"),
         pytest.param("[" * 100_000, "too deep", id="deep"),
@@ -241,6 +242,10 @@ def test_web2llms_dotenv(monkeypatch):
     assert settings.output.dir == "dist"
     assert (environment()["OUTPUT_DIR"], environment()["API_PORT"]) == ("./saved", "8001")
     assert "API_PORT" not in os.environ
+
+
+def test_a_no_break_space_in_dotenv_is_a_space():
+    assert load(dotenv='SITEFOLD_HEADER="X-A:\xa01"').crawl.headers == ("X-A: 1",)
 
 
 def test_a_virtual_environment_called_dotenv_is_ignored():

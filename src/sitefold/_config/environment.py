@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from io import StringIO
 from pathlib import Path
 
 from sitefold._config.keys import NAMES, SPELLINGS, Given, nearest, plain_name
@@ -76,4 +77,6 @@ def _dotenv() -> Mapping[str, str | None]:
     from dotenv import dotenv_values
 
     with explained_if_unreadable(str(_DOTENV)):
-        return dotenv_values(_DOTENV, encoding="utf-8-sig")
+        text = _DOTENV.read_text(encoding="utf-8-sig")
+    # Text that is copied from a web page has no-break spaces.
+    return dotenv_values(stream=StringIO(text.replace("\xa0", " ")))

@@ -40,7 +40,7 @@ class _ConfigFile:
     def values(self) -> Iterator[Given]:
         for name, label, node in self._entries(self._parse(), "the file"):
             # `output: dist` is a setting, and `output: {dir: dist}` is one of facsim's sections.
-            if name in SECTIONS and (isinstance(node, MappingNode) or name not in NAMES):
+            if name in SECTIONS and (isinstance(node, MappingNode) or _is_empty(node)):
                 yield from self._section(name, node)
             elif name in SPELLINGS:
                 yield self._given(SPELLINGS[name], name, label, node)

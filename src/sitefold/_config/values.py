@@ -150,6 +150,8 @@ def _user_agent(text: str) -> str:
 
 
 def _pattern(text: str) -> str:
+    if "\b" in text:
+        raise _WrongValueError("has a \\b that became a backspace. Put it in single quotes")
     try:
         re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:

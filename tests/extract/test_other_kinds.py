@@ -57,10 +57,10 @@ def test_rst_becomes_markdown(rst, markdown):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("a.rst", ":orphan:\r\n\r\nA\r\n=\r\n\r\nB.\r\n"), ("A.txt", "B.\n   \n")]
+    ("name", "text"), [("a.rst", ":orphan:\r\n\r\nHot.\r\n"), ("a.txt", "Hot.\n   \n")]
 )
 def test_line_ends_and_a_last_line_of_spaces_change_nothing(name, text):
-    assert read(name, text).markdown == "# A\n\nB.\n"
+    assert read(name, text).markdown == "Hot.\n"
 
 
 def test_rst_defines_what_sphinx_describes():

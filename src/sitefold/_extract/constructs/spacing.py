@@ -21,7 +21,7 @@ _SHOWN_AS_BLOCKS = (
 _PLAIN_BLOCKS = "address, center, dialog, fieldset, form, hgroup, nav, search"
 _SET_APART = (
     ".flex > span + span, .inline-flex > span + span, .d-flex > span + span, .grid > span + span,"
-    "kbd + kbd, span.classifier, label, time"
+    ".VPHero .heading > span + span, kbd + kbd, span.classifier, label, time"
 )
 _BADGES = ", ".join(
     f":is(span, code, small){name}"

@@ -9,7 +9,7 @@ import sitefold
 from sitefold._workers.threads import ThreadRunner
 from tests.support.builds import build, fates, hub, published, set_aside
 from tests.support.prose import paragraph, prose
-from tests.support.site import page
+from tests.support.site import page, text
 
 NAMES = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Oak"]
 WRONG_CANONICAL = '<link rel="canonical" href="/news">'
@@ -290,3 +290,18 @@ def test_a_crawl_gives_doubtful_pages_too(serve):
 
     given = asyncio.run(crawl())
     assert len(given) == len(NAMES) + 3 and given[site.url("/search")]
+
+
+@pytest.mark.parametrize(("more", "is_published"), [("", False), (prose("newer"), True)])
+def test_a_source_file_beside_its_page_goes_unless_it_says_more(serve, more, is_published):
+    words = " ".join(map(prose, NAMES))
+    site = served(
+        serve,
+        {
+            "/firing/": page("Firing", f"<p>{words}</p>", links=["/firing/index.txt"]),
+            "/firing/index.txt": text(f".. slug: firing\n\nFiring\n======\n\n{words}\n\n{more}"),
+        },
+    )
+    build(site.url())
+    assert "/firing/" in published(site)
+    assert ("/firing/index.txt" in published(site)) is is_published

@@ -39,6 +39,8 @@ def rule(target, sign=None, notes=LinkNotes(), *, login, start="/"):  # noqa: B0
         (("/leave", "sign_out"), "guarded"),
         (("/docs/auth/leave.html", "sign_out"), "page"),
         (("/notes/pin", "nofollow"), "button"),
+        (("/notes/vote-up", "nofollow"), "button"),
+        (("/notes/markdown", "nofollow"), "page"),
         (("/notes/pins", "nofollow"), "page"),
         (("/edit/kiln", "control"), "button"),
         (("/edit/kiln.html", "control"), "page"),

@@ -25,6 +25,7 @@ _WORDS_OF_A_SENTENCE = 6
 _SIBLINGS_COMPARED = 5
 _NOTHING_FOUND = re.compile(r"(?i)\b(?:no|0|nothing)\W+(?:\w+ )?(?:results?|match|found)")
 _SIGNED = re.compile(r"(?<![\w/-])[-−<>≤≥]\d|\d%(?!\w)")
+_SOURCE_SUFFIX = re.compile(r"\.(?:rst|md|markdown|adoc|ipynb|txt)$")
 _PRICE = re.compile(r"[$€£¥₹₽]\s?\d|\d\s?(?:[$€£¥₹₽円元]|zł|kr\b)")
 
 
@@ -68,7 +69,9 @@ class Evidence:
         canonical = self._originals(catalogue.others(page, [landing(page.canonical)]))
         self.canonical = canonical[0] if canonical else None
         self.copies = self._published(catalogue.copies(page))
-        self.twins = canonical + self._originals(catalogue.twins(page))
+        rendered = self._published(rendered_from(page, catalogue))
+        self.rendered = rendered[0] if rendered else None
+        self.twins = canonical + rendered + self._originals(catalogue.twins(page))
         self.parents = self._originals(catalogue.parents(page))
         self.is_satellite = catalogue.is_satellite(page)
         self.namesakes = [twin for twin in self.twins if twin.title == page.title]
@@ -294,6 +297,13 @@ class Evidence:
             for page in self._published(pages)
             if page.title == title or title not in hashes(page.fingerprint.labels)
         ]
+
+
+def rendered_from(file: Entry, catalogue: Catalogue) -> list[Entry]:
+    """The HTML pages that have the name of a source file, as a.html has that of a.rst."""
+    stem, count = ("", 0) if file.is_html else _SOURCE_SUFFIX.subn("", file.url)
+    urls = [f"{stem}.html", stem.removesuffix("index"), f"{stem}/"] if count else []
+    return [page for page in catalogue.others(file, urls) if page.is_html]
 
 
 def _words_of_labels(markdown: str) -> set[str]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sitefold._crawl.catalogue import Catalogue, Entry
-from sitefold._crawl.evidence import Evidence, Texts
+from sitefold._crawl.evidence import Evidence, Texts, rendered_from
 from sitefold._model.fingerprint import hashes, runs_of, share, words_of
 from sitefold._model.ledger import Ledger, Packed
 from sitefold._model.reasons import Reason
@@ -53,6 +53,11 @@ def _is_copy(it: Evidence) -> bool:
 
 def _agrees_with_canonical(it: Evidence) -> bool:
     return it.canonical is not None and _adds_only_a_label(it)
+
+
+def _is_source(it: Evidence) -> bool:
+    """The index.rst that a generator copied beside index.html. Its few own words are markup."""
+    return it.rendered is not None and it.own_share <= 0.1 and it.passage < _WORDS_OF_A_PARAGRAPH
 
 
 def _is_view(it: Evidence) -> bool:
@@ -148,7 +153,7 @@ def _may_be_satellite(it: Evidence) -> bool:
 
 def _may_be_copy(it: Evidence) -> bool:
     """Such as /instructor/intro beside /intro, or an old revision."""
-    is_view = it.canonical or it.parts or _extends_a_namesake(it)
+    is_view = it.canonical or it.rendered or it.parts or _extends_a_namesake(it)
     return bool(is_view) and it.page.kind is not UrlKind.PAGING and it.own_share <= 0.4
 
 
@@ -179,6 +184,7 @@ RULES = (
     Rule("generated", Reason.PUBLISHED, _is_generated, "it is named like a generated page"),
     Rule("copy", Reason.DUPLICATE, _is_copy, ""),
     Rule("canonical", Reason.DUPLICATE, _agrees_with_canonical, ""),
+    Rule("source", Reason.DUPLICATE, _is_source, ""),
     Rule("file-copy", Reason.DUPLICATE, _is_manual_as_file, "pages such as {}"),
     Rule("all-in-one", Reason.LISTING, _is_all_in_one, "it repeats other pages, such as {}"),
     Rule("view", Reason.LISTING, _is_view, "its words stand on {}"),
@@ -198,7 +204,7 @@ RULES = (
 
 def _is_suspect(page: Entry, catalogue: Catalogue) -> bool:
     """A quick test of whether any rule could hold, which reads no page's text."""
-    if page.canonical or catalogue.copies(page):
+    if page.canonical or catalogue.copies(page) or rendered_from(page, catalogue):
         return True
     return not page.is_named and bool(
         page.kind or catalogue.is_satellite(page) or catalogue.twins(page) or catalogue.shown(page)

@@ -37,11 +37,12 @@ _WEAK_VERBS = (
     "|save|send|spam|star|submit|undo|unblock|unlock|update|watch"
 )
 _OBJECTS = (
-    "to|from|as|all|now|up|down|this|my|read|unread|patrolled|cart|basket|bag|wishlist|compare"
+    "to|from|as|all|now|this|my|read|unread|patrolled|cart|basket|bag|wishlist|compare"
     "|item|post|page|comment|entry|topic|user|account|permanently|section|source|id"
 )
 _ANY_VERB = f"{_VERBS}|{_WEAK_VERBS}"
-_TAIL = rf"(?:[-_ ]?(?:{_OBJECTS})){{0,3}}"
+# "voteup" and "move down" are commands, but "markdown" and "follow-up" are not.
+_TAIL = rf"(?:(?<=vote|move|rate)[-_ ]?(?:up|down))?(?:[-_ ]?(?:{_OBJECTS})){{0,3}}"
 
 _SIGNS_OUT = re.compile(rf"(?:(?:do|users?|account|member|wp)[-_:]?)?(?:{_SIGN_OUT})", re.I)
 _COMMANDS = re.compile(rf"(?:{_VERBS}){_TAIL}", re.I)

@@ -133,6 +133,13 @@ KNOWN = (
         page_list_parts="[?&]idx=",
     ),
     Software(
+        "MoinMoin",
+        signs="#moin-page #moin-content",
+        content="#moin-content > #moin-content-data",
+        tools=r"/\+(?!get/|tags|index|history$)\w+|/@itemid/",
+    ),
+    Software("Trac", content="#banner:has(#mainnav) ~ #main > #content", controls="#help, #prefs"),
+    Software(
         "Confluence",
         signs="body#com-atlassian-confluence",
         content="div.wiki-content#main-content",

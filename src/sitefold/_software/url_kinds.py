@@ -63,7 +63,9 @@ def _table(*rows: tuple[UrlKind, str]) -> tuple[tuple[UrlKind, re.Pattern[str]],
 _IN_PATH = _table(
     (UrlKind.LOGIN, rf"/(?:{_LOGIN}){_END}"),
     (UrlKind.TOOL, rf"/_?(?:{_TOOL})(?:/\d+)?{_END}|/(?:special|file|image):|/_print/|/all\.html$"),
-    (UrlKind.LISTING, rf"/(?:{_ARCHIVE})(?:[/:][^/]+)?{_END}|/categor\w+/|/user(?:_talk)?:"),
+    # Wikis put a sign before a tool's name, to keep it apart from pages: /+history/Kiln.
+    (UrlKind.TOOL, rf"/[+_](?:{_TOOL}|meta|highlight)/"),
+    (UrlKind.LISTING, rf"/\+?(?:{_ARCHIVE})(?:[/:][^/]+)?{_END}|/categor\w+/|/user(?:_talk)?:"),
     (UrlKind.LISTING, rf"/(?:19|20)\d\d(?:/\d\d?){{0,2}}{_END}"),
 )
 _PAGING_PATH = re.compile(

@@ -77,3 +77,32 @@ def test_a_name_that_is_not_utf8_is_named_as_the_cause(capsys):
 def test_an_unquoted_path_is_explained(capsys):
     assert run(["fetch", "my", "page.html"]) == 2
     assert "Too many arguments. Quote" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("build site --llm-name small", "Add --enrich"),
+        ("build site --report site", "needs a file's name"),
+        ("build site --in-place --diff-against site", "compares mirrors"),
+        ("fetch site/index.html --save-html --output page.html", "would overwrite"),
+        ("fetch site/index.html --chunks --json", "a format of its own"),
+        ("add tool", "Name a source"),
+        ("add tool site --state-dir state", "leave out --state-dir"),
+        ("update --header X-Key:1", "name the manual"),
+    ],
+)
+def test_flags_that_do_not_fit_are_refused_before_anything_is_written(command, message, capsys):
+    Path("site").mkdir()
+    Path("site/index.html").write_text(page("Home"))
+    before = set(Path().rglob("*"))
+    assert run(command.split()) == 2
+    assert message in capsys.readouterr().err
+    assert set(Path().rglob("*")) == before
+
+
+def test_convert_takes_selectors():
+    Path("a.html").write_text(page("Home", "<p>Kept here.</p><p class='ad'>Buy now.</p>"))
+    assert run(["convert", "a.html", "--strip", ".ad"]) == 0
+    [shard] = Path("converted").glob("part-*")
+    assert "Kept here." in shard.read_text() and "Buy now." not in shard.read_text()

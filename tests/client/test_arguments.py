@@ -36,6 +36,13 @@ def test_allow_private_false_refuses_the_start_and_blames_no_redirect(serve, job
     assert "redirect" not in str(caught.value) and not site.requests
 
 
+async def test_one_build_takes_settings_but_not_those_of_the_connection(serve):
+    site = serve(hub("a", "b"))
+    assert (await build_with_client(site.url(), limit=2)).pages == 2
+    with pytest.raises(sitefold.UsageError, match="give it to Client"):
+        await build_with_client(site.url(), timeout=1)
+
+
 async def test_one_call_can_put_the_guard_back(serve):
     site = serve(hub())
     async with client(allow_private=True) as one:

@@ -176,6 +176,10 @@ def test_langchains_name_for_gemini():
     [
         ("delay: 1\nlimt: 5", "line 2: limt is not a setting. Did you mean limit?"),
         ("limit: 1\ncrawl: {max_pages: 2}", "max_pages repeats sitefold.yaml line 1: limit."),
+        ("exclude: '[\"a\", b]'", "starts like a JSON array"),
+        ("user_agent: bøt", "printable ASCII"),
+        ("base_url: a.example/?b", "without a query"),
+        ('output: "C:\\0"', "must be a path"),
         ("limit: many", "line 1: limit must be a whole number, 1 or more"),
         ("output: [a]", "output has a list or mapping where one value belongs"),
         ("crawl:\n  max_page: 5", "crawl.max_page is not a setting. Did you mean max_pages?"),

@@ -379,6 +379,27 @@ def test_a_cover_has_one_heading_and_a_chapter_keeps_its_label():
     assert [heading.text for heading in headings] == ["Garden notes", "Chapter 1 Soil"]
 
 
+def test_letter_spacing_is_a_space_inside_a_word_but_not_across_a_title():
+    spaced = "BT /R 10 Tf 72 500 Td (he)Tj 2.8 Tc 11.1 0 Td (xd)Tj 0 Tc 13.4 0 Td (igits)Tj ET"
+    assert "hex digits" in markdown(TITLE + body(1) + spaced)
+    assert "HERBS" in markdown(TITLE + body(1) + "BT /R 10 Tf 72 500 Td 2 Tc (HERBS)Tj ET")
+
+
+def test_tex_ligatures_are_spelt_out_only_inside_words():
+    found = markdown(TITLE + body(1) + text(72, 500, "di\x0berent \x0cles, \x0bx"))
+    assert "different files," in found and "ffx" not in found
+
+
+@pytest.mark.parametrize(
+    ("start", "rest"), [("https:", "//a.example/"), ("https://a.", "example/")]
+)
+def test_an_address_that_wraps_stays_whole(start, rest):
+    first = text(72, 500, "Read all about the sowing of it at") + text(221, 500, start, font="T")
+    second = text(72, 488, rest, font="T") + text(75 + 6 * len(rest), 488, "before you dig.")
+    code = text(72, 300, "water the beds with milk", font="T")
+    assert "https://a.example/" in markdown(TITLE + body(1) + first + second + code)
+
+
 def test_roman_page_numbers_are_dropped():
     pages = (body(n) + text(300, 40, number) for n, number in enumerate(["iii", "iv", "v"]))
     assert not {"iii", "iv", "v"} & set(markdown(*pages).split())

@@ -12,7 +12,7 @@ BROKEN = "\x02"
 
 WRAP_MARKS = ("↪", "˓→", ",→")
 """LaTeX prints these before the rest of a wrapped line of code."""
-BULLETS = tuple("•◦▪▫■●○‣∙·➢❖◆⧫")
+BULLETS = tuple("•◦▪▫■●○‣∙·➢❖◆⧫▶►▸")
 MARKER = re.compile(
     rf"[{''.join(BULLETS)}*–—☐☒☑✓✗-]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}})[.)]|\[\w+\]"
 )

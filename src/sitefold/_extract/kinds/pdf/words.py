@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
-from sitefold._extract.kinds.pdf.model import BROKEN, Font, Word
+from sitefold._extract.kinds.pdf.model import BROKEN, Font, Word, split
 from sitefold._extract.kinds.pdf.right_to_left import RIGHT_TO_LEFT
 from sitefold._extract.kinds.symbol_fonts import symbol_table
 
@@ -19,6 +19,9 @@ WATERMARK_SIZE = 30
 
 _WORD = re.compile(rf"{RIGHT_TO_LEFT.pattern}|[^\s{BROKEN}{RIGHT_TO_LEFT.pattern[1:]}+{BROKEN}?|\S")
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
+# TeX's bitmap fonts have ff, fi, fl, ffi and ffl as control codes. Inside a word they are no math.
+_TEX_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬄ" * 2, strict=True))
+_TEX_LIGATURE = re.compile(r"[\x0b-\x0f\x1b-\x1f](?!\n)(?:(?<=[A-Za-z][a-z].)|(?=[a-z]{2}))")
 _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi)|-Medi(?!um)|-Bd|^(?:CM|SF|EC)(?:SS)?BX|^CMB\d|^SFSX|^Lin\w+[BZ]I?$"
 )
@@ -31,6 +34,7 @@ _TO_REPAIR = re.compile(f"[\\ud800-\\ufb06{''.join(_ACCENTS)}]")
 _PRIVATE_BULLETS = "\uf0b7\uf0a7\uf06c\uf06e\uf0d8\uf076"
 _SAMPLES = 30
 _FEWEST_LETTERS = 8
+_LONGEST_SPACED_RUN = 4
 _TURNED = 0.1
 _DEFAULT_SIZE = 10.0
 
@@ -170,9 +174,18 @@ class TextLayer:
                 yield start, end, drawn
                 continue
             for drawn, run in groupby(range(start, end), lambda index: _object_at(page, index)):
-                indexes = list(run)
                 if drawn:
-                    yield indexes[0], indexes[-1] + 1, drawn
+                    yield from ((cut[0], cut[-1] + 1, drawn) for cut in self._cut(list(run)))
+
+    def _cut(self, indexes: list[int]) -> list[list[int]]:
+        """Ghostscript draws "hex digits" as "he", "xd" with wide letter spacing, and "igits"."""
+        return split(indexes, self._is_gap) if len(indexes) <= _LONGEST_SPACED_RUN else [indexes]
+
+    def _is_gap(self, before: int, after: int) -> bool:
+        _box_at(self._page, before, self._buffer)
+        _, top, right, bottom = self._numbers[:4]
+        _box_at(self._page, after, self._buffer)
+        return bool(self._numbers[0] - right > 0.15 * abs(top - bottom))
 
     def _style(self, drawn: int, index: int) -> _Style:
         if (handle := _font_of(drawn)) not in self._font_at:
@@ -199,6 +212,7 @@ def _characters(text_page: Any) -> str:
     if not written == len(text) == count:
         codes = (raw.FPDFText_GetUnicode(text_page, index) for index in range(count))
         text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+    text = _TEX_LIGATURE.sub(lambda code: _TEX_LIGATURES[code[0]], text)
     return text.replace("\ufffe", BROKEN).replace("\xad", "-").replace("\0", "\ufffd")
 
 

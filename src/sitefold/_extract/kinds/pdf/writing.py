@@ -33,6 +33,7 @@ _LEADERS = re.compile(r"(?:\. ?){5,}")
 _NUMBERED = re.compile(r"(\d{1,3})\.")
 _UNSPACED = re.compile(f"[{CJK_PUNCTUATION}{CJK}{FULL_WIDTH}]{{2}}")
 _WRAP_MARK = re.compile(rf"␣?\n *(?:{'|'.join(WRAP_MARKS)})")
+_OPEN_PATH = re.compile(r"[/_]$|^https?:$|://\w+\.$")
 _DEEPEST_INDENT = 6
 _WIDEST_GAP = 120
 
@@ -180,7 +181,7 @@ def _runs_on(above: Line, line: Line) -> bool:
     last, first = above.words[-1], line.words[0]
     if last.text[-1] == "-" and len(last.text) > 1 and last.text[-2].isalnum():
         last.text = last.text[:-1] + BROKEN
-    is_path = last.font.is_mono and first.font.is_mono and last.text[-1] in "/_"
+    is_path = last.font.is_mono and first.font.is_mono and bool(_OPEN_PATH.search(last.text))
     is_address = is_path or (last.link == first.link != "" and "/" in last.text)
     is_unspaced = bool(_UNSPACED.match(last.text[-1] + first.text))
     return last.text[-1] == BROKEN or is_address or is_unspaced

@@ -50,6 +50,11 @@ def test_jekyll(liquid, text):
         ('<Go to="/a">\nA\n\nB\n</Go>', "A\n\nB\n\n[/a](https://example.com/a)"),
         ('<Plan description="For teams." />', "For teams."),
         ('Pots <Since v="2.0" />', "Pots (Since: 2.0)"),
+        ('<Section title="Limits">\nTen.\n</Section>', "**Limits**\n\nTen."),
+        ('<Tab label="A" description="Paid.">\nB\n</Tab>', "**A**\n\nPaid.\n\nB"),
+        ('<ResponseField name="id" deprecated />', "`id` (deprecated)"),
+        ('<Link to="/a">\n## A\n\nB\n</Link>', "## A\n\nB\n\n[/a](https://example.com/a)"),
+        ('<Video src="/a">\nA\n\nB\n</Video>', "A\n\nB\n\n[/a](https://example.com/a)"),
         ("<Pricing />", gap("Pricing")),
         ("<h2>The `a` flag</h2>", "## The `a` flag"),
         ("<ul><li>**A**</li></ul>", "- **A**"),
@@ -67,6 +72,7 @@ def test_component(mdx, markdown):
         ("::: {.callout-tip}\nA\n:::", "> [!TIP]\n> A"),
         ('::: {.content-visible when-format="pdf"}\nA\n:::\n\nB', "B"),
         ('::: {.content-hidden when-format="pdf"}\nA\n:::', "A"),
+        ("Set {#fff} as m{sup}`2`. {.wide}", "Set {#fff} as m<sup>2</sup>."),
         (":::note\nUnclosed.", "> [!NOTE]\n> Unclosed."),
         ("!!! recipe\n    A", "> [!NOTE]\n> **Recipe**\n>\n> A"),
         ('```admonish tip title="Go"\nA\n```', "> [!TIP]\n> **Go**\n>\n> A"),
@@ -111,3 +117,16 @@ def test_sphinx_directive(directive, markdown):
     around = {"included": {"a.py": CODE}, "variables": {"config": {"beta": False}}}
     text = body(f"```{directive}\n```\n\nEnd.", generator="Sphinx", **around)
     assert text.removesuffix("End.").strip() == markdown
+
+
+def test_a_substitution_that_conf_py_computes_is_a_gap():
+    text = "```{eval-rst}\nUse |release| for |x|.\n```"
+    markdown = body(text, generator="Sphinx", variables={"config": {"release": None}})
+    assert markdown == f"Use {gap('|release|')[2:]} for |x|."
+
+
+def test_what_markdown_exec_prints_is_a_gap():
+    block = '```py exec="1"\nrun()\n```'
+    markdown = body(block, generator="MkDocs", plugins=("markdown-exec",))
+    assert markdown == f"```py\nrun()\n```\n\n{gap('markdown-exec')}"
+    assert body(block, generator="MkDocs") == block

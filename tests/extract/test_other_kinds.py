@@ -42,6 +42,8 @@ def docx(text, title=""):
         (".. change::\n   :version: 2\n   :class: wide\n\n   Fixed.", "version: 2\n\nFixed."),
         (".. changelog_imports::\n\n   .. include:: old.rst\n\nNew.", "New."),
         (".. card:: Go\n   :link: https://a.example/", "**[Go](https://a.example/)**"),
+        (":file:`~/.a/b.lua`, :command:`./run`", "`~/.a/b.lua`, `./run`"),
+        (":samp:`git switch <name>`, :meth:`.Pot.fill`", "`git switch <name>`, `Pot.fill`"),
         (".. http:put:: /pots\n\n   Fills.", "`PUT /pots`\n\nFills."),
         (".. function:: f(a)\n              f(a, b)\n\n   Adds.", "`f(a)`\n\n`f(a, b)`\n\nAdds."),
         (".. warning:: Mind :func:`~os.stat`.", "> [!WARNING]\n> Mind `stat`."),

@@ -20,7 +20,7 @@ from sitefold._extract.kinds.sphinx import OBJECTS, read_directive, read_role, s
 from sitefold._extract.limits import MAX_INCLUDED_CHARACTERS, MAX_SOURCE_NESTING, enforce
 from sitefold._extract.read.title import name_from_url
 from sitefold._formats.commonmark import to_html
-from sitefold._formats.data import as_text, with_unix_lines
+from sitefold._formats.data import as_dict, as_text, with_unix_lines
 from sitefold._formats.sphinx import Directive
 from sitefold._model.document import Document, ExtractOptions
 from sitefold._model.errors import ExtractionError
@@ -126,13 +126,20 @@ class _SphinxParser(Parser):
         replace_all(holder, nodes.system_message, lambda it: self._rejected(it, depth))
         return holder.children
 
+    def problem(self, node: nodes.problematic) -> list[nodes.Node]:
+        """Broken markup stays as text. A substitution that conf.py computes is a gap."""
+        text, config = node.astext(), as_dict(self._around.variables.get("config"))
+        keys = (text.strip("|_"), "rst_prolog", "rst_epilog") if text.startswith("|") else ()
+        if any(config.get(key, "") is None for key in keys):
+            return [_inline(self._gaps.generated(text))]
+        return [nodes.Text(text)]
+
     def _disguised(self, found: re.Match[str]) -> str:
         is_sphinx = found["is_python"] or generator_named(self._around.generator).has_roles
         return found[1] + _CLASS_IN_DISGUISE if is_sphinx else found[0]
 
     def _role(self, role: str, text: str) -> nodes.Node:
-        html = to_html(f"x {read_role(role, text, self._around)}").strip()
-        return _html(html[len("<p>x ") : -len("</p>")])
+        return _inline(read_role(role, text, self._around))
 
     def _rejected(self, message: nodes.system_message, depth: int) -> list[nodes.Node]:
         if not (block := message.next_node(nodes.literal_block)):
@@ -210,7 +217,7 @@ class _QuietWriter(Writer):
         document = self.document
         assert document is not None
         replace_all(document, nodes.system_message, lambda _: [])
-        replace_all(document, nodes.problematic, lambda problem: [nodes.Text(problem.astext())])
+        replace_all(document, nodes.problematic, self._parser.problem)
         # By now each link has its target's address.
         check_copies(document, self._parser.characters)
         super().translate()
@@ -218,6 +225,10 @@ class _QuietWriter(Writer):
 
 def _code(literal: nodes.literal) -> list[nodes.Node]:
     return [_html(f"<code>{escape(literal.astext())}</code>")]
+
+
+def _inline(markdown: str) -> nodes.raw:
+    return _html(to_html(f"x {markdown}").strip()[len("<p>x ") : -len("</p>")])
 
 
 def _html(html: str) -> nodes.raw:

@@ -42,7 +42,10 @@ _VERSIONS = {
 }
 _MARK_OPTIONS = ("start-after", "start-at", "end-before", "end-at")
 _HTML_TAGS = ("html", "builder_html", "format_html")
-_PROSE_ROLES = ("term", "abbr", "dfn", "guilabel", "menuselection", "doc", "ref", "numref")
+# In these, "~", a leading "." and "<...>" are text, as in :file:`~/.config/<name>.toml`.
+_LITERAL_ROLES = ("file", "samp", "command", "program", "kbd", "regexp", "code", "literal")
+_LABEL_ROLES = ("abbr", "dfn", "guilabel", "menuselection")
+_PROSE_ROLES = ("term", "doc", "ref", "numref")
 _NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "ticket": "#"}
 
 
@@ -95,16 +98,24 @@ def read_role(role: str, text: str, around: Surroundings) -> str:
     if link := _external_link(role, title, target, around):
         return link
     role = role.rpartition(":")[2]
-    if role in ("ref", "doc", "any", "numref") and (found := around.references.get(target)):
-        return _link(title, found[0])
     if role == "math":
         return f"${text}$"
-    if role in _NUMBERED_ROLES:
-        return escape_inline(title or _NUMBERED_ROLES[role] + target)
-    if role in _PROSE_ROLES:
-        return escape_inline(title or target)
-    name = target.rpartition(".")[2] if target.startswith("~") else target.lstrip("!")
-    return code_span(title or (name if role in ("file", "samp") else name.lstrip(".")))
+    if role in ("sub", "sup", "subscript", "superscript"):
+        return f"<{role[:3]}>{escape_inline(text)}</{role[:3]}>"
+    if role in (*_LITERAL_ROLES, *_LABEL_ROLES):
+        return (code_span if role in _LITERAL_ROLES else escape_inline)(" ".join(text.split()))
+    if role in ("ref", "doc", "any", "numref") and (found := around.references.get(target)):
+        return _link(title, found[0])
+    if role in (*_NUMBERED_ROLES, *_PROSE_ROLES):
+        return escape_inline(title or _NUMBERED_ROLES.get(role, "") + target)
+    return code_span(title or _shown_name(target))
+
+
+def _shown_name(target: str) -> str:
+    """Sphinx shows "~a.b" and ".b" as "b", and "!a" as "a"."""
+    if not re.fullmatch(r"[~!.]+[\w-][^/\s]*", target):
+        return target
+    return target.rpartition(".")[2].lstrip("~") if target[0] == "~" else target.lstrip("!.")
 
 
 def sphinx_setting(around: Surroundings, name: str) -> object:

@@ -14,6 +14,7 @@ _KINDS = ("type", "variant", "kind", "style", "color", "severity", "intent", "st
 _TITLES = ("title", "label", "header", "heading", "summary", "tab", "caption", "text", "question")
 _DESCRIPTIONS = ("description", "subtitle", "answer", "message", "content", "tip")
 _LINKS = ("href", "to", "link", "url", "path", "page")
+_FLAGS = ("required", "optional", "deprecated")
 _FIELD_NAMES = ("name", "flag", "path", "query", "body", "header")
 _PRESENTATION = re.compile(
     r"class(?:name)?|style|icon.*|.*colou?r|size|width|height|align|variant|id|key|target|rel"
@@ -142,6 +143,8 @@ def _code_span(it: Component) -> str:
 
 
 def _link(it: Component) -> str:
+    if "\n\n" in it.content:
+        return _other(it)
     text, href = " ".join(it.content.split()) or it.text(*_TITLES, "0"), it.literal(*_LINKS)
     text += f" ({tip})" if (tip := it.text("tip")) else ""
     return f"[{text}]({link_destination(href)})" if href and text else text
@@ -170,29 +173,30 @@ def _field(it: Component) -> str:
     if not (name := it.literal(*_FIELD_NAMES)):
         return _other(it)
     default = it.literal("default")
-    is_required = it.values.get("required", "false").strip("{}") != "false"
-    notes = (it.text("type"), it.text("in"), "required" * is_required)
+    flags = (key for key in _FLAGS if it.values.get(key, "false").strip("{}") != "false")
+    notes = (it.text("type"), it.text("in"), *flags)
     facts = ", ".join(filter(None, (*notes, default and f"default {code_span(default)}")))
     parts = (code_span(name) + (facts and f" ({facts})"), it.text(*_DESCRIPTIONS), it.content)
     return "\n\n".join(filter(None, parts))
 
 
 def _tab(it: Component) -> str:
-    return panel(it.text(*_TITLES, "name", "tabname", "value", "0"), it.content)
+    content = "\n\n".join(filter(None, (it.text(*_DESCRIPTIONS), it.content)))
+    return panel(it.text(*_TITLES, "name", "tabname", "value", "0"), content)
 
 
 def _embed(it: Component) -> str:
     address = it.literal("url", "src", "href", "link", "page", *"0" * (it.kind == "video"))
     if not address and it.kind in _VIDEOS and (video := it.literal("id", "videoid", "0")):
         address = _VIDEOS[it.kind] + video
-    if not address:
-        return _other(it)
+    if not address or "\n\n" in it.content:
+        return _other(it._replace(values=it.values | {"href": address}) if address else it)
     label = " ".join(it.content.split()) or it.text(*_TITLES) or escape_inline(address)
     return label if "](" in label else f"[{label}]({link_destination(address)})"
 
 
 def _content(it: Component) -> str:
-    return it.content
+    return panel(it.text("title"), it.content) if it.content and not it.is_in_line else it.content
 
 
 def _other(it: Component) -> str:
@@ -233,7 +237,7 @@ def _said(it: Component) -> list[str]:
 
 def _with_facts(it: Component, content: str) -> str:
     """One-word attributes may limit what the content says, as in `<Only plan="team">`."""
-    keys = (key for key in _said(it) if key not in (*_DESCRIPTIONS, *_LINKS))
+    keys = (key for key in _said(it) if key not in (*_DESCRIPTIONS, *_LINKS, "src"))
     words = ((key, _WORD.fullmatch(it.values[key])) for key in keys if not _LAYOUT.fullmatch(key))
     facts = escape_inline(", ".join(f"{key}: {word[0].strip('{}')}" for key, word in words if word))
     if not (facts and content):

@@ -27,7 +27,8 @@ _HEADING = re.compile(rf"^[ ]*#{{1,6}} .*(?P<below>\n(?P<list>{_ATTRIBUTES})[ ]*
 _ATTRIBUTE_LIST = re.compile(
     rf"(?P<math>{MATH})|"
     rf"(?:^[ \t>]*+(?P<alone>{_ATTRIBUTES})[ ]*$\n?"
-    rf"|(?<=[)\]*\0:]){_ATTRIBUTES}|[ ]?(?<!\{{)(?=\{{:|\{{[ ]?[.#][A-Za-z]){_ATTRIBUTES})"
+    rf"|(?<=[)\]*\0:]){_ATTRIBUTES}|[ ]?(?<!\{{)(?=\{{:){_ATTRIBUTES}"
+    rf"|[ ]?(?<!\{{)(?=\{{[ ]?[.#][A-Za-z]){_ATTRIBUTES}(?![ ]\w))"
     r"|(?<=\))\{download\}",
     re.MULTILINE,
 )

@@ -34,6 +34,8 @@ _ROLE = re.compile(r"\{([a-z][\w:-]*)\}(\0+)")
 _DIRECTIVE = re.compile(r"\{([a-z][\w:-]+)\}(.*)")
 _LABEL = re.compile(r"^\(([^\s()]+)\)=[ ]*$", re.MULTILINE)
 _ADMONISH = re.compile(r'admonish(?: (\w+)\b(?!=))?(?:.*?"(.*?)")?.*')
+# The site shows what such a block prints. The code stays, since it often holds that text.
+_EXECUTED = re.compile(r'.*\bexec="(?:1|yes|true|on)".*')
 _WRAPPERS = ("div", "section", "center", "figure", "figcaption", "details", "summary")
 _ISLANDS = re.compile(r"table|p|h[1-6]|[uod]l|picture|pre|blockquote")
 _LIKE_A_COMPONENT = re.compile(r"(?:img|code|iframe) |a .*href|.*(?:=\{|\bclassName=)", re.DOTALL)
@@ -146,6 +148,9 @@ class Rewriter:
     def _fence_writer(self, info: str, body: str) -> _Writer | None:
         if found := cells.CHUNK.fullmatch(info):
             return partial(self._chunk, found[1], found[2], dedented(body))
+        if "markdown-exec" in self._around.plugins and _EXECUTED.fullmatch(info):
+            code = code_block(dedented(body), info.partition(" ")[0])
+            return lambda: f"{code}\n\n{self.gaps.generated('markdown-exec')}"
         if info.startswith("{="):
             return partial(self._inner, body if info == "{=html}" else "")
         if found := _ADMONISH.fullmatch(info):

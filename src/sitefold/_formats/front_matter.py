@@ -1,10 +1,7 @@
 """The fields at the top of a Markdown file, in YAML, TOML or JSON."""
 
 import re
-import tomllib
 from typing import Any
-
-import yaml
 
 _FRONT_MATTER = re.compile(
     r"\s*(?P<rule>---|\+\+\+)[ \t]*\n\s*(?P<fields>[\w\"'#].{0,20000}?)\n(?P=rule)[ \t]*(?:\n|\Z)",
@@ -26,6 +23,11 @@ def split_front_matter(markdown: str) -> tuple[dict[str, Any], str]:
         return {}, markdown
     # A no-break space, which is easy to type on a Mac, must not hide "draft: true".
     text = found["fields"].replace(":\xa0", ": ")
+    # Every crawl imports this module, and few meet front matter.
+    import tomllib
+
+    import yaml
+
     try:
         if found["rule"] == "+++":
             typed = tomllib.loads(text).items()

@@ -113,7 +113,9 @@ class Site:
     def _features(self, sketch: Sketch) -> set[tuple[int | None, object]]:
         """What the page adds to its template: a page, its title, its blocks and so on."""
         place = self._place(page := _Page(sketch, self._texts))
-        blocks = _placed_keys(sketch, place.content) if place else []
+        placed = _placed_keys(sketch, place.content) if place else []
+        # Rare blocks are most blocks, and no rule asks about them.
+        blocks = [block for block in placed if self._texts[block[0]] >= _FEWEST_PAGES]
         leads = [(_LEAD, sketch.leads[at]) for at in page.values(place.content)] if place else []
         teasers = [_TEASERS for traits in sketch.traits if traits & Trait.TEASER]
         features = (_PAGE, sketch.title, ("hidden", sketch.hidden), *teasers, *blocks, *leads)

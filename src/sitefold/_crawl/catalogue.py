@@ -1,4 +1,4 @@
-"""What is known of each page without reading its text, and which pages it may be repeating."""
+"""An index of the crawled pages, which finds those that a page may duplicate or list."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -29,21 +29,21 @@ class Entry(NamedTuple):
     kind: UrlKind = UrlKind.PAGE
     is_html: bool = True
     is_named: bool = False
-    """The user named it, so only a copy of it can take its place."""
+    """The user named it, so it is left out only as a duplicate."""
     is_section: bool = False
-    """It gives the site its structure, even if it only shows other pages."""
+    """It is part of the site's structure, so it stays even if it only lists other pages."""
     is_manual: bool = False
     canonical: str = ""
     source: str = ""
     """The page whose link led to it."""
     family: str = ""
-    """The pattern of its URL, if the pages that share it may be made from one template."""
+    """The pattern of its URL, such as /tag/*, if it may be one of many generated pages."""
     names_source: bool = False
-    """Its URL holds the name of its source, as that of a page's history does."""
+    """Its URL has its source's name in it, as /history/Kiln has that of /wiki/Kiln."""
     linked: tuple[str, ...] = ()
     """The links in its content, if its URL suggests a listing."""
     variant: str = ""
-    """Its version and language, where each of them is to be published whole."""
+    """Its version and language. Empty without --all-variants."""
 
     @property
     def key(self) -> str:
@@ -79,18 +79,23 @@ def variant_of(url: str) -> str:
 def _is_section(page: Copy, kind: UrlKind, links: list[str], starts: Collection[Copy]) -> bool:
     """A page of a manual or of the main menu, or the index of a folder."""
     folder = page.url.removesuffix("index.html").removesuffix("/") + "/"
+    if kind is not UrlKind.PAGE:
+        is_contents = _CATEGORY.search(page.url) is not None or _is_index(folder, links)
+        return is_contents and kind is not UrlKind.PAGING and in_manual(folder[:-1])
+    if page.link_notes.is_manual or in_manual(page.url) or _is_index(folder, links):
+        return True
+    return any(_is_in_menu(page.url, start) for start in starts)
+
+
+def _is_index(folder: str, links: list[str]) -> bool:
+    """Whether the links lead to a page in the folder, other than one such as page/2/."""
     below = (url for url in links if url.startswith(folder) and url != folder)
     below = (url for url in below if not _LATER_PAGE.fullmatch(url, len(folder)))
-    shows_its_folder = any(kind_of(url) is UrlKind.PAGE for url in below)
-    if kind is not UrlKind.PAGE:
-        is_contents = shows_its_folder or _CATEGORY.search(page.url) is not None
-        return is_contents and kind is not UrlKind.PAGING and in_manual(folder[:-1])
-    is_in_menu = any(_is_in_menu(page.url, start) for start in starts)
-    return page.link_notes.is_manual or in_manual(page.url) or shows_its_folder or is_in_menu
+    return any(kind_of(url) is UrlKind.PAGE for url in below)
 
 
 def _is_in_menu(url: str, start: Copy) -> bool:
-    """Around the start page's content, and not its later page or one of a cloud of tags."""
+    """Whether the start page links to it outside its content, but not in a pager or tag cloud."""
     if url not in start.links or start.links.index(url) in start.link_notes.in_content:
         return False
     if _LATER_PAGE.fullmatch(url, len(start.url)):
@@ -135,23 +140,23 @@ class Catalogue:
         return self.others(page, self._groups.get(page.family, ()))
 
     def is_satellite(self, page: Entry) -> bool:
-        """Whether its pattern gives several pages one each. A manual's generator makes none."""
+        """Whether several pages each have one like it, as each page of a wiki has a history."""
         if not page.names_source or page.is_manual:
             return False
         return len({page.source, *(other.source for other in self.siblings(page))}) >= _LEAST_FAMILY
 
     def twins(self, page: Entry) -> list[Entry]:
-        """The pages with its title or its path, and its source, if their words are much alike."""
+        """Possible near copies: similar pages with its title or its path, or that link to it."""
         urls = (*self._groups.get(str(page.title), ()), page.url.partition("?")[0], page.source)
         return [other for other in self.others(page, urls) if _resembles(page, other)]
 
     def parents(self, page: Entry) -> list[Entry]:
-        """For a satellite: its source, and that page's in turn, since a history leads to diffs."""
+        """The pages that a satellite is about. A diff has two: the history, and the article."""
         sources = self.others(page, [page.source] if self.is_satellite(page) else [])
         return sources + self.others(page, [one.source for one in sources if one.names_source])
 
     def shown(self, page: Entry) -> list[Entry]:
-        """The pages that it shows by their titles, if it is short enough to say little else."""
+        """The pages whose titles it lists. Empty if it is too long to be only a list of them."""
         if page.is_section:
             return []
         titled = (self._groups.get(str(key), ()) for key in hashes(page.fingerprint.labels))
@@ -163,7 +168,7 @@ class Catalogue:
         return shown if is_short else []
 
     def _has_peer(self, page: Entry) -> bool:
-        """One of each page's many revisions is enough to show their template."""
+        """Whether its family has a page from the same source, such as another revision."""
         return page.names_source and any(one.source == page.source for one in self.siblings(page))
 
     def others(self, page: Entry, urls: Collection[str]) -> list[Entry]:
@@ -172,7 +177,7 @@ class Catalogue:
 
 
 def _is_namesake(page: Entry, other: Entry) -> bool:
-    """A tag may have the title of a post that it links to. A list's other pages are lists too."""
+    """Whether they merely share a title. The tag "Kilns" does list a post called "Kilns"."""
     return other.title == page.title and (other.url not in page.linked or bool(other.kind))
 
 

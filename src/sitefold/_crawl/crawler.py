@@ -1,4 +1,4 @@
-"""Walks a site: its links, breadth first; the pages that it only lists; then what it put off."""
+"""Crawls a site: its links breadth first, then its sitemaps, then the URLs that were deferred."""
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from itertools import chain
@@ -26,10 +26,10 @@ from sitefold._store.records import Copy
 
 MAX_START_REFRESHES = 5
 VISITS_PER_CONNECTION = 6
-VISITS_BETWEEN_SIGNS_OF_LIFE = 200
+VISITS_BETWEEN_HEARTBEATS = 200
 
-# These say nothing about the other URLs of a pattern.
-_BY_CHANCE = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED}
+# A sampled URL that ends in one of these says nothing about the rest of its pattern.
+_INCONCLUSIVE = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.ROBOTS_DISALLOWED}
 
 
 async def crawl_site(
@@ -43,7 +43,7 @@ async def crawl_site(
 ) -> Findings:
     """`files` are the URLs of a folder's pages, which are known without being linked.
 
-    `outages` are URLs whose answer is known to be a notice, each with the evidence.
+    `outages` maps each URL that is known to show an outage notice to the evidence.
     """
     crawler = _Crawler(context, run, files, on_page, outages, steering or Steering())
     return await crawler.crawl(starts)
@@ -105,10 +105,10 @@ class _Crawler:
         return found
 
     def _keep_published(self) -> bool:
-        """A page of the last build never leaves on a guess. False if none is at risk.
+        """Queue the last build's pages that a guess has skipped. False if there are none.
 
-        These come last, or a rebuild would go in another order than a clean build. No sample
-        is drawn after them, or each rebuild would reach a little further than the last.
+        They come last, so that a rebuild keeps a clean build's order. Sampling ends here, or each
+        rebuild would reach a little further than the one before.
         """
         targets = self._leads.owed.take()
         self._leads.samples.is_over |= bool(targets) and not self._is_full()
@@ -133,11 +133,14 @@ class _Crawler:
             self._leads.reached(url)
             self._rules.caution.add_start(asked)
         for _, (url, answer) in answers:
-            if answer.reason and not answer.copy and not self._files:
-                self._context.notify(_cannot_start(url, answer))
-            # A folder need not have an index page.
-            if not (self._files and answer.reason is Reason.NOT_FOUND):
-                self._take(Target(url, 0), answer)
+            self._take_start(url, answer)
+
+    def _take_start(self, url: str, answer: CrawlAnswer) -> None:
+        if self._files and answer.reason is Reason.NOT_FOUND:
+            return  # A folder need not have an index page.
+        if not (answer.copy or self._files):
+            self._context.notify(_cannot_start(url, answer))
+        self._take(Target(url, 0), answer)
 
     def _start_at(self, pages: list[Copy], asked: str) -> None:
         self._harvest.starts.update((page.url, page) for page in pages)
@@ -147,6 +150,8 @@ class _Crawler:
             self._rules.variants = Variants(self._found.starts)
 
     async def _enter(self, asked: str) -> tuple[str, CrawlAnswer]:
+        """Visit a start URL, and follow its meta refreshes."""
+
         def admit(url: str) -> Reason | None:
             acts = url != asked and command_in(url) and not command_in(asked)
             return Reason.ACTION if acts else self._scope.exclusion(url)
@@ -197,7 +202,7 @@ class _Crawler:
         return self._steering.is_stopped or self._harvest.has_reached(self._limits.max_pages)
 
     async def _drain_all(self) -> None:
-        """The queue, and then round after round of what was put off."""
+        """Empty the queue, and refill it with deferred URLs until none is due."""
         leads = self._leads
         while True:
             await self._drain()
@@ -217,7 +222,7 @@ class _Crawler:
                 self._leads.ready.append(target)
 
     async def _unlinked(self) -> AsyncIterator[Target]:
-        """Listed pages. No count of links leads to them, so they lie beyond any --max-depth."""
+        """A folder's files and the sitemaps' URLs. They count as deeper than any --max-depth."""
         depth = (self._limits.max_depth or 0) + 1
         for url in self._files:
             yield Target(url, depth)
@@ -234,17 +239,17 @@ class _Crawler:
 
     def _take(self, target: Target, answer: CrawlAnswer) -> None:
         self._visited += 1
-        if self._visited % VISITS_BETWEEN_SIGNS_OF_LIFE == 0:
+        if self._visited % VISITS_BETWEEN_HEARTBEATS == 0:
             keep_resumable(self._context.store)
         self._found.note(target.url, answer)
         self._links_are_missing |= self._hides_links(answer)
-        if target.pattern and answer.reason in _BY_CHANCE and not answer.copy:
+        if target.pattern and answer.reason in _INCONCLUSIVE and not answer.copy:
             self._leads.samples.excuse(target.pattern)
         page = answer.copy
         if page is None or page.url in self._found.pages:
             return
         if answer.failed and page.url != target.url:
-            # Only a redirect may have failed, so the page that it led to is asked for itself.
+            # It may be only the redirect that failed, so request the page by its own URL.
             self._leads.offer(target._replace(url=page.url))
             return
         if not answer.failed and self._found.login is not Login.ACTIVE:
@@ -252,13 +257,14 @@ class _Crawler:
         self._read(target, page)
 
     def _hides_links(self, answer: CrawlAnswer) -> bool:
+        """Whether the page failed, and no stored copy can supply its links."""
         if answer.failed and not (answer.copy and answer.copy.validators):
             return True
-        # It may be a hub that was never published, of which the mirror holds no trace.
+        # It may be an unpublished hub page, whose links a state restored from the mirror lacks.
         return answer.reason in REFUSALS and bool(self._context.store.meta("from mirror", bool))
 
     def _read(self, target: Target, page: Copy) -> None:
-        """Enter a page that is new to this crawl, and follow its links."""
+        """Record a page that is new to this crawl, and follow its links."""
         leads = self._leads
         leads.reached(page.url)
         self._found.skipped.discard(page.url)

@@ -26,9 +26,9 @@ class Target(NamedTuple):
     led_by: tuple[str, ...] = ()
     """The patterns of the sampled pages that led to it."""
     chain: str = ""
-    """The last page on the way to it that said something new."""
+    """The last page on the way to it that had new words."""
     hollow: int = 0
-    """How many pages since then differed from earlier ones only in numbers."""
+    """How many pages since then differed only in numbers, as a calendar's do."""
 
 
 class Frontier(Generic[Result]):
@@ -43,7 +43,7 @@ class Frontier(Generic[Result]):
         return len(self._waiting) + len(self._later) + len(self._started)
 
     def add_all(self, targets: Packed[Target]) -> int:
-        """Takes them out of the list. Returns the length of the queue."""
+        """Moves them out of `targets`. Returns the length of the queue."""
         while targets:
             self._later.extend(targets.take())
         return len(self)
@@ -63,7 +63,7 @@ class Frontier(Generic[Result]):
         return self._started.popleft()[0], answer
 
     async def abandon(self) -> Iterator[Target]:
-        """Stop, and return what was left."""
+        """Cancel the visits under way, and return the targets that have no answer."""
         left = chain([target for target, _ in self._started], self._waiting, self._later)
         tasks = [task for _, task in self._started]
         self._started.clear()

@@ -1,4 +1,4 @@
-"""A site's pages as they come, with no mirror."""
+"""A streaming crawl: yields a site's pages as they are fetched, and writes no mirror."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
@@ -64,7 +64,7 @@ class Crawl:
 
     @property
     def urls(self) -> tuple[UrlOutcome, ...]:
-        """What has become of each URL so far."""
+        """The outcome of each URL so far."""
         return tuple(self._found.outcomes())
 
     @property
@@ -77,7 +77,7 @@ class Crawl:
         return frozenset(self._found.listed)
 
     def stop(self) -> None:
-        """End as if at the limit: the URLs that were not reached are entered in `urls`."""
+        """End as if at the limit. `urls` then lists the URLs that were not reached."""
         self._steering.is_stopped = True
 
     async def __aiter__(self) -> AsyncGenerator[CrawledPage]:
@@ -124,6 +124,7 @@ class Crawl:
             )
 
     async def _give_the_rest(self, context: Context) -> None:
+        """The possible duplicates and listings, which could not be judged until the end."""
         found = self._found
         rest = Packed(url for url in found.pages if url not in self._given)
         texts = Texts(context.store, is_final=True)

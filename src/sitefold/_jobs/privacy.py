@@ -1,4 +1,4 @@
-"""What a job may use of the state: public rows, its own login's, and what its output holds."""
+"""Limits a job to the state's public rows and those of its own login."""
 
 from collections.abc import Iterable
 
@@ -20,10 +20,10 @@ def forget_other_logins(
     store = context.store
     stored, trusted = store.logins.all(), {PUBLIC, store.login}
     if store.login and output_took_a_login:
-        # A fresh cookie carries on from the last one, and keeps the copies of pages that fail.
+        # A renewed cookie inherits the last one's rows, so that a page that fails keeps its copy.
         trusted.add(store.meta("last login", str) or UNKNOWN)
     if context.is_folder:
-        # A folder takes from the state only the last text of a file that it still has.
+        # A folder's build uses a stored row only for a file that the folder still has.
         trusted.add(UNKNOWN)
     with store.transaction():
         if UNKNOWN in stored - trusted:

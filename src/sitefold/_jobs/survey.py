@@ -1,4 +1,4 @@
-"""What a build and `llms-txt` begin with: find the pages, and make sure that they are the pages."""
+"""Crawls for a build or `llms-txt`, and checks for a lapsed login, an outage or mass removal."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -17,9 +17,10 @@ from sitefold._model.report import CrawlError
 from sitefold._retrieve.policy.gate import admit_all
 from sitefold._software.actions import is_logout_url, possible_action_in
 from sitefold._software.url_kinds import kind_of
+from sitefold._store.records import Copy
 
 Crawl = Callable[[Mapping[str, str]], Awaitable[Findings]]
-"""Crawls, given the URLs that are known to show a notice."""
+"""Crawls, given the URLs that are known to show an outage notice."""
 
 _MOST_REPLAYS = 3
 _UNLINKED_TRIED = 5
@@ -33,11 +34,11 @@ class Baseline:
     """What was published last time."""
 
     titles: Mapping[str, str]
-    """By URL. A title is needed only where the state may lack the page's text."""
+    """Each page's URL, with its title if the state may lack its text."""
     login: Login | None = None
-    """What the site showed then, if it was sent credentials."""
+    """The state of the login then, if credentials were sent."""
     is_clean: bool = False
-    """Nothing of it may be kept."""
+    """With --clean: no page of it may be kept."""
 
 
 async def survey(
@@ -47,15 +48,16 @@ async def survey(
     outages: Ledger[str] = Ledger()
     found = await crawl(outages)
     if context.has_credentials and not context.is_folder:
-        await _require_login(context, run, found, None if accept else baseline.login)
-        if not (accept or baseline.login is None or found.login is Login.ACTIVE):
+        last_login = None if accept else baseline.login
+        await _require_login(context, run, found, last_login)
+        if last_login is not None and found.login is not Login.ACTIVE:
             await _require_unlinked_pages(context, run, found, baseline)
     # A folder cannot be down: its files say what their authors wrote.
     is_taken_as_is = accept or baseline.is_clean or context.is_folder
     for _ in range(0 if is_taken_as_is else _MOST_REPLAYS):
         if not (more := find_outages(context.store, found, baseline.titles)):
             break
-        # The last good copies have links that the notices lack. Answers come from the state.
+        # The last good copies have links that the notices lack, so replay the crawl from the state.
         with context.store.transaction():
             context.store.revert(more)
         outages.update(more.items())
@@ -73,24 +75,27 @@ async def _require_login(context: Context, run: int, found: Findings, before: Lo
         found.login = before or found.login
         return
     found.login = start.link_notes.login or found.login
-    has_lapsed = _has_lapsed(before, found.login)
-    if not has_lapsed and found.login is not Login.OFFERED:
-        again = await CrawlVisitor(context, run, {}).visit(start.url, admit_all, is_start=True)
-        has_lapsed = again.reason in _SHUT_OUT or bool(
-            again.copy and _has_lapsed(start.link_notes.login, again.copy.link_notes.login)
-        )
-    if has_lapsed:
-        raise _lapse(found, f"{start.url} no longer shows you as logged in")
-    if found.login is Login.OFFERED and any(
-        "Cookie" in headers for headers in context.access.headers.values()
+    is_offered = found.login is Login.OFFERED
+    if _has_lapsed(before, found.login) or (
+        not is_offered and await _has_ended(context, run, start)
     ):
+        raise _lapse(found, f"{start.url} no longer shows you as logged in")
+    if is_offered and any("Cookie" in headers for headers in context.access.headers.values()):
         context.notify(f"{start.url} offers a login, so your cookie may not have been accepted.")
+
+
+async def _has_ended(context: Context, run: int, start: Copy) -> bool:
+    """Requests the start page again, to see if the session ended during the crawl."""
+    again = await CrawlVisitor(context, run, {}).visit(start.url, admit_all, is_start=True)
+    if again.copy and _has_lapsed(start.link_notes.login, again.copy.link_notes.login):
+        return True
+    return again.reason in _SHUT_OUT
 
 
 async def _require_unlinked_pages(
     context: Context, run: int, found: Findings, baseline: Baseline
 ) -> None:
-    """A site that never says who is logged in shows a lapse by hiding pages and refusing them."""
+    """On a site with no logout link, a lapse shows only as pages that are unlinked and refused."""
     scope, visitor = Scope(context.settings.crawl), CrawlVisitor(context, run, {})
 
     def admit(url: str) -> Reason | None:
@@ -116,7 +121,7 @@ def _has_lapsed(before: Login | None, now: Login) -> bool:
 
 
 def _refuse_mass_removal(baseline: Baseline, found: Findings) -> None:
-    """Listings and tools that an earlier release published count on neither side."""
+    """Pages that are now skipped as listings or tools count as neither kept nor lost."""
     pages, lost, example = 0, 0, ""
     for url in baseline.titles:
         reason, _ = found.skipped.get(url) or found.failed.get(url) or (Reason.UNLINKED, "")
@@ -124,7 +129,7 @@ def _refuse_mass_removal(baseline: Baseline, found: Findings) -> None:
         # A clean build without the credentials is how private pages are taken out.
         if is_kept or reason in REFUSALS:
             pages += 1
-        elif reason not in _NO_PAGES and not (reason is not Reason.NOT_FOUND and kind_of(url)):
+        elif reason is Reason.NOT_FOUND or not (reason in _NO_PAGES or kind_of(url)):
             lost, example = lost + 1, example or f"{url} ({reason})"
     if lost > pages:
         raise found.failure(

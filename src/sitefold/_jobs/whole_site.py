@@ -43,7 +43,10 @@ async def choose_pages(context: Context, found: Findings) -> None:
 
 
 def _drop_catch_alls(store: Store, found: Findings) -> None:
-    """Where it is the home page that answers for missing ones, they are its duplicates."""
+    """Skip the pages that equal the site's answer to an address that does not exist.
+
+    If that answer is the home page or a canonical page, they are left to be found as duplicates.
+    """
     keys = found.catch_alls.copy()
     for url, page in found.pages.items() if keys else ():
         is_home = url in found.starts or target_of(url) == "/"

@@ -29,13 +29,13 @@ _MISSING: Any = object()
 
 
 class Ledger(MutableMapping[str, Value]):
-    """A dict whose later entries lie in a temporary database. It may change while it is walked."""
+    """A dict that spills to a temporary database. It may be changed during iteration."""
 
     def __init__(self, entries: Iterable[tuple[str, Value]] = ()) -> None:
         self._first: dict[str, Value] = {}
         self._db: sqlite3.Connection | None = None
         self._stored = 0
-        # Menus name the same pages again and again.
+        # A cache of stored entries, since each page's menu looks up the same URLs.
         self._recent: dict[str, Value] = {}
         for key, value in entries:
             self[key] = value
@@ -217,7 +217,7 @@ class Packed(Sequence[Value]):
 
 
 def tally(groups: Iterable[Iterable[Value]]) -> Counter[Value]:
-    """How often each value occurs. Among very many, the rare ones are forgotten on the way."""
+    """How often each value occurs. To bound memory, rare values may be forgotten."""
     counts: Counter[Value] = Counter()
     for values in groups:
         counts.update(values)

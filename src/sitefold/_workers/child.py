@@ -23,7 +23,7 @@ def serve(preload: list[str], max_bytes: int) -> None:
     _confine(calls, outcomes, max_bytes)
     for module in preload:
         importlib.import_module(module)
-    # Modules live as long as the process, and a page's objects are mostly freed by their counts.
+    # Spare the collector: modules live for good, and a page's objects seldom form cycles.
     gc.freeze()
     gc.set_threshold(20_000)
     try:

@@ -6,7 +6,7 @@ import struct
 LENGTH = struct.Struct("<Q")
 
 READY = b"\0sitefold worker ready\0"
-"""A worker's first words. Anything before them was printed while the interpreter started."""
+"""A worker's first message. Anything before them was printed while the interpreter started."""
 
 OUT_OF_MEMORY = 12
 """The exit code of a worker whose task raised MemoryError."""

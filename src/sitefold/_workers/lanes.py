@@ -1,4 +1,4 @@
-"""A Runner for a server, where no caller's page may keep another's waiting."""
+"""A Runner for a server, where one caller's slow page must not delay the others."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.work import Arguments, Result
 from sitefold._workers.pool import OverdueError, ProcessPool
 
-# Either is over a hundred times what a usual page takes.
+# Each is over a hundred times a usual page's.
 _HEAVY_BYTES = 1 << 20
 _QUICK_SECONDS = 2
 

@@ -26,11 +26,11 @@ MAX_WORKER_BYTES = 4 << 30
 _MAX_DEFAULT_WORKERS = 8
 # A worker's next calls wait in its pipe, so it never idles until the parent's next turn.
 _CALLS_PER_WORKER = 8
-# The deadline is counted in ticks, so time that the parent spends blocked or suspended is free.
+# The deadline is counted in ticks, so that time the parent spends suspended does not count.
 _DEADLINE_TICKS = 20
 _MAX_FAILED_STARTS = 3
 _START_SECONDS = 60
-# A new worker costs about this much, so a call that was given up is left to end until then.
+# Starting a worker takes about this long, so one is not killed sooner for a cancelled call.
 _ABANDONED_SECONDS = 1
 
 
@@ -155,7 +155,7 @@ class ProcessPool:
             return
         if not worker.ready:
             self._failed_starts += 1
-        elif worker.calls and (error := self._blame(worker)):
+        elif worker.calls and (error := self._error_for(worker)):
             worker.calls.popleft().fail(error)
         self._backlog.extendleft(reversed(worker.calls))
         if self._failed_starts >= _MAX_FAILED_STARTS * self.size:
@@ -167,7 +167,7 @@ class ProcessPool:
             self._add_worker()
             self._dispatch()
 
-    def _blame(self, worker: Worker) -> ExtractionError | None:
+    def _error_for(self, worker: Worker) -> ExtractionError | None:
         """The error for the call that a worker ended on, or None if it gets another try."""
         call = worker.calls[0]
         call.crashes += 1
@@ -192,7 +192,7 @@ class ProcessPool:
                     self._refuse(f"a worker process did not start in {_START_SECONDS} seconds")
             elif worker.calls:
                 worker.silent_ticks += 1
-                if worker.silent_ticks > _DEADLINE_TICKS or _is_working_for_nobody(worker, seconds):
+                if worker.silent_ticks > _DEADLINE_TICKS or _is_abandoned(worker, seconds):
                     worker.kill()
 
     def _refuse(self, message: str) -> None:
@@ -204,6 +204,6 @@ class ProcessPool:
         self._backlog.clear()
 
 
-def _is_working_for_nobody(worker: Worker, tick_seconds: float) -> bool:
+def _is_abandoned(worker: Worker, tick_seconds: float) -> bool:
     has_lasted = (worker.silent_ticks - 1) * tick_seconds >= _ABANDONED_SECONDS
     return has_lasted and worker.calls[0].outcome.cancelled()

@@ -103,9 +103,7 @@ def write_mirror(folder, pages, site, outline=None):
         files[page.paths.view], body = view_of(page, site, locate, neighbours[page.url])
         files[page.paths.twin] = twin_of(page, site, locate)
         terms = index_terms(ParsedPage(page), PageLinks(page.paths, site, locate).in_view)
-        records = page_records(
-            page, body, neighbours[page.url], is_large=site.is_large, index_terms=terms
-        )
+        records = page_records(page, body, terms, neighbours[page.url], site)
         files.update(data.add(records))
     files |= whole_files(root_files(outline, entries, site, data))
     files["llms.txt"] = f"# {site.name}\n\n- [First]({site.href(pages[0].paths.twin)})\n"

@@ -18,7 +18,7 @@ from sitefold._model.page import Page
 from sitefold._model.scripts import CJK
 from sitefold._publish.pages.body import Body
 from sitefold._publish.reading_order import Neighbours
-from sitefold._publish.site import CONTENTS_FOLDER, url_path
+from sitefold._publish.site import CONTENTS_FOLDER, SiteInfo, url_path
 
 GROUPS = 251
 FILE_BYTES = 128 << 10
@@ -29,16 +29,13 @@ _WORD_START = re.compile(rf"([{CJK}]|[^\W_{CJK}]{{1,3}})[^\W_{CJK}]*")
 
 FilterRecord = tuple[int, bytes]
 """A group, and a JSON array to put in it."""
-_Names = list[tuple[str, str]]
+_Name = tuple[str, str]
+"""A heading or term, and its anchor or link."""
+_Names = list[_Name]
 
 
 def page_records(
-    page: Page,
-    body: Body,
-    around: Neighbours,
-    *,
-    is_large: bool,
-    index_terms: Iterable[tuple[str, str]] = (),
+    page: Page, body: Body, index_terms: Iterable[_Name], around: Neighbours, site: SiteInfo
 ) -> list[FilterRecord]:
     title = page.title[:LONGEST_LABEL]
     where = " › ".join(stop.title[:LONGEST_LABEL] for stop in around.trail[-2:])
@@ -51,7 +48,7 @@ def page_records(
     ]
     folder = dirname(head[0])
     terms = [(term, normpath(join(folder, href))) for term, href in index_terms]
-    if not is_large:
+    if not site.is_large:
         return [(0, msgspec.json.encode((*head, page.description, defined, headings, terms)))]
     return _grouped(head, (defined, headings, terms))
 

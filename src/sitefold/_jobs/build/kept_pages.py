@@ -45,7 +45,7 @@ def kept_page(writing: Writing, entry: PageEntry, around: Neighbours) -> Batch |
                 b"".join(chunk + b"\n" for chunk in chunks),
                 b"".join(_full_text_lines(mirror.root / writing.site.full_text, url)),
                 [digests_of(line, chunks)],
-                page_records(page, Body("", [], {}), around, is_large=writing.site.is_large),
+                page_records(page, Body("", [], {}), (), around, writing.site),
             )
     return None
 

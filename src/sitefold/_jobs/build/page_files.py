@@ -63,9 +63,7 @@ def stage_batch(writing: Writing, pages: Pages) -> Batch:
                 view = render_view(page, body, around, site)
                 hashes[paths.view] = stage(paths.view, view.encode())
                 terms = index_terms(parsed, links.in_view)
-                records += page_records(
-                    page, body, around, is_large=site.is_large, index_terms=terms
-                )
+                records += page_records(page, body, terms, around, site)
             hashes[paths.twin] = stage(paths.twin, render_twin(parsed, site, links).encode())
             if site.has_corpus:
                 corpus.append(corpus_line(page, site))

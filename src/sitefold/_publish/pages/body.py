@@ -86,29 +86,36 @@ class _Writer:
                 add(f"<code>{text(event['Code'])}</code>")
             elif (tag := event.get("Start")) is None:
                 add(self._leaf(*named(event), place))
-            elif "Link" in tag:
-                add(self._link(tag["Link"]))
-                closers.append("</a>")
-            elif type(tag) is str and (pair := _INLINE.get(tag)):
-                add(pair[0])
-                closers.append(pair[1])
+            elif type(tag) is str:
+                self._start_plain(tag, place, stream)
             else:
-                self._start(tag, place, stream)
+                self._start(*named(tag), place, stream)
 
-    def _link(self, link: dict[str, str]) -> str:
-        scheme = "mailto:" if link["link_type"] == "Email" else ""
-        href = markup.url(self._relink(scheme + link["dest_url"]))
-        return f'<a href="{href}"{_title(link)}>' if href else "<a>"
-
-    def _start(self, tag: Any, place: Any, stream: _Events) -> None:
-        kind, detail = named(tag)
+    def _start_plain(self, kind: str, place: Any, stream: _Events) -> None:
+        """A construct of which the parser gives only the name."""
         if name := _BLOCKS.get(kind):
-            self._open(self._block(name, place["start"]), f"</{name}>\n")
+            opener, closer = self._block(name, place["start"]), f"</{name}>\n"
             self._column = 0
         elif kind == "TableCell":
             opener = f"<{self._cell}{self._columns[self._column]}>{self._for_next_cell}"
-            self._open(opener, f"</{self._cell}>\n")
+            closer = f"</{self._cell}>\n"
             self._column, self._for_next_cell = self._column + 1, ""
+        elif kind == "TableHead":
+            self._end_line()
+            self._cell, self._column = "th", 0
+            self._out.append(f"<thead><tr>\n{self._inner(stream)}</tr></thead>\n")
+            self._cell = "td"
+            return
+        else:
+            opener, closer = _INLINE[kind]
+        self._out.append(opener)
+        self._closers.append(closer)
+
+    def _start(self, kind: str, detail: Any, place: Any, stream: _Events) -> None:
+        if kind == "Link":
+            scheme = "mailto:" if detail["link_type"] == "Email" else ""
+            href = markup.url(self._relink(scheme + detail["dest_url"]))
+            self._open(f'<a href="{href}"{_title(detail)}>' if href else "<a>", "</a>")
         elif kind == "Image":
             source, alt = markup.url(detail["dest_url"]), escape(_words(stream))
             self._out.append(f'<img loading="lazy" src="{source}" alt="{alt}"{_title(detail)}>')
@@ -130,10 +137,6 @@ class _Writer:
             self._columns = ["" if to == "None" else f' align="{to.lower()}"' for to in detail]
             # The wrapper scrolls, so that a wide table does not widen the page.
             self._open(self._block("div", start, "wide") + "<table>", "</table></div>\n")
-        elif kind == "TableHead":
-            self._cell, self._column = "th", 0
-            self._out.append(f"<thead><tr>\n{self._inner(stream)}</tr></thead>\n")
-            self._cell = "td"
         elif kind == "FootnoteDefinition":
             number, note, mark = self._note(detail)
             self._open(f'<div class="footnote" id="{note}">', "</div>\n")

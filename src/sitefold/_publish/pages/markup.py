@@ -70,6 +70,7 @@ class RawHtml:
 
     def close(self) -> str:
         """A browser would carry an open tag on through the rest of the view."""
-        tags = "".join(f"</{name}>" for name in reversed(self.unclosed))
-        self.unclosed.clear()
+        tags = ""
+        while self.unclosed:
+            tags += f"</{self.unclosed.pop()}>"
         return tags

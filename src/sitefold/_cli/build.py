@@ -1,5 +1,3 @@
-"""`sitefold build`."""
-
 import asyncio
 import json
 import os
@@ -46,22 +44,14 @@ def build(
 ) -> int:
     """Turn a site, a folder or a repository into a mirror, or publish a site in place.
 
-    Parameters
-    ----------
-    sources
-        Start URLs, or one folder, file or git+URL. Default: source_url.
-    urls
-        A file of more start URLs, one a line.
-    clean
-        Start from nothing, and keep no old page. Only sitefold's own files are deleted.
-    strict
-        Exit with 3 if a page may be incomplete.
-    diff_against
-        Print the pages that differ from this manifest.json.
-    report
-        Write the summary, with every URL's outcome, to this JSON file.
-    scheduler
-        Extract on the Dask cluster at this address.
+    Args:
+        sources: Start URLs, or one folder, file or git+URL. Default: source_url.
+        urls: A file of more start URLs, one a line.
+        clean: Start from nothing, and keep no old page. Only sitefold's own files are deleted.
+        strict: Exit with 3 if a page may be incomplete.
+        diff_against: Print the pages that differ from this manifest.json.
+        report: Write the summary, with every URL's outcome, to this JSON file.
+        scheduler: Extract on the Dask cluster at this address.
     """
     flags = flags or BuildFlags()
     client = Client(config=config, notify=notice, **vars(flags))

@@ -1,5 +1,3 @@
-"""`sitefold convert`."""
-
 import asyncio
 from pathlib import Path
 from typing import Annotated
@@ -29,18 +27,12 @@ def convert(
 ) -> int:
     """Turn folders of documents, HTML and WARC files into JSONL. Run it again to resume.
 
-    Parameters
-    ----------
-    inputs
-        Folders, documents, HTML files and WARC files.
-    output
-        The folder for the shards.
-    source_url
-        Where the files are served. Gives their records a URL and makes links absolute.
-    scheduler
-        Convert on the Dask cluster at this address.
-    shard_size
-        The most inputs in one shard.
+    Args:
+        inputs: Folders, documents, HTML files and WARC files.
+        output: The folder for the shards.
+        source_url: Where the files are served. Gives their records a URL and makes links absolute.
+        scheduler: Convert on the Dask cluster at this address.
+        shard_size: The most inputs in one shard.
     """
     settings = load_settings(config, notify=notice, **vars(flags or ContentFlags()))
     conversion = asyncio.run(

@@ -40,20 +40,13 @@ def deploy(
 ) -> None:
     """Write files that serve and refresh a mirror. Run it in the same folder as the build.
 
-    Parameters
-    ----------
-    sources
-        What scheduled builds mirror. Default: source_url.
-    targets
-        Write only the files for this server or scheduler. Repeatable. Default: all.
-    to
-        The folder to write the files in.
-    source_url
-        The URL to cite a folder's pages under.
-    user
-        The account that systemd builds as. Default: yours.
-    force
-        Replace files that exist and differ.
+    Args:
+        sources: What scheduled builds mirror. Default: source_url.
+        targets: Write only the files for this server or scheduler. Repeatable. Default: all.
+        to: The folder to write the files in.
+        source_url: The URL to cite a folder's pages under.
+        user: The account that systemd builds as. Default: yours.
+        force: Replace files that exist and differ.
     """
     given = {"config": config, **vars(flags or OutputFlags()), "source_url": source_url}
     settings = settings_for(sources, load_settings(notify=notice, **given))

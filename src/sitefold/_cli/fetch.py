@@ -1,5 +1,3 @@
-"""`sitefold fetch`."""
-
 import asyncio
 import json
 import os
@@ -66,16 +64,11 @@ def fetch(
 ) -> None:
     """Print one URL, file or standard input as Markdown.
 
-    Parameters
-    ----------
-    source
-        A URL; a file, such as HTML, Markdown or PDF; or - for standard input.
-    format
-        markdown, text, or cited, which is Markdown that ends with its source.
-    as_json
-        Print the audit record.
-    report
-        Also write the audit record to this JSON file.
+    Args:
+        source: A URL; a file, such as HTML, Markdown or PDF; or - for standard input.
+        format: markdown, text, or cited, which is Markdown that ends with its source.
+        as_json: Print the audit record.
+        report: Also write the audit record to this JSON file.
     """
     flags, saving = flags or PageFlags(), saving or SaveFlags()
     if saving.save_html and flags.llms is None:

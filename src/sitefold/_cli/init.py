@@ -1,5 +1,3 @@
-"""`sitefold init`."""
-
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -94,24 +92,15 @@ def init(
 ) -> None:
     """Ask a few questions and write the config. Given the site, it asks none.
 
-    Parameters
-    ----------
-    source_url
-        The site to mirror.
-    sitemap_path
-        A sitemap to read beside those that robots.txt names.
-    base_url
-        Where the mirror will be served.
-    brand
-        The name at the top of each view.
-    logo
-        An SVG file to show instead of that name.
-    site_name
-        The title of llms.txt.
-    config
-        The file to write.
-    force
-        Replace the file if it exists.
+    Args:
+        source_url: The site to mirror.
+        sitemap_path: A sitemap to read beside those that robots.txt names.
+        base_url: Where the mirror will be served.
+        brand: The name at the top of each view.
+        logo: An SVG file to show instead of that name.
+        site_name: The title of llms.txt.
+        config: The file to write.
+        force: Replace the file if it exists.
     """
     if config.exists() and not force:
         raise UsageError(f"{config} exists. Edit it, or pass --force to replace it.")

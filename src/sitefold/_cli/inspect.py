@@ -1,5 +1,3 @@
-"""`sitefold inspect`."""
-
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
@@ -35,10 +33,8 @@ def inspect(
 ) -> None:
     """Show the policy verdicts, the route, the crawl's rules, and what was kept and dropped.
 
-    Parameters
-    ----------
-    source
-        A URL, a file, or - for standard input.
+    Args:
+        source: A URL, a file, or - for standard input.
     """
     flags = flags or PageFlags()
     if is_local(source):

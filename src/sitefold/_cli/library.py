@@ -24,14 +24,10 @@ def add(
 ) -> int:
     """Build a manual into the library.
 
-    Parameters
-    ----------
-    name
-        NAME or NAME@VERSION. A manual of that name and version is replaced.
-    sources
-        Start URLs, or one folder, file or git+URL. A package's folder gives its API too.
-    config
-        A config file, whose settings are remembered too. Default: none.
+    Args:
+        name: NAME or NAME@VERSION. A manual of that name and version is replaced.
+        sources: Start URLs, or one folder, file or git+URL. A package's folder gives its API too.
+        config: A config file, whose settings are remembered too. Default: none.
     """
     label, flags = parse_label(name), flags or CrawlFlags()
     if not sources:
@@ -50,10 +46,8 @@ def add(
 def list_manuals(*, json: bool = False) -> None:
     """Show the library's manuals.
 
-    Parameters
-    ----------
-    json
-        Print an array, with sizes in bytes and each mirror's folder.
+    Args:
+        json: Print an array, with sizes in bytes and each mirror's folder.
     """
     shelf = Shelf()
     manuals = shelf.manuals()
@@ -90,12 +84,9 @@ def update(
 ) -> int:
     """Build the library's manuals again.
 
-    Parameters
-    ----------
-    name
-        NAME or NAME@VERSION. Default: every manual.
-    header
-        "Name: value", for a named manual that needs a login. Repeatable.
+    Args:
+        name: NAME or NAME@VERSION. Default: every manual.
+        header: "Name: value", for a named manual that needs a login. Repeatable.
     """
     if header and not name:
         raise UsageError("--header is one site's secret, so name the manual that it is for.")
@@ -134,9 +125,7 @@ def _update(shelf: Shelf, label: Label, headers: list[str] | None, allow_mass_re
 def remove(name: str, /) -> None:
     """Delete a manual from the library, with its state and its index.
 
-    Parameters
-    ----------
-    name
-        NAME or NAME@VERSION. A name alone means the project's version, or else the newest.
+    Args:
+        name: NAME or NAME@VERSION. A name alone means the project's version, or else the newest.
     """
     print(f"Removed {Shelf().remove(name)}")

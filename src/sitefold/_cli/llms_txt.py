@@ -1,5 +1,3 @@
-"""`sitefold llms-txt`."""
-
 import asyncio
 from pathlib import Path
 from typing import Annotated
@@ -28,25 +26,14 @@ def llms_txt(
 ) -> int:
     """Write only an llms.txt, linking to the live pages.
 
-    Descriptions come from the pages themselves. A model writes them only if --llm-provider,
-    --llm-name, --summary-prompt, --enrich or the config asks for one.
-
-    Parameters
-    ----------
-    url
-        Start URLs. Default: source_url.
-    existing_llms_file
-        The path or URL of an llms.txt. Only the pages that it lists are read.
-    update_descriptions_only
-        Change only the descriptions in that file.
-    sort_by_url
-        One list sorted by URL, in place of the site's own sections.
-    project_dir
-        The folder to write in.
-    output_dir
-        Its subfolder for each page's summary file.
-    output_file
-        The index's name.
+    Args:
+        url: Start URLs. Default: source_url.
+        existing_llms_file: The path or URL of an llms.txt. Only the pages that it lists are read.
+        update_descriptions_only: Change only the descriptions in that file.
+        sort_by_url: One list sorted by URL, in place of the site's own sections.
+        project_dir: The folder to write in.
+        output_dir: Its subfolder for each page's summary file.
+        output_file: The index's name.
     """
     with showing_progress() as progress:
         report = asyncio.run(

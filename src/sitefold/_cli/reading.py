@@ -34,16 +34,11 @@ def search(
 ) -> None:
     """Search a mirror, a manual of the library or all of a project's manuals, offline.
 
-    Parameters
-    ----------
-    manual
-        A mirror's folder, or NAME[@VERSION]. Leave it out to search the project's manuals.
-    query
-        An identifier, keywords or a question. Put -- before one that is a flag of this command.
-    limit
-        The most hits to print.
-    json
-        Print an array of hits with their whole passages.
+    Args:
+        manual: A mirror's folder, or NAME[@VERSION]. Leave it out to search the project's manuals.
+        query: A name, keywords or a question. Put -- before one that looks like a flag.
+        limit: The most hits to print.
+        json: Print an array of hits with their whole passages.
     """
     words, manuals = " ".join(query), Manuals(())
     hits: list[tuple[Label | None, Hit]]
@@ -83,16 +78,11 @@ def read(
 ) -> None:
     """Print a public name's reference, a page or a section, as Markdown.
 
-    Parameters
-    ----------
-    manual
-        NAME[@VERSION], or a mirror's folder.
-    what
-        A name such as Client.get, a page's address with any #anchor, or a heading.
-    section
-        A heading, an anchor or a defined name, to print that part of the page.
-    links
-        Keep the addresses of links.
+    Args:
+        manual: NAME[@VERSION], or a mirror's folder.
+        what: A name such as Client.get, a page's address with any #anchor, or a heading.
+        section: A heading, an anchor or a defined name, to print that part of the page.
+        links: Keep the addresses of links.
     """
     manuals, library = _opened(manual)
     reply = replies.read(manuals, what, library, section, links=links)
@@ -109,12 +99,9 @@ def outline(
 ) -> None:
     """Print a manual's table of contents, or a page's headings.
 
-    Parameters
-    ----------
-    manual
-        NAME[@VERSION], or a mirror's folder. Leave it out to list the manuals.
-    page
-        A page's address, a public name, or an llms.txt from an outline.
+    Args:
+        manual: NAME[@VERSION], or a mirror's folder. Leave it out to list the manuals.
+        page: A page's address, a public name, or an llms.txt from an outline.
     """
     manuals, library = _opened(manual)
     print(replies.paged(replies.outline(manuals, page, library), max_tokens, cursor, _CURSOR))

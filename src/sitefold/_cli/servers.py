@@ -61,16 +61,11 @@ def api(
 ) -> None:
     """Serve any page as Markdown over HTTP, on Firecrawl's routes and on Web2LLM's.
 
-    Parameters
-    ----------
-    dir
-        Where saved pages go. Default: output.
-    max_pending
-        The most URLs being fetched or waiting.
-    delay
-        The least seconds between two requests to a site.
-    timeout
-        The deadline in seconds for one request to a site.
+    Args:
+        dir: Where saved pages go. Default: output.
+        max_pending: The most URLs being fetched or waiting.
+        delay: The least seconds between two requests to a site.
+        timeout: The deadline in seconds for one request to a site.
     """
     require_extra("server", "fastapi", "The api command")
     from sitefold._server.listen import serve_http
@@ -87,12 +82,9 @@ def api(
 def mcp(*folders: Path, http: bool = False, flags: ServerFlags | None = None) -> None:
     """Let an agent search and read manuals, and fetch live pages.
 
-    Parameters
-    ----------
-    folders
-        Mirrors to serve instead of the library.
-    http
-        Serve streamable HTTP at /mcp instead of stdio. --host and --port imply it.
+    Args:
+        folders: Mirrors to serve instead of the library.
+        http: Serve streamable HTTP at /mcp instead of stdio. --host and --port imply it.
     """
     require_extra("server", "mcp", "The mcp command")
     from sitefold._jobs.library.manuals import Manuals
@@ -120,18 +112,12 @@ def serve(
 ) -> None:
     """Serve a mirror: HTML to browsers, Markdown to agents.
 
-    Parameters
-    ----------
-    folder
-        The mirror, or the folder of its releases. Default: the output setting.
-    host
-        The address to listen on. With 0.0.0.0, other machines can read the mirror.
-    port
-        The port to listen on. 0 takes a free one.
-    allow_host
-        A host name to answer to, beside localhost and the base URL's. Repeatable.
-    public
-        Let other machines read a mirror that was built with credentials.
+    Args:
+        folder: The mirror, or the folder of its releases. Default: the output setting.
+        host: The address to listen on. With 0.0.0.0, other machines can read the mirror.
+        port: The port to listen on. 0 takes a free one.
+        allow_host: A host name to answer to, beside localhost and the base URL's. Repeatable.
+        public: Let other machines read a mirror that was built with credentials.
     """
     require_extra("server", "uvicorn", "The serve command")
     from sitefold._mirror.mirror import Mirror

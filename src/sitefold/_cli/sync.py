@@ -1,5 +1,3 @@
-"""`sitefold sync`."""
-
 from pathlib import Path
 
 from sitefold._cli.console import FAILED, SOME_PAGES_FAILED, notice
@@ -12,12 +10,9 @@ from sitefold._model.text import one_line
 def sync(folder: Path = Path(), /, *, offline: bool = False) -> int:
     """Add a manual for each direct dependency of a project, at the installed version.
 
-    Parameters
-    ----------
-    folder
-        The project's folder.
-    offline
-        Read only the installed files, and fetch no guides.
+    Args:
+        folder: The project's folder.
+        offline: Read only the installed files, and fetch no guides.
     """
     results = []
     with showing_progress() as progress:

@@ -1,5 +1,3 @@
-"""`sitefold verify`."""
-
 import asyncio
 from pathlib import Path
 
@@ -14,12 +12,9 @@ from sitefold._workers.pool import ProcessPool
 def verify(folder: Path, /, *, config: Config = None, state_dir: str | None = None) -> int:
     """Check a mirror against its manifest and its sources.
 
-    Parameters
-    ----------
-    folder
-        The mirror.
-    state_dir
-        Where the build kept its responses. Default: .sitefold.
+    Args:
+        folder: The mirror.
+        state_dir: Where the build kept its responses. Default: .sitefold.
     """
     state = Path(load_settings(config, notify=notice, state_dir=state_dir).output.state_dir)
 

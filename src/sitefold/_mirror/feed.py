@@ -149,10 +149,11 @@ def digests_of(page_line: bytes, chunk_lines: Iterable[bytes]) -> Digests:
 
 def published_lines(corpus: Path, chunks: Path) -> Iterator[tuple[bytes, list[bytes]]]:
     """Each page's line with its chunks'. Both files list pages in the same order."""
-    with corpus.open("rb") as page_lines, chunks.open("rb") as chunk_lines:
-        groups = groupby(_stripped(chunk_lines), key=lambda line: _decode_chunk(line).page_url)
+    with corpus.open("rb") as first, chunks.open("rb") as second:
+        page_lines, chunk_lines = (filter(None, map(bytes.strip, file)) for file in (first, second))
+        groups = groupby(chunk_lines, key=lambda line: _decode_chunk(line).page_url)
         url, group = next(groups, (None, iter(())))
-        for line in _stripped(page_lines):
+        for line in page_lines:
             if url == _decode_page(line).url:
                 yield line, list(group)
                 url, group = next(groups, (None, iter(())))
@@ -160,10 +161,6 @@ def published_lines(corpus: Path, chunks: Path) -> Iterator[tuple[bytes, list[by
                 yield line, []
     if url is not None:
         raise StateError(f"{chunks.name} and {corpus.name} disagree about {url}: build again")
-
-
-def _stripped(lines: BinaryIO) -> Iterator[bytes]:
-    return filter(None, map(bytes.strip, lines))
 
 
 def _next_entries(before: dict[str, FeedEntry], digests: Digests, seq: int) -> list[FeedEntry]:

@@ -46,7 +46,9 @@ def root_files(
     yield from contents_files(outline, entries, site, data)
     yield MARKDOWN_SITEMAP, markdown_sitemap(outline, entries, site)
     yield from sitemap_files(map(entries.__getitem__, outline.urls()), site)
-    yield "robots.txt", robots_txt(site)
+    # A crawler that is kept out never sees a page's noindex, so nothing is disallowed.
+    sitemap = ["", f"Sitemap: {site.href('sitemap.xml')}"] if site.base_url else []
+    yield "robots.txt", "\n".join(["User-agent: *", *site.usage_lines, "Allow: /", *sitemap, ""])
     yield NOT_FOUND_PAGE, render_frame("404.html", "find-root.js", site=site, root=site.root_path)
     yield NOT_FOUND_MARKDOWN, not_found_markdown(site.base_url or "/")
     # Without it, GitHub Pages turns twins into HTML and drops the names that start with "_".
@@ -63,11 +65,3 @@ def is_reserved(path: str) -> bool:
 def not_found_markdown(base_url: str) -> str:
     index = link_destination(base_url + INDEX_FILE)
     return f"# Not found\n\nThe pages of this mirror are listed in [llms.txt]({index}).\n"
-
-
-def robots_txt(site: SiteInfo) -> str:
-    # A crawler that is kept out never sees a page's noindex, so nothing is disallowed.
-    lines = ["User-agent: *", *site.usage_lines, "Allow: /"]
-    if site.base_url:
-        lines += "", f"Sitemap: {site.href('sitemap.xml')}"
-    return "\n".join(lines) + "\n"

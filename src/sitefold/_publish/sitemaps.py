@@ -25,8 +25,10 @@ def sitemap_files(entries: Iterable[PageEntry], site: SiteInfo) -> Iterator[tupl
         return path, _document("urlset", urls)
 
     for entry in entries:
-        if not (url := _url(entry, site)):
+        location = site.href(entry.paths.view) if site.base_url else entry.url
+        if location.startswith(FOLDER_URL):
             continue
+        url = _item("url", location, entry.last_updated)
         if len(urls) == MAX_URLS or size + len(url) > MAX_BYTES:
             yield child()
             urls, size, newest = [], 0, ""
@@ -35,11 +37,6 @@ def sitemap_files(entries: Iterable[PageEntry], site: SiteInfo) -> Iterator[tupl
     if children:
         yield child()
     yield "sitemap.xml", _document(*(("sitemapindex", children) if children else ("urlset", urls)))
-
-
-def _url(entry: PageEntry, site: SiteInfo) -> str:
-    location = site.href(entry.paths.view) if site.base_url else entry.url
-    return "" if location.startswith(FOLDER_URL) else _item("url", location, entry.last_updated)
 
 
 def _item(tag: str, location: str, modified: str) -> str:

@@ -45,10 +45,10 @@ class Batch:
     pages: int = 1
 
 
-Pages = list[tuple[PageEntry, Neighbours]]
+PageJob = tuple[PageEntry, Neighbours]
 
 
-def stage_batch(writing: Writing, pages: Pages) -> Batch:
+def stage_batch(writing: Writing, pages: list[PageJob]) -> Batch:
     site, stage = writing.site, writing.mirror.stage
     hashes, corpus, chunks, full_text, records = {}, [], [], [], []
     with reading(writing.database) as connection:

@@ -1,19 +1,21 @@
 """Writes every file of the next mirror to the staging folder."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import aclosing, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, aclosing, contextmanager
 from dataclasses import replace
+from io import BytesIO
 from itertools import islice
 from typing import BinaryIO
 
 from sitefold._crawl.context import Context
 from sitefold._crawl.findings import Findings
-from sitefold._jobs.build.batches import FailedPage, staged_pages
+from sitefold._jobs.build.batches import staged_pages
 from sitefold._jobs.build.kept_pages import kept_page
-from sitefold._jobs.build.page_files import Batch, Writing
+from sitefold._jobs.build.page_files import Batch, PageJob, Writing
 from sitefold._jobs.privacy import secrecy_of_build
 from sitefold._mirror.feed import FeedWriter, read_feed
 from sitefold._mirror.manifest import Manifest
+from sitefold._model.errors import ExtractionError
 from sitefold._model.ledger import Ledger
 from sitefold._model.mirror_files import CHANGES_FILE, CHUNKS_FILE, CORPUS_FILE
 from sitefold._model.page import PageEntry
@@ -51,19 +53,29 @@ class Staging:
         site, outline, done = self._writing.site, whole_outline(parts), 0
         indexes = list(map(self._index_of, parts))
         pages = with_neighbours(outline, entries)
-        with self._corpus() if site.has_corpus else nullcontext(None) as add_to_corpus:
+        with ExitStack() as streams:
+            corpus, chunks = (
+                streams.enter_context(self._stream(name) if site.has_corpus else BytesIO())
+                for name in (CORPUS_FILE, CHUNKS_FILE)
+            )
+            feed = None if site.in_place else streams.enter_context(self._feed())
             for part, index in zip(parts, indexes, strict=True):
                 writing = replace(self._writing, site=index.site)
-                results = staged_pages(runner, writing, islice(pages, index.pages))
+                batches = staged_pages(runner, writing, islice(pages, index.pages), self._fail)
                 with self._stream(index.site.full_text) as full_text:
                     variants = [] if part.folder else indexes[1:]
                     full_text.write(full_text_head(part.outline, index.site, variants).encode())
-                    async with aclosing(results):
-                        async for result in results:
-                            if batch := self._accept(result, writing, add_to_corpus):
-                                full_text.write(batch.full_text)
-                                done += batch.pages
-                                self._context.progress("Writing", done, len(entries))
+                    async with aclosing(batches):
+                        async for batch in batches:
+                            full_text.write(batch.full_text)
+                            corpus.write(batch.corpus)
+                            chunks.write(batch.chunks)
+                            self._files.update(batch.hashes)
+                            self._add(self._filter.add(batch.records))
+                            if feed:
+                                feed.add(batch.digests)
+                            done += batch.pages
+                            self._context.progress("Writing", done, len(entries))
             if done < len(entries):
                 raise PagesLeftOutError
         if not site.in_place:
@@ -98,43 +110,15 @@ class Staging:
             )
             self._add(files)
 
-    def _accept(
-        self,
-        result: Batch | FailedPage,
-        writing: Writing,
-        add_to_corpus: Callable[[Batch], None] | None,
-    ) -> Batch | None:
-        if batch := result if isinstance(result, Batch) else self._fail(result, writing):
-            self._files.update(batch.hashes)
-            self._add(self._filter.add(batch.records))
-            if add_to_corpus:
-                add_to_corpus(batch)
-        return batch
-
-    def _fail(self, page: FailedPage, writing: Writing) -> Batch | None:
+    def _fail(self, writing: Writing, page: PageJob, error: ExtractionError) -> Batch | None:
+        """A page that kills its worker stays as the mirror has it, or else is left out."""
         self.failed += 1
-        url, cause = page.entry.url, str(page.error).replace("extraction", "publishing", 1)
-        self._found.failed[url] = page.error.reason, cause
-        kept = kept_page(writing, page.entry, page.around) if self._may_use_old else None
+        url, cause = page[0].url, str(error).replace("extraction", "publishing", 1)
+        self._found.failed[url] = error.reason, cause
+        kept = kept_page(writing, *page) if self._may_use_old else None
         if kept is None:
-            self._found.skip(url, page.error.reason, cause)
+            self._found.skip(url, error.reason, cause)
         return kept
-
-    @contextmanager
-    def _corpus(self) -> Iterator[Callable[[Batch], None]]:
-        with (
-            self._stream(CORPUS_FILE) as pages,
-            self._stream(CHUNKS_FILE) as chunks,
-            nullcontext(None) if self._writing.site.in_place else self._feed() as feed,
-        ):
-
-            def add(batch: Batch) -> None:
-                pages.write(batch.corpus)
-                chunks.write(batch.chunks)
-                if feed:
-                    feed.add(batch.digests)
-
-            yield add
 
     @contextmanager
     def _feed(self) -> Iterator[FeedWriter]:

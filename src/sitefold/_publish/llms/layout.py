@@ -121,7 +121,7 @@ class LlmsLayout:
     ) -> list[_Index]:
         pages = {index.path: index.pages for index in below}
         parts = list(self._packed(blocks, notes_length))
-        spans = [_span(part[0].section, part[-1].section) for part in parts]
+        spans = [" to ".join(dict.fromkeys((part[0].section, part[-1].section))) for part in parts]
         totals, seen = Counter(spans), Counter[str]()
         indexes = []
         for number, (part, span) in enumerate(zip(parts, spans, strict=True), 1):
@@ -275,10 +275,6 @@ def _with_index_notes(plan: _Plan, length: int) -> list[Block]:
         block._replace(rows=[links.get(row.target, row) for row in block.rows])
         for block in plan.root
     ]
-
-
-def _span(first: str, last: str) -> str:
-    return first if first == last else f"{first} to {last}"
 
 
 def page_count(number: int) -> str:

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-import msgspec
-
 from sitefold._model.page import Locate, PagePaths
 from sitefold._model.routes import page_url, split_anchor
 from sitefold._model.urls import cited_url
@@ -17,11 +15,6 @@ def is_relative(destination: str) -> bool:
     return not (destination.startswith(("#", "//")) or ":" in destination.partition("/")[0])
 
 
-class _Hrefs(msgspec.Struct, frozen=True, gc=False):
-    view: str
-    twin: str
-
-
 class PageLinks:
     """Where the links of one page lead. A link that leaves the mirror keeps its target."""
 
@@ -30,8 +23,8 @@ class PageLinks:
         self._own_view = relative_href(paths.view, paths.view)
         self._site = site
         self._locate = locate
-        self._of_pages: dict[str, _Hrefs | None] = {}
-        self._of_links: dict[str, _Hrefs | None] = {}
+        self._of_pages: dict[str, PagePaths | None] = {}
+        self._of_links: dict[str, PagePaths | None] = {}
 
     def in_twin(self, destination: str, is_image: bool) -> str:
         found = None if is_image else self._find(destination)
@@ -53,20 +46,20 @@ class PageLinks:
         is_from_root = self._site.in_place and is_relative(destination)
         return "../" * start.count("/") + destination if is_from_root else destination
 
-    def _find(self, destination: str) -> _Hrefs | None:
+    def _find(self, destination: str) -> PagePaths | None:
         if destination not in self._of_links:
             address, anchor = split_anchor(destination)
             if address not in self._of_pages:
                 self._of_pages[address] = self._to_page(address)
             if (found := self._of_pages[address]) and anchor:
                 is_here = found.view == self._own_view and anchor != "#"
-                found = _Hrefs(anchor if is_here else found.view + anchor, found.twin + anchor)
+                found = PagePaths(anchor if is_here else found.view + anchor, found.twin + anchor)
             self._of_links[destination] = found
         return self._of_links[destination]
 
-    def _to_page(self, address: str) -> _Hrefs | None:
+    def _to_page(self, address: str) -> PagePaths | None:
         url = _normalise(cited_url(address)) if address else None
         if not url or not (target := self._locate(url)):
             return None
-        own = self._paths
-        return _Hrefs(relative_href(target.view, own.view), self._site.href(target.twin, own.twin))
+        view, twin = self._paths
+        return PagePaths(relative_href(target.view, view), self._site.href(target.twin, twin))

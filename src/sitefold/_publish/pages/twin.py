@@ -19,7 +19,8 @@ _FRONT_MATTER = re.compile(r'---\nllms_txt: "(?P<index>[^"]*)"\n(?P<rest>(?s:.*?
 
 
 def render_twin(parsed: ParsedPage, site: SiteInfo, links: PageLinks) -> str:
-    front_matter = _NOT_YAML.sub(_unicode_escape, "\n".join(_front_matter(parsed.page, site)))
+    lines = "\n".join(_front_matter(parsed.page, site))
+    front_matter = _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", lines)
     body = parsed.markdown.rewritten(links.in_twin).removesuffix("\n")
     return f"---\n{front_matter}\n---\n\n{body}\n"
 
@@ -65,7 +66,3 @@ def _front_matter(page: Page, site: SiteInfo) -> Iterator[str]:
 
 def _value(text: str) -> str:
     return msgspec.json.encode(text).decode()
-
-
-def _unicode_escape(character: re.Match[str]) -> str:
-    return f"\\u{ord(character[0]):04x}"

@@ -13,7 +13,20 @@ def fence(code, language=""):
     return f"```{language}\n{code}\n```"
 
 
+def katex(kind, parts):
+    return f"<p><span class=katex><span class=katex-html><span class={kind}>{parts}</span></p>"
+
+
+def layers(*rows):
+    spans = "".join(f"<span>{row}</span>" for row in rows)
+    return f"<span class='vlist-t vlist-t2'><span class=vlist>{spans}</span></span>"
+
+
 CODE = {
+    "diff-with-its-own-signs": (
+        '<pre><span class="line diff remove">-a</span>\n<span class=line>b</span></pre>',
+        fence("-a\nb"),
+    ),
     "prism-react": (
         '<div class="language-js codeBlockContainer_x"><div class="codeBlockTitle_y">a.js</div>'
         '<pre class="prism-code"><code><span class="token-line"><span>a()</span><br></span>'
@@ -136,6 +149,15 @@ CODE = {
 }
 
 TABLES = {
+    "javadoc-summary": (
+        "<div class=summary-table><div class=table-header>Method</div>"
+        "<div class=table-header>Use</div><div>run</div><div>Starts it</div></div>",
+        "| Method | Use |\n| --- | --- |\n| run | Starts it |",
+    ),
+    "numbered-rows-of-code-with-a-header-cell": (
+        "<table class=code><tr><td>1<td><code>a</code><tr><th>2<td><code>b</code></table>",
+        "|  |  |\n| --- | --- |\n| 1 | `a` |\n| 2 | `b` |",
+    ),
     "rowspan": (
         "<table><tr><th>a<th>b<tr><td rowspan=2>x<td>1<tr><td>2</table>",
         "| a | b |\n| --- | --- |\n| x | 1 |\n| x | 2 |",
@@ -207,6 +229,8 @@ TABLES = {
 }
 
 LISTS = {
+    "wrapped-item": ("<ul><div><li>a</li></div><li>b</li></ul>", "- a\n- b"),
+    "without-items": ("<ul>Only text</ul>", "Only text"),
     "start": ("<ol start=9><li>a<li>b</ol>", "9. a\n10. b"),
     "reversed": ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
     "bad-start": ("<ol start=-4><li>a</ol>", "1. a"),
@@ -223,6 +247,7 @@ LISTS = {
 }
 
 CALLOUTS = {
+    "discourse-quote": ("<aside class=quote><blockquote>Slowly.</blockquote></aside>", "> Slowly."),
     "sphinx": (
         '<div class="admonition warning"><p class="admonition-title">Warning</p><p>a</p><p>b</div>',
         "> [!WARNING]\n> a\n>\n> b",
@@ -255,6 +280,26 @@ CALLOUTS = {
 }
 
 MATH = {
+    "drawn-by-a-service": ('<p><img src="https://latex.codecogs.com/svg?x%5E2"></p>', "$x^2$"),
+    "mathml-groups": (
+        "<p><math><menclose notation=box><mi>x</mi></menclose><mfenced><mi>a</mi><mi>b</mi>"
+        "</mfenced><mtable><mtr><mn>1</mn><mn>2</mn></mtr></mtable><mphantom><mi>y</mi></mphantom>"
+        "</math></p>",
+        r"$\boxed{x}(a,b)\begin{matrix}1 & 2\end{matrix}$",
+    ),
+    "mathml-binomial-and-text": (
+        "<p><math><mfrac linethickness=0><mi>n</mi><mi>k</mi></mfrac><mspace/><mtext> if </mtext>"
+        "</math></p>",
+        r"${n \atop k}\,\text{ if }$",
+    ),
+    "drawn-root": (katex("sqrt", layers("x", "")), r"$\sqrt{x}$"),
+    "drawn-accent": (katex("accent", layers("x", "^")), r"$\hat{x}$"),
+    "drawn-overline": (katex("overline", layers("x", "")), r"$\overline{x}$"),
+    "drawn-limits": (katex("op-limits", layers("i", "∑", "n")), r"$\sum_{i}^{n}$"),
+    "drawn-matrix": (
+        katex("mtable", f"<span>{layers('a', 'c')}</span><span>{layers('b', 'd')}</span>"),
+        r"$\begin{matrix}a & b \\ c & d\end{matrix}$",
+    ),
     "wikipedia": (
         '<p><span class="mwe-math-element"><span style="display: none;"><math alttext="'
         '{\\displaystyle a^{2}}"><mi>a</mi></math></span><img src="a.svg" alt="a"></span></p>',
@@ -317,6 +362,11 @@ FOOTNOTES = {
 }
 
 PANELS = {
+    "tabs-that-filter-one-panel": (
+        "<div role=tablist><a role=tab href=#p>All</a><a role=tab href=#p>New</a></div>"
+        "<div id=p>Items</div>",
+        "Items",
+    ),
     "material": (
         '<div class="tabbed-set"><input type="radio"><div class="tabbed-labels"><label>A</label>'
         '<label>B</label></div><div class="tabbed-content"><div class="tabbed-block">a</div>'
@@ -347,6 +397,15 @@ PANELS = {
 }
 
 MEDIA_AND_LINKS = {
+    "card-without-a-heading": (
+        "<a href=/x><div><p>Glazes</p><p>How to mix them</p></div></a>",
+        "[Glazes](https://example.com/x)\n\nHow to mix them",
+    ),
+    "labelled-icon": (
+        '<p>See <a href=/x aria-label="the source"><svg></svg></a>.</p>',
+        "See [the source](https://example.com/x).",
+    ),
+    "permalink-in-a-paragraph": ("<p>Kilns <a href=#kilns>¶</a></p>", "Kilns"),
     "noscript-twin": (
         '<p><img src="data:," alt="A"><noscript><img src="a.png" alt="A"></noscript></p>',
         "![A](https://example.com/a/a.png)",
@@ -392,6 +451,10 @@ MEDIA_AND_LINKS = {
 }
 
 TEXT = {
+    "spans-shown-as-blocks": ("<div><span class=block>Cone</span>Heat</div>", "Cone\n\nHeat"),
+    "block-span-in-a-paragraph": ("<p><span class=block>Cone</span>Heat</p>", "Cone Heat"),
+    "struck-code": ("<p>Costs <code class=old-price>5</code></p>", "Costs ~~`5`~~"),
+    "heading-by-role": ("<div role=heading aria-level=3>Kilns</div><p>Hot</p>", "### Kilns\n\nHot"),
     "harmless": (
         "<p>a_b_c, x[0] and [y], 2 * 3, ~5 or a &lt; b</p>",
         "a_b_c, x[0] and [y], 2 * 3, ~5 or a < b",

@@ -94,7 +94,7 @@ def test_a_short_marked_page_is_not_outweighed_by_its_footer():
 
 
 @pytest.mark.parametrize(
-    ("veil", "codes"),
+    ("cover", "codes"),
     [
         ("<dialog>{}</dialog>", ()),
         ("<div class=modal><div role=dialog>{}</div></div>", ()),
@@ -103,8 +103,8 @@ def test_a_short_marked_page_is_not_outweighed_by_its_footer():
         ("<style>#late{{display:none}}</style><div id=late>{}</div>", ("hidden_text",)),
     ],
 )
-def test_a_veil_over_the_only_prose_is_lifted(veil, codes):
-    html = f"<nav>{links('Menu', 4)}</nav><h1>Kilns</h1>{veil.format(paragraphs(3))}{SCRIPT}"
+def test_the_only_prose_is_kept_though_hidden(cover, codes):
+    html = f"<nav>{links('Menu', 4)}</nav><h1>Kilns</h1>{cover.format(paragraphs(3))}{SCRIPT}"
     document = sitefold.extract(html)
     assert "Batch 2" in document.markdown
     assert document.warning_codes == codes
@@ -120,7 +120,7 @@ def test_a_veil_over_the_only_prose_is_lifted(veil, codes):
         f"<h1>Kilns</h1><dialog>{paragraphs(3)}<input type=email></dialog>{SCRIPT}",
     ],
 )
-def test_other_veils_stay(page):
+def test_other_hidden_text_stays_out(page):
     assert "Batch 2" not in extract_html(page, None, ExtractOptions()).markdown
 
 
@@ -133,7 +133,7 @@ def test_a_button_stays_if_it_names_something(label, stays):
     assert (markdown != "# A\n\nB\n") == stays
 
 
-def test_a_lifted_veil_keeps_the_pages_route():
+def test_a_revealed_body_keeps_the_pages_route():
     body = f'{paragraphs(3)}<p>Read on about <a href="#valves">valves</a>.</p>'
     html = f"<nav>{links('Menu', 4)}</nav><h1>Kilns</h1><div hidden>{body}</div>{SCRIPT}"
     document = extract_html(html, "https://example.com/#/guide", ExtractOptions(), has_routes=True)

@@ -1,4 +1,4 @@
-"""The classifier finds the article. What it doubts inside the article stays all the same."""
+"""Keeps the blocks inside the article that the classifier doubted, unless they are clutter."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ SEE_ALSO = re.compile(
 
 
 class _Part(IntEnum):
-    """What a block that the classifier left out stands in."""
+    """The kind of container that a doubted block is in."""
 
     TEXT = 0
     """Only what an author writes: paragraphs, lists, tables, quotes and figures."""
@@ -64,7 +64,7 @@ def _names_a_widget(name: str) -> bool:
 
 
 def _see_also(tally: Tally, article: int, first: int) -> Iterator[Span]:
-    """A heading that says so, and the list below it, in the article or just beside it."""
+    """A "See also" heading with its list, in the article or just after it."""
     layout = tally.layout
     end = layout.ends[layout.parents[article]]
     lists = dict(reversed(layout.spans("ul, ol, dl")))
@@ -89,7 +89,7 @@ class _Article:
         self._parts: dict[int, _Part] = {}
 
     def _end_of_boxes(self, end: int) -> int:
-        """A guide goes on with cards. After a story come the site's boxes, but for a last one."""
+        """Where kept boxes end: a guide with code keeps all, and a story at most one after it."""
         layout = self._layout
         if layout.matches("pre") or self._last + 1 == end:
             return end
@@ -114,7 +114,7 @@ class _Article:
         return self._is_dense and block < self._boxes_end and self._counts[layout.texts[block]] < 3
 
     def boxes_above(self) -> Iterator[Span]:
-        """Between the headline and the text, those that state something, unlike a byline."""
+        """Sentences, fields and prices between the headline and the text, but not a byline."""
         layout, first = self._layout, self.first
         top = max((end for _, end in layout.spans("h1") if end <= first), default=first)
         if self._subject.is_news or first - top > _MOST_BLOCKS_OF_A_BOX:
@@ -127,7 +127,9 @@ class _Article:
                 yield (start, end) if start >= top and end - start <= 3 else (block, block + 1)
 
     def _is_clutter(self, block: int) -> bool:
-        return self._part(block) is _Part.WIDGET or self._is_copy(block) or self._is_plug(block)
+        return (
+            self._part(block) is _Part.WIDGET or self._is_copy(block) or self._is_promotion(block)
+        )
 
     def _part(self, block: int) -> _Part:
         layout, article, unknown = self._layout, self.element, []
@@ -175,8 +177,8 @@ class _Article:
         self._said.add(text)
         return is_copy
 
-    def _is_plug(self, block: int) -> bool:
-        """Another story's headline amid the news, or a lone link or label after the text."""
+    def _is_promotion(self, block: int) -> bool:
+        """A link to another story inside a news story, or a lone link or label after the text."""
         layout = self._layout
         tag = layout.tags[layout.boxes[block]]
         if block + 1 == layout.ends[self.element] and layout.is_label(block):
@@ -190,7 +192,7 @@ class _Article:
         return self._subject.is_news or is_lone
 
     def _names_an_item(self, block: int) -> bool:
-        """In a small item, such as a parameter, what stands above a kept description."""
+        """Whether it comes before a kept description in a small item, like a parameter's name."""
         layout, tally = self._layout, self._tally
         item = tally.nearest_kept(layout.boxes[block])
         start, end = layout.span_of(item)

@@ -8,13 +8,13 @@ from turbohtml import Element, SelectorSyntaxError
 
 from sitefold._extract.choose.chrome import remove_menus
 from sitefold._extract.choose.footer_prose import footer_keys, mark_own_prose
+from sitefold._extract.choose.hidden_body import OVERLAYS, has_prose, reveal_body
 from sitefold._extract.choose.landmarks import main_landmark, take_landmarks
 from sitefold._extract.choose.marks import beside, marked_content, take_chrome
 from sitefold._extract.choose.selector import Selection
 from sitefold._extract.choose.sketch import name_boxes, sketch_of
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.templated import OUTSIDE, select_by_template, with_intact_box
-from sitefold._extract.choose.veils import OVERLAYS, has_prose, lift_veil
 from sitefold._extract.constructs.normalise import Lifted, finish, recognise
 from sitefold._extract.read.hidden import Hidden
 from sitefold._extract.read.page import ParsedPage, parse_page
@@ -35,7 +35,7 @@ _SELECTIONS = {
     "full": Selection(0.7),
     "json-ld": Selection(0.7),
 }
-_UNVEILED = f"{WarningCode.HIDDEN_TEXT}: kept hidden text, since the page shows no other"
+_KEPT_HIDDEN = f"{WarningCode.HIDDEN_TEXT}: kept hidden text, since the page shows no other"
 _FEWEST_SHOWN_CHARACTERS = 200
 _UNSHOWN = ("script", "style", "template")
 
@@ -58,10 +58,10 @@ def choose_content(
 ) -> Content:
     """The page's content as a normalised tree. The page's own tree is used up."""
     content = _from_tree(page, title, options, select)
-    may_be_veiled = content.hidden or page.body.possible(OVERLAYS)
-    if content.method == "classifier" and may_be_veiled and not has_prose(content.root):
-        content = _unveiled(page, title, options, select) or content
-    # The page's data may say again what the page keeps out.
+    may_hide_body = content.hidden or page.body.possible(OVERLAYS)
+    if content.method == "classifier" and may_hide_body and not has_prose(content.root):
+        content = _with_body_revealed(page, title, options, select) or content
+    # JSON-LD may repeat what the author marked as ignored.
     if content.method == "selectors" or not page.data.work or page.ignored:
         return content
     shown = sum(map(len, islice(content.root.stripped_strings, _FEWEST_SHOWN_CHARACTERS)))
@@ -81,23 +81,23 @@ def choose_content(
     )
 
 
-def _unveiled(
+def _with_body_revealed(
     used: ParsedPage, title: Title, options: ExtractOptions, select: Select
 ) -> Content | None:
     page = parse_page(used.source, used.head.addresses.cited, "")
     page.head.addresses.has_routes = used.head.addresses.has_routes
-    if (veil := lift_veil(page)) is None:
+    if (place := reveal_body(page)) is None:
         return None
     content = replace(_from_tree(page, title, options, select), sketch=None)
-    if veil == "overlay":
+    if place == "overlay":
         return content
-    warnings = (*content.selection.warnings, _UNVEILED)
+    warnings = (*content.selection.warnings, _KEPT_HIDDEN)
     return replace(content, selection=replace(content.selection, warnings=warnings))
 
 
 def _from_tree(page: ParsedPage, title: Title, options: ExtractOptions, select: Select) -> Content:
     dropped = _strip(page, options)
-    method, root = _sure_content(page, options)
+    method, root = _method_and_root(page, options)
     if method == "classifier":
         return _unmarked(page, title, options, select, dropped)
     region = page.body.within(root)
@@ -180,8 +180,8 @@ def _finished(
     return Content(region.root, method, selection, hidden, had_invisible_text, dropped)
 
 
-def _sure_content(page: ParsedPage, options: ExtractOptions) -> tuple[str, Element]:
-    """The way to choose, and the element to choose from."""
+def _method_and_root(page: ParsedPage, options: ExtractOptions) -> tuple[str, Element]:
+    """The method of choosing, and the element to choose from."""
     body = page.body.root
     for selector in options.content_selectors:
         if found := outermost(_matches(page, selector)):

@@ -1,13 +1,12 @@
-"""Menus, footers and dialogs that say what they are. They are a third of an average page."""
+"""Removes chrome that tags or roles declare: menus, footers and dialogs, a third of a page."""
 
 from collections.abc import Iterator
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import HEADINGS, parent_of, text_nodes
+from sitefold._extract.tree import HEADINGS, MAIN, parent_of, text_nodes
 from sitefold._model.document import Dropped
 
-MAIN = "main, [role=main]"
 MUCH_TEXT = "p:nth-of-type(5)"
 APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], redoc"
 
@@ -35,9 +34,9 @@ _SHORTEST_PROSE = 40
 
 
 def remove_menus(body: Element, *, explain: bool) -> list[Dropped]:
-    """Remove early, to spare every other rule the walk, chrome that has no part in a construct."""
+    """Remove the chrome that holds no tabs or footnotes early, so that other rules walk less."""
     if not body.select_one(_PLACE_FOR_CONTENT):
-        return []  # Whether the menu is all there is cannot be told yet.
+        return []  # The menu may be all that the page has.
     menus = [part for part in body.select(_MENUS) if not part.select_one(_SWITCHES_OR_NOTES)]
     return _remove(body, menus, explain=explain)
 
@@ -47,7 +46,7 @@ def remove_chrome(body: Element, *, explain: bool = False) -> list[Dropped]:
 
 
 def _remove(body: Element, candidates: list[Element], *, explain: bool) -> list[Dropped]:
-    """Remove those that are declared chrome, unless they are all that the page has."""
+    """Remove the candidates that are chrome, unless they are all that the page has."""
     if not candidates:
         return []
     headline = body.select_one("h1")

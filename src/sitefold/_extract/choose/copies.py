@@ -1,4 +1,4 @@
-"""Text that only says again what was kept, where leaving it out changes no meaning."""
+"""Finds repeats of kept text that can go without changing the meaning."""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -10,15 +10,15 @@ _LONGEST_ATTRIBUTION = 100
 
 
 def second_copies(layout: Layout, kept: Sequence[bool]) -> Iterator[Span]:
-    """Not every copy: a manual repeats a paragraph under each function that it is true of."""
+    """Only two kinds, since a manual may rightly repeat a paragraph under each function."""
     blocks = list(compress(range(len(kept)), kept))
     texts = list(compress(layout.texts, kept))
     if len(set(texts)) < len(texts):
-        yield from _echoes(layout, blocks, texts)
+        yield from _repeated_runs(layout, blocks, texts)
         yield from _whole_quotes(layout, dict(zip(reversed(texts), reversed(blocks), strict=True)))
 
 
-def _echoes(layout: Layout, blocks: list[int], texts: list[str]) -> Iterator[Span]:
+def _repeated_runs(layout: Layout, blocks: list[int], texts: list[str]) -> Iterator[Span]:
     """Runs of kept blocks that repeat the run just before, as a layout for phones does."""
     verbatim = layout.covered(layout.spans("pre, table, figure"))
     previous: dict[str, int] = {}
@@ -44,7 +44,7 @@ def _whole_quotes(layout: Layout, firsts: dict[str, int]) -> Iterator[Span]:
             reached = end
             seen = [firsts.get(text, start) < start for text in layout.texts[start:end]]
             repeated = sum(compress(layout.sizes[start:end], seen))
-            # Only who wrote it, above, and a "Click to expand", below, may be new.
+            # Only "Ann wrote:" above it and "Click to expand" below it may be new.
             rest = sum(layout.sizes[start:end]) - repeated
             if repeated > _SHORTEST_COPY and rest < _LONGEST_ATTRIBUTION and all(seen[2:-1]):
                 yield start, end

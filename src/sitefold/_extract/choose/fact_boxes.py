@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from sitefold._extract.choose.layout import Layout, Span
 from sitefold._extract.choose.tally import Tally
+from sitefold._extract.tree import FOOTER
 
 _NAME = re.compile(r"(?i)(?:fact|info)[-_]?box|key[-_]?(?:facts|points|takeaways)|a-glance|tldr")
-_FOOTER = "footer, [class*=footer i], [id*=footer i], [role=contentinfo]"
+_FOOTER = f"{FOOTER}, [class*=footer i], [id*=footer i]"
 _FEWEST_CELLS = 4
 
 

@@ -12,10 +12,18 @@ from sitefold._extract.choose.chrome import kind_of_chrome, prose_in
 from sitefold._extract.choose.layout import read_layout
 from sitefold._extract.choose.prune import prune
 from sitefold._extract.choose.sketch import opening_key, text_key
-from sitefold._extract.tree import ANY_BLOCK, HEADINGS, outermost, parent_of, previous_content
+from sitefold._extract.tree import (
+    ANY_BLOCK,
+    FOOTER,
+    HEADINGS,
+    NAVIGATION,
+    outermost,
+    parent_of,
+    previous_content,
+)
 
 OWN = "data-own-prose"
-_PARTS = "footer, nav, [role=contentinfo], [role=navigation]"
+_PARTS = f"{FOOTER}, {NAVIGATION}"
 _DIGITS = re.compile(r"\d+")
 
 

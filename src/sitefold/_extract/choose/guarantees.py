@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 
+from sitefold._extract.choose.layout import Layout
 from sitefold._extract.choose.tally import Tally
-from sitefold._extract.tree import by_id, parent_of
+from sitefold._extract.tree import attribute, by_id, parent_of
 
 _REACH = 2
 """How many dropped blocks, such as a label or an advert, may stand between a part and content."""
-_CONCEIVABLE = 0.15
+_LEAST_CHANCE = 0.15
 _MOST_BLOCKS_OF_A_NOTE = 5
 _FEWEST_POSTS = 3
 _NOTE_MARK = re.compile(r"\W*\d{1,3}\W*")
@@ -19,7 +20,7 @@ _OWN_MEDIA = "[itemprop~=associatedMedia]"
 
 
 def guaranteed(tally: Tally) -> Iterator[int]:
-    """The elements to keep after all."""
+    """The elements to keep whatever their scores."""
     for find in (_code, _tables, _callouts, _figures, _posts, _references):
         yield from find(tally)
 
@@ -66,53 +67,58 @@ def _callouts(tally: Tally) -> Iterator[int]:
 
 
 def _figures(tally: Tally) -> Iterator[int]:
-    """Those that the markup gives to the article, such as the one above it."""
+    """Figures that microdata assigns to the article, such as its lead image."""
     figures = (at for at in tally.layout.matches("figure") if tally.nearest_kept(at))
     return (at for at in figures if tally.layout.elements[at].closest(_OWN_MEDIA))
 
 
 def _posts(tally: Tally) -> Iterator[int]:
-    """Where most content stands in boxes of one make, such as answers, no such box is clutter."""
+    """If most content is in boxes with the same class, such as answers, keep all those boxes."""
     layout = tally.layout
-    tags, parents, classes = layout.tags, layout.parents, layout.classes
-
-    def holder(box: int) -> int:
-        return parents[box] if tags[box] in ("p", "pre") else box
-
-    sizes: Counter[int] = Counter()
-    for box, size in compress(zip(layout.boxes, layout.sizes, strict=True), tally.flags):
-        sizes[holder(box)] += size
-    makes: Counter[tuple[str | None, str | None]] = Counter()
-    for box, size in sizes.items():
-        makes[classes[box], classes[parents[box]]] += size
-    (own, above), size = makes.most_common(1)[0]
-    if not own or 2 * size < sizes.total() or classes.count(own) < _FEWEST_POSTS:
+    parents, classes = layout.parents, layout.classes
+    own, above = _classes_of_most_text(tally)
+    if not own or classes.count(own) < _FEWEST_POSTS:
         return
     posts = [at for at, name in enumerate(classes) if name == own and classes[parents[at]] == above]
     held = list(filter(tally.kept, posts))
     thread = layout.holder_of(layout.starts[held[0]], layout.ends[held[-1]])
     for post in posts:
         in_thread = thread and layout.starts[thread] <= layout.starts[post] < layout.ends[thread]
-        is_post = in_thread or tally.chance(post) > _CONCEIVABLE
+        is_post = in_thread or tally.chance(post) > _LEAST_CHANCE
         if is_post and not tally.kept(post) and layout.link_share_of(post) < 0.5:
             boxes = layout.boxes[layout.starts[post] : layout.ends[post]]
-            yield from (box for box in boxes if holder(box) == post)
+            yield from (box for box in boxes if _container(layout, box) == post)
+
+
+def _container(layout: Layout, box: int) -> int:
+    return layout.parents[box] if layout.tags[box] in ("p", "pre") else box
+
+
+def _classes_of_most_text(tally: Tally) -> tuple[str | None, str | None]:
+    """The class, and the parent's class, of the boxes that hold half of the kept text, if any."""
+    layout = tally.layout
+    sizes: Counter[tuple[str | None, str | None]] = Counter()
+    for box, size in compress(zip(layout.boxes, layout.sizes, strict=True), tally.flags):
+        container = _container(layout, box)
+        sizes[layout.classes[container], layout.classes[layout.parents[container]]] += size
+    classes, size = sizes.most_common(1)[0]
+    return classes if 2 * size >= sizes.total() else (None, None)
 
 
 def _references(tally: Tally) -> Iterator[int]:
-    """What the numbers in kept text lead to."""
+    """The targets of citation links, such as [1], in kept text."""
     layout = tally.layout
     marks = [
         layout.elements[link]
         for link in layout.matches("a")
         if tally.flags[block := layout.starts[link]]
         and layout.link_shares[block] < 0.5
-        and (layout.elements[link].attr("href") or "").startswith("#")
+        and attribute(layout.elements[link], "href").startswith("#")
         and _NOTE_MARK.fullmatch(layout.elements[link].text)
     ]
     targets = by_id(layout.elements[0]) if marks else {}
     for mark in marks:
-        target = targets.get((mark.attr("href") or "")[1:])
+        target = targets.get(attribute(mark, "href")[1:])
         while target is not None and target not in layout.numbers:
             target = parent_of(target)
         note = layout.numbers.get(target, 0)

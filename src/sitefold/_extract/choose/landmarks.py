@@ -2,9 +2,9 @@
 
 from turbohtml import Element
 
-from sitefold._extract.tree import Region, outermost
+from sitefold._extract.tree import MAIN, Region, outermost
 
-_CONTENT = ("main, [role=main]", "article", "#content, #main, #main-content")
+_CONTENT = (MAIN, "article", "#content, #main, #main-content")
 _CHROME = (
     "nav, aside, footer, dialog, search, [role=navigation], [role=complementary], [role=banner],"
     "[role=contentinfo], [role=dialog], [role=alertdialog], [role=search], .sidebar, #sidebar,"
@@ -14,7 +14,7 @@ _CHROME = (
 
 def take_landmarks(page: Region) -> list[Element]:
     """Remove, and return, the landmarks of chrome."""
-    chrome = [part for part in page.select(_CHROME) if not part.select_one("main, [role=main]")]
+    chrome = [part for part in page.select(_CHROME) if not part.select_one(MAIN)]
     return [part.extract() for part in outermost(chrome)]
 
 

@@ -127,7 +127,7 @@ class Layout:
 
 @cache
 def _split_arms(selector: str) -> tuple[list[str], str]:
-    """Each arm costs a walk of the tree, so those that the index answers are set apart."""
+    """Separate the selectors that the index answers from those that need a walk of the tree."""
     arms = selector_arms(selector)
     indexed = list(filter(_TAG_OR_ROLE.fullmatch, arms))
     return indexed, ",".join(arm for arm in arms if arm not in indexed)

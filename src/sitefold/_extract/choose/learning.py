@@ -66,16 +66,13 @@ class Site:
         strays = _sorted(page.strays(content, is_usual))
         footer_prose = _sorted(page.own_footer_prose())
         inside = slice(content.start, content.end)
-        odd = (box for box in sketch.boxes if self._votes["has", box.name] < _FEWEST_PAGES)
-        cards = list(page.cards(place, is_usual=self._is_shared(place, _TEASERS)))
-        own_links = {key for is_teaser, key in cards if not is_teaser}
-        own_links.update(set(page.odd_links(core, odd)).intersection(sketch.keys[inside]))
+        teasers, own_links = self._teasers_and_own_links(page, place)
         template = Template(
             content=content.name,
             core=core.name,
             repeated=_sorted(compress(sketch.keys[inside], repeated[inside])),
             headings=_sorted(headings),
-            teasers=_sorted(key for _, key in cards if key not in own_links),
+            teasers=_sorted(teasers),
             strays=strays,
             own_links=_sorted(own_links),
             needs_body=bool(strays or footer_prose) or sketch.has_notes,
@@ -85,8 +82,16 @@ class Site:
         )
         return Template(content.name, agrees=True) if _cuts_nothing(template, sketch) else template
 
+    def _teasers_and_own_links(self, page: "_Page", place: _Place) -> tuple[set[int], set[int]]:
+        sketch, (core, content) = page.sketch, place
+        odd = (box for box in sketch.boxes if self._votes["has", box.name] < _FEWEST_PAGES)
+        cards = list(page.cards(place, is_usual=self._is_shared(place, _TEASERS)))
+        own = set(page.odd_links(core, odd)).intersection(sketch.keys[content.start : content.end])
+        own.update(key for is_teaser, key in cards if not is_teaser)
+        return {key for _, key in cards} - own, own
+
     def _fields(self, page: "_Page", place: _Place, repeated: list[bool]) -> Iterator[int]:
-        """Where other pages give another value, this one is a fact, however usual it is."""
+        """Keep "Priority: Normal" on nine pages in ten, if the tenth says "Priority: High"."""
         keys, leads, sizes = page.sketch.keys, page.sketch.leads, page.sketch.sizes
         for at in filter(repeated.__getitem__, values := page.values(place.content)):
             copies = self._texts[keys[at]]
@@ -214,7 +219,7 @@ class _Page:
         return {at for at in blocks if sizes[at] < _LONGEST_VALUE and not traits[at] & _ACTIVE}
 
     def strays(self, content: Box, is_usual: list[bool]) -> Iterator[int]:
-        """Own text outside the content, as after an end tag too many, with what it runs into."""
+        """The page's own blocks outside the content box, as after a stray </div>."""
         keys, openings, traits = self.sketch.keys, self.sketch.openings, self.sketch.traits
         said = set(openings[content.start : content.end])
         outside = (*range(content.start), None, *range(content.end, len(keys)))
@@ -245,7 +250,7 @@ class _Page:
         )
 
     def _is_plain(self, blocks: list[int]) -> bool:
-        """More than a word or a heading. Without a link it is no menu, but a notice or facts."""
+        """Whether they are a notice or facts: more than a word or a heading, and without links."""
         sizes, traits = self.sketch.sizes, self.sketch.traits
         lines = [at for at in blocks if not traits[at] & Trait.HEADING]
         has_words = any(self.sketch.leads[at] != self.sketch.openings[at] for at in lines)
@@ -258,7 +263,7 @@ class _Page:
         return is_likely or prose >= _LEAST_OWN_TEXT
 
     def cards(self, place: _Place, *, is_usual: bool) -> Iterator[tuple[bool, int]]:
-        """The key of each block of a card, after whether its run is one of teasers.
+        """For each block of a card: whether its run of cards are teasers, and its key.
 
         In the core they may be what the page is for, unless they follow the text of most pages.
         """
@@ -271,7 +276,7 @@ class _Page:
                 yield from ((is_teaser, self.sketch.keys[at]) for at in run)
 
     def _is_borrowed(self, blocks: list[int]) -> bool:
-        """Whether their words stand on other pages, but for a few such as a date."""
+        """Whether other pages have their words, except for a few such as a date."""
         sizes = self.sketch.sizes
         own = [sizes[at] for at in blocks if self._texts[self.sketch.openings[at]] <= 1]
         is_slight = sum(own) <= _SHARE_OF_OWN_WORDS * sum(sizes[at] for at in blocks)

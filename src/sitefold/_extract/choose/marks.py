@@ -1,4 +1,4 @@
-"""Pages that mark their content beyond doubt, as documentation generators do."""
+"""Finds the content by its mark: the element in which a known generator always puts it."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,8 @@ from turbohtml import Element
 
 from sitefold._extract.choose.chrome import prose_in
 from sitefold._extract.tree import (
+    MAIN,
+    NAVIGATION,
     Region,
     child_elements,
     outermost,
@@ -34,7 +36,6 @@ _CHROME = (
     "dialog, [role=dialog], [role=search], .breadcrumb, .breadcrumbs, .edit-this-page,"
     ".edit-link, .page-edit, .prev-next, .pagination, .skip-link, .feedback,"
 ) + ",".join(software.controls for software in KNOWN if software.controls)
-_NAVIGATION = "nav, [role=navigation]"
 _CONTENTS_BOXES = "div.toc, div.table-of-contents, div[id$=toc]"
 _LONGEST_BOX_TITLE = 40
 _PROSE = "p, pre, dd"
@@ -70,7 +71,7 @@ def _by_mark(page: Region) -> Iterator[Element]:
 def _by_generator(page: Region, generator: str) -> Iterator[Element]:
     document = parent_of(page.root) or page.root
     if _WHOLE_BODY.search(generator) or page.first(_WHOLE_BODY_MARKS):
-        yield from filter(None, [page.first("main, [role=main]"), page.root])
+        yield from filter(None, [page.first(MAIN), page.root])
     elif _MAIN_LANDMARK.search(generator) or document.select_one(_MAIN_LANDMARK_MARKS):
         yield from filter(None, map(page.first, _LANDMARKS))
         section = page.first("section[id]:has(> h1), div.section[id]:has(> h1), h1 + .highlight")
@@ -103,7 +104,7 @@ def beside(content: Element, body: Element) -> list[Element]:
 def take_chrome(content: Region) -> list[Element]:
     """Remove, and return, the few controls that generators put inside their own mark."""
     chrome = outermost(content.select(_CHROME))
-    menus = content.select(_NAVIGATION)
+    menus = content.select(NAVIGATION)
     length = len(content.root.text) if menus else 0
     chrome += (menu for menu in menus if not _is_content(menu, length))
     chrome += filter(_lists_own_headings, content.select(_CONTENTS_BOXES))

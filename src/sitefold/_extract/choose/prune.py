@@ -7,11 +7,12 @@ from operator import itemgetter
 from turbohtml import Element
 
 from sitefold._extract.choose.layout import Layout
+from sitefold._extract.tree import FOOTER, NAVIGATION
 from sitefold._model.document import Dropped
 
 _PLACES = {
-    "navigation": "nav, [role=navigation]",
-    "footer": "footer, [role=contentinfo]",
+    "navigation": NAVIGATION,
+    "footer": FOOTER,
     "sidebar": "aside, [role=complementary]",
     "header": "header, [role=banner]",
     "control": "button, label",

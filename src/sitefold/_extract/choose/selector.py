@@ -10,7 +10,6 @@ from turbohtml import Element
 from sitefold._extract.choose.article import article_blocks
 from sitefold._extract.choose.chrome import remove_chrome
 from sitefold._extract.choose.copies import second_copies
-from sitefold._extract.choose.cut import Forecast
 from sitefold._extract.choose.fact_boxes import fact_boxes
 from sitefold._extract.choose.guarantees import guaranteed
 from sitefold._extract.choose.layout import Layout, read_layout
@@ -25,6 +24,7 @@ from sitefold._extract.choose.structure import keep_structure
 from sitefold._extract.choose.subject import Subject
 from sitefold._extract.choose.tally import Tally
 from sitefold._extract.choose.teasers import teasers_after_the_article
+from sitefold._extract.choose.threshold import Forecast
 from sitefold._model.document import Dropped, ExtractOptions, WarningCode
 
 Classifier = Callable[[Layout, Subject], list[float]]
@@ -44,7 +44,7 @@ class Selection:
     layout: Layout | None = None
     """The page as the classifier saw it."""
     traits: tuple[int, ...] = ()
-    """For a build, those of each of its blocks."""
+    """For a build, each block's `Trait` bits."""
 
 
 def _shipped_classifier(layout: Layout, subject: Subject) -> list[float]:
@@ -75,7 +75,7 @@ def select_content(
     forecast = Forecast(layout, chances)
     kept = forecast.likely_content(options.favor, is_news=subject.is_news)
     kept = _with_context(Tally(layout, chances, kept), subject, options.favor)
-    # No chance at all is the markup's own verdict, which context does not overrule.
+    # A chance of zero means that the markup declares it chrome, which context cannot overrule.
     kept = [keep and chance > 0 for keep, chance in zip(kept, chances, strict=True)]
     if options.favor != "precision" and not subject.is_news and any(kept):
         kept = list(map(or_, kept, layout.covered(fact_boxes(Tally(layout, chances, kept)))))

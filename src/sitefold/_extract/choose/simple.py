@@ -2,8 +2,9 @@
 
 from turbohtml import Element
 
-from sitefold._extract.choose.chrome import APP_ROOTS, MAIN, MUCH_TEXT, continues_text
+from sitefold._extract.choose.chrome import APP_ROOTS, MUCH_TEXT, continues_text
 from sitefold._extract.choose.layout import Layout, Span
+from sitefold._extract.tree import MAIN
 
 _SMALL_BLOCKS = 60
 _SMALL_CHARACTERS = 3000
@@ -24,7 +25,7 @@ _CHROME = (
 
 
 def textless_content(layout: Layout) -> Element | None:
-    """The place for content, if only chrome has text: a gallery's, or an empty shell's."""
+    """The <main> or app root, if only chrome has text, as in a gallery or an empty shell."""
     place = layout.elements[0].select_one(f"{MAIN}, {APP_ROOTS}")
     if place is None or place in layout.numbers:
         return None
@@ -100,7 +101,7 @@ def _is_small(layout: Layout) -> bool:
 
 
 def _is_plain(layout: Layout, main: int) -> bool:
-    """Written by hand or rendered from Markdown: widgets need wrappers, and these have none."""
+    """Whether it has almost no wrappers, and so no widgets, like a page made from Markdown."""
     wrappers = layout.elements[main].select("div, aside, form, [class]:not(pre, code, a, img)")
     return len(wrappers) <= _PLAIN_WRAPPERS
 

@@ -34,7 +34,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 def name_boxes(body: Element) -> dict[int, Element]:
-    """The page's containers from the outside in, under names that its template's pages share."""
+    """The page's containers, parents first, by a hash of their path that other pages share."""
     boxes = [(BODY, body)]
     for name, box in boxes:
         if len(boxes) > _MOST_BOXES:
@@ -44,7 +44,7 @@ def name_boxes(body: Element) -> dict[int, Element]:
             if (child.tag in _CONTAINERS or "-" in child.tag) and not _is_section(child):
                 seen[step := _step(child)] += 1
                 boxes.append((text_key(f"{name} {step} {seen[step]}"), child))
-    # Taken out of the page, part of a table would be a table no more.
+    # A row or table body that is taken out of its table would lose its structure.
     return {name: box for name, box in boxes[:_MOST_BOXES] if box.tag not in _TABLE_PARTS}
 
 
@@ -57,14 +57,14 @@ def _is_section(element: Element) -> bool:
 
 
 def _step(element: Element) -> str:
-    """Numbers, later classes and most ids name the page rather than its template."""
+    """The tag and first class. Digits, later classes and most ids vary from page to page."""
     own_id = "" if element.tag == "section" else attribute(element, "id")
     name, *_ = *attribute(element, "class").split(), own_id
     return f"{element.tag}.{_DIGITS.sub('', name)}"
 
 
 def block_keys(layout: Layout) -> tuple[int, ...]:
-    """With its tag, so that a heading differs from the item of a menu that leads to it."""
+    """A hash of each block's tag and text, so a heading differs from a menu item with its words."""
     tags = map(layout.tags.__getitem__, layout.boxes)
     return tuple(map(text_key, map(str.__add__, tags, layout.texts)))
 

@@ -1,4 +1,4 @@
-"""Keep whole what a reader takes as a whole, whatever the verdict on each of its blocks."""
+"""Keeps tables, lists and quotes whole, and keeps the headings and authors of kept text."""
 
 from collections.abc import Iterator
 from itertools import accumulate, compress
@@ -78,13 +78,13 @@ def keep_headings(layout: Layout, kept: list[bool]) -> None:
 
 
 def _scope_end(layout: Layout, heading: int) -> int:
-    """A heading speaks for no more than the nearest element that holds something after it."""
+    """A heading's section ends, at the latest, with the nearest element that has text after it."""
     element = heading
     while element and layout.ends[element] == layout.ends[heading]:
         if layout.starts[element] < layout.starts[heading] - 1:
             break
         element = layout.parents[element]
-    # A post's header holds its heading and byline, and speaks for the post.
+    # The heading in a post's <header> covers the whole post.
     is_short = layout.ends[element] - layout.starts[element] <= _LONGEST_HEADER
     if is_short and layout.parents[element] and layout.elements[element].matches(_HEADERS):
         element = layout.parents[element]

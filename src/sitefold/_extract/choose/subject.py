@@ -1,4 +1,4 @@
-"""What a page says of itself outside its body, which hints at what in the body is content."""
+"""The metadata that helps to find a page's content."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Subject:
     types: str = ""
     """Its types in Open Graph and JSON-LD, in lower case."""
     address: str = ""
-    """The URL that it claims. The one that it came from must not change what is chosen."""
+    """Its og:url. The URL that it was fetched from must not change what is chosen."""
     sites: frozenset[str] = frozenset()
     """The sites that it is served from or says it belongs to."""
 

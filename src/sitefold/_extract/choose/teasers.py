@@ -19,7 +19,7 @@ _WITHIN_THE_PAGE = "a[href^='#'], a[href^=javascript], [aria-expanded], pre"
 
 
 def teaser_runs(layout: Layout, subject: Subject, start: int = 0) -> Iterator[list[int]]:
-    """The cards from a block on, in runs of siblings that make up most of their parent."""
+    """The cards from block `start` on, in runs of siblings that make up most of their parent."""
     runs: dict[tuple[int, str], dict[int, None]] = defaultdict(dict)
     for block in range(start, len(layout.texts)):
         card = _card(layout, block) if _is_headline(layout, block) else None
@@ -66,18 +66,18 @@ def _is_headline(layout: Layout, block: int) -> bool:
 
 
 def _card(layout: Layout, headline: int) -> int:
-    """The widest element around a headline that is small enough for a teaser, and has no double."""
+    """The widest element around a headline that is small enough for a teaser and holds only one."""
     element = layout.boxes[headline]
     while element:
         parent = layout.parents[element]
         own, around = range(*layout.span_of(element)), range(*layout.span_of(parent))
-        if len(around) > _MOST_BLOCKS or _has_double(layout, element, around, own):
+        if len(around) > _MOST_BLOCKS or _parent_has_another(layout, element, around, own):
             break
         element = parent
     return element
 
 
-def _has_double(layout: Layout, element: int, around: range, own: range) -> bool:
+def _parent_has_another(layout: Layout, element: int, around: range, own: range) -> bool:
     is_whole_card = len(own) > 1 and not all(_is_headline(layout, block) for block in own)
     is_whole_card = is_whole_card or layout.tags[element] in ("a", "li", "article")
     return is_whole_card and any(_is_headline(layout, b) for b in around if b not in own)

@@ -1,4 +1,4 @@
-"""Keep all of the content that a build has learnt, but for what is known to be the template's."""
+"""Applies a learnt template: keeps all of the content box, except the template's own blocks."""
 
 import re
 from collections.abc import Iterator
@@ -72,7 +72,7 @@ def select_by_template(
         kept = list(map(or_, kept, layout.covered(layout.spans(f"[{OWN}]"))))
     page.restore_what_is_needed(kept)
     why = (
-        "" if keep else reason or "the heading of what went" if is_in else OUTSIDE
+        "" if keep else reason or "the heading of dropped text" if is_in else OUTSIDE
         for keep, reason, is_in in zip(kept, reasons, page.inside, strict=True)
     )
     dropped = (*chrome, *dropped_blocks(layout, why))
@@ -125,21 +125,24 @@ class _Page:
         own = (block for block in self._core_blocks if not self._is_repeated[block])
         prose = [block for block in own if layout.sizes[block] > _SHORTEST_PROSE]
         amid = range(prose[0], prose[-1]) if prose else ()
-        parts = [part for part in layout.matches(_NEVER_TEMPLATE) if self._is_in_core(part)]
-        if self._template.content != BODY:
-            # A table around the core lays out the page.
-            data = (at for at in layout.matches(_DATA) if not self._holds_core(at))
-            parts += (part for part in data if layout.link_share_of(part) < 0.2)
-        protected = layout.covered(map(layout.span_of, parts))
+        protected = layout.covered(map(layout.span_of, chain(self._never_template(), self._data())))
         for part, (start, end) in self._repeated_parts():
             if not self._is_authors(part, start, end, is_amid=start in amid):
                 yield from ((at, at + 1) for at in range(start, end) if not protected[at])
 
+    def _never_template(self) -> Iterator[int]:
+        return filter(self._is_in_core, self._layout.matches(_NEVER_TEMPLATE))
+
+    def _data(self) -> Iterator[int]:
+        for part in self._layout.matches(_DATA) if self._template.content != BODY else ():
+            # A table around the core lays out the page.
+            if not self._holds_core(part) and self._layout.link_share_of(part) < 0.2:
+                yield part
+
     def protected_in_core(self) -> list[bool]:
         """The blocks that `repeats` spares, and the headings that have text of their own below."""
         layout = self._layout
-        parts = filter(self._is_in_core, layout.matches(_NEVER_TEMPLATE))
-        protected = layout.covered(map(layout.span_of, parts))
+        protected = layout.covered(map(layout.span_of, self._never_template()))
         for block in self._core_blocks[1:-1]:
             if layout.is_heading(block) and not layout.is_heading(block + 1):
                 protected[block] |= layout.ends[layout.parents[layout.boxes[block]]] > block + 1
@@ -163,21 +166,21 @@ class _Page:
     def _is_in_core(self, element: int) -> bool:
         return element > self._core and self._layout.starts[element] in self._core_blocks
 
-    def _gives_a_file(self, part: int) -> bool:
-        """The same words lead to each page's own download, or introduce its own picture."""
+    def _introduces_a_file(self, part: int) -> bool:
+        """Words such as "Download PDF" repeat, but lead to each page's own file or picture."""
         element = self._layout.elements[part]
         if hrefs := strings(element, ".//a/@href"):
             return all(names_a_download(href) or kind_named(href) in _ATTACHED for href in hrefs)
         return self._is_in_core(part) and element.matches(_BEFORE_A_PICTURE)
 
     def _is_authors(self, part: int | None, start: int, end: int, *, is_amid: bool) -> bool:
-        """A field, an item among others that differ, or text amid the page's own prose."""
+        """Whether a repeated part stays: a field, an item of a varying list, or text amid prose."""
         layout = self._layout
         tag = "p" if part is None else layout.tags[part]
         is_plain = not any(layout.link_shares[start:end])
         if end - start <= 2 and _is_field(layout, end - 1):
             return is_plain or (end - start == 2 and start < self._core_blocks.stop)
-        if part is not None and self._gives_a_file(part):
+        if part is not None and self._introduces_a_file(part):
             return True
         if part is not None and tag in _ITEMS:
             is_menu = self._repeated_share(layout.parents[part]) > 0.8 or end - start > 2
@@ -209,7 +212,7 @@ class _Page:
                 yield block, block + 1
 
     def boxes_of_links(self, subject: Subject) -> Iterator[Span]:
-        """Beside the core, those that lead to other pages of the site."""
+        """Boxes beside the core that are mostly links to other pages of the site."""
         layout = self._layout
         own = self._among(self._template.own_links)
         parts = beside(layout.elements[self._core], layout.elements[self._content])
@@ -227,7 +230,7 @@ class _Page:
     def restore_what_is_needed(self, kept: list[bool]) -> None:
         """A repeated heading or label, such as "Synopsis" or "Returns:", stays with its text."""
         core = self._core_blocks
-        # A page made only of what other pages repeat is where that text belongs.
+        # If only headings would be left, this page is the home of the repeated text.
         if all(map(self._layout.is_heading, compress(range(len(kept)), kept))):
             kept[core.start : core.stop] = [True] * len(core)
         headed = [keep and not self._layout.is_heading(block) for block, keep in enumerate(kept)]

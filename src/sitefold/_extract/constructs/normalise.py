@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.constructs import (
-    ages,
     anchors,
     breaks,
     callouts,
@@ -25,6 +24,7 @@ from sitefold._extract.constructs import (
     math,
     media,
     panels,
+    relative_times,
     spacing,
     struck,
     tables,
@@ -68,7 +68,7 @@ def recognise(region: Region, css: str, *, typesets_math: bool) -> Lifted:
         if form.select_one(_TYPED_FIELDS):
             form.attrs[ASKS] = ""
     region.remove(_WIDGETS)
-    ages.replace_ages(region)
+    relative_times.replace_relative_times(region)
     headings.normalise_headings(region)
     panels.normalise_tabs(region)
     notes = inline_notes.find_inline_notes(region)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from zlib import crc32
 
 from msgspec import msgpack
 from turbohtml import Element
 
 from sitefold._extract.choose.choice import Content, Select, choose_content
+from sitefold._extract.choose.problems import find_problem
 from sitefold._extract.choose.selector import select_content
-from sitefold._extract.choose.stand_ins import find_trouble
+from sitefold._extract.choose.sketch import text_key
 from sitefold._extract.read import invisible
 from sitefold._extract.read.embeds import embedded_files
 from sitefold._extract.read.headline import title_candidates
@@ -33,9 +33,9 @@ from sitefold._model.document import (
 )
 from sitefold._model.navigation import Navigation
 from sitefold._model.snapshot import Snapshot
-from sitefold._model.template import NO_TEMPLATE
+from sitefold._model.template import NO_TEMPLATE, Template
 
-# With fewer, a page is only a viewer, and stands for the file that it shows.
+# A page with fewer words is only a viewer, and counts as a redirect to its file.
 _WORDS_AROUND_A_FRAME = 15
 _LONGEST_EXCERPT = 200
 _MOST_PASSAGES_COMPARED = 200
@@ -60,28 +60,26 @@ def extract_html(
     select: Select = select_content,
     has_routes: bool = False,
 ) -> Document:
-    """Trouble, such as an empty shell, is a warning; only input past a limit is an error."""
+    """A problem such as an empty app shell is a warning. Only input past a limit is an error."""
     page = parse_page(html, url, content_type)
     head = page.head
     head.addresses.has_routes = has_routes
-    # A build applies a template to a page whose links and navigation it has read already.
-    is_first_reading = options.for_build and options.template == NO_TEMPLATE
-    links = read_links(page.root, head) if is_first_reading else PageLinks()
-    refresh = head.refresh()
-    embedded = embedded_files(page.root, head.addresses)
-    is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
     masthead = read_masthead(page)
-    navigation = (
-        read_navigation(
+    # When a build applies a template, it has the page's links and navigation already.
+    is_first_reading = options.for_build and options.template == NO_TEMPLATE
+    links, navigation = PageLinks(), Navigation()
+    if is_first_reading:
+        links = read_links(page.root, head)
+        navigation = read_navigation(
             page.root,
             head.addresses.page_at,
             masthead.tagline,
             has_routes=has_routes,
             switches_only=options.streaming,
         )
-        if is_first_reading
-        else Navigation()
-    )
+    refresh = head.refresh()
+    embedded = embedded_files(page.root, head.addresses)
+    is_frame = len(embedded) == 1 and not page.root.select_one("a[href]")
     candidates = title_candidates(page, masthead, options.template.shared_title)
     title = candidates.likeliest()
     metadata = read_metadata(page, title)
@@ -89,27 +87,26 @@ def extract_html(
 
     content = choose_content(page, title, options, select)
     root = content.root
-    trouble = find_trouble(page.source, page.title or title.text, root)
+    problem = find_problem(page.source, page.title or title.text, root)
     name = _open_with_title(content, candidates)
     lead = lead_of(root)
+    method = content.method
     if options.extractor == "text":
-        root = _as_plain_text(root)
+        root, method = _as_plain_text(root), "text"
     inventory = take_inventory(root)
     text = to_text(root)
-    unseen = _unseen_prose(content, text)
-    unseen_key = crc32(" ".join(unseen).encode(errors="replace"))
-    unseen = [] if unseen_key == options.template.hidden else unseen
+    unseen, unseen_key = _unseen_prose(content, text, options.template)
     markdown, places = placed_markdown(root, inventory)
     words = count_words(text)
     if is_frame and words < _WORDS_AROUND_A_FRAME:
         refresh = refresh or embedded[0]
-    sketch = content.sketch if is_first_reading and not trouble else None
+    sketch = content.sketch if is_first_reading and not problem else None
     return InternalDocument(
         markdown=markdown,
         title=name,
         text="" if options.for_build else text,
         links=() if options.for_build else tuple(dict.fromkeys(strings(root, ".//a/@href"))),
-        warnings=tuple(_warnings(content, trouble, unseen, words)),
+        warnings=tuple(_warnings(content, problem, unseen, words)),
         url=head.addresses.page,
         description=metadata.description,
         author=metadata.author,
@@ -125,35 +122,31 @@ def extract_html(
         places=places,
         lead=lead,
         word_count=words,
-        quality=0.0 if trouble else content.selection.quality,
-        extractor="text" if options.extractor == "text" else content.method,
+        quality=0.0 if problem else content.selection.quality,
+        extractor=method,
         canonical=head.link("canonical"),
         markdown_alternate=head.link("alternate", "text/markdown", "text/x-markdown"),
         described_by=head.link("describedby"),
         refresh=refresh,
         noindex=head.forbids("noindex", options.agent),
         nofollow=head.forbids("nofollow", options.agent),
-        outlinks=(*links.urls, *(url for url in embedded if url not in links.urls)),
+        outlinks=tuple(dict.fromkeys(links.urls + embedded)),
         link_notes=links.placed(content.root, is_marked=content.method == "marked"),
         feeds=head.feeds(),
         navigation=navigation,
         sketch=msgpack.encode(sketch._replace(title=name, hidden=unseen_key)) if sketch else b"",
         ignored=ignored,
-        dropped=_dropped(content) if options.explain else _excerpts(content),
+        dropped=_dropped(content, explain=options.explain),
     )
 
 
-def _unseen_prose(content: Content, shown: str) -> list[str]:
-    """The hidden passages that are no copy of what the page shows."""
+def _unseen_prose(content: Content, shown: str, template: Template) -> tuple[list[str], int]:
+    """The hidden passages to warn of, and their hash. Copies and the template's need no warning."""
     passages = [part.text for part in content.hidden if part.is_prose]
-    if len(passages) > _MOST_PASSAGES_COMPARED:
-        return passages
-    return [passage for passage in passages if passage not in shown]
-
-
-def _excerpts(content: Content) -> tuple[Dropped, ...]:
-    parts = content.selection.dropped
-    return tuple(Dropped(why, invisible.clean_line(text[:_LONGEST_EXCERPT])) for why, text in parts)
+    if len(passages) <= _MOST_PASSAGES_COMPARED:
+        passages = [passage for passage in passages if passage not in shown]
+    key = text_key(" ".join(passages))
+    return ([] if key == template.hidden else passages), key
 
 
 def _open_with_title(content: Content, candidates: Candidates) -> str:
@@ -178,10 +171,10 @@ def _as_plain_text(root: Element) -> Element:
 
 
 def _warnings(
-    content: Content, trouble: str | None, unseen: list[str], shown: int
+    content: Content, problem: str | None, unseen: list[str], shown: int
 ) -> Iterator[str]:
-    if trouble:
-        yield trouble
+    if problem:
+        yield problem
     else:
         yield from content.selection.warnings
     if words := sum(map(count_words, unseen)):
@@ -195,7 +188,10 @@ def _warnings(
         yield invisible.WARNING
 
 
-def _dropped(content: Content) -> tuple[Dropped, ...]:
+def _dropped(content: Content, *, explain: bool) -> tuple[Dropped, ...]:
+    if not explain:
+        cut = ((why, text[:_LONGEST_EXCERPT]) for why, text in content.selection.dropped)
+        return tuple(Dropped(why, invisible.clean_line(text)) for why, text in cut)
     hidden = [Dropped("hidden", part.text) for part in content.hidden]
     parts = [*content.dropped, *hidden, *content.selection.dropped]
     lines = (Dropped(reason, invisible.clean_line(text)) for reason, text in parts)

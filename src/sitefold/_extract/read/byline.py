@@ -10,12 +10,12 @@ from turbohtml import Element, Node, Text
 
 from sitefold._extract.read.dates import AGE, day_of, find_day
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import attribute, has_words, parent_of, text_of
+from sitefold._extract.tree import attribute, has_words, matches, parent_of, text_of
 
 _LINES_BEFORE = 8
 _LINES_AFTER = 60
 _LONGEST_LINE = 150
-# A standfirst and a caption may come before the byline; past this much prose, the text has begun.
+# A summary and a caption may precede the byline. After this much prose, the article has begun.
 _MOST_PROSE = 700
 _NODES_BEFORE = 100
 _NODES_AFTER = 800
@@ -68,7 +68,7 @@ _PUBLISHED = re.compile(
     r"|datum|veröffentlicht|\bvon\b|公開|投稿|发布",
     re.IGNORECASE,
 )
-# Apart, each starts with a literal, which makes the search of a whole page quick.
+# Separate patterns each start with a literal, which makes searching a whole page quick.
 _DATE_LABELS = [
     re.compile(rf"{word}(?: on| am)?:?\s*")
     for word in ("Published", "Posted", "Datum", "Veröffentlicht")
@@ -101,7 +101,7 @@ class _Line(NamedTuple):
 
 def read_byline(headline: Element) -> Byline:
     texts = islice(_texts(islice(headline.preceding, _NODES_BEFORE), 0), _LINES_BEFORE)
-    above = list(takewhile(lambda text: not _is_site_frame(text[1], headline), texts))
+    above = list(takewhile(lambda text: not _is_in_site_header(text[1], headline), texts))
     below = islice(_texts(islice(headline.following, _NODES_AFTER), _MOST_PROSE), _LINES_AFTER)
     lines = [*_labelled(below), *reversed(list(_labelled(reversed(above))))]
     days = dict(reversed([found for line in lines if (found := _dated(line))]))
@@ -123,21 +123,24 @@ def _texts(nodes: Iterable[Node], room: int) -> Iterator[tuple[str, Element]]:
             paragraph = around
             is_prose = around is not None and _is_prose(around)
         if not is_prose and len(text) <= _LONGEST_LINE:
-            if holder.closest(_TEASER) and not (
-                _is_profile_link(holder) or _has_author_class(holder)
-            ):
+            if _is_teaser(holder):
                 return
             yield clean_line(text), holder
         elif (room := room - len(text)) < 0:
             return
 
 
+def _is_teaser(holder: Element) -> bool:
+    is_linked_heading = holder.closest(_TEASER) is not None
+    return is_linked_heading and not _is_profile_link(holder) and not _has_author_class(holder)
+
+
 def _is_prose(paragraph: Element) -> bool:
     return len(text_of(paragraph)) > _LONGEST_LINE and paragraph.select_one("br") is None
 
 
-def _is_site_frame(holder: Element, headline: Element) -> bool:
-    """A masthead shows today's date, and who is logged in."""
+def _is_in_site_header(holder: Element, headline: Element) -> bool:
+    """A site's header shows today's date and the logged-in user, which are no byline."""
     frame = holder.closest(":is(header, [role=banner], #header, aside, head):not(article *)")
     return frame is not None and frame not in headline.ancestors
 
@@ -150,27 +153,30 @@ def _labelled(texts: Iterable[tuple[str, Element]]) -> Iterator[_Line]:
 
 
 def labelled_day(text: str) -> str:
-    """The one day that a text calls a date of publication, wherever it stands."""
+    """The date after "Published" or "Posted" anywhere in the text, if there is only one."""
     ends = (found.end() for label in _DATE_LABELS for found in label.finditer(text))
     days = (find_day(text[end : end + 30]) for end in ends)
     found = {day.iso for day in days if day and day.start == 0}
     return found.pop() if len(found) == 1 else ""
 
 
-def _dated(line: _Line) -> tuple[str, str] | None:
-    """What happened on the day that a line gives. A date in a sentence is not the page's."""
-    text, holder, before = line
-    day = find_day(text)
-    if day is None:
+def _day_and_label(text: str, holder: Element) -> tuple[str, str]:
+    """The line's date, and the words before it. A date inside a sentence does not count."""
+    if (day := find_day(text)) is None:
         is_stamp = holder.tag == "time" or any(map(str.isdigit, text)) or AGE.fullmatch(text)
         stamp = is_stamp and holder.closest("[datetime], :is(span, abbr, a)[title]")
-        iso = day_of(attribute(stamp, "datetime"), attribute(stamp, "title")) if stamp else ""
-        label, rest = "", ""
-    else:
-        iso = day.iso
-        label = _SEPARATOR.split(text[: day.start])[-1].strip()
-        rest = _SEPARATOR.split(text[day.end :])[0]
-    if not iso or (len(_WORD.findall(rest)) > 3 and not _BY.search(rest.strip())):
+        return day_of(attribute(stamp, "datetime"), attribute(stamp, "title")) if stamp else "", ""
+    rest = _SEPARATOR.split(text[day.end :])[0]
+    if len(_WORD.findall(rest)) > 3 and not _BY.search(rest.strip()):
+        return "", ""
+    return day.iso, _SEPARATOR.split(text[: day.start])[-1].strip()
+
+
+def _dated(line: _Line) -> tuple[str, str] | None:
+    """Whether the line gives the "published" or the "modified" date, and that date."""
+    text, holder, before = line
+    iso, label = _day_and_label(text, holder)
+    if not iso:
         return None
     is_bare = _NO_LABEL.fullmatch(label) is not None
     if is_bare and len(before) < 30 and not find_day(before):
@@ -188,7 +194,7 @@ _by = lru_cache(maxsize=256)(_BY.search)
 
 
 def _author(lines: list[_Line]) -> str:
-    """The nearest name that words or a link call the author's; failing that, a class."""
+    """The nearest name after "by" or in a link to a profile; else one with an author's class."""
     by_class = ""
     for text, holder, before in lines:
         if "by" in before.lower() and _ANOTHER_ROLE.search(before):
@@ -215,8 +221,7 @@ def _is_profile_link(holder: Element) -> bool:
 
 
 def _has_author_class(holder: Element) -> bool:
-    near = (holder, *islice(holder.ancestors, 2))
-    return any(isinstance(one, Element) and one.matches(_AUTHOR_CLASSES) for one in near)
+    return any(matches(one, _AUTHOR_CLASSES) for one in (holder, *islice(holder.ancestors, 2)))
 
 
 def person(text: str, *, may_be_handle: bool) -> str:

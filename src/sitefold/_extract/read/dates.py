@@ -1,4 +1,4 @@
-"""Days as pages write them, for people and for machines."""
+"""Parses dates in the formats and languages that pages use."""
 
 import re
 from datetime import date
@@ -18,7 +18,7 @@ _FORMS = tuple(
         rf"\b{_NAME} {_ORDINAL}(?:, ?| | [\d:]{{8}} (?:[A-Z]+ )?){_YEAR}",
         rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
         rf"(?P<day>\d\d?)(?P<unordered>[-/])(?P<month>\d\d?)[-/]{_YEAR}",
-        # Only the time after it tells such a day from a version number.
+        # "01.02.23" could be a version number, unless a time follows.
         r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[0-3]\d)(?=\W{1,3}\d\d?:\d\d)",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
@@ -43,7 +43,7 @@ class Day(NamedTuple):
 
 
 def find_day(text: str) -> Day | None:
-    """The first day that the text names beyond doubt. 03/04/2025 could be either of two."""
+    """The first unambiguous date in the text. 03/04/2025 is ambiguous."""
     text = text[:_LONGEST_TEXT]
     if not _ANY_YEAR.search(text):
         return None

@@ -1,4 +1,4 @@
-"""Cloudflare hides whatever looks like an e-mail address, `package@2.4.1` too, from robots."""
+"""Decodes what Cloudflare obfuscates as an e-mail address, which includes `package@2.4.1`."""
 
 from turbohtml import Element, Text
 
@@ -8,12 +8,11 @@ _ADDRESS = "/cdn-cgi/l/email-protection#"
 
 
 def restore_emails(root: Element) -> None:
-    """Do what Cloudflare's script does in a browser."""
     if root.select_one(f"[data-cfemail], a[href*='{_ADDRESS}']") is None:
         return
-    for stand_in in root.select("[data-cfemail]"):
-        if text := _decoded(attribute(stand_in, "data-cfemail")):
-            stand_in.replace_with(Text(text))
+    for placeholder in root.select("[data-cfemail]"):
+        if text := _decoded(attribute(placeholder, "data-cfemail")):
+            placeholder.replace_with(Text(text))
     for link in root.select(f"a[href*='{_ADDRESS}']"):
         if address := _decoded(attribute(link, "href").partition("#")[2]):
             link.attrs["href"] = f"mailto:{address}"

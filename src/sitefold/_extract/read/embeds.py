@@ -10,7 +10,7 @@ from sitefold._model.kinds import BY_MEDIA_TYPE, kind_named
 from sitefold._model.urls import normalise_url
 
 _SHOWN = ("pdf", "word", "excel", "powerpoint", "epub")
-# As PDF.js and the viewers of Google and Microsoft are told their file.
+# The query parameters that name the file for PDF.js and for Google's and Microsoft's viewers.
 _FILE_PARAMETERS = ("file", "url", "src")
 
 

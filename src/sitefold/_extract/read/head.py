@@ -80,18 +80,20 @@ class Head:
         return directive in words or "none" in words
 
     def refresh(self) -> str | None:
-        """Where the page forwards its reader at once. Its first valid refresh decides."""
+        """The target of the first valid meta refresh, if that is a redirect."""
         if "refresh" not in self._meta:
             return None
         for meta in self._root.select("meta[http-equiv=refresh i]"):
             refresh = parse_refresh(attribute(meta, "content"))
-            if refresh and (not meta.closest("noscript") or self._only_forwards(refresh.address)):
+            if refresh and (
+                not meta.closest("noscript") or self._redirects_everyone(refresh.address)
+            ):
                 target = self.addresses.resolve(refresh.address) if refresh.forwards else None
                 return target if target != self.addresses.page else None
         return None
 
-    def _only_forwards(self, address: str) -> bool:
-        """Whether readers with scripts go there too, or only the others, to a plea for scripts."""
+    def _redirects_everyone(self, address: str) -> bool:
+        """Whether a refresh in <noscript> is a real redirect, not one to an "enable JS" page."""
         texts = strings(self._root, ".//body//text()[not(ancestor::script or ancestor::style)]")
         if sum(len(text.split()) for text in texts) > _WORDS_OF_A_FORWARDING_PAGE:
             return False

@@ -1,4 +1,4 @@
-"""What a page may be called: its headings and declared names, read before content is chosen."""
+"""Candidates for the title, from headings and metadata. Read before the content is chosen."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ _MAX_CANDIDATES = 30
 
 
 def title_candidates(page: ParsedPage, masthead: Masthead, shared_title: str = "") -> Candidates:
-    """A kicker inside the likeliest headline moves out in front of it."""
+    """Also moves a kicker, such as "Opinion", out of the likeliest headline and before it."""
     url = page.head.addresses.page
     h1s = _h1s(page, masthead)
     title, declared = _declared_names(page, masthead.site_name, h1s)
@@ -67,7 +67,7 @@ def title_candidates(page: ParsedPage, masthead: Masthead, shared_title: str = "
 
 
 def _h1s(page: ParsedPage, masthead: Masthead) -> dict[Element, str]:
-    """Those that are not plainly the site's."""
+    """The H1s with their texts, except those that name the site or link to its home page."""
     site_name = masthead.site_name
     site = site_keys(site_name, page.head.addresses.page)
     return {
@@ -76,14 +76,14 @@ def _h1s(page: ParsedPage, masthead: Masthead) -> dict[Element, str]:
         if not h1.matches(f"[class*=breadcrumb], [aria-current], {IGNORED}, {IGNORED} *")
         and name_key(text := _seen_text(h1)) not in site
         and not (site_name and text == f"{site_name} {masthead.tagline}")
-        and _leads_away(h1, page) not in _HOME
+        and _linked_path(h1, page) not in _HOME
     }
 
 
 def _declared_names(
     page: ParsedPage, site_name: str, h1s: dict[Element, str]
 ) -> tuple[Title, list[str]]:
-    """The <title>, split; and the page's name by it and by the metadata."""
+    """The <title> split into page and site, and the page's names from it and the metadata."""
     url = page.head.addresses.page
     declared = [page.head.meta("og:title", "twitter:title"), line(page.data.work.get("headline"))]
     shown = [text for h1, text in h1s.items() if not h1.closest(_MASTHEAD)]
@@ -98,7 +98,7 @@ def _declared_names(
 
 
 def _is_banner(h1: Element, text: str, page: ParsedPage) -> bool:
-    """The masthead's H1 in "Page - Project - Site" names the project."""
+    """Whether it is an H1 in the site's header that says "Project" of "Page - Project - Site"."""
     middle = map(name_key, title_parts(page.title)[1:-1])
     return name_key(text) in middle and h1.closest(_MASTHEAD) is not None
 
@@ -120,8 +120,13 @@ def _headlines(page: ParsedPage, h1s: dict[Element, str], names: list[str]) -> I
     elif lesser := _repeating(page, names):
         yield Candidate(Rank.REPEATS_NAME, _seen_text(lesser), lesser)
     elif page.is_article or not names:
-        own = [h1 for h1 in h1s if not h1.closest(_ELSEWHERE) and not _leads_away(h1, page)]
-        yield from (Candidate(Rank.SOLE_H1, h1s[h1], h1) for h1 in own if len(own) == 1)
+        yield from _sole_h1(page, h1s)
+
+
+def _sole_h1(page: ParsedPage, h1s: dict[Element, str]) -> Iterator[Candidate]:
+    own = [h1 for h1 in h1s if not h1.closest(_ELSEWHERE) and not _linked_path(h1, page)]
+    if len(own) == 1:
+        yield Candidate(Rank.SOLE_H1, h1s[own[0]], own[0])
 
 
 def _names(page: ParsedPage, masthead: Masthead, names: list[str]) -> Iterator[Candidate]:
@@ -135,7 +140,7 @@ def _names(page: ParsedPage, masthead: Masthead, names: list[str]) -> Iterator[C
 def _tidied(heading: Element, names: list[str]) -> str:
     _lift_kicker(heading, names)
     text = _seen_text(heading)
-    # Two lines of a headline are often spans with nothing between them, which a name spells out.
+    # A two-line headline is often two spans with no space between. The metadata has the space.
     spelt = next((name for name in names if name_key(name) == name_key(text)), "")
     if spelt and len(heading.select("*")) == len(heading.select(":is(span, div):not([id])")) > 1:
         heading.set_text(text := spelt)
@@ -143,7 +148,7 @@ def _tidied(heading: Element, names: list[str]) -> str:
 
 
 def _without_site(name: str, site_name: str, url: str | None) -> str:
-    """A declared name seldom ends with the site's, so nothing is cut on a guess."""
+    """Cut the site's name off a name from the metadata, but only if it matches exactly."""
     text = split_title(name, site_name, [], url).text
     cut = name_key(name.replace(text, ""))
     return text if cut in site_keys(site_name, url) else name
@@ -155,7 +160,7 @@ def _seen_text(heading: Element) -> str:
     return heading_text(heading)
 
 
-def _leads_away(h1: Element, page: ParsedPage) -> str:
+def _linked_path(h1: Element, page: ParsedPage) -> str:
     """The path of the other page that the heading is a link to."""
     link = h1.select_one("a[href]") or h1.closest("a[href]")
     addresses = page.head.addresses
@@ -181,13 +186,18 @@ def _lift_kicker(heading: Element, names: list[str]) -> None:
         holder = parts[0]
     keys, whole = set(map(name_key, names)), name_key(holder.text)
     for part in dict.fromkeys(parts[:1] + parts[-1:]):
-        key = name_key(part.text)
-        if not key or part.matches(_UNSEEN) or part.select_one(HEADINGS):
-            continue
-        rest = whole.removeprefix(key) if whole.startswith(key) else whole.removesuffix(key)
-        is_named = _KICKER.search(attribute(part, "class")) and (rest in keys or whole not in keys)
-        is_extra = rest in keys and whole not in keys and part.tag in ("span", "div", "small", "p")
-        is_lesser = len(key) < len(rest) * (2 if is_extra else 1)
-        if rest != whole and is_lesser and (is_named or is_extra):
+        if _is_kicker(part, whole, keys):
             heading.insert_before(make("p", heading_text(part.extract())))
             return
+
+
+def _is_kicker(part: Element, whole: str, names: set[str]) -> bool:
+    """Its class says so, or the headline without it is the page's declared name."""
+    key = name_key(part.text)
+    rest = whole.removeprefix(key) if whole.startswith(key) else whole.removesuffix(key)
+    if rest == whole or part.matches(_UNSEEN) or part.select_one(HEADINGS):
+        return False
+    if rest in names and whole not in names and part.tag in ("span", "div", "small", "p"):
+        return len(key) < 2 * len(rest)
+    is_named = _KICKER.search(attribute(part, "class")) is not None
+    return is_named and len(key) < len(rest) and (rest in names or whole not in names)

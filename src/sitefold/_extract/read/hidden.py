@@ -4,16 +4,17 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
-from sitefold._extract.read.ink import white_on_white
 from sitefold._extract.read.styles import hidden_by_sheet, hides, same_colours, sets_only_type_size
+from sitefold._extract.read.white_text import white_on_white
 from sitefold._extract.tree import (
     TAB_PANEL,
     Region,
     attribute,
     has_words,
     is_inside,
+    matches,
     next_content,
     outermost,
     parent_of,
@@ -38,7 +39,7 @@ _NARROW_ONLY = (
     ".mobile-only, .only-mobile, .show-for-small-only, .hide-for-large, .hide-on-desktop,"
     ".hide-desktop, .show-on-mobile, .elementor-hidden-desktop"
 )
-# A site's own name for its phone layout; and marquees, which keep a repeat from screen readers.
+# A site's own class for its phone layout, and the aria-hidden second copy in a marquee.
 _LIKELY_REPEATS = "[class*=mobile], [class*=Mobile], [aria-hidden=true]:is(div, ul)"
 _SECOND_COPIES = (
     ".only-dark, .dark-only, [class*=themedComponent--dark], [class*=themedImage--dark],"
@@ -72,7 +73,7 @@ class Hidden(NamedTuple):
     """The element that held the text."""
     text: str
     is_prose: bool
-    """Whether it says something, unlike a closed menu or a form."""
+    """False for a closed menu or a form."""
 
 
 def remove_hidden(region: Region, css: str) -> list[Hidden]:
@@ -120,10 +121,10 @@ def _hidden_by_style(element: Element) -> bool:
 
 def _blends_into_parent(element: Element, style: str) -> bool:
     parent = parent_of(element)
-    paper = attribute(parent, "style") if parent and "background" not in style else ""
+    background = attribute(parent, "style") if parent and "background" not in style else ""
     # A class may give the element a background of its own, and a child another colour.
-    is_bare = "background" in paper and element.matches(":not([class], [bgcolor], :has(*))")
-    return is_bare and same_colours(f"{style};{paper}")
+    is_bare = "background" in background and element.matches(":not([class], [bgcolor], :has(*))")
+    return is_bare and same_colours(f"{style};{background}")
 
 
 def _shown_when_wide(element: Element) -> bool:
@@ -131,7 +132,7 @@ def _shown_when_wide(element: Element) -> bool:
 
 
 def _remove_narrow_copies(region: Region) -> None:
-    """Remove what only phones see, where the page says the same for wide screens."""
+    """Remove what only phones show, if the page has the same text for wide screens."""
     repeats = outermost(region.select(_LIKELY_REPEATS))
     repeats = [repeat for repeat in repeats if len(repeat.text.strip()) > _LONGEST_LABEL]
     copies = list(dict.fromkeys(region.select(_NARROW_ONLY) + repeats))[:_MAX_COMPARISONS]
@@ -139,8 +140,8 @@ def _remove_narrow_copies(region: Region) -> None:
     removed: dict[bytes, int] = {}
     for copy in copies:
         text = _squeezed(copy)
-        is_spare = text and page.count(text) > removed.get(text, 0) + 1
-        if is_spare and not _shown_when_wide(copy) and not copy.matches(_PANELS):
+        is_copy = text and page.count(text) > removed.get(text, 0) + 1
+        if is_copy and not _shown_when_wide(copy) and not copy.matches(_PANELS):
             removed[text] = removed.get(text, 0) + 1
             copy.extract()
 
@@ -168,7 +169,7 @@ class _Page:
         return control not in self.unseen and not (is_empty and not control.select_one("*"))
 
     def _has_switch(self, panel: Element) -> bool:
-        """Whether a tab was found for it, or a control or another panel is in sight nearby."""
+        """Whether the panel has a tab, or a visible control or sibling panel nearby."""
         if panel.attr(TAB_PANEL) is not None or panel.attr("hidden") == "until-found":
             return True
         around = panel
@@ -191,7 +192,7 @@ class _Page:
         return len(self._root.select("h1"))
 
     def is_mostly(self, elements: list[Element]) -> bool:
-        """A rule that hides every section of a page is one that its scripts lift."""
+        """Whether these are most of the page. If so, its scripts must show them."""
         if len(elements) < _FEWEST_SECTIONS:
             return False
         return sum(len(text_of(part)) for part in outermost(elements)) > 0.6 * self._length
@@ -199,7 +200,7 @@ class _Page:
     def reveals(self, element: Element, text: str) -> bool:
         if not text:
             return False
-        if self._is_veiled_page(element, text) or _names_columns(element):
+        if self._is_whole_page(element, text) or _names_columns(element):
             return True
         if element.matches(_NOT_PANELS) or element.matches(_FOR_SCREEN_READERS):
             return False
@@ -208,10 +209,10 @@ class _Page:
             or _follows_toggle(element)
             or _is_one_of_a_set(element)
             or _says_more(next_content(element))
-            or (element.attr("id") is not None and element.attr("id") in self._controlled_ids)
+            or bool(element.attr("id") and element.attr("id") in self._controlled_ids)
         )
 
-    def _is_veiled_page(self, element: Element, text: str) -> bool:
+    def _is_whole_page(self, element: Element, text: str) -> bool:
         """Some sites hide the whole page until their scripts have loaded."""
         if len(text) < 200 or element.matches(_NOT_PANELS):
             return False
@@ -221,7 +222,7 @@ class _Page:
 
 
 def _names_columns(element: Element) -> bool:
-    """A head that is left to screen readers is all that says what a table's cells hold."""
+    """A <thead> for screen readers only is kept, since nothing else names the columns."""
     is_head = element.tag == "thead" and element.matches(_FOR_SCREEN_READERS)
     return is_head and all(len(text_of(cell)) < _LONGEST_LABEL for cell in element.select("tr > *"))
 
@@ -232,7 +233,7 @@ def _follows_toggle(element: Element) -> bool:
 
 
 def _is_one_of_a_set(element: Element) -> bool:
-    """Panels that a script switches between have one look, and a data attribute to tell them by."""
+    """Switched panels share a class and differ in a data attribute, as in `data-os="mac"`."""
     keys = {name for name in element.attrs if name.startswith("data-")}
     return bool(keys) and any(
         isinstance(other, Element)
@@ -243,7 +244,7 @@ def _is_one_of_a_set(element: Element) -> bool:
     )
 
 
-def _is_toggle(node: object) -> bool:
+def _is_toggle(node: Node | None) -> bool:
     if not isinstance(node, Element) or len(node.text) > 300 or node.tag == "pre":
         return False
     control = node if node.matches(_CONTROLS) else node.select_one(_CONTROLS)
@@ -254,10 +255,8 @@ def _is_toggle(node: object) -> bool:
     return not names_panel and not _COPY_BUTTON.search(f"{control.attr('class')} {control.text}")
 
 
-def _says_more(node: object) -> bool:
+def _says_more(node: Node | None) -> bool:
     """Whether this is the "Read more" that follows the rest of a shortened text."""
-    return (
-        isinstance(node, Element)
-        and node.matches(f"{_CONTROLS}, a[href='#'], a[href^=javascript], a:not([href])")
-        and re.search("more|expand", f"{node.attr('class')} {node.text}", re.IGNORECASE) is not None
-    )
+    if not matches(node, f"{_CONTROLS}, a[href='#'], a[href^=javascript], a:not([href])"):
+        return False
+    return re.search("(?i)more|expand", f"{node.attr('class')} {node.text}") is not None

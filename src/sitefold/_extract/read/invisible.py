@@ -18,7 +18,7 @@ _PRIVATE_USE = r"\ue000-\uf8ff"
 _ICON = re.compile(rf"(?<!\S)[{_PRIVATE_USE}](?!\S)")
 _RUN = re.compile(rf"[{_CONTROLS}{_HINTS}{_TAGS}{_SELECTORS}{_PRIVATE_USE}\u200c\u200d\U0001f3f4]+")
 _PART = re.compile(
-    # The flags of England, Scotland and Wales are the only honest use of tag characters.
+    # The flags of England, Scotland and Wales are the only legitimate use of tag characters.
     r"(?P<flag>\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f)"
     rf"|(?P<message>[{_TAGS}]+|[{_SELECTORS}]{{3,}}|[{_HINTS}\u200c\u200d]{{8,}})"
     rf"|(?P<hint>[{_HINTS}])|[{_CONTROLS}]"
@@ -33,7 +33,7 @@ def _has_any(text: str) -> bool:
 
 
 def without_invisible(text: str, *, is_code: bool = False) -> str:
-    """Joiners and emoji selectors stay. Code also keeps its lone hints of where to break."""
+    """Joiners and emoji selectors stay. Code also keeps a lone soft hyphen or zero-width space."""
     kept = ("flag", "hint") if is_code else ("flag",)
 
     def clean(run: re.Match[str]) -> str:
@@ -54,7 +54,7 @@ def clean_line(text: str) -> str:
 
 
 def remove_invisible(root: Element) -> bool:
-    """Clean the text under `root`, no-break spaces too, and say whether it carried a message."""
+    """Clean the text under `root`, no-break spaces too, and say whether it hid a message."""
     text = root.text
     if "\xa0" in text:
         for node in [node for node in text_nodes(root) if "\xa0" in node.data]:
@@ -64,6 +64,6 @@ def remove_invisible(root: Element) -> bool:
     for node in [node for node in text_nodes(root) if _RUN.search(node.data)]:
         holder = tag_of(node.parent)
         visible = without_invisible(node.data, is_code=holder == "pre")
-        # Alone, a private-use character is a picture in a font that the reader will not have.
+        # A lone private-use character is an icon from a font that the reader will not have.
         node.data = visible if holder in ("pre", "code") else _ICON.sub("", visible)
     return carries_message(text)

@@ -1,12 +1,14 @@
-"""Where a page's links lead, and the signs that one of them acts or is not to be followed."""
+"""A page's links, with the signs that one could change the site, as delete or log out would."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from turbohtml import Element
 
+from sitefold._extract.addresses import Addresses
 from sitefold._extract.read.head import Head
 from sitefold._extract.tree import attribute, strings
 from sitefold._model.links import ACTING, LinkNotes, LinkSign, Login
@@ -56,18 +58,7 @@ class PageLinks(NamedTuple):
 def read_links(root: Element, head: Head) -> PageLinks:
     signs: dict[str, LinkSign | None] = {}
     login = Login.UNKNOWN
-    looked_at: set[str] = set()
-    for link in root.select(_LINKS):
-        href = link.attr("href") or link.attr("src") or ""
-        path, _, fragment = href.partition("#")
-        if head.addresses.has_routes and fragment.startswith(("/", "!")):
-            path, fragment = href, ""
-        # An index links to places on the same few pages thousands of times.
-        if (fragment or not path) and path in looked_at:
-            continue
-        looked_at.add(path)
-        if not (url := head.addresses.page_at(path)):
-            continue
+    for link, path, url in _distinct_links(root, head.addresses):
         if not path or (_is_plain_file(path) and _is_bare(link)):
             signs[url] = signs.get(url) and _combined(signs[url], None)
             continue
@@ -79,19 +70,35 @@ def read_links(root: Element, head: Head) -> PageLinks:
             signs[url] = _combined(signs[url], sign) if url in signs else sign
     for url in head.links("next"):
         signs.setdefault(url, None)
-    if any(map(_signs_out, root.select("form"))):
-        login = Login.ACTIVE
-    noted = tuple((url, sign) for url, sign in signs.items() if sign)
+    return PageLinks(tuple(signs), _notes(root, head, signs, login))
+
+
+def _distinct_links(root: Element, addresses: Addresses) -> Iterator[tuple[Element, str, str]]:
+    """Each link, with its href less the fragment, and its URL."""
+    seen: set[str] = set()
+    for link in root.select(_LINKS):
+        href = link.attr("href") or link.attr("src") or ""
+        path, _, fragment = href.partition("#")
+        if addresses.has_routes and fragment.startswith(("/", "!")):
+            path, fragment = href, ""
+        # An index links to places on the same few pages thousands of times.
+        if (fragment or not path) and path in seen:
+            continue
+        seen.add(path)
+        if url := addresses.page_at(path):
+            yield link, path, url
+
+
+def _notes(root: Element, head: Head, signs: dict[str, LinkSign | None], login: Login) -> LinkNotes:
     software = _software(root, head)
-    notes = LinkNotes(
-        noted,
-        login=login,
+    return LinkNotes(
+        tuple((url, sign) for url, sign in signs.items() if sign),
+        login=Login.ACTIVE if any(map(_signs_out, root.select("form"))) else login,
         software=software.name,
         is_listing=bool(software.listings and root.select_one(software.listings)),
         is_tool=bool(software.tool_pages and root.select_one(software.tool_pages)),
         tool_prefix=_tool_prefix(root, software),
     )
-    return PageLinks(tuple(signs), notes)
 
 
 def _tool_prefix(root: Element, software: Software) -> str:
@@ -111,7 +118,7 @@ def _signs_out(form: Element) -> bool:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _is_plain_file(path: str) -> bool:
-    """Nearly all links of a manual lead to one, and only their markup can make them act."""
+    """A link to an .html file is safe, whatever its words, unless its markup says otherwise."""
     return path.endswith(".html") and not actions.signs_out(path.rpartition("/")[2][:-5])
 
 
@@ -130,47 +137,53 @@ def _label(element: Element) -> str:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _read_words(url: str, label: str) -> tuple[LinkSign | None, Login]:
-    """What a link's address and label say. A site's menus ask the same on every page."""
+    """What a link's URL and label suggest. Cached, since menus repeat on every page."""
     if actions.is_sign_out_label(label, url):
         is_real = actions.token_in(url) or not _may_be_about_logins(url)
         return LinkSign.SIGN_OUT, Login.ACTIVE if is_real else Login.UNKNOWN
     login = Login.OFFERED if _offers_login(url, label) else Login.UNKNOWN
-    if actions.is_command_label(label):
-        if actions.is_command(label.strip("[]×✕ .")):
-            return LinkSign.COMMAND, login
-        # "Join" or "New" in a menu is a page, unless the address names something to act on.
-        return LinkSign.CONTROL if _OBJECT.search(target_of(url)) else LinkSign.VERB, login
-    opening = label.partition(" ")[0].lower()
-    if actions.is_command(opening) or (actions.may_be_command(opening) and f"/{opening}/" in url):
-        return LinkSign.VERB, login
+    if sign := _command_sign(url, label):
+        return sign, login
     if not actions.mentions_command(url[-40:]):
         return None, login
     if _ICON.fullmatch(label) and any(map(actions.may_be_command, actions.names_in(url)[-2:])):
         return LinkSign.TRIGGER, login
-    # A label in a language that is not known here may well say "log out".
-    is_way_out = actions.is_logout_url(url) and ("?" in url or label.count(" ") < 2)
+    # A label in an unknown language may say "log out".
+    is_logout = actions.is_logout_url(url) and ("?" in url or label.count(" ") < 2)
     sign = LinkSign.DESCRIBED if any(map(str.isalpha, label)) else None
-    return sign, Login.ACTIVE if is_way_out else login
+    return sign, Login.ACTIVE if is_logout else login
+
+
+def _command_sign(url: str, label: str) -> LinkSign | None:
+    if actions.is_command_label(label):
+        if actions.is_command(label.strip("[]×✕ .")):
+            return LinkSign.COMMAND
+        # "Join" or "New" in a menu is a page, unless the URL names something to act on.
+        return LinkSign.CONTROL if _OBJECT.search(target_of(url)) else LinkSign.VERB
+    opening = label.partition(" ")[0].lower()
+    is_in_url = actions.may_be_command(opening) and f"/{opening}/" in url
+    return LinkSign.VERB if is_in_url or actions.is_command(opening) else None
+
+
+def _markup_sign(link: Element) -> LinkSign | None:
+    """From attributes such as `data-method="delete"` or `onclick="return confirm()"`."""
+    names = link.attrs.keys()
+    script = " ".join(attribute(link, name) for name in names if "click" in name).lower()
+    methods = {attribute(link, name).lower() for name in names if name.endswith("method")}
+    has_verb = any(map(_VERB_ATTRIBUTES.fullmatch, names))
+    if methods & _CHANGING_METHODS or has_verb or ".submit(" in script:
+        return LinkSign.METHOD
+    is_guarded = "confirm" in script or any(map(_GUARD_ATTRIBUTES.fullmatch, names))
+    return LinkSign.CONFIRMED if is_guarded else None
 
 
 def _sign(link: Element, by_words: LinkSign | None) -> LinkSign | None:
-    """`by_words` is the most that the words can mean, if the link is set as a control."""
+    """`by_words` is what its words would mean if the link were a button or other control."""
     if by_words is LinkSign.SIGN_OUT and _is_control(link, or_in_header=True):
         return by_words
-    is_nofollow = False
-    if not _is_bare(link):
-        names = link.attrs.keys()
-        script = " ".join(attribute(link, name) for name in names if "click" in name).lower()
-        methods = (attribute(link, name).lower() for name in names if name.endswith("method"))
-        if (
-            not _CHANGING_METHODS.isdisjoint(methods)
-            or any(map(_VERB_ATTRIBUTES.fullmatch, names))
-            or ".submit(" in script
-        ):
-            return LinkSign.METHOD
-        if "confirm" in script or any(map(_GUARD_ATTRIBUTES.fullmatch, names)):
-            return LinkSign.CONFIRMED
-        is_nofollow = "nofollow" in attribute(link, "rel").lower().split()
+    if not _is_bare(link) and (by_markup := _markup_sign(link)):
+        return by_markup
+    is_nofollow = "nofollow" in attribute(link, "rel").lower().split()
     if by_words not in (LinkSign.SIGN_OUT, LinkSign.CONTROL, LinkSign.COMMAND):
         return LinkSign.NOFOLLOW if is_nofollow else by_words
     if is_nofollow:
@@ -187,7 +200,7 @@ def _offers_login(url: str, label: str) -> bool:
 
 
 def _may_be_about_logins(url: str) -> bool:
-    """A page of a manual or a wiki. Their own way in and out is at the top, or in a query."""
+    """Like /docs/auth/login.html. A site's real login is near the root, or has a query."""
     target = target_of(url)
     is_deep_file = actions.is_static(url) and target.count("/") > 1
     is_filed = actions.in_reading_folder(target) and "?" not in url
@@ -208,7 +221,7 @@ def _is_control(link: Element, *, or_in_header: bool = False) -> bool:
 
 
 def _combined(one: LinkSign | None, other: LinkSign | None) -> LinkSign | None:
-    """A plain link shows that an address is a page, unless following another is known to act."""
+    """Of two links to one URL, a plain one wins, unless the other is known to change the site."""
     weaker, stronger = sorted((one, other), key=_SIGNS.index)
     is_plain = weaker in (None, LinkSign.DESCRIBED)
     return weaker if is_plain and stronger not in ACTING else stronger

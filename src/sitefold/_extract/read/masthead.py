@@ -1,4 +1,4 @@
-"""What a page calls its site: the name, and the tagline beside it."""
+"""The site's name and tagline, as a page gives them."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -56,7 +56,7 @@ def read_masthead(page: ParsedPage) -> Masthead:
 
 
 def _brand(page: ParsedPage) -> tuple[str, str]:
-    """The words of the logo, and any that follow. The <title> has them too, or names no site."""
+    """The logo's text and the text after it, if the <title> agrees or names no site."""
     parts = list(map(name_key, title_parts(page.title)))
     for brand in page.body.select(_BRANDS)[:_MAX_BRANDS]:
         image = brand.select_one("img[alt]")

@@ -17,14 +17,15 @@ from sitefold._extract.read.menu_tree import (
     as_siblings,
     menu_items,
 )
+from sitefold._extract.tree import MAIN
 from sitefold._model.navigation import Menu, MenuKind
 from sitefold._model.text import one_line
 from sitefold._software.known import KNOWN
 
-MAX_DEPTH = 48
-MAX_LABEL = 100
+_MAX_DEPTH = 48
+_MAX_LABEL = 100
 # A page is a table of contents when this share of its text is in listed links.
-CONTENTS_SHARE = 0.4
+_CONTENTS_SHARE = 0.4
 
 _LISTS = frozenset({"ul", "ol", "dl", "dd", "menu"})
 _CAPTIONS = "summary, caption, legend, .caption, li > :is(a, b, p, span, strong):first-child"
@@ -51,7 +52,7 @@ _PAGER = re.compile(r"(?:pages?)?\W*\d{0,3}", re.IGNORECASE)
 _BADGE = re.compile(r" \(\d{1,3}\)$|(?<=[a-z]) ?(?:NEW|BETA)$|(?<=[a-z]{3})(?:New|Beta)$")
 _LETTER = re.compile(r"[^\W\d_]")
 _CARD_TITLE = "h1, h2, h3, h4, h5, [class*=title]"
-_CONTENT = "main, [role=main], article"
+_CONTENT = f"{MAIN}, article"
 
 
 class _Reading(NamedTuple):
@@ -95,7 +96,7 @@ class MenuReader:
         self._menus: dict[Menu, None] = {}
         self._listed: dict[str, int] = {}
         self._link_holders = _with_ancestors(a for a in body.select(selector) if a not in skipped)
-        self._main = body.select_one("main, [role=main]")
+        self._main = body.select_one(MAIN)
         heading = (self._main or body).select_one("h1")
         self._title = _label_text(heading.text) if heading else ""
         # The path down to the content. What stands beside it is the frame of the page.
@@ -118,7 +119,7 @@ class MenuReader:
         if len(self._listed) < 2:
             return False
         size = _unspaced_length((self._main or self._body).text) - self._frame_size
-        return sum(self._listed.values()) >= CONTENTS_SHARE * size
+        return sum(self._listed.values()) >= _CONTENTS_SHARE * size
 
     def _element(self, element: Element, in_menu: bool, depth: int) -> Part | None:
         if element in self._content_path and (
@@ -130,7 +131,7 @@ class MenuReader:
         if not is_holder or element.tag == "a":
             read = self._link if is_holder else self._label
             return read(element, in_menu) if in_menu or self._with_lists else None
-        if depth > MAX_DEPTH or element.tag == "pre":
+        if depth > _MAX_DEPTH or element.tag == "pre":
             return None
         return self._in_menu(element, depth) if in_menu else self._outside_menus(element, depth)
 
@@ -318,9 +319,9 @@ def _seen_text(element: Element) -> str:
 
 
 def _label_text(text: str) -> str:
-    label = one_line(text.strip()[: 4 * MAX_LABEL]).strip(" ¶#:\u200b►▼▶▸▾»›→")
+    label = one_line(text.strip()[: 4 * _MAX_LABEL]).strip(" ¶#:\u200b►▼▶▸▾»›→")
     may_have_badge = label.endswith((")", "NEW", "BETA", "New", "Beta"))
-    return (_BADGE.sub("", label) if may_have_badge else label)[:MAX_LABEL]
+    return (_BADGE.sub("", label) if may_have_badge else label)[:_MAX_LABEL]
 
 
 def _unspaced_length(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Who wrote a page, when, in which language, and where it stands in its site."""
+"""A page's description, author, dates, language, categories and breadcrumbs."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -41,7 +41,7 @@ _SPARE_HEADLINES = (
     "main h1:not(:has(a)), article h1:not(:has(a))",
     "h1:not(header *):not(:has(a))",
 )
-# A thread is as old as its first post.
+# A thread's date is that of its first post.
 _POST_DATES = ".postbody p.author, .post_head .post_date, .posthead .postdate, .blockpost > h2"
 _TIMES = "time[datetime]:not([itemprop=dateModified], .updated, td *)"
 _MODIFIED_MARKS = "time[itemprop=dateModified], time.updated, .last-updated time," + ",".join(
@@ -63,7 +63,7 @@ _TRAILS = (
     "nav[aria-label*=breadcrumb i], [class*=breadcrumb], [class*=Breadcrumb], .md-path, .navpath,"
     "div.related:has(li.nav-item)"
 )
-# DokuWiki lists the pages that the reader came through, and Read the Docs a link to the source.
+# Not breadcrumbs: DokuWiki's list of visited pages, and Read the Docs' link to the source.
 _NO_TRAIL = ".trace *, :has(> .trace:only-child), li[class*=aside]"
 _STEPS = ("li.nav-item", "li:not([class*=aside])", "a")
 _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]\D")
@@ -117,7 +117,7 @@ def read_metadata(page: ParsedPage, title: Title) -> Metadata:
 
 
 def _may_have_byline(page: ParsedPage) -> bool:
-    """Names and dates below a product's title are its reviews'; in a book, its bibliography's."""
+    """Names and dates under a product's title belong to reviews, and in a book to references."""
     is_product = "Product" in str(page.data.work.get("@type"))
     return not is_product and not _BOOK_GENERATORS.search(page.head.generator)
 
@@ -165,7 +165,7 @@ def _published(page: ParsedPage, byline: Byline, author: str) -> str:
         *map(head.meta, _PUBLISHED),
         line(data.fact("dateCreated")),
     )
-    # Site builders declare the day on which the whole site was last put out.
+    # The earlier wins, since site builders declare the day on which the site was last deployed.
     if known := min(filter(None, (declared, byline.published)), default=""):
         return known
     in_path = _DAY_IN_PATH.search(head.addresses.page or "")
@@ -175,7 +175,7 @@ def _published(page: ParsedPage, byline: Byline, author: str) -> str:
         or (_marked_day(first_post) if (first_post := page.body.first(_POST_DATES)) else "")
         or day_of(in_path[1] if in_path else "")
         or (labelled_day(page.body.root.text) if author or head.meta("og:title") else "")
-        # A byline with no other date than that of an update dates the text as it stands.
+        # If the byline gives only the date of an update, use that.
         or ("" if page.body.first(_MODIFIED_MARKS) and not author else byline.modified)
     )
 
@@ -199,7 +199,7 @@ def _own(body: Region, selector: str) -> list[Element]:
 
 
 def _sole(values: Iterable[str]) -> str:
-    """Marks that disagree belong to the entries of a list, and not to the page."""
+    """The value if all agree. Values that differ belong to a list's entries, not to the page."""
     found = set(values) - {""}
     return found.pop() if len(found) == 1 else ""
 
@@ -241,12 +241,7 @@ def _listed_trail(data: StructuredData, addresses: Addresses) -> list[Crumb]:
 def _shown_trail(body: Region, addresses: Addresses) -> list[Crumb]:
     for holder in body.select(_TRAILS)[:5]:
         steps = next(filter(None, map(holder.select, _STEPS)), [])
-        if (
-            not steps
-            or len(steps) > _MAX_CRUMBS
-            or holder.select_one("h1, main")
-            or holder.matches(_NO_TRAIL)
-        ):
+        if len(steps) > _MAX_CRUMBS or holder.matches(f"{_NO_TRAIL}, :has(h1, main)"):
             continue
         trail = []
         for step in steps:

@@ -35,7 +35,7 @@ class Rank(IntEnum):
     RESEMBLES_NAME = auto()
     """An H1 that rewords a declared name."""
     HEADS_CONTENT = auto()
-    """A heading in the content that the best of those agrees with, or marked content's only H1."""
+    """A heading in the content that matches the best candidate, or marked content's only H1."""
 
 
 class Candidate(NamedTuple):
@@ -46,7 +46,7 @@ class Candidate(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """What a page may be called, as far as that is known before its content is chosen."""
+    """The candidates that are known before the content is chosen."""
 
     found: list[Candidate]
     site_name: str
@@ -117,7 +117,7 @@ class _Content(NamedTuple):
         return (may_rule and is_sole) or likeness(text, self.best.text) > 0
 
     def _names_content(self, first: Element, key: str) -> bool:
-        """Whether the first heading speaks for all of the content, and not for a section."""
+        """Whether the first heading titles all of the content, and not only a section."""
         is_unnamed = self.best.rank <= Rank.SHARED
         # An index opens with a heading of one letter.
         may_name = first.tag == "h1" or is_unnamed or (self.is_marked and len(key) > 1)
@@ -129,7 +129,7 @@ class _Content(NamedTuple):
         return may_name and bool(outranks_rest or is_similar)
 
     def _unless_slogan(self, text: str, rank: Rank) -> Rank:
-        """A <title> that is not set against a site's name is often the same on every page."""
+        """A heading unlike the <title> is a slogan, if the <title> is surely the page's own."""
         site = name_key(self.candidates.site_name)
         is_own = self.best.rank is Rank.HOME or site not in ("", name_key(self.best.text))
         is_unlike = self.best.rank > Rank.SHARED and not likeness(text, self.best.text)

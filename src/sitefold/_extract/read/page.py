@@ -1,4 +1,4 @@
-"""A parsed page, and all that is read from it before its tree is changed."""
+"""Parses a page, and reads what is needed before its tree is changed."""
 
 import re
 from dataclasses import dataclass

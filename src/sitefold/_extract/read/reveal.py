@@ -91,7 +91,7 @@ def _flatten_shadow_root(template: Element) -> None:
 
 
 def unwrap_noscript(region: Region) -> None:
-    """Keep a <noscript> that holds the content or a picture; drop pleas and trackers.
+    """Keep a <noscript> that holds the content or a picture; drop notices and trackers.
 
     Scripts and styles must be gone, or they would count as the page's text.
     """

@@ -30,7 +30,7 @@ _COLOUR_NAMES = {
 _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-# It starts at the colon and then looks back at the property, which is much the quickest.
+# Matching the colon first and looking back at the property is much quicker.
 _SUSPECT = re.compile(
     r""":\s?(?:
         none(?:(?<=display:none)|(?<=display:\snone))
@@ -54,8 +54,8 @@ _SHOWING_RULE = re.compile(
 _SHOWING_BELOW = re.compile(
     r"(?![\w-])[^{}]{0,1000}+\{[^{}]{0,1000}?(?:display:\s*+(?!none)|visibility:\s*visible)"
 )
-# An entrance, or a state that a script changes.
-_PASSING = re.compile(
+# An entrance animation, or a state that a script changes.
+_TEMPORARY = re.compile(
     r"cloak|fade|reveal|anim|opacity|appear|lazy|elementor-invisible"
     r"|\[[^\]]*(?:aria-|active|open|closed|state|status|selected|collapsed|expanded|show)"
 )
@@ -68,7 +68,7 @@ def hides(style: str) -> bool:
     style = "".join(style.lower().split())
     for found in _HIDES.finditer(style):
         if found["faded"] and _ANIMATED.search(style):
-            continue  # The first frame of an entrance.
+            continue  # The first frame of an animation.
         if found["flat"] and ("overflow:hidden" not in style or "padding" in style):
             continue  # A spacer, or the frame of a video.
         if found["clear"] and "background" in style:
@@ -84,14 +84,14 @@ def sets_only_type_size(style: str) -> bool:
 
 def same_colours(style: str) -> bool:
     style = "".join(style.lower().split())
-    ink, paper = _COLOUR.search(style), _BACKGROUND.search(style)
-    if not (ink and paper) or ink[1] in ("inherit", "initial", "unset"):
+    text, background = _COLOUR.search(style), _BACKGROUND.search(style)
+    if not (text and background) or text[1] in ("inherit", "initial", "unset"):
         return False
-    return _COLOUR_NAMES.get(ink[1], ink[1]) == _COLOUR_NAMES.get(paper[1], paper[1])
+    return len({_COLOUR_NAMES.get(found[1], found[1]) for found in (text, background)}) == 1
 
 
 def style_sheet(root: Element, color_scheme: str) -> str:
-    """The CSS of the page's <style> elements that apply on every screen. A link is an import."""
+    """The CSS that applies on every screen. A linked style sheet becomes an empty @import."""
     return ("html{color-scheme:dark}" if "dark" in color_scheme.lower() else "") + "\n".join(
         style.text if style.tag == "style" else "@import '';"
         for style in root.iter_elements(("style", "link"))
@@ -108,7 +108,7 @@ def hidden_by_sheet(css: str, region: Region) -> list[Element]:
         selector
         for prelude, declarations in _top_level_suspects(css)
         for selector in simple_selectors(prelude, region)
-        if not _PASSING.search(selector) and _hides_for_good(declarations)
+        if not _TEMPORARY.search(selector) and _hides_for_good(declarations)
     ]
     selectors = list(dict.fromkeys(selectors))[:_MAX_RULES]
     found = region.root.select(",".join(selectors)) if selectors else []
@@ -122,7 +122,7 @@ def hidden_by_sheet(css: str, region: Region) -> list[Element]:
 
 
 def simple_selectors(prelude: str, region: Region) -> Iterator[str]:
-    """Those of a rule that name no state, and only classes that the page has."""
+    """A rule's selectors that have no pseudo-class, and only classes that the page uses."""
     for selector in map(str.strip, prelude.split(",")):
         classes = _CLASS.findall(_ATTRIBUTE_VALUE.sub("", selector))
         if region.names.issuperset(classes) and _SIMPLE_SELECTOR.fullmatch(selector):

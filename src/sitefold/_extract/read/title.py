@@ -1,20 +1,21 @@
-"""The page's name as its <title> gives it, without the site's, and how two names compare."""
+"""Splits a <title> into the page's name and the site's, and compares names."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element, Text
 
 from sitefold._extract.read.invisible import clean_line
-from sitefold._extract.tree import VERBATIM
+from sitefold._extract.tree import VERBATIM, matches
 from sitefold._model.scripts import CJK
 from sitefold._model.urls import origin_of
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~]|::|--)\s+|\s+\|\s*|\s*[｜]\s*")
-# Any of these parts a title where the page's name or the site's is known to lie on one side.
+# Weaker separators, which count only if the page's or the site's name is on one side.
 _MARK = re.compile(r"\s+[^\w\s&+]{1,2}\s+|:\s+|\s*[|｜：]\s*")
 # Javadoc and Texinfo: "Files (The Manual)". DokuWiki: "files [Handbook]".
 _BRACKETED_SITE = re.compile(r"([^()]+) (?:\((?=[A-Z][^() ]* )|\[(?=\D{1,100}$))([^()\[\]]+)[)\]]")
@@ -23,43 +24,49 @@ _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _LONGEST_SITE_NAME_WORDS = 6
+_Pair = tuple[str, str]
 
 
 class Title(NamedTuple):
     text: str
     site_name: str
     headline: Element | None = None
-    """Where the page shows it."""
+    """The heading that shows it."""
 
 
 def split_title(full: str, site_name: str, headlines: list[str], url: str | None) -> Title:
-    """Part a <title> into the page's name and the site's. `headlines` are other names for it."""
+    """`headlines` are other names that the page has, from its headings and metadata."""
     cuts = list(_SEPARATOR.finditer(full))[:20]
     site = site_keys(site_name, url)
     names = {name_key(headline) for headline in headlines} - site
     bracketed = _BRACKETED_SITE.fullmatch(full)
     if bracketed and not cuts and not any(name_key(bracketed[2]) in name for name in names):
         return Title(bracketed[1], site_name or bracketed[2])
-    parts = [(full[: cut.start()], full[cut.end() :]) for cut in islice(_MARK.finditer(full), 20)]
     first, last = (full[: cuts[0].start()], full[cuts[-1].end() :]) if cuts else ("", "")
     if name_key(full) in names and not (last and name_key(last) in site):
         return Title(full, site_name)
-    for front, back in reversed(parts):
-        if name_key(front) in names and name_key(back):
-            return Title(front, site_name or last)
-    for front, back in parts:
-        if name_key(back) in names and name_key(front):
-            return Title(back, site_name or first)
-    for front, back in parts:
+    halves = [(full[: cut.start()], full[cut.end() :]) for cut in islice(_MARK.finditer(full), 20)]
+    guesses = chain(_at_headline(halves, names, first, last), _at_site_name(halves, site))
+    if last and len(last.split()) <= _LONGEST_SITE_NAME_WORDS:
+        guesses = chain(guesses, [(full[: cuts[-1].start()], last)])
+    text, other = next(guesses, (full, ""))
+    return Title(text, site_name or other)
+
+
+def _at_headline(halves: list[_Pair], names: set[str], first: str, last: str) -> Iterator[_Pair]:
+    """The page's and the site's name, for each cut that has a known headline on one side."""
+    yield from ((a, last) for a, b in reversed(halves) if name_key(a) in names and name_key(b))
+    yield from ((b, first) for a, b in halves if name_key(b) in names and name_key(a))
+
+
+def _at_site_name(halves: list[_Pair], site: frozenset[str]) -> Iterator[_Pair]:
+    for front, back in halves:
         # A tagline may follow the site's name.
         ends = {name_key(back), name_key(title_parts(back)[0])} - {""}
         if name_key(front) and ends & site:
-            return Title(front, site_name or back)
+            yield front, back
         if name_key(front) in site - {""} and ends:
-            return Title(back, site_name or front)
-    if last and len(last.split()) <= _LONGEST_SITE_NAME_WORDS:
-        return Title(full[: cuts[-1].start()], site_name or last)
-    return Title(full, site_name)
+            yield back, front
 
 
 def title_parts(full: str) -> list[str]:
@@ -84,7 +91,7 @@ def _site_keys(site_name: str, origin: str) -> frozenset[str]:
 
 
 def name_from_url(url: str | None) -> str:
-    """What to call a page that gives itself no name."""
+    """A title for a page that has none."""
     if not url:
         return ""
     parts = urlsplit(url)
@@ -99,12 +106,9 @@ def heading_text(heading: Element) -> str:
         return clean_line(heading.text)
     pieces = []
     for node in heading.descendants:
-        parent = node.parent
         if isinstance(node, Element):
             pieces.append(" " if node.tag in ("br", "div", "p") else "")
-        elif isinstance(node, Text) and not (
-            isinstance(parent, Element) and parent.tag == VERBATIM and parent.attr("note")
-        ):
+        elif isinstance(node, Text) and not matches(node.parent, f"{VERBATIM}[note]"):
             pieces.append(node.data)
     return clean_line("".join(pieces))
 

@@ -1,11 +1,16 @@
-"""Pages that only start a viewer, whose text is in files that they name: Docsify, Swagger UI."""
+"""Recognises pages such as Docsify's and Swagger UI's, whose text is in files that they load."""
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import filterfalse, islice
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
+from turbohtml import Element
+
+from sitefold._extract.addresses import Addresses
 from sitefold._extract.read.head import Head
 from sitefold._extract.tree import attribute, parse_html
 from sitefold._model.snapshot import Snapshot
@@ -27,7 +32,7 @@ _ALIAS = re.compile(r"""["']([^"']+)["']\s*:\s*["']([^"']+)["']""")
 _COMMENT = re.compile(r"^[ \t]*//.*|(?<=[,{;])[ \t]+//.*", re.MULTILINE)
 _MOST_SCRIPTS = 4
 _MOST_TRIES = 20
-# A page with more to read than this is a page, which also has a viewer in it.
+# A page with more words than this has content of its own beside the viewer.
 _WORDS_OF_A_SHELL = 60
 
 
@@ -38,7 +43,7 @@ class Docsify(NamedTuple):
 
 class ApiViewer(NamedTuple):
     urls: tuple[str, ...] = ()
-    """Of descriptions, or of a file of settings that names them."""
+    """The URLs of API descriptions, or of a config file that lists them."""
     inline: str = ""
     scripts: tuple[str, ...] = ()
     """The page's own scripts, which may name one if the page does not."""
@@ -52,35 +57,40 @@ def viewer_of(page: Snapshot) -> Docsify | ApiViewer | None:
     addresses = Head(root, page.url).addresses
     scripts = root.select("script")
     code = _COMMENT.sub("", "\n".join(script.text for script in scripts))
-    sources = [
-        url for one in scripts if (src := one.attr("src")) and (url := addresses.resolve(src))
-    ]
+    sources = _resolved(addresses, (attribute(script, "src") for script in scripts))
     elements = root.select(API_ELEMENTS)
     own_text = [element.text for element in elements]
     title = root.select_one("title")
-    for unseen in root.select("script, style, noscript, svg"):
-        unseen.extract()
+    root.remove("script, style, noscript, svg")
     is_shell = len(root.text.split()) < _WORDS_OF_A_SHELL
     if is_shell and ("$docsify" in code or any("docsify" in url for url in sources)):
         return _docsify(code[max(code.find("$docsify"), 0) :], title.text if title else "")
     if not (elements or _API_VIEWER.search("\n".join((code, *sources)))):
         return None
-    named = [attribute(element, name) for element in elements for name in API_ATTRIBUTES]
-    named += parse_qs(page.url.partition("?")[2]).get("url", ())
-    settings = "\n".join(attribute(element, "data-configuration") for element in elements)
-    found = api_named_in(f"{settings}\n{code}", addresses.base or page.url)
-    stated = tuple(filter(None, map(addresses.resolve, filter(None, named))))
+    found = _api_of(elements, code, page.url, addresses)
     own = [url for url in sources if origin_of(url) == origin_of(page.url)]
-    return ApiViewer(
-        stated or found.urls,
-        found.inline or next((text for text in own_text if "openapi" in text), ""),
-        tuple(url for url in own if not _LIBRARY.search(url))[-_MOST_SCRIPTS:],
-        is_shell or "__redoc_state" in code,
+    return found._replace(
+        inline=found.inline or next((text for text in own_text if "openapi" in text), ""),
+        scripts=tuple(filterfalse(_LIBRARY.search, own))[-_MOST_SCRIPTS:],
+        is_whole_page=is_shell or "__redoc_state" in code,
     )
 
 
+def _api_of(elements: list[Element], code: str, url: str, addresses: Addresses) -> ApiViewer:
+    """An attribute or `?url=` names the description, or else the page's scripts do."""
+    named = [attribute(element, name) for element in elements for name in API_ATTRIBUTES]
+    named += parse_qs(url.partition("?")[2]).get("url", ())
+    settings = "\n".join(attribute(element, "data-configuration") for element in elements)
+    found = api_named_in(f"{settings}\n{code}", addresses.base or url)
+    return found._replace(urls=_resolved(addresses, named) or found.urls)
+
+
+def _resolved(addresses: Addresses, hrefs: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(addresses.resolve, filter(None, hrefs))))
+
+
 def api_named_in(code: str, base: str) -> ApiViewer:
-    """A script is only searched, never run. An address counts if it is plainly a description's."""
+    """Search a script, without running it, for URLs that are clearly those of API descriptions."""
     code = _COMMENT.sub("", code)
     found = list(_ADDRESS.finditer(code))
     call = _CALL.search(code)
@@ -97,7 +107,7 @@ def api_named_in(code: str, base: str) -> ApiViewer:
 
 def _inline_description(code: str) -> str:
     decoder = json.JSONDecoder()
-    for _, found in zip(range(_MOST_TRIES), _INLINE.finditer(code), strict=False):
+    for found in islice(_INLINE.finditer(code), _MOST_TRIES):
         with suppress(ValueError, RecursionError):
             value, end = decoder.raw_decode(code, found.end())
             if isinstance(value, dict) and ("openapi" in value or "swagger" in value):
@@ -117,7 +127,7 @@ def _docsify(code: str, title: str) -> Docsify | None:
     settings = {one["key"]: one["value"] or one["flag"] or "" for one in found}
     settings["name"] = re.sub(r"<[^<>]*>", "", settings.get("name", "")).strip() or title
     aliases = _ALIASES.search(code)
-    # In this mode each page has an address of its own, and no route leads to it.
+    # In this mode each page has an ordinary URL, and not a "#/" route.
     if settings.get("routerMode") == "history":
         return None
     return Docsify(settings, _ALIAS.findall(aliases[1]) if aliases else [])

@@ -1,4 +1,4 @@
-"""What the finished content holds: its headings, the names it defines and its lead."""
+"""The finished content's headings, defined names and lead paragraph."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def lead_of(root: Element) -> str:
     short = ""
     for block in islice(root.iter_elements(("p", "div", "dd", "h2")), 200):
         if block.tag == "h2":
-            # What follows is about a part, however short the words on the whole were.
+            # A short sentence about the whole page beats a long one about its first section.
             if short.endswith("."):
                 break
             continue

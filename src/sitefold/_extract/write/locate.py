@@ -29,12 +29,7 @@ def placed_markdown(root: Element, inventory: Inventory) -> tuple[str, Places]:
     definitions = [finder.whole(element) for element, _ in inventory.definitions]
     taken = {heading.anchor for _, heading in inventory.headings}
     taken.update(definition.anchor for _, definition in inventory.definitions)
-    anchors: dict[str, _Pinned] = {}
-    for element in root.select(f"[{AT}], [{AFTER}]"):
-        for side, find in ((AT, finder.whole), (AFTER, finder.after)):
-            for name in attribute(element, side).splitlines():
-                if name not in taken and name not in anchors and len(name) <= LONGEST_ANCHOR:
-                    anchors[name] = find(element)
+    anchors = finder.anchors(taken)
     markdown = write(root, finder.pins)
 
     levels = [heading.level for _, heading in inventory.headings]
@@ -51,7 +46,7 @@ def placed_markdown(root: Element, inventory: Inventory) -> tuple[str, Places]:
 
 
 def _extents(parts: list[_Pinned], pins: Pins) -> Iterator[Extent]:
-    """One for each part. A part that was written as nothing is empty, after the one before."""
+    """A part that produced no Markdown gets an empty extent after the previous one."""
     extent = Extent(0, 0)
     for part in parts:
         yield (extent := pins.extent(*part) or Extent(extent.end, extent.end))
@@ -64,6 +59,15 @@ class _Finder:
         self._whole: dict[Element, _Pinned] = {}
         self._entry_ends: dict[Element, Element] = {}
         self._next_leaves: dict[Node, Node | None] = {}
+
+    def anchors(self, taken: set[str | None]) -> dict[str, _Pinned]:
+        anchors: dict[str, _Pinned] = {}
+        for element in self._root.select(f"[{AT}], [{AFTER}]"):
+            for side, find in ((AT, self.whole), (AFTER, self.after)):
+                for name in attribute(element, side).splitlines():
+                    if name not in taken and name not in anchors and len(name) <= LONGEST_ANCHOR:
+                        anchors[name] = find(element)
+        return anchors
 
     def start(self, element: Element) -> _Pinned:
         if (first := first_leaf(element.descendants)) is None:
@@ -108,6 +112,6 @@ class _Finder:
             if leaf := first_leaf([node]):
                 break
             passed.append(node)
-        # Of the nodes passed, those that hold the leaf are never asked about as empty ones.
+        # Cache the answer for the empty nodes passed, or a run of empty anchors is quadratic.
         self._next_leaves.update((node, leaf) for node in passed if not node.text.strip())
         return leaf

@@ -1,7 +1,7 @@
 """Finds the lines that a part of the tree is written on.
 
-Numbered pins are stuck into the tree, come through the serialiser, and are pulled out of the
-Markdown. Each goes where it changes no escape and no delimiter.
+A pin is a numbered marker. It is inserted into the tree where it changes no escape or delimiter,
+passes through the serialiser, and is then removed from the Markdown, which gives its offset.
 """
 
 import re
@@ -19,7 +19,7 @@ Converter = Callable[[Element, str], str]
 _PIN = re.compile(f"{PIN}([0-9]+){PIN}")
 _CONVERTED = frozenset({"strong", "em", "del", "sup", "sub", VERBATIM, "table"})
 _WRITTEN_WHOLE = _CONVERTED | {"code", "pre", "img"}
-# How these are written depends on what follows them.
+# Whether these are escaped depends on the next character, so no pin may follow them.
 _UNSETTLED = "<!#`"
 _BARE_BULLET = re.compile(r"[ >]*(?:(?:-|\d+\.) +)+\n")
 

@@ -24,7 +24,7 @@ def to_markdown(root: Element) -> str:
 
 
 def settle(root: Element) -> None:
-    """The last changes to the tree's texts."""
+    """Merge adjacent texts and decide their escapes. No rule may change the tree afterwards."""
     root.normalize()
     settle_escapes(root)
 
@@ -73,6 +73,6 @@ def count_words(text: str) -> int:
     """Chinese and Japanese are written without spaces: two characters count as a word."""
     narrow = text.encode("ascii", "replace")
     if narrow.count(b"?") < 0.05 * len(text):
-        # Counting where words begin spares making a string of each.
+        # Counting the starts of words avoids making a string of each.
         return (b" " + narrow).translate(_SPACE_OR_LETTER).count(b" x")
     return len(text.split()) + len(_UNSPACED.findall(text)) // 2

@@ -1,4 +1,4 @@
-"""What a block looks like and where it stands, whatever its words and names mean."""
+"""Features of a block's shape and position, which ignore what its words and classes mean."""
 
 import numpy as np
 
@@ -6,14 +6,15 @@ from sitefold._extract.choose.classifier.regions import running_total
 from sitefold._extract.choose.classifier.survey import KINDS, Survey
 from sitefold._extract.choose.classifier.words import Flags, Floats, Ints
 from sitefold._extract.choose.layout import Layout
+from sitefold._extract.tree import FOOTER, MAIN, NAVIGATION
 
 Features = dict[str, Floats | Ints | Flags | float]
 """Each has a value for every block, or one for the whole page."""
 
 _LANDMARKS = {
-    "nav": "nav, [role=navigation]",
-    "footer": "footer, [role=contentinfo]",
-    "main": "main, [role=main]",
+    "nav": NAVIGATION,
+    "footer": FOOTER,
+    "main": MAIN,
     "article": "article",
     "form": "form",
     "list": "ul, ol",
@@ -165,7 +166,7 @@ def _around(page: Survey) -> Features:
 
 
 def surrounding(page: Survey, measures: dict[str, Floats | Ints]) -> Features:
-    """Measures of regions, handed to the blocks that they surround."""
+    """For each block, the measures of its parent, grandparent and other enclosing regions."""
     table = np.array(list(measures.values()), np.float32)
     return {
         f"{level}_{name}": row

@@ -61,7 +61,7 @@ class Survey:
         return match
 
     def _group_by_place(self, layout: Layout) -> None:
-        """A template stamps out the same path of tags and classes for each post, card or row."""
+        """Group by the path of tags and classes, which each post, card or row of a list shares."""
         regions, names = self.regions, self.names
         hashes, firsts = np.append(names.hashes, [0, 0]), names.offsets[:-1]
         shape = (31 * hashes[firsts] + hashes[firsts + 1] * (names.counts > 1))[self.name_of]
@@ -83,7 +83,7 @@ class Survey:
             "branch": branch,
             "trunk": np.where(has_headline[branch], branch, regions.parents[branch]),
         }
-        """Regions around each block. Its branch parts from the headline's at its trunk."""
+        """The trunk is the nearest region that also has the headline; the branch is just inside."""
 
 
 def _groups(keys: Sequence[Hashable]) -> Ints:
@@ -97,7 +97,7 @@ def _numbered(keys: Sequence[Hashable], distinct: Iterable[Hashable]) -> Ints:
 
 
 def _names(layout: Layout) -> tuple[Ints, Words]:
-    """An element's name is its tag with whatever its author called it."""
+    """An element's name is its tag with its classes, id, role, itemprop and test id."""
     others = list(map(Element.attr, layout.elements, repeat("id")))
     for number in layout.matches("[role], [itemprop], [data-testid]"):
         values = map(layout.elements[number].attr, ("id", "role", "itemprop", "data-testid"))

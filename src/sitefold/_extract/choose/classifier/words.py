@@ -25,7 +25,7 @@ class Words:
         data = f"\0{joined}\0       ".encode(errors="replace")
         self.bytes = np.frombuffer(data, np.uint8)
         self.bounds = np.flatnonzero(self.bytes == 0)
-        """Each string lies between two neighbours of these."""
+        """String i lies between bounds[i] and bounds[i + 1]."""
         upper = self.bytes - np.uint8(ord("A")) < 26
         lower = self.bytes - np.uint8(ord("a")) < 26
         letter = upper | lower | (self.bytes > 127)
@@ -38,7 +38,7 @@ class Words:
         self.hashes: Ints = (prefixes * _MULTIPLIER >> np.uint64(48)).astype(np.intp)
         self.capitalised: Flags = upper[starts]
         self.offsets: Ints = np.searchsorted(starts, self.bounds)
-        """Each string's words lie between two neighbours of these."""
+        """String i has the words from offsets[i] up to offsets[i + 1]."""
         self.counts: Ints = self.offsets[1:] - self.offsets[:-1]
         self.owners: Ints = np.repeat(np.arange(len(strings)), self.counts)
 

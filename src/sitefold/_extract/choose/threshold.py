@@ -1,4 +1,4 @@
-"""Where to draw the line between a page's likely and unlikely blocks."""
+"""Chooses the threshold of probability above which a block is kept."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -7,9 +7,9 @@ from operator import mul
 from sitefold._extract.choose.layout import Layout
 
 _STRICTNESS = {"recall": 0.3, "balance": 0.75, "news": 0.9, "precision": 0.95}
-"""A news story is plain to see, so what is doubtful around one is nearly always clutter."""
+"""A news story is easy to recognise, so a doubtful block near one is nearly always clutter."""
 _SHORT_PAGE_CHARACTERS = 1000
-"""Below this the line falls, by up to half: there is little clutter to lose, and little else."""
+"""On a shorter page the threshold falls by up to half, since it has little clutter."""
 _LEAST_RECALL = 0.8
 _LEAST_SCORE = 0.58
 """Recall times F1. About one labelled page in 30 falls below one of these two."""
@@ -28,7 +28,7 @@ class Forecast:
 
         A block raises the expected F1 when its chance is over half of that F1. But where the
         classifier is unsure, as on an index of links, it tends to be wrong about whole regions at
-        once. So the line falls faster than the F1 does, and doubt brings clutter rather than loss.
+        once. So the threshold falls faster than the F1, and doubt brings clutter, not loss.
         """
         size = sum(self._sizes)
         f1 = 2 * self._total / (size + self._total)
@@ -36,8 +36,8 @@ class Forecast:
             f1 = self.f1(self._above(f1 / 2))
         brevity = min(size / _SHORT_PAGE_CHARACTERS, 1)
         strictness = _STRICTNESS["news" if is_news and favor == "balance" else favor]
-        line = f1**3 * strictness * (1 + brevity) / 2
-        return self._above(min(line, max(self._chances)))
+        threshold = f1**3 * strictness * (1 + brevity) / 2
+        return self._above(min(threshold, max(self._chances)))
 
     def f1(self, kept: Sequence[bool]) -> float:
         shown = sum(compress(self._sizes, kept))
@@ -49,5 +49,5 @@ class Forecast:
         least_score = _LEAST_SCORE / 2 if all(kept) else _LEAST_SCORE
         return recall < _LEAST_RECALL or recall * self.f1(kept) < least_score
 
-    def _above(self, line: float) -> list[bool]:
-        return [chance >= line for chance in self._chances]
+    def _above(self, threshold: float) -> list[bool]:
+        return [chance >= threshold for chance in self._chances]

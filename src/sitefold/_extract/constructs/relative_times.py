@@ -15,7 +15,7 @@ _AGO = re.compile(r"^\s+ago\b")
 _LONGEST_STAMP = 40
 
 
-def replace_ages(region: Region) -> None:
+def replace_relative_times(region: Region) -> None:
     for element in region.select(_STAMPED):
         if len(element) > 2 or not AGE.fullmatch(text_of(element)):
             continue

@@ -1,4 +1,4 @@
-"""Pages that stand in for the one that was asked for.
+"""Recognises bot checks, soft 404s, login walls and empty app shells.
 
 A build drops or fails a page on these verdicts, so each needs several signs together. An article
 about 404 errors or a guide to logging in must never match.
@@ -14,7 +14,7 @@ from sitefold._model.document import WarningCode
 from sitefold._software.logins import LOG_IN, LOG_IN_LABEL
 
 _MOST_CHARACTERS = 1200
-"""A stand-in says little. Anything longer is a page, whatever it is about."""
+"""These pages say little. Anything longer is a real page, whatever it is about."""
 _BLANKS = bytes(range(ord(" ") + 1))
 
 _MESSAGES = {
@@ -86,10 +86,10 @@ _SCRIPTS = "script:not([type*=json i])"
 _MEDIA = "img, video, audio, iframe, object, embed"
 
 
-def find_trouble(source: str, title: str, content: Element) -> str | None:
+def find_problem(source: str, title: str, content: Element) -> str | None:
     """A warning, if the page's `content` is not what a reader came for."""
     whole = content.text
-    # The start of most pages has too many letters already, so they need not be split into words.
+    # Most pages are ruled out by their start, without being split into words.
     start = whole[: 3 * _MOST_CHARACTERS].encode("ascii", "ignore")
     if len(start.translate(None, _BLANKS)) > _MOST_CHARACTERS:
         return None

@@ -1,4 +1,4 @@
-"""A page's only prose, shown in an overlay or hidden until a script runs."""
+"""Reveals a page's only prose, where that is in an overlay or hidden until a script runs."""
 
 import re
 
@@ -18,7 +18,7 @@ _SHORTEST_PARAGRAPH = 60
 _SHORTEST_BODY = 250
 """In bytes of UTF-8 without spaces, as is the next."""
 _MOST_BESIDE_A_BODY = 300
-_MOST_VEILS = 50
+_MOST_CANDIDATES = 50
 
 
 def has_prose(content: Element) -> bool:
@@ -30,15 +30,15 @@ def has_prose(content: Element) -> bool:
     return any(_size(part) > _SHORTEST_PARAGRAPH for part in content.select("p, pre"))
 
 
-def lift_veil(page: ParsedPage) -> str | None:
+def reveal_body(page: ParsedPage) -> str | None:
     """Show the body of a page that has none in sight. Say if it was "hidden" or an "overlay"."""
     region = page.body
     hidden = {*region.select(_HIDDEN), *hidden_by_sheet(page.css, region)}
     hidden.update(part for part in region.select("[style]") if hides(attribute(part, "style")))
-    veils = hidden.union(region.select(OVERLAYS))
-    unseen = veils.union(region.select(f"{_CHROME}, {_UNSHOWN}"))
+    covered = hidden.union(region.select(OVERLAYS))
+    unseen = covered.union(region.select(f"{_CHROME}, {_UNSHOWN}"))
     unseen_parts = outermost([part for part in region.select("*") if part in unseen])
-    candidates = [part for part in unseen_parts if part in veils][:_MOST_VEILS]
+    candidates = [part for part in unseen_parts if part in covered][:_MOST_CANDIDATES]
     body = max(filter(_may_be_body, candidates), key=_prose_size, default=None)
     if body is None or (size := _prose_size(body)) < _SHORTEST_BODY:
         return None
@@ -47,24 +47,24 @@ def lift_veil(page: ParsedPage) -> str | None:
     if body in hidden and page.root.select_one("script:not([type*=json i])") is None:
         return None
     # What is hidden within the body is hidden for another reason, and stays so.
-    for veil in [body, *body.select(OVERLAYS)[:1]]:
-        veil.tag = "div"
-        veil.attrs.clear()
+    for part in [body, *body.select(OVERLAYS)[:1]]:
+        part.tag = "div"
+        part.attrs.clear()
     return "hidden" if body in hidden else "overlay"
 
 
-def _may_be_body(veil: Element) -> bool:
+def _may_be_body(part: Element) -> bool:
     """A notice or a sign-up box over an empty shell must not pass for the page."""
-    if veil.matches(f"{_CHROME}, {_UNSHOWN}") or veil.select_one("input:not([type=hidden])"):
+    if part.matches(f"{_CHROME}, {_UNSHOWN}") or part.select_one("input:not([type=hidden])"):
         return False
-    names = f"{veil.attr('id')} {veil.attr('class')} {veil.attr('aria-label')}"
-    text = veil.text
+    names = f"{part.attr('id')} {part.attr('class')} {part.attr('aria-label')}"
+    text = part.text
     return not (_NOTICE.search(names) or (len(text) < _LONGEST_NOTICE and _NOTICE.search(text)))
 
 
-def _prose_size(veil: Element) -> int:
-    others = outermost(veil.select(f"a, button, select, {_UNSHOWN}"))
-    return _size(veil) - sum(map(_size, others))
+def _prose_size(part: Element) -> int:
+    others = outermost(part.select(f"a, button, select, {_UNSHOWN}"))
+    return _size(part) - sum(map(_size, others))
 
 
 def _size(element: Element) -> int:

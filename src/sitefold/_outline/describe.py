@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sitefold._model.document import Document
-from sitefold._model.ledger import Ledger, Packed
+from sitefold._model.ledger import Ledger
 from sitefold._model.text import one_line, shorten
 from sitefold._outline.folders import own_folder
 from sitefold._outline.names import name_key
@@ -89,10 +89,14 @@ class SiteWording:
             if number < _PAGES_COUNTED:
                 topics = ("", *_topics_of(page.own))
                 self._topics.update((at, text) for at in _scopes(page.url) for text in topics)
-        # Under one banner there may be another.
+        self._later_leads: Ledger[str] = Ledger()
+        """For a page that opens with a banner, the lead below it. That may be a banner too."""
         if any(len(titles) >= BANNER_PAGES for titles in self._titles.values()):
-            for title, lead in Packed((page.title, self._lead(page)) for page in pages.values()):
-                self._count(title, *sentences(lead)[:2])
+            leads = ((page, self._lead(page)) for page in pages.values())
+            later = ((page.url, lead) for page, lead in leads if lead != prose_of(page.own))
+            self._later_leads = Ledger(later)
+            for url, lead in self._later_leads.items():
+                self._count(pages[url].title, *sentences(lead)[:2])
 
     def _count(self, title: str, *texts: str) -> None:
         for text in filter(None, map(str.strip, texts)):
@@ -101,6 +105,9 @@ class SiteWording:
                 self._titles[text] = (*titles, title)
 
     def _lead(self, page: Wording) -> str:
+        later = self._later_leads.get(page.url)
+        if later is not None and not self._is_banner("".join(sentences(later)[:1]).strip()):
+            return later
         own = prose_of(page.own)
         if (lead := on_topic(own, self._is_banner)) or not own:
             return lead

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import msgspec
 
@@ -17,6 +17,7 @@ CATALOGUE_PAGES = 25
 # This many pages are enough to learn what all of them repeat: the header and the site's name.
 SAMPLE_PAGES = 500
 
+Value = TypeVar("Value")
 Resolve = Callable[[str], str | None]
 
 
@@ -96,8 +97,7 @@ class Evidence:
         self.set_aside: list[str] = []
         self.menus: dict[tuple[MenuKind, bytes], SiteMenu] = {}
         self._seen: dict[tuple[MenuKind, bytes], SiteMenu | None] = {}
-        self._strings: dict[str, str] = {}
-        self._trails: dict[tuple[Crumb, ...], tuple[Crumb, ...]] = {}
+        self._values: dict[Any, Any] = {}
 
     def resolve(self, url: str) -> str | None:
         page = self._resolve(url)
@@ -105,12 +105,12 @@ class Evidence:
 
     def close(self) -> None:
         """Free the caches that only `add` needs."""
-        for gathered in (self._strings, self._seen, self._trails):
-            gathered.clear()
+        self._values.clear()
+        self._seen.clear()
 
-    def _shared(self, text: str) -> str:
-        """Menus name each page many times, so all mentions share one string."""
-        return self._strings.setdefault(text, text)
+    def _shared(self, value: Value) -> Value:
+        """Intern a URL, title or tuple, since menus repeat each many times."""
+        return cast(Value, self._values.setdefault(value, value))
 
     def add(self, page: PageFacts, *, is_home: bool) -> None:
         url, navigation = self._shared(page.url), page.navigation
@@ -127,10 +127,10 @@ class Evidence:
             previous=previous,
             next=following,
             up=up,
-            breadcrumbs=self._trails.setdefault(page.breadcrumbs, page.breadcrumbs),
+            breadcrumbs=self._shared(page.breadcrumbs),
             categories=tuple(map(self._shared, page.categories)),
             posted=self._shared(page.published) if page.author or page.categories else "",
-            sidebars=sidebars,
+            sidebars=self._shared(sidebars),
         )
 
     def _add_menus(self, page: PageFacts, is_home: bool) -> Iterator[SiteMenu]:

@@ -1,7 +1,7 @@
 """A tree built from parent links that may conflict. The first link wins, and cycles are refused."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from sitefold._model.outline import OutlineNode
@@ -85,15 +85,11 @@ class Forest:
         del parents
         self._parents.clear()
 
-        def nodes(parent: Key) -> Iterator[OutlineNode]:
-            keys = children[parent]
-            if parent == ROOT:
-                # Pages that nothing orders gather at the end, instead of between the sections.
-                keys.sort(key=lambda key: key not in children)
-            for key in sorted(_merged(runs.pop(parent, []), keys), key=lambda k: k not in fronts):
-                yield node(key, tuple(nodes(key)) if key in children else ())
-
-        return list(nodes(ROOT))
+        # Pages that nothing orders gather at the end, instead of between the sections.
+        children[ROOT].sort(key=lambda key: key not in children)
+        for parent, keys in children.items():
+            keys[:] = sorted(_merged(runs.pop(parent, []), keys), key=lambda k: k not in fronts)
+        return list(_nodes(ROOT, children, node))
 
     def _shallow_parents(self, pages: Iterable[str]) -> dict[Key, Key]:
         """The parent of each page and of each label above one. Too deep a node moves up."""
@@ -116,6 +112,10 @@ class Forest:
             if page not in self._branching:
                 depths.pop(page, None)
         return parents
+
+
+def _nodes(parent: Key, children: dict[Key, list[Key]], node: Namer) -> tuple[OutlineNode, ...]:
+    return tuple(node(key, _nodes(key, children, node)) for key in children.pop(parent, ()))
 
 
 def _sibling_runs(

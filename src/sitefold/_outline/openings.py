@@ -85,7 +85,7 @@ def on_topic(text: str, is_repeated: Callable[[str], bool] = lambda _: False) ->
     """The text from its first sentence that is no byline, banner or greeting."""
 
     def is_off(sentence: str) -> bool:
-        return bool(_IS_OFF_TOPIC.match(sentence.strip())) or is_repeated(sentence.strip())
+        return is_repeated(sentence.strip()) or bool(_IS_OFF_TOPIC.match(sentence.strip()))
 
     return "" if _EPIGRAPH.search(text) else "".join(dropwhile(is_off, sentences(text))).strip()
 

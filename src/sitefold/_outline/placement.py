@@ -59,7 +59,7 @@ class Placement:
         self._folders.place_rest(self._forest, posts)
         fronts |= self._folders.fronts(self._forest)
         pages = sorted(self._pages, key=posts.__contains__)
-        node = self._titles.namer(self._home, self._site_name)
+        node = self._titles.namer(self._home, self._site_name, self._forest.has_children)
         nodes = self._forest.freeze(pages, self._orders(), fronts, node)
         return nodes, [node(url, ()) for url in self._set_aside]
 

@@ -1,7 +1,7 @@
 """Chooses titles for groups, and for pages whose own title is missing or not unique."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from sitefold._model.outline import OutlineNode
@@ -28,16 +28,21 @@ class Titles:
         self._folders = folders
         self._has_areas = len(claims.sidebars) > 1
         self._tabs = claims.tabs
+        self._menus = (*claims.bars, *claims.sidebars)
         self._heads: dict[str, str] = {}
-        self._labels: dict[str, tuple[str, ...]] = {}
-        for menu in (*claims.bars, *claims.sidebars):
-            for head, children in menu.branches:
-                if head and not head.is_label:
-                    self._heads.setdefault(head.url, unnumbered(head.title))
-                for entry in children:
-                    label, known = unnumbered(entry.title), self._labels.get(entry.url, ())
-                    if not entry.is_label and label not in known:
-                        self._labels[entry.url] = (*known, label)
+        for head, _ in (branch for menu in self._menus for branch in menu.branches):
+            if head and not head.is_label:
+                self._heads.setdefault(head.url, unnumbered(head.title))
+        self._labels = self._menu_labels(folders.led.__contains__)
+
+    def _menu_labels(self, is_wanted: Callable[[str], bool]) -> dict[str, tuple[str, ...]]:
+        """What the menus call each wanted page. Most pages need none, which saves memory."""
+        labels: dict[str, tuple[str, ...]] = {}
+        for entry in (one for menu in self._menus for b in menu.branches for one in b.children):
+            if not entry.is_label and is_wanted(entry.url):
+                label, known = unnumbered(entry.title), labels.get(entry.url, ())
+                labels[entry.url] = known if label in known else (*known, label)
+        return labels
 
     def of_area(self, listed: Sequence[str], shown_on: Sequence[str], folder: str) -> str:
         """Name a sidebar's pages after a link that matches their folder, or the tab to them."""
@@ -51,15 +56,18 @@ class Titles:
         tab = names[0] if is_entrance and (self._has_areas or not is_top) else ""
         return next(agreed, tab if may_name_folder(tab) else "")
 
-    def namer(self, home: str, site_name: str) -> Namer:
+    def namer(self, home: str, site_name: str, has_children: Callable[[str], bool]) -> Namer:
         counts = Counter(page.title for page in self._pages.values())
+        unclear = {title for title, n in counts.items() if n > 1 or title.lower() in _NO_TITLE}
+        self._labels = self._menu_labels(
+            lambda url: has_children(url) or self._pages[url].title in unclear
+        )
 
         def node(key: Key, children: tuple[OutlineNode, ...]) -> OutlineNode:
             if isinstance(key, GroupLabel):
                 return OutlineNode(key.title, None, children)
             title = self._pages[key].title
-            is_clear = counts[title] == 1 and title.lower() not in _NO_TITLE
-            line = title if is_clear else self._other_title(key, site_name)
+            line = title if title not in unclear else self._other_title(key, site_name)
             if key == home and without_tagline(title)[0] == site_name:
                 line = site_name
             if children:

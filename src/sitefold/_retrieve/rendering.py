@@ -34,8 +34,9 @@ _ROUTE_LINK = re.compile(
 def route_links(page: Snapshot) -> list[str]:
     """The links of an unrendered page that only its scripts can follow."""
     body = page.body
-    routes = dict.fromkeys(_ROUTE_LINK.findall(body))
-    if not routes or b"<script" not in body or any(sign in body for sign in DIALOG_SIGNS):
+    may_have_routes = b"<script" in body and (b"#/" in body or b"#!/" in body)
+    routes = dict.fromkeys(_ROUTE_LINK.findall(body) if may_have_routes else ())
+    if not routes or any(sign in body for sign in DIALOG_SIGNS):
         return []
     places = set(re.findall(rb"""(?:id|name)=["'](!?/[^"']*)""", body))
     return [route.decode() for route in routes if route[1:] not in places]

@@ -134,8 +134,8 @@ KNOWN = (
     ),
     Software(
         "MoinMoin",
-        signs="#moin-page #moin-content",
-        content="#moin-content > #moin-content-data",
+        signs="#moin-page",
+        content="#moin-page #moin-content",
         tools=r"/\+(?!get/|tags|index|history$)\w+|/@itemid/",
     ),
     Software("Trac", content="#banner:has(#mainnav) ~ #main > #content", controls="#help, #prefs"),

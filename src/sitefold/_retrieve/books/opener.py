@@ -93,4 +93,4 @@ class BookOpener:
 def _may_start_viewer(html: bytes) -> bool:
     if len(html) >= 2 * _SEARCHED_BYTES:
         html = html[:_SEARCHED_BYTES] + html[-_SEARCHED_BYTES:]
-    return b"<script" in html and any(sign in html for sign in VIEWER_SIGNS)
+    return any(sign in html for sign in VIEWER_SIGNS)

@@ -292,7 +292,10 @@ def test_a_crawl_gives_doubtful_pages_too(serve):
     assert len(given) == len(NAMES) + 3 and given[site.url("/search")]
 
 
-@pytest.mark.parametrize(("more", "is_published"), [("", False), (prose("newer"), True)])
+@pytest.mark.parametrize(
+    ("more", "is_published"),
+    [("", False), ("Checksum: 9f20bcb0", True), ("This release needs a newer relay board.", True)],
+)
 def test_a_source_file_beside_its_page_goes_unless_it_says_more(serve, more, is_published):
     words = " ".join(map(prose, NAMES))
     site = served(

@@ -14,7 +14,7 @@ def test_a_site_with_its_own_markdown_loses_no_page(serve):
             "/llms.txt": text("# Site\n\n## Docs\n\n- [A](/a.md)\n- [Orphan](/orphan.md)"),
             "/": page("Home", links=["/a"]),
             "/a": page("Guide", "<p>The guide in its own</p>", links=["/html-only"]),
-            "/a.md": markdown("# Guide\n\nThe guide in its *own*\n"),
+            "/a.md": markdown("# Guide\n\nThe guide in its own Markdown.\n"),
             "/html-only": page("Plain"),
             "/orphan": page("Orphan"),
             "/orphan.md": markdown("# Orphan\n\nOnly llms.txt leads here.\n"),
@@ -25,7 +25,7 @@ def test_a_site_with_its_own_markdown_loses_no_page(serve):
     assert {record["title"] for record in records.values()} == {"Home", "Guide", "Plain", "Orphan"}
     assert len(records) == 4
     guide = records[site.url("/a")]
-    assert "in its *own*" in guide["text"]
+    assert "in its own Markdown" in guide["text"]
     assert guide["provenance"]["selected_by"] == "llms_txt"
     assert guide["provenance"]["content_signals"] == {"ai-train": "no"}
     assert "Content-Signal: ai-train=no" in Path("dist/robots.txt").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from tests.support.site import Reply, page, redirect, text
 
 WORDS = "The guide says how a kiln is packed, fired and cooled, and what may go wrong."
 HTML = page("Guide", f"<p>{WORDS}</p><p>from the HTML</p>")
-TWIN = markdown(f"# Guide\n\n{WORDS}\n\nFrom Markdown.\n")
+TWIN = markdown(f"# Guide\n\n{WORDS}\n\nAnd these, which are more, come from the Markdown.\n")
 ALTERNATE = '<link rel="alternate" type="text/markdown" href="/raw/7">'
 LONG = " ".join(f"word{n}" for n in range(120))
 
@@ -51,7 +51,7 @@ def negotiating(otherwise=HTML, markdown_reply=TWIN):
 async def test_the_sites_own_markdown_is_preferred(serve, path, routes, route, source):
     site = serve({path: HTML, **routes})
     retrieval = await fetch(site.url(path))
-    assert "From Markdown" in retrieval.document.markdown
+    assert "from the Markdown" in retrieval.document.markdown
     assert retrieval.selected_source.selected_by == route
     assert (retrieval.selected_source.final_url, retrieval.url) == (
         site.url(source),

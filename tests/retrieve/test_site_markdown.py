@@ -7,7 +7,7 @@ import pytest
 from tests.support.builds import build, contents, corpus, published, undated
 from tests.support.prose import paragraph
 from tests.support.retrieval import fetch, markdown
-from tests.support.site import page, text
+from tests.support.site import Reply, page, text
 
 PROSE = "A kiln is packed from the bottom shelf up, with a finger of air between the pots."
 HTML = page(
@@ -33,8 +33,6 @@ STALE = {
     "sign": GOOD.replace("200", "-200"),
     "word": GOOD.replace(" *not*", ""),
     "code": GOOD.replace("--cone", "--heat"),
-    "paragraph": f"{GOOD}\nFirings are free for members until June.\n",
-    "item": GOOD.replace("1. Wait.", "1. Wait.\n1. Pay 40 euros."),
 }
 
 
@@ -61,21 +59,30 @@ TAB = "On Windows, unpack the archive into any folder."
 CHART = '<p><img alt="Chart" src="/assets/chart-3f9a.webp"></p>'
 
 
+HIDDEN = f'<p style="display:none">{TAB}</p>'
+TODAY, LAST_YEAR = "Thu, 31 Dec 2026 10:00:00 GMT", "Wed, 31 Dec 2025 10:00:00 GMT"
+
+
 @pytest.mark.parametrize(
-    ("html", "own", "is_used"),
+    ("html", "own", "modified", "is_used"),
     [
-        (CHART, "", False),
-        (CHART, "![Chart](./chart.png)", True),
-        (CHART, '<img src="chart.png" alt="Chart">', True),
-        (f'<script>tabs = ["{TAB}"]</script>', TAB, True),
-        (f'<p style="display:none">{TAB}</p>', TAB, False),
-        ("", "> ## Documentation index\n> Find every page in [llms.txt](/llms.txt).", True),
-        ("", "```yaml\nopenapi: 3.1.0\npaths: every route of the service\n```", True),
+        (CHART, "", TODAY, False),
+        (CHART, "![Chart](./chart.png)", TODAY, True),
+        (CHART, '<img src="chart.png" alt="Chart">', TODAY, True),
+        ("", TAB, TODAY, True),
+        ("", TAB, "soon", True),
+        ("", TAB, LAST_YEAR, False),
+        ("", "", LAST_YEAR, True),
+        (HIDDEN, TAB, TODAY, False),
+        (HIDDEN, "> ## Documentation index\n> Every page is in [llms.txt](/llms.txt).", "", True),
     ],
 )
-async def test_markdown_needs_the_images_and_adds_no_prose(serve, html, own, is_used):
-    twin = markdown(f"# Firing\n\n{PROSE}\n\n{own}\n")
-    site = serve({"/a": page("Firing", f"<p>{PROSE}</p>{html}"), "/a.md": twin})
+async def test_markdown_needs_the_images_and_no_hidden_or_deleted_text(
+    serve, html, own, modified, is_used
+):
+    twin = markdown(f"# Firing\n\n{PROSE}\n\n{own}\n", **{"Last-Modified": modified})
+    reply = Reply(page("Firing", f"<p>{PROSE}</p>{html}"), headers={"Last-Modified": TODAY})
+    site = serve({"/a": reply, "/a.md": twin})
     selected_by = (await fetch(site.url("/a"))).selected_source.selected_by
     assert (selected_by == "markdown_twin") is is_used
 

@@ -12,7 +12,7 @@ LOGIN = page(
 )
 
 
-def twin(title, words="In Markdown."):
+def twin(title, words="The Markdown's words."):
     return markdown(
         f"# {title}\n\nThis page is all about {title}, in a few plain words.\n\n{words}\n"
     )
@@ -76,7 +76,7 @@ async def test_markdown_gives_the_text_and_html_the_links(serve, route):
     first = await crawl(site, ["/a"])
     guide = first["/a"]
     assert guide.published().selected_by == route
-    assert "In Markdown." in guide.document.markdown
+    assert "The Markdown's words." in guide.document.markdown
     assert guide.document.outlinks == (site.url("/"), site.url("/b"))
     assert first["/"].document.outlinks == (site.url("/a"),)
     assert derive(guide.snapshots, ExtractOptions(for_build=True)) == guide.document
@@ -90,7 +90,7 @@ async def test_markdown_gives_the_text_and_html_the_links(serve, route):
     ("before", "after", "words"),
     [
         (twin("Guide"), twin("Guide", "Newer words."), "Newer words."),
-        (Reply("", 404), twin("Guide"), "In Markdown."),
+        (Reply("", 404), twin("Guide"), "The Markdown's words."),
         (twin("Guide"), Reply("", 404), "all about Guide"),
     ],
 )

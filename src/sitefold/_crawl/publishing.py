@@ -57,7 +57,7 @@ def _agrees_with_canonical(it: Evidence) -> bool:
 
 def _is_source(it: Evidence) -> bool:
     """The index.rst that a generator copied beside index.html. Its few own words are markup."""
-    return it.rendered is not None and it.own_share <= 0.1 and it.passage < _WORDS_OF_A_PARAGRAPH
+    return it.rendered is not None and it.own_share <= 0.1 and not it.has_facts
 
 
 def _is_view(it: Evidence) -> bool:
@@ -250,8 +250,9 @@ def _exact_copy(it: Evidence, first: str | None) -> Verdict | None:
 
 
 def _apply_rules(it: Evidence) -> Verdict | None:
+    is_protected = it.page.is_named and not it.rendered
     for rule in RULES:
-        if not (rule.why and it.page.is_named) and rule.holds(it):
+        if not (rule.why and is_protected) and rule.holds(it):
             if rule.reason is Reason.PUBLISHED:
                 return Verdict(rule.reason, f"set aside: {rule.why} [{rule.name}]", rule=rule.name)
             detail = f"{rule.why.format(it.original)} [{rule.name}]" if rule.why else it.original

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from cachetools import LRUCache
 
@@ -14,7 +13,7 @@ from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import site_of
 from sitefold._model.work import Notify
 from sitefold._net.hosts import LONGEST_PAUSE_SECONDS, Host
-from sitefold._net.request import Request, TransientError, Transport
+from sitefold._net.request import Request, TransientError, Transport, http_date
 
 _LONGEST_BACKOFF_SECONDS = 30
 _NOTICEABLE_SECONDS = 3
@@ -93,9 +92,5 @@ def retry_after(value: str) -> float:
     value = value.partition("\n")[0].strip()
     if value.replace(".", "", 1).isdecimal():
         return min(float(value), 1e9)
-    try:
-        moment = parsedate_to_datetime(value)
-    except (ValueError, OverflowError):
-        return 0
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return max(0, (moment - datetime.now(UTC)).total_seconds())
+    moment = http_date(value)
+    return max(0, (moment - datetime.now(UTC)).total_seconds()) if moment else 0

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Protocol
 
 from sitefold._model.errors import FetchError
@@ -63,6 +65,14 @@ class Transport(Protocol):
 
 class TransientError(FetchError):
     """A dropped connection or a truncated body, which is worth a retry."""
+
+
+def http_date(value: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def too_large(request: Request) -> FetchError:

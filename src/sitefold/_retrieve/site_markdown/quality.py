@@ -1,9 +1,9 @@
 """Decides whether a site's Markdown says the same as its page, and so may replace it."""
 
-import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import pairwise
 
 from sitefold._formats.commonmark import find_spans, splice
@@ -11,11 +11,13 @@ from sitefold._formats.front_matter import split_front_matter
 from sitefold._model.document import Document, ExtractOptions, WarningCode, internal
 from sitefold._model.snapshot import Snapshot
 from sitefold._model.urls import origin_of
+from sitefold._net.request import http_date
 from sitefold._retrieve.derive import adopt
 from sitefold._retrieve.site_markdown.matching import words_of
 
 _MAX_LABEL_LETTERS = 15
 _MAX_STUB_WORDS = 20
+_STALE_AFTER = timedelta(hours=1)
 
 # What two Markdown writers may spell differently: the title, fences, lines that are only a
 # link such as "Edit this page", list numbers, images and footnote labels.
@@ -30,22 +32,19 @@ _LINK = re.compile(r"\]\((https?://[^\s()]++)\)")
 _IMAGE = re.compile(r"""(?:!\[[^\[\]\n]*+\]\(|<img\s[^<>]*?src=["']?)([^()\s"']*+)""")
 # Generators add a line such as "Fetch the documentation index at /llms.txt" to each file.
 _POINTER_TO_INDEX = re.compile(r"llms(?:-full)?\.txt")
-_TAG_OR_ESCAPE = re.compile(r"</?[a-zA-Z][^<>]*+>|\\+(?:u00\w\w|[nt])")
 _TEMPLATE_SYNTAX = re.compile(
     r"\{\{|\{%|^[ >]*+(?::::|!!! |\?\?\? |<<< |--8<--|import .* from ['\"])|<[A-Z]\w*+(?=[\s/>])",
     re.MULTILINE,
 )
 _INCLUDE_COMMENT = re.compile(r"<!--\s*+@include")
 
-Phrase = str | tuple[str, str]
-"""A word or two neighbouring words. Pairs show an edited number or a dropped "not"."""
-
 
 @dataclass(frozen=True)
 class _Pair:
     page: Document
-    response: Snapshot
     markdown: str
+    origin: str
+    is_older: bool
 
 
 def _has_unread_syntax(it: _Pair) -> bool:
@@ -55,19 +54,18 @@ def _has_unread_syntax(it: _Pair) -> bool:
 def _has_ignored_text(it: _Pair) -> bool:
     """Text that the page marks with data-markdown-ignore."""
     marked = internal(it.page).ignored
-    ignored = (text for text in marked if any(_missing(text, it.page.markdown)))
-    return not all(any(_missing(text, it.markdown)) for text in ignored)
+    ignored = (text for text in marked if _has_line_not_in(text, it.page.markdown))
+    return not all(_has_line_not_in(text, it.markdown) for text in ignored)
 
 
 def _lacks_a_line(it: _Pair) -> bool:
-    return any(_missing(it.page.markdown, it.markdown))
+    return _has_line_not_in(it.page.markdown, it.markdown)
 
 
 def _lacks_a_link(it: _Pair) -> bool:
     """Links within the site are not compared, since they may lead to its Markdown instead."""
     links = _LINK.findall(_NOT_COMPARED.sub("", it.page.markdown))
-    origin = origin_of(it.response.url)
-    return any(link not in it.markdown and not link.startswith(origin) for link in links)
+    return any(link not in it.markdown and not link.startswith(it.origin) for link in links)
 
 
 def _lacks_an_image(it: _Pair) -> bool:
@@ -76,18 +74,11 @@ def _lacks_an_image(it: _Pair) -> bool:
 
 
 def _has_extra_text(it: _Pair) -> bool:
-    """Prose that the page has since deleted, or that only agents are shown.
-
-    Text in the page's source is not extra: scripts may hold a closed tab's text until it opens.
-    """
-    paragraphs = _TAG_OR_ESCAPE.sub(" ", _without(it.markdown, "CodeBlock")).split("\n\n")
-    prose = "\n".join(text for text in paragraphs if not _POINTER_TO_INDEX.search(text))
-    shown = _TAG_OR_ESCAPE.sub(" ", f"{it.page.markdown}\n{it.page.description}")
-    extra = list(_missing(prose, shown))
-    if not extra or WarningCode.HIDDEN_TEXT in it.page.warning_codes:
-        return bool(extra)
-    source = _phrases(words_of(html.unescape(_TAG_OR_ESCAPE.sub(" ", it.response.text()))))
-    return any(2 * len(phrases & source) < len(phrases) for phrases in extra)
+    """Text that the page hides, or has deleted since. Otherwise sites may tell agents more."""
+    if not (it.is_older or WarningCode.HIDDEN_TEXT in it.page.warning_codes):
+        return False
+    paragraphs = (text for text in it.markdown.split("\n\n") if not _POINTER_TO_INDEX.search(text))
+    return _has_line_not_in("\n".join(paragraphs), f"{it.page.markdown}\n{it.page.description}")
 
 
 _OBJECTIONS: tuple[tuple[Callable[[_Pair], bool], str], ...] = (
@@ -108,7 +99,9 @@ def adopt_if_as_good(
         return "another_page"
     if insists or WarningCode.JAVASCRIPT_SHELL in page.warning_codes:
         return adopted
-    pair = _Pair(page, response, adopted.markdown)
+    then, now = (http_date(one.headers.get("last-modified", "")) for one in (markdown, response))
+    is_older = bool(then and now and now - then > _STALE_AFTER)
+    pair = _Pair(page, adopted.markdown, origin_of(response.url), is_older)
     return next((outcome for holds, outcome in _OBJECTIONS if holds(pair)), adopted)
 
 
@@ -122,24 +115,19 @@ def needs_its_page(source: str) -> bool:
 def _syntax_in(markdown: str) -> set[str]:
     if not _TEMPLATE_SYNTAX.search(markdown):
         return set()
-    prose = _without(markdown, "Code", "CodeBlock", "InlineMath", "DisplayMath")
+    code = find_spans(markdown, "Code", "CodeBlock", "InlineMath", "DisplayMath")
+    prose = splice(markdown, ((span.start, span.end, "") for span in code))
     return {found.strip(" >") for found in _TEMPLATE_SYNTAX.findall(prose)}
 
 
-def _without(markdown: str, *kinds: str) -> str:
-    return splice(markdown, ((span.start, span.end, "") for span in find_spans(markdown, *kinds)))
-
-
-def _missing(text: str, other: str) -> Iterator[set[Phrase]]:
-    """For each line of `text` that `other` does not have in full, the phrases that it lacks."""
-    present = _phrases(words_of(_NOT_COMPARED.sub("", other)))
+def _has_line_not_in(text: str, other: str) -> bool:
+    """Words are compared in pairs, which shows an edited number or a dropped "not" too."""
+    theirs = words_of(_NOT_COMPARED.sub("", other))
+    present = {*theirs, *pairwise(theirs)}
     for line in _NOT_COMPARED.sub("", text).splitlines():
         words = words_of(line)
         # A label such as "Note" or "Copy" comes from the theme.
         is_label = len("".join(words)) < _MAX_LABEL_LETTERS and not _FACT.search(line)
-        if not is_label and (lacking := _phrases(words) - present):
-            yield lacking
-
-
-def _phrases(words: list[str]) -> set[Phrase]:
-    return {*words, *pairwise(words)}
+        if not (is_label or present.issuperset((*words, *pairwise(words)))):
+            return True
+    return False

@@ -1,8 +1,8 @@
 """What users stored with a release opens, whole, in every later one.
 
 Each `v*` folder holds a config, the site that it was run on, and the state and mirror that this
-gave. From version 2 there are also an llms-txt project and a library. They are frozen: never build
-them again.
+gave. From version 2 there are also an llms-txt project and a library, and from version 3 a site
+published in place and a package's manual. They are frozen: never build them again.
 """
 
 import asyncio
@@ -24,8 +24,10 @@ from tests.support.builds import corpus
 SITE = "https://docs.example.com/"
 PAGES = {"v1": {SITE, f"{SITE}guide/firing.html", f"{SITE}guide/glazing.html"}}
 PAGES["v2"] = PAGES["v1"] | {f"{SITE}api.yaml", f"{SITE}api.yaml#/default/start"}
+PAGES["v3"] = PAGES["v2"]
 
 since_version_2 = pytest.mark.parametrize("pages", list(PAGES)[1:], indirect=True)
+since_version_3 = pytest.mark.parametrize("pages", list(PAGES)[2:], indirect=True)
 
 
 @pytest.fixture(autouse=True, params=PAGES)
@@ -80,8 +82,8 @@ def test_a_rebuild_keeps_each_record_and_the_copy_of_a_page_that_fails(pages, lo
     assert report.counts["failed"] == 1 and report.pages == len(pages)
     for url, record in corpus("mirror").items():
         if "#/" in url:
-            # An operation's page has gained an example request.
-            assert set(before[url]["text"].splitlines()) < set(record["text"].splitlines())
+            # Since version 2, an operation's page has gained an example request.
+            assert set(before[url]["text"].splitlines()) <= set(record["text"].splitlines())
             continue
         for field in ("text", "last_updated", "provenance", "headings"):
             assert record[field] == before[url][field]
@@ -103,7 +105,23 @@ def test_the_llms_txt_project_knows_its_pages(pages):
 @since_version_2
 def test_the_library_is_searched_and_remembers_its_settings(pages, monkeypatch, capsys):
     monkeypatch.setenv("SITEFOLD_HOME", "library")
-    (record,) = Shelf().manuals().values()
+    (record,) = (record for record in Shelf().manuals().values() if not record.registry)
     assert record.sources and settings_of(record).crawl.max_pages == 1
     assert run(["search", "kiln", "bisque"]) == 0
     assert "/one/#bisque" in capsys.readouterr().out
+
+
+@since_version_3
+def test_a_packages_manual_is_read(pages, monkeypatch, capsys):
+    monkeypatch.setenv("SITEFOLD_HOME", "library")
+    assert run(["read", "glaze@2.0", "glaze.mix"]) == 0
+    assert "Stirs the frit" in capsys.readouterr().out
+
+
+@since_version_3
+def test_a_site_in_place_knows_its_twins(pages, monkeypatch):
+    monkeypatch.chdir("in_place")
+    Path("www/guide/glazing.html").unlink()
+    flags = ["--in-place", "--source-url", SITE, "--state-dir", "state"]
+    assert run(["build", "www", *flags]) == 0
+    assert sorted(path.name for path in Path("www/guide").iterdir()) == ["firing.html", "firing.md"]

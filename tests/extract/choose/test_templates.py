@@ -316,8 +316,17 @@ def test_a_page_s_own_words_beside_the_content_stay(part, kept):
         CORRECTION.replace("<footer>", "<footer hidden>").replace("needle", "clutter"),
         "<aside><a href=/cart>Cart</a><p>clutter{n}</p></aside>",
         "<aside><h3>Version</h3><p>clutter</p></aside>",
+        "<p>A blog on kilns</p><div><div>clutter{n}</div><a href=/>Home</a></div>",
     ],
-    ids=["clock", "next post", "long link", "hidden", "count of a link", "on every page"],
+    ids=[
+        "clock",
+        "next post",
+        "long link",
+        "hidden",
+        "count of a link",
+        "on every page",
+        "next column",
+    ],
 )
 def test_other_words_beside_the_content_go(part):
     assert "clutter" not in site_beside(part)

@@ -244,10 +244,11 @@ class _Page:
         label, traits = run[0] - 1, self.sketch.traits
         if run != new or label < 0 or content.start <= label < content.end:
             return False
-        is_value = not any(traits[at] & (_ACTIVE | Trait.HEADING) for at in run)
-        return (
-            is_value and not traits[label] & _ACTIVE and self.sketch.sizes[label] < _SHORTEST_PROSE
-        )
+        # A sidebar's last line does not label the first line of the next column.
+        if any(box.start == run[0] and box.end > run[-1] + 1 for box in self.sketch.boxes):
+            return False
+        is_label = self.sketch.sizes[label] < _SHORTEST_PROSE and not traits[label] & _ACTIVE
+        return is_label and not any(traits[at] & (_ACTIVE | Trait.HEADING) for at in run)
 
     def _is_plain(self, blocks: list[int]) -> bool:
         """Whether they are a notice or facts: more than a word or a heading, and without links."""

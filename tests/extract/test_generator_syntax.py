@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.extract.test_dialects import body
+from tests.extract.test_dialects import body, read
 
 POTS = [{"name": "Jug", "size": 10}, {"name": "Cup", "size": 9}]
 JEKYLL = {"generator": "Jekyll", "variables": {"site": {"data": {"pots": POTS}, "v": "1.2"}}}
@@ -123,6 +123,9 @@ def test_a_substitution_that_conf_py_computes_is_a_gap():
     text = "```{eval-rst}\nUse |release| for |x|.\n```"
     markdown = body(text, generator="Sphinx", variables={"config": {"release": None}})
     assert markdown == f"Use {gap('|release|')[2:]} for |x|."
+    unused = "```{eval-rst}\n.. |zip| replace:: a |release| zip\n```"
+    unused = read(f"{unused}\n\nA", generator="Sphinx", variables={"config": {"release": None}})
+    assert not unused.warnings
 
 
 def test_what_markdown_exec_prints_is_a_gap():

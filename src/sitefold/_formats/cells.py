@@ -79,8 +79,8 @@ def cell_label(code: str) -> tuple[str, str]:
     """The label and the caption that a cell's options give its output."""
     options = "".join(_OPTION_LINES.findall(code))
     label = re.search(rf"""\| *label: *["']?({_NAME})""", options)
-    caption = re.search(r"""\| *(?:fig|tbl|lst)-cap: *["']?([^|>\s].*?)["']? *$""", options, re.M)
-    return label[1] if label else "", caption[1] if caption else ""
+    caption = re.search(r"\| *(?:fig|tbl|lst)-cap: *([^|>\s].*)", options)
+    return label[1] if label else "", caption[1].strip(" \"'") if caption else ""
 
 
 def labels(text: str) -> Iterator[tuple[str, str]]:

@@ -216,7 +216,8 @@ class _QuietWriter(Writer):
     def translate(self) -> None:
         document = self.document
         assert document is not None
-        replace_all(document, nodes.system_message, lambda _: [])
+        for unseen in (nodes.system_message, nodes.substitution_definition):
+            replace_all(document, unseen, lambda _: [])
         replace_all(document, nodes.problematic, self._parser.problem)
         # By now each link has its target's address.
         check_copies(document, self._parser.characters)

@@ -251,7 +251,7 @@ def test_an_example_matches_its_pattern(pattern):
 
 def test_a_pattern_is_stretched_to_the_least_length_and_a_hard_one_is_passed_over():
     fields = {"a": {"pattern": "^x[a-z]+$", "minLength": 5}, "b": {"pattern": r"(?=.*\d)a"}}
-    fields |= {"c": {"pattern": "(a{9999}){9999}"}, "d": {"pattern": "("}}
+    fields |= {"c": {"pattern": "(a{99999999}|b){9999}"}, "d": {"pattern": "("}}
     body = sent_body(taking({"properties": {k: STRING | v for k, v in fields.items()}}))
     assert body == {"a": "xaaaa", "b": "string", "c": "string", "d": "string"}
 

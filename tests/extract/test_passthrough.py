@@ -1,9 +1,14 @@
 import pytest
 
-from sitefold._extract.kinds.markdown import markdown_document, text_document
+from sitefold._extract.kinds.markdown import markdown_document, read_text
 from sitefold._model.document import ExtractOptions, Heading
+from sitefold._model.snapshot import Snapshot
 
 URL = "https://example.com/docs/keys.md"
+
+
+def plain(text):
+    return read_text(Snapshot(url=URL, body=text.encode()), ExtractOptions())
 
 
 def read(markdown):
@@ -60,13 +65,13 @@ def test_nothing_is_not_a_success(markdown):
 
 
 def test_plain_text_stays_text():
-    document = text_document("# a *b*\nc\n\nx    1\ny    2\n", URL, ExtractOptions())
+    document = plain("# a *b*\nc\n\nx    1\ny    2\n")
     assert document.markdown == "# keys\n\n\\# a \\*b\\*  \nc\n\n```\nx    1\ny    2\n```\n"
     assert document.headings == (Heading(1, "keys", None),)
 
 
 def test_plain_text_keeps_an_indent_that_shows_nesting():
-    document = text_document("  One\n  margin\n\nkeys:\n  size: 3\n", URL, ExtractOptions())
+    document = plain("  One\n  margin\n\nkeys:\n  size: 3\n")
     assert document.markdown == "# keys\n\nOne  \nmargin\n\n```\nkeys:\n  size: 3\n```\n"
 
 

@@ -91,7 +91,7 @@ class Include(NamedTuple):
         options = {name: "".join(value) for name, *value in _OPTION.findall(self.rest)}
         part = "\n".join(lines) if lines else None
         part = part and between(part, options.get("start", ""), options.get("end", ""))
-        return part and without_snippet_markers(part)
+        return part and without_markers(part)
 
 
 def includes(text: str, syntaxes: Collection[str]) -> list[Include]:
@@ -122,7 +122,7 @@ def with_single_snippets(text: str) -> str:
     return _SNIPPET_BLOCK.sub(lines, text) if "8<" in text else text
 
 
-def without_snippet_markers(text: str) -> str:
+def without_markers(text: str) -> str:
     return _SNIPPET_MARKER.sub("", text) if "8<" in text else text
 
 

@@ -97,6 +97,10 @@ class _Module:
                 return [self._value(item) for self.names[name] in items] or None
             case ast.UnaryOp(ast.Not(), test) if isinstance(holds := self._value(test), bool):
                 return not holds
+            case ast.BoolOp(how, tests):
+                values = [*map(self._value, tests)]
+                is_known = all(isinstance(one, bool) for one in values)
+                return (all if isinstance(how, ast.And) else any)(values) if is_known else None
             case ast.IfExp(test, one, other) if isinstance(holds := self._value(test), bool):
                 return self._value(one if holds else other)
             case ast.Compare(tag, [ast.In() | ast.NotIn() as how], [ast.Name("tags")]):

@@ -8,11 +8,7 @@ from turbohtml import Element
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.kinds.dialects.rewriter import Rewriter
 from sitefold._extract.kinds.gaps import with_unread
-from sitefold._extract.kinds.markdown_places import (
-    anchored,
-    headings_and_places,
-    without_heading_ids,
-)
+from sitefold._extract.kinds.markdown_places import anchored, headings_and_places, without_ids
 from sitefold._extract.kinds.raw_html import NOT_AN_ELEMENT, without_unseen
 from sitefold._extract.limits import MAX_LINKS, MAX_MARKDOWN_NESTING, enforce
 from sitefold._extract.read import invisible
@@ -64,7 +60,10 @@ def read_markdown(page: Snapshot, options: ExtractOptions) -> Document:
 
 
 def read_text(page: Snapshot, options: ExtractOptions) -> Document:
-    return text_document(page.text(), page.url or None, options)
+    addresses, text = Addresses(page.url or None), page.text()
+    body = to_markdown(text_tree(_clean(text)))
+    titled = _with_title(body, name_from_url(addresses.page))
+    return replace(_describe(titled, addresses, options, _warnings(text, body)), extractor="text")
 
 
 def markdown_document(
@@ -89,7 +88,7 @@ def markdown_document(
     warnings = _warnings(markdown, body) + ((_HIDDEN,) if had_hidden_text else ())
     titled = _opened_with_h1(body, fields.get("title") or title or name_from_url(addresses.page))
     has_added_title = titled.partition("\n")[0] not in body.split("\n")
-    titled, ids = without_heading_ids(titled)
+    titled, ids = without_ids(titled)
     document = _describe(titled, addresses, options, warnings)
     style = rewriter.anchors if rewriter else ""
     dated = _DATED_NAME.search(url or "")
@@ -105,13 +104,6 @@ def markdown_document(
         language=fields.get("lang") or fields.get("language", ""),
         extractor="markdown",
     )
-
-
-def text_document(text: str, url: str | None, options: ExtractOptions) -> Document:
-    addresses = Addresses(url)
-    body = to_markdown(text_tree(_clean(text)))
-    titled = _with_title(body, name_from_url(addresses.page))
-    return replace(_describe(titled, addresses, options, _warnings(text, body)), extractor="text")
 
 
 def _warnings(source: str, body: str) -> tuple[str, ...]:

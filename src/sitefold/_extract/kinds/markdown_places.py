@@ -53,7 +53,7 @@ def _heading(markdown: str, span: Span, words: str) -> Heading:
     return Heading(int(span.detail["level"][1]), clean_line(words), anchor and anchor[1])
 
 
-def without_heading_ids(markdown: str) -> tuple[str, dict[int, str]]:
+def without_ids(markdown: str) -> tuple[str, dict[int, str]]:
     """The text without each `{#id}`, and the ids by the number of their heading."""
     edits, ids, number = [], dict[int, str](), 0
     for span in find_spans(markdown, "Heading") if _STATED_ID.search(markdown) else ():

@@ -3,7 +3,8 @@
 import ast
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from sitefold._formats.cells import shown_parts
 from sitefold._formats.data import as_dict, as_list, as_text
 from sitefold._formats.includes import between, in_ranges, ranges
 from sitefold._formats.markdown import code_block, code_span, escape_inline, link_destination
-from sitefold._formats.python_config import parse_python
+from sitefold._formats.python_config import assignments, parse_python
 from sitefold._formats.sphinx import Directive, split_target
 from sitefold._model.surroundings import Reference, Surroundings
 
@@ -140,19 +141,15 @@ def _code(directive: Directive, *_: object) -> Reading:
 
 
 def _toctree(directive: Directive, around: Surroundings, _: Gaps) -> Reading:
-    links = "\n".join(f"- {link}" for link in _contents(directive, around))
-    return Reading(_bold(directive.options.get("caption", "")) + links)
-
-
-def _contents(toctree: Directive, around: Surroundings) -> Iterator[str]:
-    for title, target in toctree.entries():
-        if "://" in target:
-            yield _link(title, Reference(target, target))
-        elif target in around.references:
-            yield from (_link(title, page) for page in around.references[target])
-        elif target != "self" and not around.generator:
-            # In a folder, an entry that leads to no page may name a draft.
-            yield escape_inline(title or target)
+    links = []
+    for title, target in directive.entries():
+        pages = [Reference(target, target)] if "://" in target else around.references.get(target)
+        # In a folder, an entry that leads to no page may name a draft.
+        if pages or around.generator or target == "self":
+            links += [_link(title, page) for page in pages or ()]
+        else:
+            links.append(escape_inline(title or target))
+    return Reading(_bold(directive.options.get("caption", "")) + "\n".join(f"- {a}" for a in links))
 
 
 def _include(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
@@ -250,25 +247,12 @@ def _autodoc(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:
 
 def _only(directive: Directive, *_: object) -> Reading:
     """Of the tags, only those of the HTML builder are set."""
-    words = re.sub(r"[\w-]+", lambda word: _truth(word[0]), directive.argument)
-    try:
-        is_shown = _holds(ast.parse(words, mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        is_shown = False
-    return Reading(content=directive.content if is_shown else "")
-
-
-def _truth(word: str) -> str:
-    return word if word in ("and", "or", "not") else str(word in _HTML_TAGS)
-
-
-def _holds(node: ast.expr) -> bool:
-    match node:
-        case ast.BoolOp(operator, values):
-            return (all if isinstance(operator, ast.And) else any)(map(_holds, values))
-        case ast.UnaryOp(ast.Not(), operand):
-            return not _holds(operand)
-    return isinstance(node, ast.Constant) and node.value is True
+    tag = r"(?<![\w-])(?!(?:and|or|not)(?![\w-]))[\w-]+"
+    condition = re.sub(tag, lambda word: str(word[0] in _HTML_TAGS), directive.argument)
+    with suppress(ValueError, RecursionError):
+        if assignments(f"holds = {condition}").get("holds") is True:
+            return Reading(content=directive.content)
+    return Reading()
 
 
 def _ifconfig(directive: Directive, around: Surroundings, gaps: Gaps) -> Reading:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sitefold._extract.kinds.dialects.boxes import alert, alert_kind, panel
+from sitefold._extract.kinds.dialects.containers import alert, alert_kind, panel
 from sitefold._extract.kinds.dialects.layout import dedented
 from sitefold._extract.kinds.gaps import Gaps
 from sitefold._formats.markdown import code_block, code_span, escape_inline, link_destination

@@ -1,16 +1,22 @@
-"""Containers marked by punctuation: ":::tip", "/// note", "!!! note", "=== Tab" and "!>"."""
+"""Finds containers such as ":::tip" and "!!! note", and writes callouts and titled panels."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sitefold._extract.kinds.dialects.boxes import alert_kind
+from sitefold._extract.constructs.callouts import ALERT_KINDS
 from sitefold._extract.kinds.dialects.layout import Source, dedented
 
 DOCSTRING = "docstring of"
 """The name of mkdocstrings' "::: package.module", whose title is the object's name."""
 HIDDEN = "hidden content"
 
+_ASIDES = frozenset(
+    {
+        *("callout", "admonition", "aside", "alert", "banner", "abstract", "summary", "tldr"),
+        *("example", "question", "faq", "help", "quote", "check", "todo"),
+    }
+)
 _RULE = re.compile(
     r"^[ \t]*+(?P<rule>:{3,}+|/{3,}+)[ ]*+"
     r"(?:(?P<name>\{[\w:-]+\}|[^\W\d_][\w-]*+(?![.\w])|(?=\{[ ]*(?:[.#]|[\w-]+=)))(?P<title>.*))?$",
@@ -125,3 +131,24 @@ def _title(rest: str) -> str:
     found = _TITLE.fullmatch(rest) if not rest.startswith(("[", "{", "|")) else None
     found = found or _TITLE.fullmatch(rest.replace('"', "'"))
     return found[found.lastindex].strip() if found and found.lastindex else ""
+
+
+def alert_kind(name: str) -> str | None:
+    return ALERT_KINDS.get(name.lower()) or ("NOTE" if name.lower() in _ASIDES else None)
+
+
+def panel(title: str, content: str) -> str:
+    """`title` is Markdown."""
+    title = " ".join(title.split())
+    bold = title if "**" in title else title and f"**{title}**"
+    return "\n\n".join(filter(None, (bold, content)))
+
+
+def alert(kind: str, title: str, content: str) -> str:
+    body = panel("" if title.strip().upper() == kind else title, content)
+    return re.sub(r"(?m)^(?=(.?))", lambda line: "> " if line[1] else ">", f"[!{kind}]\n{body}")
+
+
+def box(name: str, title: str, content: str) -> str:
+    kind = alert_kind(name)
+    return alert(kind, title, content) if kind else panel(title, content)

@@ -9,26 +9,16 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from sitefold._extract.kinds.dialects.expressions import (
-    UNKNOWABLE,
-    NeedsCode,
-    Undefined,
-    evaluate,
-    holds,
-    items_of,
-    shown,
-)
+from sitefold._extract import limits
+from sitefold._extract.kinds.dialects import expressions
+from sitefold._extract.kinds.dialects.expressions import UNKNOWABLE, NeedsCode, Undefined, evaluate
 from sitefold._extract.kinds.dialects.layout import Source
 from sitefold._extract.kinds.dialects.tags import SHORTCODE
 from sitefold._extract.kinds.gaps import Gaps
-from sitefold._extract.limits import (
-    MAX_INCLUDED_CHARACTERS,
-    MAX_SOURCE_NESTING,
-    MAX_TEMPLATE_STEPS,
-    enforce,
-)
+from sitefold._extract.limits import enforce
 from sitefold._formats.data import as_list
 from sitefold._formats.markdown import code_block
 from sitefold._model.surroundings import Surroundings
@@ -134,8 +124,8 @@ class Template:
     def _run(self, nodes: list[_Node]) -> None:
         self._depth += 1
         self._steps += len(nodes) + 1
-        enforce(self._depth, MAX_SOURCE_NESTING, "levels of template tags and included files")
-        enforce(self._steps, MAX_TEMPLATE_STEPS, "steps in its template")
+        enforce(self._depth, limits.MAX_SOURCE_NESTING, "levels of template tags and includes")
+        enforce(self._steps, limits.MAX_TEMPLATE_STEPS, "steps in its template")
         try:
             for node in nodes:
                 try:
@@ -148,7 +138,7 @@ class Template:
 
     def _write(self, text: str) -> None:
         self._characters += len(text)
-        enforce(self._characters, MAX_INCLUDED_CHARACTERS, "characters in what its template makes")
+        enforce(self._characters, limits.MAX_INCLUDED_CHARACTERS, "characters from its template")
         self._out += [text] * bool(text)
 
     def _captured(self, nodes: list[_Node]) -> str:
@@ -164,39 +154,34 @@ class Template:
         if is_in_link and _SITE_ADDRESS.fullmatch(node.arguments):
             return
         try:
-            self._write(shown(evaluate(node.arguments, self._variables)))
+            self._write(expressions.shown(evaluate(node.arguments, self._variables)))
         except Undefined:
             # Liquid prints nothing. In code, the author more likely meant the braces to show.
             if node.written or not self._knows_all:
                 raise
 
     def _choice(self, node: _Node) -> None:
-        branches = _branches(node)
-        for head, body in branches[node.tag == "case" :]:
+        holds = partial(expressions.holds, variables=self._variables, is_jinja=self._is_jinja)
+        for head, body in _branches(node)[node.tag == "case" :]:
             condition = head.arguments
             if head.tag == "when":
                 choices = re.split(r",| or ", condition)
                 condition = " or ".join(f"{node.arguments} == {one.strip()}" for one in choices)
-            is_true = head.tag == "else" or holds(
-                condition, self._variables, is_jinja=self._is_jinja
-            )
-            if is_true != (head.tag == "unless"):
+            if head.tag == "else" or holds(condition) != (head.tag == "unless"):
                 return self._run(body)
         return None
 
     def _loop(self, node: _Node) -> None:
         if not (found := _LOOP.fullmatch(node.arguments)):
             raise NeedsCode
-        items = _window(items_of(evaluate(found[3], self._variables)), found[4] or "")
+        items = _window(expressions.items_of(evaluate(found[3], self._variables)), found[4] or "")
         (_, body), *otherwise = _branches(node)
         for index, item in enumerate(items):
             loop = {"index": index + 1, "index0": index, "length": len(items)}
             loop |= {"first": index == 0, "last": index == len(items) - 1}
-            names = dict(
-                zip(found.group(1, 2), as_list(item) if found[2] else [item], strict=False)
-            )
+            names = zip(found.group(1, 2), as_list(item) if found[2] else [item], strict=False)
             try:
-                self._run_with(body, {"forloop": loop, "loop": loop, **names})
+                self._run_with(body, {"forloop": loop, "loop": loop, **dict(names)})
             except _Break as leaving:
                 if leaving.args == ("break",):
                     break

@@ -46,9 +46,8 @@ class Scope:
             return
         program = "\n".join(text[start:end] for start, end in statements(Source(text), is_mdx=True))
         self.files = imported_files(program) | required_files(text)
-        self.imported = set(
-            re.findall(r"[\w$]+", " ".join(re.findall(r"import([^'\"]*)", program)))
-        )
+        imports = " ".join(re.findall(r"import([^'\"]*)", program))
+        self.imported = set(re.findall(r"[\w$]+", imports))
         self.variables |= {k: v for k, v in constants(program).items() if v is not None}
 
     def value(self, expression: str) -> str | None:
@@ -66,9 +65,10 @@ class Scope:
 def unfenced(text: str) -> str:
     """Docusaurus takes away a fence of "mdx-code-block", which hides JSX from other tools."""
     fences = Source(text).fences if "mdx-code-block" in text else ()
-    return splice(
-        text, [(a, b, body[1:]) for a, b, info, body in fences if info == "mdx-code-block"]
-    )
+    edits = [
+        (start, end, body[1:]) for start, end, info, body in fences if info == "mdx-code-block"
+    ]
+    return splice(text, edits)
 
 
 def statements(source: Source, *, is_mdx: bool) -> Iterator[tuple[int, int]]:

@@ -14,12 +14,7 @@ from sitefold._formats.commonmark import splice
 from sitefold._formats.configs import text as setting, texts
 from sitefold._formats.data import as_dict, as_list
 from sitefold._formats.front_matter import split_front_matter
-from sitefold._formats.includes import (
-    Include,
-    includes,
-    with_single_snippets,
-    without_snippet_markers,
-)
+from sitefold._formats.includes import Include, includes, with_single_snippets, without_markers
 from sitefold._formats.javascript import constants
 from sitefold._formats.markdown import code_block, escape_inline, link_destination
 from sitefold._formats.source_links import TEMPLATE_LINK, plain_link
@@ -67,7 +62,7 @@ class Preprocessor:
 
     def __call__(self, text: str) -> str:
         if "snippet" in self._generator.includes and self._generator is not UNKNOWN:
-            text = without_snippet_markers(text)
+            text = without_markers(text)
         if "{" in text and self._is_liquid(text):
             return Template(self._around, self._page, self._gaps, is_jinja=False).render(text)
         if self._around.generator or self._around.included:

@@ -7,9 +7,15 @@ from typing import Any
 
 from sitefold._extract.constructs.callouts import ALERT_KINDS
 from sitefold._extract.kinds.dialects import components, mdx
-from sitefold._extract.kinds.dialects.boxes import alert_kind, box, panel
 from sitefold._extract.kinds.dialects.components import Component
-from sitefold._extract.kinds.dialects.containers import DOCSTRING, HIDDEN, containers
+from sitefold._extract.kinds.dialects.containers import (
+    DOCSTRING,
+    HIDDEN,
+    alert_kind,
+    box,
+    containers,
+    panel,
+)
 from sitefold._extract.kinds.dialects.layout import Source, dedented, without_indented_code
 from sitefold._extract.kinds.dialects.marks import marks, without_autorefs
 from sitefold._extract.kinds.dialects.preprocessing import Preprocessor

@@ -35,17 +35,13 @@ class Operation(NamedTuple):
         return f"{self.method.upper()} {self.path}"
 
     @property
-    def is_internal(self) -> bool:
-        return is_internal(self.node) or is_internal(self.path_item)
-
-    @property
     def title(self) -> str:
         return " ".join(as_text(self.node.get("summary")).split()) or self.signature
 
     @property
     def tag(self) -> str:
-        tags = [] if self.is_webhook else as_list(self.node.get("tags"))
-        return as_text(tags[0] if tags else "") or ("Webhooks" if self.is_webhook else "default")
+        first = next(iter(as_list(self.node.get("tags"))), "")
+        return "Webhooks" if self.is_webhook else as_text(first) or "default"
 
 
 class Description:

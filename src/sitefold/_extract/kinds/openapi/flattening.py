@@ -73,7 +73,7 @@ def discriminator_of(node: Node) -> Node:
     return {"propertyName": stated} if isinstance(stated, str) else as_dict(stated)
 
 
-def selecting_values(discriminator: Node, name: str) -> list[str]:
+def selectors(discriminator: Node, name: str) -> list[str]:
     """The values that select the schema of this name: those mapped to it, or else the name."""
     mapping = as_dict(discriminator.get("mapping")).items()
     mapped = [as_text(value) for value, target in mapping if _name_in(as_text(target)) == name]

@@ -27,15 +27,13 @@ _FLOW_URLS = {
 }
 
 
-def operation_blocks(
-    api: Description, operation: Operation, schemas: SchemaWriter
-) -> Iterator[str]:
+def page_blocks(api: Description, operation: Operation, schemas: SchemaWriter) -> Iterator[str]:
     node = operation.node
     yield f"# {words(operation.title)}"
     yield code_span(operation.signature)
     yield "> [!WARNING]\n> This operation is deprecated." * (node.get("deprecated") is True)
     yield from (prose(one.get("description"), 1) for one in (node, operation.path_item))
-    yield further_reading(node)
+    yield docs_link(node)
     facts = [] if operation.is_webhook else list(servers(api, operation))
     if name := as_text(node.get("operationId")):
         facts.append(f"- Operation ID: {code_span(name)}")
@@ -54,7 +52,7 @@ def operation_blocks(
         yield code_block(as_text(sample.get("source")).strip("\n"), language.lower())
 
 
-def further_reading(node: Node) -> str:
+def docs_link(node: Node) -> str:
     docs = as_dict(node.get("externalDocs"))
     url = as_text(docs.get("url"))
     return url and f"[{words(docs.get('description') or url)}]({link_destination(url)})"

@@ -9,12 +9,7 @@ from urllib.parse import quote
 from sitefold._extract.kinds.gaps import with_unread
 from sitefold._extract.kinds.markdown import markdown_document
 from sitefold._extract.kinds.openapi.description import Description, Node, Operation, is_internal
-from sitefold._extract.kinds.openapi.operations import (
-    further_reading,
-    operation_blocks,
-    scheme_line,
-    servers,
-)
+from sitefold._extract.kinds.openapi.operations import docs_link, page_blocks, scheme_line, servers
 from sitefold._extract.kinds.openapi.schemas import SchemaWriter
 from sitefold._extract.kinds.openapi.wording import item, prose, words
 from sitefold._extract.limits import MAX_API_CHARACTERS, enforce
@@ -87,7 +82,7 @@ class _Writer:
         sections = []
         for name, operations in groups.items():
             for url, operation in operations.items():
-                blocks = operation_blocks(api, operation, SchemaWriter(api, self._page_of))
+                blocks = page_blocks(api, operation, SchemaWriter(api, self._page_of))
                 self._add(url, blocks, one_line(operation.signature))
             links = tuple(MenuItem(one_line(one.title), url) for url, one in operations.items())
             sections.append(MenuItem(_tag_title(name, tags), None, links))
@@ -100,25 +95,24 @@ class _Writer:
         for operation in self._api.operations():
             name = as_text(operation.node.get("operationId")) or operation.signature.lower()
             url = self._claim(operation.tag, name)
-            if operation.is_internal or is_internal(tags.get(operation.tag, {})):
-                self._add_internal(url, operation)
+            if any(
+                map(is_internal, (operation.node, operation.path_item, tags.get(operation.tag, {})))
+            ):
+                # A schema that only internal operations use must not get a page of its own.
+                self._api.reach(operation.node)
+                schemas = SchemaWriter(self._api, lambda *_, url=url: link_destination(url))
+                self._add(url, page_blocks(self._api, operation, schemas), operation.signature)
+                self._pages[url] = self._pages[url]._replace(is_internal=True)
             else:
                 groups.setdefault(operation.tag, {})[url] = operation
         return groups
-
-    def _add_internal(self, url: str, operation: Operation) -> None:
-        """A schema that only an internal operation uses must not get a page of its own."""
-        self._api.reach(operation.node)
-        schemas = SchemaWriter(self._api, lambda schema, name: link_destination(url))
-        self._add(url, operation_blocks(self._api, operation, schemas), operation.signature)
-        self._pages[url] = self._pages[url]._replace(is_internal=True)
 
     def _overview(
         self, title: str, info: Node, tags: dict[str, Node], groups: _Groups
     ) -> Iterator[str]:
         api = self._api
         yield from (f"# {words(title)}", words(info.get("summary")))
-        yield from (prose(info.get("description"), 1), further_reading(api.root))
+        yield from (prose(info.get("description"), 1), docs_link(api.root))
         facts = {
             "Version": info.get("version"),
             "License": as_dict(info.get("license")).get("name"),
@@ -140,7 +134,7 @@ class _Writer:
             description = prose(tags.get(name, {}).get("description"), 2)
             if operations or description:
                 yield from (f"## {words(_tag_title(name, tags))}", description)
-                yield further_reading(tags.get(name, {}))
+                yield docs_link(tags.get(name, {}))
                 yield "\n".join(map(_listed, operations.items()))
 
     def _write_schemas(self) -> tuple[MenuItem, ...]:
@@ -150,13 +144,10 @@ class _Writer:
         # The list grows as these pages link to more.
         for schema, name in self._schemas:
             url = self._schema_urls[id(schema)]
-            self._add(url, self._schema_blocks(schema, name))
+            body = SchemaWriter(self._api, self._page_of).body(schema)
+            self._add(url, (f"# {words(name)}", body))
             links.append(MenuItem(one_line(name), url))
         return tuple(sorted(links, key=lambda link: link.label.casefold()))
-
-    def _schema_blocks(self, schema: Node, name: str) -> Iterator[str]:
-        yield f"# {words(name)}"
-        yield SchemaWriter(self._api, self._page_of).body(schema)
 
     def _page_of(self, schema: Node, name: str) -> str:
         if id(schema) not in self._schema_urls:

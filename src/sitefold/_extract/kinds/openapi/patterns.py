@@ -1,70 +1,53 @@
-"""A short string that a schema's `pattern` accepts. The pattern is parsed, and never run."""
+"""A short string that a schema's `pattern` accepts. The pattern as a whole is never run."""
 
 import re
 import warnings
-from re import _parser  # type: ignore[attr-defined]
+from re import _compiler, _parser  # type: ignore[attr-defined]
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
 _LONGEST = 200
-_CHARACTERS = f"{ascii_letters}{digits}{punctuation} "
-_CLASSES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
 
 
 def matching(pattern: str, shortest: int, nth: int) -> str:
-    """Empty if the pattern needs more than a walk, as a lookahead does. Each `nth` differs."""
+    """Empty for a pattern with a lookahead or the like. Each `nth` gives another string."""
+    spare = max(shortest, 1)
+
+    def text(parts: Any) -> str:
+        return "".join(part(operation, value) for operation, value in parts)
+
+    def part(operation: Any, value: Any) -> str:
+        nonlocal spare
+        match operation.name, value:
+            case "LITERAL", code:
+                return chr(code)
+            case "ANY" | "NOT_LITERAL" | "IN", _:
+                allowed = _characters(operation, value, pattern)
+                return allowed[nth % len(allowed)]
+            case "BRANCH", (_, branches):
+                return text(branches[nth % len(branches)])
+            case "MAX_REPEAT" | "MIN_REPEAT", (least, most, repeated):
+                width = repeated.getwidth()[0] or 1
+                more = max(min(most - least, -(-spare // width)), 0)
+                spare -= more * width
+                once = text(repeated) if least + more else ""
+                if len(once) * (least + more) <= _LONGEST:
+                    return once * int(least + more)
+            case "SUBPATTERN" | "AT", _:
+                return "" if operation.name == "AT" else text(value[-1])
+        raise ValueError(operation)
+
     try:
         with warnings.catch_warnings(action="ignore"):
             parts = _parser.parse(pattern)
-        return _Walk(max(shortest, 1) - parts.getwidth()[0], nth).text(parts)
-    except (re.error, ValueError, RecursionError, OverflowError):
+        # How many characters to add to the shortest match.
+        spare -= parts.getwidth()[0]
+        return text(parts)
+    except (re.error, ValueError, RecursionError, ArithmeticError):
         return ""
 
 
-class _Walk:
-    def __init__(self, spare: int, nth: int) -> None:
-        self._spare, self._nth = spare, nth
-        """`spare` is how many characters to add to the shortest match."""
-
-    def text(self, parts: Any) -> str:
-        return "".join(self._part(kind.name, value) for kind, value in parts)
-
-    def _part(self, kind: str, value: Any) -> str:
-        if kind == "LITERAL":
-            return chr(value)
-        if kind in ("ANY", "NOT_LITERAL", "IN"):
-            allowed = [one for one in _CHARACTERS if _allows(kind, value, one)]
-            return allowed[self._nth % len(allowed)] if allowed else self._first_of(value)
-        if kind == "BRANCH":
-            return self.text(value[1][self._nth % len(value[1])])
-        if kind.endswith("REPEAT"):
-            return self._repeated(*value)
-        if kind in ("SUBPATTERN", "AT"):
-            return "" if kind == "AT" else self.text(value[-1])
-        raise ValueError(kind)
-
-    def _repeated(self, least: int, most: int, parts: Any) -> str:
-        width = parts.getwidth()[0] or 1
-        more = max(min(most - least, -(-self._spare // width)), 0)
-        self._spare -= more * width
-        once = self.text(parts) if least + more else ""
-        if len(once) * (least + more) > _LONGEST:
-            raise ValueError(least)
-        return once * (least + more)
-
-    def _first_of(self, members: Any) -> str:
-        """For a set without ASCII, such as [ぁ-ん]."""
-        kind, value = members[0]
-        return self._part("LITERAL", value[0]) if kind.name == "RANGE" else self.text(members[:1])
-
-
-def _allows(kind: str, value: Any, character: str) -> bool:
-    if kind == "IN":
-        is_member = any(_allows(one.name, inner, character) for one, inner in value)
-        return is_member != bool(value[0][0].name == "NEGATE")
-    if kind == "CATEGORY":
-        is_member = bool(re.match(_CLASSES[value.name.rpartition("_")[2]], character))
-        return is_member != ("NOT" in value.name)
-    if kind == "RANGE":
-        return bool(value[0] <= ord(character) <= value[1])
-    return kind != "NEGATE" and (value == ord(character)) == (kind == "LITERAL")
+def _characters(operation: Any, value: Any, pattern: str) -> list[str]:
+    """Those that a class such as [a-f] allows. The pattern's own serve for one without ASCII."""
+    allowed = _compiler.compile(_parser.SubPattern(_parser.State(), [(operation, value)]))
+    return list(allowed.findall(f"{ascii_letters}{digits}{punctuation} {pattern[:_LONGEST]}"))

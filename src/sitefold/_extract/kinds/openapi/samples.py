@@ -4,12 +4,7 @@ import re
 from typing import Any
 
 from sitefold._extract.kinds.openapi.description import Description, Node, is_internal
-from sitefold._extract.kinds.openapi.flattening import (
-    Flat,
-    discriminator_of,
-    flattened,
-    selecting_values,
-)
+from sitefold._extract.kinds.openapi.flattening import Flat, discriminator_of, flattened, selectors
 from sitefold._extract.kinds.openapi.patterns import matching
 from sitefold._formats.data import as_dict, as_list, as_text
 
@@ -143,7 +138,7 @@ class Sampler:
 
 def _selected(discriminator: Node, name: str) -> dict[str, str]:
     field = as_text(discriminator.get("propertyName"))
-    values = selecting_values(discriminator, name)
+    values = selectors(discriminator, name)
     return {field: values[0]} if field and values else {}
 
 

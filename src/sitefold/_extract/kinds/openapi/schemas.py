@@ -8,7 +8,7 @@ from sitefold._extract.kinds.openapi.flattening import (
     Flat,
     discriminator_of,
     flattened,
-    selecting_values,
+    selectors,
 )
 from sitefold._extract.kinds.openapi.requests import explodes, separator
 from sitefold._extract.kinds.openapi.samples import example_values
@@ -172,7 +172,7 @@ class SchemaWriter:
 
     def _selected_by(self, choice: Choice, option: object) -> list[str]:
         decider = as_text(choice.discriminator.get("propertyName"))
-        values = selecting_values(choice.discriminator, self._api.target(option)[1])
+        values = selectors(choice.discriminator, self._api.target(option)[1])
         listed = " or ".join(map(literal, values))
         return [f"when {code_span(decider)} is {listed}"] if decider and values else []
 
@@ -217,7 +217,7 @@ def _own_values(flat: Flat, field: object) -> list[str]:
     discriminator = discriminator_of(flat.node)
     if flat.choices or discriminator.get("propertyName") != field:
         return []
-    values = selecting_values(discriminator, flat.name)
+    values = selectors(discriminator, flat.name)
     return [f"here {' or '.join(map(literal, values))}"] * bool(values)
 
 

@@ -16,7 +16,7 @@ class Blacklist:
         self._keys = frozenset(_read_keys(file) if file else ())
 
     def __contains__(self, url: str) -> bool:
-        return bool(self._keys) and not self._keys.isdisjoint((_url_key(url), _path_key(url)))
+        return bool(self._keys) and not self._keys.isdisjoint(_keys_of(url))
 
 
 def _read_keys(file: str) -> Iterator[str]:
@@ -30,12 +30,10 @@ def _read_keys(file: str) -> Iterator[str]:
         url = normalise_url(f"http://host{entry}" if is_path else with_scheme(entry))
         if url is None or re.search(r"[\s,;]https?://", entry):
             raise UsageError(f"{file}, line {number}: {entry!r} is not one URL. Put one on a line.")
-        yield _path_key(url) if is_path else _url_key(url)
+        url_key, path_key = _keys_of(url)
+        yield path_key if is_path else url_key
 
 
-def _url_key(url: str) -> str:
-    return site_of(url) + _path_key(url)
-
-
-def _path_key(url: str) -> str:
-    return target_of(url).rstrip("/")
+def _keys_of(url: str) -> tuple[str, str]:
+    path = target_of(url).rstrip("/")
+    return site_of(url) + path, path

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import starmap
 
 from sitefold._model.ledger import Ledger
 from sitefold._model.links import LinkSign
@@ -83,8 +84,7 @@ class Caution:
         return self._unless_included("it may be a tool for the page", satellite)
 
     def of_acting_query(self, url: str) -> str:
-        why = "its query may be a command"
-        return self._unless_named(why, url) if "?" in url and _query_may_act(url) else ""
+        return self._unless_named("its query may be a command", url) if _query_may_act(url) else ""
 
     def of_query(self, url: str) -> str:
         is_known = "?" not in url or self._has_a_pages_query(url)
@@ -210,12 +210,11 @@ def _logs_out(url: str) -> bool:
 
 
 def _query_may_act(url: str) -> bool:
-    pairs = [] if actions.names_a_wiki_page(url) else actions.pairs_in(url)
-    return any(_AREA.fullmatch(value) or _may_act(name, value) for name, value in pairs)
+    return not actions.names_a_wiki_page(url) and any(starmap(_may_act, actions.pairs_in(url)))
 
 
 def _may_act(name: str, value: str) -> bool:
-    """As in ?watch=topic and ?page=delete_note. A longer value is a title."""
+    """As in ?watch=topic, ?page=admin and ?page=delete_note. A longer value is a title."""
     words = actions.spaced(value).split()
     has_verb = len(words) <= 2 and any(map(actions.is_command, words))
-    return has_verb or actions.may_be_command(actions.spaced(name))
+    return has_verb or bool(_AREA.fullmatch(value)) or actions.may_be_command(actions.spaced(name))

@@ -84,8 +84,9 @@ class Findings:
             for url in group:
                 if not any(url in earlier for earlier in groups[:place]):
                     entry = self._outcome(url, group is self.pages, url in before, has_changed)
-                    is_secret = self.has_credentials and group is not self.pages
-                    yield _without_secrets(entry) if is_secret else entry
+                    if self.has_credentials and group is not self.pages:
+                        entry = entry._replace(url=masked(entry.url), detail=masked(entry.detail))
+                    yield entry
 
     def _outcome(
         self, url: str, is_page: bool, was_page: bool, has_changed: Callable[[str], bool]
@@ -112,7 +113,3 @@ class Findings:
     def failure(self, message: str) -> CrawlError:
         unpublished = (entry for entry in self.outcomes() if entry.outcome is not Outcome.NEW)
         return CrawlError(message, unpublished)
-
-
-def _without_secrets(entry: UrlOutcome) -> UrlOutcome:
-    return entry._replace(url=masked(entry.url), detail=masked(entry.detail))

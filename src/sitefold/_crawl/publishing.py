@@ -85,17 +85,13 @@ def _repeats_its_parts(it: Evidence) -> bool:
 
 
 def _is_satellite(it: Evidence) -> bool:
-    return _has_satellite_family(it) and not it.says_more_than_a_log
+    return bool(it.parents) and not it.says_more_than_a_log
 
 
 def _is_revision(it: Evidence) -> bool:
     """An old revision or a diff that differs from its page by less than a sentence."""
     is_view = it.page.kind >= UrlKind.TOOL or it.is_satellite or _extends_a_namesake(it)
     return is_view and it.is_revision and it.own_share <= 0.4 and not it.has_sentence
-
-
-def _has_satellite_family(it: Evidence) -> bool:
-    return bool(it.parents) and it.is_satellite
 
 
 def _is_listing(it: Evidence) -> bool:
@@ -146,9 +142,7 @@ def _may_be_tool(it: Evidence) -> bool:
 
 
 def _may_be_satellite(it: Evidence) -> bool:
-    return _has_satellite_family(it) and (
-        it.page.kind >= UrlKind.TOOL or it.is_log or it.is_revision
-    )
+    return bool(it.parents) and (it.page.kind >= UrlKind.TOOL or it.is_log or it.is_revision)
 
 
 def _may_be_copy(it: Evidence) -> bool:

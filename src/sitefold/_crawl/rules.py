@@ -207,10 +207,8 @@ def _form_method(rules: Rules, link: Link) -> str:
 
 
 def _button(rules: Rules, link: Link) -> str:
-    if link.sign is None:
-        return ""
 
-    names = [name.strip("_") for name in actions.names_in(link.address)]
+    names = [name.strip("_") for name in actions.names_in(link.address)] if link.sign else []
     match link.sign:
         case LinkSign.NOFOLLOW:
             is_button = any(map(actions.may_be_command, names[-2:]))

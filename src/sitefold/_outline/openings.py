@@ -83,11 +83,9 @@ def says_more(text: str, title: str, least: int = _LEAST_NEWS_BYTES) -> bool:
 
 def on_topic(text: str, is_repeated: Callable[[str], bool] = lambda _: False) -> str:
     """The text from its first sentence that is no byline, banner or greeting."""
-
-    def is_off(sentence: str) -> bool:
-        return is_repeated(sentence.strip()) or bool(_IS_OFF_TOPIC.match(sentence.strip()))
-
-    return "" if _EPIGRAPH.search(text) else "".join(dropwhile(is_off, sentences(text))).strip()
+    parts = [] if _EPIGRAPH.search(text) else sentences(text)
+    kept = dropwhile(lambda s: is_repeated(s.strip()) or _IS_OFF_TOPIC.match(s.strip()), parts)
+    return "".join(kept).strip()
 
 
 def openings(lead: str, markdown: str, title: str) -> Iterator[str]:

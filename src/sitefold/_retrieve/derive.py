@@ -49,8 +49,7 @@ def adopt(
 ) -> Document | None:
     """The document with the Markdown's text, or None if that text is another page's."""
     own = _own_document(markdown, url, document.title, options)
-    is_same = is_same_page(document, own, by_title=has_title(markdown.text()))
-    if not is_same:
+    if not is_same_page(document, own, by_title=has_title(markdown.text())):
         return None
     document = with_own_text(own, document, markdown.url)
     return _finished(document, url, options, is_private=markdown.is_private)

@@ -138,7 +138,7 @@ def satellite_pattern(url: str, page: str, title: int) -> str:
     if names.union(theirs).issuperset(ours) and url.count("=") <= page.count("="):
         return ""
     same = names.union(theirs[1:] if theirs[:1] == ours[:1] else theirs)
-    starred = _PART.sub(lambda part: _star_if(part[0], same), target_of(url))
+    starred = _PART.sub(lambda p: "*" if p[0] in same or _has_digit(p[0]) else p[0], target_of(url))
     return re.sub(r"\*(?:/\*)+", "*", starred)
 
 
@@ -149,10 +149,6 @@ def _parts_naming(page: str, title: int, url: str) -> set[str]:
     name = "" if name.isdigit() and not url.startswith(page) else name
     parts = _PART.findall(target_of(url))
     return {part for part in parts if _stem(part) == name or _title_key(part) == title}
-
-
-def _star_if(part: str, same: set[str]) -> str:
-    return "*" if part in same or _has_digit(part) else part
 
 
 def _values(url: str) -> list[str]:
@@ -184,7 +180,7 @@ def _kind_of_parameter(pair: str) -> UrlKind:
 
 
 def _starred(name: str, *, is_fixed: bool) -> str:
-    stem = _EXTENSION.sub("", name)
+    stem = _stem(name)
     if namespace := _NAMESPACE.match(name):
         return f"{namespace[0]}*"
     is_word = _KNOWN_NAME.fullmatch(stem) or actions.may_be_command(stem)

@@ -39,6 +39,7 @@ class DocsifyBook:
         self._files = files
         self._base = urljoin(url, (self._settings.get("basePath") or ".").removesuffix("/") + "/")
         self._homepage = self._settings.get("homepage", "README.md")
+        self._extension = self._settings.get("ext", ".md")
         self._sidebars: SharedLoads[str, Contents] = SharedLoads()
         self._has_blank_sidebar = False
 
@@ -93,10 +94,6 @@ class DocsifyBook:
     def _locate(self, path: str, href: str) -> str | None:
         return None if _ABSOLUTE.match(href) else page_url(self._link(path, href))
 
-    @property
-    def _extension(self) -> str:
-        return self._settings.get("ext", ".md")
-
     def _file(self, path: str) -> str:
         path = self._aliased(f"/{path}")
         if path == "/":
@@ -120,7 +117,8 @@ class DocsifyBook:
 
         async def load(_: object) -> tuple[Contents, float]:
             answer = await self._extra("loadSidebar", "_sidebar.md", folder)
-            if folder and not (answer and self._is_own_sidebar(folder)):
+            is_alias = self._file(f"{folder}_sidebar.md") == self._file("_sidebar.md")
+            if folder and (is_alias or not answer):
                 return await self._sidebar(folder[: folder.rfind("/", 0, -1) + 1]), math.inf
             text, name = answer.reply.text() if answer else "", self._settings["name"]
             self._has_blank_sidebar |= bool(answer and not (folder or text.strip()))
@@ -130,9 +128,6 @@ class DocsifyBook:
             return Contents(items, name), math.inf
 
         return await self._sidebars.get(folder, load)
-
-    def _is_own_sidebar(self, folder: str) -> bool:
-        return self._file(f"{folder}_sidebar.md") != self._file("_sidebar.md")
 
     async def _extra(self, setting: str, usual: str, folder: str = "") -> Answer | None:
         # The settings may be in a script that we do not read, so try for a sidebar anyway.

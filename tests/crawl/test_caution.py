@@ -229,6 +229,15 @@ def test_with_a_login_a_bare_log_out_link_is_doubted_even_among_the_docs(serve):
     assert build(site.url(), **COOKIE).skipped == {"doubtful": 1} and asked(site) == {"/"}
 
 
+def test_with_a_login_a_filtered_list_is_paged_through_and_its_commands_are_not(serve):
+    later = "/issue?@startwith=50&@pagesize=50&status=open"
+    commands = ["/issue?@startwith=50&zap=all", "/issue?page=3&zap=7", "/issue?page=3&op=zap"]
+    site = serve(linking(a(later, "next"), a("/issue?page=1&zap=all")))
+    site.routes[later] = page("Later", paragraph(later), links=["/issue51", *commands])
+    build(site.url(), **COOKIE)
+    assert asked(site) == {"/", later, "/issue51"}
+
+
 def test_a_query_is_trusted_once_a_known_page_has_its_shape(serve):
     site = serve(linking(a("/get?recipe=2")))
     site.routes["/sitemap.xml"] = sitemap(site, "/get?recipe=1")

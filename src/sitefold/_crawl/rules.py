@@ -21,7 +21,13 @@ from sitefold._model.urls import target_of
 from sitefold._outline.variants import Variants
 from sitefold._software import actions
 from sitefold._software.known import software_named
-from sitefold._software.url_kinds import UrlKind, kind_of, pattern_of, satellite_pattern
+from sitefold._software.url_kinds import (
+    UrlKind,
+    is_next_page,
+    kind_of,
+    pattern_of,
+    satellite_pattern,
+)
 from sitefold._store.records import Copy
 
 
@@ -258,7 +264,8 @@ def _acting_query(rules: Rules, link: Link) -> str:
 
 
 def _unknown_query(rules: Rules, link: Link) -> str:
-    return rules.caution.of_query(link.address)
+    is_paging = link.page is not None and is_next_page(link.address, link.page.url)
+    return "" if is_paging else rules.caution.of_query(link.address)
 
 
 # What the site says

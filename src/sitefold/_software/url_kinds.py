@@ -31,6 +31,7 @@ class UrlKind(IntEnum):
 
 
 _PAGE = "page|pages?_?(?:no|num|number|index)|paged|pg|seite|pagina|strona|cpage"
+_OFFSET = r"(?:limit)?start|startwith|st|offset|skip|debut_\w+"
 _ARCHIVE = (
     r"(?:\w+[-_])?tags?|tagged|labels?|taxonomy|term|authors?|archives?|archiv|schlagwort|users?|u"
     r"|etiquetas?|etiquette|auteur|autor|autore|members?|memberlist|profiles?|(?:\w+-)?categor\w+"
@@ -72,7 +73,7 @@ _PAGING_PATH = re.compile(
     rf"/(?:comment-)?(?:{_PAGE})[/:_-]?\d+{_END}|/index[_-]?\d+\.html?$", re.I
 )
 _IN_PARAMETER = _table(
-    (UrlKind.PAGING, rf"(?:(?:\w+[_-])?(?:{_PAGE})|(?:limit)?start|st|offset|skip|debut_\w+)=\d+$"),
+    (UrlKind.PAGING, rf"(?:(?:\w+[_-])?(?:{_PAGE})|{_OFFSET})=\d+$"),
     (UrlKind.LOGIN, rf"(?:{_COMMAND.pattern})=(?:{_LOGIN})$"),
     (UrlKind.TOOL, rf"(?:{_VIEW})(?:=[^/]*)?$|(?:{_COMMAND.pattern})=(?:{_TOOL})$|\w+=special:"),
     (UrlKind.LISTING, rf"(?:{_FILTER})=|\w+=category:"),
@@ -108,6 +109,20 @@ def is_narrowed(url: str) -> bool:
     path, _, query = target_of(url).partition("?")
     pairs = (pair for pair in _parameters(query) if not pair.startswith("cat"))
     return bool(_PAGING_PATH.search(path)) or any(map(_kind_of_parameter, pairs))
+
+
+def is_next_page(url: str, source: str) -> bool:
+    """Whether a link only turns to another page of a list, whatever filters it carries.
+
+    A command's link may carry a page number too, but that of `source`, or with an id to act on.
+    """
+    is_turned, here = False, _parameters(source.partition("?")[2])
+    for pair in _parameters(url.partition("?")[2]):
+        kind, (name, _, value) = _kind_of_parameter(pair), pair.partition("=")
+        if actions.may_hold_command(unquote(name)) or (actions.is_id(value) and not kind):
+            return False
+        is_turned |= kind is UrlKind.PAGING and value not in ("0", "1") and pair not in here
+    return is_turned
 
 
 def pattern_of(url: str) -> str:

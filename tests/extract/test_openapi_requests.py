@@ -284,3 +284,8 @@ def test_an_operation_without_a_description_is_described_by_its_signature(serve)
 def test_a_parameter_s_place_is_read_in_any_case():
     page = page_of({"parameters": [{"name": "n", "in": "Query", "required": True, "example": 1}]})
     assert "## Query parameters" in page and "/a?n=1" in page
+
+
+def test_an_array_and_its_items_both_keep_their_descriptions():
+    page = taking({"description": "The ports.", "items": STRING | {"description": "An open one."}})
+    assert "The ports.\n\nAn open one." in page

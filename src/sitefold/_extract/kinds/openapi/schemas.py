@@ -187,8 +187,8 @@ def _summary(api: Description, schema: object) -> tuple[str, Flat, list[str], st
             break
         flat = flattened(api, flat.node["items"])
         arrays, notes = f"{arrays}array of ", notes + _notes(flat.node)
-    description = prose(outer.node.get("description") or flat.node.get("description"), 5)
-    return arrays, flat, notes, description
+    descriptions = dict.fromkeys(prose(one.node.get("description"), 5) for one in (outer, flat))
+    return arrays, flat, notes, "\n\n".join(filter(None, descriptions))
 
 
 def _has_subschemas(node: Node) -> bool:

@@ -112,6 +112,7 @@ def test_a_draft_stays_out_though_a_page_links_to_it(name, text, config):
         {"content/b/x.md": HUSH, **BUNDLE, "content/b/index.md": doc("B", '{{< tab "x" >}}')},
         {"content/b/x.md": HUSH, **BUNDLE, "layouts/a.html": '{{ .Resources.ByType "page" }}'},
         {"content/b/x.md": HUSH, **BUNDLE, "content/b/_index.md": doc("Section")},
+        {"content/b/x.md": HUSH, **HUGO, "content/b/index.md": doc("B", "", "type: widget_page")},
         {"content/x.md": HUSH, **HUGO, "content/index.md": doc("Home")},
         {"b/x.md": HUSH, **JEKYLL, "b/index.md": doc("B")},
         {"x.md": HUSH, "book.json": "{}", "SUMMARY.md": "* [B](docs/b.rst)", "w/sidebars.json": ""},

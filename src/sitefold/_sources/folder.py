@@ -16,7 +16,7 @@ from sitefold._model.urls import FOLDER_URL, file_url
 from sitefold._model.work import Notify
 from sitefold._packages.autodoc import Autodoc
 from sitefold._sources.git import Checkout
-from sitefold._sources.inventory import INDEXES, Inventory
+from sitefold._sources.inventory import INDEX_FILES, Inventory
 from sitefold._sources.manual import Manual
 from sitefold._sources.needs import Needs
 from sitefold._sources.selection import DOCS_FOLDER, SOURCE_KINDS, is_office_or_pdf
@@ -90,7 +90,7 @@ class Folder:
 
     def _file_at(self, relative: str) -> str | None:
         if relative.endswith("/") or not relative:
-            names = [relative + index for index in INDEXES if relative or not self._only]
+            names = [relative + index for index in INDEX_FILES if relative or not self._only]
         else:
             names = [relative, f"{relative}.html"]
         return next(filter(self._inventory.is_page, names), None)

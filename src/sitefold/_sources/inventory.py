@@ -25,7 +25,7 @@ from sitefold._sources.translations import translations
 from sitefold._sources.tree import Tree
 from sitefold._sources.unpublished import LeftOut, ProjectRules, draft, pelican_drafts
 
-INDEXES = ("index.html", "index.htm")
+INDEX_FILES = ("index.html", "index.htm")
 
 _UNREAD = re.compile(
     r"(?i)\.(?:a(?:scii)?doc|tex(?:i|info)?|textile|org|pod|[rm]doc|dita|mediawiki|typ)$"
@@ -78,7 +78,7 @@ class Inventory:
         self._has_sources = any(kind_of_file(name) in SOURCE_KINDS for name in self.files)
         self._docs = selection.docs_folders(self.files, tree.root.name)
         self.projects = self._find_projects(notify)
-        self.is_built_site = not only and any(map(self._is_html_page, INDEXES))
+        self.is_built_site = not only and any(map(self._is_html_page, INDEX_FILES))
         self.catalogue = Catalogue(tree, self.projects, url_of)
         self.names = dict.fromkeys(self.files if only else self._documents())
         if not only:
@@ -110,7 +110,7 @@ class Inventory:
             return False
         if is_written_in_place(self._tree.root / name):
             return False
-        is_index = posixpath.basename(name) in INDEXES
+        is_index = posixpath.basename(name) in INDEX_FILES
         return not (is_index and re.search(r"<script[^>]+docsify", self._tree.page_text(name)))
 
     def refusal(self, name: str) -> LeftOut | None:

@@ -9,7 +9,7 @@ from sitefold._formats.configs import is_true, text, texts
 from sitefold._sources.projects import Project
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".qmd", ".rmd")
-INDEXES = ("index", "_index", "readme")
+_INDEX_STEMS = ("index", "_index", "readme")
 
 _NUMBERED = re.compile(r"(?<![^/])\d+[-_.](?=[^\d/])")
 _DATED = re.compile(r"^\d{4}-\d\d-\d\d[-_]")
@@ -28,18 +28,18 @@ def stem_of(name: str) -> str:
 
 def index_rank(name: str) -> int:
     stem = posixpath.basename(stem_of(name)).lower()
-    return INDEXES.index(stem) if stem in INDEXES else len(INDEXES)
+    return _INDEX_STEMS.index(stem) if stem in _INDEX_STEMS else len(_INDEX_STEMS)
 
 
 def is_index(name: str) -> bool:
-    return index_rank(name) < len(INDEXES)
+    return index_rank(name) < len(_INDEX_STEMS)
 
 
 def route_key(route: str) -> str:
     """The same key for "/01-Guide/index.html", "guide/" and "guide.md"."""
     path = stem_of(posixpath.normpath(f"/{route}").lstrip("/"))
     # To Hugo a README is a page of its own.
-    path = posixpath.dirname(path) if index_rank(path) < INDEXES.index("readme") else path
+    path = posixpath.dirname(path) if index_rank(path) < _INDEX_STEMS.index("readme") else path
     return _NUMBERED.sub("", path).lower().replace(" ", "-")
 
 

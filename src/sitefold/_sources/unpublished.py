@@ -177,7 +177,9 @@ class ProjectRules:
             if index := project.tree.text(f"{folder}/index.md"):
                 stem, *language = posixpath.basename(name).split(".")[:-1]
                 is_named = re.search(rf"\*\.md|[\"'/ =]{re.escape(stem)}(?:\.md|[\"'/])", index)
-                return not (is_named or language or project.mentions(_PAGE_RESOURCES))
+                # A theme's own layout, such as a page of widgets, may show them all.
+                is_shown = is_named or {"type", "layout"} & split_front_matter(index)[0].keys()
+                return not (is_shown or language or project.mentions(_PAGE_RESOURCES))
         return False
 
     def _is_outside(self, name: str) -> bool:

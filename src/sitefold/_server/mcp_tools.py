@@ -28,10 +28,10 @@ from sitefold._server.listen import Guard, Listener
 from sitefold._server.live import LiveFetcher
 
 _PAGES_REMEMBERED = 8
+_OFFLINE = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 Manual = Annotated[
-    str,
-    Field(description="NAME or NAME@VERSION from libraries, to use only that manual."),
+    str, Field(description="NAME or NAME@VERSION from libraries, to use only that manual.")
 ]
 Section = Annotated[
     str,
@@ -102,8 +102,7 @@ def _instructions(manuals: Manuals) -> str:
 
 
 def _add_reading_tools(server: MCPServer[None], manuals: Manuals) -> None:
-    offline = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    tool = server.tool(annotations=offline, structured_output=False)
+    tool = server.tool(annotations=_OFFLINE, structured_output=False)
 
     @tool
     def search(
@@ -153,9 +152,7 @@ def _add_reading_tools(server: MCPServer[None], manuals: Manuals) -> None:
 def _add_library_tools(
     server: MCPServer[None], manuals: Manuals, additions: Additions | None
 ) -> None:
-    offline = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-
-    @server.tool(annotations=offline, structured_output=False)
+    @server.tool(annotations=_OFFLINE, structured_output=False)
     def libraries() -> str:
         """List the offline manuals by name and version, and how far any add has come."""
         with _told_to_model():

@@ -17,7 +17,7 @@ class _Field(NamedTuple):
 
 
 def docs_page(openapi: Schema, aliases: Mapping[str, str], base_url: str) -> str:
-    """`aliases` gives, for the start of a path, the start of the path that it is the same as."""
+    """`aliases` maps a path prefix, such as /api/scrape, to the one that it repeats."""
     source = files(__package__).joinpath("rest_docs.html").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
     schemas, paths = openapi["components"]["schemas"], openapi["paths"]
@@ -34,7 +34,7 @@ def docs_page(openapi: Schema, aliases: Mapping[str, str], base_url: str) -> str
         paths={path: paths[path] for path in paths if path not in other_names.values()},
         other_names=other_names,
         fields=lambda content: _fields(_body(content, schemas), schemas),
-        example=lambda content: dict(_examples(_body(content, schemas))),
+        example=lambda content: _example(_body(content, schemas)),
     )
 
 
@@ -55,6 +55,5 @@ def _fields(schema: Schema, schemas: Schema, prefix: str = "") -> Iterator[_Fiel
         yield from _fields(inner, schemas, f"{prefix}{name}{'[]' if 'items' in field else ''}.")
 
 
-def _examples(schema: Schema) -> Iterator[tuple[str, Any]]:
-    for name in schema["required"]:
-        yield name, schema["properties"][name]["examples"][0]
+def _example(schema: Schema) -> dict[str, Any]:
+    return {name: schema["properties"][name]["examples"][0] for name in schema["required"]}

@@ -40,7 +40,10 @@ class Scraper:
         async def scrape(url: str, place: Place) -> tuple[bool, range]:
             async with window:
                 single = ScrapeRequest.model_construct(url=url, **options)
-                result = await self._result_or_error(single, place)
+                try:
+                    result, _ = await self._scrape(single, place)
+                except SitefoldError as error:
+                    result = _failed(url, as_request_error(error))
             start = spool.tell()
             spool.write(result.model_dump_json().encode())
             return result.success, range(start, spool.tell())
@@ -50,20 +53,6 @@ class Scraper:
             results = await asyncio.gather(*map(scrape, request.urls, places))
             unless_sent.pop_all()
         return _batch_json(spool, results)
-
-    async def _result_or_error(self, request: ScrapeRequest, place: Place) -> ScrapeResult:
-        try:
-            result, _ = await self._scrape(request, place)
-        except SitefoldError as error:
-            failure = as_request_error(error)
-            return ScrapeResult(
-                url=request.url,
-                success=False,
-                error=str(failure),
-                reason=failure.reason,
-                status=failure.status,
-            )
-        return result
 
     async def _scrape(self, request: ScrapeRequest, place: Place) -> tuple[ScrapeResult, Retrieval]:
         async with self._live.queue.using(place):
@@ -94,6 +83,11 @@ class Scraper:
         except OSError as error:
             raise RequestError(507, "not_saved", f"Could not save: {error.strerror}.") from error
         return str(path)
+
+
+def _failed(url: str, error: RequestError) -> ScrapeResult:
+    status, reason = error.status, error.reason
+    return ScrapeResult(url=url, success=False, error=str(error), reason=reason, status=status)
 
 
 def _batch_json(spool: IO[bytes], results: list[tuple[bool, range]]) -> Iterator[bytes]:

@@ -1,11 +1,9 @@
 """Which of a site's URLs a request covers, by Firecrawl's rules."""
 
 from collections.abc import Sequence
-from typing import Annotated
 from urllib.parse import unquote
 
-from pydantic import StringConstraints, TypeAdapter, ValidationError
-from pydantic_core import SchemaError
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from sitefold._model.errors import UsageError
 from sitefold._model.routes import route_as_path
@@ -16,8 +14,8 @@ from sitefold._server.firecrawl.requests import CrawlRequest
 class Coverage:
     def __init__(self, request: CrawlRequest) -> None:
         self._request = request
-        self._include = _Patterns("includePaths", request.include_paths)
-        self._exclude = _Patterns("excludePaths", request.exclude_paths)
+        self._include = _compiled("includePaths", request.include_paths)
+        self._exclude = _compiled("excludePaths", request.exclude_paths)
         self._first_of_path: dict[str, str] = {}
 
     def __call__(self, url: str, start: str) -> bool:
@@ -34,7 +32,9 @@ class Coverage:
 
     def matches(self, url: str) -> bool:
         text = url if self._request.regex_on_full_url else _path(url)
-        return not self._exclude.match(text) and (not self._include or self._include.match(text))
+        return not _matches(self._exclude, text) and (
+            not self._include or _matches(self._include, text)
+        )
 
 
 def _path(url: str) -> str:
@@ -48,31 +48,20 @@ def _root(start: str) -> str:
     return f"{folder}/" if is_file or not name else f"{folder}/{name}/"
 
 
-class _Patterns:
+def _compiled(option: str, patterns: Sequence[str]) -> list[SchemaValidator]:
     """pydantic's engine takes linear time. With Python's, one caller's pattern could stop all."""
-
-    def __init__(self, option: str, patterns: Sequence[str]) -> None:
-        self._checks: list[TypeAdapter[str]] = []
-        for pattern in filter(None, map(str.strip, patterns)):
-            try:
-                self._checks.append(TypeAdapter(Annotated[str, StringConstraints(pattern=pattern)]))
-            except SchemaError:
-                raise UsageError(
-                    f"{option}: {pattern!r} is not a regular expression, or it looks around or"
-                    " refers back. Write one such as ^/blog/.*"
-                ) from None
-
-    def __bool__(self) -> bool:
-        return bool(self._checks)
-
-    def match(self, text: str) -> bool:
-        spellings = {text, unquote(text)}
-        return any(_passes(check, one) for check in self._checks for one in spellings)
+    validators = []
+    for pattern in filter(None, map(str.strip, patterns)):
+        try:
+            validators.append(SchemaValidator(core_schema.str_schema(pattern=pattern)))
+        except SchemaError:
+            raise UsageError(
+                f"{option}: {pattern!r} is not a regular expression, or it looks around or"
+                " refers back. Write one such as ^/blog/.*"
+            ) from None
+    return validators
 
 
-def _passes(check: TypeAdapter[str], text: str) -> bool:
-    try:
-        check.validate_python(text)
-    except ValidationError:
-        return False
-    return True
+def _matches(validators: list[SchemaValidator], text: str) -> bool:
+    spellings = {text, unquote(text)}
+    return any(check.isinstance_python(one) for check in validators for one in spellings)

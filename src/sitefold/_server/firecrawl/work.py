@@ -53,7 +53,7 @@ class Work:
             if (failed := error_page(error)) is None:
                 raise
             page = failed
-        return await self._data(page, request.url, request)
+        return await page_data(page, request.url, request, self._live.runner)
 
     async def parse(self, file: BinaryIO, name: str, options: ScrapeOptions) -> PageData:
         if options.wait_for:
@@ -63,7 +63,9 @@ class Work:
                 snapshot, document = await self._live.read_upload(file, name, **options.flags())
         except TimeoutError:
             raise FetchError(f"{name} was not read within the timeout.", Reason.TIMEOUT) from None
-        return await self._data(ReadPage("", document, (snapshot,)), name, options)
+        return await page_data(
+            ReadPage("", document, (snapshot,)), name, options, self._live.runner
+        )
 
     def start_batch(self, request: BatchJobRequest) -> tuple[Job, list[str]]:
         """The job, and the invalid URLs that were left out of it."""
@@ -105,7 +107,7 @@ class Work:
             for url in waiting:
                 try:
                     page = await _read(self._live.fetch_in_turn(url, request.seconds, **flags))
-                    data = await self._data(page, url, request)
+                    data = await page_data(page, url, request, self._live.runner)
                 except UsageError:
                     # An option is wrong, and would be so for every URL.
                     raise
@@ -155,7 +157,7 @@ class Work:
             async for page in pages:
                 if coverage.matches(page.url) and job.pages < request.limit:
                     read = ReadPage(page.url, page.document, page.snapshots)
-                    job.add((await self._data(read, page.url, options)).to_json())
+                    job.add((await page_data(read, page.url, options, self._live.runner)).to_json())
         if not job.pages:
             raise SitefoldError("No page was found that includePaths and excludePaths allow.")
 
@@ -194,9 +196,6 @@ class Work:
             if len(allowed) < limit and await self._live.may_fetch(link.url):
                 allowed.append(link)
         return allowed
-
-    async def _data(self, page: ReadPage, asked: str, options: ScrapeOptions) -> PageData:
-        return await page_data(page, asked, options, self._live.runner)
 
 
 async def _read(fetching: Awaitable[Retrieval]) -> ReadPage:

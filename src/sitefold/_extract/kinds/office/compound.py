@@ -89,8 +89,13 @@ class CompoundFile:
             self._ole.write_stream(self._name, bytes(self.stream))
         return self._file.getvalue()
 
+    @property
+    def marked(self) -> dict[int, str]:
+        """For `str.translate`: from each stand-in to its text with `marks`."""
+        return {ord(char): text for (text, _), char in self._stand_ins.items() if char}
+
     def restore(self, html: str) -> str:
-        table = {ord(c): marks.as_html(text) for (text, _), c in self._stand_ins.items() if c}
+        table = {code: marks.as_html(text) for code, text in self.marked.items()}
         html += "".join(f"<p>{marks.as_html(text)}</p>" for text in self.left_out)
         return _SEAM.sub(r"\2", html.translate(table))
 

@@ -186,11 +186,13 @@ def _cell_text(slot: anydoc.CellSlot) -> str:
     return "\n".join(_text(block.content) for block in slot.cell.blocks) if slot.cell else ""
 
 
-def sheets_of(document: anydoc.Document) -> Iterator[tuple[str, Iterator[Row]]]:
+def sheets_of(
+    document: anydoc.Document, stand_ins: dict[int, str]
+) -> Iterator[tuple[str, Iterator[Row]]]:
     name = ""
     for block in document.blocks:
         if table := block.table:
-            yield name, _rows(table.grid)
+            yield name, ([text.translate(stand_ins) for text in row] for row in _rows(table.grid))
         name = _text(block.content)
 
 

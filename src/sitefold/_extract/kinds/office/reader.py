@@ -108,6 +108,9 @@ def _encrypted(file: Snapshot) -> ExtractionError:
 
 def _html(file: Snapshot, form: str) -> tuple[str, list[str]]:
     """The file as HTML, and its warnings."""
+    import anydoc
+
+    from sitefold._extract.kinds.office.html import document_html, sheets_of
     from sitefold._extract.kinds.office.workbook import Workbook
 
     body, had_hidden = file.body, False
@@ -122,11 +125,16 @@ def _html(file: Snapshot, form: str) -> tuple[str, list[str]]:
             body = package.packed()
     elif form == "rtf":
         body, had_hidden = mend_rtf(body)
-    return _through_anydoc(body, form, file), [_HIDDEN] * had_hidden
+    document = anydoc.to_document(body)
+    html = _sheets(sheets_of(document, {}), file) if form == "ods" else document_html(document)
+    return html, [_HIDDEN] * had_hidden
 
 
 def _old_format_html(file: Snapshot, form: str) -> tuple[str, list[str]]:
     require_reader("documents", "olefile", "Reading .doc, .ppt and .xls files", file.url)
+    import anydoc
+
+    from sitefold._extract.kinds.office.html import document_html, sheets_of
     from sitefold._extract.kinds.office.old_slides import mend_old_slides
     from sitefold._extract.kinds.office.old_word import mend_old_word
     from sitefold._extract.kinds.office.old_workbook import mend_old_workbook
@@ -136,16 +144,9 @@ def _old_format_html(file: Snapshot, form: str) -> tuple[str, list[str]]:
     mend = {"ppt": mend_old_slides, "xlsx": mend_old_workbook}.get(form, mend_old_word)
     if (mended := mend(file.body)).is_encrypted:
         raise _encrypted(file)
-    html = mended.restore(_through_anydoc(mended.packed(), form, file))
+    document = anydoc.to_document(mended.packed())
+    if form == "xlsx":
+        html = _sheets(sheets_of(document, mended.marked), file)
+    else:
+        html = mended.restore(document_html(document))
     return html, [_HIDDEN] * mended.had_hidden + [_NO_STAND_INS] * mended.lacked_stand_ins
-
-
-def _through_anydoc(body: bytes, form: str, file: Snapshot) -> str:
-    import anydoc
-
-    from sitefold._extract.kinds.office.html import document_html, sheets_of
-
-    document = anydoc.to_document(body)
-    return (
-        _sheets(sheets_of(document), file) if form in ("xlsx", "ods") else document_html(document)
-    )

@@ -42,7 +42,7 @@ class Visibility:
         if (shade := self._shades[drawn]) is None:
             # The OCR layer of a scan need not lie exactly on its ink.
             return not self._drawing.is_picture and _spread(self._pixels(start, end)) <= _FLAT
-        covers = self._covers_at(x, y)
+        covers = self._covers_at(x, y) if self._drawing.covers else []
         if covers and self._is_covered(drawn, start, end, top := covers[-1]):
             self._inked.setdefault(top, []).append(_spread(self._pixels(start, end)) >= _INK)
             if top in self._hiding:

@@ -24,9 +24,13 @@ _EVEN = (
     f"/FirstChar 32/LastChar 126/Widths[{'600 ' * 95}]/FontDescriptor<</Type/FontDescriptor"
     "/FontName/F7/Flags 32/Ascent 600/Descent -200/FontBBox[0 -200 600 700]>>"
 )
+_JAPANESE = (
+    "<</Type/Font/Subtype/Type0/BaseFont/Absent/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Type/Font"
+    "/Subtype/CIDFontType0/BaseFont/Absent/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)>>>>]>>"
+)
 _FONTS = (
     f"<</R{_FONT('Helvetica', _LATIN)}/B{_FONT('Helvetica-Bold', _LATIN)}"
-    f"/T{_FONT('F7', _LATIN + _EVEN)}/S{_FONT('Symbol', '')}>>"
+    f"/T{_FONT('F7', _LATIN + _EVEN)}/S{_FONT('Symbol', '')}/J{_JAPANESE}>>"
 )
 
 
@@ -60,23 +64,26 @@ def grid(y, edges, rows, across=None, walls=True):
 
 def pdf_file(*pages, outline=(), annotations=(), picture=(1, 1, b"\xff"), page="", trailer=""):
     """`outline` has (title, page). Annotations are the first page's. /Im draws the picture."""
+    # /Faint is a transparent graphics state, and /On and /Off are layers.
     width, height, pixels = picture
     first_page, first_note = 5, 5 + 2 * len(pages)
     first_entry = first_note + len(annotations)
     kids = " ".join(f"{first_page + 2 * n} 0 R" for n in range(len(pages)))
     notes = " ".join(f"{first_note + n} 0 R" for n in range(len(annotations)))
     objects = [
-        f"<</Type/Catalog/Pages 2 0 R/Outlines 4 0 R/AcroForm<</Fields[{notes}]>>>>",
+        f"<</Type/Catalog/Pages 2 0 R/Outlines 4 0 R/AcroForm<</Fields[{notes}]>>"
+        "/OCProperties<</OCGs[4 0 R]/D<</OFF[4 0 R]>>>>>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
         f"<</Subtype/Image/Width {width}/Height {height}/ColorSpace/DeviceGray/BitsPerComponent 8"
         f"/Length {len(pixels)}>>\nstream\n{pixels.decode('latin-1')}\nendstream",
-        f"<</First {first_entry} 0 R>>" if outline else "<<>>",
+        f"<</First {first_entry} 0 R>>" if outline else "<</Type/OCG>>",
     ]
     for number, drawn in enumerate(pages):
         drawn = drawn.encode("cp1252").decode("latin-1")
         objects += (
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{page}/Annots[{notes * (not number)}]"
-            f"/Resources<</Font{_FONTS}/XObject<</Im 3 0 R>>/ExtGState<</Faint<</ca 0.3>>>>>>"
+            f"/Resources<</Font{_FONTS}/XObject<</Im 3 0 R>>/ExtGState<</Faint<</ca 0.3>>>>"
+            "/Properties<</Off 4 0 R/On<</Type/OCG>>>>>>"
             f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream",
         )

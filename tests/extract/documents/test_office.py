@@ -122,6 +122,13 @@ def test_a_footer_s_words_are_kept_once_without_the_page_number():
     assert word(body, **parts).markdown == "Terms.\n\nPolicy 4471\n"
 
 
+@pytest.mark.parametrize(("settings", "rest"), [("", ""), ("<w:evenAndOddHeaders/>", "\nLeft\n")])
+def test_an_even_page_s_header_counts_only_if_it_is_switched_on(settings, rest):
+    section = '<w:sectPr><w:headerReference w:type="even" r:id="header"/></w:sectPr>'
+    found = word(paragraph("Terms.") + section, header=paragraph("Left"), settings=settings)
+    assert found.markdown == f"Terms.\n{rest}"
+
+
 def test_paragraphs_in_a_fixed_pitch_font_are_code_unless_all_are():
     code = "".join(
         paragraph(run(line, '<w:rFonts w:ascii="Consolas"/>')) for line in ("if a:", "  b")

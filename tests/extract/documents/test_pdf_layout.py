@@ -318,6 +318,7 @@ PICTURE = "q 300 0 0 30 60 490 cm /Im Do Q "
         text(72, 500, "Secret") + BOX.format(0),
         text(72, 500, "Secret") + BOX.format(1),
         text(72, 500, "Secret") + PICTURE,
+        f"/OC /Off BDC {text(72, 500, 'Secret')} EMC",
         *(text(x, y, "Secret") for x, y in [(700, 500), (-200, 500), (72, 900), (72, -50)]),
     ],
 )
@@ -359,6 +360,20 @@ def test_white_or_unpainted_text_stays_where_it_is_seen(before, page):
 def test_text_stays_where_what_is_drawn_over_it_shows_it(after, picture):
     found = read("a.pdf", pdf_file(TITLE + text(72, 500, "Dig deep") + after, picture=picture))
     assert ("Dig deep" in found.markdown, found.warnings) == (True, ())
+
+
+def test_text_whose_font_is_not_installed_stays_under_a_watermark():
+    drawn = TITLE + "BT /J 10 Tf 72 500 Td <65E5672C8A9E> Tj ET /Faint gs " + BOX.format(0.8)
+    assert "日本語" in markdown(drawn)
+
+
+def test_an_ocr_layer_below_its_scan_stays_also_as_optional_content():
+    drawn = f"/OC /On BDC {text(72, 500, 'Dig deep', 18)} EMC {SCAN}"
+    assert "Dig deep" in markdown(drawn, picture=(300, 1, b"\x00\xff" * 150))
+
+
+def test_a_layer_that_is_switched_on_stays():
+    assert "Dig deep" in markdown(f"{TITLE} /OC /On BDC {text(72, 500, 'Dig deep')} EMC")
 
 
 def test_text_inside_a_form_is_judged_by_what_covers_it():

@@ -198,18 +198,19 @@ def _follow_restarts(document: Element, numbering: Element, styles: _Styles) -> 
 def _running_texts(package: Package, main: str) -> list[str]:
     """The text of the headers and footers in use, once, without page numbers."""
     related = package.relationships(main)
-    used = dict.fromkeys(_running_part_ids(package.tree(main)))
+    has_even = package.related_tree(main, "settings").find("{*}evenAndOddHeaders") is not None
+    used = dict.fromkeys(_running_part_ids(package.tree(main), has_even=has_even))
     parts = (package.tree(related[key].target) for key in used if key in related)
     paragraphs = (p for part in parts for p in part.findall(".//{*}p"))
     texts = (_PAGE_NUMBER.sub("", "".join(_pieces(p))).strip(" |-–") for p in paragraphs)
     return [text for text in dict.fromkeys(texts) if any(map(str.isalnum, text))]
 
 
-def _running_part_ids(document: Element) -> Iterator[str]:
+def _running_part_ids(document: Element, *, has_even: bool) -> Iterator[str]:
     for section in document.findall(".//{*}sectPr"):
-        shown = ("default", "") if section.find("{*}titlePg") is None else ("default", "", "first")
+        shown = {"even": has_even, "first": section.find("{*}titlePg") is not None}
         references = (one for one in section if tag(one) in ("headerReference", "footerReference"))
-        yield from (value(one, "id") for one in references if value(one, "type") in shown)
+        yield from (value(one, "id") for one in references if shown.get(value(one, "type"), True))
 
 
 def _pieces(paragraph: Element) -> Iterator[str]:

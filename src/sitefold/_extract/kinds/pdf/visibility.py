@@ -1,13 +1,14 @@
 """Whether a word is visible. If that is in doubt, the page is rendered and its pixels decide."""
 
 import ctypes
+import math
 from functools import cached_property
 from typing import Any
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from sitefold._extract.kinds.pdf.drawing import Cover, Drawing, band_of, fill_shade
-from sitefold._extract.kinds.pdf.words import quick
+from sitefold._extract.kinds.pdf.words import font_of, quick
 
 _PALE = 240
 _FLAT = 8
@@ -17,12 +18,16 @@ _MOST_PIXELS = 2000
 _MOST_COVERS_IN_A_BAND = 200
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _mode_of = quick(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
+_is_embedded = quick(raw.FPDFFont_GetIsEmbedded, ctypes.c_int)
+_count_marks = quick(raw.FPDFPageObj_CountMarks, ctypes.c_int)
+_mark_at = quick(raw.FPDFPageObj_GetMark, raw.FPDF_PAGEOBJECTMARK, ctypes.c_ulong)
 
 
 class Visibility:
     def __init__(self, page: Any, text_page: Any, drawing: Drawing) -> None:
         self._page, self._text_page, self._drawing = page, text_page, drawing
         self._shades: dict[int, float | None] = {}
+        self._in_layer: dict[int, bool] = {}
         self._inked: dict[Cover, list[bool]] = {}
         """For each word under a cover, whether the cover shows something like ink there."""
         self._hiding: set[Cover] = set()
@@ -39,11 +44,16 @@ class Visibility:
         """For the letters from `start` to `end` of a text object, whose middle is at x and y."""
         if drawn not in self._shades:
             self._shades[drawn] = None if _mode_of(drawn) in _UNPAINTED else fill_shade(drawn)
+            self._in_layer[drawn] = not self._drawing.is_picture and _is_in_layer(drawn)
         if (shade := self._shades[drawn]) is None:
             # The OCR layer of a scan need not lie exactly on its ink.
             return not self._drawing.is_picture and _spread(self._pixels(start, end)) <= _FLAT
+        if self._in_layer[drawn] and self._leaves_no_trace(drawn, start, end):
+            return True
         covers = self._covers_at(x, y) if self._drawing.covers else []
-        if covers and self._is_covered(drawn, start, end, top := covers[-1]):
+        is_below = covers and self._order.get(drawn, math.inf) < covers[-1].texts_below
+        if is_below and self._leaves_no_trace(drawn, start, end):
+            top = covers[-1]
             self._inked.setdefault(top, []).append(_spread(self._pixels(start, end)) >= _INK)
             if top in self._hiding:
                 return True
@@ -57,14 +67,12 @@ class Visibility:
         near = self._drawing.covers.get(band_of(y), [])[-_MOST_COVERS_IN_A_BAND:]
         return [c for c in near if c.box[0] < x < c.box[2] and c.box[1] < y < c.box[3]]
 
-    def _is_covered(self, drawn: int, start: int, end: int, cover: Cover) -> bool:
-        """The cover was drawn after the word, and the page looks the same without the word."""
-        if self._order.get(drawn, cover.texts_below) >= cover.texts_below:
-            return False
-        left, bottom, right, top = self._text_page.get_charbox(start)
-        # A missing glyph has an empty box, and that of a lone turned hyphen may be misplaced.
-        is_word = end - start > 1 or self._text_page.get_text_range(start, 1).isalnum()
-        if not (is_word and left < right and bottom < top):
+    def _leaves_no_trace(self, drawn: int, start: int, end: int) -> bool:
+        """The page looks the same without the word."""
+        first = chr(min(raw.FPDFText_GetUnicode(self._text_page, start), 0x10FFFF))
+        # PDFium has only Latin fonts of its own, and may misplace a lone rotated hyphen.
+        has_glyphs = first.isascii() or _is_embedded(font_of(drawn)) == 1
+        if not (has_glyphs and (end - start > 1 or first.isalnum()) and drawn in self._order):
             return False
         return self._pixels(start, end) == self._pixels(start, end, self._without_text)
 
@@ -99,6 +107,16 @@ class Visibility:
         rows = range(max(min(ys) - 1, 0), min(max(ys) + 1, bitmap.height))
         pixels = memoryview(bitmap.buffer).cast("B")
         return b"".join(pixels[y * bitmap.stride + left : y * bitmap.stride + right] for y in rows)
+
+
+def _is_in_layer(drawn: int) -> bool:
+    """Optional content, which may be switched off, is marked OC."""
+    for index in range(_count_marks(drawn)):
+        name, size = (ctypes.c_ushort * 4)(), ctypes.c_ulong()
+        raw.FPDFPageObjMark_GetName(_mark_at(drawn, index), name, ctypes.sizeof(name), size)
+        if name[:3] == [*b"OC", 0]:
+            return True
+    return False
 
 
 def _spread(pixels: bytes) -> int:

@@ -52,7 +52,7 @@ _origin_at = quick(raw.FPDFText_GetCharOrigin, ctypes.c_int, ctypes.c_int, _ADDR
 _box_at = quick(raw.FPDFText_GetLooseCharBox, ctypes.c_int, ctypes.c_int, _ADDRESS)
 _matrix_at = quick(raw.FPDFText_GetMatrix, ctypes.c_int, ctypes.c_int, _ADDRESS)
 _size_at = quick(raw.FPDFText_GetFontSize, ctypes.c_double, ctypes.c_int)
-_font_of = quick(raw.FPDFTextObj_GetFont, _ADDRESS)
+font_of = quick(raw.FPDFTextObj_GetFont, _ADDRESS)
 _name_of = quick(raw.FPDFFont_GetBaseFontName, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t)
 
 
@@ -188,7 +188,7 @@ class TextLayer:
         return bool(self._numbers[0] - right > 0.15 * abs(top - bottom))
 
     def _style(self, drawn: int, index: int) -> _Style:
-        if (handle := _font_of(drawn)) not in self._font_at:
+        if (handle := font_of(drawn)) not in self._font_at:
             _name_of(handle, name := ctypes.create_string_buffer(256), 256)
             self._font_at[handle] = self._fonts.named(name.value.decode("latin-1"))
         _matrix_at(self._page, index, self._buffer)

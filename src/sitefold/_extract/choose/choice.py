@@ -1,6 +1,6 @@
 """The choice of a page's content: by the user, a mark, a template, landmarks or the classifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -47,7 +47,7 @@ class Content:
     """selectors, marked, template, classifier, landmarks, full or json-ld."""
     selection: Selection
     hidden: list[Hidden]
-    """What was taken as hidden from inside the content."""
+    """The hidden text that was removed from inside the content."""
     had_invisible_text: bool
     dropped: list[Dropped]
     sketch: Sketch | None = None
@@ -70,15 +70,7 @@ def choose_content(
         return content
     region = Region.survey(described)
     lifted = recognise(region, "", typesets_math=False)
-    had_invisible_text = finish(region, lifted.notes, page.head.addresses)
-    return Content(
-        described,
-        "json-ld",
-        _SELECTIONS["json-ld"],
-        lifted.hidden,
-        had_invisible_text,
-        content.dropped,
-    )
+    return _finished(page, region, lifted, "json-ld", _SELECTIONS["json-ld"], content.dropped)
 
 
 def _with_body_revealed(
@@ -101,8 +93,7 @@ def _from_tree(page: ParsedPage, title: Title, options: ExtractOptions, select: 
     if method == "classifier":
         return _unmarked(page, title, options, select, dropped)
     region = page.body.within(root)
-    if options.explain:
-        dropped += _listed(OUTSIDE, beside(root, page.body.root), options)
+    dropped += _listed(OUTSIDE, beside(root, page.body.root), options)
     if method == "marked":
         dropped += _listed("the generator's controls", take_chrome(region), options)
     lifted = recognise(region, page.css, typesets_math=page.typesets_math)
@@ -175,7 +166,9 @@ def _finished(
     dropped: list[Dropped],
 ) -> Content:
     hidden = [part for part in lifted.hidden if is_inside(part.place, region.root)]
-    region = region.within(_detached(region.root))
+    # As a detached <div>, so that neither its own tag nor its ancestors affect the rules.
+    region.root.extract().tag = "div"
+    region.root.attrs.clear()
     had_invisible_text = finish(region, lifted.notes, page.head.addresses)
     return Content(region.root, method, selection, hidden, had_invisible_text, dropped)
 
@@ -227,15 +220,7 @@ def _take(
     return dropped
 
 
-def _listed(reason: str, parts: list[Element], options: ExtractOptions) -> list[Dropped]:
+def _listed(reason: str, parts: Iterable[Element], options: ExtractOptions) -> list[Dropped]:
     if not options.explain:
         return []
     return [Dropped(reason, part.to_text()) for part in parts if part.tag not in _UNSHOWN]
-
-
-def _detached(root: Element) -> Element:
-    """The content as a plain block of its own, so that nothing around it counts as context."""
-    root.extract()
-    root.tag = "div"
-    root.attrs.clear()
-    return root

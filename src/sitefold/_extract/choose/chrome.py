@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Text
 
-from sitefold._extract.tree import HEADINGS, MAIN, parent_of, text_nodes
+from sitefold._extract.tree import HEADINGS, MAIN, attribute, parent_of, text_nodes
 from sitefold._model.document import Dropped
 
 MUCH_TEXT = "p:nth-of-type(5)"
@@ -71,7 +71,7 @@ def _is_blank(body: Element) -> bool:
 
 
 def kind_of_chrome(part: Element, follows_headline: bool = False) -> str | None:
-    named = _KINDS.get(part.attr("role") or "") or _KINDS.get(part.attr("id") or "")
+    named = _KINDS.get(attribute(part, "role")) or _KINDS.get(attribute(part, "id"))
     kind = _KINDS.get(part.tag) or named
     if kind is None or part.select_one(_SIGNS_OF_CONTENT):
         return None

@@ -92,13 +92,11 @@ def _misses_prose(mark: Element, body: Element) -> bool:
     return outside > _LONGEST_NOTICE and outside > len(text_of(mark))
 
 
-def beside(content: Element, body: Element) -> list[Element]:
+def beside(content: Element, body: Element) -> Iterator[Element]:
     """The parts of the page beside the content and beside each of its ancestors."""
-    parts: list[Element] = []
     while content != body and (parent := parent_of(content)):
-        parts += (part for part in child_elements(parent) if part != content)
+        yield from (part for part in child_elements(parent) if part != content)
         content = parent
-    return parts
 
 
 def take_chrome(content: Region) -> list[Element]:

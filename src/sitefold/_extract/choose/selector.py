@@ -14,11 +14,7 @@ from sitefold._extract.choose.fact_boxes import fact_boxes
 from sitefold._extract.choose.guarantees import guaranteed
 from sitefold._extract.choose.layout import Layout, read_layout
 from sitefold._extract.choose.prune import dropped_blocks, likely_reasons, prune
-from sitefold._extract.choose.simple import (
-    corrected_if_small,
-    evident_chances,
-    textless_content,
-)
+from sitefold._extract.choose.simple import corrected_if_small, evident_chances, textless_content
 from sitefold._extract.choose.sketch import block_traits
 from sitefold._extract.choose.structure import keep_structure
 from sitefold._extract.choose.subject import Subject

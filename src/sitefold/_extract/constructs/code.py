@@ -67,7 +67,8 @@ def normalise_code(region: Region) -> None:
         block.tag = "pre"
     _promote_code_elements(region)
     _promote_named_blocks(region)
-    gutters.remove_gutter_columns(region)
+    for table in region.select("table:has(pre, code, .blob-code)"):
+        gutters.remove_gutter_column(table)
     if region.root.select_one("pre") is None:
         return
     gutters.remove_named_gutters(region)

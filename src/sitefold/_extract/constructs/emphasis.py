@@ -35,7 +35,8 @@ def normalise_emphasis(root: Element) -> None:
         text = element.text
         if len(element) == 1 and type(element[0]) is Text and (text[:1] + text[-1:]).isalnum():
             continue
-        if not has_words(text) or _is_italic_code(element):
+        is_italic_code = element.tag == "em" and list(map(tag_of, element)) == ["code"]
+        if is_italic_code or not has_words(text):
             element.unwrap()
         else:
             _free_edge(element, at_end=False)
@@ -53,10 +54,6 @@ def _unwrap_holders(root: Element) -> None:
         if holder.select_one(ANY_BLOCK) is None:
             holders.append(parent_of(holder))
             holder.unwrap()
-
-
-def _is_italic_code(element: Element) -> bool:
-    return element.tag == "em" and len(element) == 1 and tag_of(element[0]) == "code"
 
 
 def _free_edge(element: Element, *, at_end: bool) -> None:

@@ -26,12 +26,7 @@ def remove_named_gutters(region: Region) -> None:
             gutter.extract()
 
 
-def remove_gutter_columns(region: Region) -> None:
-    for table in region.select("table:has(pre, code, .blob-code)"):
-        _remove_gutter_column(table)
-
-
-def _remove_gutter_column(table: Element) -> None:
+def remove_gutter_column(table: Element) -> None:
     """Turn a table of line numbers beside code into the code alone."""
     if table.select_one("table"):
         return

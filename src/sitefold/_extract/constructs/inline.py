@@ -26,7 +26,7 @@ _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)")
 def simplify_inline(region: Region) -> None:
     root = region.root
     for button in region.select("button"):
-        if _in_running_text(button):
+        if isinstance(previous_content(button), Text) and isinstance(next_content(button), Text):
             button.tag = "span"
         else:
             button.extract()
@@ -53,7 +53,3 @@ def _apply_style(element: Element) -> None:
         for node in [node for node in element if isinstance(node, Text)]:
             if "\n" in node.data.strip():
                 node.replace_with(*with_breaks(node.data.split("\n")))
-
-
-def _in_running_text(button: Element) -> bool:
-    return isinstance(previous_content(button), Text) and isinstance(next_content(button), Text)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -10,7 +11,7 @@ from turbohtml import Element
 
 from sitefold._extract.addresses import Addresses
 from sitefold._extract.read.head import Head
-from sitefold._extract.tree import attribute, strings
+from sitefold._extract.tree import attribute, matches, strings
 from sitefold._model.links import ACTING, LinkNotes, LinkSign, Login
 from sitefold._model.urls import target_of
 from sitefold._software import actions
@@ -210,13 +211,11 @@ def _may_be_about_logins(url: str) -> bool:
 def _is_control(link: Element, *, or_in_header: bool = False) -> bool:
     if attribute(link, "role") == "button" or (or_in_header and link.closest("header")):
         return True
-    element: object = link
-    for _ in range(_CONTROL_DEPTH):
-        if not isinstance(element, Element) or element.tag in ("body", "main", "article"):
+    for element in islice(chain([link], link.ancestors), _CONTROL_DEPTH):
+        if not matches(element, ":not(body, main, article)"):
             break
         if _CONTROL_NAME.search(f"{attribute(element, 'class')} {attribute(element, 'id')}"):
             return True
-        element = element.parent
     return False
 
 

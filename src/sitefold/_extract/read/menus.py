@@ -313,9 +313,7 @@ def _holds_content(element: Element) -> bool:
 
 def _seen_text(element: Element) -> str:
     """Labels are published as section titles, so they hold only what a reader sees."""
-    if element.select_one(_UNSEEN) is None:
-        return element.text
-    return copy(element).remove(_UNSEEN).text
+    return (copy(element).remove(_UNSEEN) if element.select_one(_UNSEEN) else element).text
 
 
 def _label_text(text: str) -> str:

@@ -14,7 +14,7 @@ from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.page import ParsedPage
 from sitefold._extract.read.structured import StructuredData, entries, line
 from sitefold._extract.read.title import Title, name_key, site_keys
-from sitefold._extract.tree import Region, attribute, has_words
+from sitefold._extract.tree import Region, attribute, has_words, parent_of
 from sitefold._model.document import Crumb
 from sitefold._model.urls import target_of
 from sitefold._software.known import KNOWN
@@ -150,8 +150,7 @@ def _authors(page: ParsedPage, byline: Byline) -> Iterator[str]:
 def _item_author(body: Region) -> str:
     """In microdata, the author of the page's first item: a question's, and not an answer's."""
     author = body.root.select_one("[itemprop=author]")
-    item = author and author.parent
-    item = item.closest("[itemtype]") if isinstance(item, Element) else None
+    item = author and (parent_of(author) or author).closest("[itemtype]")
     if not author or not item or not _WORK.search(attribute(item, "itemtype")):
         return ""
     name = author.select_one("[itemprop=name]") or author

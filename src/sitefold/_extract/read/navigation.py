@@ -8,7 +8,7 @@ from turbohtml import Element, Node
 
 from sitefold._extract.read.invisible import clean_line
 from sitefold._extract.read.menus import MenuReader
-from sitefold._extract.tree import attribute
+from sitefold._extract.tree import attribute, parent_of
 from sitefold._model.navigation import LANGUAGES, Menu, MenuItem, MenuKind, Navigation, Switch
 from sitefold._model.text import one_line
 
@@ -100,10 +100,9 @@ def _direction(link: Element, by_key: dict[str, str]) -> str | None:
             return _RELATIONS[relation]
     if direction := by_key.get(attribute(link, "accesskey").lower()):
         return direction
-    parent = link.parent
-    outer = parent.attr("class") if isinstance(parent, Element) else ""
+    outer = attribute(parent_of(link) or link, "class")
     # A wrapper of both links is often named "prev-next", so only an exact class counts there.
-    found = _DIRECTION.search(attribute(link, "class")) or _DIRECTION.fullmatch(outer or "")
+    found = _DIRECTION.search(attribute(link, "class")) or _DIRECTION.fullmatch(outer)
     return found.lastgroup if found else None
 
 

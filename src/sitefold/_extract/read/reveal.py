@@ -10,6 +10,7 @@ from sitefold._extract.tree import (
     attribute,
     by_id,
     make,
+    matches,
     parent_of,
     previous_content,
     text_of,
@@ -128,7 +129,7 @@ def _keep_pictures(copy: Element) -> None:
         return
     image = copy.select_one("img[src]")
     lazy = previous_content(copy)
-    if image is not None and isinstance(lazy, Element) and lazy.tag == "img":
+    if image is not None and matches(lazy, "img"):
         lazy.replace_with(image)
     elif image is not None and image.attr("alt") and not _beside_image(copy):
         copy.insert_before(image)
@@ -137,7 +138,4 @@ def _keep_pictures(copy: Element) -> None:
 
 def _beside_image(copy: Element) -> bool:
     neighbours = (copy.previous_sibling, copy.next_sibling, previous_content(copy))
-    return any(
-        isinstance(node, Element) and (node.tag == "img" or node.select_one("img") is not None)
-        for node in neighbours
-    )
+    return any(matches(node, "img, :has(img)") for node in neighbours)

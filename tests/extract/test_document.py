@@ -327,7 +327,7 @@ def test_explain_lists_what_was_left_out_and_changes_nothing_else():
     page = marked('<h1>T</h1><p class="ad">buy</p><nav class="prev-next">next</nav>b') + "<p>foot"
     document = extract(page, strip_selectors=(".ad",), explain=True)
     assert dict(document.dropped) == {
-        "strip_selectors: .ad": "buy",
+        "--strip .ad": "buy",
         "outside the content": "foot",
         "the generator's controls": "next",
     }

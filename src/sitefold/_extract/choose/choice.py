@@ -195,8 +195,7 @@ def _matches(page: ParsedPage, selector: str) -> list[Element]:
         return [page.root] if page.root.matches(selector) else page.root.select(selector)
     except SelectorSyntaxError as error:
         raise UsageError(
-            f"{selector!r} is not a CSS selector ({error}): "
-            "correct it in content_selectors or strip_selectors"
+            f"{selector!r} is not a CSS selector ({error}): correct it in --select or --strip"
         ) from None
 
 
@@ -204,7 +203,7 @@ def _strip(page: ParsedPage, options: ExtractOptions) -> list[Dropped]:
     dropped = _take(page, page.ignored, IGNORED.strip("[]"), options)
     for selector in dict.fromkeys(options.strip_selectors):
         found = outermost(_matches(page, selector))
-        dropped += _take(page, found, f"strip_selectors: {selector}", options)
+        dropped += _take(page, found, f"--strip {selector}", options)
     return dropped
 
 

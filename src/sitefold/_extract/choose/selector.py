@@ -28,7 +28,7 @@ Classifier = Callable[[Layout, Subject], list[float]]
 
 _IN_DOUBT = (
     f"{WarningCode.UNCERTAIN_CONTENT}: the content is hard to tell from the rest, so some may be"
-    " missing; `sitefold inspect` lists what was dropped, and content_selectors overrules it"
+    " missing; `sitefold inspect` lists what was dropped, and --select overrules it"
 )
 
 

@@ -63,7 +63,8 @@ def _table(*rows: tuple[UrlKind, str]) -> tuple[tuple[UrlKind, re.Pattern[str]],
 
 _IN_PATH = _table(
     (UrlKind.LOGIN, rf"/(?:{_LOGIN}){_END}"),
-    (UrlKind.TOOL, rf"/_?(?:{_TOOL})(?:/\d+)?{_END}|/(?:special|file|image):|/_print/|/all\.html$"),
+    (UrlKind.TOOL, rf"/_?(?:{_TOOL})(?:/\d+|/(?=.*\d)[0-9a-f]{{6,}})?{_END}"),
+    (UrlKind.TOOL, r"/(?:special|file|image):|/all\.html$"),
     # Wikis put a sign before a tool's name, to keep it apart from pages: /+history/Kiln.
     (UrlKind.TOOL, rf"/[+_](?:{_TOOL}|meta|highlight)/"),
     (UrlKind.LISTING, rf"/\+?(?:{_ARCHIVE})(?:[/:][^/]+)?{_END}|/categor\w+/|/user(?:_talk)?:"),

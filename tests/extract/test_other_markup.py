@@ -71,6 +71,8 @@ def test_language(html, expected):
     numbers_beside=('<pre aria-hidden="true">1\n2</pre><pre>a\nb</pre>', "a\nb"),
     numbers_after=('<pre>a\n<ul class="pre-numbering"><li>1</ul></pre>', "a"),
     copy_around=('<a href="#">Copy</a><pre>a</pre><span>Copy</span><div>Copied!</div>', "a"),
+    copyable=('<b class="copy-to-clipboard">Take</b><pre class="copy-to-clipboard">a</pre>', "a"),
+    copyable_wrapper=('<div class="code-copy"><pre>a</pre></div>', "a"),
     copy_inside=("<pre><div>Copy code</div><div></div><div><code>a</code></div></pre>", "a"),
 )
 def test_code(html, expected):

@@ -22,7 +22,10 @@ CONTROLS = (
     "pre .md-annotation, pre a.tooltip, .viewcode-back, .gist-meta, .syntaxhighlighter .toolbar,"
     ".CodeMirror-measure, .ace_gutter, .jp-InputPrompt, .jp-OutputPrompt, .input_prompt,"
     ".output_prompt, clipboard-copy, .code-toolbar > .toolbar, .copybtn,"
-    ".copy-code-button, .copy-to-clipboard, .code-copy, .md-clipboard, .zeroclipboard-container,"
+    ".copy-code-button, .md-clipboard, .zeroclipboard-container,"
+    # Some themes put these classes on the code that can be copied, and not on its button.
+    ".copy-to-clipboard:not(pre, code, :has(pre, code)),"
+    ".code-copy:not(pre, code, :has(pre, code)),"
     "[class*=language-] > span.lang, .example-header > .language-name, .ttc, .test-arrow,"
     ".crayon-toolbar, .crayon-plain-wrap, .shcb-language, pre:has(> code) > [role=button]"
 )

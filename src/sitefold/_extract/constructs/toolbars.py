@@ -24,8 +24,8 @@ CONTROLS = (
     ".output_prompt, clipboard-copy, .code-toolbar > .toolbar, .copybtn,"
     ".copy-code-button, .md-clipboard, .zeroclipboard-container,"
     # Some themes put these classes on the code that can be copied, and not on its button.
-    ".copy-to-clipboard:not(pre, code, :has(pre, code)),"
-    ".code-copy:not(pre, code, :has(pre, code)),"
+    ".copy-to-clipboard:not(pre):not(code):not(:has(pre)):not(:has(code)),"
+    ".code-copy:not(pre):not(code):not(:has(pre)):not(:has(code)),"
     "[class*=language-] > span.lang, .example-header > .language-name, .ttc, .test-arrow,"
     ".crayon-toolbar, .crayon-plain-wrap, .shcb-language, pre:has(> code) > [role=button]"
 )

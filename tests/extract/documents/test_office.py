@@ -268,6 +268,7 @@ def test_code_keeps_its_indentation_on_a_slide_and_in_a_list():
             "Give 5 μg of H<sub>2</sub>O to 10<sup>5</sup> cells.\n\nBoxed\n",
             ("hidden_text",),
         ),
+        ("headed.doc", "Fire slowly.\n\nValid until June\n\nKiln works\n", ()),
         ("mended.ppt", "10<sup>5</sup> cells\n\nLast\n", ("hidden_text",)),
         ("raised.xls", "| Dose | 10<sup>5</sup> |\n", ()),
     ],

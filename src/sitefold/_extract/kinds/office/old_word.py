@@ -1,10 +1,13 @@
-"""Mends a .doc: hidden text, tracked deletions, raised text and symbols. Names follow [MS-DOC]."""
+"""Mends a .doc: hidden text, tracked deletions, raised text, symbols, text boxes and headers.
+
+Names follow [MS-DOC].
+"""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from sitefold._extract.kinds.office import marks
@@ -16,15 +19,17 @@ from sitefold._extract.kinds.office.compound import (
     number,
     numbers,
 )
+from sitefold._extract.kinds.office.word import COUNTS_PAGES, without_page_numbers
 
 _WORD_97, _ENCRYPTED, _SECOND_TABLE = 0xC0, 0x100, 0x200
 # Indexes in the file's directory of tables, FibRgFcLcb97.
 _DIRECTORY, _STYLES, _RUN_PAGES, _PARAGRAPH_PAGES, _FONTS, _PIECES = 154, 1, 12, 13, 15, 33
+_SECTIONS, _HEADERS, _SETTINGS = 6, 11, 31
 # Property codes (sprm), and the short codes that a fast save gives to three of them.
 _DELETED, _HIDDEN, _SCRIPT, _STYLE, _FONT, _SYMBOL = 0x0800, 0x083C, 0x2A48, 0x4A30, 0x4A4F, 0x6A09
 _SHORT_CODES = {0x41: _DELETED, 0x5C: _HIDDEN, 0x68: _SCRIPT}
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
-_RISE, _AS_THE_STYLE = 0x4845, 0x80
+_RISE, _HAS_TITLE_PAGE, _AS_THE_STYLE = 0x4845, 0x300A, 0x80
 _DEEPEST_STYLE = 20
 _PAGE = 512
 # Control characters hold tables and fields together. A deleted paragraph's end goes with it.
@@ -34,6 +39,7 @@ _ERASABLE = {
 }
 _OPTIONAL_HYPHEN = "\x1f"
 _NOT_TEXT = re.compile(r"\x13[^\x14\x15]*|[\x14\x15\x1f]")
+_PAGE_FIELD = re.compile(rf"\x13[^\x13-\x15]*{COUNTS_PAGES.pattern}[^\x13\x15]*\x15")
 _PART_LENGTHS = slice(76, 104)
 
 _Properties = dict[int, int]
@@ -75,15 +81,30 @@ class _Document:
                 file.mark(span, _script(text, properties), _symbols(properties, fonts))
             if delimiters := re.findall(r"[\x13-\x15]", text):
                 in_field_code = delimiters[-1] == "\x13"
-        file.left_out = self._text_boxes([span for span, _ in runs])
+        file.left_out = self._unread_parts([span for span, _ in runs])
 
-    def _text_boxes(self, spans: list[Span]) -> list[str]:
-        """Their paragraphs, which are stored after the body, the headers and the notes."""
+    def _unread_parts(self, spans: list[Span]) -> list[str]:
+        """The text boxes, headers and footers, which are stored after the body."""
         *before, length = numbers("I", self._file.stream[_PART_LENGTHS])
-        text = "".join(map(self._file.decoded, spans)) if length else ""
-        text = _NOT_TEXT.sub("", text[sum(before) : sum(before) + length])
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return re.findall(r"[^\x00-\x08\x0b-\x1f]+", text.replace("\x1e", "-"))
+        text = "".join(map(self._file.decoded, spans)).replace("\0", " ")
+        running = "\r".join(self._running_texts(text[before[0] + before[1] :]))
+        lines = _paragraphs(_PAGE_FIELD.sub("\0", running).replace("\t", " "))
+        return [
+            *_paragraphs(text[sum(before) : sum(before) + length]),
+            *without_page_numbers(lines),
+        ]
+
+    def _running_texts(self, text: str) -> Iterator[str]:
+        """The headers and footers that are shown. Each section has six, after six separators."""
+        stories = [text[a:b] for a, b in pairwise(numbers("I", self._table(_HEADERS)))]
+        has_even, sections = number(self._table(_SETTINGS), 0, 1) & 1, self._table(_SECTIONS)
+        count = len(sections) // 16
+        for at in range(count):
+            start = number(sections, 4 * (count + 1) + 12 * at + 2, 4)
+            changes = self._file.stream[start + 2 : start + 2 + number(self._file.stream, start)]
+            has_first = _properties(bytes(changes)).get(_HAS_TITLE_PAGE)
+            shown = (has_even, True, has_even, True, has_first, has_first)
+            yield from compress(stories[6 * (at + 1) : 6 * (at + 2)], shown)
 
     def _table(self, index: int) -> bytes:
         start, size = (number(self._file.stream, _DIRECTORY + 8 * index + n, 4) for n in (0, 4))
@@ -125,6 +146,11 @@ class _Document:
         for kind, _, own in reversed(chain):
             found = _applied(found, own) if kind == chain[0].kind else {}
         return found
+
+
+def _paragraphs(text: str) -> list[str]:
+    text = _NOT_TEXT.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return re.findall(r"[^\x01-\x08\x0b-\x1f]+", text.replace("\x1e", "-"))
 
 
 def _script(text: str, properties: _Properties) -> str | None:

@@ -1,7 +1,7 @@
 """Mends a .docx: hidden text, raised text, symbols, restarted lists, headers and footers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from functools import cache
 from xml.etree.ElementTree import Element, SubElement
@@ -22,7 +22,7 @@ _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _RISE = re.compile(r"-?\d\d?$")
 _OFF = ("0", "false", "off")
 _PAGE_NUMBER = re.compile(r"(?i)(?:\bpage\s*)?\0(?:\s*(?:of|/)\s*\0)?")
-_COUNTS_PAGES = re.compile(r"\b(?:NUM|SECTION)?PAGES?\b")
+COUNTS_PAGES = re.compile(r"\b(?:NUM|SECTION)?PAGES?\b")
 _DEEPEST_STYLE = 20
 
 _Properties = dict[str, Element]
@@ -202,7 +202,12 @@ def _running_texts(package: Package, main: str) -> list[str]:
     used = dict.fromkeys(_running_part_ids(package.tree(main), has_even=has_even))
     parts = (package.tree(related[key].target) for key in used if key in related)
     paragraphs = (p for part in parts for p in part.findall(".//{*}p"))
-    texts = (_PAGE_NUMBER.sub("", "".join(_pieces(p))).strip(" |-–") for p in paragraphs)
+    return without_page_numbers("".join(_pieces(p)) for p in paragraphs)
+
+
+def without_page_numbers(lines: Iterable[str]) -> list[str]:
+    """Each line once, if any text is left in it. A null stands for a field that counts pages."""
+    texts = (_PAGE_NUMBER.sub("", line).strip(" |-–") for line in lines)
     return [text for text in dict.fromkeys(texts) if any(map(str.isalnum, text))]
 
 
@@ -218,7 +223,7 @@ def _pieces(paragraph: Element) -> Iterator[str]:
     is_count = False
     for part in paragraph.iter() if paragraph.find(".//{*}p") is None else ():
         if tag(part) in ("instrText", "fldSimple"):
-            is_count |= bool(_COUNTS_PAGES.search(part.text or value(part, "instr")))
+            is_count |= bool(COUNTS_PAGES.search(part.text or value(part, "instr")))
         elif tag(part) == "t":
             yield "\0" if is_count else part.text or ""
             is_count = False

@@ -17,7 +17,7 @@ def test_the_hours_to_resume_in_start_when_a_long_run_stops(
 ):
     clock = SimpleNamespace(now=0, time=lambda: clock.now)
     monkeypatch.setattr("sitefold._crawl.runs.time", clock)
-    monkeypatch.setattr("sitefold._crawl.crawler.VISITS_BETWEEN_SIGNS_OF_LIFE", 1)
+    monkeypatch.setattr("sitefold._crawl.crawler.VISITS_BETWEEN_HEARTBEATS", 1)
     pages = {f"/part-{n}.html": page(f"Part {n}", paragraph(n)) for n in range(12)}
     site = serve({"/": page("Home", links=list(pages)), **pages})
 

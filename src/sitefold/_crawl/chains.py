@@ -40,15 +40,15 @@ class Chains:
         if wording not in self._wordings:
             self._wordings[wording] = None
             self._lengths.discard(target.chain)
-            return target._replace(chain=page.url, hollow=0)
+            return target._replace(chain=page.url, repeats=0)
         chain = target.chain or page.url
-        if target.hollow + 1 >= _CHAIN:
+        if target.repeats + 1 >= _CHAIN:
             self._lengths[chain] = self._lengths.get(chain, 0) + 1
             self._members[page.url] = chain
-        return target._replace(chain=chain, hollow=target.hollow + 1)
+        return target._replace(chain=chain, repeats=target.repeats + 1)
 
     def is_endless(self, target: Target) -> bool:
-        return target.hollow >= _LONG_CHAIN and self._lengths.get(target.chain, 0) >= MAX_REPEATS
+        return target.repeats >= _LONG_CHAIN and self._lengths.get(target.chain, 0) >= MAX_REPEATS
 
     def pages_of(self, chains: set[str]) -> Iterator[str]:
         return (url for url, chain in self._members.items() if chain in chains)

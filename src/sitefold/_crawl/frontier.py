@@ -27,7 +27,7 @@ class Target(NamedTuple):
     """The patterns of the sampled pages that led to it."""
     chain: str = ""
     """The last page on the way to it that had new words."""
-    hollow: int = 0
+    repeats: int = 0
     """How many pages since then differed only in numbers, as a calendar's do."""
 
 

@@ -47,7 +47,7 @@ class Leads:
     def follow(self, page: Copy, source: Target) -> None:
         source = self._rules.chains.extend(source, page)
         led_by = tuple(dict.fromkeys((*source.led_by, source.pattern))) if source.pattern else ()
-        onward = Target("", source.depth + 1, page.url, "", led_by, source.chain, source.hollow)
+        onward = Target("", source.depth + 1, page.url, "", led_by, source.chain, source.repeats)
         new = (n for n, href in enumerate(page.links) if self._seen.get(href) not in _SETTLED)
         for link in links_of(page, onward, new):
             is_held = self._seen.get(link.url) == _held_on(link.sign, page)

@@ -299,8 +299,8 @@ def _echo(rules: Rules, link: Link) -> str:
     return "the same page keeps answering at new URLs" if is_echo else ""
 
 
-def _hollow_limit(rules: Rules, link: Link) -> str:
-    return _limit(rules, link) if link.target.hollow > 1 else ""
+def _limit_of_repeats(rules: Rules, link: Link) -> str:
+    return _limit(rules, link) if link.target.repeats > 1 else ""
 
 
 def _limit(rules: Rules, link: Link) -> str:
@@ -363,7 +363,7 @@ _TABLE = (
     Rule("max-depth", Step.REFUSE, Reason.MAX_DEPTH, _always, _too_deep),
     Rule(ENDLESS.rule, Step.HOLD, Reason.TRAP, _unbounded, _numbered_chain),
     Rule("echo", Step.HOLD, Reason.TRAP, _unbounded, _echo),
-    Rule("hollow-limit", Step.HOLD, Reason.TRAP, _unbounded, _hollow_limit),
+    Rule("repeats-limit", Step.HOLD, Reason.TRAP, _unbounded, _limit_of_repeats),
     Rule("limit", Step.FAIL, Reason.TRAP, _unbounded, _limit),
     Rule("download", Step.SAMPLE, Reason.UNSUPPORTED_TYPE, _unbounded, _download),
     Rule("manual-page", Step.REQUEST, Reason.PUBLISHED, _unbounded, _manual_page),

@@ -4,6 +4,7 @@
 
 Both run as whole processes, in turn, against the same loopback server with no delay between
 requests. crawlberg only crawls and converts: it keeps the navigation and writes no index.
+`crawl` is that same work through `client.crawl`, and `build` also writes the whole mirror.
 Figures are medians; memory is the peak of the process tree's proportional set size (Linux).
 """
 
@@ -30,11 +31,20 @@ async def main():
             pathlib.Path(f"{number}.md").write_text(page.markdown.content, encoding="utf-8")
 asyncio.run(main())
 """
+CRAWL = """
+import asyncio, itertools, pathlib, sys, sitefold
+async def main():
+    numbers = itertools.count()
+    async with sitefold.Client(delay=0) as client:
+        async for page in client.crawl(sys.argv[1]):
+            pathlib.Path(f"{next(numbers)}.md").write_text(page.markdown, encoding="utf-8")
+asyncio.run(main())
+"""
 
 
 def race(name: str, runs: int) -> dict[str, Cost]:
     site = SITES[name]
-    results: dict[str, list[Cost]] = {"crawlberg": [], "build": [], "rebuild": []}
+    results: dict[str, list[Cost]] = {"crawlberg": [], "crawl": [], "build": [], "rebuild": []}
     with server(unpack(site)) as httpd:
         threading.Thread(target=httpd.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{httpd.server_port}/{site.start}"
@@ -42,6 +52,7 @@ def race(name: str, runs: int) -> dict[str, Cost]:
         for _ in range(runs):
             with tempfile.TemporaryDirectory() as theirs, tempfile.TemporaryDirectory() as ours:
                 results["crawlberg"].append(measure([sys.executable, "-c", CRAWLBERG, url], theirs))
+                results["crawl"].append(measure([sys.executable, "-c", CRAWL, url], theirs))
                 results["build"].append(measure(build, ours))
                 results["rebuild"].append(measure(build, ours))
         httpd.shutdown()

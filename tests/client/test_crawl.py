@@ -35,6 +35,16 @@ async def test_pages_come_in_order_and_nothing_is_left_on_disk(serve, temporary)
     assert list(temporary.iterdir()) == []
 
 
+async def test_a_long_crawl_still_runs_only_a_little_ahead(serve):
+    site, taken = serve(manual(300)), 0
+    async with client() as shared:
+        async for _ in shared.crawl(site.url()):
+            if (taken := taken + 1) == 200:
+                await asyncio.sleep(0.3)
+                break
+    assert len(site.requests) < 245
+
+
 async def test_a_slow_loop_holds_the_crawl_back_and_break_ends_it(serve, temporary):
     site = serve(manual(200))
     async with client() as shared:

@@ -42,7 +42,7 @@ _PRELOAD = ("sitefold._extract.kinds.html", "sitefold._retrieve.derive")
 _PRELOAD_FOR_BUILDS = (*_PRELOAD, "sitefold._jobs.build.page_files")
 _GIT_LOGIN = "git"
 _SETTINGS_REMEMBERED = 16
-_LOOKAHEAD_PER_CONNECTION = 2
+_VISITS_PER_CONNECTION = 3
 _PACE = frozenset({"request_delay_seconds", "concurrency"})
 # A Client's calls share one Gate, so a single call cannot change these.
 _PER_CLIENT = _PACE | {
@@ -180,8 +180,7 @@ class Client:
         pace = settings.crawl
         steering = Steering(
             in_scope=in_scope,
-            lookahead=pace.concurrency
-            * (1 if flags.get("concurrency") else _LOOKAHEAD_PER_CONNECTION),
+            at_once=pace.concurrency * (1 if flags.get("concurrency") else _VISITS_PER_CONNECTION),
             delay=(pace.request_delay_seconds or 0) if flags.get("delay") else 0,
         )
         return Crawl(sources.starts[0], opening, steering, self._crawls)

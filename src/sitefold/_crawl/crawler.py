@@ -72,7 +72,8 @@ class _Crawler:
         )
         self._leads = Leads(self._rules, self._found, context.store, context.access)
         self._visitor = CrawlVisitor(context, run, outages)
-        self._frontier = Frontier(self._visit, VISITS_PER_CONNECTION * self._limits.concurrency)
+        at_once = steering.at_once or VISITS_PER_CONNECTION * self._limits.concurrency
+        self._frontier = Frontier(self._visit, at_once)
         self._harvest = Harvest(context, self._scope, self._found, self._leads.samples)
         self._markdown_owners: Ledger[str] = Ledger()
         self._visited = 0
@@ -191,7 +192,7 @@ class _Crawler:
                 await steering.hand_over()
             if not self._frontier.add_all(self._leads.ready) or self._is_full():
                 return
-            room = steering.lookahead
+            room = steering.lookahead(self._visited)
             if limit is not None:
                 room = min(room, limit - self._harvest.count)
             if answered := await self._frontier.next(room):

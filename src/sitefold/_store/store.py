@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from msgspec import msgpack
 
 from sitefold._model.document import Document, InternalDocument, internal
@@ -22,7 +23,7 @@ from sitefold._store.transactions import Transactions
 
 Value = TypeVar("Value")
 
-_RESPONSES_IN_MEMORY = 32
+_PAGES_IN_MEMORY = 48
 
 
 class Store:
@@ -225,10 +226,19 @@ class StreamingStore(Store):
     def __init__(self, connection: sqlite3.Connection, login: str = PUBLIC) -> None:
         super().__init__(connection, login)
         self._unwritten: dict[tuple[str, str], Sequence[Snapshot]] = {}
+        self._recent: LRUCache[str, Document] = LRUCache(_PAGES_IN_MEMORY)
+
+    def put_document(self, url: str, document: Document) -> None:
+        super().put_document(url, document)
+        self._recent[url] = document
+
+    def document(self, url: str) -> InternalDocument:
+        recent = self._recent.get(url)
+        return _body_of(recent) if recent else super().document(url)
 
     def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
         self._unwritten[url, source_hash] = snapshots
-        if len(self._unwritten) > _RESPONSES_IN_MEMORY:
+        if len(self._unwritten) > _PAGES_IN_MEMORY:
             oldest = next(iter(self._unwritten))
             super().put_responses(*oldest, self._unwritten.pop(oldest))
 

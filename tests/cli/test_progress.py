@@ -15,7 +15,7 @@ def test_a_step_that_reports_nothing_still_gives_signs_of_life(monkeypatch):
 
     with progress.showing_progress() as report:
         report("Writing", 3, 1200)
-        assert wait_for(" of ").startswith("Writing: 3 of 1,200 pages")
+        assert wait_for(" of ") == "Writing: 3 of 1,200 pages, 0.0/s"
         assert wait_for("still").startswith("Writing: still working")
 
 

@@ -32,13 +32,13 @@ def showing_progress() -> Iterator[Progress]:
         bars.TextColumn("left"),
     )
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        bar = display.add_task("Starting", total=None, rate=0)
+        bar = display.add_task("Starting", total=None, rate=0, first=0)
         [task] = display.tasks
 
         def show(phase: str, done: int, total: int) -> None:
-            if phase != task.description:
-                display.reset(bar, description=phase, rate=0)
-            rate = done / max(task.elapsed or 0, 0.1)
+            if phase != task.description or done < task.completed:
+                display.reset(bar, description=phase, rate=0, first=done)
+            rate = (done - task.fields["first"]) / max(task.elapsed or 0, 0.1)
             display.update(bar, completed=done, total=total, rate=rate)
             task.finished_time = None  # Or the spinner would stop at the last page.
 
@@ -50,15 +50,17 @@ class _Lines:
 
     def __init__(self) -> None:
         self._latest = self._shown = ("", 0, 0)
-        self._began = time.monotonic()
+        self._began, self._first = time.monotonic(), 0
         self._closed = Event()
         self._thread = Thread(target=self._print_lines, daemon=True)
         self._thread.start()
 
     def __call__(self, phase: str, done: int, total: int) -> None:
         if phase != self._latest[0]:
-            self._began = time.monotonic()
             notice(f"{phase}...")
+        # A phase may first report when it is well under way, and may go over the pages again.
+        if phase != self._latest[0] or done < self._latest[1]:
+            self._began, self._first = time.monotonic(), done
         self._latest = phase, done, total
 
     def close(self) -> None:
@@ -70,7 +72,8 @@ class _Lines:
             phase, done, total = latest = self._latest
             seconds = max(time.monotonic() - self._began, 0.1)
             if done and latest != self._shown:
-                notice(f"{phase}: {done:,} of {total:,} pages, {done / seconds:.1f}/s")
+                rate = (done - self._first) / seconds
+                notice(f"{phase}: {done:,} of {total:,} pages, {rate:.1f}/s")
             elif seconds >= LINE_EVERY_SECONDS:
                 notice(f"{phase or 'Starting'}: still working after {seconds:.0f} s")
             self._shown = latest

@@ -138,7 +138,11 @@ KNOWN = (
         content="#moin-page #moin-content",
         tools=r"/\+(?!get/|tags|index|history$)\w+|/@itemid/",
     ),
-    Software("Trac", content="#banner:has(#mainnav) ~ #main > #content", controls="#help, #prefs"),
+    Software(
+        "Trac",
+        content="#banner:has(#mainnav) ~ #main > #content",
+        controls="#banner:has(#mainnav) ~ #main :is(div#help, form#prefs)",
+    ),
     Software(
         "Confluence",
         signs="body#com-atlassian-confluence",
@@ -189,7 +193,7 @@ KNOWN = (
     Software(
         "Apache's manuals",
         content="body:has(> #page-header > p.apache) > #page-content",
-        controls=".toplang, .bottomlang, div#quickview, div.top:has(> a > img)",
+        controls=".toplang, .bottomlang, #page-content div#quickview, div.top:has(> a > img)",
     ),
     Software("Node.js's manuals", content=".interior #apicontent"),
 )

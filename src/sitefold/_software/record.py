@@ -16,7 +16,8 @@ class Software:
     fills: Literal["body", "landmark", ""] = ""
     """The element that holds only content and controls, whatever the theme."""
     controls: str = ""
-    """A selector for buttons and menus to remove from inside the content."""
+    """Buttons and menus to remove from the content. It runs on every marked page, whatever made
+    it, so a bare `#help` would remove a manual's section called Help."""
     site_name: str = ""
     """A selector for the site's name, where the <title> does not give it."""
     no_labels: str = ""

@@ -29,7 +29,6 @@ _PAGE = None
 """Counted once for each page."""
 _TEASERS, _LEAD = ("teasers",), "lead"
 _ACTIVE = Trait.LINK | Trait.TEASER | Trait.CONTROL
-_KEPT_ANYWAY = Trait.LIKELY | Trait.PROTECTED
 
 
 class _Place(NamedTuple):
@@ -141,11 +140,12 @@ def _cuts_nothing(template: Template, sketch: Sketch) -> bool:
     """Whether the page's first extraction can stand, which saves a third of the page's time."""
     if not template.content == template.core == sketch.intact:
         return False
-    repeated = set(template.repeated)
     blocks = zip(sketch.keys, sketch.traits, strict=True)
-    cut = (key in repeated and traits & _KEPT_ANYWAY == Trait.LIKELY for key, traits in blocks)
+    cuttable = {
+        key for key, traits in blocks if traits & Trait.LIKELY and not traits & Trait.PROTECTED
+    }
     extras = (template.teasers, template.needs_body, template.shared_title, template.hidden)
-    return not any(extras) and not any(cut)
+    return not any(extras) and cuttable.isdisjoint(template.repeated)
 
 
 def _is_repeated(count: int, traits: int, pages: int) -> bool:

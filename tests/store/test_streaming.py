@@ -1,7 +1,7 @@
 from sitefold._model.document import Document
 from sitefold._model.snapshot import Snapshot
 from sitefold._store.database import writing
-from sitefold._store.store import StreamingStore
+from sitefold._store.streaming import StreamingStore
 
 
 def test_pages_that_wait_long_are_read_back_like_those_still_in_memory(tmp_path):

@@ -285,7 +285,8 @@ class Client:
         from sitefold._retrieve.crawled import CrawlRetriever
         from sitefold._retrieve.policy.gate import Gate
         from sitefold._store.database import writing
-        from sitefold._store.store import Store, StreamingStore
+        from sitefold._store.store import Store
+        from sitefold._store.streaming import StreamingStore
 
         # Origins that a person named may be private.
         private = self._trusts_starts if private is None else private

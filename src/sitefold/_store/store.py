@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from cachetools import LRUCache
 from msgspec import msgpack
 
 from sitefold._model.document import Document, InternalDocument, internal
@@ -22,8 +21,6 @@ from sitefold._store.rows import pack, unpack
 from sitefold._store.transactions import Transactions
 
 Value = TypeVar("Value")
-
-_PAGES_IN_MEMORY = 48
 
 
 class Store:
@@ -90,12 +87,12 @@ class Store:
         return unpack(value, Navigation)
 
     def put_document(self, url: str, document: Document) -> None:
-        row = (url, pack(document.navigation), pack(_body_of(document)))
+        row = (url, pack(document.navigation), pack(stored_part(document)))
         self._db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
 
     def put_text(self, url: str, document: Document) -> None:
         """Replace the page's Document, and keep its stored navigation."""
-        row = (pack(_body_of(document)), url)
+        row = (pack(stored_part(document)), url)
         self._db.execute("UPDATE documents SET document = ? WHERE url = ?", row)
 
     def back_up(self, url: str) -> None:
@@ -208,7 +205,7 @@ class Store:
         return value
 
 
-def _body_of(document: Document) -> InternalDocument:
+def stored_part(document: Document) -> InternalDocument:
     """Without the fields that are stored in the page's Copy and its navigation."""
     return replace(
         internal(document),
@@ -218,31 +215,3 @@ def _body_of(document: Document) -> InternalDocument:
         sketch=b"",
         fingerprint=None,
     )
-
-
-class StreamingStore(Store):
-    """For `client.crawl`, which hands out most pages at once and then needs no response again."""
-
-    def __init__(self, connection: sqlite3.Connection, login: str = PUBLIC) -> None:
-        super().__init__(connection, login)
-        self._unwritten: dict[tuple[str, str], Sequence[Snapshot]] = {}
-        self._recent: LRUCache[str, Document] = LRUCache(_PAGES_IN_MEMORY)
-
-    def put_document(self, url: str, document: Document) -> None:
-        super().put_document(url, document)
-        self._recent[url] = document
-
-    def document(self, url: str) -> InternalDocument:
-        recent = self._recent.get(url)
-        return _body_of(recent) if recent else super().document(url)
-
-    def put_responses(self, url: str, source_hash: str, snapshots: Sequence[Snapshot]) -> None:
-        self._unwritten[url, source_hash] = snapshots
-        if len(self._unwritten) > _PAGES_IN_MEMORY:
-            oldest = next(iter(self._unwritten))
-            super().put_responses(*oldest, self._unwritten.pop(oldest))
-
-    def responses(self, url: str, source_hash: str) -> tuple[Snapshot, ...]:
-        """Ask only once for each page."""
-        unwritten = self._unwritten.pop((url, source_hash), None)
-        return tuple(unwritten or super().responses(url, source_hash))
